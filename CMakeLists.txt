@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(klamm VERSION 0.1.0 DESCRIPTION "A deterministic simulator of Apache Kafka" LANGUAGES CXX)
+
+option(KLAMM_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(KLAMM_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/layer.cmake)
+
+# Each layer includes only from those above it; tests/house_rules holds them to that.
+klamm_layer(sim FOLDERS sim PUBLIC fmt::fmt PRIVATE Boost::context spdlog::spdlog PkgConfig::xxhash)
+klamm_layer(protocol FOLDERS protocol PUBLIC klamm_sim
+  PRIVATE PkgConfig::isal PkgConfig::xxhash ZLIB::ZLIB PkgConfig::lz4 PkgConfig::zstd PkgConfig::snappy)
+klamm_layer(broker FOLDERS broker PUBLIC klamm_protocol)
+klamm_layer(clients FOLDERS clients PUBLIC klamm_protocol
+  PRIVATE ZLIB::ZLIB PkgConfig::avro nlohmann_json::nlohmann_json)
+klamm_layer(check FOLDERS scenarios/check PUBLIC klamm_protocol)
+klamm_layer(world FOLDERS scenarios/world PUBLIC klamm_check klamm_clients PRIVATE klamm_broker)
+klamm_layer(scenarios FOLDERS scenarios/script scenarios/fuzz PUBLIC klamm_world
+  PRIVATE yaml-cpp rapidcheck nlohmann_json::nlohmann_json)
+klamm_layer(reports FOLDERS reports PUBLIC klamm_scenarios PRIVATE nlohmann_json::nlohmann_json)
+klamm_layer(cli FOLDERS cli PUBLIC klamm_reports PRIVATE CLI11::CLI11)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/cli/main.cpp)
+  add_executable(klamm cli/main.cpp)
+  target_link_libraries(klamm PRIVATE klamm_cli)
+endif()
+
+if(KLAMM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
