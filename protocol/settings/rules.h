@@ -1,0 +1,212 @@
+// What differs between Kafka's releases, as named switches. Code asks for a rule in the one place where it applied.
+//
+// ON is always the later behaviour, so a historic bug is a rule switched OFF. The exceptions are `zookeeper` and
+// `librdkafka`, which say what kind of process this is. A difference that is only a default lives in settings.h.
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "protocol/settings/release.h"
+
+namespace klamm::protocol {
+
+enum class ApiKey : int16_t;
+
+enum class Rule : uint8_t {
+  // Kinds of process
+
+  // Before 3.3. ZooKeeper's timeouts and rules: zookeeper.session.timeout.ms, controlled shutdown retries, the
+  // imbalance
+  // percentage, and only live brokers take new replicas.
+  zookeeper,
+  // The client behaves as librdkafka, and its Settings have Scope::librdkafka.
+  librdkafka,
+
+  // Replication
+
+  // 0.11, bug KIP-101. A follower truncates to where its last epoch ends on the leader. OFF: to its high watermark.
+  truncate_by_leader_epoch,
+  // 2.0, bug KIP-279. The answer about an epoch names the leader's greatest epoch up to it. OFF: it is only an offset.
+  epoch_answer_names_epoch,
+  // 2.0.1, KAFKA-7415. A leader with no epoch at or below the one asked for answers with the start of its first.
+  epoch_answer_below_first_epoch,
+  // 2.0.1, bug KAFKA-3410. A follower out of range above its leader truncates. OFF: it exits, unless unclean election
+  // is on.
+  follower_ahead_truncates,
+  // 2.0.1, bug KAFKA-7128. Joining the ISR also takes reaching the start of the current leader epoch.
+  isr_join_needs_epoch_start,
+  // 2.1, bug KAFKA-6880. A follower's requests name the current leader epoch, stale ones are fenced, and each change of
+  // epoch makes it check for truncation.
+  fetch_fenced_by_leader_epoch,
+  // 2.1. A follower at the leader's log end stays in the ISR however long it is silent.
+  follower_at_log_end_stays,
+  // 2.2, bug KIP-207. A new leader answers OFFSET_NOT_AVAILABLE until its high watermark reaches its epoch's start.
+  end_offset_waits_for_epoch_start,
+  // 2.7, KIP-497. The leader asks the controller to change the ISR. OFF: it writes the ISR to ZooKeeper unchecked.
+  controller_approves_isr,
+  // 2.8, KIP-595. Fetch carries the last fetched epoch and its answer the divergence. OFF under the bugs KIP-101,
+  // KIP-279 and KAFKA-6880.
+  truncate_on_fetch,
+  // All but 2.8.0, bug KAFKA-13141. A fetch answered with a divergence is not progress of the follower.
+  diverging_fetch_is_no_progress,
+  // 3.5, bug KIP-903. Fetch and AlterPartition carry broker epochs; a stale one is INELIGIBLE_REPLICA.
+  isr_checks_broker_epoch,
+  // 3.7, KAFKA-15583. The high watermark stands still below the minimum ISR, which is capped at the replica count.
+  high_watermark_needs_min_isr,
+  // 1.1, KIP-227. Incremental fetch sessions. They change no outcome, so Klamm keeps them ON in every release.
+  fetch_sessions,
+  // Every release, switch KIP-74. The first batch of the first partition with data comes whole, whatever the limits.
+  first_batch_comes_whole,
+
+  // Controller
+
+  // 4.1, bug KIP-966. Eligible leader replicas; the ISR may empty. OFF: its last member stays and leads on return.
+  // Follows eligible.leader.replicas.version where that is stated.
+  eligible_leader_replicas,
+  // 3.9. Under KRaft a periodic task elects where unclean election has since been allowed.
+  periodic_unclean_election,
+  // 0.11, KIP-115. The offsets topic waits for its full replication factor. OFF: it takes the brokers that are up.
+  offsets_topic_needs_all_replicas,
+
+  // Log
+
+  // 0.11, KIP-107. DeleteRecords exists.
+  delete_records,
+  // 0.11. Retention deletes no segment that reaches past the high watermark.
+  retention_stops_at_high_watermark,
+  // 1.0, KIP-112. A disk error takes one directory offline, and only the last halts the broker. OFF: any halts it.
+  disk_error_takes_directory_offline,
+  // 1.1, KIP-113. Replicas can move between log directories.
+  moves_between_directories,
+  // 3.1, bug KAFKA-13194. The cleaner stops at the last stable offset. OFF: it may pass the high watermark.
+  cleaner_stops_at_high_watermark,
+  // 3.1, KIP-534. A tombstone goes delete.retention.ms after its first cleaning. OFF: by segment file times.
+  tombstone_delete_horizon,
+  // 2.5, KIP-360. A leader with no state for a producer accepts any sequence. OFF: UNKNOWN_PRODUCER_ID unless it is 0.
+  unknown_producer_any_sequence,
+  // Before 2.5 and after 4.2, bug KAFKA-15591. A partition that never held a record accepts only sequence 0.
+  empty_partition_needs_sequence_zero,
+  // 3.4, KIP-854. Idle producers expire by producer.id.expiration.ms. OFF: by transactional.id.expiration.ms.
+  separate_producer_id_expiry,
+
+  // Groups
+
+  // 0.11, KIP-134. An empty group waits group.initial.rebalance.delay.ms for more members.
+  initial_rebalance_delay,
+  // 2.1, bug KIP-211. Offsets age from when the group emptied. OFF: from their commit, even in a live group.
+  offsets_age_from_empty_group,
+  // 2.2, KIP-394. A first join is answered MEMBER_ID_REQUIRED.
+  join_needs_member_id,
+  // 2.3, KIP-345. Static members.
+  static_membership,
+  // 2.4, KIP-496. Offsets of topics that a live group no longer subscribes to age from their commit.
+  unsubscribed_offsets_expire,
+  // 4.0, KIP-848. The consumer group protocol can be chosen.
+  consumer_group_protocol,
+
+  // Transactions
+
+  // 0.11, KIP-98. Idempotence and transactions exist.
+  idempotence_and_transactions,
+  // 2.5, bug KIP-447. The group's generation fences TxnOffsetCommit, and OffsetFetch waits for pending offsets.
+  generation_fences_transactional_commit,
+  // 2.7, KIP-588. A fenced producer is told PRODUCER_FENCED. OFF: INVALID_PRODUCER_EPOCH.
+  producer_fenced_error,
+  // 3.6, bug KIP-890. The leader verifies a transaction's first write with the coordinator.
+  transaction_verification,
+  // 4.0, bug KAFKA-17754. Transaction version 2: each commit or abort bumps the epoch. Client and broker both need it.
+  epoch_bump_per_transaction,
+
+  // Producer
+
+  // Every release, bug KAFKA-3197. With one request in flight, a partition with a batch out sends to no broker.
+  one_in_flight_mutes_partition,
+  // 0.11, KIP-126. A batch refused as too large is split and resent. OFF: it fails.
+  split_oversized_batches,
+  // 4.2, KAFKA-8350. Splitting a batch again halves it. OFF: splits always aim at batch.size.
+  repeated_splits_halve,
+  // 1.0, KAFKA-5494. Idempotence allows five requests in flight. OFF: one.
+  idempotence_allows_five_in_flight,
+  // 2.0. After a disconnect, requests in flight fail oldest first, so requeueing reverses them. OFF: newest first.
+  disconnect_fails_oldest_first,
+  // 2.1, KIP-91. A batch fails delivery.timeout.ms after its creation. OFF: request.timeout.ms expires queued batches.
+  delivery_timeout,
+  // 2.4, KIP-480. Keyless records stay on a partition for a batch. OFF: round robin.
+  sticky_partitioning,
+  // 3.3, KIP-794. Keyless records stay for batch.size bytes and avoid long queues. Takes over from sticky_partitioning.
+  uniform_sticky_partitioning,
+  // 2.5, KIP-360. A producer recovers from lost state or an expired batch by bumping its epoch. OFF: it fails the batch
+  // and takes a new id, or ends if transactional.
+  producer_bumps_epoch,
+  // 3.0.1 and 3.1.1, KIP-679 and KAFKA-13598. Idempotence is on unless a setting conflicts with it.
+  idempotence_by_default,
+  // 4.0. More than five requests in flight is refused even when idempotence is only the default.
+  default_idempotence_limits_in_flight,
+
+  // Consumer
+
+  // 2.0, KIP-266. Blocking calls end at default.api.timeout.ms, and JoinGroup has a timeout of its own.
+  consumer_api_timeout,
+  // 2.3, bug KIP-320. Positions and commits carry the leader epoch, and a consumer detects truncation.
+  consumer_detects_truncation,
+  // 2.4, KIP-429. Cooperative rebalancing can be chosen.
+  cooperative_rebalancing,
+  // All but 3.2.1 and 3.2.2, bug KAFKA-14196. Partitions about to be revoked are not returned after their last commit.
+  no_records_after_revoking_commit,
+
+  // Every client
+
+  // 0.11, KIP-144. The reconnect backoff doubles, with jitter. OFF: it is constant.
+  reconnect_backoff_grows,
+  // 2.1, KIP-320. Metadata with an older leader epoch than the client has seen is ignored.
+  client_tracks_leader_epochs,
+  // 2.7, KIP-601. Connecting ends at socket.connection.setup.timeout.ms.
+  connection_setup_timeout,
+  // 3.7, KIP-580. The retry backoff doubles, with jitter. OFF: it is constant.
+  retry_backoff_grows,
+  // 3.7, KIP-951. An answer from a former leader names the new one, and the client retries there at once.
+  leader_hints,
+
+  count,
+};
+
+// One historic faulty rule, as `bugs: {ID: true}` names it.
+struct Bug {
+  std::string_view id;  // "KIP-101"
+  Rule cured_by;
+  std::string_view summary;
+};
+
+[[nodiscard]] std::span<const Bug> known_bugs();
+// Letter case does not matter. Null if there is none.
+[[nodiscard]] const Bug* find_bug(std::string_view id);
+
+// One process's rules. Cheap to copy.
+class Rules {
+ public:
+  explicit Rules(Release release = default_release);
+
+  [[nodiscard]] bool has(Rule rule) const { return on_[static_cast<size_t>(rule)]; }
+  void set(Rule rule, bool on) { on_[static_cast<size_t>(rule)] = on; }
+  // Restores or cures a bug, along with the rules that the change cannot do without.
+  void set_bug(const Bug& bug, bool present);
+
+  // The newest version that this process speaks: its release's, raised where a rule that is ON needs more. Never below
+  // Produce 3 and Fetch 4, the first with record batches.
+  [[nodiscard]] int16_t max_version(ApiKey api) const;
+
+  // For reports and for choosing defaults; not for comparing.
+  [[nodiscard]] Release release() const { return release_; }
+
+  friend bool operator==(const Rules&, const Rules&) = default;
+
+ private:
+  std::bitset<static_cast<size_t>(Rule::count)> on_;
+  Release release_;
+};
+
+}  // namespace klamm::protocol
