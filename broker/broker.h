@@ -1,0 +1,31 @@
+// The parts of a running broker, as its request handlers and the parts themselves see each other.
+#pragma once
+
+#include "broker/node.h"
+
+namespace klamm::broker {
+
+class ClusterLink;
+class FetchSessionCache;
+class GroupCoordinator;
+class LogManager;
+class ReplicaManager;
+class TransactionCoordinator;
+
+// run_node builds the parts in this order, so a constructor may use only those above its own. All are set before the
+// first metadata record is applied or request served, and stay until the process ends.
+struct Broker {
+  sim::Host& host;
+  const NodeConfig& config;
+  LogManager* logs = nullptr;
+  ClusterLink* cluster = nullptr;
+  ReplicaManager* replicas = nullptr;
+  FetchSessionCache* fetch_sessions = nullptr;
+  GroupCoordinator* groups = nullptr;
+  TransactionCoordinator* transactions = nullptr;
+
+  protocol::NodeId id() const { return config.node_id; }
+  bool has(protocol::Rule rule) const { return config.rules.has(rule); }
+};
+
+}  // namespace klamm::broker
