@@ -155,6 +155,8 @@ enum class Rule : uint8_t {
   consumer_detects_truncation,
   // 2.4, KIP-429. Cooperative rebalancing can be chosen.
   cooperative_rebalancing,
+  // 3.2, KAFKA-13310. The auto-commit before a rejoin is asynchronous, so poll can return while it is out.
+  async_commit_before_rejoin,
   // All but 3.2.1 and 3.2.2, bug KAFKA-14196. Partitions about to be revoked are not returned after their last commit.
   no_records_after_revoking_commit,
 
