@@ -1,0 +1,121 @@
+// The records of the metadata log. Everything the cluster knows about itself is a replay of these.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "protocol/types.h"
+#include "sim/bytes.h"
+
+namespace klamm::broker {
+
+using protocol::LeaderEpoch;
+using protocol::NodeId;
+using protocol::Offset;
+using protocol::PartitionIndex;
+using protocol::Uuid;
+
+// The offset of a broker's registration in the metadata log, so each new process gets a higher one.
+using BrokerEpoch = int64_t;
+using Replicas = std::vector<NodeId>;
+
+inline constexpr NodeId no_leader = -1;
+inline constexpr BrokerEpoch no_broker_epoch = -1;
+
+inline bool contains(const Replicas& replicas, NodeId broker) {
+  for (const NodeId replica : replicas) {
+    if (replica == broker) return true;
+  }
+  return false;
+}
+
+// One partition as the controller has decided it.
+struct PartitionState {
+  Replicas replicas;  // the first is the preferred leader
+  Replicas isr;
+  Replicas adding;  // these two are empty unless a reassignment is under way
+  Replicas removing;
+  Replicas eligible;              // KIP-966: out of the ISR, yet holding everything committed
+  std::vector<Uuid> directories;  // parallel to `replicas`; zero until the broker has named one (KIP-858)
+  NodeId leader = no_leader;
+  NodeId last_known_leader = no_leader;  // KIP-966: set only while there is no leader
+  LeaderEpoch leader_epoch = 0;
+  int32_t partition_epoch = 0;  // rises with every change
+
+  Uuid directory_of(NodeId broker) const;
+  bool operator==(const PartitionState&) const = default;
+};
+
+struct BrokerRegistration {
+  NodeId id = -1;
+  BrokerEpoch epoch = no_broker_epoch;
+  Uuid incarnation;  // drawn anew by each process
+  std::string host;
+  int32_t port = 0;
+  std::optional<std::string> rack;
+  std::vector<Uuid> directories;  // those that are online
+  int32_t session_timeout_ms = 0;
+  bool fenced = true;
+  bool in_controlled_shutdown = false;
+
+  // Only an active broker may lead or join an ISR.
+  bool is_active() const { return !fenced && !in_controlled_shutdown; }
+  // A replica whose directory is not known yet counts as online.
+  bool has_online_directory(const Uuid& directory) const;
+  bool operator==(const BrokerRegistration&) const = default;
+};
+
+// Registers a broker, or replaces its registration with a changed one.
+struct BrokerRecord {
+  BrokerRegistration broker;
+};
+
+struct TopicRecord {
+  std::string name;
+  Uuid id;
+};
+
+struct RemoveTopicRecord {
+  Uuid id;
+};
+
+// Adds the topic's next partition, or replaces the state of one that it has.
+struct PartitionRecord {
+  Uuid topic_id;
+  PartitionIndex index = 0;
+  PartitionState state;
+};
+
+// Kafka's numbers for the owners of dynamic settings.
+enum class ConfigResource : int8_t { topic = 2, broker = 4 };
+
+struct ConfigRecord {
+  ConfigResource resource = ConfigResource::topic;
+  std::string resource_name;  // a topic, a broker's id, or empty for the default of all brokers
+  std::string name;
+  std::optional<std::string> value;  // none: back to the default
+};
+
+struct ProducerIdsRecord {
+  int64_t next_producer_id = 0;
+};
+
+using MetadataRecord =
+    std::variant<BrokerRecord, TopicRecord, RemoveTopicRecord, PartitionRecord, ConfigRecord, ProducerIdsRecord>;
+
+// The value of a record in the metadata log, and back. Decoding throws protocol::MalformedMessage.
+sim::Bytes encode_metadata_record(const MetadataRecord& record);
+MetadataRecord decode_metadata_record(const sim::Bytes& value);
+
+// The id of the log directory at `index` in a broker's `log.dirs`.
+inline Uuid directory_id(NodeId broker, size_t index) {
+  Uuid id;
+  id.high = broker + 1;
+  id.low = index + 1;
+  return id;
+}
+
+}  // namespace klamm::broker
