@@ -1,0 +1,105 @@
+// One simulated world: its hosts, network, clock and trace. One thread runs it, and it advances only when asked.
+//
+//   sim::World world{seed};
+//   world.add_host("server", serve).start();
+//   world.run_for(10s);
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/host.h"
+#include "sim/names.h"
+
+namespace spdlog {
+class logger;
+}
+
+namespace klamm::sim {
+
+class Network;
+
+// Thrown from a run that has used up its budget of work.
+struct BudgetExhausted : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+class World {
+ public:
+  explicit World(uint64_t seed);
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+  // Unwinds every process. Observers hear nothing of it.
+  ~World();
+
+  uint64_t seed() const { return seed_; }
+
+  // The host has power, and no process until `start`. Its name is its address.
+  Host& add_host(std::string name, Host::Main main);
+  Host* find_host(std::string_view name) const;
+  Host& host(HostId id) const { return *hosts_[id]; }
+  const std::vector<std::unique_ptr<Host>>& hosts() const { return hosts_; }
+  Network& network() { return *network_; }
+  const Network& network() const { return *network_; }
+
+  const Clock& clock() const;
+  Instant now() const { return clock().now; }
+  // Makes this moment "time 0", at which every calendar reads 2025-01-01 00:00 UTC. Before it they run behind.
+  void set_origin();
+  Instant origin() const { return origin_; }
+
+  // Runs until `done`, which is asked after every event and every turn of a fiber, or until `limit` has passed.
+  // Returns whether it was `done`. If an event made it so, its publisher stays frozen at that line.
+  bool run_until(const std::function<bool()>& done, Duration limit = forever);
+  void run_for(Duration duration);
+  // As `run_until`, but jumps over quiet stretches; see timer.h.
+  bool skip_until(const std::function<bool()>& done, Duration limit);
+  void skip(Duration duration);
+
+  // The most timers and turns of fibers that this world may run in all, and at one instant.
+  void set_budget(uint64_t turns, uint64_t turns_at_one_instant);
+
+  // The observer must outlive the last run.
+  void observe(Observer& observer) { observers_.push_back(&observer); }
+  // Publishes an event from outside any fiber.
+  template <class Fields>
+  void emit(HostId host, const Fields& fields) {
+    publish(host, type_of<Fields>(), &fields);
+  }
+  Names& names() { return names_; }
+  const Names& names() const { return names_; }
+  // Covers every event and every delivery of bytes so far.
+  uint64_t trace_hash() const;
+  uint64_t event_count() const { return event_count_; }
+
+  // Logs go to standard error, stamped with simulated time and host.
+  void set_log_level(LogLevel level);
+
+ private:
+  friend class Host;
+  friend class Timer;
+
+  void publish(HostId host, const EventType& type, const void* fields);
+  void write_log(LogLevel level, HostId host, std::string_view message);
+
+  uint64_t seed_;
+  Instant origin_;
+  Duration calendar_offset_;
+  Names names_;
+  std::vector<Observer*> observers_;
+  uint64_t event_hash_ = 0;
+  uint64_t event_count_ = 0;
+  LogLevel log_level_ = LogLevel::off;
+  std::shared_ptr<spdlog::logger> logger_;
+  std::unique_ptr<Scheduler> scheduler_;
+  std::unique_ptr<Network> network_;
+  std::vector<std::unique_ptr<Host>> hosts_;
+  std::map<std::string_view, Host*> hosts_by_name_;
+};
+
+std::optional<LogLevel> find_log_level(std::string_view name);
+
+}  // namespace klamm::sim
