@@ -142,10 +142,16 @@ enum class Rule : uint8_t {
   // 2.5, KIP-360. A producer recovers from lost state or an expired batch by bumping its epoch. OFF: it fails the batch
   // and takes a new id, or ends if transactional.
   producer_bumps_epoch,
-  // 3.0.1 and 3.1.1, KIP-679 and KAFKA-13598. Idempotence is on unless a setting conflicts with it.
+  // 3.0.1 and 3.1.1, KIP-679 and KAFKA-13598. Idempotence is on unless a setting conflicts with it, which turns it off.
   idempotence_by_default,
   // 4.0. More than five requests in flight is refused even when idempotence is only the default.
   default_idempotence_limits_in_flight,
+  // 2.3. max.block.ms bounds the transaction calls, and close aborts an open transaction.
+  transaction_calls_time_out,
+  // 3.2, KAFKA-9279. A send that fails before it is queued leaves its transaction abortable only.
+  send_error_aborts_transaction,
+  // 4.0. INVALID_PRODUCER_ID_MAPPING ends a transactional producer.
+  invalid_producer_id_mapping_is_fatal,
 
   // Consumer
 
@@ -155,6 +161,14 @@ enum class Rule : uint8_t {
   consumer_detects_truncation,
   // 2.4, KIP-429. Cooperative rebalancing can be chosen.
   cooperative_rebalancing,
+  // 2.4, KAFKA-7548. Fetched data of a paused partition is kept.
+  paused_partition_keeps_data,
+  // 2.5, KAFKA-8421. poll returns records while a rebalance runs.
+  records_during_rebalance,
+  // 2.6, KAFKA-10134. Heartbeats start with the JoinGroup answer, so they go on during the sync.
+  heartbeats_during_sync,
+  // 3.2, KAFKA-12980. poll returns, empty, when only markers or aborted records moved the position.
+  poll_returns_when_position_moves,
   // 3.2, KAFKA-13310. The auto-commit before a rejoin is asynchronous, so poll can return while it is out.
   async_commit_before_rejoin,
   // All but 3.2.1 and 3.2.2, bug KAFKA-14196. Partitions about to be revoked are not returned after their last commit.
@@ -164,9 +178,11 @@ enum class Rule : uint8_t {
 
   // 0.11, KIP-144. The reconnect backoff doubles, with jitter. OFF: it is constant.
   reconnect_backoff_grows,
-  // 2.1, KIP-320. Metadata with an older leader epoch than the client has seen is ignored.
+  // 2.2, KIP-320. Metadata with an older leader epoch than the client has seen is ignored.
   client_tracks_leader_epochs,
-  // 2.7, KIP-601. Connecting ends at socket.connection.setup.timeout.ms.
+  // 2.3. The least loaded node is a connected one if there is any.
+  prefer_connected_nodes,
+  // 2.7, KIP-601. Connecting ends at socket.connection.setup.timeout.ms, and attempts rotate over the nodes.
   connection_setup_timeout,
   // 3.7, KIP-580. The retry backoff doubles, with jitter. OFF: it is constant.
   retry_backoff_grows,

@@ -1,0 +1,67 @@
+// A scenario as plain data, checked and with its `fix` and overrides already applied. reader.h makes one from a file,
+// and writer.h a file from one; docs/scenarios.md describes each key.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scenarios/script/client_spec.h"
+#include "scenarios/script/cluster_spec.h"
+#include "scenarios/script/condition.h"
+#include "scenarios/script/step.h"
+
+namespace klamm::script {
+
+// What the fuzzer may add.
+struct FaultsSpec {
+  Place place;
+  std::vector<Verb> kinds;  // never empty: `all` is spelt out
+  Targets targets;          // never empty: left out, it is `all`
+  sim::Duration from{};
+  int32_t max = 5;
+  int32_t max_down = 1;
+
+  bool operator==(const FaultsSpec&) const = default;
+};
+
+struct BugSwitch {
+  std::string id;
+  bool present = true;
+
+  bool operator==(const BugSwitch&) const = default;
+};
+
+struct Scenario {
+  Place place;
+  std::string name;
+  std::string about;
+  protocol::Release kafka;
+  std::vector<BugSwitch> bugs;  // already applied to the Rules of clusters and clients; in order of known_bugs()
+  std::optional<uint64_t> seed;
+  NetworkSpec network;
+  std::vector<ClusterSpec> clusters;  // at least one
+  RegistrySpec registry;
+  std::vector<TopicSpec> topics;
+  std::vector<ProducerSpec> producers;
+  std::vector<ConsumerSpec> consumers;
+  std::vector<MirrorSpec> mirrors;
+  std::vector<Step> steps;
+  std::optional<FaultsSpec> faults;
+  std::optional<sim::Duration> until;
+  sim::Duration settle = std::chrono::minutes{10};
+  std::vector<Expectation> expect;
+
+  // Each is null if there is none of that name. The only cluster's name is empty.
+  [[nodiscard]] const ClusterSpec* find_cluster(std::string_view wanted) const;
+  [[nodiscard]] const TopicSpec* find_topic(std::string_view wanted) const;
+  [[nodiscard]] const ProducerSpec* find_producer(std::string_view wanted) const;
+  [[nodiscard]] const ConsumerSpec* find_consumer(std::string_view wanted) const;
+  [[nodiscard]] const MirrorSpec* find_mirror(std::string_view wanted) const;
+
+  bool operator==(const Scenario&) const = default;
+};
+
+}  // namespace klamm::script
