@@ -8,15 +8,18 @@
 
 namespace klamm::protocol::events {
 
-enum class CommitMode : std::int64_t { automatic, before, after_batch, after_record, external, none, queued, finished };
+enum class CommitMode : int64_t { automatic, before, after_batch, after_record, external, none, queued, finished };
 
 // A consuming application's process starts, before it makes its clients. Its host's other events count for `client`.
 struct ApplicationStarted {
+  static constexpr sim::EventType type{
+      "application_started",
+      "client:name commit:automatic|before|after_batch|after_record|external|none|queued|finished"};
   sim::Name client;   // "billing", for each of its instances
   CommitMode commit;  // `queued` and `finished` are a worker pool's
 };
 
-enum class Handling : std::int64_t {
+enum class Handling : int64_t {
   processed,      // the work is done (with external offsets: stored); a filter that drops the record has done its work
   deduplicated,   // recognised as done before; neither processed again nor skipped
   dead_lettered,  // the dead letter was acknowledged
@@ -26,26 +29,32 @@ enum class Handling : std::int64_t {
 };
 
 struct RecordHandled {
+  static constexpr sim::EventType type{
+      "record_handled",
+      "partition:name offset leader_epoch handling:processed|deduplicated|dead_lettered|given_up|failed|undecodable"};
   sim::Name partition;
-  std::int64_t offset;
-  std::int64_t leader_epoch;  // -1 if the record was never handed out
+  int64_t offset;
+  int64_t leader_epoch;  // -1 if the record was never handed out
   Handling handling;
 };
 
 // How many records the application holds and means to handle yet. Published whenever that rises and when it is back
 // to 0 (after the commit that follows, if any). A group with a backlog has not caught up.
 struct BacklogChanged {
-  std::int64_t records;
+  static constexpr sim::EventType type{"backlog_changed", "records"};
+  int64_t records;
 };
 
 // An offset was stored in the application's own database.
 struct OffsetStored {
+  static constexpr sim::EventType type{"offset_stored", "partition:name offset"};
   sim::Name partition;
-  std::int64_t offset;  // the next to read
+  int64_t offset;  // the next to read
 };
 
 // A producing or consuming application ends itself because of an error. Published before it closes its clients.
 struct ApplicationGaveUp {
+  static constexpr sim::EventType type{"application_gave_up", "client:name error:name"};
   sim::Name client;
   sim::Name error;
 };

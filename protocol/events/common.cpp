@@ -9,13 +9,13 @@ std::string scoped_name(std::string_view cluster_id, std::string_view name) {
   return std::string{cluster_id}.append("/").append(name);
 }
 
-std::string partition_name(std::string_view cluster_id, std::string_view topic, std::int64_t index) {
+std::string partition_name(std::string_view cluster_id, std::string_view topic, int64_t index) {
   return scoped_name(cluster_id, topic).append("-").append(std::to_string(index));
 }
 
-std::int64_t content_hash(std::optional<std::string_view> bytes) {
+int64_t content_hash(std::optional<std::string_view> bytes) {
   if (!bytes) return 0;
-  return static_cast<std::int64_t>(XXH3_64bits(bytes->data(), bytes->size()) >> 1U) | 1;
+  return static_cast<int64_t>(XXH3_64bits(bytes->data(), bytes->size()) >> 1U) | 1;
 }
 
 }  // namespace klamm::protocol::events

@@ -18,19 +18,19 @@ inline constexpr std::string_view default_cluster_id = "klamm";
 // The text to intern, once, for a topic, group or transactional id: "orders", or "a/orders" in cluster a.
 std::string scoped_name(std::string_view cluster_id, std::string_view name);
 // Likewise for a partition: "orders-0" or "a/orders-0".
-std::string partition_name(std::string_view cluster_id, std::string_view topic, std::int64_t index);
+std::string partition_name(std::string_view cluster_id, std::string_view topic, int64_t index);
 
 // Identifies a key or a value. Null is 0, and nothing else is.
-std::int64_t content_hash(std::optional<std::string_view> bytes);
+int64_t content_hash(std::optional<std::string_view> bytes);
 
 // A set of broker ids from 0 to 62, one bit each.
-enum class BrokerSet : std::int64_t {};
+enum class BrokerSet : int64_t {};
 
 template <class Ids>
 constexpr BrokerSet broker_set(const Ids& ids) {
-  std::int64_t bits = 0;
+  int64_t bits = 0;
   for (const auto id : ids) {
-    if (id >= 0 && id < 63) bits |= std::int64_t{1} << id;
+    if (id >= 0 && id < 63) bits |= int64_t{1} << id;
   }
   return BrokerSet{bits};
 }

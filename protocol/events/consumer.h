@@ -1,4 +1,4 @@
-// What a consumer client holds, hands out and commits. `consumer` is a number from Host::unique_id().
+// What a consumer client holds, hands out and commits. `consumer` is a number from Host::next_serial().
 #pragma once
 
 #include <cstdint>
@@ -7,61 +7,72 @@
 
 namespace klamm::protocol::events {
 
-enum class OffsetReset : std::int64_t { earliest, latest, none };
+enum class OffsetReset : int64_t { earliest, latest, none };
 
 // Published when the client is made, with the settings in effect.
 struct ConsumerStarted {
-  std::int64_t consumer;
+  static constexpr sim::EventType type{"consumer_started",
+                                       "consumer client:name group:name read_committed auto_commit "
+                                       "reset:earliest|latest|none session_timeout_ms max_poll_interval_ms"};
+  int64_t consumer;
   sim::Name client;  // client.id
   sim::Name group;   // scoped_name(), or the plain name while the cluster id is not known; empty if none
-  std::int64_t read_committed;
-  std::int64_t auto_commit;
+  int64_t read_committed;
+  int64_t auto_commit;
   OffsetReset reset;
-  std::int64_t session_timeout_ms;
-  std::int64_t max_poll_interval_ms;
+  int64_t session_timeout_ms;
+  int64_t max_poll_interval_ms;
 };
 
-enum class Ownership : std::int64_t { assigned, revoked, lost };
+enum class Ownership : int64_t { assigned, revoked, lost };
 
 // One for each partition, by the group or by assign(). `revoked` comes after the listener and its commit.
 struct OwnershipChanged {
-  std::int64_t consumer;
+  static constexpr sim::EventType type{"ownership_changed", "consumer partition:name ownership:assigned|revoked|lost"};
+  int64_t consumer;
   sim::Name partition;
   Ownership ownership;
 };
 
-enum class PositionSource : std::int64_t { committed, no_committed_offset, out_of_range, truncation, seek };
+enum class PositionSource : int64_t { committed, no_committed_offset, out_of_range, truncation, seek };
 
 // The position was set other than by reading. The second and third sources are auto.offset.reset at work.
 struct PositionSet {
-  std::int64_t consumer;
+  static constexpr sim::EventType type{
+      "position_set",
+      "consumer partition:name offset source:committed|no_committed_offset|out_of_range|truncation|seek"};
+  int64_t consumer;
   sim::Name partition;
-  std::int64_t offset;
+  int64_t offset;
   PositionSource source;
 };
 
 // poll() returns this record.
 struct RecordHanded {
-  std::int64_t consumer;
+  static constexpr sim::EventType type{"record_handed", "consumer partition:name offset leader_epoch"};
+  int64_t consumer;
   sim::Name partition;
-  std::int64_t offset;
-  std::int64_t leader_epoch;  // as stamped in its batch, whatever the client's release
+  int64_t offset;
+  int64_t leader_epoch;  // as stamped in its batch, whatever the client's release
 };
 
 // A commit failed, in the background or not.
 struct CommitFailed {
-  std::int64_t consumer;
+  static constexpr sim::EventType type{"commit_failed", "consumer error:name"};
+  int64_t consumer;
   sim::Name error;  // Kafka's name for the broker's error, or the client's own
 };
 
 // The heartbeat thread gives up its place because polls were over max.poll.interval.ms apart.
 struct PollIntervalExceeded {
-  std::int64_t consumer;
+  static constexpr sim::EventType type{"poll_interval_exceeded", "consumer"};
+  int64_t consumer;
 };
 
 // close() returned.
 struct ConsumerClosed {
-  std::int64_t consumer;
+  static constexpr sim::EventType type{"consumer_closed", "consumer"};
+  int64_t consumer;
 };
 
 }  // namespace klamm::protocol::events

@@ -10,32 +10,40 @@ namespace klamm::protocol::events {
 
 // A voter won an election and has taken over. Published by that voter alone.
 struct ControllerElected {
+  static constexpr sim::EventType type{"controller_elected", "cluster:name node epoch"};
   sim::Name cluster;  // the cluster id
-  std::int64_t node;
-  std::int64_t epoch;
+  int64_t node;
+  int64_t epoch;
 };
 
-enum class BrokerStanding : std::int64_t { registered_fenced, unfenced, shutting_down, fenced };
+enum class BrokerStanding : int64_t { registered_fenced, unfenced, shutting_down, fenced };
 
 struct BrokerStandingChanged {
+  static constexpr sim::EventType type{
+      "broker_standing_changed",
+      "cluster:name metadata_offset broker standing:registered_fenced|unfenced|shutting_down|fenced"};
   sim::Name cluster;
-  std::int64_t metadata_offset;
-  std::int64_t broker;
+  int64_t metadata_offset;
+  int64_t broker;
   BrokerStanding standing;  // registered_fenced: a new process registered
 };
 
 // Where a new leader came from. `none`: the leader is the same, or there is none.
-enum class Election : std::int64_t { none, in_sync, eligible, last_known_leader, unclean };
+enum class Election : int64_t { none, in_sync, eligible, last_known_leader, unclean };
 
 // A partition was created (partition_epoch 0) or changed. Carries its whole state.
 struct PartitionChanged {
+  static constexpr sim::EventType type{
+      "partition_changed",
+      "cluster:name metadata_offset topic:name partition:name partition_epoch leader leader_epoch "
+      "election:none|in_sync|eligible|last_known_leader|unclean replicas:set isr:set eligible:set"};
   sim::Name cluster;
-  std::int64_t metadata_offset;
+  int64_t metadata_offset;
   sim::Name topic;
   sim::Name partition;
-  std::int64_t partition_epoch;
-  std::int64_t leader;  // -1: none
-  std::int64_t leader_epoch;
+  int64_t partition_epoch;
+  int64_t leader;  // -1: none
+  int64_t leader_epoch;
   Election election;
   BrokerSet replicas;
   BrokerSet isr;
@@ -43,13 +51,15 @@ struct PartitionChanged {
 };
 
 struct TopicDeleted {
+  static constexpr sim::EventType type{"topic_deleted", "cluster:name metadata_offset topic:name"};
   sim::Name cluster;
-  std::int64_t metadata_offset;
+  int64_t metadata_offset;
   sim::Name topic;
 };
 
 // The active controller alone, as it decides to create a topic for a Metadata request.
 struct TopicAutoCreated {
+  static constexpr sim::EventType type{"topic_auto_created", "topic:name"};
   sim::Name topic;
 };
 

@@ -7,40 +7,48 @@
 
 namespace klamm::protocol::events {
 
-enum class GroupState : std::int64_t { empty, preparing_rebalance, completing_rebalance, stable, dead };
+enum class GroupState : int64_t { empty, preparing_rebalance, completing_rebalance, stable, dead };
 
 // Published on each change of state, and for each group when a coordinator has loaded it.
 struct GroupStateChanged {
+  static constexpr sim::EventType type{
+      "group_state_changed",
+      "group:name offsets_partition:name state:empty|preparing_rebalance|completing_rebalance|stable|dead generation "
+      "members"};
   sim::Name group;
   sim::Name offsets_partition;  // where the group is kept
   GroupState state;
-  std::int64_t generation;
-  std::int64_t members;
+  int64_t generation;
+  int64_t members;
 };
 
-enum class RemovalReason : std::int64_t { left, session_timeout, rebalance_timeout, replaced };
+enum class RemovalReason : int64_t { left, session_timeout, rebalance_timeout, replaced };
 
 // Published before the rebalance that follows.
 struct MemberRemoved {
+  static constexpr sim::EventType type{
+      "member_removed", "group:name client:name reason:left|session_timeout|rebalance_timeout|replaced timeout_ms"};
   sim::Name group;
   sim::Name client;  // its client.id
   RemovalReason reason;
-  std::int64_t timeout_ms;  // the one that ran out
+  int64_t timeout_ms;  // the one that ran out
 };
 
 // A committed offset took effect and differs from the one before; in a transaction, at its marker. Also published for
 // each offset when a coordinator has loaded the group.
 struct OffsetCommitted {
+  static constexpr sim::EventType type{"offset_committed", "group:name partition:name offset"};
   sim::Name group;
   sim::Name partition;
-  std::int64_t offset;
+  int64_t offset;
 };
 
 struct OffsetExpired {
+  static constexpr sim::EventType type{"offset_expired", "group:name partition:name retention_ms members"};
   sim::Name group;
   sim::Name partition;
-  std::int64_t retention_ms;
-  std::int64_t members;  // above 0 only before KIP-211, or for a topic no longer subscribed
+  int64_t retention_ms;
+  int64_t members;  // above 0 only before KIP-211, or for a topic no longer subscribed
 };
 
 }  // namespace klamm::protocol::events

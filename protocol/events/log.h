@@ -10,84 +10,99 @@ namespace klamm::protocol::events {
 
 // A log was created or loaded, after recovery.
 struct LogOpened {
+  static constexpr sim::EventType type{"log_opened", "partition:name start_offset end_offset size discarded_bytes"};
   sim::Name partition;
-  std::int64_t start_offset;
-  std::int64_t end_offset;
-  std::int64_t size;
-  std::int64_t discarded_bytes;  // what recovery cut off as torn or corrupt
+  int64_t start_offset;
+  int64_t end_offset;
+  int64_t size;
+  int64_t discarded_bytes;  // what recovery cut off as torn or corrupt
 };
 
 // The leader gave offsets to a client's data batch (not to a duplicate, nor to a marker). Published BEFORE the bytes
 // are written, so that no stored record lacks its tie to the request that brought it.
 struct BatchAccepted {
+  static constexpr sim::EventType type{
+      "batch_accepted", "partition:name base_offset count leader_epoch connection correlation_id producer_id"};
   sim::Name partition;
-  std::int64_t base_offset;
-  std::int64_t count;
-  std::int64_t leader_epoch;
-  std::int64_t connection;  // with the correlation id, the Produce request
-  std::int64_t correlation_id;
-  std::int64_t producer_id;  // -1 without idempotence
+  int64_t base_offset;
+  int64_t count;
+  int64_t leader_epoch;
+  int64_t connection;  // with the correlation id, the Produce request
+  int64_t correlation_id;
+  int64_t producer_id;  // -1 without idempotence
 };
 
 // Batches of one leader epoch were written, as leader or follower, whatever their origin. Published before any sync.
+// It leaves the world quiet, since idle consumers go on committing; call note_change() for any other append.
 struct LogAppended {
+  static constexpr sim::EventType type{"log_appended", "partition:name base_offset end_offset leader_epoch size",
+                                       sim::Change::none};
   sim::Name partition;
-  std::int64_t base_offset;
-  std::int64_t end_offset;    // the new log end
-  std::int64_t leader_epoch;  // as stamped in the batches
-  std::int64_t size;          // of the whole log, in bytes
+  int64_t base_offset;
+  int64_t end_offset;    // the new log end
+  int64_t leader_epoch;  // as stamped in the batches
+  int64_t size;          // of the whole log, in bytes
 };
 
 // The log lost its tail, or was emptied to start at another offset (then start_offset equals end_offset).
 struct LogTruncated {
+  static constexpr sim::EventType type{"log_truncated", "partition:name start_offset end_offset size"};
   sim::Name partition;
-  std::int64_t start_offset;
-  std::int64_t end_offset;
-  std::int64_t size;
+  int64_t start_offset;
+  int64_t end_offset;
+  int64_t size;
 };
 
-enum class LogStartReason : std::int64_t { retention_time, retention_size, delete_records, follow_leader };
+enum class LogStartReason : int64_t { retention_time, retention_size, delete_records, follow_leader };
 
 // Records below start_offset are no longer served. Published before their files go.
 struct LogStartMoved {
+  static constexpr sim::EventType type{
+      "log_start_moved",
+      "partition:name start_offset reason:retention_time|retention_size|delete_records|follow_leader limit size"};
   sim::Name partition;
-  std::int64_t start_offset;
+  int64_t start_offset;
   LogStartReason reason;
-  std::int64_t limit;  // retention.ms or retention.bytes, for those reasons
-  std::int64_t size;   // once the files have gone
+  int64_t limit;  // retention.ms or retention.bytes, for those reasons
+  int64_t size;   // once the files have gone
 };
 
 // The cleaner is about to swap in segments from which it removed what was replaced, aborted or expired below
 // end_offset. Published BEFORE the swap.
 struct LogCompacted {
+  static constexpr sim::EventType type{"log_compacted", "partition:name end_offset removed_records size"};
   sim::Name partition;
-  std::int64_t end_offset;  // the end of the range whose keys it went by
-  std::int64_t removed_records;
-  std::int64_t size;  // after the swap
+  int64_t end_offset;  // the end of the range whose keys it went by
+  int64_t removed_records;
+  int64_t size;  // after the swap
 };
 
 // The replica is no longer on this broker: its topic was deleted, or it was reassigned.
 struct LogRemoved {
+  static constexpr sim::EventType type{"log_removed", "partition:name"};
   sim::Name partition;
 };
 
 struct LogDirectoryFailed {
+  static constexpr sim::EventType type{"log_directory_failed", "directory:name full"};
   sim::Name directory;
-  std::int64_t full;  // 1: out of space; 0: any other error
+  int64_t full;  // 1: out of space; 0: any other error
 };
 
 // The log was put in this directory: on creation, at load, and when a move between directories completes.
 struct LogPlaced {
+  static constexpr sim::EventType type{"log_placed", "partition:name directory:name"};
   sim::Name partition;
   sim::Name directory;
 };
 
 // The leader's log began or ceased to hold an open transaction of this producer.
 struct PartitionTransactionChanged {
+  static constexpr sim::EventType type{"partition_transaction_changed", "partition:name producer_id open offset"};
   sim::Name partition;
-  std::int64_t producer_id;
-  std::int64_t open;    // 1 or 0
-  std::int64_t offset;  // of its first batch, or of the marker
+  int64_t producer_id;
+  int64_t open;    // 1 or 0
+  int64_t offset;  // of its first batch, or of the marker
 };
 
 }  // namespace klamm::protocol::events

@@ -7,20 +7,23 @@
 
 namespace klamm::protocol::events {
 
-enum class TransactionDecision : std::int64_t { commit, abort, timed_out, fenced };
+enum class TransactionDecision : int64_t { commit, abort, timed_out, fenced };
 
 // PrepareCommit or PrepareAbort was written. `fenced`: InitProducerId aborted what an earlier holder left open.
 struct TransactionDecided {
+  static constexpr sim::EventType type{
+      "transaction_decided", "transactional_id:name producer_id decision:commit|abort|timed_out|fenced timeout_ms"};
   sim::Name transactional_id;
-  std::int64_t producer_id;
+  int64_t producer_id;
   TransactionDecision decision;
-  std::int64_t timeout_ms;  // transaction.timeout.ms
+  int64_t timeout_ms;  // transaction.timeout.ms
 };
 
 // Every marker of the decided transaction is written.
 struct TransactionCompleted {
+  static constexpr sim::EventType type{"transaction_completed", "transactional_id:name producer_id"};
   sim::Name transactional_id;
-  std::int64_t producer_id;
+  int64_t producer_id;
 };
 
 }  // namespace klamm::protocol::events
