@@ -1,0 +1,69 @@
+// Kafka's producer, as Java's of any release or as librdkafka. It sends from a fiber of its own.
+//
+//   Producer producer{host, config};
+//   producer.send({.topic = "orders", .value = "1"}).get();
+//   producer.close();
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "clients/common/client_config.h"
+#include "clients/producer/record.h"
+
+namespace klamm::sim {
+class Host;
+}
+
+namespace klamm::clients {
+
+class Partitioner;
+
+struct TransactionalOffset {
+  protocol::TopicPartition partition;
+  protocol::Offset offset = 0;  // the next to read
+  protocol::LeaderEpoch leader_epoch = protocol::no_leader_epoch;
+  std::string metadata;
+};
+
+// Whose offsets a transaction commits. The rest fences a stale member (KIP-447); the group id alone does not.
+struct GroupIdentity {
+  std::string group_id;
+  int32_t generation_id = -1;
+  std::string member_id;
+  std::optional<std::string> group_instance_id;
+};
+
+class Producer {
+ public:
+  // Throws ClientError for settings that the real client refuses. A partitioner replaces the configured one.
+  Producer(sim::Host& host, const ClientConfig& config, std::shared_ptr<Partitioner> partitioner = nullptr);
+  // Without `close`, as when the process exits: what is still buffered vanishes, and no callback runs.
+  ~Producer();
+
+  // Blocks up to max.block.ms for metadata and memory. Every failure arrives through the future and the callback.
+  SendFuture send(ProducerRecord record, SendCallback callback = nullptr);
+  // Waits for the outcome of every earlier send.
+  void flush();
+  // Blocks up to max.block.ms, then throws ClientError.
+  int32_t partition_count(std::string_view topic);
+  // Delivers what is buffered and aborts an open transaction. What is left when the time is up fails.
+  void close(sim::Duration timeout = sim::forever);
+
+  // These throw ClientError. After a `timeout`, make the same call again. After any other error abort the transaction,
+  // unless the producer is `broken`: then only a new one can go on.
+  void init_transactions();
+  void begin_transaction();
+  void send_offsets_to_transaction(std::vector<TransactionalOffset> offsets, const GroupIdentity& group);
+  void commit_transaction();
+  void abort_transaction();
+  // Fenced, or in another state that it cannot leave.
+  bool broken() const;
+
+ private:
+  struct Parts;
+
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace klamm::clients
