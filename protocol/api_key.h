@@ -1,0 +1,81 @@
+// The one table of the requests that Klamm speaks.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+// X(enumerator, Name, key, oldest version, newest version, first flexible version)
+#define KLAMM_APIS(X)                                                        \
+  X(produce, Produce, 0, 3, 13, 9)                                           \
+  X(fetch, Fetch, 1, 4, 18, 12)                                              \
+  X(list_offsets, ListOffsets, 2, 1, 11, 6)                                  \
+  X(metadata, Metadata, 3, 0, 13, 9)                                         \
+  X(offset_commit, OffsetCommit, 8, 2, 10, 8)                                \
+  X(offset_fetch, OffsetFetch, 9, 0, 10, 6)                                  \
+  X(find_coordinator, FindCoordinator, 10, 0, 6, 3)                          \
+  X(join_group, JoinGroup, 11, 0, 9, 6)                                      \
+  X(heartbeat, Heartbeat, 12, 0, 4, 4)                                       \
+  X(leave_group, LeaveGroup, 13, 0, 5, 4)                                    \
+  X(sync_group, SyncGroup, 14, 0, 5, 4)                                      \
+  X(describe_groups, DescribeGroups, 15, 0, 6, 5)                            \
+  X(list_groups, ListGroups, 16, 0, 5, 3)                                    \
+  X(api_versions, ApiVersions, 18, 0, 4, 3)                                  \
+  X(create_topics, CreateTopics, 19, 0, 7, 5)                                \
+  X(delete_topics, DeleteTopics, 20, 0, 6, 4)                                \
+  X(delete_records, DeleteRecords, 21, 0, 2, 2)                              \
+  X(init_producer_id, InitProducerId, 22, 0, 5, 2)                           \
+  X(offset_for_leader_epoch, OffsetForLeaderEpoch, 23, 0, 4, 4)              \
+  X(add_partitions_to_txn, AddPartitionsToTxn, 24, 0, 5, 3)                  \
+  X(add_offsets_to_txn, AddOffsetsToTxn, 25, 0, 4, 3)                        \
+  X(end_txn, EndTxn, 26, 0, 5, 3)                                            \
+  X(write_txn_markers, WriteTxnMarkers, 27, 0, 2, 1)                         \
+  X(txn_offset_commit, TxnOffsetCommit, 28, 0, 5, 3)                         \
+  X(describe_configs, DescribeConfigs, 32, 1, 4, 4)                          \
+  X(alter_replica_log_dirs, AlterReplicaLogDirs, 34, 0, 2, 2)                \
+  X(describe_log_dirs, DescribeLogDirs, 35, 0, 4, 2)                         \
+  X(create_partitions, CreatePartitions, 37, 0, 3, 2)                        \
+  X(elect_leaders, ElectLeaders, 43, 0, 2, 2)                                \
+  X(incremental_alter_configs, IncrementalAlterConfigs, 44, 0, 1, 1)         \
+  X(alter_partition_reassignments, AlterPartitionReassignments, 45, 0, 1, 0) \
+  X(list_partition_reassignments, ListPartitionReassignments, 46, 0, 0, 0)   \
+  X(vote, Vote, 52, 0, 2, 0)                                                 \
+  X(begin_quorum_epoch, BeginQuorumEpoch, 53, 0, 1, 1)                       \
+  X(end_quorum_epoch, EndQuorumEpoch, 54, 0, 1, 1)                           \
+  X(alter_partition, AlterPartition, 56, 2, 3, 0)                            \
+  X(broker_registration, BrokerRegistration, 62, 0, 4, 0)                    \
+  X(broker_heartbeat, BrokerHeartbeat, 63, 0, 1, 0)                          \
+  X(allocate_producer_ids, AllocateProducerIds, 67, 0, 0, 0)                 \
+  X(assign_replicas_to_dirs, AssignReplicasToDirs, 73, 0, 0, 0)
+
+namespace klamm::protocol {
+
+enum class ApiKey : int16_t {
+#define KLAMM_ENUMERATOR(enumerator, name, key, ...) enumerator = (key),
+  KLAMM_APIS(KLAMM_ENUMERATOR)
+#undef KLAMM_ENUMERATOR
+};
+
+// One more than the largest key: the size of an array indexed by key. Keys have gaps.
+inline constexpr size_t api_key_count = static_cast<size_t>(ApiKey::assign_replicas_to_dirs) + 1;
+
+struct ApiInfo {
+  std::string_view name;  // "OffsetCommit"
+  int16_t min_version = 0;
+  int16_t max_version = -1;
+  int16_t first_flexible = 0;  // KIP-482: compact lengths and tagged fields
+
+  constexpr bool supports(int16_t version) const { return min_version <= version && version <= max_version; }
+};
+
+// For a key that is not in the table: no name, and no version supported.
+const ApiInfo& api_info(ApiKey key);
+
+std::optional<ApiKey> find_api(std::string_view name);
+
+// In order of key.
+std::span<const ApiKey> all_apis();
+
+}  // namespace klamm::protocol
