@@ -55,9 +55,7 @@ struct BrokerRegistration {
   Uuid incarnation;  // drawn anew by each process
   std::string host;
   int32_t port = 0;
-  std::optional<std::string> rack;
   std::vector<Uuid> directories;  // those that are online
-  int32_t session_timeout_ms = 0;
   bool fenced = true;
   bool in_controlled_shutdown = false;
 

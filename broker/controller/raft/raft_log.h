@@ -1,0 +1,56 @@
+// The metadata log in memory: whole batches, each of one epoch. RaftStore keeps its copy on disk.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "protocol/types.h"
+#include "sim/bytes.h"
+
+namespace klamm::broker::raft {
+
+using protocol::NodeId;
+using protocol::Offset;
+using Epoch = protocol::LeaderEpoch;
+
+// Where a log ends. The greater of two positions is the more up-to-date log.
+struct LogPosition {
+  Epoch epoch = 0;
+  Offset offset = 0;
+
+  auto operator<=>(const LogPosition&) const = default;
+};
+
+struct Batch {
+  Epoch epoch = 0;
+  Offset base_offset = 0;
+  Offset end_offset = 0;
+  sim::Bytes bytes;
+};
+
+class RaftLog {
+ public:
+  LogPosition end() const;
+  // The greatest epoch up to `epoch` that the log has, and where it ends.
+  LogPosition end_of(Epoch epoch) const;
+  // The batches that begin at or after `from` and end at or before `to`.
+  std::span<const Batch> read(Offset from, Offset to) const;
+  std::span<const Batch> batches() const { return batches_; }
+
+  // Whether the batch continues the log.
+  bool accepts(const Batch& batch) const;
+  void append(Batch batch);
+  // Drops every batch that reaches past `offset`.
+  void truncate_to(Offset offset);
+
+  // How many leading batches have stood unchanged since mark_saved().
+  size_t saved_batches() const { return saved_batches_; }
+  void mark_saved() { saved_batches_ = batches_.size(); }
+
+ private:
+  std::vector<Batch> batches_;
+  size_t saved_batches_ = 0;
+};
+
+}  // namespace klamm::broker::raft

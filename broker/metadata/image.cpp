@@ -1,0 +1,139 @@
+#include "broker/metadata/image.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace klamm::broker {
+namespace {
+
+MetadataDelta::ChangedTopic& entry_for(MetadataDelta& delta, const TopicImage& topic) {
+  const auto found = std::find_if(delta.topics.rbegin(), delta.topics.rend(),
+                                  [&](const MetadataDelta::ChangedTopic& changed) { return changed.topic == &topic; });
+  if (found != delta.topics.rend()) return *found;
+  delta.topics.emplace_back().topic = &topic;
+  return delta.topics.back();
+}
+
+void set_or_erase(ConfigMap& config, ConfigRecord& record) {
+  if (record.value) {
+    config.insert_or_assign(std::move(record.name), std::move(*record.value));
+  } else {
+    config.erase(record.name);
+  }
+}
+
+}  // namespace
+
+void MetadataImage::apply(MetadataRecord record, MetadataDelta* delta) {
+  std::visit([&](auto& alternative) { replay(alternative, delta); }, record);
+}
+
+void MetadataImage::replay(BrokerRecord& record, MetadataDelta* delta) {
+  const NodeId id = record.broker.id;
+  brokers_.insert_or_assign(id, std::move(record.broker));
+  if (delta) delta->brokers_changed = true;
+}
+
+void MetadataImage::replay(TopicRecord& record, MetadataDelta* delta) {
+  TopicImage& topic = topics_[record.name];
+  topic.name = std::move(record.name);
+  topic.id = record.id;
+  topics_by_id_[topic.id] = &topic;
+  if (delta) entry_for(*delta, topic).config_changed = true;
+}
+
+void MetadataImage::replay(RemoveTopicRecord& record, MetadataDelta* delta) {
+  const TopicImage* topic = topics_by_id_.at(record.id);
+  if (delta) {
+    std::erase_if(delta->topics, [&](const MetadataDelta::ChangedTopic& changed) { return changed.topic == topic; });
+    delta->deleted_topics.push_back({topic->name, topic->id, static_cast<int32_t>(topic->partitions.size())});
+  }
+  topics_by_id_.erase(record.id);
+  topics_.erase(topics_.find(topic->name));
+}
+
+void MetadataImage::replay(PartitionRecord& record, MetadataDelta* delta) {
+  TopicImage& topic = *topics_by_id_.at(record.topic_id);
+  if (std::cmp_equal(record.index, topic.partitions.size())) {
+    topic.partitions.push_back(std::move(record.state));
+  } else {
+    topic.partitions.at(record.index) = std::move(record.state);
+  }
+  if (!delta) return;
+  std::vector<PartitionIndex>& changed = entry_for(*delta, topic).partitions;
+  const auto place = std::lower_bound(changed.begin(), changed.end(), record.index);
+  if (place == changed.end() || *place != record.index) changed.insert(place, record.index);
+}
+
+void MetadataImage::replay(ConfigRecord& record, MetadataDelta* delta) {
+  if (record.resource == ConfigResource::topic) {
+    TopicImage& topic = topics_.at(record.resource_name);
+    set_or_erase(topic.config, record);
+    if (delta) entry_for(*delta, topic).config_changed = true;
+  } else {
+    set_or_erase(broker_configs_[record.resource_name], record);
+    if (delta) delta->broker_config_changed = true;
+  }
+}
+
+void MetadataImage::replay(ProducerIdsRecord& record, MetadataDelta* /*delta*/) {
+  next_producer_id_ = record.next_producer_id;
+}
+
+MetadataDelta MetadataImage::everything() const {
+  MetadataDelta delta;
+  delta.is_first = true;
+  delta.brokers_changed = true;
+  delta.broker_config_changed = !broker_configs_.empty();
+  for (const auto& [name, topic] : topics_) {
+    std::vector<PartitionIndex> partitions(topic.partitions.size());
+    std::iota(partitions.begin(), partitions.end(), 0);
+    delta.topics.push_back({&topic, std::move(partitions), true});
+  }
+  return delta;
+}
+
+const TopicImage* MetadataImage::topic(std::string_view name) const {
+  const auto found = topics_.find(name);
+  return found == topics_.end() ? nullptr : &found->second;
+}
+
+const TopicImage* MetadataImage::topic(const Uuid& id) const {
+  const auto found = topics_by_id_.find(id);
+  return found == topics_by_id_.end() ? nullptr : found->second;
+}
+
+const PartitionState* MetadataImage::partition(std::string_view topic_name, PartitionIndex index) const {
+  const TopicImage* found = topic(topic_name);
+  return found ? found->partition(index) : nullptr;
+}
+
+const BrokerRegistration* MetadataImage::broker(NodeId id) const {
+  const auto found = brokers_.find(id);
+  return found == brokers_.end() ? nullptr : &found->second;
+}
+
+const BrokerRegistration* MetadataImage::alive_broker(NodeId id) const {
+  const BrokerRegistration* found = broker(id);
+  return found && !found->fenced ? found : nullptr;
+}
+
+bool MetadataImage::is_active(NodeId id) const {
+  const BrokerRegistration* found = broker(id);
+  return found && found->is_active();
+}
+
+ConfigMap MetadataImage::broker_config(NodeId id) const {
+  ConfigMap merged;
+  if (const ConfigMap* own = broker_resource_config(std::to_string(id))) merged = *own;
+  if (const ConfigMap* shared = broker_resource_config("")) merged.insert(shared->begin(), shared->end());
+  return merged;
+}
+
+const ConfigMap* MetadataImage::broker_resource_config(std::string_view resource_name) const {
+  const auto found = broker_configs_.find(resource_name);
+  return found == broker_configs_.end() ? nullptr : &found->second;
+}
+
+}  // namespace klamm::broker
