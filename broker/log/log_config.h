@@ -1,0 +1,50 @@
+// A topic's settings, as its logs need them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "protocol/records/compression.h"
+
+namespace klamm::protocol {
+class Settings;
+}
+
+namespace klamm::broker {
+
+// Stands for Long.MAX_VALUE and for -1, and is safe to add to a time or a size.
+inline constexpr int64_t unlimited = INT64_MAX / 4;
+
+// As constructed, it never rolls by age, flushes, deletes or cleans.
+struct LogConfig {
+  // From settings of Scope::topic.
+  static LogConfig from(const protocol::Settings& topic);
+
+  bool deletes = false;  // cleanup.policy
+  bool compacts = false;
+  int64_t retention_ms = unlimited;
+  int64_t retention_bytes = unlimited;
+  int64_t segment_bytes = 1 << 30;
+  int64_t segment_ms = unlimited;
+  int64_t segment_jitter_ms = 0;
+  int64_t segment_index_bytes = 10 << 20;
+  int64_t index_interval_bytes = 4096;
+  int64_t file_delete_delay_ms = 60'000;
+  int64_t flush_messages = unlimited;
+  int64_t flush_ms = unlimited;
+  double min_cleanable_dirty_ratio = 0.5;
+  int64_t delete_retention_ms = unlimited;
+  int64_t min_compaction_lag_ms = 0;
+  int64_t max_compaction_lag_ms = unlimited;
+  int64_t max_message_bytes = unlimited;
+  std::optional<protocol::Compression> compression;  // nothing: as the producer sent it
+  bool uses_log_append_time = false;
+  int64_t timestamp_before_max_ms = unlimited;
+  int64_t timestamp_after_max_ms = unlimited;
+
+  // For replication; the log itself ignores them.
+  int32_t min_insync_replicas = 1;
+  bool unclean_leader_election = false;
+};
+
+}  // namespace klamm::broker
