@@ -98,11 +98,13 @@ struct LogPlaced {
 
 // The leader's log began or ceased to hold an open transaction of this producer.
 struct PartitionTransactionChanged {
-  static constexpr sim::EventType type{"partition_transaction_changed", "partition:name producer_id open offset"};
+  static constexpr sim::EventType type{"partition_transaction_changed",
+                                       "partition:name producer_id open offset committed"};
   sim::Name partition;
   int64_t producer_id;
-  int64_t open;    // 1 or 0
-  int64_t offset;  // of its first batch, or of the marker
+  int64_t open;       // 1 or 0
+  int64_t offset;     // of its first batch, or of the marker
+  int64_t committed;  // 1 if a commit marker ended it
 };
 
 }  // namespace klamm::protocol::events
