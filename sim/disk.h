@@ -19,6 +19,7 @@ namespace klamm::sim {
 
 class Disk;
 class Host;
+enum class DiskFault : int64_t;
 
 // The disk is full or has failed. The call that throws it has changed nothing.
 struct DiskError : std::runtime_error {
@@ -110,6 +111,7 @@ class Disk {
   friend class File;
   friend class Host;
 
+  void announce(DiskFault fault);
   void check_health() const;
   void check_room(size_t bytes) const;
   void wait(Duration latency);

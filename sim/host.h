@@ -104,11 +104,13 @@ class Host {
   friend class Scheduler;
   friend class Signal;
   friend class Sweep;
+  friend class Task;
   friend class Timer;
   friend class World;
 
   void publish(const EventType& type, const void* fields);
   void write_log(LogLevel level, fmt::string_view format, fmt::format_args arguments);
+  void cut_off();
   void end_process(Ending how, Name reason);
   void shift_calendar(Duration by);
 
@@ -126,6 +128,7 @@ class Host {
   Duration calendar_offset_;
   int64_t serial_ = 0;
   uint32_t incarnation_ = 0;
+  uint32_t ended_incarnations_ = 0;
   bool running_ = false;
   bool paused_ = false;
   bool powered_ = true;

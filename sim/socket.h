@@ -25,7 +25,7 @@ enum class SocketState : uint8_t {
   connecting,
   open,
   refused,  // nobody listens, the name is unknown, or the attempt timed out
-  ended,    // the peer closed, and all that it sent has been read
+  ended,    // the peer closed; like `reset`, it shows only once all that arrived has been read
   reset,
   closed,  // by this side, or never opened
 };

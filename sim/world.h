@@ -22,6 +22,13 @@ namespace klamm::sim {
 
 class Network;
 
+// Thrown from a run in which an exception left a fiber.
+struct Crash : Defect {
+  Crash(const Host& crashed, std::string_view what);
+
+  HostId host;
+};
+
 // Thrown from a run that has used up its budget of work.
 struct BudgetExhausted : std::runtime_error {
   using std::runtime_error::runtime_error;

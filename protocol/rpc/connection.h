@@ -47,7 +47,7 @@ class Connection {
   // `wake` is notified whenever `advance` or `receive` may have news. It must outlive the connection.
   Connection(sim::Host& host, const sim::Address& address, const ConnectionOptions& options, sim::Signal& wake);
 
-  // Carries the handshake forward, and notices a close. Call `receive` first: a reset discards unread replies.
+  // Carries the handshake forward, and notices a close. Replies that came before it can be received first.
   State advance();
   int64_t id() const { return id_; }
   // The version that `send` uses, or -1 if the peer lacks the API. Known once ready.

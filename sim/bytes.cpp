@@ -1,0 +1,24 @@
+#include "sim/bytes.h"
+
+#include <algorithm>
+#include <new>
+
+namespace klamm::sim {
+
+void ByteBlock::destroy(ByteBlock* block) { std::free(block); }
+
+Bytes Bytes::copy_of(ByteSpan bytes) {
+  ByteBuffer buffer;
+  buffer.append(bytes);
+  return buffer.freeze();
+}
+
+void ByteBuffer::grow(size_t capacity) {
+  capacity = std::max(capacity, capacity_ * 2);
+  void* memory = block_ ? std::realloc(block_, sizeof(ByteBlock) + capacity) : std::malloc(sizeof(ByteBlock) + capacity);
+  if (!memory) throw std::bad_alloc{};
+  block_ = new (memory) ByteBlock{1};
+  capacity_ = capacity;
+}
+
+}  // namespace klamm::sim

@@ -1,0 +1,128 @@
+// The wires between hosts, their faults, and taps on what crosses them.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "sim/events.h"
+#include "sim/random.h"
+#include "sim/socket.h"
+
+namespace klamm::sim {
+
+struct Connection;
+struct Link;
+struct Segment;
+
+// What a path costs. For a slow host, it is added to the network's own, in each direction.
+struct LinkQuality {
+  Duration latency{0};
+  Duration jitter{0};
+  // The share of transmissions that are lost. TCP sends them again, so it shows as delay.
+  double loss = 0;
+  // 0 is no limit.
+  int64_t bytes_per_second = 0;
+};
+
+// Sees each piece of bytes as it is sent, and may change or hold it.
+class Tap {
+ public:
+  struct Passage {
+    int64_t connection_id;
+    HostId client;
+    HostId server;
+    bool to_server;
+  };
+  struct Verdict {
+    // These bytes, and all later ones in their direction, vanish without a word to either side.
+    bool hang = false;
+    Duration delay{0};
+  };
+
+  virtual ~Tap() = default;
+  virtual Verdict inspect(const Passage& passage, Bytes& bytes) = 0;
+};
+
+class Network {
+ public:
+  Network(World& world, Scheduler& scheduler);
+  ~Network();
+
+  void set_quality(const LinkQuality& quality) { quality_ = quality; }
+  // The tap must outlive the last run.
+  void add_tap(Tap& tap) { taps_.push_back(&tap); }
+
+  // Silence both ways. Connections live on, and deliver late if it ends before TCP gives up.
+  void isolate(HostId host);
+  // Resets its connections and refuses new ones. Replaces `isolate`.
+  void reject(HostId host);
+  // Silence in one direction. A new connection needs both.
+  void block(HostId from, HostId to);
+  void slow(HostId host, const LinkQuality& added);
+  // Ends one kind of fault; `peer` is the `to` of a block.
+  void undo(NetworkFault fault, HostId host, HostId peer = no_host);
+  // Ends every fault that involves the host.
+  void heal(HostId host);
+  bool impaired(HostId host) const;
+
+  // Pieces of bytes delivered.
+  uint64_t deliveries() const { return deliveries_; }
+
+ private:
+  friend class Host;
+  friend class Listener;
+  friend class Socket;
+  friend class World;
+  friend struct Endpoint;
+
+  struct Interface {
+    bool isolated = false;
+    bool rejecting = false;
+    std::optional<LinkQuality> slowness;
+    std::map<int32_t, Port*> ports;
+  };
+
+  void add_host() { interfaces_.emplace_back(); }
+  void shut_down() { shut_down_ = true; }
+  uint64_t delivery_hash() const { return delivery_hash_; }
+
+  // Faults, in network_faults.cpp.
+  bool troubled() const;
+  Duration longest_travel() const;
+  bool silent(const Endpoint& sender) const;
+  bool rejects(const Endpoint& sender) const;
+  void announce(NetworkFault fault, HostId host, HostId peer = no_host);
+
+  Socket connect(Host& client, Host* server, int32_t port);
+  Link& link(Host& from, Host& to);
+  void send(Endpoint& sender, Bytes bytes);
+  void transmit(Endpoint& sender, Segment segment, Duration held);
+  Duration travel_time(Endpoint& sender, size_t bytes);
+  void deliver_due(Endpoint& sender);
+  void deliver(Endpoint& sender, Segment segment);
+  void answer_syn(Endpoint& server);
+  void stall(Endpoint& sender);
+  void retransmit();
+  void close(Endpoint& endpoint);
+  void close_all(Host& host);
+  void release(Endpoint& endpoint);
+  void collect(Connection& connection);
+
+  World& world_;
+  Scheduler& scheduler_;
+  const Clock& clock_;
+  LinkQuality quality_{.latency = 200us, .jitter = 100us, .bytes_per_second = 125'000'000};
+  std::vector<Interface> interfaces_;
+  std::set<std::pair<HostId, HostId>> blocks_;
+  std::map<std::pair<HostId, HostId>, std::unique_ptr<Link>> links_;
+  std::map<int64_t, std::unique_ptr<Connection>> connections_;
+  std::vector<Tap*> taps_;
+  int64_t last_connection_id_ = 0;
+  uint64_t deliveries_ = 0;
+  uint64_t delivery_hash_ = 0;
+  bool shut_down_ = false;
+};
+
+}  // namespace klamm::sim

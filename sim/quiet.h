@@ -1,0 +1,35 @@
+// Decides when nothing but pulses is left in the world, and how far `skip` may then jump.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "sim/event.h"
+
+namespace klamm::sim {
+
+class Timer;
+class TimerHeap;
+
+class Quiet {
+ public:
+  // `at` may lie ahead, for a change that is already on its way.
+  void note(Change change, Instant at) {
+    if (change != Change::none) last_change_ = std::max(last_change_, at);
+    if (change == Change::layout) last_layout_ = std::max(last_layout_, at);
+  }
+
+  // Zero unless the world is quiet. `troubled` says that some host is silent or slow, so that chains of
+  // timeouts may still be running. `travel` is the longest that a message can be under way.
+  Duration allowed_jump(const TimerHeap& timers, Instant now, Instant end, bool troubled, Duration travel);
+  // A timer that has not been armed anew since the last change, as of the last `allowed_jump`.
+  const Timer* obstacle() const { return obstacle_; }
+
+ private:
+  Instant last_change_;
+  Instant last_layout_;
+  std::optional<Instant> calm_since_;
+  const Timer* obstacle_ = nullptr;
+};
+
+}  // namespace klamm::sim
