@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "clients/common/client_config.h"
+#include "clients/common/group_offsets.h"
 #include "clients/producer/record.h"
 
 namespace klamm::sim {
@@ -18,21 +19,6 @@ class Host;
 namespace klamm::clients {
 
 class Partitioner;
-
-struct TransactionalOffset {
-  protocol::TopicPartition partition;
-  protocol::Offset offset = 0;  // the next to read
-  protocol::LeaderEpoch leader_epoch = protocol::no_leader_epoch;
-  std::string metadata;
-};
-
-// Whose offsets a transaction commits. The rest fences a stale member (KIP-447); the group id alone does not.
-struct GroupIdentity {
-  std::string group_id;
-  int32_t generation_id = -1;
-  std::string member_id;
-  std::optional<std::string> group_instance_id;
-};
 
 class Producer {
  public:
@@ -54,7 +40,7 @@ class Producer {
   // unless the producer is `broken`: then only a new one can go on.
   void init_transactions();
   void begin_transaction();
-  void send_offsets_to_transaction(std::vector<TransactionalOffset> offsets, const GroupIdentity& group);
+  void send_offsets_to_transaction(std::vector<PartitionOffset> offsets, const GroupIdentity& group);
   void commit_transaction();
   void abort_transaction();
   // Fenced, or in another state that it cannot leave.

@@ -1,0 +1,55 @@
+// A consumer's settings as plain fields, whether they came under Java's names or librdkafka's.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clients/common/client_config.h"
+#include "protocol/events/consumer.h"
+#include "protocol/rpc/backoff.h"
+
+namespace klamm::clients {
+
+enum class Assignor : uint8_t { range, round_robin, sticky, cooperative_sticky };
+
+struct ConsumerConfig {
+  // Throws ClientError for what consumer_config_conflict finds.
+  explicit ConsumerConfig(const ClientConfig& config);
+
+  bool has(protocol::Rule rule) const { return rules.has(rule); }
+
+  protocol::Rules rules;
+  std::string group_id;  // empty: none
+  std::optional<std::string> group_instance_id;
+  std::vector<Assignor> assignors;
+  // Whether every one of them allows it (KIP-429).
+  bool cooperative;
+  sim::Duration session_timeout;
+  sim::Duration heartbeat_interval;
+  sim::Duration max_poll_interval;
+
+  bool auto_commit;
+  bool auto_offset_store = true;
+  sim::Duration auto_commit_interval;
+  protocol::events::OffsetReset offset_reset;
+  bool read_committed;
+
+  size_t max_poll_records = 1;
+  int32_t fetch_min_bytes;
+  int32_t fetch_max_bytes;
+  int32_t max_partition_fetch_bytes;
+  sim::Duration fetch_max_wait;
+  sim::Duration fetch_error_backoff;
+  bool check_crcs;
+
+  bool allow_auto_create_topics;
+  protocol::Backoff retry_backoff;
+  sim::Duration request_timeout;
+  sim::Duration api_timeout = sim::forever;
+};
+
+// Why the real client would refuse these settings, if it would.
+std::optional<std::string> consumer_config_conflict(const ClientConfig& config);
+
+}  // namespace klamm::clients
