@@ -255,3 +255,7 @@ Message decode(Reader& reader, int16_t version) {
 #define KLAMM_INSTANTIATE_CODEC(Message)                                                             \
   template void klamm::protocol::encode<Message>(klamm::protocol::Writer&, const Message&, int16_t); \
   template auto klamm::protocol::decode<Message>(klamm::protocol::Reader&, int16_t) -> Message
+
+#define KLAMM_INSTANTIATE_API(Name)                        \
+  KLAMM_INSTANTIATE_CODEC(klamm::protocol::Name##Request); \
+  KLAMM_INSTANTIATE_CODEC(klamm::protocol::Name##Response)

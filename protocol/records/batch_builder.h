@@ -23,6 +23,9 @@ struct BatchOptions {
   Timestamp delete_horizon = no_timestamp;
 };
 
+// For a batch that is to stand in for this one.
+BatchOptions options_of(BatchView batch);
+
 // Java's upper bound for a batch of this one record, which a producer holds against max.request.size.
 size_t estimate_batch_size(NullableBytes key, NullableBytes value, std::span<const HeaderView> headers = {});
 
@@ -39,6 +42,8 @@ class BatchBuilder {
 
   // Stretches the batch's range to an offset whose record is gone.
   void set_last_offset(Offset offset) { last_offset_delta_ = static_cast<int32_t>(offset - options_.base_offset); }
+  // For a batch that has lost all its records.
+  void set_max_timestamp(Timestamp timestamp) { max_timestamp_ = timestamp; }
 
   // What append would return.
   size_t size_of(Timestamp timestamp, NullableBytes key, NullableBytes value,
@@ -56,6 +61,9 @@ class BatchBuilder {
   sim::Bytes finish();
 
  private:
+  static constexpr size_t initial_capacity = 256;
+
+  bool has_base_timestamp() const { return record_count_ > 0 || options_.delete_horizon != no_timestamp; }
   size_t write_record(int32_t offset_delta, const RecordView& record);
   int64_t timestamp_delta(Timestamp timestamp) const;
 

@@ -1,0 +1,224 @@
+#include "protocol/error_reply.h"
+
+#include "protocol/all_messages.h"
+
+namespace klamm::protocol {
+namespace {
+
+// Adds an answer for each thing asked.
+template <class Asked, class Answer, class Fill>
+void answer_each(const std::vector<Asked>& asked, std::vector<Answer>& answers, Fill fill) {
+  for (const Asked& item : asked) fill(item, answers.emplace_back());
+}
+
+// The schemas have several names for a partition's index, and for a topic's name.
+template <class Partition>
+auto& index_of(Partition& partition) {
+  if constexpr (requires { partition.partition_index; }) {
+    return partition.partition_index;
+  } else if constexpr (requires { partition.partition; }) {
+    return partition.partition;
+  } else if constexpr (requires { partition.index; }) {
+    return partition.index;
+  } else {
+    return partition;
+  }
+}
+
+template <class Topic>
+auto& name_of(Topic& topic) {
+  if constexpr (requires { topic.name; }) {
+    return topic.name;
+  } else if constexpr (requires { topic.topic_name; }) {
+    return topic.topic_name;
+  } else {
+    return topic.topic;
+  }
+}
+
+template <class Asked, class Answer>
+void copy_identity(const Asked& topic, Answer& answer) {
+  name_of(answer) = name_of(topic);
+  if constexpr (requires { answer.topic_id = topic.topic_id; }) answer.topic_id = topic.topic_id;
+}
+
+// Offsets in a refusal are -1, never a plausible 0.
+template <class Asked, class Answer>
+void refuse_partitions(const std::vector<Asked>& asked, std::vector<Answer>& answers, ErrorCode error) {
+  answer_each(asked, answers, [&](const Asked& partition, Answer& answer) {
+    index_of(answer) = index_of(partition);
+    answer.error_code = error;
+    if constexpr (requires { answer.base_offset; }) answer.base_offset = no_offset;
+    if constexpr (requires { answer.high_watermark; }) answer.high_watermark = no_offset;
+    if constexpr (requires { answer.low_watermark; }) answer.low_watermark = no_offset;
+    if constexpr (requires { answer.committed_offset; }) answer.committed_offset = no_offset;
+  });
+}
+
+template <class Asked, class Answer>
+void refuse_topics(const std::vector<Asked>& asked, std::vector<Answer>& answers, ErrorCode error) {
+  answer_each(asked, answers, [&](const Asked& topic, Answer& answer) {
+    copy_identity(topic, answer);
+    if constexpr (requires { answer.error_code; }) {
+      answer.error_code = error;
+    } else if constexpr (requires { topic.partition_data; }) {
+      refuse_partitions(topic.partition_data, answer.partition_responses, error);
+    } else if constexpr (requires { topic.partition_indexes; }) {
+      refuse_partitions(topic.partition_indexes, answer.partitions, error);
+    } else if constexpr (requires { answer.partitions; }) {
+      refuse_partitions(topic.partitions, answer.partitions, error);
+    } else {
+      for (const PartitionIndex index : topic.partitions) answer.results_by_partition.push_back({index, error});
+    }
+  });
+}
+
+template <class Asked, class Answer>
+void refuse_resources(const std::vector<Asked>& asked, std::vector<Answer>& answers, ErrorCode error) {
+  answer_each(asked, answers, [&](const Asked& resource, Answer& answer) {
+    answer.resource_type = resource.resource_type;
+    answer.resource_name = resource.resource_name;
+    answer.error_code = error;
+  });
+}
+
+// Most responses have an error of their own, or else mirror the request's topics.
+template <class Request, class Response>
+void refuse(const Request& request, Response& response, ErrorCode error) {
+  if constexpr (requires { response.error_code; }) {
+    response.error_code = error;
+  } else {
+    refuse_topics(request.topics, response.topics, error);
+  }
+}
+
+void refuse(const ProduceRequest& request, ProduceResponse& response, ErrorCode error) {
+  refuse_topics(request.topic_data, response.responses, error);
+}
+
+void refuse(const FetchRequest& request, FetchResponse& response, ErrorCode error) {
+  response.error_code = error;
+  response.session_id = request.session_id;
+  refuse_topics(request.topics, response.responses, error);
+}
+
+void refuse(const MetadataRequest& request, MetadataResponse& response, ErrorCode error) {
+  response.error_code = error;
+  if (request.topics) refuse_topics(*request.topics, response.topics, error);
+}
+
+void refuse(const ApiVersionsRequest& /*request*/, ApiVersionsResponse& response, ErrorCode error) {
+  response.error_code = error;
+  if (error != ErrorCode::unsupported_version) return;
+  // KIP-511: the client learns which version to try next.
+  const ApiInfo& info = api_info(ApiKey::api_versions);
+  response.api_keys.push_back({static_cast<int16_t>(ApiKey::api_versions), info.min_version, info.max_version});
+}
+
+void refuse(const FindCoordinatorRequest& request, FindCoordinatorResponse& response, ErrorCode error) {
+  response.error_code = error;
+  response.node_id = no_node;
+  response.port = -1;
+  for (const std::string& key : request.coordinator_keys) {
+    response.coordinators.push_back({.key = key, .node_id = no_node, .port = -1, .error_code = error});
+  }
+}
+
+void refuse(const OffsetFetchRequest& request, OffsetFetchResponse& response, ErrorCode error) {
+  response.error_code = error;
+  if (request.topics) refuse_topics(*request.topics, response.topics, error);
+  for (const auto& group : request.groups) response.groups.push_back({.group_id = group.group_id, .error_code = error});
+}
+
+void refuse(const DescribeGroupsRequest& request, DescribeGroupsResponse& response, ErrorCode error) {
+  for (const std::string& group : request.groups) response.groups.push_back({.error_code = error, .group_id = group});
+}
+
+void refuse(const AddPartitionsToTxnRequest& request, AddPartitionsToTxnResponse& response, ErrorCode error) {
+  response.error_code = error;
+  refuse_topics(request.v3_and_below_topics, response.results_by_topic_v3_and_below, error);
+}
+
+void refuse(const WriteTxnMarkersRequest& request, WriteTxnMarkersResponse& response, ErrorCode error) {
+  answer_each(request.markers, response.markers, [&](const auto& marker, auto& answer) {
+    answer.producer_id = marker.producer_id;
+    refuse_topics(marker.topics, answer.topics, error);
+  });
+}
+
+void refuse(const DeleteTopicsRequest& request, DeleteTopicsResponse& response, ErrorCode error) {
+  refuse_topics(request.topics, response.responses, error);
+  for (const std::string& name : request.topic_names) response.responses.push_back({.name = name, .error_code = error});
+}
+
+void refuse(const CreatePartitionsRequest& request, CreatePartitionsResponse& response, ErrorCode error) {
+  refuse_topics(request.topics, response.results, error);
+}
+
+void refuse(const IncrementalAlterConfigsRequest& request, IncrementalAlterConfigsResponse& response, ErrorCode error) {
+  refuse_resources(request.resources, response.responses, error);
+}
+
+void refuse(const DescribeConfigsRequest& request, DescribeConfigsResponse& response, ErrorCode error) {
+  refuse_resources(request.resources, response.results, error);
+}
+
+void refuse(const ElectLeadersRequest& request, ElectLeadersResponse& response, ErrorCode error) {
+  response.error_code = error;
+  if (!request.topic_partitions) return;
+  answer_each(*request.topic_partitions, response.replica_election_results, [&](const auto& topic, auto& answer) {
+    answer.topic = topic.topic;
+    for (const PartitionIndex index : topic.partitions) answer.partition_result.push_back({index, error});
+  });
+}
+
+void refuse(const AlterPartitionReassignmentsRequest& request, AlterPartitionReassignmentsResponse& response,
+            ErrorCode error) {
+  response.error_code = error;
+  refuse_topics(request.topics, response.responses, error);
+}
+
+void refuse(const AlterReplicaLogDirsRequest& request, AlterReplicaLogDirsResponse& response, ErrorCode error) {
+  for (const auto& directory : request.dirs) refuse_topics(directory.topics, response.results, error);
+}
+
+template <class Request>
+bool reply(Writer& writer, const RequestHeader& header, Reader& body, ErrorCode error) {
+  const auto request = decode<Request>(body, header.version);
+  if constexpr (Request::api == ApiKey::produce) {
+    if (request.acks == 0) return false;
+  }
+  write_response(writer, header, error_response(request, error));
+  return true;
+}
+
+}  // namespace
+
+template <class Request>
+typename Request::Response error_response(const Request& request, ErrorCode error) {
+  typename Request::Response response;
+  refuse(request, response, error);
+  return response;
+}
+
+#define KLAMM_INSTANTIATE(enumerator, name, ...) \
+  template name##Response error_response(const name##Request&, ErrorCode);
+KLAMM_APIS(KLAMM_INSTANTIATE)
+#undef KLAMM_INSTANTIATE
+
+bool write_error_reply(Writer& writer, const RequestHeader& header, Reader& body, ErrorCode error) {
+  if (api_info(header.api).supports(header.version)) {
+    switch (header.api) {
+#define KLAMM_CASE(enumerator, name, ...) \
+  case ApiKey::enumerator: return reply<name##Request>(writer, header, body, error);
+      KLAMM_APIS(KLAMM_CASE)
+#undef KLAMM_CASE
+    }
+  }
+  if (header.api != ApiKey::api_versions) throw_malformed("an unknown request or version");
+  write_response(writer, {.api = header.api, .version = 0, .correlation_id = header.correlation_id},
+                 error_response(ApiVersionsRequest{}, error));
+  return true;
+}
+
+}  // namespace klamm::protocol
