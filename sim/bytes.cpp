@@ -15,7 +15,8 @@ Bytes Bytes::copy_of(ByteSpan bytes) {
 
 void ByteBuffer::grow(size_t capacity) {
   capacity = std::max(capacity, capacity_ * 2);
-  void* memory = block_ ? std::realloc(block_, sizeof(ByteBlock) + capacity) : std::malloc(sizeof(ByteBlock) + capacity);
+  void* memory =
+      block_ ? std::realloc(block_, sizeof(ByteBlock) + capacity) : std::malloc(sizeof(ByteBlock) + capacity);
   if (!memory) throw std::bad_alloc{};
   block_ = new (memory) ByteBlock{1};
   capacity_ = capacity;

@@ -75,7 +75,9 @@ struct KeepStack {
 context::fiber& fiber_in(std::byte* storage) { return *std::launder(reinterpret_cast<context::fiber*>(storage)); }
 
 // Resumes the fiber in `storage`, and leaves there the one that resumes us in turn.
-void switch_sides(std::byte* storage) { new (storage) context::fiber{context::fiber{std::move(fiber_in(storage))}.resume()}; }
+void switch_sides(std::byte* storage) {
+  new (storage) context::fiber{context::fiber{std::move(fiber_in(storage))}.resume()};
+}
 
 }  // namespace
 

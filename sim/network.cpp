@@ -56,7 +56,8 @@ void Endpoint::abort(SocketState why) {
   wake();
 }
 
-Network::Network(World& world, Scheduler& scheduler) : world_(world), scheduler_(scheduler), clock_(scheduler.clock()) {}
+Network::Network(World& world, Scheduler& scheduler)
+    : world_(world), scheduler_(scheduler), clock_(scheduler.clock()) {}
 
 Network::~Network() = default;
 

@@ -23,7 +23,9 @@ Fiber::Fiber(Host& fiber_host, std::function<void()> fiber_body, Scheduler& sche
       timeout(fiber_host, TimerKind::deadline, [this, &scheduler] { scheduler.time_out(*this); }),
       finished(fiber_host) {}
 
-Scheduler::Scheduler() { [[maybe_unused]] static const bool installed = (earlier_terminate = std::set_terminate(&on_terminate)); }
+Scheduler::Scheduler() {
+  [[maybe_unused]] static const bool installed = (earlier_terminate = std::set_terminate(&on_terminate));
+}
 
 Scheduler::~Scheduler() = default;
 
@@ -64,7 +66,8 @@ bool Scheduler::run(const std::function<bool()>* done, Instant end) {
 void Scheduler::count_turn() {
   if (++turns_ > max_turns_) throw BudgetExhausted{fmt::format("the run passed its limit of {} steps", max_turns_)};
   if (turns_ - turns_before_this_instant_ > max_turns_at_one_instant_) {
-    throw BudgetExhausted{fmt::format("the run passed its limit of {} steps at one instant", max_turns_at_one_instant_)};
+    throw BudgetExhausted{
+        fmt::format("the run passed its limit of {} steps at one instant", max_turns_at_one_instant_)};
   }
 }
 

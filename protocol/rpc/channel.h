@@ -17,7 +17,7 @@ class Channel {
   // connection is then closed, and the caller should back off before it tries again.
   template <class Request>
   std::optional<typename Request::Response> call(const Request& request, sim::Duration timeout) {
-    if (!prepare(timeout)) return std::nullopt;
+    if (!connect(timeout)) return std::nullopt;
     connection_->send(request);
     const std::optional<Reply> reply = await_reply();
     if (!reply) return std::nullopt;
@@ -26,11 +26,14 @@ class Channel {
   // Passes on a request that is already encoded, as a broker does to the controller.
   std::optional<Reply> call_encoded(ApiKey api, int16_t version, sim::ByteSpan body, sim::Duration timeout);
 
+  // Connects ahead of a call, so that `version` can be asked.
+  bool connect(sim::Duration timeout);
+  int16_t version(ApiKey api) const { return connection_->version(api); }
+
   // Closes the connection. A call in progress on another fiber gives nothing.
   void close();
 
  private:
-  bool prepare(sim::Duration timeout);
   std::optional<Reply> await_reply();
   bool wait();
 

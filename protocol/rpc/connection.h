@@ -1,7 +1,6 @@
 // The calling side of one connection: pipelined, and never blocking. Timeouts are its owner's business.
 #pragma once
 
-#include <array>
 #include <deque>
 #include <optional>
 #include <string>
@@ -52,6 +51,8 @@ class Connection {
   int64_t id() const { return id_; }
   // The version that `send` uses, or -1 if the peer lacks the API. Known once ready.
   int16_t version(ApiKey api) const;
+  // The level of a feature that the cluster has finalized, or 0. Known once ready.
+  int16_t feature_level(std::string_view feature) const;
   // Requests sent and not yet answered.
   size_t in_flight() const { return awaited_.size(); }
   // Whether the socket has taken all that was sent; Java sends nothing more until it has.
@@ -84,6 +85,7 @@ class Connection {
 
   int32_t send_frame(sim::Bytes frame, ApiKey api, int16_t version, bool expects_reply);
   std::optional<Reply> next_reply();
+  void ask_versions(int16_t version);
   void negotiate();
 
   sim::Socket socket_;
@@ -96,6 +98,7 @@ class Connection {
   int32_t next_correlation_id_ = 0;
   // Indexed by API key; empty unless negotiated.
   std::vector<int16_t> versions_;
+  std::vector<std::pair<std::string, int16_t>> features_;
 };
 
 }  // namespace klamm::protocol

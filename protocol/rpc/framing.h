@@ -18,6 +18,8 @@ class FrameReader {
   std::optional<sim::Bytes> next(sim::Socket& socket);
 
  private:
+  size_t whole_size(const uint8_t* start) const;
+
   size_t max_frame_bytes_;
   sim::Bytes unread_;
   sim::ByteBuffer partial_;
@@ -25,7 +27,7 @@ class FrameReader {
 
 // An empty frame with its header written. Encode the message into it, then finish it.
 sim::ByteBuffer begin_request(ApiKey api, int16_t version, int32_t correlation_id, std::string_view client_id);
-sim::ByteBuffer begin_response(ApiKey api, int16_t version, int32_t correlation_id);
+sim::ByteBuffer begin_response(const RequestHeader& request);
 sim::Bytes finish_frame(sim::ByteBuffer& frame);
 
 template <class Message>

@@ -24,7 +24,7 @@ struct Incoming {
   // The frame that answers it.
   template <class Response>
   sim::Bytes reply(const Response& response) const {
-    return finish_frame(begin_response(header.api, header.version, header.correlation_id), response, header.version);
+    return finish_frame(begin_response(header), response, header.version);
   }
   sim::Bytes reply_encoded(sim::ByteSpan response) const;
 };
@@ -60,14 +60,19 @@ class Server {
   Server(sim::Host& host, ServerOptions options, Handler handler);
 
  private:
+  struct Session {
+    sim::Socket socket;
+    sim::Task task;
+  };
+
   void accept();
-  void serve(sim::Socket& accepted);
+  void serve(sim::Socket accepted);
 
   sim::Host& host_;
   ServerOptions options_;
   Handler handler_;
   sim::Listener listener_;
-  std::list<sim::Task> connections_;
+  std::list<Session> sessions_;
   sim::Task acceptor_;
 };
 
