@@ -57,7 +57,7 @@ enum class Rule : uint8_t {
   isr_checks_broker_epoch,
   // 3.7, KAFKA-15583. The high watermark stands still below the minimum ISR, which is capped at the replica count.
   high_watermark_needs_min_isr,
-  // 1.1, KIP-227. Incremental fetch sessions. They change no outcome, so Klamm keeps them ON in every release.
+  // 1.1, KIP-227. Consumers use incremental fetch sessions. Followers always do, as that changes no outcome.
   fetch_sessions,
   // Every release, switch KIP-74. The first batch of the first partition with data comes whole, whatever the limits.
   first_batch_comes_whole,
@@ -105,8 +105,16 @@ enum class Rule : uint8_t {
   static_membership,
   // 2.4, KIP-496. Offsets of topics that a live group no longer subscribes to age from their commit.
   unsubscribed_offsets_expire,
-  // 4.0, KIP-848. The consumer group protocol can be chosen.
-  consumer_group_protocol,
+  // 2.1.1, KAFKA-7610. A new member that has waited five minutes for a rebalance is dropped.
+  new_member_join_times_out,
+  // 2.6.1, KAFKA-10134. A heartbeat between join and sync is accepted. OFF: REBALANCE_IN_PROGRESS.
+  heartbeat_accepted_before_sync,
+  // 2.6.1, KAFKA-10284. A static member's rejoin is written to the offsets topic.
+  static_rejoin_is_stored,
+  // 2.8.1, KAFKA-12890. A member that never syncs is dropped.
+  sync_times_out,
+  // 4.0. The initial delay is extended in every generation, and a write that times out is COORDINATOR_NOT_AVAILABLE.
+  rewritten_group_coordinator,
 
   // Transactions
 

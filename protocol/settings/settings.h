@@ -58,8 +58,8 @@ class Settings {
   [[nodiscard]] bool has_value(std::string_view name) const;
 
   [[nodiscard]] int64_t integer(std::string_view name) const;
-  // In the setting's own unit, be that ms, seconds, minutes or hours. A negative value (-1) or one past a century
-  // (Long.MAX_VALUE) reads as `forever`, which can be added to any time of a run.
+  // In the setting's own unit, be that ms, seconds, minutes or hours. A negative value (-1) or a huge one
+  // (Long.MAX_VALUE) reads as sim::forever.
   [[nodiscard]] sim::Duration duration(std::string_view name) const;
   [[nodiscard]] bool flag(std::string_view name) const;
   [[nodiscard]] double number(std::string_view name) const;
@@ -72,8 +72,6 @@ class Settings {
   [[nodiscard]] Release release() const { return release_; }
   // In order of name.
   [[nodiscard]] const std::vector<Stated>& stated() const { return stated_; }
-
-  static constexpr sim::Duration forever = std::chrono::hours{24 * 365 * 100};
 
   friend bool operator==(const Settings&, const Settings&) = default;
 

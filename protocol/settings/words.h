@@ -1,0 +1,27 @@
+// Small tools for the words that users type: comparing, splitting, quoting, and finding what was meant.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace klamm::protocol {
+
+[[nodiscard]] std::string_view trim(std::string_view text);
+[[nodiscard]] std::string lower_case(std::string_view text);
+[[nodiscard]] bool equal_ignoring_case(std::string_view a, std::string_view b);
+// Trimmed, and without the empty pieces.
+[[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
+
+// For a message: in quotes, and cut short if long. Whatever looks like a credential is left out.
+[[nodiscard]] std::string in_quotes(std::string_view text);
+// "a, b or c"
+[[nodiscard]] std::string alternatives(std::span<const std::string_view> names);
+
+// The name with the fewest edits from `word`; empty if none is near.
+[[nodiscard]] std::string_view nearest(std::string_view word, std::span<const std::string_view> names);
+// The end of a message about an unknown `word`: "; did you mean 'acks'?", or failing that the names, if they are few.
+[[nodiscard]] std::string suggestion(std::string_view word, std::span<const std::string_view> names);
+
+}  // namespace klamm::protocol
