@@ -1,0 +1,53 @@
+// DescribeGroups: a group's state and members. Subscriptions and assignments show only while it is stable.
+#include "protocol/messages/describe_groups.h"
+
+#include "broker/api/handlers.h"
+#include "broker/groups/group_coordinator.h"
+
+namespace klamm::broker {
+
+using namespace protocol;
+
+namespace {
+
+constexpr int16_t first_version_naming_missing_group = 6;
+
+DescribeGroupsResponse::Group describe(Broker& broker, int16_t version, const std::string& group_id) {
+  const auto [group, error] = broker.groups->find(group_id);
+  DescribeGroupsResponse::Group described;
+  described.group_id = group_id;
+  described.error_code = error;
+  if (error != ErrorCode::none) return described;
+
+  described.group_state = state_name(group ? group->state() : GroupState::dead);
+  if (!group) {
+    if (version >= first_version_naming_missing_group) described.error_code = ErrorCode::group_id_not_found;
+    return described;
+  }
+  const bool is_stable = group->state() == GroupState::stable;
+  described.protocol_type = group->protocol_type();
+  if (is_stable) described.protocol_data = group->protocol_name().value_or("");
+  for (const auto& [member_id, member] : group->members()) {
+    DescribeGroupsResponse::Member& entry = described.members.emplace_back();
+    entry.member_id = member_id;
+    entry.group_instance_id = member.instance_id;
+    entry.client_id = member.client_id;
+    if (is_stable) {
+      entry.member_metadata = *member.metadata_for(described.protocol_data);
+      entry.member_assignment = member.assignment;
+    }
+  }
+  return described;
+}
+
+}  // namespace
+
+DescribeGroupsResponse handle(Broker& broker, const RequestContext& context, const DescribeGroupsRequest& request) {
+  DescribeGroupsResponse response;
+  for (const std::string& group_id : request.groups) {
+    response.groups.push_back(describe(broker, context.header.version, group_id));
+  }
+  return response;
+}
+
+}  // namespace klamm::broker

@@ -1,0 +1,70 @@
+// TxnOffsetCommit: stores offsets that count once the transaction's marker says commit.
+#include "protocol/messages/txn_offset_commit.h"
+
+#include "broker/api/commit_screen.h"
+#include "broker/api/handlers.h"
+#include "broker/log/log.h"
+#include "broker/transactions/transaction_coordinator.h"
+
+namespace klamm::broker {
+
+using namespace protocol;
+
+namespace {
+
+constexpr int16_t first_version_knowing_load = 2;
+
+// KIP-890: this is a transactional write like any other. It blocks, so the group is looked up afterwards.
+ErrorCode verify(Broker& broker, int16_t version, const TxnOffsetCommitRequest& request,
+                 CommitTransaction& transaction) {
+  TransactionVerifier& verifier = broker.transactions->verifier();
+  const VerificationLevel level = verification_level_of_offset_commit(version);
+  if (!verifier.applies(level)) return ErrorCode::none;
+
+  const TopicPartition partition{std::string{offsets_topic}, broker.groups->topic().partition_for(request.group_id)};
+  Log* log = broker.replicas->leader_log(partition.topic, partition.partition);
+  if (!log) return ErrorCode::not_coordinator;
+  transaction.guard = log->start_verification(request.producer_id, request.producer_epoch, no_sequence,
+                                              level == VerificationLevel::add_partition);
+  if (transaction.guard == VerificationGuard::none) return ErrorCode::none;
+
+  const ErrorCode error =
+      verifier.verify(request.transactional_id, request.producer_id, request.producer_epoch, {&partition, 1}, level)[0];
+  // Clients retry this one without looking for the group's coordinator again.
+  return error == ErrorCode::network_exception ? ErrorCode::coordinator_load_in_progress : as_coordinator_error(error);
+}
+
+ErrorCode commit(Broker& broker, int16_t version, const TxnOffsetCommitRequest& request,
+                 std::vector<PartitionCommit> commits) {
+  if (request.group_id.empty()) return ErrorCode::invalid_group_id;
+  if (request.producer_id < 0) return ErrorCode::invalid_producer_id_mapping;
+  if (const ErrorCode error = broker.groups->find(request.group_id).error; error != ErrorCode::none) return error;
+
+  CommitTransaction transaction{request.producer_id, request.producer_epoch};
+  if (const ErrorCode error = verify(broker, version, request, transaction); error != ErrorCode::none) return error;
+
+  const auto [group, error] = broker.groups->find_or_create(request.group_id);
+  if (!group) return error;
+  const Deferred<ErrorCode> answer{broker.host};
+  group->commit({request.member_id, request.group_instance_id, request.generation_id}, transaction, std::move(commits),
+                answer);
+  return answer.wait();
+}
+
+}  // namespace
+
+TxnOffsetCommitResponse handle(Broker& broker, const RequestContext& context, const TxnOffsetCommitRequest& request) {
+  CommitScreen<TxnOffsetCommitResponse> screen{broker};
+  for (const TxnOffsetCommitRequest::Topic& topic : request.topics) {
+    screen.add(topic, broker.cluster->image().topic(topic.name), ErrorCode::unknown_topic_or_partition);
+  }
+  if (screen.names_no_known_partition()) return screen.finish(ErrorCode::none);
+
+  ErrorCode outcome = commit(broker, context.header.version, request, screen.take_commits());
+  if (outcome == ErrorCode::coordinator_load_in_progress && context.header.version < first_version_knowing_load) {
+    outcome = ErrorCode::coordinator_not_available;
+  }
+  return screen.finish(outcome);
+}
+
+}  // namespace klamm::broker

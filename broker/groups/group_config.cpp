@@ -1,0 +1,18 @@
+#include "broker/groups/group_config.h"
+
+namespace klamm::broker {
+
+GroupConfig::GroupConfig(const NodeConfig& node)
+    : min_session_timeout_ms(node.settings.integer("group.min.session.timeout.ms")),
+      max_session_timeout_ms(node.settings.integer("group.max.session.timeout.ms")),
+      max_size(node.settings.integer("group.max.size")),
+      initial_rebalance_delay(node.rules.has(protocol::Rule::initial_rebalance_delay)
+                                  ? node.settings.duration("group.initial.rebalance.delay.ms")
+                                  : 0us),
+      max_metadata_bytes(node.settings.integer("offset.metadata.max.bytes")),
+      retention_ms(sim::to_millis(node.settings.duration("offsets.retention.minutes"))),
+      retention_check_interval(node.settings.duration("offsets.retention.check.interval.ms")),
+      commit_timeout(node.settings.duration("offsets.commit.timeout.ms")),
+      topic_partitions(static_cast<int32_t>(node.settings.integer("offsets.topic.num.partitions"))) {}
+
+}  // namespace klamm::broker

@@ -1,0 +1,25 @@
+// The broker settings that govern groups.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "broker/node.h"
+
+namespace klamm::broker {
+
+struct GroupConfig {
+  explicit GroupConfig(const NodeConfig& node);
+
+  int64_t min_session_timeout_ms;
+  int64_t max_session_timeout_ms;
+  size_t max_size;
+  sim::Duration initial_rebalance_delay;
+  size_t max_metadata_bytes;
+  int64_t retention_ms;
+  sim::Duration retention_check_interval;
+  sim::Duration commit_timeout;
+  int32_t topic_partitions;
+};
+
+}  // namespace klamm::broker

@@ -1,0 +1,51 @@
+#include "broker/groups/group_replay.h"
+
+#include "broker/coordination/stored_record.h"
+#include "protocol/records/control.h"
+
+namespace klamm::broker {
+
+using namespace protocol;
+
+namespace {
+
+using Groups = std::map<std::string, StoredGroup>;
+
+void replay_record(const RecordView& record, ProducerId producer, Groups& groups) {
+  if (std::optional<OffsetCommitKey> key = read_key<OffsetCommitKey>(record, 0)) {
+    GroupOffsets& offsets = groups[key->group].offsets;
+    TopicPartition partition{std::move(key->topic), key->partition};
+    if (std::optional<OffsetCommitValue> value = read_value<OffsetCommitValue>(record)) {
+      const auto write = offsets.begin_write(producer, {{std::move(partition), std::move(*value)}});
+      offsets.end_write(write, true, record.offset);
+    } else {
+      offsets.committed().erase(partition);
+    }
+  } else if (const std::optional<GroupMetadataKey> group_key = read_key<GroupMetadataKey>(record)) {
+    groups[group_key->group].metadata = read_value<GroupMetadataValue>(record);
+  }
+}
+
+void replay_batch(BatchView batch, Groups& groups) {
+  if (!batch.is_control()) {
+    const ProducerId producer = batch.is_transactional() ? batch.producer_id() : no_producer_id;
+    for (const RecordView& record : Records(batch)) replay_record(record, producer, groups);
+  } else if (const std::optional<TransactionMarker> marker = read_marker(batch)) {
+    for (auto& [group_id, group] : groups) {
+      group.offsets.end_transaction(batch.producer_id(), marker->is_commit, batch.base_offset());
+    }
+  }
+}
+
+}  // namespace
+
+Groups replay_groups(std::span<const sim::Bytes> log) {
+  Groups groups;
+  for (const sim::Bytes& chunk : log) {
+    for (const BatchView batch : Batches(chunk)) replay_batch(batch, groups);
+  }
+  std::erase_if(groups, [](const auto& entry) { return !entry.second.metadata && entry.second.offsets.empty(); });
+  return groups;
+}
+
+}  // namespace klamm::broker

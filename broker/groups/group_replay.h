@@ -1,0 +1,19 @@
+// Rebuilds groups from a partition of __consumer_offsets.
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "broker/groups/group_offsets.h"
+
+namespace klamm::broker {
+
+struct StoredGroup {
+  std::optional<GroupMetadataValue> metadata;
+  GroupOffsets offsets;
+};
+
+// By group id. Passes over records that it cannot read.
+std::map<std::string, StoredGroup> replay_groups(std::span<const sim::Bytes> log);
+
+}  // namespace klamm::broker
