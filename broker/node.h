@@ -9,6 +9,7 @@
 #include "protocol/settings/settings.h"
 #include "protocol/types.h"
 #include "sim/host.h"
+#include "sim/socket.h"
 
 namespace klamm::broker {
 

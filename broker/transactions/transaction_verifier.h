@@ -8,6 +8,7 @@
 #include "broker/coordination/deferred.h"
 #include "broker/transactions/peer_sender.h"
 #include "broker/transactions/transaction_records.h"
+#include "protocol/errors.h"
 
 namespace klamm::broker {
 
