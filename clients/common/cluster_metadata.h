@@ -84,7 +84,7 @@ class ClusterMetadata {
   // Notified when it does.
   sim::Signal& updated() { return updated_; }
 
-  void request_update() { update_requested_ = true; }
+  void request_update();
   // As above, but forgets the backoff that a run of unchanged answers has built up.
   void request_prompt_update();
   bool update_requested() const { return update_requested_; }
@@ -95,6 +95,7 @@ class ClusterMetadata {
                    protocol::LeaderEpoch epoch);
 
   // The rest is for NetworkClient.
+  void notify_of_requests(sim::Signal* signal) { requested_ = signal; }
   sim::PulseInstant next_update() const {
     return update_requested_ ? allowed_at_ : std::max(allowed_at_, refreshed_at_ + max_age_);
   }
@@ -105,6 +106,10 @@ class ClusterMetadata {
   void rebootstrap();
 
  private:
+  void update_partitions(TopicMetadata& topic, const protocol::MetadataResponse& response, size_t position,
+                         bool has_epochs);
+  void changed();
+
   sim::Host& host_;
   Options options_;
   bool tracks_epochs_;
@@ -124,6 +129,7 @@ class ClusterMetadata {
   sim::PulseInstant refreshed_at_;
   sim::PulseInstant allowed_at_;
   sim::Signal updated_;
+  sim::Signal* requested_ = nullptr;
 };
 
 // retry.backoff.ms, growing to retry.backoff.max.ms from KIP-580 on.

@@ -42,6 +42,8 @@ struct SendOptions {
   std::optional<sim::Duration> timeout;  // else request.timeout.ms
   int16_t max_version = INT16_MAX;
   bool expects_reply = true;
+  // `deadline` for a request that an idle client would not send, so that `skip` lets it time out.
+  sim::TimerKind timer = sim::TimerKind::timeout;
 };
 
 // How the trace knows a request.
@@ -52,9 +54,14 @@ struct RequestId {
 
 class NetworkClient {
  public:
+  // Java sets no timer for a request: it notices a timeout when its selector next returns, which is at the latest
+  // request.timeout.ms after it went in. That shows in a producer, which may have nothing else to wake it.
+  enum class Timeouts : uint8_t { prompt, on_waking };
+
   // Reads client.id, request.timeout.ms (librdkafka: socket.timeout.ms), the reconnect backoff, the setup and idle
   // timeouts, the socket buffers and metadata.recovery.strategy.
-  NetworkClient(sim::Host& host, const ClientConfig& config, ClusterMetadata& metadata, size_t max_in_flight);
+  NetworkClient(sim::Host& host, const ClientConfig& config, ClusterMetadata& metadata, size_t max_in_flight,
+                Timeouts timeouts = Timeouts::prompt);
   NetworkClient(const NetworkClient&) = delete;
   NetworkClient& operator=(const NetworkClient&) = delete;
   // Closes the connections; no handler runs.
@@ -72,6 +79,7 @@ class NetworkClient {
   // For a node that is ready: the version that `send` would use (-1: none), and the next request's id.
   int16_t version(protocol::NodeId node, protocol::ApiKey api) const;
   RequestId next_request_id(protocol::NodeId node) const;
+  int16_t feature_level(protocol::NodeId node, std::string_view feature) const;
 
   // The node must be ready.
   template <class Request>
@@ -84,10 +92,13 @@ class NetworkClient {
   size_t in_flight(protocol::NodeId node) const;
   // Its requests fail as `disconnected` in the next `poll`.
   void disconnect(protocol::NodeId node);
+  // For a client that is closed but not yet destroyed. Nobody may poll afterwards.
+  void disconnect_all();
 
   // Does what is due and runs handlers. If there was nothing, first waits for news, `wake` or the timeout, which is of
   // that kind; the client's own timeouts have their own timers. It may return early, so call it in a loop.
-  void poll(sim::Duration timeout, sim::TimerKind kind);
+  // `unwatched` is the time to something that the caller too only notices on waking.
+  void poll(sim::Duration timeout, sim::TimerKind kind, sim::Duration unwatched = sim::forever);
   // Ends the wait in `poll`, or else spares the next call its wait. Never blocks.
   void wake();
 
@@ -108,13 +119,18 @@ class NetworkClient {
   void connect(const Node& node);
   void close(Link& link, ClientResponse::Outcome outcome);
   void drop(Link& link, ClientResponse::Outcome outcome);
-  bool serve(Link& link);
+  void serve(Link& link);
+  void receive(Link& link);
   void arm_timeout(Link& link);
+  sim::Duration selector_timeout(sim::Duration unwatched) const;
   bool serve_all();
+  void run_handlers();
+  const Node* least_loaded_in_any_state();
   bool metadata_due() const;
   void update_metadata();
-  void request_metadata(const Node& node);
-  void rebootstrap();
+  void seek_metadata();
+  void request_metadata(protocol::NodeId node);
+  void rebootstrap_if_overdue();
   void wake_for_metadata(sim::PulseInstant at, sim::TimerKind kind);
 
   sim::Host& host_;
@@ -126,8 +142,12 @@ class NetworkClient {
   sim::PulseInstant metadata_timer_at_;
   std::vector<std::unique_ptr<Link>> links_;
   std::vector<Completion> completions_;
+  size_t next_completion_ = 0;
   bool woken_ = false;
+  bool eventful_ = false;
   bool metadata_in_flight_ = false;
+  // Java would now be waking every reconnect.backoff.ms, to find a node for its metadata request.
+  bool restless_ = false;
   std::optional<sim::PulseInstant> metadata_sought_since_;
 };
 

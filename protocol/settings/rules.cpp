@@ -78,6 +78,7 @@ constexpr Lifetime lifetimes[] = {
     since(Rule::transaction_calls_time_out, 2, 3),
     since(Rule::send_error_aborts_transaction, 3, 2),
     since(Rule::invalid_producer_id_mapping_is_fatal, 4, 0),
+    since(Rule::partitioner_asked_once, 4, 0),
     since(Rule::consumer_api_timeout, 2, 0),
     since(Rule::consumer_detects_truncation, 2, 3),
     since(Rule::cooperative_rebalancing, 2, 4),

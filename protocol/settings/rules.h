@@ -160,6 +160,8 @@ enum class Rule : uint8_t {
   send_error_aborts_transaction,
   // 4.0. INVALID_PRODUCER_ID_MAPPING ends a transactional producer.
   invalid_producer_id_mapping_is_fatal,
+  // 4.0, KAFKA-9965. A partitioner is asked once for a record. OFF, from 2.4: again if the record starts a batch.
+  partitioner_asked_once,
 
   // Consumer
 

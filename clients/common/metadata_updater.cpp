@@ -1,0 +1,139 @@
+// The part of NetworkClient that chooses a node and asks it for metadata.
+#include <algorithm>
+
+#include "clients/common/network_link.h"
+#include "protocol/messages/metadata.h"
+
+namespace klamm::clients {
+
+using protocol::Rule;
+
+const Node* NetworkClient::least_loaded_node() {
+  if (!tuning_->rules.has(Rule::prefer_connected_nodes)) return least_loaded_in_any_state();
+  const std::vector<Node>& nodes = metadata_.nodes();
+  const bool rotates = tuning_->rules.has(Rule::connection_setup_timeout);
+  const Node* connected = nullptr;
+  const Node* preparing = nullptr;
+  const Node* unconnected = nullptr;
+  size_t least_load = SIZE_MAX;
+  sim::PulseInstant oldest_attempt = sim::PulseInstant::max();
+  const size_t start = host_.random().below(nodes.size());
+  for (size_t step = 0; step < nodes.size(); ++step) {
+    const Node& node = nodes[(start + step) % nodes.size()];
+    const Link* link = find(node.id);
+    if (can_send(link)) {
+      if (link->requests.size() >= least_load) continue;
+      least_load = link->requests.size();
+      connected = &node;
+    } else if (link && link->preparing()) {
+      preparing = &node;
+    } else if (can_connect(link)) {
+      const sim::PulseInstant attempt = link ? link->last_attempt : sim::PulseInstant::min();
+      if (rotates && attempt >= oldest_attempt) continue;
+      oldest_attempt = attempt;
+      unconnected = &node;
+    }
+  }
+  if (connected) return connected;
+  return preparing ? preparing : unconnected;
+}
+
+const Node* NetworkClient::least_loaded_in_any_state() {
+  const std::vector<Node>& nodes = metadata_.nodes();
+  const Node* found = nullptr;
+  size_t least_load = SIZE_MAX;
+  const size_t start = host_.random().below(nodes.size());
+  for (size_t step = 0; step < nodes.size(); ++step) {
+    const Node& node = nodes[(start + step) % nodes.size()];
+    const Link* link = find(node.id);
+    const size_t load = link ? link->requests.size() + (link->state == Link::State::negotiating ? 1 : 0) : 0;
+    if (load == 0 && can_send(link) && !metadata_due()) return &node;
+    const bool backing_off = link && link->state == Link::State::closed && !can_connect(link);
+    if (backing_off || load >= least_load) continue;
+    least_load = load;
+    found = &node;
+  }
+  return found;
+}
+
+bool NetworkClient::metadata_due() const {
+  return !metadata_in_flight_ && host_.pulse_now() >= metadata_.next_update();
+}
+
+void NetworkClient::wake_for_metadata(sim::PulseInstant at, sim::TimerKind kind) {
+  if (metadata_timer_.armed() && at == metadata_timer_at_) return;
+  metadata_timer_at_ = at;
+  metadata_timer_.arm(at - host_.pulse_now(), kind);
+}
+
+void NetworkClient::update_metadata() {
+  restless_ = false;
+  if (metadata_sought_since_) rebootstrap_if_overdue();
+  if (metadata_due()) {
+    seek_metadata();
+  } else if (!metadata_in_flight_) {
+    wake_for_metadata(metadata_.next_update(),
+                      metadata_.update_requested() ? sim::TimerKind::beat : sim::TimerKind::refresh);
+  }
+}
+
+// KIP-1102
+void NetworkClient::rebootstrap_if_overdue() {
+  if (host_.pulse_now() - *metadata_sought_since_ <= tuning_->rebootstrap_trigger) return;
+  for (const Node& node : metadata_.nodes()) disconnect(node.id);
+  metadata_.rebootstrap();
+  metadata_sought_since_ = host_.pulse_now();
+}
+
+void NetworkClient::seek_metadata() {
+  const sim::PulseInstant now = host_.pulse_now();
+  if (!metadata_sought_since_) metadata_sought_since_ = now;
+  const auto any_node_is = [this](Link::State state) {
+    return std::ranges::any_of(metadata_.nodes(), [&](const Node& node) {
+      const Link* link = find(node.id);
+      return link && link->state == state;
+    });
+  };
+
+  const Node* node = least_loaded_node();
+  if (!node && tuning_->rebootstraps && !any_node_is(Link::State::ready)) {
+    metadata_.rebootstrap();
+    metadata_sought_since_ = now;
+    node = least_loaded_node();
+  }
+  if (node && can_send(find(node->id))) return request_metadata(node->id);
+
+  if (node && !any_node_is(Link::State::connecting) && can_connect(find(node->id))) connect(*node);
+  restless_ = !node || any_node_is(Link::State::connecting);
+
+  // Java tries again every reconnect.backoff.ms. Only these two things can turn out differently without news.
+  sim::Duration delay = sim::forever;
+  if (!node) {
+    for (const Node& other : metadata_.nodes()) delay = std::min(delay, connection_delay(other.id));
+  } else if (!tuning_->rules.has(Rule::prefer_connected_nodes) && restless_ && any_node_is(Link::State::ready)) {
+    delay = std::max(tuning_->reconnect.initial, clock_tick);
+  }
+  if (delay < sim::forever) {
+    wake_for_metadata(now + delay, sim::TimerKind::beat);
+  } else {
+    metadata_timer_.cancel();
+  }
+}
+
+void NetworkClient::request_metadata(protocol::NodeId node) {
+  metadata_in_flight_ = true;
+  metadata_timer_.cancel();
+  // Requests that had to give way to this one may go now.
+  eventful_ = true;
+  send(node, metadata_.begin_update(), [this](const ClientResponse& response) {
+    metadata_in_flight_ = false;
+    if (!response.answered()) return metadata_.fail_update();
+    const auto answer = response.as<protocol::MetadataResponse>();
+    for (const auto& topic : answer.topics) note_error(topic.error_code);
+    if (answer.brokers.empty()) return metadata_.fail_update();
+    metadata_.update(answer, response.reply.version);
+    metadata_sought_since_.reset();
+  });
+}
+
+}  // namespace klamm::clients

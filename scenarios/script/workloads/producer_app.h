@@ -1,0 +1,13 @@
+// A scenario's producing application.
+#pragma once
+
+#include "scenarios/script/client_spec.h"
+#include "sim/host.h"
+
+namespace klamm::script {
+
+// The spec's settings must have bootstrap.servers and client.id. `every` counts from the first start, a restart goes on
+// with the next record, and the process ends once the producer is closed.
+sim::Host::Main producer_app(const ProducerSpec& spec);
+
+}  // namespace klamm::script
