@@ -11,7 +11,7 @@ class ControllerServer;
 
 class Controller {
  public:
-  // Recovers the metadata log from host.disk("metadata") and listens on controller_port. May block on the disk.
+  // Recovers the metadata log from host.disk("metadata") and listens on controller_port.
   Controller(sim::Host& host, const NodeConfig& config);
   ~Controller();
 

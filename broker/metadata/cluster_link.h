@@ -18,8 +18,10 @@ namespace klamm::broker {
 
 class BrokerLifecycle;
 class ControllerLocator;
-class ControllerRequests;
+class DirectoryReporter;
 class MetadataFollower;
+class ProducerIdPool;
+class TopicCreator;
 
 class ClusterLink {
  public:
@@ -41,7 +43,7 @@ class ClusterLink {
   // No listener is called after it.
   void leave();
 
-  // Empty until the listeners' first call.
+  // Not to be acted on before the listeners' first call.
   const MetadataImage& image() const { return image_; }
   BrokerEpoch broker_epoch() const;
   // The settings of this broker's file with its dynamic ones on top; current by the time listeners are called.
@@ -59,8 +61,6 @@ class ClusterLink {
 
   // For ControllerChannel.
   ControllerLocator& locator() { return *locator_; }
-  // Runs an admin request on the active controller and returns its answer; see broker/api/forward.h.
-  ControllerRequests& requests() { return *requests_; }
 
  private:
   void publish(const MetadataDelta& delta);
@@ -72,7 +72,9 @@ class ClusterLink {
   std::unique_ptr<ControllerLocator> locator_;
   std::unique_ptr<MetadataFollower> follower_;
   std::unique_ptr<BrokerLifecycle> lifecycle_;
-  std::unique_ptr<ControllerRequests> requests_;
+  std::unique_ptr<TopicCreator> topic_creator_;
+  std::unique_ptr<ProducerIdPool> producer_ids_;
+  std::unique_ptr<DirectoryReporter> directories_;
 };
 
 }  // namespace klamm::broker

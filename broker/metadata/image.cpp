@@ -25,6 +25,13 @@ void set_or_erase(ConfigMap& config, ConfigRecord& record) {
 
 }  // namespace
 
+bool is_valid_topic_name(std::string_view name) {
+  constexpr size_t max_length = 249;
+  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
+  return !name.empty() && name.size() <= max_length && name != "." && name != ".." &&
+         name.find_first_not_of(allowed) == std::string_view::npos;
+}
+
 void MetadataImage::apply(MetadataRecord record, MetadataDelta* delta) {
   std::visit([&](auto& alternative) { replay(alternative, delta); }, record);
 }

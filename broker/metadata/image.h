@@ -18,6 +18,8 @@ inline bool is_internal_topic(std::string_view name) {
   return name == offsets_topic || name == transaction_state_topic;
 }
 
+bool is_valid_topic_name(std::string_view name);
+
 // Dynamic settings by Kafka's names.
 using ConfigMap = std::map<std::string, std::string, std::less<>>;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
@@ -9,6 +10,7 @@
 
 #include "protocol/types.h"
 #include "sim/bytes.h"
+#include "sim/random.h"
 
 namespace klamm::broker {
 
@@ -46,7 +48,21 @@ struct PartitionState {
   int32_t partition_epoch = 0;  // rises with every change
 
   Uuid directory_of(NodeId broker) const;
+  bool is_reassigning() const { return !adding.empty() || !removing.empty(); }
   bool operator==(const PartitionState&) const = default;
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.replicas);
+    wire(m.isr);
+    wire(m.leader);
+    wire(m.last_known_leader);
+    wire(m.leader_epoch);
+    wire(m.partition_epoch);
+    wire(m.directories);
+    wire(m.adding);
+    wire(m.removing);
+    wire(m.eligible);
+  }
 };
 
 struct BrokerRegistration {
@@ -64,27 +80,58 @@ struct BrokerRegistration {
   // A replica whose directory is not known yet counts as online.
   bool has_online_directory(const Uuid& directory) const;
   bool operator==(const BrokerRegistration&) const = default;
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.id);
+    wire(m.epoch);
+    wire(m.incarnation);
+    wire(m.host);
+    wire(m.port);
+    wire(m.directories);
+    wire(m.fenced);
+    wire(m.in_controlled_shutdown);
+  }
 };
 
 // Registers a broker, or replaces its registration with a changed one.
 struct BrokerRecord {
   BrokerRegistration broker;
+
+  static void fields(auto& wire, auto& m) { wire(m.broker); }
 };
 
 struct TopicRecord {
   std::string name;
   Uuid id;
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.name);
+    wire(m.id);
+  }
 };
 
 struct RemoveTopicRecord {
   Uuid id;
+
+  static void fields(auto& wire, auto& m) { wire(m.id); }
 };
+
+// Where a new leader came from; `none` if the leader is the same or there is none.
+enum class LeaderSource : int8_t { none, in_sync, eligible, last_known_leader, unclean };
 
 // Adds the topic's next partition, or replaces the state of one that it has.
 struct PartitionRecord {
   Uuid topic_id;
   PartitionIndex index = 0;
   PartitionState state;
+  LeaderSource leader_source = LeaderSource::none;
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.topic_id);
+    wire(m.index);
+    wire(m.state);
+    wire(m.leader_source);
+  }
 };
 
 // Kafka's numbers for the owners of dynamic settings.
@@ -95,25 +142,35 @@ struct ConfigRecord {
   std::string resource_name;  // a topic, a broker's id, or empty for the default of all brokers
   std::string name;
   std::optional<std::string> value;  // none: back to the default
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.resource);
+    wire(m.resource_name);
+    wire(m.name);
+    wire(m.value);
+  }
 };
 
 struct ProducerIdsRecord {
   int64_t next_producer_id = 0;
+
+  static void fields(auto& wire, auto& m) { wire(m.next_producer_id); }
 };
 
 using MetadataRecord =
     std::variant<BrokerRecord, TopicRecord, RemoveTopicRecord, PartitionRecord, ConfigRecord, ProducerIdsRecord>;
 
-// The value of a record in the metadata log, and back. Decoding throws protocol::MalformedMessage.
-sim::Bytes encode_metadata_record(const MetadataRecord& record);
-MetadataRecord decode_metadata_record(const sim::Bytes& value);
+// Appends the value that the record has in the metadata log.
+void encode_metadata_record(sim::ByteBuffer& buffer, const MetadataRecord& record);
+// Visits the records in whole batches of the metadata log, with their offsets. Control batches hold none.
+void for_each_metadata_record(const sim::Bytes& batches, const std::function<void(Offset, MetadataRecord)>& visit);
+
+inline Uuid random_uuid(sim::Random& random) {
+  const uint64_t high = random.next();
+  return {high, random.next()};
+}
 
 // The id of the log directory at `index` in a broker's `log.dirs`.
-inline Uuid directory_id(NodeId broker, size_t index) {
-  Uuid id;
-  id.high = broker + 1;
-  id.low = index + 1;
-  return id;
-}
+inline Uuid directory_id(NodeId broker, size_t index) { return {static_cast<uint64_t>(broker) + 1, index + 1}; }
 
 }  // namespace klamm::broker

@@ -1,5 +1,5 @@
-// What the controller decided. Every voter publishes these as it applies a COMMITTED metadata record, on replay too,
-// so that a controller's death loses none; metadata_offset, the record's, lets observers drop the repeats.
+// What the controller decided. The active controller publishes these as their records are COMMITTED, before any broker
+// sees them. Each new one repeats the earlier ones, so that none is lost; metadata_offset lets observers drop repeats.
 #pragma once
 
 #include <cstdint>
@@ -57,7 +57,7 @@ struct TopicDeleted {
   sim::Name topic;
 };
 
-// The active controller alone, as it decides to create a topic for a Metadata request.
+// The broker that asked for a topic because of a Metadata request, once the controller has created it.
 struct TopicAutoCreated {
   static constexpr sim::EventType type{"topic_auto_created", "topic:name"};
   sim::Name topic;

@@ -39,6 +39,7 @@ constexpr Lifetime lifetimes[] = {
     since(Rule::first_batch_comes_whole, 0, 0),
     since(Rule::eligible_leader_replicas, 4, 1),
     since(Rule::periodic_unclean_election, 3, 9),
+    since(Rule::isr_shrink_keeps_leader_epoch, 3, 6),
     since(Rule::offsets_topic_needs_all_replicas, 0, 11),
     since(Rule::delete_records, 0, 11),
     since(Rule::retention_stops_at_high_watermark, 0, 11),

@@ -69,6 +69,8 @@ enum class Rule : uint8_t {
   eligible_leader_replicas,
   // 3.9. Under KRaft a periodic task elects where unclean election has since been allowed.
   periodic_unclean_election,
+  // 3.6, KAFKA-15021. Under KRaft an ISR can shrink within a leader epoch. OFF: each shrink starts a new one.
+  isr_shrink_keeps_leader_epoch,
   // 0.11, KIP-115. The offsets topic waits for its full replication factor. OFF: it takes the brokers that are up.
   offsets_topic_needs_all_replicas,
 

@@ -110,20 +110,22 @@ std::optional<LogPosition> Consensus::divergence(LogPosition other) const {
   return own;
 }
 
-bool Consensus::on_fetch(const FetchAsk& ask) {
-  if (!leads(ask.epoch)) return false;
+bool Consensus::serves(const FetchAsk& ask) const {
+  // An observer holds only committed records, which every later leader has too.
+  return member(ask.replica) ? leads(ask.epoch) : role_ == Role::leader && ask.epoch <= election_.epoch;
+}
+
+void Consensus::on_fetch(const FetchAsk& ask) {
   Member* voter = member(ask.replica);
-  if (voter && !divergence(ask.log_end)) {
-    voter->log_end = ask.log_end.offset;
-    advance_high_watermark();
-  }
-  return true;
+  if (!voter || !serves(ask) || divergence(ask.log_end)) return;
+  voter->log_end = ask.log_end.offset;
+  advance_high_watermark();
 }
 
 FetchAnswer Consensus::answer_fetch(const FetchAsk& ask) const {
   FetchAnswer answer;
   answer.view = view();
-  answer.served = leads(ask.epoch);
+  answer.served = serves(ask);
   if (!answer.served) return answer;
   answer.high_watermark = high_watermark_;
   answer.diverging = divergence(ask.log_end);
@@ -169,8 +171,9 @@ std::vector<NodeId> Consensus::successors() const {
   for (const Member& voter : voters_) {
     if (voter.id != self_) others.push_back(voter.id);
   }
-  std::stable_sort(others.begin(), others.end(),
-                   [&](NodeId left, NodeId right) { return member(left)->log_end > member(right)->log_end; });
+  std::sort(others.begin(), others.end(), [&](NodeId left, NodeId right) {
+    return std::pair{-member(left)->log_end, left} < std::pair{-member(right)->log_end, right};
+  });
   return others;
 }
 

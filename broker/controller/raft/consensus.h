@@ -1,7 +1,7 @@
 // The rules of Kafka's Raft (KIP-595, with KIP-996's pre-vote) for one voter, free of time, disk and network.
 // Followers pull: a fetch is both the request for more and the acknowledgement of what came before.
 //
-// The caller must make election() and log() durable before any message that this class has made leaves the node.
+// The caller must make election() durable before any message leaves the node, and log() before a fetch does.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,7 @@ namespace klamm::broker::raft {
 inline constexpr NodeId nobody = -1;
 
 enum class Role : uint8_t {
-  unattached,   // knows no leader
+  unattached,  // knows no leader
   follower,
   prospective,  // asks whether it could win, without disturbing the epoch
   candidate,
@@ -60,7 +60,7 @@ struct FetchAsk {
 
 struct FetchAnswer {
   Leadership view;
-  bool served = false;  // by the leader of the epoch asked for
+  bool served = false;  // by a leader
   std::optional<LogPosition> diverging;
   Offset high_watermark = 0;
   std::vector<Batch> batches;
@@ -94,8 +94,8 @@ class Consensus {
   void on_vote_answer(NodeId voter, const VoteAsk& ask, const VoteAnswer& answer);
 
   FetchAsk fetch_ask() const { return {self_, election_.epoch, log_.end()}; }
-  // Counts a voter's progress. Returns whether this node leads the epoch asked for.
-  bool on_fetch(const FetchAsk& ask);
+  // Counts a voter's progress.
+  void on_fetch(const FetchAsk& ask);
   // Voters get everything; observers only what is committed, so that they never have to truncate.
   FetchAnswer answer_fetch(const FetchAsk& ask) const;
   // Returns whether it was a good answer from the current leader.
@@ -120,6 +120,7 @@ class Consensus {
   void give_up_standing();
   void advance_high_watermark();
   bool leads(Epoch epoch) const { return role_ == Role::leader && epoch == election_.epoch; }
+  bool serves(const FetchAsk& ask) const;
   std::optional<LogPosition> divergence(LogPosition other) const;
   Member* member(NodeId id);
   const Member* member(NodeId id) const;

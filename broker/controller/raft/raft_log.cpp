@@ -3,7 +3,21 @@
 #include <algorithm>
 #include <utility>
 
+#include "protocol/records/batch.h"
+
 namespace klamm::broker::raft {
+
+std::vector<Batch> split_batches(const sim::Bytes& bytes) {
+  std::vector<Batch> batches;
+  size_t position = 0;
+  for (const protocol::BatchView batch : protocol::Batches(bytes)) {
+    if (!batch.is_intact()) break;
+    batches.push_back(
+        {batch.leader_epoch(), batch.base_offset(), batch.next_offset(), bytes.slice(position, batch.size())});
+    position += batch.size();
+  }
+  return batches;
+}
 
 LogPosition RaftLog::end() const {
   return batches_.empty() ? LogPosition{} : LogPosition{batches_.back().epoch, batches_.back().end_offset};
@@ -19,7 +33,8 @@ LogPosition RaftLog::end_of(Epoch epoch) const {
 std::span<const Batch> RaftLog::read(Offset from, Offset to) const {
   const auto first = std::partition_point(batches_.begin(), batches_.end(),
                                           [&](const Batch& batch) { return batch.base_offset < from; });
-  const auto last = std::partition_point(first, batches_.end(), [&](const Batch& batch) { return batch.end_offset <= to; });
+  const auto last =
+      std::partition_point(first, batches_.end(), [&](const Batch& batch) { return batch.end_offset <= to; });
   return {first, last};
 }
 

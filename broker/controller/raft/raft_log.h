@@ -29,6 +29,9 @@ struct Batch {
   sim::Bytes bytes;
 };
 
+// The record batches in `bytes`, up to the first that is torn or fails its checksum.
+std::vector<Batch> split_batches(const sim::Bytes& bytes);
+
 class RaftLog {
  public:
   LogPosition end() const;

@@ -1,0 +1,56 @@
+#include "broker/api/forward.h"
+
+#include "broker/metadata/controller_channel.h"
+#include "protocol/error_reply.h"
+
+namespace klamm::broker {
+namespace {
+
+template <class Request>
+typename Request::Response forward(Broker& broker, const Request& request) {
+  ControllerChannel channel{broker.host, *broker.cluster};
+  auto response = channel.call(request);
+  return response ? std::move(*response) : protocol::error_response(request, protocol::ErrorCode::request_timed_out);
+}
+
+}  // namespace
+
+protocol::DeleteTopicsResponse handle(Broker& broker, const RequestContext&,
+                                      const protocol::DeleteTopicsRequest& request) {
+  // The controller is asked in the newest version, which has no plain list of names.
+  protocol::DeleteTopicsRequest newest = request;
+  for (std::string& name : std::exchange(newest.topic_names, {})) newest.topics.push_back({std::move(name), {}});
+  return forward(broker, newest);
+}
+
+protocol::CreateTopicsResponse handle(Broker& broker, const RequestContext&,
+                                      const protocol::CreateTopicsRequest& request) {
+  return forward(broker, request);
+}
+
+protocol::CreatePartitionsResponse handle(Broker& broker, const RequestContext&,
+                                          const protocol::CreatePartitionsRequest& request) {
+  return forward(broker, request);
+}
+
+protocol::IncrementalAlterConfigsResponse handle(Broker& broker, const RequestContext&,
+                                                 const protocol::IncrementalAlterConfigsRequest& request) {
+  return forward(broker, request);
+}
+
+protocol::ElectLeadersResponse handle(Broker& broker, const RequestContext&,
+                                      const protocol::ElectLeadersRequest& request) {
+  return forward(broker, request);
+}
+
+protocol::AlterPartitionReassignmentsResponse handle(Broker& broker, const RequestContext&,
+                                                     const protocol::AlterPartitionReassignmentsRequest& request) {
+  return forward(broker, request);
+}
+
+protocol::ListPartitionReassignmentsResponse handle(Broker& broker, const RequestContext&,
+                                                    const protocol::ListPartitionReassignmentsRequest& request) {
+  return forward(broker, request);
+}
+
+}  // namespace klamm::broker

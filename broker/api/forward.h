@@ -1,0 +1,27 @@
+// The admin requests that a broker passes on to the active controller.
+#pragma once
+
+#include "broker/api/request_context.h"
+#include "broker/broker.h"
+#include "protocol/messages/alter_partition_reassignments.h"
+#include "protocol/messages/create_partitions.h"
+#include "protocol/messages/create_topics.h"
+#include "protocol/messages/delete_topics.h"
+#include "protocol/messages/elect_leaders.h"
+#include "protocol/messages/incremental_alter_configs.h"
+#include "protocol/messages/list_partition_reassignments.h"
+
+namespace klamm::broker {
+
+protocol::CreateTopicsResponse handle(Broker&, const RequestContext&, const protocol::CreateTopicsRequest&);
+protocol::DeleteTopicsResponse handle(Broker&, const RequestContext&, const protocol::DeleteTopicsRequest&);
+protocol::CreatePartitionsResponse handle(Broker&, const RequestContext&, const protocol::CreatePartitionsRequest&);
+protocol::IncrementalAlterConfigsResponse handle(Broker&, const RequestContext&,
+                                                 const protocol::IncrementalAlterConfigsRequest&);
+protocol::ElectLeadersResponse handle(Broker&, const RequestContext&, const protocol::ElectLeadersRequest&);
+protocol::AlterPartitionReassignmentsResponse handle(Broker&, const RequestContext&,
+                                                     const protocol::AlterPartitionReassignmentsRequest&);
+protocol::ListPartitionReassignmentsResponse handle(Broker&, const RequestContext&,
+                                                    const protocol::ListPartitionReassignmentsRequest&);
+
+}  // namespace klamm::broker

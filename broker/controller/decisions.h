@@ -1,0 +1,59 @@
+// What the active controller does for each request that needs no more than the cluster's state. Each writes its
+// records and returns the answer, which the caller holds back until they are committed.
+#pragma once
+
+#include "broker/controller/cluster_state.h"
+
+namespace klamm::protocol {
+struct AllocateProducerIdsRequest;
+struct AllocateProducerIdsResponse;
+struct AlterPartitionReassignmentsRequest;
+struct AlterPartitionReassignmentsResponse;
+struct AlterPartitionRequest;
+struct AlterPartitionResponse;
+struct AssignReplicasToDirsRequest;
+struct AssignReplicasToDirsResponse;
+struct CreatePartitionsRequest;
+struct CreatePartitionsResponse;
+struct CreateTopicsRequest;
+struct CreateTopicsResponse;
+struct DeleteTopicsRequest;
+struct DeleteTopicsResponse;
+struct ElectLeadersRequest;
+struct ElectLeadersResponse;
+struct IncrementalAlterConfigsRequest;
+struct IncrementalAlterConfigsResponse;
+struct ListPartitionReassignmentsRequest;
+struct ListPartitionReassignmentsResponse;
+}  // namespace klamm::protocol
+
+namespace klamm::broker {
+
+// broker_requests.cpp
+protocol::AlterPartitionResponse decide(ClusterState&, const protocol::AlterPartitionRequest&);
+protocol::AssignReplicasToDirsResponse decide(ClusterState&, const protocol::AssignReplicasToDirsRequest&);
+protocol::AllocateProducerIdsResponse decide(ClusterState&, const protocol::AllocateProducerIdsRequest&);
+
+// topics.cpp
+protocol::CreateTopicsResponse decide(ClusterState&, const protocol::CreateTopicsRequest&);
+protocol::CreatePartitionsResponse decide(ClusterState&, const protocol::CreatePartitionsRequest&);
+protocol::DeleteTopicsResponse decide(ClusterState&, const protocol::DeleteTopicsRequest&);
+
+// reassignments.cpp
+protocol::AlterPartitionReassignmentsResponse decide(ClusterState&,
+                                                     const protocol::AlterPartitionReassignmentsRequest&);
+protocol::ListPartitionReassignmentsResponse decide(ClusterState&, const protocol::ListPartitionReassignmentsRequest&);
+
+// elections.cpp
+protocol::ElectLeadersResponse decide(ClusterState&, const protocol::ElectLeadersRequest&);
+// auto.leader.rebalance.enable
+void balance_leaders(ClusterState&);
+// For partitions without a leader whose topic has since come to allow it.
+void elect_unclean_leaders(ClusterState&);
+
+// dynamic_settings.cpp
+protocol::IncrementalAlterConfigsResponse decide(ClusterState&, const protocol::IncrementalAlterConfigsRequest&);
+// Checks a setting and puts its value in Kafka's own form. The value is cleared if the release lacks the setting.
+std::optional<Refusal> normalize_setting(const ClusterState&, ConfigRecord&);
+
+}  // namespace klamm::broker

@@ -1,0 +1,142 @@
+// Changing the settings of topics and running brokers (KIP-226, KIP-339).
+#include <algorithm>
+#include <charconv>
+
+#include "broker/controller/decisions.h"
+#include "protocol/messages/incremental_alter_configs.h"
+#include "protocol/settings/definitions.h"
+
+namespace klamm::broker {
+namespace {
+
+using protocol::ErrorCode;
+using protocol::IncrementalAlterConfigsRequest;
+using protocol::Rule;
+using protocol::Scope;
+using protocol::Settings;
+
+enum class Operation : int8_t { set, remove, append, subtract };
+
+constexpr std::string_view min_isr_setting = "min.insync.replicas";
+
+std::optional<Refusal> check_resource(const ClusterState& state, ConfigResource resource, const std::string& name) {
+  if (resource == ConfigResource::topic) {
+    return state.image().topic(name) ? std::nullopt : std::optional{unknown_topic(name)};
+  }
+  if (resource != ConfigResource::broker) return Refusal{ErrorCode::invalid_request, "unsupported type of resource"};
+  if (name.empty()) return std::nullopt;
+  NodeId id = -1;
+  std::from_chars(name.data(), name.data() + name.size(), id);
+  if (name == std::to_string(id) && state.image().broker(id)) return std::nullopt;
+  return Refusal{ErrorCode::broker_id_not_registered, fmt::format("broker {} is not registered", name)};
+}
+
+// The value of a list after an append or a subtraction. Throws BadSetting.
+std::string edit_list(const ClusterState& state, const ConfigRecord& record, Operation operation) {
+  const bool is_topic = record.resource == ConfigResource::topic;
+  const protocol::Definition* definition = find_definition(is_topic ? Scope::topic : Scope::broker, record.name);
+  if (!definition || definition->type != protocol::Definition::Type::list) {
+    throw protocol::BadSetting(fmt::format("{} is not a list", record.name));
+  }
+  Settings settings = is_topic ? Settings::topic_defaults(state.config().settings) : state.config().settings;
+  const ConfigMap* stated = is_topic ? &state.image().topic(record.resource_name)->config
+                                     : state.image().broker_resource_config(record.resource_name);
+  if (stated && stated->contains(record.name)) settings.set(record.name, stated->at(record.name));
+  std::vector<std::string> items = settings.list(record.name);
+  settings.set(record.name, *record.value);
+  for (const std::string& item : settings.list(record.name)) {
+    if (operation == Operation::subtract) {
+      std::erase(items, item);
+    } else if (std::find(items.begin(), items.end(), item) == items.end()) {
+      items.push_back(item);
+    }
+  }
+  std::string text;
+  for (const std::string& item : items) text += (text.empty() ? "" : ",") + item;
+  return text;
+}
+
+std::optional<Refusal> prepare(const ClusterState& state, ConfigRecord& record, Operation operation) {
+  if (operation < Operation::set || operation > Operation::subtract) {
+    return Refusal{ErrorCode::invalid_request, "unknown operation"};
+  }
+  if (record.resource == ConfigResource::broker) {
+    if (find_definition(Scope::broker, record.name) && !protocol::is_dynamic(record.name)) {
+      return Refusal{ErrorCode::invalid_request, fmt::format("{} cannot change while a broker runs", record.name)};
+    }
+    // KIP-966: the controller and every leader must agree on the minimum.
+    if (record.name == min_isr_setting && !record.resource_name.empty() && state.has(Rule::eligible_leader_replicas)) {
+      return Refusal{ErrorCode::invalid_config, "with eligible leader replicas, all brokers share min.insync.replicas"};
+    }
+  }
+  if (operation == Operation::remove) {
+    record.value.reset();
+    return std::nullopt;
+  }
+  if (!record.value) return Refusal{ErrorCode::invalid_request, fmt::format("{} has no value", record.name)};
+  try {
+    if (operation != Operation::set) record.value = edit_list(state, record, operation);
+  } catch (const protocol::BadSetting& bad) {
+    return Refusal{ErrorCode::invalid_config, bad.what()};
+  }
+  return normalize_setting(state, record);
+}
+
+// Under another minimum the high watermark may move past what the eligible replicas hold.
+void clear_eligible_replicas(ClusterState& state, const TopicImage& topic) {
+  for (PartitionIndex index = 0; const PartitionState* partition = topic.partition(index); ++index) {
+    if (partition->eligible.empty()) continue;
+    PartitionState wanted = *partition;
+    wanted.eligible.clear();
+    state.update(topic, index, std::move(wanted), state.policy_for(topic));
+  }
+}
+
+std::optional<Refusal> alter(ClusterState& state, const IncrementalAlterConfigsRequest::Resource& asked,
+                             bool validate_only) {
+  const auto resource = static_cast<ConfigResource>(asked.resource_type);
+  if (auto refusal = check_resource(state, resource, asked.resource_name)) return refusal;
+  std::vector<ConfigRecord> records;
+  for (const auto& config : asked.configs) {
+    records.push_back({resource, asked.resource_name, config.name, config.value});
+    if (auto refusal = prepare(state, records.back(), static_cast<Operation>(config.config_operation))) return refusal;
+  }
+  if (validate_only) return std::nullopt;
+  for (const ConfigRecord& record : records) {
+    state.write(record);
+    if (record.name != min_isr_setting) continue;
+    for (const auto& [name, topic] : state.image().topics()) {
+      if (resource == ConfigResource::broker || name == asked.resource_name) clear_eligible_replicas(state, topic);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Refusal> normalize_setting(const ClusterState& state, ConfigRecord& record) {
+  Settings settings{record.resource == ConfigResource::topic ? Scope::topic : Scope::broker,
+                    state.config().settings.release()};
+  try {
+    settings.set(record.name, *record.value);
+  } catch (const protocol::BadSetting& bad) {
+    return Refusal{ErrorCode::invalid_config, bad.what()};
+  }
+  record.value = settings.stated().empty() ? std::nullopt : std::optional{settings.stated().front().value};
+  return std::nullopt;
+}
+
+protocol::IncrementalAlterConfigsResponse decide(ClusterState& state, const IncrementalAlterConfigsRequest& request) {
+  protocol::IncrementalAlterConfigsResponse response;
+  for (const auto& resource : request.resources) {
+    auto& result = response.responses.emplace_back();
+    result.resource_type = resource.resource_type;
+    result.resource_name = resource.resource_name;
+    if (const auto refusal = alter(state, resource, request.validate_only)) refusal->write_to(result);
+  }
+  // KRaft's controller leaves this to its periodic search.
+  if (state.has(Rule::zookeeper) && !request.validate_only) elect_unclean_leaders(state);
+  return response;
+}
+
+}  // namespace klamm::broker

@@ -1,0 +1,132 @@
+#include "broker/metadata/broker_lifecycle.h"
+
+#include "broker/metadata/session_timing.h"
+
+namespace klamm::broker {
+namespace {
+
+using protocol::ErrorCode;
+using sim::TimerKind;
+
+constexpr protocol::Backoff registration_backoff{100ms, 1s};
+constexpr sim::Duration controlled_shutdown_limit = 5min;
+
+}  // namespace
+
+BrokerLifecycle::BrokerLifecycle(sim::Host& host, ControllerLocator& locator, MetadataFollower& follower)
+    : host_(host),
+      config_(locator.config()),
+      locator_(locator),
+      follower_(follower),
+      interval_(heartbeat_interval(config_)),
+      patience_(session_timeout(config_) / 2),
+      due_(host),
+      channel_(std::in_place, host, locator) {
+  heartbeat_.broker_id = config_.node_id;
+}
+
+bool BrokerLifecycle::join(std::vector<Uuid> online_directories, BrokerEpoch previous_epoch) {
+  registration_.broker_id = config_.node_id;
+  registration_.cluster_id = config_.cluster_id;
+  registration_.incarnation_id = random_uuid(host_.random());
+  registration_.listeners.push_back({"PLAINTEXT", host_.name(), broker_port, 0});
+  registration_.log_dirs = std::move(online_directories);
+  registration_.previous_broker_epoch = previous_epoch;
+
+  follower_.start(registration_.incarnation_id, [this] { send_heartbeat_now(); });
+  session_ = host_.spawn([this] { keep_session(); });
+  while (!has_been_unfenced_ && !host_.stop_requested()) host_.stop_signal().wait();
+  return has_been_unfenced_;
+}
+
+void BrokerLifecycle::keep_session() {
+  register_process();
+  while (follower_.published_offset() < 0) due_.wait();
+  while (true) {
+    heartbeat_is_due_ = false;
+    const auto response = heartbeat(patience_);
+    if (!response) continue;
+    if (response->error_code == ErrorCode::stale_broker_epoch) {
+      // A late registration of an earlier process has displaced this one.
+      register_process();
+    } else if (!response->is_fenced && !has_been_unfenced_) {
+      has_been_unfenced_ = true;
+      host_.stop_signal().notify();  // join() waits for either
+    }
+    if (!heartbeat_is_due_) due_.wait_for(interval_, TimerKind::beat);
+  }
+}
+
+// The controller refuses while the session of this broker's last process lasts.
+void BrokerLifecycle::register_process() {
+  for (int64_t failures = 0;; ++failures) {
+    const auto response = channel_->call(registration_, patience_);
+    if (!response) continue;
+    if (response->error_code == ErrorCode::none) {
+      epoch_ = response->broker_epoch;
+      return;
+    }
+    host_.sleep(registration_backoff.delay(failures, host_.random()));
+  }
+}
+
+std::optional<protocol::BrokerHeartbeatResponse> BrokerLifecycle::heartbeat(sim::Duration patience) {
+  heartbeat_.broker_epoch = epoch_;
+  heartbeat_.current_metadata_offset = follower_.published_offset();
+  return channel_->call(heartbeat_, patience);
+}
+
+void BrokerLifecycle::send_heartbeat_now() {
+  heartbeat_is_due_ = true;
+  due_.notify();
+}
+
+void BrokerLifecycle::report_failed_directory(const Uuid& directory) {
+  heartbeat_.offline_log_dirs.push_back(directory);
+  send_heartbeat_now();
+}
+
+void BrokerLifecycle::leave() {
+  session_.cancel();
+  if (!has_been_unfenced_) return;
+  // The old connection may still owe an answer.
+  channel_.emplace(host_, locator_);
+  heartbeat_.want_shut_down = true;
+  if (config_.rules.has(protocol::Rule::zookeeper)) {
+    shut_down_under_zookeeper();
+  } else if (config_.settings.flag("controlled.shutdown.enable")) {
+    shut_down_under_kraft();
+  }
+}
+
+void BrokerLifecycle::shut_down_under_kraft() {
+  const sim::Instant give_up_at = host_.now() + controlled_shutdown_limit;
+  sim::Duration pause = 50ms;
+  while (host_.now() < give_up_at) {
+    host_.note_change();
+    const auto response = heartbeat(patience_);
+    if (!response) continue;
+    if (response->should_shut_down || response->error_code != ErrorCode::none) return;
+    host_.sleep(std::exchange(pause, interval_));
+  }
+}
+
+void BrokerLifecycle::shut_down_under_zookeeper() {
+  const protocol::Settings& settings = config_.settings;
+  if (settings.flag("controlled.shutdown.enable")) {
+    // ZooKeeper's client goes on pinging between the attempts; here each ping is one more.
+    const sim::Instant give_up_at =
+        host_.now() + settings.integer("controlled.shutdown.max.retries") *
+                          std::min<sim::Duration>(settings.duration("controlled.shutdown.retry.backoff.ms"), 24h);
+    while (host_.now() < give_up_at) {
+      const auto response = heartbeat(patience_);
+      if (response && response->should_shut_down) return;
+      host_.sleep(std::min(interval_, give_up_at - host_.now()));
+    }
+  }
+  // Closing the session fences the broker at once, with or without successors.
+  heartbeat_.want_fence = true;
+  heartbeat(patience_);
+}
+
+}  // namespace klamm::broker

@@ -1,0 +1,89 @@
+#include "broker/metadata/metadata_follower.h"
+
+#include <mutex>
+
+#include "broker/controller/raft/raft_wire.h"
+
+namespace klamm::broker {
+
+MetadataFollower::MetadataFollower(sim::Host& host, ControllerLocator& locator, MetadataImage& image, Publisher publish)
+    : host_(host),
+      locator_(locator),
+      image_(image),
+      publish_(std::move(publish)),
+      timeouts_(locator.config().settings),
+      publishing_(host),
+      channel_(host, locator.guess().address, {.client_id = host.name()}) {
+  // On a combined node the broker must not be taken for the voter of the same id.
+  ask_.replica = locator.config().is_controller ? raft::nobody : locator.config().node_id;
+}
+
+void MetadataFollower::start(const Uuid& incarnation, std::function<void()> on_caught_up) {
+  incarnation_ = incarnation;
+  on_caught_up_ = std::move(on_caught_up);
+  task_ = host_.spawn([this] { follow(); });
+}
+
+void MetadataFollower::stop() {
+  const std::lock_guard lock{publishing_};
+  task_.cancel();
+  channel_.close();
+}
+
+void MetadataFollower::follow() {
+  const auto voters = std::ssize(locator_.config().voters);
+  int64_t failures = 0;
+  while (true) {
+    if (fetch()) {
+      failures = 0;
+    } else {
+      host_.sleep(raft::controller_backoff.delay(failures++ / voters, host_.random()), sim::TimerKind::background);
+    }
+  }
+}
+
+bool MetadataFollower::fetch() {
+  const NodeId asked = locator_.guess().id;
+  channel_.set_address(locator_.guess().address);
+  const auto response = channel_.call(raft::to_request(ask_, timeouts_.fetch_wait), timeouts_.request);
+  const std::optional<raft::FetchAnswer> answer = response ? raft::to_answer(*response) : std::nullopt;
+  const bool is_current = answer && answer->view.epoch >= ask_.epoch;
+  if (is_current) ask_.epoch = answer->view.epoch;
+  if (answer && answer->served) {
+    if (answer->diverging) host_.exit("the controllers have lost committed metadata");
+    if (!answer->batches.empty()) apply(answer->batches);
+    return true;
+  }
+  if (is_current && answer->view.leader != raft::nobody && answer->view.leader != asked) {
+    locator_.point_at(answer->view.leader);
+  } else {
+    locator_.try_next();
+  }
+  return false;
+}
+
+void MetadataFollower::apply(const std::vector<raft::Batch>& batches) {
+  const std::lock_guard lock{publishing_};
+  const bool was_caught_up = published_offset_ >= 0;
+  MetadataDelta delta;
+  for (const raft::Batch& batch : batches) {
+    for_each_metadata_record(batch.bytes, [&](Offset, MetadataRecord record) {
+      image_.apply(std::move(record), was_caught_up ? &delta : nullptr);
+    });
+  }
+  ask_.log_end = {batches.back().epoch, batches.back().end_offset};
+  if (!was_caught_up) {
+    const BrokerRegistration* self = image_.broker(locator_.config().node_id);
+    if (!self || self->incarnation != incarnation_) return;
+    broker_epoch_ = self->epoch;
+    delta = image_.everything();
+  }
+  if (!delta.empty()) {
+    host_.note_change(sim::Change::layout);
+    publish_(delta);
+  }
+  published_offset_ = ask_.log_end.offset - 1;
+  if (!was_caught_up) on_caught_up_();
+}
+
+}  // namespace klamm::broker
