@@ -54,7 +54,7 @@ void File::sync() {
   node->write_back(disk.host_.now());
   const size_t size = node->bytes.size();
   if (node->durable == size) return;
-  disk.wait(disk.random_.between(200us, 1000us) + disk.added_latency_);
+  disk.wait(disk.random_.between(disk.sync_latency_ / 2, disk.sync_latency_ * 3 / 2) + disk.added_latency_);
   disk.check_health();
   node->durable = std::max(node->durable, std::min(size, node->bytes.size()));
 }
@@ -193,11 +193,12 @@ void Disk::slow(Duration added_latency) {
   announce(DiskFault::slow);
 }
 
-void Disk::repair() {
-  if (!filled_ && !failed_ && added_latency_ == 0s) return;
+bool Disk::repair() {
+  if (!filled_ && !failed_ && added_latency_ == 0s) return false;
   filled_ = failed_ = false;
   added_latency_ = 0s;
   announce(DiskFault::repair);
+  return true;
 }
 
 }  // namespace klamm::sim

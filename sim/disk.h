@@ -95,14 +95,15 @@ class Disk {
 
   // For whoever stages the faults.
   void set_capacity(uint64_t bytes) { capacity_ = bytes; }
+  void set_sync_latency(Duration typical) { sync_latency_ = typical; }
   void wipe();
   // Flips a bit at a random place in a random file whose path has that prefix and suffix. False if there is none.
   bool corrupt(std::string_view prefix, std::string_view suffix);
   void fill();
   void fail();
   void slow(Duration added_latency);
-  // Ends `fill`, `fail` and `slow`.
-  void repair();
+  // Ends `fill`, `fail` and `slow`. False if there was none.
+  bool repair();
   // What a file holds, even on a failed disk; nothing if it is missing.
   ByteSpan inspect(std::string_view path) const;
   std::vector<std::string> inspect_paths(std::string_view prefix) const;
@@ -124,6 +125,7 @@ class Disk {
   std::map<std::string, std::shared_ptr<File::Node>, std::less<>> files_;
   uint64_t used_ = 0;
   uint64_t capacity_ = UINT64_MAX;
+  Duration sync_latency_ = 600us;
   Duration added_latency_{0};
   bool filled_ = false;
   bool failed_ = false;

@@ -50,6 +50,7 @@ class Network {
   Network(World& world, Scheduler& scheduler);
   ~Network();
 
+  const LinkQuality& quality() const { return quality_; }
   void set_quality(const LinkQuality& quality) { quality_ = quality; }
   // The tap must outlive the last run.
   void add_tap(Tap& tap) { taps_.push_back(&tap); }

@@ -24,7 +24,9 @@ World::World(uint64_t seed)
       scheduler_(std::make_unique<Scheduler>()),
       network_(std::make_unique<Network>(*this, *scheduler_)) {}
 
-World::~World() {
+World::~World() { shut_down(); }
+
+void World::shut_down() {
   observers_.clear();
   logger_.reset();
   log_level_ = LogLevel::off;

@@ -39,8 +39,9 @@ class World {
   explicit World(uint64_t seed);
   World(const World&) = delete;
   World& operator=(const World&) = delete;
-  // Unwinds every process. Observers hear nothing of it.
   ~World();
+  // Unwinds every process, for good. Observers hear nothing of it.
+  void shut_down();
 
   uint64_t seed() const { return seed_; }
 

@@ -1,0 +1,40 @@
+// The verbs that act on hosts, their network and their disks.
+#pragma once
+
+#include <map>
+
+#include "scenarios/script/run/stage.h"
+
+namespace klamm::script {
+
+// A step cannot do what it says, as when its target is a role that nobody holds.
+struct StepFailure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+class Faults {
+ public:
+  explicit Faults(Stage& stage) : stage_(stage), simulation_(stage.simulation()) {}
+
+  // Applies the step, and arranges for its `for`. Returns the hosts that it hit: none if `max_down` held it back.
+  // Throws StepFailure.
+  world::Hosts apply(const Step& step);
+  // The intercept steps that have caught no request so far.
+  std::vector<const Step*> idle_interceptions() const;
+
+ private:
+  world::Hosts resolve(const Targets& targets);
+  bool within_limit(const world::Hosts& hosts, int32_t max_down);
+  // Each returns how to undo what it did.
+  world::Action apply_to(sim::Host& host, const Step& step, const world::Hosts& other_side);
+  world::Action apply_to_disks(sim::Host& host, const Step& step);
+  world::Action intercept(const Step& step);
+  void restart_in_turn(world::Hosts hosts);
+
+  Stage& stage_;
+  world::Simulation& simulation_;
+  std::map<sim::HostId, int> faults_to_undo_;
+  std::vector<std::pair<const Step*, const world::Interception*>> interceptions_;
+};
+
+}  // namespace klamm::script

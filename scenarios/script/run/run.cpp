@@ -1,0 +1,53 @@
+#include "scenarios/script/run/run.h"
+
+#include "scenarios/script/run/player.h"
+
+namespace klamm::script {
+namespace {
+
+// Minutes of work, and far more than the largest scenario that the reader admits should need.
+constexpr uint64_t max_turns = 1'000'000'000;
+constexpr uint64_t max_turns_at_one_instant = 50'000'000;
+
+class Tracer final : public sim::Observer {
+ public:
+  Tracer(const RunOptions& options, const sim::World& world) : options_(options), world_(world) {}
+
+  void observe(const sim::Event& event) override { options_.on_event(event, world_); }
+
+ private:
+  const RunOptions& options_;
+  const sim::World& world_;
+};
+
+}  // namespace
+
+RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
+  world::Simulation simulation{options.seed, protocol::Rules{scenario.kafka}};
+  sim::World& world = simulation.world();
+  world.set_log_level(options.log);
+  world.set_budget(max_turns, max_turns_at_one_instant);
+  Tracer tracer{options, world};
+  if (options.on_event) world.observe(tracer);
+
+  RunResult result{.scenario = scenario.name, .kafka = scenario.kafka.name(), .seed = options.seed};
+  Stage stage{scenario, simulation};
+  Player player{stage};
+  try {
+    player.play();
+    result.verdict = simulation.settle(scenario.settle);
+    result.problems = player.problems();
+  } catch (const sim::BudgetExhausted& exhausted) {
+    result.verdict = check::judge(simulation.history(), check::Settled::no);
+    result.problems = {scenario.place.describe(fmt::format("the scenario does not finish: {}", exhausted.what()))};
+  }
+  result.trace_hash = world.trace_hash();
+  result.simulated = world.now() - world.origin() - world.clock().skipped;
+  result.events = world.event_count();
+  result.messages = world.network().deliveries();
+  result.story = check::tell_story(simulation.history());
+  result.expectations = judge_expectations(scenario.expect, result.verdict);
+  return result;
+}
+
+}  // namespace klamm::script

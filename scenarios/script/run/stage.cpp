@@ -1,0 +1,118 @@
+#include "scenarios/script/run/stage.h"
+
+#include <algorithm>
+
+#include "scenarios/script/workloads/consumer_app.h"
+#include "scenarios/script/workloads/producer_app.h"
+
+namespace klamm::script {
+namespace {
+
+// The rules of a client's release as Kafka shipped it, whatever bugs the file switches.
+protocol::Rules promises_of(const ClientSpec& client) {
+  protocol::Rules rules{client.rules.release()};
+  rules.set(protocol::Rule::librdkafka, client.rules.has(protocol::Rule::librdkafka));
+  return rules;
+}
+
+}  // namespace
+
+clients::NewTopic new_topic(const TopicSpec& spec) {
+  clients::NewTopic topic{std::string{without_cluster(spec.name)}, spec.partitions, spec.replicas, spec.assignment};
+  for (const auto& [name, value] : spec.settings.stated()) topic.config.emplace(name, value);
+  return topic;
+}
+
+Stage::Stage(const Scenario& scenario, world::Simulation& simulation) : scenario_(scenario), simulation_(simulation) {
+  sim::Network& network = simulation.world().network();
+  sim::LinkQuality quality = network.quality();
+  quality.latency = scenario.network.latency.value_or(quality.latency);
+  quality.jitter = scenario.network.jitter.value_or(quality.jitter);
+  network.set_quality(quality);
+
+  for (const ClusterSpec& cluster : scenario.clusters) start_cluster(cluster);
+  simulation.world().set_origin();
+  for (const ProducerSpec& producer : scenario.producers) add_producer(producer);
+  for (const ConsumerSpec& consumer : scenario.consumers) add_consumer(consumer);
+}
+
+void Stage::start_cluster(const ClusterSpec& spec) {
+  std::vector<clients::NewTopic> topics;
+  for (const TopicSpec& topic : scenario_.topics) {
+    if (cluster_of(topic.name) == spec.name) topics.push_back(new_topic(topic));
+  }
+  try {
+    simulation_.create_topics(simulation_.add_cluster({spec.name, spec.brokers, spec.controllers, spec.combined,
+                                                       spec.settings, spec.rules, spec.disk_size, spec.disk_latency}),
+                              topics);
+  } catch (const world::StartFailure& failure) {
+    throw BadInput{spec.place, failure.what()};
+  } catch (const clients::ClientError& refusal) {
+    throw BadInput{scenario_.topics.front().place, fmt::format("the cluster refused a topic: {}", refusal.what())};
+  }
+}
+
+void Stage::add_producer(const ProducerSpec& spec) {
+  ProducerSpec filled = spec;
+  filled.settings = simulation_.cluster(spec.cluster).client_config(spec.settings, spec.rules, spec.name).settings;
+  add_client(spec, {}, {{spec.name, producer_app(filled)}});
+}
+
+std::string Stage::group_id_of(const ClientSpec& client) const {
+  return client.settings.is_stated("group.id") ? std::string{client.settings.text("group.id")} : client.name;
+}
+
+void Stage::add_consumer(const ConsumerSpec& spec) {
+  const world::Cluster& cluster = simulation_.cluster(spec.cluster);
+  ConsumerSpec filled = spec;
+  filled.settings = cluster.client_config(spec.settings, spec.rules, spec.name).settings;
+  filled.settings.set("group.id", group_id_of(spec));
+  if (filled.output) {
+    const world::Cluster& target = simulation_.cluster(cluster_of(filled.output->topic));
+    filled.output->settings = target.client_config(filled.output->settings, spec.rules, spec.name).settings;
+  }
+
+  check::ClientDeclaration declaration{.group = protocol::events::scoped_name(cluster.id(), group_id_of(spec)),
+                                       .topics = spec.topics,
+                                       .read_committed = spec.settings.text("isolation.level") == "read_committed"};
+  for (const PartitionName& partition : spec.assign) declaration.partitions.push_back(partition.text());
+  std::vector<std::pair<std::string, sim::Host::Main>> processes;
+  for (sim::Host::Main& main : consumer_app(filled, simulation_.history())) {
+    processes.emplace_back(fmt::format("{}-{}", spec.name, processes.size() + 1), std::move(main));
+  }
+  add_client(spec, std::move(declaration), processes);
+}
+
+void Stage::add_client(const ClientSpec& spec, check::ClientDeclaration declaration,
+                       const std::vector<std::pair<std::string, sim::Host::Main>>& processes) {
+  sim::World& world = simulation_.world();
+  const sim::Name group = groups_[spec.name] = name(declaration.group);
+  for (const auto& [host_name, main] : processes) {
+    sim::Host& host = world.add_host(host_name, main);
+    clients_[spec.name].push_back(&host);
+    groups_[host_name] = group;
+    declaration.hosts.push_back(host.id());
+    if (!spec.start) continue;
+    // A step may have started it early, and stopped it again.
+    simulation_.agenda().at(world.origin() + *spec.start, [&host] {
+      if (host.incarnation() == 0) host.start();
+    });
+  }
+  declaration.name = spec.name;
+  declaration.release = promises_of(spec);
+  simulation_.history().declare(declaration);
+}
+
+sim::Name Stage::group_of(std::string_view client) const {
+  const auto found = groups_.find(client);
+  return found == groups_.end() ? sim::Name::none : found->second;
+}
+
+world::Cluster* Stage::cluster_of_broker(const sim::Host& host) {
+  for (world::Cluster& cluster : simulation_.clusters()) {
+    if (std::count(cluster.brokers().begin(), cluster.brokers().end(), &host) > 0) return &cluster;
+  }
+  return nullptr;
+}
+
+}  // namespace klamm::script

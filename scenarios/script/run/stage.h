@@ -1,0 +1,49 @@
+// A scenario's clusters, topics and applications, set up in a simulation and found by their names and roles.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "scenarios/script/scenario.h"
+#include "scenarios/world/simulation.h"
+
+namespace klamm::script {
+
+class Stage {
+ public:
+  // Runs the world until the clusters are up and the topics have leaders, which is time 0. Applications start at
+  // their times from then on.
+  Stage(const Scenario& scenario, world::Simulation& simulation);
+
+  const Scenario& scenario() const { return scenario_; }
+  world::Simulation& simulation() { return simulation_; }
+  sim::Name name(std::string_view text) { return simulation_.world().names().intern(text); }
+
+  // Without repeats. A role that nobody holds just now gives no host.
+  world::Hosts resolve(const Targets& targets);
+  // The cluster of which the host is a broker, or null.
+  world::Cluster* cluster_of_broker(const sim::Host& host);
+  // The history's name for the group of a consumer or mirror, or of one of their hosts; else Name::none.
+  sim::Name group_of(std::string_view client) const;
+  // The group id on the wire.
+  std::string group_id_of(const ClientSpec& client) const;
+
+ private:
+  void start_cluster(const ClusterSpec& spec);
+  void add_producer(const ProducerSpec& spec);
+  void add_consumer(const ConsumerSpec& spec);
+  void add_client(const ClientSpec& spec, check::ClientDeclaration declaration,
+                  const std::vector<std::pair<std::string, sim::Host::Main>>& processes);
+  world::Hosts hosts_of(const Target& target);
+  world::Hosts hosts_of(const std::vector<sim::HostId>& ids);
+  world::Hosts coordinator_of(const std::string& client);
+
+  const Scenario& scenario_;
+  world::Simulation& simulation_;
+  std::map<std::string, world::Hosts, std::less<>> clients_;
+  std::map<std::string, sim::Name, std::less<>> groups_;
+};
+
+clients::NewTopic new_topic(const TopicSpec& spec);
+
+}  // namespace klamm::script

@@ -1,0 +1,50 @@
+// What is to be done to a world later, at a time or once something holds; and running the world meanwhile.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "sim/world.h"
+
+namespace klamm::world {
+
+using Action = std::function<void()>;
+using Predicate = std::function<bool()>;
+
+// For a question to the history, whose answer changes only with an event; most turns of the world publish none.
+Predicate once_per_event(const sim::World& world, Predicate question);
+
+// Whether a run may jump over quiet time. The outcome is the same.
+enum class Pace : bool { wait, skip };
+
+// Actions run outside every fiber, and before whatever else is due at their time.
+class Agenda {
+ public:
+  explicit Agenda(sim::World& world) : world_(world) {}
+
+  void at(sim::Instant time, Action action);
+  // At once if the condition holds already; else at the very event that makes it true.
+  void when(Predicate condition, Action action);
+  bool has_timed_actions() const { return !timed_.empty(); }
+  bool empty() const { return timed_.empty() && awaited_.empty(); }
+  // Does all timed actions now, in their order.
+  void hasten();
+
+  // Runs until `done` (if any) holds, which gives true, or until `end`.
+  bool run_until(const Predicate& done, sim::Instant end, Pace pace = Pace::wait);
+
+ private:
+  struct Awaited {
+    Predicate condition;
+    Action action;
+  };
+
+  bool take_next(sim::Instant due);
+
+  sim::World& world_;
+  std::multimap<sim::Instant, Action> timed_;
+  std::vector<Awaited> awaited_;
+};
+
+}  // namespace klamm::world
