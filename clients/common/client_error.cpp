@@ -2,8 +2,12 @@
 
 namespace klamm::clients {
 
-ClientError::ClientError(protocol::ErrorCode code)
-    : std::runtime_error(std::string{protocol::error_name(code)}), failure_(Failure::broker), code_(code) {}
+ClientError::ClientError(protocol::ErrorCode code) : ClientError(code, "") {}
+
+ClientError::ClientError(protocol::ErrorCode code, const std::string& detail)
+    : std::runtime_error(std::string{protocol::error_name(code)} + (detail.empty() ? "" : ": " + detail)),
+      failure_(Failure::broker),
+      code_(code) {}
 
 ClientError::ClientError(Failure failure, const std::string& message)
     : std::runtime_error(message), failure_(failure) {}

@@ -31,6 +31,8 @@ enum class Failure : uint8_t {
 class ClientError : public std::runtime_error {
  public:
   explicit ClientError(protocol::ErrorCode code);
+  // With the broker's own words for it, if any.
+  ClientError(protocol::ErrorCode code, const std::string& detail);
   ClientError(Failure failure, const std::string& message);
 
   Failure failure() const { return failure_; }

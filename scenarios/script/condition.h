@@ -52,6 +52,7 @@ struct Condition {
     high_watermark,  // high watermark of orders-0 [on broker-2] >= 5
     leader,          // leader of orders-0 == broker-2: `bound` is on the broker's id, and `none` is -1
     stable,          // billing stable
+    moment,          // next append [of orders-0]: `quantity` holds the name from moment.h, and what it is of
   };
 
   Kind kind = Kind::count;

@@ -49,6 +49,7 @@ struct Scenario {
   std::vector<ConsumerSpec> consumers;
   std::vector<MirrorSpec> mirrors;
   std::vector<Step> steps;
+  std::vector<Step> meanwhile;  // a second list, taken in its own order beside the first; the fuzzer's faults go here
   std::optional<FaultsSpec> faults;
   std::optional<sim::Duration> until;
   sim::Duration settle = std::chrono::minutes{10};

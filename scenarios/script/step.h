@@ -177,6 +177,7 @@ struct Step {
   std::optional<sim::Duration> at;
   std::optional<sim::Duration> after;
   std::optional<Condition> when;
+  std::optional<sim::Duration> within;  // how long `when` is waited for
 
   Verb verb = Verb::heal;
   Targets targets;  // the hosts that it acts on; empty for intercept, skip and the admin verbs

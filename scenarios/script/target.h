@@ -21,6 +21,7 @@ struct Target {
     leader,       // of `partition`
     follower,     // the first replica of `partition` that is not its leader
     followers,
+    that_host,    // where the last `next ...` of this list of steps happened
     coordinator,  // of the client `name`: of its group, or of a producer's transactions
   };
 

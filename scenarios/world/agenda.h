@@ -26,7 +26,13 @@ class Agenda {
   void at(sim::Instant time, Action action);
   // At once if the condition holds already; else at the very event that makes it true.
   void when(Predicate condition, Action action);
-  bool has_timed_actions() const { return !timed_.empty(); }
+  // As above, but once `deadline` comes it does `otherwise` instead.
+  void when(Predicate condition, Action action, sim::Instant deadline, Action otherwise);
+  // Lets the world jump over quiet time until then.
+  void skip_until(sim::Instant time) { skip_until_ = std::max(skip_until_, time); }
+  // The latest of all instants if nothing is timed.
+  sim::Instant next_time() const;
+  bool has_timed_actions() const { return next_time() != sim::Instant::max(); }
   bool empty() const { return timed_.empty() && awaited_.empty(); }
   // Does all timed actions now, in their order.
   void hasten();
@@ -38,6 +44,8 @@ class Agenda {
   struct Awaited {
     Predicate condition;
     Action action;
+    sim::Instant deadline;
+    Action otherwise;
   };
 
   bool take_next(sim::Instant due);
@@ -45,6 +53,7 @@ class Agenda {
   sim::World& world_;
   std::multimap<sim::Instant, Action> timed_;
   std::vector<Awaited> awaited_;
+  sim::Instant skip_until_;
 };
 
 }  // namespace klamm::world

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "scenarios/script/run/administration.h"
-#include "scenarios/script/run/conditions.h"
+#include "protocol/settings/units.h"
 
 namespace klamm::script {
 namespace {
@@ -31,112 +30,54 @@ sim::Duration patience_for(const Scenario& scenario) {
   return longest + least_patience;
 }
 
-bool none_running(const world::Hosts& hosts) {
-  return std::none_of(hosts.begin(), hosts.end(), [](const sim::Host* host) { return host->running(); });
-}
-
 }  // namespace
 
 Player::Player(Stage& stage)
-    : stage_(stage),
-      scenario_(stage.scenario()),
+    : scenario_(stage.scenario()),
       simulation_(stage.simulation()),
       world_(simulation_.world()),
+      patience_(patience_for(scenario_)),
       faults_(stage),
-      until_(world_.origin() + scenario_.until.value_or(sim::forever / 4)),
-      patience_(patience_for(scenario_)) {}
+      steps_(scenario_.steps, stage, faults_, problems_),
+      meanwhile_(scenario_.meanwhile, stage, faults_, problems_) {
+  for (const ProducerSpec& producer : scenario_.producers) producers_.push_back(world_.find_host(producer.name));
+}
 
 void Player::play() {
-  for (const Step& step : scenario_.steps) {
-    try {
-      await(step);
-    } catch (const StepFailure& failure) {
-      fail(step, fmt::format("never fired: {}", failure.what()));
-      // Later steps were written for a world in which this one had happened.
-      if (step.optional) continue;
-      break;
-    }
-    try {
-      take(step);
-    } catch (const StepFailure& failure) {
-      fail(step, fmt::format("failed: {}", failure.what()));
-    }
-  }
-  await_end();
-}
-
-void Player::await(const Step& step) {
-  const world::Hosts stopping = std::exchange(stopping_, {});
-  if (step.when) {
-    const world::Predicate holds = watch(*step.when, stage_);
-    if (wait_for(holds)) return;
-    throw StepFailure{fmt::format("'{}' did not come true", step.when->text())};
-  }
-  const auto has_ended = [](const sim::Host* host) { return !host->running() || !host->stop_requested(); };
-  if (!step.at && !wait_for([&] { return std::all_of(stopping.begin(), stopping.end(), has_ended); })) {
-    throw StepFailure{"the stop before it did not finish"};
-  }
-  const sim::Instant due = step.at ? world_.origin() + *step.at : world_.now() + step.after.value_or(0s);
-  if (due < world_.now()) {
-    throw StepFailure{fmt::format("its time had passed at {:.3f} s, when the step before it was taken",
-                                  sim::to_seconds(world_.now() - world_.origin()))};
-  }
-  if (due > until_) throw StepFailure{"its time is after 'until'"};
-  wait_until(due, Pace::wait);
-}
-
-void Player::take(const Step& step) {
-  if (step.verb == Verb::skip) {
-    const sim::Duration length = std::min(std::get<Span>(step.arguments).length, until_ - world_.now());
-    simulation_.history().note(fmt::format("{} pass", duration_text(length)));
-    wait_until(world_.now() + length, Pace::skip);
-  } else if (is_administrative(step.verb)) {
-    administer(step, stage_, [this, &step](const std::string& cause) { fail(step, "failed: " + cause); });
-  } else {
-    world::Hosts hit = faults_.apply(step);
-    if (step.verb == Verb::stop) stopping_ = std::move(hit);
-  }
-}
-
-void Player::await_end() {
-  if (scenario_.until) {
-    wait_until(until_, Pace::wait);
-    return;
-  }
-  world::Hosts producers;
-  for (const ProducerSpec& producer : scenario_.producers) producers.push_back(world_.find_host(producer.name));
+  world::Agenda& agenda = simulation_.agenda();
   const auto& clusters = simulation_.clusters();
   const auto finished = [&] {
-    return simulation_.agenda().empty() && none_running(producers) &&
+    return std::none_of(producers_.begin(), producers_.end(), [](const sim::Host* host) { return host->running(); }) &&
+           agenda.empty() &&
            std::all_of(clusters.begin(), clusters.end(), [](const auto& each) { return each.administrator_is_idle(); });
   };
-  if (wait_for(finished)) return;
-  const auto busy = std::find_if(producers.begin(), producers.end(), [](const sim::Host* host) { return host->running(); });
-  const Place& place = busy == producers.end() ? scenario_.place : scenario_.find_producer((*busy)->name())->place;
-  problems_.push_back(place.describe(fmt::format(
-      "the scenario can never finish: {} has made no progress for {}; end the fault that holds it up, or set 'until'",
-      busy == producers.end() ? "a stop or restart" : (*busy)->name(), duration_text(patience_))));
-}
-
-void Player::wait_until(sim::Instant time, Pace pace) {
-  simulation_.agenda().run_until(nullptr, time, time - world_.now() > longest_plain_wait ? Pace::skip : pace);
+  if (scenario_.until) {
+    const sim::Instant end = world_.origin() + *scenario_.until;
+    agenda.run_until(nullptr, std::min(end, world_.origin() + longest_plain_wait));
+    agenda.run_until(nullptr, end, Pace::skip);
+  } else {
+    while (!wait_for(finished)) {
+      if (steps_.give_up() || meanwhile_.give_up()) continue;
+      report_standstill();
+      break;
+    }
+  }
+  for (Sequence* sequence : {&steps_, &meanwhile_}) sequence->cut_short("the run ended first");
 }
 
 bool Player::wait_for(const world::Predicate& done) {
-  const sim::Instant began = world_.now();
-  sim::Instant last_progress = began;
-  int64_t seen = progress();
-  while (world_.now() - last_progress < patience_ && world_.now() < until_) {
-    const bool is_long = world_.now() - began > longest_plain_wait;
-    const sim::Duration stride = is_long ? world_.now() - began : progress_check_interval;
-    const bool was_expecting = simulation_.agenda().has_timed_actions();
-    const sim::Duration allowed = was_expecting ? stride : std::min(stride, patience_);
-    if (simulation_.agenda().run_until(done, std::min(until_, world_.now() + allowed), is_long ? Pace::skip : Pace::wait)) {
-      return true;
-    }
-    if (std::exchange(seen, progress()) != progress() || was_expecting) last_progress = world_.now();
+  world::Agenda& agenda = simulation_.agenda();
+  sim::Instant last_progress = world_.now();
+  while (world_.now() - last_progress < patience_) {
+    const int64_t before = progress();
+    const bool expects_more = agenda.has_timed_actions();
+    const bool is_long = world_.now() - world_.origin() >= longest_plain_wait;
+    const sim::Instant end = expects_more ? agenda.next_time() : world_.now() + (is_long ? patience_ : progress_check_interval);
+    if (end - world_.now() > longest_plain_wait) agenda.skip_until(end);
+    if (agenda.run_until(done, end, is_long ? Pace::skip : Pace::wait)) return true;
+    if (expects_more || progress() != before) last_progress = world_.now();
   }
-  return done();
+  return false;
 }
 
 int64_t Player::progress() const {
@@ -146,12 +87,17 @@ int64_t Player::progress() const {
          history.count(Metric::processed) - history.count(Metric::reprocessed);
 }
 
-void Player::fail(const Step& step, std::string_view what) {
-  if (!step.optional) problems_.push_back(step.place.describe(fmt::format("the step {} {}", step.text(), what)));
+void Player::report_standstill() {
+  const auto busy = std::find_if(producers_.begin(), producers_.end(), [](const sim::Host* host) { return host->running(); });
+  const bool is_producer = busy != producers_.end();
+  const Place& place = is_producer ? scenario_.find_producer((*busy)->name())->place : scenario_.place;
+  problems_.push_back(place.describe(fmt::format(
+      "the scenario can never finish: {} has made no progress for {}; end the fault that holds it up, or set 'until'",
+      is_producer ? (*busy)->name() : "a restart", protocol::duration_text(patience_))));
 }
 
 std::vector<std::string> Player::problems() {
-  for (const Step* step : faults_.idle_interceptions()) fail(*step, "matched no request");
+  for (const Step* step : faults_.idle_interceptions()) steps_.fail(*step, "matched no request");
   return std::move(problems_);
 }
 

@@ -1,10 +1,10 @@
-// Takes a scenario's steps in order, each at its moment, and then waits for the end.
+// Runs a scenario's world until its steps are taken and its producers have closed.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "scenarios/script/run/faults.h"
+#include "scenarios/script/run/sequence.h"
 
 namespace klamm::script {
 
@@ -18,27 +18,20 @@ class Player {
   std::vector<std::string> problems();
 
  private:
-  // Each throws StepFailure.
-  void await(const Step& step);
-  void take(const Step& step);
-
-  void await_end();
-  void wait_until(sim::Instant time, world::Pace pace);
   // For what may never come: gives up once no record has made progress for longer than any client would wait.
   bool wait_for(const world::Predicate& done);
   int64_t progress() const;
-  void fail(const Step& step, std::string_view what);
+  void report_standstill();
 
-  Stage& stage_;
   const Scenario& scenario_;
   world::Simulation& simulation_;
   sim::World& world_;
-  Faults faults_;
-  sim::Instant until_;
   sim::Duration patience_;
-  // Those that the step before asked to stop.
-  world::Hosts stopping_;
+  world::Hosts producers_;
   std::vector<std::string> problems_;
+  Faults faults_;
+  Sequence steps_;
+  Sequence meanwhile_;
 };
 
 }  // namespace klamm::script

@@ -21,6 +21,8 @@ class Stage {
 
   // Without repeats. A role that nobody holds just now gives no host.
   world::Hosts resolve(const Targets& targets);
+  // Says whom `that host` stands for.
+  void point_at(sim::Host* host) { that_host_ = host; }
   // The cluster of which the host is a broker, or null.
   world::Cluster* cluster_of_broker(const sim::Host& host);
   // The history's name for the group of a consumer or mirror, or of one of their hosts; else Name::none.
@@ -42,6 +44,7 @@ class Stage {
   world::Simulation& simulation_;
   std::map<std::string, world::Hosts, std::less<>> clients_;
   std::map<std::string, sim::Name, std::less<>> groups_;
+  sim::Host* that_host_ = nullptr;
 };
 
 clients::NewTopic new_topic(const TopicSpec& spec);

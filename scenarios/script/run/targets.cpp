@@ -62,6 +62,7 @@ world::Hosts Stage::hosts_of(const Target& target) {
       hosts = hosts_of(history.followers_of(name(target.partition.text())));
       if (target.kind == Kind::follower && !hosts.empty()) hosts.resize(1);
       break;
+    case Kind::that_host: return {that_host_};
     case Kind::coordinator: return coordinator_of(target.name);
   }
   return hosts;
