@@ -30,8 +30,8 @@ Cluster::Cluster(sim::World& world, const check::History& history, ClusterOption
   }
   for (int32_t number = 1; number <= options_.brokers; ++number) add_broker();
   // No user can give a host this name.
-  administrator_ = &world_.add_host(protocol::events::scoped_name(id(), "(admin)"),
-                                    [this](sim::Host& host) { do_jobs(host); });
+  administrator_ =
+      &world_.add_host(protocol::events::scoped_name(id(), "(admin)"), [this](sim::Host& host) { do_jobs(host); });
 }
 
 std::string Cluster::id() const {
@@ -50,8 +50,9 @@ sim::Host& Cluster::add_broker() {
 sim::Host& Cluster::add_node(std::string name, protocol::NodeId node_id, bool is_broker, bool is_controller) {
   broker::NodeConfig config{id(), node_id, is_broker, is_controller, {}, options_.settings, options_.rules};
   for (int32_t number = 1; number <= options_.controllers; ++number) {
-    config.voters.push_back({options_.combined ? number : controller_id_base + number,
-                             {host_name(options_.combined ? "broker" : "controller", number), broker::controller_port}});
+    config.voters.push_back(
+        {options_.combined ? number : controller_id_base + number,
+         {host_name(options_.combined ? "broker" : "controller", number), broker::controller_port}});
   }
   sim::Host& host = world_.add_host(std::move(name), [config](sim::Host& node) { broker::run_node(node, config); });
   if (is_controller) controllers_.push_back(&host);

@@ -95,11 +95,13 @@ Request about_topic(Verb verb, const OfTopic& of, check::History& history) {
     return {of.cluster, "asks for the preferred leaders of " + text_of(of),
             [&of](Admin& admin) { admin.elect_preferred(partitions_of(of, admin)); }};
   }
-  return {of.cluster, "", [&of, &history](Admin& admin) {
-            std::vector<protocol::Offset> ends;
-            for (const TopicPartition& each : partitions_of(of, admin)) ends.push_back(admin.list_offset(each, Admin::latest));
-            history.note(fmt::format("the administrator is told that {} ends at {}", text_of(of), fmt::join(ends, ", ")));
-          }};
+  return {
+      of.cluster, "", [&of, &history](Admin& admin) {
+        std::vector<protocol::Offset> ends;
+        for (const TopicPartition& each : partitions_of(of, admin))
+          ends.push_back(admin.list_offset(each, Admin::latest));
+        history.note(fmt::format("the administrator is told that {} ends at {}", text_of(of), fmt::join(ends, ", ")));
+      }};
 }
 
 Request request_for(const Step& step, Stage& stage) {

@@ -21,18 +21,22 @@ bool contains(const world::Hosts& hosts, const sim::Host* host) {
 
 world::Hosts Faults::resolve(const Targets& targets) {
   for (const Target& target : targets) {
-    if (stage_.resolve({target}).empty()) throw StepFailure{fmt::format("'{}' matches no host just then", target.text())};
+    if (stage_.resolve({target}).empty())
+      throw StepFailure{fmt::format("'{}' matches no host just then", target.text())};
   }
   return stage_.resolve(targets);
 }
 
 world::Hosts Faults::apply(const Step& step) {
   world::Hosts hosts = resolve(step.targets);
-  if (step.max_down && !within_limit(hosts, *step.max_down)) return {};
   if (step.verb == Verb::rolling_restart) {
-    restart_in_turn(hosts);
+    restart_in_turn(hosts, step.max_down);
     return hosts;
   }
+  world::Hosts impaired = hosts;
+  if (const auto* spec = std::get_if<Intercept>(&step.arguments))
+    impaired = resolve(spec->from.empty() ? spec->to : spec->from);
+  if (step.max_down && !within_limit(impaired, *step.max_down)) return {};
 
   world::Hosts other_side;
   if (const auto* other = std::get_if<OtherSide>(&step.arguments)) other_side = resolve(other->targets);
@@ -42,9 +46,9 @@ world::Hosts Faults::apply(const Step& step) {
   for (sim::Host* host : hosts) undoings.push_back(apply_to(*host, step, other_side));
   if (!step.lasts) return hosts;
 
-  for (const sim::Host* host : hosts) ++faults_to_undo_[host->id()];
-  simulation_.agenda().at(simulation_.world().now() + *step.lasts, [this, hosts, undoings] {
-    for (const sim::Host* host : hosts) --faults_to_undo_[host->id()];
+  for (const sim::Host* host : impaired) ++faults_to_undo_[host->id()];
+  simulation_.agenda().at(simulation_.world().now() + *step.lasts, [this, impaired, undoings] {
+    for (const sim::Host* host : impaired) --faults_to_undo_[host->id()];
     for (const world::Action& undo : undoings) undo();
   });
   return hosts;
@@ -64,7 +68,9 @@ bool Faults::within_limit(const world::Hosts& hosts, int32_t max_down) {
 world::Action Faults::apply_to(sim::Host& host, const Step& step, const world::Hosts& other_side) {
   sim::Network& network = simulation_.world().network();
   const sim::HostId id = host.id();
-  const auto ending = [&network, id](sim::NetworkFault fault) { return [&network, id, fault] { network.undo(fault, id); }; };
+  const auto ending = [&network, id](sim::NetworkFault fault) {
+    return [&network, id, fault] { network.undo(fault, id); };
+  };
   // An application that had already finished has nothing to come back to.
   const auto restarting = [this, &host, was_up = host.running() || stage_.cluster_of_broker(host)] {
     if (was_up) simulation_.restart(host);
@@ -136,8 +142,9 @@ world::Action Faults::apply_to_disks(sim::Host& host, const Step& step) {
 
 world::Action Faults::intercept(const Step& step) {
   const auto& spec = std::get<Intercept>(step.arguments);
-  world::Interception& armed = simulation_.interceptor().arm({spec.api, ids_of(resolve(spec.from)), ids_of(resolve(spec.to)),
-                                                              spec.nth, spec.times, spec.action, spec.delay, spec.error});
+  world::Interception& armed = simulation_.interceptor().arm(
+      {spec.api, ids_of(resolve(spec.from)), ids_of(resolve(spec.to)), spec.nth, spec.times,
+       static_cast<world::Interception::Action>(spec.action), spec.delay, spec.error});
   interceptions_.emplace_back(&step, &armed);
   return [&armed] { armed.armed = false; };
 }
@@ -150,8 +157,8 @@ std::vector<const Step*> Faults::idle_interceptions() const {
   return steps;
 }
 
-void Faults::restart_in_turn(world::Hosts hosts) {
-  if (hosts.empty()) return;
+void Faults::restart_in_turn(world::Hosts hosts, std::optional<int32_t> max_down) {
+  if (hosts.empty() || (max_down && !within_limit({hosts.front()}, *max_down))) return;
   sim::Host& host = *hosts.front();
   hosts.erase(hosts.begin());
   const uint32_t stopped = host.incarnation();
@@ -168,7 +175,8 @@ void Faults::restart_in_turn(world::Hosts hosts) {
     return std::all_of(simulation_.clusters().begin(), simulation_.clusters().end(),
                        [](const world::Cluster& each) { return each.active_controller() != nullptr; });
   };
-  simulation_.agenda().when(world::once_per_event(simulation_.world(), is_back), [this, hosts] { restart_in_turn(hosts); });
+  simulation_.agenda().when(world::once_per_event(simulation_.world(), is_back),
+                            [this, hosts, max_down] { restart_in_turn(hosts, max_down); });
 }
 
 }  // namespace klamm::script

@@ -29,7 +29,7 @@ class Faults {
   world::Action apply_to(sim::Host& host, const Step& step, const world::Hosts& other_side);
   world::Action apply_to_disks(sim::Host& host, const Step& step);
   world::Action intercept(const Step& step);
-  void restart_in_turn(world::Hosts hosts);
+  void restart_in_turn(world::Hosts hosts, std::optional<int32_t> max_down);
 
   Stage& stage_;
   world::Simulation& simulation_;

@@ -19,7 +19,8 @@ constexpr sim::Duration progress_check_interval = 1min;
 sim::Duration patience_for(const Scenario& scenario) {
   sim::Duration longest{0};
   for (const ProducerSpec& producer : scenario.producers) {
-    const sim::Duration delivery = std::min(producer.settings.duration("delivery.timeout.ms"), longest_delivery_awaited);
+    const sim::Duration delivery =
+        std::min(producer.settings.duration("delivery.timeout.ms"), longest_delivery_awaited);
     const sim::Duration hold = producer.transaction ? producer.transaction->hold : 0s;
     longest = std::max(longest, producer.every + delivery + hold + producer.on_error.backoff);
   }
@@ -72,7 +73,8 @@ bool Player::wait_for(const world::Predicate& done) {
     const int64_t before = progress();
     const bool expects_more = agenda.has_timed_actions();
     const bool is_long = world_.now() - world_.origin() >= longest_plain_wait;
-    const sim::Instant end = expects_more ? agenda.next_time() : world_.now() + (is_long ? patience_ : progress_check_interval);
+    const sim::Instant end =
+        expects_more ? agenda.next_time() : world_.now() + (is_long ? patience_ : progress_check_interval);
     if (end - world_.now() > longest_plain_wait) agenda.skip_until(end);
     if (agenda.run_until(done, end, is_long ? Pace::skip : Pace::wait)) return true;
     if (expects_more || progress() != before) last_progress = world_.now();
@@ -88,7 +90,8 @@ int64_t Player::progress() const {
 }
 
 void Player::report_standstill() {
-  const auto busy = std::find_if(producers_.begin(), producers_.end(), [](const sim::Host* host) { return host->running(); });
+  const auto busy =
+      std::find_if(producers_.begin(), producers_.end(), [](const sim::Host* host) { return host->running(); });
   const bool is_producer = busy != producers_.end();
   const Place& place = is_producer ? scenario_.find_producer((*busy)->name())->place : scenario_.place;
   problems_.push_back(place.describe(fmt::format(

@@ -45,7 +45,8 @@ void Sequence::await_next() {
 void Sequence::await_condition(const Step& step) {
   open_ended_ = !step.within;
   const Condition& condition = *step.when;
-  world::Predicate holds = condition.kind == Condition::Kind::moment ? watch_for(condition.quantity) : watch(condition, stage_);
+  world::Predicate holds =
+      condition.kind == Condition::Kind::moment ? watch_for(condition.quantity) : watch(condition, stage_);
   agenda_.when([this, awaited = next_, holds = std::move(holds)] { return next_ != awaited || holds(); },
                for_this_step([this] { take(); }), step.within ? world_.now() + *step.within : sim::Instant::max(),
                for_this_step([this] { miss("its condition did not come true in time"); }));
@@ -62,11 +63,13 @@ void Sequence::await_time(const Step& step) {
       return std::none_of(stopping_.begin(), stopping_.end(),
                           [](const sim::Host* host) { return host->running() && host->stop_requested(); });
     };
-    agenda_.when(stops_are_over, for_this_step([this, take_at, &step] { take_at(world_.now() + step.after.value_or(0s)); }));
+    agenda_.when(stops_are_over,
+                 for_this_step([this, take_at, &step] { take_at(world_.now() + step.after.value_or(0s)); }));
   } else if (world_.origin() + *step.at >= world_.now()) {
     take_at(world_.origin() + *step.at);
   } else {
-    miss(fmt::format("its time had passed when its turn came, at {:.3f} s", sim::to_seconds(world_.now() - world_.origin())));
+    miss(fmt::format("its time had passed when its turn came, at {:.3f} s",
+                     sim::to_seconds(world_.now() - world_.origin())));
   }
 }
 
@@ -132,7 +135,8 @@ void Sequence::observe(const sim::Event& event) {
   if (!awaited_moment_) return;
   const std::optional<sim::Name> subject = awaited_moment_->subject_of(event);
   if (!subject) return;
-  if (!awaited_subjects_.empty() && std::count(awaited_subjects_.begin(), awaited_subjects_.end(), *subject) == 0) return;
+  if (!awaited_subjects_.empty() && std::count(awaited_subjects_.begin(), awaited_subjects_.end(), *subject) == 0)
+    return;
   awaited_moment_ = nullptr;
   that_host_ = &world_.host(event.host);
 }

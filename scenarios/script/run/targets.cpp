@@ -30,8 +30,9 @@ world::Hosts Stage::hosts_of(const std::vector<sim::HostId>& ids) {
 
 world::Hosts Stage::coordinator_of(const std::string& client) {
   const ProducerSpec* producer = scenario_.find_producer(client);
-  const sim::Name id = producer ? simulation_.cluster(producer->cluster).scoped(producer->settings.text("transactional.id"))
-                                : group_of(client);
+  const sim::Name id = producer
+                           ? simulation_.cluster(producer->cluster).scoped(producer->settings.text("transactional.id"))
+                           : group_of(client);
   return hosts_of({simulation_.history().coordinator_of(id)});
 }
 
