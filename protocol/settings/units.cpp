@@ -122,6 +122,15 @@ int64_t parse_integer(std::string_view text) {
   return negative ? -*scanner.scaled(1) : *scanner.scaled(1);
 }
 
+uint64_t parse_seed(std::string_view text) {
+  const std::string_view number = trim(text);
+  uint64_t seed = 0;
+  const auto [end, error] = std::from_chars(number.begin(), number.end(), seed);
+  if (error == std::errc::result_out_of_range) refuse_overflow(text);
+  if (error != std::errc{} || end != number.end()) refuse(text, "is not a seed, which is a whole number from 0");
+  return seed;
+}
+
 double parse_number(std::string_view text) {
   const std::string_view number = trim(text);
   double value = 0;

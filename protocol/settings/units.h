@@ -18,6 +18,8 @@ class BadValue : public std::runtime_error {
 
 // "42", "-1", "1_000_000".
 [[nodiscard]] int64_t parse_integer(std::string_view text);
+// From 0 to 2^64 - 1.
+[[nodiscard]] uint64_t parse_seed(std::string_view text);
 // "0.5"
 [[nodiscard]] double parse_number(std::string_view text);
 // "true" or "false", and YAML's "yes", "no", "on" and "off".

@@ -73,6 +73,10 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return pieces;
 }
 
+bool names_a_secret(std::string_view name) {
+  return start_of_secret(std::string{name} + "=") != std::string_view::npos;
+}
+
 std::string in_quotes(std::string_view text) {
   size_t shown = std::min({text.size(), longest_quote, start_of_secret(text), text.find('\n')});
   while (shown > 0 && shown < text.size() && (text[shown] & 0xC0) == 0x80) --shown;  // not inside a UTF-8 character

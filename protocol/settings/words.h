@@ -14,6 +14,8 @@ namespace klamm::protocol {
 // Trimmed, and without the empty pieces.
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
 
+// Whether a setting of this name holds a credential.
+[[nodiscard]] bool names_a_secret(std::string_view name);
 // For a message: in quotes, and cut short if long. Whatever looks like a credential is left out.
 [[nodiscard]] std::string in_quotes(std::string_view text);
 // "a, b or c"

@@ -66,8 +66,8 @@ struct ClientSpec {
   std::string cluster;  // that of its topics; empty where there is only one
   // Of the client's own release. With `client: librdkafka` the scope is Scope::librdkafka and Rule::librdkafka is on.
   // The runner fills in bootstrap.servers, client.id and group.id where they are not stated.
-  protocol::Settings settings;
-  protocol::Rules rules;
+  protocol::Settings settings{protocol::Scope::producer};
+  protocol::Rules rules{protocol::default_release};
   std::optional<sim::Duration> start = sim::Duration{};  // none: manual
 
   bool operator==(const ClientSpec&) const = default;

@@ -21,10 +21,10 @@ struct ClusterSpec {
   int32_t controllers = 1;
   bool combined = false;  // the controllers run on the first `controllers` brokers
   // Only what the file states: the runner lowers the internal topics' replication to fit. Brokers have log.dirs here.
-  protocol::Settings settings;
-  protocol::Rules rules;                      // the release's, with `mode`, `bugs` and feature levels applied
-  std::optional<int64_t> disk_size;           // `disk: {size}`, of each log directory, in bytes
-  std::optional<sim::Duration> disk_latency;  // `disk: {latency}`
+  protocol::Settings settings{protocol::Scope::broker};
+  protocol::Rules rules{protocol::default_release};  // the release's, with `mode`, `bugs` and feature levels applied
+  std::optional<int64_t> disk_size;                  // `disk: {size}`, of each log directory, in bytes
+  std::optional<sim::Duration> disk_latency;         // `disk: {latency}`
 
   bool operator==(const ClusterSpec&) const = default;
 };

@@ -22,6 +22,7 @@ struct Reading {
   Scenario scenario;
   bool has_fix = false;
   std::vector<std::string> warnings;  // each starts with its place
+  Overrides applied;                  // those that had an effect, and so belong in a replay command
 };
 
 // `file` names the text in messages, and its stem is the default name. Throws BadInput.

@@ -125,8 +125,8 @@ struct DeleteRecords {
 
 struct AlterConfig {
   std::string cluster;
-  std::string topic;            // empty: the cluster-wide default of the brokers
-  protocol::Settings settings;  // what it states is set
+  std::string topic;                                     // empty: the cluster-wide default of the brokers
+  protocol::Settings settings{protocol::Scope::broker};  // what it states is set
   std::vector<std::string> unset;
 
   bool operator==(const AlterConfig&) const = default;

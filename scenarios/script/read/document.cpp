@@ -1,0 +1,227 @@
+// Builds the tree from yaml-cpp's events. yaml-cpp's own tree would keep the first of two equal keys, read only the
+// first document and expand aliases without bound.
+#include <fmt/core.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <algorithm>
+#include <locale>
+#include <map>
+#include <sstream>
+
+#include "protocol/settings/words.h"
+#include "scenarios/script/limits.h"
+#include "scenarios/script/read/node.h"
+
+namespace klamm::script {
+namespace {
+
+bool is_utf8(const std::string& text) {
+  const auto& utf8 = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  std::mbstate_t state{};
+  const auto* begin = reinterpret_cast<const char8_t*>(text.data());
+  return static_cast<size_t>(utf8.length(state, begin, begin + text.size(), text.size())) == text.size();
+}
+
+void set_label(Node& node, const std::string& label) {
+  node.label = label;
+  if (!node.is_list()) return;
+  for (Node& item : node.items) set_label(item, label);
+}
+
+// What a value costs with its aliases expanded.
+struct Weight {
+  int64_t values = 0;
+  int64_t bytes = 0;
+  int64_t depth = 0;
+};
+
+class Builder : public YAML::EventHandler {
+ public:
+  explicit Builder(const Source& source) : source_(source) {}
+
+  Node take() {
+    if (document_.is_null()) throw BadInput({source_.name, 1, 1}, "the file is empty, or holds only comments");
+    return std::move(document_);
+  }
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    // yaml-cpp makes an endless row of empty documents out of a stray comma.
+    if (mark.pos == document_start_) make(mark, Node::Kind::null).fail("broken YAML: unexpected text");
+    document_start_ = mark.pos;
+    anchored_.clear();
+  }
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    add(make(mark, Node::Kind::null), anchor, {.values = 1});
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchored_.find(anchor);
+    if (found == anchored_.end())
+      make(mark, Node::Kind::null).fail("this alias contains itself, so it expands past any limit");
+    charge(mark, found->second.weight);
+    add(found->second.node, YAML::NullAnchor, found->second.weight);
+  }
+
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& value) override {
+    Node node = make(mark, Node::Kind::scalar, tag);
+    if (!is_utf8(value)) node.fail("this text is not UTF-8; save the file as UTF-8");
+    node.scalar = value;
+    node.is_quoted = tag == "!" || tag.ends_with(":str");
+    const Weight weight{.values = 1, .bytes = static_cast<int64_t>(value.size())};
+    charge(mark, weight);
+    add(std::move(node), anchor, weight);
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value) override {
+    open(mark, make(mark, Node::Kind::list, tag), anchor);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value) override {
+    open(mark, make(mark, Node::Kind::map, tag), anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+ private:
+  struct Subtree {
+    Node node;
+    Weight weight;
+    YAML::anchor_t anchor = YAML::NullAnchor;
+  };
+
+  Node make(const YAML::Mark& mark, Node::Kind kind, std::string_view tag = "?") const {
+    Node node{.source = &source_, .line = mark.line + 1, .column = mark.column + 1, .kind = kind};
+    constexpr std::string_view standard = "tag:yaml.org,2002:";
+    constexpr std::string_view harmless[] = {"str", "int", "float", "bool", "map", "seq"};
+    const bool is_harmless = tag.starts_with(standard) &&
+                             std::count(std::begin(harmless), std::end(harmless), tag.substr(standard.size())) > 0;
+    if (tag != "?" && tag != "!" && !is_harmless)
+      node.fail("YAML reads a value that starts with ! as a tag; put it in quotes");
+    return node;
+  }
+
+  void charge(const YAML::Mark& mark, Weight weight) {
+    total_.values += weight.values;
+    total_.bytes += weight.bytes;
+    std::string excess;
+    if (total_.values > limits::values) excess = fmt::format("{} values, with its aliases expanded", limits::values);
+    if (total_.bytes > limits::text_bytes)
+      excess = fmt::format("{} MiB, with its aliases expanded", limits::text_bytes >> 20);
+    if (std::ssize(open_) + weight.depth > limits::nesting)
+      excess = fmt::format("{} levels of nesting", limits::nesting);
+    if (!excess.empty()) make(mark, Node::Kind::null).fail("the file is past the limit of " + excess);
+  }
+
+  void open(const YAML::Mark& mark, Node node, YAML::anchor_t anchor) {
+    const Weight weight{.values = 1, .depth = 1};
+    charge(mark, weight);
+    open_.push_back({std::move(node), weight, anchor});
+  }
+
+  void close() {
+    Subtree done = std::move(open_.back());
+    open_.pop_back();
+    if (done.node.is_map()) finish_map(done.node);
+    add(std::move(done.node), done.anchor, done.weight);
+  }
+
+  void add(Node node, YAML::anchor_t anchor, Weight weight) {
+    if (anchor != YAML::NullAnchor) anchored_[anchor] = {node, weight};
+    if (open_.empty()) {
+      if (node.is_null()) return;
+      if (!document_.is_null()) node.fail("a second YAML document starts here; a file holds one scenario");
+      document_ = std::move(node);
+      return;
+    }
+    Subtree& parent = open_.back();
+    parent.weight.values += weight.values;
+    parent.weight.bytes += weight.bytes;
+    parent.weight.depth = std::max(parent.weight.depth, weight.depth + 1);
+    const bool is_key = parent.node.is_map() && parent.node.keys.size() == parent.node.items.size();
+    if (is_key && node.kind != Node::Kind::scalar)
+      node.fail("a key must be a name; if this is a template, render it first");
+    (is_key ? parent.node.keys : parent.node.items).push_back(std::move(node));
+  }
+
+  static void finish_map(Node& map) {
+    constexpr size_t longest_label = 64;
+    std::vector<Node> keys = std::exchange(map.keys, {});
+    std::vector<Node> values = std::exchange(map.items, {});
+    std::map<std::string, int> lines;
+    const Node* merged = nullptr;
+    for (size_t i = 0; i < keys.size(); ++i) {
+      const Node& key = keys[i];
+      if (values[i].is_null()) {
+        // In {password: a,b} the rest of the secret becomes a key, which no message may show.
+        if (i > 0 && keys[i - 1].line == key.line && protocol::names_a_secret(keys[i - 1].scalar)) {
+          keys[i - 1].fail("a comma cuts this value short; put it in quotes");
+        }
+        values[i].line = key.line;  // yaml-cpp places it at whatever comes next
+        values[i].column = key.column;
+      }
+      if (const auto [first, is_new] = lines.emplace(key.scalar, key.line); !is_new) {
+        key.fail(
+            fmt::format("duplicate key {}; it is also on line {}", protocol::in_quotes(key.scalar), first->second));
+      }
+      set_label(values[i], key.scalar.substr(0, longest_label));
+      if (key.scalar == "<<" && !key.is_quoted) {
+        merged = &values[i];
+      } else {
+        map.keys.push_back(key);
+        map.items.push_back(std::move(values[i]));
+      }
+    }
+    if (merged == nullptr) return;
+    for (const Node& other : merged->list()) {
+      for (const auto& [key, value] : other.entries()) {
+        if (!lines.emplace(key.scalar, key.line).second) continue;
+        map.keys.push_back(key);
+        map.items.push_back(value);
+      }
+    }
+  }
+
+  const Source& source_;
+  Node document_;
+  int document_start_ = -1;
+  std::vector<Subtree> open_;
+  std::map<YAML::anchor_t, Subtree> anchored_;
+  Weight total_;
+};
+
+std::string in_plain_words(const std::string& message) {
+  namespace yaml = YAML::ErrorMsg;
+  if (message == yaml::END_OF_MAP_FLOW) return "a { is not closed, or a comma is missing";
+  if (message == yaml::END_OF_SEQ_FLOW) return "a [ is not closed, or a comma is missing";
+  if (message == yaml::END_OF_MAP || message == yaml::END_OF_SEQ) return "this does not line up with what is above it";
+  if (message == yaml::MAP_VALUE) return "unexpected colon; check the indentation, or put the text in quotes";
+  if (message == yaml::EOF_IN_SCALAR) return "a quote is not closed";
+  if (message.starts_with(yaml::INVALID_ESCAPE)) return "unknown escape after a backslash; use single quotes";
+  // The rest of such a message is the user's text, which may be a secret.
+  return message.substr(0, message.find(':'));
+}
+
+}  // namespace
+
+Node parse_document(const Source& source) {
+  std::istringstream stream{source.text};
+  Builder builder{source};
+  try {
+    YAML::Parser parser{stream};
+    while (parser.HandleNextDocument(builder)) {
+    }
+  } catch (const YAML::Exception& error) {
+    const Node at{
+        .source = &source, .line = std::max(error.mark.line, 0) + 1, .column = std::max(error.mark.column, 0) + 1};
+    at.fail("broken YAML: " + in_plain_words(error.msg));
+  }
+  return builder.take();
+}
+
+}  // namespace klamm::script

@@ -1,0 +1,165 @@
+#include "scenarios/script/read/node.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "protocol/settings/words.h"
+#include "scenarios/script/limits.h"
+
+namespace klamm::script {
+namespace {
+
+using protocol::in_quotes;
+
+std::string_view line_of(std::string_view text, int line) {
+  for (; line > 1 && !text.empty(); --line) text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
+  return line == 1 ? text.substr(0, text.find('\n')) : std::string_view{};
+}
+
+int64_t within(const Node& node, int64_t value, int64_t min, int64_t max) {
+  if (value < min) node.refuse(fmt::format("{} is too small; the least is {}", value, min));
+  if (value > max) node.refuse(fmt::format("{} is above the limit of {}", value, max));
+  return value;
+}
+
+}  // namespace
+
+std::string Source::with_hint(int line, std::string cause) const {
+  const std::string_view content = line_of(text, line);
+  const auto has = [&](std::string_view part) { return content.find(part) != std::string_view::npos; };
+  if (content.substr(0, content.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
+    cause += " (this line is indented with a tab, and YAML takes only spaces)";
+  } else if (has("\u00a0") || has("\u202f") || has("\u200b")) {
+    cause += " (this line has a non-breaking or invisible space)";
+  } else if (has("\u201c") || has("\u201d") || has("\u2018") || has("\u2019")) {
+    cause += " (this line has curly quotes, and YAML takes only straight ones)";
+  } else if (has(": >") || has(": !=")) {
+    cause += " (a comparison needs quotes, as in \"> 0\")";
+  }
+  return cause;
+}
+
+std::string folded(std::string_view word) {
+  std::string result = protocol::lower_case(protocol::trim(word));
+  std::replace_if(result.begin(), result.end(), [](char c) { return c == '-' || c == ' '; }, '_');
+  return result;
+}
+
+void Node::fail(const std::string& cause) const { throw BadInput(place(), source->with_hint(line, cause)); }
+
+void Node::refuse(const std::string& cause) const { fail(label.empty() ? cause : label + ": " + cause); }
+
+bool Node::is(std::string_view word) const { return kind == Kind::scalar && folded(scalar) == folded(word); }
+
+std::vector<Node::Entry> Node::entries() const {
+  if (is_list()) refuse("expected KEY: VALUE pairs, not a list");
+  if (kind == Kind::scalar) refuse("expected KEY: VALUE pairs, with a space after each colon");
+  std::vector<Entry> all;
+  all.reserve(keys.size());
+  for (size_t i = 0; i < keys.size(); ++i) all.push_back({keys[i], items[i]});
+  return all;
+}
+
+std::span<const Node> Node::list() const { return is_list() || is_null() ? std::span{items} : std::span{this, 1}; }
+
+const std::string& Node::text() const {
+  if (is_null()) refuse("the value is missing");
+  if (kind != Kind::scalar) refuse(fmt::format("expected a single value, not a {}", is_list() ? "list" : "map"));
+  return scalar;
+}
+
+std::string Node::word() const {
+  const std::string_view trimmed = protocol::trim(text());
+  if (trimmed.empty()) refuse("the value is missing");
+  return std::string{trimmed};
+}
+
+bool Node::flag() const { return parsed(protocol::parse_flag, word()); }
+
+int64_t Node::integer(int64_t min, int64_t max) const {
+  return within(*this, parsed(protocol::parse_integer, word()), min, max);
+}
+
+int32_t Node::small_integer(int32_t min, int64_t max) const { return static_cast<int32_t>(integer(min, max)); }
+
+int64_t Node::size(int64_t min, int64_t max) const {
+  return within(*this, parsed(protocol::parse_size, word()), min, max);
+}
+
+sim::Duration Node::signed_duration() const {
+  const sim::Duration value = parsed(protocol::parse_duration, word());
+  if (std::chrono::abs(value) > limits::time) {
+    refuse(fmt::format("{} is past the limit of {}", in_quotes(word()), protocol::duration_text(limits::time)));
+  }
+  return value;
+}
+
+sim::Duration Node::duration() const {
+  const sim::Duration value = signed_duration();
+  if (value.count() < 0) refuse(in_quotes(word()) + " is negative");
+  return value;
+}
+
+std::optional<int64_t> Node::times() const {
+  if (is("always")) return std::nullopt;
+  if (protocol::has_unit(word())) refuse(in_quotes(word()) + " is neither a number nor 'always'");
+  return integer(1, std::numeric_limits<int32_t>::max());
+}
+
+size_t Node::index_among(std::span<const std::string_view> words) const {
+  for (size_t i = 0; i < words.size(); ++i) {
+    if (is(words[i])) return i;
+  }
+  refuse(fmt::format("unknown value {}{}", in_quotes(word()), protocol::suggestion(word(), words)));
+}
+
+std::string punctuation_hint(const Node::Entry& entry) {
+  const std::string& key = entry.key.scalar;
+  if (!entry.value.is_null() || key.empty()) return {};
+  if (key.find_first_of(":=") != std::string::npos) return "; write KEY: VALUE, with a colon and a space";
+  if (key.front() >= '0' && key.front() <= '9') return "; write numbers without commas";
+  return "; it has no value, so if it is part of the one before, put that in quotes or in [ ]";
+}
+
+Fields::Fields(const Node& node, std::span<const std::string_view> keys) : node_(node) {
+  for (const Node::Entry& entry : node.entries()) {
+    const std::string written = folded(entry.key.scalar);
+    const auto key = std::find_if(keys.begin(), keys.end(), [&](auto known) { return folded(known) == written; });
+    if (key == keys.end()) {
+      const bool is_near = !protocol::nearest(entry.key.scalar, keys).empty() && written.find(':') == std::string::npos;
+      const std::string hint = is_near ? "" : punctuation_hint(entry);
+      entry.key.fail(fmt::format("unknown key {}{}{}", in_quotes(entry.key.scalar),
+                                 node.label.empty() ? "" : " in " + node.label,
+                                 hint.empty() ? protocol::suggestion(entry.key.scalar, keys) : hint));
+    }
+    if (find(*key) != nullptr) entry.key.fail(fmt::format("duplicate key '{}'", *key));
+    found_.emplace_back(*key, &entry.value);
+  }
+}
+
+const Node* Fields::find(std::string_view key) const {
+  for (const auto& [name, value] : found_) {
+    if (name == key) return value;
+  }
+  return nullptr;
+}
+
+const Node& Fields::need(std::string_view key) const {
+  const Node* value = find(key);
+  if (value == nullptr) node_.refuse(fmt::format("'{}' is missing", key));
+  return *value;
+}
+
+const Node* Fields::one_of(std::initializer_list<std::string_view> keys) const {
+  const Node* chosen = nullptr;
+  for (const std::string_view key : keys) {
+    const Node* value = find(key);
+    if (value == nullptr) continue;
+    if (chosen != nullptr) value->fail(fmt::format("'{}' and '{}' cannot both be given", chosen->label, key));
+    chosen = value;
+  }
+  return chosen;
+}
+
+}  // namespace klamm::script
