@@ -9,7 +9,7 @@ namespace klamm::broker {
 
 struct RequestContext {
   const protocol::RequestHeader& header;
-  uint64_t connection_id;  // with the header's correlation id, this names the request in events
+  int64_t connection_id;  // with the header's correlation id, this names the request in events
 };
 
 }  // namespace klamm::broker

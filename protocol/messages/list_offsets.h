@@ -14,6 +14,12 @@ struct ListOffsetsRequest {
   static constexpr ApiKey api = ApiKey::list_offsets;
   using Response = ListOffsetsResponse;
 
+  // Timestamps that stand for a place in the log.
+  static constexpr Timestamp latest = -1;
+  static constexpr Timestamp earliest = -2;
+  static constexpr Timestamp max_timestamp = -3;   // KIP-734
+  static constexpr Timestamp earliest_local = -4;  // KIP-405
+
   struct Partition {
     PartitionIndex partition_index = 0;
     LeaderEpoch current_leader_epoch = -1;

@@ -1,0 +1,90 @@
+#include "broker/api/dispatch.h"
+
+#include "broker/api/forward.h"
+#include "broker/api/handlers.h"
+#include "protocol/all_messages.h"
+
+namespace klamm::broker {
+namespace {
+
+using protocol::Answer;
+using protocol::ApiKey;
+using protocol::ApiVersionsRequest;
+using protocol::ApiVersionsResponse;
+using protocol::ErrorCode;
+using protocol::Incoming;
+using protocol::ProduceRequest;
+
+constexpr int16_t transaction_version_with_epoch_bump = 2;
+
+template <class Request>
+concept Handled = requires(Broker& broker, const RequestContext& context, const Request& request) {
+  handle(broker, context, request);
+};
+
+template <class Request>
+Answer serve(Broker& broker, const Incoming& incoming) {
+  if constexpr (Handled<Request>) {
+    return incoming.reply(handle(broker, {incoming.header, incoming.connection_id}, incoming.as<Request>()));
+  } else {
+    return Answer::close_connection();
+  }
+}
+
+// With acks=0 there is no response, so closing the connection is the only way to tell of an error.
+template <>
+Answer serve<ProduceRequest>(Broker& broker, const Incoming& incoming) {
+  const auto request = incoming.as<ProduceRequest>();
+  const protocol::ProduceResponse response = handle(broker, {incoming.header, incoming.connection_id}, request);
+  if (request.acks != 0) return incoming.reply(response);
+  for (const auto& topic : response.responses) {
+    for (const auto& answer : topic.partition_responses) {
+      if (answer.error_code != ErrorCode::none) return Answer::close_connection();
+    }
+  }
+  return Answer::none();
+}
+
+// Clients are offered what the broker's release had. Other brokers do not ask, and speak the codec's newest.
+template <>
+Answer serve<ApiVersionsRequest>(Broker& broker, const Incoming& incoming) {
+  ApiVersionsResponse response;
+  response.api_keys.reserve(protocol::all_apis().size());
+  const auto offer = [&](ApiKey api) {
+    const int16_t oldest = protocol::api_info(api).min_version;
+    const int16_t newest = broker.config.rules.max_version(api);
+    if (newest >= oldest) response.api_keys.push_back({static_cast<int16_t>(api), oldest, newest});
+  };
+#define KLAMM_OFFER(enumerator, name, ...) \
+  if (Handled<protocol::name##Request> || ApiKey::enumerator == ApiKey::api_versions) offer(ApiKey::enumerator);
+  KLAMM_APIS(KLAMM_OFFER)
+#undef KLAMM_OFFER
+
+  if (!protocol::api_info(ApiKey::api_versions).supports(incoming.header.version)) {
+    // KIP-511: in version 0, which every client can read.
+    response.error_code = ErrorCode::unsupported_version;
+    const protocol::RequestHeader oldest{ApiKey::api_versions, 0, incoming.header.correlation_id};
+    return protocol::finish_frame(protocol::begin_response(oldest), response, oldest.version);
+  }
+  if (broker.has(protocol::Rule::epoch_bump_per_transaction)) {
+    constexpr int16_t level = transaction_version_with_epoch_bump;
+    response.supported_features.push_back({"transaction.version", 0, level});
+    response.finalized_features.push_back({"transaction.version", level, level});
+    response.finalized_features_epoch = 0;
+  }
+  return incoming.reply(response);
+}
+
+}  // namespace
+
+Answer dispatch(Broker& broker, const Incoming& incoming) {
+  switch (incoming.header.api) {
+#define KLAMM_CASE(enumerator, name, ...) \
+  case ApiKey::enumerator: return serve<protocol::name##Request>(broker, incoming);
+    KLAMM_APIS(KLAMM_CASE)
+#undef KLAMM_CASE
+  }
+  return Answer::close_connection();
+}
+
+}  // namespace klamm::broker

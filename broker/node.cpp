@@ -1,0 +1,71 @@
+#include "broker/node.h"
+
+#include <optional>
+
+#include "broker/api/dispatch.h"
+#include "broker/controller/controller.h"
+#include "broker/groups/group_coordinator.h"
+#include "broker/log/log_manager.h"
+#include "broker/metadata/cluster_link.h"
+#include "broker/replication/fetch_session_cache.h"
+#include "broker/replication/replica_manager.h"
+#include "broker/transactions/transaction_coordinator.h"
+#include "protocol/events/replication.h"
+
+namespace klamm::broker {
+namespace {
+
+// Returns once the broker has handed over its leaderships, with every part that could still write to a log gone.
+void serve_until_stopped(Broker& broker) {
+  ReplicaManager replicas{broker};
+  broker.replicas = &replicas;
+  FetchSessionCache fetch_sessions{broker};
+  broker.fetch_sessions = &fetch_sessions;
+  GroupCoordinator groups{broker};
+  broker.groups = &groups;
+  TransactionCoordinator transactions{broker};
+  broker.transactions = &transactions;
+
+  // A broker that answered before it had caught up would deny that topics exist.
+  std::optional<protocol::Server> server;
+  broker.cluster->on_change([&](const MetadataImage& /*image*/, const MetadataDelta& delta) {
+    if (!delta.is_first) return;
+    const protocol::Settings& settings = broker.config.settings;
+    const protocol::ServerOptions options{broker_port,
+                                          static_cast<size_t>(settings.integer("socket.request.max.bytes")),
+                                          settings.duration("connections.max.idle.ms")};
+    server.emplace(broker.host, options,
+                   [&broker](const protocol::Incoming& request) { return dispatch(broker, request); });
+  });
+
+  if (broker.cluster->join(replicas.online_directories(), broker.logs->previous_broker_epoch()))
+    broker.host.wait_for_stop();
+  replicas.begin_controlled_shutdown();
+  broker.cluster->leave();
+}
+
+void run_broker(sim::Host& host, const NodeConfig& config) {
+  const sim::Name cluster_name = host.intern(config.cluster_id);
+  host.emit(protocol::events::BrokerStarted{cluster_name, config.node_id});
+  LogManager logs{host, config.settings, config.rules, config.cluster_id};
+  ClusterLink cluster{host, config};
+  Broker broker{.host = host, .config = config, .logs = &logs, .cluster = &cluster};
+  serve_until_stopped(broker);
+  // A process that never registered leaves the logs as the one before it did (KIP-966).
+  logs.shutdown(cluster.broker_epoch() == no_broker_epoch ? logs.previous_broker_epoch() : cluster.broker_epoch());
+}
+
+}  // namespace
+
+void run_node(sim::Host& host, const NodeConfig& config) {
+  std::optional<Controller> controller;
+  if (config.is_controller) controller.emplace(host, config);
+  if (config.is_broker) {
+    run_broker(host, config);
+  } else {
+    host.wait_for_stop();
+  }
+  if (controller) controller->shut_down();
+}
+
+}  // namespace klamm::broker
