@@ -37,7 +37,8 @@ class Consumer {
   void unsubscribe();
   Partitions assignment() const;
 
-  // Waits for records, and moves the position past those that it returns. Rebalances and auto-commits happen in here.
+  // Waits for records, for 1 ms at least, and moves the position past those that it returns. Rebalances and
+  // auto-commits happen in here.
   std::vector<ConsumerRecord> poll(sim::Duration timeout);
   // Ends the present `poll`, or else the next, early. Never blocks, so other fibers and timers may call it.
   void wakeup();

@@ -11,6 +11,9 @@
 
 namespace klamm::clients {
 
+// Simulated code takes no time, so a loop that waits less than this could spin at one instant.
+inline constexpr sim::Duration shortest_wait = 1ms;
+
 enum class Assignor : uint8_t { range, round_robin, sticky, cooperative_sticky };
 
 struct ConsumerConfig {

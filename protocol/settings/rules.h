@@ -179,6 +179,14 @@ enum class Rule : uint8_t {
   records_during_rebalance,
   // 2.6, KAFKA-10134. Heartbeats start with the JoinGroup answer, so they go on during the sync.
   heartbeats_during_sync,
+  // 2.6.2, KAFKA-10793. The heartbeat thread looks for the coordinator anew while a lookup is still unanswered.
+  heartbeat_repeats_lookup,
+  // 3.2, KAFKA-13419. After ILLEGAL_GENERATION a member rejoins under its old id.
+  illegal_generation_keeps_member_id,
+  // 3.5, KAFKA-7109. Closing ends the fetch sessions, and so waits for the fetches that are out.
+  close_ends_fetch_sessions,
+  // 4.0, KAFKA-17182. No fetch goes to a broker while data from it is unread, so that its session stays whole.
+  fetch_waits_for_unread_data,
   // 3.2, KAFKA-12980. poll returns, empty, when only markers or aborted records moved the position.
   poll_returns_when_position_moves,
   // 3.2, KAFKA-13310. The auto-commit before a rejoin is asynchronous, so poll can return while it is out.

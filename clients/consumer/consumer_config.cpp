@@ -1,0 +1,134 @@
+#include "clients/consumer/consumer_config.h"
+
+#include <algorithm>
+
+#include "clients/common/client_error.h"
+#include "clients/common/cluster_metadata.h"
+#include "clients/consumer/assignors.h"
+
+namespace klamm::clients {
+
+using protocol::Rule;
+using protocol::Settings;
+using protocol::events::OffsetReset;
+
+namespace {
+
+// A setting that the release lacks reads as `otherwise`.
+bool flag_or(const Settings& settings, std::string_view name, bool otherwise) {
+  return settings.exists(name) ? settings.flag(name) : otherwise;
+}
+
+bool is_set_to(const Settings& settings, std::string_view name, std::string_view value) {
+  return settings.exists(name) && settings.text(name) == value;
+}
+
+std::optional<OffsetReset> find_offset_reset(std::string_view name) {
+  if (name == "earliest") return OffsetReset::earliest;
+  if (name == "latest") return OffsetReset::latest;
+  if (name == "none") return OffsetReset::none;
+  return std::nullopt;
+}
+
+std::optional<std::string> assignor_conflict(const ClientConfig& config) {
+  const std::vector<std::string> names = config.settings.list("partition.assignment.strategy");
+  if (names.empty()) return "partition.assignment.strategy must name at least one assignor";
+  size_t cooperative = 0;
+  for (const std::string& name : names) {
+    const std::optional<Assignor> assignor = find_assignor(name);
+    if (!assignor) {
+      return "partition.assignment.strategy names " + name +
+             ", which is none of RangeAssignor, RoundRobinAssignor, StickyAssignor and CooperativeStickyAssignor";
+    }
+    if (assignor == Assignor::cooperative_sticky) ++cooperative;
+  }
+  if (cooperative > 0 && !config.rules.has(Rule::cooperative_rebalancing)) {
+    return "cooperative assignment needs a client of release 2.4 or later";
+  }
+  if (config.rules.has(Rule::librdkafka) && cooperative > 0 && cooperative < names.size()) {
+    return "librdkafka cannot mix cooperative-sticky with other assignors in partition.assignment.strategy";
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> timeout_conflict(const ClientConfig& config) {
+  const Settings& settings = config.settings;
+  const sim::Duration session = settings.duration("session.timeout.ms");
+  if (config.rules.has(Rule::librdkafka)) {
+    if (settings.duration("max.poll.interval.ms") < session) {
+      return "max.poll.interval.ms must be at least session.timeout.ms";
+    }
+    return std::nullopt;
+  }
+  if (settings.duration("heartbeat.interval.ms") >= session) {
+    return "heartbeat.interval.ms must be less than session.timeout.ms";
+  }
+  if (!config.rules.has(Rule::consumer_api_timeout) &&
+      settings.duration("request.timeout.ms") <= std::max(session, settings.duration("fetch.max.wait.ms"))) {
+    return "before release 2.0, request.timeout.ms must exceed both session.timeout.ms and fetch.max.wait.ms";
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> consumer_config_conflict(const ClientConfig& config) {
+  if (is_set_to(config.settings, "group.protocol", "consumer")) {
+    return "group.protocol=consumer (KIP-848) is not supported yet";
+  }
+  if (!find_offset_reset(config.settings.text("auto.offset.reset"))) {
+    return "an auto.offset.reset other than earliest, latest or none is not supported yet";
+  }
+  if (auto conflict = assignor_conflict(config)) return conflict;
+  return timeout_conflict(config);
+}
+
+ConsumerConfig::ConsumerConfig(const ClientConfig& config) : rules(config.rules) {
+  if (const auto conflict = consumer_config_conflict(config)) throw ClientError(Failure::config, *conflict);
+  const Settings& settings = config.settings;
+
+  group_id = settings.text("group.id");
+  if (has(Rule::static_membership) && settings.has_value("group.instance.id")) {
+    group_instance_id = settings.text("group.instance.id");
+  }
+  for (const std::string& name : settings.list("partition.assignment.strategy")) {
+    assignors.push_back(*find_assignor(name));
+  }
+  cooperative = std::all_of(assignors.begin(), assignors.end(),
+                            [](Assignor assignor) { return assignor == Assignor::cooperative_sticky; });
+  session_timeout = settings.duration("session.timeout.ms");
+  heartbeat_interval = std::max(settings.duration("heartbeat.interval.ms"), shortest_wait);
+  max_poll_interval = settings.duration("max.poll.interval.ms");
+
+  auto_commit = settings.flag("enable.auto.commit") && !group_id.empty();
+  auto_commit_interval = std::max(settings.duration("auto.commit.interval.ms"), shortest_wait);
+  offset_reset = *find_offset_reset(settings.text("auto.offset.reset"));
+  read_committed = is_set_to(settings, "isolation.level", "read_committed");
+
+  fetch_min_bytes = settings.integer("fetch.min.bytes");
+  fetch_max_bytes = settings.integer("fetch.max.bytes");
+  check_crcs = settings.flag("check.crcs");
+  allow_auto_create_topics = flag_or(settings, "allow.auto.create.topics", true);
+  retry_backoff = clients::retry_backoff(config);
+  retry_backoff.initial = std::max(retry_backoff.initial, shortest_wait);
+
+  if (has(Rule::librdkafka)) {
+    auto_offset_store = settings.flag("enable.auto.offset.store");
+    if (settings.duration("auto.commit.interval.ms") == sim::Duration{0}) auto_commit_interval = sim::forever;
+    max_partition_fetch_bytes = settings.integer("fetch.message.max.bytes");
+    fetch_max_wait = settings.duration("fetch.wait.max.ms");
+    fetch_error_backoff = settings.duration("fetch.error.backoff.ms");
+    request_timeout = settings.duration("socket.timeout.ms");
+    api_timeout = request_timeout;
+  } else {
+    max_poll_records = settings.integer("max.poll.records");
+    max_partition_fetch_bytes = settings.integer("max.partition.fetch.bytes");
+    fetch_max_wait = settings.duration("fetch.max.wait.ms");
+    // Java asks again at once, and spins until its metadata has caught up.
+    fetch_error_backoff = retry_backoff.initial;
+    request_timeout = settings.duration("request.timeout.ms");
+    if (has(Rule::consumer_api_timeout)) api_timeout = settings.duration("default.api.timeout.ms");
+  }
+}
+
+}  // namespace klamm::clients

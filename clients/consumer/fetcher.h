@@ -1,0 +1,55 @@
+// Keeps one fetch out to each leader, and hands out what has come, one partition's data after another.
+// Java's Fetcher and FetchCollector.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "clients/consumer/context.h"
+
+namespace klamm::protocol {
+struct FetchRequest;
+struct FetchResponse;
+}  // namespace klamm::protocol
+
+namespace klamm::clients {
+
+class FetchedData;
+
+class Fetcher {
+ public:
+  Fetcher(ConsumerContext& context, RecordDecoder decoder);
+  ~Fetcher();
+
+  // Asks for every partition that has nothing waiting to be read. Returns how long until a backoff that kept one from
+  // being asked for ends.
+  sim::Duration send();
+  // Whether `collect` has anything to look at.
+  bool has_data() const;
+  // Adds up to max.poll.records, and returns whether any position moved. An error is thrown only when it is the first
+  // thing to report.
+  bool collect(std::vector<ConsumerRecord>& records);
+  // Frees the brokers' sessions.
+  void close(const Deadline& deadline);
+
+ private:
+  struct Source;
+
+  Source& source(protocol::NodeId node);
+  protocol::FetchRequest blank_request() const;
+  void fetch_from(Source& source);
+  void receive(Source& source, const ClientResponse& response);
+  void follow_hint(const PartitionState& partition, Leader leader, const protocol::FetchResponse& response);
+  bool read(FetchedData& data, std::vector<ConsumerRecord>& records);
+  void handle_error(PartitionState& partition, protocol::ErrorCode error);
+  void handle_oversized_batch(const PartitionState& partition);
+
+  ConsumerContext& context_;
+  RecordDecoder decoder_;
+  int32_t partition_max_bytes_;
+  std::vector<std::unique_ptr<Source>> sources_;
+  std::deque<std::unique_ptr<FetchedData>> fetched_;
+};
+
+}  // namespace klamm::clients

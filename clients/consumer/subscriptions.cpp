@@ -1,0 +1,174 @@
+#include "clients/consumer/subscriptions.h"
+
+#include <algorithm>
+
+namespace klamm::clients {
+
+namespace events = protocol::events;
+using protocol::Rule;
+using Phase = Reading::Phase;
+
+namespace {
+
+template <class Element>
+bool contains(const std::vector<Element>& elements, const Element& element) {
+  return std::find(elements.begin(), elements.end(), element) != elements.end();
+}
+
+}  // namespace
+
+Leader PartitionState::leader_in_metadata() const {
+  if (static_cast<size_t>(id.partition) >= topic->partitions.size()) return {};
+  const PartitionMetadata& known = topic->partitions[id.partition];
+  if (known.last_seen_epoch > known.leader_epoch && known.leader_epoch != protocol::no_leader_epoch) {
+    return {protocol::no_node, known.last_seen_epoch};
+  }
+  return {known.leader, known.leader_epoch};
+}
+
+void Subscriptions::set_topics(Kind kind, std::vector<std::string> topics) {
+  if (kind != Kind::none && kind_ != Kind::none && kind != kind_) {
+    throw ClientError(Failure::illegal_state, "subscribe() and assign() exclude each other; unsubscribe() first");
+  }
+  kind_ = kind;
+  std::sort(topics.begin(), topics.end());
+  topics.erase(std::unique(topics.begin(), topics.end()), topics.end());
+  watch(std::exchange(topics_, std::move(topics)));
+}
+
+void Subscriptions::watch_group_topics(std::vector<std::string> topics) {
+  watch(std::exchange(group_topics_, std::move(topics)));
+}
+
+void Subscriptions::watch(const std::vector<std::string>& dropped) {
+  ClusterMetadata& metadata = network_.metadata();
+  for (const std::string& name : dropped) {
+    if (!contains(topics_, name) && !contains(group_topics_, name)) metadata.forget(metadata.topic(name));
+  }
+  for (const std::string& name : topics_) metadata.use(metadata.topic(name));
+  for (const std::string& name : group_topics_) metadata.use(metadata.topic(name));
+}
+
+Partitions Subscriptions::assignment() const {
+  Partitions partitions;
+  partitions.reserve(assigned_.size());
+  for (const auto& [id, partition] : states_) {
+    if (partition.is_assigned()) partitions.push_back(id);
+  }
+  return partitions;
+}
+
+PartitionState& Subscriptions::state(const protocol::TopicPartition& partition) {
+  const auto [entry, is_new] = states_.try_emplace(partition);
+  PartitionState& found = entry->second;
+  if (is_new) {
+    ClusterMetadata& metadata = network_.metadata();
+    found.id = partition;
+    found.topic = &metadata.topic(partition.topic);
+    found.name = host_.intern(events::partition_name(metadata.cluster_id(), partition.topic, partition.partition));
+  }
+  return found;
+}
+
+PartitionState& Subscriptions::assigned_state(const protocol::TopicPartition& partition) {
+  PartitionState& found = state(partition);
+  if (!found.is_assigned()) {
+    throw ClientError(Failure::illegal_state, protocol::to_string(partition) + " is not assigned to this consumer");
+  }
+  return found;
+}
+
+void Subscriptions::assign(const Partitions& partitions, events::Ownership ending) {
+  for (PartitionState* partition : std::exchange(assigned_, {})) {
+    if (contains(partitions, partition->id)) {
+      assigned_.push_back(partition);
+      continue;
+    }
+    static_cast<Reading&>(*partition) = {};
+    host_.emit(events::OwnershipChanged{consumer_, partition->name, ending});
+  }
+  for (const protocol::TopicPartition& id : partitions) {
+    PartitionState& partition = state(id);
+    if (partition.is_assigned()) continue;
+    partition.phase = Phase::initializing;
+    assigned_.push_back(&partition);
+    host_.emit(events::OwnershipChanged{consumer_, partition.name, events::Ownership::assigned});
+  }
+}
+
+void Subscriptions::move_to_end(PartitionState& partition) {
+  const auto place = std::find(assigned_.begin(), assigned_.end(), &partition);
+  if (place != assigned_.end()) std::rotate(place, place + 1, assigned_.end());
+}
+
+void Subscriptions::set_leader(PartitionState& partition, Leader leader) const {
+  const bool can_check = config_.has(Rule::consumer_detects_truncation) &&
+                         partition.position.epoch != protocol::no_leader_epoch &&
+                         leader.epoch != protocol::no_leader_epoch;
+  partition.leader = leader;
+  partition.phase = can_check ? Phase::awaiting_validation : Phase::fetching;
+  partition.retry_at = {};
+}
+
+void Subscriptions::seek(PartitionState& partition, Position position, events::PositionSource source) {
+  if (position.epoch != protocol::no_leader_epoch) {
+    network_.metadata().note_epoch(*partition.topic, partition.id.partition, position.epoch);
+  }
+  partition.position = position;
+  partition.stored = {};
+  set_leader(partition, partition.leader_in_metadata());
+  host_.emit(events::PositionSet{consumer_, partition.name, position.offset, source});
+}
+
+void Subscriptions::seek_validated(PartitionState& partition, Position position, events::PositionSource source) {
+  partition.position = position;
+  partition.phase = Phase::fetching;
+  partition.retry_at = {};
+  host_.emit(events::PositionSet{consumer_, partition.name, position.offset, source});
+}
+
+void Subscriptions::request_reset(PartitionState& partition, protocol::Timestamp to, events::PositionSource cause) {
+  partition.phase = Phase::awaiting_reset;
+  partition.reset_to = to;
+  partition.reset_cause = cause;
+  partition.retry_at = {};
+  host_.note_change();
+}
+
+bool Subscriptions::request_auto_reset(PartitionState& partition, events::PositionSource cause) {
+  if (config_.offset_reset == events::OffsetReset::none) return false;
+  const bool earliest = config_.offset_reset == events::OffsetReset::earliest;
+  request_reset(partition, earliest ? earliest_timestamp : latest_timestamp, cause);
+  return true;
+}
+
+void Subscriptions::advance(PartitionState& partition, Position position) const {
+  partition.position = position;
+  if (config_.auto_offset_store) partition.stored = position;
+}
+
+void Subscriptions::follow_leaders() {
+  if (metadata_version_ == network_.metadata().version()) return;
+  metadata_version_ = network_.metadata().version();
+  for (PartitionState* partition : assigned_) {
+    if (partition->phase != Phase::fetching && partition->phase != Phase::awaiting_validation) continue;
+    const Leader leader = partition->leader_in_metadata();
+    // Since KIP-320 a position holds on to its leader until there is another.
+    if (leader.node == protocol::no_node && config_.has(Rule::consumer_detects_truncation)) continue;
+    if (leader != partition->leader) set_leader(*partition, leader);
+  }
+}
+
+std::vector<PartitionOffset> Subscriptions::consumed() const {
+  std::vector<PartitionOffset> offsets;
+  for (const auto& [id, partition] : states_) {
+    if (!config_.has(Rule::librdkafka)) {
+      if (partition.has_valid_position()) offsets.push_back({id, partition.position.offset, partition.position.epoch});
+    } else if (partition.stored.offset != protocol::no_offset && partition.stored.offset != partition.committed) {
+      offsets.push_back({id, partition.stored.offset, partition.stored.epoch});
+    }
+  }
+  return offsets;
+}
+
+}  // namespace klamm::clients

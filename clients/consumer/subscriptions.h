@@ -1,0 +1,119 @@
+// Which partitions a consumer reads, and where it is in each. Java's SubscriptionState.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "clients/consumer/consumer_network.h"
+#include "clients/consumer/record.h"
+
+namespace klamm::clients {
+
+// The ListOffsets timestamps that stand for the ends of a log.
+inline constexpr protocol::Timestamp latest_timestamp = -1;
+inline constexpr protocol::Timestamp earliest_timestamp = -2;
+
+struct Leader {
+  protocol::NodeId node = protocol::no_node;
+  protocol::LeaderEpoch epoch = protocol::no_leader_epoch;
+
+  bool operator==(const Leader&) const = default;
+};
+
+struct Position {
+  protocol::Offset offset = protocol::no_offset;
+  // Of the record before the offset.
+  protocol::LeaderEpoch epoch = protocol::no_leader_epoch;
+
+  bool operator==(const Position&) const = default;
+};
+
+// What starts afresh each time that a partition is assigned.
+struct Reading {
+  enum class Phase : uint8_t { unassigned, initializing, awaiting_reset, awaiting_validation, fetching };
+
+  Phase phase = Phase::unassigned;
+  Position position;
+  // Whom the position was last checked against, and is fetched from.
+  Leader leader;
+  bool paused = false;
+  bool being_revoked = false;
+  protocol::Timestamp reset_to = latest_timestamp;
+  protocol::events::PositionSource reset_cause{};
+  sim::PulseInstant retry_at;
+  // librdkafka commits this rather than the position, and only if it is not committed yet.
+  Position stored;
+  protocol::Offset committed = protocol::no_offset;
+};
+
+// Stays at its address for the consumer's life.
+struct PartitionState : Reading {
+  protocol::TopicPartition id;
+  TopicMetadata* topic = nullptr;
+  sim::Name name = sim::Name::none;
+  // How many fetch results wait to be read.
+  int32_t buffered = 0;
+
+  bool is_assigned() const { return phase != Phase::unassigned; }
+  bool has_valid_position() const { return phase == Phase::fetching; }
+  bool is_fetchable() const { return has_valid_position() && !paused && !being_revoked; }
+  // No node while the metadata is known to be out of date.
+  Leader leader_in_metadata() const;
+};
+
+class Subscriptions {
+ public:
+  enum class Kind : uint8_t { none, by_group, by_hand };
+
+  Subscriptions(sim::Host& host, const ConsumerConfig& config, ConsumerNetwork& network, int64_t consumer)
+      : host_(host), config_(config), network_(network), consumer_(consumer) {}
+
+  Kind kind() const { return kind_; }
+  // Sorted.
+  const std::vector<std::string>& topics() const { return topics_; }
+  void set_topics(Kind kind, std::vector<std::string> topics);
+  // A group's leader also watches the other members' topics.
+  void watch_group_topics(std::vector<std::string> topics);
+
+  // In the order in which they are fetched.
+  const std::vector<PartitionState*>& assigned() const { return assigned_; }
+  // Sorted.
+  Partitions assignment() const;
+  PartitionState& state(const protocol::TopicPartition& partition);
+  // Throws ClientError unless it is assigned.
+  PartitionState& assigned_state(const protocol::TopicPartition& partition);
+  // Partitions that stay keep their positions. `ending` is how the others go.
+  void assign(const Partitions& partitions, protocol::events::Ownership ending = protocol::events::Ownership::revoked);
+  void move_to_end(PartitionState& partition);
+
+  void seek(PartitionState& partition, Position position, protocol::events::PositionSource source);
+  // For an offset that the leader has just named, which needs no check.
+  void seek_validated(PartitionState& partition, Position position, protocol::events::PositionSource source);
+  void request_reset(PartitionState& partition, protocol::Timestamp to, protocol::events::PositionSource cause);
+  // By auto.offset.reset. False if that is `none`.
+  bool request_auto_reset(PartitionState& partition, protocol::events::PositionSource cause);
+  // Records up to there were handed out or passed over.
+  void advance(PartitionState& partition, Position position) const;
+  // Points each position at its leader in the latest metadata.
+  void follow_leaders();
+  // What a commit without offsets sends.
+  std::vector<PartitionOffset> consumed() const;
+
+ private:
+  void watch(const std::vector<std::string>& dropped);
+  void set_leader(PartitionState& partition, Leader leader) const;
+
+  sim::Host& host_;
+  const ConsumerConfig& config_;
+  ConsumerNetwork& network_;
+  int64_t consumer_;
+  Kind kind_ = Kind::none;
+  std::vector<std::string> topics_;
+  std::vector<std::string> group_topics_;
+  std::map<protocol::TopicPartition, PartitionState> states_;
+  std::vector<PartitionState*> assigned_;
+  int64_t metadata_version_ = -1;
+};
+
+}  // namespace klamm::clients
