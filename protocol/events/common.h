@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -23,16 +24,7 @@ std::string partition_name(std::string_view cluster_id, std::string_view topic, 
 // Identifies a key or a value. Null is 0, and nothing else is.
 int64_t content_hash(std::optional<std::string_view> bytes);
 
-// A set of broker ids from 0 to 62, one bit each.
-enum class BrokerSet : int64_t {};
-
-template <class Ids>
-constexpr BrokerSet broker_set(const Ids& ids) {
-  int64_t bits = 0;
-  for (const auto id : ids) {
-    if (id >= 0 && id < 63) bits |= int64_t{1} << id;
-  }
-  return BrokerSet{bits};
-}
+// The text to intern for some brokers: "1,3,2".
+std::string broker_list(std::span<const int32_t> ids);
 
 }  // namespace klamm::protocol::events

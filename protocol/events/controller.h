@@ -36,7 +36,7 @@ struct PartitionChanged {
   static constexpr sim::EventType type{
       "partition_changed",
       "cluster:name metadata_offset topic:name partition:name partition_epoch leader leader_epoch "
-      "election:none|in_sync|eligible|last_known_leader|unclean replicas:set isr:set eligible:set"};
+      "election:none|in_sync|eligible|last_known_leader|unclean replicas:name isr:name eligible:name"};
   sim::Name cluster;
   int64_t metadata_offset;
   sim::Name topic;
@@ -45,9 +45,9 @@ struct PartitionChanged {
   int64_t leader;  // -1: none
   int64_t leader_epoch;
   Election election;
-  BrokerSet replicas;
-  BrokerSet isr;
-  BrokerSet eligible;  // KIP-966
+  sim::Name replicas;  // each a broker_list()
+  sim::Name isr;
+  sim::Name eligible;  // KIP-966
 };
 
 struct TopicDeleted {

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,8 +46,8 @@ struct PartitionState {
   sim::HostId leader = sim::no_host;
   int64_t leader_id = -1;
   int64_t leader_epoch = 0;
-  protocol::events::BrokerSet replicas{};
-  protocol::events::BrokerSet isr{};
+  std::span<const int32_t> replicas;  // broker ids; valid as long as the history
+  std::span<const int32_t> isr;
   int64_t start = 0;
   int64_t end = 0;
   int64_t high_watermark = 0;
@@ -80,7 +81,7 @@ class History final : public sim::Observer {
   std::vector<sim::Name> partitions_of(sim::Name topic) const;
   // Whether the topic exists and each partition has a running leader that knows it.
   bool topic_is_led(sim::Name topic) const;
-  // In the order of their ids.
+  // In the order of the assignment.
   std::vector<sim::HostId> followers_of(sim::Name partition) const;
   // 0 if that host has no such log.
   int64_t log_end(sim::Name partition, sim::HostId broker) const;
@@ -100,10 +101,12 @@ class History final : public sim::Observer {
   // and finished all there is.
   bool caught_up() const;
 
-  const Facts& facts() const { return *facts_; }
+  const Facts& facts() const;
 
  private:
-  std::unique_ptr<Facts> facts_;
+  struct State;
+
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace klamm::check
