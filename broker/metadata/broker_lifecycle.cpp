@@ -41,19 +41,20 @@ bool BrokerLifecycle::join(std::vector<Uuid> online_directories, BrokerEpoch pre
 
 void BrokerLifecycle::keep_session() {
   register_process();
-  while (follower_.published_offset() < 0) due_.wait();
   while (true) {
+    // The first is due once the broker has caught up.
+    if (!heartbeat_is_due_) due_.wait_for(interval_, TimerKind::beat);
     heartbeat_is_due_ = false;
     const auto response = heartbeat(patience_);
-    if (!response) continue;
-    if (response->error_code == ErrorCode::stale_broker_epoch) {
+    if (!response) {
+      heartbeat_is_due_ = true;
+    } else if (response->error_code == ErrorCode::stale_broker_epoch) {
       // A late registration of an earlier process has displaced this one.
       register_process();
     } else if (!response->is_fenced && !has_been_unfenced_) {
       has_been_unfenced_ = true;
       host_.stop_signal().notify();  // join() waits for either
     }
-    if (!heartbeat_is_due_) due_.wait_for(interval_, TimerKind::beat);
   }
 }
 

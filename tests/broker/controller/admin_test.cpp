@@ -221,9 +221,11 @@ TEST(DynamicSettings, ListsCanBeEditedAndBadChangesAreRefused) {
   EXPECT_EQ(describe(cluster, "cleanup.policy", 1).first, "compact");
   EXPECT_EQ(cluster.set_config(ConfigResource::topic, "orders", "retention.ms", "1", 2), ErrorCode::invalid_config);
   EXPECT_EQ(cluster.set_config(ConfigResource::topic, "orders", "retension.ms", "1"), ErrorCode::invalid_config);
-  EXPECT_EQ(cluster.set_config(ConfigResource::topic, "gone", "retention.ms", "1"), ErrorCode::unknown_topic_or_partition);
+  EXPECT_EQ(cluster.set_config(ConfigResource::topic, "gone", "retention.ms", "1"),
+            ErrorCode::unknown_topic_or_partition);
   EXPECT_EQ(cluster.set_config(ConfigResource::broker, "1", "num.partitions", "2"), ErrorCode::invalid_request);
-  EXPECT_EQ(cluster.set_config(ConfigResource::broker, "9", "log.retention.ms", "2"), ErrorCode::broker_id_not_registered);
+  EXPECT_EQ(cluster.set_config(ConfigResource::broker, "9", "log.retention.ms", "2"),
+            ErrorCode::broker_id_not_registered);
 }
 
 TEST(DynamicSettings, AnotherMinimumIsrEndsEligibility) {

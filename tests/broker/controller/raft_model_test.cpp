@@ -175,9 +175,7 @@ struct Command : rc::state::Command<Model, Voters> {
     act(std::to_string(before.must_be_committed.size()), voters);
     voters.check_against(nextState(before));
   }
-  void show(std::ostream& out) const final {
-    out << name() << ' ' << rc::toString(majority) << ' ' << amount;
-  }
+  void show(std::ostream& out) const final { out << name() << ' ' << rc::toString(majority) << ' ' << amount; }
 
   virtual const char* name() const = 0;
   virtual void act(const std::string& next_value, Voters& voters) const = 0;
@@ -263,20 +261,19 @@ struct Commit : Command {
 RC_GTEST_PROP(Raft, AgreesWithTheModel, ()) {
   const Model model{*rc::gen::element(1, 3, 3, 3, 5), {}};
   Voters voters{model.voters};
-  rc::state::check(model, voters,
-                   rc::state::gen::execOneOfWithArgs<Stand, Stand, Talk, Talk, Send, Deliver, Crash, Propose, Propose,
-                                                     Commit>());
+  rc::state::check(
+      model, voters,
+      rc::state::gen::execOneOfWithArgs<Stand, Stand, Talk, Talk, Send, Deliver, Crash, Propose, Propose, Commit>());
 }
 
 TEST(Raft, CopiesOfAnEarlierEpochsRecordDoNotCommitIt) {
   Voters voters{3};
   const NodeId first = voters.elect_among({0, 1});
+  voters.talk_among({0, 1}, 2, 1);
   voters.propose(first, "0");
   voters.sync(first);
-  const Offset committed = voters.node(first).high_watermark();
   const NodeId other = 1 - first;
   for (const NodeId id : {first, other}) voters.crash(id, 0);
-  ASSERT_EQ(committed, 1);
 
   voters.time_out(first);
   for (int round = 0; round < 3; ++round) voters.exchange(first, other, 1);

@@ -13,11 +13,17 @@ constexpr sim::Duration propagation = 50ms;
 
 TestCluster::TestCluster(const TestClusterOptions& options) : world_(options.seed) {
   world_.observe(*this);
-  NodeConfig config{"klamm", 0, false, true, {}, protocol::Settings{protocol::Scope::broker, options.release},
+  NodeConfig config{"klamm",
+                    0,
+                    false,
+                    true,
+                    {},
+                    protocol::Settings{protocol::Scope::broker, options.release},
                     protocol::Rules{options.release}};
   for (const auto& [name, value] : options.settings) config.settings.set(name, value);
   for (int index = 0; index < options.controllers; ++index) {
-    config.voters.push_back({first_controller_id + index, {"controller-" + std::to_string(index + 1), controller_port}});
+    config.voters.push_back(
+        {first_controller_id + index, {"controller-" + std::to_string(index + 1), controller_port}});
   }
   for (const Voter& voter : config.voters) {
     config.node_id = voter.id;
@@ -126,7 +132,8 @@ protocol::AlterPartitionRequest TestCluster::isr_proposal(const std::string& top
 
 protocol::ErrorCode TestCluster::send(const protocol::AlterPartitionRequest& request) {
   protocol::AlterPartitionResponse response;
-  on_broker(witness(), [&](Broker& parts) { response = ControllerChannel{parts.host, *parts.cluster}.call(request).value(); });
+  on_broker(witness(),
+            [&](Broker& parts) { response = ControllerChannel{parts.host, *parts.cluster}.call(request).value(); });
   return response.error_code != protocol::ErrorCode::none ? response.error_code
                                                           : response.topics.at(0).partitions.at(0).error_code;
 }
