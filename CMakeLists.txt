@@ -22,10 +22,11 @@ klamm_layer(scenarios FOLDERS scenarios/script scenarios/fuzz PUBLIC klamm_world
 klamm_layer(reports FOLDERS reports PUBLIC klamm_scenarios PRIVATE nlohmann_json::nlohmann_json)
 klamm_layer(cli FOLDERS cli PUBLIC klamm_reports PRIVATE CLI11::CLI11)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/cli/main.cpp)
-  add_executable(klamm cli/main.cpp)
-  target_link_libraries(klamm PRIVATE klamm_cli)
-endif()
+include(cmake/library.cmake)
+target_compile_definitions(klamm_cli PRIVATE KLAMM_VERSION="${PROJECT_VERSION}")
+
+add_executable(klamm cli/main.cpp)
+target_link_libraries(klamm PRIVATE klamm_cli)
 
 if(KLAMM_TESTS)
   enable_testing()

@@ -171,6 +171,11 @@ void read_consumer(Context& context, const Node::Entry& entry) {
   if (const Node* workers = fields.find("workers")) consumer.workers = read_workers(*workers);
   if (const Node* schema = fields.find("schema")) consumer.schema = read_schema(context, *schema);
   if (const Node* output = fields.find("output")) consumer.output = read_output(context, *output, consumer);
+  const bool is_transactional = consumer.output && consumer.output->settings.has_value("transactional.id");
+  if (consumer.workers && (consumer.commit == ConsumerSpec::Commit::external || is_transactional)) {
+    fields.need("workers").refuse(
+        "workers together with 'commit: external' or a transactional output are not supported yet");
+  }
   check_consumer_settings(context, consumer);
   context.scenario.consumers.push_back(std::move(consumer));
 }

@@ -117,6 +117,7 @@ Bound read_bound(const Node& node, std::string_view text, check::Unit unit) {
 
 std::string read_error_name(const Node& node, std::string_view text) {
   std::vector<std::string_view> names = broker_error_names();
+  names.emplace_back("PROCESSING_FAILED");
   for (auto failure = static_cast<uint8_t>(clients::Failure::timeout);
        failure <= static_cast<uint8_t>(clients::Failure::log_truncation); ++failure) {
     names.push_back(clients::ClientError{static_cast<clients::Failure>(failure), {}}.name());

@@ -105,12 +105,11 @@ void read_sending(Context& context, const Fields& fields, ProducerSpec& producer
   if (const Node* max_pending = fields.find("max_pending"))
     producer.max_pending = max_pending->integer(1, limits::records);
   if (const Node* prefetch = fields.find("prefetch_metadata")) producer.prefetch_metadata = prefetch->flag();
-  if (const Node* on_error = fields.find("on_error")) {
-    producer.on_error = read_on_error(context, *on_error, true);
-    if (producer.send == ProducerSpec::Send::fire_and_forget && producer.on_error.action != OnError::Action::ignore) {
-      context.warn(on_error->place(),
-                   "'on_error' has no effect with 'send: fire-and-forget', which never sees an error");
-    }
+  if (const Node* on_error = fields.find("on_error")) producer.on_error = read_on_error(context, *on_error, true);
+  if (producer.send == ProducerSpec::Send::fire_and_forget) {
+    constexpr std::string_view blind = "this cannot go with 'send: fire-and-forget', which never looks at a result";
+    if (producer.on_error.action != OnError::Action::ignore) fields.need("on_error").refuse(std::string{blind});
+    if (producer.max_pending) fields.need("max_pending").refuse(std::string{blind});
   }
   if (const Node* close = fields.find("close")) producer.close = close->choice(spellings::closes);
   if (const Node* partitioner = fields.find("partitioner")) producer.partitioner = read_partitioner(*partitioner);

@@ -1,0 +1,194 @@
+// The only file that knows CLI11. Values arrive as text and go through the same parsers as a scenario file's.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.h"
+#include "cli/terminal.h"
+#include "protocol/settings/units.h"
+#include "protocol/settings/words.h"
+#include "sim/world.h"
+
+namespace klamm::cli {
+namespace {
+
+using protocol::BadValue;
+using protocol::in_quotes;
+using script::BadInput;
+
+constexpr std::string_view planned_commands[] = {"merge", "audit", "serve", "step", "book"};
+constexpr std::string_view planned_flags[] = {"--html", "--allow-exec"};
+constexpr int64_t most_jobs = 1024;
+constexpr int64_t most_shards = 1'000'000;
+
+template <class Take>
+CLI::Option* add_flag_with_value(CLI::App& command, const std::string& flag, const std::string& value,
+                                 const std::string& help, Take take) {
+  const auto checked = [flag, take](const std::string& text) {
+    try {
+      if (text.empty() || text.starts_with("--")) throw BadValue("the value is missing");
+      take(text);
+    } catch (const BadValue& error) {
+      throw BadInput({flag}, error.what());
+    }
+  };
+  return command.add_option_function<std::string>(flag, checked, help)->type_name(value);
+}
+
+int64_t integer_between(std::string_view text, int64_t min, int64_t max) {
+  const int64_t value = protocol::parse_integer(text);
+  if (value < min) throw BadValue(fmt::format("{} is too small; the least is {}", value, min));
+  if (value > max) throw BadValue(fmt::format("{} is above the limit of {}", value, max));
+  return value;
+}
+
+sim::LogLevel parse_log_level(const std::string& text) {
+  if (const std::optional<sim::LogLevel> level = sim::find_log_level(protocol::lower_case(text))) return *level;
+  constexpr std::string_view levels[] = {"trace", "debug", "info", "warn", "error", "off"};
+  throw BadValue("unknown level " + in_quotes(text) + protocol::suggestion(text, levels));
+}
+
+void add_common_flags(CLI::App& command, CommonFlags& flags) {
+  command.add_flag("--fixed", flags.overrides.fixed, "Apply the file's fix, if it has one");
+  add_flag_with_value(command, "--kafka", "RELEASE", "Use this release in place of the file's",
+                      [&](auto& text) { flags.overrides.kafka = text; });
+  command.add_option("--bug", flags.overrides.bugs, "Restore a historic bug, or cure it with =off")
+      ->type_name("ID[=off]")
+      ->allow_extra_args(false);
+  command.add_option("--set", flags.overrides.settings, "Override a Kafka setting of 'cluster', a topic or a client")
+      ->type_name("TARGET:KEY=VALUE")
+      ->allow_extra_args(false);
+  add_flag_with_value(command, "--json", "FILE", "Write the result as JSON; - is standard output",
+                      [&](auto& text) { flags.json = text; });
+  add_flag_with_value(command, "--junit", "FILE", "Write the result as JUnit XML",
+                      [&](auto& text) { flags.junit = text; });
+  add_flag_with_value(command, "--log", "LEVEL", "Log to standard error: trace, debug, info, warn, error or off",
+                      [&](auto& text) { flags.log = parse_log_level(text); });
+}
+
+CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
+  CLI::App* run = app.add_subcommand("run", "Run scenarios once each, and tell what happened");
+  run->add_option("scenario", arguments.scenarios, "Files, folders or built-in names")->type_name("");
+  add_flag_with_value(*run, "--seed", "N", "The seed; else the file's, else 1",
+                      [&](auto& text) { arguments.seed = protocol::parse_seed(text); });
+  add_common_flags(*run, arguments);
+  add_flag_with_value(*run, "--trace", "FILE", "Write every event as JSON Lines",
+                      [&](auto& text) { arguments.trace = text; });
+  return run;
+}
+
+void parse_shard(const std::string& text, FuzzArguments& arguments) {
+  const size_t slash = text.find('/');
+  if (slash == std::string::npos) throw BadValue("expected K/N, as in 2/8");
+  arguments.shards = static_cast<int>(integer_between(text.substr(slash + 1), 1, most_shards));
+  arguments.shard = static_cast<int>(integer_between(text.substr(0, slash), 1, arguments.shards));
+}
+
+CLI::App* add_fuzz(CLI::App& app, FuzzArguments& arguments) {
+  CLI::App* fuzz = app.add_subcommand("fuzz", "Run a scenario on many seeds, with its random faults");
+  fuzz->add_option("scenario", arguments.scenario, "A file or a built-in name")->type_name("");
+  add_flag_with_value(*fuzz, "--seeds", "N", "How many seeds (1000)",
+                      [&](auto& text) { arguments.seeds = integer_between(text, 1, INT64_MAX); });
+  add_flag_with_value(*fuzz, "--first-seed", "N", "The first of them (1)",
+                      [&](auto& text) { arguments.first_seed = protocol::parse_seed(text); });
+  add_flag_with_value(*fuzz, "--time", "DURATION", "Stop after this long, as in 60s", [&](auto& text) {
+    arguments.time = protocol::parse_duration(text);
+    if (arguments.time->count() <= 0) throw BadValue("the time must be more than 0s");
+  });
+  add_flag_with_value(*fuzz, "--jobs", "N", "Worker processes (one for each core)",
+                      [&](auto& text) { arguments.jobs = static_cast<int>(integer_between(text, 1, most_jobs)); });
+  add_flag_with_value(*fuzz, "--shard", "K/N", "Take only the Kth of N shares of the seeds",
+                      [&](auto& text) { parse_shard(text, arguments); });
+  add_flag_with_value(*fuzz, "--out", "DIR", "Where failing scenarios are written (klamm-out)",
+                      [&](auto& text) { arguments.out = text; });
+  add_common_flags(*fuzz, arguments);
+  return fuzz;
+}
+
+[[noreturn]] void refuse_command(CLI::App& app, const std::string& word) {
+  if (std::count(std::begin(planned_commands), std::end(planned_commands), word) > 0) {
+    throw BadInput({"klamm"}, fmt::format("'{}' is not supported yet", word));
+  }
+  std::vector<std::string_view> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.emplace_back(command->get_name());
+  if (word.starts_with('-')) throw BadInput({"klamm"}, "the command comes first: " + protocol::alternatives(names));
+  throw BadInput({"klamm"}, "unknown command " + in_quotes(word) + protocol::suggestion(word, names));
+}
+
+void refuse_extras(CLI::App& command) {
+  const script::Place place{"klamm " + command.get_name()};
+  std::vector<std::string> flags;
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+  }
+  std::vector<std::string> extras = command.remaining();
+  std::erase(extras, "--");
+  for (const std::string& extra : extras) {
+    if (!extra.starts_with('-')) continue;
+    const std::string flag = extra.substr(0, extra.find('='));
+    if (std::count(std::begin(planned_flags), std::end(planned_flags), flag) > 0)
+      throw BadInput(place, flag + " is not supported yet");
+    if (flag == "--trace") throw BadInput(place, "--trace takes one run; replay a seed with 'klamm run'");
+    const std::vector<std::string_view> names(flags.begin(), flags.end());
+    throw BadInput(place, "unknown flag " + in_quotes(flag) + protocol::suggestion(flag, names));
+  }
+  if (!extras.empty()) throw BadInput(place, "unexpected argument " + in_quotes(extras.front()));
+}
+
+Status dispatch(int count, const char* const* words) {
+  CLI::App app{"Klamm, a deterministic simulator of Apache Kafka. Try: klamm run network-pull", "klamm"};
+  app.set_version_flag("--version", "klamm " KLAMM_VERSION);
+  app.allow_extras()->require_subcommand(0, 1);
+  app.footer("Exit status: 0 all expectations hold, 1 one does not, 2 bad input, 3 a defect in Klamm.");
+  RunArguments run_arguments;
+  FuzzArguments fuzz_arguments;
+  std::string shown;
+  const CLI::App* run = add_run(app, run_arguments);
+  const CLI::App* fuzz = add_fuzz(app, fuzz_arguments);
+  const CLI::App* list = app.add_subcommand("list", "List the built-in scenarios");
+  app.add_subcommand("show", "Print a built-in scenario's file, ready to copy and edit")
+      ->add_option("name", shown, "One of 'klamm list'")
+      ->type_name("");
+
+  const std::string first = count > 1 ? words[1] : "";
+  if (first.empty() || first == "help") {
+    print(first.empty() ? stderr : stdout, app.help());
+    return first.empty() ? Status::bad_input : Status::passed;
+  }
+  const bool is_command = !app.get_subcommands([&](CLI::App* command) { return command->get_name() == first; }).empty();
+  if (!is_command && first != "--help" && first != "-h" && first != "--version") refuse_command(app, first);
+  try {
+    app.parse(count, words);
+  } catch (const CLI::Success& request) {
+    print(stdout, request.get_name() == "CallForVersion" ? app.version() + "\n" : app.help());
+    return Status::passed;
+  } catch (const CLI::ParseError& error) {
+    throw BadInput({"klamm " + first}, error.what());
+  }
+  refuse_extras(*app.get_subcommand(first));
+  if (!app.remaining().empty())
+    throw BadInput({"klamm " + first}, "unexpected argument " + in_quotes(app.remaining().front()));
+
+  if (list->parsed()) return list_command();
+  if (run_arguments.scenarios.empty() && fuzz_arguments.scenario.empty() && shown.empty()) {
+    throw BadInput({"klamm " + first}, "name a scenario; 'klamm list' shows the built-in ones");
+  }
+  if (run->parsed()) return run_command(run_arguments);
+  return fuzz->parsed() ? fuzz_command(fuzz_arguments) : show_command(shown);
+}
+
+}  // namespace
+
+Status execute(int count, const char* const* arguments) {
+  try {
+    return dispatch(count, arguments);
+  } catch (const BadInput& error) {
+    print_message(error.what());
+    return Status::bad_input;
+  } catch (const std::exception& error) {
+    std::fputs(defect_text(error.what(), shell_command({arguments, arguments + count})).c_str(), stderr);
+    return Status::defect;
+  }
+}
+
+}  // namespace klamm::cli

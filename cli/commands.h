@@ -1,0 +1,50 @@
+// The commands of `klamm`, each in a file of its own: arguments in, exit status out. docs/cli.md describes them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scenarios/script/reader.h"
+#include "sim/host.h"
+
+namespace klamm::cli {
+
+enum class Status : uint8_t { passed = 0, failed = 1, bad_input = 2, defect = 3 };
+
+// The flags that `run` and `fuzz` share. A file's name may be "-", for standard output.
+struct CommonFlags {
+  script::Overrides overrides;
+  std::optional<std::string> json;
+  std::optional<std::string> junit;
+  sim::LogLevel log = sim::LogLevel::off;
+};
+
+struct RunArguments : CommonFlags {
+  std::vector<std::string> scenarios;
+  std::optional<uint64_t> seed;
+  std::optional<std::string> trace;
+};
+
+struct FuzzArguments : CommonFlags {
+  std::string scenario;
+  std::optional<uint64_t> seeds;
+  uint64_t first_seed = 1;
+  std::optional<sim::Duration> time;  // of the wall clock
+  std::optional<int> jobs;
+  int shard = 1;  // --shard K/N, with K from 1
+  int shards = 1;
+  std::string out = "klamm-out";
+};
+
+// Each may throw script::BadInput.
+Status run_command(const RunArguments& arguments);
+Status fuzz_command(const FuzzArguments& arguments);
+Status list_command();
+Status show_command(const std::string& name);
+
+// Parses the command line, runs the command, and reports whatever goes wrong.
+Status execute(int count, const char* const* arguments);
+
+}  // namespace klamm::cli

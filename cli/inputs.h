@@ -1,0 +1,32 @@
+// Finds and reads the scenarios that a command line names.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "scenarios/script/library.h"
+#include "scenarios/script/reader.h"
+
+namespace klamm::cli {
+
+struct Input {
+  std::string argument;  // a path or a built-in name
+  script::Reading reading;
+
+  // The command that runs this seed again, with every flag that had an effect.
+  [[nodiscard]] std::string replay(uint64_t seed) const;
+  // The same with --fixed; empty if the file has no fix, or it is applied already.
+  [[nodiscard]] std::string replay_fixed(uint64_t seed) const;
+};
+
+// A file, a built-in name, or "-" for standard input. Prints its warnings. Throws script::BadInput.
+[[nodiscard]] Input read_input(const std::string& argument, const script::Overrides& overrides);
+// Also takes folders, for the .yaml and .yml files directly in them.
+[[nodiscard]] std::vector<Input> read_inputs(const std::vector<std::string>& arguments,
+                                             const script::Overrides& overrides);
+
+// Refuses any other name with `otherwise` and the nearest one.
+[[nodiscard]] const script::BuiltIn& find_built_in(const std::string& name, const std::string& otherwise);
+
+}  // namespace klamm::cli

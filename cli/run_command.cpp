@@ -1,0 +1,98 @@
+// klamm run SCENARIO...
+#include <chrono>
+
+#include "cli/commands.h"
+#include "cli/crash_guard.h"
+#include "cli/inputs.h"
+#include "cli/output_file.h"
+#include "cli/terminal.h"
+#include "reports/json.h"
+#include "reports/junit.h"
+#include "reports/trace.h"
+#include "scenarios/fuzz/plan.h"
+#include "scenarios/script/run/run.h"
+
+namespace klamm::cli {
+namespace {
+
+using script::RunResult;
+
+// Nothing if the run hit a defect, which it reports.
+std::optional<RunResult> run_once(const Input& input, const RunArguments& arguments, std::optional<OutputFile>& trace) {
+  const uint64_t seed = arguments.seed.value_or(input.reading.scenario.seed.value_or(1));
+  script::RunOptions options{.seed = seed, .log = arguments.log};
+  // Events are published inside simulated hosts, where an error of ours must not land.
+  std::optional<script::BadInput> trace_error;
+  if (trace) {
+    options.on_event = [&](const sim::Event& event, const sim::World& world) {
+      try {
+        if (!trace_error) trace->write(reports::trace_line(event, world));
+      } catch (const script::BadInput& error) {
+        trace_error = error;
+      }
+    };
+  }
+  const CrashGuard guard{input.replay(seed)};
+  const auto began = std::chrono::steady_clock::now();
+  try {
+    RunResult result = script::run_scenario(fuzz::plan_faults(input.reading.scenario, seed), options);
+    if (trace_error) throw script::BadInput{*trace_error};
+    result.wall_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+    result.replay = input.replay(seed);
+    result.replay_fixed = input.replay_fixed(seed);
+    return result;
+  } catch (const script::BadInput&) {
+    throw;
+  } catch (const std::exception& error) {
+    print(stderr, defect_text(error.what(), input.replay(seed)));
+    return std::nullopt;
+  }
+}
+
+std::optional<OutputFile> open_if_asked(const std::optional<std::string>& path) {
+  return path ? std::optional<OutputFile>{*path} : std::nullopt;
+}
+
+}  // namespace
+
+Status run_command(const RunArguments& arguments) {
+  const std::vector<Input> inputs = read_inputs(arguments.scenarios, arguments.overrides);
+  const bool is_single = inputs.size() == 1;
+  if (arguments.trace && !is_single) throw script::BadInput({"--trace"}, "a trace is of one run; name one scenario");
+  std::vector<std::string> paths;
+  paths.reserve(inputs.size());
+  for (const Input& input : inputs) paths.push_back(input.argument);
+  const bool is_quiet = check_outputs({arguments.json, arguments.junit, arguments.trace}, paths);
+  std::optional<OutputFile> json = open_if_asked(arguments.json);
+  std::optional<OutputFile> junit = open_if_asked(arguments.junit);
+  std::optional<OutputFile> trace = open_if_asked(arguments.trace);
+
+  const reports::TextStyle style = output_style();
+  std::vector<RunResult> results;
+  for (const Input& input : inputs) {
+    std::optional<RunResult> result = run_once(input, arguments, trace);
+    if (!result) continue;
+    if (!is_quiet && !is_single) print(stdout, reports::text_line(*result, style));
+    results.push_back(std::move(*result));
+  }
+
+  // The trace up to a defect helps to find it. A report that lacks a run would mislead.
+  const bool is_complete = results.size() == inputs.size();
+  if (trace) trace->commit();
+  if (json && is_complete) json->write(reports::json_report(results));
+  if (junit && is_complete) junit->write(reports::junit_report(results));
+  if (json && is_complete) json->commit();
+  if (junit && is_complete) junit->commit();
+
+  bool passed = true;
+  for (const RunResult& result : results) {
+    passed = passed && result.passed();
+    if (!is_quiet && (is_single || !result.passed()))
+      print(stdout, (is_single ? "" : "\n") + reports::text_report(result, style));
+  }
+  if (!is_quiet && !is_single) print(stdout, reports::text_total(results, style));
+  if (!is_complete) return Status::defect;
+  return passed ? Status::passed : Status::failed;
+}
+
+}  // namespace klamm::cli

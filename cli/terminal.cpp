@@ -1,0 +1,78 @@
+#include "cli/terminal.h"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+#include "protocol/settings/words.h"
+#include "scenarios/script/place.h"
+
+namespace klamm::cli {
+namespace {
+
+std::string shell_word(std::string_view word) {
+  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:=,+@";
+  if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) return std::string{word};
+  // What a terminal could not show goes as escapes, in the $'...' quotes of bash, zsh and POSIX 2024.
+  const bool as_escapes = reports::printable(word) != word || word.find_first_of("\t\r\n") != std::string_view::npos;
+  std::string text = as_escapes ? "$'" : "'";
+  for (const char c : word) {
+    if (as_escapes && c != ' ' && plain.find(c) == std::string_view::npos) {
+      text += fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+    } else {
+      text += c == '\'' ? std::string{"'\\''"} : std::string{c};
+    }
+  }
+  return text + "'";
+}
+
+// "shop:ssl.key.password=..."
+bool sets_secret(std::string_view override) {
+  const std::string_view setting = override.substr(override.find(':') + 1);
+  return protocol::names_a_secret(setting.substr(0, setting.find('=')));
+}
+
+}  // namespace
+
+void print(std::FILE* stream, std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0) {
+    throw script::BadInput({"klamm"}, fmt::format("cannot write the output: {}", std::strerror(errno)));
+  }
+}
+
+void print_message(std::string_view text) { std::fprintf(stderr, "%s\n", reports::printable(text).c_str()); }
+
+std::string defect_text(std::string_view cause, const std::string& replay) {
+  return fmt::format("klamm: this is a defect in Klamm itself: {}\nReplay: {}\n", reports::printable(cause), replay);
+}
+
+reports::TextStyle output_style() {
+  reports::TextStyle style;
+  if (isatty(STDOUT_FILENO) == 0) return style;
+  const char* no_colour = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  style.colour =
+      (no_colour == nullptr || *no_colour == '\0') && terminal != nullptr && std::strcmp(terminal, "dumb") != 0;
+  if (winsize size{}; ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
+    style.width = std::clamp<int>(size.ws_col, 60, 120);
+  return style;
+}
+
+std::string shell_command(const std::vector<std::string>& words) {
+  std::string command;
+  for (size_t i = 0; i < words.size(); ++i) {
+    if (words[i] == "--set" && i + 1 < words.size() && sets_secret(words[i + 1])) {
+      ++i;
+    } else if (!words[i].starts_with("--set=") || !sets_secret(words[i])) {
+      command += (command.empty() ? "" : " ") + shell_word(words[i]);
+    }
+  }
+  return command;
+}
+
+}  // namespace klamm::cli
