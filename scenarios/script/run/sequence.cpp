@@ -34,7 +34,9 @@ void Sequence::await_next() {
   agenda_.at(std::max(world_.now(), skip_ends_), for_this_step([this] {
                if (finished()) return;
                const Step& step = steps_[next_];
-               if (step.when) {
+               if (step.not_before) {
+                 agenda_.at(world_.now() + *step.not_before, for_this_step([this, &step] { await_condition(step); }));
+               } else if (step.when) {
                  await_condition(step);
                } else {
                  await_time(step);
