@@ -17,3 +17,8 @@ if(KLAMM_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
 endif()
+
+# Clang 19 blames std::stable_sort's callers for a deprecated call inside libstdc++ 12. GCC still checks the rest.
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  add_compile_options(-Wno-deprecated-declarations)
+endif()

@@ -87,7 +87,8 @@ void Network::send(Endpoint& sender, Bytes bytes) {
   Duration held{0};
   for (Tap* tap : taps_) {
     const Tap::Verdict verdict = tap->inspect(
-        {connection.id, connection.client.host.id(), connection.server.host.id(), sender.is_client()}, bytes);
+        {connection.id, connection.client.host.id(), connection.server.host.id(), connection.port, sender.is_client()},
+        bytes);
     held += verdict.delay;
     sender.hung = verdict.hang;
     if (verdict.hang || verdict.delay > 0s) scheduler_.note_change(Change::state, held);

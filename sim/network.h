@@ -33,6 +33,7 @@ class Tap {
     int64_t connection_id;
     HostId client;
     HostId server;
+    int32_t port;
     bool to_server;
   };
   struct Verdict {

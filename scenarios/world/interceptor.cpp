@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "broker/node.h"
 #include "protocol/error_reply.h"
 #include "protocol/rpc/framing.h"
 #include "sim/world.h"
@@ -57,11 +58,14 @@ sim::Tap::Verdict Interceptor::inspect(const Passage& passage, sim::Bytes& bytes
 
 sim::Tap::Verdict Interceptor::inspect_request(const Passage& passage, sim::Bytes& frame) {
   const auto api = static_cast<protocol::ApiKey>(protocol::load_big_endian<int16_t>(frame.data() + size_bytes));
+  // Following the metadata log uses Fetch too, but is taken only where the step names that controller.
+  const bool follows_metadata = api == protocol::ApiKey::fetch && passage.port == broker::controller_port;
   Interception* taker = nullptr;
   for (Interception& each : interceptions_) {
     if (!each.armed || each.api != api || !includes(each.from, passage.client) || !includes(each.to, passage.server)) {
       continue;
     }
+    if (follows_metadata && each.to.empty()) continue;
     if (++each.matched >= each.nth && !taker) taker = &each;
   }
   if (!taker) return {};
