@@ -136,17 +136,30 @@ class Voters {
 
   void post(NodeId to, std::function<void()> effect) { messages_.push_back({to, std::move(effect)}); }
 
+  size_t durable_copies_of(const Batch& batch) {
+    const auto offset = static_cast<size_t>(batch.base_offset);
+    return std::count_if(ids_.begin(), ids_.end(), [&](NodeId id) {
+      return offset < durable_batches_[id] && node(id).log().batches()[offset].epoch == batch.epoch;
+    });
+  }
+
   void settle(NodeId id) {
     const Consensus& voter = node(id);
     const auto batches = [&] { return voter.log().batches(); };
     durable_batches_[id] = std::min(durable_batches_[id], batches().size());
     if (voter.role() == Role::leader) {
       RC_ASSERT(leaders_.emplace(voter.epoch(), id).first->second == id);
-      if (voter.log().end().epoch != voter.epoch()) propose(id, "");
+      if (voter.log().end().epoch != voter.epoch()) {
+        propose(id, "");
+        if (voter.epoch() % 3 != 0) return sync(id);
+      }
     }
     RC_ASSERT(voter.high_watermark() <= voter.log().end().offset);
     for (size_t offset = 0; offset < static_cast<size_t>(voter.high_watermark()); ++offset) {
-      if (offset == committed_.size()) committed_.push_back(batches()[offset]);
+      if (offset == committed_.size()) {
+        committed_.push_back(batches()[offset]);
+        RC_ASSERT(durable_copies_of(committed_.back()) >= voter.majority());
+      }
       RC_ASSERT(committed_[offset].epoch == batches()[offset].epoch);
       RC_ASSERT(committed_[offset].bytes.text() == batches()[offset].bytes.text());
     }
@@ -194,6 +207,23 @@ struct Stand : Command {
       for (const NodeId other : majority) voters.exchange(voter, other, 1);
     }
   }
+};
+
+// Two voters pass the pre-vote before either asks for real votes.
+struct Race : Command {
+  explicit Race(const Model& model) : Command(model), rival(below(model.voters)) {}
+  const char* name() const override { return "race"; }
+  void act(const std::string& /*next_value*/, Voters& voters) const override {
+    voters.time_out(rival);
+    for (const NodeId member : majority) voters.time_out(member);
+    for (int round = 0; round < 2; ++round) {
+      for (const NodeId candidate : {voter, rival}) {
+        for (size_t member = 1; member < majority.size(); ++member) voters.exchange(candidate, majority[member], 1);
+      }
+    }
+  }
+
+  NodeId rival;
 };
 
 struct Talk : Command {
@@ -263,7 +293,7 @@ RC_GTEST_PROP(Raft, AgreesWithTheModel, ()) {
   Voters voters{model.voters};
   rc::state::check(
       model, voters,
-      rc::state::gen::execOneOfWithArgs<Stand, Stand, Talk, Talk, Send, Deliver, Crash, Propose, Propose, Commit>());
+      rc::state::gen::execOneOfWithArgs<Stand, Race, Talk, Talk, Send, Deliver, Crash, Propose, Propose, Commit>());
 }
 
 TEST(Raft, CopiesOfAnEarlierEpochsRecordDoNotCommitIt) {
