@@ -61,8 +61,14 @@ void DecisionReporter::report(Offset offset, const PartitionRecord& record) {
   const PartitionState& state = record.state;
   host_.emit(events::PartitionChanged{cluster_, offset, topic.name, topic.partitions[record.index],
                                       state.partition_epoch, state.leader, state.leader_epoch,
-                                      election_of(record.leader_source), events::broker_set(state.replicas),
-                                      events::broker_set(state.isr), events::broker_set(state.eligible)});
+                                      election_of(record.leader_source), name_of(state.replicas), name_of(state.isr),
+                                      name_of(state.eligible)});
+}
+
+sim::Name DecisionReporter::name_of(const Replicas& brokers) {
+  const auto [entry, is_new] = broker_lists_.try_emplace(brokers);
+  if (is_new) entry->second = host_.intern(events::broker_list(brokers));
+  return entry->second;
 }
 
 }  // namespace klamm::broker

@@ -29,11 +29,13 @@ class DecisionReporter {
   void report(Offset offset, const TopicRecord& record);
   void report(Offset offset, const RemoveTopicRecord& record);
   void report(Offset offset, const PartitionRecord& record);
+  sim::Name name_of(const Replicas& brokers);
 
   sim::Host& host_;
   const std::string& cluster_id_;
   sim::Name cluster_;
   std::map<Uuid, Topic> topics_;
+  std::map<Replicas, sim::Name> broker_lists_;
 };
 
 }  // namespace klamm::broker
