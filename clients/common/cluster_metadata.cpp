@@ -12,8 +12,12 @@ namespace {
 using protocol::ErrorCode;
 using protocol::Rule;
 
-// Earlier brokers could hand out stale epochs during a reassignment, so Java disregards theirs.
-constexpr int16_t first_version_with_reliable_epochs = 9;
+// The oldest Metadata version whose leader epochs the client believes. Brokers before version 9 could hand out stale
+// ones, so clients that know that version disregard them (KAFKA-9212).
+int16_t first_version_with_epochs(const protocol::Rules& rules) {
+  if (!rules.has(Rule::client_tracks_leader_epochs)) return INT16_MAX;
+  return std::min<int16_t>(9, rules.max_version(protocol::ApiKey::metadata));
+}
 
 sim::Address parse_address(std::string_view server, bool port_is_optional) {
   if (const size_t scheme = server.find("://"); scheme != std::string_view::npos) server.remove_prefix(scheme + 3);
@@ -56,7 +60,7 @@ protocol::Backoff retry_backoff(const ClientConfig& config) {
 ClusterMetadata::ClusterMetadata(sim::Host& host, const ClientConfig& config, Options options)
     : host_(host),
       options_(options),
-      tracks_epochs_(config.rules.has(Rule::client_tracks_leader_epochs)),
+      first_version_with_epochs_(first_version_with_epochs(config.rules)),
       follows_hints_(config.rules.has(Rule::leader_hints)),
       backoff_(retry_backoff(config)),
       max_age_(refresh_interval(config)),
@@ -165,7 +169,7 @@ void ClusterMetadata::update(const protocol::MetadataResponse& response, int16_t
     }
     topic.answered = true;
     topic.error = answer.error_code;
-    update_partitions(topic, response, position, tracks_epochs_ && version >= first_version_with_reliable_epochs);
+    update_partitions(topic, response, position, version >= first_version_with_epochs_);
   }
   allowed_at_ = refreshed_at_ + backoff_.delay(std::max<int64_t>(unchanged_answers_ - 1, 0), host_.random());
   changed();

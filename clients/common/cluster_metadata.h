@@ -112,7 +112,7 @@ class ClusterMetadata {
 
   sim::Host& host_;
   Options options_;
-  bool tracks_epochs_;
+  int16_t first_version_with_epochs_;
   bool follows_hints_;
   protocol::Backoff backoff_;
   sim::Duration max_age_;

@@ -1,0 +1,85 @@
+// Brokers that do as a test says, so that a producer's rules can be tried one at a time.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "clients/producer/producer.h"
+#include "protocol/api_key.h"
+#include "protocol/rpc/server.h"
+#include "sim/world.h"
+
+namespace klamm::clients::test {
+
+using protocol::ApiKey;
+using protocol::ErrorCode;
+using SettingList = std::vector<std::pair<std::string, std::string>>;
+using Values = std::vector<std::string>;
+
+// `client` is a Java release, or "librdkafka".
+ClientConfig producer_config(std::string_view client, const SettingList& settings = {});
+
+struct SeenBatch {
+  sim::Instant at;
+  int32_t broker;
+  int32_t partition;
+  int64_t producer_id;
+  int16_t epoch;
+  int32_t sequence;
+  size_t bytes;
+  Values values;
+};
+
+// Its brokers share one log for each partition of "orders", and check sequence numbers as Kafka's do.
+class StubCluster {
+ public:
+  explicit StubCluster(int32_t partitions = 1, int32_t brokers = 1, std::string_view release = "4.2");
+
+  // Runs the application on a host of its own until it returns.
+  void run(const ClientConfig& config, const std::function<void(sim::Host&, Producer&)>& application,
+           std::shared_ptr<Partitioner> partitioner = nullptr);
+  // Stages a fault after that delay.
+  void after(sim::Duration delay, std::function<void()> action);
+  void silence();
+  void reject();
+  void heal();
+  void forget_producers() { producers_.clear(); }
+
+  sim::World world{1};
+  // Of every partition.
+  int32_t leader = 1;
+  int32_t leader_epoch = 0;
+  int32_t partition_count;
+  // The errors to answer an API's next requests with.
+  std::map<ApiKey, std::deque<ErrorCode>> errors;
+  std::map<ApiKey, std::deque<sim::Duration>> delays;
+  size_t max_batch_bytes = SIZE_MAX;
+
+  std::vector<SeenBatch> batches;
+  std::map<int32_t, Values> logs;
+  // Everything but Metadata and ApiVersions: "Produce", "EndTxn commit".
+  Values requests;
+  int32_t generation_seen = 0;
+
+ private:
+  struct ProducerState {
+    int16_t epoch = 0;
+    int32_t next_sequence = 0;
+  };
+
+  protocol::Answer serve(sim::Host& host, int32_t broker, const protocol::Incoming& request);
+  protocol::Answer produce(sim::Host& host, int32_t broker, const protocol::Incoming& request, ErrorCode forced);
+  protocol::Answer coordinate(const protocol::Incoming& request);
+  ErrorCode append(const SeenBatch& batch);
+
+  protocol::Rules rules_;
+  int32_t broker_count_;
+  int64_t producer_id_ = 0;
+  int16_t epoch_ = -1;
+  std::map<std::pair<int32_t, int64_t>, ProducerState> producers_;
+  std::multimap<sim::Instant, std::function<void()>> agenda_;
+};
+
+}  // namespace klamm::clients::test
