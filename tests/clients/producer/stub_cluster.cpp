@@ -62,8 +62,8 @@ ClientConfig producer_config(std::string_view client, const SettingList& setting
   return config;
 }
 
-StubCluster::StubCluster(int32_t partitions, int32_t brokers, std::string_view release)
-    : partition_count(partitions), rules_(find_release(release).value()), broker_count_(brokers) {
+StubCluster::StubCluster(int32_t partitions, int32_t brokers, std::string_view release, uint64_t seed)
+    : world(seed), partition_count(partitions), rules_(find_release(release).value()), broker_count_(brokers) {
   for (int32_t id = 1; id <= brokers; ++id) {
     const auto main = [this, id](sim::Host& host) {
       const Server server{host, {.port = 9092}, [&](const Incoming& request) { return serve(host, id, request); }};

@@ -35,7 +35,8 @@ struct SeenBatch {
 // Its brokers share one log for each partition of "orders", and check sequence numbers as Kafka's do.
 class StubCluster {
  public:
-  explicit StubCluster(int32_t partitions = 1, int32_t brokers = 1, std::string_view release = "4.2");
+  explicit StubCluster(int32_t partitions = 1, int32_t brokers = 1, std::string_view release = "4.2",
+                       uint64_t seed = 1);
 
   // Runs the application on a host of its own until it returns.
   void run(const ClientConfig& config, const std::function<void(sim::Host&, Producer&)>& application,
@@ -47,7 +48,7 @@ class StubCluster {
   void heal();
   void forget_producers() { producers_.clear(); }
 
-  sim::World world{1};
+  sim::World world;
   // Of every partition.
   int32_t leader = 1;
   int32_t leader_epoch = 0;

@@ -2,6 +2,9 @@
 // It prints the rows of outages.csv for the client on the class path, and takes about four minutes:
 //
 //   java -cp kafka-clients-1.1.1.jar:slf4j-api-1.7.36.jar Outages.java 1.1 < outages.csv
+//
+// Unlike Klamm's `reject`, the stub cannot reset a connection that is still being made: the client learns at its next
+// SYN, which may be half a minute away. A row is comparable only if that comes before the link returns.
 import java.io.*;
 import java.net.*;
 import java.nio.ByteBuffer;
