@@ -5,11 +5,13 @@
 #include "clients/consumer/fetcher.h"
 #include "clients/consumer/offset_lookup.h"
 #include "clients/consumer/rebalancer.h"
+#include "protocol/messages/list_offsets.h"
 
 namespace klamm::clients {
 
 namespace events = protocol::events;
 using events::PositionSource;
+using protocol::ListOffsetsRequest;
 using protocol::Offset;
 using protocol::Rule;
 using protocol::TopicPartition;
@@ -266,12 +268,14 @@ void Consumer::seek(const PartitionOffset& to) {
 
 void Consumer::seek_to_beginning(const TopicPartition& partition) {
   Subscriptions& subscriptions = open().subscriptions;
-  subscriptions.request_reset(subscriptions.assigned_state(partition), earliest_timestamp, PositionSource::seek);
+  subscriptions.request_reset(subscriptions.assigned_state(partition), ListOffsetsRequest::earliest,
+                              PositionSource::seek);
 }
 
 void Consumer::seek_to_end(const TopicPartition& partition) {
   Subscriptions& subscriptions = open().subscriptions;
-  subscriptions.request_reset(subscriptions.assigned_state(partition), latest_timestamp, PositionSource::seek);
+  subscriptions.request_reset(subscriptions.assigned_state(partition), ListOffsetsRequest::latest,
+                              PositionSource::seek);
 }
 
 void Consumer::pause(const TopicPartition& partition) { open().subscriptions.assigned_state(partition).paused = true; }
@@ -291,11 +295,11 @@ int32_t Consumer::partition_count(std::string_view topic) {
 }
 
 Offset Consumer::beginning_offset(const TopicPartition& partition) {
-  return offset_for_time(partition, earliest_timestamp).value_or(protocol::no_offset);
+  return offset_for_time(partition, ListOffsetsRequest::earliest).value_or(protocol::no_offset);
 }
 
 Offset Consumer::end_offset(const TopicPartition& partition) {
-  return offset_for_time(partition, latest_timestamp).value_or(protocol::no_offset);
+  return offset_for_time(partition, ListOffsetsRequest::latest).value_or(protocol::no_offset);
 }
 
 std::optional<Offset> Consumer::offset_for_time(const TopicPartition& partition, protocol::Timestamp time) {

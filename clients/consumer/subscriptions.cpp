@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "protocol/messages/list_offsets.h"
+
 namespace klamm::clients {
 
 namespace events = protocol::events;
+using protocol::ListOffsetsRequest;
 using protocol::Rule;
 using Phase = Reading::Phase;
 
@@ -138,7 +141,7 @@ void Subscriptions::request_reset(PartitionState& partition, protocol::Timestamp
 bool Subscriptions::request_auto_reset(PartitionState& partition, events::PositionSource cause) {
   if (config_.offset_reset == events::OffsetReset::none) return false;
   const bool earliest = config_.offset_reset == events::OffsetReset::earliest;
-  request_reset(partition, earliest ? earliest_timestamp : latest_timestamp, cause);
+  request_reset(partition, earliest ? ListOffsetsRequest::earliest : ListOffsetsRequest::latest, cause);
   return true;
 }
 

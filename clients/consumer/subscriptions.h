@@ -10,10 +10,6 @@
 
 namespace klamm::clients {
 
-// The ListOffsets timestamps that stand for the ends of a log.
-inline constexpr protocol::Timestamp latest_timestamp = -1;
-inline constexpr protocol::Timestamp earliest_timestamp = -2;
-
 struct Leader {
   protocol::NodeId node = protocol::no_node;
   protocol::LeaderEpoch epoch = protocol::no_leader_epoch;
@@ -39,7 +35,7 @@ struct Reading {
   Leader leader;
   bool paused = false;
   bool being_revoked = false;
-  protocol::Timestamp reset_to = latest_timestamp;
+  protocol::Timestamp reset_to = 0;  // as ListOffsets takes it
   protocol::events::PositionSource reset_cause{};
   sim::PulseInstant retry_at;
   // librdkafka commits this rather than the position, and only if it is not committed yet.

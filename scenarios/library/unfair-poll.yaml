@@ -1,0 +1,21 @@
+name: unfair-poll
+about: >
+  poll does not take partitions in turns. It hands out all that was fetched from one, up to 1 MiB, before it looks at
+  the next, so an urgent record waits while another partition's backlog is worked through. Fetch less from each
+  partition at a time, or pause the busy one.
+topics:
+  bulk: {assignment: [[1, 2, 3]]}
+  alerts: {assignment: [[2, 3, 1]]}
+producers:
+  import: {topic: bulk, count: 2000, every: 1ms, size: 500}
+  monitor: {topic: alerts, count: 20, every: 1s, start: 10s}
+consumers:
+  worker:
+    topics: [bulk, alerts]
+    process: 10ms
+    config: {auto.offset.reset: earliest, max.poll.records: 10}
+expect: {alerts.max_delay: "> 10s"}
+fix:
+  consumers:
+    worker: {config: {max.partition.fetch.bytes: 16KiB}}
+  expect: {alerts.max_delay: "< 1s"}
