@@ -1,0 +1,2 @@
+about: Three brokers and a controller start, and end.
+cluster: {brokers: 3}

@@ -1,0 +1,21 @@
+about: >
+  "A record acknowledged with acks=all is on every replica." It is on every replica in the ISR, and a leader that its
+  followers cannot reach ends up there alone. When it dies, unclean election hands the partition to a follower that
+  has none of those records, and the old leader drops them on its return. Turn unclean election off and ask for a
+  minimum ISR of 2; writes then wait for the outage to end.
+kafka: "2.8"
+topics:
+  orders:
+    assignment: [[1, 2, 3]]
+    config: {unclean.leader.election.enable: true, min.insync.replicas: 1}
+producers:
+  shop: {topic: orders, count: 1500, every: 100ms, config: {acks: all, enable.idempotence: true, delivery.timeout.ms: 10m}}
+steps:
+  - {at: 10s, partition: [broker-1, [broker-2, broker-3]]}
+  - {at: 90s, kill: broker-1}
+  - {after: 1s, heal: all}
+  - {at: 130s, start: broker-1}
+expect: {lost: "700..810"}
+fix:
+  topics: {orders: {config: {unclean.leader.election.enable: false, min.insync.replicas: 2}}}
+  expect: {acked: 1500, duplicated: 0}
