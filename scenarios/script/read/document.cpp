@@ -46,6 +46,9 @@ class Builder : public YAML::EventHandler {
     return std::move(document_);
   }
 
+  // The last value so far, if it is in quotes and ends in the way that an unclosed one would.
+  [[nodiscard]] const std::optional<Node>& suspect_quote() const { return suspect_quote_; }
+
   void OnDocumentStart(const YAML::Mark& mark) override {
     // yaml-cpp makes an endless row of empty documents out of a stray comma.
     if (mark.pos == document_start_) make(mark, Node::Kind::null).fail("broken YAML: unexpected text");
@@ -70,6 +73,8 @@ class Builder : public YAML::EventHandler {
                 const std::string& value) override {
     Node node = make(mark, Node::Kind::scalar, tag);
     if (!is_utf8(value)) node.fail("this text is not UTF-8; save the file as UTF-8");
+    suspect_quote_.reset();
+    if (tag == "!" && (value.ends_with(' ') || value.ends_with('\n'))) suspect_quote_ = node;
     node.scalar = value;
     node.is_quoted = tag == "!" || tag.ends_with(":str");
     const Weight weight{.values = 1, .bytes = static_cast<int64_t>(value.size())};
@@ -135,7 +140,8 @@ class Builder : public YAML::EventHandler {
     if (anchor != YAML::NullAnchor) anchored_[anchor] = {node, weight};
     if (open_.empty()) {
       if (node.is_null()) return;
-      if (!document_.is_null()) node.fail("a second YAML document starts here; a file holds one scenario");
+      if (!document_.is_null())
+        node.fail("a second YAML document starts here, after a --- or by its indentation; a file holds one scenario");
       document_ = std::move(node);
       return;
     }
@@ -189,6 +195,7 @@ class Builder : public YAML::EventHandler {
 
   const Source& source_;
   Node document_;
+  std::optional<Node> suspect_quote_;
   int document_start_ = -1;
   std::vector<Subtree> open_;
   std::map<YAML::anchor_t, Subtree> anchored_;
@@ -207,21 +214,49 @@ std::string in_plain_words(const std::string& message) {
   return message.substr(0, message.find(':'));
 }
 
-}  // namespace
-
-Node parse_document(const Source& source) {
-  std::istringstream stream{source.text};
-  Builder builder{source};
+std::optional<YAML::Exception> parse(const std::string& text, Builder& builder) {
+  std::istringstream stream{text};
   try {
     YAML::Parser parser{stream};
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    const Node at{
-        .source = &source, .line = std::max(error.mark.line, 0) + 1, .column = std::max(error.mark.column, 0) + 1};
-    at.fail("broken YAML: " + in_plain_words(error.msg));
+    return error;
   }
-  return builder.take();
+  return std::nullopt;
+}
+
+// yaml-cpp lets an unclosed quote swallow the rest of a file that ends in a line break, but not of one that does not.
+bool ends_inside_quotes(const Source& source) {
+  Builder builder{source};
+  try {
+    const std::optional<YAML::Exception> error = parse(source.text + "####", builder);
+    return error && error->msg == YAML::ErrorMsg::EOF_IN_SCALAR;
+  } catch (const BadInput&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+Source::Source(std::string source_name, std::string_view content) : name(std::move(source_name)), text(content) {
+  if (text.find('\0') != std::string::npos) return;  // UTF-16, which yaml-cpp decodes
+  // yaml-cpp does not take a lone CR for the line break that it is.
+  for (size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
+}
+
+Node parse_document(const Source& source) {
+  Builder builder{source};
+  const std::optional<YAML::Exception> error = parse(source.text, builder);
+  if (builder.suspect_quote() && ends_inside_quotes(source)) {
+    builder.suspect_quote()->fail("broken YAML: this quote is not closed");
+  }
+  if (!error) return builder.take();
+  const Node at{
+      .source = &source, .line = std::max(error->mark.line, 0) + 1, .column = std::max(error->mark.column, 0) + 1};
+  at.fail("broken YAML: " + in_plain_words(error->msg));
 }
 
 }  // namespace klamm::script

@@ -34,6 +34,8 @@ std::string Source::with_hint(int line, std::string cause) const {
     cause += " (this line has a non-breaking or invisible space)";
   } else if (has("\u201c") || has("\u201d") || has("\u2018") || has("\u2019")) {
     cause += " (this line has curly quotes, and YAML takes only straight ones)";
+  } else if (has("\x1a") || has("\x04")) {
+    cause += " (this line has a control character)";
   } else if (has(": >") || has(": !=")) {
     cause += " (a comparison needs quotes, as in \"> 0\")";
   }

@@ -19,6 +19,8 @@ namespace klamm::script {
 
 // A file, or a flag of the command line. It must outlive its nodes.
 struct Source {
+  explicit Source(std::string source_name, std::string_view content = {});
+
   std::string name;
   std::string text;
 

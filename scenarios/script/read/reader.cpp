@@ -215,7 +215,7 @@ Reading read_scenario(std::string_view text, const std::string& file, const Over
   if (std::ssize(text) > limits::file_bytes) {
     throw BadInput({file, 1, 1}, fmt::format("the file is past the limit of {} MiB", limits::file_bytes >> 20));
   }
-  const Source source{file, std::string{text}};
+  const Source source{file, text};
   const Node root = parse_document(source);
   const Node* fix = Fields{root, top_level_keys}.find("fix");
   const bool has_fix = fix != nullptr && !fix->is_null();

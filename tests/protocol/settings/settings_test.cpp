@@ -17,7 +17,8 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::ThrowsMessage;
 
-constexpr Scope all_scopes[] = {Scope::broker, Scope::topic, Scope::producer, Scope::consumer, Scope::admin, Scope::librdkafka};
+constexpr Scope all_scopes[] = {Scope::broker,   Scope::topic, Scope::producer,
+                                Scope::consumer, Scope::admin, Scope::librdkafka};
 
 Release release(std::string_view name) { return find_release(name).value(); }
 
@@ -35,7 +36,8 @@ TEST(Releases, AreThoseThatKafkaMade) {
   EXPECT_EQ(release_lines().back(), default_release);
   EXPECT_LT(release("3.2.3"), release("3.2"));
   EXPECT_EQ(release("0.10.2.1"), release("0.10.2"));
-  for (const char* name : {"2.10", "2.80", "2.8.7", "4", "4.3", "0.10.1", "2..8", "2.8.", "02.8", "2,8", "2.8x", "", "99999999999.1"}) {
+  for (const char* name :
+       {"2.10", "2.80", "2.8.7", "4", "4.3", "0.10.1", "2..8", "2.8.", "02.8", "2,8", "2.8x", "", "99999999999.1"}) {
     EXPECT_EQ(find_release(name), std::nullopt) << name;
   }
 }

@@ -29,7 +29,9 @@ const std::string orders =
     "producers: {shop: {topic: orders}}\n"
     "consumers: {billing: {topics: [orders]}}\n";
 
-Scenario read(const std::string& text, const Overrides& overrides = {}) { return read_scenario(text, "s.yaml", overrides).scenario; }
+Scenario read(const std::string& text, const Overrides& overrides = {}) {
+  return read_scenario(text, "s.yaml", overrides).scenario;
+}
 
 std::string refusal(const std::string& text, const Overrides& overrides = {}) {
   try {
@@ -110,7 +112,22 @@ TEST(Writer, WritesWhatReadsBackTheSame) {
 
 TEST(Writer, KeepsAnyText) {
   Scenario scenario = read(orders);
-  scenario.producers[0].keys = {"~", "Null", "- a", "-", "---", "...", " x", "a: b", "#", "*a", "<<", "'\"\\", "a\nb\r\t", "\x1b[2J", "\u00a0\u0085é😀", std::string(1, '\0')};
+  scenario.producers[0].keys = {"~",
+                                "Null",
+                                "- a",
+                                "-",
+                                "---",
+                                "...",
+                                " x",
+                                "a: b",
+                                "#",
+                                "*a",
+                                "<<",
+                                "'\"\\",
+                                "a\nb\r\t",
+                                "\x1b[2J",
+                                "\u00a0\u0085é😀",
+                                std::string(1, '\0')};
   for (const std::string& key : scenario.producers[0].keys) scenario.producers[0].headers.emplace_back(key, key);
   EXPECT_EQ(read(write_scenario(scenario)), scenario);
 }
@@ -132,7 +149,8 @@ TEST(Reader, SurvivesDamagedFiles) {
 }
 
 TEST(Reader, TakesFilesAsPeopleSaveAndTypeThem) {
-  const std::string clean = "kafka: '2.8'\n" + orders + "steps:\n  - {at: 90s, power_off: leader of orders-0}\nexpect: {lost: '> 0'}\n";
+  const std::string clean =
+      "kafka: '2.8'\n" + orders + "steps:\n  - {at: 90s, power_off: leader of orders-0}\nexpect: {lost: '> 0'}\n";
   const auto with_line_ends = [&](const std::string& end) {
     std::string text;
     for (const char c : clean) text += c == '\n' ? end : std::string{c};
@@ -140,8 +158,9 @@ TEST(Reader, TakesFilesAsPeopleSaveAndTypeThem) {
   };
   std::string utf16 = "\xff\xfe";
   for (const char c : with_line_ends("\r\n")) utf16 += {c, '\0'};
-  for (const std::string& text : {with_line_ends("\r\n"), with_line_ends("\r"), with_line_ends("  \n\n"), "\xef\xbb\xbf" + clean, utf16,
-                                  "---\n" + clean + "...\n", clean + "---\n", "# caf\xe9\n" + clean, clean.substr(0, clean.size() - 1)}) {
+  for (const std::string& text :
+       {with_line_ends("\r\n"), with_line_ends("\r"), with_line_ends("  \n\n"), "\xef\xbb\xbf" + clean, utf16,
+        "---\n" + clean + "...\n", clean + "---\n", "# caf\xe9\n" + clean, clean.substr(0, clean.size() - 1)}) {
     EXPECT_EQ(read(text), read(clean));
   }
   EXPECT_EQ(read("Kafka: 2.8\n"
@@ -161,8 +180,8 @@ TEST(Reader, RefusesWhatItCouldMisread) {
       {"cluster: {brokers: 1, Brokers: 2}", "1:23:", "duplicate key"},
       {"cluster: {config: {num.partitions: 1, Num.Partitions: 2}}", "1:39:", "duplicate setting"},
       {"name: a\n---\nname: b", "3:1:", "second YAML document"},
-      {"about: \"open\nexpect: {lost: 1}\n", "", "quote is not closed"},
-      {"name: a\n\x04\nexpect: {lost: 1}\n", "2:1:", "control character"},
+      {"about: \"open\nexpect: {lost: 1}\n", "1:8:", "quote is not closed"},
+      {"name: a\n\x1a", "2:1:", "control character"},
       {"name: caf\xe9", "1:7:", "UTF-8"},
       {"kafka: 2.10", "1:8:", "unknown Kafka release '2.10'"},
       {"until: 30", "1:8:", "no unit"},
@@ -229,32 +248,39 @@ TEST(Reader, RefusesWhatCannotWork) {
 TEST(Reader, RefusesWhatIsPastALimit) {
   std::string laughs = "x-0: &a0 [a, a, a, a, a, a, a, a, a]\n";
   for (int i = 1; i < 12; ++i) {
-    laughs += "x-" + std::to_string(i) + ": &a" + std::to_string(i) + " [" + repeated("*a" + std::to_string(i - 1) + ", ", 9) + "]\n";
+    laughs += "x-" + std::to_string(i) + ": &a" + std::to_string(i) + " [" +
+              repeated("*a" + std::to_string(i - 1) + ", ", 9) + "]\n";
   }
   for (const std::string& text : std::initializer_list<std::string>{
-           laughs, "x-a: &a [*a]", "about: " + repeated("[", 5000), repeated("- ", 5000), repeated("# padding\n", 200'000),
-           "cluster: {brokers: 1000000}", "cluster: {config: {num.partitions: 2000000}}", "topics: {t: {partitions: 2000000}}",
+           laughs, "x-a: &a [*a]", "about: " + repeated("[", 5000), repeated("- ", 5000),
+           repeated("# padding\n", 200'000), "cluster: {brokers: 1000000}",
+           "cluster: {config: {num.partitions: 2000000}}", "topics: {t: {partitions: 2000000}}",
            "topics: {a: {partitions: 60000}, b: {partitions: 60000}}", "producers: {p: {topic: t, count: 99999999999}}",
-           "producers: {p: {topic: t, count: 1000000, size: 1MB}}", "producers: {p: {topic: t, count: 1000000, every: 1d}}",
-           "consumers: {c: {topics: [t], instances: 2000}}", "steps: [{skip: 3000d}, {skip: 3000d}]", "until: 99999d"}) {
+           "producers: {p: {topic: t, count: 1000000, size: 1MB}}",
+           "producers: {p: {topic: t, count: 1000000, every: 1d}}", "consumers: {c: {topics: [t], instances: 2000}}",
+           "steps: [{skip: 3000d}, {skip: 3000d}]", "until: 99999d"}) {
     EXPECT_THAT(refusal(text), HasSubstr("limit")) << text.substr(0, 80);
   }
 }
 
 TEST(Reader, NeverShowsASecret) {
-  for (const std::string config : {"{sasl.jaas.config: 'x required password=\"hunter2\";'}", "{ssl.key.pasword: hunter2}",
-                                   "{ssl.key.password: a,hunter2}", "{ssl.key.password=hunter2}", "{ssl.key.password:hunter2}",
-                                   "ssl.key.password=hunter2", "{ssl.key.password: !hunter2 }", "{ssl.key.password: *hunter2}",
-                                   "{ssl.key.password: hunter2, ssl.key.password: hunter2}", "{acks: 'all password=hunter2'}",
-                                   "{bootstrap.servers: 'me:hunter2@host'}", "{ssl.key.pasword=hunter2}"}) {
+  for (const std::string config :
+       {"{sasl.jaas.config: 'x required password=\"hunter2\";'}", "{ssl.key.pasword: hunter2}",
+        "{ssl.key.password: a,hunter2}", "{ssl.key.password=hunter2}", "{ssl.key.password:hunter2}",
+        "ssl.key.password=hunter2", "{ssl.key.password: !hunter2 }", "{ssl.key.password: *hunter2}",
+        "{ssl.key.password: hunter2, ssl.key.password: hunter2}", "{acks: 'all password=hunter2'}",
+        "{bootstrap.servers: 'me:hunter2@host'}", "{ssl.key.pasword=hunter2}"}) {
     EXPECT_THAT(refusal("producers: {p: {topic: t, config: " + config + "}}"), Not(HasSubstr("hunter2")));
   }
 }
 
 TEST(Reader, WarnsOfSettingsWithNoEffect) {
-  const Reading reading = read_scenario("kafka: 1.1\nproducers:\n  p: {topic: t, config: {ssl.key.password: hunter2, delivery.timeout.ms: 1m}}", "s.yaml");
-  EXPECT_THAT(reading.warnings, ElementsAre("s.yaml:3:26: warning: Klamm does not model 'ssl.key.password', so it has no effect",
-                                            "s.yaml:3:53: warning: Kafka 1.1 ignores 'delivery.timeout.ms'; it was added in 2.1"));
+  const Reading reading = read_scenario(
+      "kafka: 1.1\nproducers:\n  p: {topic: t, config: {ssl.key.password: hunter2, delivery.timeout.ms: 1m}}",
+      "s.yaml");
+  EXPECT_THAT(reading.warnings,
+              ElementsAre("s.yaml:3:26: warning: Klamm does not model 'ssl.key.password', so it has no effect",
+                          "s.yaml:3:53: warning: Kafka 1.1 ignores 'delivery.timeout.ms'; it was added in 2.1"));
 }
 
 TEST(Fix, MergesMapsAndReplacesTheRest) {
@@ -262,14 +288,21 @@ TEST(Fix, MergesMapsAndReplacesTheRest) {
       "producers: {shop: {topic: t, count: 5, keys: [a, b], config: {acks: 1, retries: 0, linger.ms: 9}}}\n"
       "steps: [{kill: broker-1}]\nexpect: {lost: 1, dropped: 2}\n"
       "fix:\n  Producers: {shop: {keys: [c], config: {ACKS: all, retries: unset}}}\n  steps: []\n  expect: {lost: 0}\n";
-  EXPECT_EQ(read(file, {.fixed = true}),
-            read("producers: {shop: {topic: t, count: 5, keys: [c], config: {acks: all, linger.ms: 9}}}\nexpect: {lost: 0}"));
+  EXPECT_EQ(
+      read(file, {.fixed = true}),
+      read("producers: {shop: {topic: t, count: 5, keys: [c], config: {acks: all, linger.ms: 9}}}\nexpect: {lost: 0}"));
   EXPECT_EQ(read(file).expect.size(), 2U);
 }
 
 TEST(Overrides, WinOverTheFileAndItsFix) {
-  const Overrides overrides{true, "2.8", {"kip-101", "KIP-211=off"}, {"shop:acks=0", "cluster:num.partitions=2", "orders:retention.ms=1d", "shop:ssl.key.password=x"}};
-  const Reading reading = read_scenario(orders + "bugs: {KIP-211: true}\nfix: {kafka: 3.9, producers: {shop: {config: {acks: all}}}}", "s.yaml", overrides);
+  const Overrides overrides{
+      true,
+      "2.8",
+      {"kip-101", "KIP-211=off"},
+      {"shop:acks=0", "cluster:num.partitions=2", "orders:retention.ms=1d", "shop:ssl.key.password=x"}};
+  const Reading reading =
+      read_scenario(orders + "bugs: {KIP-211: true}\nfix: {kafka: 3.9, producers: {shop: {config: {acks: all}}}}",
+                    "s.yaml", overrides);
   const Scenario& scenario = reading.scenario;
   EXPECT_EQ(scenario.kafka.name(), "2.8");
   EXPECT_THAT(scenario.bugs, ElementsAre(BugSwitch{"KIP-101", true}, BugSwitch{"KIP-211", false}));
