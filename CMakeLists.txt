@@ -23,7 +23,7 @@ klamm_layer(reports FOLDERS reports PUBLIC klamm_scenarios PRIVATE nlohmann_json
 klamm_layer(cli FOLDERS cli PUBLIC klamm_reports PRIVATE CLI11::CLI11)
 
 include(cmake/library.cmake)
-target_compile_definitions(klamm_cli PRIVATE KLAMM_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(klamm_reports PUBLIC KLAMM_VERSION="${PROJECT_VERSION}")
 
 add_executable(klamm cli/main.cpp)
 target_link_libraries(klamm PRIVATE klamm_cli)

@@ -3,8 +3,8 @@
 
 #include <span>
 #include <string>
-#include <string_view>
 
+#include "reports/printable.h"
 #include "scenarios/script/result.h"
 
 namespace klamm::reports {
@@ -20,9 +20,5 @@ struct TextStyle {
 // For several runs: a line for each as it ends, then their total. Show the failed ones in full besides.
 [[nodiscard]] std::string text_line(const script::RunResult& result, const TextStyle& style = {});
 [[nodiscard]] std::string text_total(std::span<const script::RunResult> results, const TextStyle& style = {});
-
-// The text with control characters, bidirectional overrides and invalid UTF-8 written as escapes such as \x1b, so that
-// what a user or a file supplied cannot steer a terminal.
-[[nodiscard]] std::string printable(std::string_view text);
 
 }  // namespace klamm::reports

@@ -194,7 +194,11 @@ void ReplicaFetcher::append(Followed& followed, const FetchResponse::Partition& 
   }
   // Looked up again: a move between directories can finish while the append waits for the disk.
   Log& log = followed.log();
+  const Offset high_watermark = log.high_watermark();
   log.set_high_watermark(answer.high_watermark);
+  if (log.high_watermark() != high_watermark) {
+    broker_.host.emit(protocol::events::FollowerHighWatermarkMoved{log.name(), log.high_watermark()});
+  }
   if (answer.log_start_offset > log.log_start_offset()) {
     log.advance_log_start(answer.log_start_offset, protocol::events::LogStartReason::follow_leader);
   }

@@ -129,6 +129,8 @@ TransactionCoordinator::TransactionPtr TransactionCoordinator::create(const std:
   auto transaction = std::make_shared<Transaction>(Transaction{transactional_id, name, partition, std::move(metadata)});
   transactions_.emplace(transactional_id, transaction);
   schedule_checks(*transaction);
+  const std::string state_partition = events::partition_name(broker_.config.cluster_id, topic_.name(), partition);
+  broker_.host.emit(events::TransactionalIdPlaced{name, broker_.host.intern(state_partition)});
   return transaction;
 }
 

@@ -43,6 +43,13 @@ struct HighWatermarkMoved {
   int64_t leader_epoch;
 };
 
+struct FollowerHighWatermarkMoved {
+  static constexpr sim::EventType type{"follower_high_watermark_moved", "partition:name high_watermark",
+                                       sim::Change::none};
+  sim::Name partition;
+  int64_t high_watermark;
+};
+
 enum class TruncationReason : int64_t { diverging_epoch, own_high_watermark, out_of_range };
 
 // A follower is about to cut its log short, to `offset`.

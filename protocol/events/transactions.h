@@ -7,6 +7,13 @@
 
 namespace klamm::protocol::events {
 
+// The coordinator met a new transactional id, or loaded one.
+struct TransactionalIdPlaced {
+  static constexpr sim::EventType type{"transactional_id_placed", "transactional_id:name state_partition:name"};
+  sim::Name transactional_id;
+  sim::Name state_partition;
+};
+
 enum class TransactionDecision : int64_t { commit, abort, timed_out, fenced };
 
 // PrepareCommit or PrepareAbort was written. `fenced`: InitProducerId aborted what an earlier holder left open.

@@ -105,6 +105,13 @@ std::span<const MetricInfo> all_metrics() { return metrics; }
 
 const MetricInfo& info_of(Metric metric) { return metrics[static_cast<size_t>(metric)]; }
 
+bool is_harm(Metric metric) {
+  if (info_of(metric).kind == MetricKind::measure)
+    return metric == Metric::exits || metric == Metric::offline_directories;
+  return metric != Metric::sent && metric != Metric::acked && metric != Metric::processed &&
+         metric != Metric::dead_lettered;
+}
+
 std::optional<Metric> find_metric(std::string_view name) {
   if (!error_in(name).empty()) return Metric::errors;
   for (const MetricInfo& info : metrics) {

@@ -96,6 +96,8 @@ struct MetricInfo {
 // In the order of the enumeration.
 std::span<const MetricInfo> all_metrics();
 const MetricInfo& info_of(Metric metric);
+// Whether any of it is bad, as `lost` is and `sent` or `max_lag` is not.
+bool is_harm(Metric metric);
 // "errors.NOT_ENOUGH_REPLICAS" is `errors`; whether there is such an error is for the caller to check.
 std::optional<Metric> find_metric(std::string_view name);
 // "NOT_ENOUGH_REPLICAS" of that name; empty for any other.

@@ -7,6 +7,20 @@
 #include "sim/world.h"
 
 namespace klamm::check {
+namespace {
+
+PartitionState state_of(const Facts& facts, const PartitionFacts& partition, const ReplicaFacts* replica) {
+  PartitionState state{partition.leader, -1, partition.leader_epoch, partition.assigned, partition.isr};
+  if (partition.leader != sim::no_host) state.leader_id = facts.hosts[partition.leader].broker;
+  if (replica != nullptr) {
+    state.start = replica->start;
+    state.end = replica->log.end();
+    state.high_watermark = replica->high_watermark;
+  }
+  return state;
+}
+
+}  // namespace
 
 struct History::State {
   State(sim::World& world, const protocol::Rules& release) : facts(world, release) {}
@@ -73,14 +87,19 @@ int64_t History::errors(sim::Name error, sim::Name client) const {
 std::optional<PartitionState> History::partition(sim::Name name) const {
   const PartitionFacts* partition = facts().find_partition(name);
   if (partition == nullptr) return std::nullopt;
-  PartitionState state{partition->leader, -1, partition->leader_epoch, partition->assigned, partition->isr};
-  if (partition->leader != sim::no_host) state.leader_id = facts().hosts[partition->leader].broker;
-  if (const ReplicaFacts* leader = partition->replica_on(partition->begun_by)) {
-    state.start = leader->start;
-    state.end = leader->log.end();
-    state.high_watermark = leader->high_watermark;
-  }
-  return state;
+  return state_of(facts(), *partition, partition->replica_on(partition->begun_by));
+}
+
+std::optional<PartitionState> History::partition_on(sim::Name name, sim::HostId broker) const {
+  const PartitionFacts* partition = facts().find_partition(name);
+  const ReplicaFacts* replica = partition != nullptr ? partition->replica_on(broker) : nullptr;
+  if (replica == nullptr) return std::nullopt;
+  return state_of(facts(), *partition, replica);
+}
+
+size_t History::isr_size(sim::Name partition) const {
+  const PartitionFacts* found = facts().find_partition(partition);
+  return found != nullptr ? found->isr.size() : 0;
 }
 
 std::vector<sim::Name> History::partitions_of(sim::Name topic) const {
@@ -108,12 +127,6 @@ std::vector<sim::HostId> History::followers_of(sim::Name partition) const {
     }
   }
   return followers;
-}
-
-int64_t History::log_end(sim::Name partition, sim::HostId broker) const {
-  const PartitionFacts* found = facts().find_partition(partition);
-  const ReplicaFacts* replica = found != nullptr ? found->replica_on(broker) : nullptr;
-  return replica != nullptr ? replica->log.end() : 0;
 }
 
 std::optional<RecordName> History::record_at(sim::Name partition, int64_t offset, int64_t leader_epoch) const {
@@ -144,9 +157,10 @@ bool History::broker_is_in_sync(sim::HostId broker) const {
   });
 }
 
-sim::HostId History::coordinator_of(sim::Name group) const {
-  const GroupId id = facts().group_ids.get(group);
-  const PartitionFacts* partition = id == none ? nullptr : facts().find_partition(facts().groups[id].offsets_partition);
+sim::HostId History::coordinator_of(sim::Name id) const {
+  const GroupId group = facts().group_ids.get(id);
+  const PartitionFacts* partition = facts().find_partition(group != none ? facts().groups[group].offsets_partition
+                                                                         : facts().state_partitions.get(id));
   return partition == nullptr ? sim::no_host : partition->leader;
 }
 

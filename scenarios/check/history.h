@@ -78,13 +78,14 @@ class History final : public sim::Observer {
 
   // Nothing if it does not exist.
   std::optional<PartitionState> partition(sim::Name name) const;
+  // With the offsets of that broker's replica instead; nothing if it has none.
+  std::optional<PartitionState> partition_on(sim::Name name, sim::HostId broker) const;
+  size_t isr_size(sim::Name partition) const;
   std::vector<sim::Name> partitions_of(sim::Name topic) const;
   // Whether the topic exists and each partition has a running leader that knows it.
   bool topic_is_led(sim::Name topic) const;
   // In the order of the assignment.
   std::vector<sim::HostId> followers_of(sim::Name partition) const;
-  // 0 if that host has no such log.
-  int64_t log_end(sim::Name partition, sim::HostId broker) const;
   std::optional<RecordName> record_at(sim::Name partition, int64_t offset, int64_t leader_epoch) const;
 
   sim::HostId active_controller(sim::Name cluster) const;
@@ -93,7 +94,8 @@ class History final : public sim::Observer {
   // It is up, and in the ISR of each of its partitions with everything committed.
   bool broker_is_in_sync(sim::HostId broker) const;
 
-  sim::HostId coordinator_of(sim::Name group) const;
+  // Of a group or a transactional id.
+  sim::HostId coordinator_of(sim::Name id) const;
   // The coordinator says so, and its members are exactly the group's running consumers.
   bool group_is_stable(sim::Name group) const;
 

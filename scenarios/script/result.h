@@ -17,6 +17,7 @@ struct ExpectationResult {
   int64_t actual = 0;
 
   [[nodiscard]] bool holds() const { return expectation.bound.holds(actual); }
+  [[nodiscard]] bool asks_for_harm() const;
 };
 
 struct RunResult {

@@ -38,6 +38,7 @@ struct Facts {
   std::vector<Record> records;
   std::vector<Copy> copies;
   std::vector<ForcedAbort> forced_aborts;
+  Table<sim::Name> state_partitions;  // by transactional id
   int32_t key_count = 0;
 
   std::vector<ConsumerFacts> consumers;

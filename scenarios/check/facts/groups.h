@@ -47,6 +47,7 @@ struct Progress {
   int64_t committed = -1;  // in Kafka or in the application's database
   int64_t last_set = 0;    // by PositionSet
   int64_t handed_to = 0;
+  sim::Instant last_handed_at;
   int64_t finished_to = 0;
   int64_t lag = 0;
   std::vector<Jump> jumps;  // in rising order

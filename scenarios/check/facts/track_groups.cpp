@@ -75,6 +75,7 @@ class GroupTracker::Handler {
     consumer->positions[partition].next = handed.offset + 1;
     Progress& progress = group.progress[partition];
     progress.handed_to = std::max(progress.handed_to, handed.offset + 1);
+    progress.last_handed_at = event_.at;
 
     const CopyId id = facts_.find_copy(facts_.partitions[partition], handed.offset, handed.leader_epoch);
     if (id == none) return;

@@ -132,6 +132,10 @@ struct Handler {
     check_isr(partition);
   }
 
+  void on(const events::FollowerHighWatermarkMoved& moved) const {
+    own_replica(partition_named(moved.partition)).high_watermark = moved.high_watermark;
+  }
+
   void on(const events::BecameLeader& became) const {
     PartitionFacts& partition = partition_named(became.partition);
     ReplicaFacts& leader = own_replica(partition);
@@ -170,6 +174,7 @@ struct Handler {
     replica.exists = replica.open = true;
     replica.opened_at = event.at;
     replica.log.set_end(opened.end_offset);
+    replica.high_watermark = std::min(replica.high_watermark, opened.end_offset);
     replica.start = opened.start_offset;
     replica.size = opened.size;
   }
@@ -195,6 +200,7 @@ struct Handler {
       partition.truncations.push_back({event.at, event.host, truncated.end_offset, replica.log.end(), reason});
     }
     replica.log.set_end(truncated.end_offset);
+    replica.high_watermark = std::min(replica.high_watermark, truncated.end_offset);
     replica.start = truncated.start_offset;
     replica.size = truncated.size;
     check_isr(partition);
@@ -301,10 +307,11 @@ struct Handler {
 }  // namespace
 
 void track_partitions(Facts& facts, const sim::Event& event) {
-  dispatch<events::LogAppended, events::HighWatermarkMoved, events::PartitionChanged, events::BecameLeader,
-           events::LogOpened, events::LogPlaced, events::LogRemoved, events::FollowerTruncating, events::LogTruncated,
-           events::LogStartMoved, events::LogCompacted, events::EndOffsetServed, events::TopicDeleted,
-           events::TopicAutoCreated, sim::ProcessEnded, sim::DiskChanged>(event, Handler{facts, event});
+  dispatch<events::LogAppended, events::HighWatermarkMoved, events::FollowerHighWatermarkMoved,
+           events::PartitionChanged, events::BecameLeader, events::LogOpened, events::LogPlaced, events::LogRemoved,
+           events::FollowerTruncating, events::LogTruncated, events::LogStartMoved, events::LogCompacted,
+           events::EndOffsetServed, events::TopicDeleted, events::TopicAutoCreated, sim::ProcessEnded,
+           sim::DiskChanged>(event, Handler{facts, event});
 }
 
 }  // namespace klamm::check

@@ -143,6 +143,10 @@ class RecordTracker::Handler {
     }
   }
 
+  void on(const events::TransactionalIdPlaced& placed) {
+    facts_.state_partitions[placed.transactional_id] = placed.state_partition;
+  }
+
   void on(const events::SequencesReset& reset) {
     facts_.producers[drawn_by(reset.producer)].sequences_reset_at = event_.at;
   }
@@ -294,8 +298,8 @@ void RecordTracker::track(const sim::Event& event) {
   dispatch<events::RecordSent, events::RecordTransmitted, events::RecordAcked, events::BatchAccepted,
            events::RecordFailed, events::FailureSeen, events::BatchRetried, events::SendBlocked,
            events::TransactionEnded, events::PartitionTransactionChanged, events::TransactionDecided,
-           events::SequencesReset, events::ProducerStarted, events::ProducerClosed, sim::ProcessEnded>(
-      event, Handler{*this, event});
+           events::TransactionalIdPlaced, events::SequencesReset, events::ProducerStarted, events::ProducerClosed,
+           sim::ProcessEnded>(event, Handler{*this, event});
 }
 
 }  // namespace klamm::check

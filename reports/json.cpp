@@ -1,0 +1,132 @@
+#include "reports/json.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "reports/trace.h"
+#include "sim/event_fields.h"
+#include "sim/world.h"
+
+namespace klamm::reports {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using check::MetricKind;
+
+// In ASCII, so that nothing in it can steer a terminal; invalid UTF-8 becomes U+FFFD.
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', true, Json::error_handler_t::replace) + "\n";
+}
+
+Json figure(const check::MetricInfo& info, int64_t value) {
+  return info.unit == check::Unit::time ? Json(sim::to_seconds(sim::Duration{value})) : Json(value);
+}
+
+Json figures(const check::Verdict& verdict, MetricKind kind) {
+  Json json = Json::object();
+  for (const check::MetricInfo& info : check::all_metrics()) {
+    if (info.kind == kind) json[std::string{info.name}] = figure(info, verdict[info.metric]);
+  }
+  return json;
+}
+
+Json errors(const check::Verdict& verdict) {
+  Json json = Json::object();
+  for (const auto& [key, count] : verdict.errors) {
+    if (key.first.empty()) json[key.second] = count;
+  }
+  return json;
+}
+
+Json findings(const check::Verdict& verdict) {
+  Json json = Json::array();
+  for (const check::Finding& finding : verdict.findings) {
+    json.push_back({{"kind", check::info_of(finding.kind).name},
+                    {"count", finding.count},
+                    {"violation", finding.violation},
+                    {"records", finding.records},
+                    {"mechanism", finding.mechanism},
+                    {"cause", finding.cause},
+                    {"advice", finding.advice}});
+  }
+  return json;
+}
+
+Json partitions(const check::Verdict& verdict) {
+  // By name, since looking a key up in an ordered object takes a walk over it.
+  nlohmann::json json = nlohmann::json::object();
+  for (const check::PartitionSummary& partition : verdict.partitions) {
+    json[partition.name] = {{"leader", partition.leader},
+                            {"isr", partition.isr},
+                            {"start", partition.start},
+                            {"end", partition.end},
+                            {"high_watermark", partition.high_watermark}};
+  }
+  return json;
+}
+
+Json expectations(const script::RunResult& result) {
+  Json json = Json::array();
+  for (const script::ExpectationResult& judged : result.expectations) {
+    const script::Expectation& expectation = judged.expectation;
+    json.push_back({{"name", expectation.quantity.text()},
+                    {"expected", expectation.bound.text()},
+                    {"actual", figure(check::info_of(*check::find_metric(expectation.quantity.name)), judged.actual)},
+                    {"holds", judged.holds()},
+                    {"implied", judged.implied}});
+  }
+  return json;
+}
+
+Json story(const script::RunResult& result) {
+  Json json = Json::array();
+  for (const check::StoryLine& line : result.story)
+    json.push_back({{"at", sim::to_seconds(line.at)}, {"text", line.text}});
+  return json;
+}
+
+Json run(const script::RunResult& result) {
+  return {{"format", 1},
+          {"klamm", KLAMM_VERSION},
+          {"scenario", result.scenario},
+          {"kafka", result.kafka},
+          {"seed", result.seed},
+          {"passed", result.passed()},
+          {"trace_hash", fmt::format("{:016x}", result.trace_hash)},
+          {"sim_seconds", sim::to_seconds(result.simulated)},
+          {"wall_seconds", result.wall_seconds},
+          {"events", result.events},
+          {"messages", result.messages},
+          {"counts", figures(result.verdict, MetricKind::count)},
+          {"invariants", figures(result.verdict, MetricKind::invariant)},
+          {"measures", figures(result.verdict, MetricKind::measure)},
+          {"errors", errors(result.verdict)},
+          {"expectations", expectations(result)},
+          {"problems", result.problems},
+          {"findings", findings(result.verdict)},
+          {"story", story(result)},
+          {"partitions", partitions(result.verdict)},
+          {"replay", result.replay}};
+}
+
+}  // namespace
+
+std::string json_report(std::span<const script::RunResult> results) {
+  if (results.size() == 1) return dump(run(results.front()), 2);
+  Json list = Json::array();
+  for (const script::RunResult& result : results) list.push_back(run(result));
+  return dump(list, 2);
+}
+
+std::string trace_line(const sim::Event& event, const sim::World& world) {
+  Json json{{"us", event.at.time_since_epoch().count()},
+            {"host", event.host == sim::no_host ? std::string{} : world.host(event.host).name()},
+            {"event", event.type->name}};
+  for (const sim::EventField& field : sim::fields_of(event, world)) {
+    std::visit([&](const auto& value) { json[std::string{field.name}] = value; }, field.value);
+  }
+  return dump(json, -1);
+}
+
+}  // namespace klamm::reports

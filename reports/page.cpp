@@ -1,0 +1,71 @@
+#include "reports/page.h"
+
+#include <algorithm>
+#include <array>
+
+namespace klamm::reports {
+namespace {
+
+constexpr int narrowest_column = 20;
+
+int width_of(std::string_view text) {
+  const auto starts_character = [](char byte) { return (static_cast<uint8_t>(byte) & 0xc0U) != 0x80; };
+  return static_cast<int>(std::count_if(text.begin(), text.end(), starts_character));
+}
+
+// As many whole words as fit, and at least one.
+std::string_view take_line(std::string_view& text, int width) {
+  size_t end = std::min(text.find(' ', 1), text.size());
+  while (end < text.size()) {
+    const size_t next = std::min(text.find(' ', end + 1), text.size());
+    if (width_of(text.substr(0, next)) > width) break;
+    end = next;
+  }
+  const std::string_view line = text.substr(0, end);
+  text.remove_prefix(std::min(end + 1, text.size()));
+  return line;
+}
+
+}  // namespace
+
+void Page::write(std::string_view text, Tone tone) {
+  constexpr std::array<std::string_view, 6> codes{"", "\x1b[2m", "\x1b[1m", "\x1b[1;32m", "\x1b[1;33m", "\x1b[1;31m"};
+  if (!style_.colour || tone == Tone::plain || text.empty()) {
+    text_ += text;
+    return;
+  }
+  text_.append(codes[static_cast<size_t>(tone)]).append(text).append("\x1b[0m");
+}
+
+void Page::entry(std::string_view label, Tone label_tone, std::string_view text, Tone tone) {
+  const std::string head = printable(label);
+  const std::string body = printable(text);
+  const int indent = std::min(width_of(head), std::max(style_.width - narrowest_column, 0));
+  write(head, label_tone);
+  std::string_view rest = body;
+  write(take_line(rest, style_.width - width_of(head)), tone);
+  blank_line();
+  while (!rest.empty()) {
+    text_.append(indent, ' ');
+    write(take_line(rest, style_.width - indent), tone);
+    blank_line();
+  }
+}
+
+void Page::command(std::string_view label, std::string_view text) {
+  write(label, Tone::strong);
+  write(printable(text), Tone::plain);
+  blank_line();
+}
+
+void Page::blank_line() {
+  text_ += '\n';
+  ++lines_;
+}
+
+void Page::append(const Page& other) {
+  text_ += other.text_;
+  lines_ += other.lines_;
+}
+
+}  // namespace klamm::reports

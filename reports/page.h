@@ -1,0 +1,35 @@
+// Lays text out for a terminal. Everything written here is made printable first.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "reports/text.h"
+
+namespace klamm::reports {
+
+enum class Tone : uint8_t { plain, faint, strong, good, notable, bad };
+
+class Page {
+ public:
+  explicit Page(const TextStyle& style) : style_(style) {}
+
+  // A label, and text that wraps to stay right of it.
+  void entry(std::string_view label, Tone label_tone, std::string_view text, Tone tone = Tone::plain);
+  // As `entry`, but on one line however long, so that it can be copied.
+  void command(std::string_view label, std::string_view text);
+  void blank_line();
+  void append(const Page& other);
+
+  int lines() const { return lines_; }
+  const std::string& text() const { return text_; }
+
+ private:
+  void write(std::string_view text, Tone tone);
+
+  TextStyle style_;
+  std::string text_;
+  int lines_ = 0;
+};
+
+}  // namespace klamm::reports

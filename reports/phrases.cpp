@@ -1,0 +1,64 @@
+#include "reports/phrases.h"
+
+#include <fmt/core.h>
+
+#include "scenarios/check/words.h"
+
+namespace klamm::reports {
+namespace {
+
+using check::Metric;
+
+std::string value_of(const script::ExpectationResult& result) {
+  switch (check::info_of(*check::find_metric(result.expectation.quantity.name)).unit) {
+    case check::Unit::time: return check::span_text(sim::Duration{result.actual});
+    case check::Unit::bytes: return check::size_text(result.actual);
+    case check::Unit::number: break;
+  }
+  return std::to_string(result.actual);
+}
+
+}  // namespace
+
+std::string_view outcome_of(const script::RunResult& result) {
+  if (!result.passed()) return "Failed";
+  return result.shows_harm() ? "Harm shown, as expected" : "Passed";
+}
+
+std::string headline_of(const check::Finding& finding) {
+  const std::string records = check::counted(finding.count, "record");
+  const std::string_view name = check::info_of(finding.kind).name;
+  switch (finding.kind) {
+    case Metric::unnoticed: return records + " gone unnoticed";
+    case Metric::ghosts: return records + " reported failed, yet stored";
+    case Metric::duplicated: return check::counted(finding.count, "duplicate") + " stored";
+    case Metric::out_of_order: return records + " processed out of order";
+    case Metric::stale_keys: return check::counted(finding.count, "key") + " left with a stale value";
+    case Metric::aborted_reads: return check::counted(finding.count, "aborted record") + " read";
+    case Metric::diverged: return "Replicas diverged at " + check::counted(finding.count, "offset");
+    case Metric::stuck: return "Stuck";
+    default: break;
+  }
+  if (check::info_of(finding.kind).kind == check::MetricKind::invariant) return fmt::format("{} does not hold", name);
+  return fmt::format("{} {}", records, name);
+}
+
+std::string figure_of(const script::ExpectationResult& result) {
+  return fmt::format("{} {}", result.expectation.quantity.text(), value_of(result));
+}
+
+std::string complaint_of(const script::ExpectationResult& result) {
+  return fmt::format("{} is {}, expected {}{}", result.expectation.quantity.text(), value_of(result),
+                     result.expectation.bound.text(), result.implied ? " by default" : "");
+}
+
+std::string failure_of(const script::RunResult& result) {
+  std::string text;
+  for (const std::string& problem : result.problems) text += (text.empty() ? "" : "; ") + problem;
+  for (const script::ExpectationResult& expectation : result.expectations) {
+    if (!expectation.holds()) text += (text.empty() ? "" : "; ") + complaint_of(expectation);
+  }
+  return text;
+}
+
+}  // namespace klamm::reports

@@ -1,0 +1,22 @@
+// The wording that the reports share.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "scenarios/script/result.h"
+
+namespace klamm::reports {
+
+// "Passed", "Harm shown, as expected" or "Failed".
+[[nodiscard]] std::string_view outcome_of(const script::RunResult& result);
+// "201 records dropped", "isr-holds-committed does not hold for 1 partition".
+[[nodiscard]] std::string headline_of(const check::Finding& finding);
+// "lost 12", "max_ack_time 1.5 s".
+[[nodiscard]] std::string figure_of(const script::ExpectationResult& result);
+// "lost is 12, expected 0".
+[[nodiscard]] std::string complaint_of(const script::ExpectationResult& result);
+// Every problem and unmet expectation, in one line.
+[[nodiscard]] std::string failure_of(const script::RunResult& result);
+
+}  // namespace klamm::reports

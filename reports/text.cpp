@@ -1,0 +1,220 @@
+#include "reports/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "reports/page.h"
+#include "reports/phrases.h"
+#include "scenarios/check/words.h"
+
+namespace klamm::reports {
+namespace {
+
+using check::Finding;
+using check::Metric;
+using check::StoryLine;
+using script::ExpectationResult;
+using script::RunResult;
+
+constexpr int screen_lines = 32;
+constexpr int least_story_lines = 8;
+constexpr int most_story_lines = 14;
+
+Tone tone_of(const RunResult& result) {
+  return !result.passed() ? Tone::bad : result.shows_harm() ? Tone::notable : Tone::good;
+}
+
+// 0: it fails the run; 1: the scenario is about it; 2: it happened besides; 3: it only restates another finding.
+int relevance(const RunResult& result, const Finding& finding) {
+  int rank = 2;
+  for (const ExpectationResult& expectation : result.expectations) {
+    const Metric metric = *check::find_metric(expectation.expectation.quantity.name);
+    if (metric != finding.kind && !(metric == Metric::violations && finding.violation)) continue;
+    if (!expectation.holds()) rank = 0;
+    if (expectation.asks_for_harm()) rank = std::min(rank, 1);
+  }
+  const auto restates = [&](const Finding& other) { return &other < &finding && other.cause == finding.cause; };
+  const std::vector<Finding>& all = result.verdict.findings;
+  const bool is_echo = finding.kind == Metric::unnoticed || std::any_of(all.begin(), all.end(), restates);
+  // Nobody expects order between partitions unless they say so.
+  return is_echo || (rank == 2 && finding.mechanism == "no-key") ? 3 : rank;
+}
+
+std::vector<const Finding*> findings_to_show(const RunResult& result) {
+  const std::vector<Finding>& all = result.verdict.findings;
+  std::vector<std::pair<int, size_t>> ranked;
+  for (size_t index = 0; index < all.size(); ++index) {
+    if (relevance(result, all[index]) == 3) continue;
+    // A finding is as relevant as any that restates it.
+    int rank = relevance(result, all[index]);
+    for (const Finding& other : all) {
+      if (other.cause == all[index].cause) rank = std::min(rank, relevance(result, other));
+    }
+    ranked.emplace_back(rank, index);
+  }
+  std::sort(ranked.begin(), ranked.end());
+  std::vector<const Finding*> shown;
+  shown.reserve(ranked.size());
+  for (const auto& [rank, index] : ranked) shown.push_back(&all[index]);
+  return shown;
+}
+
+Page finding_page(const RunResult& result, const Finding& finding, const TextStyle& style) {
+  const bool is_loss = finding.kind == Metric::lost || finding.kind == Metric::dropped;
+  const bool unnoticed =
+      is_loss && result.verdict[Metric::unnoticed] == result.verdict[Metric::lost] + result.verdict[Metric::dropped];
+  Page page{style};
+  page.entry(fmt::format("{}{}{}: ", finding.violation ? "Violation! " : "", headline_of(finding),
+                         unnoticed ? ", unnoticed" : ""),
+             finding.violation || relevance(result, finding) == 0 ? Tone::bad : Tone::notable, finding.summary);
+  page.entry("  Cause   ", Tone::strong, finding.cause + ".");
+  page.entry("  Advice  ", Tone::strong, finding.advice);
+  page.blank_line();
+  return page;
+}
+
+Page findings_page(const RunResult& result, const TextStyle& style, int room) {
+  Page page{style};
+  std::vector<std::string> others;
+  for (const Finding* finding : findings_to_show(result)) {
+    const Page next = finding_page(result, *finding, style);
+    const bool deserves_room = relevance(result, *finding) < 2 && page.lines() + next.lines() <= room;
+    if (page.lines() == 0 || (others.empty() && deserves_room)) {
+      page.append(next);
+    } else {
+      others.push_back(fmt::format("{} ({})", headline_of(*finding), finding->mechanism));
+    }
+  }
+  if (!others.empty()) page.entry("Also      ", Tone::strong, check::list_text(others) + "; --json has each cause");
+  return page;
+}
+
+// The weightiest lines that fit. Among equals the first of each wording comes before any repeat, and earlier before
+// later.
+std::vector<const StoryLine*> lines_to_show(const std::vector<StoryLine>& story, size_t room) {
+  std::vector<std::tuple<bool, int, size_t>> ranked;
+  std::map<std::string, int> seen;
+  for (size_t index = 0; index < story.size(); ++index) {
+    std::string wording = story[index].text;
+    std::erase_if(wording, [](char letter) { return letter >= '0' && letter <= '9'; });
+    const int allowed = story[index].weight == StoryLine::Weight::fault ? 5 : 3;
+    ranked.emplace_back(++seen[wording] > allowed, -static_cast<int>(story[index].weight), index);
+  }
+  std::sort(ranked.begin(), ranked.end());
+  while (!ranked.empty() && (ranked.size() > room || std::get<bool>(ranked.back()))) ranked.pop_back();
+  std::vector<size_t> indexes;
+  indexes.reserve(ranked.size());
+  for (const auto& entry : ranked) indexes.push_back(std::get<size_t>(entry));
+  std::sort(indexes.begin(), indexes.end());
+  std::vector<const StoryLine*> lines;
+  lines.reserve(indexes.size());
+  for (const size_t index : indexes) lines.push_back(&story[index]);
+  return lines;
+}
+
+Page story_page(const std::vector<StoryLine>& story, const TextStyle& style, int room) {
+  for (auto count = static_cast<size_t>(room);; --count) {
+    const std::vector<const StoryLine*> lines = lines_to_show(story, count);
+    size_t width = 0;
+    for (const StoryLine* line : lines) width = std::max(width, check::moment_text(line->at).size());
+    Page page{style};
+    for (const StoryLine* line : lines) {
+      page.entry(fmt::format("  {:>{}}  ", check::moment_text(line->at), width), Tone::faint, line->text);
+    }
+    if (lines.size() < story.size()) {
+      const auto rest = static_cast<int64_t>(story.size() - lines.size());
+      page.entry(std::string(width + 4, ' '), Tone::faint,
+                 fmt::format("({} not shown; see --json)", check::counted(rest, "more moment")), Tone::faint);
+    }
+    if (page.lines() > room && count > 1) continue;
+    if (page.lines() > 0) page.blank_line();
+    return page;
+  }
+}
+
+std::string counts_of(const RunResult& result) {
+  std::string text;
+  for (const check::MetricInfo& info : check::all_metrics()) {
+    const int64_t count = result.verdict[info.metric];
+    if (info.kind != check::MetricKind::count ||
+        (count == 0 && info.metric != Metric::sent && info.metric != Metric::acked))
+      continue;
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", info.name, count);
+  }
+  return text;
+}
+
+// What the file expected and got; with the bound, where that is not the figure itself.
+std::string met_expectations(const RunResult& result, bool with_bounds) {
+  std::string text;
+  for (const ExpectationResult& expectation : result.expectations) {
+    const script::Bound& bound = expectation.expectation.bound;
+    if (expectation.implied || !expectation.holds()) continue;
+    text += (text.empty() ? "" : ", ") + figure_of(expectation);
+    if (with_bounds && (bound.min != bound.max || bound.outside)) text += fmt::format(" ({})", bound.text());
+  }
+  return text;
+}
+
+Page closing_page(const RunResult& result, const TextStyle& style) {
+  Page page{style};
+  page.entry("Counts    ", Tone::strong, counts_of(result));
+  if (const std::string met = met_expectations(result, true); !met.empty()) page.entry("Expected  ", Tone::strong, met);
+  for (const std::string& problem : result.problems) page.entry("Problem   ", Tone::bad, problem);
+  for (const ExpectationResult& expectation : result.expectations) {
+    if (expectation.holds()) continue;
+    const script::Place& place = expectation.expectation.place;
+    page.entry("Not met   ", Tone::bad,
+               place.line > 0 ? place.describe(complaint_of(expectation)) : complaint_of(expectation));
+  }
+  if (!result.replay.empty()) page.command("Replay    ", result.replay);
+  if (!result.replay_fixed.empty()) page.command("With fix  ", result.replay_fixed);
+  return page;
+}
+
+}  // namespace
+
+std::string text_report(const RunResult& result, const TextStyle& style) {
+  Page page{style};
+  page.entry(fmt::format("{}: ", outcome_of(result)), tone_of(result),
+             fmt::format("{} (Kafka {}, seed {}, {} simulated)", result.scenario, result.kafka, result.seed,
+                         check::span_text(result.simulated)));
+  page.blank_line();
+  const Page closing = closing_page(result, style);
+  const int room = screen_lines - page.lines() - closing.lines() - 1;
+  const int story_needs = std::min(static_cast<int>(result.story.size()), least_story_lines);
+  const Page findings = findings_page(result, style, room - story_needs - 1);
+  page.append(
+      story_page(result.story, style, std::clamp(room - findings.lines(), least_story_lines / 2, most_story_lines)));
+  page.append(findings);
+  page.append(closing);
+  return page.text();
+}
+
+std::string text_line(const RunResult& result, const TextStyle& style) {
+  std::string figures = failure_of(result);
+  for (const ExpectationResult& expectation : result.expectations) {
+    if (result.passed() && expectation.asks_for_harm())
+      figures += (figures.empty() ? "" : ", ") + figure_of(expectation);
+  }
+  if (figures.empty()) figures = met_expectations(result, false);
+  const std::string_view outcome = !result.passed() ? "FAILED" : result.shows_harm() ? "harm shown" : "passed";
+  Page page{style};
+  page.entry(fmt::format("{:<12}{:<30} ", outcome, result.scenario), tone_of(result), figures);
+  return page.text();
+}
+
+std::string text_total(std::span<const RunResult> results, const TextStyle& style) {
+  const auto failed =
+      std::count_if(results.begin(), results.end(), [](const RunResult& result) { return !result.passed(); });
+  const auto harmful =
+      std::count_if(results.begin(), results.end(), [](const RunResult& result) { return result.shows_harm(); });
+  Page page{style};
+  page.entry(check::counted(std::ssize(results), "scenario") + ": ", failed > 0 ? Tone::bad : Tone::good,
+             fmt::format("{} showed harm as expected, {} passed, {} failed", harmful,
+                         std::ssize(results) - failed - harmful, failed));
+  return page.text();
+}
+
+}  // namespace klamm::reports

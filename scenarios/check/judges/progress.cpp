@@ -1,0 +1,231 @@
+// Finds what was still not moving when the time to settle ran out, and why.
+#include <fmt/core.h>
+
+#include "scenarios/check/facts/work_left.h"
+#include "scenarios/check/judges/judges.h"
+#include "scenarios/check/words.h"
+#include "sim/world.h"
+
+namespace klamm::check {
+namespace {
+
+// A group that was handed a record this recently is slow, not stopped.
+constexpr sim::Duration recently = 2min;
+
+// Why a broker serves nothing, or nothing if it is well.
+std::string ailment(const Trial& trial, sim::HostId id) {
+  const HostFacts& host = trial.facts.hosts[id];
+  if (!host.running && host.last_ending != none) return trial.say.fault(host.last_ending);
+  if (host.directory_failed_at == never) return "";
+  return fmt::format("a log directory of {} went offline at {}", trial.say.host(id),
+                     trial.say.at(host.directory_failed_at));
+}
+
+void file_leaderless(const Trial& trial, const PartitionFacts& partition) {
+  const Narrator& say = trial.say;
+  std::vector<std::string> ailments;
+  bool disk_filled = false;
+  for (const ReplicaFacts& replica : partition.replicas) {
+    std::string text = replica.exists ? ailment(trial, replica.host) : "";
+    if (!text.empty()) ailments.push_back(std::move(text));
+    for (const RoleChange& change : trial.facts.role_changes) {
+      disk_filled |= change.host == replica.host && change.kind == RoleChange::Kind::directory_full;
+    }
+  }
+  const std::string_view mechanism = disk_filled ? "disk-full" : !ailments.empty() ? "replicas-down" : "no-election";
+  const Scopes scopes{.topic = partition.topic, .partition = partition.name};
+  trial.book.file(Metric::stuck, {mechanism}, scopes, {.name = say.name(partition.name)}, [&]() -> Explanation {
+    const std::string start =
+        fmt::format("{} has had no working leader {}", say.name(partition.name),
+                    partition.leaderless_since == never ? "at all" : "since " + say.at(partition.leaderless_since));
+    if (ailments.empty()) {
+      return {fmt::format("{}; its ISR is {} and its replicas are {}", start, Narrator::brokers(partition.isr),
+                          Narrator::brokers(partition.assigned)),
+              "An election needs a majority of the controllers and a replica that was in sync. Without one, only an "
+              "unclean election helps."};
+    }
+    return {start + ": " + list_text(ailments, 2),
+            disk_filled ? "retention.bytes limits each replica of each partition, and only by whole segments. Size it "
+                          "so that all of them fit, with room to spare."
+                        : "Remove what keeps those brokers from serving it, and give each partition 3 replicas."};
+  });
+}
+
+// With every fault healed, a follower that is well must find its way back into the ISR.
+void check_followers(const Trial& trial, const PartitionFacts& partition) {
+  if (trial.facts.hosts[partition.leader].directory_failed_at != never) return;
+  const auto corrupts = [](const Fault& fault) {
+    return fault.trouble == Trouble::corrupted || fault.trouble == Trouble::wiped;
+  };
+  for (const int32_t broker : partition.assigned) {
+    const sim::HostId host = trial.facts.broker_host(partition.cluster, broker);
+    if (contains(partition.isr, broker) || host == sim::no_host || !ailment(trial, host).empty()) continue;
+    const bool promised = std::none_of(trial.facts.faults.begin(), trial.facts.faults.end(), corrupts);
+    const Scopes scopes{.topic = partition.topic, .partition = partition.name};
+    trial.book.file(
+        Metric::replicas_catch_up, {"invariant", promised}, scopes, {.name = trial.say.name(partition.name)}, [&] {
+          const ReplicaFacts* replica = partition.replica_on(host);
+          return Explanation{
+              fmt::format("{} runs and every fault is healed, yet it is not back in the ISR of {}: its log ends at {} "
+                          "and the leader's at {}",
+                          trial.say.host(host), trial.say.name(partition.name),
+                          replica != nullptr ? replica->log.end() : 0, partition.acting_leader()->log.end()),
+              std::string{promised
+                              ? broken_promise
+                              : "A follower cannot copy a damaged log. Restart the broker whose disk was damaged."}};
+        });
+    return;
+  }
+}
+
+void file_producer(const Trial& trial, ProducerId id) {
+  const Facts& facts = trial.facts;
+  const ProducerFacts& producer = facts.producers[id];
+  const std::string& client = trial.say.name(producer.client);
+  trial.book.file(Metric::stuck, {"sends-unanswered"}, {.client = producer.client}, {.name = client}, [&] {
+    const Send& oldest = *std::find_if(facts.sends.begin(), facts.sends.end(), [id](const Send& send) {
+      return send.producer == id && send.answer == Answer::none;
+    });
+    return Explanation{
+        fmt::format("{} still waits for the result of {}; the oldest, {}, was sent at {} and has had {}{}", client,
+                    counted(producer.unanswered, "send"), trial.say.record(oldest.record), trial.say.at(oldest.at),
+                    counted(oldest.transmissions, "attempt"),
+                    oldest.retried_for == sim::Name::none
+                        ? ""
+                        : ", the last of which met " + trial.say.name(oldest.retried_for)),
+        "Remove what keeps the leader from accepting them; delivery.timeout.ms bounds how long a producer tries."};
+  });
+}
+
+// The first record that a running group has yet to get through.
+CopyId first_unread(const Facts& facts, const GroupFacts& group) {
+  for (PartitionId id = 0; id < std::ssize(facts.partitions); ++id) {
+    const PartitionFacts& partition = facts.partitions[id];
+    const Progress& progress = group.progress.get(id);
+    if (progress.client == sim::Name::none || !partition.exists() || partition.acting_leader() == nullptr) continue;
+    const ConsumerFacts* owner = owner_of(facts, group, id);
+    const bool is_idle = owner != nullptr && facts.hosts[owner->host].backlog == 0;
+    const int64_t from = is_idle ? owner->positions.get(id).next : std::max(progress.committed, progress.last_set);
+    CopyId next = next_to_read(facts, partition, from, progress.read_committed);
+    // A busy group may have finished more than it has committed; one that keeps losing its place never gets further.
+    while (next != none && !is_idle && group.upsets[static_cast<size_t>(Upset::slow_poll)].empty() &&
+           group.readings.get(facts.copies[next].record).dealt_with()) {
+      next = next_to_read(facts, partition, facts.copies[next].offset + 1, progress.read_committed);
+    }
+    if (next != none) return next;
+  }
+  return none;
+}
+
+void judge_group(const Trial& trial, const GroupFacts& group) {
+  const CopyId next = is_running(trial.facts, group) ? first_unread(trial.facts, group) : none;
+  if (next == none) return;
+  const Stall stall = explain_stall(trial, group, next);
+  const PartitionId partition = trial.facts.copies[next].partition;
+  const Scopes scopes{.client = group.progress.get(partition).client, .topic = trial.facts.partitions[partition].topic};
+  trial.book.file(Metric::stuck, stall.mechanism, scopes, {.name = trial.say.name(scopes.client)},
+                  [&] { return stall.explanation; });
+}
+
+Stall explain_open_transaction(const Trial& trial, const std::string& client, CopyId blocker) {
+  const Copy& copy = trial.facts.copies[blocker];
+  const std::string start = fmt::format(
+      "{} reads only committed records, and the last stable offset stands at {}, where {} opened a transaction at {}",
+      client, trial.place_of(copy), trial.say.record(copy.record), trial.say.at(copy.at));
+  const auto told = trial.facts.sends[copy.send].told;
+  if (told == events::TransactionOutcome::aborted || told == events::TransactionOutcome::committed) {
+    return {{"hanging-transaction",
+             trial.facts.promises(protocol::Rule::transaction_verification) &&
+                 std::none_of(trial.facts.partitions.begin(), trial.facts.partitions.end(), had_excused_loss)},
+            {start + ". Its producer has ended that transaction, but no marker follows the record, and no coordinator "
+                     "will write one (KIP-890)",
+             "Use brokers of 3.6 or later, with transaction.partition.verification.enable=true."}};
+  }
+  return {{"open-transaction"},
+          {start + " that has not ended",
+           fmt::format("Lower transaction.timeout.ms on {}.", trial.say.name(trial.producer_of(copy).client))}};
+}
+
+}  // namespace
+
+Stall explain_stall(const Trial& trial, const GroupFacts& group, CopyId next) {
+  const Facts& facts = trial.facts;
+  const Narrator& say = trial.say;
+  const Copy& copy = facts.copies[next];
+  const PartitionFacts& partition = facts.partitions[copy.partition];
+  const Progress& progress = group.progress.get(copy.partition);
+  const Reading& reading = group.readings.get(copy.record);
+  const std::string& client = say.name(progress.client);
+  const std::string record = fmt::format("{} ({})", say.record(copy.record), trial.place_of(copy));
+  const bool running = is_running(facts, group);
+
+  if (reading.failures > 0 && !reading.dealt_with()) {
+    return {{"poison-record"},
+            {fmt::format("{} could not {} {}{}; the records behind it wait", client,
+                         reading.undecodable ? "deserialise" : "process", record,
+                         running ? fmt::format(" in {}", counted(reading.failures, "attempt"))
+                                 : " and stopped at " + say.at(reading.handed_at)),
+             "Move such a record to a dead-letter topic and seek past it; check new schemas for compatibility before "
+             "they are used."}};
+  }
+  if (!running) {
+    FaultId last = none;
+    for (const sim::HostId host : group.hosts) last = std::max(last, facts.hosts[host].last_ending);
+    return {{"not-running"},
+            {last == none ? client + " is not running"
+                          : fmt::format("{} and stayed down, short of {}", say.fault(last), record),
+             fmt::format("Start {} again; it goes on from its committed offsets.", client)}};
+  }
+  if (progress.read_committed && copy.offset >= partition.last_stable_offset) {
+    const CopyId blocker = facts.committed_copy(partition, partition.last_stable_offset);
+    if (blocker != none) return explain_open_transaction(trial, client, blocker);
+  }
+  if (const auto& slow = group.upsets[static_cast<size_t>(Upset::slow_poll)]; slow.size() > 1) {
+    return {{"endless-rebalances"},
+            {fmt::format("the work of one poll outlasts max.poll.interval.ms ({}), so {} left its group {} times "
+                         "before it could commit, "
+                         "and keeps starting over at {}",
+                         span_text(sim::millis(slow.back().amount)), client, slow.size(), record),
+             fmt::format("Lower max.poll.records on {}, or raise max.poll.interval.ms.", client)}};
+  }
+  const ConsumerFacts* owner = owner_of(facts, group, copy.partition);
+  if (owner == nullptr) {
+    const PartitionFacts* offsets = facts.find_partition(group.offsets_partition);
+    return {{"no-owner"},
+            {fmt::format(
+                 "no member of {} has a position in {}{}", client, say.name(partition.name),
+                 offsets == nullptr || offsets->acting_leader() == nullptr ? ", and the group has no coordinator" : ""),
+             "A group needs a leader and enough replicas for its partition of __consumer_offsets, and time to finish a "
+             "rebalance."}};
+  }
+  if (facts.hosts[owner->host].backlog > 0 || facts.world.now() - progress.last_handed_at < recently) {
+    return {{"too-slow"},
+            {fmt::format("{} was still working its way through {} when the time ran out; next was {}", client,
+                         say.name(partition.name), record),
+             "Make the work faster (in batches, or with more partitions and instances), or allow more time with "
+             "`settle`."}};
+  }
+  return {{"fetch-returns-nothing"},
+          {fmt::format("{} keeps asking for {} and is given no whole batch", say.host(owner->host), record),
+           fmt::format("Raise max.partition.fetch.bytes and fetch.max.bytes on {} to max.message.bytes of {}.", client,
+                       say.name(partition.topic))}};
+}
+
+void judge_progress(const Trial& trial) {
+  if (!trial.settled) return;
+  const Facts& facts = trial.facts;
+  for (const PartitionFacts& partition : facts.partitions) {
+    if (!partition.exists()) continue;
+    if (partition.acting_leader() != nullptr) {
+      check_followers(trial, partition);
+    } else if (!partition.internal) {
+      file_leaderless(trial, partition);
+    }
+  }
+  for (ProducerId id = 0; id < std::ssize(facts.producers); ++id) {
+    if (awaits_answers(facts.producers[id])) file_producer(trial, id);
+  }
+  for (const GroupFacts& group : facts.groups) judge_group(trial, group);
+}
+
+}  // namespace klamm::check

@@ -1,0 +1,51 @@
+#include "scenarios/script/result.h"
+
+#include <algorithm>
+
+namespace klamm::script {
+
+bool RunResult::passed() const {
+  return problems.empty() && std::all_of(expectations.begin(), expectations.end(),
+                                         [](const ExpectationResult& result) { return result.holds(); });
+}
+
+bool RunResult::shows_harm() const {
+  return passed() && std::any_of(expectations.begin(), expectations.end(),
+                                 [](const ExpectationResult& result) { return result.asks_for_harm(); });
+}
+
+bool ExpectationResult::asks_for_harm() const {
+  const Bound& bound = expectation.bound;
+  const check::Metric metric = *check::find_metric(expectation.quantity.name);
+  return check::is_harm(metric) && !bound.holds(0);
+}
+
+std::vector<ExpectationResult> judge_expectations(const std::vector<Expectation>& stated,
+                                                  const check::Verdict& verdict) {
+  std::vector<ExpectationResult> results;
+  results.reserve(stated.size());
+  for (const Expectation& expectation : stated) {
+    results.push_back({expectation, false, verdict.value(expectation.quantity.name, expectation.quantity.scope)});
+  }
+  for (const check::MetricInfo& info : check::all_metrics()) {
+    if (!info.zero_by_default) continue;
+    bool named_for_all = false;
+    std::vector<std::string> exempt;
+    for (const Expectation& expectation : stated) {
+      const Quantity& quantity = expectation.quantity;
+      if (quantity.name == info.name) {
+        named_for_all |= quantity.scope.empty();
+        exempt.push_back(quantity.scope);
+      } else if (info.metric == check::Metric::violations &&
+                 check::info_of(*check::find_metric(quantity.name)).kind == check::MetricKind::invariant) {
+        exempt.push_back(quantity.name);
+      }
+    }
+    if (named_for_all) continue;
+    const Expectation zero{.quantity = {.name = std::string{info.name}}, .bound = {.min = 0, .max = 0}};
+    results.push_back({zero, true, verdict.value_outside(info.metric, exempt)});
+  }
+  return results;
+}
+
+}  // namespace klamm::script
