@@ -15,6 +15,11 @@ namespace klamm::broker {
 // Stands for Long.MAX_VALUE and for -1, and is safe to add to a time or a size.
 inline constexpr int64_t unlimited = INT64_MAX / 4;
 
+// A producer may put any number in a timestamp.
+constexpr int64_t time_after(int64_t timestamp, int64_t milliseconds) {
+  return (timestamp < unlimited ? timestamp : unlimited) + milliseconds;
+}
+
 // As constructed, it never rolls by age, flushes, deletes or cleans.
 struct LogConfig {
   // From settings of Scope::topic.

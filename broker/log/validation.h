@@ -1,0 +1,18 @@
+// What a leader checks in a batch, and changes, before it gives it offsets.
+#pragma once
+
+#include "broker/log/log_config.h"
+#include "broker/log/types.h"
+
+namespace klamm::broker {
+
+struct ValidatedBatch {
+  ErrorCode error = ErrorCode::none;
+  int32_t bad_record = -1;
+  // Empty if the batch can be stored as it came. Else it has the topic's codec, or other timestamps.
+  sim::Bytes rewritten;
+};
+
+ValidatedBatch validate_batch(sim::ByteSpan bytes, AppendOrigin origin, const LogConfig& config, Timestamp now);
+
+}  // namespace klamm::broker
