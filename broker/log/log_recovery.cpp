@@ -17,7 +17,9 @@ void Log::load(const CheckpointedOffsets& checkpointed, bool was_shut_down_clean
   epochs_.load(folder_);
   recovery_point_ = checkpointed[Checkpoint::recovery_point];
 
-  const bool needs_recovery = !was_shut_down_cleanly && !base_offsets.empty();
+  // Even after a clean shutdown, the log's end cannot be found if a length near it is damaged.
+  const bool needs_recovery =
+      !base_offsets.empty() && (!was_shut_down_cleanly || !segments_.back().position_of(INT64_MAX));
   const size_t first_recovered = needs_recovery ? first_unflushed_segment() : segments_.size();
   const int64_t discarded_bytes = recover_from(first_recovered);
   log_end_offset_ = segments_.back().read_next_offset();

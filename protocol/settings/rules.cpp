@@ -48,6 +48,7 @@ constexpr Lifetime lifetimes[] = {
     since(Rule::cleaner_stops_at_high_watermark, 3, 1),
     since(Rule::tombstone_delete_horizon, 3, 1),
     since(Rule::unknown_producer_any_sequence, 2, 5),
+    since(Rule::producer_state_outlives_records, 2, 4),
     until(Rule::empty_partition_needs_sequence_zero, {2, 5, 0}),
     since(Rule::separate_producer_id_expiry, 3, 4),
     since(Rule::initial_rebalance_delay, 0, 11),

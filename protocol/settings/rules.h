@@ -90,6 +90,8 @@ enum class Rule : uint8_t {
   tombstone_delete_horizon,
   // 2.5, KIP-360. A leader with no state for a producer accepts any sequence. OFF: UNKNOWN_PRODUCER_ID unless it is 0.
   unknown_producer_any_sequence,
+  // 2.4, KAFKA-7190. A producer is remembered after its last record has been deleted. OFF: it is forgotten with it.
+  producer_state_outlives_records,
   // Before 2.5 and after 4.2, bug KAFKA-15591. A partition that never held a record accepts only sequence 0.
   empty_partition_needs_sequence_zero,
   // 3.4, KIP-854. Idle producers expire by producer.id.expiration.ms. OFF: by transactional.id.expiration.ms.
