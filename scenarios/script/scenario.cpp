@@ -35,6 +35,7 @@ std::string PartitionName::text() const { return fmt::format("{}-{}", topic, ind
 
 std::string Target::text() const {
   if (kind == Kind::host || kind == Kind::client) return name;
+  if (kind == Kind::that_host) return std::string{spellings::that_host};
   if (const std::string_view role = spelling_of(kind, spellings::roles); !role.empty()) {
     return fmt::format("{} of {}", role, kind == Kind::coordinator ? name : partition.text());
   }
@@ -60,6 +61,7 @@ std::string Quantity::text() const { return scope.empty() ? name : scope + "." +
 
 std::string Condition::text() const {
   if (kind == Kind::stable) return name + " stable";
+  if (kind == Kind::moment) return "next " + quantity.name + (quantity.scope.empty() ? "" : " of " + quantity.scope);
   std::string subject = quantity.text();
   if (kind != Kind::count) subject = fmt::format("{} of {}", spelling_of(kind, spellings::states), partition.text());
   if (!name.empty()) subject += " on " + name;
@@ -86,6 +88,7 @@ bool can_be_undone(Verb verb) {
     case Verb::kill:
     case Verb::power_off:
     case Verb::pause:
+    case Verb::wipe:
     case Verb::fill_disk:
     case Verb::fail_disk:
     case Verb::slow_disk:

@@ -135,6 +135,8 @@ inline constexpr Spelling<Target::Kind> host_groups[] = {
     {"all", Target::Kind::all},
 };
 
+inline constexpr std::string_view that_host = "that host";
+
 // Each is followed by "of".
 inline constexpr Spelling<Target::Kind> roles[] = {
     {"leader", Target::Kind::leader},

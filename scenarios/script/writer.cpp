@@ -329,6 +329,12 @@ std::string section(std::string_view key, const std::vector<Spec>& specs, Write 
   return map.empty() ? "" : fmt::format("{}:\n{}", key, map.lines("  "));
 }
 
+std::string step_list(std::string_view key, const std::vector<Step>& steps) {
+  std::string text = steps.empty() ? "" : fmt::format("{}:\n", key);
+  for (const Step& step : steps) text += "  - " + step.text() + "\n";
+  return text;
+}
+
 Map heading(const Scenario& scenario) {
   Map bugs;
   for (const BugSwitch& bug : scenario.bugs) bugs.yaml(bug.id, bug.present ? "true" : "false");
@@ -365,7 +371,7 @@ Map ending(const Scenario& scenario) {
 std::string Step::text() const {
   Map map;
   map.add("at", at).add("after", after);
-  if (when) map.add("when", when->text());
+  if (when) map.add("when", when->text()).add("not_before", not_before).add("within", within);
   map.yaml(verb_name(verb), std::visit(ArgumentsText{*this}, arguments));
   return map.add("for", lasts).flag("optional", optional).add("max_down", max_down).flow();
 }
@@ -388,9 +394,8 @@ std::string write_scenario(const Scenario& scenario) {
   text += section("consumers", scenario.consumers,
                   [&](const ConsumerSpec& consumer) { return consumer_map(consumer, release); });
   text += section("mirrors", scenario.mirrors, [&](const MirrorSpec& mirror) { return mirror_map(mirror, release); });
-  if (!scenario.steps.empty()) text += "steps:\n";
-  for (const Step& step : scenario.steps) text += "  - " + step.text() + "\n";
-  return text + ending(scenario).lines("");
+  return text + step_list("steps", scenario.steps) + step_list("meanwhile", scenario.meanwhile) +
+         ending(scenario).lines("");
 }
 
 }  // namespace klamm::script

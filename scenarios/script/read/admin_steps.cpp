@@ -18,15 +18,6 @@ std::string read_topic_name(const Context& context, const Node& node) {
   return node.word();
 }
 
-// `orders` or `orders-0`.
-OfTopic read_topic_or_partition(const Context& context, const Node& node) {
-  const std::string text = node.word();
-  const std::string cluster{cluster_of(text)};
-  if (context.find(text) != nullptr || !split_number(text)) return {cluster, read_topic_name(context, node)};
-  const PartitionName partition = context.partition(node, text);
-  return {cluster, partition.topic, partition.index};
-}
-
 // {topic: orders}, {partition: orders-0} or {topic: orders, partition: 0}.
 OfTopic read_topic_fields(const Context& context, const Fields& fields) {
   const Node* partition = fields.find("partition");
@@ -173,6 +164,14 @@ ResetOffsets read_reset_offsets(const Context& context, const Node& node) {
 }
 
 }  // namespace
+
+OfTopic read_topic_or_partition(const Context& context, const Node& node) {
+  const std::string text = node.word();
+  const std::string cluster{cluster_of(text)};
+  if (context.find(text) != nullptr || !split_number(text)) return {cluster, read_topic_name(context, node)};
+  const PartitionName partition = context.partition(node, text);
+  return {cluster, partition.topic, partition.index};
+}
 
 Step::Arguments read_admin_arguments(Context& context, Verb verb, const Node& node) {
   switch (verb) {

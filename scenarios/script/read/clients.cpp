@@ -128,20 +128,22 @@ OnError read_on_error(Context& context, const Node& node, bool of_producer) {
   }
   const Fields fields{node, {"do", "attempts", "backoff", "then", "topic"}};
   on_error.action = action(fields.need("do"));
-  for (const std::string_view key : {"attempts", "backoff", "then"}) {
+  // A fix that changes `do` leaves the other keys behind, so these are not errors.
+  const auto find_if_used = [&](std::string_view key, bool is_used, std::string_view use) {
     const Node* value = fields.find(key);
-    if (value != nullptr && on_error.action != Action::retry) value->refuse("this goes only with 'do: retry'");
-  }
-  if (const Node* attempts = fields.find("attempts")) on_error.attempts = attempts->times();
-  if (const Node* backoff = fields.find("backoff")) on_error.backoff = backoff->duration();
-  if (const Node* then = fields.find("then")) {
+    if (value != nullptr && !is_used)
+      context.warn(value->place(), fmt::format("'{}' has an effect only with {}", key, use));
+    return is_used ? value : nullptr;
+  };
+  const bool retries = on_error.action == Action::retry;
+  if (const Node* attempts = find_if_used("attempts", retries, "'do: retry'")) on_error.attempts = attempts->times();
+  if (const Node* backoff = find_if_used("backoff", retries, "'do: retry'")) on_error.backoff = backoff->duration();
+  if (const Node* then = find_if_used("then", on_error.attempts.has_value(), "a number of 'attempts'")) {
     on_error.then = action(*then);
     if (on_error.then == Action::retry) then->refuse("to retry without end, leave out 'attempts' and 'then'");
-    if (!on_error.attempts) then->refuse("this needs a number of 'attempts'");
   }
-  if (const Node* topic = fields.find("topic")) {
-    if (on_error.action != Action::dead_letter && on_error.then != Action::dead_letter)
-      topic->refuse("this goes only with dead-letter");
+  const bool parks = on_error.action == Action::dead_letter || on_error.then == Action::dead_letter;
+  if (const Node* topic = find_if_used("topic", parks, "dead-letter")) {
     on_error.topic = context.use_topic(*topic, topic->word(), Context::Use::made_on_demand);
   }
   return on_error;

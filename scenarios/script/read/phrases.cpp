@@ -6,6 +6,7 @@
 #include "clients/common/client_error.h"
 #include "protocol/settings/words.h"
 #include "scenarios/check/counts.h"
+#include "scenarios/script/moment.h"
 #include "scenarios/script/read/sections.h"
 
 namespace klamm::script {
@@ -49,6 +50,7 @@ std::string host_name(const Context& context, const std::string& text) {
 
 Target read_target(const Context& context, const Node& node) {
   const std::string text = tidy(node.word());
+  if (piece(node, text).is(spellings::that_host)) return {.kind = Target::Kind::that_host};
   if (const auto phrase = split_at(text, " of ")) {
     const Target::Kind role = piece(node, phrase->first).choice(spellings::roles);
     if (role != Target::Kind::coordinator) return {.kind = role, .partition = context.partition(node, phrase->second)};
@@ -189,6 +191,20 @@ std::pair<Quantity, const check::MetricInfo*> read_quantity(const Context& conte
   node.refuse(fmt::format("unknown count {}{}", in_quotes(word), protocol::suggestion(word, names)));
 }
 
+// "election of orders-0", after the word "next".
+Quantity read_moment(const Context& context, const Node& node, const std::string& text) {
+  const auto phrase = split_at(text, " of ");
+  std::vector<std::string_view> names;
+  for (const Moment& moment : all_moments()) names.push_back(moment.name);
+  const Moment& moment = all_moments()[piece(node, phrase ? phrase->first : text).index_among(names)];
+  if (!phrase) return {.name = std::string{moment.name}};
+  const std::string& subject = phrase->second;
+  if (moment.of == Moment::Of::nothing) node.refuse(fmt::format("'next {}' takes no 'of'", moment.name));
+  if (moment.of == Moment::Of::group) context.require(node, subject, {Kind::consumer, Kind::mirror}, "consumer");
+  if (moment.of == Moment::Of::partition) static_cast<void>(read_topic_or_partition(context, piece(node, subject)));
+  return {subject, std::string{moment.name}};
+}
+
 Bound read_leader(const Context& context, const Node& node, std::string_view text, const PartitionName& partition) {
   const std::string_view comparison = text.substr(0, text.find_first_not_of("<>=!"));
   if (comparison != "==" && comparison != "=" && comparison != "!=") node.refuse("a leader is compared with == or !=");
@@ -215,6 +231,9 @@ Targets read_targets(const Context& context, const Node& node) {
 Condition read_condition(const Context& context, const Node& node) {
   const std::string text = tidy(node.word());
   Condition condition;
+  if (constexpr std::string_view next = "next "; protocol::lower_case(text).starts_with(next)) {
+    return {.kind = Condition::Kind::moment, .quantity = read_moment(context, node, text.substr(next.size()))};
+  }
   const size_t comparison = text.find_first_of("<>=!");
   if (comparison == std::string::npos) {
     if (!protocol::lower_case(text).ends_with(" stable")) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "protocol/settings/words.h"
 #include "scenarios/script/limits.h"
@@ -16,10 +17,10 @@ namespace {
 
 using protocol::in_quotes;
 
-constexpr std::string_view top_level_keys[] = {"format",    "name",    "about",    "kafka",    "bugs",   "seed",
-                                               "network",   "cluster", "clusters", "registry", "topics", "producers",
-                                               "consumers", "mirrors", "programs", "steps",    "faults", "until",
-                                               "settle",    "expect",  "fix"};
+constexpr std::string_view top_level_keys[] = {"format",    "name",    "about",    "kafka",    "bugs",      "seed",
+                                               "network",   "cluster", "clusters", "registry", "topics",    "producers",
+                                               "consumers", "mirrors", "programs", "steps",    "meanwhile", "faults",
+                                               "until",     "settle",  "expect",   "fix"};
 
 std::string stem_of(std::string_view path) {
   const std::string_view file = path.substr(path.rfind('/') + 1);
@@ -28,6 +29,19 @@ std::string stem_of(std::string_view path) {
 
 std::vector<Node::Entry> entries_of(const Node* node) {
   return node != nullptr ? node->entries() : std::vector<Node::Entry>{};
+}
+
+// As in Docker Compose, a top-level key that starts with x- is there only to hold anchors.
+Node without_anchor_blocks(Node root) {
+  if (!root.is_map()) return root;
+  std::vector<Node> keys = std::exchange(root.keys, {});
+  std::vector<Node> values = std::exchange(root.items, {});
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (keys[i].scalar.starts_with("x-")) continue;
+    root.keys.push_back(std::move(keys[i]));
+    root.items.push_back(std::move(values[i]));
+  }
+  return root;
 }
 
 // A value from the command line, which is blamed on its flag.
@@ -131,12 +145,12 @@ void read_surroundings(Context& context, const Node& root, const Fields& fields)
   }
 }
 
-void read_steps(Context& context, const Node& node) {
+void read_steps(Context& context, const Node& node, std::vector<Step>& steps) {
   if (std::ssize(node.list()) > limits::steps)
     node.refuse(fmt::format("this is past the limit of {} steps", limits::steps));
   sim::Duration elapsed{};
   for (const Node& item : node.list()) {
-    const Step& step = context.scenario.steps.emplace_back(read_step(context, item));
+    const Step& step = steps.emplace_back(read_step(context, item));
     elapsed = std::max(elapsed, step.at.value_or(elapsed)) + step.after.value_or(sim::Duration{});
     if (step.verb == Verb::skip) elapsed += std::get<Span>(step.arguments).length;
     if (elapsed > limits::time)
@@ -161,7 +175,8 @@ Context read_tree(const Node& root, const Overrides& overrides) {
   for (const Node::Entry& entry : entries_of(fields.find("producers"))) read_producer(context, entry);
   for (const Node::Entry& entry : entries_of(fields.find("consumers"))) read_consumer(context, entry);
   for (const Node::Entry& entry : entries_of(fields.find("mirrors"))) read_mirror(context, entry);
-  if (const Node* steps = fields.find("steps")) read_steps(context, *steps);
+  if (const Node* steps = fields.find("steps")) read_steps(context, *steps, scenario.steps);
+  if (const Node* steps = fields.find("meanwhile")) read_steps(context, *steps, scenario.meanwhile);
   context.check_undeclared_topics();
   if (const Node* faults = fields.find("faults")) scenario.faults = read_faults(context, *faults);
   if (const Node* expect = fields.find("expect")) scenario.expect = read_expectations(context, *expect);
@@ -216,7 +231,7 @@ Reading read_scenario(std::string_view text, const std::string& file, const Over
     throw BadInput({file, 1, 1}, fmt::format("the file is past the limit of {} MiB", limits::file_bytes >> 20));
   }
   const Source source{file, text};
-  const Node root = parse_document(source);
+  const Node root = without_anchor_blocks(parse_document(source));
   const Node* fix = Fields{root, top_level_keys}.find("fix");
   const bool has_fix = fix != nullptr && !fix->is_null();
   Context context = has_fix && overrides.fixed ? read_fixed(root, overrides) : read_tree(root, overrides);

@@ -13,10 +13,30 @@ namespace klamm::script {
 namespace {
 
 // What `faults: all` stands for.
-constexpr Verb fault_kinds[] = {Verb::isolate,   Verb::reject,    Verb::partition, Verb::block,
-                                Verb::slow,      Verb::intercept, Verb::stop,      Verb::kill,
-                                Verb::power_off, Verb::pause,     Verb::wipe,      Verb::corrupt,
-                                Verb::fill_disk, Verb::fail_disk, Verb::slow_disk, Verb::skew_clock};
+constexpr Verb usual_faults[] = {Verb::isolate,
+                                 Verb::reject,
+                                 Verb::partition,
+                                 Verb::block,
+                                 Verb::slow,
+                                 Verb::intercept,
+                                 Verb::stop,
+                                 Verb::kill,
+                                 Verb::power_off,
+                                 Verb::pause,
+                                 Verb::rolling_restart,
+                                 Verb::wipe,
+                                 Verb::fill_disk,
+                                 Verb::fail_disk,
+                                 Verb::slow_disk,
+                                 Verb::skew_clock,
+                                 Verb::elect_preferred,
+                                 Verb::reassign};
+
+// These three break what most scenarios expect, so a file has to name them.
+bool can_be_random(Verb verb) {
+  return verb == Verb::corrupt || verb == Verb::skip || verb == Verb::add_partitions ||
+         std::count(std::begin(usual_faults), std::end(usual_faults), verb) > 0;
+}
 
 double read_loss(const Node& node) {
   const std::string text = node.word();
@@ -155,7 +175,7 @@ void read_arguments(Context& context, const Node& node, Step& step) {
 }  // namespace
 
 Step read_step(Context& context, const Node& node) {
-  std::vector<std::string_view> keys{"at", "after", "when", "for", "optional", "max_down"};
+  std::vector<std::string_view> keys{"at", "after", "when", "not_before", "within", "for", "optional", "max_down"};
   for (const auto& [word, verb] : spellings::verbs) keys.push_back(word);
   const Fields fields{node, keys};
   Step step{.place = node.place()};
@@ -175,6 +195,14 @@ Step read_step(Context& context, const Node& node) {
   if (fields.find("at") != nullptr) step.at = moment->duration();
   if (fields.find("after") != nullptr) step.after = moment->duration();
   if (fields.find("when") != nullptr) step.when = read_condition(context, *moment);
+  const auto qualifier_of_when = [&](std::string_view key) -> std::optional<sim::Duration> {
+    const Node* value = fields.find(key);
+    if (value == nullptr) return std::nullopt;
+    if (!step.when) value->refuse("this goes only with 'when'");
+    return value->duration();
+  };
+  step.not_before = qualifier_of_when("not_before");
+  step.within = qualifier_of_when("within");
   read_arguments(context, *arguments, step);
   if (const Node* lasts = fields.find("for")) {
     if (!can_be_undone(step.verb)) lasts->refuse(fmt::format("'{}' cannot be undone", verb_name(step.verb)));
@@ -187,7 +215,7 @@ Step read_step(Context& context, const Node& node) {
 
 FaultsSpec read_faults(const Context& context, const Node& node) {
   FaultsSpec faults{.place = node.place(),
-                    .kinds = {std::begin(fault_kinds), std::end(fault_kinds)},
+                    .kinds = {std::begin(usual_faults), std::end(usual_faults)},
                     .targets = {{.kind = Target::Kind::all}}};
   if (node.is("all")) return faults;
   if (!node.is_map()) node.refuse("expected 'all', or a map such as {kinds: [kill, isolate], max: 5}");
@@ -196,9 +224,8 @@ FaultsSpec read_faults(const Context& context, const Node& node) {
     faults.kinds.clear();
     for (const Node& item : kinds->list()) {
       const Verb kind = item.choice(spellings::verbs);
-      if (std::count(std::begin(fault_kinds), std::end(fault_kinds), kind) == 0) {
+      if (!can_be_random(kind))
         item.refuse(fmt::format("'{}' as a random fault is not supported yet", verb_name(kind)));
-      }
       if (std::count(faults.kinds.begin(), faults.kinds.end(), kind) == 0) faults.kinds.push_back(kind);
     }
     if (faults.kinds.empty()) kinds->refuse("the list is empty");

@@ -102,6 +102,9 @@ steps:
   - {reset_offsets: {group: billing, topic: a/orders, partition: 1, to: 4}}
   - {reset_offsets: {group: pool, to: latest}}
   - {list_offsets: a/orders-0}
+meanwhile:
+  - {when: next election of a/orders-0, not_before: 1s, within: 5s, kill: that host}
+  - {when: next ack, heal: all}
 faults: {kinds: [kill, isolate], targets: [a/brokers, shop], from: 10s, max: 3, max_down: 2}
 until: 9d
 settle: 1m

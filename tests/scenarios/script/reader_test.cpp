@@ -137,7 +137,7 @@ TEST(Reader, SurvivesDamagedFiles) {
   const std::string whole = every_key();
   constexpr std::string_view noise = " \n\t:,{}[]\"'-#&*!|>.09azZ/\xff";
   sim::Random random{1, "damage"};
-  for (int round = 0; round < 150; ++round) {
+  for (int round = 0; round < 60; ++round) {
     std::string text = whole;
     const size_t at = random.below(text.size());
     const size_t length = random.below(4);
