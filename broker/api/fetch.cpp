@@ -11,25 +11,26 @@ namespace {
 using protocol::FetchRequest;
 using protocol::FetchResponse;
 
-constexpr int16_t first_with_storage_error = 6;
-constexpr int16_t first_with_topic_ids = 13;
-constexpr int16_t first_with_replica_state = 15;
-constexpr int16_t first_with_leader_hints = 16;
+constexpr int16_t first_fetch_with_storage_error = 6;
+constexpr int16_t first_fetch_with_topic_ids = 13;
+constexpr int16_t first_fetch_with_replica_state = 15;
+constexpr int16_t first_fetch_with_leader_hints = 16;
 
 }  // namespace
 
 FetchResponse handle(Broker& broker, const RequestContext& context, const FetchRequest& request) {
   const int16_t version = context.header.version;
-  const NodeId replica_id = version >= first_with_replica_state ? request.replica_state.replica_id : request.replica_id;
-  FetchResponse response = broker.fetch_sessions->fetch(request, replica_id, version >= first_with_topic_ids);
+  const NodeId replica_id =
+      version >= first_fetch_with_replica_state ? request.replica_state.replica_id : request.replica_id;
+  FetchResponse response = broker.fetch_sessions->fetch(request, replica_id, version >= first_fetch_with_topic_ids);
 
   for (FetchResponse::Topic& topic : response.responses) {
     for (FetchResponse::Partition& answer : topic.partitions) {
       ErrorCode& error = answer.error_code;
-      if (error == ErrorCode::kafka_storage_error && version < first_with_storage_error) {
+      if (error == ErrorCode::kafka_storage_error && version < first_fetch_with_storage_error) {
         error = ErrorCode::not_leader_or_follower;
       }
-      if (version >= first_with_leader_hints &&
+      if (version >= first_fetch_with_leader_hints &&
           (error == ErrorCode::not_leader_or_follower || error == ErrorCode::fenced_leader_epoch)) {
         hint_at_leader(broker, *broker.replicas->topic(topic.topic_id)->partition(answer.partition_index), answer,
                        response);

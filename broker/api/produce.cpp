@@ -16,10 +16,10 @@ using protocol::ProduceRequest;
 using protocol::ProduceResponse;
 
 constexpr int16_t acks_all = -1;
-constexpr int16_t first_with_storage_error = 4;
-constexpr int16_t first_with_zstd = 7;
-constexpr int16_t first_with_leader_hints = 10;
-constexpr int16_t first_with_topic_ids = 13;
+constexpr int16_t first_produce_with_storage_error = 4;
+constexpr int16_t first_produce_with_zstd = 7;
+constexpr int16_t first_produce_with_leader_hints = 10;
+constexpr int16_t first_produce_with_topic_ids = 13;
 
 // How a leader that adds partitions to transactions waits out the end of the previous one (KIP-890).
 constexpr sim::Duration concurrent_transaction_backoff = 20ms;
@@ -38,7 +38,7 @@ ErrorCode check_records(sim::ByteSpan records, int16_t version) {
   if (size == 0 || size != records.size()) return ErrorCode::invalid_record;
   const BatchView batch{records.data()};
   if (batch.magic() != protocol::batch_magic) return ErrorCode::invalid_record;
-  if (batch.compression() == protocol::Compression::zstd && version < first_with_zstd) {
+  if (batch.compression() == protocol::Compression::zstd && version < first_produce_with_zstd) {
     return ErrorCode::unsupported_compression_type;
   }
   return ErrorCode::none;
@@ -47,7 +47,7 @@ ErrorCode check_records(sim::ByteSpan records, int16_t version) {
 // Lays out the response, with the errors that need no look at a log, and returns what is left to write.
 std::vector<Write> plan_writes(const Broker& broker, const ProduceRequest& request, int16_t version,
                                ProduceResponse& response) {
-  const bool by_id = version >= first_with_topic_ids;
+  const bool by_id = version >= first_produce_with_topic_ids;
   std::vector<Write> writes;
   response.responses.reserve(request.topic_data.size());
   for (const ProduceRequest::Topic& named : request.topic_data) {
@@ -154,10 +154,10 @@ ProduceResponse handle(Broker& broker, const RequestContext& context, const Prod
 
   for (const Write& write : writes) {
     ErrorCode& error = write.answer->error_code;
-    if (error == ErrorCode::kafka_storage_error && version < first_with_storage_error) {
+    if (error == ErrorCode::kafka_storage_error && version < first_produce_with_storage_error) {
       error = ErrorCode::not_leader_or_follower;
     }
-    if (error == ErrorCode::not_leader_or_follower && version >= first_with_leader_hints) {
+    if (error == ErrorCode::not_leader_or_follower && version >= first_produce_with_leader_hints) {
       hint_at_leader(broker, *write.partition, *write.answer, response);
     }
   }

@@ -35,11 +35,15 @@ ReplicaManager::ReplicaManager(Broker& broker)
   broker.logs->on_directory_failure([this](LogDirectory& directory) {
     directory_failures_.push_back(broker_.host.spawn([this, &directory] { take_offline(directory); }));
   });
+  broker.logs->on_retention([this](Log& log) {
+    if (Partition* moved = partition(log.partition().topic, log.partition().partition)) moved->on_log_start_moved();
+  });
 }
 
 // The logs outlive this, to be shut down cleanly.
 ReplicaManager::~ReplicaManager() {
   broker_.logs->on_directory_failure([](LogDirectory&) {});
+  broker_.logs->on_retention([](Log&) {});
 }
 
 void ReplicaManager::listen(std::string_view topic, TopicListener& listener) { listeners_.emplace(topic, &listener); }
