@@ -17,7 +17,7 @@ Trouble trouble_of(sim::Ending how) {
   return Trouble::powered_off;
 }
 
-struct Handler {
+struct HostHandler {
   Facts& facts;
   const sim::Event& event;
 
@@ -178,7 +178,7 @@ void track_hosts(Facts& facts, const sim::Event& event) {
   dispatch<events::BacklogChanged, events::ErrorReceived, events::BrokerStandingChanged, events::BrokerStarted,
            events::ControllerElected, events::LogDirectoryFailed, events::ApplicationStarted, events::ApplicationGaveUp,
            sim::ProcessStarted, sim::StopRequested, sim::UnsyncedDataLost, sim::ProcessEnded, sim::Paused, sim::Resumed,
-           sim::NetworkChanged, sim::DiskChanged, sim::ClockSkewed>(event, Handler{facts, event});
+           sim::NetworkChanged, sim::DiskChanged, sim::ClockSkewed>(event, HostHandler{facts, event});
 }
 
 }  // namespace klamm::check

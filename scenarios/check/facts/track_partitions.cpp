@@ -12,7 +12,7 @@ bool is_unclean(events::Election election) {
   return election == events::Election::unclean || election == events::Election::last_known_leader;
 }
 
-struct Handler {
+struct PartitionHandler {
   Facts& facts;
   const sim::Event& event;
 
@@ -311,7 +311,7 @@ void track_partitions(Facts& facts, const sim::Event& event) {
            events::PartitionChanged, events::BecameLeader, events::LogOpened, events::LogPlaced, events::LogRemoved,
            events::FollowerTruncating, events::LogTruncated, events::LogStartMoved, events::LogCompacted,
            events::EndOffsetServed, events::TopicDeleted, events::TopicAutoCreated, sim::ProcessEnded,
-           sim::DiskChanged>(event, Handler{facts, event});
+           sim::DiskChanged>(event, PartitionHandler{facts, event});
 }
 
 }  // namespace klamm::check
