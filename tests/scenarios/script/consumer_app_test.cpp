@@ -21,7 +21,7 @@ void expect_to_pass(std::string_view rest) {
   const RunResult result = run_scenario(read_scenario(std::string{shop} + std::string{rest}, "test.yaml").scenario, {});
   for (const std::string& problem : result.problems) ADD_FAILURE() << problem;
   for (const ExpectationResult& judged : result.expectations) {
-    EXPECT_TRUE(judged.holds()) << check::info_of(judged.expectation.metric).name << " is " << judged.actual;
+    EXPECT_TRUE(judged.holds()) << judged.expectation.quantity.text() << " is " << judged.actual;
   }
 }
 
