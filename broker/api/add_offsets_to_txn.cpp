@@ -11,7 +11,7 @@ using namespace protocol;
 
 namespace {
 
-constexpr int16_t first_version_knowing_fenced = 2;
+constexpr int16_t add_offsets_fenced_since = 2;
 
 }  // namespace
 
@@ -20,7 +20,7 @@ AddOffsetsToTxnResponse handle(Broker& broker, const RequestContext& context, co
   const TopicPartition partition{std::string{offsets.name()}, offsets.partition_for(request.group_id)};
   const Deferred<ErrorCode> added = broker.transactions->add_partitions(
       request.transactional_id, {request.producer_id, request.producer_epoch}, {&partition, 1}, false);
-  return {.error_code = spell_fenced(broker, added.wait(), context.header.version >= first_version_knowing_fenced)};
+  return {.error_code = spell_fenced(broker, added.wait(), context.header.version >= add_offsets_fenced_since)};
 }
 
 }  // namespace klamm::broker

@@ -12,8 +12,8 @@ using namespace protocol;
 
 namespace {
 
-constexpr int16_t first_version_knowing_fenced = 2;
-constexpr int16_t first_broker_version = 4;
+constexpr int16_t add_partitions_fenced_since = 2;
+constexpr int16_t add_partitions_from_brokers_since = 4;
 
 // One transaction's part of the request. Its write starts at once, so that several can wait together.
 class Enrolment {
@@ -26,7 +26,7 @@ class Enrolment {
       for (const PartitionIndex index : topic.partitions) {
         // Only AddOffsetsToTxn lets a client near an internal topic.
         ErrorCode error = ErrorCode::none;
-        if (version < first_broker_version && is_internal_topic(topic.name)) {
+        if (version < add_partitions_from_brokers_since && is_internal_topic(topic.name)) {
           error = ErrorCode::topic_authorization_failed;
         } else if (!broker.cluster->image().partition(topic.name, index)) {
           error = ErrorCode::unknown_topic_or_partition;
@@ -41,7 +41,7 @@ class Enrolment {
     const ProducerIdentity producer{asked.producer_id, asked.producer_epoch};
     if (!asked.verify_only) {
       added_ = broker.transactions->add_partitions(asked.transactional_id, producer, partitions,
-                                                   version >= first_broker_version);
+                                                   version >= add_partitions_from_brokers_since);
       return;
     }
     for (auto& topic : topics_) {
@@ -53,7 +53,7 @@ class Enrolment {
   }
 
   std::vector<AddPartitionsToTxnResponse::Topic> wait() {
-    if (added_) outcome_ = spell_fenced(broker_, added_->wait(), version_ >= first_version_knowing_fenced);
+    if (added_) outcome_ = spell_fenced(broker_, added_->wait(), version_ >= add_partitions_fenced_since);
     for (auto& topic : topics_) {
       for (auto& result : topic.results_by_partition) {
         if (result.partition_error_code == ErrorCode::none) result.partition_error_code = outcome_;
@@ -76,7 +76,7 @@ AddPartitionsToTxnResponse handle(Broker& broker, const RequestContext& context,
                                   const AddPartitionsToTxnRequest& request) {
   const int16_t version = context.header.version;
   AddPartitionsToTxnResponse response;
-  if (version < first_broker_version) {
+  if (version < add_partitions_from_brokers_since) {
     Enrolment enrolment{broker,
                         version,
                         {request.v3_and_below_transactional_id, request.v3_and_below_producer_id,

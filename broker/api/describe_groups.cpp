@@ -10,9 +10,9 @@ using namespace protocol;
 
 namespace {
 
-constexpr int16_t first_version_naming_missing_group = 6;
+constexpr int16_t describe_groups_not_found_since = 6;
 
-DescribeGroupsResponse::Group describe(Broker& broker, int16_t version, const std::string& group_id) {
+DescribeGroupsResponse::Group describe_group(Broker& broker, int16_t version, const std::string& group_id) {
   const auto [group, error] = broker.groups->find(group_id);
   DescribeGroupsResponse::Group described;
   described.group_id = group_id;
@@ -21,7 +21,7 @@ DescribeGroupsResponse::Group describe(Broker& broker, int16_t version, const st
 
   described.group_state = state_name(group ? group->state() : GroupState::dead);
   if (!group) {
-    if (version >= first_version_naming_missing_group) described.error_code = ErrorCode::group_id_not_found;
+    if (version >= describe_groups_not_found_since) described.error_code = ErrorCode::group_id_not_found;
     return described;
   }
   const bool is_stable = group->state() == GroupState::stable;
@@ -45,7 +45,7 @@ DescribeGroupsResponse::Group describe(Broker& broker, int16_t version, const st
 DescribeGroupsResponse handle(Broker& broker, const RequestContext& context, const DescribeGroupsRequest& request) {
   DescribeGroupsResponse response;
   for (const std::string& group_id : request.groups) {
-    response.groups.push_back(describe(broker, context.header.version, group_id));
+    response.groups.push_back(describe_group(broker, context.header.version, group_id));
   }
   return response;
 }

@@ -10,8 +10,8 @@ using namespace protocol;
 
 namespace {
 
-constexpr int16_t first_version_knowing_fenced = 2;
-constexpr int16_t first_version_bumping_epoch = 5;
+constexpr int16_t end_txn_fenced_since = 2;
+constexpr int16_t end_txn_bumps_epoch_since = 5;
 
 }  // namespace
 
@@ -19,8 +19,8 @@ EndTxnResponse handle(Broker& broker, const RequestContext& context, const EndTx
   const int16_t version = context.header.version;
   const auto [error, producer] =
       broker.transactions->end_transaction(request.transactional_id, {request.producer_id, request.producer_epoch},
-                                           request.committed, version >= first_version_bumping_epoch);
-  return {.error_code = spell_fenced(broker, error, version >= first_version_knowing_fenced),
+                                           request.committed, version >= end_txn_bumps_epoch_since);
+  return {.error_code = spell_fenced(broker, error, version >= end_txn_fenced_since),
           .producer_id = producer.id,
           .producer_epoch = producer.epoch};
 }

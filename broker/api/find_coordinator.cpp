@@ -14,7 +14,7 @@ namespace {
 
 constexpr int8_t group_key = 0;
 constexpr int8_t transaction_key = 1;
-constexpr int16_t first_batched_version = 4;
+constexpr int16_t find_coordinator_batches_since = 4;
 
 FindCoordinatorResponse::Coordinator find_coordinator(Broker& broker, int8_t key_type, const std::string& key) {
   FindCoordinatorResponse::Coordinator found;
@@ -44,7 +44,7 @@ FindCoordinatorResponse::Coordinator find_coordinator(Broker& broker, int8_t key
 
 FindCoordinatorResponse handle(Broker& broker, const RequestContext& context, const FindCoordinatorRequest& request) {
   FindCoordinatorResponse response;
-  if (context.header.version >= first_batched_version) {
+  if (context.header.version >= find_coordinator_batches_since) {
     for (const std::string& key : request.coordinator_keys) {
       response.coordinators.push_back(find_coordinator(broker, request.key_type, key));
     }

@@ -11,7 +11,7 @@ using namespace protocol;
 
 namespace {
 
-constexpr int16_t first_version_knowing_fenced = 4;
+constexpr int16_t init_producer_id_fenced_since = 4;
 
 ProducerGrant grant(Broker& broker, const InitProducerIdRequest& request) {
   if ((request.producer_id == no_producer_id) != (request.producer_epoch == no_producer_epoch)) {
@@ -31,7 +31,7 @@ ProducerGrant grant(Broker& broker, const InitProducerIdRequest& request) {
 
 InitProducerIdResponse handle(Broker& broker, const RequestContext& context, const InitProducerIdRequest& request) {
   const auto [error, producer] = grant(broker, request);
-  return {.error_code = spell_fenced(broker, error, context.header.version >= first_version_knowing_fenced),
+  return {.error_code = spell_fenced(broker, error, context.header.version >= init_producer_id_fenced_since),
           .producer_id = producer.id,
           .producer_epoch = producer.epoch};
 }

@@ -10,7 +10,7 @@ using namespace protocol;
 
 namespace {
 
-constexpr int16_t first_batched_version = 3;
+constexpr int16_t leave_group_batches_since = 3;
 
 ErrorCode leave(Group* group, const MemberClaim& claim) {
   return group ? group->leave(claim) : ErrorCode::unknown_member_id;
@@ -24,7 +24,7 @@ LeaveGroupResponse handle(Broker& broker, const RequestContext& context, const L
   response.error_code = request.group_id.empty() ? ErrorCode::invalid_group_id : error;
   if (response.error_code != ErrorCode::none) return response;
 
-  if (context.header.version < first_batched_version) response.error_code = leave(group, {request.member_id});
+  if (context.header.version < leave_group_batches_since) response.error_code = leave(group, {request.member_id});
   for (const LeaveGroupRequest::Member& member : request.members) {
     response.members.push_back(
         {member.member_id, member.group_instance_id, leave(group, {member.member_id, member.group_instance_id})});

@@ -10,18 +10,17 @@ using namespace protocol;
 
 namespace {
 
-constexpr int16_t first_version_naming_missing_group = 9;
-constexpr int16_t first_version_with_topic_ids = 10;
+constexpr int16_t offset_commit_not_found_since = 9;
+constexpr int16_t offset_commit_topic_ids_since = 10;
 
-ErrorCode commit(Broker& broker, int16_t version, const OffsetCommitRequest& request,
-                 std::vector<PartitionCommit> commits) {
+ErrorCode commit_offsets(Broker& broker, int16_t version, const OffsetCommitRequest& request,
+                         std::vector<PartitionCommit> commits) {
   const MemberClaim claim{request.member_id, request.group_instance_id, request.generation_id_or_member_epoch};
   const auto [group, error] =
       claim.generation < 0 ? broker.groups->find_or_create(request.group_id) : broker.groups->find(request.group_id);
   if (error != ErrorCode::none) return error;
   if (!group) {
-    return version >= first_version_naming_missing_group ? ErrorCode::group_id_not_found
-                                                         : ErrorCode::illegal_generation;
+    return version >= offset_commit_not_found_since ? ErrorCode::group_id_not_found : ErrorCode::illegal_generation;
   }
   const Deferred<ErrorCode> answer{broker.host};
   group->commit(claim, {}, std::move(commits), answer);
@@ -34,14 +33,14 @@ OffsetCommitResponse handle(Broker& broker, const RequestContext& context, const
   const MetadataImage& image = broker.cluster->image();
   CommitScreen<OffsetCommitResponse> screen{broker, request.retention_time_ms};
   for (const OffsetCommitRequest::Topic& topic : request.topics) {
-    if (context.header.version >= first_version_with_topic_ids) {
+    if (context.header.version >= offset_commit_topic_ids_since) {
       screen.add(topic, image.topic(topic.topic_id), ErrorCode::unknown_topic_id).topic_id = topic.topic_id;
     } else {
       screen.add(topic, image.topic(topic.name), ErrorCode::unknown_topic_or_partition);
     }
   }
   if (screen.names_no_known_partition()) return screen.finish(ErrorCode::none);
-  return screen.finish(commit(broker, context.header.version, request, screen.take_commits()));
+  return screen.finish(commit_offsets(broker, context.header.version, request, screen.take_commits()));
 }
 
 }  // namespace klamm::broker

@@ -11,9 +11,9 @@ using namespace protocol;
 
 namespace {
 
-constexpr int16_t first_version_with_group_error = 2;
-constexpr int16_t first_batched_version = 8;
-constexpr int16_t first_version_with_topic_ids = 10;
+constexpr int16_t offset_fetch_group_error_since = 2;
+constexpr int16_t offset_fetch_batches_since = 8;
+constexpr int16_t offset_fetch_topic_ids_since = 10;
 
 using WantedTopics = std::optional<std::vector<OffsetFetchRequest::Topic>>;
 
@@ -32,7 +32,7 @@ class OffsetReader {
   OffsetFetchResponse::Group read(const std::string& group_id, const WantedTopics& wanted) const {
     const auto [group, error] = broker_.groups->find(group_id);
     OffsetFetchResponse::Group answer{group_id, {}, error};
-    if (error != ErrorCode::none && version_ >= first_version_with_group_error) return answer;
+    if (error != ErrorCode::none && version_ >= offset_fetch_group_error_since) return answer;
     if (wanted) {
       for (const OffsetFetchRequest::Topic& topic : *wanted) answer.topics.push_back(read_topic(group, topic, error));
     } else if (group) {
@@ -45,7 +45,7 @@ class OffsetReader {
   OffsetFetchResponse::Topic read_topic(const Group* group, const OffsetFetchRequest::Topic& wanted,
                                         ErrorCode error) const {
     OffsetFetchResponse::Topic answer{wanted.name, wanted.topic_id, {}};
-    if (version_ >= first_version_with_topic_ids) {
+    if (version_ >= offset_fetch_topic_ids_since) {
       if (const TopicImage* known = broker_.cluster->image().topic(wanted.topic_id)) {
         answer.name = known->name;
       } else {
@@ -63,7 +63,7 @@ class OffsetReader {
     std::vector<OffsetFetchResponse::Topic> topics;
     for (const auto& [partition, committed] : group.offsets().committed()) {
       const TopicImage* known = broker_.cluster->image().topic(partition.topic);
-      if (!known && version_ >= first_version_with_topic_ids) continue;
+      if (!known && version_ >= offset_fetch_topic_ids_since) continue;
       if (topics.empty() || topics.back().name != partition.topic) {
         topics.push_back({partition.topic, known ? known->id : Uuid{}, {}});
       }
@@ -93,7 +93,7 @@ class OffsetReader {
 OffsetFetchResponse handle(Broker& broker, const RequestContext& context, const OffsetFetchRequest& request) {
   const OffsetReader reader{broker, context.header.version, request.require_stable};
   OffsetFetchResponse response;
-  if (context.header.version >= first_batched_version) {
+  if (context.header.version >= offset_fetch_batches_since) {
     for (const auto& group : request.groups) response.groups.push_back(reader.read(group.group_id, group.topics));
   } else {
     OffsetFetchResponse::Group group = reader.read(request.group_id, request.topics);

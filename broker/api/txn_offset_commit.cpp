@@ -12,11 +12,11 @@ using namespace protocol;
 
 namespace {
 
-constexpr int16_t first_version_knowing_load = 2;
+constexpr int16_t txn_offset_commit_retries_load_since = 2;
 
 // KIP-890: this is a transactional write like any other. It blocks, so the group is looked up afterwards.
-ErrorCode verify(Broker& broker, int16_t version, const TxnOffsetCommitRequest& request,
-                 CommitTransaction& transaction) {
+ErrorCode verify_offset_commit(Broker& broker, int16_t version, const TxnOffsetCommitRequest& request,
+                               CommitTransaction& transaction) {
   TransactionVerifier& verifier = broker.transactions->verifier();
   const VerificationLevel level = verification_level_of_offset_commit(version);
   if (!verifier.applies(level)) return ErrorCode::none;
@@ -34,14 +34,15 @@ ErrorCode verify(Broker& broker, int16_t version, const TxnOffsetCommitRequest& 
   return error == ErrorCode::network_exception ? ErrorCode::coordinator_load_in_progress : as_coordinator_error(error);
 }
 
-ErrorCode commit(Broker& broker, int16_t version, const TxnOffsetCommitRequest& request,
-                 std::vector<PartitionCommit> commits) {
+ErrorCode commit_in_transaction(Broker& broker, int16_t version, const TxnOffsetCommitRequest& request,
+                                std::vector<PartitionCommit> commits) {
   if (request.group_id.empty()) return ErrorCode::invalid_group_id;
   if (request.producer_id < 0) return ErrorCode::invalid_producer_id_mapping;
   if (const ErrorCode error = broker.groups->find(request.group_id).error; error != ErrorCode::none) return error;
 
   CommitTransaction transaction{request.producer_id, request.producer_epoch};
-  if (const ErrorCode error = verify(broker, version, request, transaction); error != ErrorCode::none) return error;
+  if (const ErrorCode error = verify_offset_commit(broker, version, request, transaction); error != ErrorCode::none)
+    return error;
 
   const auto [group, error] = broker.groups->find_or_create(request.group_id);
   if (!group) return error;
@@ -60,8 +61,9 @@ TxnOffsetCommitResponse handle(Broker& broker, const RequestContext& context, co
   }
   if (screen.names_no_known_partition()) return screen.finish(ErrorCode::none);
 
-  ErrorCode outcome = commit(broker, context.header.version, request, screen.take_commits());
-  if (outcome == ErrorCode::coordinator_load_in_progress && context.header.version < first_version_knowing_load) {
+  ErrorCode outcome = commit_in_transaction(broker, context.header.version, request, screen.take_commits());
+  if (outcome == ErrorCode::coordinator_load_in_progress &&
+      context.header.version < txn_offset_commit_retries_load_since) {
     outcome = ErrorCode::coordinator_not_available;
   }
   return screen.finish(outcome);

@@ -175,7 +175,7 @@ void StateTopic::load(PartitionIndex partition) {
 void StateTopic::append(Write write) {
   const uint32_t unloads = shards_[write.partition].unloads;
   appending_to_ = write.partition;
-  LeaderAppend result = broker_.replicas->append(options_.name, write.partition, write.batch);
+  LeaderAppend result = broker_.replicas->append(options_.name, write.partition, write.batch, write.guard);
   appending_to_ = -1;
   progress_.notify();
 

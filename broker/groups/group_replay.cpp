@@ -9,9 +9,9 @@ using namespace protocol;
 
 namespace {
 
-using Groups = std::map<std::string, StoredGroup>;
+using StoredGroups = std::map<std::string, StoredGroup>;
 
-void replay_record(const RecordView& record, ProducerId producer, Groups& groups) {
+void replay_record(const RecordView& record, ProducerId producer, StoredGroups& groups) {
   if (std::optional<OffsetCommitKey> key = read_key<OffsetCommitKey>(record, 0)) {
     GroupOffsets& offsets = groups[key->group].offsets;
     TopicPartition partition{std::move(key->topic), key->partition};
@@ -26,7 +26,7 @@ void replay_record(const RecordView& record, ProducerId producer, Groups& groups
   }
 }
 
-void replay_batch(BatchView batch, Groups& groups) {
+void replay_batch(BatchView batch, StoredGroups& groups) {
   if (!batch.is_control()) {
     const ProducerId producer = batch.is_transactional() ? batch.producer_id() : no_producer_id;
     for (const RecordView& record : Records(batch)) replay_record(record, producer, groups);
@@ -39,8 +39,8 @@ void replay_batch(BatchView batch, Groups& groups) {
 
 }  // namespace
 
-Groups replay_groups(std::span<const sim::Bytes> log) {
-  Groups groups;
+StoredGroups replay_groups(std::span<const sim::Bytes> log) {
+  StoredGroups groups;
   for (const sim::Bytes& chunk : log) {
     for (const BatchView batch : Batches(chunk)) replay_batch(batch, groups);
   }

@@ -11,7 +11,7 @@ using namespace protocol;
 
 namespace {
 
-constexpr sim::Duration retry_backoff = 50ms;
+constexpr sim::Duration marker_retry_backoff = 50ms;
 
 }  // namespace
 
@@ -69,7 +69,7 @@ bool MarkerSender::send_to(PeerSender::Peer& peer) {
     }
   }
   route();
-  if (must_retry) broker_.host.sleep(retry_backoff, sim::TimerKind::background);
+  if (must_retry) broker_.host.sleep(marker_retry_backoff, sim::TimerKind::background);
   return true;
 }
 
