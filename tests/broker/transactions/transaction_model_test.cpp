@@ -126,12 +126,13 @@ struct TakeOver : Step {
 struct ZombieActs : Step {
   const char* name() const override { return "ZombieActs"; }
   void checkPreconditions(const Model& model) const override { RC_PRE(model.has_zombie); }
-  void act(const Model& /*before*/, System& system) const override {
+  void act(const Model& before, System& system) const override {
     TestProducer zombie = system.zombie;
     RC_ASSERT(system.kafka.produce(zombie, choice % 2) != ErrorCode::none);
     RC_ASSERT(system.kafka.send_offset(zombie, choice) != ErrorCode::none);
     RC_ASSERT(system.kafka.end(zombie, true) != ErrorCode::none);
-    RC_ASSERT(system.kafka.init(zombie) == ErrorCode::producer_fenced);
+    // Kafka aborts an open transaction before it looks at the epoch in InitProducerId.
+    if (!before.is_open()) RC_ASSERT(system.kafka.init(zombie) == ErrorCode::producer_fenced);
   }
 };
 
