@@ -1,0 +1,23 @@
+name: kip-890
+about: >
+  Before 3.6 a leader took any transactional write with a valid epoch. One that arrives after its transaction was
+  aborted opens a transaction that no coordinator knows of, and read_committed consumers wait behind it for ever.
+bugs: {KIP-890: true, KAFKA-17754: true}
+topics:
+  orders: {partitions: 1, replicas: 3}
+producers:
+  import:
+    topic: orders
+    count: 1
+    transaction: {size: 1}
+    config: {request.timeout.ms: 2s, delivery.timeout.ms: 5s}
+  shop: {topic: orders, count: 10, start: 20s}
+consumers:
+  billing: {topics: [orders], config: {auto.offset.reset: earliest, isolation.level: read_committed}}
+steps:
+  - {intercept: {api: Produce, from: import, times: always, do: {delay: 10s}}, for: 15s}
+settle: 2m
+expect: {processed: 0, dropped: 0, stuck: 1, violations: 1}
+fix:
+  bugs: {KIP-890: false}
+  expect: {processed: 10, dropped: 1}
