@@ -1,10 +1,93 @@
 // klamm fuzz SCENARIO
-#include "cli/commands.h"
+#include <fmt/core.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "cli/fuzz_output.h"
+#include "cli/inputs.h"
+#include "scenarios/fuzz/campaign.h"
 
 namespace klamm::cli {
+namespace {
 
-Status fuzz_command(const FuzzArguments& /*arguments*/) {
-  throw script::BadInput({"klamm"}, "'fuzz' is not supported yet");
+constexpr uint64_t usual_seeds = 1000;
+
+volatile std::sig_atomic_t was_interrupted = 0;
+
+// A second signal ends the program as usual.
+void catch_interrupts() {
+  struct sigaction action {};
+  action.sa_handler = [](int /*signal*/) { was_interrupted = 1; };
+  action.sa_flags = SA_RESETHAND;
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+int usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+// On a terminal only.
+class ProgressBar {
+ public:
+  explicit ProgressBar(const fuzz::Campaign& campaign) : campaign_(campaign) {}
+  ~ProgressBar() {
+    if (is_shown_) std::fputs("\r\x1b[K", stderr);
+  }
+
+  void update(const fuzz::Summary& summary) {
+    const auto now = std::chrono::steady_clock::now();
+    if (!is_shown_ || now < next_update_) return;
+    next_update_ = now + 100ms;
+    double done = campaign_.time ? std::chrono::duration<double>(now - began_) / *campaign_.time : 0;
+    if (campaign_.seeds) {
+      done = std::max(done, static_cast<double>(summary.seeds_run * campaign_.shard.of) / static_cast<double>(*campaign_.seeds));
+    }
+    const auto filled = static_cast<size_t>(std::min(done, 1.0) * width);
+    const std::string line = fmt::format("\r[{:<{}}] {} seeds, {} failed{}\x1b[K", std::string(filled, '#'), width,
+                                         summary.seeds_run, summary.seeds_failed, done >= 1 ? "; shrinking" : "");
+    std::fputs(line.c_str(), stderr);
+  }
+
+ private:
+  static constexpr size_t width = 30;
+
+  const fuzz::Campaign& campaign_;
+  bool is_shown_ = isatty(STDERR_FILENO) != 0;
+  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point next_update_;
+};
+
+fuzz::Summary run_with_progress(const script::Scenario& scenario, fuzz::Campaign campaign) {
+  ProgressBar bar{campaign};
+  campaign.on_progress = [&](const fuzz::Summary& so_far) { bar.update(so_far); };
+  return fuzz::run_campaign(scenario, campaign);
+}
+
+}  // namespace
+
+Status fuzz_command(const FuzzArguments& arguments) {
+  const Input input = read_input(arguments.scenario, arguments.overrides);
+  const std::optional<uint64_t> seeds = arguments.time ? arguments.seeds : arguments.seeds.value_or(usual_seeds);
+  if (seeds && *seeds - 1 > UINT64_MAX - arguments.first_seed) {
+    throw script::BadInput({"--seeds"}, fmt::format("the last seed would be above the limit of {}", UINT64_MAX));
+  }
+  FuzzOutput output{arguments, arguments.out, {input.argument}};
+  catch_interrupts();
+  fuzz::Summary summary = run_with_progress(input.reading.scenario, {.first_seed = arguments.first_seed,
+                                                                     .seeds = seeds,
+                                                                     .shard = arguments.shard.value_or(fuzz::Shard{}),
+                                                                     .time = arguments.time,
+                                                                     .jobs = arguments.jobs.value_or(usable_cores()),
+                                                                     .log = arguments.log,
+                                                                     .stop_at_failure = arguments.stop_at_failure,
+                                                                     .interrupted = [] { return was_interrupted != 0; }});
+  summary.version = KLAMM_VERSION;
+  summary.is_share = arguments.shard.has_value();
+  for (fuzz::Failure& failure : summary.failures) failure.replay_seed = input.replay(failure.seed);
+  return output.deliver(std::move(summary));
 }
 
 }  // namespace klamm::cli

@@ -1,0 +1,77 @@
+#include "cli/fuzz_output.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+
+#include "cli/terminal.h"
+#include "reports/fuzz_report.h"
+
+namespace klamm::cli {
+namespace {
+
+constexpr size_t longest_stem = 80;
+
+void check_folder(const std::string& folder) {
+  std::error_code error;
+  std::filesystem::path existing = std::filesystem::absolute(folder, error);
+  while (!std::filesystem::exists(existing, error) && existing.has_relative_path()) existing = existing.parent_path();
+  if (!std::filesystem::is_directory(existing, error) || access(existing.c_str(), W_OK) != 0) {
+    throw script::BadInput({folder}, "cannot write here; name another folder with --out");
+  }
+}
+
+// A scenario's name is the user's text, and must not lead out of the folder.
+std::string file_name_of(const fuzz::Summary& summary, const fuzz::Failure& failure) {
+  std::string stem = summary.scenario.substr(0, longest_stem) + "-" + failure.diagnosis.signature.kind;
+  std::replace_if(stem.begin(), stem.end(), [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
+  return fmt::format("{}-{}.yaml", stem, failure.seed);
+}
+
+void write_whole(const std::string& path, std::string_view text) {
+  OutputFile file{path};
+  file.write(text);
+  file.commit();
+}
+
+}  // namespace
+
+FuzzOutput::FuzzOutput(const CommonFlags& flags, std::string folder, const std::vector<std::string>& inputs)
+    : folder_(std::move(folder)),
+      is_quiet_(check_outputs({flags.json, flags.junit}, inputs)),
+      json_(open_if_asked(flags.json)),
+      junit_(open_if_asked(flags.junit)) {
+  check_folder(folder_);
+}
+
+void FuzzOutput::fill_folder(fuzz::Summary& summary) const {
+  const std::filesystem::path folder{folder_};
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw script::BadInput({folder_}, "cannot make the folder: " + error.message());
+  for (fuzz::Failure& failure : summary.failures) {
+    failure.file = folder / file_name_of(summary, failure);
+    failure.replay = shell_command({"klamm", "run", failure.file});
+    write_whole(failure.file, failure.plan);
+  }
+  write_whole(folder / summary_file_name, fuzz::to_json(summary));
+}
+
+Status FuzzOutput::deliver(fuzz::Summary summary) {
+  std::error_code ignored;
+  // An older summary there must not pass for this run's.
+  const bool has_summary = std::filesystem::exists(std::filesystem::path{folder_} / summary_file_name, ignored);
+  if (!summary.passed() || summary.is_share || has_summary) fill_folder(summary);
+  if (json_) json_->write(fuzz::to_json(summary));
+  if (junit_) junit_->write(reports::fuzz_junit(summary));
+  if (json_) json_->commit();
+  if (junit_) junit_->commit();
+  if (!is_quiet_) print(stdout, reports::fuzz_text(summary, output_style()));
+  if (summary.found_defect()) return Status::defect;
+  return summary.passed() ? Status::passed : Status::failed;
+}
+
+}  // namespace klamm::cli

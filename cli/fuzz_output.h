@@ -1,0 +1,32 @@
+// What `fuzz` and `merge` leave behind: the report, and a folder with the summary and a scenario for each failure.
+#pragma once
+
+#include <string_view>
+
+#include "cli/commands.h"
+#include "cli/output_file.h"
+#include "scenarios/fuzz/summary.h"
+
+namespace klamm::cli {
+
+inline constexpr std::string_view summary_file_name = "result.json";
+
+// Every member throws script::BadInput if something cannot be written.
+class FuzzOutput {
+ public:
+  // Checks at once that the files can be written, and that none is among `inputs`.
+  FuzzOutput(const CommonFlags& flags, std::string folder, const std::vector<std::string>& inputs);
+
+  // The folder is made only for a shard, or if there are failures to put in it.
+  Status deliver(fuzz::Summary summary);
+
+ private:
+  void fill_folder(fuzz::Summary& summary) const;
+
+  std::string folder_;
+  bool is_quiet_;
+  std::optional<OutputFile> json_;
+  std::optional<OutputFile> junit_;
+};
+
+}  // namespace klamm::cli

@@ -1,0 +1,64 @@
+// klamm merge DIR...
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cli/fuzz_output.h"
+#include "cli/inputs.h"
+#include "cli/terminal.h"
+
+namespace klamm::cli {
+namespace {
+
+constexpr size_t largest_summary_bytes = size_t{64} << 20;
+
+fuzz::Summary read_summary(const std::string& path) {
+  const std::string text = read_text(path, largest_summary_bytes);
+  if (text.size() > largest_summary_bytes) throw script::BadInput({path}, "the file is above the limit of 64 MiB");
+  try {
+    return fuzz::summary_from_json(text);
+  } catch (const std::runtime_error& error) {
+    throw script::BadInput({path}, fmt::format("this is no result of 'klamm fuzz': {}", error.what()));
+  }
+}
+
+void check_fit(const fuzz::Summary& whole, const fuzz::Summary& part, const std::string& path) {
+  if (part.version != whole.version) {
+    throw script::BadInput({path}, fmt::format("Klamm {} made this, and {} the first", part.version, whole.version));
+  }
+  if (part.fingerprint != whole.fingerprint) {
+    throw script::BadInput({path}, "this is a run of another scenario, with other flags or on other seeds than the first");
+  }
+  for (const fuzz::Shard& shard : part.shards) {
+    for (const fuzz::Shard& known : whole.shards) {
+      if (shard.of == known.of && shard.index != known.index) continue;
+      throw script::BadInput({path}, fmt::format("shard {}/{} would count seeds of shard {}/{} again", shard.index,
+                                                 shard.of, known.index, known.of));
+    }
+  }
+}
+
+}  // namespace
+
+Status merge_command(const MergeArguments& arguments) {
+  std::vector<std::string> paths;
+  paths.reserve(arguments.folders.size());
+  for (const std::string& folder : arguments.folders) paths.push_back(std::filesystem::path{folder} / summary_file_name);
+  fuzz::Summary whole = read_summary(paths.front());
+  for (size_t index = 1; index < paths.size(); ++index) {
+    const fuzz::Summary part = read_summary(paths[index]);
+    check_fit(whole, part, paths[index]);
+    whole.add(part);
+    whole.shards.insert(whole.shards.end(), part.shards.begin(), part.shards.end());
+  }
+  std::sort(whole.shards.begin(), whole.shards.end());
+  whole.is_share = whole.shards.size() < whole.shards.front().of;
+  if (whole.is_share) {
+    print_message(fmt::format("klamm merge: warning: these are only {} of {} shards", whole.shards.size(), whole.shards.front().of));
+  }
+  check_outputs({std::filesystem::path{arguments.out} / summary_file_name}, paths);
+  return FuzzOutput{arguments, arguments.out, paths}.deliver(std::move(whole));
+}
+
+}  // namespace klamm::cli

@@ -1,0 +1,15 @@
+// What a run of many seeds found, for a terminal and for CI systems.
+#pragma once
+
+#include <string>
+
+#include "reports/text.h"
+#include "scenarios/fuzz/summary.h"
+
+namespace klamm::reports {
+
+[[nodiscard]] std::string fuzz_text(const fuzz::Summary& summary, const TextStyle& style = {});
+// One test case for each distinct failure, or one that passed.
+[[nodiscard]] std::string fuzz_junit(const fuzz::Summary& summary);
+
+}  // namespace klamm::reports
