@@ -16,7 +16,7 @@ using protocol::BadValue;
 using protocol::in_quotes;
 using script::BadInput;
 
-constexpr std::string_view planned_commands[] = {"merge", "audit", "serve", "step", "book"};
+constexpr std::string_view planned_commands[] = {"audit", "serve", "step", "book"};
 constexpr std::string_view planned_flags[] = {"--html", "--allow-exec"};
 constexpr int64_t most_jobs = 1024;
 constexpr int64_t most_shards = 1'000'000;
@@ -48,6 +48,13 @@ sim::LogLevel parse_log_level(const std::string& text) {
   throw BadValue("unknown level " + in_quotes(text) + protocol::suggestion(text, levels));
 }
 
+void add_report_flags(CLI::App& command, CommonFlags& flags) {
+  add_flag_with_value(command, "--json", "FILE", "Write the result as JSON; - is standard output",
+                      [&](auto& text) { flags.json = text; });
+  add_flag_with_value(command, "--junit", "FILE", "Write the result as JUnit XML",
+                      [&](auto& text) { flags.junit = text; });
+}
+
 void add_common_flags(CLI::App& command, CommonFlags& flags) {
   command.add_flag("--fixed", flags.overrides.fixed, "Apply the file's fix, if it has one");
   add_flag_with_value(command, "--kafka", "RELEASE", "Use this release in place of the file's",
@@ -58,10 +65,7 @@ void add_common_flags(CLI::App& command, CommonFlags& flags) {
   command.add_option("--set", flags.overrides.settings, "Override a Kafka setting of 'cluster', a topic or a client")
       ->type_name("TARGET:KEY=VALUE")
       ->allow_extra_args(false);
-  add_flag_with_value(command, "--json", "FILE", "Write the result as JSON; - is standard output",
-                      [&](auto& text) { flags.json = text; });
-  add_flag_with_value(command, "--junit", "FILE", "Write the result as JUnit XML",
-                      [&](auto& text) { flags.junit = text; });
+  add_report_flags(command, flags);
   add_flag_with_value(command, "--log", "LEVEL", "Log to standard error: trace, debug, info, warn, error or off",
                       [&](auto& text) { flags.log = parse_log_level(text); });
 }
@@ -80,8 +84,8 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
 void parse_shard(const std::string& text, FuzzArguments& arguments) {
   const size_t slash = text.find('/');
   if (slash == std::string::npos) throw BadValue("expected K/N, as in 2/8");
-  arguments.shards = static_cast<int>(integer_between(text.substr(slash + 1), 1, most_shards));
-  arguments.shard = static_cast<int>(integer_between(text.substr(0, slash), 1, arguments.shards));
+  const int64_t shards = integer_between(text.substr(slash + 1), 1, most_shards);
+  arguments.shard = {static_cast<uint64_t>(integer_between(text.substr(0, slash), 1, shards)), static_cast<uint64_t>(shards)};
 }
 
 CLI::App* add_fuzz(CLI::App& app, FuzzArguments& arguments) {
@@ -101,8 +105,18 @@ CLI::App* add_fuzz(CLI::App& app, FuzzArguments& arguments) {
                       [&](auto& text) { parse_shard(text, arguments); });
   add_flag_with_value(*fuzz, "--out", "DIR", "Where failing scenarios are written (klamm-out)",
                       [&](auto& text) { arguments.out = text; });
+  fuzz->add_flag("--stop-at-failure", arguments.stop_at_failure, "Start no more seeds once one has failed");
   add_common_flags(*fuzz, arguments);
   return fuzz;
+}
+
+CLI::App* add_merge(CLI::App& app, MergeArguments& arguments) {
+  CLI::App* merge = app.add_subcommand("merge", "Join the results of the shards of one fuzz run");
+  merge->add_option("folder", arguments.folders, "The --out of each shard")->type_name("")->required();
+  add_flag_with_value(*merge, "--out", "DIR", "Where failing scenarios are written (klamm-out)",
+                      [&](auto& text) { arguments.out = text; });
+  add_report_flags(*merge, arguments);
+  return merge;
 }
 
 [[noreturn]] void refuse_command(CLI::App& app, const std::string& word) {
@@ -142,9 +156,11 @@ Status dispatch(int count, const char* const* words) {
   app.footer("Exit status: 0 all expectations hold, 1 one does not, 2 bad input, 3 a defect in Klamm.");
   RunArguments run_arguments;
   FuzzArguments fuzz_arguments;
+  MergeArguments merge_arguments;
   std::string shown;
   const CLI::App* run = add_run(app, run_arguments);
   const CLI::App* fuzz = add_fuzz(app, fuzz_arguments);
+  const CLI::App* merge = add_merge(app, merge_arguments);
   const CLI::App* list = app.add_subcommand("list", "List the built-in scenarios");
   app.add_subcommand("show", "Print a built-in scenario's file, ready to copy and edit")
       ->add_option("name", shown, "One of 'klamm list'")
@@ -170,6 +186,7 @@ Status dispatch(int count, const char* const* words) {
     throw BadInput({"klamm " + first}, "unexpected argument " + in_quotes(app.remaining().front()));
 
   if (list->parsed()) return list_command();
+  if (merge->parsed()) return merge_command(merge_arguments);
   if (run_arguments.scenarios.empty() && fuzz_arguments.scenario.empty() && shown.empty()) {
     throw BadInput({"klamm " + first}, "name a scenario; 'klamm list' shows the built-in ones");
   }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "scenarios/fuzz/summary.h"
 #include "scenarios/script/reader.h"
 #include "sim/host.h"
 
@@ -33,14 +34,20 @@ struct FuzzArguments : CommonFlags {
   uint64_t first_seed = 1;
   std::optional<sim::Duration> time;  // of the wall clock
   std::optional<int> jobs;
-  int shard = 1;  // --shard K/N, with K from 1
-  int shards = 1;
+  std::optional<fuzz::Shard> shard;
+  bool stop_at_failure = false;
+  std::string out = "klamm-out";
+};
+
+struct MergeArguments : CommonFlags {
+  std::vector<std::string> folders;
   std::string out = "klamm-out";
 };
 
 // Each may throw script::BadInput.
 Status run_command(const RunArguments& arguments);
 Status fuzz_command(const FuzzArguments& arguments);
+Status merge_command(const MergeArguments& arguments);
 Status list_command();
 Status show_command(const std::string& name);
 

@@ -18,17 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 using script::BadInput;
 
-// Stops one byte past the limit, which is enough for the reader to refuse even an endless file.
-std::string read_text(const std::string& path) {
-  const auto close = [](std::FILE* file) { return file == stdin ? 0 : std::fclose(file); };
-  const std::unique_ptr<std::FILE, decltype(close)> file{path == "-" ? stdin : std::fopen(path.c_str(), "rb")};
-  std::string text(script::limits::file_bytes + 1, '\0');
-  if (file) text.resize(std::fread(text.data(), 1, text.size(), file.get()));
-  if (!file || std::ferror(file.get()) != 0)
-    throw BadInput({path}, fmt::format("cannot read the file: {}", std::strerror(errno)));
-  return text;
-}
-
 std::vector<std::string> scenario_files_in(const fs::path& folder, std::error_code& error) {
   std::vector<std::string> files;
   for (fs::directory_iterator entry{folder, error}; entry != fs::directory_iterator{}; entry.increment(error)) {
@@ -70,6 +59,16 @@ const script::BuiltIn* built_in_named(std::string_view name) {
 
 }  // namespace
 
+std::string read_text(const std::string& path, size_t limit) {
+  const auto close = [](std::FILE* file) { return file == stdin ? 0 : std::fclose(file); };
+  const std::unique_ptr<std::FILE, decltype(close)> file{path == "-" ? stdin : std::fopen(path.c_str(), "rb")};
+  std::string text(limit + 1, '\0');
+  if (file) text.resize(std::fread(text.data(), 1, text.size(), file.get()));
+  if (!file || std::ferror(file.get()) != 0)
+    throw BadInput({path}, fmt::format("cannot read the file: {}", std::strerror(errno)));
+  return text;
+}
+
 std::string Input::replay(uint64_t seed) const { return replay_command(argument, reading.applied, seed); }
 
 std::string Input::replay_fixed(uint64_t seed) const {
@@ -92,7 +91,7 @@ Input read_input(const std::string& argument, const script::Overrides& overrides
   const fs::file_type type = fs::symlink_status(argument, ignored).type();
   Input input{argument};
   if (argument == "-" || (type != fs::file_type::not_found && type != fs::file_type::directory)) {
-    input.reading = script::read_scenario(read_text(argument), argument == "-" ? "stdin" : argument, overrides);
+    input.reading = script::read_scenario(read_text(argument, script::limits::file_bytes), argument == "-" ? "stdin" : argument, overrides);
   } else {
     if (built_in_named(argument) == nullptr) {
       if (type == fs::file_type::directory) throw BadInput({argument}, "this is a folder; name one scenario");

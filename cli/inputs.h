@@ -20,6 +20,9 @@ struct Input {
   [[nodiscard]] std::string replay_fixed(uint64_t seed) const;
 };
 
+// Stops one byte past the limit, which is enough to refuse even an endless file. Throws script::BadInput.
+[[nodiscard]] std::string read_text(const std::string& path, size_t limit);
+
 // A file, a built-in name, or "-" for standard input. Prints its warnings. Throws script::BadInput.
 [[nodiscard]] Input read_input(const std::string& argument, const script::Overrides& overrides);
 // Also takes folders, for the .yaml and .yml files directly in them.

@@ -89,6 +89,10 @@ std::unique_ptr<std::FILE, OutputFile::Close> OutputFile::create_sibling(std::st
   }
 }
 
+std::optional<OutputFile> open_if_asked(const std::optional<std::string>& path) {
+  return path ? std::optional<OutputFile>{*path} : std::nullopt;
+}
+
 bool check_outputs(const std::vector<std::optional<std::string>>& outputs, const std::vector<std::string>& inputs) {
   std::vector<std::string> taken;
   for (const std::optional<std::string>& output : outputs) {

@@ -34,6 +34,8 @@ class OutputFile {
   std::unique_ptr<std::FILE, Close> file_;
 };
 
+[[nodiscard]] std::optional<OutputFile> open_if_asked(const std::optional<std::string>& path);
+
 // Refuses two outputs to one place, and an output over one of the inputs. Returns whether one goes to standard output.
 bool check_outputs(const std::vector<std::optional<std::string>>& outputs, const std::vector<std::string>& inputs);
 

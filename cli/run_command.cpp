@@ -49,10 +49,6 @@ std::optional<RunResult> run_once(const Input& input, const RunArguments& argume
   }
 }
 
-std::optional<OutputFile> open_if_asked(const std::optional<std::string>& path) {
-  return path ? std::optional<OutputFile>{*path} : std::nullopt;
-}
-
 }  // namespace
 
 Status run_command(const RunArguments& arguments) {

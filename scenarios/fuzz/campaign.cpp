@@ -61,7 +61,7 @@ class Director {
   void try_seeds() {
     supervise({.workers = campaign_.jobs,
                .cpu_limit = seed_cpu_limit,
-               .work = [this](uint64_t seed) { return to_json(try_seed(scenario_, seed)); },
+               .work = [this](uint64_t seed) { return to_json(try_seed(scenario_, seed, campaign_.log)); },
                .next_job = [this] { return next_seed(); },
                .on_result =
                    [this](const JobResult& result) {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "scenarios/fuzz/summary.h"
+#include "sim/host.h"
 
 namespace klamm::fuzz {
 
@@ -16,6 +17,7 @@ struct Campaign {
   Shard shard;
   std::optional<std::chrono::microseconds> time;  // shrinking included
   int jobs = 1;
+  sim::LogLevel log = sim::LogLevel::off;
   bool stop_at_failure = false;
   // After each seed, and each failure that has been shrunk.
   std::function<void(const Summary& so_far)> on_progress = [](const Summary& /*so_far*/) {};

@@ -18,7 +18,7 @@ Json json_of(const Failure& failure) {
           {"cause", diagnosis.cause}, {"advice", diagnosis.advice},
           {"counts", failure.counts}, {"steps", failure.steps},
           {"shrunk", failure.shrunk}, {"file", failure.file},
-          {"plan", failure.plan}};
+          {"replay", failure.replay}, {"replay_seed", failure.replay_seed}, {"plan", failure.plan}};
 }
 
 Failure failure_of(const Json& json) {
@@ -29,7 +29,7 @@ Failure failure_of(const Json& json) {
           json.at("plan"),
           json.at("steps"),
           json.at("shrunk"),
-          json.at("file")};
+          json.at("file"), json.at("replay"), json.at("replay_seed")};
 }
 
 }  // namespace
@@ -91,6 +91,7 @@ Summary summary_from_json(std::string_view text) try {
   Summary summary{.version = json.at("klamm"),
                   .scenario = json.at("scenario"),
                   .fingerprint = json.at("fingerprint"),
+.shards = {},
                   .seeds_run = json.at("seeds_run"),
                   .seeds_failed = json.at("seeds_failed"),
                   .interrupted = json.at("interrupted"),
@@ -99,6 +100,7 @@ Summary summary_from_json(std::string_view text) try {
                   .messages = json.at("messages"),
                   .probes = json.at("probes")};
   for (const Json& shard : json.at("shards")) summary.shards.push_back({shard.at("index"), shard.at("of")});
+  if (summary.shards.empty()) throw std::runtime_error{"it names no shard"};
   for (const Json& failure : json.at("failures")) summary.failures.push_back(failure_of(failure));
   return summary;
 } catch (const Json::exception& error) {

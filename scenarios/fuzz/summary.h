@@ -19,7 +19,10 @@ struct Failure {
   std::string plan{};                       // a plain scenario file
   int64_t steps = 0;                        // in it
   bool shrunk = false;
-  std::string file{};  // where the command line wrote it
+  // The command line fills in these.
+  std::string file{};
+  std::string replay{};       // runs that file
+  std::string replay_seed{};  // runs the seed, unshrunk
 };
 
 struct Shard {
@@ -34,7 +37,8 @@ struct Summary {
   std::string scenario{};
   // Covers the scenario with its overrides, and the range of seeds: shards of one run agree on it.
   std::string fingerprint{};
-  std::vector<Shard> shards{};
+  std::vector<Shard> shards{Shard{}};
+  bool is_share = false;  // meant to be merged with others
   uint64_t seeds_run = 0;
   uint64_t seeds_failed = 0;
   bool interrupted = false;

@@ -4,11 +4,12 @@
 #include <functional>
 
 #include "scenarios/fuzz/summary.h"
+#include "sim/host.h"
 
 namespace klamm::fuzz {
 
 // Plans the seed, runs it and sums it up. One seed in 20 is run twice, and fails if it does not replay exactly.
-[[nodiscard]] Summary try_seed(const script::Scenario& scenario, uint64_t seed);
+[[nodiscard]] Summary try_seed(const script::Scenario& scenario, uint64_t seed, sim::LogLevel log);
 
 // For a seed that took its worker with it.
 [[nodiscard]] Summary lost_seed(const script::Scenario& scenario, uint64_t seed, Diagnosis diagnosis);
