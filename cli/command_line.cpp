@@ -85,7 +85,8 @@ void parse_shard(const std::string& text, FuzzArguments& arguments) {
   const size_t slash = text.find('/');
   if (slash == std::string::npos) throw BadValue("expected K/N, as in 2/8");
   const int64_t shards = integer_between(text.substr(slash + 1), 1, most_shards);
-  arguments.shard = {static_cast<uint64_t>(integer_between(text.substr(0, slash), 1, shards)), static_cast<uint64_t>(shards)};
+  arguments.shard = {static_cast<uint64_t>(integer_between(text.substr(0, slash), 1, shards)),
+                     static_cast<uint64_t>(shards)};
 }
 
 CLI::App* add_fuzz(CLI::App& app, FuzzArguments& arguments) {

@@ -18,7 +18,7 @@ volatile std::sig_atomic_t was_interrupted = 0;
 
 // A second signal ends the program as usual.
 void catch_interrupts() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int /*signal*/) { was_interrupted = 1; };
   action.sa_flags = SA_RESETHAND;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
@@ -43,7 +43,8 @@ class ProgressBar {
     next_update_ = now + 100ms;
     double done = campaign_.time ? std::chrono::duration<double>(now - began_) / *campaign_.time : 0;
     if (campaign_.seeds) {
-      done = std::max(done, static_cast<double>(summary.seeds_run * campaign_.shard.of) / static_cast<double>(*campaign_.seeds));
+      done = std::max(
+          done, static_cast<double>(summary.seeds_run * campaign_.shard.of) / static_cast<double>(*campaign_.seeds));
     }
     const auto filled = static_cast<size_t>(std::min(done, 1.0) * width);
     const std::string line = fmt::format("\r[{:<{}}] {} seeds, {} failed{}\x1b[K", std::string(filled, '#'), width,
@@ -76,14 +77,15 @@ Status fuzz_command(const FuzzArguments& arguments) {
   }
   FuzzOutput output{arguments, arguments.out, {input.argument}};
   catch_interrupts();
-  fuzz::Summary summary = run_with_progress(input.reading.scenario, {.first_seed = arguments.first_seed,
-                                                                     .seeds = seeds,
-                                                                     .shard = arguments.shard.value_or(fuzz::Shard{}),
-                                                                     .time = arguments.time,
-                                                                     .jobs = arguments.jobs.value_or(usable_cores()),
-                                                                     .log = arguments.log,
-                                                                     .stop_at_failure = arguments.stop_at_failure,
-                                                                     .interrupted = [] { return was_interrupted != 0; }});
+  fuzz::Summary summary =
+      run_with_progress(input.reading.scenario, {.first_seed = arguments.first_seed,
+                                                 .seeds = seeds,
+                                                 .shard = arguments.shard.value_or(fuzz::Shard{}),
+                                                 .time = arguments.time,
+                                                 .jobs = arguments.jobs.value_or(usable_cores()),
+                                                 .log = arguments.log,
+                                                 .stop_at_failure = arguments.stop_at_failure,
+                                                 .interrupted = [] { return was_interrupted != 0; }});
   summary.version = KLAMM_VERSION;
   summary.is_share = arguments.shard.has_value();
   for (fuzz::Failure& failure : summary.failures) failure.replay_seed = input.replay(failure.seed);

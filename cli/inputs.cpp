@@ -91,7 +91,8 @@ Input read_input(const std::string& argument, const script::Overrides& overrides
   const fs::file_type type = fs::symlink_status(argument, ignored).type();
   Input input{argument};
   if (argument == "-" || (type != fs::file_type::not_found && type != fs::file_type::directory)) {
-    input.reading = script::read_scenario(read_text(argument, script::limits::file_bytes), argument == "-" ? "stdin" : argument, overrides);
+    input.reading = script::read_scenario(read_text(argument, script::limits::file_bytes),
+                                          argument == "-" ? "stdin" : argument, overrides);
   } else {
     if (built_in_named(argument) == nullptr) {
       if (type == fs::file_type::directory) throw BadInput({argument}, "this is a folder; name one scenario");

@@ -28,7 +28,8 @@ void check_fit(const fuzz::Summary& whole, const fuzz::Summary& part, const std:
     throw script::BadInput({path}, fmt::format("Klamm {} made this, and {} the first", part.version, whole.version));
   }
   if (part.fingerprint != whole.fingerprint) {
-    throw script::BadInput({path}, "this is a run of another scenario, with other flags or on other seeds than the first");
+    throw script::BadInput({path},
+                           "this is a run of another scenario, with other flags or on other seeds than the first");
   }
   for (const fuzz::Shard& shard : part.shards) {
     for (const fuzz::Shard& known : whole.shards) {
@@ -44,7 +45,8 @@ void check_fit(const fuzz::Summary& whole, const fuzz::Summary& part, const std:
 Status merge_command(const MergeArguments& arguments) {
   std::vector<std::string> paths;
   paths.reserve(arguments.folders.size());
-  for (const std::string& folder : arguments.folders) paths.push_back(std::filesystem::path{folder} / summary_file_name);
+  for (const std::string& folder : arguments.folders)
+    paths.push_back(std::filesystem::path{folder} / summary_file_name);
   fuzz::Summary whole = read_summary(paths.front());
   for (size_t index = 1; index < paths.size(); ++index) {
     const fuzz::Summary part = read_summary(paths[index]);
@@ -55,7 +57,8 @@ Status merge_command(const MergeArguments& arguments) {
   std::sort(whole.shards.begin(), whole.shards.end());
   whole.is_share = whole.shards.size() < whole.shards.front().of;
   if (whole.is_share) {
-    print_message(fmt::format("klamm merge: warning: these are only {} of {} shards", whole.shards.size(), whole.shards.front().of));
+    print_message(fmt::format("klamm merge: warning: these are only {} of {} shards", whole.shards.size(),
+                              whole.shards.front().of));
   }
   check_outputs({std::filesystem::path{arguments.out} / summary_file_name}, paths);
   return FuzzOutput{arguments, arguments.out, paths}.deliver(std::move(whole));

@@ -23,28 +23,37 @@ std::string escaped(std::string_view text) {
   return xml;
 }
 
-std::string test_case(const script::RunResult& result) {
-  const std::string report = escaped(text_report(result));
-  const std::string body = result.passed() ? fmt::format("<system-out>{}</system-out>", report)
-                                           : fmt::format("<failure message=\"{}\">{}</failure>",
-                                                         escaped(printable(failure_of(result))), report);
+std::string test_case(const TestCase& test) {
+  const std::string report = escaped(test.report);
+  const std::string body =
+      test.failure ? fmt::format("<failure message=\"{}\">{}</failure>", escaped(printable(*test.failure)), report)
+                   : fmt::format("<system-out>{}</system-out>", report);
   return fmt::format("    <testcase classname=\"klamm\" name=\"{}\" time=\"{:.3f}\">\n      {}\n    </testcase>\n",
-                     escaped(printable(result.scenario)), result.wall_seconds, body);
+                     escaped(printable(test.name)), test.seconds, body);
 }
 
 }  // namespace
 
 std::string junit_report(std::span<const script::RunResult> results) {
+  std::vector<TestCase> tests;
+  for (const script::RunResult& result : results) {
+    tests.push_back({result.scenario, result.wall_seconds, text_report(result)});
+    if (!result.passed()) tests.back().failure = failure_of(result);
+  }
+  return junit_suite(tests);
+}
+
+std::string junit_suite(std::span<const TestCase> tests) {
   std::string cases;
   int failures = 0;
   double seconds = 0;
-  for (const script::RunResult& result : results) {
-    cases += test_case(result);
-    failures += result.passed() ? 0 : 1;
-    seconds += result.wall_seconds;
+  for (const TestCase& test : tests) {
+    cases += test_case(test);
+    failures += test.failure ? 1 : 0;
+    seconds += test.seconds;
   }
-  const std::string totals = fmt::format(R"(name="klamm" tests="{}" failures="{}" errors="0" time="{:.3f}")",
-                                         results.size(), failures, seconds);
+  const std::string totals =
+      fmt::format(R"(name="klamm" tests="{}" failures="{}" errors="0" time="{:.3f}")", tests.size(), failures, seconds);
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0}>\n{1}  "
       "</testsuite>\n</testsuites>\n",

@@ -8,6 +8,14 @@
 
 namespace klamm::reports {
 
+struct TestCase {
+  std::string name;
+  double seconds;
+  std::string report;  // already printable, as a Page makes it
+  std::optional<std::string> failure{};
+};
+
+[[nodiscard]] std::string junit_suite(std::span<const TestCase> tests);
 [[nodiscard]] std::string junit_report(std::span<const script::RunResult> results);
 
 }  // namespace klamm::reports

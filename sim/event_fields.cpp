@@ -18,13 +18,6 @@ decltype(EventField::value) printable(int64_t value, std::string_view kind, cons
   if (kind.empty()) return value;
   if (kind == "name") return world.names().text_of(static_cast<Name>(value));
   if (kind == "host") return value == no_host ? std::string_view{} : world.host(static_cast<HostId>(value)).name();
-  if (kind == "set") {
-    std::vector<int64_t> members;
-    for (int bit = 0; bit < 64; ++bit) {
-      if ((static_cast<uint64_t>(value) >> bit) & 1) members.push_back(bit);
-    }
-    return members;
-  }
   for (int64_t index = 0; !kind.empty(); ++index) {
     const std::string_view label = take_until(kind, '|');
     if (index == value) return label;
@@ -49,10 +42,8 @@ std::string describe(const Event& event, const World& world) {
   for (const auto& [name, value] : fields_of(event, world)) {
     if (const auto* number = std::get_if<int64_t>(&value)) {
       text += fmt::format(" {}={}", name, *number);
-    } else if (const auto* label = std::get_if<std::string_view>(&value)) {
-      text += fmt::format(" {}={:?}", name, *label);
     } else {
-      text += fmt::format(" {}=[{}]", name, fmt::join(std::get<std::vector<int64_t>>(value), ","));
+      text += fmt::format(" {}={:?}", name, std::get<std::string_view>(value));
     }
   }
   return text;

@@ -12,7 +12,7 @@ namespace klamm::sim {
 
 struct EventField {
   std::string_view name;
-  std::variant<int64_t, std::string_view, std::vector<int64_t>> value;
+  std::variant<int64_t, std::string_view> value;
 };
 
 class World;

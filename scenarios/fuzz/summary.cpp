@@ -18,7 +18,8 @@ Json json_of(const Failure& failure) {
           {"cause", diagnosis.cause}, {"advice", diagnosis.advice},
           {"counts", failure.counts}, {"steps", failure.steps},
           {"shrunk", failure.shrunk}, {"file", failure.file},
-          {"replay", failure.replay}, {"replay_seed", failure.replay_seed}, {"plan", failure.plan}};
+          {"replay", failure.replay}, {"replay_seed", failure.replay_seed},
+          {"plan", failure.plan}};
 }
 
 Failure failure_of(const Json& json) {
@@ -29,7 +30,9 @@ Failure failure_of(const Json& json) {
           json.at("plan"),
           json.at("steps"),
           json.at("shrunk"),
-          json.at("file"), json.at("replay"), json.at("replay_seed")};
+          json.at("file"),
+          json.at("replay"),
+          json.at("replay_seed")};
 }
 
 }  // namespace
@@ -91,7 +94,7 @@ Summary summary_from_json(std::string_view text) try {
   Summary summary{.version = json.at("klamm"),
                   .scenario = json.at("scenario"),
                   .fingerprint = json.at("fingerprint"),
-.shards = {},
+                  .shards = {},
                   .seeds_run = json.at("seeds_run"),
                   .seeds_failed = json.at("seeds_failed"),
                   .interrupted = json.at("interrupted"),

@@ -35,8 +35,9 @@ Summary try_seed(const script::Scenario& scenario, uint64_t seed, sim::LogLevel 
   const script::Scenario plan = plan_faults(scenario, seed);
   Probes probes;
   const script::RunResult result = script::run_scenario(
-      plan,
-      {.seed = seed, .log = log, .on_event = [&](const sim::Event& event, const sim::World& /*world*/) { probes.observe(event); }});
+      plan, {.seed = seed, .log = log, .on_event = [&](const sim::Event& event, const sim::World& /*world*/) {
+               probes.observe(event);
+             }});
   std::vector<Diagnosis> diagnoses = diagnose(result);
   if (seed % replay_one_in == 0 && script::run_scenario(plan, {.seed = seed}).trace_hash != result.trace_hash) {
     diagnoses = {{{std::string{replay_kind}}, "a second run of the seed gave another trace"}};
