@@ -9,6 +9,7 @@ function(klamm_test folder)
   string(REPLACE "/" "_" target test_${folder})
   add_executable(${target} ${sources})
   target_link_libraries(${target} PRIVATE ${ARGN} GTest::gtest_main GTest::gmock rapidcheck)
+  klamm_group_by_folder(${target})
   # Tests spend their time in the layers; optimising the tests themselves only slows the build.
   target_compile_options(${target} PRIVATE -O0)
   add_test(NAME ${folder} COMMAND ${target} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
