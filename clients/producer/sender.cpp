@@ -253,6 +253,10 @@ void Sender::complete(const BatchPtr& batch, const BatchAnswer& answer) {
 }
 
 void Sender::handle_error(const BatchPtr& batch, const BatchAnswer& answer) {
+  const auto note_retry = [&] {
+    host_.emit(
+        events::BatchRetried{batch->deliveries().front()->send, host_.intern(protocol::error_name(answer.error))});
+  };
   if (answer.error == ErrorCode::message_too_large && batch->record_count() > 1 &&
       config_.rules.has(Rule::split_oversized_batches) && !config_.is_librdkafka()) {
     Sequences& sequences = batch->queue.sequences;
@@ -260,7 +264,7 @@ void Sender::handle_error(const BatchPtr& batch, const BatchAnswer& answer) {
     for (const BatchPtr& piece : core_.accumulator.split(batch)) {
       if (piece->has_sequence()) sequences.track(piece);
     }
-    return;
+    return note_retry();
   }
 
   // librdkafka counts no attempt that only went to the wrong broker.
@@ -271,9 +275,7 @@ void Sender::handle_error(const BatchPtr& batch, const BatchAnswer& answer) {
   const bool has_time = config_.is_librdkafka() || host_.now() - batch->created < config_.delivery_timeout;
   if (has_attempts && has_time && core_.transactions.may_retry(*batch, answer)) {
     core_.accumulator.retry(batch, spends_attempt);
-    host_.emit(
-        events::BatchRetried{batch->deliveries().front()->send, host_.intern(protocol::error_name(answer.error))});
-    return;
+    return note_retry();
   }
   const ClientError error{answer.error};
   core_.transactions.batch_failed(*batch, error, has_attempts);

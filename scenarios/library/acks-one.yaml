@@ -1,0 +1,17 @@
+name: acks-one
+about: >
+  With acks=1 the leader answers before any follower has the record. Its followers fall behind for two seconds, and it
+  dies. A follower is elected, cleanly, without those records. With acks=all they would not have been acknowledged,
+  and the client would have sent them to the new leader.
+cluster: {brokers: 3}
+topics:
+  orders: {assignment: [[1, 2, 3]], config: {min.insync.replicas: 2}}
+producers:
+  shop: {topic: orders, count: 300, every: 20ms, config: {acks: 1}}
+steps:
+  - {at: 2s, partition: [broker-1, [broker-2, broker-3]], for: 15s}
+  - {after: 2s, kill: broker-1, for: 30s}
+expect: {acked: 300, lost: "95..105"}
+fix:
+  producers: {shop: {config: {acks: all}}}
+  expect: {acked: 300, lost: 0, duplicated: 0}
