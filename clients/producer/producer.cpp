@@ -68,6 +68,13 @@ SendFuture Producer::send(ProducerRecord record, SendCallback callback) {
   return parts_->intake.send(std::move(record), std::move(callback));
 }
 
+SendFuture Producer::reject(const ProducerRecord& record, const ClientError& error, SendCallback callback) {
+  ProducerCore& core = parts_->core;
+  DeliveryPtr delivery = core.deliveries.open(record, core.accumulator.topic(record.topic).name, std::move(callback));
+  core.deliveries.fail(*delivery, SendFailure::refused, error);
+  return SendFuture{std::move(delivery)};
+}
+
 void Producer::flush() {
   ProducerCore& core = parts_->core;
   core.accumulator.begin_flush();

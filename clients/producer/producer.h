@@ -29,6 +29,8 @@ class Producer {
 
   // Blocks up to max.block.ms for metadata and memory. Every failure arrives through the future and the callback.
   SendFuture send(ProducerRecord record, SendCallback callback = nullptr);
+  // For a record whose serializer threw. Java serialises inside `send`, so it counts as a send that failed.
+  SendFuture reject(const ProducerRecord& record, const ClientError& error, SendCallback callback = nullptr);
   // Waits for the outcome of every earlier send.
   void flush();
   // Blocks up to max.block.ms, then throws ClientError.

@@ -32,6 +32,7 @@ class Drop {
         return {"expired", &Drop::expired};
       case SendFailure::refused:
         if (say_.name(send_.error) == "MESSAGE_TOO_LARGE") return {"batch-too-large", &Drop::batch_too_large};
+        if (say_.name(send_.error) == "SERIALIZATION") return {"not-serialised", &Drop::not_serialised};
         return {say_.name(send_.error), &Drop::refused};
       case SendFailure::no_metadata: return {"no-metadata", &Drop::no_metadata};
       case SendFailure::buffer_full: return {"buffer-full", &Drop::buffer_full};
@@ -99,6 +100,13 @@ class Drop {
                     retries_spent ? fmt::format(", with no retry left (retries={})", producer_.settings.retries) : "",
                     because()),
         advice};
+  }
+
+  Explanation not_serialised() const {
+    return {fmt::format("{} failed in the serializer at {}: the registry refused its schema, or did not answer", sent(),
+                        failed_at()),
+            fmt::format("Give {} a schema that is compatible with the topic's latest, and keep the registry reachable.",
+                        client())};
   }
 
   Explanation no_metadata() const {

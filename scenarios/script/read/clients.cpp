@@ -3,8 +3,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "clients/common/client_error.h"
 #include "clients/consumer/consumer_config.h"
 #include "clients/producer/producer_config.h"
+#include "clients/schemas/avro_schema.h"
 #include "protocol/settings/words.h"
 #include "scenarios/script/read/sections.h"
 
@@ -154,9 +156,13 @@ SchemaSpec read_schema(Context& context, const Node& node) {
     context.add_host(node, "registry", Context::Kind::registry);
   }
   // JSON in quotes is YAML too, and so keeps to the same limits.
-  if (node.is_map()) return {to_json(node).dump()};
-  const Source inner{node.place().describe("schema"), node.text()};
-  return {to_json(parse_document(inner)).dump()};
+  const Source inner{node.place().describe("schema"), node.is_map() ? "" : node.text()};
+  const std::string json = (node.is_map() ? to_json(node) : to_json(parse_document(inner))).dump();
+  try {
+    return {clients::AvroSchema{json}.text()};
+  } catch (const clients::ClientError& error) {
+    node.refuse(fmt::format("this is no Avro schema: {}", error.what()));
+  }
 }
 
 void read_mirror(Context& context, const Node::Entry& entry) {

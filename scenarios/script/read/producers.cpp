@@ -1,6 +1,8 @@
 // Reads `producers`.
 #include <fmt/core.h>
 
+#include "clients/common/client_error.h"
+#include "clients/schemas/avro_schema.h"
 #include "protocol/settings/words.h"
 #include "scenarios/script/limits.h"
 #include "scenarios/script/read/sections.h"
@@ -115,6 +117,18 @@ void read_sending(Context& context, const Fields& fields, ProducerSpec& producer
   if (const Node* partitioner = fields.find("partitioner")) producer.partitioner = read_partitioner(*partitioner);
 }
 
+void check_values_fit_schema(const Node& node, const ProducerSpec& producer) {
+  const clients::AvroSchema schema{producer.schema->avro};
+  try {
+    for (const RecordSpec& record : producer.records) {
+      if (record.value) schema.encode(*record.value);
+    }
+    schema.encode(schema.make_up("", 1));
+  } catch (const clients::ClientError& error) {
+    node.refuse(fmt::format("a record's value must be JSON that fits this schema: {}", error.what()));
+  }
+}
+
 }  // namespace
 
 void read_producer(Context& context, const Node::Entry& entry) {
@@ -146,7 +160,10 @@ void read_producer(Context& context, const Node::Entry& entry) {
   read_client(context, entry.key, fields, protocol::Scope::producer, producer);
   read_records(context, entry.key, fields, producer);
   read_sending(context, fields, producer);
-  if (const Node* schema = fields.find("schema")) producer.schema = read_schema(context, *schema);
+  if (const Node* schema = fields.find("schema")) {
+    producer.schema = read_schema(context, *schema);
+    check_values_fit_schema(*schema, producer);
+  }
   if (const Node* transaction = fields.find("transaction")) {
     producer.transaction = read_transaction(*transaction);
     make_transactional(context, *transaction, producer, producer.settings);

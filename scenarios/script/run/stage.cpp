@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "clients/schemas/registry.h"
 #include "scenarios/script/workloads/consumer_app.h"
 #include "scenarios/script/workloads/producer_app.h"
 
@@ -31,6 +32,9 @@ Stage::Stage(const Scenario& scenario, world::Simulation& simulation) : scenario
   network.set_quality(quality);
 
   for (const ClusterSpec& cluster : scenario.clusters) start_cluster(cluster);
+  const auto has_schema = [](const auto& client) { return client.schema.has_value(); };
+  if (std::ranges::any_of(scenario.producers, has_schema) || std::ranges::any_of(scenario.consumers, has_schema))
+    start_registry();
   simulation.world().set_origin();
   for (const ProducerSpec& producer : scenario.producers) add_producer(producer);
   for (const ConsumerSpec& consumer : scenario.consumers) add_consumer(consumer);
@@ -50,6 +54,30 @@ void Stage::start_cluster(const ClusterSpec& spec) {
   } catch (const clients::ClientError& refusal) {
     throw BadInput{scenario_.topics.front().place, fmt::format("the cluster refused a topic: {}", refusal.what())};
   }
+}
+
+// One registry serves all clusters, and keeps its topic in the first.
+void Stage::start_registry() {
+  const ClusterSpec& spec = scenario_.clusters.front();
+  world::Cluster& cluster = simulation_.cluster(spec.name);
+  if (!simulation_.history().topic_is_led(cluster.scoped(clients::schemas_topic))) {
+    simulation_.create_topics(
+        cluster,
+        {{std::string{clients::schemas_topic}, 1, std::min(spec.brokers, 3), {}, {{"cleanup.policy", "compact"}}}});
+  }
+  const auto config = [&](protocol::Scope scope) {
+    return cluster.client_config(protocol::Settings{scope, spec.rules.release()}, spec.rules, clients::registry_host);
+  };
+  const auto ready = std::make_shared<bool>(false);
+  const clients::RegistryOptions options{static_cast<clients::Compatibility>(scenario_.registry.compatibility),
+                                         config(protocol::Scope::producer), config(protocol::Scope::consumer),
+                                         [ready] { *ready = true; }};
+  simulation_.world()
+      .add_host(std::string{clients::registry_host},
+                [options](sim::Host& host) { clients::run_registry(host, options); })
+      .start();
+  if (!simulation_.run_until([&] { return *ready; }, 5min))
+    throw BadInput{spec.place, "the schema registry cannot read its topic from this cluster"};
 }
 
 void Stage::add_producer(const ProducerSpec& spec) {

@@ -32,6 +32,7 @@ class Stage {
 
  private:
   void start_cluster(const ClusterSpec& spec);
+  void start_registry();
   void add_producer(const ProducerSpec& spec);
   void add_consumer(const ConsumerSpec& spec);
   void add_client(const ClientSpec& spec, check::ClientDeclaration declaration,

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "clients/producer/producer.h"
+#include "clients/schemas/avro_serializer.h"
 #include "protocol/events/application.h"
 #include "scenarios/script/workloads/producer_records.h"
 
@@ -31,6 +32,7 @@ class ProducerApp {
   ProducerApp(sim::Host& host, const ProducerSpec& spec, Progress& progress)
       : host_(host), spec_(spec), progress_(progress), news_(host) {
     if (!progress_.first_due) progress_.first_due = host_.now();
+    if (spec.schema) avro_.emplace(host, clients::AvroSchema{spec.schema->avro});
     for (const int64_t number : progress_.outbox) resends_.push_back({number, 0, host_.now()});
   }
 
@@ -43,6 +45,7 @@ class ProducerApp {
     }
     if (spec_.close == ProducerSpec::Close::flush) producer_->close();
     abandon();
+    if (!gave_up_.empty()) host_.exit(gave_up_);
   }
 
   void stop() {
@@ -118,7 +121,8 @@ class ProducerApp {
   }
 
   void give_up(const ClientError& error) {
-    if (std::exchange(gave_up_, true)) return;
+    if (!gave_up_.empty()) return;
+    gave_up_ = error.name();
     const sim::Name client = host_.intern(spec_.name);
     host_.emit(protocol::events::ApplicationGaveUp{client, host_.intern(error.name())});
     stop();
@@ -147,16 +151,26 @@ class ProducerApp {
     }
   }
 
+  clients::SendFuture hand_over(int64_t number, clients::SendCallback callback = nullptr) {
+    clients::ProducerRecord record = make_record(spec_, number);
+    if (!avro_ || !record.value) return producer_->send(std::move(record), std::move(callback));
+    const bool is_stated = !spec_.records.empty() && spec_.records[number - 1].value;
+    const auto error = attempt([&] {
+      record.value =
+          avro_->serialize(record.topic, is_stated ? *record.value : avro_->schema().make_up(*record.value, number));
+    });
+    return error ? producer_->reject(record, *error, std::move(callback))
+                 : producer_->send(std::move(record), std::move(callback));
+  }
+
   void send(const Attempt& attempt) {
-    clients::ProducerRecord record = make_record(spec_, attempt.number);
     if (spec_.send == Send::fire_and_forget) {
-      producer_->send(std::move(record));
+      hand_over(attempt.number);
     } else if (spec_.send == Send::sync) {
-      take_outcome(attempt.number, attempt.failures,
-                   producer_->send(std::move(record)).wait(spec_.wait.value_or(sim::forever)));
+      take_outcome(attempt.number, attempt.failures, hand_over(attempt.number).wait(spec_.wait.value_or(sim::forever)));
     } else {
       ++unanswered_;
-      producer_->send(std::move(record), [this, attempt](const clients::SendResult& result) {
+      hand_over(attempt.number, [this, attempt](const clients::SendResult& result) {
         const bool was_held = unanswered_-- == spec_.max_pending || !has_new_records();
         take_outcome(attempt.number, attempt.failures, result);
         if (was_held || result.error) news_.notify();
@@ -227,13 +241,12 @@ class ProducerApp {
   }
 
   void send_in_transaction(int64_t number) {
-    clients::ProducerRecord record = make_record(spec_, number);
     if (spec_.send == Send::fire_and_forget) {
-      producer_->send(std::move(record));
+      hand_over(number);
     } else if (spec_.send == Send::sync) {
-      send_error_ = producer_->send(std::move(record)).wait(spec_.wait.value_or(sim::forever)).error;
+      send_error_ = hand_over(number).wait(spec_.wait.value_or(sim::forever)).error;
     } else {
-      producer_->send(std::move(record), [this](const clients::SendResult& result) {
+      hand_over(number, [this](const clients::SendResult& result) {
         if (!send_error_) send_error_ = result.error;
       });
     }
@@ -265,7 +278,9 @@ class ProducerApp {
   std::optional<ClientError> send_error_;
   bool transaction_settled_ = false;
   bool stopping_ = false;
-  bool gave_up_ = false;
+  // The error's name.
+  std::string gave_up_;
+  std::optional<clients::AvroSerializer> avro_;
   std::optional<clients::Producer> producer_;
 };
 

@@ -24,6 +24,7 @@ void publish_handling(sim::Host& host, const ConsumerRecord& record, Handling ha
 RecordWork::RecordWork(sim::Host& host, const ConsumerSpec& spec, const check::History& history,
                        ConsumerDatabase& database)
     : host_(host), spec_(spec), history_(history), database_(database) {
+  if (spec.schema) avro_.emplace(host, clients::AvroSchema{spec.schema->avro});
   if (spec.fail) failing_ = ids_of(host, spec.fail->records);
   if (spec.slow) slow_ = ids_of(host, spec.slow->records);
 }
@@ -42,7 +43,8 @@ bool RecordWork::is_to_fail(const ConsumerRecord& record, FailSpec::In stage) co
   return !fail.times || database_.failures[id] < *fail.times;
 }
 
-void RecordWork::decode(const ConsumerRecord& record) const {
+void RecordWork::decode(const ConsumerRecord& record) {
+  if (avro_ && record.value) avro_->deserialize(record.partition.topic, *record.value);
   if (is_to_fail(record, FailSpec::In::deserialize)) {
     throw clients::ClientError(clients::Failure::serialization, "the value cannot be deserialised");
   }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "clients/consumer/record.h"
+#include "clients/schemas/avro_serializer.h"
 #include "protocol/events/application.h"
 #include "scenarios/script/client_spec.h"
 #include "sim/host.h"
@@ -32,8 +33,8 @@ class RecordWork {
  public:
   RecordWork(sim::Host& host, const ConsumerSpec& spec, const check::History& history, ConsumerDatabase& database);
 
-  // Throws ClientError for a record that is to fail in the deserializer.
-  void decode(const clients::ConsumerRecord& record) const;
+  // Throws ClientError for a record that its schema cannot read, or that is to fail in the deserializer.
+  void decode(const clients::ConsumerRecord& record);
   // Takes its time. False if the record failed.
   bool process(const clients::ConsumerRecord& record);
   // Counts and publishes a failure, and says what is to be done about it.
@@ -52,6 +53,7 @@ class RecordWork {
   const ConsumerSpec& spec_;
   const check::History& history_;
   ConsumerDatabase& database_;
+  std::optional<clients::AvroSerializer> avro_;
   std::set<RecordId> failing_;
   std::set<RecordId> slow_;
   // By partition and offset. A restart forgets them.
