@@ -14,32 +14,39 @@ using protocol::Definition;
 using protocol::DescribeConfigsResponse;
 using protocol::ErrorCode;
 using protocol::Settings;
-using Asked = protocol::DescribeConfigsRequest::Resource;
+using DescribedResource = protocol::DescribeConfigsRequest::Resource;
 
 // Kafka's numbers.
-enum class Source : int8_t { topic = 1, dynamic_broker = 2, dynamic_default = 3, static_broker = 4, built_in = 5 };
+enum class ConfigSource : int8_t {
+  topic = 1,
+  dynamic_broker = 2,
+  dynamic_default = 3,
+  static_broker = 4,
+  built_in = 5
+};
 
-Source source_on_broker(const Broker& broker, std::string_view name) {
+ConfigSource source_on_broker(const Broker& broker, std::string_view name) {
   const auto is_set_on = [&](const std::string& resource) {
     const ConfigMap* config = broker.cluster->image().broker_resource_config(resource);
     return config && config->contains(name);
   };
-  if (is_set_on(std::to_string(broker.id()))) return Source::dynamic_broker;
-  if (is_set_on("")) return Source::dynamic_default;
-  return broker.config.settings.is_stated(name) ? Source::static_broker : Source::built_in;
+  if (is_set_on(std::to_string(broker.id()))) return ConfigSource::dynamic_broker;
+  if (is_set_on("")) return ConfigSource::dynamic_default;
+  return broker.config.settings.is_stated(name) ? ConfigSource::static_broker : ConfigSource::built_in;
 }
 
-Source source_on_topic(const Broker& broker, const TopicImage& topic, const Definition& definition) {
-  if (topic.config.contains(definition.name)) return Source::topic;
+ConfigSource source_on_topic(const Broker& broker, const TopicImage& topic, const Definition& definition) {
+  if (topic.config.contains(definition.name)) return ConfigSource::topic;
   for (std::string_view rest = definition.counterparts; !rest.empty();) {
     const size_t end = std::min(rest.find('|'), rest.size());
-    if (const Source source = source_on_broker(broker, rest.substr(0, end)); source != Source::built_in) return source;
+    if (const ConfigSource source = source_on_broker(broker, rest.substr(0, end)); source != ConfigSource::built_in)
+      return source;
     rest.remove_prefix(std::min(end + 1, rest.size()));
   }
-  return Source::built_in;
+  return ConfigSource::built_in;
 }
 
-void add_config(const Asked& asked, const Settings& settings, std::string_view name, Source source,
+void add_config(const DescribedResource& asked, const Settings& settings, std::string_view name, ConfigSource source,
                 DescribeConfigsResponse::Resource& result) {
   const auto& keys = asked.configuration_keys;
   if (!settings.exists(name)) return;
@@ -51,7 +58,8 @@ void add_config(const Asked& asked, const Settings& settings, std::string_view n
   config.config_source = static_cast<int8_t>(source);
 }
 
-ErrorCode describe_topic(const Broker& broker, const Asked& asked, DescribeConfigsResponse::Resource& result) {
+ErrorCode describe_topic_config(const Broker& broker, const DescribedResource& asked,
+                                DescribeConfigsResponse::Resource& result) {
   const TopicImage* topic = broker.cluster->image().topic(asked.resource_name);
   if (!topic) return ErrorCode::unknown_topic_or_partition;
   Settings settings = Settings::topic_defaults(broker.cluster->settings());
@@ -62,14 +70,15 @@ ErrorCode describe_topic(const Broker& broker, const Asked& asked, DescribeConfi
   return ErrorCode::none;
 }
 
-ErrorCode describe_broker(const Broker& broker, const Asked& asked, DescribeConfigsResponse::Resource& result) {
+ErrorCode describe_broker_config(const Broker& broker, const DescribedResource& asked,
+                                 DescribeConfigsResponse::Resource& result) {
   if (asked.resource_name.empty()) {
     const ConfigMap* defaults = broker.cluster->image().broker_resource_config("");
     if (!defaults) return ErrorCode::none;
     Settings settings = broker.config.settings;
     for (const auto& [name, value] : *defaults) {
       settings.set(name, value);
-      add_config(asked, settings, name, Source::dynamic_default, result);
+      add_config(asked, settings, name, ConfigSource::dynamic_default, result);
     }
     return ErrorCode::none;
   }
@@ -84,13 +93,13 @@ ErrorCode describe_broker(const Broker& broker, const Asked& asked, DescribeConf
 
 DescribeConfigsResponse handle(Broker& broker, const RequestContext&, const protocol::DescribeConfigsRequest& request) {
   DescribeConfigsResponse response;
-  for (const Asked& asked : request.resources) {
+  for (const DescribedResource& asked : request.resources) {
     DescribeConfigsResponse::Resource& result = response.results.emplace_back();
     result.resource_type = asked.resource_type;
     result.resource_name = asked.resource_name;
     switch (static_cast<ConfigResource>(asked.resource_type)) {
-      case ConfigResource::topic: result.error_code = describe_topic(broker, asked, result); break;
-      case ConfigResource::broker: result.error_code = describe_broker(broker, asked, result); break;
+      case ConfigResource::topic: result.error_code = describe_topic_config(broker, asked, result); break;
+      case ConfigResource::broker: result.error_code = describe_broker_config(broker, asked, result); break;
       default: result.error_code = ErrorCode::invalid_request;
     }
   }

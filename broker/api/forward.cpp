@@ -7,7 +7,7 @@ namespace klamm::broker {
 namespace {
 
 template <class Request>
-typename Request::Response forward(Broker& broker, const Request& request) {
+typename Request::Response forward_to_controller(Broker& broker, const Request& request) {
   ControllerChannel channel{broker.host, *broker.cluster};
   auto response = channel.call(request);
   return response ? std::move(*response) : protocol::error_response(request, protocol::ErrorCode::request_timed_out);
@@ -20,37 +20,37 @@ protocol::DeleteTopicsResponse handle(Broker& broker, const RequestContext&,
   // The controller is asked in the newest version, which has no plain list of names.
   protocol::DeleteTopicsRequest newest = request;
   for (std::string& name : std::exchange(newest.topic_names, {})) newest.topics.push_back({std::move(name), {}});
-  return forward(broker, newest);
+  return forward_to_controller(broker, newest);
 }
 
 protocol::CreateTopicsResponse handle(Broker& broker, const RequestContext&,
                                       const protocol::CreateTopicsRequest& request) {
-  return forward(broker, request);
+  return forward_to_controller(broker, request);
 }
 
 protocol::CreatePartitionsResponse handle(Broker& broker, const RequestContext&,
                                           const protocol::CreatePartitionsRequest& request) {
-  return forward(broker, request);
+  return forward_to_controller(broker, request);
 }
 
 protocol::IncrementalAlterConfigsResponse handle(Broker& broker, const RequestContext&,
                                                  const protocol::IncrementalAlterConfigsRequest& request) {
-  return forward(broker, request);
+  return forward_to_controller(broker, request);
 }
 
 protocol::ElectLeadersResponse handle(Broker& broker, const RequestContext&,
                                       const protocol::ElectLeadersRequest& request) {
-  return forward(broker, request);
+  return forward_to_controller(broker, request);
 }
 
 protocol::AlterPartitionReassignmentsResponse handle(Broker& broker, const RequestContext&,
                                                      const protocol::AlterPartitionReassignmentsRequest& request) {
-  return forward(broker, request);
+  return forward_to_controller(broker, request);
 }
 
 protocol::ListPartitionReassignmentsResponse handle(Broker& broker, const RequestContext&,
                                                     const protocol::ListPartitionReassignmentsRequest& request) {
-  return forward(broker, request);
+  return forward_to_controller(broker, request);
 }
 
 }  // namespace klamm::broker

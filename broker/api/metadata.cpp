@@ -10,7 +10,7 @@ namespace {
 using protocol::ErrorCode;
 using protocol::MetadataResponse;
 
-MetadataResponse::Topic describe(const MetadataImage& image, const TopicImage& topic) {
+MetadataResponse::Topic topic_metadata(const MetadataImage& image, const TopicImage& topic) {
   MetadataResponse::Topic described;
   described.name = topic.name;
   described.topic_id = topic.id;
@@ -33,7 +33,7 @@ MetadataResponse::Topic describe(const MetadataImage& image, const TopicImage& t
   return described;
 }
 
-ErrorCode handle_missing(Broker& broker, const std::string& name, bool client_allows_creation) {
+ErrorCode answer_missing_topic(Broker& broker, const std::string& name, bool client_allows_creation) {
   if (!is_valid_topic_name(name)) return ErrorCode::invalid_topic_exception;
   if (!client_allows_creation || !broker.config.settings.flag("auto.create.topics.enable")) {
     return ErrorCode::unknown_topic_or_partition;
@@ -57,19 +57,19 @@ MetadataResponse handle(Broker& broker, const RequestContext& context, const pro
   }
 
   if (!request.topics || (request.topics->empty() && context.header.version == 0)) {
-    for (const auto& [name, topic] : image.topics()) response.topics.push_back(describe(image, topic));
+    for (const auto& [name, topic] : image.topics()) response.topics.push_back(topic_metadata(image, topic));
     return response;
   }
   for (const auto& [id, name] : *request.topics) {
     if (const TopicImage* topic = id.is_zero() && name ? image.topic(*name) : image.topic(id)) {
-      response.topics.push_back(describe(image, *topic));
+      response.topics.push_back(topic_metadata(image, *topic));
       continue;
     }
     MetadataResponse::Topic& missing = response.topics.emplace_back();
     missing.name = name;
     missing.topic_id = id;
     missing.is_internal = name && is_internal_topic(*name);
-    missing.error_code = id.is_zero() && name ? handle_missing(broker, *name, request.allow_auto_topic_creation)
+    missing.error_code = id.is_zero() && name ? answer_missing_topic(broker, *name, request.allow_auto_topic_creation)
                                               : ErrorCode::unknown_topic_id;
   }
   return response;

@@ -56,7 +56,7 @@ std::string edit_list(const ClusterState& state, const ConfigRecord& record, Ope
   return text;
 }
 
-std::optional<Refusal> prepare(const ClusterState& state, ConfigRecord& record, Operation operation) {
+std::optional<Refusal> prepare_setting(const ClusterState& state, ConfigRecord& record, Operation operation) {
   if (operation < Operation::set || operation > Operation::subtract) {
     return Refusal{ErrorCode::invalid_request, "unknown operation"};
   }
@@ -92,14 +92,15 @@ void clear_eligible_replicas(ClusterState& state, const TopicImage& topic) {
   }
 }
 
-std::optional<Refusal> alter(ClusterState& state, const IncrementalAlterConfigsRequest::Resource& asked,
-                             bool validate_only) {
+std::optional<Refusal> alter_resource(ClusterState& state, const IncrementalAlterConfigsRequest::Resource& asked,
+                                      bool validate_only) {
   const auto resource = static_cast<ConfigResource>(asked.resource_type);
   if (auto refusal = check_resource(state, resource, asked.resource_name)) return refusal;
   std::vector<ConfigRecord> records;
   for (const auto& config : asked.configs) {
     records.push_back({resource, asked.resource_name, config.name, config.value});
-    if (auto refusal = prepare(state, records.back(), static_cast<Operation>(config.config_operation))) return refusal;
+    if (auto refusal = prepare_setting(state, records.back(), static_cast<Operation>(config.config_operation)))
+      return refusal;
   }
   if (validate_only) return std::nullopt;
   for (const ConfigRecord& record : records) {
@@ -132,7 +133,7 @@ protocol::IncrementalAlterConfigsResponse decide(ClusterState& state, const Incr
     auto& result = response.responses.emplace_back();
     result.resource_type = resource.resource_type;
     result.resource_name = resource.resource_name;
-    if (const auto refusal = alter(state, resource, request.validate_only)) refusal->write_to(result);
+    if (const auto refusal = alter_resource(state, resource, request.validate_only)) refusal->write_to(result);
   }
   // KRaft's controller leaves this to its periodic search.
   if (state.has(Rule::zookeeper) && !request.validate_only) elect_unclean_leaders(state);

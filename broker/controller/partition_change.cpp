@@ -37,7 +37,7 @@ Replicas eligible_replicas(const PartitionState& current, const PartitionState& 
   return eligible;
 }
 
-Elected elect(const PartitionState& state, const ElectionPolicy& policy) {
+Elected choose_leader(const PartitionState& state, const ElectionPolicy& policy) {
   const bool has_isr = !state.isr.empty();
   const LeaderSource source = has_isr ? LeaderSource::in_sync : LeaderSource::eligible;
   const auto is_fit = [&](NodeId id) {
@@ -61,7 +61,7 @@ Elected elect(const PartitionState& state, const ElectionPolicy& policy) {
   return {};
 }
 
-void install(PartitionState& state, const Elected& elected, const ElectionPolicy& policy) {
+void install_leader(PartitionState& state, const Elected& elected, const ElectionPolicy& policy) {
   const bool falls_leaderless = elected.leader == no_leader && policy.keeps_eligible_replicas;
   state.last_known_leader = falls_leaderless ? state.leader : no_leader;
   state.leader = elected.leader;
@@ -93,9 +93,9 @@ std::optional<PartitionChange> change_partition(const PartitionState& current, P
   finish_reassignment(next);
   next.eligible = eligible_replicas(current, next, policy);
 
-  const Elected elected = elect(next, policy);
+  const Elected elected = choose_leader(next, policy);
   if (elected.leader != current.leader) {
-    install(next, elected, policy);
+    install_leader(next, elected, policy);
     change.leader_source = elected.source;
   }
   // Before KIP-966 the last member stays in the ISR, and leads again when it returns.

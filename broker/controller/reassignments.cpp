@@ -14,8 +14,8 @@ Replicas joined(Replicas first, const Replicas& second) {
   return first;
 }
 
-std::optional<Refusal> start(ClusterState& state, const TopicImage& topic, PartitionIndex index, const Replicas& target,
-                             bool may_change_factor) {
+std::optional<Refusal> start_reassignment(ClusterState& state, const TopicImage& topic, PartitionIndex index,
+                                          const Replicas& target, bool may_change_factor) {
   if (auto refusal = check_assignment(state.image(), target)) return refusal;
   PartitionState wanted = topic.partitions[index];
   if (!may_change_factor && target.size() != wanted.replicas.size() - wanted.adding.size()) {
@@ -31,7 +31,7 @@ std::optional<Refusal> start(ClusterState& state, const TopicImage& topic, Parti
   return std::nullopt;
 }
 
-std::optional<Refusal> cancel(ClusterState& state, const TopicImage& topic, PartitionIndex index) {
+std::optional<Refusal> cancel_reassignment(ClusterState& state, const TopicImage& topic, PartitionIndex index) {
   PartitionState wanted = topic.partitions[index];
   if (!wanted.is_reassigning()) return Refusal{ErrorCode::no_reassignment_in_progress, "there is nothing to cancel"};
   const ElectionPolicy policy = state.policy_for(topic);
@@ -76,9 +76,9 @@ protocol::AlterPartitionReassignmentsResponse decide(ClusterState& state,
       if (!topic || !topic->partition(index)) {
         refusal = unknown_partition(asked.name, index);
       } else if (target) {
-        refusal = start(state, *topic, index, *target, request.allow_replication_factor_change);
+        refusal = start_reassignment(state, *topic, index, *target, request.allow_replication_factor_change);
       } else {
-        refusal = cancel(state, *topic, index);
+        refusal = cancel_reassignment(state, *topic, index);
       }
       if (refusal) refusal->write_to(result);
     }

@@ -57,8 +57,8 @@ std::optional<Refusal> check_manual(const MetadataImage& image, const std::vecto
   return std::nullopt;
 }
 
-std::optional<Refusal> assign(ClusterState& state, const CreateTopicsRequest::Topic& topic,
-                              std::vector<Replicas>& assignments) {
+std::optional<Refusal> choose_replicas(ClusterState& state, const CreateTopicsRequest::Topic& topic,
+                                       std::vector<Replicas>& assignments) {
   if (topic.assignments.empty()) {
     const protocol::Settings& settings = state.config().settings;
     const int64_t count = topic.num_partitions == -1 ? settings.integer("num.partitions") : topic.num_partitions;
@@ -106,7 +106,7 @@ std::optional<Refusal> create_topic(ClusterState& state, const CreateTopicsReque
     if (record.value) settings.push_back(std::move(record));
   }
   std::vector<Replicas> assignments;
-  if (auto refusal = assign(state, topic, assignments)) return refusal;
+  if (auto refusal = choose_replicas(state, topic, assignments)) return refusal;
 
   result.num_partitions = static_cast<int32_t>(assignments.size());
   result.replication_factor = static_cast<int16_t>(assignments.front().size());

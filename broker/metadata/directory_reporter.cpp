@@ -6,7 +6,7 @@
 namespace klamm::broker {
 namespace {
 
-constexpr sim::Duration retry_backoff = 100ms;
+constexpr sim::Duration assignment_retry_backoff = 100ms;
 
 }  // namespace
 
@@ -33,7 +33,7 @@ void DirectoryReporter::send_assignments() {
     const auto response = channel.call(request);
     if (response && response->error_code == protocol::ErrorCode::none) continue;
     unsent_.merge(sent);  // keeps those that have come since
-    host_.sleep(retry_backoff);
+    host_.sleep(assignment_retry_backoff);
   }
 }
 

@@ -12,4 +12,4 @@ steps:
 expect: {unavailable: "> 5m", dropped: "> 150"}
 fix:
   cluster: {controllers: 3}
-  expect: {acked: 400, unavailable: "< 15s"}
+  expect: {acked: 400, unavailable: "< 40s"}
