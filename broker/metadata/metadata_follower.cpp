@@ -1,10 +1,16 @@
 #include "broker/metadata/metadata_follower.h"
 
 #include <mutex>
+#include <stdexcept>
 
 #include "broker/controller/raft/raft_wire.h"
 
 namespace klamm::broker {
+namespace {
+
+constexpr std::string_view metadata_lost = "the controllers have lost committed metadata";
+
+}  // namespace
 
 MetadataFollower::MetadataFollower(sim::Host& host, ControllerLocator& locator, MetadataImage& image, Publisher publish)
     : host_(host),
@@ -50,7 +56,7 @@ bool MetadataFollower::fetch() {
   const bool is_current = answer && answer->view.epoch >= ask_.epoch;
   if (is_current) ask_.epoch = answer->view.epoch;
   if (answer && answer->served) {
-    if (answer->diverging) host_.exit("the controllers have lost committed metadata");
+    if (answer->diverging) host_.exit(metadata_lost);
     if (!answer->batches.empty()) apply(answer->batches);
     return true;
   }
@@ -66,10 +72,15 @@ void MetadataFollower::apply(const std::vector<raft::Batch>& batches) {
   const std::lock_guard lock{publishing_};
   const bool was_caught_up = published_offset_ >= 0;
   MetadataDelta delta;
-  for (const raft::Batch& batch : batches) {
-    for_each_metadata_record(batch.bytes, [&](Offset, MetadataRecord record) {
-      image_.apply(std::move(record), was_caught_up ? &delta : nullptr);
-    });
+  try {
+    for (const raft::Batch& batch : batches) {
+      for_each_metadata_record(batch.bytes, [&](Offset, MetadataRecord record) {
+        image_.apply(std::move(record), was_caught_up ? &delta : nullptr);
+      });
+    }
+  } catch (const std::out_of_range&) {
+    // A record about an unknown topic: a wiped controller has written a new log past this broker's offset.
+    host_.exit(metadata_lost);
   }
   ask_.log_end = {batches.back().epoch, batches.back().end_offset};
   if (!was_caught_up) {

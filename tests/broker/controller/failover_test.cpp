@@ -214,6 +214,21 @@ TEST(Quorum, AControllerWhoseDiskFailsExitsAndIsReplaced) {
   EXPECT_FALSE(first.running());
 }
 
+TEST(Quorum, AWipedVoterCatchesUpButBrokersExitIfItWasTheOnlyOne) {
+  for (const int controllers : {1, 3}) {
+    TestCluster cluster{{.controllers = controllers}};
+    cluster.create_topic("orders", {{1}});
+    cluster.controller(1).kill();
+    cluster.controller(1).disk("metadata").wipe();
+    cluster.controller(1).start();
+    cluster.world().run_for(10s);
+    ASSERT_EQ(cluster.broker(1).running(), controllers == 3);
+    if (controllers == 1) continue;
+    cluster.active_controller().kill();
+    EXPECT_EQ(cluster.create_topic("orders", {{1}}), ErrorCode::topic_already_exists);
+  }
+}
+
 TEST(Quorum, ProducerIdsAreNeverHandedOutTwice) {
   TestCluster cluster;
   std::set<protocol::ProducerId> ids;
