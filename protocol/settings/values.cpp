@@ -60,11 +60,14 @@ std::string chosen(const Definition& definition, Release release, std::string_vi
 }
 
 std::string listed(const Definition& definition, Release release, std::string_view text) {
+  constexpr size_t most_items = 1000;
+  const std::vector<std::string_view> pieces = split(text, ',');
+  if (pieces.size() > most_items) throw BadValue(fmt::format("the list is past the limit of {} items", most_items));
   std::vector<std::string> items;
   std::string joined;
-  for (const std::string_view piece : split(text, ',')) {
+  for (const std::string_view piece : pieces) {
     std::string item = definition.choices.empty() ? std::string{piece} : chosen(definition, release, piece);
-    if (std::count(items.begin(), items.end(), item) > 0) throw BadValue(in_quotes(piece) + " is listed twice");
+    if (std::count(items.begin(), items.end(), item) > 0) throw BadValue(fmt::format("item {} is listed twice", items.size() + 1));
     joined += (items.empty() ? "" : ",") + item;
     items.push_back(std::move(item));
   }

@@ -92,11 +92,11 @@ std::string alternatives(std::span<const std::string_view> names) {
   return text;
 }
 
-std::string_view nearest(std::string_view word, std::span<const std::string_view> names) {
-  word = word.substr(0, longest_quote);
+std::string_view nearest(std::string_view word, std::span<const std::string_view> names, size_t most_edits) {
   std::string_view best;
-  size_t fewest = std::string_view::npos;
+  size_t fewest = most_edits + 1;
   for (const std::string_view name : names) {
+    if (std::max(word.size(), name.size()) - std::min(word.size(), name.size()) >= fewest) continue;
     const size_t count = edits(word, name);
     if (count < fewest && count <= std::max(word.size(), name.size()) / 2) {
       best = name;

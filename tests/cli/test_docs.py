@@ -18,7 +18,7 @@ def modelled_settings():
     """The names in each table of protocol/settings/, each with the other names that code may read it by."""
     text = source_of("protocol/settings")
     other_names = {main: alias for alias, main in re.findall(r'alias\("([^"]+)", "([^"]+)"', text)}
-    for topic_name, broker_names in re.findall(r'\("([^"]+)", [^\n]*(?:\n +\.[^\n]*)*?\.inherits\("([^"]+)"', text):
+    for topic_name, broker_names in re.findall(r'\n    \w+\("([^"]+)",(?:(?!\n    \w).)*?\.inherits\("([^"]+)"', text, re.S):
         other_names.update(dict.fromkeys(broker_names.split("|"), topic_name))
     tables = re.findall(r"constexpr Definition (\w+)\[\] = \{(.*?)\n\};", text, re.S)
     row = r'(?:flag|text|fraction|int32|int64|choice|list)\(\s*"([^"]+)"'

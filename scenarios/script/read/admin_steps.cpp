@@ -98,7 +98,7 @@ AlterConfig read_alter_config(Context& context, const Node& node) {
   return change;
 }
 
-void read_moves(const Context& context, const Node& node, Reassign& reassign) {
+void read_moves(Context& context, const Node& node, Reassign& reassign) {
   const Fields fields{node, {"topic", "partition", "to", "broker", "dir"}};
   const OfTopic of = read_topic_fields(context, fields);
   const Node* destination = fields.one_of({"to", "dir"});
@@ -110,8 +110,7 @@ void read_moves(const Context& context, const Node& node, Reassign& reassign) {
     destination->refuse(fmt::format("it lists {} partitions, and {} has {}", destination->items.size(),
                                     in_quotes(of.topic), partitions));
   }
-  if (std::ssize(reassign.moves) + partitions > 2 * limits::partitions)
-    node.refuse(fmt::format("this is past the limit of {} partitions", limits::partitions));
+  context.add_moves(node, of.partition ? 1 : partitions);
   for (int32_t index = of.partition.value_or(0); index <= of.partition.value_or(partitions - 1); ++index) {
     Reassign::Move move{.partition = {of.topic, index}};
     if (fields.find("dir") != nullptr) {
@@ -126,24 +125,28 @@ void read_moves(const Context& context, const Node& node, Reassign& reassign) {
   }
 }
 
-Reassign read_reassign(const Context& context, const Node& node) {
+Reassign read_reassign(Context& context, const Node& node) {
   Reassign reassign;
   for (const Node& item : node.list()) read_moves(context, item, reassign);
   if (reassign.moves.empty()) node.refuse("expected a move such as {partition: orders-0, to: [2, 3, 1]}");
   return reassign;
 }
 
+// Nothing, {} or true, after a verb that needs no argument.
+bool is_bare(const Node& node) { return node.is_null() || (node.is_map() && node.keys.empty()) || node.is("true"); }
+
 OfTopic read_elect_preferred(const Context& context, const Node& node) {
+  if (is_bare(node)) return {.cluster = context.cluster(node, "").name};
   if (node.is_map() || context.find(node.word()) != nullptr || folded(without_cluster(node.word())) != "all")
     return read_of_topic(context, node);
   return {.cluster = context.cluster_of_name(node, node.word()).name};
 }
 
 AddBroker read_add_broker(Context& context, const Node& node) {
-  const std::string cluster = context.cluster_of_name(node, node.word()).name;
+  const std::string cluster = context.cluster_of_name(node, is_bare(node) ? "" : node.word()).name;
   const int32_t id = context.add_broker(node, cluster);
   const std::string next = in_cluster(cluster, fmt::format("broker-{}", id));
-  if (!node.is(next) && !node.is(std::to_string(id)))
+  if (!is_bare(node) && !node.is(next) && !node.is(std::to_string(id)))
     node.refuse(fmt::format("the next broker is '{}', not {}", next, in_quotes(node.word())));
   return {cluster, id};
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "protocol/settings/definitions.h"
 #include "protocol/settings/words.h"
@@ -114,6 +115,10 @@ void Context::add_records(const Node& at, int64_t count, int64_t bytes) {
   count_against(at, payload_bytes_, bytes, limits::payload_bytes, "bytes in all records");
 }
 
+void Context::add_moves(const Node& at, int64_t count) {
+  count_against(at, moves_, count, limits::partitions, "reassigned partitions");
+}
+
 const Context::Named* Context::find(std::string_view name) const {
   const auto found = names_.find(name);
   return found == names_.end() ? nullptr : &found->second;
@@ -168,13 +173,23 @@ std::string Context::use_topic(const Node& at, std::string name, Use use) {
   return name;
 }
 
-void Context::check_undeclared_topics() {
+int32_t Context::use_partition(const Node& at, const std::string& topic) {
+  const int32_t index = at.small_integer(0, limits::partitions);
+  auto& highest = highest_partitions_.try_emplace(topic, index, &at).first->second;
+  if (index > highest.first) highest = {index, &at};
+  return index;
+}
+
+void Context::check_uses() {
+  for (const auto& [topic, highest] : std::exchange(highest_partitions_, {})) {
+    static_cast<void>(partition(*highest.second, PartitionName{topic, highest.first}.text()));
+  }
   std::vector<std::string_view> declared = names_of({Kind::topic});
   std::erase_if(declared, [&](std::string_view name) { return !find(name)->declared; });
   for (const auto& [name, place] : undeclared_topics_) {
     const protocol::Settings& broker = scenario.find_cluster(cluster_of(name))->settings;
     if (find(name)->declared || declared.empty() || broker.is_stated("auto.create.topics.enable")) continue;
-    if (protocol::nearest(name, declared).empty()) {
+    if (constexpr size_t edits_in_a_slip = 2; protocol::nearest(name, declared, edits_in_a_slip).empty()) {
       warn(place,
            fmt::format("topic {} is not declared, so the brokers create it with their defaults", in_quotes(name)));
       continue;

@@ -47,6 +47,7 @@ class Context {
   // Adds the cluster's next broker, and returns its id.
   int32_t add_broker(const Node& at, const std::string& cluster);
   void add_records(const Node& at, int64_t count, int64_t bytes);
+  void add_moves(const Node& at, int64_t count);
 
   [[nodiscard]] const Named* find(std::string_view name) const;
   [[nodiscard]] std::vector<std::string_view> names_of(std::initializer_list<Kind> kinds) const;
@@ -59,8 +60,10 @@ class Context {
   [[nodiscard]] const ClusterSpec& cluster_of_name(const Node& at, std::string_view name) const;
   // A topic that a client names. It need not be declared, as brokers create topics on demand.
   std::string use_topic(const Node& at, std::string name, Use use = Use::declared);
-  // Once the steps have created theirs: an undeclared topic is refused if it looks like a slip.
-  void check_undeclared_topics();
+  // A partition that a producer names by number. A step may yet add it.
+  int32_t use_partition(const Node& at, const std::string& topic);
+  // Once the steps are read: refuses an undeclared topic that looks like a slip, and a partition that never comes.
+  void check_uses();
   // "orders-0", if there is such a partition.
   [[nodiscard]] std::optional<PartitionName> find_partition(std::string_view text) const;
   [[nodiscard]] PartitionName partition(const Node& at, std::string_view text) const;
@@ -78,8 +81,10 @@ class Context {
   std::map<std::string, Named, std::less<>> names_;
   std::map<std::string, int32_t> broker_counts_;
   std::vector<std::pair<std::string, Place>> undeclared_topics_;
+  std::map<std::string, std::pair<int32_t, const Node*>> highest_partitions_;
   int64_t hosts_ = 0;
   int64_t partitions_ = 0;
+  int64_t moves_ = 0;
   int64_t records_ = 0;
   int64_t payload_bytes_ = 0;
 };

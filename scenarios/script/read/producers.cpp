@@ -16,7 +16,7 @@ Headers read_headers(const Node& node) {
   return headers;
 }
 
-RecordSpec read_record(const Node& node) {
+RecordSpec read_record(Context& context, const Node& node, const std::string& topic) {
   const Fields fields{node, {"key", "value", "size", "partition", "timestamp", "headers"}};
   RecordSpec record;
   if (const Node* key = fields.find("key"); key != nullptr && !key->is_null()) record.key = key->text();
@@ -27,7 +27,7 @@ RecordSpec read_record(const Node& node) {
     record.size = content->size(0, limits::record_bytes);
   }
   if (const Node* partition = fields.find("partition"))
-    record.partition = partition->small_integer(0, limits::partitions);
+    record.partition = context.use_partition(*partition, topic);
   if (const Node* timestamp = fields.find("timestamp")) record.timestamp = timestamp->integer();
   if (const Node* headers = fields.find("headers")) record.headers = read_headers(*headers);
   return record;
@@ -43,7 +43,7 @@ void read_records(Context& context, const Node& name, const Fields& fields, Prod
   if (count != nullptr) producer.count = count->integer(0, limits::records);
   const Node* source = fields.one_of({"keys", "records"});
   if (source != nullptr && source == fields.find("records")) {
-    for (const Node& record : source->list()) producer.records.push_back(read_record(record));
+    for (const Node& record : source->list()) producer.records.push_back(read_record(context, record, producer.topic));
     if (count != nullptr && producer.count != std::ssize(producer.records)) {
       count->refuse(
           fmt::format("{} does not match the {} listed under 'records'", producer.count, producer.records.size()));
@@ -52,7 +52,7 @@ void read_records(Context& context, const Node& name, const Fields& fields, Prod
   } else if (source != nullptr && source->is_list()) {
     for (const Node& key : source->items) producer.keys.push_back(key.text());
   } else if (source != nullptr && !source->is("none")) {
-    producer.key_count = source->integer(1, limits::records);
+    producer.key_count = source->integer(0, limits::records);
   }
 
   int64_t overhead = 0;
@@ -69,7 +69,7 @@ void read_records(Context& context, const Node& name, const Fields& fields, Prod
   }
 }
 
-PartitionerSpec read_partitioner(const Node& node) {
+PartitionerSpec read_partitioner(Context& context, const Node& node, const std::string& topic) {
   if (!node.is_map()) return {.kind = node.choice(spellings::partitioners)};
   const Fields fields{node, {"pin", "spread"}};
   const Node* rule = fields.one_of({"pin", "spread"});
@@ -78,7 +78,7 @@ PartitionerSpec read_partitioner(const Node& node) {
   if (rule == fields.find("pin")) {
     partitioner.kind = PartitionerSpec::Kind::pin;
     for (const auto& [key, partition] : rule->entries()) {
-      partitioner.pinned.emplace_back(key.scalar, partition.small_integer(0, limits::partitions));
+      partitioner.pinned.emplace_back(key.scalar, context.use_partition(partition, topic));
     }
   } else {
     partitioner.kind = PartitionerSpec::Kind::spread;
@@ -114,7 +114,7 @@ void read_sending(Context& context, const Fields& fields, ProducerSpec& producer
     if (producer.max_pending) fields.need("max_pending").refuse(std::string{blind});
   }
   if (const Node* close = fields.find("close")) producer.close = close->choice(spellings::closes);
-  if (const Node* partitioner = fields.find("partitioner")) producer.partitioner = read_partitioner(*partitioner);
+  if (const Node* partitioner = fields.find("partitioner")) producer.partitioner = read_partitioner(context, *partitioner, producer.topic);
 }
 
 void check_values_fit_schema(const Node& node, const ProducerSpec& producer) {

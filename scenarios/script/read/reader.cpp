@@ -95,7 +95,7 @@ void check_overrides_found_targets(const Context& context) {
   targets.emplace_back("cluster");
   for (const SettingOverride& override : context.overrides) {
     if (override.found_target) continue;
-    throw BadInput(override.place, fmt::format("unknown target {}{}", in_quotes(override.target),
+    throw BadInput(override.place, fmt::format("{} has no target {}{}", context.scenario.place.file, in_quotes(override.target),
                                                protocol::suggestion(override.target, targets)));
   }
 }
@@ -177,7 +177,7 @@ Context read_tree(const Node& root, const Overrides& overrides) {
   for (const Node::Entry& entry : entries_of(fields.find("mirrors"))) read_mirror(context, entry);
   if (const Node* steps = fields.find("steps")) read_steps(context, *steps, scenario.steps);
   if (const Node* steps = fields.find("meanwhile")) read_steps(context, *steps, scenario.meanwhile);
-  context.check_undeclared_topics();
+  context.check_uses();
   if (const Node* faults = fields.find("faults")) scenario.faults = read_faults(context, *faults);
   if (const Node* expect = fields.find("expect")) scenario.expect = read_expectations(context, *expect);
   check_overrides_found_targets(context);

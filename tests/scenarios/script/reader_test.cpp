@@ -240,7 +240,8 @@ TEST(Reader, RefusesWhatCannotWork) {
       {orders + "steps: [{heal: all, for: 1s}]", "4:26:", "cannot be undone"},
       {orders + "steps: [{when: lost > 1, kill: shop}]", "4:16:", "once the run has ended"},
       {orders + "expect: {shop.skipped: 0}", "4:10:", "cannot be taken for 'shop'"},
-      {"programs: {}", "1:", "not supported yet"},
+      {"producers: {p: {topic: t, records: [{partition: 1}]}}", "1:49:", "the last one is 't-0'"},
+{"programs: {}", "1:", "not supported yet"},
       {"format: 2", "1:9:", "not supported"},
   });
 }
@@ -310,7 +311,7 @@ TEST(Overrides, WinOverTheFileAndItsFix) {
   EXPECT_EQ(scenario.clusters[0].settings.integer("num.partitions"), 2);
   EXPECT_EQ(scenario.topics[0].settings.duration("retention.ms"), 24h);
   EXPECT_THAT(reading.applied.settings, Not(testing::Contains(HasSubstr("password"))));
-  EXPECT_EQ(refusal(orders, {.settings = {"shp:acks=1"}}), "--set: unknown target 'shp'; did you mean 'shop'?");
+  EXPECT_EQ(refusal(orders, {.settings = {"shp:acks=1"}}), "--set: s.yaml has no target 'shp'; did you mean 'shop'?");
   EXPECT_THAT(refusal(orders, {.settings = {"acks=1"}}), HasSubstr("TARGET:KEY=VALUE"));
 }
 
