@@ -9,59 +9,64 @@ constexpr std::string_view everywhere =
     "config.providers config.providers. metric.reporters metrics.num.samples metrics.recording.level "
     "metrics.sample.window.ms auto.include.jmx.reporter sasl. security.providers ssl. ";
 
-constexpr std::string_view broker =
+constexpr std::string_view of_broker =
     "add.partitions.to.txn. advertised.host.name advertised.listeners advertised.port allow.everyone.if.no.acl.found "
     "alter.config.policy.class.name alter.log.dirs.replication.quota. authorizer.class.name background.threads "
     "broker.id broker.id.generation.enable broker.rack client.quota.callback.class compression.gzip.level "
     "compression.lz4.level compression.zstd.level confluent. connection.failed.authentication.delay.ms "
     "connections.max.reauth.ms control.plane.listener.name controller.listener.names controller.performance. "
     "controller.quorum.append.linger.ms controller.quorum.auto.join.enable controller.quorum.bootstrap.servers "
-    "controller.quorum.voters controller.quota. create.topic.policy.class.name delegation.token. "
-    "delete.records.purgatory.purge.interval.requests early.start.listeners eligible.leader.replicas.enable "
-    "fetch.purgatory.purge.interval.requests follower.replication.throttled.rate group.consumer. group.coordinator. "
-    "group.share. group.streams. host.name inter.broker.listener.name inter.broker.protocol.version kafka.metrics. "
-    "leader.replication.throttled.rate listener.name. listener.security.protocol.map listeners "
-    "log.cleaner.dedupe.buffer.size log.cleaner.io. log.local.retention.bytes log.local.retention.ms "
+    "controller.quorum.retry.backoff.ms controller.quorum.voters controller.quota. create.topic.policy.class.name "
+    "delegation.token. delete.records.purgatory.purge.interval.requests early.start.listeners "
+    "eligible.leader.replicas.enable fetch.purgatory.purge.interval.requests follower.replication.throttled.rate "
+    "group.consumer. group.coordinator. group.share. group.streams. host.name initial.broker.registration.timeout.ms "
+    "inter.broker.listener.name inter.broker.protocol.version kafka.metrics. leader.replication.throttled.rate "
+    "listener.name. listener.security.protocol.map listeners log.cleaner.dedupe.buffer.size log.cleaner.io. "
+    "log.cleaner.threads log.dir.failure.timeout.ms log.local.retention.bytes log.local.retention.ms "
     "log.message.downconversion.enable log.message.format.version log.preallocate max.connection.creation.rate "
     "max.connections max.connections.per.ip max.connections.per.ip.overrides max.request.partition.size.limit "
     "metadata.log. metadata.max.idle.interval.ms metadata.max.retention.bytes metadata.max.retention.ms metrics.jmx. "
-    "node.id num.io.threads num.network.threads num.replica.alter.log.dirs.threads offsets.load.buffer.size "
-    "password.encoder. port principal.builder.class process.roles producer.purgatory.purge.interval.requests "
-    "queued.max.request.bytes queued.max.requests quota. remote. replica.alter.log.dirs.io.max.bytes.per.second "
-    "replica.selector.class replication.quota. reserved.broker.max.id security.inter.broker.protocol "
-    "server.max.startup.time.ms share. socket.connection.setup.timeout.max.ms socket.connection.setup.timeout.ms "
-    "socket.listen.backlog.size super.users telemetry.max.bytes transaction.state.log.load.buffer.size "
-    "transaction.two.phase.commit.enable unstable.api.versions.enable unstable.feature.versions.enable "
-    "zookeeper.clientCnxnSocket zookeeper.connect zookeeper.connection.timeout.ms zookeeper.max.in.flight.requests "
-    "zookeeper.metadata.migration. zookeeper.set.acl zookeeper.ssl. zookeeper.sync.time.ms";
+    "node.id num.io.threads num.network.threads num.recovery.threads.per.data.dir num.replica.alter.log.dirs.threads "
+    "offsets.commit.required.acks offsets.load.buffer.size offsets.topic.compression.codec password.encoder. port "
+    "principal.builder.class process.roles producer.purgatory.purge.interval.requests queued.max.request.bytes "
+    "queued.max.requests quota. remote. replica.alter.log.dirs.io.max.bytes.per.second replica.selector.class "
+    "replication.quota. reserved.broker.max.id security.inter.broker.protocol server.max.startup.time.ms share. "
+    "socket.connection.setup.timeout.max.ms socket.connection.setup.timeout.ms socket.listen.backlog.size "
+    "socket.receive.buffer.bytes socket.send.buffer.bytes super.users telemetry.max.bytes "
+    "transaction.state.log.load.buffer.size transaction.two.phase.commit.enable unstable.api.versions.enable "
+    "unstable.feature.versions.enable zookeeper.clientCnxnSocket zookeeper.connect zookeeper.connection.timeout.ms "
+    "zookeeper.max.in.flight.requests zookeeper.metadata.migration. zookeeper.set.acl zookeeper.ssl. "
+    "zookeeper.sync.time.ms";
 
-constexpr std::string_view topic =
+constexpr std::string_view of_topic =
     "compression.gzip.level compression.lz4.level compression.zstd.level confluent. "
-    "follower.replication.throttled.replicas leader.replication.throttled.replicas local.retention.bytes "
-    "local.retention.ms message.downconversion.enable message.format.version preallocate remote.log.copy.disable "
-    "remote.log.delete.on.disable remote.storage.enable";
+    "follower.replication.throttled.replicas internal.segment.bytes leader.replication.throttled.replicas "
+    "local.retention.bytes local.retention.ms message.downconversion.enable message.format.version preallocate "
+    "remote.log.copy.disable remote.log.delete.on.disable remote.storage.enable";
 
 // With those of the schema registry's serializers, which share a client's file.
-constexpr std::string_view client =
+constexpr std::string_view of_client =
     "auto.register.schemas basic.auth. bearer.auth. client.dns.lookup enable.metrics.push interceptor.classes "
     "schema.registry. security.protocol specific.avro.reader use.latest.version ";
 
-constexpr std::string_view producer =
+constexpr std::string_view of_producer =
     "compression.gzip.level compression.lz4.level compression.zstd.level key.serializer metadata.fetch.timeout.ms "
     "timeout.ms transaction.two.phase.commit.enable value.serializer";
 
-constexpr std::string_view consumer =
-    "client.rack group.remote.assignor internal.leave.group.on.close key.deserializer share. value.deserializer";
+constexpr std::string_view of_consumer =
+    "client.rack exclude.internal.topics group.remote.assignor internal.leave.group.on.close key.deserializer share. "
+    "value.deserializer";
 
-constexpr std::string_view librdkafka =
+constexpr std::string_view of_librdkafka =
     "api.version. auto.commit.enable broker.address. broker.version.fallback builtin.features client.rack "
     "compression.level consume.callback.max.messages coordinator.query.interval.ms debug delivery.report.only.error "
     "enable.gapless.guarantee enable.partition.eof enable.random.seed enable.sasl.oauthbearer.unsecure.jwt "
     "enable.ssl.certificate.verification fetch.queue.backoff.ms group.protocol.type group.remote.assignor https. "
     "internal.termination.signal log. log_level message.copy.max.bytes metadata.recovery. offset.store. "
-    "plugin.library.paths produce.offset.report queue.buffering.backpressure.threshold queuing.strategy "
-    "receive.message.max.bytes reconnect.backoff.jitter.ms socket.blocking.max.ms socket.keepalive.enable "
-    "socket.max.fails socket.nagle.disable statistics.interval.ms topic.blacklist topic.metadata.refresh.fast.cnt "
+    "plugin.library.paths produce.offset.report queue.buffering.backpressure.threshold queued.max.messages.kbytes "
+    "queued.min.messages queuing.strategy receive.message.max.bytes reconnect.backoff.jitter.ms "
+    "socket.blocking.max.ms socket.keepalive.enable socket.max.fails socket.nagle.disable statistics.interval.ms "
+    "topic.blacklist topic.metadata.refresh.fast.cnt topic.metadata.refresh.fast.interval.ms "
     "topic.metadata.refresh.sparse";
 
 std::vector<std::string_view> words_of(std::initializer_list<std::string_view> lists) {
@@ -76,12 +81,12 @@ std::vector<std::string_view> words_of(std::initializer_list<std::string_view> l
 
 std::vector<std::string_view> unmodelled_names(Scope scope) {
   switch (scope) {
-    case Scope::broker: return words_of({everywhere, broker});
-    case Scope::topic: return words_of({topic});
-    case Scope::producer: return words_of({everywhere, client, producer});
-    case Scope::consumer: return words_of({everywhere, client, consumer});
-    case Scope::admin: return words_of({everywhere, client});
-    case Scope::librdkafka: return words_of({everywhere, client, librdkafka});
+    case Scope::broker: return words_of({everywhere, of_broker});
+    case Scope::topic: return words_of({of_topic});
+    case Scope::producer: return words_of({everywhere, of_client, of_producer});
+    case Scope::consumer: return words_of({everywhere, of_client, of_consumer});
+    case Scope::admin: return words_of({everywhere, of_client});
+    case Scope::librdkafka: return words_of({everywhere, of_client, of_librdkafka});
   }
   return {};
 }

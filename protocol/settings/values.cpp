@@ -67,7 +67,8 @@ std::string listed(const Definition& definition, Release release, std::string_vi
   std::string joined;
   for (const std::string_view piece : pieces) {
     std::string item = definition.choices.empty() ? std::string{piece} : chosen(definition, release, piece);
-    if (std::count(items.begin(), items.end(), item) > 0) throw BadValue(fmt::format("item {} is listed twice", items.size() + 1));
+    if (std::count(items.begin(), items.end(), item) > 0)
+      throw BadValue(fmt::format("item {} is listed twice", items.size() + 1));
     joined += (items.empty() ? "" : ",") + item;
     items.push_back(std::move(item));
   }

@@ -22,7 +22,8 @@ namespace klamm::protocol {
 [[nodiscard]] std::string alternatives(std::span<const std::string_view> names);
 
 // The name with the fewest edits from `word`; empty if each takes more than `most_edits`, or a change of most letters.
-[[nodiscard]] std::string_view nearest(std::string_view word, std::span<const std::string_view> names, size_t most_edits = 40);
+[[nodiscard]] std::string_view nearest(std::string_view word, std::span<const std::string_view> names,
+                                       size_t most_edits = 40);
 // The end of a message about an unknown `word`: "; did you mean 'acks'?", or failing that the names, if they are few.
 [[nodiscard]] std::string suggestion(std::string_view word, std::span<const std::string_view> names);
 

@@ -95,7 +95,7 @@ class Outputs(KlammTest):
 
     def test_an_interrupt_leaves_nothing_behind(self):
         name = self.write("s.yaml", SMALL.replace("count: 5", "count: 5000000"))
-        command = [KLAMM, "run", name, "--trace", "t.jsonl", "--log", "info"]
+        command = [KLAMM, "run", name, "--trace", "t.jsonl", "--log", "debug"]
         with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE) as process:
             process.stderr.readline()  # the run has begun
             process.send_signal(signal.SIGTERM)

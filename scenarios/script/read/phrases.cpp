@@ -70,11 +70,11 @@ Target read_target(const Context& context, const Node& node) {
   const std::string name = host_name(context, text);
   const Context::Named* named = context.find(name);
   if (named == nullptr) {
-  std::vector<std::string_view> names = context.names_of(
-      {Kind::broker, Kind::controller, Kind::producer, Kind::consumer, Kind::mirror, Kind::instance, Kind::registry});
-for (const auto& [word, kind] : spellings::host_groups) names.push_back(word);
-node.refuse(fmt::format("unknown target {}{}", in_quotes(text), protocol::suggestion(text, names)));
-}
+    std::vector<std::string_view> names = context.names_of(
+        {Kind::broker, Kind::controller, Kind::producer, Kind::consumer, Kind::mirror, Kind::instance, Kind::registry});
+    for (const auto& [word, kind] : spellings::host_groups) names.push_back(word);
+    node.refuse(fmt::format("unknown target {}{}", in_quotes(text), protocol::suggestion(text, names)));
+  }
   if (named->kind == Kind::topic)
     node.refuse(fmt::format("{} is a topic, not a host; did you mean 'leader of {}-0'?", in_quotes(text), text));
   const bool is_client = std::count(client_kinds.begin(), client_kinds.end(), named->kind) > 0;

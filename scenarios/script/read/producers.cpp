@@ -26,8 +26,7 @@ RecordSpec read_record(Context& context, const Node& node, const std::string& to
   } else if (content != nullptr) {
     record.size = content->size(0, limits::record_bytes);
   }
-  if (const Node* partition = fields.find("partition"))
-    record.partition = context.use_partition(*partition, topic);
+  if (const Node* partition = fields.find("partition")) record.partition = context.use_partition(*partition, topic);
   if (const Node* timestamp = fields.find("timestamp")) record.timestamp = timestamp->integer();
   if (const Node* headers = fields.find("headers")) record.headers = read_headers(*headers);
   return record;
@@ -114,7 +113,8 @@ void read_sending(Context& context, const Fields& fields, ProducerSpec& producer
     if (producer.max_pending) fields.need("max_pending").refuse(std::string{blind});
   }
   if (const Node* close = fields.find("close")) producer.close = close->choice(spellings::closes);
-  if (const Node* partitioner = fields.find("partitioner")) producer.partitioner = read_partitioner(context, *partitioner, producer.topic);
+  if (const Node* partitioner = fields.find("partitioner"))
+    producer.partitioner = read_partitioner(context, *partitioner, producer.topic);
 }
 
 void check_values_fit_schema(const Node& node, const ProducerSpec& producer) {

@@ -95,8 +95,9 @@ void check_overrides_found_targets(const Context& context) {
   targets.emplace_back("cluster");
   for (const SettingOverride& override : context.overrides) {
     if (override.found_target) continue;
-    throw BadInput(override.place, fmt::format("{} has no target {}{}", context.scenario.place.file, in_quotes(override.target),
-                                               protocol::suggestion(override.target, targets)));
+    throw BadInput(override.place,
+                   fmt::format("{} has no target {}{}", context.scenario.place.file, in_quotes(override.target),
+                               protocol::suggestion(override.target, targets)));
   }
 }
 
