@@ -2,12 +2,13 @@
 
 #include "broker/api/handlers.h"
 #include "broker/api/leader_hint.h"
+#include "broker/metadata/cluster_link.h"
 #include "broker/replication/fetch_session_cache.h"
-#include "broker/replication/replica_manager.h"
 
 namespace klamm::broker {
 namespace {
 
+using protocol::ErrorCode;
 using protocol::FetchRequest;
 using protocol::FetchResponse;
 
@@ -32,8 +33,8 @@ FetchResponse handle(Broker& broker, const RequestContext& context, const FetchR
       }
       if (version >= first_fetch_with_leader_hints &&
           (error == ErrorCode::not_leader_or_follower || error == ErrorCode::fenced_leader_epoch)) {
-        hint_at_leader(broker, *broker.replicas->topic(topic.topic_id)->partition(answer.partition_index), answer,
-                       response);
+        const MetadataImage& image = broker.cluster->image();
+        hint_at_leader(image, image.topic(topic.topic_id), answer.partition_index, answer, response);
       }
     }
   }

@@ -2,7 +2,9 @@
 
 #include "broker/api/handlers.h"
 #include "broker/api/leader_hint.h"
+#include "broker/metadata/cluster_link.h"
 #include "broker/replication/delayed_produce.h"
+#include "broker/replication/partition.h"
 #include "broker/replication/replica_manager.h"
 #include "broker/transactions/transaction_coordinator.h"
 #include "protocol/error_reply.h"
@@ -59,10 +61,12 @@ std::vector<Write> plan_writes(const Broker& broker, const ProduceRequest& reque
       auto& answer =
           answers.emplace_back(ProduceResponse::Partition{.index = data.index, .base_offset = protocol::no_offset});
       Partition* partition = topic ? topic->partition(data.index) : nullptr;
-      if (!partition) {
-        answer.error_code = by_id && !topic ? ErrorCode::unknown_topic_id : ErrorCode::unknown_topic_or_partition;
+      if (!topic) {
+        answer.error_code = by_id ? ErrorCode::unknown_topic_id : ErrorCode::unknown_topic_or_partition;
       } else if (is_internal_topic(topic->name)) {
         answer.error_code = ErrorCode::invalid_topic_exception;
+      } else if (!partition) {
+        answer.error_code = topic->error_for(data.index);
       } else {
         answer.error_code = check_records(data.records.span(), version);
       }
@@ -126,6 +130,22 @@ void verify(Broker& broker, const std::string& transactional_id, int16_t version
   }
 }
 
+void explain_errors(const MetadataImage& image, int16_t version, ProduceResponse& response) {
+  for (ProduceResponse::Topic& topic : response.responses) {
+    for (ProduceResponse::Partition& answer : topic.partition_responses) {
+      ErrorCode& error = answer.error_code;
+      if (error == ErrorCode::kafka_storage_error && version < first_produce_with_storage_error) {
+        error = ErrorCode::not_leader_or_follower;
+      }
+      if (error == ErrorCode::not_leader_or_follower && version >= first_produce_with_leader_hints) {
+        const bool by_id = version >= first_produce_with_topic_ids;
+        hint_at_leader(image, by_id ? image.topic(topic.topic_id) : image.topic(topic.name), answer.index, answer,
+                       response);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 ProduceResponse handle(Broker& broker, const RequestContext& context, const ProduceRequest& request) {
@@ -151,16 +171,7 @@ ProduceResponse handle(Broker& broker, const RequestContext& context, const Prod
     if (waits_for_isr) delayed.add(append, answer.error_code);
   }
   delayed.wait(sim::millis(request.timeout_ms));
-
-  for (const Write& write : writes) {
-    ErrorCode& error = write.answer->error_code;
-    if (error == ErrorCode::kafka_storage_error && version < first_produce_with_storage_error) {
-      error = ErrorCode::not_leader_or_follower;
-    }
-    if (error == ErrorCode::not_leader_or_follower && version >= first_produce_with_leader_hints) {
-      hint_at_leader(broker, *write.partition, *write.answer, response);
-    }
-  }
+  explain_errors(broker.cluster->image(), version, response);
   return response;
 }
 

@@ -102,7 +102,8 @@ void FetchSession::check(Entry& entry) {
     const KnownTopic* topic = uses_topic_ids_ ? replicas.topic(entry.topic.id) : replicas.topic(entry.topic.name);
     entry.partition = topic ? topic->partition(entry.fetch.partition) : nullptr;
     if (!entry.partition) {
-      entry.check = {!topic && uses_topic_ids_ ? ErrorCode::unknown_topic_id : ErrorCode::unknown_topic_or_partition};
+      const ErrorCode unknown = uses_topic_ids_ ? ErrorCode::unknown_topic_id : ErrorCode::unknown_topic_or_partition;
+      entry.check = {topic ? topic->error_for(entry.fetch.partition) : unknown};
       return;
     }
     entry.partition->watch(entry);

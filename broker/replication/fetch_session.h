@@ -45,7 +45,7 @@ class FetchSession {
 
     FetchSession& session;
     const Topic& topic;
-    Partition* partition = nullptr;  // null while the broker does not know of it
+    Partition* partition = nullptr;  // null while the broker does not host it
     protocol::FetchRequest::Partition fetch;
     FetchCheck check;
     Offset sent_high_watermark = protocol::no_offset;

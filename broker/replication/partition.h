@@ -1,9 +1,10 @@
-// One partition as this broker sees it. As leader it keeps the ISR and moves the high watermark.
+// A partition that this broker hosts, or did. As leader it keeps the ISR and moves the high watermark.
 //
-// There is one for every partition in the cluster, hosted here or not, and it lasts as long as the process: a pointer
-// to it survives any blocking call, though its role and log may not.
+// Once made, it lasts as long as the process: a pointer to it survives any blocking call, though its role and log may
+// not.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -29,10 +30,17 @@ struct KnownTopic {
   Uuid id;
   LogConfig config;
   TopicListener* listener = nullptr;
-  std::vector<std::unique_ptr<Partition>> partitions;
+  PartitionIndex partition_count = 0;
+  std::map<PartitionIndex, std::unique_ptr<Partition>> hosted;
 
   Partition* partition(PartitionIndex index) const {
-    return index >= 0 && static_cast<size_t>(index) < partitions.size() ? partitions[index].get() : nullptr;
+    const auto found = hosted.find(index);
+    return found == hosted.end() ? nullptr : found->second.get();
+  }
+  // The answer about a partition that is not hosted.
+  ErrorCode error_for(PartitionIndex index) const {
+    return index >= 0 && index < partition_count ? ErrorCode::not_leader_or_follower
+                                                 : ErrorCode::unknown_topic_or_partition;
   }
 };
 
@@ -91,7 +99,7 @@ class Partition {
   void make_follower(const PartitionState& state);
   // Takes a role that has no log.
   void release(Role role);
-  void note_leader(const PartitionState& state);
+
   void apply_topic_config();
 
   // Why a request that names this epoch, or none, cannot be served here.
@@ -130,6 +138,7 @@ class Partition {
   const Replica* find_follower(NodeId id) const;
   Replica* find_follower(NodeId id);
   void set_followers(const Replicas& replicas);
+  void note_leader(const PartitionState& state);
   void commit_isr(const Replicas& isr, int32_t partition_epoch);
   void resign();
   void announce_leadership();

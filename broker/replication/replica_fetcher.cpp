@@ -180,6 +180,8 @@ void ReplicaFetcher::process(Followed& followed, const FetchResponse::Partition&
 
 void ReplicaFetcher::append(Followed& followed, const FetchResponse::Partition& answer) {
   const bool has_batch = protocol::whole_batch_size(answer.records.span()) > 0;
+  // Kafka asks again at once for a batch that it cannot use, which changes nothing but the load.
+  if (!has_batch && !answer.records.empty()) return on_error(followed, ErrorCode::corrupt_message);
   if (has_batch) {
     Log& log = followed.log();
     // DeleteRecords can put the leader's log start, where an empty follower begins, inside a batch.

@@ -50,9 +50,9 @@ void ReplicaManager::listen(std::string_view topic, TopicListener& listener) { l
 
 LeaderAppend ReplicaManager::append(std::string_view topic, PartitionIndex partition, const sim::Bytes& batch,
                                     VerificationGuard guard) {
-  Partition* found = this->partition(topic, partition);
-  if (!found) return {.error = ErrorCode::unknown_topic_or_partition};
-  return found->append(batch.span(), {.origin = AppendOrigin::coordinator, .guard = guard}, true);
+  const auto [led, error] = find_led(topic, partition);
+  if (!led) return {.error = error};
+  return led->append(batch.span(), {.origin = AppendOrigin::coordinator, .guard = guard}, true);
 }
 
 ErrorCode ReplicaManager::await_replication(const LeaderAppend& append, sim::Duration timeout) {
@@ -70,8 +70,10 @@ Log* ReplicaManager::leader_log(std::string_view topic, PartitionIndex partition
 
 std::pair<Partition*, ErrorCode> ReplicaManager::find_led(std::string_view topic, PartitionIndex index,
                                                           LeaderEpoch epoch) const {
-  Partition* found = partition(topic, index);
-  const ErrorCode error = found ? found->check_leader(epoch) : ErrorCode::unknown_topic_or_partition;
+  const KnownTopic* known = this->topic(topic);
+  if (!known) return {nullptr, ErrorCode::unknown_topic_or_partition};
+  Partition* found = known->partition(index);
+  const ErrorCode error = found ? found->check_leader(epoch) : known->error_for(index);
   return {error == ErrorCode::none ? found : nullptr, error};
 }
 
@@ -101,8 +103,15 @@ void ReplicaManager::apply(const MetadataImage& image, const MetadataDelta& delt
     const bool is_new = !topics_by_id_.contains(changed.topic->id);
     KnownTopic& topic = learn_topic(*changed.topic);
     if (is_new || changed.config_changed) configure(topic, *changed.topic);
-    for (const PartitionIndex index : changed.partitions)
-      apply(*topic.partitions[index], changed.topic->partitions[index]);
+    for (const PartitionIndex index : changed.partitions) {
+      const PartitionState& state = changed.topic->partitions[index];
+      Partition* partition = topic.partition(index);
+      if (!partition && contains(state.replicas, broker_.id())) {
+        topic.hosted[index] = std::make_unique<Partition>(broker_, config_, *isr_changes_, topic, index);
+        partition = topic.partition(index);
+      }
+      if (partition) apply(*partition, state);
+    }
   }
   if (delta.is_first) broker_.logs->remove_strays();
   for (const auto& [key, fetcher] : fetchers_) fetcher->disconnect_if_unused();
@@ -116,10 +125,7 @@ KnownTopic& ReplicaManager::learn_topic(const TopicImage& image) {
     if (const auto listener = listeners_.find(image.name); listener != listeners_.end())
       topic->listener = listener->second;
   }
-  while (topic->partitions.size() < image.partitions.size()) {
-    const auto index = static_cast<PartitionIndex>(topic->partitions.size());
-    topic->partitions.push_back(std::make_unique<Partition>(broker_, config_, *isr_changes_, *topic, index));
-  }
+  topic->partition_count = static_cast<PartitionIndex>(image.partitions.size());
   return *topic;
 }
 
@@ -127,25 +133,25 @@ void ReplicaManager::configure(KnownTopic& topic, const TopicImage& image) {
   protocol::Settings settings = topic_defaults_;
   for (const auto& [name, value] : image.config) settings.set(name, value);
   topic.config = LogConfig::from(settings);
-  for (const auto& partition : topic.partitions) partition->apply_topic_config();
+  for (const auto& [index, partition] : topic.hosted) partition->apply_topic_config();
 }
 
 void ReplicaManager::delete_topic(const Uuid& id) {
   const auto found = topics_by_id_.find(id);
   if (found == topics_by_id_.end()) return;
   KnownTopic& topic = *found->second;
-  topics_by_name_.erase(topic.name);
-  topics_by_id_.erase(found);
-  for (const auto& partition : topic.partitions) {
+
+  for (const auto& [index, partition] : topic.hosted) {
     remove_replica(*partition);
     partition->release(Role::deleted);
   }
+  topics_by_name_.erase(topic.name);
+  topics_by_id_.erase(found);
 }
 
 void ReplicaManager::apply(Partition& partition, const PartitionState& state) {
-  const bool is_replica = contains(state.replicas, broker_.id());
-  if (!is_replica) remove_replica(partition);
-  if (!is_replica || !open_log(partition, state)) return partition.note_leader(state);
+  if (!contains(state.replicas, broker_.id())) return remove_replica(partition);
+  if (!open_log(partition, state)) return;
   if (state.leader == broker_.id()) {
     stop_fetching(partition);
     partition.make_leader(state);
@@ -212,7 +218,7 @@ void ReplicaManager::check_isrs() {
   isr_check_.arm(isr_check_period(config_));
   bool unsettled = false;
   for (const auto& [id, topic] : topics_by_id_) {
-    for (const auto& partition : topic->partitions) {
+    for (const auto& [index, partition] : topic->hosted) {
       if (partition->is_leader() && partition->shrink_isr_if_lagging()) unsettled = true;
     }
   }
@@ -227,7 +233,8 @@ ErrorCode ReplicaManager::move_to_directory(const protocol::TopicPartition& part
   if (!destination->is_online() || (found && found->role() == Role::offline)) return ErrorCode::kafka_storage_error;
   if (!found || !found->log()) {
     broker_.logs->prefer_directory(partition, *destination);
-    return found ? ErrorCode::replica_not_available : ErrorCode::unknown_topic_or_partition;
+    const bool exists = broker_.cluster->image().partition(partition.topic, partition.partition) != nullptr;
+    return exists ? ErrorCode::replica_not_available : ErrorCode::unknown_topic_or_partition;
   }
 
   Log& log = *found->log();
@@ -267,7 +274,7 @@ void ReplicaManager::report_directory(const Partition& partition) {
 void ReplicaManager::take_offline(const LogDirectory& directory) {
   const std::lock_guard lock{changing_roles_};
   for (const auto& [id, topic] : topics_by_id_) {
-    for (const auto& partition : topic->partitions) {
+    for (const auto& [index, partition] : topic->hosted) {
       if (!partition->log() || &partition->log()->directory() != &directory) continue;
       stop_fetching(*partition);
       partition->release(Role::offline);
