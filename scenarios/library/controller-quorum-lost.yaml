@@ -8,8 +8,8 @@ topics:
 producers:
   shop: {topic: orders, count: 400, every: 1s}
 steps:
-  - {at: 10s, power_off: [broker-1, broker-2], for: 5m}
+  - {at: 10s, kill: [broker-1, broker-2], for: 5m}
 expect: {unavailable: "> 5m", dropped: "> 150"}
 fix:
   cluster: {controllers: 3}
-  expect: {acked: 400, unavailable: "< 40s"}
+  expect: {acked: 400, unavailable: "< 15s"}
