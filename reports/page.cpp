@@ -13,14 +13,14 @@ int width_of(std::string_view text) {
   return static_cast<int>(std::count_if(text.begin(), text.end(), starts_character));
 }
 
-// As many whole words as fit, and at least one.
-std::string_view take_line(std::string_view& text, int width) {
-  size_t end = std::min(text.find(' ', 1), text.size());
-  while (end < text.size()) {
-    const size_t next = std::min(text.find(' ', end + 1), text.size());
-    if (width_of(text.substr(0, next)) > width) break;
-    end = next;
-  }
+// As many whole parts as fit, and at least one. A separator ends in the space that a line break replaces.
+std::string_view take_line(std::string_view& text, int width, std::string_view separator) {
+  const auto break_after = [&](size_t from) {
+    const size_t found = text.find(separator, from + 1);
+    return found == std::string_view::npos ? text.size() : found + separator.size() - 1;
+  };
+  size_t end = break_after(0);
+  while (end < text.size() && width_of(text.substr(0, break_after(end))) <= width) end = break_after(end);
   const std::string_view line = text.substr(0, end);
   text.remove_prefix(std::min(end + 1, text.size()));
   return line;
@@ -38,16 +38,22 @@ void Page::write(std::string_view text, Tone tone) {
 }
 
 void Page::entry(std::string_view label, Tone label_tone, std::string_view text, Tone tone) {
+  wrap(label, label_tone, text, tone, " ");
+}
+
+void Page::list(std::string_view label, std::string_view items) { wrap(label, Tone::strong, items, Tone::plain, ", "); }
+
+void Page::wrap(std::string_view label, Tone label_tone, std::string_view text, Tone tone, std::string_view separator) {
   const std::string head = printable(label);
   const std::string body = printable(text);
   const int indent = std::min(width_of(head), std::max(style_.width - narrowest_column, 0));
   write(head, label_tone);
   std::string_view rest = body;
-  write(take_line(rest, style_.width - width_of(head)), tone);
+  write(take_line(rest, style_.width - width_of(head), separator), tone);
   blank_line();
   while (!rest.empty()) {
     text_.append(indent, ' ');
-    write(take_line(rest, style_.width - indent), tone);
+    write(take_line(rest, style_.width - indent, separator), tone);
     blank_line();
   }
 }

@@ -16,6 +16,8 @@ class Page {
 
   // A label, and text that wraps to stay right of it.
   void entry(std::string_view label, Tone label_tone, std::string_view text, Tone tone = Tone::plain);
+  // As `entry`, for items with commas between them, which stay whole.
+  void list(std::string_view label, std::string_view items);
   // As `entry`, but on one line however long, so that it can be copied.
   void command(std::string_view label, std::string_view text);
   void blank_line();
@@ -25,6 +27,7 @@ class Page {
   const std::string& text() const { return text_; }
 
  private:
+  void wrap(std::string_view label, Tone label_tone, std::string_view text, Tone tone, std::string_view separator);
   void write(std::string_view text, Tone tone);
 
   TextStyle style_;

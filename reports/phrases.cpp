@@ -10,12 +10,7 @@ namespace {
 using check::Metric;
 
 std::string value_of(const script::ExpectationResult& result) {
-  switch (check::info_of(*check::find_metric(result.expectation.quantity.name)).unit) {
-    case check::Unit::time: return check::span_text(sim::Duration{result.actual});
-    case check::Unit::bytes: return check::size_text(result.actual);
-    case check::Unit::number: break;
-  }
-  return std::to_string(result.actual);
+  return check::figure_text(check::info_of(*check::find_metric(result.expectation.quantity.name)).unit, result.actual);
 }
 
 }  // namespace
@@ -37,6 +32,22 @@ std::string headline_of(const check::Finding& finding) {
     case Metric::aborted_reads: return check::counted(finding.count, "aborted record") + " read";
     case Metric::diverged: return "Replicas diverged at " + check::counted(finding.count, "offset");
     case Metric::stuck: return "Stuck";
+    case Metric::processed: return "Records processed";
+    case Metric::max_ack_time: return "Longest wait for an ack";
+    case Metric::max_send_block: return "Longest call of send()";
+    case Metric::produce_requests: return "Produce requests";
+    case Metric::max_lag: return "Most records behind";
+    case Metric::max_delay: return "Longest wait to be processed";
+    case Metric::max_rate: return "Most records in one second";
+    case Metric::rebalances: return "Rebalances";
+    case Metric::revoked: return "Partitions revoked";
+    case Metric::idle_instances: return "Idle instances";
+    case Metric::unavailable: return "Longest time without writes";
+    case Metric::skew: return "Percentage in the fullest partition";
+    case Metric::stored: return "Records stored";
+    case Metric::bytes: return "Size of the logs";
+    case Metric::leaders: return "Partitions led";
+    case Metric::replicas: return "Replicas held";
     default: break;
   }
   if (check::info_of(finding.kind).kind == check::MetricKind::invariant) return fmt::format("{} does not hold", name);

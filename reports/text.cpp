@@ -18,7 +18,7 @@ using script::ExpectationResult;
 using script::RunResult;
 
 constexpr int screen_lines = 32;
-constexpr int least_story_lines = 8;
+constexpr int least_story_lines = 10;
 constexpr int most_story_lines = 14;
 
 Tone tone_of(const RunResult& result) {
@@ -33,6 +33,10 @@ int relevance(const RunResult& result, const Finding& finding) {
     if (metric != finding.kind && !(metric == Metric::violations && finding.violation)) continue;
     if (!expectation.holds()) rank = 0;
     if (expectation.asks_for_harm()) rank = std::min(rank, 1);
+  }
+  // A measure is explained on request; that matters only if the run is about it.
+  if (check::info_of(finding.kind).kind != check::MetricKind::invariant && !check::is_harm(finding.kind) && rank > 0) {
+    return result.replay_fixed.empty() ? 3 : 1;
   }
   const auto restates = [&](const Finding& other) { return &other < &finding && other.cause == finding.cause; };
   const std::vector<Finding>& all = result.verdict.findings;
@@ -77,13 +81,19 @@ Page finding_page(const RunResult& result, const Finding& finding, const TextSty
 Page findings_page(const RunResult& result, const TextStyle& style, int room) {
   Page page{style};
   std::vector<std::string> others;
+  bool violation_shown = false;
   for (const Finding* finding : findings_to_show(result)) {
     const Page next = finding_page(result, *finding, style);
-    const bool deserves_room = relevance(result, *finding) < 2 && page.lines() + next.lines() <= room;
-    if (page.lines() == 0 || (others.empty() && deserves_room)) {
+    // One account of a broken promise is enough: an invariant's would say the same of the same moment.
+    const bool foretells = check::info_of(finding->kind).kind == check::MetricKind::invariant && violation_shown;
+    const bool deserves_room = relevance(result, *finding) < 2 && !foretells && page.lines() + next.lines() <= room;
+    if (page.lines() == 0 || deserves_room) {
       page.append(next);
+      violation_shown |= finding->violation;
     } else {
-      others.push_back(fmt::format("{} ({})", headline_of(*finding), finding->mechanism));
+      const bool is_count = check::info_of(finding->kind).kind == check::MetricKind::count;
+      others.push_back(is_count ? fmt::format("{} ({})", headline_of(*finding), finding->mechanism)
+                                : fmt::format("{}: {}", headline_of(*finding), finding->summary));
     }
   }
   if (!others.empty()) page.entry("Also      ", Tone::strong, check::list_text(others) + "; --json has each cause");
@@ -159,8 +169,8 @@ std::string met_expectations(const RunResult& result, bool with_bounds) {
 
 Page closing_page(const RunResult& result, const TextStyle& style) {
   Page page{style};
-  page.entry("Counts    ", Tone::strong, counts_of(result));
-  if (const std::string met = met_expectations(result, true); !met.empty()) page.entry("Expected  ", Tone::strong, met);
+  page.list("Counts    ", counts_of(result));
+  if (const std::string met = met_expectations(result, true); !met.empty()) page.list("Expected  ", met);
   for (const std::string& problem : result.problems) page.entry("Problem   ", Tone::bad, problem);
   for (const ExpectationResult& expectation : result.expectations) {
     if (expectation.holds()) continue;
@@ -186,7 +196,7 @@ std::string text_report(const RunResult& result, const TextStyle& style) {
   const int story_needs = std::min(static_cast<int>(result.story.size()), least_story_lines);
   const Page findings = findings_page(result, style, room - story_needs - 1);
   page.append(
-      story_page(result.story, style, std::clamp(room - findings.lines(), least_story_lines / 2, most_story_lines)));
+      story_page(result.story, style, std::clamp(room - findings.lines(), least_story_lines - 4, most_story_lines)));
   page.append(findings);
   page.append(closing);
   return page.text();

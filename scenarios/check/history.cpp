@@ -61,7 +61,9 @@ void History::declare(const ClientDeclaration& client) {
   state_->caught_up.reset();
 }
 
-void History::note(std::string text) { state_->facts.notes.emplace_back(facts().world.now(), std::move(text)); }
+void History::note(std::string text) {
+  state_->facts.notes.push_back({facts().world.now(), facts().world.event_count(), std::move(text)});
+}
 
 void History::observe(const sim::Event& event) {
   if (event.host == sim::no_host) return;

@@ -73,7 +73,9 @@ FaultId Narrator::fault_during(sim::Instant from, sim::Instant to, std::initiali
     const auto suspect =
         static_cast<size_t>(std::find(suspects.begin(), suspects.end(), fault.host) - suspects.begin());
     if (suspect == suspects.size() && facts_.hosts[fault.host].client != sim::Name::none) continue;
-    const size_t rank = suspect + (is_mild(fault.trouble) ? suspects.size() + 1 : 0);
+    // A lost link between two hosts explains less than a fault of the whole host.
+    const size_t rank = 2 * (suspect + (is_mild(fault.trouble) ? suspects.size() + 1 : 0)) +
+                        (fault.trouble == Trouble::blocked ? 1 : 0);
     if (rank >= best_rank) continue;
     best = id;
     best_rank = rank;
@@ -84,10 +86,19 @@ FaultId Narrator::fault_during(sim::Instant from, sim::Instant to, std::initiali
 std::string Narrator::because(sim::Instant from, sim::Instant to, std::initializer_list<sim::HostId> suspects) const {
   const FaultId id = fault_during(from, to, suspects);
   if (id != none && !is_mild(facts_.faults[id].trouble)) return "; " + fault(id);
-  for (const auto& [when, text] : facts_.notes) {
+  for (const auto& [when, order, text] : facts_.notes) {
     if (when >= from && when <= to) return fmt::format("; at {}, {}", at(when), text);
   }
   return id == none ? "" : "; " + fault(id);
+}
+
+std::string Narrator::silence_of_member(const GroupFacts& group, const UpsetEvent& eviction) const {
+  const sim::Instant last_heard = eviction.at - sim::millis(eviction.amount);
+  for (const sim::HostId host : group.hosts) {
+    const FaultId id = fault_during(last_heard, eviction.at, {host});
+    if (id != none && facts_.faults[id].host == host) return "; " + fault(id);
+  }
+  return because(last_heard, eviction.at, {eviction.host});
 }
 
 }  // namespace klamm::check

@@ -29,6 +29,9 @@ class Narrator {
   // "; broker-1 was killed at 90 s", or else the last note in that time, or nothing.
   std::string because(sim::Instant from, sim::Instant to, std::initializer_list<sim::HostId> suspects) const;
 
+  // As `because`, for a member that its coordinator evicted.
+  std::string silence_of_member(const GroupFacts& group, const UpsetEvent& eviction) const;
+
  private:
   const Facts& facts_;
 };

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
+#include "scenarios/check/facts/work_left.h"
 #include "scenarios/check/history.h"
 #include "scenarios/check/narrator.h"
 #include "scenarios/check/words.h"
@@ -22,7 +25,7 @@ struct Beat {
   Weight weight;
   // The subjects stand for "{}". Where the verb depends on their number it follows them as "<is|are>".
   std::string sentence;
-  std::vector<std::string> subjects;
+  std::set<std::string> subjects;
 };
 
 std::string in_words(const Beat& beat) {
@@ -36,7 +39,7 @@ std::string in_words(const Beat& beat) {
         open, close - open + 1,
         beat.subjects.size() == 1 ? text.substr(open + 1, bar - open - 1) : text.substr(bar + 1, close - bar - 1));
   }
-  return text.replace(text.find("{}"), 2, list_text(beat.subjects));
+  return text.replace(text.find("{}"), 2, list_text({beat.subjects.begin(), beat.subjects.end()}));
 }
 
 class Teller {
@@ -44,7 +47,8 @@ class Teller {
   explicit Teller(const Facts& facts) : facts_(facts), say_(facts) {}
 
   std::vector<StoryLine> tell() {
-    for (const auto& [at, text] : facts_.notes) beats_.emplace(at, Beat{at, Weight::fault, text, {}});
+    for (const Note& note : facts_.notes)
+      beats_.emplace(Place{note.at, note.order}, Beat{note.at, Weight::fault, note.text, {}});
     for (const Fault& fault : facts_.faults) tell_fault(fault);
     for (const RoleChange& change : facts_.role_changes) tell_role(change);
     for (const PartitionFacts& partition : facts_.partitions) {
@@ -54,21 +58,24 @@ class Teller {
     for (const ForcedAbort& abort : facts_.forced_aborts) {
       add(abort.at, Weight::reaction, say_.name(abort.transactional_id),
           abort.timed_out ? "the open transaction of {} times out and is aborted"
-                          : "a new producer fences {}, and its open transaction is aborted");
+                          : "a new producer takes over the id {}, and aborts what was open");
     }
     for (const GroupFacts& group : facts_.groups) tell_group(group);
     return join();
   }
 
  private:
-  void add(sim::Instant at, Weight weight, std::string subject, std::string sentence) {
-    if (at != never) beats_.emplace(at, Beat{at, weight, std::move(sentence), {std::move(subject)}});
+  // Within one instant, faults keep the order of their events, and what came of them follows.
+  using Place = std::pair<sim::Instant, uint64_t>;
+
+  void add(sim::Instant at, Weight weight, std::string subject, std::string sentence, uint64_t order = UINT64_MAX) {
+    if (at != never) beats_.emplace(Place{at, order}, Beat{at, weight, std::move(sentence), {std::move(subject)}});
   }
 
   void tell_fault(const Fault& fault) {
     const auto tell = [&](std::string begins, std::string ends) {
-      add(fault.from, Weight::fault, say_.host(fault.host), std::move(begins));
-      if (!ends.empty()) add(fault.until, Weight::fault, say_.host(fault.host), std::move(ends));
+      add(fault.from, Weight::fault, say_.host(fault.host), std::move(begins), fault.from_order);
+      if (!ends.empty()) add(fault.until, Weight::fault, say_.host(fault.host), std::move(ends), fault.until_order);
     };
     const std::string healed = "the network heals for {}";
     const std::string started = "{} <starts|start> again";
@@ -103,8 +110,9 @@ class Teller {
     }
     if (reverse != nullptr && reverse < &fault) return;
     add(fault.from, Weight::fault, facts_.world.host(fault.peer).name(),
-        say_.host(fault.host) + (reverse != nullptr ? " loses touch with {}" : " is no longer heard by {}"));
-    add(fault.until, Weight::fault, say_.host(fault.host), healed);
+        say_.host(fault.host) + (reverse != nullptr ? " loses touch with {}" : " is no longer heard by {}"),
+        fault.from_order);
+    add(fault.until, Weight::fault, say_.host(fault.host), healed, fault.until_order);
   }
 
   void tell_role(const RoleChange& change) {
@@ -128,6 +136,9 @@ class Teller {
         add(term.at, Weight::reaction, name, "{} <has|have> no leader");
       } else if (term.election == events::Election::unclean) {
         add(term.at, Weight::harm, name, say_.host(term.leader) + " is elected leader of {} from outside the ISR");
+      } else if (term.lacks_committed) {
+        add(term.at, Weight::harm, name,
+            say_.host(term.leader) + " becomes leader of {} without all that was committed");
       } else {
         add(term.at, Weight::reaction, name, say_.host(term.leader) + " becomes leader of {}");
       }
@@ -145,8 +156,9 @@ class Teller {
       }
     }
     for (const Truncation& cut : partition.truncations) {
-      add(cut.at, Weight::harm, fmt::format("{} of {}", Narrator::offsets(cut.from, cut.to), name),
-          say_.host(cut.host) + (cut.reason ? " truncates {}" : " comes back without {}"));
+      add(cut.at, Weight::harm, say_.host(cut.host),
+          fmt::format("{{}} {} {} of {}", cut.reason ? "<truncates|truncate>" : "<comes|come> back without",
+                      Narrator::offsets(cut.from, cut.to), name));
     }
     for (const Removal& removal : partition.removals) {
       if (removal.reason == events::LogStartReason::delete_records) continue;
@@ -219,10 +231,22 @@ class Teller {
       const Progress& progress = group.progress.get(id);
       add(progress.expiry.at, Weight::harm, name, "the offsets of {} expire");
       for (const Jump& jump : progress.jumps) {
-        add(jump.at, Weight::harm,
-            fmt::format("{} of {}", Narrator::offsets(jump.from, jump.to), say_.name(facts_.partitions[id].name)),
-            say_.host(facts_.consumers[jump.consumer].host) + " passes over {}");
+        const CopyId passed = next_to_read(facts_, facts_.partitions[id], jump.from, progress.read_committed);
+        const bool only_markers = passed == none || facts_.copies[passed].offset >= jump.to;
+        if (only_markers && facts_.partitions[id].removal_of(jump.from) == nullptr) continue;
+        add(jump.at, Weight::harm, say_.name(facts_.partitions[id].name),
+            say_.host(facts_.consumers[jump.consumer].host) + " passes over unread records of {}");
       }
+    }
+    for (const CopyId id : group.troublesome) {
+      const RecordId record = facts_.copies[id].record;
+      const Reading& reading = group.readings.get(record);
+      add(reading.failed_at, Weight::harm, say_.record(record),
+          fmt::format("{} {} {{}}{}", say_.host(facts_.consumers[reading.handed_to].host),
+                      reading.undecodable ? "cannot deserialise" : "fails on",
+                      reading.given_up        ? ", and goes on"
+                      : reading.dead_lettered ? ", and makes a dead letter of it"
+                                              : ""));
     }
     sim::Instant last = sim::Instant::min();
     for (const Repeat& repeat : group.repeats) {
@@ -236,8 +260,8 @@ class Teller {
   std::vector<StoryLine> join() {
     std::vector<Beat> joined;
     std::map<std::string, size_t> latest;  // by sentence
-    for (auto& [at, beat] : beats_) {
-      if (at < facts_.world.origin()) continue;
+    for (auto& [place, beat] : beats_) {
+      if (beat.at < facts_.world.origin()) continue;
       const auto [entry, is_new] = latest.try_emplace(beat.sentence, joined.size());
       // Faults keep their own times, as their order matters.
       if (is_new || beat.at - joined[entry->second].at > (beat.weight == Weight::fault ? 0s : joined_within)) {
@@ -245,11 +269,7 @@ class Teller {
         joined.push_back(std::move(beat));
         continue;
       }
-      std::vector<std::string>& subjects = joined[entry->second].subjects;
-      for (std::string& subject : beat.subjects) {
-        if (std::find(subjects.begin(), subjects.end(), subject) == subjects.end())
-          subjects.push_back(std::move(subject));
-      }
+      joined[entry->second].subjects.merge(beat.subjects);
     }
     std::vector<StoryLine> lines;
     lines.reserve(joined.size());
@@ -259,7 +279,7 @@ class Teller {
 
   const Facts& facts_;
   Narrator say_;
-  std::multimap<sim::Instant, Beat> beats_;
+  std::multimap<Place, Beat> beats_;
 };
 
 }  // namespace

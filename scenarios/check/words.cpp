@@ -53,6 +53,11 @@ std::string size_text(int64_t bytes) {
   return decimal(bytes, unit, 1) + " GiB";
 }
 
+std::string figure_text(Unit unit, int64_t value) {
+  if (unit == Unit::time) return span_text(sim::Duration{value});
+  return unit == Unit::bytes ? size_text(value) : std::to_string(value);
+}
+
 std::string counted(int64_t count, std::string_view noun) {
   std::string digits = std::to_string(count);
   for (auto at = std::ssize(digits) - 3; at > (count < 0 ? 1 : 0); at -= 3) digits.insert(at, ",");

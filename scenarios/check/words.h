@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "scenarios/check/counts.h"
 #include "sim/time.h"
 
 namespace klamm::check {
@@ -16,6 +17,7 @@ std::string span_text(sim::Duration span);
 std::string moment_text(sim::Duration since_origin);
 // "512 B", "16 KiB", "1.5 MiB".
 std::string size_text(int64_t bytes);
+std::string figure_text(Unit unit, int64_t value);
 // "1 record", "1,200 records".
 std::string counted(int64_t count, std::string_view noun);
 // "a, b and c"; with more than `most`, "a, b and 4 more".

@@ -10,8 +10,9 @@ bool RunResult::passed() const {
 }
 
 bool RunResult::shows_harm() const {
-  return passed() && std::any_of(expectations.begin(), expectations.end(),
-                                 [](const ExpectationResult& result) { return result.asks_for_harm(); });
+  const auto asks_for_harm = [](const ExpectationResult& result) { return result.asks_for_harm(); };
+  // A delay or a size is harm if the file has a cure for it.
+  return passed() && (!replay_fixed.empty() || std::any_of(expectations.begin(), expectations.end(), asks_for_harm));
 }
 
 bool ExpectationResult::asks_for_harm() const {

@@ -14,6 +14,12 @@
 
 namespace klamm::check {
 
+struct Note {
+  sim::Instant at;
+  uint64_t order;  // the number of events before it
+  std::string text;
+};
+
 struct Facts {
   Facts(sim::World& observed, const protocol::Rules& rules) : world(observed), release(rules) {}
 
@@ -21,7 +27,7 @@ struct Facts {
   protocol::Rules release;
   Tally tally;
   std::map<std::pair<sim::Name, sim::Name>, int64_t> errors;  // by client, then error; the empty client is all of them
-  std::vector<std::pair<sim::Instant, std::string>> notes;
+  std::vector<Note> notes;
 
   std::deque<HostFacts> hosts;
   std::map<sim::Name, ClusterFacts> clusters;
@@ -37,6 +43,7 @@ struct Facts {
   std::vector<Send> sends;
   std::vector<Record> records;
   std::vector<Copy> copies;
+  std::vector<Block> blocks;
   std::vector<ForcedAbort> forced_aborts;
   Table<sim::Name> state_partitions;  // by transactional id
   int32_t key_count = 0;
@@ -99,7 +106,7 @@ class RecordTracker {
   std::unordered_map<BatchKey, int32_t, BatchKey> batches_in_transit_;
   std::unordered_map<uint64_t, int32_t> keys_;
   std::map<sim::Name, std::vector<RecordId>> numbered_;                 // by client, then number
-  std::map<std::pair<sim::Name, sim::Name>, Table<RecordId>> derived_;  // by client and topic, then input
+  std::map<std::pair<sim::Name, sim::Name>, Table<RecordId>> derived_;  // by group or client, and topic; then input
 };
 
 class GroupTracker {

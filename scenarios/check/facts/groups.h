@@ -21,6 +21,7 @@ struct ConsumerFacts {
   sim::Name client;
   GroupId group;
   events::ConsumerStarted settings;
+  sim::Instant started_at;
   FaultId ending = none;                  // of its process
   Table<Position> positions{Position{}};  // by partition
 };
@@ -40,6 +41,13 @@ struct Expiry {
   bool had_members = false;
 };
 
+// From a copy's becoming readable to its first finish.
+struct Delay {
+  sim::Duration length{};
+  CopyId copy = none;
+  ConsumerId consumer = none;
+};
+
 // A group's way through one partition.
 struct Progress {
   sim::Name client{};  // the first that reads it; empty if the group does not
@@ -50,6 +58,7 @@ struct Progress {
   sim::Instant last_handed_at;
   int64_t finished_to = 0;
   int64_t lag = 0;
+  Delay longest_delay;
   std::vector<Jump> jumps;  // in rising order
   Expiry expiry;            // the last
 };
@@ -57,10 +66,10 @@ struct Progress {
 // What a group did with one record.
 struct Reading {
   sim::Instant first_handed_at = never;
-  sim::Instant handed_at = never;  // the last time, and to whom
-  ConsumerId handed_to = none;
+  ConsumerId handed_to = none;       // the last time
+  sim::Instant failed_at = never;    // the first time
+  sim::Instant finished_at = never;  // the first time
   int32_t failures = 0;
-  bool finished = false;
   bool deduplicated = false;
   bool dead_lettered = false;
   bool given_up = false;
@@ -68,7 +77,7 @@ struct Reading {
   bool reprocessed = false;
   bool repeated = false;
 
-  bool dealt_with() const { return finished || deduplicated || dead_lettered; }
+  bool dealt_with() const { return finished_at != never || deduplicated || dead_lettered; }
 };
 
 struct CopyReading {
@@ -144,6 +153,7 @@ struct GroupFacts {
   Table<CopyId> newest_of_producer{none};
 
   std::array<std::vector<UpsetEvent>, upset_count> upsets;
+  std::vector<CopyId> troublesome;  // each record that failed, at its first failure
   std::vector<Repeat> repeats;
   std::vector<Inversion> inversions;
 };

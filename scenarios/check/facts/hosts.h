@@ -38,7 +38,9 @@ struct Fault {
   sim::HostId host;
   Trouble trouble;
   sim::Instant from;
+  uint64_t from_order;  // the number of events before it
   sim::Instant until = never;
+  uint64_t until_order = 0;
   sim::HostId peer = sim::no_host;  // blocked: who no longer hears the host
   sim::Name detail{};               // exited: the reason; a disk fault: the disk
   int64_t amount = 0;               // powered_off: unsynced bytes lost; clock_skewed: milliseconds

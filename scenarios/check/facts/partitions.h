@@ -42,7 +42,8 @@ struct Term {
   Lineage log;
   FaultId damage = none;    // to the leader's own disk
   int replicas_failed = 0;  // by an unclean end or a damaged disk, and not yet in sync again
-  bool may_lose = false;    // Kafka does not promise that this leader holds all that was committed
+  bool lacks_committed = false;
+  bool may_lose = false;  // Kafka does not promise that this leader holds all that was committed
 };
 
 struct IsrChange {
@@ -128,9 +129,15 @@ struct PartitionFacts {
   sim::Instant leaderless_since = never;
   sim::Instant waiting_since = never;  // a write was sent, and none has been acknowledged since
   sim::Instant last_refused = never;
-  sim::Duration unavailable{};
+  sim::Duration unavailable{};  // the longest that has ended, and when it began
+  sim::Instant unavailable_from;
 
   bool exists() const { return partition_epoch >= 0 && deleted_at == never; }
+  void note_outage(sim::Instant from, sim::Instant to) {
+    if (to - from <= unavailable) return;
+    unavailable = to - from;
+    unavailable_from = from;
+  }
   const ReplicaFacts* replica_on(sim::HostId host) const;
   // The controller's leader, if its running process has taken up the role.
   const ReplicaFacts* acting_leader() const;

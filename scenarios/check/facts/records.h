@@ -71,9 +71,17 @@ struct Copy {
   int64_t epoch;
   sim::Instant at;
   sim::Instant readable_at = never;  // when a high watermark first passed it
+  sim::Instant marked_at = never;
   CopyId earlier_of_record = none;
   CopyId earlier_at_offset = none;
   Marker marker = Marker::not_transactional;
+};
+
+// A call of send() that held its caller.
+struct Block {
+  SendId send;
+  sim::Duration length;
+  bool for_metadata;  // else mostly for memory
 };
 
 // A transaction that the coordinator, not its producer, ended.

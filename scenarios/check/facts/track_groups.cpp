@@ -28,7 +28,7 @@ class GroupTracker::Handler {
     const GroupId group_id = host.declared_group != none ? host.declared_group : facts_.group_id(started.group);
     const auto id = static_cast<ConsumerId>(facts_.consumers.size());
     facts_.consumers.push_back(
-        {event_.host, host.client != sim::Name::none ? host.client : started.client, group_id, started});
+        {event_.host, host.client != sim::Name::none ? host.client : started.client, group_id, started, event_.at});
     host.by_serial[started.consumer] = tracker_.consumer_on_[event_.host] = id;
     facts_.groups[group_id].live_consumers.push_back(id);
   }
@@ -84,7 +84,6 @@ class GroupTracker::Handler {
     group.copies[id].handed_to = consumer_id;
     Reading& reading = group.readings[copy.record];
     reading.first_handed_at = std::min(reading.first_handed_at, event_.at);
-    reading.handed_at = event_.at;
     reading.handed_to = consumer_id;
     if (!facts_.host(event_.host).commit) process(consumer_id, id);
   }
@@ -105,12 +104,12 @@ class GroupTracker::Handler {
           facts_.tally.add(Metric::dead_lettered, scopes_of(consumer, facts_.partitions[partition]));
         }
         break;
-      case events::Handling::given_up: reading.given_up = true; [[fallthrough]];
+      case events::Handling::given_up: reading.given_up = true; break;
       case events::Handling::failed:
       case events::Handling::undecodable:
         reading.undecodable |= handled.handling == events::Handling::undecodable;
-        reading.handed_at = event_.at;
-        ++reading.failures;
+        reading.failed_at = std::min(reading.failed_at, event_.at);
+        if (reading.failures++ == 0) facts_.groups[consumer.group].troublesome.push_back(id);
         break;
     }
   }
@@ -264,8 +263,11 @@ class GroupTracker::Handler {
 
     Reading& reading = group.readings[copy.record];
     const bool same_offset = std::exchange(group.copies[id].finished, true);
-    if (!std::exchange(reading.finished, true)) {
-      facts_.tally.raise(Metric::max_delay, scopes, (event_.at - std::min(copy.readable_at, event_.at)).count());
+    if (reading.finished_at == never) {
+      reading.finished_at = event_.at;
+      const sim::Duration delay = event_.at - std::min(copy.readable_at, event_.at);
+      if (delay > progress.longest_delay.length) progress.longest_delay = {delay, id, consumer_id};
+      facts_.tally.raise(Metric::max_delay, scopes, delay.count());
       check_order(group, consumer_id, id, scopes);
       return;
     }

@@ -1,7 +1,9 @@
 // Processes, faults, and the standing of brokers and controllers.
+#include "protocol/errors.h"
 #include "protocol/events/client.h"
 #include "scenarios/check/facts/facts.h"
 #include "sim/events.h"
+#include "sim/world.h"
 
 namespace klamm::check {
 namespace {
@@ -25,15 +27,17 @@ struct HostHandler {
 
   Fault& begin(Trouble trouble) const {
     host().open_faults.push_back(static_cast<FaultId>(facts.faults.size()));
-    return facts.faults.emplace_back(Fault{event.host, trouble, event.at});
+    return facts.faults.emplace_back(Fault{event.host, trouble, event.at, facts.world.event_count()});
   }
 
   template <class Matches>
   void end(Matches matches) const {
     std::erase_if(host().open_faults, [&](FaultId id) {
       Fault& fault = facts.faults[id];
-      if (matches(fault)) fault.until = event.at;
-      return fault.until != never;
+      if (!matches(fault)) return false;
+      fault.until = event.at;
+      fault.until_order = facts.world.event_count();
+      return true;
     });
   }
 
@@ -43,7 +47,7 @@ struct HostHandler {
 
   // For a fault that is over as it happens.
   Fault& strike(Trouble trouble) const {
-    return facts.faults.emplace_back(Fault{event.host, trouble, event.at, event.at});
+    return facts.faults.emplace_back(Fault{event.host, trouble, event.at, facts.world.event_count(), event.at});
   }
 
   void on(const sim::ProcessStarted& /*started*/) const {
@@ -158,7 +162,12 @@ struct HostHandler {
     host().commit = started.commit;
   }
 
-  void on(const events::ApplicationGaveUp& gave_up) const { host().gave_up_on = gave_up.error; }
+  void on(const events::ApplicationGaveUp& gave_up) const {
+    host().gave_up_on = gave_up.error;
+    // A broker's error was counted when it was received, and a producer's own when a send failed with it.
+    if (host().commit && !protocol::find_error(facts.text_of(gave_up.error)))
+      facts.count_error(gave_up.client, gave_up.error);
+  }
 
   void on(const events::BacklogChanged& backlog) const {
     HostFacts& self = host();

@@ -106,6 +106,7 @@ struct PartitionHandler {
     // An unclean leader that never took over passes its excuse on to those that follow it.
     const bool excused = partition.unclean_epoch > partition.begun_epoch && leader.damage == none;
     Term* term = partition.terms.empty() ? nullptr : &partition.terms.back();
+    if (term != nullptr) term->lacks_committed = true;
     if (term != nullptr && excused) term->may_lose = true;
     if (term == nullptr || !term->may_lose) {
       breach(partition, Metric::leader_holds_committed, event.host, kept, partition.committed.end());
@@ -158,7 +159,7 @@ struct PartitionHandler {
     partition.begun_by = event.host;
     commit(partition, leader, became.high_watermark);
     if (partition.leaderless_since != never) {
-      partition.unavailable = std::max(partition.unavailable, event.at - partition.leaderless_since);
+      partition.note_outage(partition.leaderless_since, event.at);
       partition.leaderless_since = never;
     }
   }

@@ -44,6 +44,7 @@ class RecordTracker::Handler {
     if (const Send* send = find_send(blocked.send)) {
       const sim::Duration held = sim::millis(blocked.for_metadata_ms + blocked.for_memory_ms);
       facts_.tally.raise(Metric::max_send_block, scopes_of(*send), held.count());
+      facts_.blocks.push_back({drawn_by(blocked.send), held, blocked.for_metadata_ms >= blocked.for_memory_ms});
     }
   }
 
@@ -132,6 +133,7 @@ class RecordTracker::Handler {
     if (found == open.end()) return;
     for (const CopyId id : found->second) {
       facts_.copies[id].marker = change.committed != 0 ? Marker::committed : Marker::aborted;
+      facts_.copies[id].marked_at = event_.at;
     }
     open.erase(found);
   }
@@ -194,8 +196,11 @@ class RecordTracker::Handler {
     return records[number_ - 1];
   }
 
+  // Whichever member of a group makes an input's output, it is one record.
   RecordId& derived_record(sim::Name client, sim::Name topic, RecordId input) {
-    return tracker_.derived_.try_emplace({client, topic}, none).first->second[input];
+    const GroupId group = facts_.host(event_.host).declared_group;
+    return tracker_.derived_.try_emplace({group != none ? facts_.groups[group].name : client, topic}, none)
+        .first->second[input];
   }
 
   int32_t key_of(const events::RecordSent& sent) {
@@ -240,14 +245,14 @@ class RecordTracker::Handler {
     PartitionFacts& partition = facts_.partitions[send.partition];
     if (partition.waiting_since == never) return;
     partition.last_refused = event_.at;
-    partition.unavailable = std::max(partition.unavailable, event_.at - partition.waiting_since);
+    partition.note_outage(partition.waiting_since, event_.at);
   }
 
   void end_wait(PartitionFacts& partition) const {
     if (partition.waiting_since == never) return;
     const sim::Duration waited = event_.at - partition.waiting_since;
     if (waited >= noticeable_wait || partition.last_refused != never) {
-      partition.unavailable = std::max(partition.unavailable, waited);
+      partition.note_outage(partition.waiting_since, event_.at);
     }
     partition.waiting_since = partition.last_refused = never;
   }

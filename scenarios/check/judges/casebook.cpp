@@ -13,10 +13,10 @@ constexpr size_t most_names_kept = 1000;
 constexpr size_t most_runs_shown = 4;
 
 int gravity(Metric kind) {
-  constexpr std::array order{Metric::lost,        Metric::dropped,   Metric::skipped,       Metric::stuck,
-                             Metric::unprocessed, Metric::diverged,  Metric::aborted_reads, Metric::stale_keys,
-                             Metric::duplicated,  Metric::reordered, Metric::reprocessed,   Metric::repeated,
-                             Metric::expired,     Metric::ghosts,    Metric::out_of_order};
+  constexpr std::array order{Metric::lost,       Metric::dropped,   Metric::skipped,       Metric::unprocessed,
+                             Metric::stuck,      Metric::diverged,  Metric::aborted_reads, Metric::stale_keys,
+                             Metric::duplicated, Metric::reordered, Metric::reprocessed,   Metric::repeated,
+                             Metric::expired,    Metric::ghosts,    Metric::out_of_order};
   return static_cast<int>(std::find(order.begin(), order.end(), kind) - order.begin());
 }
 

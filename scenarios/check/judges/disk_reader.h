@@ -9,6 +9,9 @@
 
 namespace klamm::check {
 
+// A report shows no more of a key than this many bytes.
+inline constexpr size_t longest_key_shown = 60;
+
 // The contents of each segment, oldest first; valid until the world runs again.
 using Segments = std::vector<sim::ByteSpan>;
 

@@ -1,6 +1,7 @@
 // Why a record never reached a log. Kafka promises nothing for a send that it did not acknowledge.
 #include <fmt/core.h>
 
+#include "scenarios/check/judges/inquiry.h"
 #include "scenarios/check/judges/judges.h"
 #include "scenarios/check/words.h"
 
@@ -59,6 +60,12 @@ class Drop {
     const events::ProducerStarted& settings = producer_.settings;
     const std::string last_error =
         send_.retried_for == sim::Name::none ? "" : " after an attempt met " + say_.name(send_.retried_for);
+    const std::optional<Explanation> no_election =
+        send_.partition == none
+            ? std::nullopt
+            : explain_missing_election(facts_, facts_.partitions[send_.partition], send_.at, send_.answered_at);
+    if (no_election)
+      return {fmt::format("{} expired at {}{}", sent(), failed_at(), no_election->cause), no_election->advice};
     if (settings.delivery_timeout_ms >= 0) {
       return {fmt::format("{} expired at {}{}: delivery.timeout.ms is {}{}", sent(), failed_at(), last_error,
                           span_text(sim::millis(settings.delivery_timeout_ms)), because()),

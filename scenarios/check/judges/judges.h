@@ -28,8 +28,7 @@ struct Trial {
 
 // The advice for a violation that no setting explains.
 inline constexpr std::string_view broken_promise =
-    "No setting should be needed: Kafka promises this. If no historic bug is switched on, report it with the replay "
-    "command.";
+    "No setting should be needed: Kafka promises this. Please report it, with the replay command.";
 
 // Whether a leader of the partition was allowed to lack committed records.
 bool had_excused_loss(const PartitionFacts& partition);

@@ -126,7 +126,8 @@ void file_reordered(const Trial& trial, const Copy& late, const Copy& early) {
       return {fmt::format("{}: {} itself sent it again at {}", order, client, say.at(send.at)),
               "Leave retries to an idempotent producer, or send nothing further until the failed record is stored."};
     }
-    const std::string because = say.because(send.at, late.at, {late.leader, producer.host});
+    std::string because = say.because(send.at, late.at, {late.leader, producer.host});
+    if (send.retried_for != sim::Name::none && because.ends_with(say.name(send.retried_for))) because.clear();
     if (send.retried_for == sim::Name::none || mechanism.name == "late-arrival") {
       return {fmt::format("{}: its request arrived only at {}{}", order, say.at(late.at), because),
               mechanism.violation ? std::string{broken_promise}
@@ -144,14 +145,13 @@ void file_reordered(const Trial& trial, const Copy& late, const Copy& early) {
 
 // The text of each key that is still in a final log, by the hash of its content.
 std::map<int64_t, std::string> read_keys(const Facts& facts) {
-  constexpr size_t longest = 60;
   std::map<int64_t, std::string> keys;
   for (const PartitionFacts& partition : facts.partitions) {
     if (partition.internal || !partition.exists() || partition.acting_leader() == nullptr) continue;
     for_each_record(segments_of(facts, partition, *partition.acting_leader()),
                     [&](protocol::BatchView, const protocol::RecordView& record) {
                       if (record.key)
-                        keys.try_emplace(events::content_hash(record.key), record.key->substr(0, longest));
+                        keys.try_emplace(events::content_hash(record.key), record.key->substr(0, longest_key_shown));
                     });
   }
   return keys;

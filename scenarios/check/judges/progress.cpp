@@ -158,19 +158,27 @@ Stall explain_stall(const Trial& trial, const GroupFacts& group, CopyId next) {
   const std::string& client = say.name(progress.client);
   const std::string record = fmt::format("{} ({})", say.record(copy.record), trial.place_of(copy));
   const bool running = is_running(facts, group);
+  const auto larger_fetches = [&] {
+    return fmt::format("Raise max.partition.fetch.bytes and fetch.max.bytes on {} to max.message.bytes of {}.", client,
+                       say.name(partition.topic));
+  };
 
   if (reading.failures > 0 && !reading.dealt_with()) {
     return {{"poison-record"},
             {fmt::format("{} could not {} {}{}; the records behind it wait", client,
                          reading.undecodable ? "deserialise" : "process", record,
                          running ? fmt::format(" in {}", counted(reading.failures, "attempt"))
-                                 : " and stopped at " + say.at(reading.handed_at)),
+                                 : " at " + say.at(reading.failed_at) + " and stopped"),
              "Move such a record to a dead-letter topic and seek past it; check new schemas for compatibility before "
              "they are used."}};
   }
   if (!running) {
     FaultId last = none;
     for (const sim::HostId host : group.hosts) last = std::max(last, facts.hosts[host].last_ending);
+    if (last != none && say.name(facts.faults[last].detail) == "RECORD_TOO_LARGE") {
+      return {{"record-too-large"},
+              {fmt::format("{} is larger than one fetch may be, so {}", record, say.fault(last)), larger_fetches()}};
+    }
     return {{"not-running"},
             {last == none ? client + " is not running"
                           : fmt::format("{} and stayed down, short of {}", say.fault(last), record),
@@ -207,8 +215,7 @@ Stall explain_stall(const Trial& trial, const GroupFacts& group, CopyId next) {
   }
   return {{"fetch-returns-nothing"},
           {fmt::format("{} keeps asking for {} and is given no whole batch", say.host(owner->host), record),
-           fmt::format("Raise max.partition.fetch.bytes and fetch.max.bytes on {} to max.message.bytes of {}.", client,
-                       say.name(partition.topic))}};
+           larger_fetches()}};
 }
 
 void judge_progress(const Trial& trial) {

@@ -4,6 +4,7 @@
 #include "scenarios/check/facts/work_left.h"
 #include "scenarios/check/judges/judges.h"
 #include "scenarios/check/words.h"
+#include "sim/world.h"
 
 namespace klamm::check {
 namespace {
@@ -104,7 +105,7 @@ class GroupJudge {
       return Explanation{
           fmt::format(
               "{} failed on {} at {}{} and went on; poll() does not return a record again, and the next {} covered it",
-              say_.host(consumer.host), name, say_.at(reading.handed_at),
+              say_.host(consumer.host), name, say_.at(std::min(reading.failed_at, facts_.world.now())),
               reading.failures > 1 ? fmt::format(" ({} attempts)", reading.failures) : "",
               consumer.settings.auto_commit != 0 ? "auto-commit" : "commit"),
           "Seek back to a failed record and retry with a backoff, or move it to a dead-letter topic, before committing "

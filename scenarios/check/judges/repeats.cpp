@@ -44,14 +44,7 @@ Explanation explain_upset(const Trial& trial, const Reason& reason, const Consum
   const std::string& client = say.name(consumer.client);
   const std::string when = say.at(event.at);
   const std::string harmless = "Store the offsets with the work, or make the work safe to repeat.";
-  const auto because = [&] {
-    FaultId fault = none;
-    for (const sim::HostId host : trial.facts.groups[consumer.group].hosts) {
-      const FaultId own = say.fault_during(event.at, event.at, {host});
-      if (own != none && (fault == none || trial.facts.faults[own].host == host)) fault = own;
-    }
-    return fault != none ? "; " + say.fault(fault) : say.because(since, event.at, {event.host});
-  };
+  const auto because = [&] { return say.because(since, event.at, {event.host}); };
   switch (reason.kind) {
     case Upset::died:
     case Upset::ended:
@@ -72,7 +65,8 @@ Explanation explain_upset(const Trial& trial, const Reason& reason, const Consum
     case Upset::session_timeout:
       return {fmt::format("a member sent no heartbeat for session.timeout.ms ({}) and was evicted at {}, before it had "
                           "committed that{}",
-                          span_text(sim::millis(event.amount)), when, because()),
+                          span_text(sim::millis(event.amount)), when,
+                          say.silence_of_member(trial.facts.groups[consumer.group], event)),
               fmt::format("Raise session.timeout.ms on {} beyond the longest pause, and make the work safe to repeat.",
                           client)};
     case Upset::transaction_aborted:

@@ -1,5 +1,6 @@
 #include "scenarios/script/run/run.h"
 
+#include "scenarios/script/run/conclusion.h"
 #include "scenarios/script/run/player.h"
 
 namespace klamm::script {
@@ -45,8 +46,7 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
   result.simulated = world.now() - world.origin() - world.clock().skipped;
   result.events = world.event_count();
   result.messages = world.network().deliveries();
-  result.story = check::tell_story(simulation.history());
-  result.expectations = judge_expectations(scenario.expect, result.verdict);
+  conclude(scenario, simulation.history(), result);
   return result;
 }
 

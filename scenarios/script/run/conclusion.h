@@ -1,0 +1,13 @@
+// Completes a run's result with what only its scenario knows.
+#pragma once
+
+#include "scenarios/check/history.h"
+#include "scenarios/script/result.h"
+
+namespace klamm::script {
+
+// Given the verdict: tells the story, judges the expectations, explains the measures that they name, and points from
+// violations to the historic bugs that the scenario restores.
+void conclude(const Scenario& scenario, const check::History& history, RunResult& result);
+
+}  // namespace klamm::script
