@@ -47,6 +47,16 @@ class UndecodableRecord : public ClientError {
   std::shared_ptr<const ConsumerRecord> record_;
 };
 
+// Adds the offset, or replaces that of the same partition.
+inline void note_offset(std::vector<PartitionOffset>& offsets, PartitionOffset offset) {
+  for (PartitionOffset& known : offsets) {
+    if (known.partition != offset.partition) continue;
+    known = std::move(offset);
+    return;
+  }
+  offsets.push_back(std::move(offset));
+}
+
 using Partitions = std::vector<protocol::TopicPartition>;
 
 // These run inside `poll`, `unsubscribe` or `close`, and may call the consumer. Any may be left out.

@@ -21,7 +21,7 @@ steps:
   - {start: broker-2}
   - {after: 15s, start: late}
   - {when: late.acked == 20, resume: billing}
-expect: {lost: 10, skipped: 10}
+expect: {lost: 10, skipped: 10, violations: 1}
 fix:
   bugs: {KIP-320: false}
   expect: {lost: 10, skipped: 0}

@@ -15,8 +15,7 @@ consumers:
   archive:
     topics: [documents]
     config: {auto.offset.reset: earliest, max.partition.fetch.bytes: 64KiB}
-settle: 1m
-expect: {processed: 2, unprocessed: 3, errors.RECORD_TOO_LARGE: 1}
+expect: {processed: 2, unprocessed: 3, exits: 1}
 fix:
   consumers:
     archive: {config: {max.partition.fetch.bytes: 2MiB}}

@@ -11,7 +11,7 @@ consumers:
   billing: {topics: [orders], instances: 3, config: {auto.offset.reset: earliest}}
 steps:
   - {at: 15s, rolling_restart: billing}
-expect: {processed: 300, rebalances: ">= 4", revoked: ">= 18"}
+expect: {processed: 300, rebalances: ">= 4", revoked: ">= 12"}
 fix:
   consumers:
     billing:

@@ -14,7 +14,7 @@ consumers:
     commit: after-batch
     config: {auto.offset.reset: earliest, max.poll.interval.ms: 20s}
 settle: 2m
-expect: {rebalances: ">= 4", failed_commits: ">= 4", reprocessed: ">= 1500", unprocessed: 100, stuck: "> 0"}
+expect: {rebalances: ">= 4", failed_commits: ">= 4", reprocessed: 500, processed: ">= 2000", unprocessed: 100, stuck: "> 0"}
 fix:
   consumers:
     billing: {config: {max.poll.records: 100}}

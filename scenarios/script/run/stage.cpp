@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "clients/mirror/mirror.h"
 #include "clients/schemas/registry.h"
 #include "scenarios/script/workloads/consumer_app.h"
 #include "scenarios/script/workloads/producer_app.h"
@@ -38,6 +39,7 @@ Stage::Stage(const Scenario& scenario, world::Simulation& simulation) : scenario
   simulation.world().set_origin();
   for (const ProducerSpec& producer : scenario.producers) add_producer(producer);
   for (const ConsumerSpec& consumer : scenario.consumers) add_consumer(consumer);
+  for (const MirrorSpec& mirror : scenario.mirrors) add_mirror(mirror);
 }
 
 void Stage::start_cluster(const ClusterSpec& spec) {
@@ -109,6 +111,25 @@ void Stage::add_consumer(const ConsumerSpec& spec) {
     processes.emplace_back(fmt::format("{}-{}", spec.name, processes.size() + 1), std::move(main));
   }
   add_client(spec, std::move(declaration), processes);
+}
+
+void Stage::add_mirror(const MirrorSpec& spec) {
+  const world::Cluster& source = simulation_.cluster(spec.cluster);
+  const world::Cluster& target = simulation_.cluster(spec.to);
+  protocol::Rules producer_rules = spec.rules;
+  producer_rules.set(protocol::Rule::librdkafka, false);
+  clients::MirrorConfig config{source.client_config(spec.settings, spec.rules, spec.name),
+                               target.client_config(spec.producer_settings, producer_rules, spec.name), spec.topics};
+  config.source.settings.set("group.id", group_id_of(spec));
+  config.replicas = std::min<int32_t>(config.replicas, target.brokers().size());
+
+  check::ClientDeclaration declaration{.group = protocol::events::scoped_name(source.id(), group_id_of(spec)),
+                                       .read_committed = spec.settings.text("isolation.level") == "read_committed"};
+  for (const std::string& topic : spec.topics) {
+    declaration.topics.push_back(protocol::events::scoped_name(source.id(), topic));
+  }
+  add_client(spec, std::move(declaration),
+             {{spec.name, [config](sim::Host& host) { clients::run_mirror(host, config); }}});
 }
 
 void Stage::add_client(const ClientSpec& spec, check::ClientDeclaration declaration,

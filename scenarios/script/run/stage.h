@@ -35,6 +35,7 @@ class Stage {
   void start_registry();
   void add_producer(const ProducerSpec& spec);
   void add_consumer(const ConsumerSpec& spec);
+  void add_mirror(const MirrorSpec& spec);
   void add_client(const ClientSpec& spec, check::ClientDeclaration declaration,
                   const std::vector<std::pair<std::string, sim::Host::Main>>& processes);
   world::Hosts hosts_of(const Target& target);

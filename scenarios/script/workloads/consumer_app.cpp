@@ -19,9 +19,6 @@ using clients::ConsumerRecord;
 using clients::PartitionOffset;
 using clients::Partitions;
 using events::CommitMode;
-using events::Handling;
-using Action = OnError::Action;
-using Stage = FailSpec::In;
 
 struct Deployment {
   ConsumerSpec spec;
@@ -116,10 +113,10 @@ class ConsumerApp {
   bool has_room() const { return !spec_.workers->queue || pool_->backlog() <= *spec_.workers->queue / 2; }
 
   // An error that may pass is waited out. Any other ends the application, as an uncaught exception would.
-  template <class Step>
-  void guarded(const Step& step) {
+  template <class Part>
+  void guarded(const Part& part) {
     try {
-      return step();
+      return part();
     } catch (const ClientError& error) {
       host_.log(sim::LogLevel::warn, "{}", error.what());
       if (host_.stop_requested()) return;
@@ -172,7 +169,7 @@ class ConsumerApp {
 
   void release(const Partitions& partitions, bool still_owned) {
     if (mode_ == CommitMode::finished) {
-      for (const PartitionOffset& offset : pool_->abandon(partitions)) note_finished(offset);
+      for (const PartitionOffset& offset : pool_->abandon(partitions)) clients::note_offset(finished_, offset);
     }
     if (still_owned) commit_finished();
     std::erase_if(finished_, [&](const PartitionOffset& offset) {
@@ -183,27 +180,27 @@ class ConsumerApp {
   void take_turn() {
     pauses_.apply();
     std::vector<ConsumerRecord> records;
-    Stage stage = Stage::process;
+    FailSpec::In stage = FailSpec::In::process;
     try {
       records = consumer_.poll(spec_.poll);
     } catch (const clients::UndecodableRecord& error) {
       records = {error.record()};
-      stage = Stage::deserialize;
+      stage = FailSpec::In::deserialize;
     }
     if (spec_.rate && !records.empty()) {
       pauses_.hold_all(host_.now() + sim::Duration{1s} * static_cast<int64_t>(records.size()) / *spec_.rate);
     }
-    if (pool_ && stage == Stage::process) return feed_pool(std::move(records));
+    if (pool_ && stage == FailSpec::In::process) return feed_pool(std::move(records));
     if (records.empty()) return;
     set_backlog(backlog_ + records.size());
     work_through(records, stage);
     set_backlog(pool_ ? pool_->backlog() : 0);
   }
 
-  // With Stage::deserialize, `records` is one that poll refused to return.
-  void work_through(std::span<const ConsumerRecord> records, Stage stage) {
-    if (stage == Stage::process) {
-      if (mode_ == CommitMode::before && !transactional_) commit_positions();
+  // With FailSpec::In::deserialize, `records` is one that poll refused to return.
+  void work_through(std::span<const ConsumerRecord> records, FailSpec::In stage) {
+    if (stage == FailSpec::In::process) {
+      if (mode_ == CommitMode::before && !transactional_) try_commit();
       if (spec_.process_batch > 0s) host_.sleep(spec_.process_batch);
     }
     Partitions held;
@@ -211,7 +208,7 @@ class ConsumerApp {
     for (size_t index = 0; index < records.size(); ++index) {
       const ConsumerRecord& record = records[index];
       if (std::find(held.begin(), held.end(), record.partition) != held.end()) continue;
-      if (stage == Stage::process && work_.process(record)) {
+      if (stage == FailSpec::In::process && work_.process(record)) {
         if (work_.passes_filter(record)) sends_.push_back(output_.forward(record));
       } else if (!get_past(record, stage)) {
         if (!gave_up_.empty()) return;
@@ -219,12 +216,12 @@ class ConsumerApp {
         consumer_.seek({record.partition, record.offset});
         pauses_.hold(record.partition, host_.now() + work_.retry_delay());
         continue;
-      } else if (stage == Stage::deserialize) {
+      } else if (stage == FailSpec::In::deserialize) {
         consumer_.seek(record.next());
         // The pool's earlier records may be unfinished; a later one's commit covers this.
         if (pool_) return;
       }
-      if (commits_finished_work()) note_finished(record.next());
+      if (commits_finished_work()) clients::note_offset(finished_, record.next());
       if (mode_ == CommitMode::after_record) {
         if (!settle(records.subspan(settled), held)) return;
         settled = index + 1;
@@ -234,21 +231,17 @@ class ConsumerApp {
   }
 
   // Deals with a record that has failed, and returns whether it is out of the way.
-  bool get_past(const ConsumerRecord& record, Stage stage) {
+  bool get_past(const ConsumerRecord& record, FailSpec::In stage) {
     switch (work_.note_failure(record, stage)) {
-      case Action::ignore:
-      case Action::skip: publish_handling(host_, record, Handling::given_up); return true;
-      case Action::dead_letter: return output_.dead_letter(record);
-      case Action::stop: give_up(stage == Stage::process ? "PROCESSING_FAILED" : "SERIALIZATION"); break;
-      case Action::retry: break;
+      case OnError::Action::ignore:
+      case OnError::Action::skip: return true;
+      case OnError::Action::dead_letter: return output_.dead_letter(record);
+      case OnError::Action::stop:
+        give_up(stage == FailSpec::In::process ? "PROCESSING_FAILED" : "SERIALIZATION");
+        break;
+      case OnError::Action::retry: break;
     }
     return false;
-  }
-
-  void note_finished(const PartitionOffset& offset) {
-    const auto known = std::find_if(finished_.begin(), finished_.end(),
-                                    [&](const PartitionOffset& other) { return other.partition == offset.partition; });
-    (known == finished_.end() ? finished_.emplace_back() : *known) = offset;
   }
 
   // Makes the work so far last: the output, then the offsets. If it cannot, goes back to read `unsettled` again.
@@ -287,8 +280,6 @@ class ConsumerApp {
     }
   }
 
-  void commit_positions() { try_commit(); }
-
   void commit_finished() {
     if (!transactional_ && !finished_.empty() && sends_.empty() && try_commit(finished_)) finished_.clear();
   }
@@ -300,12 +291,12 @@ class ConsumerApp {
       for (ConsumerRecord& record : records) pool_->submit(std::move(record));
       const bool by_hand =
           spec_.commit != ConsumerSpec::Commit::automatic && spec_.commit != ConsumerSpec::Commit::none;
-      if (mode_ == CommitMode::queued && by_hand) commit_positions();
+      if (mode_ == CommitMode::queued && by_hand) try_commit();
     }
     const int64_t unfinished = pool_->backlog();
     const std::vector<PartitionOffset> finished = pool_->take_finished();
     if (mode_ == CommitMode::finished && !finished.empty()) {
-      for (const PartitionOffset& offset : finished) note_finished(offset);
+      for (const PartitionOffset& offset : finished) clients::note_offset(finished_, offset);
       commit_finished();
     }
     set_backlog(unfinished);
@@ -317,7 +308,7 @@ class ConsumerApp {
     while (gave_up_.empty()) {
       if (work_.process(record)) {
         if (!work_.passes_filter(record) || !output_.forward(record).wait().error) return true;
-      } else if (get_past(record, Stage::process)) {
+      } else if (get_past(record, FailSpec::In::process)) {
         return true;
       }
       if (abandoned || is_ending()) break;

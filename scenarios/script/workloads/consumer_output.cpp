@@ -10,7 +10,7 @@ using protocol::events::Handling;
 
 namespace {
 
-clients::ClientConfig producer_config(const ConsumerSpec& spec, int32_t instance) {
+clients::ClientConfig output_config(const ConsumerSpec& spec, int32_t instance) {
   clients::ClientConfig config{protocol::Settings{protocol::Scope::producer, spec.rules.release()}, spec.rules};
   config.rules.set(protocol::Rule::librdkafka, false);
   if (spec.output) {
@@ -56,12 +56,12 @@ void ConsumerOutput::persist(const Call& call) {
 
 void ConsumerOutput::open() {
   if (!transactional_) return;
-  producer_.emplace(host_, producer_config(spec_, instance_));
+  producer_.emplace(host_, output_config(spec_, instance_));
   persist([this] { producer_->init_transactions(); });
 }
 
 void ConsumerOutput::begin() {
-  if (!producer_) producer_.emplace(host_, producer_config(spec_, instance_));
+  if (!producer_) producer_.emplace(host_, output_config(spec_, instance_));
   if (!transactional_ || in_transaction_ || producer_->broken()) return;
   producer_->begin_transaction();
   in_transaction_ = true;

@@ -79,13 +79,16 @@ bool RecordWork::process(const ConsumerRecord& record) {
 
 OnError::Action RecordWork::note_failure(const ConsumerRecord& record, FailSpec::In stage) {
   ++database_.failures[id_of(record)];
-  publish_handling(host_, record, stage == FailSpec::In::process ? Handling::failed : Handling::undecodable);
   const OnError& policy = spec_.on_error;
-  if (policy.action != OnError::Action::retry || !policy.attempts) return policy.action;
+  OnError::Action action = policy.action;
   const std::pair place{record.partition_name, record.offset};
-  if (++attempts_[place] < *policy.attempts) return OnError::Action::retry;
-  attempts_.erase(place);
-  return policy.then;
+  if (action == OnError::Action::retry && policy.attempts && ++attempts_[place] >= *policy.attempts) {
+    attempts_.erase(place);
+    action = policy.then;
+  }
+  const Handling failure = stage == FailSpec::In::process ? Handling::failed : Handling::undecodable;
+  publish_handling(host_, record, action == OnError::Action::skip ? Handling::given_up : failure);
+  return action;
 }
 
 bool RecordWork::passes_filter(const ConsumerRecord& record) const {

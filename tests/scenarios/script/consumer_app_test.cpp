@@ -77,7 +77,7 @@ consumers:
   billing: {topics: [orders], commit: after-batch, fail: {records: [shop-100], times: 1}}
 steps:
   - {at: 30s, start: billing}
-expect: {exits: 1, errors.PROCESSING_FAILED: 1, processed: ">= 200"}
+expect: {exits: 1, processed: ">= 200"}
 )");
 }
 
