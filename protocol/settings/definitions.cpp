@@ -88,7 +88,9 @@ std::string explain_unknown_setting(Scope scope, std::string_view name) {
   const std::string guess = near.empty() ? "" : "; did you mean '" + std::string{near} + "'?";
   for (const Scope other : {Scope::topic, Scope::producer, Scope::consumer, Scope::broker, Scope::librdkafka}) {
     if (find_definition(other, name) != nullptr) {
-      return unknown + " (it is a " + std::string{scope_name(other)} + " setting)" + guess;
+      const bool is_javas = scope == Scope::librdkafka && (other == Scope::producer || other == Scope::consumer);
+      return unknown + (is_javas ? " (it is a Java " : " (it is a ") + std::string{scope_name(other)} + " setting)" +
+             guess;
     }
   }
   return unknown + guess;

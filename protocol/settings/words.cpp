@@ -93,12 +93,14 @@ std::string alternatives(std::span<const std::string_view> names) {
 }
 
 std::string_view nearest(std::string_view word, std::span<const std::string_view> names, size_t most_edits) {
+  constexpr size_t shortest_part = 5;  // "idempotence" is near "enable.idempotence"
   std::string_view best;
   size_t fewest = most_edits + 1;
   for (const std::string_view name : names) {
     if (std::max(word.size(), name.size()) - std::min(word.size(), name.size()) >= fewest) continue;
     const size_t count = edits(word, name);
-    if (count < fewest && count <= std::max(word.size(), name.size()) / 2) {
+    const bool is_part = word.size() >= shortest_part && name.find(word) != std::string_view::npos;
+    if (count < fewest && (is_part || count <= (std::max(word.size(), name.size()) + 2) / 3)) {
       best = name;
       fewest = count;
     }

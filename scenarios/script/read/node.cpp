@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "protocol/settings/definitions.h"
 #include "protocol/settings/words.h"
 #include "scenarios/script/limits.h"
 
@@ -23,6 +24,21 @@ int64_t within(const Node& node, int64_t value, int64_t min, int64_t max) {
   return value;
 }
 
+std::string unknown_key_advice(const Node::Entry& entry, std::span<const std::string_view> keys) {
+  using protocol::Scope;
+  const std::string& key = entry.key.scalar;
+  const auto allows = [&](std::string_view other) { return std::count(keys.begin(), keys.end(), other) > 0; };
+  for (const Scope scope : {Scope::broker, Scope::topic, Scope::producer, Scope::consumer}) {
+    if (allows("config") && protocol::find_definition(scope, key) != nullptr)
+      return "; Kafka's settings go under 'config'";
+  }
+  if (allows("clusters") && (key == "brokers" || key == "controllers" || key == "config"))
+    return "; it goes under 'cluster'";
+  const bool is_near = !protocol::nearest(key, keys).empty() && key.find(':') == std::string::npos;
+  const std::string hint = is_near ? "" : punctuation_hint(entry);
+  return hint.empty() ? protocol::suggestion(key, keys) : hint;
+}
+
 }  // namespace
 
 std::string Source::with_hint(int line, std::string cause) const {
@@ -32,6 +48,10 @@ std::string Source::with_hint(int line, std::string cause) const {
     cause += " (this line is indented with a tab, and YAML takes only spaces)";
   } else if (has("\u00a0") || has("\u202f") || has("\u200b")) {
     cause += " (this line has a non-breaking or invisible space)";
+  } else if (line_of(text, line - 1).find(":\u00a0") != std::string_view::npos) {
+    cause += " (the line above has a non-breaking space after a colon)";
+  } else if (content.starts_with("```")) {
+    cause += " (remove the Markdown fence around the scenario)";
   } else if (has("\u201c") || has("\u201d") || has("\u2018") || has("\u2019")) {
     cause += " (this line has curly quotes, and YAML takes only straight ones)";
   } else if (has("\x1a") || has("\x04")) {
@@ -125,15 +145,15 @@ std::string punctuation_hint(const Node::Entry& entry) {
 }
 
 Fields::Fields(const Node& node, std::span<const std::string_view> keys) : node_(node) {
+  if (constexpr size_t few = 8; node.kind == Node::Kind::scalar && keys.size() <= few) {
+    node.refuse("expected KEY: VALUE pairs, with keys such as " + protocol::alternatives(keys));
+  }
   for (const Node::Entry& entry : node.entries()) {
     const std::string written = folded(entry.key.scalar);
     const auto key = std::find_if(keys.begin(), keys.end(), [&](auto known) { return folded(known) == written; });
     if (key == keys.end()) {
-      const bool is_near = !protocol::nearest(entry.key.scalar, keys).empty() && written.find(':') == std::string::npos;
-      const std::string hint = is_near ? "" : punctuation_hint(entry);
       entry.key.fail(fmt::format("unknown key {}{}{}", in_quotes(entry.key.scalar),
-                                 node.label.empty() ? "" : " in " + node.label,
-                                 hint.empty() ? protocol::suggestion(entry.key.scalar, keys) : hint));
+                                 node.label.empty() ? "" : " in " + node.label, unknown_key_advice(entry, keys)));
     }
     if (find(*key) != nullptr) entry.key.fail(fmt::format("duplicate key '{}'", *key));
     found_.emplace_back(*key, &entry.value);

@@ -150,8 +150,7 @@ void check_scope(const Context& context, const Node& node, const Quantity& quant
     }
   } else if (scope == 0) {
     const auto numbered = split_number(quantity.scope);
-    const Context::Named* topic = numbered ? context.find(numbered->first) : nullptr;
-    if ((topic != nullptr && topic->kind == Kind::topic) || (numbered && metric.scopes == Scope::partition)) {
+    if (numbered && !protocol::nearest(numbered->first, context.names_of({Kind::topic})).empty()) {
       static_cast<void>(context.partition(node, quantity.scope));
     }
     context.require(node, quantity.scope,
@@ -275,6 +274,7 @@ std::vector<Expectation> read_expectations(const Context& context, const Node& n
   std::vector<Expectation> expectations;
   std::map<std::string, int> lines;
   for (const Node::Entry& entry : node.entries()) {
+    if (entry.value.is_map()) entry.key.fail("a scope and its count are joined by a dot, as in shop.acked: 100");
     if (entry.value.is_null() && !check::find_metric(entry.key.scalar.substr(entry.key.scalar.rfind('.') + 1))) {
       entry.key.fail("unknown count " + in_quotes(entry.key.scalar) + punctuation_hint(entry));
     }

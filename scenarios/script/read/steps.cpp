@@ -69,6 +69,9 @@ void read_slow(const Context& context, const Node& node, Step& step) {
 }
 
 void read_interference(const Node& node, Intercept& intercept) {
+  if (node.is("delay") || node.is("delay-response") || node.is("error")) {
+    node.refuse("this takes a value, as in {delay: 5s} or {error: NOT_LEADER_OR_FOLLOWER}");
+  }
   if (!node.is_map()) {
     intercept.action = node.choice(spellings::drops);
     return;

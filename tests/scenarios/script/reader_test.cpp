@@ -192,6 +192,8 @@ TEST(Reader, RefusesWhatItCouldMisread) {
       {"cluster: {brokers:3}", "1:11:", "a colon and a space"},
       {"cluster:\n\tbrokers: 3\n", "2:", "tab"},
       {"cluster:\n\u00a0\u00a0brokers: 3\n", "2:", "non-breaking"},
+      {"name:\u00a0a\nabout: b\n", "2:", "non-breaking"},
+      {"```yaml\nname: a\n```\n", "1:1:", "Markdown"},
       {"expect:\n  lost: > 0\n", "2:", "needs quotes"},
       {"expect:\n  lost: >5\n", "2:", "needs quotes"},
       {"expect:\n  lost: != 5\n", "2:", "quotes"},
@@ -206,6 +208,10 @@ TEST(Reader, RefusesWhatItCouldMisread) {
 
 TEST(Reader, NamesTheNearestValidName) {
   expect_refused({
+      {"brokers: 3", "1:1:", "goes under 'cluster'"},
+      {"producers: {shop: {topic: t, acks: all}}", "1:30:", "go under 'config'"},
+      {"producers: {shop: {topic: t, config: {idempotence: true}}}", "1:39:", "did you mean 'enable.idempotence'?"},
+      {orders + "expect: {order-0.end: 0}", "4:10:", "did you mean 'orders-0'?"},
       {"clustr: {}", "1:1:", "did you mean 'cluster'?"},
       {"bugs: {KIP-1O1: true}", "1:8:", "did you mean 'KIP-101'?"},
       {"topics: {t: {config: {retention.m: 1}}}", "1:23:", "did you mean 'retention.ms'?"},
