@@ -23,29 +23,19 @@ bool is_set_to(const Settings& settings, std::string_view name, std::string_view
   return settings.exists(name) && settings.text(name) == value;
 }
 
-std::optional<OffsetReset> find_offset_reset(std::string_view name) {
-  if (name == "earliest") return OffsetReset::earliest;
-  if (name == "latest") return OffsetReset::latest;
-  if (name == "none") return OffsetReset::none;
-  return std::nullopt;
+std::vector<Assignor> assignors_of(const Settings& settings) {
+  std::vector<Assignor> assignors;
+  for (const std::string& name : settings.list("partition.assignment.strategy")) {
+    assignors.push_back(find_assignor(name).value());
+  }
+  return assignors;
 }
 
 std::optional<std::string> assignor_conflict(const ClientConfig& config) {
-  const std::vector<std::string> names = config.settings.list("partition.assignment.strategy");
-  if (names.empty()) return "partition.assignment.strategy must name at least one assignor";
-  size_t cooperative = 0;
-  for (const std::string& name : names) {
-    const std::optional<Assignor> assignor = find_assignor(name);
-    if (!assignor) {
-      return "partition.assignment.strategy names " + name +
-             ", which is none of RangeAssignor, RoundRobinAssignor, StickyAssignor and CooperativeStickyAssignor";
-    }
-    if (assignor == Assignor::cooperative_sticky) ++cooperative;
-  }
-  if (cooperative > 0 && !config.rules.has(Rule::cooperative_rebalancing)) {
-    return "cooperative assignment needs a client of release 2.4 or later";
-  }
-  if (config.rules.has(Rule::librdkafka) && cooperative > 0 && cooperative < names.size()) {
+  const std::vector<Assignor> assignors = assignors_of(config.settings);
+  if (assignors.empty()) return "partition.assignment.strategy must name at least one assignor";
+  const auto cooperative = std::count(assignors.begin(), assignors.end(), Assignor::cooperative_sticky);
+  if (config.rules.has(Rule::librdkafka) && cooperative > 0 && cooperative < std::ssize(assignors)) {
     return "librdkafka cannot mix cooperative-sticky with other assignors in partition.assignment.strategy";
   }
   return std::nullopt;
@@ -76,9 +66,6 @@ std::optional<std::string> consumer_config_conflict(const ClientConfig& config) 
   if (is_set_to(config.settings, "group.protocol", "consumer")) {
     return "group.protocol=consumer (KIP-848) is not supported yet";
   }
-  if (!find_offset_reset(config.settings.text("auto.offset.reset"))) {
-    return "an auto.offset.reset other than earliest, latest or none is not supported yet";
-  }
   if (auto conflict = assignor_conflict(config)) return conflict;
   return timeout_conflict(config);
 }
@@ -91,9 +78,7 @@ ConsumerConfig::ConsumerConfig(const ClientConfig& config) : rules(config.rules)
   if (has(Rule::static_membership) && settings.has_value("group.instance.id")) {
     group_instance_id = settings.text("group.instance.id");
   }
-  for (const std::string& name : settings.list("partition.assignment.strategy")) {
-    assignors.push_back(*find_assignor(name));
-  }
+  assignors = assignors_of(settings);
   cooperative = std::all_of(assignors.begin(), assignors.end(),
                             [](Assignor assignor) { return assignor == Assignor::cooperative_sticky; });
   session_timeout = settings.duration("session.timeout.ms");
@@ -102,7 +87,10 @@ ConsumerConfig::ConsumerConfig(const ClientConfig& config) : rules(config.rules)
 
   auto_commit = settings.flag("enable.auto.commit") && !group_id.empty();
   auto_commit_interval = std::max(settings.duration("auto.commit.interval.ms"), shortest_wait);
-  offset_reset = *find_offset_reset(settings.text("auto.offset.reset"));
+  const std::string_view reset = settings.text("auto.offset.reset");
+  offset_reset = reset == "earliest" ? OffsetReset::earliest
+                 : reset == "none"   ? OffsetReset::none
+                                     : OffsetReset::latest;
   read_committed = is_set_to(settings, "isolation.level", "read_committed");
 
   fetch_min_bytes = settings.integer("fetch.min.bytes");

@@ -1,4 +1,4 @@
-// The options of a scenario's consumer that the library's lessons leave out.
+// The options of a scenario's consumers and mirrors that the library's lessons leave out.
 #include <gtest/gtest.h>
 
 #include "scenarios/script/reader.h"
@@ -17,8 +17,9 @@ producers:
   shop: {topic: orders, count: 200, every: 50ms, keys: 10, start: 5s}
 )";
 
-void expect_to_pass(std::string_view rest) {
-  const RunResult result = run_scenario(read_scenario(std::string{shop} + std::string{rest}, "test.yaml").scenario, {});
+void expect_to_pass(std::string_view rest, std::string_view opening = shop) {
+  const RunResult result =
+      run_scenario(read_scenario(std::string{opening} + std::string{rest}, "test.yaml").scenario, {});
   for (const std::string& problem : result.problems) ADD_FAILURE() << problem;
   for (const ExpectationResult& judged : result.expectations) {
     EXPECT_TRUE(judged.holds()) << judged.expectation.quantity.text() << " is " << judged.actual;
@@ -92,6 +93,7 @@ consumers:
     fail: {records: [shop-7], times: 2}
     on_error: {do: retry, backoff: 1s}
     workers: {count: 3, commit: finished}
+    config: {auto.offset.reset: earliest}
 steps:
   - {at: 12s, stop: billing-2, for: 5s}
 expect: {processed: ">= 200", out_of_order: "> 0"}
@@ -124,6 +126,41 @@ steps:
   - {when: billing-2.processed == 60, pause: billing-2, for: 2m}
 expect: {archive.processed: 200, duplicated: 0, aborted_reads: 0, exits: 0}
 )");
+}
+
+TEST(Mirror, MakesTheTargetTopicAndFollowsNewPartitions) {
+  expect_to_pass(R"(
+clusters: {a: {brokers: 1}, b: {brokers: 2}}
+topics:
+  a/orders: {partitions: 2, replicas: 1}
+producers:
+  shop: {topic: a/orders, records: [{partition: 1}, {partition: 1}]}
+  till: {topic: a/orders, records: [{partition: 2}], start: 12s}
+mirrors:
+  copier: {from: a, to: b, topics: [orders], config: {metadata.max.age.ms: 5s}}
+steps:
+  - {at: 10s, add_partitions: {topic: a/orders, to: 3}}
+expect: {b/orders-0.end: 0, b/orders.stored: 3, b/orders.skew: "66..67", duplicated: 0}
+)",
+                 "");
+}
+
+TEST(Mirror, RepeatsNothingAfterItsPositionInTheTargetHasExpired) {
+  expect_to_pass(R"(
+clusters: {a: {brokers: 1}, b: {brokers: 1, config: {offsets.retention.minutes: 60}}}
+topics:
+  a/orders: {partitions: 1, replicas: 1}
+producers:
+  shop: {topic: a/orders, count: 10}
+mirrors:
+  copier: {from: a, to: b, topics: [orders], transactional: true}
+steps:
+  - {at: 20s, skip: 2h}
+  - {kill: copier, for: 1s}
+  - {skip: 2m}
+expect: {copier.processed: 10, duplicated: 0}
+)",
+                 "");
 }
 
 }  // namespace
