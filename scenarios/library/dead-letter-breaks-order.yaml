@@ -23,5 +23,5 @@ consumers:
 expect: {processed: 3, dead_lettered: 1, out_of_order: 1}
 fix:
   consumers:
-    search: {on_error: {do: retry, backoff: 1s}}
+    search: {on_error: {do: retry, backoff: 1s, topic: unset}}
   expect: {processed: 3, dead_lettered: 0, out_of_order: 0}

@@ -18,5 +18,5 @@ settle: 1m
 expect: {processed: 22, unprocessed: 78, stuck: "> 0"}
 fix:
   consumers:
-    billing: {on_error: {do: dead-letter}}
+    billing: {on_error: {do: dead-letter, backoff: unset}}
   expect: {processed: 99, dead_lettered: 1}

@@ -144,7 +144,7 @@ class Refusals(KlammTest):
 
     def test_what_is_planned_is_refused_and_not_ignored(self):
         self.write("s.yaml", "programs: {}")
-        for arguments in ["serve", "audit x", "book x", "merge x", "step x", "run s.yaml", "run network-pull --html x",
+        for arguments in ["serve", "audit x", "book x", "step x", "run s.yaml", "run network-pull --html x",
                           "run network-pull --allow-exec"]:
             with self.subTest(arguments):
                 self.assertIn("not supported yet", self.refusal(*arguments.split()))

@@ -1,0 +1,28 @@
+"""Each built-in scenario shows its harm, and its cure with --fixed, on seeds 1 to $KLAMM_LIBRARY_SEEDS (20)."""
+
+import json
+import os
+import subprocess
+
+from support import KLAMM, ROOT, KlammTest
+
+NAMES = sorted(path.stem for path in (ROOT / "scenarios/library").glob("*.yaml"))
+SEEDS = range(1, int(os.environ.get("KLAMM_LIBRARY_SEEDS", "20")) + 1)
+
+
+class Library(KlammTest):
+    def check(self, *flags):
+        for seed in SEEDS:
+            with self.subTest(seed=seed):
+                command = [KLAMM, "run", *NAMES, *flags, "--seed", str(seed), "--json", "-"]
+                done = subprocess.run(command, cwd=self.folder, capture_output=True, encoding="utf-8")
+                self.assertEqual(done.stderr, "")  # no warning, no defect, and no scenario without a fix
+                results = json.loads(done.stdout)
+                self.assertEqual([result["scenario"] for result in results], NAMES)
+                self.assertEqual([result["replay"] for result in results if not result["passed"]], [])
+
+    def test_harm(self):
+        self.check()
+
+    def test_cure(self):
+        self.check("--fixed")
