@@ -65,7 +65,7 @@ void Sender::run() {
 }
 
 bool Sender::has_work() {
-  return !core_.accumulator.busy().empty() || core_.network.in_flight() > 0 ||
+  return !core_.accumulator.busy().empty() || requests_in_flight_ > 0 ||
          (core_.transactions.in_transaction() && core_.transactions.has_requests());
 }
 
@@ -182,6 +182,7 @@ void Sender::transmit(NodeId node, std::vector<BatchPtr> batches) {
     const sim::Duration left = batches.front()->deliveries().front()->sent_at + config_.delivery_timeout - host_.now();
     options.timeout = std::min<sim::Duration>(left > 0s ? left : 100ms, config_.socket_timeout);
   }
+  ++requests_in_flight_;
   core_.network.send(
       node, request,
       [this, sent = std::move(batches)](const ClientResponse& response) { handle_response(response, sent); }, options);
@@ -214,6 +215,7 @@ void Sender::abort_batches(const ClientError& error, bool numbered_too) {
 }
 
 void Sender::handle_response(const ClientResponse& response, const std::vector<BatchPtr>& batches) {
+  --requests_in_flight_;
   if (!response.answered()) {
     for (const BatchPtr& batch : batches) complete(batch, {error_of(response.outcome)});
     return;

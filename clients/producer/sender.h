@@ -57,6 +57,8 @@ class Sender {
   CoordinatorClient coordinator_client_;
   // With one request in flight, order is promised, so a partition must not have batches out to two brokers.
   bool mutes_partitions_;
+  // Their batches may have expired meanwhile.
+  size_t requests_in_flight_ = 0;
   std::vector<const Node*> ready_nodes_;
   // The ordinal of the partition at which each node's last drain was cut short.
   std::map<protocol::NodeId, size_t> drain_starts_;

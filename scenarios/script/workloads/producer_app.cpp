@@ -18,6 +18,8 @@ using Action = OnError::Action;
 using Send = ProducerSpec::Send;
 
 constexpr sim::Instant never{sim::forever};
+// Before a call that timed out is made again; max.block.ms may be 0.
+constexpr sim::Duration call_pause = 10ms;
 
 // What the application keeps in its own database, across restarts.
 struct Progress {
@@ -71,7 +73,7 @@ class ProducerApp {
     while (spec_.prefetch_metadata && !stopping_) {
       const auto error = attempt([this] { producer_->partition_count(without_cluster(spec_.topic)); });
       if (!error || error->failure() != Failure::timeout) break;
-      sleep_until(host_.now() + retry_pause());
+      sleep_until(host_.now() + call_pause);
     }
   }
 
@@ -96,8 +98,11 @@ class ProducerApp {
     while (!stopping_ && host_.now() < moment) wait_until(moment);
   }
 
-  // A failure can be instant, and trying again takes time even with no backoff.
-  sim::Duration retry_pause() const { return std::max<sim::Duration>(spec_.on_error.backoff, 1ms); }
+  // A failure can be instant and for good, so with no stated backoff the pause doubles from 1 ms to about a minute.
+  sim::Duration retry_pause(int64_t failures) const {
+    if (spec_.on_error.backoff > 0s) return spec_.on_error.backoff;
+    return 1ms * (1 << std::min<int64_t>(failures - 1, 16));
+  }
 
   bool has_new_records() const { return progress_.next_number <= spec_.count; }
 
@@ -184,7 +189,8 @@ class ProducerApp {
       return;
     }
     const Action action = action_after(earlier_failures + 1);
-    if (action == Action::retry) resends_.push_back({number, earlier_failures + 1, host_.now() + retry_pause()});
+    if (action == Action::retry)
+      resends_.push_back({number, earlier_failures + 1, host_.now() + retry_pause(earlier_failures + 1)});
     if (action == Action::ignore) progress_.outbox.erase(number);
     if (action == Action::stop) give_up(*result.error);
   }
@@ -194,7 +200,7 @@ class ProducerApp {
     for (;;) {
       auto error = attempt([&] { (*producer_.*call)(); });
       if (!error || error->failure() != Failure::timeout || stopping_) return error;
-      sleep_until(host_.now() + 1ms);
+      sleep_until(host_.now() + call_pause);
     }
   }
 
@@ -205,7 +211,7 @@ class ProducerApp {
     while (!stopping_ && (has_new_records() || !numbers.empty())) {
       const std::optional<ClientError> error = transact(numbers);
       if (stopping_ && (error || !transaction_settled_)) return;
-      if (error && !recover(*error, action_after(++failures))) return;
+      if (error && !recover(*error, ++failures)) return;
       if (error && action_after(failures) == Action::retry) continue;
       for (const int64_t number : numbers) progress_.outbox.erase(number);
       numbers.clear();
@@ -235,6 +241,7 @@ class ProducerApp {
     const bool aborts = shape.abort_every > 0 && ordinal % shape.abort_every == 0;
     // An abort discards what is still buffered, and this one is meant to leave its records in the log.
     if (aborts) producer_->flush();
+    if (send_error_) return send_error_;
     auto error = insist(aborts ? &clients::Producer::abort_transaction : &clients::Producer::commit_transaction);
     transaction_settled_ = !error;
     return error;
@@ -253,7 +260,8 @@ class ProducerApp {
   }
 
   // Aborts a failed transaction. False if the application ends instead of going on.
-  bool recover(const ClientError& error, Action action) {
+  bool recover(const ClientError& error, int64_t failures) {
+    const Action action = action_after(failures);
     const bool aborted = !producer_->broken() && !insist(&clients::Producer::abort_transaction);
     if (stopping_) return false;
     // A new producer would fence whoever has taken the id over, so only an application that insists makes one.
@@ -261,7 +269,7 @@ class ProducerApp {
       give_up(error);
       return false;
     }
-    if (action == Action::retry) sleep_until(host_.now() + retry_pause());
+    if (action == Action::retry) sleep_until(host_.now() + retry_pause(failures));
     if (aborted) return true;
     open_producer();
     const auto refusal = insist(&clients::Producer::init_transactions);
