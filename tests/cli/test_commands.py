@@ -93,12 +93,23 @@ class Outputs(KlammTest):
         self.assertEqual(self.files(), ["bad.yaml", "good.yaml", "r.json"])
         self.assertEqual((self.folder / "r.json").read_text(), "old")
 
-    def test_an_interrupt_leaves_nothing_behind(self):
+    def interrupted_run(self, signal_number):
         name = self.write("s.yaml", SMALL.replace("count: 5", "count: 5000000"))
-        command = [KLAMM, "run", name, "--trace", "t.jsonl", "--log", "debug"]
-        with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE) as process:
+        command = [KLAMM, "run", name, "--json", "r.json", "--trace", "t.jsonl", "--log", "debug"]
+        with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE, encoding="utf-8") as process:
             process.stderr.readline()  # the run has begun
-            process.send_signal(signal.SIGTERM)
+            process.send_signal(signal_number)
+            errors = process.stderr.read()
+        return process.returncode, errors
+
+    def test_an_interrupt_leaves_nothing_behind(self):
+        self.interrupted_run(signal.SIGTERM)
+        self.assertEqual(self.files(), ["s.yaml"])
+
+    def test_a_crash_is_a_defect_with_a_replay_command(self):
+        status, errors = self.interrupted_run(signal.SIGABRT)
+        self.assertEqual(status, 3)
+        self.assertIn("Replay: klamm run s.yaml --seed 1\n", errors)
         self.assertEqual(self.files(), ["s.yaml"])
 
     def test_a_full_disk_is_an_error(self):
