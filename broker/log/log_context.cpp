@@ -19,13 +19,13 @@ LogContext::LogContext(sim::Host& host, const protocol::Settings& broker, const 
       verifies_transactions(rules.has(Rule::transaction_verification) &&
                             broker.flag("transaction.partition.verification.enable")),
       cleaner_is_enabled(broker.flag("log.cleaner.enable")),
+      initial_task_delay(broker.duration("log.initial.task.delay.ms")),
       high_watermark_checkpoint_interval(broker.duration("replica.high.watermark.checkpoint.interval.ms")),
       recovery_point_checkpoint_interval(broker.duration("log.flush.offset.checkpoint.interval.ms")),
       log_start_checkpoint_interval(broker.duration("log.flush.start.offset.checkpoint.interval.ms")),
-      retention(host, broker.duration("log.initial.task.delay.ms"), broker.duration("log.retention.check.interval.ms")),
+      retention(host, initial_task_delay, broker.duration("log.retention.check.interval.ms")),
       cleaning(host, sim::Duration{0}, broker.duration("log.cleaner.backoff.ms")),
-      timed_flush(host, broker.duration("log.initial.task.delay.ms"),
-                  broker.duration("log.flush.scheduler.interval.ms")),
+      timed_flush(host, initial_task_delay, broker.duration("log.flush.scheduler.interval.ms")),
       producer_expiry(host, broker.duration("producer.id.expiration.check.interval.ms"),
                       broker.duration("producer.id.expiration.check.interval.ms")) {}
 

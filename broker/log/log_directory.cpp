@@ -42,7 +42,7 @@ LogDirectory::LogDirectory(LogContext& context, std::string path)
     : context_(context),
       path_(std::move(path)),
       disk_(context.host.disk(path_)),
-      opened_at_(context.host.pulse_now()),
+      first_checkpoint_at_(context.host.pulse_now() + context.initial_task_delay),
       high_watermark_timer_(context.host, sim::TimerKind::beat, [this] { on_high_watermark_timer(); }),
       recovery_point_timer_(context.host, sim::TimerKind::beat,
                             [this] { attempt([this] { save(Checkpoint::recovery_point); }); }),
@@ -113,7 +113,8 @@ void LogDirectory::schedule(Checkpoint kind) {
   stale_[static_cast<size_t>(kind)] = true;
   const auto arm_for_next_turn = [this](sim::Timer& timer, sim::Duration interval) {
     interval = std::max<sim::Duration>(interval, 1ms);
-    timer.arm(interval - (context_.host.pulse_now() - opened_at_) % interval);
+    const sim::Duration since_first = context_.host.pulse_now() - first_checkpoint_at_;
+    timer.arm(since_first < 0s ? -since_first : interval - since_first % interval);
   };
   if (kind == Checkpoint::recovery_point) {
     arm_for_next_turn(recovery_point_timer_, context_.recovery_point_checkpoint_interval);

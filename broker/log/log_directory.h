@@ -93,7 +93,7 @@ class LogDirectory {
   bool online_ = true;
   std::vector<Log*> logs_;
 
-  sim::PulseInstant opened_at_;
+  sim::PulseInstant first_checkpoint_at_;
   std::array<bool, checkpoint_kinds> stale_{};
   std::array<std::string, checkpoint_kinds> saved_;
   sim::Timer high_watermark_timer_;

@@ -1,0 +1,20 @@
+name: log-dirs-uneven
+about: >
+  A new replica goes to the directory with the fewest partitions, however large they are. The two busy topics land on the
+  same disk, which fills and goes offline while the other is all but empty. Moving one of them evens it out.
+cluster:
+  brokers: 1
+  disk: {size: 3MB}
+  config: {log.dirs: "/disk1,/disk2"}
+topics:
+  clicks: {}
+  notes: {}
+  views: {}
+producers:
+  site: {topic: clicks, count: 200, every: 1s, size: 10KB}
+  player: {topic: views, count: 200, every: 1s, size: 10KB}
+expect: {offline_directories: 1, failed: "> 0", dropped: "> 0", stuck: 2}
+fix:
+  steps:
+    - {at: 10s, reassign: {partition: views-0, broker: 1, dir: /disk2}}
+  expect: {offline_directories: 0, acked: 400}
