@@ -143,11 +143,9 @@ ClientError Committer::handle_error(ErrorCode error, int64_t term) {
   switch (error) {
     case ErrorCode::request_timed_out: coordinator_.forget(); break;
     case ErrorCode::rebalance_in_progress:
-      if (!config_.has(Rule::records_during_rebalance)) {
-        membership_.reject(error);
-        return no_longer_member();
-      }
+      if (!config_.has(Rule::cooperative_rebalancing)) membership_.reject(error);
       membership_.request_rejoin();
+      if (!config_.has(Rule::records_during_rebalance)) return no_longer_member();
       break;
     case ErrorCode::fenced_instance_id:
       if (!is_current) return no_longer_member();
@@ -171,7 +169,7 @@ void Committer::finish(const std::shared_ptr<Commit>& commit, std::optional<Clie
     if (commit->is_async) publish_failure(*commit->error);
   } else if (config_.has(Rule::librdkafka)) {
     for (const PartitionOffset& offset : commit->offsets) {
-      context_.subscriptions.state(offset.partition).committed = offset.offset;
+      context_.subscriptions.state(offset.partition).committed = {offset.offset, offset.leader_epoch};
     }
   }
 }

@@ -107,8 +107,8 @@ bool Consumer::Parts::update_positions(const Deadline& deadline) {
     for (const PartitionOffset& offset : *committed) {
       PartitionState& partition = subscriptions.state(offset.partition);
       if (partition.phase != Reading::Phase::initializing) continue;
-      partition.committed = offset.offset;
-      subscriptions.seek(partition, {offset.offset, offset.leader_epoch}, PositionSource::committed);
+      partition.committed = {offset.offset, offset.leader_epoch};
+      subscriptions.seek(partition, partition.committed, PositionSource::committed);
     }
     offsets.validate_positions();
   }

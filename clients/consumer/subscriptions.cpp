@@ -18,6 +18,11 @@ bool contains(const std::vector<Element>& elements, const Element& element) {
   return std::find(elements.begin(), elements.end(), element) != elements.end();
 }
 
+bool lies_past(Position position, Position other) {
+  const bool epochs_known = position.epoch != protocol::no_leader_epoch && other.epoch != protocol::no_leader_epoch;
+  return epochs_known && position.epoch != other.epoch ? position.epoch > other.epoch : position.offset > other.offset;
+}
+
 }  // namespace
 
 Leader PartitionState::leader_in_metadata() const {
@@ -167,7 +172,7 @@ std::vector<PartitionOffset> Subscriptions::consumed() const {
   for (const auto& [id, partition] : states_) {
     if (!config_.has(Rule::librdkafka)) {
       if (partition.has_valid_position()) offsets.push_back({id, partition.position.offset, partition.position.epoch});
-    } else if (partition.stored.offset != protocol::no_offset && partition.stored.offset != partition.committed) {
+    } else if (lies_past(partition.stored, partition.committed)) {
       offsets.push_back({id, partition.stored.offset, partition.stored.epoch});
     }
   }

@@ -38,9 +38,9 @@ struct Reading {
   protocol::Timestamp reset_to = 0;  // as ListOffsets takes it
   protocol::events::PositionSource reset_cause{};
   sim::PulseInstant retry_at;
-  // librdkafka commits this rather than the position, and only if it is not committed yet.
+  // librdkafka commits this rather than the position, and only if it lies past the last commit.
   Position stored;
-  protocol::Offset committed = protocol::no_offset;
+  Position committed;
 };
 
 // Stays at its address for the consumer's life.
