@@ -23,7 +23,6 @@ Log::Log(LogContext& context, LogDirectory& directory, protocol::TopicPartition 
 }
 
 void Log::announce(int64_t discarded_bytes) {
-  if (is_future()) return;
   context_.host.emit(events::LogOpened{name_, log_start_offset_, log_end_offset_, size_, discarded_bytes});
   context_.host.emit(events::LogPlaced{name_, context_.host.intern(directory().path())});
 }

@@ -162,7 +162,8 @@ class Log {
   Range locate(Offset offset, Offset limit) const;
 
   // log_recovery.cpp
-  void load(const CheckpointedOffsets& checkpointed, bool was_shut_down_cleanly);
+  // Returns how many bytes recovery discarded.
+  int64_t load(const CheckpointedOffsets& checkpointed, bool was_shut_down_cleanly);
   size_t first_unflushed_segment() const;
   int64_t recover_from(size_t first);
   void rebuild_producers(size_t first_recovered_segment);

@@ -34,15 +34,12 @@ void LogManager::load() {
       broker_epoch = contents.broker_epoch;
       for (const DirectoryContents::Folder& folder : contents.folders) {
         Log& log = make_log(directory, folder.partition, {}, folder.is_future);
+        const int64_t discarded_bytes = log.load(folder.checkpointed, contents.was_shut_down_cleanly);
         if (folder.is_future) {
           futures.push_back(&log);
-        } else if (!current_.emplace(folder.partition, &log).second) {
-          // The partition was made again elsewhere while this directory was offline.
-          log.folder_.load();
-          log.remove();
-          continue;
+        } else if (make_current(log)) {
+          log.announce(discarded_bytes);
         }
-        log.load(folder.checkpointed, contents.was_shut_down_cleanly);
       }
       // Recovery may have left a log shorter than its checkpoints say.
       if (!contents.folders.empty()) directory.save_all_but_high_watermarks();
@@ -59,6 +56,15 @@ void LogManager::load() {
       current->second->future_ = future;
     }
   }
+}
+
+// A partition is in two directories if it was made again while the first was offline. The later written copy stays.
+bool LogManager::make_current(Log& loaded) {
+  const auto [entry, is_only_copy] = current_.emplace(loaded.partition(), &loaded);
+  if (is_only_copy) return true;
+  const bool is_later = loaded.segments().back().modified_ms() > entry->second->segments().back().modified_ms();
+  (is_later ? std::exchange(entry->second, &loaded) : &loaded)->remove();
+  return is_later;
 }
 
 Log& LogManager::make_log(LogDirectory& directory, const TopicPartition& partition, protocol::Uuid topic_id,

@@ -55,6 +55,7 @@ class LogManager {
 
  private:
   void load();
+  bool make_current(Log& loaded);
   Log& make_log(LogDirectory& directory, const protocol::TopicPartition& partition, protocol::Uuid topic_id,
                 bool is_future);
   LogDirectory* choose_directory(const protocol::TopicPartition& partition);

@@ -7,7 +7,7 @@ namespace klamm::broker {
 using protocol::Batches;
 using protocol::BatchView;
 
-void Log::load(const CheckpointedOffsets& checkpointed, bool was_shut_down_cleanly) {
+int64_t Log::load(const CheckpointedOffsets& checkpointed, bool was_shut_down_cleanly) {
   folder_.load();
   const std::vector<Offset> base_offsets = folder_.list(log_suffix);
   if (!base_offsets.empty()) segments_.clear();
@@ -38,7 +38,7 @@ void Log::load(const CheckpointedOffsets& checkpointed, bool was_shut_down_clean
   epochs_.truncate_from_start(log_start_offset_);
   epochs_.save_if_changed(folder_);
   if (!provisional_.empty()) request_flush_of_rolled_segments();
-  announce(discarded_bytes);
+  return discarded_bytes;
 }
 
 size_t Log::first_unflushed_segment() const {

@@ -298,6 +298,34 @@ TEST(Directories, AFutureLogOutlastsARestartAndThenTakesOver) {
   EXPECT_EQ(machine.log->high_watermark(), 1);
 }
 
+TEST(Directories, OfTwoCopiesTheLaterWrittenStays) {
+  LogMachine machine({.broker = {{"log.dirs", "a,b"}}});
+  put(machine, "old", "v");
+  machine.host.kill();
+  machine.host.disk("a").fail();
+  machine.world.run_for(1s);
+  machine.start();
+  ASSERT_EQ(machine.log, nullptr);
+  machine.run([&] { machine.log = machine.logs->open({"orders", 0}, LogMachine::topic_id, machine.config, true); });
+  put(machine, "new", "v");
+  machine.host.kill();
+  machine.host.disk("a").repair();
+  machine.start();
+  EXPECT_EQ(machine.contents(), "0:new=v");
+}
+
+TEST(Recovery, PowerLossStraightAfterARollLeavesNoHole) {
+  for (uint64_t seed = 1; seed <= 20; ++seed) {
+    LogMachine machine({.topic = {{"segment.bytes", "100"}}, .seed = seed});
+    for (const char* key : {"a", "b", "c"}) put(machine, key, "1");
+    machine.host.power_off();
+    machine.start();
+    const std::string whole = "0:a=1 1:b=1 2:c=1";
+    const auto end = static_cast<size_t>(machine.log->log_end_offset());
+    EXPECT_EQ(machine.contents(), whole.substr(0, end == 0 ? 0 : 6 * end - 1)) << "seed " << seed;
+  }
+}
+
 TEST(Directories, ATopicOfTheSameNameInheritsNothing) {
   LogMachine machine;
   put(machine, "k", "v");
