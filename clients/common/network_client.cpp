@@ -210,7 +210,8 @@ void NetworkClient::close(Link& link, Outcome outcome) {
 // A close that the client did not ask for suggests that the cluster has changed.
 void NetworkClient::drop(Link& link, Outcome outcome) {
   close(link, outcome);
-  if (metadata_due()) metadata_.fail_update();
+  // Clients that stay with a node that they have begun to connect to count this as a failed attempt.
+  if (metadata_due() && tuning_->rules.has(Rule::prefer_connected_nodes)) metadata_.fail_update();
   metadata_.request_update();
 }
 

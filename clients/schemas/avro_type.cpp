@@ -11,6 +11,8 @@ namespace {
 
 using AvroKind = AvroType::Kind;
 
+constexpr size_t max_fixed_size = 1 << 20;
+
 // In the order of the enumeration.
 constexpr std::string_view avro_kind_names[] = {"null",   "boolean", "int",  "long",  "float", "double", "bytes",
                                                 "string", "record",  "enum", "array", "map",   "fixed",  "union"};
@@ -35,7 +37,12 @@ class AvroTypeParser {
     const std::string inner_space = is_named(type.kind) ? declare(type, schema, space) : space;
     switch (type.kind) {
       case AvroKind::record:
-        for (const nlohmann::json& field : schema.at("fields")) type.fields.push_back(parse_field(field, inner_space));
+        for (const nlohmann::json& field : schema.at("fields")) {
+          if (std::ranges::count(type.fields, field.at("name").get<std::string>(), &AvroType::Field::name) > 0) {
+            throw ClientError{Failure::serialization, type.name + " has two fields " + field.at("name").dump()};
+          }
+          type.fields.push_back(parse_field(field, inner_space));
+        }
         break;
       case AvroKind::enumeration:
         schema.at("symbols").get_to(type.symbols);
@@ -43,7 +50,13 @@ class AvroTypeParser {
         break;
       case AvroKind::array: type.members = {parse(schema.at("items"), space)}; break;
       case AvroKind::map: type.members = {parse(schema.at("values"), space)}; break;
-      case AvroKind::fixed: schema.at("size").get_to(type.size); break;
+      case AvroKind::fixed:
+        schema.at("size").get_to(type.size);
+        if (type.size == 0 || type.size > max_fixed_size) {
+          throw ClientError{Failure::serialization,
+                            "the size of " + type.name + " must be from 1 to the limit of 1 MiB"};
+        }
+        break;
       case AvroKind::either:
         for (const nlohmann::json& branch : schema) type.members.push_back(parse(branch, space));
         check_union(type);

@@ -50,9 +50,11 @@ TEST(Avro, ReadsBackEveryType) {
 }
 
 TEST(Avro, RefusesBadSchemasValuesAndBytes) {
-  for (const char* text : {"{", R"({"type": "record"})", R"("Missing")", "[]", "7"}) {
+  for (const char* text :
+       {"{", R"({"type": "record"})", R"("Missing")", "[]", "7", R"({"type": "fixed", "name": "F", "size": -1})"}) {
     EXPECT_NE(failure_of([&] { AvroSchema{text}; }), "none") << text;
   }
+  EXPECT_THAT(failure_of([] { order_with(id_field + ", "s + id_field); }), HasSubstr("two fields"));
   const AvroSchema schema = order_with(id_field);
   EXPECT_THAT(failure_of([&] { schema.encode(R"({"id": 3000000000})"); }), HasSubstr("is no int"));
   EXPECT_THAT(failure_of([&] { schema.encode("{}"); }), HasSubstr("is no Order"));

@@ -74,6 +74,19 @@ TEST(ProducerApp, EndsWhenFencedUnlessItInsists) {
   expect_run(keys + ", on_error: resend", pause, "acked: 40, processed: 40", rest);
 }
 
+TEST(ProducerApp, ClosesWhileItsMetadataIsAlwaysBeingRefreshed) {
+  expect_run("count: 2, config: {metadata.max.age.ms: 0, retry.backoff.ms: 0}", "", "acked: 2");
+}
+
+TEST(ProducerApp, WritesStatedValuesInItsSchema) {
+  const std::string schema = "schema: {type: record, name: Order, fields: [{name: id, type: int}]}";
+  const std::string reader =
+      "consumers: {billing: {topics: [orders], config: {auto.offset.reset: earliest}, " + schema + "}}";
+  expect_run(schema + R"(, records: [{value: '{"id": 1}'}, {key: gone, value: null}, {}])", "", "processed: 3", reader);
+  expect_run(schema + ", count: 3", "{at: 0s, kill: registry}", "dropped: 3, errors.SERIALIZATION: 3");
+  EXPECT_THROW(expect_run(schema + ", records: [{value: text}]", "", ""), BadInput);
+}
+
 TEST(ProducerApp, PinsKeysAndKeepsOthersAway) {
   expect_run("count: 20, keys: [big, a, b, c], partitioner: {pin: {big: 1}}", "", "orders-0.end: 15, orders-1.end: 5");
 }
