@@ -13,10 +13,19 @@ int width_of(std::string_view text) {
   return static_cast<int>(std::count_if(text.begin(), text.end(), starts_character));
 }
 
+// The space in "2.5 s".
+bool joins_number_and_unit(std::string_view text, size_t space) {
+  const std::string_view next = text.substr(space + 1, text.find_first_of(" ,.;:)", space + 1) - space - 1);
+  const bool is_unit = next == "ms" || next == "s" || next == "min" || next == "h" || next == "d";
+  return is_unit && text[space - 1] >= '0' && text[space - 1] <= '9';
+}
+
 // As many whole parts as fit, and at least one. A separator ends in the space that a line break replaces.
 std::string_view take_line(std::string_view& text, int width, std::string_view separator) {
   const auto break_after = [&](size_t from) {
-    const size_t found = text.find(separator, from + 1);
+    size_t found = text.find(separator, from + 1);
+    while (found != std::string_view::npos && joins_number_and_unit(text, found))
+      found = text.find(separator, found + 1);
     return found == std::string_view::npos ? text.size() : found + separator.size() - 1;
   };
   size_t end = break_after(0);

@@ -20,6 +20,7 @@ using script::RunResult;
 constexpr int screen_lines = 32;
 constexpr int least_story_lines = 10;
 constexpr int most_story_lines = 14;
+constexpr int most_repeats = 3;
 
 Tone tone_of(const RunResult& result) {
   return !result.passed() ? Tone::bad : result.shows_harm() ? Tone::notable : Tone::good;
@@ -81,19 +82,22 @@ Page finding_page(const RunResult& result, const Finding& finding, const TextSty
 Page findings_page(const RunResult& result, const TextStyle& style, int room) {
   Page page{style};
   std::vector<std::string> others;
-  bool violation_shown = false;
+  std::vector<const Finding*> shown;
   for (const Finding* finding : findings_to_show(result)) {
     const Page next = finding_page(result, *finding, style);
-    // One account of a broken promise is enough: an invariant's would say the same of the same moment.
-    const bool foretells = check::info_of(finding->kind).kind == check::MetricKind::invariant && violation_shown;
-    const bool deserves_room = relevance(result, *finding) < 2 && !foretells && page.lines() + next.lines() <= room;
-    if (page.lines() == 0 || deserves_room) {
+    // An invariant only foretells a violation that is already shown, and one cure needs telling once.
+    const auto covers = [finding](const Finding* earlier) {
+      const bool is_invariant = check::info_of(finding->kind).kind == check::MetricKind::invariant;
+      return (is_invariant && earlier->violation) || earlier->advice == finding->advice ||
+             (earlier->kind == finding->kind && earlier->mechanism == finding->mechanism);
+    };
+    const bool deserves_room = relevance(result, *finding) < 2 && std::none_of(shown.begin(), shown.end(), covers);
+    if (shown.empty() || (deserves_room && page.lines() + next.lines() <= room)) {
       page.append(next);
-      violation_shown |= finding->violation;
+      shown.push_back(finding);
     } else {
       const bool is_count = check::info_of(finding->kind).kind == check::MetricKind::count;
-      others.push_back(is_count ? fmt::format("{} ({})", headline_of(*finding), finding->mechanism)
-                                : fmt::format("{}: {}", headline_of(*finding), finding->summary));
+      others.push_back(fmt::format("{} ({})", headline_of(*finding), is_count ? finding->mechanism : finding->summary));
     }
   }
   if (!others.empty()) page.entry("Also      ", Tone::strong, check::list_text(others) + "; --json has each cause");
@@ -106,10 +110,8 @@ std::vector<const StoryLine*> lines_to_show(const std::vector<StoryLine>& story,
   std::vector<std::tuple<bool, int, size_t>> ranked;
   std::map<std::string, int> seen;
   for (size_t index = 0; index < story.size(); ++index) {
-    std::string wording = story[index].text;
-    std::erase_if(wording, [](char letter) { return letter >= '0' && letter <= '9'; });
-    const int allowed = story[index].weight == StoryLine::Weight::fault ? 5 : 3;
-    ranked.emplace_back(++seen[wording] > allowed, -static_cast<int>(story[index].weight), index);
+    ranked.emplace_back(++seen[check::without_numbers(story[index].text)] > most_repeats,
+                        -static_cast<int>(story[index].weight), index);
   }
   std::sort(ranked.begin(), ranked.end());
   while (!ranked.empty() && (ranked.size() > room || std::get<bool>(ranked.back()))) ranked.pop_back();

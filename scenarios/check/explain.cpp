@@ -225,6 +225,7 @@ std::optional<Explanation> explain_missing_election(const Facts& facts, const Pa
   if (term == nullptr || term->leader == sim::no_host || to - from < longest_failover ||
       term != partition.term_at(from + longest_failover))
     return std::nullopt;
+  if (partition.forgotten_by != none) return std::nullopt;
   const Narrator say{facts};
   const FaultId id = say.fault_during(from, from + 1s, {term->leader});
   if (id == none) return std::nullopt;

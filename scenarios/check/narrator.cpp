@@ -11,7 +11,7 @@ namespace {
 std::string_view past_tense(Trouble trouble) {
   switch (trouble) {
     case Trouble::isolated: return "was cut off from the network";
-    case Trouble::rejected: return "began to refuse connections";
+    case Trouble::rejected: return "had its connections reset and refused";
     case Trouble::blocked: return "lost touch with";
     case Trouble::slowed: return "had its network slowed";
     case Trouble::stopped: return "was stopped";
@@ -87,7 +87,8 @@ std::string Narrator::because(sim::Instant from, sim::Instant to, std::initializ
   const FaultId id = fault_during(from, to, suspects);
   if (id != none && !is_mild(facts_.faults[id].trouble)) return "; " + fault(id);
   for (const auto& [when, order, text] : facts_.notes) {
-    if (when >= from && when <= to) return fmt::format("; at {}, {}", at(when), text);
+    // A request that is held up also holds up those behind it.
+    if (when >= from - 1s && when <= to) return fmt::format("; at {}, {}", at(when), text);
   }
   return id == none ? "" : "; " + fault(id);
 }

@@ -47,8 +47,7 @@ class Teller {
   explicit Teller(const Facts& facts) : facts_(facts), say_(facts) {}
 
   std::vector<StoryLine> tell() {
-    for (const Note& note : facts_.notes)
-      beats_.emplace(Place{note.at, note.order}, Beat{note.at, Weight::fault, note.text, {}});
+    tell_notes();
     for (const Fault& fault : facts_.faults) tell_fault(fault);
     for (const RoleChange& change : facts_.role_changes) tell_role(change);
     for (const PartitionFacts& partition : facts_.partitions) {
@@ -72,10 +71,20 @@ class Teller {
     if (at != never) beats_.emplace(Place{at, order}, Beat{at, weight, std::move(sentence), {std::move(subject)}});
   }
 
+  // An intercept may strike again and again; only its first time is news.
+  void tell_notes() {
+    std::set<std::string> wordings;
+    for (const Note& note : facts_.notes) {
+      const bool is_news = wordings.insert(without_numbers(note.text)).second;
+      beats_.emplace(Place{note.at, note.order},
+                     Beat{note.at, is_news ? Weight::fault : Weight::detail, note.text, {}});
+    }
+  }
+
   void tell_fault(const Fault& fault) {
     const auto tell = [&](std::string begins, std::string ends) {
       add(fault.from, Weight::fault, say_.host(fault.host), std::move(begins), fault.from_order);
-      if (!ends.empty()) add(fault.until, Weight::fault, say_.host(fault.host), std::move(ends), fault.until_order);
+      if (!ends.empty()) add(fault.until, Weight::reaction, say_.host(fault.host), std::move(ends), fault.until_order);
     };
     const std::string healed = "the network heals for {}";
     const std::string started = "{} <starts|start> again";
@@ -112,7 +121,7 @@ class Teller {
     add(fault.from, Weight::fault, facts_.world.host(fault.peer).name(),
         say_.host(fault.host) + (reverse != nullptr ? " loses touch with {}" : " is no longer heard by {}"),
         fault.from_order);
-    add(fault.until, Weight::fault, say_.host(fault.host), healed, fault.until_order);
+    add(fault.until, Weight::reaction, say_.host(fault.host), healed, fault.until_order);
   }
 
   void tell_role(const RoleChange& change) {
@@ -122,9 +131,11 @@ class Teller {
       case RoleChange::Kind::became_controller:
         return add(change.at, Weight::reaction, host, "{} becomes the active controller");
       case RoleChange::Kind::directory_full:
-        return add(change.at, Weight::harm, host, "{} <runs|run> out of space in " + say_.name(change.directory));
+        return add(change.at, Weight::harm, host, "{} <runs|run> out of space in " + say_.name(change.directory),
+                   change.order);
       case RoleChange::Kind::directory_failed:
-        return add(change.at, Weight::harm, host, "{} <takes|take> " + say_.name(change.directory) + " offline");
+        return add(change.at, Weight::harm, host, "{} <takes|take> " + say_.name(change.directory) + " offline",
+                   change.order);
     }
   }
 
@@ -155,8 +166,11 @@ class Teller {
         add(change.at, Weight::detail, name, "the ISR of {} is full again");
       }
     }
+    const auto lacks_committed = [](const Term& term) { return term.lacks_committed; };
+    const bool lost_committed = std::any_of(partition.terms.begin(), partition.terms.end(), lacks_committed);
     for (const Truncation& cut : partition.truncations) {
-      add(cut.at, Weight::harm, say_.host(cut.host),
+      // What a follower loses with its page cache, it simply fetches again.
+      add(cut.at, cut.reason || lost_committed ? Weight::harm : Weight::detail, say_.host(cut.host),
           fmt::format("{{}} {} {} of {}", cut.reason ? "<truncates|truncate>" : "<comes|come> back without",
                       Narrator::offsets(cut.from, cut.to), name));
     }
@@ -264,7 +278,7 @@ class Teller {
       if (beat.at < facts_.world.origin()) continue;
       const auto [entry, is_new] = latest.try_emplace(beat.sentence, joined.size());
       // Faults keep their own times, as their order matters.
-      if (is_new || beat.at - joined[entry->second].at > (beat.weight == Weight::fault ? 0s : joined_within)) {
+      if (is_new || beat.at - joined[entry->second].at > (place.second != UINT64_MAX ? 0s : joined_within)) {
         entry->second = joined.size();
         joined.push_back(std::move(beat));
         continue;

@@ -73,4 +73,13 @@ std::string list_text(const std::vector<std::string>& items, size_t most) {
   return shown == items.size() ? text : fmt::format("{} and {} more", text, items.size() - shown);
 }
 
+std::string without_numbers(std::string_view text) {
+  std::string wording;
+  for (const char letter : text) {
+    const bool is_numeral = (letter >= '0' && letter <= '9') || letter == '.' || letter == ',';
+    if (!is_numeral || (!wording.empty() && wording.back() != ' ')) wording += letter;
+  }
+  return wording;
+}
+
 }  // namespace klamm::check

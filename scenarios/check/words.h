@@ -23,4 +23,7 @@ std::string counted(int64_t count, std::string_view noun);
 // "a, b and c"; with more than `most`, "a, b and 4 more".
 std::string list_text(const std::vector<std::string>& items, size_t most = 3);
 
+// What two lines have in common if they tell of the same kind of thing. Digits that are part of a name stay.
+std::string without_numbers(std::string_view text);
+
 }  // namespace klamm::check

@@ -78,6 +78,13 @@ bool Facts::promises(protocol::Rule rule, sim::HostId client) const {
   return release.has(rule) && (client == sim::no_host || !hosts[client].release || hosts[client].release->has(rule));
 }
 
+bool Facts::metadata_is_suspect() const {
+  const auto is_damaged = [](const HostFacts& host) { return host.metadata_damage != none; };
+  const auto is_forgotten = [](const PartitionFacts& partition) { return partition.forgotten_by != none; };
+  return std::count_if(hosts.begin(), hosts.end(), is_damaged) > 1 ||
+         std::any_of(partitions.begin(), partitions.end(), is_forgotten);
+}
+
 void Facts::count_error(sim::Name client, sim::Name error) {
   tally.add(Metric::errors, {.client = client});
   ++errors[{sim::Name::none, error}];

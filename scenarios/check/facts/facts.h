@@ -68,6 +68,8 @@ struct Facts {
   CopyId committed_copy(const PartitionFacts& partition, int64_t offset) const;
   // Whether both the brokers' release and that of the client on this host have the rule.
   bool promises(protocol::Rule rule, sim::HostId client = sim::no_host) const;
+  // Whether the controllers may have forgotten what they had committed. Kafka then promises nothing.
+  bool metadata_is_suspect() const;
   void count_error(sim::Name client, sim::Name error);
 };
 

@@ -61,6 +61,10 @@ struct HostFacts {
   bool registered = false;  // its current process
   events::BrokerStanding standing = events::BrokerStanding::registered_fenced;
   sim::Instant directory_failed_at = never;
+  bool halted_ahead_of_leader = false;  // KAFKA-3410
+
+  // As a controller
+  FaultId metadata_damage = none;
 
   // As a client
   sim::Name client{};
@@ -89,6 +93,7 @@ struct RoleChange {
   sim::HostId host;
   Kind kind;
   sim::Name directory{};
+  uint64_t order = UINT64_MAX;  // for a directory, the number of events before it
 };
 
 }  // namespace klamm::check

@@ -93,6 +93,7 @@ struct PartitionFacts {
   sim::Name cluster{};
   bool internal = false;
   sim::Instant deleted_at = never;
+  FaultId forgotten_by = none;  // it went not by request, but with the controllers' metadata
 
   // As the controller has it
   int64_t partition_epoch = -1;

@@ -1,6 +1,7 @@
 // Follows each group through its partitions, and each record through the group.
 #include <algorithm>
 
+#include "protocol/events/transactions.h"
 #include "scenarios/check/facts/facts.h"
 #include "sim/events.h"
 
@@ -184,6 +185,27 @@ class GroupTracker::Handler {
     }
   }
 
+  // The coordinator may abort a transaction long before its producer hears of it, if it ever does.
+  void on(const events::TransactionDecided& decided) {
+    if (decided.decision == events::TransactionDecision::commit ||
+        decided.decision == events::TransactionDecision::abort)
+      return;
+    for (const ProducerFacts& producer : facts_.producers) {
+      if (producer.settings.transactional_id != decided.transactional_id || producer.in_transaction.empty()) continue;
+      const ConsumerId id = tracker_.consumer_on_.get(producer.host);
+      if (id == none) continue;
+      facts_.groups[facts_.consumers[id].group].upsets[static_cast<size_t>(Upset::transaction_aborted)].push_back(
+          {event_.at, producer.host});
+    }
+  }
+
+  // A pipeline replaces a producer that can do no more, and whose transaction took the work's offsets with it.
+  void on(const events::ProducerClosed& closed) {
+    GroupFacts* group = own_group();
+    if (group != nullptr && !facts_.producers[drawn_by(closed.producer)].in_transaction.empty())
+      upset(*group, Upset::transaction_aborted);
+  }
+
   void on(const events::ApplicationGaveUp& gave_up) {
     if (GroupFacts* group = own_group()) upset(*group, Upset::gave_up, gave_up.error);
   }
@@ -313,8 +335,9 @@ void GroupTracker::track(const sim::Event& event) {
   dispatch<events::RecordHanded, events::RecordHandled, events::HighWatermarkMoved, events::OffsetCommitted,
            events::OffsetStored, events::PartitionChanged, events::PositionSet, events::OwnershipChanged,
            events::GroupStateChanged, events::MemberRemoved, events::OffsetExpired, events::CommitFailed,
-           events::PollIntervalExceeded, events::TransactionEnded, events::ApplicationGaveUp, events::ConsumerStarted,
-           events::ConsumerClosed, sim::ProcessEnded>(event, Handler{*this, event});
+           events::PollIntervalExceeded, events::TransactionEnded, events::TransactionDecided, events::ProducerClosed,
+           events::ApplicationGaveUp, events::ConsumerStarted, events::ConsumerClosed, sim::ProcessEnded>(
+      event, Handler{*this, event});
 }
 
 }  // namespace klamm::check

@@ -108,6 +108,10 @@ struct HostHandler {
   }
 
   void on(const sim::DiskChanged& change) const {
+    const bool destroys = change.fault == sim::DiskFault::wipe || change.fault == sim::DiskFault::corrupt;
+    if (destroys && facts.text_of(change.disk) == "metadata") {
+      host().metadata_damage = static_cast<FaultId>(facts.faults.size());
+    }
     switch (change.fault) {
       case sim::DiskFault::wipe: strike(Trouble::wiped).detail = change.disk; break;
       case sim::DiskFault::corrupt: strike(Trouble::corrupted).detail = change.disk; break;
@@ -136,15 +140,35 @@ struct HostHandler {
     if (id == sim::no_host) return;
     HostFacts& broker = facts.host(id);
     if (change.standing == events::BrokerStanding::registered_fenced) broker.registered = broker.running;
-    if (change.standing == events::BrokerStanding::fenced && broker.standing == events::BrokerStanding::unfenced) {
+    const auto is_stop = [this](FaultId fault) { return facts.faults[fault].trouble == Trouble::stopped; };
+    if (change.standing == events::BrokerStanding::fenced && broker.standing == events::BrokerStanding::unfenced &&
+        std::none_of(broker.open_faults.begin(), broker.open_faults.end(), is_stop)) {
       facts.role_changes.push_back({event.at, id, RoleChange::Kind::fenced});
     }
     broker.standing = change.standing;
   }
 
+  // The controllers begin again from nothing.
+  void forget_topics(sim::Name cluster) const {
+    facts.clusters[cluster].metadata_offset = -1;
+    for (PartitionFacts& partition : facts.partitions) {
+      if (partition.cluster != cluster || !partition.exists()) continue;
+      partition.deleted_at = event.at;
+      partition.forgotten_by = host().metadata_damage;
+      facts.topics.erase(partition.topic);
+    }
+  }
+
+  void on(const events::BrokerHalted& halted) const {
+    host().halted_ahead_of_leader = halted.partition != sim::Name::none;
+  }
+
   void on(const events::ControllerElected& elected) const {
     ClusterFacts& cluster = facts.clusters[elected.cluster];
-    if (elected.epoch < cluster.controller_epoch) return;
+    if (elected.epoch <= cluster.controller_epoch) {
+      if (host().metadata_damage == none) return;
+      forget_topics(elected.cluster);
+    }
     cluster.controller = event.host;
     cluster.controller_epoch = elected.epoch;
     facts.role_changes.push_back({event.at, event.host, RoleChange::Kind::became_controller});
@@ -153,7 +177,7 @@ struct HostHandler {
   void on(const events::LogDirectoryFailed& failed) const {
     host().directory_failed_at = event.at;
     const auto kind = failed.full != 0 ? RoleChange::Kind::directory_full : RoleChange::Kind::directory_failed;
-    facts.role_changes.push_back({event.at, event.host, kind, failed.directory});
+    facts.role_changes.push_back({event.at, event.host, kind, failed.directory, facts.world.event_count()});
     facts.tally.add(Metric::offline_directories, {.host = host().name});
   }
 
@@ -185,9 +209,10 @@ struct HostHandler {
 
 void track_hosts(Facts& facts, const sim::Event& event) {
   dispatch<events::BacklogChanged, events::ErrorReceived, events::BrokerStandingChanged, events::BrokerStarted,
-           events::ControllerElected, events::LogDirectoryFailed, events::ApplicationStarted, events::ApplicationGaveUp,
-           sim::ProcessStarted, sim::StopRequested, sim::UnsyncedDataLost, sim::ProcessEnded, sim::Paused, sim::Resumed,
-           sim::NetworkChanged, sim::DiskChanged, sim::ClockSkewed>(event, HostHandler{facts, event});
+           events::BrokerHalted, events::ControllerElected, events::LogDirectoryFailed, events::ApplicationStarted,
+           events::ApplicationGaveUp, sim::ProcessStarted, sim::StopRequested, sim::UnsyncedDataLost, sim::ProcessEnded,
+           sim::Paused, sim::Resumed, sim::NetworkChanged, sim::DiskChanged, sim::ClockSkewed>(
+      event, HostHandler{facts, event});
 }
 
 }  // namespace klamm::check

@@ -10,7 +10,7 @@ namespace klamm::check {
 namespace {
 
 constexpr size_t most_names_kept = 1000;
-constexpr size_t most_runs_shown = 4;
+constexpr size_t most_runs_shown = 3;
 
 int gravity(Metric kind) {
   constexpr std::array order{Metric::lost,       Metric::dropped,   Metric::skipped,       Metric::unprocessed,
@@ -25,7 +25,7 @@ auto rank(const Finding& finding) {
                     std::string_view{finding.cause}};
 }
 
-// "shop-3, shop-7 to shop-9 and 12 more"
+// "shop-3 and shop-7 to shop-9", or where they are scattered "shop-3 and 12 more, up to shop-80".
 std::string summarise(const Facts& facts, const std::vector<RecordId>& records) {
   const Narrator say{facts};
   const auto follows = [&](size_t index) {
@@ -40,8 +40,9 @@ std::string summarise(const Facts& facts, const std::vector<RecordId>& records) 
     while (next < records.size() && follows(next)) ++next;
     runs.push_back(say.record(records[first]) + (next - first > 1 ? " to " + say.record(records[next - 1]) : ""));
   }
-  if (next < records.size()) runs.push_back(fmt::format("{} more", records.size() - next));
-  return list_text(runs, runs.size());
+  if (next == records.size()) return list_text(runs);
+  return fmt::format("{} and {} more, up to {}", say.record(records.front()), records.size() - 1,
+                     say.record(records.back()));
 }
 
 }  // namespace
@@ -50,7 +51,7 @@ Casebook::Case& Casebook::add(Metric kind, Mechanism mechanism, const Scopes& sc
   const MetricInfo& info = info_of(kind);
   if (!info.live) tally_.add(kind, scopes, victim.count);
   if (info.zero_by_default) shares_[{kind, scopes.client, scopes.host, scopes.topic, scopes.partition}] += victim.count;
-  Case& found = cases_[{kind, mechanism.name, mechanism.violation, scopes.client}];
+  Case& found = cases_[{kind, mechanism.name, mechanism.violation && promises_hold_, scopes.client}];
   if (found.count == 0) found.scopes = scopes;
   found.count += victim.count;
   if (victim.record != none) {
@@ -77,8 +78,8 @@ Finding Casebook::finding_of(const CaseKey& key, Case& found) const {
     const RecordName& second = facts_.records[right].name;
     return std::tie(first.producer, first.number, left) < std::tie(second.producer, second.number, right);
   });
-  finding.summary = summarise(facts_, found.records);
   found.records.erase(std::unique(found.records.begin(), found.records.end()), found.records.end());
+  finding.summary = summarise(facts_, found.records);
   found.records.resize(std::min(found.records.size(), most_names_kept));
   for (const RecordId id : found.records) finding.records.push_back(Narrator{facts_}.record(id));
   return finding;

@@ -22,6 +22,10 @@ struct Explanation {
   std::string advice;
 };
 
+inline constexpr std::string_view metadata_advice =
+    "Kafka promises nothing once a majority of the controllers have lost their metadata. Run three, on disks that fail "
+    "apart.";
+
 // What was harmed: a record, or anything else by its name.
 struct Victim {
   RecordId record = none;
@@ -31,12 +35,15 @@ struct Victim {
 
 class Casebook {
  public:
-  explicit Casebook(const Facts& facts) : facts_(facts), tally_(facts.tally) {}
+  explicit Casebook(const Facts& facts)
+      : facts_(facts), tally_(facts.tally), promises_hold_(!facts.metadata_is_suspect()) {}
 
   template <class Explain>
   void file(Metric kind, Mechanism mechanism, const Scopes& scopes, Victim victim, Explain explain) {
     Case& found = add(kind, mechanism, scopes, std::move(victim));
-    if (found.explanation.cause.empty()) found.explanation = explain();
+    if (!found.explanation.cause.empty()) return;
+    found.explanation = explain();
+    if (mechanism.violation && !promises_hold_) found.explanation.advice = metadata_advice;
   }
 
   // The history's live figures, and all that was filed.
@@ -60,6 +67,7 @@ class Casebook {
 
   const Facts& facts_;
   Tally tally_;
+  bool promises_hold_;
   std::map<CaseKey, Case> cases_;
   std::map<ShareKey, int64_t> shares_;
 };

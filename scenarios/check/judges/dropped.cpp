@@ -26,6 +26,8 @@ class Drop {
       return producer_.ending != none ? std::pair{"producer-ended", &Drop::producer_ended}
                                       : std::pair{"unanswered", &Drop::unanswered};
     }
+    const bool waited = send_.failure == SendFailure::expired || send_.failure == SendFailure::no_metadata;
+    if (waited && full_disk() != nullptr) return {"disk-full", &Drop::disk_full};
     switch (send_.failure) {
       case SendFailure::expired:
         if (was_retried_for("OUT_OF_ORDER_SEQUENCE_NUMBER")) return {"first-batch-overtaken", &Drop::overtaken};
@@ -56,16 +58,38 @@ class Drop {
     return say_.because(send_.at, send_.answered_at, {term != nullptr ? term->leader : sim::no_host, producer_.host});
   }
 
+  // A record that never left the producer may have been meant for any partition of its topic.
+  std::vector<const PartitionFacts*> destinations() const {
+    if (send_.partition != none) return {&facts_.partitions[send_.partition]};
+    std::vector<const PartitionFacts*> partitions;
+    if (const auto topic = facts_.topics.find(facts_.records[record_].topic); topic != facts_.topics.end()) {
+      for (const PartitionId id : topic->second.partitions) partitions.push_back(&facts_.partitions[id]);
+    }
+    return partitions;
+  }
+
+  const RoleChange* full_disk() const {
+    if (facts_.tally.find(sim::Name::none)->at(static_cast<size_t>(Metric::offline_directories)) == 0) return nullptr;
+    for (const PartitionFacts* partition : destinations()) {
+      if (const RoleChange* full = find_full_disk(facts_, *partition, send_.answered_at)) return full;
+    }
+    return nullptr;
+  }
+
+  Explanation disk_full() const {
+    const Explanation why = explain_full_disk(facts_, *full_disk());
+    return {fmt::format("{} found no leader and failed at {}: {}", sent(), failed_at(), why.cause), why.advice};
+  }
+
   Explanation expired() const {
     const events::ProducerStarted& settings = producer_.settings;
     const std::string last_error =
         send_.retried_for == sim::Name::none ? "" : " after an attempt met " + say_.name(send_.retried_for);
-    const std::optional<Explanation> no_election =
-        send_.partition == none
-            ? std::nullopt
-            : explain_missing_election(facts_, facts_.partitions[send_.partition], send_.at, send_.answered_at);
-    if (no_election)
-      return {fmt::format("{} expired at {}{}", sent(), failed_at(), no_election->cause), no_election->advice};
+    for (const PartitionFacts* partition : destinations()) {
+      if (const auto why = explain_missing_election(facts_, *partition, send_.at, send_.answered_at)) {
+        return {fmt::format("{} expired at {}{}", sent(), failed_at(), why->cause), why->advice};
+      }
+    }
     if (settings.delivery_timeout_ms >= 0) {
       return {fmt::format("{} expired at {}{}: delivery.timeout.ms is {}{}", sent(), failed_at(), last_error,
                           span_text(sim::millis(settings.delivery_timeout_ms)), because()),
@@ -82,11 +106,11 @@ class Drop {
   }
 
   Explanation overtaken() const {
-    return {fmt::format(
-                "{} was overtaken by a later batch that the leader accepted as the producer's first, so every retry "
-                "met OUT_OF_ORDER_SEQUENCE_NUMBER until it expired at {} (KAFKA-15591, open in Kafka 4.2)",
-                sent(), failed_at()),
-            fmt::format("Set max.in.flight.requests.per.connection=1 on {}, or send failed records again.", client())};
+    return {
+        fmt::format("{} was overtaken by a later batch that the leader accepted as the producer's first, so every "
+                    "retry met OUT_OF_ORDER_SEQUENCE_NUMBER until it expired at {} (KAFKA-15591, open in Kafka 4.2)",
+                    sent(), failed_at()),
+        fmt::format("Set max.in.flight.requests.per.connection=1 on {}, or send failed records again.", client())};
   }
 
   Explanation batch_too_large() const {
@@ -98,7 +122,7 @@ class Drop {
   Explanation refused() const {
     const std::string& error = say_.name(send_.error);
     const bool retries_spent = send_.transmissions > producer_.settings.retries;
-    std::string advice = fmt::format("Have {} look at each send's result, and act on {}.", client(), error);
+    std::string advice = fmt::format("A producer does not retry after {}: {} has to act on it.", error, client());
     if (retries_spent)
       advice =
           fmt::format("Raise retries on {} and turn on enable.idempotence, or send failed records again.", client());
@@ -117,12 +141,14 @@ class Drop {
   }
 
   Explanation no_metadata() const {
+    const FaultId fault = say_.fault_during(send_.at, send_.answered_at, {producer_.host});
+    const bool is_cut_off = fault != none && facts_.faults[fault].host == producer_.host;
     return {fmt::format("send() waited {} for the metadata of {} and gave up on {} at {}{}",
                         span_text(send_.answered_at - send_.at), topic(), say_.record(record_), failed_at(), because()),
             facts_.topics.contains(facts_.records[record_].topic)
-                ? fmt::format("List several brokers in bootstrap.servers, fetch metadata when {} starts, and send "
-                              "failed records again.",
-                              client())
+                ? fmt::format("{}, and send failed records again.",
+                              is_cut_off ? "Fetch the metadata when the application starts"
+                                         : "List several brokers in bootstrap.servers")
                 : fmt::format("Create {} before producing to it.", topic())};
   }
 
@@ -186,7 +212,12 @@ void file_dropped(const Trial& trial, RecordId id) {
   const Scopes scopes{.client = record.client, .topic = record.topic};
   const Drop drop{trial, id};
   const auto mechanism = drop.mechanism();
-  trial.book.file(Metric::dropped, {mechanism.first}, scopes, {id}, [&] { return (drop.*mechanism.second)(); });
+  trial.book.file(Metric::dropped, {mechanism.first}, scopes, {id}, [&] {
+    Explanation why = (drop.*mechanism.second)();
+    if (!record.noticed && record.reported == Answer::failed)
+      why.advice += " Look at the result of each send: nothing else tells of a failure.";
+    return why;
+  });
   if (!record.noticed) file_unnoticed(trial, id, scopes);
 }
 

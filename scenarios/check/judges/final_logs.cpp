@@ -65,7 +65,7 @@ void FinalLogs::account_for_missing(PartitionId id, const ReplicaFacts* leader) 
       if (removal != nullptr && (leader == nullptr || offset < leader->start)) {
         fates_[copy] = removal->reason == events::LogStartReason::delete_records ? Fate::deleted : Fate::expired;
       } else if (leader == nullptr) {
-        fates_[copy] = Fate::deleted;
+        fates_[copy] = partition.forgotten_by == none ? Fate::deleted : Fate::gone;
       } else if (offset < partition.compacted_to) {
         fates_[copy] = Fate::compacted;
       }

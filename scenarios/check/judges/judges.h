@@ -47,6 +47,10 @@ void judge_replicas(const Trial& trial);  // diverged, and the invariants of log
 void judge_progress(const Trial& trial);  // stuck, replicas-catch-up
 void take_measures(const Trial& trial);
 
+// The full log directory that kept the partition from being led at that moment, if one did.
+const RoleChange* find_full_disk(const Facts& facts, const PartitionFacts& partition, sim::Instant at);
+Explanation explain_full_disk(const Facts& facts, const RoleChange& full);
+
 // For the records that a group skips or repeats because its offsets expired.
 Mechanism expiry_mechanism(const Trial& trial, const Expiry& expiry);
 Explanation explain_expiry(const Trial& trial, const GroupFacts& group, const Expiry& expiry);

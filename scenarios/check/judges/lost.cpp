@@ -17,6 +17,7 @@ constexpr Mechanism isr_of_one{"isr-of-one"};
 constexpr Mechanism power_loss{"power-loss"};
 constexpr Mechanism last_replica_standing{"last-replica-standing"};
 constexpr Mechanism disk_loss{"disk-loss"};
+constexpr Mechanism metadata_lost{"metadata-lost"};
 constexpr Mechanism uncommitted{"above-high-watermark"};
 constexpr std::string_view aborted_after_commit = "aborted-after-commit";
 constexpr std::string_view never_stored = "never-stored";
@@ -60,6 +61,7 @@ class Loss {
   Mechanism mechanism() const {
     if (producer_.settings.acks == 0) return acks_zero;
     if (copy_ == nullptr) return {never_stored, partition_ == nullptr || !had_excused_loss(*partition_)};
+    if (partition_->forgotten_by != none) return metadata_lost;
     if (trial_.logs.is_kept(copy_id_)) {
       return {aborted_after_commit, facts_.promises(Rule::epoch_bump_per_transaction, producer_.host)};
     }
@@ -95,27 +97,41 @@ class Loss {
 
   // What took the leadership from the one that had the record, who got it, and how the record's last copy went.
   std::string succession() const {
-    std::string text;
-    const Term* before = term_;
-    while (before != partition_->terms.data() && (before == term_ || before->leader == sim::no_host)) --before;
-    const FaultId ousted =
-        before == term_ ? none : say_.fault_during((before + 1)->at, (before + 1)->at, {before->leader});
-    if (ousted != none && ousted != term_->damage) text += "; " + say_.fault(ousted);
-    if (term_->damage != none) text += "; " + say_.fault(term_->damage);
-    if (term_->damage != none && term_->replicas_failed > 1) {
-      text += fmt::format(", one of {} replicas to fail", term_->replicas_failed);
+    std::multimap<sim::Instant, std::string> clauses;
+    const auto add_fault = [&](FaultId id, const std::string& more) {
+      clauses.emplace(facts_.faults[id].from, say_.fault(id) + more);
+    };
+    if (const FaultId ousted = ousting(); ousted != none && ousted != term_->damage) add_fault(ousted, "");
+    if (term_->damage != none) {
+      add_fault(term_->damage,
+                term_->replicas_failed > 1 ? fmt::format(", one of {} replicas to fail", term_->replicas_failed) : "");
     }
     const bool unclean = term_->election == events::Election::unclean;
-    text += fmt::format("; {} {} at {} with a log that ended at offset {}", say_.host(term_->leader),
-                        unclean ? "was elected unclean" : "became leader", say_.at(term_->at), term_->log.end());
+    clauses.emplace(term_->at, fmt::format("{} {} at {} with a log that ended at offset {}", say_.host(term_->leader),
+                                           unclean ? "was elected unclean" : "became leader", say_.at(term_->at),
+                                           term_->log.end()));
     for (const Truncation& cut : partition_->truncations) {
       if (!cut.reason || cut.at < copy_->at || copy_->offset < cut.from || copy_->offset >= cut.to) continue;
       const bool blind = cut.reason == events::TruncationReason::own_high_watermark;
-      return text + fmt::format("; {} truncated {} of {} at {}{}", say_.host(cut.host),
-                                Narrator::offsets(cut.from, cut.to), say_.name(partition_->name), say_.at(cut.at),
-                                blind ? ", to its own high watermark" : "");
+      clauses.emplace(cut.at, fmt::format("{} truncated {} of {} at {}{}", say_.host(cut.host),
+                                          Narrator::offsets(cut.from, cut.to), say_.name(partition_->name),
+                                          say_.at(cut.at), blind ? ", to its own high watermark" : ""));
+      break;
     }
+    std::string text;
+    for (const auto& [at, clause] : clauses) text.append("; ").append(clause);
     return text;
+  }
+
+  // The fault that the leader before had when its term ended.
+  FaultId ousting() const {
+    for (const Term* next = term_; next != partition_->terms.data(); --next) {
+      const sim::HostId leader = (next - 1)->leader;
+      if (leader == sim::no_host) continue;
+      const FaultId id = say_.fault_during(next->at, next->at, {leader});
+      return id != none && facts_.faults[id].host == leader ? id : none;
+    }
+    return none;
   }
 
   std::string cause(Mechanism how) const {
@@ -134,6 +150,10 @@ class Loss {
           "{} was told that the transaction of {} was committed, but an abort marker follows it at {}: "
           "an EndTxn of an earlier transaction arrived late (KAFKA-17754)",
           say_.name(producer_.client), name, trial_.place_of(*copy_));
+    }
+    if (how.name == metadata_lost.name) {
+      return fmt::format("{}; {}, and from {} the cluster knew nothing of the topic", acknowledgement(),
+                         say_.fault(partition_->forgotten_by), say_.at(partition_->deleted_at));
     }
     if (how.name == uncommitted.name) {
       return fmt::format("{}; {} is still above the high watermark, which stands at {} with the ISR {}",
@@ -168,6 +188,7 @@ class Loss {
              " was created automatically, with one replica. Set auto.create.topics.enable=false and "
              "default.replication.factor=3.";
     }
+    if (how.name == metadata_lost.name) return std::string{metadata_advice};
     if (how.name == isr_of_one.name) return "acks=all waits only for the current ISR: " + safe_topic + ".";
     if (how.name == power_loss.name) {
       return fmt::format(

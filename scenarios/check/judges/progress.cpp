@@ -24,30 +24,39 @@ std::string ailment(const Trial& trial, sim::HostId id) {
 void file_leaderless(const Trial& trial, const PartitionFacts& partition) {
   const Narrator& say = trial.say;
   std::vector<std::string> ailments;
-  bool disk_filled = false;
+  const RoleChange* full = find_full_disk(trial.facts, partition, trial.facts.world.now());
+  bool halted = false;
   for (const ReplicaFacts& replica : partition.replicas) {
     std::string text = replica.exists ? ailment(trial, replica.host) : "";
+    halted |= !text.empty() && trial.facts.hosts[replica.host].halted_ahead_of_leader;
     if (!text.empty()) ailments.push_back(std::move(text));
-    for (const RoleChange& change : trial.facts.role_changes) {
-      disk_filled |= change.host == replica.host && change.kind == RoleChange::Kind::directory_full;
-    }
   }
-  const std::string_view mechanism = disk_filled ? "disk-full" : !ailments.empty() ? "replicas-down" : "no-election";
+  const std::string_view mechanism = halted              ? "follower-halts"
+                                     : full != nullptr   ? "disk-full"
+                                     : !ailments.empty() ? "replicas-down"
+                                                         : "no-election";
   const Scopes scopes{.topic = partition.topic, .partition = partition.name};
   trial.book.file(Metric::stuck, {mechanism}, scopes, {.name = say.name(partition.name)}, [&]() -> Explanation {
     const std::string start =
         fmt::format("{} has had no working leader {}", say.name(partition.name),
                     partition.leaderless_since == never ? "at all" : "since " + say.at(partition.leaderless_since));
+    if (full != nullptr) {
+      const Explanation why = explain_full_disk(trial.facts, *full);
+      return {start + ": " + why.cause, why.advice};
+    }
     if (ailments.empty()) {
       return {fmt::format("{}; its ISR is {} and its replicas are {}", start, Narrator::brokers(partition.isr),
                           Narrator::brokers(partition.assigned)),
               "An election needs a majority of the controllers and a replica that was in sync. Without one, only an "
               "unclean election helps."};
     }
+    if (halted) {
+      return {start + ": " + list_text(ailments, 2),
+              "Up to 2.0.0 a follower that is ahead of its leader exits, at each start (KAFKA-3410). Later releases "
+              "truncate, and from 4.1 a complete replica is elected."};
+    }
     return {start + ": " + list_text(ailments, 2),
-            disk_filled ? "retention.bytes limits each replica of each partition, and only by whole segments. Size it "
-                          "so that all of them fit, with room to spare."
-                        : "Remove what keeps those brokers from serving it, and give each partition 3 replicas."};
+            "Remove what keeps those brokers from serving it, and give each partition 3 replicas."};
   });
 }
 
@@ -148,6 +157,47 @@ Stall explain_open_transaction(const Trial& trial, const std::string& client, Co
 
 }  // namespace
 
+const RoleChange* find_full_disk(const Facts& facts, const PartitionFacts& partition, sim::Instant at) {
+  const Term* term = partition.term_at(at);
+  for (auto change = facts.role_changes.rbegin(); change != facts.role_changes.rend() && term != nullptr; ++change) {
+    if (change->kind != RoleChange::Kind::directory_full || change->at > at) continue;
+    const ReplicaFacts* replica = partition.replica_on(change->host);
+    const bool still_unled = term->leader == sim::no_host || (term->leader == change->host && term->at <= change->at);
+    if (replica != nullptr && replica->directory == change->directory && still_unled) return &*change;
+  }
+  return nullptr;
+}
+
+Explanation explain_full_disk(const Facts& facts, const RoleChange& full) {
+  const Narrator say{facts};
+  const std::string start =
+      fmt::format("{} ran out of space in {} at {}", say.host(full.host), say.name(full.directory), say.at(full.at));
+  const FaultId fault = say.fault_during(full.at, full.at, {full.host});
+  if (fault != none && facts.faults[fault].trouble == Trouble::disk_full) {
+    return {start + "; " + say.fault(fault), "Watch the free space, and keep replicas on other brokers."};
+  }
+  std::vector<std::string> held;
+  int64_t bytes_elsewhere = -1;
+  for (const PartitionFacts& partition : facts.partitions) {
+    const ReplicaFacts* replica = partition.internal ? nullptr : partition.replica_on(full.host);
+    if (replica == nullptr) continue;
+    if (replica->directory != full.directory) {
+      bytes_elsewhere = std::max<int64_t>(bytes_elsewhere, 0) + replica->size;
+    } else {
+      held.push_back(say.name(partition.name));
+    }
+  }
+  if (bytes_elsewhere >= 0) {
+    return {fmt::format("{}, which holds {}, while its other directories hold {}", start, list_text(held),
+                        size_text(bytes_elsewhere)),
+            "A new replica goes to the directory with the fewest partitions, whatever their size. Move replicas "
+            "between the directories."};
+  }
+  return {fmt::format("{}, which holds {}", start, list_text(held)),
+          "Size retention so that all of a disk's replicas fit: retention.bytes limits each one by itself, and only by "
+          "whole segments."};
+}
+
 Stall explain_stall(const Trial& trial, const GroupFacts& group, CopyId next) {
   const Facts& facts = trial.facts;
   const Narrator& say = trial.say;
@@ -191,9 +241,8 @@ Stall explain_stall(const Trial& trial, const GroupFacts& group, CopyId next) {
   if (const auto& slow = group.upsets[static_cast<size_t>(Upset::slow_poll)]; slow.size() > 1) {
     return {{"endless-rebalances"},
             {fmt::format("the work of one poll outlasts max.poll.interval.ms ({}), so {} left its group {} times "
-                         "before it could commit, "
-                         "and keeps starting over at {}",
-                         span_text(sim::millis(slow.back().amount)), client, slow.size(), record),
+                         "before it could commit, and keeps starting over",
+                         span_text(sim::millis(slow.back().amount)), client, slow.size()),
              fmt::format("Lower max.poll.records on {}, or raise max.poll.interval.ms.", client)}};
   }
   const ConsumerFacts* owner = owner_of(facts, group, copy.partition);

@@ -61,7 +61,7 @@ void judge_record(const Trial& trial, RecordId id) {
   if (last.partition != none) {
     const PartitionFacts& partition = facts.partitions[last.partition];
     if (partition.exists() && partition.acting_leader() == nullptr) return;
-    if (!partition.exists() && record.acked_send != none) return;
+    if (!partition.exists() && partition.forgotten_by == none && record.acked_send != none) return;
   }
   if (copy_with(Fate::unjudged) != none) return;
   const bool on_its_way =

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "protocol/settings/units.h"
+#include "scenarios/check/words.h"
 #include "scenarios/script/run/administration.h"
 #include "scenarios/script/run/conditions.h"
 
@@ -81,7 +81,7 @@ void Sequence::take() {
   stage_.point_at(that_host_);
   if (step.verb == Verb::skip) {
     const sim::Duration length = std::get<Span>(step.arguments).length;
-    stage_.simulation().history().note(fmt::format("{} go by", protocol::duration_text(length)));
+    stage_.simulation().history().note("time skips ahead by " + check::span_text(length));
     skip_ends_ = world_.now() + length;
     agenda_.skip_until(skip_ends_);
   } else if (is_administrative(step.verb)) {

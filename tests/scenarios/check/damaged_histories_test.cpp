@@ -149,6 +149,17 @@ TEST(Lost, IsFoundOnTheDiskThoughNoEventTellsOfIt) {
   EXPECT_EQ(harm(run), "lost=1 unnoticed=1 violations=1");
 }
 
+TEST(Lost, WithTheControllersMetadataIsNoViolation) {
+  Puppets run{{}};
+  sim::Host& controller = run.broker(1);
+  run.emit(controller, events::ControllerElected{run.name("klamm"), 1, 1});
+  produce(run, 2);
+  controller.disk("metadata").wipe();
+  run.emit(controller, events::ControllerElected{run.name("klamm"), 1, 1});
+  EXPECT_EQ(harm(run), "lost=2 unnoticed=2");
+  EXPECT_EQ(finding(run, Metric::lost).mechanism, "metadata-lost");
+}
+
 TEST(Lost, IsNotJudgedWithoutALeader) {
   Puppets run{{}};
   produce(run, 3);
