@@ -8,6 +8,16 @@
 #include "protocol/records/batch.h"
 
 namespace klamm::broker {
+namespace {
+
+protocol::ConnectionOptions fetcher_connection(const ReplicationConfig& config) {
+  protocol::ConnectionOptions options{.client_id = "replica-fetcher"};
+  // -1 leaves it to the operating system.
+  if (config.receive_buffer_bytes > 0) options.receive_buffer_bytes = config.receive_buffer_bytes;
+  return options;
+}
+
+}  // namespace
 
 using protocol::FetchResponse;
 using protocol::no_leader_epoch;
@@ -16,9 +26,7 @@ using protocol::Rule;
 ReplicaFetcher::ReplicaFetcher(Broker& broker, const ReplicationConfig& config, const BrokerRegistration& leader)
     : broker_(broker),
       config_(config),
-      leader_(
-          broker.host, {leader.host, leader.port},
-          {.client_id = "replica-fetcher", .receive_buffer_bytes = static_cast<size_t>(config.receive_buffer_bytes)}),
+      leader_(broker.host, {leader.host, leader.port}, fetcher_connection(config)),
       writing_(broker.host),
       added_(broker.host) {
   request_.replica_state.replica_id = broker.id();
