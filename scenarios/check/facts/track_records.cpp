@@ -1,4 +1,5 @@
 // Ties what producers were given to the requests that carried it, and those to the offsets that leaders gave it.
+#include "protocol/errors.h"
 #include "protocol/events/transactions.h"
 #include "scenarios/check/facts/facts.h"
 #include "sim/events.h"
@@ -99,7 +100,9 @@ class RecordTracker::Handler {
     note_refusal(*send);
     const ProducerFacts& producer = facts_.producers[send->producer];
     // A broker's error was counted when it was received.
-    if (failed.failure != events::SendFailure::refused) facts_.count_error(producer.client, failed.error);
+    const bool by_broker =
+        failed.failure == events::SendFailure::refused && protocol::find_error(facts_.text_of(failed.error));
+    if (!by_broker) facts_.count_error(producer.client, failed.error);
     Record& record = facts_.records[send->record];
     if (!producer.transactional() || record.acked_send == none) report(record, Answer::failed);
   }
