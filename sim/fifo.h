@@ -12,6 +12,10 @@ class Fifo {
   bool empty() const { return items_.empty(); }
   Item& front() { return items_[head_]; }
   Item& back() { return items_.back(); }
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (size_t index = head_; index < items_.size(); ++index) visit(items_[index]);
+  }
 
   void push(Item item) { items_.push_back(std::move(item)); }
   Item pop() {

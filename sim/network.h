@@ -69,6 +69,8 @@ class Network {
   void heal(HostId host);
   bool impaired(HostId host) const;
 
+  // How long until all that is under way on open paths has arrived.
+  Duration time_to_drain() const;
   // Pieces of bytes delivered.
   uint64_t deliveries() const { return deliveries_; }
 

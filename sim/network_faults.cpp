@@ -81,6 +81,19 @@ Duration Network::longest_travel() const {
   return quality_.latency + quality_.jitter + 2 * slowest;
 }
 
+Duration Network::time_to_drain() const {
+  Duration longest{0};
+  for (const auto& [id, connection] : connections_) {
+    for (Endpoint* sender : {&connection->client, &connection->server}) {
+      if (!sender->next_arrival.armed() || silent(*sender)) continue;
+      longest = std::max(longest, sender->next_arrival.remaining());
+      sender->outbound.for_each(
+          [&](const Segment& each) { longest = std::max(longest, each.arrival - clock_.pulse_now()); });
+    }
+  }
+  return longest;
+}
+
 bool Network::silent(const Endpoint& sender) const {
   const Host& receiver = sender.peer().host;
   const HostId from = sender.host.id();

@@ -101,6 +101,8 @@ void Simulation::heal_all() {
 check::Verdict Simulation::settle(sim::Duration limit) {
   heal_all();
   const sim::Instant end = world_.now() + limit;
+  // Bytes still under way may yet be stored, though nobody waits for them: acks=0, or a request that was held up.
+  run_for(std::min(limit, world_.network().time_to_drain() + 1ms));
   while (world_.now() < end && !(agenda_.empty() && history_.caught_up())) {
     run_for(std::min(settle_check_interval, end - world_.now()));
   }
