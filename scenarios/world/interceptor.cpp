@@ -10,8 +10,6 @@
 namespace klamm::world {
 namespace {
 
-using Action = Interception::Action;
-
 constexpr size_t size_bytes = sizeof(int32_t);
 // An endless interception would fill the story.
 constexpr int64_t hits_told = 3;
@@ -23,11 +21,11 @@ bool includes(const std::vector<sim::HostId>& hosts, sim::HostId host) {
 std::string fate_of(const Interception& interception) {
   const double seconds = sim::to_seconds(interception.delay);
   switch (interception.action) {
-    case Action::drop_request: return "is dropped";
-    case Action::drop_response: return "loses its response";
-    case Action::delay: return fmt::format("is held up for {:g} s", seconds);
-    case Action::delay_response: return fmt::format("has its response held up for {:g} s", seconds);
-    case Action::error: break;
+    case Interception::Action::drop_request: return "is dropped";
+    case Interception::Action::drop_response: return "loses its response";
+    case Interception::Action::delay: return fmt::format("is held up for {:g} s", seconds);
+    case Interception::Action::delay_response: return fmt::format("has its response held up for {:g} s", seconds);
+    case Interception::Action::error: break;
   }
   return fmt::format("is refused with {}", protocol::error_name(interception.error));
 }
@@ -76,11 +74,11 @@ sim::Tap::Verdict Interceptor::inspect_request(const Passage& passage, sim::Byte
   const protocol::RequestHeader header = protocol::read_request_header(reader);
   const std::pair request{passage.connection_id, header.correlation_id};
   switch (taker->action) {
-    case Action::drop_request: return {.hang = true};
-    case Action::delay: return {.delay = taker->delay};
-    case Action::drop_response: ambushes_[request] = {{.hang = true}}; return {};
-    case Action::delay_response: ambushes_[request] = {{.delay = taker->delay}}; return {};
-    case Action::error: break;
+    case Interception::Action::drop_request: return {.hang = true};
+    case Interception::Action::delay: return {.delay = taker->delay};
+    case Interception::Action::drop_response: ambushes_[request] = {{.hang = true}}; return {};
+    case Interception::Action::delay_response: ambushes_[request] = {{.delay = taker->delay}}; return {};
+    case Interception::Action::error: break;
   }
   sim::ByteBuffer refusal;
   protocol::Writer writer{refusal};
