@@ -60,7 +60,7 @@ std::string figure_text(Unit unit, int64_t value) {
 
 std::string counted(int64_t count, std::string_view noun) {
   std::string digits = std::to_string(count);
-  for (auto at = std::ssize(digits) - 3; at > (count < 0 ? 1 : 0); at -= 3) digits.insert(at, ",");
+  for (auto at = std::ssize(digits) - 3; at > (count < 0 ? 1 : 0); at -= 3) digits.insert(at, 1, ',');
   return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
 }
 
