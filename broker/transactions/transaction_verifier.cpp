@@ -48,13 +48,9 @@ VerificationLevel verification_level_of_offset_commit(int16_t version) { return 
 TransactionVerifier::TransactionVerifier(Broker& broker, const StateTopic& topic)
     : broker_(broker),
       topic_(topic),
-      sender_(broker, "add-partitions-sender", [this](PeerSender::Peer& peer) { return ask(peer); }) {
-  broker.cluster->on_change([this](const MetadataImage& /*image*/, const MetadataDelta& delta) {
-    if (!delta.is_first && !delta.broker_config_changed) return;
-    is_enabled_ = broker_.has(Rule::transaction_verification) &&
-                  broker_.cluster->settings().flag("transaction.partition.verification.enable");
-  });
-}
+      is_enabled_(broker.has(Rule::transaction_verification) &&
+                  broker.config.settings.flag("transaction.partition.verification.enable")),
+      sender_(broker, "add-partitions-sender", [this](PeerSender::Peer& peer) { return ask(peer); }) {}
 
 bool TransactionVerifier::applies(VerificationLevel level) const {
   return is_enabled_ || level == VerificationLevel::add_partition;
