@@ -159,6 +159,18 @@ TEST(Transaction, ABatchThatExpiresDuringTheAbortStillBringsANewEpoch) {
   EXPECT_THAT(kafka.logs[0], ElementsAre("first", "next"));
 }
 
+TEST(Transaction, LostSequencesTakeANewProducerBefore25) {
+  for (const char* client : {"2.4", "2.5"}) {
+    StubCluster kafka;
+    in_transaction(kafka, client, [&](sim::Host&, Producer& producer) {
+      kafka.forget_producers();
+      producer.send({.topic = "orders"});
+      EXPECT_EQ(commit(producer), "OUT_OF_ORDER_SEQUENCE_NUMBER");
+      EXPECT_EQ(producer.broken(), client == std::string_view{"2.4"});
+    });
+  }
+}
+
 TEST(Transaction, CommitsWithoutARecordThatWasTooLargeBefore32) {
   for (const auto& [client, outcome] : {std::pair{"3.1", "ok"}, {"3.2", "RECORD_TOO_LARGE"}}) {
     StubCluster kafka;
