@@ -21,6 +21,7 @@ inline constexpr int64_t log_directories = 64;
 inline constexpr int64_t threads = 256;  // workers or fetchers on one host
 inline constexpr int64_t replicas = 16;
 inline constexpr int64_t partitions = 100'000;
+inline constexpr int64_t partitions_in_topic = 10'000;  // the most that Kafka's controller creates at once
 inline constexpr int64_t records = 10'000'000;
 inline constexpr int64_t record_bytes = 128 << 20;
 inline constexpr int64_t payload_bytes = int64_t{2} << 30;  // of all records together

@@ -84,7 +84,7 @@ void check_broker_settings(const Node* config, const ClusterSpec& cluster) {
   };
   for (const std::string_view name :
        {"num.partitions", "offsets.topic.num.partitions", "transaction.state.log.num.partitions"}) {
-    at_most(name, settings.integer(name), limits::partitions);
+    at_most(name, settings.integer(name), limits::partitions_in_topic);
   }
   for (const std::string_view name :
        {"default.replication.factor", "offsets.topic.replication.factor", "transaction.state.log.replication.factor"}) {
@@ -96,8 +96,9 @@ void check_broker_settings(const Node* config, const ClusterSpec& cluster) {
   const int64_t fetch_wait = settings.integer("replica.fetch.wait.max.ms");
   for (const std::string_view name : {"replica.lag.time.max.ms", "replica.socket.timeout.ms"}) {
     if (settings.integer(name) >= fetch_wait) continue;
-    refuse(name, fmt::format("{} must be at least replica.fetch.wait.max.ms, which is {}", settings.integer(name),
-                             fetch_wait));
+    refuse(settings.is_stated(name) ? name : "replica.fetch.wait.max.ms",
+           fmt::format("a fetch's wait of {} ms must not exceed {}, which is {}", fetch_wait, name,
+                       settings.integer(name)));
   }
 }
 
@@ -168,7 +169,7 @@ TopicSpec read_topic(Context& context, const Node& name, const Fields& fields) {
   const ClusterSpec& cluster = context.cluster_of_name(name, topic.name);
   check_name(name, without_cluster(topic.name), "topic");
   if (const Node* partitions = fields.find("partitions"))
-    topic.partitions = partitions->small_integer(1, limits::partitions);
+    topic.partitions = partitions->small_integer(1, limits::partitions_in_topic);
   const Node* replicas = fields.find("replicas");
   if (replicas != nullptr) topic.replicas = replicas->small_integer(1);
   if (const Node* assignment = fields.find("assignment")) read_assignment(context, *assignment, cluster.name, topic);

@@ -96,6 +96,10 @@ void Context::add_topic(const Node& at, const std::string& name, int32_t partiti
 }
 
 void Context::grow_topic(const Node& at, const std::string& name, int32_t partitions) {
+  if (partitions > limits::partitions_in_topic) {
+    at.fail(
+        fmt::format("{} is past the limit of {} partitions in a topic", in_quotes(name), limits::partitions_in_topic));
+  }
   Named& topic = names_.try_emplace(name, Named{Kind::topic}).first->second;
   if (topic.kind != Kind::topic) add_name(at, name, topic);
   count_against(at, partitions_, std::max(partitions - topic.partitions, 0), limits::partitions, "partitions");

@@ -237,6 +237,7 @@ TEST(Reader, RefusesWhatCannotWork) {
       {"topics: {t: {partitions: 2, assignment: [[1]]}}", "1:41:", "lists 1 partitions"},
       {"topics: {'../t': {}}", "1:10:", "cluster"},
       {"topics: {t: {}}\nproducers: {t: {topic: t}}", "2:13:", "already the name of a topic"},
+      {"cluster: {config: {replica.fetch.wait.max.ms: 1m}}", "1:20:", "must not exceed replica.lag.time.max.ms"},
       {"cluster: {mode: zookeeper}", "1:17:", "no such mode"},
       {"cluster: {controllers: 2}", "1:24:", "1, 3, 5 or combined"},
       {"producers: {p: {topic: t, config: {acks: 1, enable.idempotence: true}}}", "1:13:", "acks"},
@@ -254,16 +255,17 @@ TEST(Reader, RefusesWhatCannotWork) {
 
 TEST(Reader, RefusesWhatIsPastALimit) {
   std::string laughs = "x-0: &a0 [a, a, a, a, a, a, a, a, a]\n";
+  std::string many_topics = "topics:\n";
   for (int i = 1; i < 12; ++i) {
+    many_topics += "  t" + std::to_string(i) + ": {partitions: 10000}\n";
     laughs += "x-" + std::to_string(i) + ": &a" + std::to_string(i) + " [" +
               repeated("*a" + std::to_string(i - 1) + ", ", 9) + "]\n";
   }
   for (const std::string& text : std::initializer_list<std::string>{
            laughs, "x-a: &a [*a]", "about: " + repeated("[", 5000), repeated("- ", 5000),
            repeated("# padding\n", 200'000), "cluster: {brokers: 1000000}",
-           "cluster: {config: {num.partitions: 2000000}}", "topics: {t: {partitions: 2000000}}",
-           "topics: {a: {partitions: 60000}, b: {partitions: 60000}}", "producers: {p: {topic: t, count: 99999999999}}",
-           "producers: {p: {topic: t, count: 1000000, size: 1MB}}",
+           "cluster: {config: {num.partitions: 2000000}}", "topics: {t: {partitions: 2000000}}", many_topics,
+           "producers: {p: {topic: t, count: 99999999999}}", "producers: {p: {topic: t, count: 1000000, size: 1MB}}",
            "producers: {p: {topic: t, count: 1000000, every: 1d}}", "consumers: {c: {topics: [t], instances: 2000}}",
            "steps: [{skip: 3000d}, {skip: 3000d}]", "until: 99999d"}) {
     EXPECT_THAT(refusal(text), HasSubstr("limit")) << text.substr(0, 80);
