@@ -68,14 +68,21 @@ bool MetadataFollower::fetch() {
   return false;
 }
 
+// Under ZooKeeper the controller sends nothing to a broker whose session has ended, which keeps its old roles until it
+// has a new one.
+bool MetadataFollower::is_taken_for_dead() const {
+  const BrokerRegistration* self = image_.broker(locator_.config().node_id);
+  return locator_.config().rules.has(protocol::Rule::zookeeper) && self && self->fenced &&
+         !self->in_controlled_shutdown;
+}
+
 void MetadataFollower::apply(const std::vector<raft::Batch>& batches) {
   const std::lock_guard lock{publishing_};
   const bool was_caught_up = published_offset_ >= 0;
-  MetadataDelta delta;
   try {
     for (const raft::Batch& batch : batches) {
       for_each_metadata_record(batch.bytes, [&](Offset, MetadataRecord record) {
-        image_.apply(std::move(record), was_caught_up ? &delta : nullptr);
+        image_.apply(std::move(record), was_caught_up ? &unpublished_ : nullptr);
       });
     }
   } catch (const std::out_of_range&) {
@@ -87,11 +94,11 @@ void MetadataFollower::apply(const std::vector<raft::Batch>& batches) {
     const BrokerRegistration* self = image_.broker(locator_.config().node_id);
     if (!self || self->incarnation != incarnation_) return;
     broker_epoch_ = self->epoch;
-    delta = image_.everything();
+    unpublished_ = image_.everything();
   }
-  if (!delta.empty()) {
+  if (!unpublished_.empty() && !(was_caught_up && is_taken_for_dead())) {
     host_.note_change(sim::Change::layout);
-    publish_(delta);
+    publish_(std::exchange(unpublished_, {}));
   }
   published_offset_ = ask_.log_end.offset - 1;
   if (!was_caught_up) on_caught_up_();

@@ -32,6 +32,7 @@ class MetadataFollower {
   void follow();
   bool fetch();
   void apply(const std::vector<raft::Batch>& batches);
+  bool is_taken_for_dead() const;
 
   sim::Host& host_;
   ControllerLocator& locator_;
@@ -43,6 +44,7 @@ class MetadataFollower {
   BrokerEpoch broker_epoch_ = no_broker_epoch;
   raft::FetchAsk ask_;
   Offset published_offset_ = -1;
+  MetadataDelta unpublished_;
   sim::Mutex publishing_;
   protocol::Channel channel_;
   sim::Task task_;
