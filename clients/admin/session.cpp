@@ -30,6 +30,8 @@ void AdminSession::keep_trying(const std::function<Attempt()>& attempt) {
   const sim::Instant give_up_at = host_.now() + api_timeout;
   for (Attempt last = attempt(); last.error != ErrorCode::none; last = attempt()) {
     if (!protocol::is_retriable(last.error)) throw ClientError{last.error, last.message.value_or("")};
+    // The broker that was asked may be down, or cut off from the controller with stale metadata.
+    ++next_;
     if (host_.now() >= give_up_at) {
       throw ClientError{Failure::timeout, fmt::format("timed out after {}", protocol::error_name(last.error))};
     }

@@ -46,12 +46,9 @@ class AdminSession {
   std::optional<typename Request::Response> call(const sim::Address& broker, const Request& request) {
     return channel(broker).call(request, sim::millis(request_timeout_ms));
   }
-  // Moves on to the next bootstrap server if this one gives no answer.
   template <class Request>
   std::optional<typename Request::Response> call_any(const Request& request) {
-    auto response = call(bootstrap_[next_ % bootstrap_.size()], request);
-    if (!response) ++next_;
-    return response;
+    return call(bootstrap_[next_ % bootstrap_.size()], request);
   }
 
   // Brokers, and that topic if one is named. It is never created for the asking.
