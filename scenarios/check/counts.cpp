@@ -7,6 +7,7 @@ namespace {
 
 constexpr uint8_t producer = MetricInfo::producer;
 constexpr uint8_t consumer = MetricInfo::consumer;
+constexpr uint8_t instance = MetricInfo::instance;
 constexpr uint8_t topic = MetricInfo::topic;
 constexpr uint8_t broker = MetricInfo::broker;
 // A pipeline is a consumer that produces.
@@ -37,13 +38,13 @@ constexpr std::array<MetricInfo, metric_count> metrics{
     count(Metric::ghosts, "ghosts", client | place, at_end),
     count(Metric::duplicated, "duplicated", client | place, at_end),
     count(Metric::reordered, "reordered", client | place, at_end),
-    count(Metric::processed, "processed", consumer | place, live),
+    count(Metric::processed, "processed", consumer | instance | place, live),
     count(Metric::skipped, "skipped", consumer | place, zero),
-    count(Metric::dead_lettered, "dead_lettered", consumer | place, live),
+    count(Metric::dead_lettered, "dead_lettered", consumer | instance | place, live),
     count(Metric::unprocessed, "unprocessed", consumer | place, zero),
-    count(Metric::reprocessed, "reprocessed", consumer | place, live),
-    count(Metric::repeated, "repeated", consumer | place, live),
-    count(Metric::out_of_order, "out_of_order", consumer | place, live),
+    count(Metric::reprocessed, "reprocessed", consumer | instance | place, live),
+    count(Metric::repeated, "repeated", consumer | instance | place, live),
+    count(Metric::out_of_order, "out_of_order", consumer | instance | place, live),
     count(Metric::stale_keys, "stale_keys", client | topic, at_end),
     count(Metric::aborted_reads, "aborted_reads", consumer | place, at_end),
     count(Metric::diverged, "diverged", place, at_end),
@@ -60,19 +61,19 @@ constexpr std::array<MetricInfo, metric_count> metrics{
     invariant(Metric::clean_handover, "clean-handover", consumer | place),
 
     measure(Metric::errors, "errors", client, live),
-    measure(Metric::exits, "exits", client | broker, live),
+    measure(Metric::exits, "exits", client | instance | broker, live),
     measure(Metric::aborted, "aborted", client | topic, live),
     measure(Metric::retries, "retries", client | place, live),
     measure(Metric::produce_requests, "produce_requests", client, live),
     measure(Metric::max_ack_time, "max_ack_time", client | place, live, Unit::time),
     measure(Metric::max_send_block, "max_send_block", client | topic, live, Unit::time),
     measure(Metric::max_lag, "max_lag", consumer | place, live),
-    measure(Metric::max_delay, "max_delay", consumer | place, live, Unit::time),
-    measure(Metric::max_queue, "max_queue", consumer, live),
+    measure(Metric::max_delay, "max_delay", consumer | instance | place, live, Unit::time),
+    measure(Metric::max_queue, "max_queue", consumer | instance, live),
     measure(Metric::max_rate, "max_rate", consumer, live),
     measure(Metric::rebalances, "rebalances", consumer, live),
-    measure(Metric::revoked, "revoked", consumer | place, live),
-    measure(Metric::failed_commits, "failed_commits", consumer, live),
+    measure(Metric::revoked, "revoked", consumer | instance | place, live),
+    measure(Metric::failed_commits, "failed_commits", consumer | instance, live),
     measure(Metric::idle_instances, "idle_instances", consumer, at_end),
 
     measure(Metric::unavailable, "unavailable", place, at_end, Unit::time),

@@ -81,8 +81,8 @@ enum class MetricKind : uint8_t { count, invariant, measure };
 enum class Unit : uint8_t { number, time, bytes };  // a time is in ticks of sim::Duration
 
 struct MetricInfo {
-  // What may stand before the dot in `billing.skipped`. A client's scope takes its hosts too.
-  enum Scope : uint8_t { producer = 1, consumer = 2, topic = 4, partition = 8, broker = 16 };
+  // What may stand before the dot in `billing.skipped`.
+  enum Scope : uint8_t { producer = 1, consumer = 2, topic = 4, partition = 8, broker = 16, instance = 32 };
 
   Metric metric;
   std::string_view name;  // "stale_keys", "isr-holds-committed"

@@ -42,6 +42,7 @@ const Facts& History::facts() const { return state_->facts; }
 
 void History::declare(const ClientDeclaration& client) {
   Facts& facts = state_->facts;
+  facts.meet_hosts();
   sim::Names& names = facts.world.names();
   const sim::Name name = names.intern(client.name);
   const GroupId group = client.group.empty() ? none : facts.group_id(names.intern(client.group));
@@ -69,7 +70,7 @@ void History::observe(const sim::Event& event) {
   if (event.host == sim::no_host) return;
   State& state = *state_;
   state.caught_up.reset();
-  state.facts.host(event.host);
+  if (event.host >= std::ssize(state.facts.hosts)) state.facts.meet_hosts();
   track_hosts(state.facts, event);
   track_partitions(state.facts, event);
   state.records.track(event);

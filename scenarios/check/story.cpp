@@ -48,6 +48,9 @@ class Teller {
 
   std::vector<StoryLine> tell() {
     tell_notes();
+    for (const Fault& fault : facts_.faults) {
+      if (fault.trouble == Trouble::blocked) blocks_.try_emplace({fault.from, fault.host, fault.peer}, fault.from_order);
+    }
     for (const Fault& fault : facts_.faults) tell_fault(fault);
     for (const RoleChange& change : facts_.role_changes) tell_role(change);
     for (const PartitionFacts& partition : facts_.partitions) {
@@ -56,7 +59,7 @@ class Teller {
     tell_sends();
     for (const ForcedAbort& abort : facts_.forced_aborts) {
       add(abort.at, Weight::reaction, say_.name(abort.transactional_id),
-          abort.timed_out ? "the open transaction of {} times out and is aborted"
+          abort.timed_out ? "the open transaction of {} is aborted, being older than " + span_text(sim::millis(abort.timeout_ms))
                           : "a new producer takes over the id {}, and aborts what was open");
     }
     for (const GroupFacts& group : facts_.groups) tell_group(group);
@@ -111,15 +114,11 @@ class Teller {
 
   // A partition is a block in each direction, and is told once.
   void tell_block(const Fault& fault, const std::string& healed) {
-    const Fault* reverse = nullptr;
-    for (const Fault& other : facts_.faults) {
-      if (other.trouble == Trouble::blocked && other.from == fault.from && other.host == fault.peer &&
-          other.peer == fault.host)
-        reverse = &other;
-    }
-    if (reverse != nullptr && reverse < &fault) return;
+    const auto reverse = blocks_.find({fault.from, fault.peer, fault.host});
+    const bool is_mutual = reverse != blocks_.end();
+    if (is_mutual && reverse->second < fault.from_order) return;
     add(fault.from, Weight::fault, facts_.world.host(fault.peer).name(),
-        say_.host(fault.host) + (reverse != nullptr ? " loses touch with {}" : " is no longer heard by {}"),
+        say_.host(fault.host) + (is_mutual ? " loses touch with {}" : " is no longer heard by {}"),
         fault.from_order);
     add(fault.until, Weight::reaction, say_.host(fault.host), healed, fault.until_order);
   }
@@ -294,6 +293,7 @@ class Teller {
   const Facts& facts_;
   Narrator say_;
   std::multimap<Place, Beat> beats_;
+  std::map<std::tuple<sim::Instant, sim::HostId, sim::HostId>, uint64_t> blocks_;  // the order of each
 };
 
 }  // namespace

@@ -10,8 +10,10 @@ bool RunResult::passed() const {
 }
 
 bool RunResult::shows_harm() const {
-  const auto asks_for_harm = [](const ExpectationResult& result) { return result.asks_for_harm(); };
-  // A delay or a size is harm if the file has a cure for it.
+  // A delay, a size or the work of retention is harm only if the file has a cure for it.
+  const auto asks_for_harm = [](const ExpectationResult& result) {
+    return result.asks_for_harm() && check::find_metric(result.expectation.quantity.name) != check::Metric::expired;
+  };
   return passed() && (!replay_fixed.empty() || std::any_of(expectations.begin(), expectations.end(), asks_for_harm));
 }
 

@@ -24,5 +24,12 @@ class Library(KlammTest):
     def test_harm(self):
         self.check()
 
+    def test_each_report_gives_a_cause_and_advice_on_one_screen(self):
+        for name in NAMES:
+            with self.subTest(name):
+                report = subprocess.run([KLAMM, "run", name], capture_output=True, encoding="utf-8").stdout
+                self.assertRegex(report, r"(?s)^Harm shown, as expected: .*\n  Cause .*\n  Advice .*\nReplay ")
+                self.assertLessEqual(len(report.splitlines()), 32)
+
     def test_cure(self):
         self.check("--fixed")

@@ -15,12 +15,11 @@ bool Facts::is_internal(sim::Name topic) const {
   return plain.starts_with("__") || plain == "_schemas";
 }
 
-HostFacts& Facts::host(sim::HostId id) {
-  while (hosts.size() <= static_cast<size_t>(id)) {
-    const sim::Name name = world.names().intern(world.host(static_cast<sim::HostId>(hosts.size())).name());
+void Facts::meet_hosts() {
+  while (hosts.size() < world.hosts().size()) {
+    const sim::Name name = world.names().intern(world.hosts()[hosts.size()]->name());
     hosts.emplace_back().name = name;
   }
-  return hosts[id];
 }
 
 sim::HostId Facts::broker_host(sim::Name cluster, int64_t broker) const {
@@ -44,13 +43,9 @@ const PartitionFacts* Facts::find_partition(sim::Name name) const {
   return id != none && partitions[id].exists() ? &partitions[id] : nullptr;
 }
 
-PartitionId Facts::partition_id(sim::Name name) {
-  PartitionId& id = partition_ids[name];
-  if (id == none) {
-    id = static_cast<PartitionId>(partitions.size());
-    partitions.emplace_back().name = name;
-  }
-  return id;
+PartitionId Facts::add_partition(sim::Name name) {
+  partitions.emplace_back().name = name;
+  return partition_ids[name] = static_cast<PartitionId>(partitions.size()) - 1;
 }
 
 GroupId Facts::group_id(sim::Name name) {

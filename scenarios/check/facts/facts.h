@@ -1,7 +1,6 @@
 // All that the checker has gathered from a world's events. The trackers write it; the judges and the story read it.
 #pragma once
 
-#include <deque>
 #include <map>
 #include <string>
 #include <unordered_map>
@@ -29,7 +28,7 @@ struct Facts {
   std::map<std::pair<sim::Name, sim::Name>, int64_t> errors;  // by client, then error; the empty client is all of them
   std::vector<Note> notes;
 
-  std::deque<HostFacts> hosts;
+  std::vector<HostFacts> hosts;
   std::map<sim::Name, ClusterFacts> clusters;
   std::map<sim::Name, std::vector<int32_t>> broker_lists;
   std::vector<Fault> faults;
@@ -55,12 +54,18 @@ struct Facts {
   const std::string& text_of(sim::Name name) const;
   // Kafka's own topics and those of its tools, whose records are not the user's.
   bool is_internal(sim::Name topic) const;
-  HostFacts& host(sim::HostId id);
+  // Takes in the hosts that the world has gained. Call it before `host`.
+  void meet_hosts();
+  HostFacts& host(sim::HostId id) { return hosts[id]; }
   sim::HostId broker_host(sim::Name cluster, int64_t broker) const;
   Brokers brokers_in(sim::Name list);
   // Null unless it exists now.
   const PartitionFacts* find_partition(sim::Name name) const;
-  PartitionId partition_id(sim::Name name);
+  PartitionId partition_id(sim::Name name) {
+    const PartitionId id = partition_ids.get(name);
+    return id != none ? id : add_partition(name);
+  }
+  PartitionId add_partition(sim::Name name);
   GroupId group_id(sim::Name name);
   // With an unknown epoch, the last copy at that offset that became readable.
   CopyId find_copy(const PartitionFacts& partition, int64_t offset, int64_t epoch) const;

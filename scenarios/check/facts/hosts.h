@@ -43,16 +43,14 @@ struct Fault {
   uint64_t until_order = 0;
   sim::HostId peer = sim::no_host;  // blocked: who no longer hears the host
   sim::Name detail{};               // exited: the reason; a disk fault: the disk
-  int64_t amount = 0;               // powered_off: unsynced bytes lost; clock_skewed: milliseconds
+  int64_t amount = 0;               // clock_skewed: milliseconds
 };
 
 struct HostFacts {
   sim::Name name{};
   bool running = false;
-  bool paused = false;
   sim::Instant first_started = never;
   FaultId last_ending = none;
-  int64_t unsynced_bytes_lost = 0;
   std::vector<FaultId> open_faults;
 
   // As a broker

@@ -62,7 +62,6 @@ struct HostHandler {
   // The fault is dated from the request, since leadership moves before the process ends.
   void on(const sim::StopRequested& /*requested*/) const { begin(Trouble::stopped); }
 
-  void on(const sim::UnsyncedDataLost& lost) const { host().unsynced_bytes_lost = lost.bytes; }
 
   void on(const sim::ProcessEnded& ended) const {
     HostFacts& self = host();
@@ -77,19 +76,16 @@ struct HostHandler {
       begin(trouble).detail = gave_up ? self.gave_up_on : ended.reason;
       self.last_ending = self.open_faults.back();
     }
-    facts.faults[self.last_ending].amount += std::exchange(self.unsynced_bytes_lost, 0);
     if (trouble == Trouble::exited) facts.tally.add(Metric::exits, {.client = self.client, .host = self.name});
-    self.running = self.paused = self.registered = false;
+    self.running = self.registered = false;
     self.backlog = 0;
   }
 
   void on(const sim::Paused& /*paused*/) const {
-    host().paused = true;
     begin(Trouble::paused);
   }
 
   void on(const sim::Resumed& /*resumed*/) const {
-    host().paused = false;
     end(Trouble::paused);
   }
 
@@ -210,7 +206,7 @@ struct HostHandler {
 void track_hosts(Facts& facts, const sim::Event& event) {
   dispatch<events::BacklogChanged, events::ErrorReceived, events::BrokerStandingChanged, events::BrokerStarted,
            events::BrokerHalted, events::ControllerElected, events::LogDirectoryFailed, events::ApplicationStarted,
-           events::ApplicationGaveUp, sim::ProcessStarted, sim::StopRequested, sim::UnsyncedDataLost, sim::ProcessEnded,
+           events::ApplicationGaveUp, sim::ProcessStarted, sim::StopRequested,  sim::ProcessEnded,
            sim::Paused, sim::Resumed, sim::NetworkChanged, sim::DiskChanged, sim::ClockSkewed>(
       event, HostHandler{facts, event});
 }

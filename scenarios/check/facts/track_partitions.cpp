@@ -200,6 +200,8 @@ struct PartitionHandler {
     if (truncated.end_offset < replica.log.end()) {
       partition.truncations.push_back({event.at, event.host, truncated.end_offset, replica.log.end(), reason});
     }
+    // An emptied log keeps nothing of what it held below its new start.
+    if (truncated.start_offset == truncated.end_offset) replica.log.set_end(0);
     replica.log.set_end(truncated.end_offset);
     replica.high_watermark = std::min(replica.high_watermark, truncated.end_offset);
     replica.start = truncated.start_offset;

@@ -47,11 +47,17 @@ std::string summarise(const Facts& facts, const std::vector<RecordId>& records) 
 
 }  // namespace
 
+Casebook::Casebook(const Facts& facts) : facts_(facts), tally_(facts.tally) {
+  const auto corrupts = [](const Fault& fault) { return fault.trouble == Trouble::corrupted; };
+  if (std::any_of(facts.faults.begin(), facts.faults.end(), corrupts)) instead_of_promises_ = corruption_advice;
+  if (facts.metadata_is_suspect()) instead_of_promises_ = metadata_advice;
+}
+
 Casebook::Case& Casebook::add(Metric kind, Mechanism mechanism, const Scopes& scopes, Victim victim) {
   const MetricInfo& info = info_of(kind);
   if (!info.live) tally_.add(kind, scopes, victim.count);
   if (info.zero_by_default) shares_[{kind, scopes.client, scopes.host, scopes.topic, scopes.partition}] += victim.count;
-  Case& found = cases_[{kind, mechanism.name, mechanism.violation && promises_hold_, scopes.client}];
+  Case& found = cases_[{kind, mechanism.name, mechanism.violation && instead_of_promises_.empty(), scopes.client}];
   if (found.count == 0) found.scopes = scopes;
   found.count += victim.count;
   if (victim.record != none) {

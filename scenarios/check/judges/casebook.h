@@ -26,6 +26,9 @@ inline constexpr std::string_view metadata_advice =
     "Kafka promises nothing once a majority of the controllers have lost their metadata. Run three, on disks that fail "
     "apart.";
 
+inline constexpr std::string_view corruption_advice =
+    "Kafka does not scrub its files. Move leadership off a broker with a damaged log, and wipe it so that it copies the log again.";
+
 // What was harmed: a record, or anything else by its name.
 struct Victim {
   RecordId record = none;
@@ -35,15 +38,14 @@ struct Victim {
 
 class Casebook {
  public:
-  explicit Casebook(const Facts& facts)
-      : facts_(facts), tally_(facts.tally), promises_hold_(!facts.metadata_is_suspect()) {}
+  explicit Casebook(const Facts& facts);
 
   template <class Explain>
   void file(Metric kind, Mechanism mechanism, const Scopes& scopes, Victim victim, Explain explain) {
     Case& found = add(kind, mechanism, scopes, std::move(victim));
     if (!found.explanation.cause.empty()) return;
     found.explanation = explain();
-    if (mechanism.violation && !promises_hold_) found.explanation.advice = metadata_advice;
+    if (mechanism.violation && !instead_of_promises_.empty()) found.explanation.advice = instead_of_promises_;
   }
 
   // The history's live figures, and all that was filed.
@@ -67,7 +69,7 @@ class Casebook {
 
   const Facts& facts_;
   Tally tally_;
-  bool promises_hold_;
+  std::string_view instead_of_promises_;  // the advice where a fault has voided them all
   std::map<CaseKey, Case> cases_;
   std::map<ShareKey, int64_t> shares_;
 };

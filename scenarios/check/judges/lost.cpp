@@ -63,6 +63,7 @@ class Loss {
     if (copy_ == nullptr) return {never_stored, partition_ == nullptr || !had_excused_loss(*partition_)};
     if (partition_->forgotten_by != none) return metadata_lost;
     if (trial_.logs.is_kept(copy_id_)) {
+      if (copy_->marker == Marker::committed) return {missing_from_disk, damage() == none};
       return {aborted_after_commit, facts_.promises(Rule::epoch_bump_per_transaction, producer_.host)};
     }
     if (trial_.logs.fate(copy_id_) == Fate::uncommitted) return uncommitted;
@@ -161,7 +162,7 @@ class Loss {
                          Narrator::brokers(partition_->isr));
     }
     if (how.name == missing_from_disk) {
-      return fmt::format("{}; {} cannot be read from the leader's disk{}", acknowledgement(), trial_.place_of(*copy_),
+      return fmt::format("{}; {}{} cannot be read from the leader's disk{}", acknowledgement(), trial_.logs.is_kept(copy_id_) ? "the commit marker for " : "", trial_.place_of(*copy_),
                          damage() == none ? "" : "; " + say_.fault(damage()));
     }
     return acknowledgement() + succession();
@@ -207,7 +208,7 @@ class Loss {
       return "Bring the missing replicas back; acks=all would have reported the trouble.";
     if (how.name == replication) return "This release has known bugs in replication. Use Kafka 2.8.1 or later.";
     if (how.name == missing_from_disk)
-      return "Restart a broker whose disk is damaged, so that it recovers from the other replicas.";
+      return std::string{corruption_advice};
     return "As many replicas failed as min.insync.replicas allows for. Raise it, along with the number of replicas.";
   }
 

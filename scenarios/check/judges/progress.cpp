@@ -81,7 +81,7 @@ void check_followers(const Trial& trial, const PartitionFacts& partition) {
                           replica != nullptr ? replica->log.end() : 0, partition.acting_leader()->log.end()),
               std::string{promised
                               ? broken_promise
-                              : "A follower cannot copy a damaged log. Restart the broker whose disk was damaged."}};
+                              : corruption_advice}};
         });
     return;
   }

@@ -134,7 +134,7 @@ class ReplicaJudge {
     };
     if (damage() != none) {
       return file({"disk-damage"}, say_.fault(damage()),
-                  "Kafka does not scrub its files. Wipe the damaged replica and let it copy the log again.");
+                  corruption_advice);
     }
     if (!in_isr(replica))
       return file({"stale-replica"}, "it has not rejoined the ISR",

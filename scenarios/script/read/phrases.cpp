@@ -136,13 +136,12 @@ void check_scope(const Context& context, const Node& node, const Quantity& quant
     switch (named->kind) {
       case Kind::topic: scope = Scope::topic; break;
       case Kind::producer: scope = Scope::producer; break;
+      case Kind::instance: scope = Scope::instance; break;
       case Kind::broker:
       case Kind::controller: scope = Scope::broker; break;
       // Pipelines and mirrors produce as well.
       default: {
-        const auto instance = split_number(quantity.scope);
-        const ConsumerSpec* consumer =
-            context.scenario.find_consumer(named->kind == Kind::instance ? instance->first : quantity.scope);
+        const ConsumerSpec* consumer = context.scenario.find_consumer(quantity.scope);
         const bool produces =
             consumer == nullptr || consumer->output || consumer->on_error.action == OnError::Action::dead_letter;
         scope = Scope::consumer | (produces ? Scope::producer : 0);
@@ -159,7 +158,7 @@ void check_scope(const Context& context, const Node& node, const Quantity& quant
   }
   if ((metric.scopes & scope) != 0) return;
   std::vector<std::string_view> allowed{"the whole run"};
-  constexpr std::string_view words[] = {"a producer", "a consumer", "a topic", "a partition", "a broker"};
+  constexpr std::string_view words[] = {"a producer", "a consumer", "a topic", "a partition", "a broker", "an instance"};
   for (size_t bit = 0; bit < std::size(words); ++bit) {
     if ((metric.scopes >> bit & 1) != 0) allowed.push_back(words[bit]);
   }

@@ -5,6 +5,7 @@
 #include "protocol/events/groups.h"
 #include "protocol/events/log.h"
 #include "protocol/events/replication.h"
+#include "scenarios/check/explain.h"
 #include "scenarios/check/facts/lineage.h"
 #include "scenarios/check/story.h"
 #include "sim/disk.h"
@@ -439,6 +440,34 @@ TEST(Invariants, ReplicasCatchUp) {
   run.produce(1);
   EXPECT_FALSE(run.history.caught_up());
   EXPECT_EQ(harm(run), "violations=1 replicas-catch-up=1");
+}
+
+TEST(Invariants, ForgetWhatAnEmptiedFollowerHeld) {
+  Puppets run{{}};
+  const int64_t orphan = run.send(1);
+  run.append(orphan);
+  run.fail(orphan);
+  run.elect(2, {2, 3});
+  run.produce(2);
+  run.produce(3);
+  run.emit(run.broker(1), events::LogTruncated{run.partition, 2, 2, 0});
+  run.elect(1, {1, 2, 3});
+  EXPECT_EQ(judge(run.history)[Metric::leader_holds_committed], 0);
+}
+
+TEST(Measures, ADelayIsTracedToTheOpenTransactionBeforeIt) {
+  Puppets run{{.transactional = true, .has_consumer = true, .read_committed = true}};
+  run.start_consumer(0);
+  run.produce(1);
+  run.world.run_for(1min);
+  run.end_transaction(TransactionOutcome::committed);
+  run.append_marker(true);
+  run.consume(0, 1);
+  const Verdict verdict = judge(run.history);
+  EXPECT_EQ(verdict.value("max_delay", "billing"), sim::Duration{1min}.count());
+  EXPECT_EQ(explain_measure(run.history, verdict, Metric::max_delay, "billing")->mechanism, "open-transaction");
+  EXPECT_FALSE(explain_measure(run.history, verdict, Metric::max_delay, "shop"));
+  EXPECT_FALSE(explain_measure(run.history, verdict, Metric::unavailable, ""));
 }
 
 TEST(Lineage, FindsWhereTwoLogsPart) {
