@@ -34,14 +34,22 @@ klamm_test(scenarios/script klamm_scenarios)
 klamm_test(scenarios/fuzz klamm_scenarios)
 klamm_test(reports klamm_reports nlohmann_json::nlohmann_json)
 
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
+# These drive other programs, or need an optimised build's speed. The sanitizers' run leaves them out.
+set(outside_folders
+  campaigns
+)
 
-# Each Python file is a test of its own, so that ctest can run them side by side.
+# Each Python file is a test of its own, so that ctest can run them side by side. ./dev puts a python3 that has
+# tests/requirements.txt first on the PATH.
 file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 foreach(test IN LISTS python_tests)
   cmake_path(GET test PARENT_PATH folder)
   cmake_path(GET test FILENAME file)
-  add_test(NAME ${test} COMMAND Python3::Interpreter -B -m unittest discover -s tests/${folder} -p ${file}
+  add_test(NAME ${test} COMMAND python3 -B -m unittest discover -s tests/${folder} -p ${file}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${test} PROPERTIES ENVIRONMENT "KLAMM=${PROJECT_BINARY_DIR}/klamm")
+  set_tests_properties(${test} PROPERTIES
+    ENVIRONMENT "KLAMM=${PROJECT_BINARY_DIR}/klamm;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/cli")
+  if(folder IN_LIST outside_folders)
+    set_tests_properties(${test} PROPERTIES LABELS outside)
+  endif()
 endforeach()
