@@ -13,7 +13,7 @@
   X(fetch, Fetch, 1, 4, 18, 12)                                              \
   X(list_offsets, ListOffsets, 2, 1, 11, 6)                                  \
   X(metadata, Metadata, 3, 0, 13, 9)                                         \
-  X(offset_commit, OffsetCommit, 8, 2, 10, 8)                                \
+  X(offset_commit, OffsetCommit, 8, 1, 10, 8)                                \
   X(offset_fetch, OffsetFetch, 9, 0, 10, 6)                                  \
   X(find_coordinator, FindCoordinator, 10, 0, 6, 3)                          \
   X(join_group, JoinGroup, 11, 0, 9, 6)                                      \
@@ -33,22 +33,34 @@
   X(end_txn, EndTxn, 26, 0, 5, 3)                                            \
   X(write_txn_markers, WriteTxnMarkers, 27, 0, 2, 1)                         \
   X(txn_offset_commit, TxnOffsetCommit, 28, 0, 5, 3)                         \
-  X(describe_configs, DescribeConfigs, 32, 1, 4, 4)                          \
+  X(describe_acls, DescribeAcls, 29, 0, 3, 2)                                \
+  X(describe_configs, DescribeConfigs, 32, 0, 4, 4)                          \
+  X(alter_configs, AlterConfigs, 33, 0, 2, 2)                                \
   X(alter_replica_log_dirs, AlterReplicaLogDirs, 34, 0, 2, 2)                \
   X(describe_log_dirs, DescribeLogDirs, 35, 0, 4, 2)                         \
   X(create_partitions, CreatePartitions, 37, 0, 3, 2)                        \
+  X(delete_groups, DeleteGroups, 42, 0, 2, 2)                                \
   X(elect_leaders, ElectLeaders, 43, 0, 2, 2)                                \
   X(incremental_alter_configs, IncrementalAlterConfigs, 44, 0, 1, 1)         \
   X(alter_partition_reassignments, AlterPartitionReassignments, 45, 0, 1, 0) \
   X(list_partition_reassignments, ListPartitionReassignments, 46, 0, 0, 0)   \
+  X(offset_delete, OffsetDelete, 47, 0, 0, INT16_MAX)                        \
   X(vote, Vote, 52, 0, 2, 0)                                                 \
   X(begin_quorum_epoch, BeginQuorumEpoch, 53, 0, 1, 1)                       \
   X(end_quorum_epoch, EndQuorumEpoch, 54, 0, 1, 1)                           \
+  X(describe_quorum, DescribeQuorum, 55, 0, 2, 0)                            \
   X(alter_partition, AlterPartition, 56, 2, 3, 0)                            \
+  X(describe_cluster, DescribeCluster, 60, 0, 2, 0)                          \
+  X(describe_producers, DescribeProducers, 61, 0, 0, 0)                      \
   X(broker_registration, BrokerRegistration, 62, 0, 4, 0)                    \
   X(broker_heartbeat, BrokerHeartbeat, 63, 0, 1, 0)                          \
+  X(describe_transactions, DescribeTransactions, 65, 0, 0, 0)                \
+  X(list_transactions, ListTransactions, 66, 0, 2, 0)                        \
   X(allocate_producer_ids, AllocateProducerIds, 67, 0, 0, 0)                 \
-  X(assign_replicas_to_dirs, AssignReplicasToDirs, 73, 0, 0, 0)
+  X(consumer_group_heartbeat, ConsumerGroupHeartbeat, 68, 0, 1, 0)           \
+  X(consumer_group_describe, ConsumerGroupDescribe, 69, 0, 1, 0)             \
+  X(assign_replicas_to_dirs, AssignReplicasToDirs, 73, 0, 0, 0)              \
+  X(describe_topic_partitions, DescribeTopicPartitions, 75, 0, 0, 0)
 
 namespace klamm::protocol {
 
@@ -59,7 +71,7 @@ enum class ApiKey : int16_t {
 };
 
 // One more than the largest key: the size of an array indexed by key. Keys have gaps.
-inline constexpr size_t api_key_count = static_cast<size_t>(ApiKey::assign_replicas_to_dirs) + 1;
+inline constexpr size_t api_key_count = static_cast<size_t>(ApiKey::describe_topic_partitions) + 1;
 
 struct ApiInfo {
   std::string_view name;  // "OffsetCommit"

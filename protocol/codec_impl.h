@@ -3,7 +3,7 @@
 //   KLAMM_INSTANTIATE_CODEC(klamm::broker::OffsetCommitValue);  // at global scope
 //
 // The struct has `fields` (protocol/message.h), and `api` or `first_flexible`. Members may be integers, bools, enums,
-// Uuid, std::string, sim::Bytes, such structs, vectors of these, and optional strings and vectors.
+// Uuid, std::string, sim::Bytes, such structs, vectors of these, and optional strings, vectors and structs.
 #pragma once
 
 #include <optional>
@@ -35,6 +35,9 @@ using Carrier =
 struct AnyWire {
   void operator()(auto&&...) const {}
 };
+
+template <class Struct>
+concept HasFields = requires(AnyWire& wire, Struct& value) { Struct::fields(wire, value); };
 
 template <class Struct>
 concept HasTaggedFields = requires(AnyWire& wire, Struct& value) { Struct::tagged_fields(wire, value); };
@@ -96,7 +99,10 @@ class Encoder {
   }
   template <class T>
   void write(const std::optional<T>& value) {
-    if (value) {
+    if constexpr (HasFields<T>) {
+      writer_.int8(value ? 1 : -1);
+      if (value) write(*value);
+    } else if (value) {
       write(*value);
     } else {
       length(-1, width_of<T>);
@@ -176,7 +182,11 @@ class Decoder {
   template <class T>
   void read(std::optional<T>& value) {
     value.reset();
-    if (const std::optional<size_t> size = nullable_length(width_of<T>)) read_content(value.emplace(), *size);
+    if constexpr (HasFields<T>) {
+      if (reader_.int8() >= 0) read(value.emplace(T{}));
+    } else if (const std::optional<size_t> size = nullable_length(width_of<T>)) {
+      read_content(value.emplace(), *size);
+    }
   }
 
  private:

@@ -182,6 +182,25 @@ void refuse(const AlterReplicaLogDirsRequest& request, AlterReplicaLogDirsRespon
   for (const auto& directory : request.dirs) refuse_topics(directory.topics, response.results, error);
 }
 
+void refuse(const AlterConfigsRequest& request, AlterConfigsResponse& response, ErrorCode error) {
+  refuse_resources(request.resources, response.responses, error);
+}
+
+void refuse(const DeleteGroupsRequest& request, DeleteGroupsResponse& response, ErrorCode error) {
+  for (const std::string& group : request.groups_names) response.results.push_back({group, error});
+}
+
+void refuse(const ConsumerGroupDescribeRequest& request, ConsumerGroupDescribeResponse& response, ErrorCode error) {
+  for (const std::string& group : request.group_ids)
+    response.groups.push_back({.error_code = error, .group_id = group});
+}
+
+void refuse(const DescribeTransactionsRequest& request, DescribeTransactionsResponse& response, ErrorCode error) {
+  for (const std::string& id : request.transactional_ids) {
+    response.transaction_states.push_back({.error_code = error, .transactional_id = id});
+  }
+}
+
 template <class Request>
 bool reply(Writer& writer, const RequestHeader& header, Reader& body, ErrorCode error) {
   const auto request = decode<Request>(body, header.version);

@@ -128,7 +128,15 @@
   X(unknown_subscription_id, UNKNOWN_SUBSCRIPTION_ID, 117, lasting)                            \
   X(telemetry_too_large, TELEMETRY_TOO_LARGE, 118, lasting)                                    \
   X(invalid_registration, INVALID_REGISTRATION, 119, lasting)                                  \
-  X(transaction_abortable, TRANSACTION_ABORTABLE, 120, lasting)
+  X(transaction_abortable, TRANSACTION_ABORTABLE, 120, lasting)                                \
+  X(invalid_record_state, INVALID_RECORD_STATE, 121, lasting)                                  \
+  X(share_session_not_found, SHARE_SESSION_NOT_FOUND, 122, retriable)                          \
+  X(invalid_share_session_epoch, INVALID_SHARE_SESSION_EPOCH, 123, retriable)                  \
+  X(fenced_state_epoch, FENCED_STATE_EPOCH, 124, lasting)                                      \
+  X(invalid_voter_key, INVALID_VOTER_KEY, 125, lasting)                                        \
+  X(duplicate_voter, DUPLICATE_VOTER, 126, lasting)                                            \
+  X(voter_not_found, VOTER_NOT_FOUND, 127, lasting)                                            \
+  X(invalid_regular_expression, INVALID_REGULAR_EXPRESSION, 128, lasting)
 
 namespace klamm::protocol {
 

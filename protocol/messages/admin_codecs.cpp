@@ -1,13 +1,19 @@
 // The codecs for administration, compiled once.
 #include "protocol/codec_impl.h"
+#include "protocol/messages/alter_configs.h"
 #include "protocol/messages/alter_partition_reassignments.h"
 #include "protocol/messages/alter_replica_log_dirs.h"
 #include "protocol/messages/create_partitions.h"
 #include "protocol/messages/create_topics.h"
 #include "protocol/messages/delete_records.h"
 #include "protocol/messages/delete_topics.h"
+#include "protocol/messages/describe_acls.h"
+#include "protocol/messages/describe_cluster.h"
 #include "protocol/messages/describe_configs.h"
 #include "protocol/messages/describe_log_dirs.h"
+#include "protocol/messages/describe_producers.h"
+#include "protocol/messages/describe_quorum.h"
+#include "protocol/messages/describe_topic_partitions.h"
 #include "protocol/messages/elect_leaders.h"
 #include "protocol/messages/incremental_alter_configs.h"
 #include "protocol/messages/list_partition_reassignments.h"
@@ -23,3 +29,9 @@ KLAMM_INSTANTIATE_API(AlterPartitionReassignments);
 KLAMM_INSTANTIATE_API(ListPartitionReassignments);
 KLAMM_INSTANTIATE_API(AlterReplicaLogDirs);
 KLAMM_INSTANTIATE_API(DescribeLogDirs);
+KLAMM_INSTANTIATE_API(AlterConfigs);
+KLAMM_INSTANTIATE_API(DescribeCluster);
+KLAMM_INSTANTIATE_API(DescribeTopicPartitions);
+KLAMM_INSTANTIATE_API(DescribeProducers);
+KLAMM_INSTANTIATE_API(DescribeQuorum);
+KLAMM_INSTANTIATE_API(DescribeAcls);

@@ -2,8 +2,12 @@
 #include "protocol/codec_impl.h"
 #include "protocol/messages/add_offsets_to_txn.h"
 #include "protocol/messages/add_partitions_to_txn.h"
+#include "protocol/messages/consumer_group_describe.h"
+#include "protocol/messages/consumer_group_heartbeat.h"
 #include "protocol/messages/consumer_protocol.h"
+#include "protocol/messages/delete_groups.h"
 #include "protocol/messages/describe_groups.h"
+#include "protocol/messages/describe_transactions.h"
 #include "protocol/messages/end_txn.h"
 #include "protocol/messages/find_coordinator.h"
 #include "protocol/messages/heartbeat.h"
@@ -11,7 +15,9 @@
 #include "protocol/messages/join_group.h"
 #include "protocol/messages/leave_group.h"
 #include "protocol/messages/list_groups.h"
+#include "protocol/messages/list_transactions.h"
 #include "protocol/messages/offset_commit.h"
+#include "protocol/messages/offset_delete.h"
 #include "protocol/messages/offset_fetch.h"
 #include "protocol/messages/sync_group.h"
 #include "protocol/messages/txn_offset_commit.h"
@@ -32,5 +38,11 @@ KLAMM_INSTANTIATE_API(AddOffsetsToTxn);
 KLAMM_INSTANTIATE_API(EndTxn);
 KLAMM_INSTANTIATE_API(WriteTxnMarkers);
 KLAMM_INSTANTIATE_API(TxnOffsetCommit);
+KLAMM_INSTANTIATE_API(DeleteGroups);
+KLAMM_INSTANTIATE_API(OffsetDelete);
+KLAMM_INSTANTIATE_API(ConsumerGroupHeartbeat);
+KLAMM_INSTANTIATE_API(ConsumerGroupDescribe);
+KLAMM_INSTANTIATE_API(DescribeTransactions);
+KLAMM_INSTANTIATE_API(ListTransactions);
 KLAMM_INSTANTIATE_CODEC(klamm::protocol::ConsumerProtocolSubscription);
 KLAMM_INSTANTIATE_CODEC(klamm::protocol::ConsumerProtocolAssignment);

@@ -33,7 +33,7 @@ struct DescribeConfigsRequest {
 
   static void fields(auto& wire, auto& m) {
     wire(m.resources);
-    wire(m.include_synonyms);
+    wire(m.include_synonyms, since(1));
     wire(m.include_documentation, since(3));
   }
 };
@@ -57,6 +57,7 @@ struct DescribeConfigsResponse {
     std::string name;
     std::optional<std::string> value;
     bool read_only = false;
+    bool is_default = false;
     int8_t config_source = -1;
     bool is_sensitive = false;
     std::vector<Synonym> synonyms;
@@ -67,9 +68,10 @@ struct DescribeConfigsResponse {
       wire(m.name);
       wire(m.value);
       wire(m.read_only);
-      wire(m.config_source);
+      wire(m.is_default, until(0));
+      wire(m.config_source, since(1));
       wire(m.is_sensitive);
-      wire(m.synonyms);
+      wire(m.synonyms, since(1));
       wire(m.config_type, since(3));
       wire(m.documentation, since(3));
     }

@@ -20,11 +20,13 @@ struct OffsetCommitRequest {
     Offset committed_offset = 0;
     LeaderEpoch committed_leader_epoch = -1;
     std::optional<std::string> committed_metadata;
+    Timestamp commit_timestamp = no_timestamp;
 
     static void fields(auto& wire, auto& m) {
       wire(m.partition_index);
       wire(m.committed_offset);
       wire(m.committed_leader_epoch, since(6));
+      wire(m.commit_timestamp, until(1));
       wire(m.committed_metadata);
     }
   };

@@ -83,6 +83,17 @@ constexpr History histories[] = {
     {ApiKey::add_offsets_to_txn, {{0, 11, 0}, {2, 0, 1}, {2, 7, 2}, {2, 8, 3}, {3, 8, 4}}},
     {ApiKey::end_txn, {{0, 11, 0}, {2, 0, 1}, {2, 7, 2}, {2, 8, 3}, {3, 8, 4}, {4, 0, 5}}},
     {ApiKey::txn_offset_commit, {{0, 11, 0}, {2, 0, 1}, {2, 1, 2}, {2, 5, 3}, {3, 8, 4}, {4, 0, 5}}},
+    {ApiKey::describe_acls, {{0, 11, 0}, {2, 0, 1}, {2, 5, 2}, {3, 3, 3}}},
+    {ApiKey::delete_groups, {{1, 1, 0}, {2, 0, 1}, {2, 4, 2}}},
+    {ApiKey::offset_delete, {{2, 4, 0}}},
+    {ApiKey::describe_quorum, {{3, 3, 1}, {3, 9, 2}}},
+    {ApiKey::describe_cluster, {{2, 8, 0}, {3, 7, 1}, {4, 0, 2}}},
+    {ApiKey::describe_producers, {{2, 8, 0}}},
+    {ApiKey::describe_transactions, {{3, 0, 0}}},
+    {ApiKey::list_transactions, {{3, 0, 0}, {3, 8, 1}, {4, 1, 2}}},
+    {ApiKey::consumer_group_heartbeat, {{4, 0, 1}}},
+    {ApiKey::consumer_group_describe, {{4, 0, 1}}},
+    {ApiKey::describe_topic_partitions, {{3, 8, 0}}},
 };
 
 struct Need {

@@ -77,7 +77,9 @@ TEST(Rules, EveryVersionIsOneThatTheCodecHas) {
   for (const ApiKey api : all_apis()) {
     EXPECT_EQ(Rules{}.max_version(api), api_info(api).max_version) << api_info(api).name;
     for (const Release& line : release_lines().subspan(1)) {
-      EXPECT_TRUE(api_info(api).supports(Rules{line}.max_version(api))) << api_info(api).name << " " << line.name();
+      const int16_t newest = Rules{line}.max_version(api);
+      const bool came_later = newest < 0 && api > ApiKey::txn_offset_commit;
+      EXPECT_TRUE(came_later || api_info(api).supports(newest)) << api_info(api).name << " " << line.name();
     }
   }
 }

@@ -82,7 +82,7 @@ class Walker {
   }
   template <class T>
   void walk(std::optional<T>& value) {
-    if (random_ && (!may_be_null_ || random_->chance(0.7))) value.emplace();
+    if (random_ && (!may_be_null_ || random_->chance(0.7))) value.emplace(T{});
     if (value) walk(*value);
     values += value ? '!' : '?';
   }
