@@ -1,4 +1,4 @@
-// The applications of a scenario: producers, consumers and mirrors.
+// The applications of a scenario: producers, consumers, mirrors and programs.
 //
 // A `topic` in the model is as the user wrote it: "orders", or "a/orders" where there are several clusters.
 #pragma once
@@ -199,6 +199,29 @@ struct MirrorSpec : ClientSpec {
   protocol::Settings producer_settings{protocol::Scope::producer};
 
   bool operator==(const MirrorSpec&) const = default;
+};
+
+// Record ids for a program's standard input, one a line.
+struct InputSpec {
+  int64_t count = 100;
+  sim::Duration every = std::chrono::milliseconds{10};
+  int64_t size = 0;  // an id is padded with spaces to this many bytes
+
+  bool operator==(const InputSpec&) const = default;
+};
+
+// A real program, run as a host. It has its own Kafka settings, so `settings` and `rules` mean nothing.
+struct ProgramSpec : ClientSpec {
+  std::vector<std::string> run;
+  std::vector<std::pair<std::string, std::string>> env;
+  std::string folder;  // absolute; what the paths in `run` are relative to
+  std::optional<InputSpec> input;
+  std::string group;                // empty if it consumes nothing
+  std::vector<std::string> topics;  // what its group must read; empty: what the group subscribes to
+  std::string output;               // the topic to which it writes what it has processed; empty: standard output
+  sim::Duration watchdog = std::chrono::seconds{10};  // real time that it may take without a call that Klamm sees
+
+  bool operator==(const ProgramSpec&) const = default;
 };
 
 }  // namespace klamm::script

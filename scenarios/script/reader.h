@@ -16,6 +16,7 @@ struct Overrides {
   std::optional<std::string> kafka;   // --kafka 2.8
   std::vector<std::string> bugs;      // --bug KIP-101=off
   std::vector<std::string> settings;  // --set shop:acks=1
+  bool allow_exec = false;            // --allow-exec; without it a file with `programs` is refused
 };
 
 struct Reading {

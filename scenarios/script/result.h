@@ -33,6 +33,8 @@ struct RunResult {
   std::vector<ExpectationResult> expectations;
   // What else fails the run, each with its place: a step that never fired, a scenario that could not finish.
   std::vector<std::string> problems;
+  // If the first of them is a program's doing, one word for it: "crash", "spin", "fork", ...
+  std::string program_failure;
 
   // The command line fills in these.
   double wall_seconds = 0;

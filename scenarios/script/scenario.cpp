@@ -102,5 +102,6 @@ const TopicSpec* Scenario::find_topic(std::string_view wanted) const { return fi
 const ProducerSpec* Scenario::find_producer(std::string_view wanted) const { return find_named(producers, wanted); }
 const ConsumerSpec* Scenario::find_consumer(std::string_view wanted) const { return find_named(consumers, wanted); }
 const MirrorSpec* Scenario::find_mirror(std::string_view wanted) const { return find_named(mirrors, wanted); }
+const ProgramSpec* Scenario::find_program(std::string_view wanted) const { return find_named(programs, wanted); }
 
 }  // namespace klamm::script

@@ -48,6 +48,7 @@ struct Scenario {
   std::vector<ProducerSpec> producers;
   std::vector<ConsumerSpec> consumers;
   std::vector<MirrorSpec> mirrors;
+  std::vector<ProgramSpec> programs;
   std::vector<Step> steps;
   std::vector<Step> meanwhile;  // a second list, taken in its own order beside the first; the fuzzer's faults go here
   std::optional<FaultsSpec> faults;
@@ -61,6 +62,7 @@ struct Scenario {
   [[nodiscard]] const ProducerSpec* find_producer(std::string_view wanted) const;
   [[nodiscard]] const ConsumerSpec* find_consumer(std::string_view wanted) const;
   [[nodiscard]] const MirrorSpec* find_mirror(std::string_view wanted) const;
+  [[nodiscard]] const ProgramSpec* find_program(std::string_view wanted) const;
 
   bool operator==(const Scenario&) const = default;
 };

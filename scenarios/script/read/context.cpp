@@ -24,7 +24,8 @@ std::string_view kind_name(Kind kind) {
                                         "a broker",
                                         "a controller",
                                         "a consumer's instance",
-                                        "the schema registry"};
+                                        "the schema registry",
+                                        "a program"};
   return names[static_cast<size_t>(kind)];
 }
 

@@ -22,7 +22,7 @@ struct SettingOverride {
 
 class Context {
  public:
-  enum class Kind : uint8_t { topic, producer, consumer, mirror, broker, controller, instance, registry };
+  enum class Kind : uint8_t { topic, producer, consumer, mirror, broker, controller, instance, registry, program };
 
   // Whether the scenario is expected to declare a topic that a client names.
   enum class Use : uint8_t { declared, made_on_demand };

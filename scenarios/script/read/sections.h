@@ -20,6 +20,7 @@ void read_cluster(Context& context, const Node& node, const std::string& name);
 void read_producer(Context& context, const Node::Entry& entry);
 void read_consumer(Context& context, const Node::Entry& entry);
 void read_mirror(Context& context, const Node::Entry& entry);
+void read_program(Context& context, const Node::Entry& entry);
 
 // What the three kinds of client share: `client`, `config` and `start`. `spec.cluster` is set already.
 void read_client(Context& context, const Node& name, const Fields& fields, protocol::Scope java_scope,
