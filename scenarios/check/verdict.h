@@ -25,6 +25,7 @@ struct Finding {
   std::string mechanism;  // the cause as a fixed word, "unclean-election", to tell findings apart by
   std::string cause;
   std::string advice;
+  std::vector<int32_t> record_ids{};  // of all the harmed records, in the history's facts
 };
 
 struct PartitionSummary {

@@ -13,7 +13,13 @@ class Lineage {
   // Of offsets that the log passed over, by compaction or by starting higher up. It agrees with any epoch.
   static constexpr int64_t unknown = -1;
 
+  struct Run {
+    int64_t start;
+    int64_t epoch;
+  };
+
   int64_t end() const { return end_; }
+  const std::vector<Run>& runs() const { return runs_; }
   // `unknown` beyond the end too.
   int64_t epoch_at(int64_t offset) const;
   bool holds(int64_t offset, int64_t epoch) const;
@@ -27,11 +33,6 @@ class Lineage {
   void extend_from(const Lineage& other, int64_t to);
 
  private:
-  struct Run {
-    int64_t start;
-    int64_t epoch;
-  };
-
   size_t run_at(int64_t offset) const;
   int64_t end_of_run(size_t index) const { return index + 1 < runs_.size() ? runs_[index + 1].start : end_; }
   void extend(int64_t to, int64_t epoch);

@@ -86,6 +86,7 @@ Finding Casebook::finding_of(const CaseKey& key, Case& found) const {
   });
   found.records.erase(std::unique(found.records.begin(), found.records.end()), found.records.end());
   finding.summary = summarise(facts_, found.records);
+  finding.record_ids = found.records;
   found.records.resize(std::min(found.records.size(), most_names_kept));
   for (const RecordId id : found.records) finding.records.push_back(Narrator{facts_}.record(id));
   return finding;

@@ -30,6 +30,7 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
   world.set_budget(max_turns, max_turns_at_one_instant);
   Tracer tracer{options, world};
   if (options.on_event) world.observe(tracer);
+  if (options.on_begin) options.on_begin(simulation.history());
 
   RunResult result{.scenario = scenario.name, .kafka = scenario.kafka.name(), .seed = options.seed};
   Stage stage{scenario, simulation};
@@ -47,6 +48,7 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
   result.events = world.event_count();
   result.messages = world.network().deliveries();
   conclude(scenario, simulation.history(), result);
+  if (options.on_end) options.on_end(simulation.history(), result);
   return result;
 }
 

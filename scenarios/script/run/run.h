@@ -13,6 +13,9 @@ struct RunOptions {
   sim::LogLevel log = sim::LogLevel::off;
   // Called for every event, for a trace file.
   std::function<void(const sim::Event&, const sim::World&)> on_event{};
+  // Called before any host starts, and once the result is whole, for a report that needs more than the result.
+  std::function<void(const check::History&)> on_begin{};
+  std::function<void(const check::History&, const RunResult&)> on_end{};
 };
 
 // It knows nothing of `faults:`; fuzz::plan_faults turns those into steps beforehand. Throws BadInput if the cluster
