@@ -29,8 +29,11 @@ void Host::yield() { scheduler_.yield(); }
 
 Socket Host::connect(const Address& address) {
   scheduler_.check_cancelled();
-  return world_.network().connect(*this, world_.find_host(address.host), address.port);
+  const Address& target = world_.network().behind(address);
+  return world_.network().connect(*this, world_.find_host(target.host), target.port);
 }
+
+Address Host::public_address(int32_t port) const { return world_.network().in_front_of({name_, port}); }
 
 Disk& Host::disk(std::string_view name) {
   for (const auto& disk : disks_) {
@@ -130,6 +133,14 @@ void Host::resume() {
 void Host::skew_clock(Duration by) {
   shift_calendar(by);
   emit(ClockSkewed{to_millis(by)});
+}
+
+void Host::jump_calendar(Duration by) {
+  shift_calendar(by);
+  for (Sweep* sweep : sweeps_) {
+    if (sweep->requested_ms_ <= calendar_ms() && sweep->timer_.armed())
+      sweep->timer_.arm(sweep->timer_.remaining() - std::max<Duration>(by, 0s));
+  }
 }
 
 void Host::shift_calendar(Duration by) {

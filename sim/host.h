@@ -53,6 +53,8 @@ class Host {
 
   // Returns at once, in the state `connecting`. To listen, make a Listener.
   Socket connect(const Address& address);
+  // What to tell others who should reach this port: the host's name, unless the network forwards an address to it.
+  Address public_address(int32_t port) const;
   // Made on first use; it outlives the process.
   Disk& disk(std::string_view name = "");
   const std::vector<std::unique_ptr<Disk>>& disks() const { return disks_; }
@@ -113,6 +115,7 @@ class Host {
   void cut_off();
   void end_process(Ending how, Name reason);
   void shift_calendar(Duration by);
+  void jump_calendar(Duration by);
 
   World& world_;
   Scheduler& scheduler_;

@@ -67,6 +67,20 @@ Link& Network::link(Host& from, Host& to) {
   return *link;
 }
 
+const Address& Network::behind(const Address& outer) const {
+  for (const auto& [from, to] : forwardings_) {
+    if (from == outer) return to;
+  }
+  return outer;
+}
+
+Address Network::in_front_of(const Address& inner) const {
+  for (const auto& [from, to] : forwardings_) {
+    if (to == inner) return from;
+  }
+  return inner;
+}
+
 Socket Network::connect(Host& client, Host* server, int32_t port) {
   // An unknown name fails as a closed port of one's own would.
   Host& to = server ? *server : client;

@@ -55,6 +55,10 @@ class Network {
   void set_quality(const LinkQuality& quality) { quality_ = quality; }
   // The tap must outlive the last run.
   void add_tap(Tap& tap) { taps_.push_back(&tap); }
+  // As a mapped port: connections to `outer` reach `inner`, whose host need not exist yet.
+  void forward(Address outer, Address inner) { forwardings_.emplace_back(std::move(outer), std::move(inner)); }
+  // Whether a new connection to that port would be refused, rather than accepted or left unanswered.
+  bool refuses(HostId host, int32_t port) const;
 
   // Silence both ways. Connections live on, and deliver late if it ends before TCP gives up.
   void isolate(HostId host);
@@ -99,6 +103,8 @@ class Network {
   bool rejects(const Endpoint& sender) const;
   void announce(NetworkFault fault, HostId host, HostId peer = no_host);
 
+  const Address& behind(const Address& outer) const;
+  Address in_front_of(const Address& inner) const;
   Socket connect(Host& client, Host* server, int32_t port);
   Link& link(Host& from, Host& to);
   void send(Endpoint& sender, Bytes bytes);
@@ -123,6 +129,7 @@ class Network {
   std::map<std::pair<HostId, HostId>, std::unique_ptr<Link>> links_;
   std::map<int64_t, std::unique_ptr<Connection>> connections_;
   std::vector<Tap*> taps_;
+  std::vector<std::pair<Address, Address>> forwardings_;
   int64_t last_connection_id_ = 0;
   uint64_t deliveries_ = 0;
   uint64_t delivery_hash_ = 0;

@@ -68,6 +68,12 @@ bool Network::impaired(HostId host) const {
                      [&](const auto& block) { return block.first == host || block.second == host; });
 }
 
+bool Network::refuses(HostId host, int32_t port) const {
+  const Interface& interface = interfaces_[host];
+  const bool answers = !interface.isolated && world_.host(host).powered();
+  return interface.rejecting || (answers && !interface.ports.contains(port));
+}
+
 bool Network::troubled() const {
   return !blocks_.empty() ||
          std::any_of(interfaces_.begin(), interfaces_.end(), [](const Interface& each) { return each.isolated; });

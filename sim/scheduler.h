@@ -45,6 +45,7 @@ class Scheduler {
 
   // Runs what is due before `end`, unless `done` (if any) holds first.
   bool run(const std::function<bool()>* done, Instant end);
+  Instant next_due() { return ready_.empty() ? timers_.first_due() : clock_.now; }
   // Jumps toward `end`, if the world is quiet. Otherwise returns what keeps it awake, if that is a host's timer.
   Host* jump_if_quiet(Instant end, bool troubled, Duration travel);
   void set_budget(uint64_t turns, uint64_t turns_at_one_instant);

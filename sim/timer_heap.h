@@ -48,6 +48,21 @@ class TimerHeap {
     return nullptr;
   }
 
+  // Corrects the entries at the top, so that nobody wakes for a timeout that was put off.
+  Instant first_due() {
+    while (!entries_.empty()) {
+      Timer& timer = *entries_.front().timer;
+      if (!timer.armed_) {
+        remove(timer);
+      } else if (timer.order_ != entries_.front().order) {
+        sift_down(0, entry_for(timer));
+      } else {
+        return timer.due_;
+      }
+    }
+    return Instant::max();
+  }
+
   template <class Visit>
   void for_each_armed(Visit visit) const {
     for (const Entry& entry : entries_) {

@@ -57,6 +57,13 @@ void World::set_origin() {
   for (const auto& host : hosts_) host->shift_calendar(shift);
 }
 
+void World::move_calendars(Duration by) {
+  calendar_offset_ += by;
+  for (const auto& host : hosts_) host->jump_calendar(by);
+}
+
+Instant World::next_due() { return scheduler_->next_due(); }
+
 bool World::run_until(const std::function<bool()>& done, Duration limit) {
   return scheduler_->run(done ? &done : nullptr, now() + limit);
 }

@@ -58,6 +58,12 @@ class World {
   // Makes this moment "time 0", at which every calendar reads 2025-01-01 00:00 UTC. Before it they run behind.
   void set_origin();
   Instant origin() const { return origin_; }
+  // The time since 1970 on a host whose clock is not skewed.
+  Duration calendar() const { return now().time_since_epoch() + calendar_offset_; }
+  // Moves every calendar and no timer, but a sweep that would have ticked meanwhile does so at once.
+  void move_calendars(Duration by);
+  // Nothing happens before this, unless someone acts on the world. The latest of all instants if nothing is timed.
+  Instant next_due();
 
   // Runs until `done`, which is asked after every event and every turn of a fiber, or until `limit` has passed.
   // Returns whether it was `done`. If an event made it so, its publisher stays frozen at that line.

@@ -29,7 +29,8 @@ bool BrokerLifecycle::join(std::vector<Uuid> online_directories, BrokerEpoch pre
   registration_.broker_id = config_.node_id;
   registration_.cluster_id = config_.cluster_id;
   registration_.incarnation_id = random_uuid(host_.random());
-  registration_.listeners.push_back({"PLAINTEXT", host_.name(), broker_port, 0});
+  const sim::Address advertised = host_.public_address(broker_port);
+  registration_.listeners.push_back({"PLAINTEXT", advertised.host, static_cast<uint16_t>(advertised.port), 0});
   registration_.log_dirs = std::move(online_directories);
   registration_.previous_broker_epoch = previous_epoch;
 

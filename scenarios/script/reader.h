@@ -17,6 +17,7 @@ struct Overrides {
   std::vector<std::string> bugs;      // --bug KIP-101=off
   std::vector<std::string> settings;  // --set shop:acks=1
   bool allow_exec = false;            // --allow-exec; without it a file with `programs` is refused
+  bool served = false;                // under `klamm serve`, a name that the file lacks is a real client's
 };
 
 struct Reading {

@@ -4,6 +4,8 @@
 
 namespace klamm::script {
 
+bool RunResult::knows(check::Metric metric) const { return std::count(unknown.begin(), unknown.end(), metric) == 0; }
+
 bool RunResult::passed() const {
   return problems.empty() && std::all_of(expectations.begin(), expectations.end(),
                                          [](const ExpectationResult& result) { return result.holds(); });

@@ -35,12 +35,15 @@ struct RunResult {
   std::vector<std::string> problems;
   // If the first of them is a program's doing, one word for it: "crash", "spin", "fork", ...
   std::string program_failure;
+  // What the wire does not show of real clients. The verdict's figures for these mean nothing.
+  std::vector<check::Metric> unknown;
 
   // The command line fills in these.
   double wall_seconds = 0;
   std::string replay;
   std::string replay_fixed;  // the command that applies the file's `fix`, if it has one and this run did not
 
+  [[nodiscard]] bool knows(check::Metric metric) const;
   [[nodiscard]] bool passed() const;
   // Whether the scenario asks for harm, and gets it.
   [[nodiscard]] bool shows_harm() const;
