@@ -107,6 +107,7 @@ CLI::App* add_fuzz(CLI::App& app, FuzzArguments& arguments) {
   add_flag_with_value(*fuzz, "--out", "DIR", "Where failing scenarios are written (klamm-out)",
                       [&](auto& text) { arguments.out = text; });
   fuzz->add_flag("--stop-at-failure", arguments.stop_at_failure, "Start no more seeds once one has failed");
+  fuzz->add_flag("--no-shrink", arguments.no_shrink, "Report each failure with its whole plan");
   add_common_flags(*fuzz, arguments);
   return fuzz;
 }

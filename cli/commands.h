@@ -37,6 +37,7 @@ struct FuzzArguments : CommonFlags {
   std::optional<int> jobs;
   std::optional<fuzz::Shard> shard;
   bool stop_at_failure = false;
+  bool no_shrink = false;
   std::string out = "klamm-out";
 };
 

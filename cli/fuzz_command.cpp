@@ -85,6 +85,7 @@ Status fuzz_command(const FuzzArguments& arguments) {
                                                  .jobs = arguments.jobs.value_or(usable_cores()),
                                                  .log = arguments.log,
                                                  .stop_at_failure = arguments.stop_at_failure,
+                                                 .shrinks = !arguments.no_shrink,
                                                  .interrupted = [] { return was_interrupted != 0; }});
   summary.version = KLAMM_VERSION;
   summary.is_share = arguments.shard.has_value();

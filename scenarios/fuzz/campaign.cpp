@@ -29,7 +29,7 @@ class Director {
 
   Summary run() {
     try_seeds();
-    shrink_failures();
+    if (campaign_.shrinks) shrink_failures();
     summary_.interrupted = campaign_.interrupted();
     summary_.wall_seconds = std::chrono::duration<double>(elapsed()).count();
     return std::move(summary_);
@@ -43,7 +43,7 @@ class Director {
     const uint64_t offset = campaign_.shard.index - 1 + seeds_begun_++ * campaign_.shard.of;
     if (offset >= campaign_.seeds.value_or(UINT64_MAX)) return std::nullopt;
     // Once there is something to shrink, a quarter of the time is kept for that.
-    if (!summary_.passed() && (campaign_.stop_at_failure || is_past(0.75))) return std::nullopt;
+    if (!summary_.passed() && (campaign_.stop_at_failure || (campaign_.shrinks && is_past(0.75)))) return std::nullopt;
     return campaign_.first_seed + offset;
   }
 

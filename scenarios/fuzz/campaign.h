@@ -19,6 +19,7 @@ struct Campaign {
   int jobs = 1;
   sim::LogLevel log = sim::LogLevel::off;
   bool stop_at_failure = false;
+  bool shrinks = true;
   // After each seed, and each failure that has been shrunk.
   std::function<void(const Summary& so_far)> on_progress = [](const Summary& /*so_far*/) {};
   // If this says yes, what has been found so far is returned as it is.

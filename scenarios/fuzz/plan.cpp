@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scenarios/fuzz/cascade.h"
 #include "scenarios/fuzz/draw.h"
 #include "scenarios/fuzz/fault_steps.h"
 #include "scenarios/fuzz/tuning.h"
@@ -14,6 +15,8 @@ using script::Step;
 using script::Verb;
 
 enum Stream : uint8_t { tuning_stream, fault_stream };
+
+constexpr int64_t percent_cascades = 70;
 
 // When the last record is due.
 sim::Duration workload_end(const Scenario& scenario) {
@@ -70,30 +73,38 @@ sim::Duration draw_gap(const Step& before, bool may_overlap) {
   return lasts + (may_overlap ? draw_duration(1ms, 16s) : draw_duration(500ms, 24s));
 }
 
-std::vector<Step> draw_steps(const Scenario& scenario) {
+// Faults that have nothing to do with each other. The first has no time yet.
+std::vector<Step> draw_scattered(const Scenario& scenario, const Victims& victims) {
   const script::FaultsSpec& faults = *scenario.faults;
-  const Victims victims{scenario};
   const std::vector<Verb> kinds = draw_kinds(faults.kinds);
   const bool may_overlap = faults.max_down > 1 || victims.all.size() > victims.brokers.size();
   const int64_t percent_aimed = draw_one<int64_t>({0, 30, 60});
-  const int64_t span_ms = sim::to_millis(std::max<sim::Duration>(workload_end(scenario) - faults.from, 0s));
 
   std::vector<Step> steps;
   for (int64_t count = std::min<int64_t>(faults.max, draw_between(1, 2 * faults.max)); count > 0; --count) {
     std::optional<Step> step = draw_fault(draw_one(kinds), scenario, victims);
     if (!step) continue;
-    step->optional = true;
-    if (steps.empty()) {
-      step->at = faults.from + sim::millis(draw_between(0, span_ms / 3));
-    } else if (draw_chance(percent_aimed)) {
+    if (!steps.empty() && draw_chance(percent_aimed)) {
       const bool follows_hard = may_overlap && draw_chance(60);
       aim(*step, scenario, victims, follows_hard);
       if (!follows_hard) step->not_before = draw_gap(steps.back(), may_overlap);
-    } else {
+    } else if (!steps.empty()) {
       step->after = draw_gap(steps.back(), may_overlap);
     }
     steps.push_back(std::move(*step));
   }
+  return steps;
+}
+
+std::vector<Step> draw_steps(const Scenario& scenario) {
+  const Victims victims{scenario};
+  std::vector<Step> steps;
+  if (draw_chance(percent_cascades)) steps = draw_cascade(scenario, victims);
+  if (steps.empty()) steps = draw_scattered(scenario, victims);
+  for (Step& step : steps) step.optional = true;
+  const sim::Duration from = scenario.faults->from;
+  const int64_t span_ms = sim::to_millis(std::max<sim::Duration>(workload_end(scenario) - from, 0s));
+  if (!steps.empty()) steps.front().at = from + sim::millis(draw_between(0, span_ms / 3));
   return steps;
 }
 

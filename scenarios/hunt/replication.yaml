@@ -3,16 +3,16 @@ bugs: {KAFKA-15591: false}
 topics:
   orders: {partitions: 1, replicas: 3, config: {min.insync.replicas: 2}}
 producers:
-  steady: {topic: orders, count: 30, every: 1s, config: {delivery.timeout.ms: 20m}}
+  steady: {topic: orders, count: 12, every: 1s, config: {delivery.timeout.ms: 20m}}
   hasty:
     topic: orders
-    count: 40
+    count: 16
     every: 730ms
     config: {enable.idempotence: false, retries: 0, request.timeout.ms: 600, linger.ms: 0, metadata.max.age.ms: 1s}
 faults:
-  kinds: [stop, kill, partition, block, intercept, elect_preferred, reassign, list_offsets]
+  kinds: [stop, kill, wipe, partition, block, intercept, elect_preferred, reassign, list_offsets]
   targets: brokers
   from: 1s
-  max: 16
+  max: 12
   max_down: 3
 expect: {hasty.dropped: any, lost: any}

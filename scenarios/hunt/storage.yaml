@@ -5,7 +5,7 @@ topics:
   orders: {partitions: 1, replicas: 3}
   prices: {partitions: 1, replicas: 3, config: {cleanup.policy: compact, segment.ms: 500ms, min.cleanable.dirty.ratio: 0}}
 producers:
-  shop: {topic: orders, count: 10, every: 2s, config: {delivery.timeout.ms: 20m}}
-  catalog: {topic: prices, count: 25, every: 1s, keys: 8, config: {acks: 1, enable.idempotence: false}}
+  shop: {topic: orders, count: 4, every: 1s, config: {delivery.timeout.ms: 20m}}
+  catalog: {topic: prices, count: 12, every: 1s, keys: 6, config: {acks: 1, enable.idempotence: false}}
 faults: {kinds: [stop, kill, power_off, wipe, partition, intercept], targets: brokers, from: 2s, max: 10, max_down: 3}
 expect: {lost: any, dropped: any}

@@ -32,9 +32,9 @@ constexpr Verb usual_faults[] = {Verb::isolate,
                                  Verb::elect_preferred,
                                  Verb::reassign};
 
-// These three break what most scenarios expect, so a file has to name them.
+// A file has to name these: the first three break what most scenarios expect, and the last is no fault.
 bool can_be_random(Verb verb) {
-  return verb == Verb::corrupt || verb == Verb::skip || verb == Verb::add_partitions ||
+  return verb == Verb::corrupt || verb == Verb::skip || verb == Verb::add_partitions || verb == Verb::list_offsets ||
          std::count(std::begin(usual_faults), std::end(usual_faults), verb) > 0;
 }
 
