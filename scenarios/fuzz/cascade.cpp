@@ -37,7 +37,11 @@ class Cascade {
       : scenario_(scenario),
         topic_(partition.name.topic),
         leader_(narrowed(victims, partition, {Target::Kind::leader})),
-        replicas_(narrowed(victims, partition, {Target::Kind::host, Target::Kind::follower, Target::Kind::leader})) {}
+        replicas_(narrowed(victims, partition, {Target::Kind::host, Target::Kind::follower, Target::Kind::leader})) {
+    // One of them suffers more than its share, so that it is hit again while it recovers.
+    replicas_.brokers.insert(replicas_.brokers.end(), 3, draw_one(replicas_.all));
+    replicas_.all = replicas_.brokers;
+  }
 
   std::vector<Step> draw() {
     const std::vector<Verb>& kinds = scenario_.faults->kinds;
@@ -45,13 +49,15 @@ class Cascade {
     const std::vector<Verb> ends =
         allowed_among({Verb::stop, Verb::stop, Verb::stop, Verb::stop, Verb::kill, Verb::power_off, Verb::wipe}, kinds);
     if (ends.empty()) return {};
-    const Verb favourite = draw_one(kinds);
+    // One kind recurs in every round, so that it meets the state both before and after each change of leader.
+    const Verb recurring = draw_one(kinds);
     for (int64_t rounds = draw_between(1, 3); rounds > 0; --rounds) {
-      if (!cuts.empty() && draw_chance(75)) add(draw_one(cuts), replicas_);
-      while (draw_chance(50)) add(draw_chance(60) ? favourite : draw_one(kinds), replicas_);
+      if (!cuts.empty() && draw_chance(80)) add(draw_one(cuts), replicas_);
+      while (draw_chance(30)) add(draw_one(kinds), replicas_);
+      if (draw_chance(70)) add(recurring, replicas_);
       add(draw_one(ends), leader_);
     }
-    while (draw_chance(50)) add(favourite, replicas_);
+    if (draw_chance(70)) add(recurring, replicas_);
     steps_.resize(std::min<size_t>(steps_.size(), scenario_.faults->max));
     return std::move(steps_);
   }

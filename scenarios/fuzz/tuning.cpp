@@ -1,5 +1,7 @@
 #include "scenarios/fuzz/tuning.h"
 
+#include <algorithm>
+
 #include "scenarios/fuzz/draw.h"
 
 namespace klamm::fuzz {
@@ -14,14 +16,22 @@ void vary(protocol::Settings& settings, std::string_view name, const std::vector
   if (varied && settings.exists(name) && !settings.is_stated(name)) settings.set(name, std::to_string(value));
 }
 
-void vary_cluster(script::ClusterSpec& cluster) {
+bool may_skip(const script::Scenario& scenario) {
+  const auto is_skip = [](const script::Step& step) { return step.verb == script::Verb::skip; };
+  const std::vector<script::Verb> kinds = scenario.faults ? scenario.faults->kinds : std::vector<script::Verb>{};
+  return std::ranges::count(kinds, script::Verb::skip) > 0 || std::ranges::any_of(scenario.steps, is_skip) ||
+         std::ranges::any_of(scenario.meanwhile, is_skip);
+}
+
+void vary_cluster(script::ClusterSpec& cluster, bool skips) {
   protocol::Settings& settings = cluster.settings;
   const bool zookeeper = cluster.rules.has(protocol::Rule::zookeeper);
   if (!settings.is_stated("broker.heartbeat.interval.ms")) {
     vary(settings, zookeeper ? "zookeeper.session.timeout.ms" : "broker.session.timeout.ms", {5000, 6000, 20000});
   }
   if (!settings.is_stated("replica.fetch.wait.max.ms")) vary(settings, "replica.lag.time.max.ms", {2000, 5000, 10000});
-  if (!settings.is_stated("log.roll.hours")) vary(settings, "log.roll.ms", {2000, 10000, 30000});
+  // Each idle auto-commit would roll a segment and wake the cleaner, so `skip` would have to wait out every one.
+  if (!skips && !settings.is_stated("log.roll.hours")) vary(settings, "log.roll.ms", {2000, 10000, 30000});
   vary(settings, "replica.fetch.max.bytes", {1, 300, 2000});
   vary(settings, "replica.fetch.backoff.ms", {100, 300, 3000});
   vary(settings, "replica.high.watermark.checkpoint.interval.ms", {1000, 30000});
@@ -51,7 +61,7 @@ bool is_java(const script::ClientSpec& client) { return !client.rules.has(protoc
 void vary_tuning(script::Scenario& scenario) {
   const sim::Duration latency = draw_duration(1ms, 16ms);
   if (draw_chance(50) && scenario.network == script::NetworkSpec{}) scenario.network = {latency, latency};
-  for (script::ClusterSpec& cluster : scenario.clusters) vary_cluster(cluster);
+  for (script::ClusterSpec& cluster : scenario.clusters) vary_cluster(cluster, may_skip(scenario));
   for (script::ProducerSpec& producer : scenario.producers) {
     if (is_java(producer)) vary_producer(producer.settings);
   }

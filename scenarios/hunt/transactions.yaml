@@ -1,4 +1,4 @@
-about: A transactional producer that now and then aborts, and a pipeline behind it, under delays and freezes.
+about: Transactional producers that now and then abort, and a pipeline behind them, under delays and freezes.
 bugs: {KAFKA-15591: false}
 cluster:
   brokers: 1
@@ -9,11 +9,18 @@ topics:
 producers:
   shop:
     topic: orders
-    count: 24
+    count: 18
     every: 1s
     keys: 5
     transaction: {size: 3, abort_every: 2}
     config: {request.timeout.ms: 2s, delivery.timeout.ms: 5s}
+  import:
+    topic: orders
+    count: 2
+    every: 4s
+    start: 4s
+    transaction: {size: 1}
+    config: {request.timeout.ms: 2s, delivery.timeout.ms: 2s, linger.ms: 0}
 consumers:
   billing:
     topics: [orders]
@@ -21,6 +28,6 @@ consumers:
     process: 50ms
     output: {topic: invoices, config: {transactional.id: billing}}
     config: {auto.offset.reset: earliest, isolation.level: read_committed, session.timeout.ms: 10s}
-faults: {kinds: [intercept, pause, kill], targets: all, max: 5}
+faults: {kinds: [intercept, pause, kill], targets: [brokers, clients], max: 5}
 settle: 3m
 expect: {dropped: any}

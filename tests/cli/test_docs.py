@@ -42,6 +42,12 @@ class Examples(KlammTest):
             with self.subTest(script):
                 self.shell(script)
 
+    def test_the_readme_shows_a_real_run_and_its_commands_succeed(self):
+        command, output = blocks("../README.md", "console")[0].split("\n", 1)
+        self.assertEqual(self.shell(command.replace("$ ./dev", "klamm")).stdout, output)
+        self.write("orders.yaml", blocks("../README.md", "yaml")[0])
+        self.shell(blocks("../README.md", "sh")[0])
+
 
 class Tables(unittest.TestCase):
     def test_code_reads_every_setting_that_is_marked_as_modelled(self):
