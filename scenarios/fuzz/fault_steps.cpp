@@ -38,6 +38,12 @@ script::SlowLink draw_slow_link() {
   return link;
 }
 
+bool has_output(const Scenario& scenario) {
+  return !scenario.mirrors.empty() ||
+         std::any_of(scenario.consumers.begin(), scenario.consumers.end(),
+                     [](const script::ConsumerSpec& consumer) { return consumer.output.has_value(); });
+}
+
 bool has_transactions(const Scenario& scenario) {
   return std::any_of(scenario.producers.begin(), scenario.producers.end(),
                      [](const script::ProducerSpec& producer) { return producer.transaction.has_value(); }) ||
@@ -61,9 +67,13 @@ std::vector<ErrorCode> honest_errors(ApiKey api) {
   }
 }
 
-std::vector<ApiKey> client_apis(const Scenario& scenario) {
-  std::vector<ApiKey> apis{ApiKey::produce, ApiKey::produce, ApiKey::produce, ApiKey::metadata};
-  if (!scenario.consumers.empty()) {
+// Those that the victim is likely to send or to serve.
+std::vector<ApiKey> client_apis(const Scenario& scenario, const Victim& victim) {
+  const bool is_client = victim.kind == Victim::Kind::client;
+  const bool is_producer = is_client && scenario.find_producer(victim.target.name) != nullptr;
+  std::vector<ApiKey> apis{ApiKey::metadata};
+  if (!is_client || is_producer || has_output(scenario)) apis.insert(apis.end(), 5, ApiKey::produce);
+  if (!is_producer && !scenario.consumers.empty()) {
     apis.insert(apis.end(), {ApiKey::fetch, ApiKey::offset_commit, ApiKey::offset_commit, ApiKey::heartbeat,
                              ApiKey::join_group, ApiKey::sync_group, ApiKey::offset_fetch});
   }
@@ -82,11 +92,13 @@ Intercept draw_intercept(const Scenario& scenario, const Victim& victim) {
   (outgoing ? intercept.from : intercept.to) = {victim.target};
   intercept.api = victim.kind == Victim::Kind::controller || (is_broker && outgoing)
                       ? draw_one<ApiKey>({ApiKey::fetch, ApiKey::alter_partition, ApiKey::broker_heartbeat})
-                      : draw_one(client_apis(scenario));
+                      : draw_one(client_apis(scenario, victim));
   intercept.times = draw_one<int64_t>({1, 1, 1, 2, 5});
   const std::vector<ErrorCode> errors = honest_errors(intercept.api);
-  intercept.action = draw_one<Action>({Action::drop_request, Action::drop_response, Action::delay, Action::delay,
-                                       Action::delay_response, errors.empty() ? Action::delay : Action::error});
+  // Mostly what no fault of the network can do: let one request be overtaken, or refuse it alone.
+  const Action refusal = errors.empty() ? Action::delay : Action::error;
+  intercept.action = draw_one<Action>({Action::drop_request, Action::drop_response, Action::delay_response,
+                                       Action::delay, Action::delay, Action::delay, refusal, refusal});
   if (intercept.action == Action::error) intercept.error = draw_one(errors);
   if (intercept.action == Action::delay || intercept.action == Action::delay_response) intercept.delay = draw_length();
   return intercept;

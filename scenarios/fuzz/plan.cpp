@@ -16,8 +16,6 @@ using script::Verb;
 
 enum Stream : uint8_t { tuning_stream, fault_stream };
 
-constexpr int64_t percent_cascades = 70;
-
 // When the last record is due.
 sim::Duration workload_end(const Scenario& scenario) {
   if (scenario.until) return *scenario.until;
@@ -99,7 +97,8 @@ std::vector<Step> draw_scattered(const Scenario& scenario, const Victims& victim
 std::vector<Step> draw_steps(const Scenario& scenario) {
   const Victims victims{scenario};
   std::vector<Step> steps;
-  if (draw_chance(percent_cascades)) steps = draw_cascade(scenario, victims);
+  const bool hits_only_brokers = victims.all.size() == victims.brokers.size();
+  if (draw_chance(hits_only_brokers ? 70 : 30)) steps = draw_cascade(scenario, victims);
   if (steps.empty()) steps = draw_scattered(scenario, victims);
   for (Step& step : steps) step.optional = true;
   const sim::Duration from = scenario.faults->from;

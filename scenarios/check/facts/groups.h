@@ -13,6 +13,7 @@ struct Position {
   bool owned = false;
   int64_t next = -1;  // the offset that it reads next; -1 until that is known
   events::PositionSource source{};
+  CopyId last_handed = none;  // since the position was set
 };
 
 // One consumer client; a restart makes another.

@@ -43,6 +43,7 @@ class GroupTracker::Handler {
     Position& position = consumer->positions[id];
     position.owned = change.ownership == events::Ownership::assigned;
     position.next = -1;
+    position.last_handed = none;
     if (!position.owned) facts_.tally.add(Metric::revoked, scopes_of(*consumer, partition));
     if (change.ownership == events::Ownership::lost) upset(group, Upset::partitions_lost);
     if (!group.declared && !partition.internal && group.progress[id].client == sim::Name::none) {
@@ -56,6 +57,7 @@ class GroupTracker::Handler {
     const PartitionId id = facts_.partition_id(set.partition);
     consumer->positions[id].next = set.offset;
     consumer->positions[id].source = set.source;
+    consumer->positions[id].last_handed = none;
     GroupFacts& group = facts_.groups[consumer->group];
     Progress& progress = group.progress[id];
     progress.last_set = set.offset;
@@ -79,6 +81,7 @@ class GroupTracker::Handler {
     progress.last_handed_at = event_.at;
 
     const CopyId id = facts_.find_copy(facts_.partitions[partition], handed.offset, handed.leader_epoch);
+    consumer->positions[partition].last_handed = id;
     if (id == none) return;
     Copy& copy = facts_.copies[id];
     copy.readable_at = std::min(copy.readable_at, event_.at);

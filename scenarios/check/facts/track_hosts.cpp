@@ -62,7 +62,6 @@ struct HostHandler {
   // The fault is dated from the request, since leadership moves before the process ends.
   void on(const sim::StopRequested& /*requested*/) const { begin(Trouble::stopped); }
 
-
   void on(const sim::ProcessEnded& ended) const {
     HostFacts& self = host();
     end(Trouble::paused);
@@ -81,13 +80,9 @@ struct HostHandler {
     self.backlog = 0;
   }
 
-  void on(const sim::Paused& /*paused*/) const {
-    begin(Trouble::paused);
-  }
+  void on(const sim::Paused& /*paused*/) const { begin(Trouble::paused); }
 
-  void on(const sim::Resumed& /*resumed*/) const {
-    end(Trouble::paused);
-  }
+  void on(const sim::Resumed& /*resumed*/) const { end(Trouble::paused); }
 
   void on(const sim::NetworkChanged& change) const {
     switch (change.fault) {
@@ -206,9 +201,8 @@ struct HostHandler {
 void track_hosts(Facts& facts, const sim::Event& event) {
   dispatch<events::BacklogChanged, events::ErrorReceived, events::BrokerStandingChanged, events::BrokerStarted,
            events::BrokerHalted, events::ControllerElected, events::LogDirectoryFailed, events::ApplicationStarted,
-           events::ApplicationGaveUp, sim::ProcessStarted, sim::StopRequested,  sim::ProcessEnded,
-           sim::Paused, sim::Resumed, sim::NetworkChanged, sim::DiskChanged, sim::ClockSkewed>(
-      event, HostHandler{facts, event});
+           events::ApplicationGaveUp, sim::ProcessStarted, sim::StopRequested, sim::ProcessEnded, sim::Paused,
+           sim::Resumed, sim::NetworkChanged, sim::DiskChanged, sim::ClockSkewed>(event, HostHandler{facts, event});
 }
 
 }  // namespace klamm::check

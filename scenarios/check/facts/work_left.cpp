@@ -13,6 +13,18 @@ bool will_be_handed(const Facts& facts, const PartitionFacts& partition, const C
   return copy.marker != Marker::open || !read_committed || send.told == events::TransactionOutcome::committed;
 }
 
+// What it read last has been truncated, and it will go back as soon as it hears from the new leader.
+bool has_yet_to_rewind(const Facts& facts, const ConsumerFacts& consumer, PartitionId id) {
+  const Position& position = consumer.positions.get(id);
+  const PartitionFacts& partition = facts.partitions[id];
+  const ReplicaFacts* leader = partition.acting_leader();
+  if (leader == nullptr || position.last_handed == none) return false;
+  const Copy& last = facts.copies[position.last_handed];
+  return position.next > leader->log.end() ||
+         (!leader->log.holds(last.offset, last.epoch) &&
+          facts.promises(protocol::Rule::consumer_detects_truncation, consumer.host));
+}
+
 }  // namespace
 
 bool is_replicated(const Facts& facts, const PartitionFacts& partition) {
@@ -82,6 +94,7 @@ bool has_caught_up(const Facts& facts, const GroupFacts& group) {
     const ConsumerFacts* owner = owner_of(facts, group, id);
     const int64_t from = owner != nullptr ? owner->positions.get(id).next : 0;
     if (next_to_read(facts, partition, from, progress.read_committed) != none) return false;
+    if (owner != nullptr && has_yet_to_rewind(facts, *owner, id)) return false;
     // A position below the log start has yet to be reset, past records that were never read.
     const ReplicaFacts* leader = partition.replica_on(partition.leader);
     if (leader != nullptr && from < leader->start && progress.handed_to < leader->start &&

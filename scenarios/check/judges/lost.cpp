@@ -43,7 +43,13 @@ class Loss {
     partition_ = &facts_.partitions[copy_->partition];
     for (const Term& term : partition_->terms) {
       const bool is_later = term.epoch > copy_->epoch || term.at > copy_->at;
-      if (term_ == nullptr && term.begun && is_later && !term.log.holds(copy_->offset, copy_->epoch)) term_ = &term;
+      if (!term.begun || !is_later) continue;
+      // A deposed leader can take a record, lead again and only then commit it.
+      if (term.log.holds(copy_->offset, copy_->epoch)) {
+        term_ = nullptr;
+      } else if (term_ == nullptr) {
+        term_ = &term;
+      }
     }
   }
 
@@ -162,7 +168,8 @@ class Loss {
                          Narrator::brokers(partition_->isr));
     }
     if (how.name == missing_from_disk) {
-      return fmt::format("{}; {}{} cannot be read from the leader's disk{}", acknowledgement(), trial_.logs.is_kept(copy_id_) ? "the commit marker for " : "", trial_.place_of(*copy_),
+      return fmt::format("{}; {}{} cannot be read from the leader's disk{}", acknowledgement(),
+                         trial_.logs.is_kept(copy_id_) ? "the commit marker for " : "", trial_.place_of(*copy_),
                          damage() == none ? "" : "; " + say_.fault(damage()));
     }
     return acknowledgement() + succession();
@@ -207,8 +214,7 @@ class Loss {
     if (how.name == uncommitted.name)
       return "Bring the missing replicas back; acks=all would have reported the trouble.";
     if (how.name == replication) return "This release has known bugs in replication. Use Kafka 2.8.1 or later.";
-    if (how.name == missing_from_disk)
-      return std::string{corruption_advice};
+    if (how.name == missing_from_disk) return std::string{corruption_advice};
     return "As many replicas failed as min.insync.replicas allows for. Raise it, along with the number of replicas.";
   }
 
@@ -221,7 +227,7 @@ class Loss {
   CopyId copy_id_ = none;  // the one that was acknowledged
   const Copy* copy_ = nullptr;
   const PartitionFacts* partition_ = nullptr;
-  const Term* term_ = nullptr;  // the first later one whose leader lacked it
+  const Term* term_ = nullptr;  // the first whose leader lacked it, after the last whose leader had it
 };
 
 }  // namespace

@@ -77,7 +77,7 @@ bool Player::wait_for(const world::Predicate& done) {
         expects_more ? agenda.next_time() : world_.now() + (is_long ? patience_ : progress_check_interval);
     if (end - world_.now() > longest_plain_wait) agenda.skip_until(end);
     if (agenda.run_until(done, end, is_long ? Pace::skip : Pace::wait)) return true;
-    if (expects_more || progress() != before) last_progress = world_.now();
+    if (expects_more || agenda.has_timed_actions() || progress() != before) last_progress = world_.now();
   }
   return false;
 }
