@@ -46,7 +46,7 @@ class Loss {
       if (!term.begun || !is_later) continue;
       // A deposed leader can take a record, lead again and only then commit it.
       if (term.log.holds(copy_->offset, copy_->epoch)) {
-        term_ = nullptr;
+        if (term.log.epoch_at(copy_->offset) != Lineage::unknown) term_ = nullptr;
       } else if (term_ == nullptr) {
         term_ = &term;
       }

@@ -79,9 +79,7 @@ void check_followers(const Trial& trial, const PartitionFacts& partition) {
                           "and the leader's at {}",
                           trial.say.host(host), trial.say.name(partition.name),
                           replica != nullptr ? replica->log.end() : 0, partition.acting_leader()->log.end()),
-              std::string{promised
-                              ? broken_promise
-                              : corruption_advice}};
+              std::string{promised ? broken_promise : corruption_advice}};
         });
     return;
   }

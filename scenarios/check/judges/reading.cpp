@@ -191,7 +191,10 @@ class GroupJudge {
     const sim::HostId host = group_.hosts.empty() ? sim::no_host : group_.hosts.front();
     const bool knows_epochs = facts_.promises(protocol::Rule::consumer_detects_truncation, host) &&
                               (host == sim::no_host || facts_.hosts[host].commit != CommitMode::external);
+    // A consumer compares only where its epoch ended. That cannot tell it of records that a second election put back.
+    const bool came_back = loser != nullptr && copy.at < loser->at;
     const Mechanism mechanism = is_gone            ? Mechanism{"lost-unread"}
+                                : came_back        ? Mechanism{"came-back"}
                                 : loser != nullptr ? Mechanism{"missed-truncation", knows_epochs}
                                                    : Mechanism{"gap", !had_excused_loss(partition)};
     skipped(copy, mechanism, [&](const std::string& name, const std::string& client) -> Explanation {
@@ -203,6 +206,12 @@ class GroupJudge {
       if (loser == nullptr)
         return {fmt::format("{}, yet {} read past it without being handed it", start, client),
                 std::string{broken_promise}};
+      if (came_back) {
+        return {fmt::format("{}; {} became leader at {} without it, and {} read other records at those offsets before "
+                            "a later leader brought it back",
+                            start, say_.host(loser->leader), say_.at(loser->at), client),
+                "Set unclean.leader.election.enable=false."};
+      }
       return {fmt::format("{} became leader at {} with a log that ended at offset {}, below the position of {}; the "
                           "log grew past that "
                           "position again, so the consumer noticed nothing and never saw {} at offset {}",

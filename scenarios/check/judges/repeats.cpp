@@ -155,6 +155,20 @@ void judge_repeat(const Trial& trial, const GroupFacts& group, const Repeat& rep
       return Explanation{"the application went back to an offset before it", "Make the work safe to repeat."};
     });
   }
+  // The Java consumer commits only positions that it has checked with the current leader
+  // (SubscriptionState.allConsumed).
+  const std::vector<Term>& terms = facts.partitions[copy.partition].terms;
+  const auto change = std::find_if(terms.rbegin(), terms.rend(), [&](const Term& term) {
+    return term.epoch > 0 && term.at >= since - upset_reach && term.at <= repeat.at;
+  });
+  if (change != terms.rend() && facts.promises(protocol::Rule::consumer_detects_truncation, consumer.host)) {
+    return file({"position-unchecked"}, [&] {
+      return Explanation{fmt::format("its leader changed at {}, and a commit before a rebalance leaves out a position "
+                                     "that the new leader has yet to confirm",
+                                     trial.say.at(change->at)),
+                         "Commit each batch's offsets explicitly, and make the work safe to repeat."};
+    });
+  }
   const bool promised = facts.promises(protocol::Rule::no_records_after_revoking_commit, consumer.host) &&
                         std::none_of(facts.partitions.begin(), facts.partitions.end(), had_excused_loss);
   const auto explain = [&] {

@@ -133,8 +133,7 @@ class ReplicaJudge {
                        [&] { return Explanation{difference + "; " + why, std::string{advice}}; });
     };
     if (damage() != none) {
-      return file({"disk-damage"}, say_.fault(damage()),
-                  corruption_advice);
+      return file({"disk-damage"}, say_.fault(damage()), corruption_advice);
     }
     if (!in_isr(replica))
       return file({"stale-replica"}, "it has not rejoined the ISR",
