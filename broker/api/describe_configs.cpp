@@ -1,9 +1,8 @@
 // DescribeConfigs: the modelled settings of a topic or of this broker, and where each value comes from.
-#include "protocol/messages/describe_configs.h"
-
 #include <algorithm>
 
 #include "broker/api/handlers.h"
+#include "broker/api/topic_settings.h"
 #include "broker/metadata/cluster_link.h"
 #include "protocol/settings/definitions.h"
 
@@ -14,94 +13,121 @@ using protocol::Definition;
 using protocol::DescribeConfigsResponse;
 using protocol::ErrorCode;
 using protocol::Settings;
-using DescribedResource = protocol::DescribeConfigsRequest::Resource;
+using DescribedConfig = DescribeConfigsResponse::Config;
+using Synonyms = std::vector<DescribeConfigsResponse::Synonym>;
 
 // Kafka's numbers.
-enum class ConfigSource : int8_t {
-  topic = 1,
-  dynamic_broker = 2,
-  dynamic_default = 3,
-  static_broker = 4,
-  built_in = 5
-};
+enum ConfigSource : int8_t { on_topic = 1, dynamic_broker = 2, dynamic_default = 3, static_broker = 4, built_in = 5 };
+enum ConfigType : int8_t { of_flag = 1, of_text = 2, of_int32 = 3, of_int64 = 5, of_fraction = 6, of_list = 7 };
 
-ConfigSource source_on_broker(const Broker& broker, std::string_view name) {
-  const auto is_set_on = [&](const std::string& resource) {
-    const ConfigMap* config = broker.cluster->image().broker_resource_config(resource);
-    return config && config->contains(name);
-  };
-  if (is_set_on(std::to_string(broker.id()))) return ConfigSource::dynamic_broker;
-  if (is_set_on("")) return ConfigSource::dynamic_default;
-  return broker.config.settings.is_stated(name) ? ConfigSource::static_broker : ConfigSource::built_in;
-}
-
-ConfigSource source_on_topic(const Broker& broker, const TopicImage& topic, const Definition& definition) {
-  if (topic.config.contains(definition.name)) return ConfigSource::topic;
-  for (std::string_view rest = definition.counterparts; !rest.empty();) {
-    const size_t end = std::min(rest.find('|'), rest.size());
-    if (const ConfigSource source = source_on_broker(broker, rest.substr(0, end)); source != ConfigSource::built_in)
-      return source;
-    rest.remove_prefix(std::min(end + 1, rest.size()));
+ConfigType type_of(const Definition& definition) {
+  switch (definition.type) {
+    case Definition::Type::flag: return of_flag;
+    case Definition::Type::integer: return definition.max > INT32_MAX ? of_int64 : of_int32;
+    case Definition::Type::fraction: return of_fraction;
+    case Definition::Type::list: return of_list;
+    default: return of_text;
   }
-  return ConfigSource::built_in;
 }
 
-void add_config(const DescribedResource& asked, const Settings& settings, std::string_view name, ConfigSource source,
-                DescribeConfigsResponse::Resource& result) {
-  const auto& keys = asked.configuration_keys;
-  if (!settings.exists(name)) return;
-  if (keys && !keys->empty() && std::find(keys->begin(), keys->end(), name) == keys->end()) return;
-  DescribeConfigsResponse::Config& config = result.configs.emplace_back();
-  config.name = name;
-  if (settings.has_value(name)) config.value = settings.text(name);
-  config.read_only = settings.scope() == protocol::Scope::broker && !protocol::is_dynamic(name);
-  config.config_source = static_cast<int8_t>(source);
+void add_if_set(Synonyms& synonyms, const ConfigMap* config, const std::string& name, ConfigSource source) {
+  if (config && config->contains(name)) synonyms.push_back({name, config->at(name), source});
 }
 
-ErrorCode describe_topic_config(const Broker& broker, const DescribedResource& asked,
-                                DescribeConfigsResponse::Resource& result) {
-  const TopicImage* topic = broker.cluster->image().topic(asked.resource_name);
-  if (!topic) return ErrorCode::unknown_topic_or_partition;
-  Settings settings = Settings::topic_defaults(broker.cluster->settings());
-  for (const auto& [name, value] : topic->config) settings.set(name, value);
-  for (const Definition* definition : definitions(protocol::Scope::topic)) {
-    add_config(asked, settings, definition->name, source_on_topic(broker, *topic, *definition), result);
-  }
-  return ErrorCode::none;
+// Every value that a broker's setting has anywhere, the one that counts first.
+void add_broker_synonyms(Synonyms& synonyms, const Broker& broker, const std::string& name) {
+  const MetadataImage& image = broker.cluster->image();
+  const Settings& file = broker.config.settings;
+  add_if_set(synonyms, image.broker_resource_config(std::to_string(broker.id())), name, dynamic_broker);
+  add_if_set(synonyms, image.broker_resource_config(""), name, dynamic_default);
+  if (file.is_stated(name)) synonyms.push_back({name, std::string{file.text(name)}, static_broker});
+  const std::string_view fallback = find_definition(protocol::Scope::broker, name)->default_in(file.release());
+  if (!fallback.empty()) synonyms.push_back({name, std::string{fallback}, built_in});
 }
 
-ErrorCode describe_broker_config(const Broker& broker, const DescribedResource& asked,
-                                 DescribeConfigsResponse::Resource& result) {
-  if (asked.resource_name.empty()) {
-    const ConfigMap* defaults = broker.cluster->image().broker_resource_config("");
-    if (!defaults) return ErrorCode::none;
-    Settings settings = broker.config.settings;
-    for (const auto& [name, value] : *defaults) {
-      settings.set(name, value);
-      add_config(asked, settings, name, ConfigSource::dynamic_default, result);
-    }
-    return ErrorCode::none;
-  }
-  if (asked.resource_name != std::to_string(broker.id())) return ErrorCode::invalid_request;
+DescribedConfig describe_setting(const Settings& settings, const Definition& definition, Synonyms synonyms) {
+  std::stable_sort(synonyms.begin(), synonyms.end(),
+                   [](const auto& left, const auto& right) { return left.source < right.source; });
+  DescribedConfig config{std::string{definition.name}};
+  if (settings.has_value(definition.name)) config.value = settings.text(definition.name);
+  config.read_only = settings.scope() == protocol::Scope::broker && !protocol::is_dynamic(definition.name);
+  config.config_source = synonyms.empty() ? int8_t{built_in} : synonyms.front().source;
+  config.is_default = config.config_source == built_in;
+  config.synonyms = std::move(synonyms);
+  config.config_type = type_of(definition);
+  return config;
+}
+
+// With `defaults_only`, just what is set for all brokers.
+std::vector<DescribedConfig> describe_broker_settings(const Broker& broker, bool defaults_only) {
+  std::vector<DescribedConfig> configs;
+  const ConfigMap* defaults = broker.cluster->image().broker_resource_config("");
+  Settings settings = broker.cluster->settings();
   for (const Definition* definition : definitions(protocol::Scope::broker)) {
-    add_config(asked, broker.cluster->settings(), definition->name, source_on_broker(broker, definition->name), result);
+    const std::string name{definition->name};
+    if (!settings.exists(name)) continue;
+    Synonyms synonyms;
+    add_broker_synonyms(synonyms, broker, name);
+    if (defaults_only) {
+      if (!defaults || !defaults->contains(name)) continue;
+      settings.set(name, defaults->at(name));
+      std::erase_if(synonyms, [](const auto& synonym) { return synonym.source == dynamic_broker; });
+    }
+    configs.push_back(describe_setting(settings, *definition, std::move(synonyms)));
+  }
+  return configs;
+}
+
+ErrorCode describe_resource(const Broker& broker, ConfigResource type, const std::string& name,
+                            std::vector<DescribedConfig>& configs) {
+  if (type == ConfigResource::topic) {
+    if (!is_valid_topic_name(name)) return ErrorCode::invalid_topic_exception;
+    const TopicImage* topic = broker.cluster->image().topic(name);
+    if (!topic) return ErrorCode::unknown_topic_or_partition;
+    configs = describe_topic_settings(broker, topic->config);
+  } else if (type == ConfigResource::broker && (name.empty() || name == std::to_string(broker.id()))) {
+    configs = describe_broker_settings(broker, name.empty());
+  } else {
+    return ErrorCode::invalid_request;
   }
   return ErrorCode::none;
 }
 
 }  // namespace
 
+std::vector<DescribedConfig> describe_topic_settings(const Broker& broker, const ConfigMap& stated) {
+  Settings settings = Settings::topic_defaults(broker.cluster->settings());
+  for (const auto& [name, value] : stated) settings.set(name, value);
+  std::vector<DescribedConfig> configs;
+  for (const Definition* definition : definitions(protocol::Scope::topic)) {
+    if (!settings.exists(definition->name)) continue;
+    Synonyms synonyms;
+    add_if_set(synonyms, &stated, std::string{definition->name}, on_topic);
+    for (std::string_view rest = definition->counterparts; !rest.empty();) {
+      const size_t end = std::min(rest.find('|'), rest.size());
+      add_broker_synonyms(synonyms, broker, std::string{rest.substr(0, end)});
+      rest.remove_prefix(std::min(end + 1, rest.size()));
+    }
+    configs.push_back(describe_setting(settings, *definition, std::move(synonyms)));
+  }
+  return configs;
+}
+
 DescribeConfigsResponse handle(Broker& broker, const RequestContext&, const protocol::DescribeConfigsRequest& request) {
   DescribeConfigsResponse response;
-  for (const DescribedResource& asked : request.resources) {
+  for (const auto& asked : request.resources) {
     DescribeConfigsResponse::Resource& result = response.results.emplace_back();
     result.resource_type = asked.resource_type;
     result.resource_name = asked.resource_name;
-    switch (static_cast<ConfigResource>(asked.resource_type)) {
-      case ConfigResource::topic: result.error_code = describe_topic_config(broker, asked, result); break;
-      case ConfigResource::broker: result.error_code = describe_broker_config(broker, asked, result); break;
-      default: result.error_code = ErrorCode::invalid_request;
+    result.error_code = describe_resource(broker, static_cast<ConfigResource>(asked.resource_type), asked.resource_name,
+                                          result.configs);
+    if (const auto& keys = asked.configuration_keys; keys && !keys->empty()) {
+      std::erase_if(result.configs, [&](const DescribedConfig& config) {
+        return std::find(keys->begin(), keys->end(), config.name) == keys->end();
+      });
     }
+    if (request.include_synonyms) continue;
+    for (DescribedConfig& config : result.configs) config.synonyms.clear();
   }
   return response;
 }

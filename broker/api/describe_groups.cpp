@@ -1,6 +1,7 @@
 // DescribeGroups: a group's state and members. Subscriptions and assignments show only while it is stable.
 #include "protocol/messages/describe_groups.h"
 
+#include "broker/api/authorized_operations.h"
 #include "broker/api/handlers.h"
 #include "broker/groups/group_coordinator.h"
 
@@ -19,11 +20,12 @@ DescribeGroupsResponse::Group describe_group(Broker& broker, int16_t version, co
   described.error_code = error;
   if (error != ErrorCode::none) return described;
 
-  described.group_state = state_name(group ? group->state() : GroupState::dead);
-  if (!group) {
+  if (!group || group->consumers()) {
+    described.group_state = "Dead";
     if (version >= describe_groups_not_found_since) described.error_code = ErrorCode::group_id_not_found;
     return described;
   }
+  described.group_state = group->state_name();
   const bool is_stable = group->state() == GroupState::stable;
   described.protocol_type = group->protocol_type();
   if (is_stable) described.protocol_data = group->protocol_name().value_or("");
@@ -45,7 +47,10 @@ DescribeGroupsResponse::Group describe_group(Broker& broker, int16_t version, co
 DescribeGroupsResponse handle(Broker& broker, const RequestContext& context, const DescribeGroupsRequest& request) {
   DescribeGroupsResponse response;
   for (const std::string& group_id : request.groups) {
-    response.groups.push_back(describe_group(broker, context.header.version, group_id));
+    auto& described = response.groups.emplace_back(describe_group(broker, context.header.version, group_id));
+    if (request.include_authorized_operations && described.error_code == ErrorCode::none) {
+      described.authorized_operations = all_group_operations;
+    }
   }
   return response;
 }

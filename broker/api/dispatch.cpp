@@ -51,7 +51,8 @@ Answer serve<ApiVersionsRequest>(Broker& broker, const Incoming& incoming) {
   ApiVersionsResponse response;
   response.api_keys.reserve(protocol::all_apis().size());
   const auto offer = [&](ApiKey api) {
-    const int16_t oldest = protocol::api_info(api).min_version;
+    // KAFKA-18659: librdkafka compresses only for a broker that offers Produce 0, so Kafka offers it and refuses it.
+    const int16_t oldest = api == ApiKey::produce ? int16_t{0} : protocol::api_info(api).min_version;
     const int16_t newest = broker.config.rules.max_version(api);
     if (newest >= oldest) response.api_keys.push_back({static_cast<int16_t>(api), oldest, newest});
   };

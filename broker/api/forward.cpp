@@ -1,5 +1,6 @@
 #include "broker/api/forward.h"
 
+#include "broker/api/topic_settings.h"
 #include "broker/metadata/controller_channel.h"
 #include "protocol/error_reply.h"
 
@@ -25,7 +26,18 @@ protocol::DeleteTopicsResponse handle(Broker& broker, const RequestContext&,
 
 protocol::CreateTopicsResponse handle(Broker& broker, const RequestContext&,
                                       const protocol::CreateTopicsRequest& request) {
-  return forward_to_controller(broker, request);
+  protocol::CreateTopicsResponse response = forward_to_controller(broker, request);
+  // KIP-525: the controller names what was set on each topic, and the client is told all that holds for it.
+  for (auto& topic : response.topics) {
+    if (!topic.configs) continue;
+    ConfigMap stated;
+    for (const auto& config : *topic.configs) stated[config.name] = config.value.value_or("");
+    topic.configs->clear();
+    for (auto& config : describe_topic_settings(broker, stated)) {
+      topic.configs->push_back({std::move(config.name), std::move(config.value), false, config.config_source});
+    }
+  }
+  return response;
 }
 
 protocol::CreatePartitionsResponse handle(Broker& broker, const RequestContext&,
@@ -35,6 +47,16 @@ protocol::CreatePartitionsResponse handle(Broker& broker, const RequestContext&,
 
 protocol::IncrementalAlterConfigsResponse handle(Broker& broker, const RequestContext&,
                                                  const protocol::IncrementalAlterConfigsRequest& request) {
+  return forward_to_controller(broker, request);
+}
+
+protocol::AlterConfigsResponse handle(Broker& broker, const RequestContext&,
+                                      const protocol::AlterConfigsRequest& request) {
+  return forward_to_controller(broker, request);
+}
+
+protocol::DescribeQuorumResponse handle(Broker& broker, const RequestContext&,
+                                        const protocol::DescribeQuorumRequest& request) {
   return forward_to_controller(broker, request);
 }
 

@@ -3,10 +3,12 @@
 
 #include "broker/api/request_context.h"
 #include "broker/broker.h"
+#include "protocol/messages/alter_configs.h"
 #include "protocol/messages/alter_partition_reassignments.h"
 #include "protocol/messages/create_partitions.h"
 #include "protocol/messages/create_topics.h"
 #include "protocol/messages/delete_topics.h"
+#include "protocol/messages/describe_quorum.h"
 #include "protocol/messages/elect_leaders.h"
 #include "protocol/messages/incremental_alter_configs.h"
 #include "protocol/messages/list_partition_reassignments.h"
@@ -23,5 +25,7 @@ protocol::AlterPartitionReassignmentsResponse handle(Broker&, const RequestConte
                                                      const protocol::AlterPartitionReassignmentsRequest&);
 protocol::ListPartitionReassignmentsResponse handle(Broker&, const RequestContext&,
                                                     const protocol::ListPartitionReassignmentsRequest&);
+protocol::AlterConfigsResponse handle(Broker&, const RequestContext&, const protocol::AlterConfigsRequest&);
+protocol::DescribeQuorumResponse handle(Broker&, const RequestContext&, const protocol::DescribeQuorumRequest&);
 
 }  // namespace klamm::broker

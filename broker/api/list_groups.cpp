@@ -12,8 +12,6 @@ using namespace protocol;
 
 namespace {
 
-constexpr std::string_view classic_type = "classic";
-
 // An empty filter lets everything through. Names are letters only, and their case does not matter.
 bool passes(const std::vector<std::string>& filter, std::string_view name) {
   const auto same_letter = [](char left, char right) { return (left | 0x20) == (right | 0x20); };
@@ -29,9 +27,10 @@ ListGroupsResponse handle(Broker& broker, const RequestContext& /*context*/, con
   ListGroupsResponse response;
   if (broker.groups->topic().is_loading()) response.error_code = ErrorCode::coordinator_load_in_progress;
   for (const auto& [group_id, group] : broker.groups->groups()) {
-    const std::string_view state = state_name(group->state());
-    if (passes(request.states_filter, state) && passes(request.types_filter, classic_type)) {
-      response.groups.push_back({group_id, group->protocol_type(), std::string{state}, std::string{classic_type}});
+    const std::string_view state = group->state_name();
+    const std::string_view type = group->consumers() ? "consumer" : "classic";
+    if (passes(request.states_filter, state) && passes(request.types_filter, type)) {
+      response.groups.push_back({group_id, group->protocol_type(), std::string{state}, std::string{type}});
     }
   }
   return response;

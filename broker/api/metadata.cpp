@@ -1,6 +1,7 @@
 // Metadata: the brokers and partitions as this broker's image has them. Asking for a missing topic can create it.
 #include "protocol/messages/metadata.h"
 
+#include "broker/api/authorized_operations.h"
 #include "broker/api/handlers.h"
 #include "broker/metadata/cluster_link.h"
 
@@ -25,10 +26,7 @@ MetadataResponse::Topic topic_metadata(const MetadataImage& image, const TopicIm
     partition.leader_epoch = state->leader_epoch;
     partition.replica_nodes = state->replicas;
     partition.isr_nodes = state->isr;
-    for (const NodeId id : state->replicas) {
-      const BrokerRegistration* broker = image.alive_broker(id);
-      if (!broker || !broker->has_online_directory(state->directory_of(id))) partition.offline_replicas.push_back(id);
-    }
+    partition.offline_replicas = image.offline_replicas(*state);
   }
   return described;
 }
@@ -43,9 +41,7 @@ ErrorCode answer_missing_topic(Broker& broker, const std::string& name, bool cli
                                                : ErrorCode::unknown_topic_or_partition;
 }
 
-}  // namespace
-
-MetadataResponse handle(Broker& broker, const RequestContext& context, const protocol::MetadataRequest& request) {
+MetadataResponse read_metadata(Broker& broker, int16_t version, const protocol::MetadataRequest& request) {
   const MetadataImage& image = broker.cluster->image();
   MetadataResponse response;
   response.cluster_id = broker.config.cluster_id;
@@ -56,7 +52,7 @@ MetadataResponse handle(Broker& broker, const RequestContext& context, const pro
     if (response.controller_id == no_leader || id == broker.id()) response.controller_id = id;
   }
 
-  if (!request.topics || (request.topics->empty() && context.header.version == 0)) {
+  if (!request.topics || (request.topics->empty() && version == 0)) {
     for (const auto& [name, topic] : image.topics()) response.topics.push_back(topic_metadata(image, topic));
     return response;
   }
@@ -71,6 +67,17 @@ MetadataResponse handle(Broker& broker, const RequestContext& context, const pro
     missing.is_internal = name && is_internal_topic(*name);
     missing.error_code = id.is_zero() && name ? answer_missing_topic(broker, *name, request.allow_auto_topic_creation)
                                               : ErrorCode::unknown_topic_id;
+  }
+  return response;
+}
+
+}  // namespace
+
+MetadataResponse handle(Broker& broker, const RequestContext& context, const protocol::MetadataRequest& request) {
+  MetadataResponse response = read_metadata(broker, context.header.version, request);
+  if (request.include_cluster_authorized_operations) response.cluster_authorized_operations = all_cluster_operations;
+  if (request.include_topic_authorized_operations) {
+    for (auto& topic : response.topics) topic.topic_authorized_operations = all_topic_operations;
   }
   return response;
 }

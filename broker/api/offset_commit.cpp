@@ -11,6 +11,7 @@ using namespace protocol;
 namespace {
 
 constexpr int16_t offset_commit_not_found_since = 9;
+constexpr int16_t offset_commit_member_epoch_since = 9;
 constexpr int16_t offset_commit_topic_ids_since = 10;
 
 ErrorCode commit_offsets(Broker& broker, int16_t version, const OffsetCommitRequest& request,
@@ -21,6 +22,10 @@ ErrorCode commit_offsets(Broker& broker, int16_t version, const OffsetCommitRequ
   if (error != ErrorCode::none) return error;
   if (!group) {
     return version >= offset_commit_not_found_since ? ErrorCode::group_id_not_found : ErrorCode::illegal_generation;
+  }
+  const ConsumerGroupState* consumers = group->consumers();
+  if (consumers && consumers->members.contains(request.member_id) && version < offset_commit_member_epoch_since) {
+    return ErrorCode::unsupported_version;
   }
   const Deferred<ErrorCode> answer{broker.host};
   group->commit(claim, {}, std::move(commits), answer);

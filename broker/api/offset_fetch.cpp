@@ -29,9 +29,13 @@ class OffsetReader {
         require_stable_(require_stable && broker.has(Rule::generation_fences_transactional_commit)) {}
 
   // No list of topics asks for all that the group has.
-  OffsetFetchResponse::Group read(const std::string& group_id, const WantedTopics& wanted) const {
-    const auto [group, error] = broker_.groups->find(group_id);
-    OffsetFetchResponse::Group answer{group_id, {}, error};
+  OffsetFetchResponse::Group read(const OffsetFetchRequest::Group& asked) const {
+    const WantedTopics& wanted = asked.topics;
+    auto [group, error] = broker_.groups->find(asked.group_id);
+    if (group && group->consumers() && (asked.member_id || asked.member_epoch >= 0)) {
+      error = check_member_epoch(*group->consumers(), asked.member_id.value_or(""), asked.member_epoch);
+    }
+    OffsetFetchResponse::Group answer{asked.group_id, {}, error};
     if (error != ErrorCode::none && version_ >= offset_fetch_group_error_since) return answer;
     if (wanted) {
       for (const OffsetFetchRequest::Topic& topic : *wanted) answer.topics.push_back(read_topic(group, topic, error));
@@ -94,9 +98,9 @@ OffsetFetchResponse handle(Broker& broker, const RequestContext& context, const 
   const OffsetReader reader{broker, context.header.version, request.require_stable};
   OffsetFetchResponse response;
   if (context.header.version >= offset_fetch_batches_since) {
-    for (const auto& group : request.groups) response.groups.push_back(reader.read(group.group_id, group.topics));
+    for (const auto& group : request.groups) response.groups.push_back(reader.read(group));
   } else {
-    OffsetFetchResponse::Group group = reader.read(request.group_id, request.topics);
+    OffsetFetchResponse::Group group = reader.read({.group_id = request.group_id, .topics = request.topics});
     response.topics = std::move(group.topics);
     response.error_code = group.error_code;
   }

@@ -5,6 +5,7 @@
 #include "protocol/error_reply.h"
 #include "protocol/events/controller.h"
 #include "protocol/messages/allocate_producer_ids.h"
+#include "protocol/messages/alter_configs.h"
 #include "protocol/messages/alter_partition.h"
 #include "protocol/messages/alter_partition_reassignments.h"
 #include "protocol/messages/assign_replicas_to_dirs.h"
@@ -64,6 +65,7 @@ class ControllerServer final : private raft::QuorumListener {
       case ApiKey::vote: return serve_quorum<VoteRequest>(incoming);
       case ApiKey::begin_quorum_epoch: return serve_quorum<BeginQuorumEpochRequest>(incoming);
       case ApiKey::end_quorum_epoch: return serve_quorum<EndQuorumEpochRequest>(incoming);
+      case ApiKey::describe_quorum: return serve_quorum<DescribeQuorumRequest>(incoming);
       case ApiKey::broker_registration: return serve_if_active<BrokerRegistrationRequest>(incoming);
       case ApiKey::broker_heartbeat: return serve_if_active<BrokerHeartbeatRequest>(incoming);
       case ApiKey::alter_partition: return serve_if_active<AlterPartitionRequest>(incoming);
@@ -73,6 +75,7 @@ class ControllerServer final : private raft::QuorumListener {
       case ApiKey::create_partitions: return serve_if_active<CreatePartitionsRequest>(incoming);
       case ApiKey::delete_topics: return serve_if_active<DeleteTopicsRequest>(incoming);
       case ApiKey::incremental_alter_configs: return serve_if_active<IncrementalAlterConfigsRequest>(incoming);
+      case ApiKey::alter_configs: return serve_if_active<AlterConfigsRequest>(incoming);
       case ApiKey::elect_leaders: return serve_if_active<ElectLeadersRequest>(incoming);
       case ApiKey::alter_partition_reassignments: return serve_if_active<AlterPartitionReassignmentsRequest>(incoming);
       case ApiKey::list_partition_reassignments: return serve_if_active<ListPartitionReassignmentsRequest>(incoming);

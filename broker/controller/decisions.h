@@ -7,6 +7,8 @@
 namespace klamm::protocol {
 struct AllocateProducerIdsRequest;
 struct AllocateProducerIdsResponse;
+struct AlterConfigsRequest;
+struct AlterConfigsResponse;
 struct AlterPartitionReassignmentsRequest;
 struct AlterPartitionReassignmentsResponse;
 struct AlterPartitionRequest;
@@ -53,6 +55,7 @@ void elect_unclean_leaders(ClusterState&);
 
 // dynamic_settings.cpp
 protocol::IncrementalAlterConfigsResponse decide(ClusterState&, const protocol::IncrementalAlterConfigsRequest&);
+protocol::AlterConfigsResponse decide(ClusterState&, const protocol::AlterConfigsRequest&);
 // Checks a setting and puts its value in Kafka's own form. The value is cleared if the release lacks the setting.
 std::optional<Refusal> normalize_setting(const ClusterState&, ConfigRecord&);
 

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "broker/controller/decisions.h"
+#include "protocol/messages/alter_configs.h"
 #include "protocol/messages/incremental_alter_configs.h"
 #include "protocol/settings/definitions.h"
 
@@ -137,6 +138,32 @@ protocol::IncrementalAlterConfigsResponse decide(ClusterState& state, const Incr
   }
   // KRaft's controller leaves this to its periodic search.
   if (state.has(Rule::zookeeper) && !request.validate_only) elect_unclean_leaders(state);
+  return response;
+}
+
+// The older request: whatever it does not name is removed.
+protocol::AlterConfigsResponse decide(ClusterState& state, const protocol::AlterConfigsRequest& request) {
+  IncrementalAlterConfigsRequest changes{.validate_only = request.validate_only};
+  for (const auto& asked : request.resources) {
+    auto& configs =
+        changes.resources
+            .emplace_back(IncrementalAlterConfigsRequest::Resource{asked.resource_type, asked.resource_name})
+            .configs;
+    const TopicImage* topic = state.image().topic(asked.resource_name);
+    const ConfigMap* stated = static_cast<ConfigResource>(asked.resource_type) == ConfigResource::topic
+                                  ? (topic ? &topic->config : nullptr)
+                                  : state.image().broker_resource_config(asked.resource_name);
+    ConfigMap unnamed = stated ? *stated : ConfigMap{};
+    for (const auto& [name, value] : asked.configs) {
+      configs.push_back({name, static_cast<int8_t>(Operation::set), value});
+      unnamed.erase(name);
+    }
+    for (const auto& [name, value] : unnamed) configs.push_back({name, static_cast<int8_t>(Operation::remove)});
+  }
+  protocol::AlterConfigsResponse response;
+  for (const auto& result : decide(state, changes).responses) {
+    response.responses.push_back({result.error_code, result.error_message, result.resource_type, result.resource_name});
+  }
   return response;
 }
 

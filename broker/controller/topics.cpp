@@ -111,6 +111,7 @@ std::optional<Refusal> create_topic(ClusterState& state, const CreateTopicsReque
   result.num_partitions = static_cast<int32_t>(assignments.size());
   result.replication_factor = static_cast<int16_t>(assignments.front().size());
   result.configs.emplace();
+  for (const ConfigRecord& record : settings) result.configs->push_back({record.name, record.value});
   if (validate_only) return std::nullopt;
   result.topic_id = random_uuid(state.host().random());
   state.write(TopicRecord{topic.name, result.topic_id});

@@ -8,11 +8,11 @@ namespace klamm::broker {
 
 using namespace protocol;
 
-std::string_view state_name(GroupState state) {
-  switch (state) {
+std::string_view Group::state_name() const {
+  switch (state_) {
     case GroupState::empty: return "Empty";
-    case GroupState::preparing_rebalance: return "PreparingRebalance";
-    case GroupState::completing_rebalance: return "CompletingRebalance";
+    case GroupState::preparing_rebalance: return consumers_ ? "Assigning" : "PreparingRebalance";
+    case GroupState::completing_rebalance: return consumers_ ? "Reconciling" : "CompletingRebalance";
     case GroupState::stable: return "Stable";
     case GroupState::dead: break;
   }
@@ -39,9 +39,11 @@ Group::Group(GroupContext& context, std::string id, PartitionIndex partition)
   schedule_expiry();
 }
 
-void Group::restore(const std::optional<GroupMetadataValue>& metadata, GroupOffsets offsets) {
-  offsets_ = std::move(offsets);
-  if (metadata) {
+void Group::restore(StoredGroup stored_group) {
+  offsets_ = std::move(stored_group.offsets);
+  if (!stored_group.consumer_records.empty()) {
+    restore_consumers(std::move(stored_group.consumer_records));
+  } else if (const std::optional<GroupMetadataValue>& metadata = stored_group.metadata) {
     state_ = metadata->members.empty() ? GroupState::empty : GroupState::stable;
     state_timestamp_ = metadata->current_state_timestamp;
     generation_ = metadata->generation;
@@ -76,6 +78,8 @@ void Group::unload() {
   }
   members_.clear();
   promised_ids_.clear();
+  consumers_.reset();
+  consumer_alarms_.clear();
   join_wait_.cancel();
   sync_wait_.cancel();
 }
@@ -90,6 +94,7 @@ ErrorCode Group::heartbeat(const MemberClaim& claim) {
 }
 
 ErrorCode Group::leave(const MemberClaim& claim) {
+  if (consumers_) return expel_consumer(claim);
   if (const auto promised = promised_ids_.find(claim.member_id); promised != promised_ids_.end()) {
     promised_ids_.erase(promised);
     complete_join_if_all_joined();
@@ -107,6 +112,10 @@ ErrorCode Group::leave(const MemberClaim& claim) {
 }
 
 void Group::hear_alarms() {
+  if (consumers_) {
+    hear_consumer_alarms();
+    return;
+  }
   for (auto next = promised_ids_.begin(); next != promised_ids_.end();) {
     next = next->second.hear() ? promised_ids_.erase(next) : std::next(next);
   }

@@ -1,4 +1,4 @@
-// One group under the classic protocol. Nothing here blocks.
+// One group and its offsets. Nothing here blocks. It speaks the consumer protocol (consumer/), or the classic one:
 //
 //   empty -> preparing_rebalance -> completing_rebalance -> stable
 //            (collects JoinGroup)   (waits for the leader's SyncGroup, and stores it)
@@ -11,8 +11,11 @@
 #include <set>
 
 #include "broker/coordination/state_topic.h"
+#include "broker/groups/consumer/consumer_records.h"
+#include "broker/groups/consumer/membership.h"
 #include "broker/groups/group_config.h"
 #include "broker/groups/group_offsets.h"
+#include "broker/groups/group_replay.h"
 #include "broker/groups/member.h"
 #include "protocol/events/groups.h"
 #include "sim/sweep.h"
@@ -20,9 +23,6 @@
 namespace klamm::broker {
 
 using protocol::events::GroupState;
-
-// "PreparingRebalance", as the admin requests spell it.
-std::string_view state_name(GroupState state);
 
 // What the groups of one coordinator share.
 struct GroupContext {
@@ -57,8 +57,8 @@ class Group : public std::enable_shared_from_this<Group> {
 
   Group(GroupContext& context, std::string id, protocol::PartitionIndex partition);
 
-  // Takes up what the log holds. A group that only ever committed offsets has no metadata.
-  void restore(const std::optional<GroupMetadataValue>& metadata, GroupOffsets offsets);
+  // Takes up what the log holds.
+  void restore(StoredGroup stored_group);
   void unload();
 
   void join(const protocol::JoinGroupRequest& request, const std::string& client_id, int16_t version,
@@ -66,17 +66,26 @@ class Group : public std::enable_shared_from_this<Group> {
   void sync(const protocol::SyncGroupRequest& request, const SyncAnswer& answer);
   ErrorCode heartbeat(const MemberClaim& claim);
   ErrorCode leave(const MemberClaim& claim);
+  void consumer_heartbeat(const ConsumerHeartbeat& request, const std::string& client_id,
+                          const Deferred<protocol::ConsumerGroupHeartbeatResponse>& answer);
   void hear_alarms();
 
   void commit(const MemberClaim& claim, const CommitTransaction& transaction, std::vector<PartitionCommit> commits,
               const Deferred<ErrorCode>& answer);
   void end_transaction(ProducerId producer, bool commit, Offset marker_offset);
-  // Either may leave the group dead.
+  void delete_offsets(const std::set<protocol::TopicPartition>& partitions, const Deferred<ErrorCode>& answer);
+  // Each of these may leave the group dead.
+  void remove(const Deferred<ErrorCode>& answer);
   void expire_offsets();
   void forget_topic(std::string_view topic);
 
   protocol::PartitionIndex partition() const { return partition_; }
   GroupState state() const { return state_; }
+  // "PreparingRebalance", as the admin requests spell it.
+  std::string_view state_name() const;
+  // Null under the classic protocol.
+  const ConsumerGroupState* consumers() const { return consumers_ ? &*consumers_ : nullptr; }
+  bool subscribes_to(const std::string& topic) const;
   const std::string& protocol_type() const { return protocol_type_; }
   const std::optional<std::string>& protocol_name() const { return protocol_name_; }
   const Members& members() const { return members_; }
@@ -85,6 +94,13 @@ class Group : public std::enable_shared_from_this<Group> {
  private:
   using RemovalReason = protocol::events::RemovalReason;
   using Assignments = std::vector<protocol::SyncGroupRequest::Assignment>;
+
+  struct ConsumerAlarms {
+    ConsumerAlarms(sim::Host& host, sim::Signal& bell) : session(host, bell), revocation(host, bell) {}
+
+    Alarm session;
+    Alarm revocation;
+  };
 
   // group.cpp: members, state and storage
   sim::Host& host() const { return context_.broker.host; }
@@ -130,13 +146,28 @@ class Group : public std::enable_shared_from_this<Group> {
   protocol::SyncGroupResponse sync_response(const Member& member) const;
   void end_sync_wait();
 
+  // consumer/group_consumers.cpp: the consumer protocol
+  void restore_consumers(ConsumerRecords records);
+  protocol::ConsumerGroupHeartbeatResponse keep_consumer(const ConsumerHeartbeat& request,
+                                                         const std::string& client_id);
+  protocol::ConsumerGroupHeartbeatResponse take_farewell(const ConsumerHeartbeat& request);
+  ErrorCode expel_consumer(const MemberClaim& claim);
+  void hear_consumer_alarms();
+  void remove_consumer(ConsumerGroupState::Members::iterator member, RemovalReason reason, int64_t timeout_ms);
+  ConsumerAlarms& alarms_of(const std::string& member_id);
+  void follow_consumers();
+  void turn_classic();
+  void store_consumers(std::function<void(ErrorCode)> done);
+  void write_consumers();
+
   // group_commits.cpp: offsets and their expiry
   ErrorCode check_commit(const MemberClaim& claim, bool is_transactional);
   void publish_offsets(const GroupOffsets::Changes& changes);
   sim::Name partition_name(GroupOffsets::Map::value_type& entry);
   Timestamp expiry_of(const GroupOffsets::Map::value_type& entry) const;
   void schedule_expiry();
-  void write_tombstones(const std::vector<protocol::TopicPartition>& removed);
+  void write_tombstones(const std::vector<protocol::TopicPartition>& removed, bool may_end_group = true,
+                        const std::optional<Deferred<ErrorCode>>& answer = {});
 
   GroupContext& context_;
   std::string id_;
@@ -161,6 +192,12 @@ class Group : public std::enable_shared_from_this<Group> {
   // KIP-134: while an empty group waits for more members, how much longer it could.
   std::optional<sim::Duration> initial_delay_left_;
   bool member_added_in_delay_ = false;
+
+  std::optional<ConsumerGroupState> consumers_;
+  std::map<std::string, ConsumerAlarms> consumer_alarms_;
+  ConsumerRecords stored_records_;
+  std::vector<std::function<void(ErrorCode)>> awaiting_store_;
+  bool is_storing_ = false;
 
   GroupOffsets offsets_;
 };

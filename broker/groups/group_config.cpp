@@ -13,6 +13,10 @@ GroupConfig::GroupConfig(const NodeConfig& node)
       retention_ms(sim::to_millis(node.settings.duration("offsets.retention.minutes"))),
       retention_check_interval(node.settings.duration("offsets.retention.check.interval.ms")),
       commit_timeout(node.settings.duration("offsets.commit.timeout.ms")),
-      topic_partitions(static_cast<int32_t>(node.settings.integer("offsets.topic.num.partitions"))) {}
+      topic_partitions(static_cast<int32_t>(node.settings.integer("offsets.topic.num.partitions"))),
+      consumer{node.settings.duration("group.consumer.session.timeout.ms"),
+               static_cast<int32_t>(node.settings.integer("group.consumer.heartbeat.interval.ms")),
+               static_cast<size_t>(node.settings.integer("group.consumer.max.size")),
+               node.settings.list("group.consumer.assignors")} {}
 
 }  // namespace klamm::broker

@@ -20,6 +20,14 @@ struct GroupConfig {
   sim::Duration retention_check_interval;
   sim::Duration commit_timeout;
   int32_t topic_partitions;
+
+  // KIP-848: the broker sets these, where a classic member chooses its own.
+  struct ConsumerProtocol {
+    sim::Duration session_timeout;
+    int32_t heartbeat_interval_ms;
+    size_t max_size;
+    std::vector<std::string> assignors;
+  } consumer;
 };
 
 }  // namespace klamm::broker

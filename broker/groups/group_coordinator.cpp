@@ -27,10 +27,21 @@ GroupCoordinator::Lookup GroupCoordinator::find_or_create(const std::string& gro
   return {.group = &create(group_id, topic().partition_for(group_id))};
 }
 
+Deferred<ErrorCode> GroupCoordinator::remove(std::string_view group_id) {
+  Deferred<ErrorCode> answer{context_.broker.host};
+  if (const auto [group, error] = find(group_id); group) {
+    group->remove(answer);
+    drop_dead_groups();
+  } else {
+    answer.give(error == ErrorCode::none ? ErrorCode::group_id_not_found : error);
+  }
+  return answer;
+}
+
 void GroupCoordinator::load(PartitionIndex partition, std::span<const sim::Bytes> log) {
   for (auto& [group_id, stored] : replay_groups(log)) {
     // After partitions are added to the topic, a group can be in two.
-    if (!groups_.contains(group_id)) create(group_id, partition).restore(stored.metadata, std::move(stored.offsets));
+    if (!groups_.contains(group_id)) create(group_id, partition).restore(std::move(stored));
   }
 }
 

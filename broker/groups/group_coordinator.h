@@ -22,6 +22,8 @@ class GroupCoordinator final : private StateTopic::Owner {
 
   Lookup find(std::string_view group_id) const;
   Lookup find_or_create(const std::string& group_id);
+  // Deletes an empty group with its offsets.
+  Deferred<ErrorCode> remove(std::string_view group_id);
 
   const Groups& groups() const { return groups_; }
   const GroupConfig& config() const { return context_.config; }

@@ -32,6 +32,17 @@ void await_generation(Member& member, const JoinGroupRequest& request, const Joi
 
 void Group::join(const JoinGroupRequest& request, const std::string& client_id, int16_t version,
                  const JoinAnswer& answer) {
+  if (consumers_) {
+    if (state_ != GroupState::empty) {
+      answer.give(join_error(ErrorCode::inconsistent_group_protocol));
+      return;
+    }
+    if (!request.member_id.empty()) {
+      answer.give(join_error(ErrorCode::unknown_member_id, request.member_id));
+      return;
+    }
+    turn_classic();
+  }
   Member* member = find_member(request.member_id);
   if (!has_room_for(member)) {
     promised_ids_.erase(request.member_id);

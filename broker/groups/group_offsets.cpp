@@ -50,13 +50,13 @@ GroupOffsets::Changes GroupOffsets::end_transaction(ProducerId producer, bool co
   return changes;
 }
 
-std::vector<TopicPartition> GroupOffsets::remove_topic(std::string_view topic) {
+std::vector<TopicPartition> GroupOffsets::remove_if(const std::function<bool(const TopicPartition&)>& goes) {
   for (Pending& pending : pending_) {
-    std::erase_if(pending.commits, [&](const PartitionCommit& commit) { return commit.partition.topic == topic; });
+    std::erase_if(pending.commits, [&](const PartitionCommit& commit) { return goes(commit.partition); });
   }
   std::vector<TopicPartition> removed;
   for (const auto& [partition, committed] : committed_) {
-    if (partition.topic == topic) removed.push_back(partition);
+    if (goes(partition)) removed.push_back(partition);
   }
   for (const TopicPartition& partition : removed) committed_.erase(partition);
   return removed;

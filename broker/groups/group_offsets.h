@@ -1,6 +1,7 @@
 // One group's committed offsets, and the commits that do not count yet: unreplicated, or in an open transaction.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <span>
 #include <vector>
@@ -39,7 +40,7 @@ class GroupOffsets {
   Changes end_transaction(protocol::ProducerId producer, bool commit, protocol::Offset marker_offset);
 
   // Returns the partitions that had a committed offset.
-  std::vector<protocol::TopicPartition> remove_topic(std::string_view topic);
+  std::vector<protocol::TopicPartition> remove_if(const std::function<bool(const protocol::TopicPartition&)>& goes);
 
  private:
   struct Pending {

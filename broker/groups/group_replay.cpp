@@ -23,6 +23,14 @@ void replay_record(const RecordView& record, ProducerId producer, StoredGroups& 
     }
   } else if (const std::optional<GroupMetadataKey> group_key = read_key<GroupMetadataKey>(record)) {
     groups[group_key->group].metadata = read_value<GroupMetadataValue>(record);
+  } else if (const std::optional<std::string> group_id = consumer_group_of(record)) {
+    ConsumerRecords& records = groups[*group_id].consumer_records;
+    const std::string record_key{record.key.value_or("")};
+    if (record.value) {
+      records[record_key] = *record.value;
+    } else {
+      records.erase(record_key);
+    }
   }
 }
 
@@ -44,7 +52,10 @@ StoredGroups replay_groups(std::span<const sim::Bytes> log) {
   for (const sim::Bytes& chunk : log) {
     for (const BatchView batch : Batches(chunk)) replay_batch(batch, groups);
   }
-  std::erase_if(groups, [](const auto& entry) { return !entry.second.metadata && entry.second.offsets.empty(); });
+  std::erase_if(groups, [](const auto& entry) {
+    const StoredGroup& group = entry.second;
+    return !group.metadata && group.consumer_records.empty() && group.offsets.empty();
+  });
   return groups;
 }
 

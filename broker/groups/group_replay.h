@@ -4,12 +4,15 @@
 #include <map>
 #include <span>
 
+#include "broker/groups/consumer/consumer_records.h"
 #include "broker/groups/group_offsets.h"
 
 namespace klamm::broker {
 
 struct StoredGroup {
+  // A group that only ever committed offsets has neither of these.
   std::optional<GroupMetadataValue> metadata;
+  ConsumerRecords consumer_records;
   GroupOffsets offsets;
 };
 

@@ -49,6 +49,7 @@ class ProducerState {
   explicit ProducerState(const LogContext& context) : context_(context) {}
 
   const ProducerEntry* find(ProducerId id) const;
+  const std::map<ProducerId, ProducerEntry>& entries() const { return producers_; }
   const RememberedBatch* find_duplicate(protocol::BatchView batch) const;
   // Whether a leader may append the batch, which has a producer id.
   ErrorCode check(protocol::BatchView batch, const AppendOptions& options, Offset log_end) const;

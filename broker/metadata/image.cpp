@@ -126,6 +126,15 @@ const BrokerRegistration* MetadataImage::alive_broker(NodeId id) const {
   return found && !found->fenced ? found : nullptr;
 }
 
+Replicas MetadataImage::offline_replicas(const PartitionState& partition) const {
+  Replicas offline;
+  for (const NodeId id : partition.replicas) {
+    const BrokerRegistration* alive = alive_broker(id);
+    if (!alive || !alive->has_online_directory(partition.directory_of(id))) offline.push_back(id);
+  }
+  return offline;
+}
+
 bool MetadataImage::is_active(NodeId id) const {
   const BrokerRegistration* found = broker(id);
   return found && found->is_active();

@@ -86,6 +86,8 @@ class MetadataImage {
   // Null unless the broker is unfenced: these are the ones that clients are told about.
   const BrokerRegistration* alive_broker(NodeId id) const;
   bool is_active(NodeId id) const;
+  // Those on a fenced broker or a failed disk.
+  Replicas offline_replicas(const PartitionState& partition) const;
 
   // The dynamic settings that hold on a broker: its own over the default of all brokers.
   ConfigMap broker_config(NodeId id) const;

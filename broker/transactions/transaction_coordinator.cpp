@@ -101,6 +101,18 @@ void TransactionCoordinator::load(PartitionIndex partition, std::span<const sim:
   }
 }
 
+std::vector<std::string> TransactionCoordinator::transactional_ids() const {
+  std::vector<std::string> ids;
+  ids.reserve(transactions_.size());
+  for (const auto& [id, transaction] : transactions_) ids.push_back(id);
+  return ids;
+}
+
+const TransactionMetadata* TransactionCoordinator::metadata_of(const std::string& transactional_id) const {
+  const auto found = transactions_.find(transactional_id);
+  return found == transactions_.end() ? nullptr : &found->second->metadata;
+}
+
 void TransactionCoordinator::unload(PartitionIndex partition) {
   markers_.cancel(partition);
   for (const auto& [transactional_id, transaction] : transactions_) {

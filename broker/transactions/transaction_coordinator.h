@@ -41,6 +41,10 @@ class TransactionCoordinator final : private StateTopic::Owner {
   ErrorCode check_partition(const std::string& transactional_id, ProducerIdentity producer,
                             const protocol::TopicPartition& partition) const;
 
+  std::vector<std::string> transactional_ids() const;
+  // Null if this broker knows no such id. Good until the caller blocks.
+  const TransactionMetadata* metadata_of(const std::string& transactional_id) const;
+
   const StateTopic& topic() const { return topic_; }
   TransactionVerifier& verifier() { return verifier_; }
 

@@ -92,6 +92,7 @@ void Quorum::begin_turn() {
 }
 
 void Quorum::begin_leading() {
+  progress_.clear();
   for (Peer& peer : peers_) {
     peer.announce_at = host_.pulse_now();
     peer.has_fetched = false;
@@ -175,6 +176,14 @@ void Quorum::note_fetch_by(NodeId replica) {
   if (static_cast<size_t>(heard) + 1 < consensus_.majority()) return;
   for (Peer& other : peers_) other.has_fetched = false;
   restart_timer(role_timeout());
+}
+
+void Quorum::note_progress(NodeId replica, Offset log_end) {
+  auto& progress = progress_[replica];
+  progress.replica_id = replica;
+  progress.log_end_offset = log_end;
+  progress.last_fetch_timestamp = host_.calendar_ms();
+  if (log_end >= log().end().offset) progress.last_caught_up_timestamp = progress.last_fetch_timestamp;
 }
 
 void Quorum::talk_to(Peer& peer) {
@@ -273,6 +282,7 @@ protocol::FetchResponse Quorum::handle(const protocol::FetchRequest& request) {
   settle();
   FetchAnswer answer = consensus_.answer_fetch(*ask);
   if (answer.served) note_fetch_by(ask->replica);
+  if (answer.served && !answer.diverging) note_progress(ask->replica, ask->log_end.offset);
   const sim::PulseInstant until = host_.pulse_now() + sim::millis(request.max_wait_ms);
   while (answer.served && !answer.diverging && answer.batches.empty() && host_.pulse_now() < until) {
     progressed_.wait_for(until - host_.pulse_now(), TimerKind::background);
@@ -306,6 +316,28 @@ protocol::EndQuorumEpochResponse Quorum::handle(const protocol::EndQuorumEpochRe
     restart_timer(delay);
   }
   return epoch_response<protocol::EndQuorumEpochResponse>(resigned, consensus_.view());
+}
+
+protocol::DescribeQuorumResponse Quorum::handle(const protocol::DescribeQuorumRequest& request) {
+  if (!only_partition(request.topics) || request.topics[0].topic_name != metadata_topic) {
+    return {ErrorCode::unknown_topic_or_partition};
+  }
+  if (!leading_) return {ErrorCode::not_controller};
+  note_progress(config_.node_id, log().end().offset);
+  protocol::DescribeQuorumResponse response;
+  auto& quorum = add_partition(response);
+  quorum.leader_id = config_.node_id;
+  quorum.leader_epoch = epoch();
+  quorum.high_watermark = consensus_.high_watermark();
+  auto unlisted = progress_;
+  for (const auto& [id, address] : config_.voters) {
+    const auto heard = unlisted.extract(id);
+    quorum.current_voters.push_back({.replica_id = id, .log_end_offset = protocol::no_offset});
+    if (heard) quorum.current_voters.back() = heard.mapped();
+    response.nodes.push_back({id, {{"CONTROLLER", address.host, static_cast<uint16_t>(address.port)}}});
+  }
+  for (const auto& [id, observer] : unlisted) quorum.observers.push_back(observer);
+  return response;
 }
 
 }  // namespace klamm::broker::raft

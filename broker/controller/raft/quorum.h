@@ -3,12 +3,14 @@
 
 #include <functional>
 #include <list>
+#include <map>
 
 #include "broker/controller/raft/quorum_timeouts.h"
 #include "broker/controller/raft/raft_store.h"
 #include "broker/controller/raft/raft_wire.h"
 #include "broker/node.h"
 #include "protocol/messages/begin_quorum_epoch.h"
+#include "protocol/messages/describe_quorum.h"
 #include "protocol/messages/end_quorum_epoch.h"
 #include "protocol/rpc/channel.h"
 
@@ -42,6 +44,7 @@ class Quorum {
   protocol::FetchResponse handle(const protocol::FetchRequest& request);
   protocol::BeginQuorumEpochResponse handle(const protocol::BeginQuorumEpochRequest& request);
   protocol::EndQuorumEpochResponse handle(const protocol::EndQuorumEpochRequest& request);
+  protocol::DescribeQuorumResponse handle(const protocol::DescribeQuorumRequest& request);
 
  private:
   struct Peer {
@@ -64,6 +67,7 @@ class Quorum {
   void restart_timer(sim::Duration delay);
   sim::Duration role_timeout();
   void note_fetch_by(NodeId replica);
+  void note_progress(NodeId replica, Offset log_end);
 
   void watch_timer();
   void flush_while_leading();
@@ -92,6 +96,8 @@ class Quorum {
   sim::Signal timer_fired_;
   sim::Timer timer_;
   std::list<Peer> peers_;
+  // While leading: each voter and observer at its last fetch.
+  std::map<NodeId, protocol::DescribeQuorumResponse::Replica> progress_;
   sim::Task timer_task_;
   sim::Task flush_task_;
 };

@@ -19,13 +19,18 @@ import org.apache.kafka.common.requests.*;
 
 public class WriteGolden {
   static final Path FOLDER = Path.of("tests/protocol/wire/golden");
+  // A struct that may be null follows a byte that says it is not. Kafka's Schema objects leave that byte out.
+  static final Set<String> NULLABLE_STRUCTS = Set.of("assignment", "cursor", "next_cursor");
+  static final Field PRESENT = new Field("present", Type.INT8);
   static int counter;
 
   // Every field gets another value, none of them a default, and every array one element.
   static Object sample(Type type) {
     if (type instanceof Schema schema) {
       Struct struct = new Struct(schema);
-      for (BoundField field : schema.fields()) struct.set(field, sample(field.def.type));
+      for (BoundField field : schema.fields()) {
+        struct.set(field, field.def == PRESENT ? (Object) (byte) 1 : sample(field.def.type));
+      }
       return struct;
     }
     if (type instanceof TaggedFields tagged) {
@@ -58,7 +63,12 @@ public class WriteGolden {
 
   static String encode(org.apache.kafka.common.protocol.Message header, short headerVersion, Schema schema) {
     counter = 0;
-    Struct body = (Struct) sample(schema);
+    List<Field> fields = new ArrayList<>();
+    for (BoundField field : schema.fields()) {
+      if (field.def.type instanceof Schema && NULLABLE_STRUCTS.contains(field.def.name)) fields.add(PRESENT);
+      fields.add(field.def);
+    }
+    Struct body = (Struct) sample(new Schema(fields.toArray(Field[]::new)));
     ByteBuffer buffer = ByteBuffer.allocate(body.sizeOf());
     body.writeTo(buffer);
     return hex(MessageUtil.toByteBufferAccessor(header, headerVersion).buffer()) + hex(buffer.flip());

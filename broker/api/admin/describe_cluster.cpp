@@ -1,0 +1,37 @@
+// DescribeCluster and DescribeAcls: the brokers, and that nothing guards them.
+#include "protocol/messages/describe_cluster.h"
+
+#include "broker/api/authorized_operations.h"
+#include "broker/api/handlers.h"
+#include "broker/metadata/cluster_link.h"
+#include "protocol/messages/describe_acls.h"
+
+namespace klamm::broker {
+
+using namespace protocol;
+
+DescribeClusterResponse handle(Broker& broker, const RequestContext& /*context*/,
+                               const DescribeClusterRequest& request) {
+  constexpr int8_t brokers = 1;
+  constexpr int8_t controllers = 2;
+  if (request.endpoint_type != brokers) {
+    return {.error_code = request.endpoint_type == controllers ? ErrorCode::mismatched_endpoint_type
+                                                               : ErrorCode::unsupported_endpoint_type,
+            .error_message = "this is a broker's endpoint"};
+  }
+  DescribeClusterResponse response{.cluster_id = broker.config.cluster_id};
+  if (request.include_cluster_authorized_operations) response.cluster_authorized_operations = all_cluster_operations;
+  for (const auto& [id, registration] : broker.cluster->image().brokers()) {
+    if (registration.fenced && !request.include_fenced_brokers) continue;
+    response.brokers.push_back({id, registration.host, registration.port, std::nullopt, registration.fenced});
+    if (!registration.fenced && (response.controller_id == no_node || id == broker.id())) response.controller_id = id;
+  }
+  return response;
+}
+
+DescribeAclsResponse handle(Broker& /*broker*/, const RequestContext& /*context*/,
+                            const DescribeAclsRequest& /*request*/) {
+  return {.error_code = ErrorCode::security_disabled, .error_message = "the broker has no authorizer"};
+}
+
+}  // namespace klamm::broker

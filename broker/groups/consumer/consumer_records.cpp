@@ -1,0 +1,173 @@
+#include "broker/groups/consumer/consumer_records.h"
+
+#include "protocol/codec_impl.h"
+
+namespace klamm::broker {
+namespace {
+
+using protocol::encode_versioned;
+
+// A key starts with one of these, as a version.
+enum RecordKind : int16_t {
+  group_epoch = 3,
+  member_profile = 5,
+  targets_epoch = 6,
+  member_target = 7,
+  member_state = 8
+};
+
+struct ConsumerKey {
+  static constexpr int16_t first_flexible = protocol::never_flexible;
+
+  std::string group;
+  std::string member;
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.group);
+    wire(m.member, protocol::between(member_profile, member_profile));
+    wire(m.member, protocol::since(member_target));
+  }
+};
+
+struct FlexibleValue {
+  static constexpr int16_t max_version = 0;
+  static constexpr int16_t first_flexible = 0;
+};
+
+struct StoredTopic {
+  protocol::Uuid topic_id;
+  std::vector<protocol::PartitionIndex> partitions;
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.topic_id);
+    wire(m.partitions);
+  }
+};
+
+// Of the group, or without a hash, of its targets.
+struct EpochValue : FlexibleValue {
+  int32_t epoch = 0;
+  int64_t topics_hash = 0;
+
+  static void fields(auto& wire, auto& m) { wire(m.epoch); }
+  static void tagged_fields(auto& wire, auto& m) { wire(0, m.topics_hash, protocol::always); }
+};
+
+struct TargetValue : FlexibleValue {
+  std::vector<StoredTopic> topics;
+
+  static void fields(auto& wire, auto& m) { wire(m.topics); }
+};
+
+struct MemberStateValue : FlexibleValue {
+  int32_t epoch = 0;
+  int32_t previous_epoch = 0;
+  ConsumerMember::Progress progress = ConsumerMember::Progress::stable;
+  std::vector<StoredTopic> assigned;
+  std::vector<StoredTopic> revoking;
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.epoch);
+    wire(m.previous_epoch);
+    wire(m.progress);
+    wire(m.assigned);
+    wire(m.revoking);
+  }
+};
+
+std::optional<std::pair<RecordKind, ConsumerKey>> read_consumer_key(std::string_view key) {
+  try {
+    protocol::Reader reader{sim::Bytes::copy_of(key)};
+    const int16_t kind = reader.int16();
+    if (kind != group_epoch && (kind < member_profile || kind > member_state)) return std::nullopt;
+    return std::pair{static_cast<RecordKind>(kind), protocol::decode<ConsumerKey>(reader, kind)};
+  } catch (const protocol::MalformedMessage&) {
+    return std::nullopt;
+  }
+}
+
+void read_into(ConsumerGroupState& state, RecordKind kind, const std::string& member_id, const sim::Bytes& bytes) {
+  using protocol::decode_versioned;
+  switch (kind) {
+    case group_epoch: {
+      const auto value = decode_versioned<EpochValue>(bytes);
+      state.epoch = value.epoch;
+      state.topics_hash = value.topics_hash;
+      break;
+    }
+    case targets_epoch: state.assignment_epoch = decode_versioned<EpochValue>(bytes).epoch; break;
+    case member_profile: state.members[member_id].profile = decode_versioned<ConsumerProfile>(bytes); break;
+    case member_target:
+      state.members[member_id].target = to_partition_set(decode_versioned<TargetValue>(bytes).topics);
+      break;
+    case member_state: {
+      const auto value = decode_versioned<MemberStateValue>(bytes);
+      ConsumerMember& member = state.members[member_id];
+      member.epoch = value.epoch;
+      member.previous_epoch = value.previous_epoch;
+      member.progress = value.progress;
+      member.assigned = to_partition_set(value.assigned);
+      member.revoking = to_partition_set(value.revoking);
+      break;
+    }
+  }
+}
+
+}  // namespace
+
+ConsumerRecords to_records(const std::string& group_id, const ConsumerGroupState& state) {
+  ConsumerRecords records;
+  const auto put = [&](RecordKind kind, const std::string& member_id, const auto& value) {
+    records.emplace(encode_versioned(ConsumerKey{group_id, member_id}, kind).text(), encode_versioned(value, 0).text());
+  };
+  put(group_epoch, {}, EpochValue{{}, state.epoch, state.topics_hash});
+  put(targets_epoch, {}, EpochValue{{}, state.assignment_epoch});
+  for (const auto& [id, member] : state.members) {
+    put(member_profile, id, member.profile);
+    put(member_target, id, TargetValue{{}, by_topic<StoredTopic>(member.target)});
+    put(member_state, id,
+        MemberStateValue{{},
+                         member.epoch,
+                         member.previous_epoch,
+                         member.progress,
+                         by_topic<StoredTopic>(member.assigned),
+                         by_topic<StoredTopic>(member.revoking)});
+  }
+  return records;
+}
+
+ConsumerGroupState from_records(const ConsumerRecords& records) {
+  ConsumerGroupState state;
+  for (const auto& [key, value] : records) {
+    const auto parsed = read_consumer_key(key);
+    try {
+      if (parsed) read_into(state, parsed->first, parsed->second.member, sim::Bytes::copy_of(value));
+    } catch (const protocol::MalformedMessage&) {
+      continue;  // A value that a disk has damaged counts as a tombstone.
+    }
+  }
+  return state;
+}
+
+void append_changes(ConsumerRecords& stored, const ConsumerRecords& wanted, protocol::Timestamp now,
+                    protocol::BatchBuilder& batch) {
+  // Kafka wants a member's assignments deleted before the member, and the members before the group.
+  for (auto record = stored.rbegin(); record != stored.rend(); ++record) {
+    if (wanted.contains(record->first)) continue;
+    batch.append(now, record->first, std::nullopt);
+    record->second.clear();
+  }
+  for (const auto& [key, value] : wanted) {
+    std::string& known = stored[key];
+    if (known == value) continue;
+    batch.append(now, key, value);
+    known.clear();
+  }
+}
+
+std::optional<std::string> consumer_group_of(const protocol::RecordView& record) {
+  auto parsed = record.key ? read_consumer_key(*record.key) : std::nullopt;
+  return parsed ? std::optional{std::move(parsed->second.group)} : std::nullopt;
+}
+
+}  // namespace klamm::broker
