@@ -1,6 +1,5 @@
 // klamm fuzz SCENARIO
 #include <fmt/core.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -8,6 +7,7 @@
 #include "cli/fuzz_output.h"
 #include "cli/inputs.h"
 #include "scenarios/fuzz/campaign.h"
+#include "scenarios/fuzz/supervisor.h"
 
 namespace klamm::cli {
 namespace {
@@ -22,11 +22,6 @@ void catch_interrupts() {
   action.sa_handler = [](int /*signal*/) { was_interrupted = 1; };
   action.sa_flags = SA_RESETHAND;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
-
-int usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 // On a terminal only.
@@ -82,7 +77,7 @@ Status fuzz_command(const FuzzArguments& arguments) {
                                                  .seeds = seeds,
                                                  .shard = arguments.shard.value_or(fuzz::Shard{}),
                                                  .time = arguments.time,
-                                                 .jobs = arguments.jobs.value_or(usable_cores()),
+                                                 .jobs = arguments.jobs.value_or(fuzz::usable_cores()),
                                                  .log = arguments.log,
                                                  .stop_at_failure = arguments.stop_at_failure,
                                                  .shrinks = !arguments.no_shrink,

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/time.h>
@@ -115,6 +116,11 @@ class Worker {
 
 }  // namespace
 
+int usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
 void supervise(const Supervision& supervision) {
   std::list<Worker> workers;
   bool has_more = true;
@@ -141,7 +147,8 @@ void supervise(const Supervision& supervision) {
       if (socket.revents == 0) continue;
       const JobResult result = current->collect();
       supervision.on_result(result);
-      const std::optional<uint64_t> job = result.end == JobResult::End::answered ? next_job() : std::nullopt;
+      const bool goes_on = result.end == JobResult::End::answered && supervision.reuse_workers;
+      const std::optional<uint64_t> job = goes_on ? next_job() : std::nullopt;
       if (job) {
         current->give(*job);
       } else {

@@ -20,6 +20,7 @@ struct JobResult {
 struct Supervision {
   int workers = 1;
   std::chrono::seconds cpu_limit{};  // for each job
+  bool reuse_workers = true;
   // In a worker, which sees the memory of the moment that it was forked.
   std::function<std::string(uint64_t job)> work;
   // The rest run in the parent. Once `next_job` has given nothing, it is not asked again.
@@ -28,6 +29,9 @@ struct Supervision {
   // Asked several times a second. If it says yes, the jobs under way are dropped.
   std::function<bool()> should_abort;
 };
+
+// Those that this process may run on.
+int usable_cores();
 
 // Returns when all jobs are done and no worker is left.
 void supervise(const Supervision& supervision);

@@ -18,6 +18,12 @@ void lower_to_fit(protocol::Settings& settings, std::string_view name, int64_t m
 
 }  // namespace
 
+std::vector<sim::Address> addresses_of(const Hosts& brokers) {
+  std::vector<sim::Address> addresses;
+  for (const sim::Host* broker : brokers) addresses.push_back({broker->name(), broker::broker_port});
+  return addresses;
+}
+
 Cluster::Cluster(sim::World& world, const check::History& history, ClusterOptions options)
     : world_(world), history_(history), options_(std::move(options)) {
   protocol::Settings& settings = options_.settings;
@@ -119,9 +125,7 @@ void Cluster::do_jobs(sim::Host& host) {
       return history_.broker_is_up(broker->id()) && !broker->paused() && !broker->stop_requested() &&
              !world_.network().impaired(broker->id());
     });
-    std::vector<sim::Address> bootstrap;
-    for (const sim::Host* broker : brokers) bootstrap.push_back({broker->name(), broker::broker_port});
-    clients::Admin admin{host, std::move(bootstrap)};
+    clients::Admin admin{host, addresses_of(brokers)};
     jobs_.front()(admin);
   }
 }

@@ -16,6 +16,9 @@ namespace klamm::world {
 
 using Hosts = std::vector<sim::Host*>;
 
+// Where clients reach these brokers.
+std::vector<sim::Address> addresses_of(const Hosts& brokers);
+
 struct ClusterOptions {
   std::string name{};  // empty where there is only one; else its hosts are NAME/broker-1, ...
   int32_t brokers = 3;

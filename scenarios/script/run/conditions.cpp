@@ -40,10 +40,10 @@ Reading state_of(const Condition& condition, Stage& stage) {
 world::Predicate watch(const Condition& condition, Stage& stage) {
   const sim::World& world = stage.simulation().world();
   if (condition.kind == Kind::stable) {
-    return world::once_per_event(world,
-                                 [&history = stage.simulation().history(), group = stage.group_of(condition.name)] {
-                                   return history.group_is_stable(group);
-                                 });
+    // A C++ test's host has a group only once it has made its consumer.
+    return world::once_per_event(world, [&stage, client = condition.name] {
+      return stage.simulation().history().group_is_stable(stage.group_of(client));
+    });
   }
   Reading read = condition.kind == Kind::count ? count_of(condition.quantity, stage) : state_of(condition, stage);
   return world::once_per_event(world, [read = std::move(read), bound = condition.bound] {

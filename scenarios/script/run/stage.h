@@ -30,14 +30,16 @@ class Stage {
   // The group id on the wire.
   std::string group_id_of(const ClientSpec& client) const;
 
- private:
+  // For a scenario that grows while it runs. With no processes, `add_client` declares a known client anew.
   void start_cluster(const ClusterSpec& spec);
+  void add_client(const ClientSpec& spec, check::ClientDeclaration declaration,
+                  const std::vector<std::pair<std::string, sim::Host::Main>>& processes);
+
+ private:
   void start_registry();
   void add_producer(const ProducerSpec& spec);
   void add_consumer(const ConsumerSpec& spec);
   void add_mirror(const MirrorSpec& spec);
-  void add_client(const ClientSpec& spec, check::ClientDeclaration declaration,
-                  const std::vector<std::pair<std::string, sim::Host::Main>>& processes);
   world::Hosts hosts_of(const Target& target);
   world::Hosts hosts_of(const std::vector<sim::HostId>& ids);
   world::Hosts coordinator_of(const std::string& client);
