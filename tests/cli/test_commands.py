@@ -122,7 +122,9 @@ class Outputs(KlammTest):
 class Refusals(KlammTest):
     def test_a_bad_file_is_named_with_line_column_and_the_nearest_name(self):
         name = self.write("s.yaml", SMALL.replace("count: 5", "config: {ack: all}"))
-        self.assertEqual(self.refusal("run", name), "s.yaml:4:34: unknown producer setting 'ack'; did you mean 'acks'?\n")
+        self.assertEqual(
+            self.refusal("run", name), "s.yaml:4:34: unknown producer setting 'ack'; did you mean 'acks'?\n"
+        )
 
     def test_bad_arguments_name_their_cause(self):
         self.write("orders.yaml", SMALL)
@@ -155,8 +157,15 @@ class Refusals(KlammTest):
 
     def test_what_is_planned_is_refused_and_not_ignored(self):
         self.write("s.yaml", "programs: {}")
-        for arguments in ["serve", "audit x", "book x", "step x", "run s.yaml", "run network-pull --html x",
-                          "run network-pull --allow-exec"]:
+        for arguments in [
+            "serve",
+            "audit x",
+            "book x",
+            "step x",
+            "run s.yaml",
+            "run network-pull --html x",
+            "run network-pull --allow-exec",
+        ]:
             with self.subTest(arguments):
                 self.assertIn("not supported yet", self.refusal(*arguments.split()))
 

@@ -18,7 +18,9 @@ def modelled_settings():
     """The names in each table of protocol/settings/, each with the other names that code may read it by."""
     text = source_of("protocol/settings")
     other_names = {main: alias for alias, main in re.findall(r'alias\("([^"]+)", "([^"]+)"', text)}
-    for topic_name, broker_names in re.findall(r'\n    \w+\("([^"]+)",(?:(?!\n    \w).)*?\.inherits\("([^"]+)"', text, re.S):
+    for topic_name, broker_names in re.findall(
+        r'\n    \w+\("([^"]+)",(?:(?!\n    \w).)*?\.inherits\("([^"]+)"', text, re.S
+    ):
         other_names.update(dict.fromkeys(broker_names.split("|"), topic_name))
     tables = re.findall(r"constexpr Definition (\w+)\[\] = \{(.*?)\n\};", text, re.S)
     row = r'(?:flag|text|fraction|int32|int64|choice|list)\(\s*"([^"]+)"'
@@ -51,13 +53,17 @@ class Examples(KlammTest):
 
 class Tables(unittest.TestCase):
     def test_code_reads_every_setting_that_is_marked_as_modelled(self):
-        brokers = source_of("broker") + (ROOT / "scenarios/script/read/clusters.cpp").read_text().split("void warn_of")[0]
+        brokers = (
+            source_of("broker") + (ROOT / "scenarios/script/read/clusters.cpp").read_text().split("void warn_of")[0]
+        )
         clients = source_of("clients")
         tables = modelled_settings()
         self.assertEqual(len(tables), 7)
         for table, names in tables.items():
             code = brokers if table in ("broker", "topic") else clients
-            self.assertEqual([name for name, other in names.items() if f'"{name}"' not in code and f'"{other}"' not in code], [])
+            self.assertEqual(
+                [name for name, other in names.items() if f'"{name}"' not in code and f'"{other}"' not in code], []
+            )
 
     def test_the_docs_list_exactly_the_modelled_settings(self):
         page = (ROOT / "docs/fidelity/settings.md").read_text().split("## Modelled")[1].split("\n## ")[0]
