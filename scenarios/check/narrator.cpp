@@ -40,7 +40,7 @@ std::string Narrator::at(sim::Instant moment) const { return moment_text(moment 
 
 std::string Narrator::record(RecordId id) const {
   const RecordName& record = facts_.records[id].name;
-  return fmt::format("{}-{}", name(record.producer), record.number);
+  return record.number < 0 ? name(record.producer) : fmt::format("{}-{}", name(record.producer), record.number);
 }
 
 std::string Narrator::offsets(int64_t from, int64_t to) {

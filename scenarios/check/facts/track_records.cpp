@@ -1,5 +1,6 @@
 // Ties what producers were given to the requests that carried it, and those to the offsets that leaders gave it.
 #include "protocol/errors.h"
+#include "protocol/events/outside.h"
 #include "protocol/events/transactions.h"
 #include "scenarios/check/facts/facts.h"
 #include "sim/events.h"
@@ -34,11 +35,30 @@ class RecordTracker::Handler {
     RecordId& record = input != none ? derived_record(producer.client, sent.topic, facts_.copies[input].record)
                                      : numbered_record(producer.client, sent.number);
     if (record == none) record = add_record(producer, sent, id, input);
-    facts_.records[record].last_send = id;
     facts_.sends.push_back({record, producer_id, input, sent.value_hash, event_.at});
-    facts_.host(event_.host).by_serial[sent.send] = id;
-    ++producer.unanswered;
-    if (producer.transactional()) producer.in_transaction.push_back(id);
+    begin_send(id, sent.send);
+  }
+
+  void on(const events::RecordSeen& seen) {
+    const ProducerId producer = drawn_by(seen.producer);
+    const events::RecordSent sent{.topic = seen.topic, .key_hash = seen.key_hash};
+    auto id = static_cast<SendId>(facts_.sends.size());
+    auto record_id = static_cast<RecordId>(seen.record);
+    if (record_id == none) {
+      record_id = add_record(facts_.producers[producer], sent, id, none);
+      facts_.records[record_id].name = {seen.prefix, seen.number};
+    } else if (Record& record = facts_.records[record_id]; record.topic == sim::Name::none) {
+      record.topic = seen.topic;
+      record.key = key_of(sent);
+      record.key_hash = seen.key_hash;
+      facts_.tally.add(Metric::sent, {.topic = seen.topic, .in_total = false});
+      if (record.reported == Answer::failed) facts_.tally.add(Metric::failed, {.topic = seen.topic, .in_total = false});
+      if (facts_.sends[record.last_send].answer == Answer::none) id = record.last_send;
+    }
+    if (id == std::ssize(facts_.sends)) facts_.sends.push_back({.record = record_id, .input = none, .at = event_.at});
+    facts_.sends[id].producer = producer;
+    facts_.sends[id].value_hash = seen.value_hash;
+    begin_send(id, seen.send);
   }
 
   void on(const events::SendBlocked& blocked) {
@@ -102,7 +122,7 @@ class RecordTracker::Handler {
     // A broker's error was counted when it was received.
     const bool by_broker =
         failed.failure == events::SendFailure::refused && protocol::find_error(facts_.text_of(failed.error));
-    if (!by_broker) facts_.count_error(producer.client, failed.error);
+    if (!by_broker && failed.error != sim::Name::none) facts_.count_error(producer.client, failed.error);
     Record& record = facts_.records[send->record];
     if (!producer.transactional() || record.acked_send == none) report(record, Answer::failed);
   }
@@ -168,6 +188,15 @@ class RecordTracker::Handler {
 
  private:
   int32_t drawn_by(int64_t serial) const { return facts_.host(event_.host).by_serial.get(serial); }
+
+  void begin_send(SendId id, int64_t serial) {
+    const Send& send = facts_.sends[id];
+    ProducerFacts& producer = facts_.producers[send.producer];
+    facts_.records[send.record].last_send = id;
+    facts_.host(event_.host).by_serial[serial] = id;
+    ++producer.unanswered;
+    if (producer.transactional()) producer.in_transaction.push_back(id);
+  }
 
   // Null for a record of an internal topic.
   Send* find_send(int64_t serial) const {
@@ -304,7 +333,7 @@ class RecordTracker::Handler {
 
 void RecordTracker::track(const sim::Event& event) {
   dispatch<events::RecordSent, events::RecordTransmitted, events::RecordAcked, events::BatchAccepted,
-           events::RecordFailed, events::FailureSeen, events::BatchRetried, events::SendBlocked,
+           events::RecordSeen, events::RecordFailed, events::FailureSeen, events::BatchRetried, events::SendBlocked,
            events::TransactionEnded, events::PartitionTransactionChanged, events::TransactionDecided,
            events::TransactionalIdPlaced, events::SequencesReset, events::ProducerStarted, events::ProducerClosed,
            sim::ProcessEnded>(event, Handler{*this, event});

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "protocol/events/outside.h"
+
 namespace klamm::check {
 namespace {
 
@@ -48,7 +50,10 @@ bool awaits_marker(const Facts& facts, const PartitionFacts& partition) {
   });
 }
 
-bool awaits_answers(const ProducerFacts& producer) { return producer.live && producer.unanswered > 0; }
+// The wire does not show when a client gives a record up.
+bool awaits_answers(const ProducerFacts& producer) {
+  return producer.live && producer.unanswered > 0 && !events::is_outside(producer.settings);
+}
 
 bool is_running(const Facts& facts, const GroupFacts& group) {
   return !group.live_consumers.empty() ||

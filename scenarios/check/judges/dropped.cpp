@@ -1,6 +1,7 @@
 // Why a record never reached a log. Kafka promises nothing for a send that it did not acknowledge.
 #include <fmt/core.h>
 
+#include "protocol/events/outside.h"
 #include "scenarios/check/judges/inquiry.h"
 #include "scenarios/check/judges/judges.h"
 #include "scenarios/check/words.h"
@@ -22,6 +23,10 @@ class Drop {
   // A mechanism's name, and the member that explains it.
   std::pair<std::string_view, Explanation (Drop::*)() const> mechanism() const {
     if (send_.answer == Answer::acked) return {"transaction-unfinished", &Drop::transaction_ended};
+    const bool gave_up =
+        send_.answer == Answer::none ? producer_.ending == none : send_.failure == SendFailure::expired;
+    if (gave_up && events::is_outside(producer_.settings))
+      return {send_.transmissions == 0 ? "never-transmitted" : "given-up", &Drop::given_up};
     if (send_.answer == Answer::none) {
       return producer_.ending != none ? std::pair{"producer-ended", &Drop::producer_ended}
                                       : std::pair{"unanswered", &Drop::unanswered};
@@ -103,6 +108,21 @@ class Drop {
                     sent(), failed_at(), last_error, span_text(sim::millis(settings.request_timeout_ms)), because()),
         "Use a producer of 2.1 or later with delivery.timeout.ms beyond the longest outage, or keep each record in an "
         "outbox until it is acked."};
+  }
+
+  // Of a real client, whose settings the wire does not show.
+  Explanation given_up() const {
+    const std::string advice = fmt::format(
+        "Raise the delivery timeout and retries of {} beyond the longest outage, or keep each record in an outbox "
+        "until "
+        "it is acked.",
+        client());
+    if (send_.transmissions == 0) return {fmt::format("no request ever carried {}", say_.record(record_)), advice};
+    return {
+        fmt::format("{} was given up after {}{}{}", sent(), counted(send_.transmissions, "attempt"),
+                    send_.retried_for == sim::Name::none ? "" : ", one of which met " + say_.name(send_.retried_for),
+                    because()),
+        advice};
   }
 
   Explanation overtaken() const {

@@ -1,6 +1,7 @@
 // Walks the final logs for copies beyond the first, records out of their order, and keys left with the wrong value.
 #include <fmt/core.h>
 
+#include "protocol/events/outside.h"
 #include "scenarios/check/judges/disk_reader.h"
 #include "scenarios/check/judges/judges.h"
 #include "scenarios/check/words.h"
@@ -134,9 +135,12 @@ void file_reordered(const Trial& trial, const Copy& late, const Copy& early) {
                                   : fmt::format("Set acks=all and enable.idempotence=true on {}.", client)};
     }
     return {
-        fmt::format("{}: its batch met {} and was retried at {}, while later ones went ahead "
-                    "(max.in.flight.requests.per.connection={}){}",
-                    order, say.name(send.retried_for), say.at(late.at), producer.settings.max_in_flight, because),
+        fmt::format("{}: its batch met {} and was retried at {}, while later ones went ahead{}{}", order,
+                    say.name(send.retried_for), say.at(late.at),
+                    events::is_outside(producer.settings)
+                        ? ""
+                        : fmt::format(" (max.in.flight.requests.per.connection={})", producer.settings.max_in_flight),
+                    because),
         mechanism.violation
             ? std::string{broken_promise}
             : fmt::format("Set enable.idempotence=true on {}, or max.in.flight.requests.per.connection=1.", client)};

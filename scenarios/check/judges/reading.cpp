@@ -1,6 +1,7 @@
 // Finds the records that a group passed without finishing, has yet to reach, or should never have been handed.
 #include <fmt/core.h>
 
+#include "protocol/events/outside.h"
 #include "scenarios/check/facts/work_left.h"
 #include "scenarios/check/judges/judges.h"
 #include "scenarios/check/words.h"
@@ -17,6 +18,9 @@ class GroupJudge {
   GroupJudge(const Trial& trial, const GroupFacts& group)
       : trial_(trial), facts_(trial.facts), say_(trial.say), group_(group) {
     for (PartitionId id = 0; id < std::ssize(facts_.partitions); ++id) passed_.push_back(passed_in(id));
+    is_outside_ = std::any_of(facts_.consumers.begin(), facts_.consumers.end(), [&](const ConsumerFacts& consumer) {
+      return &facts_.groups[consumer.group] == &group && events::is_outside(consumer.settings);
+    });
   }
 
   void judge(RecordId record) {
@@ -85,6 +89,9 @@ class GroupJudge {
                                            [&](const Jump& past) { return past.to <= copy.offset; });
     const bool jumped = jump != progress.jumps.end() && jump->from <= copy.offset;
     if (reading.given_up) return skipped_after_error(copy, reading);
+    const bool is_kept = trial_.logs.is_kept(static_cast<CopyId>(&copy - facts_.copies.data()));
+    if (is_outside_ && is_kept && (!jumped || jump->source == PositionSource::committed))
+      return skipped_unreported(copy);
     if (reading.handed_to != none && (!jumped || jump->source == PositionSource::committed)) {
       return skipped_by_commit(copy, reading);
     }
@@ -97,6 +104,15 @@ class GroupJudge {
       });
     }
     skipped_in_passing(copy);
+  }
+
+  // Whether a real client was handed the record is not known, so this is never Kafka's fault.
+  void skipped_unreported(const Copy& copy) const {
+    skipped(copy, {"not-reported"}, [&](const std::string& name, const std::string& client) {
+      return Explanation{
+          fmt::format("{} went past {} at {}, and never reported it as processed", client, name, trial_.place_of(copy)),
+          "Commit after the work, and retry a record that fails before going on."};
+    });
   }
 
   void skipped_after_error(const Copy& copy, const Reading& reading) const {
@@ -261,6 +277,7 @@ class GroupJudge {
   const Facts& facts_;
   const Narrator& say_;
   const GroupFacts& group_;
+  bool is_outside_ = false;
   std::vector<int64_t> passed_;  // by partition
   std::map<PartitionId, Stall> stalls_;
 };

@@ -1,0 +1,33 @@
+// What is known of a client that publishes nothing itself: a real one, seen on the wire. The wire tap speaks for it,
+// mostly in the events of Klamm's own clients.
+#pragma once
+
+#include <cstdint>
+
+#include "protocol/events/consumer.h"
+#include "protocol/events/producer.h"
+
+namespace klamm::protocol::events {
+
+// Stands for a setting that the wire does not show.
+inline constexpr int64_t unseen = -2;
+
+inline bool is_outside(const ProducerStarted& producer) { return producer.max_in_flight == unseen; }
+inline bool is_outside(const ConsumerStarted& consumer) { return consumer.max_poll_interval_ms == unseen; }
+
+// In place of RecordSent. If the application reported the send before any request carried it, it has no topic and no
+// content; the next RecordSeen of that record then completes the same send.
+struct RecordSeen {
+  static constexpr sim::EventType type{"record_seen",
+                                       "producer send topic:name record prefix:name number key_hash value_hash"};
+  int64_t producer;
+  int64_t send;
+  sim::Name topic;
+  int64_t record;    // the history's index of the record, if it was sent before; else -1
+  sim::Name prefix;  // "shop" of shop-23; the whole id if that ends in no number
+  int64_t number;    // 23, or -1
+  int64_t key_hash;
+  int64_t value_hash;
+};
+
+}  // namespace klamm::protocol::events
