@@ -1,13 +1,10 @@
 // A request is a connection of its own, with one frame of JSON each way.
 #include "clients/schemas/registry.h"
 
-#include <algorithm>
 #include <list>
-#include <mutex>
 #include <nlohmann/json.hpp>
 
-#include "clients/consumer/consumer.h"
-#include "clients/producer/producer.h"
+#include "clients/schemas/schema_store.h"
 #include "protocol/rpc/framing.h"
 
 namespace klamm::clients {
@@ -16,6 +13,7 @@ namespace {
 using RegistryJson = nlohmann::json;
 
 constexpr sim::Duration registry_patience = 60s;
+constexpr size_t max_rest_request_bytes = 1 << 20;
 constexpr size_t max_registry_frame_bytes = 16 << 20;
 
 void send_json(sim::Socket& socket, const RegistryJson& message) {
@@ -52,112 +50,24 @@ RegistryJson ask_registry(sim::Host& host, const sim::Address& registry, const R
   return answer;
 }
 
-std::optional<std::string> incompatibility(Compatibility level, const AvroSchema& latest, const AvroSchema& proposed) {
-  if (level == Compatibility::backward || level == Compatibility::full) {
-    if (const auto why = proposed.why_cannot_read(latest)) return "the schema is not backward compatible: " + *why;
+RegistryJson answer_in_json(SchemaStore& store, const RegistryJson& request) {
+  try {
+    if (request.contains("rest")) {
+      const RestAnswer answer = answer_by_rest(store, request.at("rest").get<std::string>());
+      return {{"status", answer.status}, {"json", answer.json}};
+    }
+    if (request.contains("subject")) {
+      return {{"id", store.id_of(request.at("subject"), AvroSchema{request.at("schema").get<std::string>()})}};
+    }
+    const AvroSchema* schema = store.schema(request.at("id"));
+    if (schema == nullptr) return {{"error", "the registry has no schema " + request.at("id").dump()}};
+    return {{"schema", schema->text()}};
+  } catch (const ClientError& error) {
+    return {{"error", error.what()}};
+  } catch (const RegistryJson::exception& error) {
+    return {{"error", error.what()}};
   }
-  if (level == Compatibility::forward || level == Compatibility::full) {
-    if (const auto why = latest.why_cannot_read(proposed)) return "the schema is not forward compatible: " + *why;
-  }
-  return std::nullopt;
 }
-
-ClientConfig with_settings(ClientConfig config, std::initializer_list<std::pair<const char*, const char*>> settings) {
-  for (const auto& [name, value] : settings) config.settings.set(name, value);
-  return config;
-}
-
-// It knows only what it has read from the topic, its own writes included.
-class SchemaStore {
- public:
-  SchemaStore(sim::Host& host, const RegistryOptions& options)
-      : host_(host),
-        compatibility_(options.compatibility),
-        producer_(host, with_settings(options.producer, {{"acks", "all"}})),
-        consumer_(host, with_settings(options.consumer,
-                                      {{"enable.auto.commit", "false"}, {"auto.offset.reset", "earliest"}})),
-        writing_(host) {
-    consumer_.assign({partition_});
-  }
-
-  void catch_up() {
-    const sim::Instant deadline = host_.now() + registry_patience;
-    const protocol::Offset end = consumer_.end_offset(partition_);
-    while (consumer_.position(partition_) < end) {
-      if (host_.now() >= deadline) throw ClientError{Failure::timeout, "the registry cannot read its topic"};
-      for (const ConsumerRecord& record : consumer_.poll(1s)) apply(record.value.value_or(""));
-    }
-  }
-
-  RegistryJson answer(const RegistryJson& request) {
-    try {
-      if (request.contains("subject")) {
-        return {{"id", id_of(request.at("subject"), AvroSchema{request.at("schema").get<std::string>()})}};
-      }
-      const auto found = schemas_.find(request.at("id"));
-      if (found == schemas_.end()) return {{"error", "the registry has no schema " + request.at("id").dump()}};
-      return {{"schema", found->second.text()}};
-    } catch (const ClientError& error) {
-      return {{"error", error.what()}};
-    } catch (const RegistryJson::exception& error) {
-      return {{"error", error.what()}};
-    }
-  }
-
- private:
-  // Anyone can write to the topic, so what is not a schema is passed over.
-  void apply(std::string_view value) {
-    try {
-      const RegistryJson entry = RegistryJson::parse(value);
-      const int32_t id = entry.at("id");
-      schemas_.insert_or_assign(id, AvroSchema{entry.at("schema").get<std::string>()});
-      subjects_[entry.at("subject")][entry.at("version")] = id;
-    } catch (const std::exception& error) {
-      host_.log(sim::LogLevel::warn, "a record of {} is no schema: {}", schemas_topic, error.what());
-    }
-  }
-
-  std::optional<int32_t> find_in(const std::string& subject, const AvroSchema& schema) {
-    for (const auto& [version, id] : subjects_[subject]) {
-      if (schemas_.at(id).text() == schema.text()) return id;
-    }
-    return std::nullopt;
-  }
-
-  int32_t id_of(const std::string& subject, const AvroSchema& schema) {
-    if (const auto known = find_in(subject, schema)) return *known;
-    const std::lock_guard lock{writing_};
-    catch_up();
-    if (const auto known = find_in(subject, schema)) return *known;
-
-    const std::map<int32_t, int32_t>& versions = subjects_[subject];
-    if (!versions.empty()) {
-      const auto why = incompatibility(compatibility_, schemas_.at(versions.rbegin()->second), schema);
-      if (why) throw ClientError{Failure::serialization, *why};
-    }
-    const int32_t version = versions.empty() ? 1 : versions.rbegin()->first + 1;
-    const auto same =
-        std::ranges::find_if(schemas_, [&](const auto& other) { return other.second.text() == schema.text(); });
-    const int32_t next_id = schemas_.empty() ? 1 : schemas_.rbegin()->first + 1;
-    const int32_t id = same != schemas_.end() ? same->first : next_id;
-    const RegistryJson key{{"keytype", "SCHEMA"}, {"subject", subject}, {"version", version}};
-    const RegistryJson entry{{"subject", subject}, {"version", version}, {"id", id}, {"schema", schema.text()}};
-    producer_.send({.topic = partition_.topic, .key = key.dump(), .value = entry.dump(), .partition = 0}).get();
-    catch_up();
-    if (!find_in(subject, schema)) throw ClientError{Failure::timeout, "the registry has not read the schema back"};
-    return id;
-  }
-
-  sim::Host& host_;
-  Compatibility compatibility_;
-  protocol::TopicPartition partition_{std::string{schemas_topic}, 0};
-  Producer producer_;
-  Consumer consumer_;
-  sim::Mutex writing_;
-  std::map<int32_t, AvroSchema> schemas_;
-  // The id of each version.
-  std::map<std::string, std::map<int32_t, int32_t>> subjects_;
-};
 
 void serve_registry(sim::Host& host, const RegistryOptions& options) {
   SchemaStore store{host, options};
@@ -179,7 +89,7 @@ void serve_registry(sim::Host& host, const RegistryOptions& options) {
       sim::Signal news{host};
       sim::Socket socket = std::move(*accepted);
       const RegistryJson request = exchange_json(host, socket, nullptr, news);
-      if (request.is_object()) send_json(socket, store.answer(request));
+      if (request.is_object()) send_json(socket, answer_in_json(store, request));
     }));
   }
 }
@@ -189,6 +99,16 @@ void serve_registry(sim::Host& host, const RegistryOptions& options) {
 void run_registry(sim::Host& host, const RegistryOptions& options) {
   const sim::Task service = host.spawn([&] { serve_registry(host, options); });
   host.wait_for_stop();
+}
+
+RestAnswer ask_registry_by_rest(sim::Host& host, const sim::Address& registry, const std::string& request) {
+  if (request.size() > max_rest_request_bytes) return rest_error(413, "the request is past the limit of 1 MiB");
+  try {
+    const RegistryJson answer = ask_registry(host, registry, {{"rest", request}});
+    return {answer.at("status"), answer.at("json")};
+  } catch (const ClientError& error) {
+    return rest_error(503, error.what());
+  }
 }
 
 int32_t RegistryClient::id_of(const std::string& subject, const AvroSchema& schema) {

@@ -35,6 +35,14 @@ struct RegistryOptions {
 // A host's whole life. The topic must exist, with one partition.
 void run_registry(sim::Host& host, const RegistryOptions& options);
 
+struct RestAnswer {
+  int status;
+  std::string json;
+};
+
+// For Confluent's REST routes. The request is its method, a space, its target, a newline and its body. Blocks.
+RestAnswer ask_registry_by_rest(sim::Host& host, const sim::Address& registry, const std::string& request);
+
 // Each call blocks unless it has been answered before. It throws ClientError, with Failure::serialization, if the
 // registry refuses, cannot be reached, or does not answer within a minute.
 class RegistryClient {
