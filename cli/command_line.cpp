@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.h"
+#include "cli/serve/arguments.h"
 #include "cli/terminal.h"
 #include "protocol/settings/units.h"
 #include "protocol/settings/words.h"
@@ -16,7 +17,7 @@ using protocol::BadValue;
 using protocol::in_quotes;
 using script::BadInput;
 
-constexpr std::string_view planned_commands[] = {"audit", "serve", "step", "book"};
+constexpr std::string_view planned_commands[] = {"audit", "book"};
 constexpr std::string_view planned_flags[] = {"--html", "--allow-exec"};
 constexpr int64_t most_jobs = 1024;
 constexpr int64_t most_shards = 1'000'000;
@@ -70,6 +71,11 @@ void add_common_flags(CLI::App& command, CommonFlags& flags) {
                       [&](auto& text) { flags.log = parse_log_level(text); });
 }
 
+void add_export_flag(CLI::App& command, std::optional<std::string>& folder) {
+  add_flag_with_value(command, "--export", "DIR", "At the end, write the brokers' disks as Kafka log directories",
+                      [&](auto& text) { folder = text; });
+}
+
 CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   CLI::App* run = app.add_subcommand("run", "Run scenarios once each, and tell what happened");
   run->add_option("scenario", arguments.scenarios, "Files, folders or built-in names")->type_name("");
@@ -78,6 +84,7 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   add_common_flags(*run, arguments);
   add_flag_with_value(*run, "--trace", "FILE", "Write every event as JSON Lines",
                       [&](auto& text) { arguments.trace = text; });
+  add_export_flag(*run, arguments.export_to);
   return run;
 }
 
@@ -121,6 +128,57 @@ CLI::App* add_merge(CLI::App& app, MergeArguments& arguments) {
   return merge;
 }
 
+CLI::App* add_serve(CLI::App& app, ServeArguments& arguments) {
+  CLI::App* serve = app.add_subcommand("serve", "Serve the simulated cluster to real Kafka clients");
+  serve->footer("After --, a command to run with KAFKA_BOOTSTRAP_SERVERS and KLAMM_URL set; the run ends with it.");
+  serve->add_option("scenario", arguments.scenario, "A file or a built-in name; else three brokers")->type_name("");
+  const auto port = [](const std::string& text) { return static_cast<uint16_t>(integer_between(text, 0, UINT16_MAX)); };
+  add_flag_with_value(*serve, "--port", "N", "Broker k listens on N+k-1 (9092); 0 picks free ports",
+                      [&, port](auto& text) { arguments.port = port(text); });
+  add_flag_with_value(*serve, "--http-port", "N", "For steps, results and the schema registry (2 below --port)",
+                      [&, port](auto& text) { arguments.http_port = port(text); });
+  add_flag_with_value(*serve, "--listen", "ADDRESS", "The IP address to listen on (127.0.0.1)",
+                      [&](auto& text) { parse_listen(text, arguments); });
+  add_flag_with_value(*serve, "--advertise", "HOST[:PORT]", "Where clients reach the first broker, if ports are mapped",
+                      [&](auto& text) { parse_advertise(text, arguments); });
+  add_flag_with_value(*serve, "--record", "FILE", "Save all that comes in, for 'klamm replay'",
+                      [&](auto& text) { arguments.record = text; });
+  add_flag_with_value(*serve, "--seed", "N", "The seed; else the file's, else 1",
+                      [&](auto& text) { arguments.seed = protocol::parse_seed(text); });
+  add_export_flag(*serve, arguments.export_to);
+  add_common_flags(*serve, arguments);
+  return serve;
+}
+
+CLI::App* add_step(CLI::App& app, StepArguments& arguments) {
+  CLI::App* step = app.add_subcommand("step", "Have a running 'klamm serve' take a step");
+  step->add_option("step", arguments.step, "As in a scenario: 'kill: broker-1'")->type_name("")->required();
+  add_flag_with_value(*step, "--url", "URL", "The http address that it printed; else $KLAMM_URL",
+                      [&](auto& text) { arguments.url = text; });
+  return step;
+}
+
+CLI::App* add_replay(CLI::App& app, ReplayArguments& arguments) {
+  CLI::App* replay = app.add_subcommand("replay", "Run the cluster's side of a 'klamm serve --record' again");
+  replay->add_option("file", arguments.file, "The recording")->type_name("")->required();
+  add_report_flags(*replay, arguments);
+  add_flag_with_value(*replay, "--trace", "FILE", "Write every event as JSON Lines",
+                      [&](auto& text) { arguments.trace = text; });
+  add_export_flag(*replay, arguments.export_to);
+  add_flag_with_value(*replay, "--log", "LEVEL", "Log to standard error",
+                      [&](auto& text) { arguments.log = parse_log_level(text); });
+  return replay;
+}
+
+// Returns how many words are Klamm's own.
+int split_off_command(int count, const char* const* words, ServeArguments& arguments) {
+  const auto* dashes = std::find(words, words + count, std::string_view{"--"});
+  if (dashes == words + count) return count;
+  arguments.command.assign(dashes + 1, words + count);
+  if (arguments.command.empty()) throw BadInput({"klamm serve"}, "a command must follow --");
+  return static_cast<int>(dashes - words);
+}
+
 [[noreturn]] void refuse_command(CLI::App& app, const std::string& word) {
   if (std::count(std::begin(planned_commands), std::end(planned_commands), word) > 0) {
     throw BadInput({"klamm"}, fmt::format("'{}' is not supported yet", word));
@@ -144,6 +202,8 @@ void refuse_extras(CLI::App& command) {
     const std::string flag = extra.substr(0, extra.find('='));
     if (std::count(std::begin(planned_flags), std::end(planned_flags), flag) > 0)
       throw BadInput(place, flag + " is not supported yet");
+    if (flag == "--trace" && command.get_name() == "serve")
+      throw BadInput(place, "for a trace, --record the run and give --trace to 'klamm replay'");
     if (flag == "--trace") throw BadInput(place, "--trace takes one run; replay a seed with 'klamm run'");
     const std::vector<std::string_view> names(flags.begin(), flags.end());
     throw BadInput(place, "unknown flag " + in_quotes(flag) + protocol::suggestion(flag, names));
@@ -163,6 +223,12 @@ Status dispatch(int count, const char* const* words) {
   const CLI::App* run = add_run(app, run_arguments);
   const CLI::App* fuzz = add_fuzz(app, fuzz_arguments);
   const CLI::App* merge = add_merge(app, merge_arguments);
+  ServeArguments serve_arguments;
+  StepArguments step_arguments;
+  ReplayArguments replay_arguments;
+  const CLI::App* serve = add_serve(app, serve_arguments);
+  const CLI::App* step = add_step(app, step_arguments);
+  const CLI::App* replay = add_replay(app, replay_arguments);
   const CLI::App* list = app.add_subcommand("list", "List the built-in scenarios");
   app.add_subcommand("show", "Print a built-in scenario's file, ready to copy and edit")
       ->add_option("name", shown, "One of 'klamm list'")
@@ -176,7 +242,7 @@ Status dispatch(int count, const char* const* words) {
   const bool is_command = !app.get_subcommands([&](CLI::App* command) { return command->get_name() == first; }).empty();
   if (!is_command && first != "--help" && first != "-h" && first != "--version") refuse_command(app, first);
   try {
-    app.parse(count, words);
+    app.parse(first == "serve" ? split_off_command(count, words, serve_arguments) : count, words);
   } catch (const CLI::Success& request) {
     print(stdout, request.get_name() == "CallForVersion" ? app.version() + "\n" : app.help());
     return Status::passed;
@@ -188,6 +254,9 @@ Status dispatch(int count, const char* const* words) {
     throw BadInput({"klamm " + first}, "unexpected argument " + in_quotes(app.remaining().front()));
 
   if (list->parsed()) return list_command();
+  if (serve->parsed()) return serve_command(serve_arguments);
+  if (step->parsed()) return step_command(step_arguments);
+  if (replay->parsed()) return replay_command(replay_arguments);
   if (merge->parsed()) return merge_command(merge_arguments);
   if (run_arguments.scenarios.empty() && fuzz_arguments.scenario.empty() && shown.empty()) {
     throw BadInput({"klamm " + first}, "name a scenario; 'klamm list' shows the built-in ones");

@@ -26,6 +26,7 @@ struct RunArguments : CommonFlags {
   std::vector<std::string> scenarios;
   std::optional<uint64_t> seed;
   std::optional<std::string> trace;
+  std::optional<std::string> export_to;
   bool check_determinism = false;
 };
 

@@ -5,6 +5,7 @@
 #include "cli/crash_guard.h"
 #include "cli/inputs.h"
 #include "cli/output_file.h"
+#include "cli/serve/export.h"
 #include "cli/terminal.h"
 #include "reports/json.h"
 #include "reports/junit.h"
@@ -32,6 +33,13 @@ std::optional<RunResult> run_once(const Input& input, const RunArguments& argume
       }
     };
   }
+  if (arguments.export_to) {
+    options.on_end = [disks = Export{arguments.export_to}, before = options.on_end](const auto& history,
+                                                                                    const auto& result) {
+      if (before) before(history, result);
+      disks.write(history);
+    };
+  }
   const CrashGuard guard{input.replay(seed)};
   const auto began = std::chrono::steady_clock::now();
   try {
@@ -55,6 +63,7 @@ Status run_command(const RunArguments& arguments) {
   const std::vector<Input> inputs = read_inputs(arguments.scenarios, arguments.overrides);
   const bool is_single = inputs.size() == 1;
   if (arguments.trace && !is_single) throw script::BadInput({"--trace"}, "a trace is of one run; name one scenario");
+  if (arguments.export_to && !is_single) throw script::BadInput({"--export"}, "this is of one run; name one scenario");
   std::vector<std::string> paths;
   paths.reserve(inputs.size());
   for (const Input& input : inputs) paths.push_back(input.argument);

@@ -23,10 +23,11 @@ Json figure(const check::MetricInfo& info, int64_t value) {
   return info.unit == check::Unit::time ? Json(sim::to_seconds(sim::Duration{value})) : Json(value);
 }
 
-Json figures(const check::Verdict& verdict, MetricKind kind) {
+Json figures(const script::RunResult& result, MetricKind kind) {
   Json json = Json::object();
   for (const check::MetricInfo& info : check::all_metrics()) {
-    if (info.kind == kind) json[std::string{info.name}] = figure(info, verdict[info.metric]);
+    if (info.kind == kind)
+      json[std::string{info.name}] = result.knows(info.metric) ? figure(info, result.verdict[info.metric]) : Json{};
   }
   return json;
 }
@@ -98,9 +99,9 @@ Json run(const script::RunResult& result) {
           {"wall_seconds", result.wall_seconds},
           {"events", result.events},
           {"messages", result.messages},
-          {"counts", figures(result.verdict, MetricKind::count)},
-          {"invariants", figures(result.verdict, MetricKind::invariant)},
-          {"measures", figures(result.verdict, MetricKind::measure)},
+          {"counts", figures(result, MetricKind::count)},
+          {"invariants", figures(result, MetricKind::invariant)},
+          {"measures", figures(result, MetricKind::measure)},
           {"errors", errors(result.verdict)},
           {"expectations", expectations(result)},
           {"problems", result.problems},

@@ -68,7 +68,8 @@ std::vector<const Finding*> findings_to_show(const RunResult& result) {
 Page finding_page(const RunResult& result, const Finding& finding, const TextStyle& style) {
   const bool is_loss = finding.kind == Metric::lost || finding.kind == Metric::dropped;
   const bool unnoticed =
-      is_loss && result.verdict[Metric::unnoticed] == result.verdict[Metric::lost] + result.verdict[Metric::dropped];
+      is_loss && result.knows(Metric::unnoticed) &&
+      result.verdict[Metric::unnoticed] == result.verdict[Metric::lost] + result.verdict[Metric::dropped];
   Page page{style};
   page.entry(fmt::format("{}{}{}: ", finding.violation ? "Violation! " : "", headline_of(finding),
                          unnoticed ? ", unnoticed" : ""),
@@ -149,10 +150,20 @@ std::string counts_of(const RunResult& result) {
   std::string text;
   for (const check::MetricInfo& info : check::all_metrics()) {
     const int64_t count = result.verdict[info.metric];
-    if (info.kind != check::MetricKind::count ||
+    if (info.kind != check::MetricKind::count || !result.knows(info.metric) ||
         (count == 0 && info.metric != Metric::sent && info.metric != Metric::acked))
       continue;
     text += fmt::format("{}{} {}", text.empty() ? "" : ", ", info.name, count);
+  }
+  return text;
+}
+
+// Those that would else have had to be 0.
+std::string unknown_harms(const RunResult& result) {
+  std::string text;
+  for (const check::MetricInfo& info : check::all_metrics()) {
+    if (info.zero_by_default && !result.knows(info.metric))
+      text += fmt::format("{}{}", text.empty() ? "" : ", ", info.name);
   }
   return text;
 }
@@ -172,6 +183,7 @@ std::string met_expectations(const RunResult& result, bool with_bounds) {
 Page closing_page(const RunResult& result, const TextStyle& style) {
   Page page{style};
   page.list("Counts    ", counts_of(result));
+  if (const std::string unknown = unknown_harms(result); !unknown.empty()) page.list("Not known ", unknown);
   if (const std::string met = met_expectations(result, true); !met.empty()) page.list("Expected  ", met);
   for (const std::string& problem : result.problems) page.entry("Problem   ", Tone::bad, problem);
   for (const ExpectationResult& expectation : result.expectations) {

@@ -15,6 +15,8 @@ LAYERS = {
     "clients/": BASE,
     "scenarios/check/": BASE,
     "scenarios/world/": [*BASE, "broker/", "clients/", "scenarios/check/"],
+    "scenarios/wire/": [*BASE, "scenarios/check/"],
+    "scenarios/serve/": [*BASE, "broker/node.h", "clients/", "scenarios/"],
     "scenarios/script/": [*BASE, "clients/", "scenarios/check/", "scenarios/world/"],
     "scenarios/": [*BASE, "clients/", "scenarios/"],
     "reports/": [*BASE, "scenarios/"],
@@ -26,7 +28,7 @@ UNREPEATABLE = re.compile(
     r"|<thread>|<future>|<random>|pthread_|random_device|\brand\(|\bstd::hash\b|\bgetenv\b"
     r"|std::(?:map|set)<[\w: ]+\*"
 )
-OUTSIDE_THE_WORLD = ("cli/", "scenarios/fuzz/supervisor.", "scenarios/fuzz/campaign.")
+OUTSIDE_THE_WORLD = ("cli/", "sim/live/", "scenarios/fuzz/supervisor.", "scenarios/fuzz/campaign.")
 HEAVY_LIBRARY = re.compile(r"#include <(?:boost|spdlog|gtest|gmock|rapidcheck|nlohmann|CLI)\b")
 MAX_LINES = 600
 

@@ -138,6 +138,14 @@ std::vector<std::string_view> Context::names_of(std::initializer_list<Kind> kind
   return names;
 }
 
+bool Context::is_real(std::string_view name) const {
+  if (!served || name.empty() || find(name) != nullptr) return false;
+  const std::string plain = protocol::lower_case(without_cluster(name));
+  std::vector<std::string_view> own = names_of({Kind::broker, Kind::controller});
+  own.insert(own.end(), {"brokers", "controller", "controllers"});
+  return !plain.starts_with("broker-") && !plain.starts_with("controller-") && protocol::nearest(name, own, 1).empty();
+}
+
 int32_t Context::broker_count(const std::string& cluster) const { return broker_counts_.at(cluster); }
 
 void Context::require(const Node& at, std::string_view name, std::initializer_list<Kind> kinds,

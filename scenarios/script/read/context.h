@@ -36,6 +36,7 @@ class Context {
   Scenario scenario;
   std::vector<std::string> warnings;
   std::vector<SettingOverride> overrides;
+  bool served = false;
 
   void warn(const Place& place, const std::string& cause) { warnings.push_back(place.describe("warning: " + cause)); }
 
@@ -51,6 +52,8 @@ class Context {
 
   [[nodiscard]] const Named* find(std::string_view name) const;
   [[nodiscard]] std::vector<std::string_view> names_of(std::initializer_list<Kind> kinds) const;
+  // Whether the name is left for a real client or group: the scenario is served, and has nothing that it may mean.
+  [[nodiscard]] bool is_real(std::string_view name) const;
   [[nodiscard]] int32_t broker_count(const std::string& cluster) const;
   // Refuses `name` unless it is one of these kinds, which `what` describes.
   void require(const Node& at, std::string_view name, std::initializer_list<Kind> kinds, std::string_view what) const;

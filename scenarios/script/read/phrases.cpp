@@ -8,6 +8,7 @@
 #include "scenarios/check/counts.h"
 #include "scenarios/script/moment.h"
 #include "scenarios/script/read/sections.h"
+#include "scenarios/script/real_targets.h"
 
 namespace klamm::script {
 namespace {
@@ -54,7 +55,7 @@ Target read_target(const Context& context, const Node& node) {
   if (const auto phrase = split_at(text, " of ")) {
     const Target::Kind role = piece(node, phrase->first).choice(spellings::roles);
     if (role != Target::Kind::coordinator) return {.kind = role, .partition = context.partition(node, phrase->second)};
-    context.require(node, phrase->second, client_kinds, "client");
+    if (!context.is_real(phrase->second)) context.require(node, phrase->second, client_kinds, "client");
     const ProducerSpec* producer = context.scenario.find_producer(phrase->second);
     if (producer != nullptr && !producer->transaction)
       node.refuse(in_quotes(producer->name) + " has no transactions, and so no coordinator");
@@ -68,6 +69,9 @@ Target read_target(const Context& context, const Node& node) {
             .name = cluster.empty() && kind != Target::Kind::controller ? "" : context.cluster(node, cluster).name};
   }
   const std::string name = host_name(context, text);
+  if (context.served && protocol::lower_case(text).starts_with(group_prefix))
+    return {.kind = Target::Kind::client, .name = std::string{group_prefix} + text.substr(group_prefix.size())};
+  if (context.is_real(name)) return {.kind = Target::Kind::client, .name = name};
   const Context::Named* named = context.find(name);
   if (named == nullptr) {
     std::vector<std::string_view> names = context.names_of(
@@ -147,6 +151,8 @@ void check_scope(const Context& context, const Node& node, const Quantity& quant
         scope = Scope::consumer | (produces ? Scope::producer : 0);
       }
     }
+  } else if (scope == 0 && context.is_real(quantity.scope)) {
+    scope = Scope::producer | Scope::consumer;
   } else if (scope == 0) {
     const auto numbered = split_number(quantity.scope);
     if (numbered && !protocol::nearest(numbered->first, context.names_of({Kind::topic})).empty()) {
@@ -158,7 +164,8 @@ void check_scope(const Context& context, const Node& node, const Quantity& quant
   }
   if ((metric.scopes & scope) != 0) return;
   std::vector<std::string_view> allowed{"the whole run"};
-  constexpr std::string_view words[] = {"a producer", "a consumer", "a topic", "a partition", "a broker", "an instance"};
+  constexpr std::string_view words[] = {"a producer",  "a consumer", "a topic",
+                                        "a partition", "a broker",   "an instance"};
   for (size_t bit = 0; bit < std::size(words); ++bit) {
     if ((metric.scopes >> bit & 1) != 0) allowed.push_back(words[bit]);
   }
@@ -199,7 +206,8 @@ Quantity read_moment(const Context& context, const Node& node, const std::string
   if (!phrase) return {.name = std::string{moment.name}};
   const std::string& subject = phrase->second;
   if (moment.of == Moment::Of::nothing) node.refuse(fmt::format("'next {}' takes no 'of'", moment.name));
-  if (moment.of == Moment::Of::group) context.require(node, subject, {Kind::consumer, Kind::mirror}, "consumer");
+  if (moment.of == Moment::Of::group && !context.is_real(subject))
+    context.require(node, subject, {Kind::consumer, Kind::mirror}, "consumer");
   if (moment.of == Moment::Of::partition) static_cast<void>(read_topic_or_partition(context, piece(node, subject)));
   return {subject, std::string{moment.name}};
 }
@@ -241,7 +249,8 @@ Condition read_condition(const Context& context, const Node& node) {
     }
     condition.kind = Condition::Kind::stable;
     condition.name = text.substr(0, text.rfind(' '));
-    context.require(node, condition.name, {Kind::consumer, Kind::mirror}, "consumer");
+    if (!context.is_real(condition.name))
+      context.require(node, condition.name, {Kind::consumer, Kind::mirror}, "consumer");
     return condition;
   }
   const std::string subject{protocol::trim(text.substr(0, comparison))};

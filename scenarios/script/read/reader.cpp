@@ -163,6 +163,7 @@ Context read_tree(const Node& root, const Overrides& overrides) {
   const Fields fields{root, top_level_keys};
   Context context;
   Scenario& scenario = context.scenario;
+  context.served = overrides.served;
   scenario.place = root.place();
   scenario.name = stem_of(root.source->name);
   for (const std::string& text : overrides.settings) context.overrides.push_back(parse_override(text));

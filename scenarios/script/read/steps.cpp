@@ -8,6 +8,7 @@
 #include "protocol/settings/words.h"
 #include "scenarios/script/limits.h"
 #include "scenarios/script/read/sections.h"
+#include "scenarios/script/real_targets.h"
 
 namespace klamm::script {
 namespace {
@@ -175,6 +176,16 @@ void read_arguments(Context& context, const Node& node, Step& step) {
   }
 }
 
+void refuse_real_clients(const Context& context, const Node& node, const Step& step) {
+  for (const Target& target : step.targets) {
+    if (target.kind != Target::Kind::client || !context.is_real(target.name)) continue;
+    node.refuse(
+        fmt::format("{} is no host of the scenario, and of a real client Klamm holds only the connections; use "
+                    "isolate or reject, or act on the process yourself",
+                    protocol::in_quotes(target.name)));
+  }
+}
+
 }  // namespace
 
 Step read_step(Context& context, const Node& node) {
@@ -207,6 +218,7 @@ Step read_step(Context& context, const Node& node) {
   step.not_before = qualifier_of_when("not_before");
   step.within = qualifier_of_when("within");
   read_arguments(context, *arguments, step);
+  if (!acts_on_network(step.verb)) refuse_real_clients(context, *arguments, step);
   if (const Node* lasts = fields.find("for")) {
     if (!can_be_undone(step.verb)) lasts->refuse(fmt::format("'{}' cannot be undone", verb_name(step.verb)));
     step.lasts = lasts->duration();

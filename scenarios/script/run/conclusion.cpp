@@ -6,6 +6,8 @@
 
 #include "scenarios/check/explain.h"
 #include "scenarios/check/words.h"
+#include "sim/network.h"
+#include "sim/world.h"
 
 namespace klamm::script {
 namespace {
@@ -47,6 +49,13 @@ void blame_restored_bugs(const Scenario& scenario, check::Verdict& verdict) {
 }
 
 }  // namespace
+
+void take_totals(const sim::World& world, RunResult& result) {
+  result.trace_hash = world.trace_hash();
+  result.simulated = world.now() - world.origin() - world.clock().skipped;
+  result.events = world.event_count();
+  result.messages = world.network().deliveries();
+}
 
 void conclude(const Scenario& scenario, const check::History& history, RunResult& result) {
   result.story = check::tell_story(history);

@@ -40,6 +40,10 @@ Reading state_of(const Condition& condition, Stage& stage) {
 world::Predicate watch(const Condition& condition, Stage& stage) {
   const sim::World& world = stage.simulation().world();
   if (condition.kind == Kind::stable) {
+    const Scenario& scenario = stage.scenario();
+    if (stage.outside() && !scenario.find_consumer(condition.name) && !scenario.find_mirror(condition.name))
+      return
+          [outside = stage.outside(), group = stage.name(condition.name)] { return outside->group_is_stable(group); };
     // A C++ test's host has a group only once it has made its consumer.
     return world::once_per_event(world, [&stage, client = condition.name] {
       return stage.simulation().history().group_is_stable(stage.group_of(client));

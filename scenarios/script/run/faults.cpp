@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scenarios/script/real_targets.h"
 #include "sim/disk.h"
 
 namespace klamm::script {
@@ -29,6 +30,10 @@ world::Hosts Faults::resolve(const Targets& targets) {
 
 world::Hosts Faults::apply(const Step& step) {
   world::Hosts hosts = resolve(step.targets);
+  if (const Outside* outside = stage_.outside(); outside != nullptr && !acts_on_network(step.verb)) {
+    const size_t real = std::erase_if(hosts, [&](const sim::Host* host) { return outside->is_client(*host); });
+    if (real > 0 && hosts.empty()) throw StepFailure{"it matches only real clients, whose processes are not Klamm's"};
+  }
   if (step.verb == Verb::rolling_restart) {
     restart_in_turn(hosts, step.max_down);
     return hosts;

@@ -43,10 +43,7 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
     result.verdict = check::judge(simulation.history(), check::Settled::no);
     result.problems = {scenario.place.describe(fmt::format("the scenario does not finish: {}", exhausted.what()))};
   }
-  result.trace_hash = world.trace_hash();
-  result.simulated = world.now() - world.origin() - world.clock().skipped;
-  result.events = world.event_count();
-  result.messages = world.network().deliveries();
+  take_totals(world, result);
   conclude(scenario, simulation.history(), result);
   if (options.on_end) options.on_end(simulation.history(), result);
   return result;

@@ -59,6 +59,7 @@ void Sequence::await_time(const Step& step) {
     open_ended_ = false;
     agenda_.at(time, for_this_step([this] { take(); }));
   };
+  const sim::Instant origin = world_.origin() - (stage_.outside() ? stage_.outside()->skipped() : 0s);
   if (!step.at) {
     open_ended_ = true;
     const auto stops_are_over = [this] {
@@ -67,11 +68,10 @@ void Sequence::await_time(const Step& step) {
     };
     agenda_.when(stops_are_over,
                  for_this_step([this, take_at, &step] { take_at(world_.now() + step.after.value_or(0s)); }));
-  } else if (world_.origin() + *step.at >= world_.now()) {
-    take_at(world_.origin() + *step.at);
+  } else if (origin + *step.at >= world_.now()) {
+    take_at(origin + *step.at);
   } else {
-    miss(fmt::format("its time had passed when its turn came, at {:.3f} s",
-                     sim::to_seconds(world_.now() - world_.origin())));
+    miss(fmt::format("its time had passed when its turn came, at {:.3f} s", sim::to_seconds(world_.now() - origin)));
   }
 }
 
@@ -82,8 +82,12 @@ void Sequence::take() {
   if (step.verb == Verb::skip) {
     const sim::Duration length = std::get<Span>(step.arguments).length;
     stage_.simulation().history().note("time skips ahead by " + check::span_text(length));
-    skip_ends_ = world_.now() + length;
-    agenda_.skip_until(skip_ends_);
+    if (Outside* outside = stage_.outside()) {
+      outside->skip(length);
+    } else {
+      skip_ends_ = world_.now() + length;
+      agenda_.skip_until(skip_ends_);
+    }
   } else if (is_administrative(step.verb)) {
     administer(step, stage_, [this, &step](const std::string& cause) { fail(step, "failed: " + cause); });
   } else {

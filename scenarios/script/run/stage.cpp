@@ -17,6 +17,10 @@ protocol::Rules promises_of(const ClientSpec& client) {
   return rules;
 }
 
+clients::NewTopic registry_topic(const ClusterSpec& cluster) {
+  return {std::string{clients::schemas_topic}, 1, std::min(cluster.brokers, 3), {}, {{"cleanup.policy", "compact"}}};
+}
+
 }  // namespace
 
 clients::NewTopic new_topic(const TopicSpec& spec) {
@@ -62,24 +66,41 @@ void Stage::start_cluster(const ClusterSpec& spec) {
 void Stage::start_registry() {
   const ClusterSpec& spec = scenario_.clusters.front();
   world::Cluster& cluster = simulation_.cluster(spec.name);
-  if (!simulation_.history().topic_is_led(cluster.scoped(clients::schemas_topic))) {
-    simulation_.create_topics(
-        cluster,
-        {{std::string{clients::schemas_topic}, 1, std::min(spec.brokers, 3), {}, {{"cleanup.policy", "compact"}}}});
-  }
-  const auto config = [&](protocol::Scope scope) {
-    return cluster.client_config(protocol::Settings{scope, spec.rules.release()}, spec.rules, clients::registry_host);
-  };
+  if (!simulation_.history().topic_is_led(cluster.scoped(clients::schemas_topic)))
+    simulation_.create_topics(cluster, {registry_topic(spec)});
   const auto ready = std::make_shared<bool>(false);
+  add_registry_host([ready] { *ready = true; });
+  if (!simulation_.run_until([&] { return *ready; }, 5min))
+    throw BadInput{spec.place, "the schema registry cannot read its topic from this cluster"};
+}
+
+void Stage::launch_registry(std::function<void()> on_ready) {
+  const ClusterSpec& spec = scenario_.clusters.front();
+  world::Cluster& cluster = simulation_.cluster(spec.name);
+  cluster.administer([this, &spec](clients::Admin& admin) {
+    try {
+      admin.create_topics({registry_topic(spec)});
+    } catch (const clients::ClientError& error) {
+      simulation_.history().note(fmt::format("the registry's topic is not created: {}", error.what()));
+    }
+  });
+  simulation_.agenda().when([&cluster] { return cluster.administrator_is_idle(); },
+                            [this, on_ready = std::move(on_ready)] { add_registry_host(on_ready); });
+}
+
+void Stage::add_registry_host(std::function<void()> on_ready) {
+  const ClusterSpec& spec = scenario_.clusters.front();
+  const auto config = [&](protocol::Scope scope) {
+    return simulation_.cluster(spec.name).client_config(protocol::Settings{scope, spec.rules.release()}, spec.rules,
+                                                        clients::registry_host);
+  };
   const clients::RegistryOptions options{static_cast<clients::Compatibility>(scenario_.registry.compatibility),
                                          config(protocol::Scope::producer), config(protocol::Scope::consumer),
-                                         [ready] { *ready = true; }};
+                                         std::move(on_ready)};
   simulation_.world()
       .add_host(std::string{clients::registry_host},
                 [options](sim::Host& host) { clients::run_registry(host, options); })
       .start();
-  if (!simulation_.run_until([&] { return *ready; }, 5min))
-    throw BadInput{spec.place, "the schema registry cannot read its topic from this cluster"};
 }
 
 void Stage::add_producer(const ProducerSpec& spec) {
@@ -154,7 +175,10 @@ void Stage::add_client(const ClientSpec& spec, check::ClientDeclaration declarat
 
 sim::Name Stage::group_of(std::string_view client) const {
   const auto found = groups_.find(client);
-  return found == groups_.end() ? sim::Name::none : found->second;
+  if (found != groups_.end()) return found->second;
+  const sim::Host* host = simulation_.world().find_host(client);
+  const bool is_group_id = outside_ != nullptr && (host == nullptr || outside_->is_client(*host));
+  return is_group_id ? simulation_.world().names().intern(client) : sim::Name::none;
 }
 
 world::Cluster* Stage::cluster_of_broker(const sim::Host& host) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "scenarios/script/run/outside.h"
 #include "scenarios/script/scenario.h"
 #include "scenarios/world/simulation.h"
 
@@ -18,6 +19,11 @@ class Stage {
   const Scenario& scenario() const { return scenario_; }
   world::Simulation& simulation() { return simulation_; }
   sim::Name name(std::string_view text) { return simulation_.world().names().intern(text); }
+  // Null unless the scenario is served.
+  Outside* outside() const { return outside_; }
+  void set_outside(Outside& outside) { outside_ = &outside; }
+  // Has the schema registry started as the world runs on, and calls back each time that it is ready.
+  void launch_registry(std::function<void()> on_ready);
 
   // Without repeats. A role that nobody holds just now gives no host.
   world::Hosts resolve(const Targets& targets);
@@ -26,6 +32,7 @@ class Stage {
   // The cluster of which the host is a broker, or null.
   world::Cluster* cluster_of_broker(const sim::Host& host);
   // The history's name for the group of a consumer or mirror, or of one of their hosts; else Name::none.
+  // In a served scenario, a name that is no host's is a group id.
   sim::Name group_of(std::string_view client) const;
   // The group id on the wire.
   std::string group_id_of(const ClientSpec& client) const;
@@ -37,6 +44,7 @@ class Stage {
 
  private:
   void start_registry();
+  void add_registry_host(std::function<void()> on_ready);
   void add_producer(const ProducerSpec& spec);
   void add_consumer(const ConsumerSpec& spec);
   void add_mirror(const MirrorSpec& spec);
@@ -49,6 +57,7 @@ class Stage {
   std::map<std::string, world::Hosts, std::less<>> clients_;
   std::map<std::string, sim::Name, std::less<>> groups_;
   sim::Host* that_host_ = nullptr;
+  Outside* outside_ = nullptr;
 };
 
 clients::NewTopic new_topic(const TopicSpec& spec);

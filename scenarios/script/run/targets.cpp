@@ -42,7 +42,9 @@ world::Hosts Stage::hosts_of(const Target& target) {
   world::Hosts hosts;
   switch (target.kind) {
     case Kind::host: return {simulation_.world().find_host(target.name)};
-    case Kind::client: return clients_.at(target.name);
+    case Kind::client:
+      return outside_ == nullptr || clients_.contains(target.name) ? clients_.at(target.name)
+                                                                   : outside_->clients_named(target.name);
     case Kind::brokers:
     case Kind::controllers:
       for (const world::Cluster& cluster : simulation_.clusters()) {
@@ -53,6 +55,7 @@ world::Hosts Stage::hosts_of(const Target& target) {
     case Kind::controller: return {simulation_.cluster(target.name).active_controller()};
     case Kind::clients:
       for (const auto& [name, instances] : clients_) add_new(hosts, instances);
+      if (outside_ != nullptr) add_new(hosts, outside_->clients_named("*"));
       break;
     case Kind::all: return resolve({{Kind::brokers}, {Kind::controllers}, {Kind::clients}});
     case Kind::leader:

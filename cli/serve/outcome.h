@@ -1,0 +1,29 @@
+// Where the verdict of a served or replayed run goes.
+#pragma once
+
+#include "cli/commands.h"
+#include "cli/output_file.h"
+#include "cli/serve/export.h"
+#include "scenarios/serve/session.h"
+
+namespace klamm::cli {
+
+class Outcome {
+ public:
+  // Checks at once that all can be written. `other` is one more output of the command, and `input` what it reads.
+  Outcome(const CommonFlags& flags, const std::optional<std::string>& export_to,
+          const std::optional<std::string>& other, const std::string& input);
+
+  // Whether a file goes to standard output, so that nothing else may.
+  bool is_quiet() const { return is_quiet_; }
+  // Of a session that has finished.
+  Status report(const serve::Session& session, double wall_seconds, const std::string& replay);
+
+ private:
+  bool is_quiet_;
+  std::optional<OutputFile> json_;
+  std::optional<OutputFile> junit_;
+  Export export_;
+};
+
+}  // namespace klamm::cli

@@ -1,0 +1,116 @@
+// klamm serve [SCENARIO] [-- COMMAND...]
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "cli/crash_guard.h"
+#include "cli/inputs.h"
+#include "cli/serve/child.h"
+#include "cli/serve/outcome.h"
+#include "cli/serve/server.h"
+#include "cli/terminal.h"
+#include "protocol/settings/units.h"
+#include "protocol/settings/words.h"
+#include "scenarios/fuzz/plan.h"
+#include "scenarios/script/writer.h"
+#include "scenarios/serve/recording.h"
+
+namespace klamm::cli {
+namespace {
+
+bool is_wildcard(std::string_view address) { return address == "0.0.0.0" || address == "::"; }
+
+script::Scenario served_scenario(const ServeArguments& arguments) {
+  script::Overrides overrides = arguments.overrides;
+  overrides.served = true;
+  if (!arguments.scenario.empty()) return read_input(arguments.scenario, overrides).reading.scenario;
+  script::Reading reading = script::read_scenario("{}", "serve", overrides);
+  for (const std::string& warning : reading.warnings) print_message(warning);
+  return std::move(reading.scenario);
+}
+
+std::string ready_line(const Server& server, const script::Scenario& scenario) {
+  std::string line =
+      fmt::format("ready bootstrap={} http={}", server.bootstrap(scenario.clusters.front().name), server.url());
+  for (const script::ClusterSpec& cluster : scenario.clusters) {
+    if (!cluster.name.empty()) line += fmt::format(" bootstrap.{}={}", cluster.name, server.bootstrap(cluster.name));
+  }
+  return line + "\n";
+}
+
+// Returns what went wrong with the command, if anything.
+std::string serve_to_the_end(Server& server, std::optional<Child>& child) {
+  while (true) {
+    const int signal = server.serve();
+    if (child && child->outcome()) return *child->outcome();
+    if (signal == SIGCHLD) continue;
+    if (!child) return {};
+    if (signal == 0) return "the command was still running when 'until' came";
+    // It is served meanwhile, so that its clients can close cleanly.
+    child->interrupt(signal);
+  }
+}
+
+}  // namespace
+
+void parse_listen(const std::string& text, ServeArguments& arguments) {
+  const auto [host, port] = sim::live::split_port(text);
+  arguments.listen = sim::live::literal_address(protocol::lower_case(host) == "localhost" ? "127.0.0.1" : host);
+  if (arguments.listen.empty() || !port.empty())
+    throw protocol::BadValue("expected an IP address with no port, such as 0.0.0.0; --port gives the port");
+}
+
+void parse_advertise(const std::string& text, ServeArguments& arguments) {
+  const auto [host, port] = sim::live::split_port(text);
+  const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || std::strchr(".-_", letter); };
+  const std::string literal = sim::live::literal_address(host);
+  constexpr size_t longest_host_name = 253;
+  if (host.empty() || host.size() > longest_host_name || is_wildcard(literal) ||
+      (literal.empty() && !std::ranges::all_of(host, is_plain)))
+    throw protocol::BadValue("expected the HOST or HOST:PORT by which clients reach the first broker");
+  arguments.advertised_host = host;
+  if (port.empty()) return;
+  const int64_t number = protocol::parse_integer(port);
+  if (number < 1 || number > UINT16_MAX) throw protocol::BadValue("a port is from 1 to the limit of 65535");
+  arguments.advertised_port = static_cast<uint16_t>(number);
+}
+
+Status serve_command(const ServeArguments& arguments) {
+  if (is_wildcard(arguments.listen) && arguments.advertised_host.empty())
+    throw script::BadInput({"--listen"}, "say with --advertise by which name clients reach this machine");
+  const script::Scenario stated = served_scenario(arguments);
+  const uint64_t seed = arguments.seed.value_or(stated.seed.value_or(1));
+  const script::Scenario scenario = fuzz::plan_faults(stated, seed);
+  Outcome outcome{arguments, arguments.export_to, arguments.record, arguments.scenario};
+  std::optional<OutputFile> recording = open_if_asked(arguments.record);
+  if (recording) recording->write(serve::recorded_start(KLAMM_VERSION, script::write_scenario(scenario), seed));
+  const std::string replay = recording ? shell_command({"klamm", "replay", *arguments.record}) : "";
+
+  const CrashGuard guard{"klamm serve"};
+  Server server{scenario, seed, arguments, recording};
+  std::FILE* const announcements = outcome.is_quiet() ? stderr : stdout;
+  print(announcements, ready_line(server, scenario));
+  std::fflush(announcements);
+  std::optional<Child> child;
+  if (!arguments.command.empty()) {
+    child.emplace(arguments.command,
+                  std::vector{"KAFKA_BOOTSTRAP_SERVERS=" + server.bootstrap(scenario.clusters.front().name),
+                              "KLAMM_URL=" + server.url()},
+                  outcome.is_quiet());
+  }
+  try {
+    server.finish(serve_to_the_end(server, child));
+  } catch (const script::BadInput&) {
+    throw;
+  } catch (const std::exception& error) {
+    server.record_defect();
+    if (recording) recording->commit();
+    print(stderr, defect_text(error.what(), recording ? replay : "klamm serve --record FILE, then klamm replay FILE"));
+    return Status::defect;
+  }
+  if (recording) recording->commit();
+  return outcome.report(server.session(), server.wall_seconds(), replay);
+}
+
+}  // namespace klamm::cli

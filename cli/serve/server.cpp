@@ -1,0 +1,248 @@
+#include "cli/serve/server.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <system_error>
+
+#include "cli/terminal.h"
+#include "protocol/settings/words.h"
+#include "reports/json.h"
+#include "scenarios/check/facts/facts.h"
+#include "scenarios/serve/recording.h"
+#include "scenarios/serve/unknowns.h"
+
+namespace klamm::cli {
+namespace {
+
+using Kind = serve::Input::Kind;
+using sim::live::News;
+
+// The world may be this far ahead of the wall clock, so that a request is replicated and answered without a sleep.
+constexpr sim::Duration longest_lead = 500us;
+// If Klamm itself was held up for longer, its world stood still: else sessions would expire over unread heartbeats.
+constexpr sim::Duration longest_lag = 1s;
+// At the end, what is in the kernel's buffers is read until there is a pause, or for this long.
+constexpr sim::Duration drain_pause = 10ms;
+constexpr sim::Duration longest_drain = 2s;
+
+struct Route {
+  std::string_view method;
+  std::string_view path;
+  Kind kind;
+};
+constexpr Route routes[] = {{"POST", "/steps", Kind::step},
+                            {"POST", "/history", Kind::history},
+                            {"GET", "/result", Kind::inspect},
+                            {"POST", "/reset", Kind::reset}};
+constexpr std::string_view registry_paths[] = {"/subjects", "/schemas", "/config", "/compatibility", "/mode"};
+
+template <class Span>
+sim::Duration in_microseconds(Span span) {
+  return std::chrono::duration_cast<sim::Duration>(span);
+}
+
+}  // namespace
+
+Server::Server(const script::Scenario& scenario, uint64_t seed, const ServeArguments& arguments,
+               std::optional<OutputFile>& recording)
+    : arguments_(arguments),
+      recording_(recording),
+      sockets_(arguments.listen, {SIGINT, SIGTERM, SIGHUP, SIGCHLD}),
+      http_(sockets_, arguments.advertised_host) {
+  session_.emplace(scenario,
+                   serve::SessionOptions{seed, [this](size_t place) { return address_of(place); }, arguments.log});
+  http_port_ = open_port(arguments.http_port.value_or(std::max(arguments.port - 2, 0)), "--http-port");
+  epoch_ = WallClock::now() - session_->now().time_since_epoch();
+  follow_wall_clock();
+  deliver();
+}
+
+uint16_t Server::open_port(int number, std::string_view flag) {
+  const script::Place place{std::string{flag}};
+  if (number > UINT16_MAX) throw script::BadInput(place, fmt::format("port {} is past the limit of 65535", number));
+  try {
+    return sockets_.open_port(static_cast<uint16_t>(number));
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::address_in_use)
+      throw script::BadInput(place, fmt::format("port {} is in use; choose another, or 0 for free ones", number));
+    throw script::BadInput(place, fmt::format("cannot listen on {}: {}",
+                                              sim::live::with_port(arguments_.listen, number), error.code().message()));
+  }
+}
+
+sim::Address Server::address_of(size_t place) {
+  if (place < addresses_.size()) return addresses_[place];
+  const auto offset = static_cast<int>(place);
+  if (arguments_.advertised_port.value_or(0) + offset > UINT16_MAX)
+    throw script::BadInput({"--advertise"}, "the last broker's port is past the limit of 65535");
+  ports_.push_back(open_port(arguments_.port == 0 ? 0 : arguments_.port + offset, "--port"));
+  addresses_.push_back({arguments_.advertised_host.empty() ? arguments_.listen : arguments_.advertised_host,
+                        arguments_.advertised_port ? *arguments_.advertised_port + offset : ports_.back()});
+  if (recording_) recording_->write(serve::recorded_address(addresses_.back()));
+  return addresses_.back();
+}
+
+std::string Server::bootstrap(std::string_view cluster) const {
+  std::string list;
+  for (const size_t place : session_->bootstrap_places(cluster))
+    list += (list.empty() ? "" : ",") + sim::live::with_port(addresses_[place].host, addresses_[place].port);
+  return list;
+}
+
+std::string Server::url() const {
+  const std::string& listen = arguments_.listen;
+  return "http://" + sim::live::with_port(listen == "0.0.0.0" ? "127.0.0.1"
+                                          : listen == "::"    ? "::1"
+                                                              : listen,
+                                          http_port_);
+}
+
+sim::Instant Server::wall_time() const { return sim::Instant{in_microseconds(WallClock::now() - epoch_)}; }
+
+// Brokers refuse records from the future, so their calendars must follow the real one, across a suspend too.
+void Server::follow_wall_clock() {
+  const sim::Instant due = std::max(session_->next_due(), session_->now());
+  if (wall_time() - longest_lag > due) epoch_ += wall_time() - due;
+  session_->advance(heading_for_ = wall_time());
+
+  const sim::Duration offset =
+      in_microseconds(std::chrono::system_clock::now().time_since_epoch()) - wall_time().time_since_epoch();
+  if (calendar_offset_ == 0s)
+    calendar_offset_ = session_->history().facts().world.calendar() - session_->now().time_since_epoch();
+  if (std::chrono::abs(offset - calendar_offset_) < longest_lag) return;
+  apply({.kind = Kind::calendar, .number = (offset - calendar_offset_).count()});
+  calendar_offset_ = offset;
+}
+
+int Server::serve() {
+  while (signals_.empty() && !session_->is_over()) turn(1min);
+  if (signals_.empty()) return 0;
+  const int signal = signals_.front();
+  signals_.erase(signals_.begin());
+  return signal;
+}
+
+bool Server::turn(sim::Duration longest_wait) {
+  const sim::Instant now = wall_time();
+  const std::vector<News> news = sockets_.wait(std::min(session_->next_due(), now + longest_wait) - now);
+  follow_wall_clock();
+  for (const News& each : news) take(each);
+  // A response lets a pipelined request through.
+  std::vector<sim::live::HttpRequest> requests = http_.requests();
+  do {
+    for (const sim::live::HttpRequest& request : requests) route(request);
+    const sim::Instant horizon = wall_time() + longest_lead;
+    for (sim::Instant due = session_->next_due(); due < horizon && !session_->is_over(); due = session_->next_due())
+      session_->advance(heading_for_ = std::max(due, session_->now()) + 1us);
+    deliver();
+    requests = http_.requests();
+  } while (!requests.empty());
+  return !news.empty();
+}
+
+void Server::take(const News& news) {
+  if (news.kind == News::Kind::signal) return signals_.push_back(static_cast<int>(news.id));
+  if (news.port == http_port_) return http_.take(news);
+  if (news.kind == News::Kind::closed) return apply({.kind = Kind::hang_up, .connection = news.id});
+  if (news.kind == News::Kind::connected) {
+    apply({.kind = Kind::connect,
+           .connection = news.id,
+           .number = std::ranges::find(ports_, news.port) - ports_.begin()});
+  } else {
+    apply({.kind = Kind::bytes, .connection = news.id, .bytes = news.bytes});
+  }
+  unread_.insert(news.id);
+}
+
+void Server::route(const sim::live::HttpRequest& request) {
+  const int64_t connection = request.connection;
+  const auto refuse = [&](int status, const std::string& cause) {
+    http_.respond(connection, {status, serve::Refusal{status, cause}.json()});
+  };
+  const std::string path = request.target.substr(0, request.target.find('?'));
+  if (std::ranges::count(registry_paths, path.substr(0, path.find('/', 1))) > 0) {
+    unanswered_.insert(connection);
+    const std::string text = fmt::format("{} {}\n{}", request.method, request.target, request.body);
+    return apply({.kind = Kind::registry, .connection = connection, .bytes = sim::Bytes::copy_of(text)});
+  }
+  const Route* route = std::ranges::find(routes, path, &Route::path);
+  if (route == std::end(routes)) {
+    std::vector<std::string_view> paths;
+    std::ranges::transform(routes, std::back_inserter(paths), &Route::path);
+    return refuse(404, "unknown path " + protocol::in_quotes(path) + protocol::suggestion(path, paths));
+  }
+  if (request.method != route->method) return refuse(405, fmt::format("{} takes {}", path, route->method));
+  if (path != request.target) return refuse(400, path + " takes no query");
+
+  apply({.kind = route->kind, .connection = connection, .bytes = sim::Bytes::copy_of(request.body)});
+  if (route->kind == Kind::inspect) {
+    script::RunResult result = session_->judgement().result;
+    result.wall_seconds = wall_seconds();
+    http_.respond(connection, {200, reports::json_report({&result, 1})});
+  } else if (route->kind == Kind::reset) {
+    epoch_ = WallClock::now() - session_->now().time_since_epoch();
+    calendar_offset_ = 0s;
+    told_of_limit_ = false;
+    follow_wall_clock();
+    deliver();
+    for (const int64_t waiting : std::exchange(unanswered_, {}))
+      http_.respond(waiting, {409, serve::Refusal{409, "the cluster was reset"}.json()});
+    http_.respond(connection, {200, "{}\n"});
+  } else {
+    unanswered_.insert(connection);
+  }
+}
+
+void Server::apply(serve::Input input) {
+  input.at = heading_for_ = session_->now();
+  if (recording_) recording_->write(serve::recorded_input(input));
+  has_finished_ = input.kind == Kind::finish;
+  session_->apply(input);
+}
+
+void Server::deliver() {
+  using sim::live::Parting;
+  // First, so that whoever is told of a kill finds the port closed.
+  for (size_t place = 0; place < ports_.size(); ++place)
+    sockets_.set_listening(ports_[place], !session_->refuses_connections(place));
+  for (serve::Output& output : session_->take_outputs()) {
+    switch (output.kind) {
+      case serve::Output::Kind::bytes: sockets_.send(output.connection, std::move(output.bytes)); break;
+      case serve::Output::Kind::close: sockets_.close(output.connection, Parting::graceful); break;
+      case serve::Output::Kind::reset: sockets_.close(output.connection, Parting::reset); break;
+      case serve::Output::Kind::reply:
+        unanswered_.erase(output.connection);
+        http_.respond(output.connection, {output.status, std::string{output.bytes.text()}});
+    }
+  }
+  std::erase_if(unread_, [this](int64_t connection) {
+    if (session_->is_congested(connection)) return false;
+    sockets_.read_more(connection);
+    return true;
+  });
+  if (session_->is_past_record_limit() && !std::exchange(told_of_limit_, true)) {
+    print_message(
+        fmt::format("klamm serve: warning: past the limit of {} records, later ones are served but not judged",
+                    serve::max_judged_records));
+  }
+}
+
+void Server::finish(const std::string& failure) {
+  const sim::Instant give_up_at = wall_time() + longest_drain;
+  for (sim::Instant last_news = wall_time();
+       !session_->is_over() && wall_time() < std::min(last_news + drain_pause, give_up_at);) {
+    if (turn(drain_pause)) last_news = wall_time();
+  }
+  apply({.kind = Kind::finish, .bytes = sim::Bytes::copy_of(failure)});
+  deliver();
+  if (recording_) recording_->write(serve::recorded_end(session_->judgement().result.trace_hash));
+}
+
+void Server::record_defect() {
+  if (!recording_) return;
+  if (!has_finished_) recording_->write(serve::recorded_input({Kind::finish, heading_for_}));
+  recording_->write(serve::recorded_end(std::nullopt));
+}
+
+}  // namespace klamm::cli

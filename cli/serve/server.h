@@ -1,0 +1,67 @@
+// Keeps a session in step with the wall clock, and carries bytes and HTTP requests between it and real sockets.
+#pragma once
+
+#include <chrono>
+#include <set>
+
+#include "cli/output_file.h"
+#include "cli/serve/arguments.h"
+#include "scenarios/serve/session.h"
+#include "sim/live/http.h"
+
+namespace klamm::cli {
+
+class Server {
+ public:
+  // Listens, and returns once clients can connect. Throws script::BadInput.
+  Server(const script::Scenario& scenario, uint64_t seed, const ServeArguments& arguments,
+         std::optional<OutputFile>& recording);
+
+  std::string bootstrap(std::string_view cluster) const;
+  std::string url() const;
+  const serve::Session& session() const { return *session_; }
+  double wall_seconds() const { return std::chrono::duration<double>(WallClock::now() - began_).count(); }
+
+  // Serves until a signal comes, which it returns, or the scenario's `until`, which gives 0.
+  int serve();
+  // Takes in what clients have sent by now, and has the run judged. `failure` fails it.
+  void finish(const std::string& failure);
+  // After a defect: ends the recording so that a replay runs into it too.
+  void record_defect();
+
+ private:
+  using WallClock = std::chrono::steady_clock;
+
+  uint16_t open_port(int number, std::string_view flag);
+  sim::Address address_of(size_t place);
+  sim::Instant wall_time() const;
+  void follow_wall_clock();
+  // Returns whether anything came in.
+  bool turn(sim::Duration longest_wait);
+  void take(const sim::live::News& news);
+  void route(const sim::live::HttpRequest& request);
+  void apply(serve::Input input);
+  void deliver();
+
+  const ServeArguments& arguments_;
+  std::optional<OutputFile>& recording_;
+  const WallClock::time_point began_ = WallClock::now();
+  sim::live::Sockets sockets_;
+  sim::live::HttpServer http_;
+  uint16_t http_port_ = 0;
+  std::vector<uint16_t> ports_;
+  std::vector<sim::Address> addresses_;
+  std::optional<serve::Session> session_;
+  // When the world's clock read 0.
+  WallClock::time_point epoch_;
+  // The real calendar less the world's clock, as the world was last told.
+  sim::Duration calendar_offset_{};
+  std::set<int64_t> unread_;
+  std::set<int64_t> unanswered_;
+  std::vector<int> signals_;
+  sim::Instant heading_for_;
+  bool has_finished_ = false;
+  bool told_of_limit_ = false;
+};
+
+}  // namespace klamm::cli

@@ -1,0 +1,44 @@
+// The hosts that stand for real clients in a served world: one for each client.id.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "scenarios/script/run/outside.h"
+#include "scenarios/wire/wire_tap.h"
+#include "scenarios/world/simulation.h"
+
+namespace klamm::serve {
+
+class RealClients final : public script::Outside {
+ public:
+  RealClients(world::Simulation& simulation, const wire::WireTap& tap) : simulation_(simulation), tap_(tap) {}
+
+  // Made on first use.
+  sim::Host& connecting(const std::string& client_id);
+  // Who a history speaks of: a client.id, or failing that a group, or else a client that never got through.
+  sim::Host& reporting(const std::string& name);
+  // Those that a step named, and that never connected.
+  std::vector<std::string> never_seen() const;
+
+  world::Hosts clients_named(const std::string& target) override;
+  bool is_client(const sim::Host& host) const override;
+  bool group_is_stable(sim::Name group) const override;
+  void skip(sim::Duration length) override;
+  sim::Duration skipped() const override { return skipped_; }
+
+ private:
+  struct Client {
+    sim::Host* host;
+    bool seen = false;
+  };
+
+  Client& client(const std::string& id);
+
+  world::Simulation& simulation_;
+  const wire::WireTap& tap_;
+  std::map<std::string, Client> clients_;
+  sim::Duration skipped_{};
+};
+
+}  // namespace klamm::serve

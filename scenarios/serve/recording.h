@@ -1,0 +1,32 @@
+// The file that `--record` writes: a first line, then entries, each with a checksum.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scenarios/serve/traffic.h"
+#include "sim/socket.h"
+
+namespace klamm::serve {
+
+struct Recording {
+  std::string version;  // of Klamm
+  std::string scenario;
+  uint64_t seed = 1;
+  std::vector<sim::Address> addresses;  // by place among the ports
+  std::vector<Input> inputs;            // the last is a `finish`
+  std::optional<uint64_t> trace_hash;   // none if a defect ended the run
+};
+
+// Each gives the next bytes of the file.
+[[nodiscard]] std::string recorded_start(std::string_view version, std::string_view scenario, uint64_t seed);
+[[nodiscard]] std::string recorded_address(const sim::Address& address);
+[[nodiscard]] std::string recorded_input(const Input& input);
+[[nodiscard]] std::string recorded_end(std::optional<uint64_t> trace_hash);
+
+[[nodiscard]] bool starts_as_recording(std::string_view bytes);
+// The inputs share the bytes. `file` names them in messages. Throws BadInput.
+[[nodiscard]] Recording read_recording(const sim::Bytes& bytes, const std::string& file);
+
+}  // namespace klamm::serve
