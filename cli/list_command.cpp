@@ -12,7 +12,7 @@ namespace {
 
 // As many whole words of its first sentence as fit.
 std::string summary(std::string about, size_t width) {
-  std::replace(about.begin(), about.end(), '\n', ' ');
+  about.resize(std::min(about.find('\n'), about.size()));
   if (const size_t stop = about.find(". "); stop != std::string::npos) about.resize(stop + 1);
   constexpr std::string_view more = " ...";
   return about.size() <= width ? about : about.substr(0, about.rfind(' ', width - more.size())) + std::string{more};

@@ -1,7 +1,12 @@
 name: aborted-read
+x-chapter: Transactions
 about: >
-  A shop rolls back every fifth transaction. Aborted records stay in the log, and a consumer with default settings
-  is handed them like any others.
+  "Nobody sees the records of an aborted transaction."
+
+  A shop rolls back every fifth transaction. Aborted records stay in the log, and a consumer with default settings is
+  handed them like any others.
+
+  Set the consumer's isolation.level to read_committed.
 topics:
   orders: {partitions: 2, replicas: 3}
 producers:

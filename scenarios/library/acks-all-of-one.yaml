@@ -1,8 +1,13 @@
 name: acks-all-of-one
+x-chapter: Producing
 about: >
-  acks=all waits for the replicas that are in sync, and that can be the leader alone. Both followers are down for
-  maintenance, the leader goes on acknowledging, and then its disk is replaced. With min.insync.replicas=2 it refuses
-  those writes, and the client holds them until there is a second copy.
+  "With three replicas, acks=all means three copies."
+
+  It waits for the replicas that are in sync, and that can be the leader alone. Both followers are down for
+  maintenance, the leader goes on acknowledging, and then its disk is replaced.
+
+  With min.insync.replicas=2 the leader refuses those writes, and the client holds them until there can be a second
+  copy.
 cluster: {brokers: 3}
 topics:
   orders: {assignment: [[1, 2, 3]], config: {min.insync.replicas: 1}}

@@ -1,8 +1,12 @@
 name: acks-one
+x-chapter: Producing
 about: >
-  With acks=1 the leader answers before any follower has the record. Its followers fall behind for two seconds, and it
-  dies. A follower is elected, cleanly, without those records. With acks=all they would not have been acknowledged,
-  and the client would have sent them to the new leader.
+  "Once the leader has a record, it is safe."
+
+  With acks=1 the leader answers before any follower has the record. Its followers cannot reach it for two seconds,
+  and then it dies. They are still in the ISR, so one is elected, cleanly, without those records.
+
+  With acks=all those records are not acknowledged yet, and the client sends them to the new leader.
 cluster: {brokers: 3}
 topics:
   orders: {assignment: [[1, 2, 3]], config: {min.insync.replicas: 2}}

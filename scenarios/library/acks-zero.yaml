@@ -1,7 +1,12 @@
 name: acks-zero
+x-chapter: Producing
 about: >
-  With acks=0 a record counts as sent once it is in the socket. The link goes silent and the connection is then
-  reset, and the application is told of success all along. acks=all makes the client wait for an answer and retry.
+  "If the producer reports no error, the record has reached Kafka."
+
+  With acks=0 a record counts as written once it is in the socket. The link goes silent and the connection is then
+  reset, and the application is told of success all along.
+
+  With acks=all the client waits for an answer, and sends the record again if none comes.
 cluster: {brokers: 3}
 topics:
   clicks: {partitions: 1, replicas: 3}

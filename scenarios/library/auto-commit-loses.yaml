@@ -1,7 +1,11 @@
 name: auto-commit-loses
+x-chapter: Consuming
 about: >
-  People expect auto-commit to leave out a record whose processing threw. It knows nothing of processing: each poll
-  commits whatever earlier polls returned. A loop that logs the error and goes on has lost that record for good.
+  "Auto-commit leaves out a record whose processing threw."
+
+  It knows nothing of processing: every few seconds a poll commits whatever earlier polls returned. A loop that logs
+  the error and goes on has skipped that record for good.
+
   Commit after the work, and do not go past a record until it is done.
 topics:
   orders: {partitions: 1, replicas: 3}

@@ -1,7 +1,12 @@
 name: auto-commit-repeats
+x-chapter: Consuming
 about: >
-  Auto-commit runs every five seconds, so a crash repeats up to five seconds of work. Committing more often narrows the
-  window and never closes it. Store the offset in the same database transaction as the work, and seek there on start.
+  "After a crash, a consumer goes on with the next record."
+
+  It goes on from its last commit. Auto-commit runs every auto.commit.interval.ms, five seconds, so a crash repeats up
+  to five seconds of work. Committing more often narrows the window and never closes it.
+
+  Store the offset in the same database transaction as the work, and seek there on start.
 topics:
   orders: {partitions: 1, replicas: 3}
 producers:

@@ -1,7 +1,12 @@
 name: auto-created-topic
+x-chapter: Storing and operating
 about: >
-  Nobody created the topic, and nobody noticed: the producer's first request for metadata made it, with the broker's
-  default of one replica. acks=all then means one disk. Turn auto-creation off, and let the default be three replicas.
+  "On three brokers, a topic has three replicas."
+
+  Nobody created this topic, and nobody noticed: the producer's first request for metadata made it, with the broker's
+  default of one replica. Then acks=all means one disk, and that disk is lost.
+
+  Turn auto.create.topics.enable off and create topics on purpose, with a default.replication.factor of 3.
 cluster:
   config: {auto.create.topics.enable: true}
 producers:

@@ -1,8 +1,13 @@
 name: batch-too-large
+x-chapter: Producing
 about: >
+  "Small records cannot be too large."
+
   The broker's size limit applies to a batch, not to a record. With batch.size above it, small records are refused
   together. The client splits a refused batch into pieces of batch.size, which gives the same batch again, until
-  delivery.timeout.ms ends it; from 0.11 to 2.0 nothing does. Keep batch.size within max.message.bytes.
+  delivery.timeout.ms ends it; from 0.11 to 2.0 nothing does.
+
+  Keep batch.size within the topic's max.message.bytes.
 kafka: "2.8"
 cluster: {brokers: 3}
 topics:

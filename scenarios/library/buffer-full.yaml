@@ -1,8 +1,12 @@
 name: buffer-full
+x-chapter: Producing
 about: >
+  "The producer's buffer rides out a slow network."
+
   The application makes 500 KB a second, and the link carries 100. buffer.memory hides that for a moment. Then send()
-  blocks, and after max.block.ms it fails. A bigger buffer only puts this off: the application must slow down, here by
-  keeping at most 50 sends unanswered.
+  blocks, and after max.block.ms it fails.
+
+  A bigger buffer only puts this off. The application must slow down, here by keeping at most 50 sends unanswered.
 cluster: {brokers: 3}
 topics:
   images: {partitions: 1, replicas: 3}

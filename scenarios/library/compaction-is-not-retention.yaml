@@ -1,7 +1,12 @@
 name: compaction-is-not-retention
+x-chapter: Storing and operating
 about: >
+  "A compacted topic stays small, and retention.ms clears out the rest."
+
   Compaction removes a record only when a later one has the same key. Every session here has a key of its own, so the
-  topic grows for ever, and its retention.ms does nothing until the cleanup policy also says delete.
+  topic grows for ever, and its retention.ms does nothing.
+
+  Set cleanup.policy to compact,delete.
 topics:
   sessions: {replicas: 3, config: {cleanup.policy: compact, retention.ms: 1h, segment.ms: 1m}}
 producers:

@@ -1,8 +1,13 @@
 name: compaction-waits
+x-chapter: Storing and operating
 about: >
+  "A compacted topic holds one value for each key."
+
   Ten keys are each written thirty times, and a day later every old value can still be read. The cleaner never touches
-  the active segment, which by default stays active for a week or a gigabyte. A shorter segment.ms closes it, though only
-  at the next append, and a lower dirty ratio has each closed segment cleaned rather than every other one.
+  the active segment, which by default stays active for a week or a gigabyte.
+
+  A shorter segment.ms closes it, though only at the next append. A lower min.cleanable.dirty.ratio has the cleaner
+  start on less new data.
 topics:
   prices: {replicas: 3, config: {cleanup.policy: compact}}
 producers:

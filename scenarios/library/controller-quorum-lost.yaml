@@ -1,7 +1,12 @@
 name: controller-quorum-lost
+x-chapter: Storing and operating
 about: >
-  Three replicas should outlive two brokers. But where the same three nodes are also the controllers, two failures take
-  the quorum along: the survivor holds every record, and nobody can make it leader. Give controllers hosts of their own.
+  "With three replicas, a partition outlives two brokers."
+
+  Where the same three nodes are also the controllers, two failures take the quorum along. The survivor holds every
+  record, and nobody can make it leader.
+
+  Give the controllers hosts of their own.
 cluster: {brokers: 3, controllers: combined}
 topics:
   orders: {assignment: [[1, 2, 3]]}

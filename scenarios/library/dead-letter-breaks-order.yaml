@@ -1,8 +1,12 @@
 name: dead-letter-breaks-order
+x-chapter: Consuming
 about: >
+  "A dead-letter topic is a safe answer to any failure."
+
   Parking a failed record in another topic keeps the partition moving, at the price of its order. Here a product's
-  creation is parked and handled later, after the update that was meant to follow it. Where order matters, retry in
-  place, or stop and call someone.
+  creation is parked and handled later, after the update that was meant to follow it.
+
+  Where order matters, retry in place, or stop and call someone.
 topics:
   products: {partitions: 1, replicas: 3}
   products-parked: {partitions: 1, replicas: 3}

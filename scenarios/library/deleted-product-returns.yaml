@@ -1,8 +1,13 @@
 name: deleted-product-returns
+x-chapter: Producing
 about: >
-  A product is created and then deleted, over a slow link. The create is refused once and retried, so it is stored behind its own
-  tombstone. Compaction keeps the last record of each key, and the product is back for good. Idempotence keeps retries
-  in order.
+  "After its tombstone, a key stays deleted."
+
+  A product is created and then deleted, over a slow link. The create is refused once and retried, so it is stored
+  behind its own tombstone. Readers and compaction alike go by the last record of each key, and the product is back
+  for good.
+
+  Turn on enable.idempotence, which keeps retries in order.
 kafka: "2.8"
 cluster: {brokers: 3}
 topics:

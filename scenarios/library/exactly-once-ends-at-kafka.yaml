@@ -1,8 +1,12 @@
 name: exactly-once-ends-at-kafka
+x-chapter: Transactions
 about: >
+  "With transactions, each record is processed exactly once."
+
   A transactional pipeline charges a card for each order, and crashes before it commits. Kafka discards the receipts
-  and hands out the orders again, so each receipt exists once and some cards are charged twice. The cure is outside
-  Kafka: the database that records a charge also records which order it was for.
+  and hands out the orders again, so each receipt exists once and some cards are charged twice.
+
+  The cure is outside Kafka: the database that records a charge also records which order it was for.
 topics:
   orders: {partitions: 1, replicas: 3}
   receipts: {partitions: 1, replicas: 3}

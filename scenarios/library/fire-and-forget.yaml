@@ -1,8 +1,14 @@
 name: fire-and-forget
+x-chapter: Producing
 about: >
-  send() throws nothing when a record cannot be delivered: only its future or callback tells. The brokers are away for
-  longer than delivery.timeout.ms, and an application that never looks carries on as if nothing had happened. An outbox
-  keeps each record in the application's database until Kafka has acknowledged it.
+  "If send() throws nothing, the record will arrive."
+
+  send() throws nothing when a record cannot be delivered: only its future or callback tells. The brokers cannot be
+  reached for longer than delivery.timeout.ms, and an application that never looks carries on as if nothing had
+  happened.
+
+  Look at every result. Where no record may go missing, use an outbox, which keeps each one in the application's
+  database until Kafka has acknowledged it.
 kafka: "3.9"
 cluster: {brokers: 3}
 topics:

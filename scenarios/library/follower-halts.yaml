@@ -1,9 +1,13 @@
 name: follower-halts
+x-chapter: Storing and operating
 about: >
-  Three replicas and no unclean election look like enough to survive one lost disk. But the last member of an ISR leads
-  again even with an empty disk, and up to 2.0.0 its followers, finding themselves ahead of it, exit at every start.
-  Later releases keep running and throw their copies away. The cure is 4.1 or later with min.insync.replicas 2:
-  a replica that left the ISR complete stays eligible, and leads instead.
+  "Three replicas, with unclean election off, survive one lost disk."
+
+  The last member of an ISR leads again even with an empty disk. Up to Kafka 2.0.0 its followers, finding themselves
+  ahead of it, exit at every start. Later releases keep running and throw their copies away.
+
+  Use 4.1 or later with min.insync.replicas=2. A replica that left the ISR with all that was committed then stays
+  eligible, and leads instead.
 kafka: "1.1"
 topics:
   orders: {assignment: [[1, 2, 3]]}

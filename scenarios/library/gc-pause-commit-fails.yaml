@@ -1,8 +1,13 @@
 name: gc-pause-commit-fails
+x-chapter: Consuming
 about: >
+  "Only one member of a group works on a partition at a time."
+
   A pause of the whole process stops its heartbeats too. The group gives its partitions to the other instance, which
-  does the batch again. The first wakes, finishes that batch unaware, and has its commit refused. A session timeout
-  above the longest pause avoids this; since no timeout covers every pause, make the work safe to repeat as well.
+  does the batch again. The first wakes, finishes that batch unaware, and has its commit refused.
+
+  A session.timeout.ms above the longest pause avoids this. Since no timeout covers every pause, make the work safe to
+  repeat as well.
 topics:
   orders: {partitions: 2, replicas: 3}
 producers:

@@ -1,8 +1,12 @@
 name: groups-share-or-copy
+x-chapter: Consuming
 about: >
-  Shipping's settings were copied from billing's, group.id included. Members of one group share a topic's partitions, so
-  each service sees about half of the orders, and no error says so. Every service that needs all the records needs a
-  group of its own.
+  "Every service that subscribes to a topic gets every record."
+
+  Shipping's settings were copied from billing's, group.id included. Members of one group share a topic's partitions,
+  so each service sees about half of the orders, and no error says so.
+
+  Every service that needs all the records needs a group of its own.
 topics:
   orders: {partitions: 2, replicas: 3}
 producers:

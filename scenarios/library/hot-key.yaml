@@ -1,7 +1,12 @@
 name: hot-key
+x-chapter: Producing
 about: >
-  A key always hashes to one partition, so a customer who makes most of the traffic is one consumer's work however many
-  there are. A partitioner of your own can spread that customer's records, at the price of their order.
+  "Four partitions and four consumers share the work evenly."
+
+  A key always hashes to one partition, so a customer who makes most of the traffic is one consumer's work, however
+  many there are.
+
+  A partitioner of your own can spread that customer's records, at the price of their order.
 cluster: {brokers: 3}
 topics:
   orders: {partitions: 4, replicas: 3}

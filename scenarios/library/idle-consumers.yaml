@@ -1,7 +1,12 @@
 name: idle-consumers
+x-chapter: Consuming
 about: >
-  A partition has one reader in a group. Six instances on two partitions leave four with nothing to do, and the backlog
-  grows as if there were two. Give the topic as many partitions as it will ever need readers.
+  "More consumers work off a backlog faster."
+
+  A partition has one reader in a group. Six instances on two partitions leave four with nothing to do, and the
+  backlog grows as if there were two.
+
+  Give the topic as many partitions as it will ever need readers.
 topics:
   orders: {partitions: 2, replicas: 3}
 producers:

@@ -1,7 +1,13 @@
 name: kafka-13141
+x-chapter: Kafka's own bugs
 about: >
-  In 2.8.0 a leader that told a follower to truncate still took that fetch's offset as the follower's progress. Broker 3
-  holds x where the leader holds y; its fetch gets y acknowledged, and it is elected before it has copied y.
+  "A follower that fetches from an offset has all that lies below it."
+
+  In Kafka 2.8.0 a leader that told a follower to truncate still took that fetch's offset as the follower's progress.
+  Broker 3 holds x-1 where the leader holds y-1. Its fetch gets y-1 acknowledged, and it is elected before it has
+  copied that.
+
+  Since the fix, a fetch from a log that has diverged does not count as progress.
 bugs: {KAFKA-13141: true}
 topics:
   orders: {assignment: [[1, 2, 3]], config: {min.insync.replicas: 2}}

@@ -1,8 +1,14 @@
 name: kafka-13194
+x-chapter: Kafka's own bugs
 about: >
-  A leader that is cut off from its followers compacts a committed value away in favour of a newer one that only it has.
-  It then loses the leadership and truncates the newer one, which leaves it with no value for the key at all. Since 3.1
-  the cleaner stays below the high watermark.
+  "Compaction keeps each key's last committed value."
+
+  Before Kafka 3.1, a leader that was cut off from its followers could compact a committed value away in favour of a
+  newer one that only it had. It then loses the leadership and truncates the newer one, which leaves it with no value
+  for the key at all.
+
+  Since 3.1 the cleaner stays below the high watermark. The two newer records were sent with acks=1, and are lost
+  either way.
 bugs: {KAFKA-13194: true}
 cluster:
   config: {log.cleaner.backoff.ms: 1s}

@@ -1,8 +1,13 @@
 name: kafka-14196
+x-chapter: Kafka's own bugs
 about: >
-  Before an eager rebalance the consumer auto-commits in the background. In 3.2.1 and 3.2.2 poll went on returning records
-  while that commit was out, and they were never committed, so the partitions' next owners did them again although no
-  member had failed. Since 3.2.3, partitions that are about to be revoked return nothing after their last commit.
+  "A rebalance in which nobody fails repeats no work."
+
+  Before an eager rebalance the consumer auto-commits in the background. In Kafka 3.2.1 and 3.2.2 poll went on
+  returning records while that commit was out. They were never committed, so the partitions' next owners did them
+  again.
+
+  Since 3.2.3, partitions that are about to be revoked return nothing after their last commit.
 bugs: {KAFKA-14196: true}
 topics:
   orders: {partitions: 2, replicas: 3}

@@ -1,8 +1,12 @@
 name: kafka-15591
+x-chapter: Kafka's own bugs
 about: >
-  From 2.5 a leader that knows nothing of a producer accepts any sequence number. If the very first batch is refused and
-  the second stored, the first is out of order on every retry until it expires, despite idempotence. This is open in
-  4.2. The coming fix makes a partition that never held a record wait for sequence 0.
+  "An idempotent producer gets over any retriable error."
+
+  From Kafka 2.5 a leader that knows nothing of a producer accepts any sequence number. If the very first batch is
+  refused and the second stored, the first is out of order on every retry until it expires. This bug is open in 4.2.
+
+  The coming fix makes a partition that never held a record wait for sequence 0.
 cluster: {brokers: 3}
 topics:
   orders: {partitions: 1, replicas: 3}

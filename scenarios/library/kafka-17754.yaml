@@ -1,7 +1,13 @@
 name: kafka-17754
+x-chapter: Kafka's own bugs
 about: >
-  Before 4.0 all of a producer's transactions shared one epoch, so a late EndTxn ended whichever was open. The first
-  transaction's commit is delayed and sent again. The original then commits half of the second, which the shop aborts.
+  "A transaction is committed whole or not at all."
+
+  Before Kafka 4.0 all of a producer's transactions shared one epoch, so a late EndTxn request ended whichever was
+  open. The first transaction's commit is delayed and sent again. The original then commits half of the second, which
+  the shop aborts.
+
+  From 4.0 each transaction has an epoch of its own, so the late request cannot end the next one.
 bugs: {KAFKA-17754: true}
 topics:
   orders: {partitions: 2, replicas: 3}

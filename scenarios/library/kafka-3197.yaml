@@ -1,8 +1,13 @@
 name: kafka-3197
+x-chapter: Kafka's own bugs
 about: >
-  Before 0.10, one request in flight meant one for each connection. A batch is slow on its way to the old leader, the
-  next goes to the new one, and the first is refused and retried behind it. Since the fix, a partition sends nothing
-  while it has a batch out anywhere.
+  "With one request in flight, retries keep their order."
+
+  Before Kafka 0.10 that meant one for each connection. A batch is slow on its way to the old leader, the next goes to
+  the new one, and the first is refused and retried behind it.
+
+  Since the fix, a max.in.flight.requests.per.connection of 1 holds a partition back while it has a batch out
+  anywhere.
 kafka: "2.8"
 bugs: {KAFKA-3197: true}
 cluster: {brokers: 3}

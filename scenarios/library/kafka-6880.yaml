@@ -1,7 +1,13 @@
 name: kafka-6880
+x-chapter: Kafka's own bugs
 about: >
-  Broker 3 misses two elections, after which its old leader leads again, with another record at the end of their common
-  log. Before 2.1 a fetch named no leader epoch, so the leader served this zombie follower, which never truncated.
+  "A follower that is served by its leader has the leader's log."
+
+  Broker 3 misses two elections, after which its old leader leads again, with another record at the end of their
+  common log. Before Kafka 2.1 a fetch named no leader epoch, so the leader served this zombie follower, which never
+  truncated.
+
+  Since then a fetch with a stale epoch is refused, and the follower truncates before it goes on.
 bugs: {KAFKA-6880: true}
 topics:
   orders: {assignment: [[1, 2, 3]], config: {min.insync.replicas: 2}}

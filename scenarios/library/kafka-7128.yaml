@@ -1,8 +1,12 @@
 name: kafka-7128
+x-chapter: Kafka's own bugs
 about: >
-  A new leader's high watermark can trail what the old one acknowledged. Before 2.0.1 a follower joined the ISR on
-  reaching that mark, without the acknowledged record, and could then be elected. Now it must also reach the start of
-  the leader's epoch.
+  "A follower that has reached the high watermark has every acknowledged record."
+
+  A new leader's high watermark can trail what the old one acknowledged. Before Kafka 2.0.1 a follower joined the ISR
+  on reaching that mark, without the acknowledged record, and could then be elected.
+
+  Since then it must also reach the start of the leader's epoch.
 bugs: {KAFKA-7128: true}
 cluster: {config: {replica.socket.timeout.ms: 2s}}
 topics:

@@ -1,8 +1,13 @@
 name: kip-101
+x-chapter: Kafka's own bugs
 about: >
-  A follower hears of a new high watermark only in its next fetch response. Before 0.11 it cut its log back to that
-  stale mark at every change of leader, so it could drop an acknowledged record while still in the ISR, and then lead.
-  With leader epochs it drops only what its new leader lacks.
+  "A replica in the ISR has every acknowledged record."
+
+  A follower hears of a new high watermark only in its next fetch response. Before Kafka 0.11 it cut its log back to
+  that stale mark at every change of leader, so it could drop an acknowledged record while still in the ISR, and then
+  lead.
+
+  With leader epochs (KIP-101) it drops only what its new leader lacks.
 bugs: {KIP-101: true}
 topics:
   orders: {assignment: [[1, 2, 3]], config: {min.insync.replicas: 2}}

@@ -1,7 +1,12 @@
 name: kip-207
+x-chapter: Kafka's own bugs
 about: >
-  A new leader starts from the high watermark that it had as a follower, which trails. Before 2.2 it gave that out as
-  the end offset, so a client saw the end go backwards. Now the client is told to ask again.
+  "A partition's end offset never goes back."
+
+  A new leader starts from the high watermark that it had as a follower, which trails. Before Kafka 2.2 it gave that
+  out as the end offset, so a client saw the end go backwards.
+
+  With KIP-207 the client is told to ask again until the high watermark has caught up.
 bugs: {KIP-207: true}
 topics:
   orders: {assignment: [[1, 2, 3]], config: {min.insync.replicas: 2}}

@@ -1,7 +1,12 @@
 name: kip-211
+x-chapter: Kafka's own bugs
 about: >
-  Before 2.1 an offset expired a fixed time after its commit, even while its group was running. A consumer of a quiet
-  topic restarts after eight days, finds no offset, and jumps over what arrived while it was down.
+  "The offsets of a running group do not expire."
+
+  Before Kafka 2.1 an offset expired a fixed time after its commit, even while its group was running. A consumer of a
+  quiet topic restarts after eight days, finds no offset, and jumps over what arrived while it was down.
+
+  With KIP-211 offsets age only from when their group becomes empty.
 bugs: {KIP-211: true}
 topics:
   orders: {partitions: 1, replicas: 3, config: {retention.ms: 30d}}

@@ -1,8 +1,13 @@
 name: kip-279
+x-chapter: Kafka's own bugs
 about: >
+  "Below the high watermark, all replicas hold the same records."
+
   Broker 2 leads for a moment, writes a record that nobody copies, and stops. On its return it asks where that epoch
-  ended. Before 2.0 a leader that had never seen the epoch still answered with an offset, and the two logs stayed
-  different for good. Now the answer names the epoch that it is about.
+  ended. Before Kafka 2.0 a leader that had never seen the epoch still answered with an offset, and the two logs
+  stayed different for good.
+
+  With KIP-279 the answer names the epoch that it is about, and the follower asks again until they find one in common.
 bugs: {KIP-279: true}
 topics:
   orders: {assignment: [[1, 2, 3]], config: {min.insync.replicas: 2}}

@@ -1,8 +1,14 @@
 name: kip-320
+x-chapter: Kafka's own bugs
 about: >
-  Before 2.3 a consumer's position was a bare offset. Here an unclean election replaces ten records that it has read, and
-  the new log has grown past its position by the time it looks again, so it never sees the ten that took their place.
-  With KIP-320 it asks the new leader where its last epoch ended, and goes back there.
+  "A consumer reads every record that ends up in the log."
+
+  Before Kafka 2.3 a consumer's position was a bare offset. Here an unclean election replaces ten records that it has
+  read. The new log has grown past its position by the time it looks again, so it never sees the ten that took their
+  place.
+
+  With KIP-320 it asks the new leader where its last epoch ended, and goes back there. The ten that were replaced stay
+  lost.
 bugs: {KIP-320: true}
 topics:
   orders:

@@ -1,7 +1,12 @@
 name: kip-447
+x-chapter: Kafka's own bugs
 about: >
-  Before 2.5 a transaction could commit offsets for a group that had thrown its consumer out. An instance freezes
-  with records in hand, another takes over and commits their output, and the first wakes and commits it too.
+  "An instance that its group has evicted cannot commit."
+
+  Before Kafka 2.5 a transaction could commit offsets for a group that had thrown its consumer out. An instance
+  freezes with records in hand, another takes over and commits their output, and the first wakes and commits it too.
+
+  With KIP-447 a transaction's offsets name the member and its generation, and the coordinator refuses stale ones.
 bugs: {KIP-447: true}
 topics:
   orders: {partitions: 2, replicas: 3}

@@ -1,7 +1,12 @@
 name: kip-890
+x-chapter: Kafka's own bugs
 about: >
-  Before 3.6 a leader took any transactional write with a valid epoch. One that arrives after its transaction was
-  aborted opens a transaction that no coordinator knows of, and read_committed consumers wait behind it for ever.
+  "Every transaction ends, at the latest when it times out."
+
+  Before Kafka 3.6 a leader took any transactional write with a valid epoch. One that arrives after its transaction
+  was aborted opens a transaction that no coordinator knows of, and read_committed consumers wait behind it for ever.
+
+  With KIP-890 the leader first asks the coordinator whether the transaction is open, and refuses the late write.
 bugs: {KIP-890: true, KAFKA-17754: true}
 topics:
   orders: {partitions: 1, replicas: 3}

@@ -1,8 +1,12 @@
 name: kip-903
+x-chapter: Kafka's own bugs
 about: >
-  A leader asks to add a follower that has caught up. While the request is on its way, that follower comes back with an
-  empty disk. Before 3.5 the controller saw only its id, let it into the ISR, and later made it leader. Now the request
-  names the follower's broker epoch, which the restart has made stale.
+  "A follower joins the ISR only when it has caught up."
+
+  A leader asks to add a follower that has caught up. While the request is on its way, that follower comes back with
+  an empty disk. Before Kafka 3.5 the controller saw only its id, let it into the ISR, and later made it leader.
+
+  With KIP-903 the request names the follower's broker epoch, which the restart has made stale.
 bugs: {KIP-903: true}
 topics:
   orders: {assignment: [[1, 2, 3]], config: {min.insync.replicas: 2}}

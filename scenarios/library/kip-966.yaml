@@ -1,8 +1,13 @@
 name: kip-966
+x-chapter: Kafka's own bugs
 about: >
+  "With acks=all and a minimum ISR of 2, one lost disk loses nothing."
+
   The ISR is down to its leader, which then loses its disk. Without eligible leader replicas it leads again on its
-  return, and the followers drop their complete copies to match it. With them, the controller remembers who left the ISR
-  after writes had stopped, and elects one of those.
+  return, and the followers drop their complete copies to match it.
+
+  With KIP-966, the default from Kafka 4.1, the controller remembers who left the ISR after writes had stopped, and
+  elects one of those.
 bugs: {KIP-966: true}
 topics:
   orders: {assignment: [[1, 2, 3]], config: {min.insync.replicas: 2}}

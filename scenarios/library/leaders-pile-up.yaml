@@ -1,7 +1,12 @@
 name: leaders-pile-up
+x-chapter: Storing and operating
 about: >
-  A broker that restarts comes back as a follower of everything. With automatic balancing off, the broker that stayed up
-  leads every partition from then on, and serves every client. Run a preferred leader election after maintenance.
+  "A broker that restarts leads its partitions again."
+
+  It comes back as a follower of everything. With auto.leader.rebalance.enable off, the broker that stayed up leads
+  every partition from then on, and serves every client.
+
+  Run a preferred leader election after maintenance, or leave automatic balancing on.
 cluster:
   config: {auto.leader.rebalance.enable: false}
 topics:

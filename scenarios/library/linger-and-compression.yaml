@@ -1,7 +1,12 @@
 name: linger-and-compression
+x-chapter: Producing
 about: >
-  With linger.ms=0 a record leaves as soon as the connection is free, so at a moderate rate each is a request and a batch
-  of its own, with a 61-byte header and nothing to compress. Waiting 100 ms makes batches that lz4 can shrink.
+  "The producer makes good batches by itself."
+
+  With linger.ms=0, the default before Kafka 4.0, a record leaves as soon as the connection is free. At a moderate
+  rate each is a request and a batch of its own, with a 61-byte header and nothing to compress.
+
+  A linger.ms of 100 makes batches, and compression.type=lz4 shrinks them. Each record waits up to that much longer.
 kafka: "3.9"
 cluster: {brokers: 3}
 topics:

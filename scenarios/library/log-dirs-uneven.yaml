@@ -1,7 +1,12 @@
 name: log-dirs-uneven
+x-chapter: Storing and operating
 about: >
-  A new replica goes to the directory with the fewest partitions, however large they are. The two busy topics land on the
-  same disk, which fills and goes offline while the other is all but empty. Moving one of them evens it out.
+  "A broker fills its disks evenly."
+
+  A new replica goes to whichever of the log.dirs has the fewest partitions, however large they are. The two busy
+  topics land on the same disk, which fills and goes offline while the other is all but empty.
+
+  Watch each disk, and move replicas between them. Moving one of these two evens it out.
 cluster:
   brokers: 1
   disk: {size: 3MB}

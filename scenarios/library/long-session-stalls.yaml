@@ -1,8 +1,12 @@
 name: long-session-stalls
+x-chapter: Consuming
 about: >
-  The session timeout was raised to five minutes to allow for slow work, which it has nothing to do with. It is how long
-  the group takes to notice a crash, and for that long nobody reads the dead instance's partitions. Keep the session
-  short, and give slow work a long max.poll.interval.ms.
+  "Slow work needs a long session timeout."
+
+  session.timeout.ms was raised to five minutes to allow for slow work, which it has nothing to do with. It is how
+  long the group takes to notice a crash, and for that long nobody reads the dead instance's partitions.
+
+  Keep the session short, and give slow work a long max.poll.interval.ms.
 topics:
   orders: {partitions: 2, replicas: 3}
 producers:

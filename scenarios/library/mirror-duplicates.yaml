@@ -1,9 +1,13 @@
 name: mirror-duplicates
+x-chapter: Storing and operating
 about: >
+  "A mirror is an exact copy of its source."
+
   A mirror is a consumer and a producer. It commits its position now and then, so after a crash it copies some records
-  again, and from there on the same record has different offsets in the two clusters. A transactional mirror keeps its
-  position in the target, in the transaction that copies, which ends the repeats. The offsets still differ, since each
-  transaction's marker takes one.
+  again, and from there on the same record has different offsets in the two clusters.
+
+  A transactional mirror keeps its position in the target, in the transaction that copies, which ends the repeats. The
+  offsets still differ, since each transaction's marker takes one.
 clusters:
   a: {brokers: 3}
   b: {brokers: 3}

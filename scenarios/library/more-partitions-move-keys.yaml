@@ -1,7 +1,12 @@
 name: more-partitions-move-keys
+x-chapter: Producing
 about: >
-  A key's partition is its hash modulo the number of partitions, so adding partitions moves most keys. Their new records
-  are read from an empty partition while the old ones still wait in a backlog. Create enough partitions from the start.
+  "A key stays in its partition, so partitions can be added at any time."
+
+  A key's partition is its hash modulo the number of partitions, so adding partitions moves most keys. Their new
+  records can then be read while the old ones still wait in another partition's backlog.
+
+  Create enough partitions from the start.
 cluster: {brokers: 3}
 topics:
   accounts: {partitions: 2, replicas: 3}

@@ -1,7 +1,12 @@
+x-chapter: Start here
 about: >
-  "With acks=all and retries, the producer rides out an outage." Before Kafka 2.1 it gives up on any batch that has
-  waited for request.timeout.ms, with retries to spare, and tells only the callback, which this application does not
-  have. From 2.1, delivery.timeout.ms says how long a record is kept: set it beyond the longest outage you must
+  "With acks=all and retries, the producer rides out an outage."
+
+  Before Kafka 2.1 it gives up on any batch that has waited for request.timeout.ms, with retries to spare. It tells
+  only the callback and the future, and this application looks at neither. The broker is away for 45 seconds, and the
+  records of the first 40 vanish.
+
+  From 2.1, delivery.timeout.ms says how long a record is kept. Set it beyond the longest outage that you must
   survive, or send from an outbox.
 kafka: "1.1"
 cluster: {brokers: 1}

@@ -1,7 +1,11 @@
 name: new-broker-stays-empty
+x-chapter: Storing and operating
 about: >
-  A broker added to relieve the others takes none of their load. Kafka places a replica when its partition is made, and
-  never moves it unasked. Reassign partitions to the new broker.
+  "A new broker takes over its share of the load."
+
+  It takes none. Kafka places a replica when its partition is made, and never moves it unasked.
+
+  Reassign partitions to the new broker.
 cluster: {brokers: 2}
 topics:
   orders: {assignment: [[1, 2], [2, 1], [1, 2]]}

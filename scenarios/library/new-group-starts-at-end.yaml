@@ -1,7 +1,12 @@
 name: new-group-starts-at-end
+x-chapter: Consuming
 about: >
-  A topic keeps its records for a week, but a new group does not read them: with no committed offset it starts at the
-  end, since auto.offset.reset is latest by default. Set it to earliest if the history matters.
+  "A new group reads all that the topic holds."
+
+  A topic keeps its records for a week, but a new group does not read them. With no committed offset it starts at the
+  end, since auto.offset.reset is latest by default.
+
+  Set auto.offset.reset to earliest if the history matters.
 topics:
   orders: {partitions: 3, replicas: 3}
 producers:

@@ -1,8 +1,12 @@
 name: offset-expiry-skips
+x-chapter: Consuming
 about: >
+  "As long as the topic keeps the records, a consumer can catch up."
+
   The offsets of a stopped group expire after seven days, however long the topic keeps its records. The service comes
-  back, finds no offset, jumps to the end and never sees what came while it was away. Keep offsets for longer than any
-  absence, or keep them in the service's own database.
+  back, finds no offset, jumps to the end as auto.offset.reset says, and never sees what came while it was away.
+
+  Raise offsets.retention.minutes beyond any absence, or keep the offsets in the service's own database.
 topics:
   orders: {partitions: 3, replicas: 3, config: {retention.ms: 30d}}
 producers:

@@ -1,7 +1,11 @@
+x-chapter: Start here
 about: >
-  "A consumer group carries on where it stopped." Only while the broker keeps its offsets, which before Kafka 2.0 is one
-  day, and since then seven. A service that is off over a weekend finds none, falls back on auto.offset.reset, and
-  does all its work again. Keep offsets for at least as long as the topic keeps records.
+  "A consumer group carries on where it stopped."
+
+  Only while the broker keeps its offsets, which by default is one day before Kafka 2.0, and seven since. A service
+  that is off over a weekend finds none, falls back on auto.offset.reset, and does all its work again.
+
+  Raise offsets.retention.minutes to at least as long as the topic keeps its records.
 kafka: "1.1"
 topics:
   products: {partitions: 3, replicas: 3}

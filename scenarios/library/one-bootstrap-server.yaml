@@ -1,7 +1,12 @@
 name: one-bootstrap-server
+x-chapter: Producing
 about: >
-  One live broker is enough to find all the others, but only if the client knows its address. This one lists a single
-  broker, which is down when it starts. The cluster is serving the topic, and every send fails. List several.
+  "One broker's address is enough, since the client finds the others."
+
+  It finds them only through a broker that answers. This client lists a single one, which is down when it starts. The
+  cluster is serving the topic, and every send fails.
+
+  List several brokers in bootstrap.servers.
 cluster: {brokers: 3}
 topics:
   orders: {partitions: 3, replicas: 3}

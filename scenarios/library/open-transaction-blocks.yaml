@@ -1,7 +1,12 @@
 name: open-transaction-blocks
+x-chapter: Transactions
 about: >
+  "A transaction concerns only its own records."
+
   A batch job dies in the middle of a transaction. Until the coordinator times that out, a read_committed consumer
-  gets nothing written after it, even from a producer that uses no transactions.
+  gets nothing that was written to the partition after it began, even by a producer that uses no transactions.
+
+  Keep transaction.timeout.ms as short as the longest honest transaction allows.
 topics:
   orders: {partitions: 1, replicas: 3}
 producers:

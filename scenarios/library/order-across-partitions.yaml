@@ -1,8 +1,12 @@
 name: order-across-partitions
+x-chapter: Producing
 about: >
-  Kafka keeps order within a partition, and records without a key are spread over all of them. A consumer with a backlog
-  reads one partition after another, and so applies these changes out of order, with no fault at all. Give records that
-  belong together the same key.
+  "A topic's records are read in the order in which they were sent."
+
+  Kafka keeps order within a partition, and records without a key are spread over all of them. A consumer with a
+  backlog reads one partition after another, and so applies these changes out of order, with no fault at all.
+
+  Give records that belong together the same key.
 cluster: {brokers: 3}
 topics:
   changes: {partitions: 3, replicas: 3}

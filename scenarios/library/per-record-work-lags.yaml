@@ -1,8 +1,12 @@
 name: per-record-work-lags
+x-chapter: Consuming
 about: >
-  One database call for each record costs 20 ms, so this consumer manages 50 records a second while 100 arrive. Nothing
-  fails, and it falls further behind every second. Most of that cost is the call, not the record: make one call for each
-  poll's batch.
+  "If nothing fails, the consumer is keeping up."
+
+  One database call for each record costs 20 ms, so this consumer manages 50 records a second while 100 arrive.
+  Nothing fails, and it falls further behind every second.
+
+  Most of that cost is the call, not the record: make one call for each poll's batch.
 topics:
   clicks: {partitions: 1, replicas: 3}
 producers:

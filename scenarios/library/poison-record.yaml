@@ -1,8 +1,12 @@
 name: poison-record
+x-chapter: Consuming
 about: >
+  "A bad record costs one record."
+
   A record that cannot be deserialised is never returned, and the position stays in front of it, so every poll throws
-  again. Retrying, or restarting, changes nothing, and all that lies behind it in its partition waits. Move it to a
-  dead-letter topic and seek past it.
+  again. Retrying, or restarting, changes nothing, and all that lies behind it in its partition waits.
+
+  Move it to a dead-letter topic and seek past it.
 topics:
   orders: {partitions: 1, replicas: 3}
   orders.DLT: {partitions: 1, replicas: 3}

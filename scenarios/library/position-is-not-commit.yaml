@@ -1,8 +1,13 @@
 name: position-is-not-commit
+x-chapter: Consuming
 about: >
-  This consumer commits each record that succeeds and leaves out the one that fails, expecting to see it again. But poll
-  goes by the position in memory, not by the commit, and an offset is a line rather than a list: the next record's
-  commit covers the failure too. To see a record again, seek back to it.
+  "A record that I do not commit comes again in the next poll."
+
+  This consumer commits each record that succeeds and leaves out the one that fails. But poll goes by the position in
+  memory, not by the commit, and a committed offset is a line rather than a list: the next record's commit covers the
+  failure too.
+
+  To see a record again, seek back to it, after a pause.
 topics:
   orders: {partitions: 1, replicas: 3}
 producers:

@@ -1,7 +1,13 @@
 name: power-loss-unflushed
+x-chapter: Storing and operating
 about: >
-  An acknowledgement means that the replicas have a record in their page caches, not on their disks. That is enough
-  while they fail one at a time. When all three share a power supply, the last seconds of acknowledged records go with it.
+  "An acknowledged record is on disk."
+
+  It is in the replicas' page caches. That is enough while they fail one at a time. When all three share a power
+  supply, the last seconds of acknowledged records can go with it.
+
+  With flush.messages=1 each replica syncs before it answers, which slows every write. The usual answer is to keep the
+  replicas where they do not fail together.
 topics:
   orders: {replicas: 3, config: {min.insync.replicas: 2}}
 producers:

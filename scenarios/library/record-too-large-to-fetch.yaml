@@ -1,8 +1,13 @@
 name: record-too-large-to-fetch
+x-chapter: Consuming
 about: >
-  The topic takes records of up to 1 MB, and the consumer fetches 64 KiB at a time. Before KIP-74 a larger record could
-  never be fetched, and nothing behind it either. Since 0.10.1 the first batch comes whole whatever the limit; with the
-  old rule, the fetch size must be at least the topic's largest batch.
+  "Whatever a topic accepts, its consumers can read."
+
+  True since Kafka 0.10.1 (KIP-74), from when a fetch's first batch comes whole whatever the limit. This file restores
+  the rule before that. The topic takes batches of up to 1 MiB and the consumer fetches 64 KiB at a time, so a larger
+  record can never be fetched, and nothing behind it either.
+
+  Under the old rule, max.partition.fetch.bytes must be at least the topic's max.message.bytes.
 bugs: {KIP-74: true}
 topics:
   documents: {partitions: 1, replicas: 3}

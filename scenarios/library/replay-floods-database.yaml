@@ -1,8 +1,12 @@
 name: replay-floods-database
+x-chapter: Consuming
 about: >
+  "Consumers go at the pace of their producers."
+
   Two services share a database that copes with 300 writes a second, and normally see a fraction of that. Started on a
-  backlog, each reads as fast as it can write: Kafka sets no pace. Give each a rate limit, and pause its partitions
-  while it waits, so that it keeps polling and stays in its group.
+  backlog, each reads as fast as it can write: Kafka sets no pace.
+
+  Give each a rate limit, and pause its partitions while it waits, so that it keeps polling and stays in its group.
 topics:
   orders: {partitions: 3, replicas: 3}
 producers:

@@ -1,8 +1,13 @@
 name: resend-duplicates
+x-chapter: Producing
 about: >
+  "With idempotence on, sending a record again is harmless."
+
   Idempotence covers the client's own retries and nothing else. This application waits two seconds for each send and
   then sends the record again, while the first copy is merely slow. To the client that is a new record with a new
-  sequence number. Leave retries to the client, or deduplicate in the consumer.
+  sequence number.
+
+  Leave retries to the client, by waiting longer than its delivery.timeout.ms, or deduplicate in the consumer.
 cluster: {brokers: 3}
 topics:
   payments: {partitions: 1, replicas: 3}

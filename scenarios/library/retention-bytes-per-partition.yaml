@@ -1,8 +1,13 @@
 name: retention-bytes-per-partition
+x-chapter: Storing and operating
 about: >
-  A topic is limited to 10 MB so that it fits a disk of 24 MB. But retention.bytes applies to each partition, and there
-  are four. The disk fills before retention has deleted anything, and the broker halts. Divide the room by the partitions,
-  then leave a margin: each keeps up to a segment more than its limit, plus what arrives until files are really deleted.
+  "A retention.bytes of 10 MB keeps a topic within 10 MB."
+
+  It applies to each partition, and there are four, on a disk of 24 MB. The disk fills before retention has deleted
+  anything, and the broker halts.
+
+  Divide the room by the partitions, then leave a margin: each keeps up to segment.bytes more than its limit, plus
+  what arrives until files are really deleted.
 cluster: {brokers: 1, disk: {size: 24MB}}
 topics:
   clicks: {partitions: 4, config: {retention.bytes: 10MB, segment.bytes: 1MiB}}

@@ -1,7 +1,12 @@
 name: retention-missing-zero
+x-chapter: Storing and operating
 about: >
-  Seven days are 604800000 milliseconds, and this topic was given 60480000, which is under 17 hours. Nobody notices
+  "This topic keeps its records for seven days."
+
+  Seven days are 604800000 milliseconds, and its retention.ms is 60480000, which is under 17 hours. Nobody notices
   until a consumer is away for two days and comes back to find that its backlog has been deleted.
+
+  Write durations with their units, as in 7d, and let a tool turn them into the milliseconds that Kafka wants.
 topics:
   orders: {replicas: 3, config: {retention.ms: 60480000}}
 producers:

@@ -1,8 +1,12 @@
 name: retry-duplicates
+x-chapter: Producing
 about: >
+  "A retry repeats only what has failed."
+
   The broker stores a batch and its answer is lost. The client cannot tell that from a lost request, so it sends the
-  batch again, with all that was in flight behind it. An idempotent producer numbers its records, and the broker
-  recognises the second copies.
+  batch again, with all that was in flight behind it.
+
+  Turn on enable.idempotence. The producer then numbers its records, and the broker recognises the second copies.
 kafka: "2.8"
 cluster: {brokers: 3}
 topics:

@@ -1,7 +1,12 @@
+x-chapter: Start here
 about: >
-  "A partition keeps the order in which records were sent." It keeps the order in which they arrive. With several
-  requests in flight, those behind a refused one are stored first, and its retry lands after them. Idempotence, the
-  default from Kafka 3.0, numbers the batches so that the broker keeps them in order; one request in flight does too.
+  "A partition keeps the order in which records were sent."
+
+  It keeps the order in which they are stored. With several requests in flight, those behind a refused one are stored
+  first, and its retry lands after them.
+
+  Turn on enable.idempotence, the default from Kafka 3.0: it numbers the records, so that the broker keeps them in
+  order. Setting max.in.flight.requests.per.connection to 1 works too.
 kafka: "2.8"
 topics:
   products: {partitions: 1, replicas: 3}

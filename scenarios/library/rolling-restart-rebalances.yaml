@@ -1,8 +1,12 @@
 name: rolling-restart-rebalances
+x-chapter: Consuming
 about: >
-  Each instance of a deployment leaves and joins again, and each time every member gives up all its partitions. With a
-  group.instance.id, an instance that is back within its session gets its old partitions with no rebalance. With the
-  cooperative assignor, the rebalances that remain stop only the partitions that move.
+  "Restarting one instance at a time does not disturb the others."
+
+  Each instance leaves the group and joins again, and each time every member gives up all its partitions.
+
+  With a group.instance.id, an instance that is back within its session gets its old partitions with no rebalance.
+  With a cooperative partition.assignment.strategy, the rebalances that remain stop only the partitions that move.
 topics:
   orders: {partitions: 6, replicas: 3}
 producers:

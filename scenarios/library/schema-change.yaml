@@ -1,8 +1,13 @@
 name: schema-change
+x-chapter: Consuming
 about: >
-  Brokers store bytes and check no schema. A new version of the shop renames a field, and billing, which still expects
-  the old name, stops at the first such record with all behind it unread. A registry that checks compatibility refuses
-  the new schema, so the faulty release fails before it has written anything.
+  "Kafka refuses records that do not fit their topic."
+
+  Brokers store bytes and check no schema. A new version of the shop renames a field. Billing, which still expects the
+  old name, stops at the first such record, with all behind it unread.
+
+  A registry that checks compatibility refuses the new schema, so the faulty release fails before it has written
+  anything.
 cluster: {brokers: 3}
 registry: {compatibility: none}
 topics:

@@ -1,8 +1,12 @@
 name: send-blocks
+x-chapter: Producing
 about: >
-  send() is asynchronous only once the client knows the topic. This service starts while the brokers are unreachable,
-  and its first order holds the calling thread for max.block.ms, a whole minute, and then fails. Ask for the topic's
-  partitions before taking orders, and bound the wait to what a caller can bear.
+  "send() never blocks."
+
+  It is asynchronous only once the client knows the topic. This service starts while the brokers are unreachable, and
+  its first order holds the calling thread for max.block.ms, a whole minute, and then fails.
+
+  Ask for the topic's partitions before taking orders, and lower max.block.ms to what a caller can bear.
 cluster: {brokers: 3}
 topics:
   orders: {partitions: 1, replicas: 3}

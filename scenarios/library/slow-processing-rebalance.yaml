@@ -1,8 +1,13 @@
 name: slow-processing-rebalance
+x-chapter: Consuming
 about: >
-  Heartbeats go on while a batch is being worked on, so the session timeout is not what ends it. Once polls are more
-  than max.poll.interval.ms apart the consumer leaves its group. Its commit is refused, it rejoins, and it is handed the
-  same batch, which takes just as long. Take fewer records a poll.
+  "A consumer that sends heartbeats stays in its group."
+
+  Heartbeats go on while a batch is being worked on, but once polls are more than max.poll.interval.ms apart the
+  consumer leaves its group. Its commit is refused, it rejoins, and it is handed the same batch, which takes just as
+  long.
+
+  Lower max.poll.records until a batch is done well within that interval.
 topics:
   orders: {partitions: 1, replicas: 3}
 producers:

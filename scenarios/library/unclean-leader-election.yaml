@@ -1,8 +1,12 @@
+x-chapter: Start here
 about: >
-  "A record acknowledged with acks=all is on every replica." It is on every replica in the ISR, and a leader that its
-  followers cannot reach ends up there alone. When it dies, unclean election hands the partition to a follower that
-  has none of those records, and the old leader drops them on its return. Turn unclean election off and ask for a
-  minimum ISR of 2; writes then wait for the outage to end.
+  "A record acknowledged with acks=all is on every replica."
+
+  It is on every in-sync replica (the ISR), and a leader that its followers cannot reach ends up there alone. When it
+  dies, unclean election hands the partition to a follower that has none of those records, and the old leader drops
+  them on its return.
+
+  Turn unclean.leader.election.enable off and set min.insync.replicas to 2. Writes then wait for the outage to end.
 kafka: "2.8"
 topics:
   orders:

@@ -1,8 +1,12 @@
 name: unfair-poll
+x-chapter: Consuming
 about: >
-  poll does not take partitions in turns. It hands out all that was fetched from one, up to 1 MiB, before it looks at
-  the next, so an urgent record waits while another partition's backlog is worked through. Fetch less from each
-  partition at a time, or pause the busy one.
+  "A consumer takes its partitions in fair turns."
+
+  However low max.poll.records is, poll hands out all that was fetched from one partition, up to 1 MiB, before it
+  looks at the next. So an urgent record waits while another partition's backlog is worked through.
+
+  Lower max.partition.fetch.bytes, or pause the busy partition.
 topics:
   bulk: {assignment: [[1, 2, 3]]}
   alerts: {assignment: [[2, 3, 1]]}

@@ -1,8 +1,12 @@
 name: worker-pool-commits-early
+x-chapter: Consuming
 about: >
-  Handing records to a thread pool keeps poll fast, and lets auto-commit cover records that are only queued. The queue
-  grows without bound, and a crash loses all of it. Bound the queue, pause while it is full, and commit only up to the
-  first record that is not finished.
+  "Handing records to a thread pool only makes the consumer faster."
+
+  It keeps poll fast, and lets auto-commit cover records that are only queued. The queue grows without bound, and a
+  crash loses all in it that was committed.
+
+  Bound the queue, pause while it is full, and commit only up to the first record that is not finished.
 topics:
   orders: {partitions: 2, replicas: 3}
 producers:

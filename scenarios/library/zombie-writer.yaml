@@ -1,7 +1,12 @@
 name: zombie-writer
+x-chapter: Transactions
 about: >
+  "Transactions keep a replaced instance from writing."
+
   A processor freezes with records in hand, and its replacement does that work. Then it wakes and writes the same
-  output. Before 2.5 only a shared transactional id tells Kafka that the two are one, and these two made up their own.
+  output. Before Kafka 2.5 only their transactional.id can tell Kafka that the two are one, and each made up its own.
+
+  Give both the same id, one for each input partition. The replacement then fences the original as it starts.
 kafka: "2.4"
 topics:
   orders: {partitions: 1, replicas: 3}
