@@ -20,10 +20,11 @@ klamm_layer(world FOLDERS scenarios/world scenarios/wire PUBLIC klamm_check klam
 klamm_layer(scenarios FOLDERS scenarios/script scenarios/fuzz PUBLIC klamm_world
   PRIVATE yaml-cpp rapidcheck nlohmann_json::nlohmann_json)
 klamm_layer(serve FOLDERS scenarios/serve PUBLIC klamm_scenarios PRIVATE nlohmann_json::nlohmann_json)
-klamm_layer(reports FOLDERS reports PUBLIC klamm_scenarios PRIVATE nlohmann_json::nlohmann_json)
+klamm_layer(reports FOLDERS reports PUBLIC klamm_scenarios PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 klamm_layer(cli FOLDERS cli PUBLIC klamm_reports PRIVATE klamm_serve CLI11::CLI11)
 
 include(cmake/library.cmake)
+include(cmake/assets.cmake)
 target_compile_definitions(klamm_reports PUBLIC KLAMM_VERSION="${PROJECT_VERSION}")
 
 add_executable(klamm cli/main.cpp)

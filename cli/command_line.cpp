@@ -17,8 +17,8 @@ using protocol::BadValue;
 using protocol::in_quotes;
 using script::BadInput;
 
-constexpr std::string_view planned_commands[] = {"audit", "book"};
-constexpr std::string_view planned_flags[] = {"--html", "--allow-exec"};
+constexpr std::string_view planned_commands[] = {"audit"};
+constexpr std::string_view planned_flags[] = {"--allow-exec"};
 constexpr int64_t most_jobs = 1024;
 constexpr int64_t most_shards = 1'000'000;
 
@@ -56,6 +56,11 @@ void add_report_flags(CLI::App& command, CommonFlags& flags) {
                       [&](auto& text) { flags.junit = text; });
 }
 
+void add_html_flag(CLI::App& command, CommonFlags& flags) {
+  add_flag_with_value(command, "--html", "FILE", "Write the result as a web page",
+                      [&](auto& text) { flags.html = text; });
+}
+
 void add_common_flags(CLI::App& command, CommonFlags& flags) {
   command.add_flag("--fixed", flags.overrides.fixed, "Apply the file's fix, if it has one");
   add_flag_with_value(command, "--kafka", "RELEASE", "Use this release in place of the file's",
@@ -82,6 +87,7 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   add_flag_with_value(*run, "--seed", "N", "The seed; else the file's, else 1",
                       [&](auto& text) { arguments.seed = protocol::parse_seed(text); });
   add_common_flags(*run, arguments);
+  add_html_flag(*run, arguments);
   add_flag_with_value(*run, "--trace", "FILE", "Write every event as JSON Lines",
                       [&](auto& text) { arguments.trace = text; });
   add_export_flag(*run, arguments.export_to);
@@ -116,6 +122,7 @@ CLI::App* add_fuzz(CLI::App& app, FuzzArguments& arguments) {
   fuzz->add_flag("--stop-at-failure", arguments.stop_at_failure, "Start no more seeds once one has failed");
   fuzz->add_flag("--no-shrink", arguments.no_shrink, "Report each failure with its whole plan");
   add_common_flags(*fuzz, arguments);
+  add_html_flag(*fuzz, arguments);
   return fuzz;
 }
 
@@ -125,6 +132,7 @@ CLI::App* add_merge(CLI::App& app, MergeArguments& arguments) {
   add_flag_with_value(*merge, "--out", "DIR", "Where failing scenarios are written (klamm-out)",
                       [&](auto& text) { arguments.out = text; });
   add_report_flags(*merge, arguments);
+  add_html_flag(*merge, arguments);
   return merge;
 }
 
@@ -230,9 +238,13 @@ Status dispatch(int count, const char* const* words) {
   const CLI::App* step = add_step(app, step_arguments);
   const CLI::App* replay = add_replay(app, replay_arguments);
   const CLI::App* list = app.add_subcommand("list", "List the built-in scenarios");
-  app.add_subcommand("show", "Print a built-in scenario's file, ready to copy and edit")
-      ->add_option("name", shown, "One of 'klamm list'")
-      ->type_name("");
+  CLI::App* show = app.add_subcommand("show", "Print a built-in scenario's file, ready to copy and edit");
+  show->add_option("name", shown, "One of 'klamm list'")->type_name("");
+  bool as_exercise = false;
+  show->add_flag("--exercise", as_exercise, "Without its fix, and expecting what the fix gives");
+  std::string book_folder;
+  CLI::App* book = app.add_subcommand("book", "Write a lesson for each built-in scenario, as a static site");
+  book->add_option("folder", book_folder, "Where to; it is made if need be")->type_name("");
 
   const std::string first = count > 1 ? words[1] : "";
   if (first.empty() || first == "help") {
@@ -257,12 +269,13 @@ Status dispatch(int count, const char* const* words) {
   if (serve->parsed()) return serve_command(serve_arguments);
   if (step->parsed()) return step_command(step_arguments);
   if (replay->parsed()) return replay_command(replay_arguments);
+  if (book->parsed()) return book_command(book_folder);
   if (merge->parsed()) return merge_command(merge_arguments);
   if (run_arguments.scenarios.empty() && fuzz_arguments.scenario.empty() && shown.empty()) {
     throw BadInput({"klamm " + first}, "name a scenario; 'klamm list' shows the built-in ones");
   }
   if (run->parsed()) return run_command(run_arguments);
-  return fuzz->parsed() ? fuzz_command(fuzz_arguments) : show_command(shown);
+  return fuzz->parsed() ? fuzz_command(fuzz_arguments) : show_command(shown, as_exercise);
 }
 
 }  // namespace

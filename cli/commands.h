@@ -19,6 +19,7 @@ struct CommonFlags {
   script::Overrides overrides;
   std::optional<std::string> json;
   std::optional<std::string> junit;
+  std::optional<std::string> html;
   sim::LogLevel log = sim::LogLevel::off;
 };
 
@@ -52,7 +53,8 @@ Status run_command(const RunArguments& arguments);
 Status fuzz_command(const FuzzArguments& arguments);
 Status merge_command(const MergeArguments& arguments);
 Status list_command();
-Status show_command(const std::string& name);
+Status show_command(const std::string& name, bool as_exercise);
+Status book_command(const std::string& folder);
 
 // Parses the command line, runs the command, and reports whatever goes wrong.
 Status execute(int count, const char* const* arguments);

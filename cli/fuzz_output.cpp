@@ -1,7 +1,6 @@
 #include "cli/fuzz_output.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
@@ -9,20 +8,12 @@
 
 #include "cli/terminal.h"
 #include "reports/fuzz_report.h"
+#include "reports/html/fuzz_page.h"
 
 namespace klamm::cli {
 namespace {
 
 constexpr size_t longest_stem = 80;
-
-void check_folder(const std::string& folder) {
-  std::error_code error;
-  std::filesystem::path existing = std::filesystem::absolute(folder, error);
-  while (!std::filesystem::exists(existing, error) && existing.has_relative_path()) existing = existing.parent_path();
-  if (!std::filesystem::is_directory(existing, error) || access(existing.c_str(), W_OK) != 0) {
-    throw script::BadInput({folder}, "cannot write here; name another folder with --out");
-  }
-}
 
 // A scenario's name is the user's text, and must not lead out of the folder.
 std::string file_name_of(const fuzz::Summary& summary, const fuzz::Failure& failure) {
@@ -31,27 +22,20 @@ std::string file_name_of(const fuzz::Summary& summary, const fuzz::Failure& fail
   return fmt::format("{}-{}.yaml", stem, failure.seed);
 }
 
-void write_whole(const std::string& path, std::string_view text) {
-  OutputFile file{path};
-  file.write(text);
-  file.commit();
-}
-
 }  // namespace
 
 FuzzOutput::FuzzOutput(const CommonFlags& flags, std::string folder, const std::vector<std::string>& inputs)
     : folder_(std::move(folder)),
-      is_quiet_(check_outputs({flags.json, flags.junit}, inputs)),
+      is_quiet_(check_outputs({flags.json, flags.junit, flags.html}, inputs)),
       json_(open_if_asked(flags.json)),
-      junit_(open_if_asked(flags.junit)) {
-  check_folder(folder_);
+      junit_(open_if_asked(flags.junit)),
+      html_(open_if_asked(flags.html)) {
+  check_folder(folder_, "name another folder with --out");
 }
 
 void FuzzOutput::fill_folder(fuzz::Summary& summary) const {
   const std::filesystem::path folder{folder_};
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) throw script::BadInput({folder_}, "cannot make the folder: " + error.message());
+  make_folder(folder_);
   for (fuzz::Failure& failure : summary.failures) {
     failure.file = folder / file_name_of(summary, failure);
     failure.replay = shell_command({"klamm", "run", failure.file});
@@ -67,8 +51,10 @@ Status FuzzOutput::deliver(fuzz::Summary summary) {
   if (!summary.passed() || summary.is_share || has_summary) fill_folder(summary);
   if (json_) json_->write(fuzz::to_json(summary));
   if (junit_) junit_->write(reports::fuzz_junit(summary));
+  if (html_) html_->write(reports::fuzz_page(summary));
   if (json_) json_->commit();
   if (junit_) junit_->commit();
+  if (html_) html_->commit();
   if (!is_quiet_) print(stdout, reports::fuzz_text(summary, output_style()));
   if (summary.found_defect()) return Status::defect;
   return summary.passed() ? Status::passed : Status::failed;

@@ -27,6 +27,7 @@ class FuzzOutput {
   bool is_quiet_;
   std::optional<OutputFile> json_;
   std::optional<OutputFile> junit_;
+  std::optional<OutputFile> html_;
 };
 
 }  // namespace klamm::cli

@@ -112,4 +112,25 @@ bool check_outputs(const std::vector<std::optional<std::string>>& outputs, const
   return std::count(taken.begin(), taken.end(), "-") > 0;
 }
 
+void write_whole(const std::string& path, std::string_view text) {
+  OutputFile file{path};
+  file.write(text);
+  file.commit();
+}
+
+void check_folder(const std::string& folder, const std::string& remedy) {
+  std::error_code error;
+  std::filesystem::path existing = std::filesystem::absolute(folder, error);
+  while (!std::filesystem::exists(existing, error) && existing.has_relative_path()) existing = existing.parent_path();
+  if (!std::filesystem::is_directory(existing, error) || access(existing.c_str(), W_OK) != 0) {
+    throw script::BadInput({folder}, "cannot write here; " + remedy);
+  }
+}
+
+void make_folder(const std::string& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw script::BadInput({folder}, "cannot make the folder: " + error.message());
+}
+
 }  // namespace klamm::cli

@@ -36,6 +36,12 @@ class OutputFile {
 
 [[nodiscard]] std::optional<OutputFile> open_if_asked(const std::optional<std::string>& path);
 
+void write_whole(const std::string& path, std::string_view text);
+
+// Refuses a folder that can be neither made nor written to, and makes nothing.
+void check_folder(const std::string& folder, const std::string& remedy);
+void make_folder(const std::string& folder);
+
 // Refuses two outputs to one place, and an output over one of the inputs. Returns whether one goes to standard output.
 bool check_outputs(const std::vector<std::optional<std::string>>& outputs, const std::vector<std::string>& inputs);
 

@@ -7,8 +7,10 @@
 #include "cli/output_file.h"
 #include "cli/serve/export.h"
 #include "cli/terminal.h"
+#include "reports/html/run_page.h"
 #include "reports/json.h"
 #include "reports/junit.h"
+#include "reports/recording/recorder.h"
 #include "reports/trace.h"
 #include "scenarios/fuzz/plan.h"
 #include "scenarios/script/run/run.h"
@@ -19,9 +21,11 @@ namespace {
 using script::RunResult;
 
 // Nothing if the run hit a defect, which it reports.
-std::optional<RunResult> run_once(const Input& input, const RunArguments& arguments, std::optional<OutputFile>& trace) {
+std::optional<RunResult> run_once(const Input& input, const RunArguments& arguments, std::optional<OutputFile>& trace,
+                                  reports::Recorder& recorder) {
   const uint64_t seed = arguments.seed.value_or(input.reading.scenario.seed.value_or(1));
   script::RunOptions options{.seed = seed, .log = arguments.log};
+  if (arguments.html) recorder.watch(options);
   // Events are published inside simulated hosts, where an error of ours must not land.
   std::optional<script::BadInput> trace_error;
   if (trace) {
@@ -67,17 +71,21 @@ Status run_command(const RunArguments& arguments) {
   std::vector<std::string> paths;
   paths.reserve(inputs.size());
   for (const Input& input : inputs) paths.push_back(input.argument);
-  const bool is_quiet = check_outputs({arguments.json, arguments.junit, arguments.trace}, paths);
+  const bool is_quiet = check_outputs({arguments.json, arguments.junit, arguments.html, arguments.trace}, paths);
   std::optional<OutputFile> json = open_if_asked(arguments.json);
   std::optional<OutputFile> junit = open_if_asked(arguments.junit);
+  std::optional<OutputFile> html = open_if_asked(arguments.html);
   std::optional<OutputFile> trace = open_if_asked(arguments.trace);
 
   const reports::TextStyle style = output_style();
   std::vector<RunResult> results;
+  std::vector<reports::RecordedRun> recorded;
   for (const Input& input : inputs) {
-    std::optional<RunResult> result = run_once(input, arguments, trace);
+    reports::Recorder recorder{input.reading.scenario, reports::Recorder::room_of_a_page / std::ssize(inputs)};
+    std::optional<RunResult> result = run_once(input, arguments, trace, recorder);
     if (!result) continue;
     if (!is_quiet && !is_single) print(stdout, reports::text_line(*result, style));
+    if (html) recorded.push_back({*result, recorder.json()});
     results.push_back(std::move(*result));
   }
 
@@ -86,8 +94,10 @@ Status run_command(const RunArguments& arguments) {
   if (trace) trace->commit();
   if (json && is_complete) json->write(reports::json_report(results));
   if (junit && is_complete) junit->write(reports::junit_report(results));
+  if (html && is_complete) html->write(reports::run_page(recorded));
   if (json && is_complete) json->commit();
   if (junit && is_complete) junit->commit();
+  if (html && is_complete) html->commit();
 
   bool passed = true;
   for (const RunResult& result : results) {

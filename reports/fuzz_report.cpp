@@ -9,12 +9,6 @@
 namespace klamm::reports {
 namespace {
 
-std::string title_of(const fuzz::Failure& failure) {
-  const fuzz::Signature& signature = failure.diagnosis.signature;
-  if (signature.is_defect()) return "a defect in Klamm (" + signature.kind + ")";
-  return signature.mechanism.empty() ? signature.kind : fmt::format("{} ({})", signature.kind, signature.mechanism);
-}
-
 Page failure_page(const fuzz::Failure& failure, const TextStyle& style) {
   Page page{style};
   page.entry(
@@ -38,6 +32,12 @@ std::string probes_text(const fuzz::Summary& summary, bool reached) {
 }
 
 }  // namespace
+
+std::string title_of(const fuzz::Failure& failure) {
+  const fuzz::Signature& signature = failure.diagnosis.signature;
+  if (signature.is_defect()) return "a defect in Klamm (" + signature.kind + ")";
+  return signature.mechanism.empty() ? signature.kind : fmt::format("{} ({})", signature.kind, signature.mechanism);
+}
 
 std::string fuzz_text(const fuzz::Summary& summary, const TextStyle& style) {
   Page page{style};

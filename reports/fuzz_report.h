@@ -8,6 +8,8 @@
 
 namespace klamm::reports {
 
+// "lost (unclean-election)".
+[[nodiscard]] std::string title_of(const fuzz::Failure& failure);
 [[nodiscard]] std::string fuzz_text(const fuzz::Summary& summary, const TextStyle& style = {});
 // One test case for each distinct failure, or one that passed.
 [[nodiscard]] std::string fuzz_junit(const fuzz::Summary& summary);

@@ -8,28 +8,13 @@
 namespace klamm::reports {
 namespace {
 
-// For text that is already printable, apart from its line breaks.
-std::string escaped(std::string_view text) {
-  std::string xml;
-  for (const char letter : text) {
-    switch (letter) {
-      case '&': xml += "&amp;"; break;
-      case '<': xml += "&lt;"; break;
-      case '>': xml += "&gt;"; break;
-      case '"': xml += "&quot;"; break;
-      default: xml += letter;
-    }
-  }
-  return xml;
-}
-
 std::string test_case(const TestCase& test) {
-  const std::string report = escaped(test.report);
+  const std::string report = xml_escaped(test.report);
   const std::string body =
-      test.failure ? fmt::format("<failure message=\"{}\">{}</failure>", escaped(printable(*test.failure)), report)
+      test.failure ? fmt::format("<failure message=\"{}\">{}</failure>", xml_escaped(printable(*test.failure)), report)
                    : fmt::format("<system-out>{}</system-out>", report);
   return fmt::format("    <testcase classname=\"klamm\" name=\"{}\" time=\"{:.3f}\">\n      {}\n    </testcase>\n",
-                     escaped(printable(test.name)), test.seconds, body);
+                     xml_escaped(printable(test.name)), test.seconds, body);
 }
 
 }  // namespace

@@ -5,15 +5,8 @@
 #include "scenarios/check/words.h"
 
 namespace klamm::reports {
-namespace {
 
 using check::Metric;
-
-std::string value_of(const script::ExpectationResult& result) {
-  return check::figure_text(check::info_of(*check::find_metric(result.expectation.quantity.name)).unit, result.actual);
-}
-
-}  // namespace
 
 std::string_view outcome_of(const script::RunResult& result) {
   if (!result.passed()) return "Failed";
@@ -52,6 +45,15 @@ std::string headline_of(const check::Finding& finding) {
   }
   if (check::info_of(finding.kind).kind == check::MetricKind::invariant) return fmt::format("{} does not hold", name);
   return fmt::format("{} {}", records, name);
+}
+
+std::string number_text(int64_t number) {
+  const std::string text = check::counted(number, "");
+  return text.substr(0, text.find(' '));
+}
+
+std::string value_of(const script::ExpectationResult& result) {
+  return check::figure_text(check::info_of(*check::find_metric(result.expectation.quantity.name)).unit, result.actual);
 }
 
 std::string figure_of(const script::ExpectationResult& result) {

@@ -12,6 +12,10 @@ namespace klamm::reports {
 [[nodiscard]] std::string_view outcome_of(const script::RunResult& result);
 // "201 records dropped", "isr-holds-committed does not hold for 1 partition".
 [[nodiscard]] std::string headline_of(const check::Finding& finding);
+// "1,200".
+[[nodiscard]] std::string number_text(int64_t number);
+// "12", "1.5 s".
+[[nodiscard]] std::string value_of(const script::ExpectationResult& result);
 // "lost 12", "max_ack_time 1.5 s".
 [[nodiscard]] std::string figure_of(const script::ExpectationResult& result);
 // "lost is 12, expected 0".

@@ -52,4 +52,18 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string xml_escaped(std::string_view text) {
+  std::string xml;
+  for (const char letter : text) {
+    switch (letter) {
+      case '&': xml += "&amp;"; break;
+      case '<': xml += "&lt;"; break;
+      case '>': xml += "&gt;"; break;
+      case '"': xml += "&quot;"; break;
+      default: xml += letter;
+    }
+  }
+  return xml;
+}
+
 }  // namespace klamm::reports

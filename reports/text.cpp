@@ -6,6 +6,7 @@
 
 #include "reports/page.h"
 #include "reports/phrases.h"
+#include "reports/relevance.h"
 #include "scenarios/check/words.h"
 
 namespace klamm::reports {
@@ -24,45 +25,6 @@ constexpr int most_repeats = 3;
 
 Tone tone_of(const RunResult& result) {
   return !result.passed() ? Tone::bad : result.shows_harm() ? Tone::notable : Tone::good;
-}
-
-// 0: it fails the run; 1: the scenario is about it; 2: it happened besides; 3: it only restates another finding.
-int relevance(const RunResult& result, const Finding& finding) {
-  int rank = 2;
-  for (const ExpectationResult& expectation : result.expectations) {
-    const Metric metric = *check::find_metric(expectation.expectation.quantity.name);
-    if (metric != finding.kind && !(metric == Metric::violations && finding.violation)) continue;
-    if (!expectation.holds()) rank = 0;
-    if (expectation.asks_for_harm()) rank = std::min(rank, 1);
-  }
-  // A measure is explained on request; that matters only if the run is about it.
-  if (check::info_of(finding.kind).kind != check::MetricKind::invariant && !check::is_harm(finding.kind) && rank > 0) {
-    return result.replay_fixed.empty() ? 3 : 1;
-  }
-  const auto restates = [&](const Finding& other) { return &other < &finding && other.cause == finding.cause; };
-  const std::vector<Finding>& all = result.verdict.findings;
-  const bool is_echo = finding.kind == Metric::unnoticed || std::any_of(all.begin(), all.end(), restates);
-  // Nobody expects order between partitions unless they say so.
-  return is_echo || (rank == 2 && finding.mechanism == "no-key") ? 3 : rank;
-}
-
-std::vector<const Finding*> findings_to_show(const RunResult& result) {
-  const std::vector<Finding>& all = result.verdict.findings;
-  std::vector<std::pair<int, size_t>> ranked;
-  for (size_t index = 0; index < all.size(); ++index) {
-    if (relevance(result, all[index]) == 3) continue;
-    // A finding is as relevant as any that restates it.
-    int rank = relevance(result, all[index]);
-    for (const Finding& other : all) {
-      if (other.cause == all[index].cause) rank = std::min(rank, relevance(result, other));
-    }
-    ranked.emplace_back(rank, index);
-  }
-  std::sort(ranked.begin(), ranked.end());
-  std::vector<const Finding*> shown;
-  shown.reserve(ranked.size());
-  for (const auto& [rank, index] : ranked) shown.push_back(&all[index]);
-  return shown;
 }
 
 Page finding_page(const RunResult& result, const Finding& finding, const TextStyle& style) {

@@ -1,0 +1,99 @@
+#include "reports/book/lesson.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "protocol/settings/words.h"
+#include "reports/page.h"
+#include "scenarios/script/read/node.h"
+#include "scenarios/script/reader.h"
+
+namespace klamm::reports {
+namespace {
+
+using script::Node;
+
+std::vector<std::string_view> lines_of(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
+    text.remove_prefix(lines.back().size());
+  }
+  return lines;
+}
+
+// The lines from `first` to `last` of a map in block style, less the entries with these keys.
+std::string without_entries(std::string_view file, const Node& map, int first, int last,
+                            std::initializer_list<std::string_view> keys) {
+  const std::vector<std::string_view> lines = lines_of(file);
+  std::string text;
+  bool is_kept = true;
+  for (int line = first; line <= std::min<int>(last, std::ssize(lines)); ++line) {
+    for (const Node& key : map.keys) {
+      if (key.line == line) is_kept = std::none_of(keys.begin(), keys.end(), [&](auto word) { return key.is(word); });
+    }
+    if (is_kept) text += lines[line - 1];
+  }
+  return text;
+}
+
+void split_about(Lesson& lesson) {
+  std::vector<std::string_view> paragraphs = protocol::split(lesson.plain.about, '\n');
+  if (paragraphs.size() > 1 && paragraphs.front().starts_with('"') && paragraphs.front().ends_with('"')) {
+    lesson.belief = paragraphs.front().substr(1, paragraphs.front().size() - 2);
+    paragraphs.erase(paragraphs.begin());
+  }
+  if (paragraphs.size() > 1) {
+    lesson.cure = paragraphs.back();
+    paragraphs.pop_back();
+  }
+  for (const std::string_view paragraph : paragraphs) lesson.truth.append(lesson.truth.empty() ? "" : " ") += paragraph;
+}
+
+std::string expectations_text(const std::vector<script::Expectation>& expectations) {
+  std::string text;
+  for (const auto& [place, quantity, bound] : expectations) {
+    const bool is_plain = bound.min == bound.max && !bound.outside;
+    text += fmt::format("  {}: {}\n", quantity.text(), is_plain ? bound.text() : '"' + bound.text() + '"');
+  }
+  return text.empty() ? "" : "expect:\n" + text;
+}
+
+}  // namespace
+
+Lesson read_lesson(const script::BuiltIn& file) {
+  const script::Source source{std::string{file.name} + ".yaml", file.text};
+  Lesson lesson{.file = file,
+                .plain = script::read_scenario(file.text, source.name).scenario,
+                .fixed = script::read_scenario(file.text, source.name, {.fixed = true}).scenario};
+  split_about(lesson);
+  const Node root = script::parse_document(source);
+  for (size_t index = 0; index < root.keys.size(); ++index) {
+    const Node& key = root.keys[index];
+    if (key.is("x-chapter")) lesson.chapter = root.items[index].word();
+    if (!key.is("fix")) continue;
+    const int last = index + 1 < root.keys.size() ? root.keys[index + 1].line - 1 : INT32_MAX - 1;
+    lesson.fix = without_entries(file.text, root.items[index], key.line, last, {"expect"});
+  }
+  return lesson;
+}
+
+std::string exercise_of(const Lesson& lesson) {
+  const script::Source source{std::string{lesson.file.name}, lesson.file.text};
+  Page about{{.width = 116}};
+  if (!lesson.belief.empty()) {
+    about.entry("  ", Tone::plain, '"' + lesson.belief + '"');
+    about.blank_line();
+  }
+  about.entry("  ", Tone::plain, lesson.truth);
+  return fmt::format(
+      "# An exercise: `klamm run` fails on this file. Mend it, leaving the faults and `expect` as they are.\n"
+      "# `klamm show {0}` has one answer.\nname: {0}\nabout: >\n{1}{2}{3}",
+      lesson.file.name, about.text(),
+      without_entries(lesson.file.text, script::parse_document(source), 1, INT32_MAX - 1,
+                      {"name", "about", "x-chapter", "expect", "fix"}),
+      expectations_text(lesson.fixed.expect));
+}
+
+}  // namespace klamm::reports

@@ -1,0 +1,90 @@
+#include "reports/html/fuzz_page.h"
+
+#include <algorithm>
+
+#include "reports/fuzz_report.h"
+#include "reports/html/document.h"
+#include "reports/phrases.h"
+#include "scenarios/check/words.h"
+
+namespace klamm::reports {
+namespace {
+
+std::string seeds_text(uint64_t seeds) { return check::counted(static_cast<int64_t>(seeds), "seed"); }
+
+Html share_row(const Html& label, uint64_t seeds, uint64_t of, std::string_view kind) {
+  const double percent = 100.0 * static_cast<double>(seeds) / static_cast<double>(std::max<uint64_t>(of, 1));
+  const std::string figure =
+      seeds == 0 ? "never" : fmt::format("{} ({:.1f}%)", number_text(static_cast<int64_t>(seeds)), percent);
+  return markup(R"(<tr class="{}"><th scope="row">{}</th><td class="share"><span style="width:{}%"></span></td>)"
+                R"(<td>{}</td></tr>)",
+                seeds == 0 ? "never" : kind, label, fmt::format("{:.1f}", std::min(percent, 100.0)), figure);
+}
+
+Html share_table(std::string_view what, const Html& rows) {
+  return markup(
+      R"(<div class="card"><table class="shares"><thead><tr><th>{}</th><th colspan="2">Seeds</th></tr></thead>)"
+      R"(<tbody>{}</tbody></table></div>)",
+      what, rows);
+}
+
+Html failure_card(const fuzz::Failure& failure, size_t number) {
+  Html counts;
+  for (const auto& [name, count] : failure.counts) {
+    if (count <= 0) continue;
+    counts += markup(R"(<li class="{}"><b>{}</b> {}</li>)", name == failure.diagnosis.signature.kind ? "harm" : "",
+                     number_text(count), name);
+  }
+  const std::string& advice = failure.diagnosis.advice;
+  return markup(R"(<section class="card finding bad" id="failure-{}"><header><h3>{}</h3>)"
+                R"(<span class="which">{}, first seed {}</span></header><dl><dt>Cause</dt><dd>{}.</dd>{})"
+                R"(<dt>Plan</dt><dd><details open><summary>{} {}</summary>{}</details><ul class="counts">{}</ul></dd>)"
+                R"(<dt>See it</dt><dd>{}</dd><dt>Whole</dt><dd>{}</dd></dl></section>)",
+                number, title_of(failure), seeds_text(failure.seeds), failure.seed, prose(failure.diagnosis.cause),
+                advice.empty() ? Html{} : markup("<dt>Advice</dt><dd>{}</dd>", prose(advice)),
+                failure.shrunk ? "Shrunk to" : "Not shrunk:", check::counted(failure.steps, "step"),
+                listing(failure.plan), counts, listing(failure.replay + " --html run.html"),
+                listing(failure.replay_seed));
+}
+
+Html failure_section(const fuzz::Summary& summary) {
+  if (summary.failures.empty()) return {};
+  Html rows;
+  Html cards;
+  size_t number = 0;
+  for (const fuzz::Failure& failure : summary.failures) {
+    const Html link = markup(R"(<a href="#failure-{}">{}</a>)", ++number, title_of(failure));
+    rows += share_row(link, failure.seeds, summary.seeds_run, "harm");
+    cards += failure_card(failure, number);
+  }
+  return markup("<h2>Failures by cause</h2>{}{}", share_table("Cause", rows), cards);
+}
+
+Html probe_section(const fuzz::Summary& summary) {
+  std::vector<std::pair<std::string, uint64_t>> probes{summary.probes.begin(), summary.probes.end()};
+  std::stable_sort(probes.begin(), probes.end(), [](auto& left, auto& right) { return left.second > right.second; });
+  Html rows;
+  for (const auto& [probe, seeds] : probes) rows += share_row(markup("{}", probe), seeds, summary.seeds_run, "");
+  const auto reached = std::count_if(probes.begin(), probes.end(), [](auto& probe) { return probe.second > 0; });
+  return markup(R"(<h2>Probe coverage</h2><p class="note">The seeds reached {} of {} rare states. )"
+                R"(They say nothing about those that they never reached.</p>{})",
+                reached, probes.size(), share_table("State", rows));
+}
+
+}  // namespace
+
+std::string fuzz_page(const fuzz::Summary& summary) {
+  const std::string outcome =
+      summary.passed() ? fmt::format("Passed on {}", seeds_text(summary.seeds_run))
+                       : fmt::format("Failed on {} of {}", summary.seeds_failed, seeds_text(summary.seeds_run));
+  std::string facts =
+      fmt::format("{} simulated in {:.1f} s", check::span_text(summary.simulated), summary.wall_seconds);
+  if (summary.interrupted) facts += " · interrupted";
+  if (summary.is_share) facts += fmt::format(" · {} of {} shards", summary.shards.size(), summary.shards.front().of);
+  return html_document(fmt::format("{}: {}", summary.scenario, outcome),
+                       markup(R"(<header class="title"><h1>{}</h1>{}<p class="facts">{}</p></header>{}{})",
+                              summary.scenario, badge(summary.passed() ? Mood::good : Mood::bad, outcome), facts,
+                              failure_section(summary), probe_section(summary)));
+}
+
+}  // namespace klamm::reports

@@ -1,0 +1,140 @@
+#include "reports/html/run_page.h"
+
+#include <algorithm>
+
+#include "reports/phrases.h"
+#include "reports/relevance.h"
+#include "scenarios/check/words.h"
+
+namespace klamm::reports {
+namespace {
+
+using script::RunResult;
+
+constexpr size_t most_cards = 20;
+constexpr size_t most_complaints = 50;
+
+Mood mood_of(const RunResult& result) {
+  return !result.passed() ? Mood::bad : result.shows_harm() ? Mood::notable : Mood::good;
+}
+
+Html finding_card(const RunResult& result, const check::Finding& finding) {
+  const Html follow =
+      finding.record_ids.empty()
+          ? Html{}
+          : markup(R"(<button class="follow" data-record="{0}">Follow {0}</button>)", finding.records[0]);
+  return markup(R"(<section class="card finding {}"><header><h3>{}{}</h3><span class="which">{}</span>{}</header>)"
+                R"(<dl><dt>Cause</dt><dd>{}.</dd><dt>Advice</dt><dd>{}</dd></dl></section>)",
+                class_of(finding.violation || !result.passed() ? Mood::bad : Mood::notable),
+                finding.violation ? "Violation! " : "", headline_of(finding), finding.summary, follow,
+                prose(finding.cause), prose(finding.advice));
+}
+
+Html complaints(const RunResult& result) {
+  std::vector<std::string> all = result.problems;
+  for (const script::ExpectationResult& judged : result.expectations) {
+    const script::Place& place = judged.expectation.place;
+    if (!judged.holds()) all.push_back(place.line > 0 ? place.describe(complaint_of(judged)) : complaint_of(judged));
+  }
+  Html items;
+  for (size_t index = 0; index < std::min(all.size(), most_complaints); ++index) {
+    items += markup("<li>{}</li>", all[index]);
+  }
+  if (all.size() > most_complaints) items += markup("<li>and {} more</li>", all.size() - most_complaints);
+  return all.empty() ? Html{} : markup(R"(<ul class="card bad complaints">{}</ul>)", items);
+}
+
+Html count_chips(const RunResult& result) {
+  Html chips;
+  for (const check::MetricInfo& info : check::all_metrics()) {
+    const int64_t count = result.verdict[info.metric];
+    if (info.kind != check::MetricKind::count || count == 0 || !result.knows(info.metric)) continue;
+    chips += markup(R"(<li class="{}"><b>{}</b> {}</li>)", counts_as_harm(result, info.metric) ? "harm" : "",
+                    number_text(count), info.name);
+  }
+  return markup(R"(<ul class="counts" aria-label="Counts">{}</ul>)", chips);
+}
+
+Html expectation_table(const RunResult& result) {
+  Html rows;
+  for (const script::ExpectationResult& judged : result.expectations) {
+    if (judged.implied && judged.holds()) continue;
+    rows += markup("<tr><th scope=\"row\"><code>{}</code></th><td>{}</td><td>{}</td><td>{}</td></tr>",
+                   judged.expectation.quantity.text(), judged.expectation.bound.text(), value_of(judged),
+                   judged.holds() ? badge(Mood::good, "holds") : badge(Mood::bad, "not met"));
+  }
+  if (rows.text.empty()) return {};
+  return markup(R"(<h2>Expectations</h2><div class="card scroll"><table class="figures"><thead><tr><th>Figure</th>)"
+                R"(<th>Expected</th><th>Was</th><th>Outcome</th></tr></thead><tbody>{}</tbody></table></div>)",
+                rows);
+}
+
+Html run_article(const RecordedRun& run) {
+  const RunResult& result = run.result;
+  const Html fixed = result.replay_fixed.empty() ? Html{} : listing(result.replay_fixed);
+  return markup(R"(<article class="run"><header class="title"><h1>{}</h1>{})"
+                R"(<p class="facts">Kafka {} · seed {} · {} simulated</p></header>)"
+                R"({}{}{}{}<h2>Replay</h2>{}{}</article>)",
+                result.scenario, badge(mood_of(result), outcome_of(result)), result.kafka, result.seed,
+                check::span_text(result.simulated), complaints(result), finding_cards(result), run_pictures(run),
+                expectation_table(result), listing(result.replay), fixed);
+}
+
+}  // namespace
+
+Html finding_cards(const RunResult& result) {
+  const std::vector<const check::Finding*> findings = findings_to_show(result);
+  if (findings.empty()) return {};
+  Html others;
+  std::vector<std::string> headlines;
+  for (size_t index = 1; index < findings.size(); ++index) {
+    headlines.push_back(headline_of(*findings[index]));
+    if (index < most_cards) others += finding_card(result, *findings[index]);
+  }
+  if (findings.size() > most_cards) others += markup("<p>{}</p>", prose("--json has the rest."));
+  Html cards = finding_card(result, *findings.front());
+  if (!headlines.empty()) {
+    cards += markup(R"(<details class="also"><summary>Also: {}</summary>{}</details>)", check::list_text(headlines, 4),
+                    others);
+  }
+  return cards;
+}
+
+Html run_pictures(const RecordedRun& run) {
+  std::string featured;
+  for (const check::Finding* finding : findings_to_show(run.result)) {
+    featured += fmt::format("{} ", finding - run.result.verdict.findings.data());
+  }
+  return markup(
+      R"({}<div class="viewer" data-findings="{}"><noscript>The pictures of this run need JavaScript.</noscript>)"
+      R"(<script type="application/json">{}</script></div>)",
+      count_chips(run.result), featured, Html{run.recording});
+}
+
+Html tabs(std::span<const Tab> all, size_t chosen) {
+  Html buttons;
+  Html panels;
+  for (size_t index = 0; index < all.size(); ++index) {
+    buttons += markup(R"(<button aria-pressed="{}">{}</button>)", index == chosen ? "true" : "false", all[index].label);
+    panels += markup(R"(<div class="panel"{}>{}</div>)", index == chosen ? "" : " hidden", all[index].content);
+  }
+  return markup(R"(<div class="tabs"><nav aria-label="Runs">{}</nav>{}</div>)", buttons, panels);
+}
+
+std::string run_page(std::span<const RecordedRun> runs) {
+  if (runs.size() == 1) {
+    return html_document(fmt::format("{}: {}", runs[0].result.scenario, outcome_of(runs[0].result)),
+                         run_article(runs[0]));
+  }
+  std::vector<Tab> all;
+  all.reserve(runs.size());
+  for (const RecordedRun& run : runs)
+    all.push_back({badge(mood_of(run.result), run.result.scenario), run_article(run)});
+  const auto has_failed = [](const RecordedRun& run) { return !run.result.passed(); };
+  const auto failed = std::count_if(runs.begin(), runs.end(), has_failed);
+  const std::string title = fmt::format("{}, {} failed", check::counted(std::ssize(runs), "scenario"), failed);
+  const size_t chosen = failed > 0 ? std::find_if(runs.begin(), runs.end(), has_failed) - runs.begin() : 0;
+  return html_document(title, markup(R"(<p class="total">{}</p>{})", title, tabs(all, chosen)));
+}
+
+}  // namespace klamm::reports

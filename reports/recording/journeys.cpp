@@ -1,0 +1,246 @@
+#include "reports/recording/journeys.h"
+
+#include "protocol/events/application.h"
+#include "scenarios/check/judges/final_logs.h"
+#include "sim/world.h"
+
+namespace klamm::reports {
+namespace {
+
+namespace events = check::events;
+using check::CopyId;
+using check::none;
+using check::PartitionId;
+using check::SendId;
+
+// Calls `visit` with the copy that a log holds at each offset in the range. Markers have none.
+template <class Visit>
+void for_each_copy(const check::Facts& facts, PartitionId partition, const check::Lineage& log, int64_t from,
+                   int64_t to, Visit visit) {
+  for (int64_t offset = from; offset < std::min(to, log.end()); ++offset) {
+    const int64_t epoch = log.epoch_at(offset);
+    const CopyId id =
+        epoch == check::Lineage::unknown ? none : facts.find_copy(facts.partitions[partition], offset, epoch);
+    if (id != none) visit(id);
+  }
+}
+
+}  // namespace
+
+struct Journeys::Handler {
+  using Kind = Hop::Kind;
+
+  Journeys& self;
+  const check::Facts& facts;
+  const sim::Event& event;
+
+  int32_t drawn_by(int64_t serial) const { return facts.hosts[event.host].by_serial.get(serial); }
+
+  // None for one of Kafka's own.
+  PartitionId users_partition(sim::Name name) const {
+    const PartitionId id = facts.partition_ids.get(name);
+    return id == none || facts.partitions[id].internal ? none : id;
+  }
+
+  void file_send(SendId send, Kind kind, sim::Name name = {}, int64_t detail = 0,
+                 sim::HostId peer = sim::no_host) const {
+    if (send != none)
+      self.sheets_.file_record(facts.sends[send].record, {kind, event.at, event.host, peer, name, detail});
+  }
+
+  void file_copy(CopyId copy, Kind kind, sim::Name name = {}, int64_t detail = 0,
+                 sim::HostId peer = sim::no_host) const {
+    if (copy != none) self.sheets_.file_copy(copy, {kind, event.at, event.host, peer, name, detail});
+  }
+
+  // Events do not say whom a fetch went to. It is certain only while the leader that wrote the copy still leads.
+  sim::HostId source_of(CopyId id) const {
+    const check::Copy& copy = facts.copies[id];
+    return facts.partitions[copy.partition].begun_epoch == copy.epoch ? copy.leader : sim::no_host;
+  }
+
+  CopyId copy_at(sim::Name partition, int64_t offset, int64_t epoch) const {
+    const PartitionId id = users_partition(partition);
+    return id == none ? none : facts.find_copy(facts.partitions[id], offset, epoch);
+  }
+
+  void on(const events::RecordSent& sent) const {
+    const SendId id = drawn_by(sent.send);
+    if (id == none) return;
+    const check::Send& send = facts.sends[id];
+    file_send(id, Kind::sent, sent.topic, send.input != none ? 1 : 0);
+    if (facts.producers[send.producer].transactional()) self.in_transaction_[send.producer].push_back(id);
+  }
+
+  void on(const events::SendBlocked& blocked) const {
+    const int64_t held_ms = blocked.for_metadata_ms + blocked.for_memory_ms;
+    constexpr int64_t noticeable_ms = 10;
+    if (held_ms >= noticeable_ms) file_send(drawn_by(blocked.send), Kind::blocked, {}, held_ms);
+  }
+
+  void on(const events::RecordTransmitted& transmitted) const {
+    const SendId id = drawn_by(transmitted.send);
+    if (id == none) return;
+    self.sent_to_[id] = self.servers_.get(transmitted.connection);
+    self.batches_[facts.sends[id].batch].push_back(id);
+    file_send(id, Kind::transmitted, transmitted.partition, 0, self.sent_to_[id]);
+  }
+
+  void on(const events::BatchRetried& retried) const {
+    const SendId first = drawn_by(retried.send);
+    if (first == none) return;
+    for (const SendId id : self.batches_.get(facts.sends[first].batch)) file_send(id, Kind::retried, retried.error);
+  }
+
+  void on(const events::RecordAcked& acked) const {
+    const SendId id = drawn_by(acked.send);
+    if (id == none) return;
+    const bool was_answered = facts.producers[facts.sends[id].producer].settings.acks != 0;
+    file_send(id, Kind::acked, {}, was_answered ? 1 : 0, was_answered ? self.sent_to_.get(id) : sim::no_host);
+  }
+
+  void on(const events::RecordFailed& failed) const { file_send(drawn_by(failed.send), Kind::failed, failed.error); }
+  void on(const events::FailureSeen& seen) const { file_send(drawn_by(seen.send), Kind::failure_seen); }
+
+  void on(const events::TransactionEnded& ended) const {
+    std::vector<SendId>& sends = self.in_transaction_[drawn_by(ended.producer)];
+    for (const SendId id : sends) file_send(id, Kind::told, {}, static_cast<int64_t>(ended.outcome));
+    if (ended.outcome != events::TransactionOutcome::unknown) sends.clear();
+  }
+
+  void on(const events::BatchAccepted& accepted) const {
+    for (; self.next_copy_ < std::ssize(facts.copies); ++self.next_copy_) {
+      file_copy(self.next_copy_, Kind::appended, accepted.partition, accepted.leader_epoch);
+    }
+  }
+
+  void on(const events::LogAppended& appended) const {
+    const PartitionId id = users_partition(appended.partition);
+    if (id == none) return;
+    check::Lineage& log = self.logs_[{id, event.host}];
+    log.append(appended.base_offset, appended.end_offset, appended.leader_epoch);
+    for_each_copy(facts, id, log, appended.base_offset, appended.end_offset, [&](CopyId copy) {
+      const bool is_first_write = facts.copies[copy].leader == event.host && source_of(copy) == event.host;
+      if (!is_first_write) file_copy(copy, Kind::replicated, {}, 0, source_of(copy));
+    });
+  }
+
+  void cut_log(sim::Name partition, int64_t start, int64_t end, bool at_restart) const {
+    const PartitionId id = users_partition(partition);
+    if (id == none) return;
+    check::Lineage& log = self.logs_[{id, event.host}];
+    for_each_copy(facts, id, log, end, log.end(),
+                  [&](CopyId copy) { file_copy(copy, Kind::truncated, {}, at_restart ? 1 : 0); });
+    if (start == end) log.set_end(0);
+    log.set_end(end);
+  }
+
+  void on(const events::LogTruncated& cut) const { cut_log(cut.partition, cut.start_offset, cut.end_offset, false); }
+  void on(const events::LogOpened& log) const { cut_log(log.partition, log.start_offset, log.end_offset, true); }
+  void on(const events::LogRemoved& removed) const {
+    self.logs_.erase({users_partition(removed.partition), event.host});
+  }
+
+  void note_commits(sim::Name partition) const {
+    const PartitionId id = users_partition(partition);
+    if (id == none) return;
+    const check::Lineage& committed = facts.partitions[id].committed;
+    const int64_t from = std::exchange(self.committed_to_[id], committed.end());
+    for_each_copy(facts, id, committed, from, committed.end(), [&](CopyId copy) { file_copy(copy, Kind::committed); });
+  }
+
+  void on(const events::HighWatermarkMoved& moved) const { note_commits(moved.partition); }
+  void on(const events::BecameLeader& became) const { note_commits(became.partition); }
+
+  void on(const events::RecordHanded& handed) const {
+    const CopyId id = copy_at(handed.partition, handed.offset, handed.leader_epoch);
+    if (id != none) file_copy(id, Kind::handed, {}, 0, source_of(id));
+  }
+
+  void on(const events::RecordHandled& handled) const {
+    file_copy(copy_at(handled.partition, handled.offset, handled.leader_epoch), Kind::handled, {},
+              static_cast<int64_t>(handled.handling));
+  }
+
+  void note_group_offset(sim::Name group, sim::Name partition, int64_t offset, bool in_database) const {
+    const PartitionId id = users_partition(partition);
+    if (id == none) return;
+    const int64_t from = std::exchange(self.group_offsets_[{id, group}], offset);
+    for_each_copy(facts, id, facts.partitions[id].committed, from, offset,
+                  [&](CopyId copy) { file_copy(copy, Kind::offset_committed, group, in_database ? 1 : 0); });
+  }
+
+  void on(const events::OffsetCommitted& commit) const {
+    note_group_offset(commit.group, commit.partition, commit.offset, false);
+  }
+
+  void on(const events::OffsetStored& stored) const {
+    const check::GroupId group = facts.hosts[event.host].declared_group;
+    if (group != none) note_group_offset(facts.groups[group].name, stored.partition, stored.offset, true);
+  }
+};
+
+void Journeys::observe(const sim::Event& event) {
+  using namespace check::events;
+  check::dispatch<LogAppended, HighWatermarkMoved, RecordSent, RecordTransmitted, RecordAcked, BatchAccepted,
+                  RecordHanded, RecordHandled, OffsetCommitted, OffsetStored, SendBlocked, BatchRetried, RecordFailed,
+                  FailureSeen, TransactionEnded, LogTruncated, LogOpened, LogRemoved, BecameLeader>(
+      event, Handler{*this, facts_, event});
+}
+
+sim::Tap::Verdict Journeys::inspect(const Passage& passage, sim::Bytes& /*bytes*/) {
+  servers_[passage.connection_id] = passage.server;
+  return {};
+}
+
+void Journeys::conclude_copies() {
+  const check::FinalLogs logs{facts_};
+  for (CopyId id = 0; id < std::ssize(facts_.copies); ++id) {
+    const check::Copy& copy = facts_.copies[id];
+    const check::PartitionFacts& partition = facts_.partitions[copy.partition];
+    if (copy.marked_at != check::never) {
+      const check::Term* term = partition.term_at(copy.marked_at);
+      const sim::HostId leader = term != nullptr && term->leader != sim::no_host ? term->leader : copy.leader;
+      sheets_.file_copy(
+          id, {Hop::Kind::marked, copy.marked_at, leader, sim::no_host, {}, static_cast<int64_t>(copy.marker)});
+    }
+    const check::Fate fate = logs.fate(id);
+    const check::Removal* removal = partition.removal_of(copy.offset);
+    if (removal != nullptr && (fate == check::Fate::expired || fate == check::Fate::deleted)) {
+      sheets_.file_copy(
+          id,
+          {Hop::Kind::removed, removal->at, removal->host, sim::no_host, {}, static_cast<int64_t>(removal->reason)});
+    }
+    sheets_.file_copy(id, {.kind = Hop::Kind::fate, .at = facts_.world.now(), .detail = static_cast<int64_t>(fate)});
+  }
+}
+
+void Journeys::conclude_jumps() {
+  for (const check::GroupFacts& group : facts_.groups) {
+    for (PartitionId id = 0; id < std::ssize(facts_.partitions); ++id) {
+      for (const check::Jump& jump : group.progress.get(id).jumps) {
+        const Hop hop{.kind = Hop::Kind::passed_over,
+                      .at = jump.at,
+                      .host = facts_.consumers[jump.consumer].host,
+                      .detail = static_cast<int64_t>(jump.source)};
+        for_each_copy(facts_, id, facts_.partitions[id].committed, jump.from, jump.to, [&](CopyId copy) {
+          if (facts_.copies[copy].at <= jump.at) sheets_.file_copy(copy, hop);
+        });
+      }
+    }
+  }
+}
+
+void Journeys::conclude(std::span<const check::Finding> findings) {
+  conclude_jumps();
+  conclude_copies();
+  for (int64_t index = 0; index < std::ssize(findings); ++index) {
+    const std::vector<check::RecordId>& records = findings[index].record_ids;
+    for (const check::RecordId id : records) {
+      sheets_.file_record(id, {.kind = Hop::Kind::harmed, .at = facts_.world.now(), .detail = index});
+      sheets_.prefer(id, id == records.front() ? 0 : 1);
+    }
+  }
+}
+
+}  // namespace klamm::reports

@@ -1,0 +1,40 @@
+// Records a run for its page. It only watches: the trace is the same with it and without.
+//
+//   Recorder recorder{scenario, Recorder::room_of_a_page};
+//   recorder.watch(options);
+//   script::RunResult result = script::run_scenario(scenario, options);
+//   show(result, recorder.json());
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "scenarios/script/run/run.h"
+
+namespace klamm::reports {
+
+class Recorder {
+ public:
+  // In bytes. With the rest of a page this stays under 10 MB.
+  static constexpr int64_t room_of_a_page = 9'500'000;
+
+  // What does not fit in `room` is left out: first the journeys of unharmed records, from the last backwards.
+  Recorder(const script::Scenario& scenario, int64_t room);
+  ~Recorder();
+
+  // The recorder must outlive the run.
+  void watch(script::RunOptions& options);
+  // Once the run has ended. It is ASCII without "<", so it can stand in a script element; assets/recording.js reads it.
+  const std::string& json() const { return json_; }
+
+ private:
+  class Watcher;
+
+  const script::Scenario& scenario_;
+  int64_t room_;
+  std::unique_ptr<Watcher> watcher_;
+  std::string json_;
+};
+
+}  // namespace klamm::reports

@@ -1,0 +1,22 @@
+// All that was recorded of a run, and the JSON that a page gets of it.
+#pragma once
+
+#include "reports/recording/activity.h"
+#include "reports/recording/frames.h"
+#include "reports/recording/journeys.h"
+#include "scenarios/script/result.h"
+
+namespace klamm::reports {
+
+struct Recording {
+  const check::Facts& facts;
+  Activity activity;
+  Frames frames;
+  Journeys journeys;
+};
+
+// Call it once, while the world still exists.
+[[nodiscard]] std::string recording_json(Recording& recording, const script::Scenario& scenario,
+                                         const script::RunResult& result, int64_t room);
+
+}  // namespace klamm::reports
