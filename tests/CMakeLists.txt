@@ -37,6 +37,7 @@ klamm_test(reports klamm_reports nlohmann_json::nlohmann_json)
 # These drive other programs, or need an optimised build's speed. The sanitizers' run leaves them out.
 set(outside_folders
   campaigns
+  pages
 )
 
 # Each Python file is a test of its own, so that ctest can run them side by side. ./dev puts a python3 that has

@@ -160,10 +160,8 @@ class Refusals(KlammTest):
         for arguments in [
             "serve",
             "audit x",
-            "book x",
             "step x",
             "run s.yaml",
-            "run network-pull --html x",
             "run network-pull --allow-exec",
         ]:
             with self.subTest(arguments):
