@@ -31,5 +31,11 @@ class Library(KlammTest):
                 self.assertRegex(report, r"(?s)^Harm shown, as expected: .*\n  Cause .*\n  Advice .*\nReplay ")
                 self.assertLessEqual(len(report.splitlines()), 32)
 
+    def test_a_swallowed_error_is_dated_when_it_happened(self):
+        result = self.result("position-is-not-commit")
+        [line] = [line for line in result["story"] if "fails on shop-23, and goes on" in line["text"]]
+        self.assertIn(f"failed on shop-23 at {round(line['at'], 3):g} s and", result["findings"][0]["cause"])
+        self.assertLess(line["at"], 10)
+
     def test_cure(self):
         self.check("--fixed")

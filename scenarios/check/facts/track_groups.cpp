@@ -108,12 +108,15 @@ class GroupTracker::Handler {
           facts_.tally.add(Metric::dead_lettered, scopes_of(consumer, facts_.partitions[partition]));
         }
         break;
-      case events::Handling::given_up: reading.given_up = true; break;
+      case events::Handling::given_up:
+        reading.given_up = true;
+        note_failure(facts_.groups[consumer.group], reading, id);
+        break;
       case events::Handling::failed:
       case events::Handling::undecodable:
         reading.undecodable |= handled.handling == events::Handling::undecodable;
-        reading.failed_at = std::min(reading.failed_at, event_.at);
-        if (reading.failures++ == 0) facts_.groups[consumer.group].troublesome.push_back(id);
+        ++reading.failures;
+        note_failure(facts_.groups[consumer.group], reading, id);
         break;
     }
   }
@@ -252,6 +255,12 @@ class GroupTracker::Handler {
 
   void upset(GroupFacts& group, Upset kind, sim::Name detail = {}, int64_t amount = 0) const {
     group.upsets[static_cast<size_t>(kind)].push_back({event_.at, event_.host, detail, amount});
+  }
+
+  void note_failure(GroupFacts& group, Reading& reading, CopyId copy) const {
+    if (reading.failed_at != never) return;
+    reading.failed_at = event_.at;
+    group.troublesome.push_back(copy);
   }
 
   void measure_lag(GroupFacts& group, PartitionId id) const {

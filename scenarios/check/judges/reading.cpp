@@ -121,8 +121,8 @@ class GroupJudge {
       return Explanation{
           fmt::format(
               "{} failed on {} at {}{} and went on; poll() does not return a record again, and the next {} covered it",
-              say_.host(consumer.host), name, say_.at(std::min(reading.failed_at, facts_.world.now())),
-              reading.failures > 1 ? fmt::format(" ({} attempts)", reading.failures) : "",
+              say_.host(consumer.host), name, say_.at(reading.failed_at),
+              reading.failures > 0 ? fmt::format(" ({} attempts)", reading.failures + 1) : "",
               consumer.settings.auto_commit != 0 ? "auto-commit" : "commit"),
           "Seek back to a failed record and retry with a backoff, or move it to a dead-letter topic, before committing "
           "past it."};
