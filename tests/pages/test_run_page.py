@@ -82,7 +82,7 @@ class RunPage(PageTest):
     def test_the_slider_shows_the_logs_that_the_trace_has_at_that_time(self):
         self.open_run("acks-one", "--trace", "trace.jsonl")
         events = [json.loads(line) for line in (self.folder / "trace.jsonl").read_text().splitlines()]
-        origin = next(event["us"] for event in events if event["event"] == "process_ended") - 4_000_000
+        origin = next(event["us"] for event in events if event["event"] == "network_changed") - 2_000_000
         seen = set()
         for position in [0, 21, 47, 90, 333, 500, 1000]:
             self.page.get_by_role("slider").fill(str(position))
@@ -235,7 +235,7 @@ class RunPage(PageTest):
 
 class FuzzPage(PageTest):
     def test_merged_shards_show_each_cause_with_its_plan_and_the_probes(self):
-        name = self.write("s.yaml", self.klamm("show", "acks-one", "--exercise").stdout + "faults: {kinds: [kill]}")
+        name = self.write("s.yaml", self.klamm("show", "acks-one", "--exercise").stdout)
         for shard in ["1", "2"]:
             self.klamm("fuzz", name, "--seeds", "2", "--shard", f"{shard}/2", "--out", shard, "--jobs", "1", status=1)
         summary = json.loads(self.klamm("merge", "1", "2", "--html", "all.html", "--json", "-", status=1).stdout)
