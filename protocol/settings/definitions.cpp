@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "protocol/settings/names.h"
 #include "protocol/settings/table.h"
 #include "protocol/settings/words.h"
 
@@ -60,9 +61,19 @@ std::vector<const Definition*> definitions(Scope scope) {
   return all;
 }
 
+std::vector<std::string_view> alias_names(Scope scope) {
+  std::vector<std::string_view> names;
+  for (const Table table : tables_of(scope)) {
+    for (const Definition& row : table) {
+      if (row.type == Definition::Type::alias) names.push_back(row.name);
+    }
+  }
+  return names;
+}
+
 bool is_unmodelled(Scope scope, std::string_view name) {
   if (find_definition(scope, name) != nullptr || name.find_first_of("=: ") != std::string_view::npos) return false;
-  const std::vector<std::string_view> names = table::unmodelled_names(scope);
+  const std::vector<std::string_view> names = unmodelled_names(scope);
   return std::any_of(names.begin(), names.end(), [&](std::string_view known) {
     return known.ends_with('.') ? name.starts_with(known) : name == known;
   });
@@ -79,7 +90,7 @@ std::string explain_unknown_setting(Scope scope, std::string_view name) {
   if (const std::string_view other = counterpart_in(scope, name); !other.empty()) {
     return unknown + "; did you mean '" + std::string{other} + "'?";
   }
-  std::vector<std::string_view> names = table::unmodelled_names(scope);
+  std::vector<std::string_view> names = unmodelled_names(scope);
   std::erase_if(names, [](std::string_view known) { return known.ends_with('.'); });
   for (const Table table : tables_of(scope)) {
     for (const Definition& row : table) names.insert(names.begin(), row.name);

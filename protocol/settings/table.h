@@ -73,9 +73,6 @@ std::span<const Definition> consumer_table();
 std::span<const Definition> admin_table();
 std::span<const Definition> librdkafka_table();
 
-// The names that Kafka has and Klamm does not model. One that ends in a dot stands for all that begin with it.
-std::vector<std::string_view> unmodelled_names(Scope scope);
-
 // What the end of a name says that its numbers count: microseconds or bytes for each one, or 0.
 int64_t microseconds_in_unit(std::string_view name);
 int64_t bytes_in_unit(std::string_view name);

@@ -1,8 +1,8 @@
 // Settings that Kafka has, or once had, and Klamm does not model. They get a warning where any other name is an error.
-#include "protocol/settings/table.h"
+#include "protocol/settings/names.h"
 #include "protocol/settings/words.h"
 
-namespace klamm::protocol::table {
+namespace klamm::protocol {
 namespace {
 
 constexpr std::string_view everywhere =
@@ -91,4 +91,4 @@ std::vector<std::string_view> unmodelled_names(Scope scope) {
   return {};
 }
 
-}  // namespace klamm::protocol::table
+}  // namespace klamm::protocol

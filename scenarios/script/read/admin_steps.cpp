@@ -30,7 +30,7 @@ OfTopic read_topic_fields(const Context& context, const Fields& fields) {
 }
 
 OfTopic read_of_topic(const Context& context, const Node& node) {
-  return node.is_map() ? read_topic_fields(context, Fields{node, {"topic", "partition"}})
+  return node.is_map() ? read_topic_fields(context, Fields{node, keys::of_topic})
                        : read_topic_or_partition(context, node);
 }
 
@@ -42,7 +42,7 @@ void require_rule(const Context& context, const Node& node, const std::string& c
 }
 
 AddPartitions read_add_partitions(Context& context, const Node& node) {
-  const Fields fields{node, {"topic", "to"}};
+  const Fields fields{node, keys::add_partitions};
   const AddPartitions add{read_topic_name(context, fields.need("topic")),
                           fields.need("to").small_integer(1, limits::partitions)};
   context.grow_topic(fields.need("to"), add.topic, add.to);
@@ -51,8 +51,7 @@ AddPartitions read_add_partitions(Context& context, const Node& node) {
 
 TopicSpec read_create_topic(Context& context, const Node& node) {
   const Node no_fields{.source = node.source};
-  const Fields fields{node.is_map() ? node : no_fields,
-                      {"topic", "name", "partitions", "replicas", "assignment", "config"}};
+  const Fields fields{node.is_map() ? node : no_fields, keys::create_topic};
   const Node* name = node.is_map() ? fields.one_of({"topic", "name"}) : &node;
   TopicSpec topic = read_topic(context, name != nullptr ? *name : fields.need("topic"), fields);
   context.grow_topic(node, topic.name, partition_count(context, topic));
@@ -62,7 +61,7 @@ TopicSpec read_create_topic(Context& context, const Node& node) {
 DeleteRecords read_delete_records(const Context& context, const Node& node) {
   DeleteRecords deletion;
   if (node.is_map()) {
-    const Fields fields{node, {"topic", "partition", "before"}};
+    const Fields fields{node, keys::delete_records};
     deletion.of = read_topic_fields(context, fields);
     if (const Node* before = fields.find("before")) deletion.before = before->integer();
   } else {
@@ -73,7 +72,7 @@ DeleteRecords read_delete_records(const Context& context, const Node& node) {
 }
 
 AlterConfig read_alter_config(Context& context, const Node& node) {
-  const Fields fields{node, {"topic", "cluster", "config", "unset"}};
+  const Fields fields{node, keys::alter_config};
   AlterConfig change;
   const Node* subject = fields.one_of({"topic", "cluster"});
   if (fields.find("topic") != nullptr) change.topic = read_topic_name(context, *subject);
@@ -99,7 +98,7 @@ AlterConfig read_alter_config(Context& context, const Node& node) {
 }
 
 void read_moves(Context& context, const Node& node, Reassign& reassign) {
-  const Fields fields{node, {"topic", "partition", "to", "broker", "dir"}};
+  const Fields fields{node, keys::move};
   const OfTopic of = read_topic_fields(context, fields);
   const Node* destination = fields.one_of({"to", "dir"});
   if (destination == nullptr) node.refuse("say where to, with a list of brokers in 'to', or with 'broker' and 'dir'");
@@ -152,7 +151,7 @@ AddBroker read_add_broker(Context& context, const Node& node) {
 }
 
 ResetOffsets read_reset_offsets(const Context& context, const Node& node) {
-  const Fields fields{node, {"group", "topic", "partition", "to"}};
+  const Fields fields{node, keys::reset_offsets};
   ResetOffsets reset{.consumer = fields.need("group").word()};
   context.require(fields.need("group"), reset.consumer, {Kind::consumer}, "consumer");
   if (fields.find("topic") != nullptr || fields.find("partition") != nullptr)
@@ -181,7 +180,8 @@ Step::Arguments read_admin_arguments(Context& context, Verb verb, const Node& no
     case Verb::add_partitions: return read_add_partitions(context, node);
     case Verb::create_topic: return read_create_topic(context, node);
     case Verb::delete_topic: {
-      const std::string topic = read_topic_name(context, node.is_map() ? Fields{node, {"topic"}}.need("topic") : node);
+      const std::string topic =
+          read_topic_name(context, node.is_map() ? Fields{node, keys::delete_topic}.need("topic") : node);
       return OfTopic{std::string{cluster_of(topic)}, topic};
     }
     case Verb::delete_records: return read_delete_records(context, node);

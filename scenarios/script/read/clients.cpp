@@ -128,7 +128,7 @@ OnError read_on_error(Context& context, const Node& node, bool of_producer) {
     on_error.action = action(node);
     return on_error;
   }
-  const Fields fields{node, {"do", "attempts", "backoff", "then", "topic"}};
+  const Fields fields{node, keys::on_error};
   on_error.action = action(fields.need("do"));
   // A fix that changes `do` leaves the other keys behind, so these are not errors.
   const auto find_if_used = [&](std::string_view key, bool is_used, std::string_view use) {
@@ -166,7 +166,7 @@ SchemaSpec read_schema(Context& context, const Node& node) {
 }
 
 void read_mirror(Context& context, const Node::Entry& entry) {
-  const Fields fields{entry.value, {"from", "to", "topics", "transactional", "output", "start", "client", "config"}};
+  const Fields fields{entry.value, keys::mirror};
   MirrorSpec mirror;
   context.add_client(entry.key, entry.key.word(), Context::Kind::mirror);
   mirror.cluster = context.cluster(fields.need("from"), fields.need("from").word()).name;
@@ -184,8 +184,8 @@ void read_mirror(Context& context, const Node::Entry& entry) {
   }
   if (mirror.topics.empty()) fields.need("topics").refuse("the list is empty");
   const Node* output = fields.find("output");
-  mirror.producer_settings =
-      read_output_settings(context, output != nullptr ? Fields{*output, {"config"}}.find("config") : nullptr, mirror);
+  mirror.producer_settings = read_output_settings(
+      context, output != nullptr ? Fields{*output, keys::mirror_output}.find("config") : nullptr, mirror);
   const Node* transactional = fields.find("transactional");
   mirror.transactional =
       (transactional != nullptr && transactional->flag()) || mirror.producer_settings.has_value("transactional.id");

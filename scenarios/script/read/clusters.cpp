@@ -135,14 +135,14 @@ protocol::Release read_release(const Node& at, std::string_view text) {
 }
 
 void read_cluster(Context& context, const Node& node, const std::string& name) {
-  const Fields fields{node, {"brokers", "controllers", "mode", "config", "disk"}};
+  const Fields fields{node, keys::cluster};
   ClusterSpec cluster{.place = node.place(),
                       .name = name,
                       .settings = protocol::Settings{protocol::Scope::broker, context.scenario.kafka}};
   if (const Node* brokers = fields.find("brokers")) cluster.brokers = brokers->small_integer(1, limits::brokers);
   if (const Node* controllers = fields.find("controllers")) read_controllers(*controllers, cluster);
   if (const Node* disk = fields.find("disk")) {
-    const Fields disk_fields{*disk, {"size", "latency"}};
+    const Fields disk_fields{*disk, keys::disk};
     if (const Node* size = disk_fields.find("size")) cluster.disk_size = size->size(1);
     if (const Node* latency = disk_fields.find("latency")) cluster.disk_latency = latency->duration();
   }

@@ -75,13 +75,13 @@ void read_process(const Node& node, ConsumerSpec& consumer) {
     consumer.process_record = node.duration();
     return;
   }
-  const Fields fields{node, {"batch", "record"}};
+  const Fields fields{node, keys::process};
   if (const Node* batch = fields.find("batch")) consumer.process_batch = batch->duration();
   if (const Node* record = fields.find("record")) consumer.process_record = record->duration();
 }
 
 FailSpec read_fail(const Context& context, const Node& node) {
-  const Fields fields{node, {"records", "every", "times", "in"}};
+  const Fields fields{node, keys::fail};
   const Node* which = fields.one_of({"records", "every"});
   if (which == nullptr) node.refuse("say which records fail, with 'records' or 'every'");
   FailSpec fail;
@@ -97,7 +97,7 @@ FailSpec read_fail(const Context& context, const Node& node) {
 
 WorkersSpec read_workers(const Node& node) {
   if (!node.is_map()) return {.count = node.small_integer(1, limits::threads)};
-  const Fields fields{node, {"count", "queue", "commit"}};
+  const Fields fields{node, keys::workers};
   WorkersSpec workers;
   if (const Node* count = fields.find("count")) workers.count = count->small_integer(1, limits::threads);
   if (const Node* queue = fields.find("queue"); queue != nullptr && !queue->is("unbounded"))
@@ -111,7 +111,7 @@ OutputSpec read_output(Context& context, const Node& node, const ConsumerSpec& c
   const Node* config = nullptr;
   OutputSpec output;
   if (node.is_map()) {
-    const Fields fields{node, {"topic", "config", "drop_every"}};
+    const Fields fields{node, keys::output};
     topic = &fields.need("topic");
     config = fields.find("config");
     if (const Node* drop_every = fields.find("drop_every")) output.drop_every = drop_every->integer(0, limits::records);
@@ -143,9 +143,7 @@ void read_reaction(Context& context, const Node& node, ConsumerSpec& consumer) {
 
 void read_consumer(Context& context, const Node::Entry& entry) {
   context.add_client(entry.key, entry.key.word(), Context::Kind::consumer);
-  const Fields fields{entry.value,
-                      {"topics", "assign", "instances", "start", "poll", "process", "rate", "commit", "deduplicate",
-                       "fail", "slow", "on_error", "workers", "schema", "output", "client", "config"}};
+  const Fields fields{entry.value, keys::consumer};
   ConsumerSpec consumer;
   read_subscription(context, entry.value, fields, consumer);
   read_client(context, entry.key, fields, protocol::Scope::consumer, consumer);
@@ -163,7 +161,7 @@ void read_consumer(Context& context, const Node::Entry& entry) {
   if (const Node* deduplicate = fields.find("deduplicate")) consumer.deduplicate = deduplicate->flag();
   if (const Node* fail = fields.find("fail")) consumer.fail = read_fail(context, *fail);
   if (const Node* slow = fields.find("slow")) {
-    const Fields slow_fields{*slow, {"records", "process"}};
+    const Fields slow_fields{*slow, keys::slow_records};
     consumer.slow =
         SlowSpec{read_record_names(context, slow_fields.need("records")), slow_fields.need("process").duration()};
   }

@@ -37,14 +37,13 @@ struct Weight {
   int64_t depth = 0;
 };
 
+enum class Dialect : uint8_t { scenario, foreign };
+
 class Builder : public YAML::EventHandler {
  public:
-  explicit Builder(const Source& source) : source_(source) {}
+  Builder(const Source& source, Dialect dialect) : source_(source), dialect_(dialect) {}
 
-  Node take() {
-    if (document_.is_null()) throw BadInput({source_.name, 1, 1}, "the file is empty, or holds only comments");
-    return std::move(document_);
-  }
+  std::vector<Node> take() { return std::move(documents_); }
 
   // The last value so far, if it is in quotes and ends in the way that an unclosed one would.
   [[nodiscard]] const std::optional<Node>& suspect_quote() const { return suspect_quote_; }
@@ -106,7 +105,7 @@ class Builder : public YAML::EventHandler {
     constexpr std::string_view harmless[] = {"str", "int", "float", "bool", "map", "seq"};
     const bool is_harmless = tag.starts_with(standard) &&
                              std::count(std::begin(harmless), std::end(harmless), tag.substr(standard.size())) > 0;
-    if (tag != "?" && tag != "!" && !is_harmless)
+    if (tag != "?" && tag != "!" && !is_harmless && dialect_ == Dialect::scenario)
       node.fail("YAML reads a value that starts with ! as a tag; put it in quotes");
     return node;
   }
@@ -140,9 +139,9 @@ class Builder : public YAML::EventHandler {
     if (anchor != YAML::NullAnchor) anchored_[anchor] = {node, weight};
     if (open_.empty()) {
       if (node.is_null()) return;
-      if (!document_.is_null())
+      if (!documents_.empty() && dialect_ == Dialect::scenario)
         node.fail("a second YAML document starts here, after a --- or by its indentation; a file holds one scenario");
-      document_ = std::move(node);
+      documents_.push_back(std::move(node));
       return;
     }
     Subtree& parent = open_.back();
@@ -150,6 +149,10 @@ class Builder : public YAML::EventHandler {
     parent.weight.bytes += weight.bytes;
     parent.weight.depth = std::max(parent.weight.depth, weight.depth + 1);
     const bool is_key = parent.node.is_map() && parent.node.keys.size() == parent.node.items.size();
+    if (is_key && dialect_ == Dialect::foreign && node.is_list() && node.items.size() == 1) {
+      // Spring's [linger.ms], without its quotes.
+      node = Node{node.source, node.line, node.column, Node::Kind::scalar, false, "[" + node.items[0].scalar + "]"};
+    }
     if (is_key && node.kind != Node::Kind::scalar)
       node.fail("a key must be a name; if this is a template, render it first");
     (is_key ? parent.node.keys : parent.node.items).push_back(std::move(node));
@@ -194,7 +197,8 @@ class Builder : public YAML::EventHandler {
   }
 
   const Source& source_;
-  Node document_;
+  Dialect dialect_;
+  std::vector<Node> documents_;
   std::optional<Node> suspect_quote_;
   int document_start_ = -1;
   std::vector<Subtree> open_;
@@ -227,14 +231,26 @@ std::optional<YAML::Exception> parse(const std::string& text, Builder& builder) 
 }
 
 // yaml-cpp lets an unclosed quote swallow the rest of a file that ends in a line break, but not of one that does not.
-bool ends_inside_quotes(const Source& source) {
-  Builder builder{source};
+bool ends_inside_quotes(const Source& source, Dialect dialect) {
+  Builder builder{source, dialect};
   try {
     const std::optional<YAML::Exception> error = parse(source.text + "####", builder);
     return error && error->msg == YAML::ErrorMsg::EOF_IN_SCALAR;
   } catch (const BadInput&) {
     return false;
   }
+}
+
+std::vector<Node> documents_of(const Source& source, Dialect dialect) {
+  Builder builder{source, dialect};
+  const std::optional<YAML::Exception> error = parse(source.text, builder);
+  if (builder.suspect_quote() && ends_inside_quotes(source, dialect)) {
+    builder.suspect_quote()->fail("broken YAML: this quote is not closed");
+  }
+  if (!error) return builder.take();
+  const Node at{
+      .source = &source, .line = std::max(error->mark.line, 0) + 1, .column = std::max(error->mark.column, 0) + 1};
+  at.fail("broken YAML: " + in_plain_words(error->msg));
 }
 
 }  // namespace
@@ -248,15 +264,11 @@ Source::Source(std::string source_name, std::string_view content) : name(std::mo
 }
 
 Node parse_document(const Source& source) {
-  Builder builder{source};
-  const std::optional<YAML::Exception> error = parse(source.text, builder);
-  if (builder.suspect_quote() && ends_inside_quotes(source)) {
-    builder.suspect_quote()->fail("broken YAML: this quote is not closed");
-  }
-  if (!error) return builder.take();
-  const Node at{
-      .source = &source, .line = std::max(error->mark.line, 0) + 1, .column = std::max(error->mark.column, 0) + 1};
-  at.fail("broken YAML: " + in_plain_words(error->msg));
+  std::vector<Node> documents = documents_of(source, Dialect::scenario);
+  if (documents.empty()) throw BadInput({source.name, 1, 1}, "the file is empty, or holds only comments");
+  return std::move(documents.front());
 }
+
+std::vector<Node> parse_documents(const Source& source) { return documents_of(source, Dialect::foreign); }
 
 }  // namespace klamm::script

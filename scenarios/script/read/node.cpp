@@ -39,6 +39,12 @@ std::string unknown_key_advice(const Node::Entry& entry, std::span<const std::st
   return hint.empty() ? protocol::suggestion(key, keys) : hint;
 }
 
+std::vector<std::string_view> names_in(std::span<const Key> table) {
+  std::vector<std::string_view> names;
+  for (const Key& key : table) names.push_back(key.name);
+  return names;
+}
+
 }  // namespace
 
 std::string Source::with_hint(int line, std::string cause) const {
@@ -159,6 +165,8 @@ Fields::Fields(const Node& node, std::span<const std::string_view> keys) : node_
     found_.emplace_back(*key, &entry.value);
   }
 }
+
+Fields::Fields(const Node& node, std::span<const Key> table) : Fields(node, names_in(table)) {}
 
 const Node* Fields::find(std::string_view key) const {
   for (const auto& [name, value] : found_) {

@@ -13,6 +13,7 @@
 
 #include "protocol/settings/units.h"
 #include "scenarios/script/place.h"
+#include "scenarios/script/read/keys.h"
 #include "scenarios/script/spellings.h"
 
 namespace klamm::script {
@@ -100,6 +101,7 @@ class Fields {
   Fields(const Node& node, std::initializer_list<std::string_view> keys)
       : Fields(node, std::span{keys.begin(), keys.end()}) {}
   Fields(const Node& node, std::span<const std::string_view> keys);
+  Fields(const Node& node, std::span<const Key> table);
 
   [[nodiscard]] const Node* find(std::string_view key) const;
   [[nodiscard]] const Node& need(std::string_view key) const;
@@ -116,5 +118,7 @@ class Fields {
 
 // The one document of a file, with aliases and `<<` expanded.
 [[nodiscard]] Node parse_document(const Source& source);
+// Every document of another program's file, less the empty ones. Tags are passed over.
+[[nodiscard]] std::vector<Node> parse_documents(const Source& source);
 
 }  // namespace klamm::script

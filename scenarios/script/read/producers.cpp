@@ -17,7 +17,7 @@ Headers read_headers(const Node& node) {
 }
 
 RecordSpec read_record(Context& context, const Node& node, const std::string& topic) {
-  const Fields fields{node, {"key", "value", "size", "partition", "timestamp", "headers"}};
+  const Fields fields{node, keys::record};
   RecordSpec record;
   if (const Node* key = fields.find("key"); key != nullptr && !key->is_null()) record.key = key->text();
   if (const Node* content = fields.one_of({"value", "size"}); content == fields.find("value") && content != nullptr) {
@@ -70,7 +70,7 @@ void read_records(Context& context, const Node& name, const Fields& fields, Prod
 
 PartitionerSpec read_partitioner(Context& context, const Node& node, const std::string& topic) {
   if (!node.is_map()) return {.kind = node.choice(spellings::partitioners)};
-  const Fields fields{node, {"pin", "spread"}};
+  const Fields fields{node, keys::partitioner};
   const Node* rule = fields.one_of({"pin", "spread"});
   if (rule == nullptr) node.refuse("expected 'pin' or 'spread'");
   PartitionerSpec partitioner;
@@ -87,7 +87,7 @@ PartitionerSpec read_partitioner(Context& context, const Node& node, const std::
 }
 
 TransactionSpec read_transaction(const Node& node) {
-  const Fields fields{node, {"size", "abort_every", "hold"}};
+  const Fields fields{node, keys::transaction};
   TransactionSpec transaction;
   if (const Node* size = fields.find("size")) transaction.size = size->integer(1, limits::records);
   if (const Node* abort_every = fields.find("abort_every"))
@@ -133,27 +133,7 @@ void check_values_fit_schema(const Node& node, const ProducerSpec& producer) {
 
 void read_producer(Context& context, const Node::Entry& entry) {
   context.add_client(entry.key, entry.key.word(), Context::Kind::producer);
-  const Fields fields{entry.value,
-                      {"topic",
-                       "count",
-                       "every",
-                       "size",
-                       "keys",
-                       "records",
-                       "timestamp",
-                       "headers",
-                       "start",
-                       "send",
-                       "wait",
-                       "max_pending",
-                       "prefetch_metadata",
-                       "on_error",
-                       "close",
-                       "transaction",
-                       "partitioner",
-                       "schema",
-                       "client",
-                       "config"}};
+  const Fields fields{entry.value, keys::producer};
   ProducerSpec producer;
   producer.topic = context.use_topic(fields.need("topic"), fields.need("topic").word());
   producer.cluster = cluster_of(producer.topic);

@@ -17,11 +17,6 @@ namespace {
 
 using protocol::in_quotes;
 
-constexpr std::string_view top_level_keys[] = {"format",    "name",    "about",    "kafka",    "bugs",      "seed",
-                                               "network",   "cluster", "clusters", "registry", "topics",    "producers",
-                                               "consumers", "mirrors", "programs", "steps",    "meanwhile", "faults",
-                                               "until",     "settle",  "expect",   "fix"};
-
 std::string stem_of(std::string_view path) {
   const std::string_view file = path.substr(path.rfind('/') + 1);
   return std::string{file.substr(0, file.rfind('.') == 0 ? file.size() : file.rfind('.'))};
@@ -125,13 +120,13 @@ void read_heading(const Fields& fields, const Overrides& overrides, Scenario& sc
 void read_surroundings(Context& context, const Node& root, const Fields& fields) {
   Scenario& scenario = context.scenario;
   if (const Node* network = fields.find("network")) {
-    const Fields link{*network, {"latency", "jitter"}};
+    const Fields link{*network, keys::network};
     if (const Node* latency = link.find("latency")) scenario.network.latency = latency->duration();
     if (const Node* jitter = link.find("jitter")) scenario.network.jitter = jitter->duration();
   }
   if (const Node* registry = fields.find("registry")) {
     scenario.registry.compatibility =
-        Fields{*registry, {"compatibility"}}.need("compatibility").choice(spellings::compatibilities);
+        Fields{*registry, keys::registry}.need("compatibility").choice(spellings::compatibilities);
   }
   const Node* clusters = fields.one_of({"cluster", "clusters"});
   if (fields.find("clusters") == nullptr) {
@@ -160,7 +155,7 @@ void read_steps(Context& context, const Node& node, std::vector<Step>& steps) {
 }
 
 Context read_tree(const Node& root, const Overrides& overrides) {
-  const Fields fields{root, top_level_keys};
+  const Fields fields{root, keys::scenario};
   Context context;
   Scenario& scenario = context.scenario;
   context.served = overrides.served;
@@ -170,8 +165,7 @@ Context read_tree(const Node& root, const Overrides& overrides) {
   read_heading(fields, overrides, scenario);
   read_surroundings(context, root, fields);
   for (const auto& [name, topic] : entries_of(fields.find("topics"))) {
-    scenario.topics.push_back(
-        read_topic(context, name, Fields{topic, {"partitions", "replicas", "assignment", "config"}}));
+    scenario.topics.push_back(read_topic(context, name, Fields{topic, keys::topic}));
     context.add_topic(name, scenario.topics.back().name, partition_count(context, scenario.topics.back()));
   }
   for (const Node::Entry& entry : entries_of(fields.find("producers"))) read_producer(context, entry);
@@ -209,9 +203,9 @@ void check_added_topics(const Scenario& fixed, const Node* plain_topics) {
 }
 
 Context read_fixed(const Node& root, const Overrides& overrides) {
-  const Fields fields{root, top_level_keys};
+  const Fields fields{root, keys::scenario};
   const Node& fix = fields.need("fix");
-  if (const Node* nested = Fields{fix, top_level_keys}.find("fix")) nested->fail("a fix cannot have a fix of its own");
+  if (const Node* nested = Fields{fix, keys::scenario}.find("fix")) nested->fail("a fix cannot have a fix of its own");
   Context context = read_tree(merged_with_fix(root, fix), overrides);
   check_added_topics(context.scenario, fields.find("topics"));
   return context;
@@ -234,7 +228,7 @@ Reading read_scenario(std::string_view text, const std::string& file, const Over
   }
   const Source source{file, text};
   const Node root = without_anchor_blocks(parse_document(source));
-  const Node* fix = Fields{root, top_level_keys}.find("fix");
+  const Node* fix = Fields{root, keys::scenario}.find("fix");
   const bool has_fix = fix != nullptr && !fix->is_null();
   Context context = has_fix && overrides.fixed ? read_fixed(root, overrides) : read_tree(root, overrides);
   if (has_fix && !overrides.fixed) check_fix(root, overrides);

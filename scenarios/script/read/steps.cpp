@@ -58,7 +58,7 @@ int64_t read_bandwidth(Node node) {
 }
 
 void read_slow(const Context& context, const Node& node, Step& step) {
-  const Fields fields{node, {"host", "latency", "jitter", "loss", "bandwidth"}};
+  const Fields fields{node, keys::slow_link};
   step.targets = read_targets(context, fields.need("host"));
   if (node.keys.size() == 1) node.refuse("say how, with latency, jitter, loss or bandwidth");
   SlowLink link;
@@ -77,7 +77,7 @@ void read_interference(const Node& node, Intercept& intercept) {
     intercept.action = node.choice(spellings::drops);
     return;
   }
-  const Fields fields{node, {"delay", "delay-response", "error"}};
+  const Fields fields{node, keys::interference};
   const Node* value = fields.one_of({"delay", "delay-response", "error"});
   if (value == nullptr) node.refuse("expected delay, delay-response or error");
   if (value != fields.find("error")) {
@@ -93,7 +93,7 @@ void read_interference(const Node& node, Intercept& intercept) {
 }
 
 Intercept read_intercept(const Context& context, const Node& node) {
-  const Fields fields{node, {"api", "from", "to", "nth", "times", "do"}};
+  const Fields fields{node, keys::intercept};
   Intercept intercept;
   std::vector<std::string_view> apis;
   for (const protocol::ApiKey api : protocol::all_apis()) apis.push_back(protocol::api_info(api).name);
@@ -117,10 +117,10 @@ void read_disk_fault(const Context& context, const Node& node, Step& step) {
   DiskFault fault;
   if (step.verb == Verb::slow_disk) fault.latency = std::chrono::milliseconds{100};
   if (node.is_map()) {
-    std::vector<std::string_view> keys{"host", "dir"};
-    if (step.verb == Verb::slow_disk) keys.emplace_back("latency");
-    if (step.verb == Verb::corrupt) keys.emplace_back("partition");
-    const Fields fields{node, keys};
+    std::span<const Key> allowed = keys::disk_fault;
+    if (step.verb == Verb::slow_disk) allowed = keys::slow_disk;
+    if (step.verb == Verb::corrupt) allowed = keys::corruption;
+    const Fields fields{node, allowed};
     step.targets = read_targets(context, fields.need("host"));
     if (const Node* dir = fields.find("dir"))
       fault.dir = read_directory(*dir, cluster_of_target(context, *dir, step.targets.front()));
@@ -149,7 +149,7 @@ void read_arguments(Context& context, const Node& node, Step& step) {
         node.refuse("expected two sides, as in [broker-1, [broker-2, broker-3]]");
       return read_sides(context, node.items[0], node.items[1], step);
     case Verb::block: {
-      const Fields fields{node, {"from", "to"}};
+      const Fields fields{node, keys::block};
       const Node& from = fields.need("from");
       return read_sides(context, from, fields.need("to"), step);
     }
@@ -161,7 +161,7 @@ void read_arguments(Context& context, const Node& node, Step& step) {
     case Verb::fail_disk:
     case Verb::slow_disk: return read_disk_fault(context, node, step);
     case Verb::skew_clock: {
-      const Fields fields{node, {"host", "by"}};
+      const Fields fields{node, keys::skew_clock};
       step.targets = read_targets(context, fields.need("host"));
       step.arguments = Span{fields.need("by").signed_duration()};
       return;
@@ -189,9 +189,7 @@ void refuse_real_clients(const Context& context, const Node& node, const Step& s
 }  // namespace
 
 Step read_step(Context& context, const Node& node) {
-  std::vector<std::string_view> keys{"at", "after", "when", "not_before", "within", "for", "optional", "max_down"};
-  for (const auto& [word, verb] : spellings::verbs) keys.push_back(word);
-  const Fields fields{node, keys};
+  const Fields fields{node, keys::step};
   Step step{.place = node.place()};
 
   const Node* arguments = nullptr;
@@ -234,7 +232,7 @@ FaultsSpec read_faults(const Context& context, const Node& node) {
                     .targets = {{.kind = Target::Kind::all}}};
   if (node.is("all")) return faults;
   if (!node.is_map()) node.refuse("expected 'all', or a map such as {kinds: [kill, isolate], max: 5}");
-  const Fields fields{node, {"kinds", "targets", "from", "max", "max_down"}};
+  const Fields fields{node, keys::faults};
   if (const Node* kinds = fields.find("kinds"); kinds != nullptr && !kinds->is("all")) {
     faults.kinds.clear();
     for (const Node& item : kinds->list()) {

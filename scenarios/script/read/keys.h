@@ -1,0 +1,361 @@
+// The keys of each map in a scenario file. The reader refuses any other, and `klamm schema` describes these.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace klamm::script {
+
+struct Key {
+  enum class Need : bool { optional, required };
+
+  std::string_view name;
+  // What its value may be, as alternatives parted by `|`. Each is a table below, a kind of value that
+  // scenarios/schema/ defines, `=word` for that word, `[x]` for a list of x or a lone one, or `{x}` for names with an x
+  // each.
+  std::string_view shape;
+  std::string_view help;
+  Need need = Need::optional;
+};
+
+namespace keys {
+
+inline constexpr Key::Need required = Key::Need::required;
+
+inline constexpr Key scenario[] = {
+    {"format", "integer", "The file's format, 1"},
+    {"name", "text", "A title; else the file's stem"},
+    {"about", "text|nothing", "What the file shows, in a few sentences"},
+    {"kafka", "release", "The release whose defaults and rules apply; else 4.2"},
+    {"bugs", "bugs", "Historic bugs on or off, whatever the release"},
+    {"seed", "integer", "The seed, unless --seed gives one"},
+    {"network", "network", "Every link, while no fault is on it"},
+    {"cluster", "cluster", "Brokers and controllers"},
+    {"clusters", "{cluster}", "Several clusters, by name"},
+    {"registry", "registry", "The schema registry"},
+    {"topics", "{topic}", "Topics by name"},
+    {"producers", "{producer}", "Producers by name"},
+    {"consumers", "{consumer}", "Consumer groups by name"},
+    {"mirrors", "{mirror}", "Mirrors between clusters, by name"},
+    {"programs", "{program}", "Real programs as hosts, by name; needs --allow-exec"},
+    {"steps", "[step]", "What happens, in order"},
+    {"meanwhile", "[step]", "A second list of steps, taken beside the first"},
+    {"faults", "faults|=all", "Random faults, drawn for each seed"},
+    {"until", "duration", "When to heal and settle; else when all is done"},
+    {"settle", "duration", "How long replicas and groups get to catch up (10m)"},
+    {"expect", "expectations", "What the counts should be"},
+    {"fix", "fix", "Changes that --fixed lays over the rest"},
+};
+
+inline constexpr Key network[] = {
+    {"latency", "duration", "One way"},
+    {"jitter", "duration", "The most that is added at random"},
+};
+
+inline constexpr Key registry[] = {
+    {"compatibility", "compatibility", "What each new schema is checked for", required},
+};
+
+inline constexpr Key cluster[] = {
+    {"brokers", "integer", "How many (3)"},
+    {"controllers", "integer|=combined", "1, 3 or 5 voters, or on the first three brokers (1)"},
+    {"mode", "=zookeeper|=kraft", "Whose timeouts and rules apply; ZooKeeper's before 3.3"},
+    {"config", "broker_config", "Kafka's broker settings"},
+    {"disk", "disk", "Each log directory"},
+};
+
+inline constexpr Key disk[] = {
+    {"size", "size", "Its capacity"},
+    {"latency", "duration", "How long it takes to sync"},
+};
+
+inline constexpr Key topic[] = {
+    {"partitions", "integer", "How many; else num.partitions"},
+    {"replicas", "integer", "How many; else default.replication.factor"},
+    {"assignment", "[[broker]]", "The brokers of each partition, preferred leader first"},
+    {"config", "topic_config", "Kafka's topic settings"},
+};
+
+inline constexpr Key producer[] = {
+    {"topic", "text", "Where it sends", required},
+    {"count", "integer", "How many records (100)"},
+    {"every", "duration", "The time between them (10ms)"},
+    {"size", "size", "Of each value (100)"},
+    {"keys", "[text]", "Keys to cycle through, or how many"},
+    {"records", "[record]", "The records themselves, in place of count and keys"},
+    {"timestamp", "integer", "Of every record, in milliseconds since 1970"},
+    {"headers", "{text}", "Of every record"},
+    {"start", "duration|=manual", "When it starts (0s)"},
+    {"send", "send", "How it learns of each result (async)"},
+    {"wait", "duration", "Bounds a sync send"},
+    {"max_pending", "integer", "Waits while this many sends are unanswered"},
+    {"prefetch_metadata", "flag", "Asks for the topic's partitions before the first send"},
+    {"on_error", "producer_reaction|on_error", "What it does about a failed send (ignore)"},
+    {"close", "close", "Whether it flushes before it ends (flush)"},
+    {"transaction", "transaction", "Sends in transactions"},
+    {"partitioner", "built_in_partitioner|partitioner", "In place of the client's own"},
+    {"schema", "anything", "An Avro schema"},
+    {"client", "client", "java, java 2.8 or librdkafka"},
+    {"config", "producer_config", "The client's settings"},
+};
+
+inline constexpr Key record[] = {
+    {"key", "text|nothing", "Its key"},
+    {"value", "text|nothing", "Its value; null is a tombstone"},
+    {"size", "size", "Of a made-up value"},
+    {"partition", "integer", "In place of the partitioner's choice"},
+    {"timestamp", "integer", "Milliseconds since 1970"},
+    {"headers", "{text}", "Its headers"},
+};
+
+inline constexpr Key partitioner[] = {
+    {"pin", "{integer}", "Reserves a partition for each of these keys"},
+    {"spread", "[text]", "Sends these keys round robin"},
+};
+
+inline constexpr Key transaction[] = {
+    {"size", "integer", "Records in each (1)"},
+    {"abort_every", "integer", "Aborts every Nth"},
+    {"hold", "duration", "A wait before each end"},
+};
+
+inline constexpr Key on_error[] = {
+    {"do", "producer_reaction|consumer_reaction", "The reaction", required},
+    {"attempts", "integer|=always", "Tries, the first included"},
+    {"backoff", "duration", "The wait between them"},
+    {"then", "producer_reaction|consumer_reaction", "Once the attempts are spent"},
+    {"topic", "text", "Where dead letters go; else the record's topic with .DLT"},
+};
+
+inline constexpr Key consumer[] = {
+    {"topics", "[text]", "Topics to subscribe to"},
+    {"assign", "[text]", "Partitions to take without a group's help"},
+    {"instances", "integer", "How many hosts (1)"},
+    {"start", "duration|=manual", "When it starts (0s)"},
+    {"poll", "duration", "The timeout of each poll (1s)"},
+    {"process", "duration|process", "The time for each record (0s)"},
+    {"rate", "integer", "Records a second for each instance"},
+    {"commit", "commit", "When it commits"},
+    {"deduplicate", "flag", "Passes over records that its database has seen"},
+    {"fail", "fail", "Records that throw"},
+    {"slow", "slow_records", "Records that take another time"},
+    {"on_error", "consumer_reaction|on_error", "What it does about a record that throws (stop)"},
+    {"workers", "integer|workers", "A pool of threads"},
+    {"schema", "anything", "An Avro schema"},
+    {"output", "text|output", "A topic to produce each record to"},
+    {"client", "client", "java, java 2.8 or librdkafka"},
+    {"config", "consumer_config", "The client's settings"},
+};
+
+inline constexpr Key process[] = {
+    {"batch", "duration", "For each poll that returns records"},
+    {"record", "duration", "For each record"},
+};
+
+inline constexpr Key fail[] = {
+    {"records", "[text]", "By name, as shop-23"},
+    {"every", "integer", "Or every Nth"},
+    {"times", "integer|=always", "How often each throws (1)"},
+    {"in", "failure_place", "Where (process)"},
+};
+
+inline constexpr Key slow_records[] = {
+    {"records", "[text]", "By name, as shop-23", required},
+    {"process", "duration", "The time for each of them", required},
+};
+
+inline constexpr Key workers[] = {
+    {"count", "integer", "How many threads"},
+    {"queue", "integer|=unbounded", "The bound of their queue"},
+    {"commit", "worker_commit", "Which records are committed (queued)"},
+};
+
+inline constexpr Key output[] = {
+    {"topic", "text", "Where each record goes", required},
+    {"config", "producer_config", "Its producer's settings; a transactional.id makes the pipeline transactional"},
+    {"drop_every", "integer", "Filters out every Nth record"},
+};
+
+inline constexpr Key mirror[] = {
+    {"from", "text", "The cluster that it reads", required},
+    {"to", "text", "The cluster that it writes", required},
+    {"topics", "[text]", "Which to copy", required},
+    {"transactional", "flag", "Keeps its position in the transaction that copies"},
+    {"output", "mirror_output", "Its producer"},
+    {"start", "duration|=manual", "When it starts (0s)"},
+    {"client", "client", "java, java 2.8 or librdkafka"},
+    {"config", "consumer_config", "Its consumer's settings"},
+};
+
+inline constexpr Key mirror_output[] = {
+    {"config", "producer_config", "Its settings"},
+};
+
+inline constexpr Key program[] = {
+    {"run", "[text]", "The program and its arguments; no shell runs", required},
+    {"env", "{text}", "More environment variables"},
+    {"folder", "text", "Where it runs; else beside the scenario file"},
+    {"input", "program_input", "Record ids, written to its standard input"},
+    {"group", "text", "Its consumer group; each id that it prints then counts as processed"},
+    {"topics", "[text]", "What that group reads"},
+    {"output", "text", "A topic; each id that it writes there counts as processed"},
+    {"cluster", "text", "Which cluster it uses, where there are several"},
+    {"start", "duration|=manual", "When it starts (0s)"},
+    {"watchdog", "duration", "How much real time it may take without blocking"},
+};
+
+inline constexpr Key program_input[] = {
+    {"count", "integer", "How many"},
+    {"every", "duration", "The time between them"},
+    {"size", "size", "Pads each with spaces"},
+};
+
+// The verbs are those of spellings::verbs.
+inline constexpr Key step[] = {
+    {"at", "duration", "A time since time 0"},
+    {"after", "duration", "A time since the step before finished"},
+    {"when", "text", "A condition, as shop.acked >= 100"},
+    {"not_before", "duration", "With when: how long to wait before looking"},
+    {"within", "duration", "With when: how long to look"},
+    {"for", "duration", "Undoes the fault that much later"},
+    {"optional", "flag", "Lets the step go unfired"},
+    {"max_down", "integer", "Passes over the step if it would impair more brokers than this"},
+    {"isolate", "[target]", "Silence both ways"},
+    {"reject", "[target]", "Resets connections, and refuses new ones"},
+    {"partition", "[[target]]", "Silence between two sides"},
+    {"block", "block", "Silence in one direction"},
+    {"slow", "slow_link", "Slows a host's links"},
+    {"heal", "[target]", "Ends network faults"},
+    {"intercept", "intercept", "Interferes with a request"},
+    {"stop", "[target]", "A clean shutdown"},
+    {"kill", "[target]", "The process dies; the page cache survives"},
+    {"power_off", "[target]", "What was not synced is lost too"},
+    {"start", "[target]", "Starts what is down"},
+    {"pause", "[target]", "Freezes the process"},
+    {"resume", "[target]", "Ends a pause"},
+    {"rolling_restart", "[target]", "Restarts one by one"},
+    {"wipe", "[target]|disk_fault", "Kills the process and empties its disks"},
+    {"corrupt", "[target]|corruption", "Damages a segment file"},
+    {"fill_disk", "[target]|disk_fault", "Writes find no space"},
+    {"fail_disk", "[target]|disk_fault", "The disk gives errors"},
+    {"slow_disk", "[target]|slow_disk", "Slows the disk"},
+    {"skew_clock", "skew_clock", "Moves a host's calendar"},
+    {"skip", "duration", "Lets a long quiet time pass cheaply"},
+    {"add_partitions", "add_partitions", "Grows a topic"},
+    {"create_topic", "text|create_topic", "Creates a topic"},
+    {"delete_topic", "text|delete_topic", "Deletes a topic"},
+    {"delete_records", "text|delete_records", "Moves the log start"},
+    {"alter_config", "alter_config", "Changes a topic's settings, or the brokers' defaults for topics"},
+    {"reassign", "[move]", "Moves replicas"},
+    {"elect_preferred", "text|nothing|of_topic", "Returns leadership to the first replica"},
+    {"add_broker", "anything", "Starts the cluster's next broker"},
+    {"reset_offsets", "reset_offsets", "Commits other offsets for a group"},
+    {"list_offsets", "text|of_topic", "Asks for end offsets"},
+};
+
+inline constexpr Key block[] = {
+    {"from", "[target]", "Whose bytes are held", required},
+    {"to", "[target]", "On their way to whom", required},
+};
+
+inline constexpr Key slow_link[] = {
+    {"host", "[target]", "Whose links", required},
+    {"latency", "duration", "Added in each direction"},
+    {"jitter", "duration", "The most that is added at random"},
+    {"loss", "text", "A share of packets, as 5%"},
+    {"bandwidth", "text", "Bytes a second"},
+};
+
+inline constexpr Key intercept[] = {
+    {"api", "api", "The kind of request", required},
+    {"from", "[target]", "Its sender"},
+    {"to", "[target]", "Its receiver"},
+    {"nth", "integer", "Which one from now (1)"},
+    {"times", "integer|=always", "How many (1)"},
+    {"do", "drop|interference", "What happens to it", required},
+};
+
+inline constexpr Key interference[] = {
+    {"delay", "duration", "The request arrives late"},
+    {"delay-response", "duration", "The answer arrives late"},
+    {"error", "error", "Answers so, without applying the request"},
+};
+
+inline constexpr Key faulty_host{"host", "[target]", "Whose disk", required};
+inline constexpr Key faulty_directory{"dir", "text", "One of log.dirs; else all"};
+inline constexpr Key disk_fault[] = {faulty_host, faulty_directory};
+inline constexpr Key slow_disk[] = {faulty_host, faulty_directory, {"latency", "duration", "How much slower (100ms)"}};
+inline constexpr Key corruption[] = {faulty_host, faulty_directory, {"partition", "text", "Whose segment"}};
+
+inline constexpr Key skew_clock[] = {
+    {"host", "[target]", "Whose calendar", required},
+    {"by", "duration", "How far; negative for back", required},
+};
+
+inline constexpr Key whole_topic{"topic", "text", "A topic"};
+inline constexpr Key one_partition{"partition", "text", "A partition as orders-0, or beside topic its number"};
+inline constexpr Key of_topic[] = {whole_topic, one_partition};
+inline constexpr Key delete_topic[] = {whole_topic};
+inline constexpr Key add_partitions[] = {whole_topic, {"to", "integer", "How many it then has", required}};
+inline constexpr Key create_topic[] = {whole_topic, {"name", "text", "The same as topic"}, topic[0], topic[1], topic[2],
+                                       topic[3]};
+
+inline constexpr Key delete_records[] = {
+    whole_topic,
+    one_partition,
+    {"before", "integer", "The new log start; else the high watermark"},
+};
+
+inline constexpr Key alter_config[] = {
+    whole_topic,
+    {"cluster", "text", "Whose brokers, where there are several clusters"},
+    {"config", "topic_config|broker_config", "Settings to set"},
+    {"unset", "[text]", "Settings to remove"},
+};
+
+inline constexpr Key move[] = {
+    whole_topic,
+    one_partition,
+    {"to", "[[broker]]", "The new replicas, or a list of them for each partition"},
+    {"broker", "broker", "With dir: whose replica"},
+    {"dir", "text", "One of log.dirs"},
+};
+
+inline constexpr Key reset_offsets[] = {
+    {"group", "text", "A consumer", required},
+    whole_topic,
+    one_partition,
+    {"to", "offset_reset|integer", "Where", required},
+};
+
+inline constexpr Key faults[] = {
+    {"kinds", "[verb]|=all", "Verbs to draw from"},
+    {"targets", "[target]", "Whom they may hit (all)"},
+    {"from", "duration", "The earliest time (0s)"},
+    {"max", "integer", "The most in a run (5)"},
+    {"max_down", "integer", "The most brokers impaired at once (1)"},
+};
+
+struct Table {
+  std::string_view name;
+  std::span<const Key> keys;
+};
+
+#define KLAMM_TABLE(name) \
+  Table { #name, name }
+inline constexpr Table tables[] = {
+    KLAMM_TABLE(scenario),       KLAMM_TABLE(network),       KLAMM_TABLE(registry),       KLAMM_TABLE(cluster),
+    KLAMM_TABLE(disk),           KLAMM_TABLE(topic),         KLAMM_TABLE(producer),       KLAMM_TABLE(record),
+    KLAMM_TABLE(partitioner),    KLAMM_TABLE(transaction),   KLAMM_TABLE(on_error),       KLAMM_TABLE(consumer),
+    KLAMM_TABLE(process),        KLAMM_TABLE(fail),          KLAMM_TABLE(slow_records),   KLAMM_TABLE(workers),
+    KLAMM_TABLE(output),         KLAMM_TABLE(mirror),        KLAMM_TABLE(mirror_output),  KLAMM_TABLE(program),
+    KLAMM_TABLE(program_input),  KLAMM_TABLE(step),          KLAMM_TABLE(block),          KLAMM_TABLE(slow_link),
+    KLAMM_TABLE(intercept),      KLAMM_TABLE(interference),  KLAMM_TABLE(disk_fault),     KLAMM_TABLE(slow_disk),
+    KLAMM_TABLE(corruption),     KLAMM_TABLE(skew_clock),    KLAMM_TABLE(of_topic),       KLAMM_TABLE(delete_topic),
+    KLAMM_TABLE(add_partitions), KLAMM_TABLE(create_topic),  KLAMM_TABLE(delete_records), KLAMM_TABLE(alter_config),
+    KLAMM_TABLE(move),           KLAMM_TABLE(reset_offsets), KLAMM_TABLE(faults),
+};
+#undef KLAMM_TABLE
+
+}  // namespace keys
+}  // namespace klamm::script
