@@ -8,7 +8,7 @@ namespace {
 
 // Minutes of work, and far more than the largest scenario that the reader admits should need.
 constexpr uint64_t max_turns = 1'000'000'000;
-constexpr uint64_t max_turns_at_one_instant = 50'000'000;
+constexpr uint64_t max_turns_at_one_instant = 10'000'000;
 
 class Tracer final : public sim::Observer {
  public:
