@@ -17,7 +17,8 @@ klamm_layer(clients FOLDERS clients PUBLIC klamm_protocol
   PRIVATE ZLIB::ZLIB PkgConfig::avro nlohmann_json::nlohmann_json)
 klamm_layer(check FOLDERS scenarios/check PUBLIC klamm_protocol)
 klamm_layer(world FOLDERS scenarios/world scenarios/wire PUBLIC klamm_check klamm_clients PRIVATE klamm_broker)
-klamm_layer(scenarios FOLDERS scenarios/script scenarios/fuzz PUBLIC klamm_world
+klamm_layer(scenarios FOLDERS scenarios/script scenarios/fuzz scenarios/audit scenarios/diff scenarios/schema
+  PUBLIC klamm_world
   PRIVATE yaml-cpp rapidcheck nlohmann_json::nlohmann_json)
 klamm_layer(serve FOLDERS scenarios/serve PUBLIC klamm_scenarios PRIVATE nlohmann_json::nlohmann_json)
 klamm_layer(reports FOLDERS reports PUBLIC klamm_scenarios PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
@@ -25,6 +26,7 @@ klamm_layer(cli FOLDERS cli PUBLIC klamm_reports PRIVATE klamm_serve CLI11::CLI1
 
 include(cmake/library.cmake)
 include(cmake/assets.cmake)
+include(cmake/rule_notes.cmake)
 target_compile_definitions(klamm_reports PUBLIC KLAMM_VERSION="${PROJECT_VERSION}")
 
 add_executable(klamm cli/main.cpp)

@@ -4,10 +4,13 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.h"
+#include "cli/completion.h"
+#include "cli/process.h"
 #include "cli/serve/arguments.h"
 #include "cli/terminal.h"
 #include "protocol/settings/units.h"
 #include "protocol/settings/words.h"
+#include "scenarios/schema/schema.h"
 #include "sim/world.h"
 
 namespace klamm::cli {
@@ -17,7 +20,6 @@ using protocol::BadValue;
 using protocol::in_quotes;
 using script::BadInput;
 
-constexpr std::string_view planned_commands[] = {"audit"};
 constexpr std::string_view planned_flags[] = {"--allow-exec"};
 constexpr int64_t most_jobs = 1024;
 constexpr int64_t most_shards = 1'000'000;
@@ -61,16 +63,20 @@ void add_html_flag(CLI::App& command, CommonFlags& flags) {
                       [&](auto& text) { flags.html = text; });
 }
 
-void add_common_flags(CLI::App& command, CommonFlags& flags) {
-  command.add_flag("--fixed", flags.overrides.fixed, "Apply the file's fix, if it has one");
-  add_flag_with_value(command, "--kafka", "RELEASE", "Use this release in place of the file's",
-                      [&](auto& text) { flags.overrides.kafka = text; });
-  command.add_option("--bug", flags.overrides.bugs, "Restore a historic bug, or cure it with =off")
+void add_override_flags(CLI::App& command, script::Overrides& overrides) {
+  command.add_flag("--fixed", overrides.fixed, "Apply the file's fix, if it has one");
+  command.add_option("--bug", overrides.bugs, "Restore a historic bug, or cure it with =off")
       ->type_name("ID[=off]")
       ->allow_extra_args(false);
-  command.add_option("--set", flags.overrides.settings, "Override a Kafka setting of 'cluster', a topic or a client")
+  command.add_option("--set", overrides.settings, "Override a Kafka setting of 'cluster', a topic or a client")
       ->type_name("TARGET:KEY=VALUE")
       ->allow_extra_args(false);
+}
+
+void add_common_flags(CLI::App& command, CommonFlags& flags) {
+  add_flag_with_value(command, "--kafka", "RELEASE", "Use this release in place of the file's",
+                      [&](auto& text) { flags.overrides.kafka = text; });
+  add_override_flags(command, flags.overrides);
   add_report_flags(command, flags);
   add_flag_with_value(command, "--log", "LEVEL", "Log to standard error: trace, debug, info, warn, error or off",
                       [&](auto& text) { flags.log = parse_log_level(text); });
@@ -187,10 +193,60 @@ int split_off_command(int count, const char* const* words, ServeArguments& argum
   return static_cast<int>(dashes - words);
 }
 
-[[noreturn]] void refuse_command(CLI::App& app, const std::string& word) {
-  if (std::count(std::begin(planned_commands), std::end(planned_commands), word) > 0) {
-    throw BadInput({"klamm"}, fmt::format("'{}' is not supported yet", word));
+CLI::App* add_audit(CLI::App& app, AuditArguments& arguments) {
+  CLI::App* audit =
+      app.add_subcommand("audit", "Read your own Kafka settings, and find the faults that would cost you data");
+  audit->add_option("file", arguments.files, "Properties, Spring Boot, Compose or Strimzi files, or described topics")
+      ->type_name("");
+  add_flag_with_value(*audit, "--client", "CLIENT", "The clients' library, as in 'java 2.8' or librdkafka",
+                      [&](auto& text) { arguments.client = text; });
+  add_flag_with_value(*audit, "--kafka", "RELEASE", "The brokers' release; else the files', else 4.2",
+                      [&](auto& text) { arguments.overrides.kafka = text; });
+  add_flag_with_value(*audit, "--profile", "NAMES", "Spring's active profiles, in place of the files'",
+                      [&](auto& text) { arguments.profile = text; });
+  add_flag_with_value(*audit, "--outage", "DURATION", "How long each fault lasts (60s)",
+                      [&](auto& text) { arguments.outage = protocol::parse_duration(text); });
+  add_flag_with_value(*audit, "--fail-on", "COUNTS", "What no single fault may cause (lost,dropped,skipped)",
+                      [&](auto& text) { arguments.fail_on = text; });
+  add_flag_with_value(*audit, "--jobs", "N", "Worker processes (one for each core)",
+                      [&](auto& text) { arguments.jobs = static_cast<int>(integer_between(text, 1, most_jobs)); });
+  add_flag_with_value(*audit, "--out", "DIR", "Where each risk's scenario is written (klamm-out)",
+                      [&](auto& text) { arguments.out = text; });
+  audit->add_flag("--read-only", arguments.read_only, "Play no fault; print what was read and assumed, as JSON");
+  add_report_flags(*audit, arguments);
+  return audit;
+}
+
+CLI::App* add_diff(CLI::App& app, DiffArguments& arguments) {
+  constexpr int64_t most_seeds = 10'000;
+  CLI::App* diff = app.add_subcommand("diff", "Compare a scenario on two releases of Kafka");
+  diff->add_option("scenario", arguments.scenario, "A file or a built-in name")->type_name("");
+  diff->add_option("--kafka", arguments.releases, "Given twice: the release that you have, and the next")
+      ->type_name("RELEASE")
+      ->allow_extra_args(false);
+  add_flag_with_value(*diff, "--seeds", "N", "How many seeds on each (5)",
+                      [&](auto& text) { arguments.seeds = integer_between(text, 1, most_seeds); });
+  add_override_flags(*diff, arguments.overrides);
+  add_flag_with_value(*diff, "--json", "FILE", "Write the result as JSON; - is standard output",
+                      [&](auto& text) { arguments.json = text; });
+  return diff;
+}
+
+std::vector<CommandWords> words_of(CLI::App& app) {
+  std::vector<CommandWords> commands;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    CommandWords& words = commands.emplace_back(CommandWords{command->get_name(), command->get_description()});
+    for (const CLI::Option* option : command->get_options()) {
+      if (option->get_positional() && words.argument.empty()) words.argument = option->get_name();
+      for (const std::string& name : option->get_lnames())
+        words.flags.push_back(
+            {name, option->get_expected_min() > 0 ? option->get_type_name() : "", option->get_description()});
+    }
   }
+  return commands;
+}
+
+[[noreturn]] void refuse_command(CLI::App& app, const std::string& word) {
   std::vector<std::string_view> names;
   for (const CLI::App* command : app.get_subcommands({})) names.emplace_back(command->get_name());
   if (word.starts_with('-')) throw BadInput({"klamm"}, "the command comes first: " + protocol::alternatives(names));
@@ -237,6 +293,14 @@ Status dispatch(int count, const char* const* words) {
   const CLI::App* serve = add_serve(app, serve_arguments);
   const CLI::App* step = add_step(app, step_arguments);
   const CLI::App* replay = add_replay(app, replay_arguments);
+  AuditArguments audit_arguments;
+  const CLI::App* audit = add_audit(app, audit_arguments);
+  DiffArguments diff_arguments;
+  const CLI::App* diff = add_diff(app, diff_arguments);
+  const CLI::App* schema = app.add_subcommand("schema", "Print a JSON Schema of scenario files, for your editor");
+  std::string shell;
+  CLI::App* completion = app.add_subcommand("completion", "Print a script that completes Klamm's arguments");
+  completion->add_option("shell", shell, "bash, zsh or fish")->type_name("");
   const CLI::App* list = app.add_subcommand("list", "List the built-in scenarios");
   CLI::App* show = app.add_subcommand("show", "Print a built-in scenario's file, ready to copy and edit");
   show->add_option("name", shown, "One of 'klamm list'")->type_name("");
@@ -265,6 +329,12 @@ Status dispatch(int count, const char* const* words) {
   if (!app.remaining().empty())
     throw BadInput({"klamm " + first}, "unexpected argument " + in_quotes(app.remaining().front()));
 
+  if (audit->parsed()) return audit_command(audit_arguments);
+  if (diff->parsed()) return diff_command(diff_arguments);
+  if (schema->parsed() || completion->parsed()) {
+    print(stdout, schema->parsed() ? schema::scenario_schema() : completion_script(shell, words_of(app)));
+    return Status::passed;
+  }
   if (list->parsed()) return list_command();
   if (serve->parsed()) return serve_command(serve_arguments);
   if (step->parsed()) return step_command(step_arguments);
@@ -281,6 +351,7 @@ Status dispatch(int count, const char* const* words) {
 }  // namespace
 
 Status execute(int count, const char* const* arguments) {
+  survive_exhaustion();
   try {
     return dispatch(count, arguments);
   } catch (const BadInput& error) {

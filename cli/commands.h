@@ -48,10 +48,30 @@ struct MergeArguments : CommonFlags {
   std::string out = "klamm-out";
 };
 
+// Values that need the tables of settings or counts are kept as typed.
+struct AuditArguments : CommonFlags {
+  std::vector<std::string> files;
+  std::optional<std::string> client;
+  std::optional<std::string> fail_on;
+  std::optional<std::string> profile;
+  std::optional<sim::Duration> outage;
+  bool read_only = false;
+  std::optional<int> jobs;
+  std::string out = "klamm-out";
+};
+
+struct DiffArguments : CommonFlags {
+  std::string scenario;
+  std::vector<std::string> releases;
+  uint64_t seeds = 5;
+};
+
 // Each may throw script::BadInput.
 Status run_command(const RunArguments& arguments);
 Status fuzz_command(const FuzzArguments& arguments);
 Status merge_command(const MergeArguments& arguments);
+Status audit_command(const AuditArguments& arguments);
+Status diff_command(const DiffArguments& arguments);
 Status list_command();
 Status show_command(const std::string& name, bool as_exercise);
 Status book_command(const std::string& folder);

@@ -6,6 +6,7 @@
 
 #include "cli/fuzz_output.h"
 #include "cli/inputs.h"
+#include "cli/process.h"
 #include "scenarios/fuzz/campaign.h"
 #include "scenarios/fuzz/supervisor.h"
 

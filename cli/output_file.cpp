@@ -106,7 +106,7 @@ bool check_outputs(const std::vector<std::optional<std::string>>& outputs, const
     for (const std::string& input : inputs) {
       std::error_code ignored;
       if (place != "-" && fs::equivalent(input, place, ignored))
-        throw BadInput({*output}, "this output would overwrite the scenario");
+        throw BadInput({*output}, "this output would overwrite the scenario, or another input");
     }
   }
   return std::count(taken.begin(), taken.end(), "-") > 0;

@@ -94,7 +94,7 @@ class Outputs(KlammTest):
         self.assertEqual((self.folder / "r.json").read_text(), "old")
 
     def interrupted_run(self, signal_number):
-        name = self.write("s.yaml", SMALL.replace("count: 5", "count: 5000000"))
+        name = self.write("s.yaml", SMALL.replace("count: 5", "count: 3000000"))
         command = [KLAMM, "run", name, "--json", "r.json", "--trace", "t.jsonl", "--log", "debug"]
         with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE, encoding="utf-8") as process:
             process.stderr.readline()  # the run has begun
@@ -159,7 +159,6 @@ class Refusals(KlammTest):
         self.write("s.yaml", "programs: {}")
         for arguments in [
             "serve",
-            "audit x",
             "step x",
             "run s.yaml",
             "run network-pull --allow-exec",

@@ -1,0 +1,11 @@
+// What the operating system gives this process, and what it does when that runs out.
+#pragma once
+
+namespace klamm::cli {
+
+[[nodiscard]] int usable_cores();
+
+// From here on a closed pipe or a file past its quota fails the write, and a lack of memory ends Klamm with a message.
+void survive_exhaustion();
+
+}  // namespace klamm::cli

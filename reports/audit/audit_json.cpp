@@ -1,0 +1,94 @@
+#include <algorithm>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "reports/audit/audit_report.h"
+
+namespace klamm::reports {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// What each file states, under its name, or under its path where two have one name.
+nlohmann::json stated_settings(const audit::Statements& statements) {
+  const auto name_of = [](const std::string& path) { return std::filesystem::path{path}.filename().string(); };
+  std::map<std::string, int> uses;
+  for (const std::string& path : statements.files) ++uses[name_of(path)];
+  nlohmann::json files;
+  const auto of = [&](const std::string& path) -> nlohmann::json& {
+    return files[uses[name_of(path)] > 1 ? path : name_of(path)];
+  };
+  for (const std::string& path : statements.files) of(path) = nlohmann::json::object();
+  for (const audit::ClusterStatement& cluster : statements.clusters) {
+    if (cluster.brokers) of(cluster.place.file)["cluster"]["brokers"] = *cluster.brokers;
+    for (const auto& [name, value] : cluster.config) of(value.place.file)["cluster"]["config"][name] = value.text;
+  }
+  for (const audit::TopicStatement& topic : statements.topics) {
+    nlohmann::json& entry = of(topic.place.file)["topics"][topic.name];
+    if (topic.partitions) entry["partitions"] = *topic.partitions;
+    if (topic.replicas) entry["replicas"] = *topic.replicas;
+    entry["config"] = nlohmann::json::object();
+    for (const auto& [name, value] : topic.config) entry["config"][name] = value.text;
+  }
+  for (const auto& [role, clients] :
+       {std::pair{"producer", &statements.producers}, {"consumer", &statements.consumers}}) {
+    for (const audit::ClientStatement& client : *clients) {
+      of(client.place.file).emplace(role, nlohmann::json::object());
+      for (const auto& [name, value] : client.config) of(value.place.file)[role][name] = value.text;
+    }
+  }
+  return files;
+}
+
+Json client_json(const audit::Client& client) {
+  return {{"file", client.is_stated() ? Json(client.file) : Json()}, {"client", client.library()}};
+}
+
+Json what_was_read(const audit::Audit& audit) {
+  return {{"format", 1},
+          {"klamm", KLAMM_VERSION},
+          {"kafka", audit.subjects.front().broker.release().name()},
+          {"settings", stated_settings(audit.statements)},
+          {"assumed", audit.statements.assumed},
+          {"warnings", audit.statements.warnings}};
+}
+
+std::string ascii_text(const Json& json) { return json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n"; }
+
+}  // namespace
+
+std::string reading_json(const audit::Audit& audit) { return ascii_text(what_was_read(audit)); }
+
+std::string audit_json(const audit::Audit& audit) {
+  Json json = what_was_read(audit);
+  json["passed"] = audit.passed();
+  json["clients"] = audit.verdicts_by_client();
+  json["runs"] = audit.runs;
+  for (const char* list : {"faults", "risks", "outages"}) json[list] = Json::array();
+  for (const audit::Fault* fault : audit.tried) json["faults"].push_back(fault->name);
+  for (const audit::Risk& risk : audit.risks) {
+    const audit::Subject& subject = audit.subjects[risk.subject];
+    json["risks"].push_back({{"fault", risk.fault->name},
+                             {"single", risk.fault->is_single},
+                             {"kind", check::info_of(risk.kind).name},
+                             {"count", risk.count},
+                             {"fails", risk.fails},
+                             {"topics", subject.topics},
+                             {"producer", client_json(subject.producer)},
+                             {"consumer", client_json(subject.consumer)},
+                             {"cause", risk.cause},
+                             {"advice", advice_of(risk)},
+                             {"cured", !risk.advice.empty()},
+                             {"file", risk.file},
+                             {"replay", risk.replay}});
+  }
+  for (const audit::Endurance& endurance : audit.endurances) {
+    json["outages"].push_back(
+        {{"producer", client_json(audit.subjects[endurance.subject].producer)},
+         {"survived_seconds", sim::to_seconds(endurance.survived)},
+         {"too_long_seconds", endurance.too_long ? Json(sim::to_seconds(*endurance.too_long)) : Json()}});
+  }
+  return ascii_text(json);
+}
+
+}  // namespace klamm::reports

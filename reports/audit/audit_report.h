@@ -1,0 +1,19 @@
+// An audit as text, JSON and JUnit; docs/audit.md describes them.
+#pragma once
+
+#include "reports/text.h"
+#include "scenarios/audit/audit.h"
+
+namespace klamm::reports {
+
+[[nodiscard]] std::string audit_text(const audit::Audit& audit, const TextStyle& style = {});
+[[nodiscard]] std::string audit_json(const audit::Audit& audit);
+// Only the part that needs no run: what was read and assumed.
+[[nodiscard]] std::string reading_json(const audit::Audit& audit);
+// One test case for each fault.
+[[nodiscard]] std::string audit_junit(const audit::Audit& audit);
+
+// The risk's advice, or that there is none.
+[[nodiscard]] std::string advice_of(const audit::Risk& risk);
+
+}  // namespace klamm::reports

@@ -1,0 +1,196 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include "protocol/settings/words.h"
+#include "reports/audit/audit_report.h"
+#include "reports/junit.h"
+#include "reports/page.h"
+#include "scenarios/check/words.h"
+
+namespace klamm::reports {
+namespace {
+
+using audit::Audit;
+using audit::Fault;
+using audit::Risk;
+using check::Metric;
+using Risks = std::vector<const Risk*>;
+
+constexpr size_t columns_always_shown = 6;
+
+std::string capitalised(std::string_view text) {
+  return static_cast<char>(std::toupper(text.front())) + std::string{text.substr(1)};
+}
+
+void add_if_new(std::vector<std::string>& items, const std::string& item) {
+  if (std::ranges::count(items, item) == 0) items.push_back(item);
+}
+
+std::string client_text(const audit::Client& client) { return fmt::format("{} as {}", client.file, client.library()); }
+
+void write_heading(Page& page, const Audit& audit) {
+  const bool is_broken = std::ranges::any_of(
+      audit.risks, [](const Risk& risk) { return risk.fails && risk.fault == &audit::battery().front(); });
+  std::vector<std::string_view> counts;
+  counts.reserve(audit.fail_on.size());
+  for (const Metric kind : audit.fail_on) counts.push_back(check::info_of(kind).name);
+  const audit::Subject& any = audit.subjects.front();
+  page.entry(audit.passed() ? "Passed: " : "Failed: ", audit.passed() ? Tone::good : Tone::bad,
+             fmt::format("{} (Kafka {}, {}, {})",
+                         audit.passed() ? "no single fault leaves a record " + protocol::alternatives(counts)
+                         : is_broken    ? "these settings do harm without any fault"
+                                        : "a single fault does harm",
+                         any.broker.release().name(), check::counted(any.brokers, "broker"),
+                         check::counted(audit.runs, "run")));
+  std::vector<std::string> verdicts;
+  bool any_passes = false;
+  for (const auto& [client, passes] : audit.verdicts_by_client()) {
+    verdicts.push_back(fmt::format("{} with {}", passes ? "passes" : "fails", client));
+    any_passes = any_passes || passes;
+  }
+  if (any_passes && !audit.passed())
+    page.entry("", Tone::plain, fmt::format("It {}. State your client with --client.", check::list_text(verdicts)));
+}
+
+void write_table(Page& page, const Audit& audit) {
+  std::vector<Metric> columns;
+  for (const Metric kind : audit.watched) {
+    if (columns.size() < columns_always_shown || std::ranges::count(audit.risks, kind, &Risk::kind) > 0)
+      columns.push_back(kind);
+  }
+  size_t width = 0;
+  for (const Fault& fault : audit::battery()) width = std::max(width, fault.title.size());
+  for (const bool single : {true, false}) {
+    std::string head =
+        fmt::format("{:<{}}", single ? "One fault (! fails the audit)" : "Beyond that (never fails)", width + 2);
+    for (const Metric kind : columns) head += fmt::format("  {:>5}", check::info_of(kind).name);
+    bool has_head = false;
+    for (const Fault* fault : audit.tried) {
+      if (fault->is_single != single) continue;
+      if (!std::exchange(has_head, true)) {
+        page.blank_line();
+        page.command(head, "");
+      }
+      std::string row = fmt::format("{:<{}}", capitalised(fault->title), width);
+      bool fails = false;
+      for (const Metric kind : columns) {
+        int64_t worst = 0;
+        for (const Risk& risk : audit.risks) {
+          if (risk.fault != fault || risk.kind != kind) continue;
+          worst = std::max(worst, risk.count);
+          fails = fails || risk.fails;
+        }
+        row += fmt::format("  {:>{}}", worst == 0 ? "." : std::to_string(worst),
+                           std::max<size_t>(check::info_of(kind).name.size(), 5));
+      }
+      page.entry((fails ? "! " : "  ") + row, fails ? Tone::bad : Tone::plain, "");
+    }
+  }
+}
+
+void write_endurances(Page& page, const Audit& audit) {
+  std::string label = "Outage  ";
+  for (const audit::Endurance& endurance : audit.endurances) {
+    if (label.front() != ' ') page.blank_line();
+    page.entry(
+        std::exchange(label, "        "), Tone::strong,
+        fmt::format("{} survives {} without its cluster{}", client_text(audit.subjects[endurance.subject].producer),
+                    check::span_text(endurance.survived),
+                    endurance.too_long ? ", but not " + check::span_text(*endurance.too_long) : ", or more"));
+  }
+}
+
+// Risks that have the same advice, of which the first is told in full.
+void write_advice(Page& page, const Audit& audit, const Risks& risks) {
+  std::map<Metric, std::vector<std::string>> faults;
+  std::vector<std::string> topics;
+  std::map<std::string, std::vector<std::string>> libraries;  // by file
+  for (const Risk* risk : risks) {
+    add_if_new(faults[risk->kind], std::string{risk->fault->title});
+    const audit::Subject& subject = audit.subjects[risk->subject];
+    for (const std::string& topic : subject.topics) {
+      if (!audit.statements.topics.empty()) add_if_new(topics, topic);
+    }
+    const bool is_of_consumer = risk->kind >= Metric::processed && risk->kind != Metric::stuck;
+    const audit::Client& client =
+        is_of_consumer ? static_cast<const audit::Client&>(subject.consumer) : subject.producer;
+    if (client.is_stated()) add_if_new(libraries[client.file], client.library());
+  }
+  std::vector<std::string> clients;
+  clients.reserve(libraries.size());
+  for (const auto& [file, used] : libraries) clients.push_back(fmt::format("{} as {}", file, check::list_text(used)));
+  const Risk& first = *risks.front();
+  page.blank_line();
+  page.entry(first.fails ? "Change  " : "Consider  ", first.fails ? Tone::bad : Tone::notable, advice_of(first),
+             Tone::strong);
+  std::string harms;
+  for (const auto& [kind, titles] : faults)
+    harms +=
+        fmt::format("{}{} when {}", harms.empty() ? "" : "; ", check::info_of(kind).name, check::list_text(titles));
+  page.entry("  Harm    ", Tone::strong, harms);
+  if (!topics.empty() || !clients.empty()) {
+    page.entry(
+        "  For     ", Tone::strong,
+        check::list_text(topics, 5) + (topics.empty() || clients.empty() ? "" : "; ") + check::list_text(clients));
+  }
+  if (first.fails && !first.cause.empty()) page.entry("  Cause   ", Tone::strong, first.cause);
+  page.command("  Replay  ", first.replay);
+}
+
+// Those that fail the audit come first.
+std::vector<Risks> by_advice(Risks risks) {
+  std::ranges::stable_sort(risks, {}, [](const Risk* risk) { return !risk->fails; });
+  std::vector<Risks> groups;
+  for (const Risk* risk : risks) {
+    auto group = std::ranges::find(groups, risk->advice, [](const Risks& each) { return each.front()->advice; });
+    (group == groups.end() ? groups.emplace_back() : *group).push_back(risk);
+  }
+  return groups;
+}
+
+}  // namespace
+
+std::string advice_of(const Risk& risk) {
+  return risk.advice.empty() ? "None of the changes that Klamm tried ends this." : risk.advice;
+}
+
+std::string audit_text(const Audit& audit, const TextStyle& style) {
+  Page page{style};
+  write_heading(page, audit);
+  write_table(page, audit);
+  write_endurances(page, audit);
+  Risks risks;
+  for (const Risk& risk : audit.risks) risks.push_back(&risk);
+  for (const Risks& group : by_advice(risks)) write_advice(page, audit, group);
+  page.blank_line();
+  if (!risks.empty()) {
+    page.entry("", Tone::plain, "Add --fixed to a replay to see the same fault with the change made.", Tone::faint);
+    page.blank_line();
+  }
+  page.command("Assumed", "");
+  for (const std::string& text : audit.statements.assumed) page.entry("  - ", Tone::faint, text);
+  return page.text();
+}
+
+std::string audit_junit(const Audit& audit) {
+  std::vector<TestCase> tests;
+  for (const Fault* fault : audit.tried) {
+    TestCase& test = tests.emplace_back(TestCase{"audit: " + std::string{fault->title}, 0});
+    Risks risks;
+    for (const Risk& risk : audit.risks) {
+      if (risk.fault != fault) continue;
+      risks.push_back(&risk);
+      if (risk.fails && !test.failure)
+        test.failure = fmt::format("{} {}. {}", check::info_of(risk.kind).name, risk.count, advice_of(risk));
+    }
+    Page page{{}};
+    for (const Risks& group : by_advice(risks)) write_advice(page, audit, group);
+    test.report = page.text();
+  }
+  return junit_suite(tests);
+}
+
+}  // namespace klamm::reports

@@ -1,0 +1,12 @@
+// The difference between two releases as text and JSON; docs/audit.md describes them.
+#pragma once
+
+#include "reports/text.h"
+#include "scenarios/diff/diff.h"
+
+namespace klamm::reports {
+
+[[nodiscard]] std::string diff_text(const diff::Diff& diff, const TextStyle& style = {});
+[[nodiscard]] std::string diff_json(const diff::Diff& diff);
+
+}  // namespace klamm::reports
