@@ -18,6 +18,9 @@ LAYERS = {
     "scenarios/wire/": [*BASE, "scenarios/check/"],
     "scenarios/serve/": [*BASE, "broker/node.h", "clients/", "scenarios/"],
     "scenarios/script/": [*BASE, "clients/", "scenarios/check/", "scenarios/world/"],
+    "include/klamm/": ["klamm/"],
+    "scenarios/api/": [*BASE, "clients/", "scenarios/", "klamm/"],
+    "scenarios/testing/": [*BASE, "scenarios/", "klamm/"],
     "scenarios/": [*BASE, "clients/", "scenarios/"],
     "reports/": [*BASE, "scenarios/"],
     "cli/": [*BASE, "scenarios/", "reports/"],
@@ -28,8 +31,9 @@ UNREPEATABLE = re.compile(
     r"|<thread>|<future>|<random>|pthread_|random_device|\brand\(|\bstd::hash\b|\bgetenv\b"
     r"|std::(?:map|set)<[\w: ]+\*"
 )
-OUTSIDE_THE_WORLD = ("cli/", "sim/live/", "scenarios/fuzz/supervisor.", "scenarios/fuzz/campaign.")
+OUTSIDE_THE_WORLD = ("cli/", "sim/live/", "scenarios/fuzz/supervisor.", "scenarios/fuzz/campaign.", "scenarios/testing/")
 HEAVY_LIBRARY = re.compile(r"#include <(?:boost|spdlog|gtest|gmock|rapidcheck|nlohmann|CLI)\b")
+GLUE_FOR_USERS = ("include/klamm/gtest.h", "include/klamm/rapidcheck.h")
 MAX_LINES = 600
 
 
@@ -72,7 +76,7 @@ class HouseRules(unittest.TestCase):
 
     def test_headers_leave_out_slow_libraries(self):
         shared = [(name, text) for name, text in sources() if name.endswith(".h") and not name.startswith("cli/")]
-        self.assertEqual([name for name, text in shared if HEAVY_LIBRARY.search(text)], [])
+        self.assertEqual([name for name, text in shared if HEAVY_LIBRARY.search(text)], list(GLUE_FOR_USERS))
 
     def test_files_stay_short(self):
         self.assertEqual([name for name, text in sources() if text.count("\n") > MAX_LINES], [])

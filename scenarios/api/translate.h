@@ -1,0 +1,62 @@
+// Between the simulator's types and errors and the public ones.
+#pragma once
+
+#include "clients/consumer/record.h"
+#include "klamm/record.h"
+#include "sim/disk.h"
+
+namespace klamm::api {
+
+inline protocol::TopicPartition inward(const TopicPartition& each) { return {each.topic, each.partition}; }
+inline TopicPartition outward(const protocol::TopicPartition& each) { return {each.topic, each.partition}; }
+
+inline clients::PartitionOffset inward(const PartitionOffset& each) {
+  return {inward(each.partition), each.offset, each.leader_epoch};
+}
+
+inline KafkaError outward(const clients::ClientError& error) { return {error.name(), error.what()}; }
+inline std::optional<KafkaError> outward(const std::optional<clients::ClientError>& error) {
+  return error ? std::optional{outward(*error)} : std::nullopt;
+}
+
+inline ConsumerRecord outward(const clients::ConsumerRecord& record) {
+  ConsumerRecord copy{outward(record.partition),
+                      record.offset,
+                      record.leader_epoch,
+                      record.timestamp,
+                      std::optional<std::string>{record.key},
+                      std::optional<std::string>{record.value},
+                      {},
+                      static_cast<int64_t>(record.partition_name)};
+  for (const clients::Header& header : record.headers) copy.headers.emplace_back(header.key, header.value);
+  return copy;
+}
+
+template <class Item>
+auto inward(const std::vector<Item>& items) {
+  std::vector<decltype(inward(items.front()))> translated;
+  translated.reserve(items.size());
+  for (const Item& item : items) translated.push_back(inward(item));
+  return translated;
+}
+
+template <class Item>
+auto outward(const std::vector<Item>& items) {
+  std::vector<decltype(outward(items.front()))> translated;
+  translated.reserve(items.size());
+  for (const Item& item : items) translated.push_back(outward(item));
+  return translated;
+}
+
+template <class Call>
+auto with_public_errors(const Call& call) {
+  try {
+    return call();
+  } catch (const clients::ClientError& error) {
+    throw outward(error);
+  } catch (const sim::DiskError& error) {
+    throw DiskError{error.what()};
+  }
+}
+
+}  // namespace klamm::api
