@@ -1,0 +1,1 @@
+"""Runs `klamm fuzz` on a Dask cluster."""
