@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(klamm VERSION 0.1.0 DESCRIPTION "A deterministic simulator of Apache Kafka" LANGUAGES CXX)
 
 option(KLAMM_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(KLAMM_INSTALL "Install Klamm with the rest of the build" ${PROJECT_IS_TOP_LEVEL})
 option(KLAMM_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
 include(cmake/toolchain.cmake)
@@ -21,19 +22,28 @@ klamm_layer(scenarios FOLDERS scenarios/script scenarios/fuzz scenarios/audit sc
   PUBLIC klamm_world
   PRIVATE yaml-cpp rapidcheck nlohmann_json::nlohmann_json)
 klamm_layer(serve FOLDERS scenarios/serve PUBLIC klamm_scenarios PRIVATE nlohmann_json::nlohmann_json)
+klamm_layer(api FOLDERS scenarios/api scenarios/testing PRIVATE klamm_scenarios rapidcheck)
 klamm_layer(reports FOLDERS reports PUBLIC klamm_scenarios PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 klamm_layer(cli FOLDERS cli PUBLIC klamm_reports PRIVATE klamm_serve CLI11::CLI11)
 
 include(cmake/library.cmake)
 include(cmake/assets.cmake)
 include(cmake/rule_notes.cmake)
+include(cmake/public_library.cmake)
 target_compile_definitions(klamm_reports PUBLIC KLAMM_VERSION="${PROJECT_VERSION}")
 
 add_executable(klamm cli/main.cpp)
 target_link_libraries(klamm PRIVATE klamm_cli)
+set_target_properties(klamm PROPERTIES EXPORT_NAME command)
+add_executable(klamm::command ALIAS klamm)
 
 if(KLAMM_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+  add_subdirectory(examples)
+endif()
+
+if(KLAMM_INSTALL)
+  include(cmake/install.cmake)
 endif()

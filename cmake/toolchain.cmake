@@ -13,6 +13,12 @@ endif()
 # Fused multiply-add rounds differently, and would make a seed depend on the compiler.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
 
+# Inside another project there is no preset to ask for these.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_UNITY_BUILD ON)
+  add_compile_options($<$<CONFIG:>:-O2>)
+endif()
+
 if(KLAMM_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)

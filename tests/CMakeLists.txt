@@ -32,12 +32,16 @@ klamm_test(scenarios/check klamm_check)
 klamm_test(scenarios/world klamm_world)
 klamm_test(scenarios/script klamm_scenarios)
 klamm_test(scenarios/fuzz klamm_scenarios)
+klamm_test(scenarios/api klamm::klamm)
 klamm_test(reports klamm_reports nlohmann_json::nlohmann_json)
 
 # These drive other programs, or need an optimised build's speed. The sanitizers' run leaves them out.
 set(outside_folders
   campaigns
   pages
+  dask
+  examples
+  install
 )
 
 # Each Python file is a test of its own, so that ctest can run them side by side. ./dev puts a python3 that has

@@ -28,9 +28,8 @@ class KlammTest(unittest.TestCase):
 
     def _finish(self, command, status, **options):
         options.setdefault("stdout", subprocess.PIPE)
-        done = subprocess.run(
-            command, cwd=self.folder, stderr=subprocess.PIPE, encoding="utf-8", timeout=600, **options
-        )
+        options.setdefault("timeout", 600)
+        done = subprocess.run(command, cwd=self.folder, stderr=subprocess.PIPE, encoding="utf-8", **options)
         self.assertEqual(done.returncode, status, f"{command}\n{done.stdout}\n{done.stderr}")
         return done
 

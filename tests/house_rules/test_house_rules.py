@@ -31,7 +31,13 @@ UNREPEATABLE = re.compile(
     r"|<thread>|<future>|<random>|pthread_|random_device|\brand\(|\bstd::hash\b|\bgetenv\b"
     r"|std::(?:map|set)<[\w: ]+\*"
 )
-OUTSIDE_THE_WORLD = ("cli/", "sim/live/", "scenarios/fuzz/supervisor.", "scenarios/fuzz/campaign.", "scenarios/testing/")
+OUTSIDE_THE_WORLD = (
+    "cli/",
+    "sim/live/",
+    "scenarios/fuzz/supervisor.",
+    "scenarios/fuzz/campaign.",
+    "scenarios/testing/",
+)
 HEAVY_LIBRARY = re.compile(r"#include <(?:boost|spdlog|gtest|gmock|rapidcheck|nlohmann|CLI)\b")
 GLUE_FOR_USERS = ("include/klamm/gtest.h", "include/klamm/rapidcheck.h")
 MAX_LINES = 600

@@ -1,0 +1,43 @@
+# What `cmake --install` and CPack deliver. The tree can be moved: every path in it is relative.
+
+set(private_libraries lib/klamm)
+
+# Lists the layers that a target links, directly or not, with the target itself.
+function(klamm_layers_of target result)
+  set(layers ${target})
+  get_target_property(linked ${target} LINK_LIBRARIES)
+  list(FILTER linked INCLUDE REGEX "^klamm_")
+  foreach(layer IN LISTS linked)
+    klamm_layers_of(${layer} below)
+    list(APPEND layers ${below})
+  endforeach()
+  list(REMOVE_DUPLICATES layers)
+  set(${result} ${layers} PARENT_SCOPE)
+endfunction()
+
+# For the tarball's own copies of the shared libraries. Unlike a RUNPATH, an RPATH also serves their dependencies.
+set_target_properties(klamm PROPERTIES INSTALL_RPATH $ORIGIN/../${private_libraries} BUILD_WITH_INSTALL_RPATH ON)
+target_link_options(klamm PRIVATE LINKER:--disable-new-dtags)
+
+klamm_layers_of(klamm_api layers)
+install(TARGETS klamm EXPORT klamm RUNTIME_DEPENDENCY_SET shared_libraries RUNTIME DESTINATION bin)
+install(TARGETS ${layers} EXPORT klamm ARCHIVE DESTINATION ${private_libraries})
+if(TARGET klamm_preload)
+  install(TARGETS klamm_preload LIBRARY DESTINATION ${private_libraries})
+endif()
+install(DIRECTORY include/klamm DESTINATION include)
+install(DIRECTORY docs/ DESTINATION share/doc/klamm)
+install(FILES LICENSE DESTINATION share/doc/klamm)
+install(RUNTIME_DEPENDENCY_SET shared_libraries
+  PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv)\\.so"
+  LIBRARY DESTINATION ${private_libraries} COMPONENT bundled EXCLUDE_FROM_ALL)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(klamm-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT klamm NAMESPACE klamm:: FILE targets.cmake DESTINATION lib/cmake/klamm)
+install(FILES cmake/klamm-config.cmake cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/klamm-config-version.cmake
+  DESTINATION lib/cmake/klamm)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/packages.cmake)
+endif()
