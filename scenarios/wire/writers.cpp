@@ -83,27 +83,40 @@ Writers::Flight Writers::transmit(const Peer& peer, int64_t connection, int32_t 
 
 std::vector<int32_t> Writers::sends_in(const Origin& origin, protocol::BatchView batch) {
   std::vector<int32_t> sends;
+  Numbered* numbered =
+      origin.idempotent ? &numbered_[{origin.client.id(), origin.producer, origin.partition}] : nullptr;
+  bool has_new = false;
   for (const protocol::RecordView& record : protocol::Records{batch}) {
     const int64_t key = events::content_hash(record.key);
     const int64_t value = events::content_hash(record.value);
-    const Send fresh{origin.client.id(), check::none, origin.producer};
-    const auto send_by_identity = [&] {
+    int32_t send =
+        numbered ? numbered_send(*numbered, batch.base_sequence() + std::ssize(sends), key, value) : check::none;
+    if (send == check::none) {
+      has_new = true;
+      const Send fresh{origin.client.id(), check::none, origin.producer};
       const std::optional<std::string_view> id = identify_(record);
-      return id && !id->empty() ? labelled_send(origin, *id, fresh, key, value)
+      send = id && !id->empty() ? labelled_send(origin, *id, fresh, key, value)
                                 : unlabelled_send(origin, fresh, key, value);
-    };
-    if (origin.idempotent) {
-      const int32_t sequence = protocol::add_to_sequence(batch.base_sequence(), static_cast<int32_t>(sends.size()));
-      const uint64_t place = hash_of(fresh.host, origin.producer, origin.partition, sequence, key, value);
-      if (!by_sequence_.contains(place)) by_sequence_.emplace(place, send_by_identity());
-      sends.push_back(by_sequence_.at(place));
-    } else {
-      sends.push_back(send_by_identity());
     }
-    resume(sends.back());
+    resume(send);
+    sends.push_back(send);
   }
+  if (numbered && has_new) (*numbered)[batch.base_sequence()] = sends;
   return sends;
 }
+
+// A retry may be only a part of its batch, if that was too large.
+int32_t Writers::numbered_send(const Numbered& numbered, int64_t sequence, int64_t key, int64_t value) const {
+  const auto later = numbered.upper_bound(sequence);
+  if (later == numbered.begin()) return check::none;
+  const auto& [first, sends] = *std::prev(later);
+  if (sequence - first >= std::ssize(sends)) return check::none;
+  const int32_t index = sends[sequence - first];
+  const check::Send& known = facts_.sends[history_id(sends_[index])];
+  return known.value_hash == value && facts_.records[known.record].key_hash == key ? index : check::none;
+}
+
+check::SendId Writers::history_id(const Send& send) const { return facts_.hosts[send.host].by_serial.get(send.serial); }
 
 template <class Event>
 int32_t Writers::add_send(Send send, const Event& event) {
@@ -111,7 +124,7 @@ int32_t Writers::add_send(Send send, const Event& event) {
   send.serial = event.send;
   sends_.push_back(send);
   world_.emit(send.host, event);
-  sends_[index].record = facts_.sends[facts_.hosts[send.host].by_serial.get(send.serial)].record;
+  sends_[index].record = facts_.sends[history_id(send)].record;
   return index;
 }
 
@@ -126,8 +139,7 @@ int32_t Writers::labelled_send(const Origin& origin, std::string_view id, Send s
   if (position < known.size()) {
     const Send& last = sends_[known[position].last_send];
     const bool is_retry = !origin.idempotent && last.stage == Stage::in_doubt && last.host == send.host &&
-                          last.producer == send.producer &&
-                          facts_.sends[facts_.records[last.record].last_send].value_hash == value;
+                          last.producer == send.producer && facts_.sends[history_id(last)].value_hash == value;
     if (is_retry) return known[position].last_send;
     send.record = known[position].record;
   }

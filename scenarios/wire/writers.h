@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 #include <set>
-#include <unordered_map>
+#include <tuple>
 
 #include "protocol/messages/produce.h"
 #include "scenarios/wire/readers.h"
@@ -36,8 +36,6 @@ class Writers {
   void report_failed(sim::Host& client, std::string_view id);
   void declare_output(sim::Host& client, sim::Name topic) { outputs_.emplace(client.id(), topic); }
 
-  // Takes room for that many records. Once false, always false.
-  bool admit(int64_t count);
   bool is_past_limit() const { return allowance_ < 0; }
   bool saw_any() const { return saw_any_; }
 
@@ -71,6 +69,13 @@ class Writers {
     bool idempotent;
   };
 
+  // The sends of each batch, by its first sequence number.
+  using Numbered = std::map<int64_t, std::vector<int32_t>>;
+
+  // Takes room for that many records. Once false, always false.
+  bool admit(int64_t count);
+  check::SendId history_id(const Send& send) const;
+  int32_t numbered_send(const Numbered& numbered, int64_t sequence, int64_t key, int64_t value) const;
   int64_t producer_for(sim::Host& client, const ProducerKey& key);
   std::vector<int32_t> sends_in(const Origin& origin, protocol::BatchView batch);
   int32_t labelled_send(const Origin& origin, std::string_view id, Send send, int64_t key, int64_t value);
@@ -91,7 +96,7 @@ class Writers {
   std::map<sim::HostId, int64_t> unlabelled_counts_;
   std::set<std::pair<sim::HostId, sim::Name>> outputs_;
   std::deque<Send> sends_;
-  std::unordered_map<uint64_t, int32_t> by_sequence_;
+  std::map<std::tuple<sim::HostId, int64_t, sim::Name>, Numbered> numbered_;  // by producer and partition
   // Only a send that was not acked comes again; any other with the same content is a record of its own.
   std::set<std::pair<uint64_t, int32_t>> doubted_by_content_;
 };
