@@ -144,7 +144,7 @@ std::string met_expectations(const RunResult& result, bool with_bounds) {
 
 Page closing_page(const RunResult& result, const TextStyle& style) {
   Page page{style};
-  page.list("Counts    ", counts_of(result));
+  if (const std::string counts = counts_of(result); !counts.empty()) page.list("Counts    ", counts);
   if (const std::string unknown = unknown_harms(result); !unknown.empty()) page.list("Not known ", unknown);
   if (const std::string met = met_expectations(result, true); !met.empty()) page.list("Expected  ", met);
   for (const std::string& problem : result.problems) page.entry("Problem   ", Tone::bad, problem);

@@ -24,6 +24,8 @@ bool is_wildcard(std::string_view address) { return address == "0.0.0.0" || addr
 script::Scenario served_scenario(const ServeArguments& arguments) {
   script::Overrides overrides = arguments.overrides;
   overrides.served = true;
+  // So that `programs` get the refusal below, and no advice to add a flag.
+  overrides.allow_exec = true;
   if (!arguments.scenario.empty()) return read_input(arguments.scenario, overrides).reading.scenario;
   script::Reading reading = script::read_scenario("{}", "serve", overrides);
   for (const std::string& warning : reading.warnings) print_message(warning);
@@ -80,6 +82,8 @@ Status serve_command(const ServeArguments& arguments) {
   if (is_wildcard(arguments.listen) && arguments.advertised_host.empty())
     throw script::BadInput({"--listen"}, "say with --advertise by which name clients reach this machine");
   const script::Scenario stated = served_scenario(arguments);
+  if (!stated.programs.empty())
+    throw script::BadInput(stated.programs.front().place, "'programs' are not supported here; give a command after --");
   const uint64_t seed = arguments.seed.value_or(stated.seed.value_or(1));
   const script::Scenario scenario = fuzz::plan_faults(stated, seed);
   Outcome outcome{arguments, arguments.export_to, arguments.record, arguments.scenario};

@@ -37,6 +37,14 @@ constexpr Route routes[] = {{"POST", "/steps", Kind::step},
                             {"POST", "/reset", Kind::reset}};
 constexpr std::string_view registry_paths[] = {"/subjects", "/schemas", "/config", "/compatibility", "/mode"};
 
+std::vector<int> signals_to_catch() {
+  struct sigaction hang_up{};
+  sigaction(SIGHUP, nullptr, &hang_up);
+  // As under nohup.
+  if (hang_up.sa_handler == SIG_IGN) return {SIGINT, SIGTERM, SIGCHLD};
+  return {SIGINT, SIGTERM, SIGCHLD, SIGHUP};
+}
+
 template <class Span>
 sim::Duration in_microseconds(Span span) {
   return std::chrono::duration_cast<sim::Duration>(span);
@@ -48,7 +56,7 @@ Server::Server(const script::Scenario& scenario, uint64_t seed, const ServeArgum
                std::optional<OutputFile>& recording)
     : arguments_(arguments),
       recording_(recording),
-      sockets_(arguments.listen, {SIGINT, SIGTERM, SIGHUP, SIGCHLD}),
+      sockets_(arguments.listen, signals_to_catch()),
       http_(sockets_, arguments.advertised_host) {
   session_.emplace(scenario,
                    serve::SessionOptions{seed, [this](size_t place) { return address_of(place); }, arguments.log});

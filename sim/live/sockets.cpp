@@ -234,9 +234,8 @@ std::vector<News> Sockets::wait(Duration limit) {
     state.alarm.expires_after(limit);
     state.alarm.async_wait([](const Failure& /*cancelled*/) {});
     while (state.news.empty() && asio::steady_timer::clock_type::now() < state.alarm.expiry()) state.context.run_one();
-  } else {
-    state.context.poll();
   }
+  state.context.poll();
   return std::exchange(state.news, {});
 }
 
