@@ -1,0 +1,36 @@
+// Any bytes as a recording: they are read, or refused as bad input.
+#include "scenarios/serve/recording.h"
+
+#include "protocol/codec.h"
+#include "protocol/records/batch.h"
+#include "scenarios/script/place.h"
+
+namespace {
+
+void read_or_refuse(const klamm::sim::Bytes& file) {
+  try {
+    static_cast<void>(klamm::serve::read_recording(file, "fuzz"));
+  } catch (const klamm::script::BadInput&) {
+    return;
+  }
+}
+
+}  // namespace
+
+// Once as they are, and once as entries, each after its length in one byte, that are given the right checksums.
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace klamm;
+  read_or_refuse(sim::Bytes::copy_of(sim::ByteSpan{data, size}));
+  sim::ByteBuffer file;
+  protocol::Writer writer{file};
+  writer.raw(serve::recorded_start("0", "{}", 1));
+  for (sim::ByteSpan rest{data, size}; !rest.empty();) {
+    const sim::ByteSpan entry = rest.subspan(1, std::min<size_t>(rest.front(), rest.size() - 1));
+    rest = rest.subspan(1 + entry.size());
+    writer.integer(static_cast<uint32_t>(entry.size()));
+    writer.integer(protocol::crc32c(entry));
+    writer.raw(entry);
+  }
+  read_or_refuse(file.freeze());
+  return 0;
+}
