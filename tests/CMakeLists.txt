@@ -42,6 +42,7 @@ set(outside_folders
   dask
   examples
   install
+  serve
 )
 
 # Each Python file is a test of its own, so that ctest can run them side by side. ./dev puts a python3 that has

@@ -158,8 +158,6 @@ class Refusals(KlammTest):
     def test_what_is_planned_is_refused_and_not_ignored(self):
         self.write("s.yaml", "programs: {}")
         for arguments in [
-            "serve",
-            "step x",
             "run s.yaml",
             "run network-pull --allow-exec",
         ]:
