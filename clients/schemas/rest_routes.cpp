@@ -195,13 +195,13 @@ class RestCall {
   RestJson delete_subject() {
     const std::string& subject = path_[1];
     if (!asks("permanent")) {
-      const std::vector<int32_t> numbers = numbers_of(live_versions(subject));
+      std::vector<int32_t> numbers = numbers_of(live_versions(subject));
       for (const int32_t version : numbers) store_.delete_version(subject, version);
       return numbers;
     }
     if (!store_.versions(subject).empty())
       throw RestRefusal{subject_not_deleted, "delete it without 'permanent' first"};
-    const std::vector<int32_t> numbers = numbers_of(store_.versions(subject, Deleted::yes));
+    std::vector<int32_t> numbers = numbers_of(store_.versions(subject, Deleted::yes));
     if (numbers.empty()) live_versions(subject);
     for (const int32_t version : numbers) store_.purge_version(subject, version);
     return numbers;
