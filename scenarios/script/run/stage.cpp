@@ -137,10 +137,8 @@ void Stage::add_consumer(const ConsumerSpec& spec) {
 void Stage::add_mirror(const MirrorSpec& spec) {
   const world::Cluster& source = simulation_.cluster(spec.cluster);
   const world::Cluster& target = simulation_.cluster(spec.to);
-  protocol::Rules producer_rules = spec.rules;
-  producer_rules.set(protocol::Rule::librdkafka, false);
   clients::MirrorConfig config{source.client_config(spec.settings, spec.rules, spec.name),
-                               target.client_config(spec.producer_settings, producer_rules, spec.name), spec.topics};
+                               target.client_config(spec.producer_settings, spec.rules, spec.name), spec.topics};
   config.source.settings.set("group.id", group_id_of(spec));
   config.replicas = std::min<int32_t>(config.replicas, target.brokers().size());
 

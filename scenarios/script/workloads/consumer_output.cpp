@@ -12,10 +12,10 @@ namespace {
 
 clients::ClientConfig output_config(const ConsumerSpec& spec, int32_t instance) {
   clients::ClientConfig config{protocol::Settings{protocol::Scope::producer, spec.rules.release()}, spec.rules};
-  config.rules.set(protocol::Rule::librdkafka, false);
   if (spec.output) {
     config.settings = spec.output->settings;
   } else {
+    config.rules.set(protocol::Rule::librdkafka, false);
     config.settings.set("acks", "all");
   }
   for (const std::string_view name : {"bootstrap.servers", "client.id"}) {
