@@ -133,15 +133,13 @@ void run(Audit& audit, const Options& options) {
   }
   jobs.clear();
   for (const Fault& fault : battery().subspan(1)) {
-    // What befalls only a producer is the same whatever its topic.
-    const bool is_of_producer = varies_length(fault);
-    std::vector<Producer> producers;
+    const size_t first = jobs.size();
     for (const size_t index : working) {
-      const Subject& subject = audit.subjects[index];
-      if (!fault.applies_to(subject) || (is_of_producer && std::ranges::count(producers, subject.producer) > 0))
-        continue;
-      producers.push_back(subject.producer);
-      jobs.push_back({index, &fault});
+      const auto has_it = [&](const Job& job) {
+        return fault.is_alike_for(audit.subjects[job.subject], audit.subjects[index]);
+      };
+      if (fault.applies_to(audit.subjects[index]) && std::ranges::none_of(std::span{jobs}.subspan(first), has_it))
+        jobs.push_back({index, &fault});
     }
   }
   work_through(jobs, audit, options);

@@ -224,7 +224,7 @@ std::span<const Cure> cures() {
       {{skipped, expired}, keep_any_amount},
       {{skipped, reprocessed, repeated, unprocessed}, keep_offsets},
       {{skipped, unprocessed, stuck}, reset_to_earliest},
-      {{lost, unnoticed}, upgrade_brokers},
+      {{lost, dropped, unnoticed}, upgrade_brokers},
       {{skipped, reprocessed, repeated}, commit_by_hand},
       {{skipped}, park_failures},
       {{reprocessed, repeated}, store_offsets_with_work},

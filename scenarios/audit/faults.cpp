@@ -203,6 +203,11 @@ bool Fault::applies_to(const Subject& subject) const {
   return true;
 }
 
+bool Fault::is_alike_for(const Subject& one, const Subject& other) const {
+  return (needs == Needs::producer && one.producer == other.producer) ||
+         (needs == Needs::consumer && one.consumer == other.consumer);
+}
+
 std::span<const Fault> battery() { return faults; }
 
 std::string topic_name(const Subject& subject) {

@@ -30,6 +30,8 @@ struct Fault {
   Script (*script)(const Subject& subject, sim::Duration outage);
 
   [[nodiscard]] bool applies_to(const Subject& subject) const;
+  // A fault of a client need not be played again for another topic.
+  [[nodiscard]] bool is_alike_for(const Subject& one, const Subject& other) const;
 };
 
 // The first is no fault at all. The last is an outage of the whole cluster, of which the audit varies the length.
