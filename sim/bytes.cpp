@@ -17,7 +17,10 @@ void ByteBuffer::grow(size_t capacity) {
   capacity = std::max(capacity, capacity_ * 2);
   void* memory =
       block_ ? std::realloc(block_, sizeof(ByteBlock) + capacity) : std::malloc(sizeof(ByteBlock) + capacity);
-  if (!memory) throw std::bad_alloc{};
+  if (!memory) {
+    if (const std::new_handler handler = std::get_new_handler()) handler();
+    throw std::bad_alloc{};
+  }
   block_ = new (memory) ByteBlock{1};
   capacity_ = capacity;
 }

@@ -49,7 +49,7 @@ class StackPool {
   }
 
   void* take() {
-    if (free_.empty()) return all_.emplace_back(allocator_.allocate()).sp;
+    if (free_.empty()) return all_.emplace_back(allocate()).sp;
     void* top = free_.back();
     free_.pop_back();
     return top;
@@ -60,6 +60,16 @@ class StackPool {
   }
 
  private:
+  context::stack_context allocate() {
+    try {
+      return allocator_.allocate();
+    } catch (const std::bad_alloc&) {
+      // As `new` does, so that the program can end with a message.
+      if (const std::new_handler handler = std::get_new_handler()) handler();
+      throw;
+    }
+  }
+
   context::protected_fixedsize_stack allocator_{stack_bytes};
   std::vector<context::stack_context> all_;
   std::vector<void*> free_;

@@ -106,6 +106,13 @@ WorkersSpec read_workers(const Node& node) {
   return workers;
 }
 
+void check_worker_total(const Context& context, const Node& at, const ConsumerSpec& consumer) {
+  const auto threads = [](const ConsumerSpec& each) { return each.workers ? each.workers->count * each.instances : 0; };
+  int64_t total = threads(consumer);
+  for (const ConsumerSpec& other : context.scenario.consumers) total += threads(other);
+  if (total > limits::workers) at.fail(fmt::format("the scenario is past the limit of {} workers", limits::workers));
+}
+
 OutputSpec read_output(Context& context, const Node& node, const ConsumerSpec& consumer) {
   const Node* topic = &node;
   const Node* config = nullptr;
@@ -166,7 +173,10 @@ void read_consumer(Context& context, const Node::Entry& entry) {
         SlowSpec{read_record_names(context, slow_fields.need("records")), slow_fields.need("process").duration()};
   }
   if (const Node* on_error = fields.find("on_error")) read_reaction(context, *on_error, consumer);
-  if (const Node* workers = fields.find("workers")) consumer.workers = read_workers(*workers);
+  if (const Node* workers = fields.find("workers")) {
+    consumer.workers = read_workers(*workers);
+    check_worker_total(context, *workers, consumer);
+  }
   if (const Node* schema = fields.find("schema")) consumer.schema = read_schema(context, *schema);
   if (const Node* output = fields.find("output")) consumer.output = read_output(context, *output, consumer);
   const bool is_transactional = consumer.output && consumer.output->settings.has_value("transactional.id");

@@ -24,6 +24,23 @@ bool is_utf8(const std::string& text) {
   return static_cast<size_t>(utf8.length(state, begin, begin + text.size(), text.size())) == text.size();
 }
 
+// yaml-cpp lets a quote that is left open run on to the next one, over lines that are not indented under its key.
+bool quote_runs_on(std::string_view text, const YAML::Mark& mark) {
+  if (constexpr std::string_view bom = "\xef\xbb\xbf"; text.starts_with(bom)) text.remove_prefix(bom.size());
+  const auto open = static_cast<size_t>(mark.pos);
+  if (open >= text.size() || (text[open] != '"' && text[open] != '\'')) return false;
+  const size_t line_start = open - std::min<size_t>(mark.column, open);
+  const size_t indent = text.find_first_not_of(' ', line_start) - line_start;
+  if (line_start + indent == open) return false;
+  for (size_t at = open + 1; at < text.size() && text[at] != text[open]; ++at) {
+    if (text[at] == '\\' && text[open] == '"') ++at;
+    if (at >= text.size() || text[at] != '\n') continue;
+    const size_t next = text.find_first_not_of(' ', at + 1);
+    if (next < text.size() && text[next] != '\n' && text[next] != '\r' && next - at - 1 <= indent) return true;
+  }
+  return false;
+}
+
 void set_label(Node& node, const std::string& label) {
   node.label = label;
   if (!node.is_list()) return;
@@ -72,6 +89,8 @@ class Builder : public YAML::EventHandler {
                 const std::string& value) override {
     Node node = make(mark, Node::Kind::scalar, tag);
     if (!is_utf8(value)) node.fail("this text is not UTF-8; save the file as UTF-8");
+    if (tag == "!" && dialect_ == Dialect::scenario && quote_runs_on(source_.text, mark))
+      node.fail("broken YAML: this quote is not closed before the next key");
     suspect_quote_.reset();
     if (tag == "!" && (value.ends_with(' ') || value.ends_with('\n'))) suspect_quote_ = node;
     node.scalar = value;

@@ -57,7 +57,7 @@ std::string Source::with_hint(int line, std::string cause) const {
   } else if (line_of(text, line - 1).find(":\u00a0") != std::string_view::npos) {
     cause += " (the line above has a non-breaking space after a colon)";
   } else if (content.starts_with("```")) {
-    cause += " (remove the Markdown fence around the scenario)";
+    cause += " (remove the Markdown fence around the text)";
   } else if (has("\u201c") || has("\u201d") || has("\u2018") || has("\u2019")) {
     cause += " (this line has curly quotes, and YAML takes only straight ones)";
   } else if (has("\x1a") || has("\x04")) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "protocol/settings/units.h"
+#include "scenarios/check/words.h"
 
 namespace klamm::script {
 namespace {
@@ -96,7 +96,7 @@ void Player::report_standstill() {
   const Place& place = is_producer ? scenario_.find_producer((*busy)->name())->place : scenario_.place;
   problems_.push_back(place.describe(fmt::format(
       "the scenario can never finish: {} has made no progress for {}; end the fault that holds it up, or set 'until'",
-      is_producer ? (*busy)->name() : "a restart", protocol::duration_text(patience_))));
+      is_producer ? (*busy)->name() : "a restart", check::span_text(patience_))));
 }
 
 std::vector<std::string> Player::problems() {
