@@ -13,7 +13,7 @@ function(klamm_read_assets variable)
 endfunction()
 
 block()
-  klamm_read_assets(style page.css viewer.css book.css)
+  klamm_read_assets(style page.css viewer.css charts.css logs.css journey.css book.css)
   klamm_read_assets(script
     dom.js words.js packing.js recording.js axis.js timeline.js plots.js logs.js journey.js viewer.js main.js)
   klamm_read_assets(tour tour.html)

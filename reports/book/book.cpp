@@ -51,7 +51,7 @@ RecordedRun play_recorded(const script::Scenario& scenario, std::string replay_f
 PlayedLesson play_lesson(const Lesson& lesson) {
   PlayedLesson played{lesson, play_recorded(lesson.plain, fmt::format("klamm run {} --fixed", lesson.file.name)),
                       play_recorded(lesson.fixed, "")};
-  if (lesson.plain.kafka != protocol::default_release) {
+  if (lesson.plain.kafka != protocol::default_release && lesson.plain.bugs.empty()) {
     const script::Overrides today{.kafka = protocol::default_release.name()};
     played.today = play(script::read_scenario(lesson.file.text, lesson.plain.place.file, today).scenario);
   }

@@ -20,7 +20,7 @@ struct Price {
 
 // What a cure may cost. The first two are always shown, and the others where the runs differ.
 constexpr Price prices[] = {
-    {Metric::max_ack_time, "Longest wait for an ack"},  {Metric::unavailable, "Longest time without writes"},
+    {Metric::max_ack_time, "Longest wait for an ack"},  {Metric::unavailable, "Longest outage of a partition"},
     {Metric::max_send_block, "Longest call of send()"}, {Metric::max_delay, "Longest wait to be processed"},
     {Metric::produce_requests, "Produce requests"},     {Metric::bytes, "Size of the logs"}};
 
@@ -34,6 +34,7 @@ int64_t amount_of(const script::RunResult& result, const Quantity& quantity) {
 
 std::string amount_text(const Quantity& quantity, int64_t amount) {
   const check::Unit unit = metric_of(quantity).unit;
+  if (unit == check::Unit::time && amount == 0) return "none";
   return unit == check::Unit::number ? number_text(amount) : check::figure_text(unit, amount);
 }
 

@@ -76,22 +76,30 @@ bool is_changed(const Settings* before, const Settings& after, std::string_view 
   return (before->is_stated(name) || after.is_stated(name)) && before->text(name) != after.text(name);
 }
 
+// Of a setting that several have, the words mean those who state it; failing that, topics and clients before brokers.
+bool is_meant(const std::map<std::string, Settings>& all, const Settings& own, std::string_view name) {
+  const auto goes_first = [&](const auto& entry) {
+    const Settings& other = entry.second;
+    return other.is_stated(name) ||
+           (own.scope() == Scope::broker && other.scope() != Scope::broker && other.exists(name));
+  };
+  return own.is_stated(name) || std::none_of(all.begin(), all.end(), goes_first);
+}
+
 }  // namespace
 
 Html settings_table(const Lesson& lesson) {
   const std::map<std::string, Settings> plain = all_settings(lesson.plain);
+  const std::map<std::string, Settings> fixed = all_settings(lesson.fixed);
   const std::string words = lesson.belief + " " + lesson.truth + " " + lesson.cure;
   // Owners with the same values share a row, and rows that the fix changes come first.
   std::map<std::tuple<bool, std::string_view, std::string>, std::vector<std::string>> owners;
-  for (const auto& [owner, after] : all_settings(lesson.fixed)) {
+  for (const auto& [owner, after] : fixed) {
     const auto found = plain.find(owner);
     const Settings* before = found == plain.end() ? nullptr : &found->second;
     for (const protocol::Definition* setting : protocol::definitions(after.scope())) {
       const bool changed = is_changed(before, after, setting->name);
-      // A broker's setting that topics may override is shown on the topics.
-      const bool is_on_topics = after.scope() == Scope::broker && !lesson.fixed.topics.empty() &&
-                                protocol::find_definition(Scope::topic, setting->name) != nullptr;
-      if (!changed && (is_on_topics || !names_setting(words, setting->name))) continue;
+      if (!changed && !(names_setting(words, setting->name) && is_meant(fixed, after, setting->name))) continue;
       const Html cells = markup("{}{}<td>{}</td>", setting_cell(before, setting->name),
                                 setting_cell(&after, setting->name), defaults_text(after.scope(), setting->name));
       owners[{!changed, setting->name, cells.text}].emplace_back(protocol::trim(owner));
@@ -105,7 +113,7 @@ Html settings_table(const Lesson& lesson) {
   if (owners.empty()) return {};
   return markup(R"(<div class="card scroll" tabindex="0"><table class="figures settings"><thead><tr><th>Setting</th>)"
                 R"(<th>Of</th><th>With the harm</th><th>With the cure</th><th>Kafka's default</th></tr></thead>)"
-                R"(<tbody>{}</tbody></table></div><p class="note">The file states the values in bold.</p>)",
+                R"(<tbody>{}</tbody></table></div><p class="note">Values in bold come from the file.</p>)",
                 rows);
 }
 

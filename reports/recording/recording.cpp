@@ -44,6 +44,16 @@ std::string_view trouble_label(check::Trouble trouble) {
   return "clock moved";
 }
 
+// The history keeps an isolation open until the network heals, though a rejection replaces it.
+sim::Instant end_of(const check::Fault& fault, std::span<const check::Fault* const> of_host) {
+  const auto replaces = [&](const check::Fault* other) {
+    return other->trouble == check::Trouble::rejected && other->from_order > fault.from_order;
+  };
+  const auto rejection = std::find_if(of_host.begin(), of_host.end(), replaces);
+  const bool is_replaced = fault.trouble == check::Trouble::isolated && rejection != of_host.end();
+  return is_replaced ? std::min(fault.until, (*rejection)->from) : fault.until;
+}
+
 class RecordingWriter {
  public:
   RecordingWriter(const Recording& recording, const script::RunResult& result)
@@ -104,7 +114,7 @@ class RecordingWriter {
     json list = json::array();
     for (const check::Fault* fault : first(all, most_spans_in_a_lane, "the later changes in busy lanes")) {
       list.push_back({{"from", time(fault->from)},
-                      {"to", time(fault->until)},
+                      {"to", time(end_of(*fault, all))},
                       {"label", trouble_label(fault->trouble)},
                       {"peer", fault->peer},
                       {"down", check::is_process(fault->trouble)}});

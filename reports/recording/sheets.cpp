@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <functional>
+
 #include "reports/printable.h"
 #include "reports/recording/packing.h"
 #include "scenarios/script/workloads/producer_records.h"
@@ -37,13 +39,19 @@ std::string packed_contents(const script::ProducerSpec* spec, int64_t first) {
 Sheets::Sheet& Sheets::sheet_of(check::RecordId record) {
   const check::RecordName& name = facts_.records[record].name;
   const auto [entry, is_new] = of_records_.try_emplace({name.producer, name.number / size});
-  Sheet& sheet = entry->second;
-  if (is_new) {
-    sheet.tick_us = of_records_.size() <= sheets_timed_exactly ? 1 : 1000;
-    sheet.copies.resize(size);
-    append_varint(sheet.bytes, sheet.tick_us);
+  if (is_new && of_records_.size() > sheets_timed_exactly) entry->second.tick_us = 1000;
+  return entry->second;
+}
+
+std::string Sheets::Sheet::bytes() const {
+  std::string all;
+  append_varint(all, tick_us);
+  append_varint(all, hops);
+  all += order;
+  for (const auto& of_kind : columns) {
+    for (const Column& column : of_kind) all += column.bytes;
   }
-  return sheet;
+  return all;
 }
 
 int64_t Sheets::index_of(sim::Name name) {
@@ -59,11 +67,15 @@ void Sheets::write(check::RecordId record, const Hop& hop, int64_t ordinal, int6
   Sheet& sheet = sheet_of(record);
   const auto kind = static_cast<size_t>(hop.kind);
   const int64_t tick = (hop.at - facts_.world.origin()).count() / sheet.tick_us;
-  append_varint(sheet.bytes, static_cast<int64_t>(kind));
-  append_varint(sheet.bytes, tick - std::exchange(sheet.last_tick, tick));
-  const std::array<int64_t, 7> row{
+  ++sheet.hops;
+  append_varint(sheet.order, static_cast<int64_t>(kind));
+  append_varint(sheet.order, tick - std::exchange(sheet.last_tick, tick));
+  const std::array<int64_t, Sheet::fields> row{
       facts_.records[record].name.number, hop.host, hop.peer, index_of(hop.name), hop.detail, ordinal, offset};
-  append_differences(sheet.bytes, row, sheet.previous[kind]);
+  for (size_t field = 0; field < row.size(); ++field) {
+    Column& column = sheet.columns[kind][field];
+    append_varint(column.bytes, row[field] - std::exchange(column.last, row[field]));
+  }
 }
 
 // Only the append states where a copy lies. The other hops give its ordinal, which is nearly always 1.
@@ -74,13 +86,13 @@ void Sheets::file_copy(check::CopyId id, const Hop& hop) {
   ordinals_[id] = ++sheet_of(copy.record).copies[name.number % size];
   write(copy.record, hop, ordinals_.get(id), copy.offset);
 
-  Sheet& offsets = of_offsets_[{copy.partition, copy.offset / size}];
+  OffsetSheet& offsets = of_offsets_[{copy.partition, copy.offset / size}];
   const std::array<int64_t, 4> row{copy.offset, copy.epoch, index_of(name.producer), name.number};
-  append_differences(offsets.bytes, row, offsets.previous[0]);
+  append_differences(offsets.bytes, row, offsets.previous);
 }
 
 void Sheets::prefer(check::RecordId record, int rank) {
-  const auto raise = [rank](Sheet& sheet) { sheet.rank = std::min(sheet.rank, rank); };
+  const auto raise = [rank](auto& sheet) { sheet.rank = std::min(sheet.rank, rank); };
   raise(sheet_of(record));
   for (check::CopyId id = facts_.records[record].last_copy; id != check::none;
        id = facts_.copies[id].earlier_of_record) {
@@ -90,29 +102,35 @@ void Sheets::prefer(check::RecordId record, int rank) {
 
 std::vector<Sheets::Packed> Sheets::pack(const script::Scenario& scenario, int64_t& room) const {
   struct Candidate {
-    const Sheet* sheet;
+    int rank;
     int64_t index;
-    std::string owner;
-    const script::ProducerSpec* spec;
+    std::function<Packed()> pack;
   };
   std::vector<Candidate> candidates;
   candidates.reserve(count());
-  for (const auto& [key, sheet] : of_records_) {
-    const std::string& producer = facts_.text_of(key.first);
-    candidates.push_back({&sheet, key.second, printable(producer), scenario.find_producer(producer)});
+  for (const auto& entry : of_records_) {
+    candidates.push_back({entry.second.rank, entry.first.second, [&] {
+                            const std::string& producer = facts_.text_of(entry.first.first);
+                            const int64_t index = entry.first.second;
+                            return Packed{fmt::format("{} {}", printable(producer), index),
+                                          packed(entry.second.bytes()),
+                                          packed_contents(scenario.find_producer(producer), index * size)};
+                          }});
   }
-  for (const auto& [key, sheet] : of_offsets_) {
-    candidates.push_back({&sheet, key.second, fmt::format("#{}", key.first), nullptr});
+  for (const auto& entry : of_offsets_) {
+    candidates.push_back({entry.second.rank, entry.first.second, [&] {
+                            return Packed{fmt::format("#{} {}", entry.first.first, entry.first.second),
+                                          packed(entry.second.bytes)};
+                          }});
   }
   std::stable_sort(candidates.begin(), candidates.end(), [](const Candidate& left, const Candidate& right) {
-    return std::tie(left.sheet->rank, left.index) < std::tie(right.sheet->rank, right.index);
+    return std::tie(left.rank, left.index) < std::tie(right.rank, right.index);
   });
 
   constexpr int64_t punctuation = 12;
   std::vector<Packed> sheets;
   for (const Candidate& candidate : candidates) {
-    Packed sheet{fmt::format("{} {}", candidate.owner, candidate.index), packed(candidate.sheet->bytes),
-                 packed_contents(candidate.spec, candidate.index * size)};
+    Packed sheet = candidate.pack();
     const int64_t takes = std::ssize(sheet.key) + std::ssize(sheet.rows) + std::ssize(sheet.contents) + punctuation;
     if (takes > room) break;
     room -= takes;

@@ -76,13 +76,28 @@ class Sheets {
   const std::vector<sim::Name>& names() const { return names_; }
 
  private:
+  // One field of one kind of hop, as differences. Kept apart from the others, it is mostly runs that deflate well.
+  struct Column {
+    int64_t last = 0;
+    std::string bytes;
+  };
   struct Sheet {
+    static constexpr size_t fields = 7;
+
+    std::string bytes() const;
+
     int rank = INT32_MAX;
     int64_t tick_us = 1;
     int64_t last_tick = 0;
+    int64_t hops = 0;
+    std::string order;  // each hop's kind and time
+    std::array<std::array<Column, fields>, Hop::kind_names.size()> columns;
+    std::array<int32_t, size> copies{};  // how many each record has
+  };
+  struct OffsetSheet {
+    int rank = INT32_MAX;
     std::string bytes;
-    std::array<std::vector<int64_t>, Hop::kind_names.size()> previous;
-    std::vector<int32_t> copies;  // how many each record has
+    std::vector<int64_t> previous;
   };
 
   Sheet& sheet_of(check::RecordId record);
@@ -91,7 +106,7 @@ class Sheets {
 
   const check::Facts& facts_;
   std::map<std::pair<sim::Name, int64_t>, Sheet> of_records_;
-  std::map<std::pair<check::PartitionId, int64_t>, Sheet> of_offsets_;
+  std::map<std::pair<check::PartitionId, int64_t>, OffsetSheet> of_offsets_;
   check::Table<int32_t> ordinals_;  // of each copy among its record's, from 1
   check::Table<int32_t> name_indexes_;
   std::vector<sim::Name> names_{sim::Name::none};

@@ -134,4 +134,8 @@ class Chart {
 const chartRow = (kind, label, ...tracks) =>
   el(`div.row.${kind}`, {}, el("div.label", {}, label), el("div.tracks", {}, tracks));
 const legend = (...entries) =>
-  el("ul.legend", {}, entries.map(([kind, text]) => el("li", {}, el(`i.${kind}`), text)));
+  el(
+    "ul.legend",
+    {},
+    entries.map(([kind, text]) => el("li", {}, el(`i.${kind}`), text)),
+  );

@@ -33,11 +33,14 @@ const FATES = [
 const MARKER_COMMITTED = 2;
 
 // [text, mood] for a hop. `place` says where its copy lies, and `again` whether its host has had such a hop before.
-function hopWords({ kind, name, detail, peer }, place, again) {
+function hopWords({ kind, name, detail, peer }, place, again, copies) {
   const words = {
     sent: () => [detail ? `sends its output to ${name}` : `calls send()${again ? " again" : ` for ${name}`}`],
     blocked: () => [`send() returns after ${timeText(detail * MILLISECOND)}`, "notable"],
-    transmitted: () => [`Produce to ${name}`],
+    transmitted: () =>
+      copies.some(({ host }) => host === peer)
+        ? [`Produce to ${name}`]
+        : [`Produce to ${name}, never stored`, "notable"],
     retried: () => [`will retry, after ${name}`, "notable"],
     appended: () => [`appends it at ${place}, epoch ${detail}`],
     replicated: () => [peer >= 0 ? `replicates ${place}` : `fetches ${place}`],
@@ -88,7 +91,9 @@ class Journey {
   }
 
   refuse(name) {
-    const ranges = [...this.viewer.recording.producers].slice(0, 8).map(([producer, last]) => `${producer}-1 to ${producer}-${last}`);
+    const ranges = [...this.viewer.recording.producers]
+      .slice(0, 8)
+      .map(([producer, last]) => `${producer}-1 to ${producer}-${last}`);
     this.say(`No record is named “${name}”. There are ${ranges.join(", ")}.`);
   }
 
@@ -105,37 +110,51 @@ class Journey {
     const seen = new Set();
     const steps = journey.hops.flatMap((hop) => {
       const key = `${hop.kind} ${hop.host} ${hop.copy}`;
-      const [text, mood = ""] = hopWords(hop, placeOf(hop), seen.has(key)) ?? [];
+      const [text, mood = ""] = hopWords(hop, placeOf(hop), seen.has(key), copies) ?? [];
       seen.add(key);
-      const [from, to] = hop.peer < 0 ? [hop.host] : hop.kind === "transmitted" ? [hop.host, hop.peer] : [hop.peer, hop.host];
+      const [from, to] =
+        hop.peer < 0 ? [hop.host] : hop.kind === "transmitted" ? [hop.host, hop.peer] : [hop.peer, hop.host];
       return text ? [{ at: hop.at, from, to, text, mood }] : [];
     });
     const isHarmed = journey.hops.some(({ kind }) => kind === "harmed");
-    this.drawDiagram(this.withStory(steps, isHarmed && steps.at(-1)?.mood !== "bad"), 60);
+    this.drawDiagram(this.withStory(steps, isHarmed), 60);
   }
 
   drawFate({ hops, key, value }, placeOf) {
-    const harms = hops.filter(({ kind }) => kind === "harmed").map(({ detail }) => this.viewer.recording.findings[detail]);
+    const harms = hops
+      .filter(({ kind }) => kind === "harmed")
+      .map(({ detail }) => this.viewer.recording.findings[detail]);
     const badge = (mood, sign, text) => el(`span.badge.${mood}`, {}, el("i", { "aria-hidden": true }, sign), text);
     const badges = [...new Set(harms.map(({ kind }) => kind))].map((kind) => badge("bad", "✕", kind));
-    const fates = hops.filter(({ kind }) => kind === "fate").map((hop) => `The copy at ${placeOf(hop, true)} ${FATES[hop.detail]}. `);
-    const content = (label, text) => text.startsWith("=") && el("span.content", {}, label, el("code", {}, text.slice(1) || '""'));
+    const fates = hops
+      .filter(({ kind }) => kind === "fate")
+      .map((hop) => `The copy at ${placeOf(hop, true)} ${FATES[hop.detail]}. `);
+    const content = (label, text) =>
+      text.startsWith("=") && el("span.content", {}, label, el("code", {}, text.slice(1) || '""'));
     const [{ headline, count, cause } = {}] = harms;
     const mostFates = 4;
     fill(
       this.fate,
-      el("p", {}, badges.length > 0 ? badges : badge("good", "✓", "no harm"), fates.slice(-mostFates), fates.length === 0 && "No broker stored it. "),
+      el(
+        "p",
+        {},
+        badges.length > 0 ? badges : badge("good", "✓", "no harm found"),
+        fates.slice(-mostFates),
+        fates.length === 0 && "No broker stored it. ",
+      ),
       el("p", {}, content("Key ", key), content("Value ", value), value === "-" && "A tombstone"),
       cause && el("p.note", {}, `${headline}${count > 1 ? ". For one of them" : ""}: ${cause}.`),
     );
   }
 
-  // Adds the faults and harms of the story that fall within the journey, and the next if they may explain its end.
-  withStory(steps, endsUnexplained) {
-    const [from, to] = [steps[0]?.at, steps.at(-1)?.at];
-    const lines = this.viewer.recording.story.filter(({ at, weight }) => weight >= WEIGHTS.indexOf("harm") && at >= from);
-    const count = indexAt(lines, to) + 1 + (endsUnexplained ? 2 : 0);
-    return [...lines.slice(0, count), ...steps].sort((first, second) => first.at - second.at);
+  // Adds the faults and harms of the story that fall within the journey. A harmed record also gets the one before, and
+  // the next two unless its own last step shows the harm.
+  withStory(steps, isHarmed) {
+    if (steps.length === 0) return steps;
+    const lines = this.viewer.recording.story.filter(({ weight }) => weight >= WEIGHTS.indexOf("harm"));
+    const first = indexAt(lines, steps[0].at - 1) + (isHarmed ? 0 : 1);
+    const end = indexAt(lines, steps.at(-1).at) + (isHarmed && steps.at(-1).mood !== "bad" ? 3 : 1);
+    return [...lines.slice(Math.max(first, 0), end), ...steps].sort((one, other) => one.at - other.at);
   }
 
   drawDiagram(steps, most) {
@@ -147,19 +166,30 @@ class Journey {
       const [left, right] = [from, to ?? from].map((host) => columns.indexOf(host));
       if (from === undefined) return el("div.aside", {}, text);
       const who = el("span.unseen", {}, hosts[from].name, to !== undefined && ` to ${hosts[to].name}`, ": ");
-      if (left === right) return el(`div.act.${mood}`, { style: { gridColumn: `${2 * left + 2} / span 2` } }, who, text);
+      if (left === right)
+        return el(`div.act.${mood}`, { style: { gridColumn: `${2 * left + 2} / span 2` } }, who, text);
       const style = { gridColumn: `${2 * Math.min(left, right) + 3} / ${2 * Math.max(left, right) + 3}` };
       return el(`div.arrow.${mood}.${right < left ? "back" : ""}`, { style }, who, el("span", {}, text));
     };
     const rows = steps.map((step) => {
-      const time = el("button.time", { title: "Move the slider here", onclick: () => this.viewer.goTo(step.at) }, timeText(step.at, 4));
+      const time = el(
+        "button.time",
+        { title: "Move the slider here", onclick: () => this.viewer.goTo(step.at) },
+        timeText(step.at, 4),
+      );
       return el("li", {}, time, shapeOf(step));
     });
     if (rows.length > most) {
-      const more = el("button.aside", { onclick: () => this.drawDiagram(steps, Infinity) }, `Show ${rows.length - most} more steps`);
+      const more = el(
+        "button.aside",
+        { onclick: () => this.drawDiagram(steps, Infinity) },
+        `Show ${rows.length - most} more steps`,
+      );
       rows.splice(most / 2, rows.length - most, el("li", {}, more));
     }
-    const heads = columns.map((host, index) => el("b", { style: { gridColumn: `${2 * index + 2} / span 2` } }, hosts[host].name));
+    const heads = columns.map((host, index) =>
+      el("b", { style: { gridColumn: `${2 * index + 2} / span 2` } }, hosts[host].name),
+    );
     const diagram = el("div.sequence", {}, el("div.cast", { "aria-hidden": true }, heads), el("ol", {}, rows));
     diagram.style.setProperty("--hosts", columns.length);
     fill(this.diagram, diagram);

@@ -58,14 +58,28 @@ class Logs {
       const label = epoch < 0 ? "compacted" : `epoch ${epoch}`;
       const isWide = pixelsOf(box(from, to), this.trackPixels) > 56;
       const attributes = { style: box(from, to), title: `${label}: offsets ${from} to ${to - 1}` };
-      return to > from && el(`div.bar.${epochClass(epoch)}`, attributes, el(`span.${isWide ? "inside" : "unseen"}`, {}, label));
+      return (
+        to > from &&
+        el(`div.bar.${epochClass(epoch)}`, attributes, el(`span.${isWide ? "inside" : "unseen"}`, {}, label))
+      );
     });
-    const uncommitted = end > highWatermark && el("div.uncommitted", { style: box(Math.max(highWatermark, start), end) });
-    const figures = [start > 0 && ["start", start], cleanedTo > start && ["compacted to", cleanedTo], ["HW", highWatermark], ["end", end]];
+    const uncommitted =
+      end > highWatermark && el("div.uncommitted", { style: box(Math.max(highWatermark, start), end) });
+    const figures = [
+      start > 0 && ["start", start],
+      cleanedTo > start && ["compacted to", cleanedTo],
+      ["HW", highWatermark],
+      ["end", end],
+    ];
     return el(
       `div.replica.${down ? "down" : ""}`,
       {},
-      el("div.label", {}, this.viewer.recording.hosts[replica.host].name, el("small", {}, role, down && el("em", {}, `, ${down}`))),
+      el(
+        "div.label",
+        {},
+        this.viewer.recording.hosts[replica.host].name,
+        el("small", {}, role, down && el("em", {}, `, ${down}`)),
+      ),
       el("div.log", {}, runs, uncommitted, el("i.watermark", { style: { left: box(highWatermark, 0).left } })),
       this.figures(figures),
     );
@@ -101,7 +115,11 @@ class Logs {
     const hops = (await recording.journey(recording.identify(name)))?.hops ?? [];
     const harms = (finding) => hops.some((hop) => hop.kind === "harmed" && recording.findings[hop.detail] === finding);
     const harm = featured.find(harms);
-    const attributes = { title: `Follow ${name}`, "aria-current": name === record, onclick: () => this.viewer.follow(name) };
+    const attributes = {
+      title: `Follow ${name}`,
+      "aria-current": name === record,
+      onclick: () => this.viewer.follow(name),
+    };
     const note = el("small", {}, `e${epoch}`, harm && el("em", {}, ` ✕ ${harm.kind}`));
     return el("td", {}, el(`button.cell.${kind}.${harm ? "doomed" : ""}`, attributes, el("span", {}, name), note));
   }
@@ -112,14 +130,25 @@ class Logs {
     const followed = copies.filter(({ name }) => name === partition.name).map(({ offset }) => offset);
     const ends = replicas.map((one) => one.end - 1);
     const anchors = [divergenceOf(replicas), ...followed, ...ends].filter((offset) => offset >= first && offset < end);
-    const offsets = offsetsAround([...new Set(anchors)], first, end, clamp(Math.floor(this.bars.clientWidth / 124), 3, 12));
+    const offsets = offsetsAround(
+      [...new Set(anchors)],
+      first,
+      end,
+      clamp(Math.floor(this.bars.clientWidth / 124), 3, 12),
+    );
     if (offsets.length === 0) return el("p.note", {}, "Every log is empty.");
-    const columns = offsets.flatMap((offset, index) => (offset > (offsets[index - 1] ?? first - 1) + 1 ? [null, offset] : [offset]));
+    const columns = offsets.flatMap((offset, index) =>
+      offset > (offsets[index - 1] ?? first - 1) + 1 ? [null, offset] : [offset],
+    );
     const row = async (replica) => {
-      const cells = await Promise.all(columns.map((offset) => (offset === null ? el("td.skip") : this.cell(replica, offset))));
+      const cells = await Promise.all(
+        columns.map((offset) => (offset === null ? el("td.skip") : this.cell(replica, offset))),
+      );
       return el("tr", {}, el("th", { scope: "row" }, recording.hosts[replica.host].name), cells);
     };
-    const headings = columns.map((offset) => (offset === null ? el("th.skip", {}, "⋯") : el("th", { scope: "col" }, offset)));
+    const headings = columns.map((offset) =>
+      offset === null ? el("th.skip", {}, "⋯") : el("th", { scope: "col" }, offset),
+    );
     const head = el("thead", {}, el("tr", {}, el("th", {}, "offset"), headings));
     return el("table", {}, head, el("tbody", {}, await Promise.all(replicas.map(row))));
   }
@@ -137,10 +166,15 @@ class Logs {
       return { left: percent(left), width: percent(right - left) };
     };
     this.trackPixels = this.bars.querySelector(".log")?.clientWidth ?? this.bars.clientWidth * 0.6;
-    const leader = frame?.leader >= 0 ? `${recording.hosts[frame.leader].name} leads in epoch ${frame.epoch}` : "No leader";
+    const leader =
+      frame?.leader >= 0 ? `${recording.hosts[frame.leader].name} leads in epoch ${frame.epoch}` : "No leader";
     const age = recording.resolution > 1 && frame ? `, as of ${timeText(frame.at)}` : "";
     fill(this.status, frame ? leader + age : "It does not exist at this time");
-    fill(this.bars, frame?.replicas.map((one) => this.replicaRow(frame, one, box)), frame?.groups.map((one) => this.groupRow(one, box)));
+    fill(
+      this.bars,
+      frame?.replicas.map((one) => this.replicaRow(frame, one, box)),
+      frame?.groups.map((one) => this.groupRow(one, box)),
+    );
     fill(this.cells, table);
   }
 }

@@ -10,10 +10,13 @@ function openVisibleViewers() {
 
 function chooseTab(button) {
   const buttons = [...button.parentElement.children];
-  button.closest(".tabs").querySelectorAll(".panel").forEach((panel, index) => {
-    panel.hidden = buttons[index] !== button;
-    buttons[index].ariaPressed = !panel.hidden;
-  });
+  button
+    .closest(".tabs")
+    .querySelectorAll(".panel")
+    .forEach((panel, index) => {
+      panel.hidden = buttons[index] !== button;
+      buttons[index].ariaPressed = !panel.hidden;
+    });
   for (const viewer of viewers.values()) viewer.then((opened) => opened.pause());
   openVisibleViewers();
 }
@@ -22,7 +25,10 @@ function chooseTab(button) {
 async function copyListing(button) {
   const text = button.previousElementSibling;
   getSelection().selectAllChildren(text);
-  const copied = await navigator.clipboard?.writeText(text.textContent).then(() => true, () => false);
+  const copied = await navigator.clipboard?.writeText(text.textContent).then(
+    () => true,
+    () => false,
+  );
   fill(button, copied ? "Copied" : "Selected");
 }
 

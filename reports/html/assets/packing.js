@@ -31,6 +31,12 @@ class Varints {
     return Array.from({ length }, (_, index) => (previous[index] ?? 0) + this.next());
   }
 
+  // Values that were written as differences from one another.
+  column(length) {
+    let value = 0;
+    return Array.from({ length }, () => (value += this.next()));
+  }
+
   rows(length) {
     const all = [];
     while (!this.done) all.push(this.row(length, all.at(-1)));

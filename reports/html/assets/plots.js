@@ -1,6 +1,7 @@
 // Throughput and lag, as step lines over the shared axis. Each line has its own dashes as well as its own colour.
 
 const PLOT_SIZE = 1000;
+const FLOWS = ["sent", "acked", "failed", "processed"];
 
 // Records a second in bins of a round width: [{at, value}], each lasting until the next.
 function ratesOf({ buckets }, bin) {
@@ -24,7 +25,7 @@ const levelsOf = ({ buckets, width }) =>
 
 function roundCeiling(value) {
   const power = 10 ** Math.floor(Math.log10(value));
-  return power * [1, 2, 3, 4, 6, 8, 10].find((factor) => factor * power >= value);
+  return power * [1, 1.2, 1.6, 2, 3, 4, 6, 8, 10].find((factor) => factor * power >= value);
 }
 
 class Plots extends Chart {
@@ -43,7 +44,10 @@ class Plots extends Chart {
     if (lines.length === 0) return null;
     const { axis } = this.viewer;
     for (const line of lines) {
-      line.shown = line.steps.slice(Math.max(indexAt(line.steps, axis.time(0)), 0), indexAt(line.steps, axis.time(1)) + 1);
+      line.shown = line.steps.slice(
+        Math.max(indexAt(line.steps, axis.time(0)), 0),
+        indexAt(line.steps, axis.time(1)) + 1,
+      );
       line.reading = el("b");
     }
     const peak = Math.max(...lines.flatMap(({ shown }) => shown.map(({ value }) => value)), 0);
@@ -52,10 +56,10 @@ class Plots extends Chart {
     const picture = el(
       "svg",
       { viewBox: `0 0 ${PLOT_SIZE} ${PLOT_SIZE}`, preserveAspectRatio: "none", role: "img", "aria-label": label },
-      lines.map(({ shown }, number) => this.path(shown, top, number)),
+      lines.map(({ shown, number }) => this.path(shown, top, number)),
     );
     const sample = (number) => el("svg", { viewBox: "0 0 26 8" }, el(`path.line${number}`, { d: "M0 4H26" }));
-    const key = lines.map(({ name, reading }, number) => el("li", {}, sample(number), name, reading));
+    const key = lines.map(({ name, reading, number }) => el("li", {}, sample(number), name, reading));
     const scale = [top, top / 2, 0].map((value) => el("span", {}, numberText(value, 3)));
     this.lines.push(...lines);
     return [el("div.heading", {}, el("h3", {}, title), el("ul.legend", {}, key)), chartRow("plot", scale, picture)];
@@ -67,12 +71,14 @@ class Plots extends Chart {
     const divides = (step) => throughput.every(({ width }) => step % width === 0);
     const widest = Math.max(...throughput.map(({ width }) => width));
     const bin = TICK_STEPS.find((step) => step >= least && divides(step)) ?? widest * Math.ceil(least / widest);
-    const lines = (all, stepsOf) => all.map((series) => ({ name: series.name, steps: stepsOf(series) }));
+    const rates = throughput.map((one) => ({
+      name: one.name,
+      number: FLOWS.indexOf(one.name),
+      steps: ratesOf(one, bin),
+    }));
+    const lags = lag.map((one, number) => ({ name: one.name, number, steps: levelsOf(one) }));
     this.lines = [];
-    super.draw([
-      this.plot("Records a second", lines(throughput, (series) => ratesOf(series, bin))),
-      this.plot("Lag, in records", lines(lag, levelsOf)),
-    ]);
+    super.draw([this.plot("Records a second", rates), this.plot("Lag, in records", lags)]);
   }
 
   moveCursor() {

@@ -1,5 +1,7 @@
 // A run as reports/recording/ wrote it down. Frames and sheets are unpacked when they are first asked for.
 
+const HOP_FIELDS = 7;
+
 class Recording {
   constructor(json) {
     Object.assign(this, JSON.parse(json));
@@ -24,7 +26,7 @@ class Recording {
   async frames(partition) {
     const reader = new Varints(await unpacked(partition.frames));
     const frames = [];
-    for (let at = 0, values = []; !reader.done; ) {
+    for (let at = 0, values = []; !reader.done;) {
       at += reader.next();
       values = reader.row(reader.next(), values);
       if (at <= 0) frames.pop();
@@ -62,13 +64,16 @@ class Recording {
 
   async readSheet(rows, contents) {
     const reader = new Varints(await unpacked(rows));
-    const tick = reader.next();
-    const previous = [];
+    const [tick, count] = reader.row(2);
+    const order = Array.from({ length: count }, () => reader.row(2));
+    const totals = this.hops.map(() => 0);
+    for (const [kind] of order) totals[kind]++;
+    const columns = totals.map((total) => Array.from({ length: HOP_FIELDS }, () => reader.column(total).values()));
     const hops = new Map();
-    for (let at = 0; !reader.done; ) {
-      const kind = reader.next();
-      at += reader.next() * tick;
-      const [number, host, peer, name, detail, copy, offset] = (previous[kind] = reader.row(7, previous[kind]));
+    let at = 0;
+    for (const [kind, ticks] of order) {
+      at += ticks * tick;
+      const [number, host, peer, name, detail, copy, offset] = columns[kind].map((column) => column.next().value);
       if (!hops.has(number)) hops.set(number, []);
       hops.get(number).push({ kind: this.hops[kind], at, host, peer, name: this.names[name], detail, copy, offset });
     }

@@ -52,7 +52,8 @@ class Timeline extends Chart {
     const style = this.viewer.axis.box(from, to);
     const title = `${label}: ${timeText(from)}${to > from ? ` to ${timeText(to)}` : ""}`;
     const room = pixelsOf(style, this.pixels);
-    const place = room >= label.length * LETTER_PIXELS + 10 ? "inside" : (labelPlace ?? (room > 44 ? "inside" : "unseen"));
+    const place =
+      room >= label.length * LETTER_PIXELS + 10 ? "inside" : (labelPlace ?? (room > 44 ? "inside" : "unseen"));
     const text = el(`span.${place}`, {}, label);
     return style && el(`div.bar.${kind}`, { style, title }, text);
   }

@@ -33,13 +33,27 @@ class Viewer {
     this.throughput = await Promise.all(recording.throughput.map((one) => recording.series(one)));
     this.lag = await Promise.all(recording.lag.map((one) => recording.series(one)));
     const busy = [...this.throughput, ...this.lag].flatMap(({ buckets }) => buckets);
-    this.axis = new Axis([...recording.story, ...busy].map(({ at }) => at), recording.end);
+    this.axis = new Axis(
+      [...recording.story, ...busy].map(({ at }) => at),
+      recording.end,
+    );
     this.charts = [new Timeline(this), ...(busy.length > 0 ? [new Plots(this)] : [])];
     this.logs = recording.partitions.length > 0 ? new Logs(this) : undefined;
     this.journey = recording.producers.size > 0 ? new Journey(this) : undefined;
-    const leftOut = recording.leftOut.length > 0 && el("p.note", {}, `To stay small, this page leaves out ${recording.leftOut.join("; ")}.`);
+    const leftOut =
+      recording.leftOut.length > 0 &&
+      el("p.note", {}, `To stay small, this page leaves out ${recording.leftOut.join("; ")}.`);
     const [timeline, plots] = this.charts.map((chart) => chart.card());
-    fill(this.root, this.controls(), timeline, this.logs?.card(), plots, this.journey?.card(), this.storyCard(), leftOut);
+    fill(
+      this.root,
+      this.controls(),
+      timeline,
+      this.logs?.card(),
+      plots,
+      this.journey?.card(),
+      this.storyCard(),
+      leftOut,
+    );
 
     if (this.logs) await this.load(recording.partitions[0]);
     const [producer] = recording.producers.keys();
@@ -59,7 +73,8 @@ class Viewer {
 
   // Just before a log first loses records, or else at the first harm.
   tellingTime() {
-    const shrinks = (replica, next) => next.replicas.some(({ host, end }) => host === replica.host && end < replica.end);
+    const shrinks = (replica, next) =>
+      next.replicas.some(({ host, end }) => host === replica.host && end < replica.end);
     const cut = this.frames.find((frame, index) => this.frames[index - 1]?.replicas.some((one) => shrinks(one, frame)));
     const harm = this.recording.story.find(({ weight }) => WEIGHTS[weight] === "harm");
     return cut ? cut.at - 1 : (harm?.at ?? this.recording.end);
@@ -83,13 +98,22 @@ class Viewer {
       button("Next change of the logs", () => this.step(this.frames, 1)),
       button("Next moment of the story", () => this.step(this.recording.story, 1)),
     ];
-    const zooms = el("div.buttons", {}, button("Zoom out", () => zoom(1 / 3)), button("Zoom in", () => zoom(3)));
+    const zooms = el(
+      "div.buttons",
+      {},
+      button("Zoom out", () => zoom(1 / 3)),
+      button("Zoom in", () => zoom(3)),
+    );
     return el("div.card.controls", {}, el("div.buttons", {}, steps), this.caption, zooms, this.clock, this.slider);
   }
 
   storyCard() {
     this.storyItems = this.recording.story.map(({ at, weight, text }, index) => {
-      const parts = [el(`i.pin.${WEIGHTS[weight]}`, {}, index + 1), el("span.time", {}, timeText(at)), el("span", {}, text)];
+      const parts = [
+        el(`i.pin.${WEIGHTS[weight]}`, {}, index + 1),
+        el("span.time", {}, timeText(at)),
+        el("span", {}, text),
+      ];
       return el("li", {}, el("button", { onclick: () => this.goTo(at) }, parts));
     });
     const header = el("header", {}, el("h2", {}, "Story"));
@@ -143,7 +167,9 @@ class Viewer {
     const { story } = this.recording;
     const index = indexAt(story, this.time);
     // Of one instant's lines, the weightiest tells the most.
-    const [line] = story.filter(({ at }) => at === story[index]?.at).sort((first, second) => second.weight - first.weight);
+    const [line] = story
+      .filter(({ at }) => at === story[index]?.at)
+      .sort((first, second) => second.weight - first.weight);
     fill(this.clock, timeText(this.time, 4));
     this.clock.dataset.microseconds = this.time;
     fill(this.caption, line && [el("span.time", {}, timeText(line.at)), line.text]);
