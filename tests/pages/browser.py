@@ -1,23 +1,12 @@
 """Opens pages in headless Chromium. A test fails if a page logs anything, opens a dialog or makes a request."""
 
-import os
-import shutil
-import unittest
-
+from chromium import launch
 from playwright.sync_api import expect, sync_playwright
 from support import KlammTest
 
 PATIENCE_MS = 120_000
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 expect.set_options(timeout=PATIENCE_MS)
-
-
-def launch(playwright):
-    program = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    if not program:
-        raise unittest.TestCase.failureException("install Chromium, or name it in $CHROMIUM")
-    return playwright.chromium.launch(executable_path=program, args=FLAGS)
 
 
 class PageTest(KlammTest):

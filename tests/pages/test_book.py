@@ -33,9 +33,8 @@ class Book(PageTest):
             return self.page.get_by_role("row").filter(has=self.page.get_by_role("rowheader", name=name, exact=True))
 
         expect(row("lost").get_by_role("cell")).to_have_text([str(harm["counts"]["lost"]), "0"])
-        waits = [re.compile(f"^{round(run['measures']['unavailable'], 1):g} s") for run in (harm, cure)]
-        waits[1] = re.compile(r"^2 min") if cure["measures"]["unavailable"] >= 120 else waits[1]
-        expect(row("Longest time without writes").get_by_role("cell")).to_have_text(waits)
+        self.assertEqual([round(run["measures"]["unavailable"]) for run in (harm, cure)], [35, 120])
+        expect(row("Longest outage of a partition").get_by_role("cell")).to_have_text(["35 s", "2 min"])
         settings = row("unclean.leader.election.enable").get_by_role("cell")
         expect(settings).to_have_text(["topic orders", "true", "false", "true; from 0.11: false"])
         expect(self.shown(".finding").first).to_contain_text(harm["findings"][0]["cause"])

@@ -5,6 +5,7 @@ import re
 import xml.etree.ElementTree
 
 from browser import PageTest, expect
+from support import ROOT
 
 HOSTILE = "</script><script>alert(1)</script><img src=//example.invalid onerror=alert(2)>\"'&amp;<!--\x1b[2J\x07\u202e"
 SHOWN = HOSTILE.replace("\x1b", r"\x1b").replace("\x07", r"\x07").replace("\u202e", r"\u202e")
@@ -27,17 +28,7 @@ HOSTILE_SCENARIO = {
         {"intercept": {"api": "Produce", "from": "catalog", "do": {"error": "NOT_ENOUGH_REPLICAS"}}},
     ],
 }
-MILLION = """\
-topics: {orders: {partitions: 3, replicas: 3}}
-producers:
-  shop: {topic: orders, count: 1000000, every: 1ms, keys: 50, size: 20, config: {acks: 1}}
-consumers:
-  billing: {topics: [orders], instances: 2, config: {auto.offset.reset: earliest}}
-steps:
-  - {at: 500s, partition: [broker-1, [broker-2, broker-3]], for: 15s}
-  - {after: 2s, kill: broker-1, for: 30s}
-expect: {lost: "> 0"}
-"""
+MILLION = (ROOT / "tests/pages/million.yaml").read_text()
 
 
 def logs_by_trace(events, partition, until):
@@ -152,7 +143,7 @@ class RunPage(PageTest):
 
     def test_journeys_of_other_fates(self):
         for scenario, steps in {
-            "network-pull": ["dropped", "No broker stored it", "Produce", "will retry", "gives up"],
+            "network-pull": ["dropped", "No broker stored it", "never stored", "will retry", "gives up"],
             "retry-duplicates": ["duplicated", "appends it", "will retry", "appends it", "acknowledged"],
             "aborted-read": ["aborted_reads", "appends it", "abort marker"],
             "offset-expiry": ["reprocessed", "finishes it", "commits an offset", "expire", "again", "finishes it"],
@@ -231,6 +222,15 @@ class RunPage(PageTest):
         self.page.get_by_role("slider").fill("1000")
         end = result["partitions"][self.page.text_content("option:checked")]["end"]
         expect(self.shown(".replica:not(.group)")).to_contain_text([f"end {end}"] * 3)
+
+    def test_a_page_that_is_short_of_room_keeps_the_harmed_records(self):
+        self.write("all/long.yaml", MILLION.replace("1000000", "30000").replace("500s", "15s").replace("> 0", "0"))
+        for number in range(79):
+            self.write(f"all/other-{number}.yaml", "cluster: {brokers: 1}")
+        lost = self.open_run("all", status=1)[0]["findings"][0]["records"][0]
+        expect(self.shown(".viewer > .note")).to_contain_text("leaves out the journeys of some records")
+        self.assert_in_order(self.journey(lost), "lost", "truncates")
+        self.assertIn("no room", self.journey("shop-30000"))
 
 
 class FuzzPage(PageTest):
