@@ -1,13 +1,12 @@
-"""Each built-in scenario shows its harm, and its cure with --fixed, on seeds 1 to $KLAMM_LIBRARY_SEEDS (20)."""
+"""Each built-in scenario shows its harm, and its cure with --fixed, on seeds 1 to 20."""
 
 import json
-import os
 import subprocess
 
 from support import KLAMM, ROOT, KlammTest
 
 NAMES = sorted(path.stem for path in (ROOT / "scenarios/library").glob("*.yaml"))
-SEEDS = range(1, int(os.environ.get("KLAMM_LIBRARY_SEEDS", "20")) + 1)
+SEEDS = range(1, 21)
 
 
 class Library(KlammTest):

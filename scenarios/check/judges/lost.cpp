@@ -177,8 +177,10 @@ class Loss {
 
   std::string advice(Mechanism how) const {
     const std::string& topic = say_.name(facts_.records[record_].topic);
-    const std::string safe_topic = fmt::format("give {} 3 replicas and min.insync.replicas=2", topic);
-    const bool is_safe = partition_ != nullptr && partition_->min_isr >= 2 && partition_->assigned.size() >= 3;
+    const bool has_three = partition_ != nullptr && partition_->assigned.size() >= 3;
+    const std::string safe_topic =
+        fmt::format("give {} {}min.insync.replicas=2", topic, has_three ? "" : "3 replicas and ");
+    const bool is_safe = has_three && partition_->min_isr >= 2;
     const std::string and_safe_topic = is_safe ? "." : ", and " + safe_topic + ".";
     if (how.violation && how.name != aborted_after_commit) return std::string{broken_promise};
     if (how.name == acks_zero.name || how.name == acks_one.name ||

@@ -88,7 +88,8 @@ void file_duplicate(const Trial& trial, const Copy& first, const Copy& again) {
         producer.transactional()
             ? "Fence the earlier writer: keep one transactional.id for each input partition, or use 2.5 or later "
               "(KIP-447)."
-            : "Give {} a stable transactional.id, and commit its offsets in the transaction that writes the output.");
+            : "Give {} a stable transactional.id (a mirror: `transactional: true`), and commit its offsets in the "
+              "transaction that writes the output.");
   }
   if (first_send.producer != send.producer) {
     return file(

@@ -142,7 +142,7 @@ TEST(Steps, TargetsNameRoles) {
   EXPECT_THAT(run.times("broker-3", "paused"), ElementsAre(2000, 7000));
   EXPECT_THAT(run.times("billing-1", "paused"), ElementsAre(6000, 7000));
   for (const char* broker : {"broker-1", "broker-2", "broker-3"}) {
-    EXPECT_EQ(run.times(broker, "clock_skewed").empty(), run.times(broker, "offset_committed").empty()) << broker;
+    EXPECT_EQ(run.times(broker, "clock_skewed").empty(), run.times(broker, "group_state_changed").empty()) << broker;
   }
 }
 
@@ -258,8 +258,8 @@ TEST(Verbs, ASkewedClockGivesTimestampsThatTheBrokerRefuses) {
 }
 
 TEST(Verbs, TopicsAreCreatedGrownChangedAndDeleted) {
-  expect_of_steps("{create_topic: {topic: audit, assignment: [[2, 3]]}}, {add_partitions: {topic: audit, to: 2}}",
-                  "audit.replicas: 4");
+  expect_of_steps("{create_topic: {topic: audit, assignment: [[1, 2, 3]]}}, {add_partitions: {topic: audit, to: 2}}",
+                  "broker-2.replicas: 3");
   expect_of_steps("{at: 3s, delete_topic: orders}", "acked: 20, lost: 0, replicas: 0");
   expect_of_steps("{at: 3s, delete_records: orders-0}", "orders-0.start: 20");
   expect_of_steps(
