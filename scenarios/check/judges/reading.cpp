@@ -35,7 +35,7 @@ class GroupJudge {
     if (ahead != none && !reading.given_up) return file_unprocessed(ahead);
     const CopyId behind = logs.find_copy(record, [&](CopyId id) {
       const Copy& copy = facts_.copies[id];
-      const bool replaced = logs.fate(id) == Fate::compacted && reading.handed_to == none;
+      const bool replaced = logs.fate(id) == Fate::compacted && !reading.given_up;
       return is_wanted(id) && (reading.given_up || copy.offset < passed_[copy.partition]) && !replaced;
     });
     if (behind != none) file_skipped(facts_.copies[behind], reading);
