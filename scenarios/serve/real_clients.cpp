@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "protocol/settings/words.h"
 #include "scenarios/check/facts/facts.h"
 #include "scenarios/script/limits.h"
 #include "scenarios/script/real_targets.h"
@@ -41,6 +42,14 @@ sim::Host& RealClients::reporting(const std::string& name) {
     if (!members.empty()) return *members.front();
   }
   return connecting(name);
+}
+
+std::string RealClients::why_no_reader(const std::string& name) const {
+  if (clients_.contains(name) || !tap_.members_of(simulation_.world().names().find(name)).empty()) return {};
+  std::vector<std::string_view> ids;
+  ids.reserve(clients_.size());
+  for (const auto& [id, each] : clients_) ids.emplace_back(id);
+  return fmt::format("no client had the client.id {}{}", protocol::in_quotes(name), protocol::suggestion(name, ids));
 }
 
 std::vector<std::string> RealClients::never_seen() const {

@@ -18,6 +18,8 @@ class RealClients final : public script::Outside {
   sim::Host& connecting(const std::string& client_id);
   // Who a history speaks of: a client.id, or failing that a group, or else a client that never got through.
   sim::Host& reporting(const std::string& name);
+  // Empty if a client or a group of that name has been seen; else the end of a message, with the nearest name.
+  std::string why_no_reader(const std::string& name) const;
   // Those that a step named, and that never connected.
   std::vector<std::string> never_seen() const;
 

@@ -115,9 +115,13 @@ class Session::Run final : public sim::Observer {
   void take_reports(const Input& input) {
     const std::vector<Report> reports = read_reports(input.bytes.text());
     for (size_t index = 0; index < reports.size() && !tap_.is_past_limit(); ++index) {
-      if (reports[index].event != Report::Event::processed || tap_.is_stored(reports[index].id)) continue;
-      throw Refusal{400, fmt::format("history: item {}: no record with the header klamm-id = {} was stored", index + 1,
-                                     protocol::in_quotes(reports[index].id))};
+      const Report& report = reports[index];
+      if (report.event != Report::Event::processed) continue;
+      const std::string mistake =
+          tap_.is_stored(report.id)
+              ? clients_.why_no_reader(report.client)
+              : fmt::format("no record with the header klamm-id = {} was stored", protocol::in_quotes(report.id));
+      if (!mistake.empty()) throw Refusal{400, fmt::format("history: item {}: {}", index + 1, mistake)};
     }
     for (const auto& [name, event, id] : reports) {
       sim::Host& client = clients_.reporting(name);

@@ -8,6 +8,15 @@
 namespace klamm::serve {
 
 void Steps::begin() {
+  // The story leaves out what came before time 0.
+  for (const Posted& posted : posted_) {
+    if (posted.sequence && posted.sequence->finished() && posted.problems.empty())
+      stage_.simulation().history().note(fmt::format("the step {} has been taken", posted.step.front().text()));
+  }
+  start_lists();
+}
+
+void Steps::start_lists() {
   listed_.emplace(stage_.scenario().steps, stage_, faults_, problems_);
   meanwhile_.emplace(stage_.scenario().meanwhile, stage_, faults_, problems_);
   for (Posted* posted : unanswered_) {
@@ -42,7 +51,7 @@ void Steps::answer() {
 
 void Steps::cut_short() {
   const std::string_view why = has_begun() ? "the run ended first" : "no client produced or joined a group";
-  if (!has_begun()) begin();
+  if (!has_begun()) start_lists();
   listed_->cut_short(why);
   meanwhile_->cut_short(why);
   for (Posted* posted : unanswered_) {

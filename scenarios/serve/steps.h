@@ -35,6 +35,7 @@ class Steps {
     std::optional<script::Sequence> sequence;
   };
 
+  void start_lists();
   void start(Posted& posted) { posted.sequence.emplace(posted.step, stage_, faults_, posted.problems); }
 
   script::Stage& stage_;

@@ -45,6 +45,7 @@ class Judging(ServeTest):
         result = served.finish()
         self.assert_counts(result, acked=2, lost=2)
         self.assertEqual(result["findings"][0]["records"], ["order-7", "order-8"])
+        self.assertIn("{reject: followers of orders-0} has been taken", served.text)
         self.assertEqual(served.process.returncode, 1)
 
     def retry_after_a_lost_response(self, **options):
@@ -92,6 +93,8 @@ class Judging(ServeTest):
         billing = [self.connect(port, "billing") for port in served.ports]
         billing[0].call(10, 0, string("invoices"))
         self.eventually(lambda: any(each.commit("invoices", 3) == 0 for each in billing))
+        slip = served.request("POST", "/history", [{"client": "Billing", "event": "processed", "id": "a"}])[1]
+        self.assertIn("did you mean 'billing'?", slip["error"])
         served.report("billing", "processed", ["a", "c", "a"])
         result = served.finish()
         self.assert_counts(result, processed=3, skipped=1, unprocessed=1, reprocessed=1, violations=0)
