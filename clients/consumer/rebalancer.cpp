@@ -311,7 +311,8 @@ void Rebalancer::complete(const Attempt& attempt) {
   if (!revoked.empty()) membership_.request_rejoin();
   give_up(revoked, false);
   last_assignment_ = assigned;
-  committer_.restart_interval();
+  // librdkafka's interval runs from the consumer's creation, whatever the group does.
+  if (!config_.has(Rule::librdkafka)) committer_.restart_interval();
   subscriptions.assign(assigned);
   if (listener_.on_assigned) listener_.on_assigned(without(assigned, owned));
 }

@@ -103,6 +103,21 @@ sim::Instant Accumulator::ready_at(const PartitionQueue& queue, bool hurry) cons
   return at_once ? first.created : first.created + config_.linger;
 }
 
+void Accumulator::regroup(PartitionQueue& queue) {
+  std::deque<BatchPtr>& batches = queue.batches;
+  const BatchPtr first = batches.front();
+  if (!first->retry_at || first->has_sequence() || batches.size() == 1) return;
+  // A batch has one count of attempts, so where retries can run out only equals are joined.
+  const auto may_join = [&](const ProducerBatch& batch) {
+    return !batch.has_sequence() && !backing_off(batch) &&
+           (batch.attempts == first->attempts || config_.retries == INT32_MAX);
+  };
+  const auto joined = std::make_shared<ProducerBatch>(queue, limits(queue.topic, config_.batch_size), first->created);
+  joined->retry_at = first->retry_at;
+  while (!batches.empty() && may_join(*batches.front()) && joined->absorb(*batches.front())) batches.pop_front();
+  if (joined->record_count() > 0) batches.push_front(joined);
+}
+
 BatchPtr Accumulator::take(PartitionQueue& queue) {
   BatchPtr batch = std::move(queue.batches.front());
   queue.batches.pop_front();

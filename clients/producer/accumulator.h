@@ -31,6 +31,8 @@ class Accumulator {
   // When the first batch may go, which may be past. `hurry` overrides linger.ms.
   sim::Instant ready_at(const PartitionQueue& queue, bool hurry) const;
   bool backing_off(const ProducerBatch& batch) const;
+  // librdkafka retries records, not batches: those that are due go together, unless they have sequence numbers.
+  void regroup(PartitionQueue& queue);
   // Closes the first batch, and counts it as in flight.
   BatchPtr take(PartitionQueue& queue);
   // Puts back a batch that was in flight.

@@ -38,6 +38,18 @@ void ProducerBatch::append(const RecordContent& record, DeliveryPtr delivery, si
   last_append = now;
 }
 
+bool ProducerBatch::absorb(ProducerBatch& other) {
+  const bool fits = uncompressed_size_ + other.uncompressed_size_ - batch_header_size <= limits_.bytes &&
+                    deliveries_.size() + other.deliveries_.size() <= limits_.records;
+  if (!fits) return false;
+  protocol::Records records{protocol::BatchView{other.bytes().data()}};
+  for (size_t index = 0; const protocol::RecordView* stored = records.next(); ++index) {
+    append({stored->timestamp, stored->key, stored->value, stored->headers()}, other.deliveries_[index], created);
+  }
+  attempts = std::max(attempts, other.attempts);
+  return true;
+}
+
 const sim::Bytes& ProducerBatch::bytes() {
   if (bytes_.empty()) {
     takes_records_ = false;

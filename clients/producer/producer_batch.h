@@ -47,6 +47,8 @@ class ProducerBatch {
   // A batch that has no room for a record takes no other either.
   bool make_room_for(const RecordContent& record);
   void append(const RecordContent& record, DeliveryPtr delivery, sim::Instant now);
+  // Takes over all the records of an unnumbered batch, if they fit.
+  bool absorb(ProducerBatch& other);
   bool full() const;
   size_t estimated_size() const;
   int32_t record_count() const { return static_cast<int32_t>(deliveries_.size()); }

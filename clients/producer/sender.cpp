@@ -151,7 +151,8 @@ std::vector<BatchPtr> Sender::drain(NodeId node) {
       start = queue.ordinal;
       break;
     }
-    core_.transactions.number(head);
+    if (config_.is_librdkafka()) accumulator.regroup(queue);
+    core_.transactions.number(queue.batches.front());
     size += batches.emplace_back(accumulator.take(queue))->estimated_size();
     queue.muted = mutes_partitions_;
   }
