@@ -36,6 +36,7 @@ add_executable(klamm cli/main.cpp)
 target_link_libraries(klamm PRIVATE klamm_cli)
 set_target_properties(klamm PROPERTIES EXPORT_NAME command)
 add_executable(klamm::command ALIAS klamm)
+add_subdirectory(preload)
 
 if(KLAMM_TESTS)
   enable_testing()

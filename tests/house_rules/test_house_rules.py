@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BASE = ["sim/", "protocol/"]
 LAYERS = {
     "sim/": [],
+    "preload/": ["sim/guest/channel.h"],
     "protocol/": ["sim/"],
     "broker/": BASE,
     "clients/": BASE,
@@ -17,7 +18,7 @@ LAYERS = {
     "scenarios/world/": [*BASE, "broker/", "clients/", "scenarios/check/"],
     "scenarios/wire/": [*BASE, "scenarios/check/"],
     "scenarios/serve/": [*BASE, "broker/node.h", "clients/", "scenarios/"],
-    "scenarios/script/": [*BASE, "clients/", "scenarios/check/", "scenarios/world/"],
+    "scenarios/script/": [*BASE, "clients/", "scenarios/check/", "scenarios/wire/", "scenarios/world/"],
     "include/klamm/": ["klamm/"],
     "scenarios/api/": [*BASE, "clients/", "scenarios/", "klamm/"],
     "scenarios/testing/": [*BASE, "scenarios/", "klamm/"],
@@ -33,6 +34,8 @@ UNREPEATABLE = re.compile(
 )
 OUTSIDE_THE_WORLD = (
     "cli/",
+    "preload/",
+    "sim/guest/",
     "sim/live/",
     "scenarios/fuzz/supervisor.",
     "scenarios/fuzz/campaign.",
