@@ -12,7 +12,7 @@ namespace klamm::wire {
 struct Labelled {
   sim::Name topic;  // none while it is only reported
   check::RecordId record;
-  int32_t last_send;  // among the tap's
+  int32_t last_send;  // among the tap's; none if the record did not come through it
 };
 
 class Labels {

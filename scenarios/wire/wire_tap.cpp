@@ -221,6 +221,10 @@ bool WireTap::is_stored(std::string_view id) const {
   });
 }
 
+void WireTap::adopt(std::string_view id, int32_t record) {
+  state_->labels[id].push_back({state_->facts.records[record].topic, record, check::none});
+}
+
 void WireTap::follow_reading(sim::Host& client) { state_->readers.follow(client); }
 
 void WireTap::declare_output(sim::Host& client, sim::Name topic) { state_->writers.declare_output(client, topic); }

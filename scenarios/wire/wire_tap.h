@@ -48,6 +48,9 @@ class WireTap {
   bool report_processed(sim::Host& client, std::string_view id);
   bool is_stored(std::string_view id) const;
 
+  // Gives an id to a record of one of Klamm's own producers, so that a client can report it as processed.
+  void adopt(std::string_view id, int32_t record);
+
   // A client's reading is judged from its first report, or from this call. Its group and partitions come from the wire,
   // unless the history has a declaration with a group for the host.
   void follow_reading(sim::Host& client);

@@ -132,6 +132,7 @@ int32_t Writers::labelled_send(const Origin& origin, std::string_view id, Send s
   const bool is_output = outputs_.contains({send.host, origin.topic});
   std::vector<Labelled>& known = labels_[id];
   const auto is_this = [&](const Labelled& each) {
+    if (each.last_send == check::none) return false;
     if (each.topic == sim::Name::none) return !is_output;
     return each.topic == origin.topic && facts_.records[each.record].key_hash == key;
   };

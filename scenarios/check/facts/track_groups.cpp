@@ -1,6 +1,7 @@
 // Follows each group through its partitions, and each record through the group.
 #include <algorithm>
 
+#include "protocol/events/outside.h"
 #include "protocol/events/transactions.h"
 #include "scenarios/check/facts/facts.h"
 #include "sim/events.h"
@@ -75,7 +76,9 @@ class GroupTracker::Handler {
     const ConsumerId consumer_id = drawn_by(handed.consumer);
     const PartitionId partition = facts_.partition_id(handed.partition);
     GroupFacts& group = facts_.groups[consumer->group];
-    consumer->positions[partition].next = handed.offset + 1;
+    // A real client reports records as it finishes them, which need not be in their order.
+    int64_t& next = consumer->positions[partition].next;
+    next = events::is_outside(consumer->settings) ? std::max(next, handed.offset + 1) : handed.offset + 1;
     Progress& progress = group.progress[partition];
     progress.handed_to = std::max(progress.handed_to, handed.offset + 1);
     progress.last_handed_at = event_.at;

@@ -198,6 +198,10 @@ class Drop {
   Explanation producer_ended() const {
     const Fault& ending = facts_.faults[producer_.ending];
     const bool died = ending.trouble == Trouble::killed || ending.trouble == Trouble::powered_off;
+    if (!died && events::is_outside(producer_.settings)) {
+      return {fmt::format("{} had no acknowledgement when {}", sent(), say_.fault(producer_.ending)),
+              fmt::format("Have {} flush before it exits, and send again what fails or times out.", client())};
+    }
     return {
         fmt::format("{} was still {} when {}", sent(),
                     send_.transmissions > 0 ? "unanswered" : "in the producer's buffer", say_.fault(producer_.ending)),

@@ -1,6 +1,7 @@
 // Finds what was still not moving when the time to settle ran out, and why.
 #include <fmt/core.h>
 
+#include "protocol/events/outside.h"
 #include "scenarios/check/facts/work_left.h"
 #include "scenarios/check/judges/judges.h"
 #include "scenarios/check/words.h"
@@ -259,6 +260,11 @@ Stall explain_stall(const Trial& trial, const GroupFacts& group, CopyId next) {
                          say.name(partition.name), record),
              "Make the work faster (in batches, or with more partitions and instances), or allow more time with "
              "`settle`."}};
+  }
+  if (events::is_outside(owner->settings)) {
+    return {{"not-reported"},
+            {fmt::format("{} has stopped reporting records as processed, short of {}", say.host(owner->host), record),
+             "See whether it hangs, or passes over a record without a word."}};
   }
   return {{"fetch-returns-nothing"},
           {fmt::format("{} keeps asking for {} and is given no whole batch", say.host(owner->host), record),
