@@ -20,7 +20,6 @@ using protocol::BadValue;
 using protocol::in_quotes;
 using script::BadInput;
 
-constexpr std::string_view planned_flags[] = {"--allow-exec"};
 constexpr int64_t most_jobs = 1024;
 constexpr int64_t most_shards = 1'000'000;
 
@@ -87,6 +86,10 @@ void add_export_flag(CLI::App& command, std::optional<std::string>& folder) {
                       [&](auto& text) { folder = text; });
 }
 
+void add_allow_exec(CLI::App& command, CommonFlags& flags) {
+  command.add_flag("--allow-exec", flags.overrides.allow_exec, "Let the file run its programs, with your rights");
+}
+
 CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   CLI::App* run = app.add_subcommand("run", "Run scenarios once each, and tell what happened");
   run->add_option("scenario", arguments.scenarios, "Files, folders or built-in names")->type_name("");
@@ -97,6 +100,8 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   add_flag_with_value(*run, "--trace", "FILE", "Write every event as JSON Lines",
                       [&](auto& text) { arguments.trace = text; });
   add_export_flag(*run, arguments.export_to);
+  add_allow_exec(*run, arguments);
+  run->add_flag("--check-determinism", arguments.check_determinism, "Run twice, and show the first difference");
   return run;
 }
 
@@ -129,6 +134,7 @@ CLI::App* add_fuzz(CLI::App& app, FuzzArguments& arguments) {
   fuzz->add_flag("--no-shrink", arguments.no_shrink, "Report each failure with its whole plan");
   add_common_flags(*fuzz, arguments);
   add_html_flag(*fuzz, arguments);
+  add_allow_exec(*fuzz, arguments);
   return fuzz;
 }
 
@@ -264,8 +270,6 @@ void refuse_extras(CLI::App& command) {
   for (const std::string& extra : extras) {
     if (!extra.starts_with('-')) continue;
     const std::string flag = extra.substr(0, extra.find('='));
-    if (std::count(std::begin(planned_flags), std::end(planned_flags), flag) > 0)
-      throw BadInput(place, flag + " is not supported yet");
     if (flag == "--trace" && command.get_name() == "serve")
       throw BadInput(place, "for a trace, --record the run and give --trace to 'klamm replay'");
     if (flag == "--trace") throw BadInput(place, "--trace takes one run; replay a seed with 'klamm run'");

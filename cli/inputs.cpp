@@ -44,6 +44,7 @@ std::string replay_command(const std::string& argument, const script::Overrides&
   std::vector<std::string> words{"klamm", "run", looks_like_flag ? "./" + argument : argument, "--seed",
                                  std::to_string(seed)};
   if (overrides.fixed) words.emplace_back("--fixed");
+  if (overrides.allow_exec) words.emplace_back("--allow-exec");
   if (overrides.kafka) words.insert(words.end(), {"--kafka", *overrides.kafka});
   for (const std::string& bug : overrides.bugs) words.insert(words.end(), {"--bug", bug});
   for (const std::string& setting : overrides.settings) words.insert(words.end(), {"--set", setting});

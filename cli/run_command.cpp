@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/crash_guard.h"
+#include "cli/determinism.h"
 #include "cli/inputs.h"
 #include "cli/output_file.h"
 #include "cli/serve/export.h"
@@ -44,14 +45,22 @@ std::optional<RunResult> run_once(const Input& input, const RunArguments& argume
       disks.write(history);
     };
   }
+  DeterminismCheck determinism;
+  if (arguments.check_determinism) determinism.watch_first_run(options);
   const CrashGuard guard{input.replay(seed)};
   const auto began = std::chrono::steady_clock::now();
   try {
-    RunResult result = script::run_scenario(fuzz::plan_faults(input.reading.scenario, seed), options);
+    const script::Scenario plan = fuzz::plan_faults(input.reading.scenario, seed);
+    RunResult result = script::run_scenario(plan, options);
     if (trace_error) throw script::BadInput{*trace_error};
     result.wall_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
     result.replay = input.replay(seed);
     result.replay_fixed = input.replay_fixed(seed);
+    if (const auto difference = arguments.check_determinism ? determinism.repeat(plan, result) : std::nullopt) {
+      if (plan.programs.empty()) throw sim::Defect{*difference};
+      result.problems.push_back(plan.place.describe(*difference));
+      result.replay += " --check-determinism";
+    }
     return result;
   } catch (const script::BadInput&) {
     throw;

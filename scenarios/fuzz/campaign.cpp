@@ -44,6 +44,9 @@ class Director {
     if (offset >= campaign_.seeds.value_or(UINT64_MAX)) return std::nullopt;
     // Once there is something to shrink, a quarter of the time is kept for that.
     if (!summary_.passed() && (campaign_.stop_at_failure || (campaign_.shrinks && is_past(0.75)))) return std::nullopt;
+    for (const Failure& failure : summary_.failures) {
+      if (failure.diagnosis.signature.stalls()) return std::nullopt;
+    }
     return campaign_.first_seed + offset;
   }
 
@@ -83,7 +86,7 @@ class Director {
                    {.failures = {shrink_failure(scenario_, failures[index], [this] { return !is_past(1); })}});
              },
          .next_job = [&]() -> std::optional<uint64_t> {
-           while (next < failures.size() && failures[next].diagnosis.signature.is_defect()) ++next;
+           while (next < failures.size() && !failures[next].diagnosis.signature.can_be_shrunk()) ++next;
            return next < failures.size() ? std::optional{next++} : std::nullopt;
          },
          .on_result =

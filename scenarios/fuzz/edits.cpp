@@ -74,6 +74,16 @@ std::vector<Edit> shrink_workload(const Scenario& current, const Scenario& /*ori
       });
     }
   }
+  for (size_t index = 0; index < current.programs.size(); ++index) {
+    edits.emplace_back([=](Scenario& scenario) { scenario.programs.erase(scenario.programs.begin() + index); });
+    if (!current.programs[index].input) continue;
+    for (const int64_t eighths : {1, 4, 6, 7}) {
+      edits.emplace_back([=](Scenario& scenario) {
+        int64_t& count = scenario.programs[index].input->count;
+        count = std::max<int64_t>(count * eighths / 8, 1);
+      });
+    }
+  }
   for (size_t index = 0; index < current.topics.size(); ++index) {
     if (current.topics[index].partitions > 1) {
       edits.emplace_back([=](Scenario& scenario) { scenario.topics[index].partitions = 1; });

@@ -30,7 +30,11 @@ std::vector<Diagnosis> diagnose(const script::RunResult& result) {
   // An invariant only foretells the harm that a user would look for.
   std::stable_partition(diagnoses.begin(), diagnoses.end(),
                         [](const Diagnosis& each) { return each.signature.kind != "violations"; });
-  if (!result.problems.empty()) diagnoses.push_back({{std::string{unfinished_kind}}, result.problems.front()});
+  if (!result.program_failure.empty()) {
+    diagnoses.insert(diagnoses.begin(), {{std::string{program_kind}, result.program_failure}, result.problems.front()});
+  } else if (!result.problems.empty()) {
+    diagnoses.push_back({{std::string{unfinished_kind}}, result.problems.front()});
+  }
   for (const script::ExpectationResult* each : broken) {
     const script::Expectation& expectation = each->expectation;
     diagnoses.push_back({{expectation.quantity.name},

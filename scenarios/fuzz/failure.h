@@ -8,8 +8,10 @@
 
 namespace klamm::fuzz {
 
-// Kinds of failure that are no count: a step that never fired or a run that could not finish; and defects in Klamm.
+// Kinds of failure that are no count: a step that never fired or a run that could not finish; a real program's own
+// failure; and defects in Klamm.
 inline constexpr std::string_view unfinished_kind = "unfinished";
+inline constexpr std::string_view program_kind = "program";
 inline constexpr std::string_view crash_kind = "crash";
 inline constexpr std::string_view hang_kind = "hang";
 inline constexpr std::string_view replay_kind = "replay";
@@ -19,6 +21,9 @@ struct Signature {
   std::string mechanism;  // the checker's word for the cause, if it has one
 
   [[nodiscard]] bool is_defect() const { return kind == crash_kind || kind == hang_kind || kind == replay_kind; }
+  // Each such run takes as long as the program's watchdog.
+  [[nodiscard]] bool stalls() const { return kind == program_kind && (mechanism == "spin" || mechanism == "block"); }
+  [[nodiscard]] bool can_be_shrunk() const { return !is_defect() && !stalls() && mechanism != replay_kind; }
   auto operator<=>(const Signature&) const = default;
 };
 

@@ -72,8 +72,9 @@ std::vector<ApiKey> client_apis(const Scenario& scenario, const Victim& victim) 
   const bool is_client = victim.kind == Victim::Kind::client;
   const bool is_producer = is_client && scenario.find_producer(victim.target.name) != nullptr;
   std::vector<ApiKey> apis{ApiKey::metadata};
-  if (!is_client || is_producer || has_output(scenario)) apis.insert(apis.end(), 5, ApiKey::produce);
-  if (!is_producer && !scenario.consumers.empty()) {
+  if (!is_client || is_producer || has_output(scenario) || !scenario.programs.empty())
+    apis.insert(apis.end(), 5, ApiKey::produce);
+  if (!is_producer && !consumers_in(scenario).empty()) {
     apis.insert(apis.end(), {ApiKey::fetch, ApiKey::offset_commit, ApiKey::offset_commit, ApiKey::heartbeat,
                              ApiKey::join_group, ApiKey::sync_group, ApiKey::offset_fetch});
   }

@@ -23,6 +23,9 @@ sim::Duration workload_end(const Scenario& scenario) {
   for (const script::ProducerSpec& producer : scenario.producers) {
     end = std::max(end, producer.start.value_or(0s) + producer.count * producer.every);
   }
+  for (const script::ProgramSpec& program : scenario.programs) {
+    if (program.input) end = std::max(end, program.start.value_or(0s) + program.input->count * program.input->every);
+  }
   return end;
 }
 
@@ -52,8 +55,8 @@ void aim(Step& step, const Scenario& scenario, const Victims& victims, bool afte
                                {"partition change", topic, false}});
     }
   }
-  if (!scenario.consumers.empty()) {
-    const std::string consumer = draw_one(scenario.consumers).name;
+  if (const std::vector<std::string> consumers = consumers_in(scenario); !consumers.empty()) {
+    const std::string consumer = draw_one(consumers);
     aims.insert(aims.end(), {{"processing", "", false}, {after_a_fault ? "group change" : "commit", consumer, true}});
   }
   const Aim chosen = draw_one(aims);

@@ -83,12 +83,14 @@ class Shrinker {
   // Through its file, so that what is kept is valid, and is what `klamm run` will play.
   bool accept(const Scenario& candidate) {
     try {
-      Scenario read = script::read_scenario(script::write_scenario(candidate), candidate.place.file).scenario;
+      Scenario read =
+          script::read_scenario(script::write_scenario(candidate), candidate.place.file, {.allow_exec = true}).scenario;
       ++runs_;
       script::RunResult result = script::run_scenario(read, {.seed = *candidate.seed});
       const std::vector<Diagnosis> diagnoses = diagnose(result);
       if (diagnoses.empty() || diagnoses.front().signature != signature_) return false;
-      if (!result.problems.empty() && signature_.kind != unfinished_kind) return false;
+      if (!result.problems.empty() && signature_.kind != unfinished_kind && signature_.kind != program_kind)
+        return false;
       best_ = {candidate, std::move(result)};
       return true;
     } catch (const script::BadInput&) {

@@ -41,6 +41,10 @@ Summary try_seed(const script::Scenario& scenario, uint64_t seed, sim::LogLevel 
   std::vector<Diagnosis> diagnoses = diagnose(result);
   if (seed % replay_one_in == 0 && script::run_scenario(plan, {.seed = seed}).trace_hash != result.trace_hash) {
     diagnoses = {{{std::string{replay_kind}}, "a second run of the seed gave another trace"}};
+    if (!plan.programs.empty()) {
+      diagnoses.front().signature = {std::string{program_kind}, std::string{replay_kind}};
+      diagnoses.front().advice = "Run the seed with --check-determinism to see where.";
+    }
   }
   Summary summary{.seeds_run = 1,
                   .seeds_failed = diagnoses.empty() ? 0U : 1U,

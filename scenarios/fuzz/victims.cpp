@@ -44,6 +44,9 @@ void add_brokers(const Scenario& scenario, const ClusterSpec& cluster, Victims& 
   for (const script::ProducerSpec& producer : scenario.producers) {
     if (producer.cluster == cluster.name && producer.transaction) add({Kind::coordinator, producer.name});
   }
+  for (const script::ProgramSpec& program : scenario.programs) {
+    if (program.cluster == cluster.name && !program.group.empty()) add({Kind::coordinator, program.name});
+  }
 }
 
 void add_controllers(const ClusterSpec& cluster, Victims& victims) {
@@ -61,6 +64,7 @@ void add_clients(const Scenario& scenario, std::string_view name, Victims& victi
     victims.all.push_back({std::move(target), Victim::Kind::client, scenario.find_cluster(client.cluster)});
   };
   for (const script::ProducerSpec& producer : scenario.producers) add(producer, {Kind::client, producer.name});
+  for (const script::ProgramSpec& program : scenario.programs) add(program, {Kind::client, program.name});
   for (const script::MirrorSpec& mirror : scenario.mirrors) add(mirror, {Kind::client, mirror.name});
   for (const script::ConsumerSpec& consumer : scenario.consumers) {
     for (int32_t instance = 1; instance <= consumer.instances; ++instance) {
@@ -84,6 +88,16 @@ Victim single(const Scenario& scenario, const Target& target) {
 
 Target host_target(const ClusterSpec& cluster, std::string_view role, int64_t number) {
   return {Kind::host, fmt::format("{}{}{}-{}", cluster.name, cluster.name.empty() ? "" : "/", role, number)};
+}
+
+std::vector<std::string> consumers_in(const Scenario& scenario) {
+  std::vector<std::string> names;
+  names.reserve(scenario.consumers.size());
+  for (const script::ConsumerSpec& consumer : scenario.consumers) names.push_back(consumer.name);
+  for (const script::ProgramSpec& program : scenario.programs) {
+    if (!program.group.empty()) names.push_back(program.name);
+  }
+  return names;
 }
 
 Victims::Victims(const Scenario& scenario) {

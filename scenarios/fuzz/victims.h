@@ -34,4 +34,7 @@ struct Victims {
 
 [[nodiscard]] script::Target host_target(const script::ClusterSpec& cluster, std::string_view role, int64_t number);
 
+// With the programs that have a group.
+std::vector<std::string> consumers_in(const script::Scenario& scenario);
+
 }  // namespace klamm::fuzz

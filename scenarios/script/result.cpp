@@ -16,7 +16,8 @@ bool RunResult::shows_harm() const {
   const auto asks_for_harm = [](const ExpectationResult& result) {
     return result.asks_for_harm() && check::find_metric(result.expectation.quantity.name) != check::Metric::expired;
   };
-  return passed() && (!replay_fixed.empty() || std::any_of(expectations.begin(), expectations.end(), asks_for_harm));
+  const bool has_cure = !replay_fixed.empty() && !expectations.empty() && !expectations.front().implied;
+  return passed() && (has_cure || std::any_of(expectations.begin(), expectations.end(), asks_for_harm));
 }
 
 bool ExpectationResult::asks_for_harm() const {

@@ -241,6 +241,19 @@ Map mirror_map(const MirrorSpec& mirror, protocol::Release release) {
   return add_client(map, mirror, release);
 }
 
+Map program_map(const ProgramSpec& program) {
+  Map variables;
+  for (const auto& [name, value] : program.env) variables.add(name, value);
+  Map map;
+  map.yaml("run", texts(program.run)).add("env", variables).add("folder", program.folder);
+  if (const auto& input = program.input)
+    map.add("input", Map{}.add("count", input->count).add("every", input->every).unless("size", input->size, 0));
+  map.unless("cluster", program.cluster, {}).unless("group", program.group, {}).unless("output", program.output, {});
+  if (!program.topics.empty()) map.yaml("topics", texts(program.topics));
+  map.unless("watchdog", program.watchdog, ProgramSpec{}.watchdog);
+  return add_client(map, program, program.settings.release());
+}
+
 Map topic_fields(const OfTopic& of) { return Map{}.add("topic", of.topic).add("partition", of.partition); }
 
 // What stands after a step's verb.
@@ -394,6 +407,7 @@ std::string write_scenario(const Scenario& scenario) {
   text += section("consumers", scenario.consumers,
                   [&](const ConsumerSpec& consumer) { return consumer_map(consumer, release); });
   text += section("mirrors", scenario.mirrors, [&](const MirrorSpec& mirror) { return mirror_map(mirror, release); });
+  text += section("programs", scenario.programs, program_map);
   return text + step_list("steps", scenario.steps) + step_list("meanwhile", scenario.meanwhile) +
          ending(scenario).lines("");
 }

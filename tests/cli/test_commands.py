@@ -155,15 +155,6 @@ class Refusals(KlammTest):
             with self.subTest(arguments):
                 self.assertIn(cause, self.refusal(*arguments.split()))
 
-    def test_what_is_planned_is_refused_and_not_ignored(self):
-        self.write("s.yaml", "programs: {}")
-        for arguments in [
-            "run s.yaml",
-            "run network-pull --allow-exec",
-        ]:
-            with self.subTest(arguments):
-                self.assertIn("not supported yet", self.refusal(*arguments.split()))
-
 
 class Browsing(KlammTest):
     def test_list_and_show_have_the_whole_library(self):

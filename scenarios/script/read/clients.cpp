@@ -76,6 +76,10 @@ void read_client(Context& context, const Node& name, const Fields& fields, Scope
   spec.name = name.word();
   read_kind_of_client(context, fields.find("client"), java_scope, spec);
   context.read_settings(fields.find("config"), spec.settings, {spec.name});
+  read_start(fields, spec);
+}
+
+void read_start(const Fields& fields, ClientSpec& spec) {
   if (const Node* start = fields.find("start")) {
     constexpr std::string_view manual[] = {"manual"};
     const bool is_word = start->word().find_first_of("0123456789") == std::string::npos;

@@ -194,7 +194,7 @@ inline constexpr Key mirror_output[] = {
 inline constexpr Key program[] = {
     {"run", "[text]", "The program and its arguments; no shell runs", required},
     {"env", "{text}", "More environment variables"},
-    {"folder", "text", "Where it runs; else beside the scenario file"},
+    {"folder", "text", "What the paths in run are relative to; else the scenario file's folder"},
     {"input", "program_input", "Record ids, written to its standard input"},
     {"group", "text", "Its consumer group; each id that it prints then counts as processed"},
     {"topics", "[text]", "What that group reads"},

@@ -16,7 +16,7 @@ namespace {
 using protocol::in_quotes;
 using Kind = Context::Kind;
 
-constexpr std::initializer_list<Kind> client_kinds = {Kind::producer, Kind::consumer, Kind::mirror};
+constexpr std::initializer_list<Kind> client_kinds = {Kind::producer, Kind::consumer, Kind::mirror, Kind::program};
 
 // With single spaces between its words.
 std::string tidy(std::string text) {
@@ -49,6 +49,13 @@ std::string host_name(const Context& context, const std::string& text) {
   return named != nullptr && (named->kind == Kind::broker || named->kind == Kind::controller) ? lowered : text;
 }
 
+void require_group(const Context& context, const Node& node, const std::string& client) {
+  if (context.is_real(client)) return;
+  context.require(node, client, {Kind::consumer, Kind::mirror, Kind::program}, "consumer");
+  const ProgramSpec* program = context.scenario.find_program(client);
+  if (program != nullptr && program->group.empty()) node.refuse(in_quotes(client) + " has no 'group'");
+}
+
 Target read_target(const Context& context, const Node& node) {
   const std::string text = tidy(node.word());
   if (piece(node, text).is(spellings::that_host)) return {.kind = Target::Kind::that_host};
@@ -59,6 +66,7 @@ Target read_target(const Context& context, const Node& node) {
     const ProducerSpec* producer = context.scenario.find_producer(phrase->second);
     if (producer != nullptr && !producer->transaction)
       node.refuse(in_quotes(producer->name) + " has no transactions, and so no coordinator");
+    if (producer == nullptr) require_group(context, node, phrase->second);
     return {.kind = role, .name = phrase->second};
   }
   for (const auto& [word, kind] : spellings::host_groups) {
@@ -74,8 +82,9 @@ Target read_target(const Context& context, const Node& node) {
   if (context.is_real(name)) return {.kind = Target::Kind::client, .name = name};
   const Context::Named* named = context.find(name);
   if (named == nullptr) {
-    std::vector<std::string_view> names = context.names_of(
-        {Kind::broker, Kind::controller, Kind::producer, Kind::consumer, Kind::mirror, Kind::instance, Kind::registry});
+    std::vector<std::string_view> names =
+        context.names_of({Kind::broker, Kind::controller, Kind::producer, Kind::consumer, Kind::mirror, Kind::instance,
+                          Kind::registry, Kind::program});
     for (const auto& [word, kind] : spellings::host_groups) names.push_back(word);
     node.refuse(fmt::format("unknown target {}{}", in_quotes(text), protocol::suggestion(text, names)));
   }
@@ -158,9 +167,10 @@ void check_scope(const Context& context, const Node& node, const Quantity& quant
     if (numbered && !protocol::nearest(numbered->first, context.names_of({Kind::topic})).empty()) {
       static_cast<void>(context.partition(node, quantity.scope));
     }
-    context.require(node, quantity.scope,
-                    {Kind::topic, Kind::producer, Kind::consumer, Kind::mirror, Kind::instance, Kind::broker},
-                    "client, topic or broker");
+    context.require(
+        node, quantity.scope,
+        {Kind::topic, Kind::producer, Kind::consumer, Kind::mirror, Kind::instance, Kind::broker, Kind::program},
+        "client, topic or broker");
   }
   if ((metric.scopes & scope) != 0) return;
   std::vector<std::string_view> allowed{"the whole run"};
@@ -206,8 +216,7 @@ Quantity read_moment(const Context& context, const Node& node, const std::string
   if (!phrase) return {.name = std::string{moment.name}};
   const std::string& subject = phrase->second;
   if (moment.of == Moment::Of::nothing) node.refuse(fmt::format("'next {}' takes no 'of'", moment.name));
-  if (moment.of == Moment::Of::group && !context.is_real(subject))
-    context.require(node, subject, {Kind::consumer, Kind::mirror}, "consumer");
+  if (moment.of == Moment::Of::group) require_group(context, node, subject);
   if (moment.of == Moment::Of::partition) static_cast<void>(read_topic_or_partition(context, piece(node, subject)));
   return {subject, std::string{moment.name}};
 }
@@ -249,8 +258,7 @@ Condition read_condition(const Context& context, const Node& node) {
     }
     condition.kind = Condition::Kind::stable;
     condition.name = text.substr(0, text.rfind(' '));
-    if (!context.is_real(condition.name))
-      context.require(node, condition.name, {Kind::consumer, Kind::mirror}, "consumer");
+    require_group(context, node, condition.name);
     return condition;
   }
   const std::string subject{protocol::trim(text.substr(0, comparison))};

@@ -9,6 +9,7 @@
 
 #include "protocol/settings/words.h"
 #include "scenarios/script/limits.h"
+#include "scenarios/script/programs/command.h"
 #include "scenarios/script/read/merge.h"
 #include "scenarios/script/read/sections.h"
 
@@ -90,6 +91,10 @@ void check_overrides_found_targets(const Context& context) {
   targets.emplace_back("cluster");
   for (const SettingOverride& override : context.overrides) {
     if (override.found_target) continue;
+    if (context.scenario.find_program(override.target) != nullptr) {
+      throw BadInput(override.place,
+                     in_quotes(override.target) + " is a program, and has its own way to take settings");
+    }
     throw BadInput(override.place,
                    fmt::format("{} has no target {}{}", context.scenario.place.file, in_quotes(override.target),
                                protocol::suggestion(override.target, targets)));
@@ -100,7 +105,6 @@ void read_heading(const Fields& fields, const Overrides& overrides, Scenario& sc
   if (const Node* format = fields.find("format"); format != nullptr && format->integer() != 1) {
     format->refuse(fmt::format("format {} is not supported; this Klamm reads format 1", format->integer()));
   }
-  if (const Node* programs = fields.find("programs")) programs->fail("'programs' is not supported yet");
   if (const Node* name = fields.find("name")) {
     scenario.name = name->word();
     if (std::ssize(scenario.name) > limits::name_length)
@@ -171,6 +175,7 @@ Context read_tree(const Node& root, const Overrides& overrides) {
   for (const Node::Entry& entry : entries_of(fields.find("producers"))) read_producer(context, entry);
   for (const Node::Entry& entry : entries_of(fields.find("consumers"))) read_consumer(context, entry);
   for (const Node::Entry& entry : entries_of(fields.find("mirrors"))) read_mirror(context, entry);
+  for (const Node::Entry& entry : entries_of(fields.find("programs"))) read_program(context, entry);
   if (const Node* steps = fields.find("steps")) read_steps(context, *steps, scenario.steps);
   if (const Node* steps = fields.find("meanwhile")) read_steps(context, *steps, scenario.meanwhile);
   context.check_uses();
@@ -195,6 +200,8 @@ void check_added_topics(const Scenario& fixed, const Node* plain_topics) {
     for (const std::string& topic : mirror.topics)
       used.insert({in_cluster(mirror.cluster, topic), in_cluster(mirror.to, topic)});
   }
+  // Nothing says which topics a program uses.
+  if (!fixed.programs.empty()) return;
   for (const TopicSpec& topic : fixed.topics) {
     if (used.contains(topic.name)) continue;
     throw BadInput(topic.place, fmt::format("the fix adds topic {}, which no client uses{}", in_quotes(topic.name),
@@ -220,6 +227,17 @@ void check_fix(const Node& root, const Overrides& overrides) {
   }
 }
 
+void check_programs(const Scenario& scenario, const Overrides& overrides) {
+  for (const ProgramSpec& program : scenario.programs) {
+    if (!overrides.allow_exec) {
+      throw BadInput(program.place,
+                     "this file runs real programs, with your rights; if you trust it, pass "
+                     "--allow-exec to 'klamm run' or 'klamm fuzz'");
+    }
+    if (!overrides.served) static_cast<void>(executable_of(program));
+  }
+}
+
 }  // namespace
 
 Reading read_scenario(std::string_view text, const std::string& file, const Overrides& overrides) {
@@ -232,9 +250,11 @@ Reading read_scenario(std::string_view text, const std::string& file, const Over
   const bool has_fix = fix != nullptr && !fix->is_null();
   Context context = has_fix && overrides.fixed ? read_fixed(root, overrides) : read_tree(root, overrides);
   if (has_fix && !overrides.fixed) check_fix(root, overrides);
+  check_programs(context.scenario, overrides);
 
   Reading reading{std::move(context.scenario), has_fix, std::move(context.warnings), overrides};
   reading.applied.fixed = has_fix && overrides.fixed;
+  reading.applied.allow_exec = !reading.scenario.programs.empty();
   reading.applied.settings.clear();
   for (size_t i = 0; i < overrides.settings.size(); ++i) {
     if (context.overrides[i].took_effect) reading.applied.settings.push_back(overrides.settings[i]);

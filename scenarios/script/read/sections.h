@@ -25,6 +25,7 @@ void read_program(Context& context, const Node::Entry& entry);
 // What the three kinds of client share: `client`, `config` and `start`. `spec.cluster` is set already.
 void read_client(Context& context, const Node& name, const Fields& fields, protocol::Scope java_scope,
                  ClientSpec& spec);
+void read_start(const Fields& fields, ClientSpec& spec);
 // The settings of a producer inside a consumer or a mirror; `--set` knows it as NAME.output.
 [[nodiscard]] protocol::Settings read_output_settings(Context& context, const Node* config, const ClientSpec& owner);
 // Refuses settings that the real producer would refuse together.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "scenarios/check/words.h"
+#include "scenarios/script/programs/programs.h"
 
 namespace klamm::script {
 namespace {
@@ -13,6 +14,7 @@ using world::Pace;
 constexpr sim::Duration longest_plain_wait = 1h;
 constexpr sim::Duration least_patience = 10min;
 constexpr sim::Duration longest_delivery_awaited = 2h;
+constexpr sim::Duration usual_program_delivery = 5min;
 constexpr sim::Duration progress_check_interval = 1min;
 
 // The longest that an application may rightly go without sending, finishing or giving up a record.
@@ -28,28 +30,41 @@ sim::Duration patience_for(const Scenario& scenario) {
     longest = std::max(longest, consumer.process_batch + consumer.process_record + consumer.on_error.backoff +
                                     (consumer.slow ? consumer.slow->process : 0s));
   }
+  for (const ProgramSpec& program : scenario.programs) {
+    if (program.input) longest = std::max(longest, program.input->every + usual_program_delivery);
+  }
   return longest + least_patience;
 }
 
 }  // namespace
 
-Player::Player(Stage& stage)
+Player::Player(Stage& stage, const Programs* programs)
     : scenario_(stage.scenario()),
       simulation_(stage.simulation()),
       world_(simulation_.world()),
       patience_(patience_for(scenario_)),
+      programs_(programs),
       faults_(stage),
       steps_(scenario_.steps, stage, faults_, problems_),
       meanwhile_(scenario_.meanwhile, stage, faults_, problems_) {
   for (const ProducerSpec& producer : scenario_.producers) producers_.push_back(world_.find_host(producer.name));
+  for (const ProgramSpec& program : scenario_.programs) {
+    if (program.input) producers_.push_back(world_.find_host(program.name));
+  }
+}
+
+const sim::Host* Player::awaited() const {
+  for (const sim::Host* host : producers_) {
+    if (host->running()) return host;
+  }
+  return programs_ != nullptr ? programs_->yet_to_read() : nullptr;
 }
 
 void Player::play() {
   world::Agenda& agenda = simulation_.agenda();
   const auto& clusters = simulation_.clusters();
   const auto finished = [&] {
-    return std::none_of(producers_.begin(), producers_.end(), [](const sim::Host* host) { return host->running(); }) &&
-           agenda.empty() &&
+    return awaited() == nullptr && agenda.empty() &&
            std::all_of(clusters.begin(), clusters.end(), [](const auto& each) { return each.administrator_is_idle(); });
   };
   if (scenario_.until) {
@@ -62,8 +77,20 @@ void Player::play() {
       report_standstill();
       break;
     }
+    if (producers_.empty()) wait_for_free_programs();
   }
   for (Sequence* sequence : {&steps_, &meanwhile_}) sequence->cut_short("the run ended first");
+}
+
+// A program with neither input nor group may never mean to exit. But where nothing else sends, it is the whole
+// workload.
+void Player::wait_for_free_programs() {
+  world::Hosts hosts;
+  for (const ProgramSpec& program : scenario_.programs) {
+    if (program.group.empty()) hosts.push_back(world_.find_host(program.name));
+  }
+  if (hosts.empty()) return;
+  simulation_.run_until([&] { return std::ranges::none_of(hosts, &sim::Host::running); }, least_patience);
 }
 
 bool Player::wait_for(const world::Predicate& done) {
@@ -90,13 +117,15 @@ int64_t Player::progress() const {
 }
 
 void Player::report_standstill() {
-  const auto busy =
-      std::find_if(producers_.begin(), producers_.end(), [](const sim::Host* host) { return host->running(); });
-  const bool is_producer = busy != producers_.end();
-  const Place& place = is_producer ? scenario_.find_producer((*busy)->name())->place : scenario_.place;
-  problems_.push_back(place.describe(fmt::format(
-      "the scenario can never finish: {} has made no progress for {}; end the fault that holds it up, or set 'until'",
-      is_producer ? (*busy)->name() : "a restart", check::span_text(patience_))));
+  const sim::Host* busy = awaited();
+  const ClientSpec* client = nullptr;
+  if (busy != nullptr) client = scenario_.find_producer(busy->name());
+  if (busy != nullptr && client == nullptr) client = scenario_.find_program(busy->name());
+  problems_.push_back(
+      (client != nullptr ? client->place : scenario_.place)
+          .describe(fmt::format("the scenario can never finish: {} has made no progress for {}; end the fault that "
+                                "holds it up, or set 'until'",
+                                client != nullptr ? client->name : "a restart", check::span_text(patience_))));
 }
 
 std::vector<std::string> Player::problems() {

@@ -8,9 +8,11 @@
 
 namespace klamm::script {
 
+class Programs;
+
 class Player {
  public:
-  explicit Player(Stage& stage);
+  explicit Player(Stage& stage, const Programs* programs = nullptr);
 
   // Returns when it is time to heal and settle.
   void play();
@@ -20,14 +22,18 @@ class Player {
  private:
   // For what may never come: gives up once no record has made progress for longer than any client would wait.
   bool wait_for(const world::Predicate& done);
+  void wait_for_free_programs();
   int64_t progress() const;
+  // An application that the run must still wait for, if there is one.
+  const sim::Host* awaited() const;
   void report_standstill();
 
   const Scenario& scenario_;
   world::Simulation& simulation_;
   sim::World& world_;
   sim::Duration patience_;
-  world::Hosts producers_;
+  const Programs* programs_;
+  world::Hosts producers_;  // and programs with input
   std::vector<std::string> problems_;
   Faults faults_;
   Sequence steps_;

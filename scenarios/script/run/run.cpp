@@ -1,5 +1,6 @@
 #include "scenarios/script/run/run.h"
 
+#include "scenarios/script/programs/programs.h"
 #include "scenarios/script/run/conclusion.h"
 #include "scenarios/script/run/player.h"
 
@@ -34,7 +35,8 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
 
   RunResult result{.scenario = scenario.name, .kafka = scenario.kafka.name(), .seed = options.seed};
   Stage stage{scenario, simulation};
-  Player player{stage};
+  const Programs programs{stage};
+  Player player{stage, &programs};
   try {
     player.play();
     result.verdict = simulation.settle(scenario.settle);
@@ -43,6 +45,7 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
     result.verdict = check::judge(simulation.history(), check::Settled::no);
     result.problems = {scenario.place.describe(fmt::format("the scenario does not finish: {}", exhausted.what()))};
   }
+  programs.report(result);
   take_totals(world, result);
   conclude(scenario, simulation.history(), result);
   if (options.on_end) options.on_end(simulation.history(), result);

@@ -248,7 +248,7 @@ TEST(Reader, RefusesWhatCannotWork) {
       {orders + "steps: [{when: lost > 1, kill: shop}]", "4:16:", "once the run has ended"},
       {orders + "expect: {shop.skipped: 0}", "4:10:", "cannot be taken for 'shop'"},
       {"producers: {p: {topic: t, records: [{partition: 1}]}}", "1:49:", "the last one is 't-0'"},
-      {"programs: {}", "1:", "not supported yet"},
+      {"programs: {shop: {run: [kcat]}}", "1:12:", "--allow-exec"},
       {"format: 2", "1:9:", "not supported"},
   });
 }

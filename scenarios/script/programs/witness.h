@@ -1,0 +1,59 @@
+// Tells the checker what real programs do with records, from their input, their output and the wire.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "scenarios/script/programs/record_ids.h"
+#include "scenarios/script/run/stage.h"
+#include "scenarios/wire/wire_tap.h"
+#include "sim/guest/tcp_socket.h"
+
+namespace klamm::script {
+
+class Witness final : public sim::Observer {
+ public:
+  // It may outlive the stage, but is not used once that is gone.
+  explicit Witness(Stage& stage);
+
+  void watch(sim::Host& host, const ProgramSpec& program);
+  // Null for a connection to anything but a broker.
+  std::unique_ptr<sim::guest::Conversation> follow(sim::Host& host, const sim::Socket& socket);
+  void given(sim::Host& host, std::string_view id);
+  void printed(sim::Host& host, std::string_view line);
+
+  [[nodiscard]] bool has_connected(const sim::Host& host) const { return watched_.at(host.id()).has_connected; }
+  [[nodiscard]] bool saw_sends() const { return gave_input_ || tap_.saw_producers(); }
+  [[nodiscard]] const sim::Host* yet_to_read() const;
+  // Why the reading of a program could not be judged, each with its place.
+  [[nodiscard]] std::vector<std::string> doubts() const;
+
+  void observe(const sim::Event& event) override;
+
+ private:
+  class BrokerConversation;
+  struct Watched {
+    sim::Host* host;
+    const ProgramSpec* program;
+    sim::Name group;
+    bool has_connected = false;
+    bool reads_committed = false;
+    sim::Name other_group{};  // that it joined in place of its own
+  };
+
+  void subscribe(const Watched& watched, const std::string& topic);
+  void learn_built_in_records();
+  bool lacks_topics(const Watched& watched) const;
+
+  Stage& stage_;
+  sim::World& world_;
+  check::History& history_;
+  RecordIds ids_;
+  wire::WireTap tap_;
+  std::map<sim::HostId, Watched> watched_;
+  std::set<std::pair<sim::HostId, std::string>> subscriptions_;
+  size_t records_learnt_ = 0;
+  bool gave_input_ = false;
+};
+
+}  // namespace klamm::script
