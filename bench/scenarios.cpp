@@ -16,7 +16,7 @@ namespace {
 void seeds_of(benchmark::State& state, const std::string& path) {
   std::ifstream file{path};
   const script::Scenario scenario =
-      script::read_scenario(std::string{std::istreambuf_iterator{file}, {}}, path).scenario;
+      script::read_scenario(std::string{std::istreambuf_iterator{file}, {}}, path, {.allow_exec = true}).scenario;
   uint64_t seed = 0;
   double simulated = 0;
   double messages = 0;
@@ -40,6 +40,12 @@ BENCHMARK_CAPTURE(seeds_of, safe_settings, "scenarios/soak/safe-settings.yaml")
     ->Unit(benchmark::kMillisecond)
     ->Iterations(200);
 BENCHMARK_CAPTURE(seeds_of, skip_8_days, "bench/skip-8-days.yaml")->Unit(benchmark::kMillisecond)->Iterations(20);
+// By the wall clock, since the work is another process's. `sim_seconds` a second is how much faster than real time it
+// is.
+BENCHMARK_CAPTURE(seeds_of, real_librdkafka_timeout, "bench/five-minute-timeout.yaml")
+    ->Unit(benchmark::kMillisecond)
+    ->Iterations(10)
+    ->UseRealTime();
 
 }  // namespace
 }  // namespace klamm

@@ -43,6 +43,7 @@ set(outside_folders
   examples
   install
   serve
+  guests
 )
 
 # Each Python file is a test of its own, so that ctest can run them side by side. ./dev puts a python3 that has
