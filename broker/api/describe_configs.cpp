@@ -45,9 +45,22 @@ void add_broker_synonyms(Synonyms& synonyms, const Broker& broker, const std::st
   if (!fallback.empty()) synonyms.push_back({name, std::string{fallback}, built_in});
 }
 
-DescribedConfig describe_setting(const Settings& settings, const Definition& definition, Synonyms synonyms) {
+// Of the broker's counterparts. As in Kafka, the list starts where the first of them has a value, so that
+// log.retention.hours alone is not named for retention.ms.
+Synonyms inherited_synonyms(const Broker& broker, std::string_view counterparts) {
+  Synonyms synonyms;
+  for (std::string_view rest = counterparts; !rest.empty();) {
+    const size_t end = std::min(rest.find('|'), rest.size());
+    add_broker_synonyms(synonyms, broker, std::string{rest.substr(0, end)});
+    rest.remove_prefix(std::min(end + 1, rest.size()));
+  }
   std::stable_sort(synonyms.begin(), synonyms.end(),
                    [](const auto& left, const auto& right) { return left.source < right.source; });
+  const auto is_first = [&](const auto& synonym) { return counterparts.starts_with(synonym.name); };
+  return {std::find_if(synonyms.begin(), synonyms.end(), is_first), synonyms.end()};
+}
+
+DescribedConfig describe_setting(const Settings& settings, const Definition& definition, Synonyms synonyms) {
   DescribedConfig config{std::string{definition.name}};
   if (settings.has_value(definition.name)) config.value = settings.text(definition.name);
   config.read_only = settings.scope() == protocol::Scope::broker && !protocol::is_dynamic(definition.name);
@@ -103,11 +116,7 @@ std::vector<DescribedConfig> describe_topic_settings(const Broker& broker, const
     if (!settings.exists(definition->name)) continue;
     Synonyms synonyms;
     add_if_set(synonyms, &stated, std::string{definition->name}, on_topic);
-    for (std::string_view rest = definition->counterparts; !rest.empty();) {
-      const size_t end = std::min(rest.find('|'), rest.size());
-      add_broker_synonyms(synonyms, broker, std::string{rest.substr(0, end)});
-      rest.remove_prefix(std::min(end + 1, rest.size()));
-    }
+    for (auto& synonym : inherited_synonyms(broker, definition->counterparts)) synonyms.push_back(std::move(synonym));
     configs.push_back(describe_setting(settings, *definition, std::move(synonyms)));
   }
   return configs;

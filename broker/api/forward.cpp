@@ -29,7 +29,8 @@ protocol::CreateTopicsResponse handle(Broker& broker, const RequestContext&,
   protocol::CreateTopicsResponse response = forward_to_controller(broker, request);
   // KIP-525: the controller names what was set on each topic, and the client is told all that holds for it.
   for (auto& topic : response.topics) {
-    if (!topic.configs) continue;
+    if (!topic.configs) topic.configs.emplace();
+    if (topic.error_code != protocol::ErrorCode::none) continue;
     ConfigMap stated;
     for (const auto& config : *topic.configs) stated[config.name] = config.value.value_or("");
     topic.configs->clear();

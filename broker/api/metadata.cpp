@@ -1,6 +1,8 @@
 // Metadata: the brokers and partitions as this broker's image has them. Asking for a missing topic can create it.
 #include "protocol/messages/metadata.h"
 
+#include <set>
+
 #include "broker/api/authorized_operations.h"
 #include "broker/api/handlers.h"
 #include "broker/metadata/cluster_link.h"
@@ -56,7 +58,9 @@ MetadataResponse read_metadata(Broker& broker, int16_t version, const protocol::
     for (const auto& [name, topic] : image.topics()) response.topics.push_back(topic_metadata(image, topic));
     return response;
   }
+  std::set<std::pair<Uuid, std::optional<std::string>>> answered;
   for (const auto& [id, name] : *request.topics) {
+    if (request.topics->size() > 1 && !answered.emplace(id, name).second) continue;
     if (const TopicImage* topic = id.is_zero() && name ? image.topic(*name) : image.topic(id)) {
       response.topics.push_back(topic_metadata(image, *topic));
       continue;
@@ -77,7 +81,9 @@ MetadataResponse handle(Broker& broker, const RequestContext& context, const pro
   MetadataResponse response = read_metadata(broker, context.header.version, request);
   if (request.include_cluster_authorized_operations) response.cluster_authorized_operations = all_cluster_operations;
   if (request.include_topic_authorized_operations) {
-    for (auto& topic : response.topics) topic.topic_authorized_operations = all_topic_operations;
+    for (auto& topic : response.topics) {
+      if (topic.error_code != ErrorCode::unknown_topic_id) topic.topic_authorized_operations = all_topic_operations;
+    }
   }
   return response;
 }

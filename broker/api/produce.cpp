@@ -2,12 +2,12 @@
 
 #include "broker/api/handlers.h"
 #include "broker/api/leader_hint.h"
+#include "broker/log/validation.h"
 #include "broker/metadata/cluster_link.h"
 #include "broker/replication/delayed_produce.h"
 #include "broker/replication/partition.h"
 #include "broker/replication/replica_manager.h"
 #include "broker/transactions/transaction_coordinator.h"
-#include "protocol/error_reply.h"
 #include "protocol/records/batch.h"
 
 namespace klamm::broker {
@@ -46,6 +46,15 @@ ErrorCode check_records(sim::ByteSpan records, int16_t version) {
   return ErrorCode::none;
 }
 
+// In the order in which Kafka finds fault.
+ErrorCode check_write(const KnownTopic& topic, const ProduceRequest::Partition& data, int16_t acks, int16_t version) {
+  const ErrorCode absence = topic.partition(data.index) ? ErrorCode::none : topic.error_for(data.index);
+  if (absence == ErrorCode::unknown_topic_or_partition) return absence;
+  if (const ErrorCode error = check_records(data.records.span(), version); error != ErrorCode::none) return error;
+  if (acks < acks_all || acks > 1) return ErrorCode::invalid_required_acks;
+  return is_internal_topic(topic.name) ? ErrorCode::invalid_topic_exception : absence;
+}
+
 // Lays out the response, with the errors that need no look at a log, and returns what is left to write.
 std::vector<Write> plan_writes(const Broker& broker, const ProduceRequest& request, int16_t version,
                                ProduceResponse& response) {
@@ -61,15 +70,8 @@ std::vector<Write> plan_writes(const Broker& broker, const ProduceRequest& reque
       auto& answer =
           answers.emplace_back(ProduceResponse::Partition{.index = data.index, .base_offset = protocol::no_offset});
       Partition* partition = topic ? topic->partition(data.index) : nullptr;
-      if (!topic) {
-        answer.error_code = by_id ? ErrorCode::unknown_topic_id : ErrorCode::unknown_topic_or_partition;
-      } else if (is_internal_topic(topic->name)) {
-        answer.error_code = ErrorCode::invalid_topic_exception;
-      } else if (!partition) {
-        answer.error_code = topic->error_for(data.index);
-      } else {
-        answer.error_code = check_records(data.records.span(), version);
-      }
+      const ErrorCode unknown = by_id ? ErrorCode::unknown_topic_id : ErrorCode::unknown_topic_or_partition;
+      answer.error_code = topic ? check_write(*topic, data, request.acks, version) : unknown;
       if (answer.error_code == ErrorCode::none) writes.push_back({partition, data.records.span(), &answer});
     }
   }
@@ -130,6 +132,18 @@ void verify(Broker& broker, const std::string& transactional_id, int16_t version
   }
 }
 
+void tell_of_log(const Broker& broker, const Write& write, const LeaderAppend& append) {
+  const Log& log = *write.partition->log();
+  if (append.error != ErrorCode::message_too_large && append.error != ErrorCode::corrupt_message) {
+    write.answer->log_start_offset = log.log_start_offset();
+  }
+  if (append.bad_record < 0) return;
+  for (const BadRecord& bad :
+       find_bad_records(BatchView{write.batch.data()}, log.config(), broker.host.calendar_ms())) {
+    write.answer->record_errors.push_back({bad.index});
+  }
+}
+
 void explain_errors(const MetadataImage& image, int16_t version, ProduceResponse& response) {
   for (ProduceResponse::Topic& topic : response.responses) {
     for (ProduceResponse::Partition& answer : topic.partition_responses) {
@@ -149,7 +163,6 @@ void explain_errors(const MetadataImage& image, int16_t version, ProduceResponse
 }  // namespace
 
 ProduceResponse handle(Broker& broker, const RequestContext& context, const ProduceRequest& request) {
-  if (request.acks < acks_all || request.acks > 1) return error_response(request, ErrorCode::invalid_required_acks);
   const int16_t version = context.header.version;
   ProduceResponse response;
   std::vector<Write> writes = plan_writes(broker, request, version, response);
@@ -166,8 +179,7 @@ ProduceResponse handle(Broker& broker, const RequestContext& context, const Prod
     answer.error_code = append.error;
     answer.base_offset = append.base_offset;
     answer.log_append_time_ms = append.log_append_time;
-    if (write.partition->is_leader()) answer.log_start_offset = write.partition->log()->log_start_offset();
-    if (append.bad_record >= 0) answer.record_errors.push_back({append.bad_record});
+    if (write.partition->is_leader()) tell_of_log(broker, write, append);
     if (waits_for_isr) delayed.add(append, answer.error_code);
   }
   delayed.wait(sim::millis(request.timeout_ms));

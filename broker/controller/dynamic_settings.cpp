@@ -1,6 +1,7 @@
 // Changing the settings of topics and running brokers (KIP-226, KIP-339).
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include "broker/controller/decisions.h"
 #include "protocol/messages/alter_configs.h"
@@ -74,7 +75,6 @@ std::optional<Refusal> prepare_setting(const ClusterState& state, ConfigRecord& 
     record.value.reset();
     return std::nullopt;
   }
-  if (!record.value) return Refusal{ErrorCode::invalid_request, fmt::format("{} has no value", record.name)};
   try {
     if (operation != Operation::set) record.value = edit_list(state, record, operation);
   } catch (const protocol::BadSetting& bad) {
@@ -91,6 +91,24 @@ void clear_eligible_replicas(ClusterState& state, const TopicImage& topic) {
     wanted.eligible.clear();
     state.update(topic, index, std::move(wanted), state.policy_for(topic));
   }
+}
+
+std::optional<Refusal> check_form(const IncrementalAlterConfigsRequest& request,
+                                  const IncrementalAlterConfigsRequest::Resource& asked) {
+  const auto is_same = [&](const auto& other) {
+    return other.resource_type == asked.resource_type && other.resource_name == asked.resource_name;
+  };
+  if (std::count_if(request.resources.begin(), request.resources.end(), is_same) > 1) {
+    return Refusal{ErrorCode::invalid_request, "the request names the resource twice"};
+  }
+  std::set<std::string_view> names;
+  for (const auto& [name, operation, value] : asked.configs) {
+    if (!names.insert(name).second) return Refusal{ErrorCode::invalid_request, fmt::format("{} is there twice", name)};
+    if (!value && static_cast<Operation>(operation) != Operation::remove) {
+      return Refusal{ErrorCode::invalid_request, fmt::format("{} has no value", name)};
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<Refusal> alter_resource(ClusterState& state, const IncrementalAlterConfigsRequest::Resource& asked,
@@ -134,7 +152,9 @@ protocol::IncrementalAlterConfigsResponse decide(ClusterState& state, const Incr
     auto& result = response.responses.emplace_back();
     result.resource_type = resource.resource_type;
     result.resource_name = resource.resource_name;
-    if (const auto refusal = alter_resource(state, resource, request.validate_only)) refusal->write_to(result);
+    std::optional<Refusal> refusal = check_form(request, resource);
+    if (!refusal) refusal = alter_resource(state, resource, request.validate_only);
+    if (refusal) refusal->write_to(result);
   }
   // KRaft's controller leaves this to its periodic search.
   if (state.has(Rule::zookeeper) && !request.validate_only) elect_unclean_leaders(state);

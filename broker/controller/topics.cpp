@@ -144,25 +144,41 @@ std::optional<Refusal> grow_topic(ClusterState& state, const CreatePartitionsReq
   return std::nullopt;
 }
 
+// Calls `answer` once for each thing that a request names, with a refusal if it is named more than once.
+template <class Asked, class Key, class Answer>
+void for_each_distinct(const std::vector<Asked>& asked, Key key_of, Answer answer) {
+  std::map<decltype(key_of(asked.front())), int> times;
+  for (const Asked& one : asked) ++times[key_of(one)];
+  for (const Asked& one : asked) {
+    const int count = std::exchange(times[key_of(one)], 0);
+    if (count == 1) answer(one, std::optional<Refusal>{});
+    if (count > 1) answer(one, std::optional{Refusal{ErrorCode::invalid_request, "the request names the topic twice"}});
+  }
+}
+
+constexpr auto name_of_topic = [](const auto& topic) { return topic.name; };
+
 }  // namespace
 
 protocol::CreateTopicsResponse decide(ClusterState& state, const CreateTopicsRequest& request) {
   protocol::CreateTopicsResponse response;
-  for (const auto& topic : request.topics) {
+  for_each_distinct(request.topics, name_of_topic, [&](const auto& topic, std::optional<Refusal> refusal) {
     auto& result = response.topics.emplace_back();
     result.name = topic.name;
-    if (const auto refusal = create_topic(state, topic, request.validate_only, result)) refusal->write_to(result);
-  }
+    if (!refusal) refusal = create_topic(state, topic, request.validate_only, result);
+    if (refusal) refusal->write_to(result);
+  });
   return response;
 }
 
 protocol::CreatePartitionsResponse decide(ClusterState& state, const CreatePartitionsRequest& request) {
   protocol::CreatePartitionsResponse response;
-  for (const auto& topic : request.topics) {
+  for_each_distinct(request.topics, name_of_topic, [&](const auto& topic, std::optional<Refusal> refusal) {
     auto& result = response.results.emplace_back();
     result.name = topic.name;
-    if (const auto refusal = grow_topic(state, topic, request.validate_only)) refusal->write_to(result);
-  }
+    if (!refusal) refusal = grow_topic(state, topic, request.validate_only);
+    if (refusal) refusal->write_to(result);
+  });
   return response;
 }
 
@@ -171,17 +187,21 @@ protocol::DeleteTopicsResponse decide(ClusterState& state, const protocol::Delet
     return protocol::error_response(request, ErrorCode::topic_deletion_disabled);
   }
   protocol::DeleteTopicsResponse response;
-  for (const auto& [name, id] : request.topics) {
-    auto& result = response.responses.emplace_back();
+  const auto name_and_id = [](const auto& asked) { return std::pair{asked.name, asked.topic_id}; };
+  for_each_distinct(request.topics, name_and_id, [&](const auto& asked, std::optional<Refusal> refusal) {
+    const auto& [name, id] = asked;
+    auto& result = response.responses.emplace_back(protocol::DeleteTopicsResponse::Topic{name, id});
     const TopicImage* topic = name ? state.image().topic(*name) : state.image().topic(id);
-    result.name = topic ? topic->name : name;
-    result.topic_id = topic ? topic->id : id;
-    if (topic) {
+    if (name.has_value() != id.is_zero()) refusal = Refusal{ErrorCode::invalid_request, "give either a name or an id"};
+    if (refusal) {
+      refusal->write_to(result);
+    } else if (topic) {
+      result = {topic->name, topic->id};
       state.write(RemoveTopicRecord{topic->id});
     } else {
       result.error_code = name ? ErrorCode::unknown_topic_or_partition : ErrorCode::unknown_topic_id;
     }
-  }
+  });
   return response;
 }
 

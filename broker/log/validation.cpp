@@ -29,8 +29,9 @@ ErrorCode check_header(sim::ByteSpan bytes, AppendOrigin origin, const LogConfig
   return ErrorCode::none;
 }
 
-ErrorCode check_record(BatchView batch, const RecordView& record, const LogConfig& config, Timestamp now) {
-  if (config.compacts && !record.key) return ErrorCode::invalid_record;
+ErrorCode check_record(BatchView batch, const RecordView& record, int32_t index, const LogConfig& config,
+                       Timestamp now) {
+  if (record.offset != batch.offset_at(index) || (config.compacts && !record.key)) return ErrorCode::invalid_record;
   if (config.uses_log_append_time || record.timestamp == protocol::no_timestamp) {
     return batch.has_log_append_time() ? ErrorCode::invalid_timestamp : ErrorCode::none;
   }
@@ -59,6 +60,17 @@ sim::Bytes restamp(BatchView batch, Timestamp max_timestamp, bool is_log_append_
 
 }  // namespace
 
+std::vector<BadRecord> find_bad_records(BatchView batch, const LogConfig& config, Timestamp now) {
+  std::vector<BadRecord> bad;
+  int32_t index = 0;
+  for (const RecordView& record : protocol::Records(batch)) {
+    const ErrorCode error = check_record(batch, record, index, config, now);
+    if (error != ErrorCode::none) bad.push_back({index, error});
+    ++index;
+  }
+  return bad;
+}
+
 ValidatedBatch validate_batch(sim::ByteSpan bytes, AppendOrigin origin, const LogConfig& config, Timestamp now) {
   if (const ErrorCode error = check_header(bytes, origin, config); error != ErrorCode::none) return {error};
   const BatchView batch(bytes.data());
@@ -67,9 +79,12 @@ ValidatedBatch validate_batch(sim::ByteSpan bytes, AppendOrigin origin, const Lo
   int32_t index = 0;
   protocol::Records records(batch);
   for (const RecordView& record : records) {
-    if (record.offset != batch.offset_at(index)) return {ErrorCode::invalid_record, index};
-    if (const ErrorCode error = check_record(batch, record, config, now); error != ErrorCode::none)
-      return {error, index};
+    if (check_record(batch, record, index, config, now) != ErrorCode::none) {
+      const std::vector<BadRecord> bad = find_bad_records(batch, config, now);
+      const auto is_untimely = [](const BadRecord& one) { return one.error == ErrorCode::invalid_timestamp; };
+      const bool any_untimely = std::any_of(bad.begin(), bad.end(), is_untimely);
+      return {any_untimely ? ErrorCode::invalid_timestamp : ErrorCode::invalid_record, index};
+    }
     max_timestamp = std::max(max_timestamp, record.timestamp);
     ++index;
   }

@@ -3,6 +3,7 @@
 
 #include "broker/log/log_config.h"
 #include "broker/log/types.h"
+#include "protocol/records/batch.h"
 
 namespace klamm::broker {
 
@@ -14,5 +15,13 @@ struct ValidatedBatch {
 };
 
 ValidatedBatch validate_batch(sim::ByteSpan bytes, AppendOrigin origin, const LogConfig& config, Timestamp now);
+
+struct BadRecord {
+  int32_t index;
+  ErrorCode error;
+};
+
+// KIP-467: a producer is told every record that is to blame.
+std::vector<BadRecord> find_bad_records(protocol::BatchView batch, const LogConfig& config, Timestamp now);
 
 }  // namespace klamm::broker

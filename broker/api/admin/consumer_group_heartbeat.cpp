@@ -45,13 +45,16 @@ ConsumerGroupHeartbeatResponse handle(Broker& broker, const RequestContext& cont
   if (request.server_assignor && std::count(assignors.begin(), assignors.end(), *request.server_assignor) == 0) {
     return {.error_code = ErrorCode::unsupported_assignor, .error_message = "not in group.consumer.assignors"};
   }
+  if (const ErrorCode error = broker.groups->find(request.group_id).error; error != ErrorCode::none) {
+    return {.error_code = error};
+  }
   if (request.subscribed_topic_regex && !NamePattern::compile(*request.subscribed_topic_regex)) {
     return {.error_code = ErrorCode::invalid_regular_expression, .error_message = "wrong, or past the limit on length"};
   }
   const bool joins = request.member_epoch == ConsumerMember::joining;
-  const auto [group, error] =
-      joins ? broker.groups->find_or_create(request.group_id) : broker.groups->find(request.group_id);
-  if (!group) return {.error_code = error == ErrorCode::none ? ErrorCode::group_id_not_found : error};
+  Group* group =
+      (joins ? broker.groups->find_or_create(request.group_id) : broker.groups->find(request.group_id)).group;
+  if (!group) return {.error_code = ErrorCode::group_id_not_found};
 
   ConsumerHeartbeat named = request;
   if (joins && named.member_id.empty()) named.member_id = to_string(random_uuid(broker.host.random()));
