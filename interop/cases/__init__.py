@@ -1,0 +1,1 @@
+"""Real programs against `klamm serve`."""

@@ -1,0 +1,1 @@
+"""Klamm beside Apache Kafka."""
