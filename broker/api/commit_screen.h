@@ -35,7 +35,9 @@ class CommitScreen {
   Response finish(ErrorCode outcome) {
     for (auto& topic : response_.topics) {
       for (auto& partition : topic.partitions) {
-        if (partition.error_code == ErrorCode::none) partition.error_code = outcome;
+        ErrorCode& error = partition.error_code;
+        const bool reached_group = error == ErrorCode::none || error == ErrorCode::offset_metadata_too_large;
+        if (reached_group && outcome != ErrorCode::none) error = outcome;
       }
     }
     return std::move(response_);

@@ -1,4 +1,4 @@
-// DescribeGroups: a group's state and members. Subscriptions and assignments show only while it is stable.
+// DescribeGroups: a group's state and members. Subscriptions show only while it is stable.
 #include "protocol/messages/describe_groups.h"
 
 #include "broker/api/authorized_operations.h"
@@ -34,10 +34,8 @@ DescribeGroupsResponse::Group describe_group(Broker& broker, int16_t version, co
     entry.member_id = member_id;
     entry.group_instance_id = member.instance_id;
     entry.client_id = member.client_id;
-    if (is_stable) {
-      entry.member_metadata = *member.metadata_for(described.protocol_data);
-      entry.member_assignment = member.assignment;
-    }
+    if (is_stable) entry.member_metadata = *member.metadata_for(described.protocol_data);
+    if (is_stable || broker.has(Rule::rewritten_group_coordinator)) entry.member_assignment = member.assignment;
   }
   return described;
 }

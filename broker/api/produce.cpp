@@ -102,6 +102,11 @@ bool verify_once(Broker& broker, const std::string& transactional_id, Verificati
     if (!batch.is_transactional()) continue;
     write.answer->error_code = write.partition->check_leader();
     if (write.answer->error_code != ErrorCode::none) continue;
+    const ProducerEntry* known = write.partition->log()->producers().find(batch.producer_id());
+    if (known && batch.producer_epoch() < known->epoch) {
+      write.answer->error_code = ErrorCode::invalid_producer_epoch;
+      continue;
+    }
     write.guard = write.partition->log()->start_verification(
         batch.producer_id(), batch.producer_epoch(), batch.base_sequence(), level == VerificationLevel::add_partition);
     if (write.guard == VerificationGuard::none) continue;

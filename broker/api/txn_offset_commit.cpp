@@ -24,6 +24,8 @@ ErrorCode verify_offset_commit(Broker& broker, int16_t version, const TxnOffsetC
   const TopicPartition partition{std::string{offsets_topic}, broker.groups->topic().partition_for(request.group_id)};
   Log* log = broker.replicas->leader_log(partition.topic, partition.partition);
   if (!log) return ErrorCode::not_coordinator;
+  const ProducerEntry* known = log->producers().find(request.producer_id);
+  if (known && request.producer_epoch < known->epoch) return ErrorCode::invalid_producer_epoch;
   transaction.guard = log->start_verification(request.producer_id, request.producer_epoch, no_sequence,
                                               level == VerificationLevel::add_partition);
   if (transaction.guard == VerificationGuard::none) return ErrorCode::none;

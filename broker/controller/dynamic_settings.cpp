@@ -33,6 +33,12 @@ std::optional<Refusal> check_resource(const ClusterState& state, ConfigResource 
   return Refusal{ErrorCode::broker_id_not_registered, fmt::format("broker {} is not registered", name)};
 }
 
+const ConfigMap* stated_on(const MetadataImage& image, ConfigResource resource, const std::string& name) {
+  if (resource != ConfigResource::topic) return image.broker_resource_config(name);
+  const TopicImage* topic = image.topic(name);
+  return topic ? &topic->config : nullptr;
+}
+
 // The value of a list after an append or a subtraction. Throws BadSetting.
 std::string edit_list(const ClusterState& state, const ConfigRecord& record, Operation operation) {
   const bool is_topic = record.resource == ConfigResource::topic;
@@ -41,8 +47,7 @@ std::string edit_list(const ClusterState& state, const ConfigRecord& record, Ope
     throw protocol::BadSetting(fmt::format("{} is not a list", record.name));
   }
   Settings settings = is_topic ? Settings::topic_defaults(state.config().settings) : state.config().settings;
-  const ConfigMap* stated = is_topic ? &state.image().topic(record.resource_name)->config
-                                     : state.image().broker_resource_config(record.resource_name);
+  const ConfigMap* stated = stated_on(state.image(), record.resource, record.resource_name);
   if (stated && stated->contains(record.name)) settings.set(record.name, stated->at(record.name));
   std::vector<std::string> items = settings.list(record.name);
   settings.set(record.name, *record.value);
@@ -114,14 +119,16 @@ std::optional<Refusal> check_form(const IncrementalAlterConfigsRequest& request,
 std::optional<Refusal> alter_resource(ClusterState& state, const IncrementalAlterConfigsRequest::Resource& asked,
                                       bool validate_only) {
   const auto resource = static_cast<ConfigResource>(asked.resource_type);
-  if (auto refusal = check_resource(state, resource, asked.resource_name)) return refusal;
+  // Kafka finds fault with a value before it misses the topic.
+  std::optional<Refusal> absence = check_resource(state, resource, asked.resource_name);
+  if (absence && resource != ConfigResource::topic) return absence;
   std::vector<ConfigRecord> records;
   for (const auto& config : asked.configs) {
     records.push_back({resource, asked.resource_name, config.name, config.value});
     if (auto refusal = prepare_setting(state, records.back(), static_cast<Operation>(config.config_operation)))
       return refusal;
   }
-  if (validate_only) return std::nullopt;
+  if (absence || validate_only) return absence;
   for (const ConfigRecord& record : records) {
     state.write(record);
     if (record.name != min_isr_setting) continue;
@@ -169,10 +176,8 @@ protocol::AlterConfigsResponse decide(ClusterState& state, const protocol::Alter
         changes.resources
             .emplace_back(IncrementalAlterConfigsRequest::Resource{asked.resource_type, asked.resource_name})
             .configs;
-    const TopicImage* topic = state.image().topic(asked.resource_name);
-    const ConfigMap* stated = static_cast<ConfigResource>(asked.resource_type) == ConfigResource::topic
-                                  ? (topic ? &topic->config : nullptr)
-                                  : state.image().broker_resource_config(asked.resource_name);
+    const ConfigMap* stated =
+        stated_on(state.image(), static_cast<ConfigResource>(asked.resource_type), asked.resource_name);
     ConfigMap unnamed = stated ? *stated : ConfigMap{};
     for (const auto& [name, value] : asked.configs) {
       configs.push_back({name, static_cast<int8_t>(Operation::set), value});

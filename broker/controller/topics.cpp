@@ -112,8 +112,8 @@ std::optional<Refusal> create_topic(ClusterState& state, const CreateTopicsReque
   result.replication_factor = static_cast<int16_t>(assignments.front().size());
   result.configs.emplace();
   for (const ConfigRecord& record : settings) result.configs->push_back({record.name, record.value});
-  if (validate_only) return std::nullopt;
   result.topic_id = random_uuid(state.host().random());
+  if (validate_only) return std::nullopt;
   state.write(TopicRecord{topic.name, result.topic_id});
   for (ConfigRecord& record : settings) state.write(std::move(record));
   add_partitions(state, *state.image().topic(result.topic_id), std::move(assignments));

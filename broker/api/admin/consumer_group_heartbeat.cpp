@@ -48,10 +48,11 @@ ConsumerGroupHeartbeatResponse handle(Broker& broker, const RequestContext& cont
   if (const ErrorCode error = broker.groups->find(request.group_id).error; error != ErrorCode::none) {
     return {.error_code = error};
   }
-  if (request.subscribed_topic_regex && !NamePattern::compile(*request.subscribed_topic_regex)) {
-    return {.error_code = ErrorCode::invalid_regular_expression, .error_message = "wrong, or past the limit on length"};
-  }
   const bool joins = request.member_epoch == ConsumerMember::joining;
+  // Checked this early so that a refused join leaves neither a group nor a member behind.
+  if (joins && request.subscribed_topic_regex && !NamePattern::compile(*request.subscribed_topic_regex)) {
+    return {.error_code = ErrorCode::invalid_regular_expression};
+  }
   Group* group =
       (joins ? broker.groups->find_or_create(request.group_id) : broker.groups->find(request.group_id)).group;
   if (!group) return {.error_code = ErrorCode::group_id_not_found};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "broker/coordination/name_pattern.h"
 #include "broker/groups/consumer/server_assignors.h"
 
 namespace klamm::broker {
@@ -138,6 +139,9 @@ protocol::ConsumerGroupHeartbeatResponse take_heartbeat(ConsumerGroupState& grou
   const Owned owned = request.topic_partitions ? Owned{to_partition_set(*request.topic_partitions)} : std::nullopt;
   const FoundConsumer found = admit(group, request, owned);
   if (found.error != ErrorCode::none) return {.error_code = found.error};
+  if (request.subscribed_topic_regex && !NamePattern::compile(*request.subscribed_topic_regex)) {
+    return {.error_code = ErrorCode::invalid_regular_expression};
+  }
 
   ConsumerMember& member = found.entry->second;
   const PartitionSet assigned_before = member.assigned;
