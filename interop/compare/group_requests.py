@@ -126,10 +126,12 @@ def consumer_heartbeat(s: Session) -> None:
 def offset_commit(s: Session, group: str = "") -> None:
     group = group or group_id(s)
     member, (topic, index, _) = someone(s, group), s.partition()
+    # An outsider's refused commit leaves a group that Kafka shows to some requests and not yet to others.
+    too_long = "m" * 5000 * (member.generation >= 0)
     offset = {"PartitionIndex": index, "CommittedOffset": s.random.randrange(99), "CommittedLeaderEpoch": s.pick(-1, 0)}
     request = {"GroupId": group, "GenerationIdOrMemberEpoch": member.generation, "MemberId": member.id}
     request["Topics"] = [
-        {**named(topic), "Partitions": [{**offset, "CommittedMetadata": s.mostly("m", None, "m" * 5000)}]}
+        {**named(topic), "Partitions": [{**offset, "CommittedMetadata": s.mostly("m", None, too_long)}]}
     ]
     s.ask(s.coordinator(group), "OffsetCommit", s.pick(9, s.version("OffsetCommit")), request)
 

@@ -40,7 +40,7 @@ class RealClients:
         self.topic = self.sender["topic"]
         self.values = [f"{name}-{number + 1}" for number in range(self.sender["count"])]
         self.consumers: list[Program] = []
-        self.producer = self._start("produce", name, self.sender["config"])
+        self.producer = self._start("produce", name, {"warm.up.topic": "warm-up", **self.sender["config"]})
         wait_for("the producer", self.producer.lines)
 
     def _start(self, mode: str, name: str, config: Message) -> Program:
@@ -91,6 +91,7 @@ class RealClients:
 
 def play_for_real(case: Case, scenario: Message) -> dict[str, int]:
     kafka = Served(case, {key: scenario[key] for key in ("kafka", "cluster", "topics") if key in scenario})
+    kafka.create_topic("warm-up", [[1]])
     clients = RealClients(case, kafka, scenario)
     clients.start_consumer()
     steps = list(scenario["steps"])

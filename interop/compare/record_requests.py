@@ -144,7 +144,13 @@ def fetch(s: Session) -> None:
     }
     request = {"IsolationLevel": s.pick(0, 1), "Topics": [{**named(topic, "Topic"), "Partitions": [asked]}]}
     request |= s.mostly({}, {"SessionEpoch": 0}, {"SessionId": 77, "SessionEpoch": 1})
-    s.ask(node, "Fetch", s.version("Fetch"), {"ReplicaId": -1, **request})
+    version = s.version("Fetch")
+    response = s.cluster.call(node, "Fetch", version, {"ReplicaId": -1, **request})
+    if answer := first(response, "Responses", "Partitions"):
+        # Kafka also lists aborted transactions that start past the records it sends, and for none, null or [].
+        end = max((batch.offset + batch.size for batch in batches.parse(answer["Records"] or b"")), default=0)
+        answer["AbortedTransactions"] = [one for one in answer["AbortedTransactions"] or [] if one["FirstOffset"] < end]
+    s.note("Fetch", version, request, response)
 
 
 def list_offsets(s: Session) -> None:

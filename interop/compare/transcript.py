@@ -40,8 +40,6 @@ class Transcript:
     def _clean(self, key: str, value: Any) -> Any:
         if isinstance(value, dict):
             return {name: self._clean(name, part) for name, part in value.items() if name not in IGNORED}
-        if key == "AbortedTransactions":
-            value = value or []  # Beside an error, Kafka sends now null and now an empty list.
         if key == "Records":
             return [self._batch(batch) for batch in batches.parse(value or b"")]
         if isinstance(value, list):

@@ -1,3 +1,5 @@
+from functools import partial
+
 from confluent_kafka import Producer
 from conftest import Klamm
 
@@ -8,10 +10,13 @@ def producer(klamm: Klamm, delivery_timeout_ms: int) -> Producer:
 
 
 def send(klamm: Klamm, shop: Producer, numbers: range) -> None:
-    """Like many applications, it never looks at the outcome."""
-    for number in numbers:
-        klamm.report("shop", "sent", f"order-{number}")
-        shop.produce("orders", "two coffees", headers={"klamm-id": f"order-{number}"})
+    def delivered(id: str, error: object, _message: object) -> None:
+        if error:
+            klamm.report("shop", "failed", id)
+
+    for id in (f"order-{number}" for number in numbers):
+        klamm.report("shop", "sent", id)
+        shop.produce("orders", "two coffees", headers={"klamm-id": id}, on_delivery=partial(delivered, id))
     shop.flush()
 
 

@@ -1,6 +1,7 @@
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.util.Map;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -41,15 +42,18 @@ class OrdersTest {
         new StringSerializer(), new StringSerializer());
   }
 
-  /** Like many applications, it never looks at the outcome. */
   void send(KafkaProducer<String, String> shop, int from, int to) throws Exception {
+    var failed = new ConcurrentLinkedQueue<String>();
     for (int number = from; number < to; ++number) {
       String id = "order-" + number;
       var order = new ProducerRecord<String, String>("orders", "two coffees");
       order.headers().add("klamm-id", id.getBytes());
       klamm.report("shop", "sent", id);
-      shop.send(order);
+      shop.send(order, (stored, error) -> {
+        if (error != null) failed.add(id);
+      });
     }
     shop.flush();
+    for (String id : failed) klamm.report("shop", "failed", id);
   }
 }
