@@ -22,6 +22,8 @@ endif()
 if(KLAMM_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+  # The counters that guide libFuzzer cost the tests little, and save the fuzzers a build of their own.
+  add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fsanitize-coverage=inline-8bit-counters,pc-table>)
 endif()
 
 # Clang 19 blames std::stable_sort's callers for a deprecated call inside libstdc++ 12. GCC still checks the rest.

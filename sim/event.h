@@ -34,7 +34,7 @@ enum class Change : uint8_t {
 
 struct EventType {
   // `fields` names the struct's members in order. A suffix says how to print one: `:name` for a Name,
-  // `:host` for a HostId, `:set` for a bit set of small numbers, `:a|b|c` for an enumeration.
+  // `:host` for a HostId, `:a|b|c` for an enumeration.
   constexpr EventType(std::string_view type_name, std::string_view field_list, Change kind = Change::state)
       : name(type_name), fields(field_list), change(kind), field_count(field_list.empty() ? 0 : 1) {
     for (char letter : name) id = (id ^ static_cast<uint8_t>(letter)) * 0x100000001b3;

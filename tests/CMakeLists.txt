@@ -3,9 +3,6 @@ find_package(GTest REQUIRED)
 # klamm_test(FOLDER LIBRARY...) makes test_FOLDER from every source under tests/FOLDER.
 function(klamm_test folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(NOT sources)
-    return()
-  endif()
   string(REPLACE "/" "_" target test_${folder})
   add_executable(${target} ${sources})
   target_link_libraries(${target} PRIVATE ${ARGN} GTest::gtest_main GTest::gmock rapidcheck)
@@ -31,9 +28,12 @@ klamm_test(clients/schemas klamm_world)
 klamm_test(scenarios/check klamm_check)
 klamm_test(scenarios/world klamm_world)
 klamm_test(scenarios/script klamm_scenarios)
-klamm_test(scenarios/fuzz klamm_scenarios)
 klamm_test(scenarios/api klamm::klamm)
 klamm_test(reports klamm_reports nlohmann_json::nlohmann_json)
+
+if(KLAMM_SANITIZE AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  add_subdirectory(fuzzers)
+endif()
 
 # These drive other programs, or need an optimised build's speed. The sanitizers' run leaves them out.
 set(outside_folders

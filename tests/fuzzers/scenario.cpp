@@ -1,0 +1,17 @@
+// Any text as a scenario: it is refused as bad input, or it is read, and then written and read again as the same.
+#include "scenarios/script/reader.h"
+#include "scenarios/script/writer.h"
+#include "sim/bytes.h"
+#include "sim/defect.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace klamm;
+  script::Scenario scenario;
+  try {
+    scenario = script::read_scenario(sim::as_text({data, size}), "fuzz", {.fixed = size % 2 == 0}).scenario;
+  } catch (const script::BadInput&) {
+    return 0;
+  }
+  KLAMM_ASSERT(script::read_scenario(script::write_scenario(scenario), "fuzz").scenario == scenario);
+  return 0;
+}
