@@ -159,7 +159,7 @@ void judge_repeat(const Trial& trial, const GroupFacts& group, const Repeat& rep
   // (SubscriptionState.allConsumed).
   const std::vector<Term>& terms = facts.partitions[copy.partition].terms;
   const auto change = std::find_if(terms.rbegin(), terms.rend(), [&](const Term& term) {
-    return term.epoch > 0 && term.at >= since - upset_reach && term.at <= repeat.at;
+    return &term != terms.data() && term.at >= since - upset_reach && term.at <= repeat.at;
   });
   if (change != terms.rend() && facts.promises(protocol::Rule::consumer_detects_truncation, consumer.host)) {
     return file({"position-unchecked"}, [&] {

@@ -202,7 +202,8 @@ TEST(DynamicSettings, TheNearestValueWins) {
   TestCluster cluster{{.settings = {{"log.retention.hours", "1"}}}};
   cluster.create_topic("orders", {{1}});
   using Described = std::pair<std::string, int>;
-  EXPECT_EQ(describe(cluster, "retention.ms", 1), Described("3600000", 4));
+  // Kafka calls it a default, since log.retention.ms itself is not set (ConfigHelper.configSynonyms).
+  EXPECT_EQ(describe(cluster, "retention.ms", 1), Described("3600000", 5));
   cluster.set_config(ConfigResource::broker, "", "log.retention.ms", "3");
   cluster.set_config(ConfigResource::broker, "1", "log.retention.ms", "2");
   EXPECT_EQ(describe(cluster, "retention.ms", 1), Described("2", 2));
