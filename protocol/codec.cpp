@@ -18,8 +18,8 @@ uint32_t Reader::long_varint(uint8_t first) {
   throw_malformed("a varint is longer than five bytes");
 }
 
-void Reader::skip_tagged_fields() {
-  for (uint32_t count = unsigned_varint(); count > 0; --count) {
+void Reader::skip_tagged_fields(uint32_t count) {
+  for (; count > 0; --count) {
     unsigned_varint();
     raw(unsigned_varint());
   }
@@ -68,30 +68,30 @@ void Encoder::end_tagged_field(size_t start) {
   writer_.raw(content);
 }
 
-std::optional<size_t> Decoder::nullable_length(Width width) {
+int64_t Decoder::nullable_length(Width width) {
   int64_t length = 0;
   if (flexible_) {
     length = int64_t{reader_.unsigned_varint()} - 1;
   } else {
     length = width == Width::int16 ? reader_.int16() : reader_.int32();
   }
-  if (length < 0) return std::nullopt;
+  if (length < 0) return length;
   // Every element takes a byte at least.
   if (static_cast<size_t>(length) > reader_.remaining()) throw_malformed("a length exceeds the message");
   if (width == Width::int16 && length > INT16_MAX) throw_malformed("a string is longer than 32767 bytes");
-  return static_cast<size_t>(length);
+  return length;
 }
 
 size_t Decoder::length(Width width) {
-  const std::optional<size_t> length = nullable_length(width);
-  if (!length) throw_malformed("null where a value is required");
-  return *length;
+  const int64_t length = nullable_length(width);
+  if (length < 0) throw_malformed("null where a value is required");
+  return length;
 }
 
 void Decoder::read_content(std::string& text, size_t size) { text.assign(reader_.raw(size)); }
 
 void Decoder::read(sim::Bytes& bytes) {
-  const size_t size = nullable_length(Width::int32).value_or(0);
+  const int64_t size = nullable_length(Width::int32);
   if (size > 0) bytes = reader_.slice(size);
 }
 

@@ -26,7 +26,7 @@ class Writer {
   explicit Writer(sim::ByteBuffer& buffer) : buffer_(buffer) {}
 
   template <class Integer>
-  void integer(Integer value) {
+  [[gnu::always_inline]] void integer(Integer value) {
     store_big_endian(buffer_.extend(sizeof value), value);
   }
   void int8(int8_t value) { integer(value); }
@@ -64,7 +64,7 @@ class Reader {
   size_t remaining() const { return static_cast<size_t>(end_ - next_); }
 
   template <class Integer>
-  Integer integer() {
+  [[gnu::always_inline]] Integer integer() {
     return load_big_endian<Integer>(advance(sizeof(Integer)));
   }
   int8_t int8() { return integer<int8_t>(); }
@@ -72,7 +72,7 @@ class Reader {
   int32_t int32() { return integer<int32_t>(); }
   int64_t int64() { return integer<int64_t>(); }
 
-  uint32_t unsigned_varint() {
+  [[gnu::always_inline]] uint32_t unsigned_varint() {
     const auto first = integer<uint8_t>();
     return first < 0x80 ? first : long_varint(first);
   }
@@ -84,16 +84,19 @@ class Reader {
   sim::Bytes slice(size_t size) { return bytes_.slice(static_cast<size_t>(advance(size) - bytes_.data()), size); }
   sim::Bytes rest() { return slice(remaining()); }
 
-  void skip_tagged_fields();
+  void skip_tagged_fields() {
+    if (const uint32_t count = unsigned_varint(); count > 0) skip_tagged_fields(count);
+  }
 
  private:
-  const uint8_t* advance(size_t size) {
+  [[gnu::always_inline]] const uint8_t* advance(size_t size) {
     if (size > remaining()) throw_malformed("the message ends early");
     const uint8_t* start = next_;
     next_ += size;
     return start;
   }
   uint32_t long_varint(uint8_t first);
+  void skip_tagged_fields(uint32_t count);
 
   sim::Bytes bytes_;
   const uint8_t* next_;

@@ -64,7 +64,7 @@ class Encoder {
   Encoder(Writer& writer, int16_t version, bool flexible) : writer_(writer), version_(version), flexible_(flexible) {}
 
   template <class T>
-  void operator()(const T& member, Versions versions = always) {
+  [[gnu::always_inline]] void operator()(const T& member, Versions versions = always) {
     if (carries(versions, version_)) write(member);
   }
   template <class T>
@@ -77,14 +77,14 @@ class Encoder {
     }
   }
 
+  template <Scalar T>
+  [[gnu::always_inline]] void write(const T& value) {
+    writer_.integer(static_cast<Carrier<sizeof(T)>>(value));
+  }
   template <class T>
   void write(const T& value) {
-    if constexpr (Scalar<T>) {
-      writer_.integer(static_cast<Carrier<sizeof(T)>>(value));
-    } else {
-      T::fields(*this, value);
-      if (flexible_) write_tagged_fields(value);
-    }
+    T::fields(*this, value);
+    if (flexible_) write_tagged_fields(value);
   }
   void write(const Uuid& id) {
     writer_.integer(id.high);
@@ -150,7 +150,7 @@ class Decoder {
   Decoder(Reader& reader, int16_t version, bool flexible) : reader_(reader), version_(version), flexible_(flexible) {}
 
   template <class T>
-  void operator()(T& member, Versions versions = always) {
+  [[gnu::always_inline]] void operator()(T& member, Versions versions = always) {
     if (carries(versions, version_)) read(member);
   }
   template <class T>
@@ -160,14 +160,14 @@ class Decoder {
     if (!member && version_ < nullable.version) throw_malformed("null in a version that does not allow it");
   }
 
+  template <Scalar T>
+  [[gnu::always_inline]] void read(T& value) {
+    value = static_cast<T>(reader_.integer<Carrier<sizeof(T)>>());
+  }
   template <class T>
   void read(T& value) {
-    if constexpr (Scalar<T>) {
-      value = static_cast<T>(reader_.integer<Carrier<sizeof(T)>>());
-    } else {
-      T::fields(*this, value);
-      if (flexible_) read_tagged_fields(value);
-    }
+    T::fields(*this, value);
+    if (flexible_) read_tagged_fields(value);
   }
   void read(Uuid& id) {
     id.high = reader_.integer<uint64_t>();
@@ -184,8 +184,8 @@ class Decoder {
     value.reset();
     if constexpr (HasFields<T>) {
       if (reader_.int8() >= 0) read(value.emplace(T{}));
-    } else if (const std::optional<size_t> size = nullable_length(width_of<T>)) {
-      read_content(value.emplace(), *size);
+    } else if (const int64_t size = nullable_length(width_of<T>); size >= 0) {
+      read_content(value.emplace(), size);
     }
   }
 
@@ -225,11 +225,13 @@ class Decoder {
     // The count is only a claim: beyond a few, elements get memory as their bytes turn out to be there.
     constexpr size_t trusted_count = 64;
     elements.clear();
+    if (count == 0) return;
     elements.reserve(count < trusted_count ? count : trusted_count);
     for (; count > 0; --count) read(elements.emplace_back());
   }
 
-  std::optional<size_t> nullable_length(Width width);
+  // Negative for null. An optional would be returned through memory, and stall every read.
+  int64_t nullable_length(Width width);
   size_t length(Width width);
 
   Reader& reader_;

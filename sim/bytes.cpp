@@ -16,12 +16,12 @@ Bytes Bytes::copy_of(ByteSpan bytes) {
 void ByteBuffer::grow(size_t capacity) {
   capacity = std::max(capacity, capacity_ * 2);
   void* memory =
-      block_ ? std::realloc(block_, sizeof(ByteBlock) + capacity) : std::malloc(sizeof(ByteBlock) + capacity);
+      data_ ? std::realloc(block(), sizeof(ByteBlock) + capacity) : std::malloc(sizeof(ByteBlock) + capacity);
   if (!memory) {
     if (const std::new_handler handler = std::get_new_handler()) handler();
     throw std::bad_alloc{};
   }
-  block_ = new (memory) ByteBlock{1};
+  data_ = (new (memory) ByteBlock{1})->bytes();
   capacity_ = capacity;
 }
 

@@ -51,10 +51,10 @@ class Bytes {
   std::string_view text() const { return as_text(span_); }
 
   // The range must lie within this slice.
-  Bytes slice(size_t offset, size_t length) const {
-    Bytes part = *this;
-    part.span_ = span_.subspan(offset, length);
-    return part;
+  Bytes slice(size_t offset, size_t length) const& { return Bytes{*this}.slice(offset, length); }
+  Bytes slice(size_t offset, size_t length) && {
+    span_ = span_.subspan(offset, length);
+    return std::move(*this);
   }
 
   friend bool operator==(const Bytes& left, const Bytes& right) { return left.text() == right.text(); }
@@ -77,11 +77,11 @@ class ByteBuffer {
     return *this;
   }
   ~ByteBuffer() {
-    if (block_) ByteBlock::destroy(block_);
+    if (data_) ByteBlock::destroy(block());
   }
 
-  uint8_t* data() { return block_ ? block_->bytes() : nullptr; }
-  const uint8_t* data() const { return block_ ? block_->bytes() : nullptr; }
+  uint8_t* data() { return data_; }
+  const uint8_t* data() const { return data_; }
   size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   ByteSpan span() const { return {data(), size_}; }
@@ -94,9 +94,10 @@ class ByteBuffer {
     size_ = size;
   }
   // Adds `count` bytes, and returns where to write them.
-  uint8_t* extend(size_t count) {
-    resize(size_ + count);
-    return data() + (size_ - count);
+  [[gnu::always_inline]] uint8_t* extend(size_t count) {
+    if (count > capacity_ - size_) [[unlikely]]
+      grow(size_ + count);
+    return data_ + std::exchange(size_, size_ + count);
   }
   void append(ByteSpan bytes) {
     if (!bytes.empty()) std::memcpy(extend(bytes.size()), bytes.data(), bytes.size());
@@ -106,20 +107,22 @@ class ByteBuffer {
   Bytes freeze() {
     Bytes bytes;
     bytes.span_ = span();
-    bytes.block_ = std::exchange(block_, nullptr);
+    bytes.block_ = block();
+    data_ = nullptr;
     size_ = capacity_ = 0;
     return bytes;
   }
 
  private:
+  ByteBlock* block() { return data_ ? reinterpret_cast<ByteBlock*>(data_) - 1 : nullptr; }
   void grow(size_t capacity);
   void swap(ByteBuffer& other) noexcept {
-    std::swap(block_, other.block_);
+    std::swap(data_, other.data_);
     std::swap(size_, other.size_);
     std::swap(capacity_, other.capacity_);
   }
 
-  ByteBlock* block_ = nullptr;
+  uint8_t* data_ = nullptr;
   size_t size_ = 0;
   size_t capacity_ = 0;
 };

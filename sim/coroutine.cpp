@@ -85,7 +85,7 @@ struct KeepStack {
 context::fiber& fiber_in(std::byte* storage) { return *std::launder(reinterpret_cast<context::fiber*>(storage)); }
 
 // Resumes the fiber in `storage`, and leaves there the one that resumes us in turn.
-void switch_sides(std::byte* storage) {
+[[gnu::always_inline]] inline void switch_sides(std::byte* storage) {
   new (storage) context::fiber{context::fiber{std::move(fiber_in(storage))}.resume()};
 }
 
@@ -113,7 +113,7 @@ void Coroutine::start() {
 
 void Coroutine::resume() {
   if (!stack_) start();
-  void* live = abi::__cxa_get_globals();
+  thread_local void* const live = abi::__cxa_get_globals();
   Exceptions resumers;
   std::memcpy(&resumers, live, sizeof resumers);
   std::memcpy(live, &exceptions_, sizeof exceptions_);

@@ -20,7 +20,9 @@ class Fifo {
   void push(Item item) { items_.push_back(std::move(item)); }
   Item pop() {
     Item item = std::move(items_[head_++]);
-    if (head_ * 2 >= items_.size()) {
+    if (head_ == items_.size()) {
+      clear();
+    } else if (head_ * 2 >= items_.size()) {
       items_.erase(items_.begin(), items_.begin() + head_);
       head_ = 0;
     }

@@ -56,19 +56,16 @@ bool Scheduler::run(const std::function<bool()>* done, Instant end) {
       if (end - clock_.now < forever / 2) clock_.now = end;
       break;
     }
-    count_turn();
+    if (++turns_ > max_turns_ || turns_ - turns_before_this_instant_ > max_turns_at_one_instant_) throw_exhausted();
     stopping_ = stopping_ || (done && (*done)());
   }
   done_ = nullptr;
   return stopping_;
 }
 
-void Scheduler::count_turn() {
-  if (++turns_ > max_turns_) throw BudgetExhausted{fmt::format("the run passed its limit of {} steps", max_turns_)};
-  if (turns_ - turns_before_this_instant_ > max_turns_at_one_instant_) {
-    throw BudgetExhausted{
-        fmt::format("the run passed its limit of {} steps at one instant", max_turns_at_one_instant_)};
-  }
+void Scheduler::throw_exhausted() const {
+  if (turns_ > max_turns_) throw BudgetExhausted{fmt::format("the run passed its limit of {} steps", max_turns_)};
+  throw BudgetExhausted{fmt::format("the run passed its limit of {} steps at one instant", max_turns_at_one_instant_)};
 }
 
 void Scheduler::take_turn(Fiber& fiber) {

@@ -87,12 +87,13 @@ class Scheduler {
   };
 
   void make_ready(Fiber& fiber);
-  void take_turn(Fiber& fiber);
+  // After a switch of stacks the processor mispredicts each return, so the calls around one are kept few.
+  [[gnu::always_inline]] inline void take_turn(Fiber& fiber);
+  [[gnu::always_inline]] inline void switch_to(Fiber& fiber);
+  [[gnu::always_inline]] inline void block(Fiber& fiber);
   void fire(Timer& timer);
-  void switch_to(Fiber& fiber);
-  void block(Fiber& fiber);
   void retire(Fiber& fiber);
-  void count_turn();
+  [[noreturn]] void throw_exhausted() const;
   static void stop_waiting(Fiber& fiber);
   [[noreturn]] static void on_terminate();
 
