@@ -26,7 +26,6 @@ struct Consumer::Parts : ConsumerContext {
   void run_in_background();
   void poll(sim::Duration timeout, std::vector<ConsumerRecord>& records);
   bool tend_group(const Deadline& deadline);
-  bool has_all_positions() const;
   bool update_positions(const Deadline& deadline);
   bool poll_for_records(const Deadline& deadline, std::vector<ConsumerRecord>& records);
 
@@ -89,15 +88,10 @@ bool Consumer::Parts::tend_group(const Deadline& deadline) {
   return true;
 }
 
-bool Consumer::Parts::has_all_positions() const {
-  return std::all_of(subscriptions.assigned().begin(), subscriptions.assigned().end(),
-                     [](const PartitionState* partition) { return partition->has_valid_position(); });
-}
-
 // Returns false if the committed offsets did not come in time. Resets and checks go on in the background.
 bool Consumer::Parts::update_positions(const Deadline& deadline) {
   offsets.validate_positions();
-  if (has_all_positions()) return true;
+  if (subscriptions.has_all_positions()) return true;
   Partitions unplaced = subscriptions.assignment();
   std::erase_if(unplaced,
                 [&](const auto& id) { return subscriptions.state(id).phase != Reading::Phase::initializing; });
@@ -129,10 +123,10 @@ bool Consumer::Parts::poll_for_records(const Deadline& deadline, std::vector<Con
     const bool moved = fetcher.collect(records);
     return !records.empty() || (moved && config.has(Rule::poll_returns_when_position_moves));
   };
-  const bool had_all_positions = has_all_positions();
+  const bool had_all_positions = subscriptions.has_all_positions();
   if (collect()) return true;
   sim::Duration wait = fetcher.send();
-  if (!has_all_positions()) {
+  if (!subscriptions.has_all_positions()) {
     // A position that has only just been lost is seen to at once.
     if (had_all_positions) return false;
     wait = std::min(wait, config.retry_backoff.initial);

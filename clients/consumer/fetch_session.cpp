@@ -19,7 +19,10 @@ FetchSession::Topic& FetchSession::topic_of(const PartitionState& partition) {
 bool FetchSession::prepare(FetchRequest& request, int32_t partition_max_bytes) {
   const auto has_new_id = [](const Topic& topic) { return topic.id != topic.metadata->id; };
   if (std::any_of(topics_.begin(), topics_.end(), has_new_id)) start_over();
-  if (epoch_ == 0) topics_.clear();
+  if (epoch_ == 0) {
+    topics_.clear();
+    size_ = 0;
+  }
   request.session_id = id_;
   request.session_epoch = epoch_;
   ++round_;
@@ -31,6 +34,7 @@ bool FetchSession::prepare(FetchRequest& request, int32_t partition_max_bytes) {
     Entry& entry = topic.entries[index];
     const bool known = entry.partition != nullptr && entry.offset == partition->position.offset &&
                        entry.leader_epoch == partition->leader.epoch;
+    if (entry.partition == nullptr) ++size_;
     entry = {partition, partition->position.offset, partition->leader.epoch, round_};
     if (known) continue;
     FetchRequest::Topic& named = topic_entry(request.topics, &FetchRequest::Topic::topic, partition->id.topic);
@@ -40,8 +44,9 @@ bool FetchSession::prepare(FetchRequest& request, int32_t partition_max_bytes) {
                                 .fetch_offset = entry.offset,
                                 .partition_max_bytes = partition_max_bytes});
   }
+  if (size_ > wanted_.size()) forget_unwanted(request);
+  size_ = wanted_.size();
   wanted_.clear();
-  forget_unwanted(request);
   return std::none_of(topics_.begin(), topics_.end(), [](const Topic& topic) { return topic.id.is_zero(); });
 }
 

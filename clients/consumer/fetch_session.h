@@ -45,6 +45,7 @@ class FetchSession {
   int32_t id_ = 0;
   int32_t epoch_ = 0;
   uint64_t round_ = 0;
+  size_t size_ = 0;  // of the entries that name a partition
   std::vector<Topic> topics_;
   std::vector<PartitionState*> wanted_;
 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -37,6 +38,8 @@ class Fetcher {
   struct Source;
 
   Source& source(protocol::NodeId node);
+  // Those that could be fetched and whose leader has no fetch out, in their order.
+  void find_candidates();
   protocol::FetchRequest blank_request() const;
   void fetch_from(Source& source);
   void receive(Source& source, const ClientResponse& response);
@@ -49,6 +52,8 @@ class Fetcher {
   RecordDecoder decoder_;
   int32_t partition_max_bytes_;
   std::vector<std::unique_ptr<Source>> sources_;
+  std::map<protocol::NodeId, Source*> sources_by_node_;
+  std::vector<PartitionState*> candidates_;
   std::deque<std::unique_ptr<FetchedData>> fetched_;
 };
 

@@ -37,6 +37,7 @@ const Partition* answer_for(const protocol::TopicPartition& id, const std::vecto
 std::map<protocol::NodeId, OffsetLookup::Questions> OffsetLookup::due(Phase phase) {
   ConsumerNetwork& network = context_.network;
   std::map<protocol::NodeId, Questions> by_leader;
+  if (!context_.subscriptions.has_any_in(phase)) return by_leader;
   for (PartitionState* partition : context_.subscriptions.assigned()) {
     if (partition->phase != phase || context_.host.pulse_now() < partition->retry_at) continue;
     const Leader leader = phase == Phase::awaiting_reset ? partition->leader_in_metadata() : partition->leader;
@@ -124,7 +125,7 @@ void OffsetLookup::validate_positions() {
     if (client.version(id, OffsetForLeaderEpochRequest::api) >= first_epoch_version_for_consumers) {
       ask_epoch_ends(node, questions);
     } else {
-      for (const Question& question : questions) question.partition->phase = Phase::fetching;
+      for (const Question& question : questions) context_.subscriptions.set_phase(*question.partition, Phase::fetching);
     }
   }
 }
@@ -159,7 +160,7 @@ void OffsetLookup::validate(const Question& question, std::optional<Position> ep
   if (!epoch_end) return retry_later(partition);
   const bool epoch_known = epoch_end->offset != protocol::no_offset && epoch_end->epoch != protocol::no_leader_epoch;
   if (epoch_known && epoch_end->offset >= partition.position.offset) {
-    partition.phase = Phase::fetching;
+    context_.subscriptions.set_phase(partition, Phase::fetching);
     partition.retry_at = {};
   } else if (context_.config.offset_reset == protocol::events::OffsetReset::none) {
     truncation_.emplace(Failure::log_truncation, protocol::to_string(partition.id) + " was truncated below offset " +

@@ -1,6 +1,7 @@
 #include "clients/consumer/subscriptions.h"
 
 #include <algorithm>
+#include <set>
 
 #include "protocol/messages/list_offsets.h"
 
@@ -87,34 +88,65 @@ PartitionState& Subscriptions::assigned_state(const protocol::TopicPartition& pa
 }
 
 void Subscriptions::assign(const Partitions& partitions, events::Ownership ending) {
-  for (PartitionState* partition : std::exchange(assigned_, {})) {
-    if (contains(partitions, partition->id)) {
+  const std::set<protocol::TopicPartition> kept{partitions.begin(), partitions.end()};
+  const std::vector<PartitionState*> before = assigned();
+  assigned_.clear();
+  by_leader_.clear();
+  for (PartitionState* partition : before) {
+    if (kept.contains(partition->id)) {
       assigned_.push_back(partition);
       continue;
     }
+    set_phase(*partition, Phase::unassigned);
     static_cast<Reading&>(*partition) = {};
     host_.emit(events::OwnershipChanged{consumer_, partition->name, ending});
   }
   for (const protocol::TopicPartition& id : partitions) {
     PartitionState& partition = state(id);
     if (partition.is_assigned()) continue;
-    partition.phase = Phase::initializing;
+    set_phase(partition, Phase::initializing);
+    partition.turn = ++turns_;
     assigned_.push_back(&partition);
     host_.emit(events::OwnershipChanged{consumer_, partition.name, events::Ownership::assigned});
   }
 }
 
 void Subscriptions::move_to_end(PartitionState& partition) {
-  const auto place = std::find(assigned_.begin(), assigned_.end(), &partition);
-  if (place != assigned_.end()) std::rotate(place, place + 1, assigned_.end());
+  if (!partition.is_assigned()) return;
+  if (!by_leader_.empty()) {
+    std::vector<PartitionState*>& led = by_leader_.at(partition.leader.node);
+    const auto place = std::ranges::lower_bound(led, partition.turn, {}, &PartitionState::turn);
+    std::rotate(place, place + 1, led.end());
+  }
+  partition.turn = ++turns_;
+  is_in_order_ = false;
 }
 
-void Subscriptions::set_leader(PartitionState& partition, Leader leader) const {
+const std::vector<PartitionState*>& Subscriptions::assigned() {
+  if (!std::exchange(is_in_order_, true)) std::ranges::sort(assigned_, {}, &PartitionState::turn);
+  return assigned_;
+}
+
+const std::map<protocol::NodeId, std::vector<PartitionState*>>& Subscriptions::by_leader() {
+  if (by_leader_.empty()) {
+    for (PartitionState* partition : assigned()) by_leader_[partition->leader.node].push_back(partition);
+  }
+  return by_leader_;
+}
+
+void Subscriptions::set_phase(PartitionState& partition, Phase phase) {
+  --in_phase_[static_cast<size_t>(partition.phase)];
+  ++in_phase_[static_cast<size_t>(phase)];
+  partition.phase = phase;
+}
+
+void Subscriptions::set_leader(PartitionState& partition, Leader leader) {
   const bool can_check = config_.has(Rule::consumer_detects_truncation) &&
                          partition.position.epoch != protocol::no_leader_epoch &&
                          leader.epoch != protocol::no_leader_epoch;
+  if (leader.node != partition.leader.node) by_leader_.clear();
   partition.leader = leader;
-  partition.phase = can_check ? Phase::awaiting_validation : Phase::fetching;
+  set_phase(partition, can_check ? Phase::awaiting_validation : Phase::fetching);
   partition.retry_at = {};
 }
 
@@ -130,13 +162,13 @@ void Subscriptions::seek(PartitionState& partition, Position position, events::P
 
 void Subscriptions::seek_validated(PartitionState& partition, Position position, events::PositionSource source) {
   partition.position = position;
-  partition.phase = Phase::fetching;
+  set_phase(partition, Phase::fetching);
   partition.retry_at = {};
   host_.emit(events::PositionSet{consumer_, partition.name, position.offset, source});
 }
 
 void Subscriptions::request_reset(PartitionState& partition, protocol::Timestamp to, events::PositionSource cause) {
-  partition.phase = Phase::awaiting_reset;
+  set_phase(partition, Phase::awaiting_reset);
   partition.reset_to = to;
   partition.reset_cause = cause;
   partition.retry_at = {};

@@ -1,6 +1,7 @@
 // Which partitions a consumer reads, and where it is in each. Java's SubscriptionState.
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <vector>
@@ -29,6 +30,7 @@ struct Position {
 struct Reading {
   enum class Phase : uint8_t { unassigned, initializing, awaiting_reset, awaiting_validation, fetching };
 
+  // Only Subscriptions changes this and the leader, since it counts and sorts partitions by them.
   Phase phase = Phase::unassigned;
   Position position;
   // Whom the position was last checked against, and is fetched from.
@@ -50,6 +52,8 @@ struct PartitionState : Reading {
   sim::Name name = sim::Name::none;
   // How many fetch results wait to be read.
   int32_t buffered = 0;
+  // Partitions are fetched in this order.
+  uint64_t turn = 0;
 
   bool is_assigned() const { return phase != Phase::unassigned; }
   bool has_valid_position() const { return phase == Phase::fetching; }
@@ -73,7 +77,13 @@ class Subscriptions {
   void watch_group_topics(std::vector<std::string> topics);
 
   // In the order in which they are fetched.
-  const std::vector<PartitionState*>& assigned() const { return assigned_; }
+  const std::vector<PartitionState*>& assigned();
+  // Those that one broker leads, in that order. A consumer of thousands must not visit them all for each fetch.
+  const std::map<protocol::NodeId, std::vector<PartitionState*>>& by_leader();
+  bool has_any_in(Reading::Phase phase) const { return in_phase_[static_cast<size_t>(phase)] > 0; }
+  bool has_all_positions() const {
+    return in_phase_[static_cast<size_t>(Reading::Phase::fetching)] == std::ssize(assigned_);
+  }
   // Sorted.
   Partitions assignment() const;
   PartitionState& state(const protocol::TopicPartition& partition);
@@ -83,6 +93,7 @@ class Subscriptions {
   void assign(const Partitions& partitions, protocol::events::Ownership ending = protocol::events::Ownership::revoked);
   void move_to_end(PartitionState& partition);
 
+  void set_phase(PartitionState& partition, Reading::Phase phase);
   void seek(PartitionState& partition, Position position, protocol::events::PositionSource source);
   // For an offset that the leader has just named, which needs no check.
   void seek_validated(PartitionState& partition, Position position, protocol::events::PositionSource source);
@@ -98,7 +109,7 @@ class Subscriptions {
 
  private:
   void watch(const std::vector<std::string>& dropped);
-  void set_leader(PartitionState& partition, Leader leader) const;
+  void set_leader(PartitionState& partition, Leader leader);
 
   sim::Host& host_;
   const ConsumerConfig& config_;
@@ -109,6 +120,10 @@ class Subscriptions {
   std::vector<std::string> group_topics_;
   std::map<protocol::TopicPartition, PartitionState> states_;
   std::vector<PartitionState*> assigned_;
+  bool is_in_order_ = true;
+  std::map<protocol::NodeId, std::vector<PartitionState*>> by_leader_;  // empty when it is out of date
+  std::array<int64_t, static_cast<size_t>(Reading::Phase::fetching) + 1> in_phase_{};
+  uint64_t turns_ = 0;
   int64_t metadata_version_ = -1;
 };
 
