@@ -18,6 +18,9 @@ NAMES = ["network-pull", "unclean-leader-election", "retry-reordering", "offset-
 CLIENTS = {"1.1": "clients-1.1.1", "2.8": "clients-2.8.2"}
 # Real clients keep real time, so a count may be off by this share of the records sent.
 TOLERANCE = 0.02
+# A real run takes one side of each race, such as whether an evicted consumer's fetch is answered before its heartbeat.
+# All its counts must agree with those of one of these seeds.
+SEEDS = range(1, 11)
 UNITS = {"ms": 0.001, "s": 1, "m": 60}
 
 
@@ -109,17 +112,24 @@ def play_for_real(case: Case, scenario: Message) -> dict[str, int]:
     return clients.count()
 
 
+def agree(real: dict[str, int], own: dict[str, int]) -> bool:
+    def is_near(count: str) -> bool:
+        # How many records share the refused batch depends on the speed of the real client's threads.
+        return count == "reordered" or abs(real[count] - own[count]) <= TOLERANCE * own["sent"]
+
+    return all(is_near(count) and bool(real[count]) == bool(own[count]) for count in real)
+
+
 def compare(name: str, fixed: bool, case: Case) -> str:
     scenario = yaml.safe_load("\n".join(case.start("show", [KLAMM, "show", name]).finish()))
-    run = case.start("run", [KLAMM, "run", name, "--json", "-", *["--fixed"] * fixed])
-    own = json.loads("\n".join(run.finish()))["counts"]
     real = play_for_real(case, merged(scenario, scenario["fix"]) if fixed else scenario)
-    report = ", ".join(f"{count} {real[count]}/{own[count]}" for count in real if real[count] or own[count])
-    for count, number in real.items():
-        is_near = abs(number - own[count]) <= TOLERANCE * own["sent"] and bool(number) == bool(own[count])
-        # How many records share the refused batch depends on the speed of the real client's threads.
-        assert is_near or (count == "reordered" and number and own[count]), f"real/simulated: {report}"
-    return f"real/simulated: {report}"
+    for seed in SEEDS:
+        run = case.start("run", [KLAMM, "run", name, f"--seed={seed}", "--json", "-", *["--fixed"] * fixed])
+        own = json.loads("\n".join(run.finish()))["counts"]
+        report = ", ".join(f"{count} {real[count]}/{own[count]}" for count in real if real[count] or own[count])
+        if agree(real, own):
+            return f"real/seed {seed}: {report}"
+    raise AssertionError(f"no seed agrees; real/the last: {report}")
 
 
 for name in NAMES:
