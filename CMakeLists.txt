@@ -4,6 +4,7 @@ project(klamm VERSION 0.1.0 DESCRIPTION "A deterministic simulator of Apache Kaf
 option(KLAMM_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(KLAMM_INSTALL "Install Klamm with the rest of the build" ${PROJECT_IS_TOP_LEVEL})
 option(KLAMM_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+set(KLAMM_PROFILE "" CACHE STRING "With GCC: `generate` builds a klamm that writes a profile, and `use` optimises by it")
 
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
@@ -32,8 +33,14 @@ include(cmake/rule_notes.cmake)
 include(cmake/public_library.cmake)
 target_compile_definitions(klamm_reports PUBLIC KLAMM_VERSION="${PROJECT_VERSION}")
 
+# A tenth of a run goes to the C library's malloc. Users of the library choose their own, and sanitizers bring theirs.
+if(NOT KLAMM_SANITIZE)
+  find_library(KLAMM_MIMALLOC mimalloc REQUIRED)
+  set(klamm_allocator ${KLAMM_MIMALLOC})
+endif()
+
 add_executable(klamm cli/main.cpp)
-target_link_libraries(klamm PRIVATE klamm_cli)
+target_link_libraries(klamm PRIVATE ${klamm_allocator} klamm_cli)
 set_target_properties(klamm PROPERTIES EXPORT_NAME command)
 add_executable(klamm::command ALIAS klamm)
 add_subdirectory(preload)

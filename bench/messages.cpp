@@ -5,15 +5,12 @@
 #include <boost/context/fiber.hpp>
 #include <queue>
 
+#include "bench/ping_pong.h"
 #include "sim/network.h"
 #include "sim/world.h"
 
 namespace klamm {
 namespace {
-
-constexpr int hosts = 20;
-constexpr int messages = 200'000;
-using Payload = std::array<uint8_t, 100>;
 
 void bare_fibers(benchmark::State& state) {
   using boost::context::fiber;

@@ -59,10 +59,10 @@ void OutputFile::write(std::string_view text) {
 void OutputFile::commit() {
   if (std::fflush(file_.get()) != 0) fail();
   if (destination_.empty()) return;
+  if (std::fseek(file_.get(), 0, SEEK_SET) != 0) fail();
   std::string name;
   const std::unique_ptr<std::FILE, Close> copy = create_sibling(name);
   if (struct stat old{}; stat(destination_.c_str(), &old) == 0) fchmod(fileno(copy.get()), old.st_mode & ACCESSPERMS);
-  std::rewind(file_.get());
   std::string buffer(1 << 16, '\0');
   while (const size_t count = std::fread(buffer.data(), 1, buffer.size(), file_.get())) {
     if (std::fwrite(buffer.data(), 1, count, copy.get()) != count) break;

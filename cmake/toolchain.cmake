@@ -26,6 +26,17 @@ if(KLAMM_SANITIZE)
   add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fsanitize-coverage=inline-8bit-counters,pc-table>)
 endif()
 
+# Fibers leave functions in ways that the counters do not see, hence the correction. The archives keep machine code
+# beside GCC's own, so that any compiler can link them.
+if(KLAMM_PROFILE STREQUAL generate)
+  add_compile_options(-fprofile-generate)
+  add_link_options(-fprofile-generate)
+elseif(KLAMM_PROFILE STREQUAL use)
+  add_compile_options(-fprofile-use -fprofile-correction -fprofile-partial-training -Wno-missing-profile
+    -flto -ffat-lto-objects)
+  add_link_options(-flto=auto)
+endif()
+
 # Clang 19 blames std::stable_sort's callers for a deprecated call inside libstdc++ 12. GCC still checks the rest.
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
   add_compile_options(-Wno-deprecated-declarations)

@@ -45,7 +45,8 @@ Thread& draw_next() {
     int64_t earliest = next_alarm();
     for (Thread& thread : threads()) {
       if (can_run(thread)) {
-        if (++candidates == 1 || channel->schedule.below(candidates) == 0) chosen = &thread;
+        ++candidates;
+        if (candidates == 1 || channel->schedule.below(candidates) == 0) chosen = &thread;
       } else if (thread.wait) {
         earliest = std::min(earliest, thread.wait->deadline.due());
       }

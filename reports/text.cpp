@@ -71,6 +71,7 @@ Page findings_page(const RunResult& result, const TextStyle& style, int room) {
 // later.
 std::vector<const StoryLine*> lines_to_show(const std::vector<StoryLine>& story, size_t room) {
   std::vector<std::tuple<bool, int, size_t>> ranked;
+  ranked.reserve(story.size());
   std::map<std::string, int> seen;
   for (size_t index = 0; index < story.size(); ++index) {
     ranked.emplace_back(++seen[check::without_numbers(story[index].text)] > most_repeats,

@@ -29,7 +29,7 @@ void Host::yield() { scheduler_.yield(); }
 
 Socket Host::connect(const Address& address) {
   scheduler_.check_cancelled();
-  const Address& target = world_.network().behind(address);
+  const Address target = world_.network().behind(address);
   return world_.network().connect(*this, world_.find_host(target.host), target.port);
 }
 

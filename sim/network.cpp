@@ -67,7 +67,7 @@ Link& Network::link(Host& from, Host& to) {
   return *link;
 }
 
-const Address& Network::behind(const Address& outer) const {
+Address Network::behind(const Address& outer) const {
   for (const auto& [from, to] : forwardings_) {
     if (from == outer) return to;
   }

@@ -103,7 +103,7 @@ class Network {
   bool rejects(const Endpoint& sender) const;
   void announce(NetworkFault fault, HostId host, HostId peer = no_host);
 
-  const Address& behind(const Address& outer) const;
+  Address behind(const Address& outer) const;
   Address in_front_of(const Address& inner) const;
   Socket connect(Host& client, Host* server, int32_t port);
   Link& link(Host& from, Host& to);

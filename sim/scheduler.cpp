@@ -56,7 +56,8 @@ bool Scheduler::run(const std::function<bool()>* done, Instant end) {
       if (end - clock_.now < forever / 2) clock_.now = end;
       break;
     }
-    if (++turns_ > max_turns_ || turns_ - turns_before_this_instant_ > max_turns_at_one_instant_) throw_exhausted();
+    ++turns_;
+    if (turns_ > max_turns_ || turns_ - turns_before_this_instant_ > max_turns_at_one_instant_) throw_exhausted();
     stopping_ = stopping_ || (done && (*done)());
   }
   done_ = nullptr;

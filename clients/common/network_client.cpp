@@ -216,7 +216,7 @@ void NetworkClient::drop(Link& link, Outcome outcome) {
 }
 
 void NetworkClient::receive(Link& link) {
-  const auto complete = [&](auto request, ClientResponse response) {
+  const auto complete = [&](const auto& request, ClientResponse response) {
     completions_.push_back({std::move(request->handler), std::move(response)});
     link.requests.erase(request);
     link.last_active = host_.pulse_now();

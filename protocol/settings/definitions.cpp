@@ -1,5 +1,7 @@
 #include "protocol/settings/definitions.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "protocol/settings/names.h"
@@ -100,8 +102,7 @@ std::string explain_unknown_setting(Scope scope, std::string_view name) {
   for (const Scope other : {Scope::topic, Scope::producer, Scope::consumer, Scope::broker, Scope::librdkafka}) {
     if (find_definition(other, name) != nullptr) {
       const bool is_javas = scope == Scope::librdkafka && (other == Scope::producer || other == Scope::consumer);
-      return unknown + (is_javas ? " (it is a Java " : " (it is a ") + std::string{scope_name(other)} + " setting)" +
-             guess;
+      return fmt::format("{} (it is a {}{} setting){}", unknown, is_javas ? "Java " : "", scope_name(other), guess);
     }
   }
   return unknown + guess;

@@ -120,6 +120,7 @@ Audit prepare(Statements statements, const Options& options) {
 
 void run(Audit& audit, const Options& options) {
   std::vector<Job> jobs;
+  jobs.reserve(audit.subjects.size());
   for (size_t subject = 0; subject < audit.subjects.size(); ++subject) jobs.push_back({subject, &battery().front()});
   work_through(jobs, audit, options);
   for (const Job& job : jobs) record(audit, job, options);

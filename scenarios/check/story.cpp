@@ -49,7 +49,8 @@ class Teller {
   std::vector<StoryLine> tell() {
     tell_notes();
     for (const Fault& fault : facts_.faults) {
-      if (fault.trouble == Trouble::blocked) blocks_.try_emplace({fault.from, fault.host, fault.peer}, fault.from_order);
+      if (fault.trouble == Trouble::blocked)
+        blocks_.try_emplace({fault.from, fault.host, fault.peer}, fault.from_order);
     }
     for (const Fault& fault : facts_.faults) tell_fault(fault);
     for (const RoleChange& change : facts_.role_changes) tell_role(change);
@@ -59,8 +60,9 @@ class Teller {
     tell_sends();
     for (const ForcedAbort& abort : facts_.forced_aborts) {
       add(abort.at, Weight::reaction, say_.name(abort.transactional_id),
-          abort.timed_out ? "the open transaction of {} is aborted, being older than " + span_text(sim::millis(abort.timeout_ms))
-                          : "a new producer takes over the id {}, and aborts what was open");
+          abort.timed_out
+              ? "the open transaction of {} is aborted, being older than " + span_text(sim::millis(abort.timeout_ms))
+              : "a new producer takes over the id {}, and aborts what was open");
     }
     for (const GroupFacts& group : facts_.groups) tell_group(group);
     return join();
@@ -118,8 +120,7 @@ class Teller {
     const bool is_mutual = reverse != blocks_.end();
     if (is_mutual && reverse->second < fault.from_order) return;
     add(fault.from, Weight::fault, facts_.world.host(fault.peer).name(),
-        say_.host(fault.host) + (is_mutual ? " loses touch with {}" : " is no longer heard by {}"),
-        fault.from_order);
+        say_.host(fault.host) + (is_mutual ? " loses touch with {}" : " is no longer heard by {}"), fault.from_order);
     add(fault.until, Weight::reaction, say_.host(fault.host), healed, fault.until_order);
   }
 

@@ -178,7 +178,7 @@ struct Step {
   std::optional<sim::Duration> after;
   std::optional<Condition> when;
   std::optional<sim::Duration> not_before;  // how long after the step before `when` is first looked at
-  std::optional<sim::Duration> within;  // how long `when` is waited for
+  std::optional<sim::Duration> within;      // how long `when` is waited for
 
   Verb verb = Verb::heal;
   Targets targets;  // the hosts that it acts on; empty for intercept, skip and the admin verbs

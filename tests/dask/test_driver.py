@@ -21,7 +21,7 @@ faults: {kinds: [kill, isolate], max: 2}
 """
 FLAGS = ["--seeds", "60", "--first-seed", "11", "--set", "shop:acks=1"]
 
-# These run before klamm does. On the worker with $GATE, the second task waits, so that it is surely under way at the kill.
+# These run before klamm does. On the worker with $GATE, the second task waits, so that it is under way at the kill.
 GATED_KLAMM = """
 if [ -n "$GATE" ] && ! mkdir "$GATE/first" 2>/dev/null; then touch "$GATE/waiting"; exec sleep 600; fi
 while [ -n "$FOLLOWS" ] && [ ! -e "$FOLLOWS/waiting" ]; do sleep 0.1; done

@@ -20,8 +20,10 @@ std::string unescaped(std::string_view text) {
   constexpr size_t digits = 4;
   std::string result;
   for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != '\\' || ++at == text.size()) {
-      if (at < text.size()) result += text[at];
+    if (text[at] != '\\') {
+      result += text[at];
+    } else if (++at == text.size()) {
+      break;
     } else if (const size_t control = std::string_view{"tnrf"}.find(text[at]); control != std::string_view::npos) {
       result += "\t\n\r\f"[control];
     } else if (text[at] == 'u') {

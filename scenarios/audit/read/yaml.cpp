@@ -1,4 +1,6 @@
 // Looks into other programs' YAML, where a key may be missing or hold anything.
+#include <fmt/core.h>
+
 #include "scenarios/audit/read/forms.h"
 
 namespace klamm::audit {
@@ -10,7 +12,7 @@ constexpr size_t longest_path = 1000;
 void flatten(const Node& node, const std::string& path, Lines& lines) {
   for (size_t i = 0; i < node.keys.size(); ++i) {
     const std::string& key = node.keys[i].scalar;
-    const std::string name = path + (path.empty() || key.starts_with('[') ? "" : ".") + key;
+    const std::string name = fmt::format("{}{}{}", path, path.empty() || key.starts_with('[') ? "" : ".", key);
     if (name.size() > longest_path) continue;
     if (node.items[i].is_map()) {
       flatten(node.items[i], name, lines);

@@ -29,7 +29,7 @@ inline constexpr sim::Instant never = sim::Instant::max();
 template <class Value>
 class Table {
  public:
-  explicit Table(Value absent = {}) : absent_(absent) {}
+  explicit Table(Value absent = {}) : absent_(std::move(absent)) {}
 
   template <class Key>
   const Value& get(Key key) const {

@@ -27,7 +27,8 @@ inline constexpr std::string_view metadata_advice =
     "apart.";
 
 inline constexpr std::string_view corruption_advice =
-    "Kafka does not scrub its files. Move leadership off a broker with a damaged log, and wipe it so that it copies the log again.";
+    "Kafka does not scrub its files. Move leadership off a broker with a damaged log, and wipe it so that it copies "
+    "the log again.";
 
 // What was harmed: a record, or anything else by its name.
 struct Victim {

@@ -164,6 +164,7 @@ const ClusterSpec& Context::cluster(const Node& at, std::string_view name) const
     at.refuse(fmt::format("unknown cluster {}; only those under 'clusters' have names", in_quotes(name)));
   if (name.empty()) at.refuse(fmt::format("say which cluster is meant, as in '{}/...'", first));
   std::vector<std::string_view> names;
+  names.reserve(scenario.clusters.size());
   for (const ClusterSpec& other : scenario.clusters) names.emplace_back(other.name);
   at.refuse(fmt::format("unknown cluster {}{}", in_quotes(name), protocol::suggestion(name, names)));
 }

@@ -25,9 +25,10 @@ void merge(Node& base, const Node& fix, bool has_names) {
     if (!seen.emplace(name, true).second) key.fail("duplicate key " + protocol::in_quotes(key.scalar));
     const auto found = positions.find(name);
     if (value.is("unset") && !value.is_quoted) {
-      std::vector<std::string_view> names;
-      for (const Node& other : base.keys) names.emplace_back(other.scalar);
       if (found == positions.end()) {
+        std::vector<std::string_view> names;
+        names.reserve(base.keys.size());
+        for (const Node& other : base.keys) names.emplace_back(other.scalar);
         key.fail("there is no " + protocol::in_quotes(key.scalar) + " to unset" +
                  protocol::suggestion(key.scalar, names));
       }

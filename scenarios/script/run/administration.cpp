@@ -72,6 +72,7 @@ Request reassign(const Reassign& plan) {
 Request reset_offsets(const ResetOffsets& reset, const Stage& stage) {
   const ConsumerSpec& consumer = *stage.scenario().find_consumer(reset.consumer);
   std::vector<OfTopic> subjects;
+  subjects.reserve(consumer.topics.size() + consumer.assign.size());
   for (const std::string& topic : consumer.topics) subjects.push_back({.topic = topic});
   for (const PartitionName& each : consumer.assign) subjects.push_back({.topic = each.topic, .partition = each.index});
   if (reset.of) subjects = {*reset.of};

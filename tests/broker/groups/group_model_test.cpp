@@ -56,6 +56,7 @@ struct Model {
 struct System {
   std::vector<TestMember*> among(const std::set<int>& numbers) {
     std::vector<TestMember*> found;
+    found.reserve(numbers.size());
     for (const int number : numbers) found.push_back(&members[number]);
     return found;
   }
