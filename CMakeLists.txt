@@ -36,7 +36,7 @@ target_compile_definitions(klamm_reports PUBLIC KLAMM_VERSION="${PROJECT_VERSION
 # A tenth of a run goes to the C library's malloc. Users of the library choose their own, and sanitizers bring theirs.
 if(NOT KLAMM_SANITIZE)
   find_library(KLAMM_MIMALLOC mimalloc REQUIRED)
-  set(klamm_allocator ${KLAMM_MIMALLOC})
+  set(klamm_allocator -Wl,--push-state,--no-as-needed ${KLAMM_MIMALLOC} -Wl,--pop-state)
 endif()
 
 add_executable(klamm cli/main.cpp)

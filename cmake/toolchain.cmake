@@ -27,14 +27,13 @@ if(KLAMM_SANITIZE)
 endif()
 
 # Fibers leave functions in ways that the counters do not see, hence the correction. The archives keep machine code
-# beside GCC's own, so that any compiler can link them.
+# beside GCC's own, so that any compiler can link them. Warnings are left to the ordinary build.
 if(KLAMM_PROFILE STREQUAL generate)
   add_compile_options(-fprofile-generate)
   add_link_options(-fprofile-generate)
 elseif(KLAMM_PROFILE STREQUAL use)
-  add_compile_options(-fprofile-use -fprofile-correction -fprofile-partial-training -Wno-missing-profile
-    -flto -ffat-lto-objects)
-  add_link_options(-flto=auto)
+  add_compile_options(-fprofile-use -fprofile-correction -fprofile-partial-training -flto -ffat-lto-objects -w)
+  add_link_options(-flto=auto -w)
 endif()
 
 # Clang 19 blames std::stable_sort's callers for a deprecated call inside libstdc++ 12. GCC still checks the rest.
