@@ -56,7 +56,7 @@ foreach(test IN LISTS python_tests)
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${test} PROPERTIES
     ENVIRONMENT "KLAMM=${PROJECT_BINARY_DIR}/klamm;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/cli")
-  if(folder IN_LIST outside_folders OR file STREQUAL test_library.py)
+  if(folder IN_LIST outside_folders OR file MATCHES "^test_(library|battery)")
     set_tests_properties(${test} PROPERTIES LABELS outside)
   endif()
 endforeach()

@@ -18,8 +18,8 @@ JoinGroupResponse handle(Broker& broker, const RequestContext& context, const Jo
   if (!has_valid_timeout && (error == ErrorCode::none || is_rewritten)) {
     return join_error(ErrorCode::invalid_session_timeout, request.member_id);
   }
-  if (error == ErrorCode::none && !group && !request.member_id.empty()) error = ErrorCode::unknown_member_id;
   if (error != ErrorCode::none) return join_error(error, is_rewritten ? "" : request.member_id);
+  if (!group && !request.member_id.empty()) return join_error(ErrorCode::unknown_member_id, request.member_id);
   if (!group) group = broker.groups->find_or_create(request.group_id).group;
 
   const JoinAnswer answer{broker.host};
