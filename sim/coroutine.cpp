@@ -85,7 +85,7 @@ struct KeepStack {
 context::fiber& fiber_in(std::byte* storage) { return *std::launder(reinterpret_cast<context::fiber*>(storage)); }
 
 // Resumes the fiber in `storage`, and leaves there the one that resumes us in turn.
-[[gnu::always_inline]] inline void switch_sides(std::byte* storage) {
+void switch_sides(std::byte* storage) {
   new (storage) context::fiber{context::fiber{std::move(fiber_in(storage))}.resume()};
 }
 
