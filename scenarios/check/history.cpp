@@ -169,7 +169,10 @@ sim::HostId History::coordinator_of(sim::Name id) const {
 
 bool History::group_is_stable(sim::Name group) const {
   const GroupId id = facts().group_ids.get(group);
-  return id != none && is_stable(facts().groups[id]);
+  if (id == none || !is_stable(facts().groups[id])) return false;
+  // A dead coordinator's last word does not count.
+  const PartitionFacts* offsets = facts().find_partition(facts().groups[id].offsets_partition);
+  return offsets == nullptr || offsets->acting_leader() != nullptr;
 }
 
 bool History::caught_up() const {

@@ -216,8 +216,8 @@ class Teller {
     for (const auto& [key, known] : spells) {
       for (const Spell& spell : known) {
         add(spell.from, Weight::harm, say_.name(key.first),
-            fmt::format("the producer of {{}} gives up on {} with {}{}", counted(spell.count, "record"),
-                        say_.name(key.second), until(spell)));
+            fmt::format("the producer of {{}} gives up on {}{}{}{}", counted(spell.count, "record"),
+                        key.second == sim::Name::none ? "" : " with ", say_.name(key.second), until(spell)));
       }
     }
   }

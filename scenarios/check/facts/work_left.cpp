@@ -45,7 +45,11 @@ bool awaits_marker(const Facts& facts, const PartitionFacts& partition) {
   return std::any_of(partition.open_transactions.begin(), partition.open_transactions.end(), [&](const auto& open) {
     const CopyId id = open.second.back();
     const Copy& copy = facts.copies[id];
-    return facts.sends[copy.send].told == events::TransactionOutcome::committed &&
+    const Send& send = facts.sends[copy.send];
+    // Only the end of a real client's transaction shows that it is done with it.
+    const ProducerFacts& producer = facts.producers[send.producer];
+    const bool is_under_way = producer.live && events::is_outside(producer.settings);
+    return (is_under_way || send.told == events::TransactionOutcome::committed) &&
            facts.committed_copy(partition, copy.offset) == id;
   });
 }

@@ -91,6 +91,12 @@ class Drop {
     const std::string last_error =
         send_.retried_for == sim::Name::none ? "" : " after an attempt met " + say_.name(send_.retried_for);
     for (const PartitionFacts* partition : destinations()) {
+      if (was_retried_for("NOT_ENOUGH_REPLICAS") && partition->min_isr > std::ssize(partition->assigned)) {
+        return {fmt::format("{} expired at {}{}: min.insync.replicas is {}, and {} has only {}", sent(), failed_at(),
+                            last_error, partition->min_isr, say_.name(partition->name),
+                            counted(std::ssize(partition->assigned), "replica")),
+                fmt::format("Give {} more replicas than min.insync.replicas.", topic())};
+      }
       if (const auto why = explain_missing_election(facts_, *partition, send_.at, send_.answered_at)) {
         return {fmt::format("{} expired at {}{}", sent(), failed_at(), why->cause), why->advice};
       }
@@ -143,9 +149,19 @@ class Drop {
     const std::string& error = say_.name(send_.error);
     const bool retries_spent = send_.transmissions > producer_.settings.retries;
     std::string advice = fmt::format("A producer does not retry after {}: {} has to act on it.", error, client());
-    if (retries_spent)
+    if (error == "INVALID_TIMESTAMP") {
+      advice = fmt::format(
+          "Set the clock or the timestamps of {} right, or widen message.timestamp.before.max.ms and "
+          "message.timestamp.after.max.ms of {}.",
+          client(), topic());
+    } else if (facts_.records[record_].key == none && send_.partition != none &&
+               facts_.partitions[send_.partition].compacted &&
+               (error == "INVALID_RECORD" || error == "CORRUPT_MESSAGE")) {
+      advice = fmt::format("Give each record a key: {} is compacted.", topic());
+    } else if (retries_spent) {
       advice =
           fmt::format("Raise retries on {} and turn on enable.idempotence, or send failed records again.", client());
+    }
     return {
         fmt::format("{} failed with {} at {}{}{}", sent(), error, failed_at(),
                     retries_spent ? fmt::format(", with no retry left (retries={})", producer_.settings.retries) : "",
@@ -173,9 +189,12 @@ class Drop {
   }
 
   Explanation buffer_full() const {
+    const std::optional<protocol::Rules>& release = facts_.hosts[producer_.host].release;
+    const bool is_librdkafka = release && release->has(protocol::Rule::librdkafka);
     return {fmt::format("{} found the producer's buffer full and was refused at {}{}", sent(), failed_at(), because()),
-            fmt::format("Make {} wait while many sends are unanswered, or raise buffer.memory and max.block.ms.",
-                        client())};
+            fmt::format("Make {} wait while many sends are unanswered, or raise {}.", client(),
+                        is_librdkafka ? "queue.buffering.max.messages and queue.buffering.max.kbytes"
+                                      : "buffer.memory and max.block.ms")};
   }
 
   Explanation too_large() const {
@@ -198,6 +217,10 @@ class Drop {
   Explanation producer_ended() const {
     const Fault& ending = facts_.faults[producer_.ending];
     const bool died = ending.trouble == Trouble::killed || ending.trouble == Trouble::powered_off;
+    if (!died && events::is_outside(producer_.settings) && send_.transmissions == 0) {
+      return {fmt::format("{} was in no request yet when {}", sent(), say_.fault(producer_.ending)),
+              fmt::format("See that {} connects to $KAFKA_BOOTSTRAP_SERVERS, and flushes before it exits.", client())};
+    }
     if (!died && events::is_outside(producer_.settings)) {
       return {fmt::format("{} had no acknowledgement when {}", sent(), say_.fault(producer_.ending)),
               fmt::format("Have {} flush before it exits, and send again what fails or times out.", client())};

@@ -9,6 +9,11 @@
 namespace klamm::check {
 namespace {
 
+// A producer refuses idempotence with weaker acks.
+std::string idempotence_for(const ProducerFacts& producer) {
+  return producer.settings.acks >= 0 ? "acks=all and enable.idempotence=true" : "enable.idempotence=true";
+}
+
 // The default of producer.id.expiration.ms.
 constexpr sim::Duration producer_state_lifetime = 24h;
 
@@ -60,7 +65,7 @@ void file_duplicate(const Trial& trial, const Copy& first, const Copy& again) {
     const auto why = [&] {
       return fmt::format("the producer met {} and retried{}", say.name(send.retried_for), because());
     };
-    if (producer.settings.idempotent == 0) return file({"retry"}, why, "Set enable.idempotence=true on {}.");
+    if (producer.settings.idempotent == 0) return file({"retry"}, why, "Set " + idempotence_for(producer) + " on {}.");
     if (sequences_held(trial, first, again)) return file({"idempotence", true}, why, broken_promise);
     return file(
         {"sequences-forgotten"}, [&] { return why() + "; the leader no longer knew its sequence numbers"; },
@@ -142,9 +147,9 @@ void file_reordered(const Trial& trial, const Copy& late, const Copy& early) {
                         ? ""
                         : fmt::format(" (max.in.flight.requests.per.connection={})", producer.settings.max_in_flight),
                     because),
-        mechanism.violation
-            ? std::string{broken_promise}
-            : fmt::format("Set enable.idempotence=true on {}, or max.in.flight.requests.per.connection=1.", client)};
+        mechanism.violation ? std::string{broken_promise}
+                            : fmt::format("Set {} on {}, or max.in.flight.requests.per.connection=1.",
+                                          idempotence_for(producer), client)};
   });
 }
 
@@ -208,8 +213,8 @@ void judge_keys(const Trial& trial) {
                       return {winner + (facts.partitions[last->partition].compacted
                                             ? "; compaction keeps the one that is stored last"
                                             : ""),
-                              fmt::format("Set enable.idempotence=true on {}, so that a retry keeps its place.",
-                                          say.name(record.client))};
+                              fmt::format("Set {} on {}, so that a retry keeps its place.",
+                                          idempotence_for(trial.producer_of(*last)), say.name(record.client))};
                     });
   }
 }

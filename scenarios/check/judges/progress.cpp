@@ -228,10 +228,18 @@ Stall explain_stall(const Trial& trial, const GroupFacts& group, CopyId next) {
       return {{"record-too-large"},
               {fmt::format("{} is larger than one fetch may be, so {}", record, say.fault(last)), larger_fetches()}};
     }
+    const std::string reason = last == none ? "" : say.name(facts.faults[last].detail);
+    const std::string advice =
+        reason == "NO_OFFSET_FOR_PARTITION"   ? "Commit a first offset for the group of {}, or set auto.offset.reset."
+        : reason == "INVALID_SESSION_TIMEOUT" ? "Keep session.timeout.ms on {} between the brokers' "
+                                                "group.min.session.timeout.ms and group.max.session.timeout.ms."
+        : last != none && facts.faults[last].trouble == Trouble::exited
+            ? "Remove what made {} exit, and start it again."
+            : "Start {} again; it goes on from its committed offsets.";
     return {{"not-running"},
             {last == none ? client + " is not running"
                           : fmt::format("{} and stayed down, short of {}", say.fault(last), record),
-             fmt::format("Start {} again; it goes on from its committed offsets.", client)}};
+             fmt::format(fmt::runtime(advice), client)}};
   }
   if (progress.read_committed && copy.offset >= partition.last_stable_offset) {
     const CopyId blocker = facts.committed_copy(partition, partition.last_stable_offset);
@@ -251,8 +259,11 @@ Stall explain_stall(const Trial& trial, const GroupFacts& group, CopyId next) {
             {fmt::format(
                  "no member of {} has a position in {}{}", client, say.name(partition.name),
                  offsets == nullptr || offsets->acting_leader() == nullptr ? ", and the group has no coordinator" : ""),
-             "A group needs a leader and enough replicas for its partition of __consumer_offsets, and time to finish a "
-             "rebalance."}};
+             offsets == nullptr ? "Keep offsets.topic.replication.factor within the number of brokers that are up, or "
+                                  "__consumer_offsets is never created."
+                                : "A group needs a leader and enough replicas for its partition of __consumer_offsets, "
+                                  "and time to finish a "
+                                  "rebalance."}};
   }
   if (facts.hosts[owner->host].backlog > 0 || facts.world.now() - progress.last_handed_at < recently) {
     return {{"too-slow"},
@@ -260,6 +271,12 @@ Stall explain_stall(const Trial& trial, const GroupFacts& group, CopyId next) {
                          say.name(partition.name), record),
              "Make the work faster (in batches, or with more partitions and instances), or allow more time with "
              "`settle`."}};
+  }
+  if (events::is_outside(owner->settings) && progress.handed_to == 0) {
+    return {
+        {"not-reported"},
+        {fmt::format("{} has reported no record of {} as processed", say.host(owner->host), say.name(partition.name)),
+         "Have a program print each record's id to standard output, and a served client post it to /history."}};
   }
   if (events::is_outside(owner->settings)) {
     return {{"not-reported"},

@@ -83,6 +83,18 @@ class GroupJudge {
                      [&] { return explain(say_.record(copy.record), say_.name(scopes.client)); });
   }
 
+  std::string advice_on_moved_offset(const Copy& copy) const {
+    const PartitionFacts& partition = facts_.partitions[copy.partition];
+    for (const PartitionFacts& earlier : facts_.partitions) {
+      if (earlier.name != partition.name || earlier.deleted_at > copy.at) continue;
+      return fmt::format(
+          "{} was deleted at {} and made again, and an offset in the old one was used in the new. Stop a "
+          "topic's consumers before deleting it.",
+          say_.name(partition.topic), say_.at(earlier.deleted_at));
+    }
+    return "Move a group's offsets forward only past records that it no longer needs.";
+  }
+
   void file_skipped(const Copy& copy, const Reading& reading) const {
     const Progress& progress = group_.progress.get(copy.partition);
     const auto jump = std::partition_point(progress.jumps.begin(), progress.jumps.end(),
@@ -100,7 +112,7 @@ class GroupJudge {
       return skipped(copy, {"offset-moved"}, [&](const std::string& name, const std::string& client) {
         return Explanation{fmt::format("the committed offset of {} was moved to {}, past {} at {}", client,
                                        progress.committed, name, trial_.place_of(copy)),
-                           "Move a group's offsets forward only past records that it no longer needs."};
+                           advice_on_moved_offset(copy)};
       });
     }
     skipped_in_passing(copy);
@@ -143,6 +155,8 @@ class GroupJudge {
                       consumer.ending == none ? "" : "; " + say_.fault(consumer.ending)),
           mode == CommitMode::queued
               ? "Bound the queue, pause the partitions while it is full, and commit only what is finished."
+          : consumer.settings.auto_commit == 0
+              ? fmt::format("Have {} commit after the work.", client)
               : fmt::format("Set enable.auto.commit=false on {}, and commit after the work.", client)};
     });
   }
@@ -159,6 +173,17 @@ class GroupJudge {
     if (removal != nullptr && removal->at <= jump.at) {
       const bool by_retention = removal->reason != events::LogStartReason::delete_records;
       return skipped(copy, {"removed-unread"}, [&](const std::string& name, const std::string& client) {
+        if (removal->reason == events::LogStartReason::retention_time &&
+            removal->at - copy.at < sim::millis(removal->limit) / 2) {
+          return Explanation{
+              fmt::format(
+                  "retention removed {} at {}, before {} had read it: it was stored at {}, but by its timestamp or "
+                  "the broker's clock it was older than retention.ms; {}",
+                  name, say_.at(removal->at), client, say_.at(copy.at), started()),
+              fmt::format("Give records timestamps in milliseconds from a true clock, or set "
+                          "message.timestamp.type=LogAppendTime on {}.",
+                          say_.name(partition.topic))};
+        }
         return Explanation{
             fmt::format("{} removed {} at {}, before {} had read it; {}", by_retention ? "retention" : "DeleteRecords",
                         name, say_.at(removal->at), client, started()),
@@ -192,7 +217,7 @@ class GroupJudge {
       return Explanation{
           fmt::format("{}, {}, past {}", started(),
                       jump.source == PositionSource::committed ? "its committed offset" : "by a seek", name),
-          "Move a group's offsets forward only past records that it no longer needs."};
+          advice_on_moved_offset(copy)};
     });
   }
 
