@@ -128,9 +128,11 @@ void run(Audit& audit, const Options& options) {
   // Faults add nothing to a subject that does not work without them.
   std::vector<size_t> working;
   for (const Job& job : jobs) {
-    if (std::ranges::none_of(job.trial.harms,
-                             [](const Harm& harm) { return check::info_of(harm.kind).zero_by_default; }))
-      working.push_back(job.subject);
+    const auto is_grave = [](const Harm& harm) { return check::info_of(harm.kind).zero_by_default; };
+    if (std::ranges::any_of(job.trial.harms, is_grave)) continue;
+    if (!job.trial.problems.empty())
+      throw BadInput({"klamm audit"}, "with no fault at all, " + job.trial.problems.front());
+    working.push_back(job.subject);
   }
   jobs.clear();
   for (const Fault& fault : battery().subspan(1)) {

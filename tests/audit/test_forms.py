@@ -268,6 +268,15 @@ class Clusters(FormTest):
         self.assertIn("ignores KAFKA_CFG_DEFAULT_REPLICATION_FACTOR", self.warnings)
         self.assertIn("'$KAFKA_LOG_RETENTION_MS'", self.warnings)
 
+    def test_an_override_in_the_command_wins(self):
+        service = "services:\n  k:\n    image: apache/kafka\n    environment: [KAFKA_NUM_PARTITIONS=3]\n    command: "
+        for command in [
+            "kafka-server-start.sh server.properties --override num.partitions=1",
+            "[sh, -c, 'kafka-server-start.sh s --override \"num.partitions=${COUNT:-1}\"']",
+            "[kafka-server-start.sh, s, --override=num.partitions=1]",
+        ]:
+            self.assertEqual(self.read(service + command)["cluster"]["config"], {"num.partitions": "1"})
+
     def test_each_image_has_its_own_rule(self):
         def service(image, *variables):
             return self.read(f"services:\n  k:\n    image: {image}\n    environment: {json.dumps(variables)}")

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <sstream>
 
 #include "protocol/settings/definitions.h"
 #include "protocol/settings/words.h"
@@ -129,6 +130,26 @@ Lines settings_of(Statements& statements, const Lines& variables, Maker maker) {
   return settings;
 }
 
+// kafka-server-start's `--override NAME=VALUE`, in a list of words or in a line for a shell.
+void add_overrides(const Node& service, Lines& settings) {
+  for (const char* key : {"entrypoint", "command"}) {
+    const Node* command = find_path(service, {key});
+    if (command == nullptr) continue;
+    std::string text = command->scalar;
+    for (const Node& item : command->items) text.append(" ").append(item.scalar);
+    std::erase_if(text, [](char letter) { return letter == '"' || letter == '\'' || letter == '\\'; });
+    std::istringstream words{text};
+    for (std::string word; words >> word;) {
+      if (!word.starts_with("--override")) continue;
+      if (word == "--override") words >> word;
+      if (word.starts_with("--override=")) word.erase(0, word.find('=') + 1);
+      const size_t equals = word.find('=');
+      if (equals == std::string::npos) throw BadInput(command->place(), "expected --override NAME=VALUE");
+      settings.push_back(with_shell_defaults({word.substr(0, equals), word.substr(equals + 1), command->place()}));
+    }
+  }
+}
+
 // The same image also serves to run a script, as one that creates topics.
 bool runs_broker(const Node& service, const Lines& settings) {
   const Line* roles = find_line(settings, "process.roles");
@@ -193,7 +214,8 @@ bool read_compose(Statements& statements, const Node& document) {
     const std::optional<Image> image = image_of(service);
     if (!image || name.scalar.starts_with("x-")) continue;
     const Lines variables = variables_of(service);
-    const Lines settings = settings_of(statements, variables, image->maker);
+    Lines settings = settings_of(statements, variables, image->maker);
+    add_overrides(service, settings);
     if (!runs_broker(service, settings)) continue;
     for (const char* key : {"env_file", "extends"}) {
       const Node* other = find_path(service, {key});
