@@ -46,7 +46,7 @@ Status merge_command(const MergeArguments& arguments) {
   std::vector<std::string> paths;
   paths.reserve(arguments.folders.size());
   for (const std::string& folder : arguments.folders)
-    paths.push_back(std::filesystem::path{folder} / summary_file_name);
+    paths.push_back(folder.ends_with(".json") ? folder : (std::filesystem::path{folder} / summary_file_name).string());
   fuzz::Summary whole = read_summary(paths.front());
   for (size_t index = 1; index < paths.size(); ++index) {
     const fuzz::Summary part = read_summary(paths[index]);

@@ -43,9 +43,12 @@ std::string fuzz_text(const fuzz::Summary& summary, const TextStyle& style) {
   Page page{style};
   page.entry(
       summary.passed() ? "Passed: " : "FAILED: ", summary.passed() ? Tone::good : Tone::bad,
-      fmt::format("{}, {} of {} failed ({} simulated in {:.1f} s{})", summary.scenario, summary.seeds_failed,
+      fmt::format("{}, {} of {} failed ({} simulated in {:.1f} s{}){}", summary.scenario, summary.seeds_failed,
                   check::counted(static_cast<int64_t>(summary.seeds_run), "seed"), check::span_text(summary.simulated),
-                  summary.wall_seconds, summary.interrupted ? ", then interrupted" : ""));
+                  summary.wall_seconds, summary.interrupted ? ", then interrupted" : "",
+                  summary.is_share
+                      ? fmt::format(", in only {} of {} shards", summary.shards.size(), summary.shards.front().of)
+                      : ""));
   page.blank_line();
   for (const fuzz::Failure& failure : summary.failures) {
     page.append(failure_page(failure, style));

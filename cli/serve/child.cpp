@@ -1,7 +1,8 @@
 #include "cli/serve/child.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,6 +26,26 @@ std::vector<char*> as_pointers(const std::vector<std::string>& texts) {
 // A terminal sends Ctrl-C to the command itself.
 bool is_in_foreground() { return tcgetpgrp(STDIN_FILENO) == getpgrp() || tcgetpgrp(STDERR_FILENO) == getpgrp(); }
 
+// Gives errno. Unlike posix_spawn, this can have the command end with a Klamm that is killed.
+int start(pid_t& pid, const std::vector<std::string>& words, const std::vector<std::string>& variables,
+          bool output_to_stderr) {
+  int news[2];
+  if (pipe2(news, O_CLOEXEC) != 0) return errno;
+  pid = fork();
+  int error = pid < 0 ? errno : 0;
+  if (pid == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (output_to_stderr) dup2(STDERR_FILENO, STDOUT_FILENO);
+    execvpe(words.front().c_str(), as_pointers(words).data(), as_pointers(variables).data());
+    error = errno;
+    _exit(write(news[1], &error, sizeof error) > 0 ? 127 : 126);
+  }
+  close(news[1]);
+  if (pid > 0 && read(news[0], &error, sizeof error) > 0) waitpid(pid, nullptr, 0);
+  close(news[0]);
+  return error;
+}
+
 }  // namespace
 
 Child::Child(const std::vector<std::string>& words, std::vector<std::string> variables, bool output_to_stderr) {
@@ -35,12 +56,7 @@ Child::Child(const std::vector<std::string>& words, std::vector<std::string> var
     };
     if (std::ranges::none_of(own, replaces)) variables.emplace_back(*inherited);
   }
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  if (output_to_stderr) posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  const int error = posix_spawnp(&pid_, words.front().c_str(), &actions, nullptr, as_pointers(words).data(),
-                                 as_pointers(variables).data());
-  posix_spawn_file_actions_destroy(&actions);
+  const int error = start(pid_, words, variables, output_to_stderr);
   if (error != 0)
     throw script::BadInput({words.front()}, fmt::format("cannot run the command: {}", std::strerror(error)));
 }

@@ -48,7 +48,7 @@ struct Summary {
   std::vector<Failure> failures{};           // in the order of their seeds
   std::map<std::string, uint64_t> probes{};  // how many seeds reached each
 
-  [[nodiscard]] bool passed() const { return seeds_failed == 0; }
+  [[nodiscard]] bool passed() const { return seeds_failed == 0 && !(interrupted && seeds_run == 0); }
   [[nodiscard]] bool found_defect() const;
   // Adds the counts, probes and failures of other seeds. The order of adding makes no difference.
   void add(const Summary& other);

@@ -12,7 +12,8 @@ namespace {
 
 constexpr uint64_t replay_one_in = 20;
 
-Failure failure_of(const script::Scenario& plan, Diagnosis diagnosis, const check::Verdict& verdict) {
+Failure failure_of(script::Scenario plan, Diagnosis diagnosis, const check::Verdict& verdict) {
+  plan.about = "A failure that klamm fuzz found.";
   Failure failure{.seed = *plan.seed,
                   .diagnosis = std::move(diagnosis),
                   .plan = script::write_scenario(plan),

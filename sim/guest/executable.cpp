@@ -99,7 +99,10 @@ std::optional<std::string> why_uncontrollable(const std::string& path) {
       return depth == 0 ? "it " + *flaw : "its interpreter, " + current + ", " + *flaw;
     }
     if (!start.starts_with("#!")) break;
-    current = interpreter_in(start.substr(0, start.find('\n')));
+    const std::string first_line = start.substr(0, start.find('\n'));
+    if (first_line.ends_with('\r'))
+      return "its #! line ends in a carriage return, which Linux takes for part of a name";
+    current = interpreter_in(first_line);
   }
   return std::nullopt;
 }

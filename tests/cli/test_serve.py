@@ -329,6 +329,18 @@ class Commands(ServeTest):
         served.result()
         self.assertIn("signal 15", served.finish()["problems"][0])
 
+    def test_the_command_ends_with_a_killed_klamm(self):
+        script = "trap 'touch ended; exit' TERM; touch began; for _ in $(seq 600); do sleep 0.1; done"
+        served = self.serve(None, "--", "sh", "-c", script)
+        self.eventually(lambda: "began" in self.files())
+        served.process.kill()
+        self.eventually(lambda: "ended" in self.files())
+
+    def test_a_mistyped_role_is_no_client_id(self):
+        status, answer = self.serve(ORDERS).request("POST", "/steps", {"isolate": "leader orders-0"})
+        self.assertEqual(status, 400)
+        self.assertIn("did you mean 'leader of orders-0'?", answer["error"])
+
     def test_each_cluster_has_its_own_ports(self):
         served = self.serve(
             "clusters: {a: {brokers: 1}, b: {brokers: 2}}\ntopics: {a/orders: {}, b/orders: {assignment: [[2]]}}"

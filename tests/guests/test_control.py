@@ -187,6 +187,31 @@ class Misbehaviour(ScriptTest):
                 self.assertIn(words, problem)
                 self.assertRegex(problem, r"^s.yaml:3:3: at 0.\d+ s of seed 7")
 
+    def test_an_exit_with_an_error_fails_unless_it_is_expected(self):
+        script = """
+            import os, socket
+            host, port = os.environ["KAFKA_BOOTSTRAP_SERVERS"].split(":")
+            socket.create_connection((host, int(port)))
+            raise KeyError("x")
+        """
+        self.assertIn('app exits with status 1, after "KeyError', self.problem_of(script))
+        self.play(self.scenario(script, "expect: {exits: 1}"))
+
+    def test_a_deadlock_is_no_pass(self):
+        script = "import threading; lock = threading.Lock(); lock.acquire(); lock.acquire()"
+        self.assertIn("app has not exited in 10 min", self.problem_of(script))
+
+    def test_one_that_ignores_sigterm_is_named(self):
+        script = "import signal, time; signal.signal(15, signal.SIG_IGN); time.sleep(10**6)"
+        result = self.play(self.scenario(script, "steps: [{at: 1s, stop: app, for: 1s}]"), status=1)
+        self.assertIn("app has not exited 10 min after SIGTERM", result["problems"][0])
+
+    def test_ids_in_colour_count(self):
+        kcat = r'run: [kcat, -b, $KAFKA_BOOTSTRAP_SERVERS, -o, beginning, -f, "\e[32m%s\e[0m\n", -G, g, t], group: g'
+        text = f"topics: {{t: {{}}}}\nproducers: {{p: {{topic: t, count: 5}}}}\nprograms: {{app: {{{kcat}}}}}"
+        self.assertEqual(self.play(self.write("s.yaml", text))["counts"]["processed"], 5)
+        self.assertIn("\x1b[32mp-1", self.printed()[0])
+
     def test_fuzz_blames_the_program(self):
         scenario = self.scenario("import os, random\nif random.random() < 0.3: os.abort()")
         summary = json.loads(

@@ -42,6 +42,9 @@ class Examples(GuestTest):
     def test_the_c_program_repeats(self):
         self.assert_repeats("invoicer.yaml")
 
+    def test_a_run_waits_for_a_programs_open_transaction(self):
+        self.klamm("fuzz", "invoicer.yaml", "--allow-exec", "--seeds", "10")
+
     def test_python_repeats_with_the_wheel(self):
         self.assert_repeats("billing.yaml", "--fixed")
 

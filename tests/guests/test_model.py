@@ -53,7 +53,7 @@ def with_model(scenario):
     for client in [*scenario.get("producers", {}).values(), *scenario.get("consumers", {}).values()]:
         client["client"] = "librdkafka"
         client["config"] = {name: value for name, value in client.get("config", {}).items() if name not in JAVA_ONLY}
-    scenario["expect"] = dict.fromkeys(["lost", "dropped", "skipped"], "any")
+    scenario["expect"] = dict.fromkeys(["lost", "dropped", "skipped", "exits"], "any")
     return scenario
 
 

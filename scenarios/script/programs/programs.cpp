@@ -1,5 +1,6 @@
 #include "scenarios/script/programs/programs.h"
 
+#include <algorithm>
 #include <system_error>
 
 #include "scenarios/script/programs/command.h"
@@ -23,10 +24,16 @@ constexpr check::Metric untold_counts[] = {check::Metric::failed, check::Metric:
 }  // namespace
 
 struct Programs::Shared {
-  explicit Shared(Stage& stage) : world(stage.simulation().world()), witness(stage) {}
+  explicit Shared(Stage& stage)
+      : world(stage.simulation().world()),
+        witness(stage),
+        until(stage.until()),
+        may_exit(expects_exits(stage.scenario())) {}
 
   sim::World& world;
   Witness witness;
+  std::optional<sim::Instant> until;
+  bool may_exit;
   sim::guest::CorePin pin;
   std::vector<std::string> offences;  // the first of each program
   std::string first_misdeed;
@@ -53,12 +60,14 @@ class Programs::Program {
       if (const int status = run_process(host); status != 0) reason = fmt::format("status {}{}", status, last_words_);
       if (!reason.empty() && !host.stop_requested() && !shared_->witness.has_connected(host)) {
         blame(Misdeed::crash, "ends before it has reached for a broker, with " + reason);
+      } else if (!reason.empty() && !host.stop_requested() && !shared_->may_exit) {
+        blame(Misdeed::crash, fmt::format("exits with {}; name 'exits' in 'expect' if it may", reason));
       }
     } catch (const sim::guest::Misbehaviour& misbehaviour) {
       const bool crashed = misbehaviour.misdeed == Misdeed::crash;
       is_barred_ = !crashed;
       reason = fmt::format("it {}", misbehaviour.what());
-      blame(misbehaviour.misdeed, misbehaviour.what() + (crashed ? last_words_ : std::string{advice_on(misbehaviour)}));
+      blame(misbehaviour.misdeed, misbehaviour.what() + (crashed ? last_words_ : advice_on(misbehaviour)));
     } catch (const std::system_error& error) {
       reason = error.what();
       blame(Misdeed::crash, "cannot start: " + reason);
@@ -67,9 +76,12 @@ class Programs::Program {
   }
 
  private:
-  static std::string_view advice_on(const sim::guest::Misbehaviour& misbehaviour) {
+  std::string advice_on(const sim::guest::Misbehaviour& misbehaviour) const {
     if (misbehaviour.misdeed == Misdeed::spin || misbehaviour.misdeed == Misdeed::flood) return "";
-    return "; 'klamm serve' takes any client, in real time";
+    const std::string serve = "; 'klamm serve' takes any client, in real time";
+    if (misbehaviour.misdeed != Misdeed::fork) return serve;
+    return fmt::format("; if {} is a wrapper, as pyenv's are, name the program behind it{}", launch_.arguments.front(),
+                       serve);
   }
 
   void renew_folder_if_wiped(sim::Disk& disk) {
@@ -100,6 +112,7 @@ class Programs::Program {
     if (!input_began_) input_began_ = host.now();
     while (spec_.input && fed_ < spec_.input->count && !host.stop_requested()) {
       const sim::Duration wait = *input_began_ + fed_ * spec_.input->every - host.now();
+      if (shared_->until && host.now() + std::max<sim::Duration>(wait, 0s) > *shared_->until) break;
       if (wait > 0s && host.stop_signal().wait_for(wait, sim::TimerKind::deadline)) break;
       if (!process.await_room_for_input()) break;
       const std::string id = fmt::format("{}-{}", spec_.name, ++fed_);
@@ -153,6 +166,12 @@ void Programs::add(Stage& stage, const ProgramSpec& spec) {
 Programs::~Programs() = default;
 
 const sim::Host* Programs::yet_to_read() const { return shared_ ? shared_->witness.yet_to_read() : nullptr; }
+
+bool Programs::reached_for_no_broker() const {
+  return std::ranges::none_of(scenario_.programs, [this](const ProgramSpec& spec) {
+    return shared_->witness.has_connected(*shared_->world.find_host(spec.name));
+  });
+}
 
 void Programs::report(RunResult& result) const {
   if (!shared_) return;

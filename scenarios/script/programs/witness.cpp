@@ -6,6 +6,19 @@
 #include "scenarios/wire/frame_cutter.h"
 
 namespace klamm::script {
+namespace {
+
+// A program that sees a terminal may colour its lines.
+std::string without_colours(std::string_view line) {
+  std::string plain;
+  for (size_t at = 0; (at = line.find("\x1b[")) != std::string_view::npos;) {
+    plain.append(line.substr(0, at)) += ' ';
+    line.remove_prefix(std::min(line.find_first_not_of("0123456789;", at + 2), line.size() - 1) + 1);
+  }
+  return plain.append(line);
+}
+
+}  // namespace
 
 class Witness::BrokerConversation final : public sim::guest::Conversation {
  public:
@@ -72,6 +85,8 @@ void Witness::printed(sim::Host& host, std::string_view line) {
   const ProgramSpec& program = *watched_.at(host.id()).program;
   if (program.group.empty() || !program.output.empty()) return;
   learn_built_in_records();
+  const std::string plain = without_colours(line);
+  line = plain;
   // A line that has one id twice, in a key and in a value, tells of one record.
   std::set<std::string_view> seen;
   while (const std::optional<std::string_view> id = ids_.first_in(line)) {

@@ -79,6 +79,13 @@ Target read_target(const Context& context, const Node& node) {
   const std::string name = host_name(context, text);
   if (context.served && protocol::lower_case(text).starts_with(group_prefix))
     return {.kind = Target::Kind::client, .name = std::string{group_prefix} + text.substr(group_prefix.size())};
+  if (const size_t space = text.find(' '); space != std::string::npos) {
+    constexpr std::string_view roles[] = {"leader", "follower", "followers", "coordinator"};
+    const std::string_view role = protocol::nearest(text.substr(0, space), roles, 2);
+    if (!role.empty())
+      node.refuse(fmt::format("unknown target {}; did you mean '{} of {}'?", in_quotes(text), role,
+                              text.substr(text.rfind(' ') + 1)));
+  }
   if (context.is_real(name)) return {.kind = Target::Kind::client, .name = name};
   const Context::Named* named = context.find(name);
   if (named == nullptr) {

@@ -158,6 +158,25 @@ void read_steps(Context& context, const Node& node, std::vector<Step>& steps) {
   }
 }
 
+void warn_of_clients_never_started(Context& context) {
+  const Scenario& scenario = context.scenario;
+  const auto may_start = [](const Step& step) {
+    return step.verb == Verb::start || step.verb == Verb::rolling_restart;
+  };
+  if (context.served || std::ranges::any_of(scenario.steps, may_start) ||
+      std::ranges::any_of(scenario.meanwhile, may_start))
+    return;
+  const auto warn = [&](const auto& clients) {
+    for (const ClientSpec& client : clients) {
+      if (!client.start) context.warn(client.place, client.name + " has 'start: manual', and no step starts it");
+    }
+  };
+  warn(scenario.producers);
+  warn(scenario.consumers);
+  warn(scenario.mirrors);
+  warn(scenario.programs);
+}
+
 Context read_tree(const Node& root, const Overrides& overrides) {
   const Fields fields{root, keys::scenario};
   Context context;
@@ -179,6 +198,7 @@ Context read_tree(const Node& root, const Overrides& overrides) {
   if (const Node* steps = fields.find("steps")) read_steps(context, *steps, scenario.steps);
   if (const Node* steps = fields.find("meanwhile")) read_steps(context, *steps, scenario.meanwhile);
   context.check_uses();
+  warn_of_clients_never_started(context);
   if (const Node* faults = fields.find("faults")) scenario.faults = read_faults(context, *faults);
   if (const Node* expect = fields.find("expect")) scenario.expect = read_expectations(context, *expect);
   check_overrides_found_targets(context);

@@ -138,11 +138,14 @@ void administer(const Step& step, Stage& stage, std::function<void(const std::st
   Request request = request_for(step, stage);
   if (!request.story.empty()) simulation.history().note("the administrator " + request.story);
   simulation.cluster(request.cluster)
-      .administer([job = std::move(request.job), on_failure = std::move(on_failure)](Admin& admin) {
+      .administer([job = std::move(request.job), on_failure = std::move(on_failure), verb = step.verb,
+                   &history = simulation.history()](Admin& admin) {
         try {
           job(admin);
         } catch (const clients::ClientError& error) {
-          on_failure(error.what());
+          history.note(fmt::format("the administrator is refused with {}", error.name()));
+          const bool group_runs = verb == Verb::reset_offsets && error.name() == "UNKNOWN_MEMBER_ID";
+          on_failure(fmt::format("{}{}", error.what(), group_runs ? "; the group must be stopped first" : ""));
         }
       });
 }

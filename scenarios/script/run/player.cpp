@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scenarios/check/facts/facts.h"
 #include "scenarios/check/words.h"
 #include "scenarios/script/programs/programs.h"
 
@@ -91,6 +92,15 @@ void Player::wait_for_free_programs() {
   }
   if (hosts.empty()) return;
   simulation_.run_until([&] { return std::ranges::none_of(hosts, &sim::Host::running); }, least_patience);
+  for (const sim::Host* host : hosts) {
+    if (!host->running()) continue;
+    const std::string words = fmt::format("{} has not exited in {}", host->name(), check::span_text(least_patience));
+    simulation_.history().note(words);
+    if (programs_ != nullptr && programs_->reached_for_no_broker()) {
+      problems_.push_back(scenario_.find_program(host->name())
+                              ->place.describe(words + ", and no program has reached for a broker; it may hang"));
+    }
+  }
 }
 
 bool Player::wait_for(const world::Predicate& done) {
@@ -117,6 +127,13 @@ int64_t Player::progress() const {
 }
 
 void Player::report_standstill() {
+  for (const ProgramSpec& program : scenario_.programs) {
+    const sim::Host& host = *world_.find_host(program.name);
+    if (!host.running() || !host.stop_requested()) continue;
+    problems_.push_back(program.place.describe(
+        fmt::format("{} has not exited {} after SIGTERM", program.name, check::span_text(patience_))));
+    return;
+  }
   const sim::Host* busy = awaited();
   const ClientSpec* client = nullptr;
   if (busy != nullptr) client = scenario_.find_producer(busy->name());
@@ -128,8 +145,22 @@ void Player::report_standstill() {
                                 client != nullptr ? client->name : "a restart", check::span_text(patience_))));
 }
 
+// With nothing sent, no count could show harm.
+void Player::report_idle_producers() {
+  if (expects_exits(scenario_)) return;
+  const check::Facts& facts = simulation_.history().facts();
+  for (const ProducerSpec& producer : scenario_.producers) {
+    const check::HostFacts& host = facts.hosts[world_.find_host(producer.name)->id()];
+    const auto is_its = [&](const check::Record& record) { return record.client == host.client; };
+    if (host.gave_up_on == sim::Name::none || std::ranges::any_of(facts.records, is_its)) continue;
+    problems_.push_back(producer.place.describe(
+        fmt::format("{} exits with {} before it has sent a record", producer.name, facts.text_of(host.gave_up_on))));
+  }
+}
+
 std::vector<std::string> Player::problems() {
   for (const Step* step : faults_.idle_interceptions()) steps_.fail(*step, "matched no request");
+  report_idle_producers();
   return std::move(problems_);
 }
 

@@ -27,6 +27,7 @@ class Player {
   // An application that the run must still wait for, if there is one.
   const sim::Host* awaited() const;
   void report_standstill();
+  void report_idle_producers();
 
   const Scenario& scenario_;
   world::Simulation& simulation_;

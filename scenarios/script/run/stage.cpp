@@ -23,6 +23,10 @@ clients::NewTopic registry_topic(const ClusterSpec& cluster) {
 
 }  // namespace
 
+bool expects_exits(const Scenario& scenario) {
+  return std::ranges::any_of(scenario.expect, [](const Expectation& each) { return each.quantity.name == "exits"; });
+}
+
 clients::NewTopic new_topic(const TopicSpec& spec) {
   clients::NewTopic topic{std::string{without_cluster(spec.name)}, spec.partitions, spec.replicas, spec.assignment};
   for (const auto& [name, value] : spec.settings.stated()) topic.config.emplace(name, value);
@@ -103,10 +107,15 @@ void Stage::add_registry_host(std::function<void()> on_ready) {
       .start();
 }
 
+std::optional<sim::Instant> Stage::until() const {
+  if (!scenario_.until) return std::nullopt;
+  return simulation_.world().origin() + *scenario_.until;
+}
+
 void Stage::add_producer(const ProducerSpec& spec) {
   ProducerSpec filled = spec;
   filled.settings = simulation_.cluster(spec.cluster).client_config(spec.settings, spec.rules, spec.name).settings;
-  add_client(spec, {}, {{spec.name, producer_app(filled)}});
+  add_client(spec, {}, {{spec.name, producer_app(filled, until())}});
 }
 
 std::string Stage::group_id_of(const ClientSpec& client) const {

@@ -19,6 +19,7 @@ class Stage {
   const Scenario& scenario() const { return scenario_; }
   world::Simulation& simulation() { return simulation_; }
   sim::Name name(std::string_view text) { return simulation_.world().names().intern(text); }
+  std::optional<sim::Instant> until() const;
   // Null unless the scenario is served.
   Outside* outside() const { return outside_; }
   void set_outside(Outside& outside) { outside_ = &outside; }
@@ -59,6 +60,9 @@ class Stage {
   sim::Host* that_host_ = nullptr;
   Outside* outside_ = nullptr;
 };
+
+// Whether `expect` names `exits`. If not, a client that gives up can fail the run.
+bool expects_exits(const Scenario& scenario);
 
 clients::NewTopic new_topic(const TopicSpec& spec);
 

@@ -23,6 +23,7 @@ constexpr sim::Duration call_pause = 10ms;
 
 // What the application keeps in its own database, across restarts.
 struct Progress {
+  sim::Instant last_send;
   std::optional<sim::Instant> first_due;
   int64_t next_number = 1;
   // Written before a record is sent, and deleted once it is acknowledged or committed.
@@ -104,7 +105,9 @@ class ProducerApp {
     return 1ms * (1 << std::min<int64_t>(failures - 1, 16));
   }
 
-  bool has_new_records() const { return progress_.next_number <= spec_.count; }
+  bool has_new_records() const {
+    return progress_.next_number <= spec_.count && std::max(next_due(), host_.now()) <= progress_.last_send;
+  }
 
   sim::Instant next_due() const {
     const int64_t index = progress_.next_number - 1;
@@ -294,8 +297,8 @@ class ProducerApp {
 
 }  // namespace
 
-sim::Host::Main producer_app(const ProducerSpec& spec) {
-  return [spec, progress = std::make_shared<Progress>()](sim::Host& host) {
+sim::Host::Main producer_app(const ProducerSpec& spec, std::optional<sim::Instant> last_send) {
+  return [spec, progress = std::make_shared<Progress>(Progress{last_send.value_or(never)})](sim::Host& host) {
     ProducerApp app{host, spec, *progress};
     sim::Task work = host.spawn([&] { app.run(); });
     const sim::Task shutdown_hook = host.spawn([&] {
