@@ -22,7 +22,7 @@ endif()
 if(KLAMM_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
-  # The counters that guide libFuzzer cost the tests little, and save the fuzzers a build of their own.
+  # With these counters, which cost little, the tests can run the fuzzers too.
   add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fsanitize-coverage=inline-8bit-counters,pc-table>)
 endif()
 
