@@ -12,7 +12,7 @@ producers:
     count: 40
     every: 500ms
     config: {enable.idempotence: false, max.in.flight.requests.per.connection: 1, delivery.timeout.ms: 20m}
-  import: {topic: signups, count: 3, every: 0ms, start: 7s, config: {batch.size: 200, delivery.timeout.ms: 5m}}
+  import: {topic: signups, count: 3, every: 0ms, start: 7s, config: {batch.size: 200, delivery.timeout.ms: 5m, max.block.ms: 5m}}
 consumers:
   billing: {topics: [orders], instances: 2, process: 600ms, config: {auto.offset.reset: earliest, max.poll.records: 2}}
   archive: {topics: [orders], commit: after-batch, config: {auto.offset.reset: earliest}}

@@ -82,6 +82,7 @@ struct Reading {
 };
 
 struct CopyReading {
+  sim::Instant handed_at;  // the last time
   ConsumerId handed_to = none;
   bool finished = false;
 };

@@ -88,6 +88,7 @@ class GroupTracker::Handler {
     if (id == none) return;
     Copy& copy = facts_.copies[id];
     copy.readable_at = std::min(copy.readable_at, event_.at);
+    group.copies[id].handed_at = event_.at;
     group.copies[id].handed_to = consumer_id;
     Reading& reading = group.readings[copy.record];
     reading.first_handed_at = std::min(reading.first_handed_at, event_.at);

@@ -97,6 +97,10 @@ struct PartitionHandler {
       term.replicas_failed += replica.exists && (replica.unclean_end != none || replica.damage != none) ? 1 : 0;
     }
     term.may_lose = may_lose(partition, term);
+    // What a deposed leader goes on to commit is not owed to an unclean leader, nor to those that follow in its place.
+    for (auto earlier = partition.terms.rbegin() + 1; earlier != partition.terms.rend() && !earlier->begun; ++earlier) {
+      term.may_lose |= earlier->election == events::Election::unclean;
+    }
   }
 
   // Forgets what was committed and the new leader lacks.

@@ -221,6 +221,18 @@ class GroupJudge {
     });
   }
 
+  // A consumer takes any answer that fits its offset, also the old leader's after it has checked its position with the
+  // new one (FetchCollector).
+  bool took_late_answer(const Copy& copy, const Term& term) const {
+    for (CopyId id = facts_.partitions[copy.partition].copy_at.get(copy.offset); id != none;
+         id = facts_.copies[id].earlier_at_offset) {
+      const CopyReading& reading = group_.copies.get(id);
+      if (reading.handed_to != none && reading.handed_at >= term.at && facts_.copies[id].epoch < term.epoch)
+        return true;
+    }
+    return false;
+  }
+
   // The consumer read on from one offset to the next, and the record was not there when it came by.
   void skipped_in_passing(const Copy& copy) const {
     const PartitionFacts& partition = facts_.partitions[copy.partition];
@@ -234,7 +246,9 @@ class GroupJudge {
                               (host == sim::no_host || facts_.hosts[host].commit != CommitMode::external);
     // A consumer compares only where its epoch ended. That cannot tell it of records that a second election put back.
     const bool came_back = loser != nullptr && copy.at < loser->at;
+    const bool came_late = loser != nullptr && knows_epochs && took_late_answer(copy, *loser);
     const Mechanism mechanism = is_gone            ? Mechanism{"lost-unread"}
+                                : came_late        ? Mechanism{"late-fetch"}
                                 : came_back        ? Mechanism{"came-back"}
                                 : loser != nullptr ? Mechanism{"missed-truncation", knows_epochs}
                                                    : Mechanism{"gap", !had_excused_loss(partition)};
@@ -247,6 +261,12 @@ class GroupJudge {
       if (loser == nullptr)
         return {fmt::format("{}, yet {} read past it without being handed it", start, client),
                 std::string{broken_promise}};
+      if (came_late) {
+        return {fmt::format("{}; after {} had become leader at {}, {} took a late answer from the old leader, with "
+                            "another record at that offset",
+                            start, say_.host(loser->leader), say_.at(loser->at), client),
+                "Set unclean.leader.election.enable=false."};
+      }
       if (came_back) {
         return {fmt::format("{}; {} became leader at {} without it, and {} read other records at those offsets before "
                             "a later leader brought it back",
