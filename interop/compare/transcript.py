@@ -43,9 +43,10 @@ class Transcript:
         if key == "Records":
             return [self._batch(batch) for batch in batches.parse(value or b"")]
         if isinstance(value, list):
-            # Kafka lists topics, partitions and members in hash order. The order of numbers, such as replicas, counts.
+            # Kafka lists topics, partitions and members in hash order. The order of replicas counts.
             parts = [self._clean(key, part) for part in value]
-            return parts if all(isinstance(part, int) for part in parts) else sorted(parts, key=json.dumps)
+            is_ordered = key != "Partitions" and all(isinstance(part, int) for part in parts)
+            return parts if is_ordered else sorted(parts, key=json.dumps)
         if key in IDS:
             return self.name(IDS[key], value)
         if key in TIMES:

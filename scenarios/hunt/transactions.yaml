@@ -29,5 +29,6 @@ consumers:
     output: {topic: invoices, config: {transactional.id: billing}}
     config: {auto.offset.reset: earliest, isolation.level: read_committed, session.timeout.ms: 10s}
 faults: {kinds: [intercept, pause, kill], targets: [brokers, clients], max: 5}
-settle: 3m
+# A consumer waits five minutes for the answer to a join that was lost.
+settle: 6m
 expect: {dropped: any}
