@@ -238,15 +238,18 @@ class GroupJudge {
     const PartitionFacts& partition = facts_.partitions[copy.partition];
     const bool is_gone = !trial_.logs.is_kept(static_cast<CopyId>(&copy - facts_.copies.data()));
     const Term* loser = nullptr;
+    // A consumer compares only where its epoch ended. That cannot tell it of records that a second election put back.
+    const Term* lacker = nullptr;
     for (const Term& term : partition.terms) {
+      if (term.begun && term.may_lose && copy.at < term.at && !term.log.holds(copy.offset, copy.epoch)) lacker = &term;
       if (term.begun && term.may_lose && term.log.end() <= copy.offset && (loser == nullptr || !is_gone)) loser = &term;
     }
     const sim::HostId host = group_.hosts.empty() ? sim::no_host : group_.hosts.front();
     const bool knows_epochs = facts_.promises(protocol::Rule::consumer_detects_truncation, host) &&
                               (host == sim::no_host || facts_.hosts[host].commit != CommitMode::external);
-    // A consumer compares only where its epoch ended. That cannot tell it of records that a second election put back.
-    const bool came_back = loser != nullptr && copy.at < loser->at;
-    const bool came_late = loser != nullptr && knows_epochs && took_late_answer(copy, *loser);
+    const bool came_back = lacker != nullptr;
+    if (came_back) loser = lacker;
+    const bool came_late = !came_back && loser != nullptr && knows_epochs && took_late_answer(copy, *loser);
     const Mechanism mechanism = is_gone            ? Mechanism{"lost-unread"}
                                 : came_late        ? Mechanism{"late-fetch"}
                                 : came_back        ? Mechanism{"came-back"}
