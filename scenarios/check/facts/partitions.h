@@ -44,6 +44,9 @@ struct Term {
   int replicas_failed = 0;  // by an unclean end or a damaged disk, and not yet in sync again
   bool lacks_committed = false;
   bool may_lose = false;  // Kafka does not promise that this leader holds all that was committed
+
+  // A deposed leader can still write after the election, so time alone does not tell.
+  bool follows(int64_t write_epoch, sim::Instant written_at) const { return epoch > write_epoch || at > written_at; }
 };
 
 struct IsrChange {

@@ -42,7 +42,7 @@ class Loss {
     copy_ = &facts_.copies[copy_id_];
     partition_ = &facts_.partitions[copy_->partition];
     for (const Term& term : partition_->terms) {
-      const bool is_later = term.epoch > copy_->epoch || term.at > copy_->at;
+      const bool is_later = term.follows(copy_->epoch, copy_->at);
       if (!term.begun || !is_later) continue;
       // A deposed leader can take a record, lead again and only then commit it.
       if (term.log.holds(copy_->offset, copy_->epoch)) {

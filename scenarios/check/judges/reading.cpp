@@ -241,8 +241,9 @@ class GroupJudge {
     // A consumer compares only where its epoch ended. That cannot tell it of records that a second election put back.
     const Term* lacker = nullptr;
     for (const Term& term : partition.terms) {
-      if (term.begun && term.may_lose && copy.at < term.at && !term.log.holds(copy.offset, copy.epoch)) lacker = &term;
-      if (term.begun && term.may_lose && term.log.end() <= copy.offset && (loser == nullptr || !is_gone)) loser = &term;
+      if (!term.begun || !term.may_lose) continue;
+      if (term.follows(copy.epoch, copy.at) && !term.log.holds(copy.offset, copy.epoch)) lacker = &term;
+      if (term.log.end() <= copy.offset && (loser == nullptr || !is_gone)) loser = &term;
     }
     const sim::HostId host = group_.hosts.empty() ? sim::no_host : group_.hosts.front();
     const bool knows_epochs = facts_.promises(protocol::Rule::consumer_detects_truncation, host) &&
