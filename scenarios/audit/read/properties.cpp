@@ -22,9 +22,10 @@ std::string unescaped(std::string_view text) {
   for (size_t at = 0; at < text.size(); ++at) {
     if (text[at] != '\\') {
       result += text[at];
-    } else if (++at == text.size()) {
-      break;
-    } else if (const size_t control = std::string_view{"tnrf"}.find(text[at]); control != std::string_view::npos) {
+      continue;
+    }
+    if (++at == text.size()) break;
+    if (const size_t control = std::string_view{"tnrf"}.find(text[at]); control != std::string_view::npos) {
       result += "\t\n\r\f"[control];
     } else if (text[at] == 'u') {
       const std::string_view hex = text.substr(at + 1, digits);

@@ -78,7 +78,7 @@ class Programs::Program {
  private:
   std::string advice_on(const sim::guest::Misbehaviour& misbehaviour) const {
     if (misbehaviour.misdeed == Misdeed::spin || misbehaviour.misdeed == Misdeed::flood) return "";
-    const std::string serve = "; 'klamm serve' takes any client, in real time";
+    std::string serve = "; 'klamm serve' takes any client, in real time";
     if (misbehaviour.misdeed != Misdeed::fork) return serve;
     return fmt::format("; if {} is a wrapper, as pyenv's are, name the program behind it{}", launch_.arguments.front(),
                        serve);
