@@ -22,6 +22,13 @@ target_link_options(klamm PRIVATE LINKER:--disable-new-dtags)
 klamm_layers_of(klamm_api layers)
 install(TARGETS klamm EXPORT klamm RUNTIME_DEPENDENCY_SET shared_libraries RUNTIME DESTINATION bin)
 install(TARGETS ${layers} EXPORT klamm ARCHIVE DESTINATION ${private_libraries})
+if(KLAMM_PROFILE STREQUAL use)
+  # Given these sections, GCC would optimise all of Klamm again at each link of a user's test.
+  foreach(layer IN LISTS layers)
+    install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND \"${CMAKE_OBJCOPY}\" -R .gnu.lto_* -R .gnu.debuglto_*
+      \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${private_libraries}/$<TARGET_FILE_NAME:${layer}>\")")
+  endforeach()
+endif()
 if(TARGET klamm_preload)
   install(TARGETS klamm_preload LIBRARY DESTINATION ${private_libraries})
 endif()
