@@ -115,6 +115,7 @@ class GroupJudge {
                            advice_on_moved_offset(copy)};
       });
     }
+    if (!is_kept) return skipped_as_lost(copy);
     skipped_in_passing(copy);
   }
 
@@ -221,6 +222,17 @@ class GroupJudge {
     });
   }
 
+  std::string was_readable(const std::string& name, const Copy& copy) const {
+    return fmt::format("{} was readable at {} from {}", name, trial_.place_of(copy), say_.at(copy.readable_at));
+  }
+
+  void skipped_as_lost(const Copy& copy) const {
+    skipped(copy, {"lost-unread"}, [&](const std::string& name, const std::string& client) {
+      return Explanation{fmt::format("{}, and was lost before {} came to it", was_readable(name, copy), client),
+                         "Keep acked records from being lost."};
+    });
+  }
+
   // A consumer takes any answer that fits its offset, also the old leader's after it has checked its position with the
   // new one (FetchCollector).
   bool took_late_answer(const Copy& copy, const Term& term) const {
@@ -236,14 +248,13 @@ class GroupJudge {
   // The consumer read on from one offset to the next, and the record was not there when it came by.
   void skipped_in_passing(const Copy& copy) const {
     const PartitionFacts& partition = facts_.partitions[copy.partition];
-    const bool is_gone = !trial_.logs.is_kept(static_cast<CopyId>(&copy - facts_.copies.data()));
     const Term* loser = nullptr;
     // A consumer compares only where its epoch ended. That cannot tell it of records that a second election put back.
     const Term* lacker = nullptr;
     for (const Term& term : partition.terms) {
       if (!term.begun || !term.may_lose) continue;
       if (term.follows(copy.epoch, copy.at) && !term.log.holds(copy.offset, copy.epoch)) lacker = &term;
-      if (term.log.end() <= copy.offset && (loser == nullptr || !is_gone)) loser = &term;
+      if (term.log.end() <= copy.offset) loser = &term;
     }
     const sim::HostId host = group_.hosts.empty() ? sim::no_host : group_.hosts.front();
     const bool knows_epochs = facts_.promises(protocol::Rule::consumer_detects_truncation, host) &&
@@ -251,17 +262,12 @@ class GroupJudge {
     const bool came_back = lacker != nullptr;
     if (came_back) loser = lacker;
     const bool came_late = !came_back && loser != nullptr && knows_epochs && took_late_answer(copy, *loser);
-    const Mechanism mechanism = is_gone            ? Mechanism{"lost-unread"}
-                                : came_late        ? Mechanism{"late-fetch"}
+    const Mechanism mechanism = came_late          ? Mechanism{"late-fetch"}
                                 : came_back        ? Mechanism{"came-back"}
                                 : loser != nullptr ? Mechanism{"missed-truncation", knows_epochs}
                                                    : Mechanism{"gap", !had_excused_loss(partition)};
     skipped(copy, mechanism, [&](const std::string& name, const std::string& client) -> Explanation {
-      const std::string start =
-          fmt::format("{} was readable at {} from {}", name, trial_.place_of(copy), say_.at(copy.readable_at));
-      if (is_gone)
-        return {fmt::format("{}, and was lost before {} came to it", start, client),
-                "Keep acked records from being lost."};
+      const std::string start = was_readable(name, copy);
       if (loser == nullptr)
         return {fmt::format("{}, yet {} read past it without being handed it", start, client),
                 std::string{broken_promise}};
