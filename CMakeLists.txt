@@ -17,8 +17,8 @@ klamm_layer(protocol FOLDERS protocol PUBLIC klamm_sim
 klamm_layer(broker FOLDERS broker PUBLIC klamm_protocol)
 klamm_layer(clients FOLDERS clients PUBLIC klamm_protocol
   PRIVATE ZLIB::ZLIB PkgConfig::avro nlohmann_json::nlohmann_json)
-klamm_layer(check FOLDERS scenarios/check PUBLIC klamm_protocol)
-klamm_layer(world FOLDERS scenarios/world scenarios/wire PUBLIC klamm_check klamm_clients PRIVATE klamm_broker)
+klamm_layer(check FOLDERS check PUBLIC klamm_protocol)
+klamm_layer(world FOLDERS scenarios/world PUBLIC klamm_check klamm_clients PRIVATE klamm_broker)
 klamm_layer(scenarios FOLDERS scenarios/script scenarios/fuzz scenarios/audit scenarios/diff scenarios/schema
   PUBLIC klamm_world
   PRIVATE yaml-cpp rapidcheck nlohmann_json::nlohmann_json)

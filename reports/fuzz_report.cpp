@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "check/explain/words.h"
 #include "reports/junit.h"
 #include "reports/page.h"
-#include "scenarios/check/words.h"
 
 namespace klamm::reports {
 namespace {

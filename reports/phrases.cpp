@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "scenarios/check/words.h"
+#include "check/explain/words.h"
 
 namespace klamm::reports {
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "check/explain/words.h"
 #include "reports/page.h"
 #include "reports/phrases.h"
 #include "reports/relevance.h"
-#include "scenarios/check/words.h"
 
 namespace klamm::reports {
 namespace {

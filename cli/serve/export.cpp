@@ -7,7 +7,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "scenarios/check/facts/facts.h"
+#include "check/history/facts.h"
 #include "scenarios/script/place.h"
 #include "sim/disk.h"
 #include "sim/world.h"

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "scenarios/check/history.h"
+#include "check/history/history.h"
 
 namespace klamm::cli {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <system_error>
 
+#include "check/history/facts.h"
 #include "cli/terminal.h"
 #include "protocol/settings/words.h"
 #include "reports/json.h"
-#include "scenarios/check/facts/facts.h"
 #include "scenarios/serve/recording.h"
 #include "scenarios/serve/unknowns.h"
 

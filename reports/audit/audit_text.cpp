@@ -4,11 +4,11 @@
 #include <cctype>
 #include <utility>
 
+#include "check/explain/words.h"
 #include "protocol/settings/words.h"
 #include "reports/audit/audit_report.h"
 #include "reports/junit.h"
 #include "reports/page.h"
-#include "scenarios/check/words.h"
 
 namespace klamm::reports {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "check/explain/words.h"
 #include "reports/page.h"
-#include "scenarios/check/words.h"
 
 namespace klamm::reports {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "check/explain/words.h"
 #include "reports/book/lesson_page.h"
 #include "reports/html/assets.h"
 #include "reports/phrases.h"
 #include "reports/recording/recorder.h"
 #include "reports/relevance.h"
-#include "scenarios/check/words.h"
 #include "scenarios/fuzz/plan.h"
 #include "scenarios/script/reader.h"
 

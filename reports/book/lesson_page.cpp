@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "check/explain/words.h"
 #include "reports/book/settings_table.h"
 #include "reports/phrases.h"
 #include "reports/relevance.h"
-#include "scenarios/check/words.h"
 
 namespace klamm::reports {
 namespace {

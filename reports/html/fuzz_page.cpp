@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "check/explain/words.h"
 #include "reports/fuzz_report.h"
 #include "reports/html/document.h"
 #include "reports/phrases.h"
-#include "scenarios/check/words.h"
 
 namespace klamm::reports {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "check/explain/words.h"
 #include "reports/phrases.h"
 #include "reports/relevance.h"
-#include "scenarios/check/words.h"
 
 namespace klamm::reports {
 namespace {

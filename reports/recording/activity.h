@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
+#include "check/history/facts.h"
 #include "reports/recording/series.h"
-#include "scenarios/check/facts/facts.h"
 
 namespace klamm::reports {
 

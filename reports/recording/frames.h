@@ -7,7 +7,7 @@
 #include <map>
 #include <string>
 
-#include "scenarios/check/facts/facts.h"
+#include "check/history/facts.h"
 
 namespace klamm::reports {
 

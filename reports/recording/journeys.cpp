@@ -1,7 +1,7 @@
 #include "reports/recording/journeys.h"
 
+#include "check/judges/final_logs.h"
 #include "protocol/events/application.h"
-#include "scenarios/check/judges/final_logs.h"
 #include "sim/world.h"
 
 namespace klamm::reports {

@@ -4,8 +4,8 @@
 
 #include <map>
 
+#include "check/verdict.h"
 #include "reports/recording/sheets.h"
-#include "scenarios/check/verdict.h"
 #include "sim/network.h"
 
 namespace klamm::reports {

@@ -1,7 +1,7 @@
 #include "reports/recording/recorder.h"
 
+#include "check/history/history.h"
 #include "reports/recording/recording.h"
-#include "scenarios/check/history.h"
 #include "sim/world.h"
 
 namespace klamm::reports {

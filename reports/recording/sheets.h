@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "scenarios/check/facts/facts.h"
+#include "check/history/facts.h"
 #include "scenarios/script/scenario.h"
 
 namespace klamm::reports {

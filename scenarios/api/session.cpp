@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "scenarios/check/words.h"
+#include "check/explain/words.h"
 
 namespace klamm::api {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "check/explain/story.h"
+#include "check/explain/words.h"
 #include "scenarios/api/session.h"
-#include "scenarios/check/story.h"
-#include "scenarios/check/words.h"
 #include "scenarios/script/read/sections.h"
 #include "scenarios/script/run/conditions.h"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "scenarios/check/words.h"
+#include "check/explain/words.h"
 #include "scenarios/fuzz/supervisor.h"
 #include "sim/defect.h"
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "check/explain/words.h"
 #include "clients/consumer/consumer_config.h"
 #include "clients/producer/producer_config.h"
-#include "scenarios/check/words.h"
 
 namespace klamm::audit {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "check/explain/words.h"
 #include "protocol/settings/rules.h"
-#include "scenarios/check/words.h"
 
 namespace klamm::audit {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <span>
 
+#include "check/counts.h"
 #include "scenarios/audit/subject.h"
-#include "scenarios/check/counts.h"
 
 namespace klamm::audit {
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "check/explain/words.h"
 #include "protocol/settings/definitions.h"
 #include "protocol/settings/words.h"
 #include "scenarios/audit/clients.h"
-#include "scenarios/check/words.h"
 #include "scenarios/script/limits.h"
 
 namespace klamm::audit {

@@ -7,9 +7,9 @@
 #include <iterator>
 #include <sstream>
 
+#include "check/explain/words.h"
 #include "scenarios/audit/cures.h"
 #include "scenarios/audit/scenario_file.h"
-#include "scenarios/check/words.h"
 #include "scenarios/script/reader.h"
 #include "scenarios/script/run/run.h"
 #include "sim/defect.h"

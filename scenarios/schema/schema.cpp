@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "check/counts.h"
 #include "protocol/api_key.h"
 #include "protocol/settings/definitions.h"
 #include "protocol/settings/names.h"
 #include "protocol/settings/words.h"
-#include "scenarios/check/counts.h"
 #include "scenarios/script/read/sections.h"
 #include "sim/defect.h"
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/check/story.h"
-#include "scenarios/check/verdict.h"
+#include "check/explain/story.h"
+#include "check/verdict.h"
 #include "scenarios/script/scenario.h"
 
 namespace klamm::script {

@@ -1,8 +1,8 @@
 #include "scenarios/serve/bridge.h"
 
 #include "broker/node.h"
+#include "check/wire/frame_cutter.h"
 #include "protocol/headers.h"
-#include "scenarios/wire/frame_cutter.h"
 
 namespace klamm::serve {
 namespace {

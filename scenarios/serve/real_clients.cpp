@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "check/history/facts.h"
 #include "protocol/settings/words.h"
-#include "scenarios/check/facts/facts.h"
 #include "scenarios/script/limits.h"
 #include "scenarios/script/real_targets.h"
 

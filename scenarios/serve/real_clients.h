@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
+#include "check/wire/wire_tap.h"
 #include "scenarios/script/run/outside.h"
-#include "scenarios/wire/wire_tap.h"
 #include "scenarios/world/simulation.h"
 
 namespace klamm::serve {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "broker/node.h"
+#include "check/history/facts.h"
 #include "protocol/settings/words.h"
-#include "scenarios/check/facts/facts.h"
 #include "scenarios/script/run/conclusion.h"
 #include "scenarios/serve/bridge.h"
 #include "scenarios/serve/live_step.h"

@@ -5,7 +5,7 @@
 #include <functional>
 #include <memory>
 
-#include "scenarios/check/history.h"
+#include "check/history/history.h"
 #include "scenarios/script/result.h"
 #include "scenarios/serve/traffic.h"
 #include "sim/socket.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "scenarios/check/facts/facts.h"
+#include "check/history/facts.h"
 #include "scenarios/script/run/conclusion.h"
 #include "sim/world.h"
 

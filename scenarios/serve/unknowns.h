@@ -1,7 +1,7 @@
 // Takes out of a result what the wire does not show of real clients, so that no 0 stands for "not seen".
 #pragma once
 
-#include "scenarios/check/history.h"
+#include "check/history/history.h"
 #include "scenarios/script/result.h"
 
 namespace klamm::serve {

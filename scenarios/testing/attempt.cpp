@@ -7,11 +7,11 @@
 
 #include <system_error>
 
+#include "check/explain/words.h"
 #include "protocol/settings/units.h"
 #include "protocol/settings/words.h"
 #include "scenarios/api/pieces.h"
 #include "scenarios/api/session.h"
-#include "scenarios/check/words.h"
 
 // Defined only under LeakSanitizer.
 extern "C" [[gnu::weak]] void __lsan_disable();  // NOLINT(readability-identifier-naming)

@@ -1,8 +1,8 @@
 // A failure of a user's test, in words.
 #include <fmt/format.h>
 
+#include "check/explain/words.h"
 #include "klamm/explore.h"
-#include "scenarios/check/words.h"
 
 namespace klamm {
 namespace {

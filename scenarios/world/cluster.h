@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "check/history/history.h"
 #include "clients/admin/admin.h"
 #include "clients/common/client_config.h"
-#include "scenarios/check/history.h"
 #include "sim/world.h"
 
 namespace klamm::world {

@@ -6,9 +6,9 @@
 #include <optional>
 #include <vector>
 
+#include "check/history/history.h"
 #include "protocol/api_key.h"
 #include "protocol/errors.h"
-#include "scenarios/check/history.h"
 #include "sim/network.h"
 
 namespace klamm::world {

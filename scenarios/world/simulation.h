@@ -11,7 +11,7 @@
 
 #include <deque>
 
-#include "scenarios/check/verdict.h"
+#include "check/verdict.h"
 #include "scenarios/world/agenda.h"
 #include "scenarios/world/cluster.h"
 #include "scenarios/world/interceptor.h"

@@ -3,12 +3,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "check/explain/words.h"
 #include "protocol/events/log.h"
 #include "reports/json.h"
 #include "reports/junit.h"
 #include "reports/text.h"
 #include "reports/trace.h"
-#include "scenarios/check/words.h"
 #include "sim/world.h"
 
 namespace klamm::reports {

@@ -1,9 +1,9 @@
 #include "scenarios/script/programs/witness.h"
 
+#include "check/history/facts.h"
+#include "check/wire/frame_cutter.h"
 #include "protocol/codec.h"
 #include "protocol/events/consumer.h"
-#include "scenarios/check/facts/facts.h"
-#include "scenarios/wire/frame_cutter.h"
 
 namespace klamm::script {
 namespace {

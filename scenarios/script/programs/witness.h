@@ -4,9 +4,9 @@
 #include <map>
 #include <set>
 
+#include "check/wire/wire_tap.h"
 #include "scenarios/script/programs/record_ids.h"
 #include "scenarios/script/run/stage.h"
-#include "scenarios/wire/wire_tap.h"
 #include "sim/guest/tcp_socket.h"
 
 namespace klamm::script {

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "check/counts.h"
 #include "clients/common/client_error.h"
 #include "protocol/settings/words.h"
-#include "scenarios/check/counts.h"
 #include "scenarios/script/moment.h"
 #include "scenarios/script/read/sections.h"
 #include "scenarios/script/real_targets.h"

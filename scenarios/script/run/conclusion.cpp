@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "scenarios/check/explain.h"
-#include "scenarios/check/words.h"
+#include "check/explain/measures.h"
+#include "check/explain/words.h"
 #include "sim/network.h"
 #include "sim/world.h"
 

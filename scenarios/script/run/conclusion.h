@@ -1,7 +1,7 @@
 // Completes a run's result with what only its scenario knows.
 #pragma once
 
-#include "scenarios/check/history.h"
+#include "check/history/history.h"
 #include "scenarios/script/result.h"
 
 namespace klamm::script {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "scenarios/check/facts/facts.h"
-#include "scenarios/check/words.h"
+#include "check/explain/words.h"
+#include "check/history/facts.h"
 #include "scenarios/script/programs/programs.h"
 
 namespace klamm::script {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "scenarios/check/words.h"
+#include "check/explain/words.h"
 #include "scenarios/script/run/administration.h"
 #include "scenarios/script/run/conditions.h"
 

@@ -1,6 +1,6 @@
 #include "scenarios/script/workloads/record_work.h"
 
-#include "scenarios/check/history.h"
+#include "check/history/history.h"
 
 namespace klamm::script {
 

@@ -1,0 +1,46 @@
+// One question about a measure, and those who can answer it.
+#pragma once
+
+#include <optional>
+
+#include "check/explain/narrator.h"
+#include "check/judges/casebook.h"
+
+namespace klamm::check {
+
+struct Inquiry {
+  const Facts& facts;
+  const Verdict& verdict;
+  Narrator say;
+  sim::Name scope;
+
+  bool covers(std::initializer_list<sim::Name> names) const {
+    return scope == sim::Name::none || std::find(names.begin(), names.end(), scope) != names.end();
+  }
+  bool covers(const PartitionFacts& partition) const {
+    return !partition.internal && partition.exists() && covers({partition.topic, partition.name});
+  }
+  bool covers(const GroupFacts& group) const {
+    return std::any_of(group.clients.begin(), group.clients.end(),
+                       [this](sim::Name client) { return covers({client}); });
+  }
+  int64_t figure(Metric metric, sim::Name of) const { return verdict.value(info_of(metric).name, say.name(of)); }
+};
+
+struct Account {
+  std::string_view mechanism;
+  std::string subject;  // the record, partition or host that it is about
+  Explanation explanation;
+};
+
+std::optional<Account> account_for_delay(const Inquiry& inquiry);
+std::optional<Account> account_for_rebalances(const Inquiry& inquiry);
+std::optional<Account> account_for_rate(const Inquiry& inquiry);
+std::optional<Account> account_for_idle_instances(const Inquiry& inquiry);
+std::optional<Account> account_for_sharing(const Inquiry& inquiry);
+
+// For a leader that was down for long and never replaced.
+std::optional<Explanation> explain_missing_election(const Facts& facts, const PartitionFacts& partition,
+                                                    sim::Instant from, sim::Instant to);
+
+}  // namespace klamm::check

@@ -1,0 +1,105 @@
+#include "check/explain/narrator.h"
+
+#include <fmt/core.h>
+
+#include "check/explain/words.h"
+#include "sim/world.h"
+
+namespace klamm::check {
+namespace {
+
+std::string_view past_tense(Trouble trouble) {
+  switch (trouble) {
+    case Trouble::isolated: return "was cut off from the network";
+    case Trouble::rejected: return "had its connections reset and refused";
+    case Trouble::blocked: return "lost touch with";
+    case Trouble::slowed: return "had its network slowed";
+    case Trouble::stopped: return "was stopped";
+    case Trouble::killed: return "was killed";
+    case Trouble::powered_off: return "lost power";
+    case Trouble::exited: return "exited";
+    case Trouble::finished: return "ended";
+    case Trouble::paused: return "froze";
+    case Trouble::wiped: return "had its disk wiped";
+    case Trouble::corrupted: return "had a file corrupted";
+    case Trouble::disk_full: return "had its disk filled";
+    case Trouble::disk_failed: return "had a disk fail";
+    case Trouble::disk_slow: return "had its disk slowed";
+    case Trouble::clock_skewed: break;
+  }
+  return "had its clock moved";
+}
+
+bool is_mild(Trouble trouble) {
+  return trouble == Trouble::slowed || trouble == Trouble::disk_slow || trouble == Trouble::clock_skewed;
+}
+
+}  // namespace
+
+std::string Narrator::at(sim::Instant moment) const { return moment_text(moment - facts_.world.origin()); }
+
+std::string Narrator::record(RecordId id) const {
+  const RecordName& record = facts_.records[id].name;
+  return record.number < 0 ? name(record.producer) : fmt::format("{}-{}", name(record.producer), record.number);
+}
+
+std::string Narrator::offsets(int64_t from, int64_t to) {
+  return to - from == 1 ? fmt::format("offset {}", from) : fmt::format("offsets {}..{}", from, to - 1);
+}
+
+std::string Narrator::brokers(Brokers ids) {
+  std::vector<int32_t> sorted{ids.begin(), ids.end()};
+  std::sort(sorted.begin(), sorted.end());
+  std::string text;
+  for (const int32_t id : sorted) text += fmt::format("{}{}", text.empty() ? "" : ", ", id);
+  return "{" + text + "}";
+}
+
+std::string Narrator::fault(FaultId id) const {
+  const Fault& fault = facts_.faults[id];
+  std::string text = fmt::format("{} {}", host(fault.host), past_tense(fault.trouble));
+  if (fault.trouble == Trouble::blocked) text += " " + facts_.world.host(fault.peer).name();
+  text += " at " + at(fault.from);
+  if (fault.trouble == Trouble::exited && fault.detail != sim::Name::none) text += " (" + name(fault.detail) + ")";
+  return text;
+}
+
+FaultId Narrator::fault_during(sim::Instant from, sim::Instant to, std::initializer_list<sim::HostId> suspects) const {
+  FaultId best = none;
+  size_t best_rank = SIZE_MAX;
+  for (FaultId id = 0; id < std::ssize(facts_.faults); ++id) {
+    const Fault& fault = facts_.faults[id];
+    if (fault.from > to || fault.until < from || fault.trouble == Trouble::finished) continue;
+    const auto suspect =
+        static_cast<size_t>(std::find(suspects.begin(), suspects.end(), fault.host) - suspects.begin());
+    if (suspect == suspects.size() && facts_.hosts[fault.host].client != sim::Name::none) continue;
+    // A lost link between two hosts explains less than a fault of the whole host.
+    const size_t rank = 2 * (suspect + (is_mild(fault.trouble) ? suspects.size() + 1 : 0)) +
+                        (fault.trouble == Trouble::blocked ? 1 : 0);
+    if (rank >= best_rank) continue;
+    best = id;
+    best_rank = rank;
+  }
+  return best;
+}
+
+std::string Narrator::because(sim::Instant from, sim::Instant to, std::initializer_list<sim::HostId> suspects) const {
+  const FaultId id = fault_during(from, to, suspects);
+  if (id != none && !is_mild(facts_.faults[id].trouble)) return "; " + fault(id);
+  for (const auto& [when, order, text] : facts_.notes) {
+    // A request that is held up also holds up those behind it.
+    if (when >= from - 1s && when <= to) return fmt::format("; at {}, {}", at(when), text);
+  }
+  return id == none ? "" : "; " + fault(id);
+}
+
+std::string Narrator::silence_of_member(const GroupFacts& group, const UpsetEvent& eviction) const {
+  const sim::Instant last_heard = eviction.at - sim::millis(eviction.amount);
+  for (const sim::HostId host : group.hosts) {
+    const FaultId id = fault_during(last_heard, eviction.at, {host});
+    if (id != none && facts_.faults[id].host == host) return "; " + fault(id);
+  }
+  return because(last_heard, eviction.at, {eviction.host});
+}
+
+}  // namespace klamm::check

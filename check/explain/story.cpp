@@ -1,0 +1,304 @@
+#include "check/explain/story.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "check/explain/narrator.h"
+#include "check/explain/words.h"
+#include "check/history/history.h"
+#include "check/history/work_left.h"
+#include "sim/world.h"
+
+namespace klamm::check {
+namespace {
+
+using Weight = StoryLine::Weight;
+
+// Moments that differ only in their subject, and lie this close together, make one line.
+constexpr sim::Duration joined_within = 2s;
+// Failed sends with one reason make one line as long as they follow each other this closely.
+constexpr sim::Duration failures_joined_within = 65s;
+
+struct Beat {
+  sim::Instant at;
+  Weight weight;
+  // The subjects stand for "{}". Where the verb depends on their number it follows them as "<is|are>".
+  std::string sentence;
+  std::set<std::string> subjects;
+};
+
+std::string in_words(const Beat& beat) {
+  std::string text = beat.sentence;
+  if (beat.subjects.empty()) return text;
+  if (size_t open = text.find("{} <"); open != std::string::npos) {
+    open += 3;
+    const size_t bar = text.find('|', open);
+    const size_t close = text.find('>', bar);
+    text.replace(
+        open, close - open + 1,
+        beat.subjects.size() == 1 ? text.substr(open + 1, bar - open - 1) : text.substr(bar + 1, close - bar - 1));
+  }
+  return text.replace(text.find("{}"), 2, list_text({beat.subjects.begin(), beat.subjects.end()}));
+}
+
+class Teller {
+ public:
+  explicit Teller(const Facts& facts) : facts_(facts), say_(facts) {}
+
+  std::vector<StoryLine> tell() {
+    tell_notes();
+    for (const Fault& fault : facts_.faults) {
+      if (fault.trouble == Trouble::blocked)
+        blocks_.try_emplace({fault.from, fault.host, fault.peer}, fault.from_order);
+    }
+    for (const Fault& fault : facts_.faults) tell_fault(fault);
+    for (const RoleChange& change : facts_.role_changes) tell_role(change);
+    for (const PartitionFacts& partition : facts_.partitions) {
+      if (!partition.internal) tell_partition(partition);
+    }
+    tell_sends();
+    for (const ForcedAbort& abort : facts_.forced_aborts) {
+      add(abort.at, Weight::reaction, say_.name(abort.transactional_id),
+          abort.timed_out
+              ? "the open transaction of {} is aborted, being older than " + span_text(sim::millis(abort.timeout_ms))
+              : "a new producer takes over the id {}, and aborts what was open");
+    }
+    for (const GroupFacts& group : facts_.groups) tell_group(group);
+    return join();
+  }
+
+ private:
+  // Within one instant, faults keep the order of their events, and what came of them follows.
+  using Place = std::pair<sim::Instant, uint64_t>;
+
+  void add(sim::Instant at, Weight weight, std::string subject, std::string sentence, uint64_t order = UINT64_MAX) {
+    if (at != never) beats_.emplace(Place{at, order}, Beat{at, weight, std::move(sentence), {std::move(subject)}});
+  }
+
+  // An intercept may strike again and again; only its first time is news.
+  void tell_notes() {
+    std::set<std::string> wordings;
+    for (const Note& note : facts_.notes) {
+      const bool is_news = wordings.insert(without_numbers(note.text)).second;
+      beats_.emplace(Place{note.at, note.order},
+                     Beat{note.at, is_news ? Weight::fault : Weight::detail, note.text, {}});
+    }
+  }
+
+  void tell_fault(const Fault& fault) {
+    const auto tell = [&](std::string begins, std::string ends) {
+      add(fault.from, Weight::fault, say_.host(fault.host), std::move(begins), fault.from_order);
+      if (!ends.empty()) add(fault.until, Weight::reaction, say_.host(fault.host), std::move(ends), fault.until_order);
+    };
+    const std::string healed = "the network heals for {}";
+    const std::string started = "{} <starts|start> again";
+    const std::string repaired = "the disk of {} is repaired";
+    switch (fault.trouble) {
+      case Trouble::isolated: return tell("{} <is|are> cut off from the network", healed);
+      case Trouble::rejected: return tell("connections of {} are reset, and new ones refused", healed);
+      case Trouble::blocked: return tell_block(fault, healed);
+      case Trouble::slowed: return tell("the network slows down for {}", healed);
+      case Trouble::stopped: return tell("{} <is|are> shut down", started);
+      case Trouble::killed: return tell("{} <is|are> killed", started);
+      case Trouble::powered_off: return tell("{} <loses|lose> power", started);
+      case Trouble::exited: return tell("{} <exits|exit>: " + say_.name(fault.detail), started);
+      case Trouble::finished: return;
+      case Trouble::paused: return tell("{} <freezes|freeze>", "{} <runs|run> again");
+      case Trouble::wiped: return tell("the disk of {} is wiped", "");
+      case Trouble::corrupted: return tell("a bit flips on the disk of {}", "");
+      case Trouble::disk_full: return tell("the disk of {} is filled", repaired);
+      case Trouble::disk_failed: return tell("the disk of {} fails", repaired);
+      case Trouble::disk_slow: return tell("the disk of {} slows down", repaired);
+      case Trouble::clock_skewed: return tell("the clock of {} moves by " + span_text(sim::millis(fault.amount)), "");
+    }
+  }
+
+  // A partition is a block in each direction, and is told once.
+  void tell_block(const Fault& fault, const std::string& healed) {
+    const auto reverse = blocks_.find({fault.from, fault.peer, fault.host});
+    const bool is_mutual = reverse != blocks_.end();
+    if (is_mutual && reverse->second < fault.from_order) return;
+    add(fault.from, Weight::fault, facts_.world.host(fault.peer).name(),
+        say_.host(fault.host) + (is_mutual ? " loses touch with {}" : " is no longer heard by {}"), fault.from_order);
+    add(fault.until, Weight::reaction, say_.host(fault.host), healed, fault.until_order);
+  }
+
+  void tell_role(const RoleChange& change) {
+    const std::string& host = say_.host(change.host);
+    switch (change.kind) {
+      case RoleChange::Kind::fenced: return add(change.at, Weight::detail, host, "the controller gives up on {}");
+      case RoleChange::Kind::became_controller:
+        return add(change.at, Weight::reaction, host, "{} becomes the active controller");
+      case RoleChange::Kind::directory_full:
+        return add(change.at, Weight::harm, host, "{} <runs|run> out of space in " + say_.name(change.directory),
+                   change.order);
+      case RoleChange::Kind::directory_failed:
+        return add(change.at, Weight::harm, host, "{} <takes|take> " + say_.name(change.directory) + " offline",
+                   change.order);
+    }
+  }
+
+  void tell_partition(const PartitionFacts& partition) {
+    const std::string& name = say_.name(partition.name);
+    for (size_t index = 1; index < partition.terms.size(); ++index) {
+      const Term& term = partition.terms[index];
+      if (term.leader == sim::no_host) {
+        add(term.at, Weight::reaction, name, "{} <has|have> no leader");
+      } else if (term.election == events::Election::unclean) {
+        add(term.at, Weight::harm, name, say_.host(term.leader) + " is elected leader of {} from outside the ISR");
+      } else if (term.lacks_committed) {
+        add(term.at, Weight::harm, name,
+            say_.host(term.leader) + " becomes leader of {} without all that was committed");
+      } else {
+        add(term.at, Weight::reaction, name, say_.host(term.leader) + " becomes leader of {}");
+      }
+    }
+    for (size_t index = 1; index < partition.isr_changes.size(); ++index) {
+      const IsrChange& change = partition.isr_changes[index];
+      const Term* term = partition.term_at(change.at);
+      if (term != nullptr && term->at == change.at) continue;
+      const bool shrinks = change.isr.size() < partition.isr_changes[index - 1].isr.size();
+      if (shrinks && !change.isr.empty()) {
+        add(change.at, change.isr.size() == 1 ? Weight::reaction : Weight::detail, name,
+            "the ISR of {} shrinks to " + Narrator::brokers(change.isr));
+      } else if (change.isr.size() == partition.assigned.size()) {
+        add(change.at, Weight::detail, name, "the ISR of {} is full again");
+      }
+    }
+    const auto lacks_committed = [](const Term& term) { return term.lacks_committed; };
+    const bool lost_committed = std::any_of(partition.terms.begin(), partition.terms.end(), lacks_committed);
+    for (const Truncation& cut : partition.truncations) {
+      // What a follower loses with its page cache, it simply fetches again.
+      add(cut.at, cut.reason || lost_committed ? Weight::harm : Weight::detail, say_.host(cut.host),
+          fmt::format("{{}} {} {} of {}", cut.reason ? "<truncates|truncate>" : "<comes|come> back without",
+                      Narrator::offsets(cut.from, cut.to), name));
+    }
+    for (const Removal& removal : partition.removals) {
+      if (removal.reason == events::LogStartReason::delete_records) continue;
+      add(removal.at, Weight::reaction, fmt::format("{} of {}", Narrator::offsets(removal.from, removal.to), name),
+          "retention deletes {}");
+    }
+    for (const Cleaning& cleaning : partition.cleanings) {
+      if (cleaning.removed > 0)
+        add(cleaning.at, Weight::detail, say_.host(cleaning.host), "{} <compacts|compact> " + name);
+    }
+  }
+
+  void tell_sends() {
+    struct Spell {
+      sim::Instant from;
+      sim::Instant to;
+      int64_t count;
+    };
+    std::map<std::pair<sim::Name, sim::Name>, std::vector<Spell>> spells;  // by client and error
+    std::map<sim::Name, Spell> activity;
+    for (const Send& send : facts_.sends) {
+      const Record& record = facts_.records[send.record];
+      if (send.input == none && &facts_.sends[record.first_send] == &send) {
+        Spell& all = activity.try_emplace(record.client, Spell{send.at, send.at, 0}).first->second;
+        all = {all.from, send.at, all.count + 1};
+      }
+      if (send.answer != Answer::failed) continue;
+      std::vector<Spell>& known = spells[{record.client, send.error}];
+      if (known.empty() || send.answered_at - known.back().to > failures_joined_within)
+        known.push_back({send.answered_at, send.answered_at, 0});
+      Spell& spell = known.back();
+      spell = {std::min(spell.from, send.answered_at), std::max(spell.to, send.answered_at), spell.count + 1};
+    }
+    const auto until = [this](const Spell& spell) {
+      return spell.to - spell.from < 1s ? "" : ", until " + say_.at(spell.to);
+    };
+    for (const auto& [client, all] : activity) {
+      add(all.from, Weight::reaction, say_.name(client),
+          fmt::format("{{}} <sends|each send> {}{}", counted(all.count, "record"), until(all)));
+    }
+    for (const auto& [key, known] : spells) {
+      for (const Spell& spell : known) {
+        add(spell.from, Weight::harm, say_.name(key.first),
+            fmt::format("the producer of {{}} gives up on {}{}{}{}", counted(spell.count, "record"),
+                        key.second == sim::Name::none ? "" : " with ", say_.name(key.second), until(spell)));
+      }
+    }
+  }
+
+  void tell_group(const GroupFacts& group) {
+    const auto upsets = [&](Upset kind) -> const std::vector<UpsetEvent>& {
+      return group.upsets[static_cast<size_t>(kind)];
+    };
+    const std::string& name = say_.name(group.name);
+    for (const sim::HostId host : group.hosts) {
+      const sim::Instant started = facts_.hosts[host].first_started;
+      if (started > facts_.world.origin()) add(started, Weight::fault, say_.host(host), "{} <starts|start>");
+    }
+    for (const UpsetEvent& event : upsets(Upset::session_timeout)) {
+      add(event.at, Weight::reaction, name,
+          fmt::format("the group {{}} evicts a member that was silent for {}", span_text(sim::millis(event.amount))));
+    }
+    for (const UpsetEvent& event : upsets(Upset::slow_poll)) {
+      add(event.at, Weight::reaction, say_.host(event.host), "{} <leaves|leave> the group, having polled too late");
+    }
+    for (const UpsetEvent& event : upsets(Upset::commit_failed)) {
+      add(event.at, Weight::detail, say_.host(event.host), "a commit of {} fails with " + say_.name(event.detail));
+    }
+    for (PartitionId id = 0; id < std::ssize(facts_.partitions); ++id) {
+      const Progress& progress = group.progress.get(id);
+      add(progress.expiry.at, Weight::harm, name, "the offsets of {} expire");
+      for (const Jump& jump : progress.jumps) {
+        const CopyId passed = next_to_read(facts_, facts_.partitions[id], jump.from, progress.read_committed);
+        const bool only_markers = passed == none || facts_.copies[passed].offset >= jump.to;
+        if (only_markers && facts_.partitions[id].removal_of(jump.from) == nullptr) continue;
+        add(jump.at, Weight::harm, say_.name(facts_.partitions[id].name),
+            say_.host(facts_.consumers[jump.consumer].host) + " passes over unread records of {}");
+      }
+    }
+    for (const CopyId id : group.troublesome) {
+      const RecordId record = facts_.copies[id].record;
+      const Reading& reading = group.readings.get(record);
+      add(reading.failed_at, Weight::harm, say_.record(record),
+          fmt::format("{} {} {{}}{}", say_.host(facts_.consumers[reading.handed_to].host),
+                      reading.undecodable ? "cannot deserialise" : "fails on",
+                      reading.given_up        ? ", and goes on"
+                      : reading.dead_lettered ? ", and makes a dead letter of it"
+                                              : ""));
+    }
+    sim::Instant last = sim::Instant::min();
+    for (const Repeat& repeat : group.repeats) {
+      if (std::exchange(last, repeat.at) < repeat.at - failures_joined_within && repeat.same_offset) {
+        add(repeat.at, Weight::harm, say_.host(facts_.consumers[repeat.consumer].host),
+            "{} begins to repeat finished work, with " + say_.record(facts_.copies[repeat.copy].record));
+      }
+    }
+  }
+
+  std::vector<StoryLine> join() {
+    std::vector<Beat> joined;
+    std::map<std::string, size_t> latest;  // by sentence
+    for (auto& [place, beat] : beats_) {
+      if (beat.at < facts_.world.origin()) continue;
+      const auto [entry, is_new] = latest.try_emplace(beat.sentence, joined.size());
+      // Faults keep their own times, as their order matters.
+      if (is_new || beat.at - joined[entry->second].at > (place.second != UINT64_MAX ? 0s : joined_within)) {
+        entry->second = joined.size();
+        joined.push_back(std::move(beat));
+        continue;
+      }
+      joined[entry->second].subjects.merge(beat.subjects);
+    }
+    std::vector<StoryLine> lines;
+    lines.reserve(joined.size());
+    for (const Beat& beat : joined) lines.push_back({beat.at - facts_.world.origin(), beat.weight, in_words(beat)});
+    return lines;
+  }
+
+  const Facts& facts_;
+  Narrator say_;
+  std::multimap<Place, Beat> beats_;
+  std::map<std::tuple<sim::Instant, sim::HostId, sim::HostId>, uint64_t> blocks_;  // the order of each
+};
+
+}  // namespace
+
+std::vector<StoryLine> tell_story(const History& history) { return Teller{history.facts()}.tell(); }
+
+}  // namespace klamm::check

@@ -1,0 +1,144 @@
+// All that the checker has gathered from a world's events. The trackers write it; the judges and the story read it.
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "check/history/groups.h"
+#include "check/history/hosts.h"
+#include "check/history/partitions.h"
+#include "check/history/records.h"
+#include "check/history/tally.h"
+
+namespace klamm::check {
+
+struct Note {
+  sim::Instant at;
+  uint64_t order;  // the number of events before it
+  std::string text;
+};
+
+struct Facts {
+  Facts(sim::World& observed, const protocol::Rules& rules) : world(observed), release(rules) {}
+
+  sim::World& world;
+  protocol::Rules release;
+  Tally tally;
+  std::map<std::pair<sim::Name, sim::Name>, int64_t> errors;  // by client, then error; the empty client is all of them
+  std::vector<Note> notes;
+
+  std::vector<HostFacts> hosts;
+  std::map<sim::Name, ClusterFacts> clusters;
+  std::map<sim::Name, std::vector<int32_t>> broker_lists;
+  std::vector<Fault> faults;
+  std::vector<RoleChange> role_changes;
+
+  std::vector<PartitionFacts> partitions;
+  Table<PartitionId> partition_ids{none};  // by name; the latest
+  std::map<sim::Name, TopicFacts> topics;
+
+  std::vector<ProducerFacts> producers;
+  std::vector<Send> sends;
+  std::vector<Record> records;
+  std::vector<Copy> copies;
+  std::vector<Block> blocks;
+  std::vector<ForcedAbort> forced_aborts;
+  Table<sim::Name> state_partitions;  // by transactional id
+  int32_t key_count = 0;
+
+  std::vector<ConsumerFacts> consumers;
+  std::vector<GroupFacts> groups;
+  Table<GroupId> group_ids{none};  // by name
+
+  const std::string& text_of(sim::Name name) const;
+  // Kafka's own topics and those of its tools, whose records are not the user's.
+  bool is_internal(sim::Name topic) const;
+  // Takes in the hosts that the world has gained. Call it before `host`.
+  void meet_hosts();
+  HostFacts& host(sim::HostId id) { return hosts[id]; }
+  sim::HostId broker_host(sim::Name cluster, int64_t broker) const;
+  Brokers brokers_in(sim::Name list);
+  // Null unless it exists now.
+  const PartitionFacts* find_partition(sim::Name name) const;
+  PartitionId partition_id(sim::Name name) {
+    const PartitionId id = partition_ids.get(name);
+    return id != none ? id : add_partition(name);
+  }
+  PartitionId add_partition(sim::Name name);
+  GroupId group_id(sim::Name name);
+  // With an unknown epoch, the last copy at that offset that became readable.
+  CopyId find_copy(const PartitionFacts& partition, int64_t offset, int64_t epoch) const;
+  // The copy at that offset of the committed log.
+  CopyId committed_copy(const PartitionFacts& partition, int64_t offset) const;
+  // Whether both the brokers' release and that of the client on this host have the rule.
+  bool promises(protocol::Rule rule, sim::HostId client = sim::no_host) const;
+  // Whether the controllers may have forgotten what they had committed. Kafka then promises nothing.
+  bool metadata_is_suspect() const;
+  void count_error(sim::Name client, sim::Name error);
+};
+
+// Each takes from an event what concerns it. Call them in this order.
+void track_hosts(Facts& facts, const sim::Event& event);
+void track_partitions(Facts& facts, const sim::Event& event);
+
+// These two keep indexes that nothing else needs.
+class RecordTracker {
+ public:
+  explicit RecordTracker(Facts& facts) : facts_(facts) {}
+  void track(const sim::Event& event);
+
+ private:
+  struct Batch {
+    size_t first;  // in transmitted_
+    int32_t count;
+  };
+  struct BatchKey {
+    int64_t connection;
+    int64_t correlation_id;
+    PartitionId partition;
+
+    bool operator==(const BatchKey&) const = default;
+    size_t operator()(const BatchKey& key) const {
+      return (static_cast<size_t>(key.connection) * 1000003 + key.correlation_id) * 1009 + key.partition;
+    }
+  };
+  class Handler;
+
+  Facts& facts_;
+  sim::Name last_topic_{};  // known not to be internal
+  std::vector<SendId> transmitted_;
+  std::vector<Batch> batches_;
+  BatchKey last_batch_{-1, -1, none};
+  std::unordered_map<BatchKey, int32_t, BatchKey> batches_in_transit_;
+  std::unordered_map<uint64_t, int32_t> keys_;
+  std::map<sim::Name, std::vector<RecordId>> numbered_;                 // by client, then number
+  std::map<std::pair<sim::Name, sim::Name>, Table<RecordId>> derived_;  // by group or client, and topic; then input
+};
+
+class GroupTracker {
+ public:
+  explicit GroupTracker(Facts& facts) : facts_(facts) {}
+  void track(const sim::Event& event);
+  // Adds the partitions that there are now, and later ones as they appear.
+  void subscribe(GroupId id, const Subscription& subscription);
+
+ private:
+  struct Second {
+    int64_t number = -1;
+    int64_t finished = 0;
+  };
+  class Handler;
+
+  Facts& facts_;
+  Table<ConsumerId> consumer_on_{none};  // the last that each host made
+  Table<Second> seconds_;                // by client
+};
+
+// Calls `handler.on(fields)` if the event is of one of these types.
+template <class... Types, class Handler>
+void dispatch(const sim::Event& event, Handler&& handler) {
+  (void)((event.is<Types>() && (handler.on(event.as<Types>()), true)) || ...);
+}
+
+}  // namespace klamm::check

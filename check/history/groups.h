@@ -1,0 +1,163 @@
+// What is known of each consumer group: where it stands in each partition, and what it did with each record.
+#pragma once
+
+#include <array>
+
+#include "check/history/ids.h"
+#include "protocol/events/consumer.h"
+#include "protocol/events/groups.h"
+
+namespace klamm::check {
+
+struct Position {
+  bool owned = false;
+  int64_t next = -1;  // the offset that it reads next; -1 until that is known
+  events::PositionSource source{};
+  CopyId last_handed = none;  // since the position was set
+};
+
+// One consumer client; a restart makes another.
+struct ConsumerFacts {
+  sim::HostId host;
+  sim::Name client;
+  GroupId group;
+  events::ConsumerStarted settings;
+  sim::Instant started_at;
+  FaultId ending = none;                  // of its process
+  Table<Position> positions{Position{}};  // by partition
+};
+
+// A position that was set beyond where the group had come to.
+struct Jump {
+  sim::Instant at;
+  ConsumerId consumer;
+  int64_t from;
+  int64_t to;
+  events::PositionSource source;
+};
+
+struct Expiry {
+  sim::Instant at = never;
+  int64_t retention_ms = 0;
+  bool had_members = false;
+};
+
+// From a copy's becoming readable to its first finish.
+struct Delay {
+  sim::Duration length{};
+  CopyId copy = none;
+  ConsumerId consumer = none;
+};
+
+// A group's way through one partition.
+struct Progress {
+  sim::Name client{};  // the first that reads it; empty if the group does not
+  bool read_committed = false;
+  int64_t committed = -1;  // in Kafka or in the application's database
+  int64_t last_set = 0;    // by PositionSet
+  int64_t handed_to = 0;
+  sim::Instant last_handed_at;
+  int64_t finished_to = 0;
+  int64_t lag = 0;
+  Delay longest_delay;
+  std::vector<Jump> jumps;  // in rising order
+  Expiry expiry;            // the last
+};
+
+// What a group did with one record.
+struct Reading {
+  sim::Instant first_handed_at = never;
+  ConsumerId handed_to = none;       // the last time
+  sim::Instant failed_at = never;    // the first time
+  sim::Instant finished_at = never;  // the first time
+  int32_t failures = 0;
+  bool deduplicated = false;
+  bool dead_lettered = false;
+  bool given_up = false;
+  bool undecodable = false;
+  bool reprocessed = false;
+  bool repeated = false;
+
+  bool dealt_with() const { return finished_at != never || deduplicated || dead_lettered; }
+};
+
+struct CopyReading {
+  sim::Instant handed_at;  // the last time
+  ConsumerId handed_to = none;
+  bool finished = false;
+};
+
+// What may make a group read records again, the likeliest root cause first.
+enum class Upset : uint8_t {
+  died,
+  gave_up,
+  slow_poll,
+  session_timeout,
+  rebalance_timeout,
+  transaction_aborted,
+  commit_failed,
+  partitions_lost,
+  offset_lowered,
+  ended,
+};
+inline constexpr size_t upset_count = static_cast<size_t>(Upset::ended) + 1;
+
+struct UpsetEvent {
+  sim::Instant at;
+  sim::HostId host;  // the consumer's, or the coordinator's
+  sim::Name detail;  // a client.id, an error or a partition
+  int64_t amount;    // a timeout in milliseconds, an offset or a FaultId
+};
+
+// The first time that a group finished a record again.
+struct Repeat {
+  CopyId copy;
+  ConsumerId consumer;
+  sim::Instant at;
+  events::PositionSource source;
+  bool same_offset;
+  bool first_at_any_offset;
+};
+
+// A record that a group finished after a later one.
+struct Inversion {
+  CopyId copy;
+  CopyId overtaken_by;
+  ConsumerId consumer;
+  sim::Instant at;
+};
+
+struct Subscription {
+  sim::Name client;
+  sim::Name to;  // a topic or a partition
+  bool read_committed;
+};
+
+struct GroupFacts {
+  sim::Name name{};
+  bool declared = false;
+  std::vector<Subscription> subscriptions;
+  std::vector<sim::Name> clients;
+  std::vector<sim::HostId> hosts;
+  std::vector<ConsumerId> live_consumers;
+
+  // As its coordinator has it; `dead` where it has none, as with partitions assigned by hand.
+  events::GroupState state = events::GroupState::dead;
+  int64_t generation = 0;
+  int64_t members = 0;
+  sim::Name offsets_partition{};
+
+  Table<Progress> progress;  // by partition
+  int64_t lag = 0;
+  Table<Reading> readings;
+  Table<CopyReading> copies;
+  Table<CopyId> newest_of_key{none};  // the latest sent among those finished
+  Table<CopyId> newest_of_producer{none};
+
+  std::array<std::vector<UpsetEvent>, upset_count> upsets;
+  std::vector<CopyId> troublesome;  // each record that failed, at its first failure
+  std::vector<Repeat> repeats;
+  std::vector<Inversion> inversions;
+};
+
+}  // namespace klamm::check

@@ -1,0 +1,196 @@
+#include "check/history/history.h"
+
+#include <algorithm>
+
+#include "check/history/facts.h"
+#include "check/history/work_left.h"
+#include "sim/world.h"
+
+namespace klamm::check {
+namespace {
+
+PartitionState state_of(const Facts& facts, const PartitionFacts& partition, const ReplicaFacts* replica) {
+  PartitionState state{partition.leader, -1, partition.leader_epoch, partition.assigned, partition.isr};
+  if (partition.leader != sim::no_host) state.leader_id = facts.hosts[partition.leader].broker;
+  if (replica != nullptr) {
+    state.start = replica->start;
+    state.end = replica->log.end();
+    state.high_watermark = replica->high_watermark;
+  }
+  return state;
+}
+
+}  // namespace
+
+struct History::State {
+  State(sim::World& world, const protocol::Rules& release) : facts(world, release) {}
+
+  Facts facts;
+  RecordTracker records{facts};
+  GroupTracker groups{facts};
+  // Only an event can change the answer, and it is asked after every turn of a fiber.
+  std::optional<bool> caught_up;
+};
+
+History::History(sim::World& world, const protocol::Rules& release) : state_(std::make_unique<State>(world, release)) {
+  world.observe(*this);
+}
+
+History::~History() = default;
+
+const Facts& History::facts() const { return state_->facts; }
+
+void History::declare(const ClientDeclaration& client) {
+  Facts& facts = state_->facts;
+  facts.meet_hosts();
+  sim::Names& names = facts.world.names();
+  const sim::Name name = names.intern(client.name);
+  const GroupId group = client.group.empty() ? none : facts.group_id(names.intern(client.group));
+  for (const sim::HostId id : client.hosts) {
+    HostFacts& host = facts.host(id);
+    host.client = name;
+    host.release = client.release;
+    host.declared_group = group;
+    if (group != none) facts.groups[group].hosts.push_back(id);
+  }
+  if (group == none) return;
+  facts.groups[group].declared = true;
+  for (const std::vector<std::string>* list : {&client.topics, &client.partitions}) {
+    for (const std::string& to : *list)
+      state_->groups.subscribe(group, {name, names.intern(to), client.read_committed});
+  }
+  state_->caught_up.reset();
+}
+
+void History::note(std::string text) {
+  state_->facts.notes.push_back({facts().world.now(), facts().world.event_count(), std::move(text)});
+}
+
+void History::observe(const sim::Event& event) {
+  if (event.host == sim::no_host) return;
+  State& state = *state_;
+  state.caught_up.reset();
+  if (event.host >= std::ssize(state.facts.hosts)) state.facts.meet_hosts();
+  track_hosts(state.facts, event);
+  track_partitions(state.facts, event);
+  state.records.track(event);
+  state.groups.track(event);
+}
+
+int64_t History::count(Metric metric, sim::Name scope) const {
+  const Tally::Row* row = facts().tally.find(scope);
+  return row == nullptr ? 0 : (*row)[static_cast<size_t>(metric)];
+}
+
+int64_t History::errors(sim::Name error, sim::Name client) const {
+  const auto found = facts().errors.find({client, error});
+  return found == facts().errors.end() ? 0 : found->second;
+}
+
+std::optional<PartitionState> History::partition(sim::Name name) const {
+  const PartitionFacts* partition = facts().find_partition(name);
+  if (partition == nullptr) return std::nullopt;
+  return state_of(facts(), *partition, partition->replica_on(partition->begun_by));
+}
+
+std::optional<PartitionState> History::partition_on(sim::Name name, sim::HostId broker) const {
+  const PartitionFacts* partition = facts().find_partition(name);
+  const ReplicaFacts* replica = partition != nullptr ? partition->replica_on(broker) : nullptr;
+  if (replica == nullptr) return std::nullopt;
+  return state_of(facts(), *partition, replica);
+}
+
+size_t History::isr_size(sim::Name partition) const {
+  const PartitionFacts* found = facts().find_partition(partition);
+  return found != nullptr ? found->isr.size() : 0;
+}
+
+std::vector<sim::Name> History::partitions_of(sim::Name topic) const {
+  std::vector<sim::Name> names;
+  if (const auto found = facts().topics.find(topic); found != facts().topics.end()) {
+    for (const PartitionId id : found->second.partitions) names.push_back(facts().partitions[id].name);
+  }
+  return names;
+}
+
+bool History::topic_is_led(sim::Name topic) const {
+  const auto found = facts().topics.find(topic);
+  if (found == facts().topics.end()) return false;
+  const std::vector<PartitionId>& ids = found->second.partitions;
+  const auto is_led = [this](PartitionId id) { return facts().partitions[id].acting_leader() != nullptr; };
+  return !ids.empty() && std::all_of(ids.begin(), ids.end(), is_led);
+}
+
+std::vector<sim::HostId> History::followers_of(sim::Name partition) const {
+  std::vector<sim::HostId> followers;
+  if (const PartitionFacts* found = facts().find_partition(partition)) {
+    for (const int32_t broker : found->assigned) {
+      const sim::HostId host = facts().broker_host(found->cluster, broker);
+      if (host != found->leader && host != sim::no_host) followers.push_back(host);
+    }
+  }
+  return followers;
+}
+
+std::optional<RecordName> History::record_at(sim::Name partition, int64_t offset, int64_t leader_epoch) const {
+  const PartitionId id = facts().partition_ids.get(partition);
+  const CopyId copy = id == none ? none : facts().find_copy(facts().partitions[id], offset, leader_epoch);
+  if (copy == none) return std::nullopt;
+  return facts().records[facts().copies[copy].record].name;
+}
+
+sim::HostId History::active_controller(sim::Name cluster) const {
+  const auto found = facts().clusters.find(cluster);
+  return found == facts().clusters.end() ? sim::no_host : found->second.controller;
+}
+
+bool History::broker_is_up(sim::HostId broker) const {
+  return static_cast<size_t>(broker) < facts().hosts.size() && facts().hosts[broker].is_up();
+}
+
+bool History::broker_is_in_sync(sim::HostId broker) const {
+  if (!broker_is_up(broker)) return false;
+  const HostFacts& host = facts().hosts[broker];
+  return std::all_of(facts().partitions.begin(), facts().partitions.end(), [&](const PartitionFacts& partition) {
+    if (!partition.exists() || partition.cluster != host.cluster || !contains(partition.assigned, host.broker))
+      return true;
+    const ReplicaFacts* replica = partition.replica_on(broker);
+    return contains(partition.isr, host.broker) && replica != nullptr && replica->open &&
+           partition.holds_committed(*replica);
+  });
+}
+
+sim::HostId History::coordinator_of(sim::Name id) const {
+  const GroupId group = facts().group_ids.get(id);
+  const PartitionFacts* partition = facts().find_partition(group != none ? facts().groups[group].offsets_partition
+                                                                         : facts().state_partitions.get(id));
+  return partition == nullptr ? sim::no_host : partition->leader;
+}
+
+bool History::group_is_stable(sim::Name group) const {
+  const GroupId id = facts().group_ids.get(group);
+  if (id == none || !is_stable(facts().groups[id])) return false;
+  // A dead coordinator's last word does not count.
+  const PartitionFacts* offsets = facts().find_partition(facts().groups[id].offsets_partition);
+  return offsets == nullptr || offsets->acting_leader() != nullptr;
+}
+
+bool History::caught_up() const {
+  const Facts& known = facts();
+  const auto group_is_done = [&](const GroupFacts& group) {
+    const bool rebalancing = group.state == events::GroupState::preparing_rebalance ||
+                             group.state == events::GroupState::completing_rebalance;
+    return !is_running(known, group) || (!rebalancing && has_caught_up(known, group));
+  };
+  const auto partition_is_done = [&](const PartitionFacts& partition) {
+    return !partition.exists() || (is_replicated(known, partition) && !awaits_marker(known, partition));
+  };
+  if (!state_->caught_up) {
+    state_->caught_up = std::none_of(known.producers.begin(), known.producers.end(), awaits_answers) &&
+                        std::all_of(known.groups.begin(), known.groups.end(), group_is_done) &&
+                        std::all_of(known.partitions.begin(), known.partitions.end(), partition_is_done);
+  }
+  return *state_->caught_up;
+}
+
+}  // namespace klamm::check

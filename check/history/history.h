@@ -1,0 +1,114 @@
+// Everything that happened in a world, as far as it bears on a verdict, gathered from its events.
+//
+//   check::History history{world, protocol::Rules{release}};   // before any host starts
+//   world.run_until([&] { return history.count(Metric::acked) >= 50; });
+//   check::Verdict verdict = check::judge(history);
+//
+// Partitions, topics and groups are named as in protocol/events/common.h. The queries are cheap enough to ask after
+// every event.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "check/counts.h"
+#include "protocol/events/common.h"
+#include "protocol/settings/rules.h"
+#include "sim/event.h"
+
+namespace klamm::sim {
+class World;
+}
+
+namespace klamm::check {
+
+struct Facts;
+
+// A scenario's producer, consumer or mirror. What its hosts do counts under its name.
+struct ClientDeclaration {
+  std::string name;
+  std::vector<sim::HostId> hosts;
+  std::optional<protocol::Rules> release;  // if not the world's
+  // For one that consumes: its group (its own name, if it has none) and what that must read, even if it never runs.
+  std::string group;
+  std::vector<std::string> topics;
+  std::vector<std::string> partitions;  // assigned by hand, instead of topics
+  bool read_committed = false;
+};
+
+// A partition as the controller has it, with its leader's offsets.
+struct PartitionState {
+  sim::HostId leader = sim::no_host;
+  int64_t leader_id = -1;
+  int64_t leader_epoch = 0;
+  std::span<const int32_t> replicas;  // broker ids; valid as long as the history
+  std::span<const int32_t> isr;
+  int64_t start = 0;
+  int64_t end = 0;
+  int64_t high_watermark = 0;
+};
+
+// shop-23 is {"shop", 23}. A pipeline's output and a dead letter have the name of their input.
+struct RecordName {
+  sim::Name producer;
+  int64_t number;
+};
+
+class History final : public sim::Observer {
+ public:
+  // Observes `world` from now on. `release` says what Kafka promises: the release's own rules, with no bug switched.
+  History(sim::World& world, const protocol::Rules& release);
+  ~History() override;
+
+  void declare(const ClientDeclaration& client);
+  // Adds a line to the story, for what the simulator's own events do not show: an intercept taking effect, a skip, an
+  // administrator's request. A clause in the present tense, such as "Produce request 3 from shop is dropped".
+  void note(std::string text);
+
+  void observe(const sim::Event& event) override;
+
+  // A live metric so far. The scope is a client, host, topic or partition; none is the whole run.
+  int64_t count(Metric metric, sim::Name scope = sim::Name::none) const;
+  int64_t errors(sim::Name error, sim::Name client = sim::Name::none) const;
+
+  // Nothing if it does not exist.
+  std::optional<PartitionState> partition(sim::Name name) const;
+  // With the offsets of that broker's replica instead; nothing if it has none.
+  std::optional<PartitionState> partition_on(sim::Name name, sim::HostId broker) const;
+  size_t isr_size(sim::Name partition) const;
+  std::vector<sim::Name> partitions_of(sim::Name topic) const;
+  // Whether the topic exists and each partition has a running leader that knows it.
+  bool topic_is_led(sim::Name topic) const;
+  // In the order of the assignment.
+  std::vector<sim::HostId> followers_of(sim::Name partition) const;
+  std::optional<RecordName> record_at(sim::Name partition, int64_t offset, int64_t leader_epoch) const;
+
+  sim::HostId active_controller(sim::Name cluster) const;
+  // Its current process is registered and unfenced.
+  bool broker_is_up(sim::HostId broker) const;
+  // It is up, and in the ISR of each of its partitions with everything committed.
+  bool broker_is_in_sync(sim::HostId broker) const;
+
+  // Of a group or a transactional id.
+  sim::HostId coordinator_of(sim::Name id) const;
+  // The coordinator says so, and its members are exactly the group's running consumers.
+  bool group_is_stable(sim::Name group) const;
+
+  // Every partition is led and replicated to its end, running producers await no answer, and running groups have read
+  // and finished all there is.
+  bool caught_up() const;
+
+  const Facts& facts() const;
+
+ private:
+  struct State;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace klamm::check

@@ -1,0 +1,97 @@
+// What is known of each host, and the faults that befell it.
+#pragma once
+
+#include <optional>
+
+#include "check/history/ids.h"
+#include "protocol/events/application.h"
+#include "protocol/events/controller.h"
+#include "protocol/settings/rules.h"
+
+namespace klamm::check {
+
+enum class Trouble : uint8_t {
+  isolated,
+  rejected,
+  blocked,
+  slowed,
+  stopped,
+  killed,
+  powered_off,
+  exited,
+  finished,
+  paused,
+  wiped,
+  corrupted,
+  disk_full,
+  disk_failed,
+  disk_slow,
+  clock_skewed,
+};
+
+constexpr bool is_network(Trouble trouble) { return trouble <= Trouble::slowed; }
+constexpr bool is_process(Trouble trouble) { return trouble >= Trouble::stopped && trouble <= Trouble::paused; }
+constexpr bool is_disk(Trouble trouble) { return trouble >= Trouble::wiped && trouble <= Trouble::disk_slow; }
+
+// Any end of a process is one, as it explains what that process left undone.
+struct Fault {
+  sim::HostId host;
+  Trouble trouble;
+  sim::Instant from;
+  uint64_t from_order;  // the number of events before it
+  sim::Instant until = never;
+  uint64_t until_order = 0;
+  sim::HostId peer = sim::no_host;  // blocked: who no longer hears the host
+  sim::Name detail{};               // exited: the reason; a disk fault: the disk
+  int64_t amount = 0;               // clock_skewed: milliseconds
+};
+
+struct HostFacts {
+  sim::Name name{};
+  bool running = false;
+  sim::Instant first_started = never;
+  FaultId last_ending = none;
+  std::vector<FaultId> open_faults;
+
+  // As a broker
+  sim::Name cluster{};
+  int64_t broker = -1;
+  bool registered = false;  // its current process
+  events::BrokerStanding standing = events::BrokerStanding::registered_fenced;
+  sim::Instant directory_failed_at = never;
+  bool halted_ahead_of_leader = false;  // KAFKA-3410
+
+  // As a controller
+  FaultId metadata_damage = none;
+
+  // As a client
+  sim::Name client{};
+  std::optional<protocol::Rules> release;
+  GroupId declared_group = none;
+  std::optional<events::CommitMode> commit;  // none: no application says what becomes of its records
+  int64_t backlog = 0;
+  sim::Name gave_up_on{};          // the error that ended its current or last process
+  Table<int32_t> by_serial{none};  // the producer, send or consumer that drew each of the host's serial numbers
+
+  bool is_up() const { return running && registered && standing == events::BrokerStanding::unfenced; }
+};
+
+struct ClusterFacts {
+  Table<sim::HostId> broker_hosts{sim::no_host};
+  int64_t metadata_offset = -1;  // the last that any controller applied
+  sim::HostId controller = sim::no_host;
+  int64_t controller_epoch = -1;
+};
+
+// A change in a host's role, for the story.
+struct RoleChange {
+  enum class Kind : uint8_t { fenced, became_controller, directory_full, directory_failed };
+
+  sim::Instant at;
+  sim::HostId host;
+  Kind kind;
+  sim::Name directory{};
+  uint64_t order = UINT64_MAX;  // for a directory, the number of events before it
+};
+
+}  // namespace klamm::check

@@ -1,0 +1,159 @@
+// What is known of each partition: its replicas' logs, its leaders, and what was committed.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "check/counts.h"
+#include "check/history/ids.h"
+#include "check/history/lineage.h"
+#include "protocol/events/controller.h"
+#include "protocol/events/log.h"
+#include "protocol/events/replication.h"
+
+namespace klamm::check {
+
+struct ReplicaFacts {
+  sim::HostId host = sim::no_host;
+  bool exists = false;
+  bool open = false;  // in the broker's current process
+  sim::Instant opened_at;
+  sim::Name directory{};
+  Lineage log;
+  int64_t start = 0;
+  int64_t size = 0;
+  int64_t led_epoch = -1;  // the last that the current process took up
+  int64_t high_watermark = 0;
+  std::optional<events::TruncationReason> truncating;
+  FaultId power_cut = none;  // since the log was last opened
+  // Both last until the replica is seen in the ISR with everything committed.
+  FaultId unclean_end = none;
+  FaultId damage = none;  // what took data from its disk
+};
+
+// One broker's time as leader.
+struct Term {
+  int64_t epoch;
+  sim::HostId leader;  // no_host: the partition is offline
+  sim::Instant at;
+  events::Election election;
+  // The rest is as of when the broker took over, which it may never do.
+  bool begun = false;
+  Lineage log;
+  FaultId damage = none;    // to the leader's own disk
+  int replicas_failed = 0;  // by an unclean end or a damaged disk, and not yet in sync again
+  bool lacks_committed = false;
+  bool may_lose = false;  // Kafka does not promise that this leader holds all that was committed
+
+  // A deposed leader can still write after the election, so time alone does not tell.
+  bool follows(int64_t write_epoch, sim::Instant written_at) const { return epoch > write_epoch || at > written_at; }
+};
+
+struct IsrChange {
+  sim::Instant at;
+  Brokers isr;
+};
+
+struct Truncation {
+  sim::Instant at;
+  sim::HostId host;
+  int64_t from;                                    // the first offset that went
+  int64_t to;                                      // the old log end
+  std::optional<events::TruncationReason> reason;  // none: they were gone when the log was opened
+};
+
+// The first time that any replica's start passed these offsets.
+struct Removal {
+  sim::Instant at;
+  sim::HostId host;
+  int64_t from;
+  int64_t to;
+  events::LogStartReason reason;
+  int64_t limit;
+};
+
+struct Cleaning {
+  sim::Instant at;
+  sim::HostId host;
+  int64_t end;
+  int64_t committed;  // where the committed log ended at the time
+  int64_t removed;
+};
+
+// The first time that an invariant failed on a partition.
+struct Breach {
+  Metric invariant;
+  sim::Instant at;
+  sim::HostId host;
+  int64_t found;     // an offset; for one-leader-per-epoch, the epoch
+  int64_t required;  // an offset; for one-leader-per-epoch, the other host
+};
+
+// A topic that is deleted and made again has new partitions.
+struct PartitionFacts {
+  sim::Name name{};
+  sim::Name topic{};
+  sim::Name cluster{};
+  bool internal = false;
+  sim::Instant deleted_at = never;
+  FaultId forgotten_by = none;  // it went not by request, but with the controllers' metadata
+
+  // As the controller has it
+  int64_t partition_epoch = -1;
+  sim::HostId leader = sim::no_host;
+  int64_t leader_epoch = -1;
+  Brokers assigned{};
+  Brokers isr{};
+
+  // As its last leader has it
+  int64_t min_isr = 1;
+  bool flushes_each_write = false;
+  bool compacted = false;
+  int64_t last_stable_offset = 0;
+
+  std::vector<ReplicaFacts> replicas;
+  Lineage committed;         // below the highest high watermark, less what a later leader lacked
+  int64_t begun_epoch = -1;  // the newest that a leader took up, and which
+  sim::HostId begun_by = sim::no_host;
+  int64_t unclean_epoch = -1;  // the newest whose leader was not known to hold all that was committed
+  int64_t compacted_to = 0;
+  int64_t served_end = 0;  // the highest end offset given to a client, and in which epoch
+  int64_t served_epoch = -1;
+
+  std::vector<Term> terms;
+  std::vector<IsrChange> isr_changes;
+  std::vector<Truncation> truncations;
+  std::vector<Removal> removals;
+  std::vector<Cleaning> cleanings;
+  std::vector<Breach> breaches;
+
+  Table<CopyId> copy_at{none};                               // the latest at each offset
+  std::map<int64_t, std::vector<CopyId>> open_transactions;  // by producer id
+
+  sim::Instant leaderless_since = never;
+  sim::Instant waiting_since = never;  // a write was sent, and none has been acknowledged since
+  sim::Instant last_refused = never;
+  sim::Duration unavailable{};  // the longest that has ended, and when it began
+  sim::Instant unavailable_from;
+
+  bool exists() const { return partition_epoch >= 0 && deleted_at == never; }
+  void note_outage(sim::Instant from, sim::Instant to) {
+    if (to - from <= unavailable) return;
+    unavailable = to - from;
+    unavailable_from = from;
+  }
+  const ReplicaFacts* replica_on(sim::HostId host) const;
+  // The controller's leader, if its running process has taken up the role.
+  const ReplicaFacts* acting_leader() const;
+  bool holds_committed(const ReplicaFacts& replica) const;
+  const Term* term_at(sim::Instant at) const;
+  Brokers isr_at(sim::Instant at) const;
+  const Removal* removal_of(int64_t offset) const;
+};
+
+struct TopicFacts {
+  std::vector<PartitionId> partitions;  // those that exist
+  bool auto_created = false;
+};
+
+}  // namespace klamm::check

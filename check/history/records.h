@@ -1,0 +1,95 @@
+// What is known of each record: every time that it was sent, and every copy that a leader stored.
+#pragma once
+
+#include <optional>
+
+#include "check/history/history.h"
+#include "check/history/ids.h"
+#include "protocol/events/producer.h"
+
+namespace klamm::check {
+
+// One producer client; a restart makes another.
+struct ProducerFacts {
+  sim::HostId host;
+  sim::Name client;
+  events::ProducerStarted settings;
+  bool live = true;
+  FaultId ending = none;  // of its process
+  int64_t unanswered = 0;
+  std::vector<SendId> in_transaction;
+  sim::Instant sequences_reset_at = never;  // the last time
+
+  bool transactional() const { return settings.transactional_id != sim::Name::none; }
+};
+
+enum class Answer : uint8_t { none, acked, failed };
+
+struct Send {
+  RecordId record;
+  ProducerId producer;
+  CopyId input;  // what a pipeline made it from
+  int64_t value_hash;
+  sim::Instant at;
+  sim::Instant answered_at = never;
+  PartitionId partition = none;  // known once it is transmitted
+  int32_t batch = none;          // its last
+  int32_t transmissions = 0;
+  Answer answer = Answer::none;
+  events::SendFailure failure{};
+  sim::Name error{};
+  sim::Name retried_for{};  // the last error that made its batch go again
+  int64_t offset = -1;
+  std::optional<events::TransactionOutcome> told;
+};
+
+struct Record {
+  RecordName name;
+  sim::Name client;
+  sim::Name topic;
+  RecordId origin;  // itself, unless it was made from another
+  int32_t key;      // numbered by topic and content; none without a key
+  int64_t key_hash;
+  SendId first_send;
+  SendId last_send;
+  SendId acked_send = none;  // the last; in a transaction, once the commit is reported
+  CopyId last_copy = none;
+  Answer reported = Answer::none;
+  bool aborted = false;
+  bool noticed = false;
+};
+
+// How a copy's transaction ended in its partition.
+enum class Marker : uint8_t { not_transactional, open, committed, aborted };
+
+struct Copy {
+  RecordId record;
+  SendId send;
+  PartitionId partition;
+  sim::HostId leader;
+  int64_t offset;
+  int64_t epoch;
+  sim::Instant at;
+  sim::Instant readable_at = never;  // when a high watermark first passed it
+  sim::Instant marked_at = never;
+  CopyId earlier_of_record = none;
+  CopyId earlier_at_offset = none;
+  Marker marker = Marker::not_transactional;
+};
+
+// A call of send() that held its caller.
+struct Block {
+  SendId send;
+  sim::Duration length;
+  bool for_metadata;  // else mostly for memory
+};
+
+// A transaction that the coordinator, not its producer, ended.
+struct ForcedAbort {
+  sim::Instant at;
+  sim::Name transactional_id;
+  bool timed_out;  // else its producer was fenced
+  int64_t timeout_ms;
+};
+
+}  // namespace klamm::check

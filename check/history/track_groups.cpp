@@ -1,0 +1,359 @@
+// Follows each group through its partitions, and each record through the group.
+#include <algorithm>
+
+#include "check/history/facts.h"
+#include "protocol/events/outside.h"
+#include "protocol/events/transactions.h"
+#include "sim/events.h"
+
+namespace klamm::check {
+namespace {
+
+void add_partition(GroupFacts& group, PartitionId id, const PartitionFacts& partition) {
+  for (const Subscription& subscription : group.subscriptions) {
+    if (subscription.to != partition.topic && subscription.to != partition.name) continue;
+    Progress& progress = group.progress[id];
+    if (progress.client == sim::Name::none) progress.client = subscription.client;
+    progress.read_committed |= subscription.read_committed;
+  }
+}
+
+}  // namespace
+
+class GroupTracker::Handler {
+ public:
+  Handler(GroupTracker& tracker, const sim::Event& event) : tracker_(tracker), facts_(tracker.facts_), event_(event) {}
+
+  void on(const events::ConsumerStarted& started) {
+    HostFacts& host = facts_.host(event_.host);
+    if (host.declared_group == none && started.group == sim::Name::none) return;
+    const GroupId group_id = host.declared_group != none ? host.declared_group : facts_.group_id(started.group);
+    const auto id = static_cast<ConsumerId>(facts_.consumers.size());
+    facts_.consumers.push_back(
+        {event_.host, host.client != sim::Name::none ? host.client : started.client, group_id, started, event_.at});
+    host.by_serial[started.consumer] = tracker_.consumer_on_[event_.host] = id;
+    facts_.groups[group_id].live_consumers.push_back(id);
+  }
+
+  void on(const events::OwnershipChanged& change) {
+    ConsumerFacts* consumer = find_consumer(change.consumer);
+    if (consumer == nullptr) return;
+    const PartitionId id = facts_.partition_id(change.partition);
+    const PartitionFacts& partition = facts_.partitions[id];
+    GroupFacts& group = facts_.groups[consumer->group];
+    Position& position = consumer->positions[id];
+    position.owned = change.ownership == events::Ownership::assigned;
+    position.next = -1;
+    position.last_handed = none;
+    if (!position.owned) facts_.tally.add(Metric::revoked, scopes_of(*consumer, partition));
+    if (change.ownership == events::Ownership::lost) upset(group, Upset::partitions_lost);
+    if (!group.declared && !partition.internal && group.progress[id].client == sim::Name::none) {
+      tracker_.subscribe(consumer->group, {consumer->client, partition.name, consumer->settings.read_committed != 0});
+    }
+  }
+
+  void on(const events::PositionSet& set) {
+    ConsumerFacts* consumer = find_consumer(set.consumer);
+    if (consumer == nullptr) return;
+    const PartitionId id = facts_.partition_id(set.partition);
+    consumer->positions[id].next = set.offset;
+    consumer->positions[id].source = set.source;
+    consumer->positions[id].last_handed = none;
+    GroupFacts& group = facts_.groups[consumer->group];
+    Progress& progress = group.progress[id];
+    progress.last_set = set.offset;
+    const int64_t from = set.source == events::PositionSource::committed ? progress.handed_to : progress.finished_to;
+    if (set.offset > std::max(from, progress.jumps.empty() ? 0 : progress.jumps.back().to)) {
+      progress.jumps.push_back({event_.at, drawn_by(set.consumer), from, set.offset, set.source});
+    }
+    if (set.source == events::PositionSource::truncation) progress.handed_to = set.offset;
+    measure_lag(group, id);
+  }
+
+  void on(const events::RecordHanded& handed) {
+    ConsumerFacts* consumer = find_consumer(handed.consumer);
+    if (consumer == nullptr) return;
+    const ConsumerId consumer_id = drawn_by(handed.consumer);
+    const PartitionId partition = facts_.partition_id(handed.partition);
+    GroupFacts& group = facts_.groups[consumer->group];
+    // A real client reports records as it finishes them, which need not be in their order.
+    int64_t& next = consumer->positions[partition].next;
+    next = events::is_outside(consumer->settings) ? std::max(next, handed.offset + 1) : handed.offset + 1;
+    Progress& progress = group.progress[partition];
+    progress.handed_to = std::max(progress.handed_to, handed.offset + 1);
+    progress.last_handed_at = event_.at;
+
+    const CopyId id = facts_.find_copy(facts_.partitions[partition], handed.offset, handed.leader_epoch);
+    consumer->positions[partition].last_handed = id;
+    if (id == none) return;
+    Copy& copy = facts_.copies[id];
+    copy.readable_at = std::min(copy.readable_at, event_.at);
+    group.copies[id].handed_at = event_.at;
+    group.copies[id].handed_to = consumer_id;
+    Reading& reading = group.readings[copy.record];
+    reading.first_handed_at = std::min(reading.first_handed_at, event_.at);
+    reading.handed_to = consumer_id;
+    if (!facts_.host(event_.host).commit) process(consumer_id, id);
+  }
+
+  void on(const events::RecordHandled& handled) {
+    const ConsumerId consumer_id = tracker_.consumer_on_.get(event_.host);
+    const PartitionId partition = facts_.partition_id(handled.partition);
+    const CopyId id = facts_.find_copy(facts_.partitions[partition], handled.offset, handled.leader_epoch);
+    if (consumer_id == none || id == none) return;
+    const ConsumerFacts& consumer = facts_.consumers[consumer_id];
+    Reading& reading = facts_.groups[consumer.group].readings[facts_.copies[id].record];
+    reading.handed_to = consumer_id;
+    switch (handled.handling) {
+      case events::Handling::processed: process(consumer_id, id); break;
+      case events::Handling::deduplicated: reading.deduplicated = true; break;
+      case events::Handling::dead_lettered:
+        if (!std::exchange(reading.dead_lettered, true)) {
+          facts_.tally.add(Metric::dead_lettered, scopes_of(consumer, facts_.partitions[partition]));
+        }
+        break;
+      case events::Handling::given_up:
+        reading.given_up = true;
+        note_failure(facts_.groups[consumer.group], reading, id);
+        break;
+      case events::Handling::failed:
+      case events::Handling::undecodable:
+        reading.undecodable |= handled.handling == events::Handling::undecodable;
+        ++reading.failures;
+        note_failure(facts_.groups[consumer.group], reading, id);
+        break;
+    }
+  }
+
+  void on(const events::HighWatermarkMoved& moved) {
+    const PartitionId id = facts_.partition_id(moved.partition);
+    for (GroupFacts& group : facts_.groups) measure_lag(group, id);
+  }
+
+  void on(const events::PartitionChanged& change) {
+    const PartitionId id = facts_.partition_id(change.partition);
+    for (GroupFacts& group : facts_.groups) add_partition(group, id, facts_.partitions[id]);
+  }
+
+  void on(const events::OffsetCommitted& committed) {
+    GroupFacts& group = facts_.groups[facts_.group_id(committed.group)];
+    Progress& progress = group.progress[facts_.partition_id(committed.partition)];
+    if (committed.offset < progress.committed)
+      upset(group, Upset::offset_lowered, committed.partition, committed.offset);
+    progress.committed = committed.offset;
+  }
+
+  void on(const events::OffsetStored& stored) {
+    if (GroupFacts* group = own_group())
+      group->progress[facts_.partition_id(stored.partition)].committed = stored.offset;
+  }
+
+  void on(const events::OffsetExpired& expired) {
+    GroupFacts& group = facts_.groups[facts_.group_id(expired.group)];
+    group.progress[facts_.partition_id(expired.partition)].expiry = {event_.at, expired.retention_ms,
+                                                                     expired.members > 0};
+  }
+
+  void on(const events::GroupStateChanged& change) {
+    GroupFacts& group = facts_.groups[facts_.group_id(change.group)];
+    if (change.generation > group.generation && change.members > 0) {
+      facts_.tally.add(Metric::rebalances, {});
+      for (const sim::Name client : group.clients) {
+        facts_.tally.add(Metric::rebalances, {.client = client, .in_total = false});
+      }
+    }
+    group.state = change.state;
+    group.generation = change.generation;
+    group.members = change.members;
+    group.offsets_partition = change.offsets_partition;
+  }
+
+  void on(const events::MemberRemoved& removed) {
+    const bool silent = removed.reason == events::RemovalReason::session_timeout;
+    if (!silent && removed.reason != events::RemovalReason::rebalance_timeout) return;
+    upset(facts_.groups[facts_.group_id(removed.group)], silent ? Upset::session_timeout : Upset::rebalance_timeout,
+          removed.client, removed.timeout_ms);
+  }
+
+  void on(const events::CommitFailed& failed) {
+    if (const ConsumerFacts* consumer = find_consumer(failed.consumer)) {
+      facts_.tally.add(Metric::failed_commits, {.client = consumer->client, .host = facts_.host(event_.host).name});
+      upset(facts_.groups[consumer->group], Upset::commit_failed, failed.error);
+    }
+  }
+
+  void on(const events::PollIntervalExceeded& exceeded) {
+    if (const ConsumerFacts* consumer = find_consumer(exceeded.consumer)) {
+      upset(facts_.groups[consumer->group], Upset::slow_poll, {}, consumer->settings.max_poll_interval_ms);
+    }
+  }
+
+  void on(const events::TransactionEnded& ended) {
+    GroupFacts* group = own_group();
+    if (group != nullptr && ended.outcome != events::TransactionOutcome::committed) {
+      upset(*group, Upset::transaction_aborted);
+    }
+  }
+
+  // The coordinator may abort a transaction long before its producer hears of it, if it ever does.
+  void on(const events::TransactionDecided& decided) {
+    if (decided.decision == events::TransactionDecision::commit ||
+        decided.decision == events::TransactionDecision::abort)
+      return;
+    for (const ProducerFacts& producer : facts_.producers) {
+      if (producer.settings.transactional_id != decided.transactional_id || producer.in_transaction.empty()) continue;
+      const ConsumerId id = tracker_.consumer_on_.get(producer.host);
+      if (id == none) continue;
+      facts_.groups[facts_.consumers[id].group].upsets[static_cast<size_t>(Upset::transaction_aborted)].push_back(
+          {event_.at, producer.host});
+    }
+  }
+
+  // A pipeline replaces a producer that can do no more, and whose transaction took the work's offsets with it.
+  void on(const events::ProducerClosed& closed) {
+    GroupFacts* group = own_group();
+    if (group != nullptr && !facts_.producers[drawn_by(closed.producer)].in_transaction.empty())
+      upset(*group, Upset::transaction_aborted);
+  }
+
+  void on(const events::ApplicationGaveUp& gave_up) {
+    if (GroupFacts* group = own_group()) upset(*group, Upset::gave_up, gave_up.error);
+  }
+
+  void on(const events::ConsumerClosed& closed) {
+    if (const ConsumerFacts* consumer = find_consumer(closed.consumer)) {
+      std::erase(facts_.groups[consumer->group].live_consumers, drawn_by(closed.consumer));
+    }
+  }
+
+  void on(const sim::ProcessEnded& ended) {
+    const FaultId ending = facts_.host(event_.host).last_ending;
+    const bool died = ended.how == sim::Ending::killed || ended.how == sim::Ending::powered_off;
+    for (ConsumerId id = 0; id < static_cast<ConsumerId>(facts_.consumers.size()); ++id) {
+      ConsumerFacts& consumer = facts_.consumers[id];
+      if (consumer.host != event_.host || consumer.ending != none) continue;
+      consumer.ending = ending;
+      GroupFacts& group = facts_.groups[consumer.group];
+      const bool left_open = std::erase(group.live_consumers, id) > 0;
+      upset(group, died || left_open ? Upset::died : Upset::ended, {}, ending);
+    }
+  }
+
+ private:
+  ConsumerId drawn_by(int64_t serial) const { return facts_.host(event_.host).by_serial.get(serial); }
+
+  // Null for a consumer without a group.
+  ConsumerFacts* find_consumer(int64_t serial) const {
+    const ConsumerId id = drawn_by(serial);
+    return id == none ? nullptr : &facts_.consumers[id];
+  }
+
+  GroupFacts* own_group() const {
+    const ConsumerId id = tracker_.consumer_on_.get(event_.host);
+    return id == none ? nullptr : &facts_.groups[facts_.consumers[id].group];
+  }
+
+  Scopes scopes_of(const ConsumerFacts& consumer, const PartitionFacts& partition) const {
+    return {consumer.client, facts_.host(consumer.host).name, partition.topic, partition.name};
+  }
+
+  void upset(GroupFacts& group, Upset kind, sim::Name detail = {}, int64_t amount = 0) const {
+    group.upsets[static_cast<size_t>(kind)].push_back({event_.at, event_.host, detail, amount});
+  }
+
+  void note_failure(GroupFacts& group, Reading& reading, CopyId copy) const {
+    if (reading.failed_at != never) return;
+    reading.failed_at = event_.at;
+    group.troublesome.push_back(copy);
+  }
+
+  void measure_lag(GroupFacts& group, PartitionId id) const {
+    if (group.progress.get(id).client == sim::Name::none) return;
+    const PartitionFacts& partition = facts_.partitions[id];
+    Progress& progress = group.progress[id];
+    const int64_t removed = partition.removals.empty() ? 0 : partition.removals.back().to;
+    const int64_t behind = partition.committed.end() - std::max({progress.finished_to, progress.last_set, removed});
+    const int64_t lag = std::max<int64_t>(behind, 0);
+    group.lag += lag - progress.lag;
+    if (lag <= std::exchange(progress.lag, lag)) return;
+    facts_.tally.raise(Metric::max_lag, {.topic = partition.topic, .partition = partition.name}, lag);
+    facts_.tally.raise(Metric::max_lag, {.client = progress.client}, group.lag);
+  }
+
+  void measure_rate(sim::Name client) const {
+    const int64_t number = event_.at.time_since_epoch() / 1s;
+    Second& second = tracker_.seconds_[client];
+    if (second.number != number) second = {number, 0};
+    facts_.tally.raise(Metric::max_rate, {.client = client, .in_total = client == sim::Name::none}, ++second.finished);
+  }
+
+  void process(ConsumerId consumer_id, CopyId id) const {
+    const ConsumerFacts& consumer = facts_.consumers[consumer_id];
+    const Copy& copy = facts_.copies[id];
+    const Scopes scopes = scopes_of(consumer, facts_.partitions[copy.partition]);
+    GroupFacts& group = facts_.groups[consumer.group];
+    facts_.tally.add(Metric::processed, scopes);
+    measure_rate(consumer.client);
+    measure_rate(sim::Name::none);
+    Progress& progress = group.progress[copy.partition];
+    progress.finished_to = std::max(progress.finished_to, copy.offset + 1);
+    measure_lag(group, copy.partition);
+
+    Reading& reading = group.readings[copy.record];
+    const bool same_offset = std::exchange(group.copies[id].finished, true);
+    if (reading.finished_at == never) {
+      reading.finished_at = event_.at;
+      const sim::Duration delay = event_.at - std::min(copy.readable_at, event_.at);
+      if (delay > progress.longest_delay.length) progress.longest_delay = {delay, id, consumer_id};
+      facts_.tally.raise(Metric::max_delay, scopes, delay.count());
+      check_order(group, consumer_id, id, scopes);
+      return;
+    }
+    const bool repeated = !std::exchange(reading.repeated, true);
+    const bool reprocessed = same_offset && !std::exchange(reading.reprocessed, true);
+    if (repeated) facts_.tally.add(Metric::repeated, scopes);
+    if (reprocessed) facts_.tally.add(Metric::reprocessed, scopes);
+    if (repeated || reprocessed) {
+      group.repeats.push_back(
+          {id, consumer_id, event_.at, consumer.positions.get(copy.partition).source, same_offset, repeated});
+    }
+  }
+
+  void check_order(GroupFacts& group, ConsumerId consumer, CopyId id, const Scopes& scopes) const {
+    const auto origin_of = [this](CopyId copy) { return facts_.records[facts_.copies[copy].record].origin; };
+    const Record& origin = facts_.records[origin_of(id)];
+    CopyId& newest = origin.key != none ? group.newest_of_key[origin.key] : group.newest_of_producer[origin.client];
+    if (newest == none || origin_of(newest) <= origin_of(id)) {
+      newest = id;
+      return;
+    }
+    facts_.tally.add(Metric::out_of_order, scopes);
+    group.inversions.push_back({id, newest, consumer, event_.at});
+  }
+
+  GroupTracker& tracker_;
+  Facts& facts_;
+  const sim::Event& event_;
+};
+
+void GroupTracker::subscribe(GroupId id, const Subscription& subscription) {
+  GroupFacts& group = facts_.groups[id];
+  group.subscriptions.push_back(subscription);
+  if (std::find(group.clients.begin(), group.clients.end(), subscription.client) == group.clients.end()) {
+    group.clients.push_back(subscription.client);
+  }
+  for (size_t partition = 0; partition < facts_.partitions.size(); ++partition) {
+    add_partition(group, static_cast<PartitionId>(partition), facts_.partitions[partition]);
+  }
+}
+
+void GroupTracker::track(const sim::Event& event) {
+  dispatch<events::RecordHanded, events::RecordHandled, events::HighWatermarkMoved, events::OffsetCommitted,
+           events::OffsetStored, events::PartitionChanged, events::PositionSet, events::OwnershipChanged,
+           events::GroupStateChanged, events::MemberRemoved, events::OffsetExpired, events::CommitFailed,
+           events::PollIntervalExceeded, events::TransactionEnded, events::TransactionDecided, events::ProducerClosed,
+           events::ApplicationGaveUp, events::ConsumerStarted, events::ConsumerClosed, sim::ProcessEnded>(
+      event, Handler{*this, event});
+}
+
+}  // namespace klamm::check

@@ -1,0 +1,208 @@
+// Processes, faults, and the standing of brokers and controllers.
+#include "check/history/facts.h"
+#include "protocol/errors.h"
+#include "protocol/events/client.h"
+#include "sim/events.h"
+#include "sim/world.h"
+
+namespace klamm::check {
+namespace {
+
+Trouble trouble_of(sim::Ending how) {
+  switch (how) {
+    case sim::Ending::finished: return Trouble::finished;
+    case sim::Ending::stopped: return Trouble::stopped;
+    case sim::Ending::exited: return Trouble::exited;
+    case sim::Ending::killed: return Trouble::killed;
+    case sim::Ending::powered_off: break;
+  }
+  return Trouble::powered_off;
+}
+
+struct HostHandler {
+  Facts& facts;
+  const sim::Event& event;
+
+  HostFacts& host() const { return facts.host(event.host); }
+
+  Fault& begin(Trouble trouble) const {
+    host().open_faults.push_back(static_cast<FaultId>(facts.faults.size()));
+    return facts.faults.emplace_back(Fault{event.host, trouble, event.at, facts.world.event_count()});
+  }
+
+  template <class Matches>
+  void end(Matches matches) const {
+    std::erase_if(host().open_faults, [&](FaultId id) {
+      Fault& fault = facts.faults[id];
+      if (!matches(fault)) return false;
+      fault.until = event.at;
+      fault.until_order = facts.world.event_count();
+      return true;
+    });
+  }
+
+  void end(Trouble trouble) const {
+    end([trouble](const Fault& fault) { return fault.trouble == trouble; });
+  }
+
+  // For a fault that is over as it happens.
+  Fault& strike(Trouble trouble) const {
+    return facts.faults.emplace_back(Fault{event.host, trouble, event.at, facts.world.event_count(), event.at});
+  }
+
+  void on(const sim::ProcessStarted& /*started*/) const {
+    end([](const Fault& fault) { return is_process(fault.trouble); });
+    HostFacts& self = host();
+    self.running = true;
+    self.first_started = std::min(self.first_started, event.at);
+    self.directory_failed_at = never;
+    self.gave_up_on = sim::Name::none;
+  }
+
+  // The fault is dated from the request, since leadership moves before the process ends.
+  void on(const sim::StopRequested& /*requested*/) const { begin(Trouble::stopped); }
+
+  void on(const sim::ProcessEnded& ended) const {
+    HostFacts& self = host();
+    end(Trouble::paused);
+    const bool gave_up = self.gave_up_on != sim::Name::none && ended.how == sim::Ending::finished;
+    const Trouble trouble = gave_up ? Trouble::exited : trouble_of(ended.how);
+    self.last_ending = none;
+    for (const FaultId id : self.open_faults) {
+      if (facts.faults[id].trouble == trouble) self.last_ending = id;
+    }
+    if (self.last_ending == none) {
+      begin(trouble).detail = gave_up ? self.gave_up_on : ended.reason;
+      self.last_ending = self.open_faults.back();
+    }
+    if (trouble == Trouble::exited) facts.tally.add(Metric::exits, {.client = self.client, .host = self.name});
+    self.running = self.registered = false;
+    self.backlog = 0;
+  }
+
+  void on(const sim::Paused& /*paused*/) const { begin(Trouble::paused); }
+
+  void on(const sim::Resumed& /*resumed*/) const { end(Trouble::paused); }
+
+  void on(const sim::NetworkChanged& change) const {
+    switch (change.fault) {
+      case sim::NetworkFault::isolate: begin(Trouble::isolated); break;
+      case sim::NetworkFault::reject: begin(Trouble::rejected); break;
+      case sim::NetworkFault::block: begin(Trouble::blocked).peer = static_cast<sim::HostId>(change.peer); break;
+      case sim::NetworkFault::slow: begin(Trouble::slowed); break;
+      case sim::NetworkFault::heal:
+        end([&](const Fault& fault) {
+          return is_network(fault.trouble) && (change.peer == sim::no_host || fault.peer == change.peer);
+        });
+        break;
+    }
+  }
+
+  void on(const sim::DiskChanged& change) const {
+    const bool destroys = change.fault == sim::DiskFault::wipe || change.fault == sim::DiskFault::corrupt;
+    if (destroys && facts.text_of(change.disk) == "metadata") {
+      host().metadata_damage = static_cast<FaultId>(facts.faults.size());
+    }
+    switch (change.fault) {
+      case sim::DiskFault::wipe: strike(Trouble::wiped).detail = change.disk; break;
+      case sim::DiskFault::corrupt: strike(Trouble::corrupted).detail = change.disk; break;
+      case sim::DiskFault::fill: begin(Trouble::disk_full).detail = change.disk; break;
+      case sim::DiskFault::fail: begin(Trouble::disk_failed).detail = change.disk; break;
+      case sim::DiskFault::slow: begin(Trouble::disk_slow).detail = change.disk; break;
+      case sim::DiskFault::repair:
+        end([&](const Fault& fault) { return is_disk(fault.trouble) && fault.detail == change.disk; });
+        break;
+    }
+  }
+
+  void on(const sim::ClockSkewed& skewed) const { strike(Trouble::clock_skewed).amount = skewed.by_ms; }
+
+  void on(const events::BrokerStarted& started) const {
+    host().cluster = started.cluster;
+    host().broker = started.broker;
+    facts.clusters[started.cluster].broker_hosts[started.broker] = event.host;
+  }
+
+  void on(const events::BrokerStandingChanged& change) const {
+    ClusterFacts& cluster = facts.clusters[change.cluster];
+    if (change.metadata_offset <= cluster.metadata_offset) return;
+    cluster.metadata_offset = change.metadata_offset;
+    const sim::HostId id = cluster.broker_hosts.get(change.broker);
+    if (id == sim::no_host) return;
+    HostFacts& broker = facts.host(id);
+    if (change.standing == events::BrokerStanding::registered_fenced) broker.registered = broker.running;
+    const auto is_stop = [this](FaultId fault) { return facts.faults[fault].trouble == Trouble::stopped; };
+    if (change.standing == events::BrokerStanding::fenced && broker.standing == events::BrokerStanding::unfenced &&
+        std::none_of(broker.open_faults.begin(), broker.open_faults.end(), is_stop)) {
+      facts.role_changes.push_back({event.at, id, RoleChange::Kind::fenced});
+    }
+    broker.standing = change.standing;
+  }
+
+  // The controllers begin again from nothing.
+  void forget_topics(sim::Name cluster) const {
+    facts.clusters[cluster].metadata_offset = -1;
+    for (PartitionFacts& partition : facts.partitions) {
+      if (partition.cluster != cluster || !partition.exists()) continue;
+      partition.deleted_at = event.at;
+      partition.forgotten_by = host().metadata_damage;
+      facts.topics.erase(partition.topic);
+    }
+  }
+
+  void on(const events::BrokerHalted& halted) const {
+    host().halted_ahead_of_leader = halted.partition != sim::Name::none;
+  }
+
+  void on(const events::ControllerElected& elected) const {
+    ClusterFacts& cluster = facts.clusters[elected.cluster];
+    if (elected.epoch <= cluster.controller_epoch) {
+      if (host().metadata_damage == none) return;
+      forget_topics(elected.cluster);
+    }
+    cluster.controller = event.host;
+    cluster.controller_epoch = elected.epoch;
+    facts.role_changes.push_back({event.at, event.host, RoleChange::Kind::became_controller});
+  }
+
+  void on(const events::LogDirectoryFailed& failed) const {
+    host().directory_failed_at = event.at;
+    const auto kind = failed.full != 0 ? RoleChange::Kind::directory_full : RoleChange::Kind::directory_failed;
+    facts.role_changes.push_back({event.at, event.host, kind, failed.directory, facts.world.event_count()});
+    facts.tally.add(Metric::offline_directories, {.host = host().name});
+  }
+
+  void on(const events::ApplicationStarted& started) const {
+    host().client = started.client;
+    host().commit = started.commit;
+  }
+
+  void on(const events::ApplicationGaveUp& gave_up) const {
+    host().gave_up_on = gave_up.error;
+    // A broker's error was counted when it was received, and a producer's own when a send failed with it.
+    if (host().commit && !protocol::find_error(facts.text_of(gave_up.error)))
+      facts.count_error(gave_up.client, gave_up.error);
+  }
+
+  void on(const events::BacklogChanged& backlog) const {
+    HostFacts& self = host();
+    self.backlog = backlog.records;
+    facts.tally.raise(Metric::max_queue, {.client = self.client, .host = self.name}, backlog.records);
+  }
+
+  void on(const events::ErrorReceived& received) const {
+    const sim::Name declared = host().client;
+    facts.count_error(declared != sim::Name::none ? declared : received.client, received.error);
+  }
+};
+
+}  // namespace
+
+void track_hosts(Facts& facts, const sim::Event& event) {
+  dispatch<events::BacklogChanged, events::ErrorReceived, events::BrokerStandingChanged, events::BrokerStarted,
+           events::BrokerHalted, events::ControllerElected, events::LogDirectoryFailed, events::ApplicationStarted,
+           events::ApplicationGaveUp, sim::ProcessStarted, sim::StopRequested, sim::ProcessEnded, sim::Paused,
+           sim::Resumed, sim::NetworkChanged, sim::DiskChanged, sim::ClockSkewed>(event, HostHandler{facts, event});
+}
+
+}  // namespace klamm::check

@@ -1,0 +1,324 @@
+// Logs, leaders and the committed log of each partition, and the invariants that must hold at every moment.
+#include <algorithm>
+
+#include "check/history/facts.h"
+#include "sim/events.h"
+#include "sim/world.h"
+
+namespace klamm::check {
+namespace {
+
+bool is_unclean(events::Election election) {
+  return election == events::Election::unclean || election == events::Election::last_known_leader;
+}
+
+struct PartitionHandler {
+  Facts& facts;
+  const sim::Event& event;
+
+  PartitionFacts& partition_named(sim::Name name) const { return facts.partitions[facts.partition_id(name)]; }
+
+  ReplicaFacts& own_replica(PartitionFacts& partition) const {
+    for (ReplicaFacts& replica : partition.replicas) {
+      if (replica.host == event.host) return replica;
+    }
+    return partition.replicas.emplace_back(ReplicaFacts{.host = event.host});
+  }
+
+  template <class Visit>
+  void for_each_own_replica(Visit visit) const {
+    if (facts.host(event.host).broker < 0) return;
+    for (PartitionFacts& partition : facts.partitions) {
+      if (partition.replica_on(event.host) != nullptr) visit(partition, own_replica(partition));
+    }
+  }
+
+  void breach(PartitionFacts& partition, Metric invariant, sim::HostId host, int64_t found, int64_t required) const {
+    if (!partition.exists()) return;
+    const auto same = [invariant](const Breach& known) { return known.invariant == invariant; };
+    if (std::any_of(partition.breaches.begin(), partition.breaches.end(), same)) return;
+    partition.breaches.push_back({invariant, event.at, host, found, required});
+  }
+
+  void check_isr(PartitionFacts& partition) const {
+    // Until a leader from outside the ISR has taken over, it is not known what remains committed.
+    if (partition.unclean_epoch > partition.begun_epoch) return;
+    for (ReplicaFacts& replica : partition.replicas) {
+      if (!replica.exists || !contains(partition.isr, facts.hosts[replica.host].broker)) continue;
+      if (!partition.holds_committed(replica)) {
+        if (replica.damage != none) continue;
+        breach(partition, Metric::isr_holds_committed, replica.host, replica.log.common_prefix(partition.committed),
+               partition.committed.end());
+      } else if (replica.open && facts.hosts[replica.host].is_up()) {
+        replica.unclean_end = none;
+        // A wiped or corrupt file shows only when the log is next opened.
+        if (replica.damage != none && facts.faults[replica.damage].from < replica.opened_at) replica.damage = none;
+      }
+    }
+  }
+
+  void commit(PartitionFacts& partition, const ReplicaFacts& leader, int64_t high_watermark) const {
+    const int64_t from = partition.committed.end();
+    if (high_watermark <= from) return;
+    partition.committed.extend_from(leader.log, high_watermark);
+    for (int64_t offset = from; offset < partition.committed.end() && !partition.internal; ++offset) {
+      const CopyId id = facts.committed_copy(partition, offset);
+      if (id != none) facts.copies[id].readable_at = std::min(facts.copies[id].readable_at, event.at);
+    }
+  }
+
+  void lose_leader(PartitionFacts& partition) const {
+    if (partition.begun_epoch >= 0) partition.leaderless_since = std::min(partition.leaderless_since, event.at);
+  }
+
+  // The promise of acks=all ends with an unclean election, or once too many replicas have lost data (KIP-966).
+  bool may_lose(const PartitionFacts& partition, const Term& term) const {
+    if (term.election == events::Election::unclean) return true;
+    if (term.damage == none) return false;
+    const Trouble trouble = facts.faults[term.damage].trouble;
+    if (trouble == Trouble::corrupted) return true;
+    if (trouble == Trouble::powered_off && partition.flushes_each_write) return false;
+    return !facts.promises(protocol::Rule::eligible_leader_replicas) ||
+           term.replicas_failed >= std::min<int64_t>(partition.min_isr, std::ssize(partition.assigned));
+  }
+
+  void begin_term(PartitionFacts& partition, const ReplicaFacts& leader, int64_t epoch) const {
+    if (partition.terms.empty() || partition.terms.back().leader != event.host) return;
+    if (partition.terms.back().begun) {
+      // A new epoch for the same leader, as after a reassignment, goes on with its term.
+      if (partition.holds_committed(leader)) return;
+      partition.terms.push_back({epoch, event.host, event.at, events::Election::none});
+    }
+    Term& term = partition.terms.back();
+    term.begun = true;
+    term.log = leader.log;
+    term.damage = leader.damage;
+    for (const ReplicaFacts& replica : partition.replicas) {
+      term.replicas_failed += replica.exists && (replica.unclean_end != none || replica.damage != none) ? 1 : 0;
+    }
+    term.may_lose = may_lose(partition, term);
+    // What a deposed leader goes on to commit is not owed to an unclean leader, nor to those that follow in its place.
+    for (auto earlier = partition.terms.rbegin() + 1; earlier != partition.terms.rend() && !earlier->begun; ++earlier) {
+      term.may_lose |= earlier->election == events::Election::unclean;
+    }
+  }
+
+  // Forgets what was committed and the new leader lacks.
+  void adopt_log(PartitionFacts& partition, const ReplicaFacts& leader, int64_t epoch) const {
+    const int64_t kept = leader.log.common_prefix(partition.committed);
+    if (kept == partition.committed.end()) return;
+    // An unclean leader that never took over passes its excuse on to those that follow it.
+    const bool excused = partition.unclean_epoch > partition.begun_epoch && leader.damage == none;
+    Term* term = partition.terms.empty() ? nullptr : &partition.terms.back();
+    if (term != nullptr) term->lacks_committed = true;
+    if (term != nullptr && excused) term->may_lose = true;
+    if (term == nullptr || !term->may_lose) {
+      breach(partition, Metric::leader_holds_committed, event.host, kept, partition.committed.end());
+    }
+    partition.committed.set_end(kept);
+    partition.unclean_epoch = std::max(partition.unclean_epoch, epoch);
+    partition.served_end = 0;
+  }
+
+  void on(const events::LogAppended& appended) const {
+    ReplicaFacts& replica = own_replica(partition_named(appended.partition));
+    replica.log.append(appended.base_offset, appended.end_offset, appended.leader_epoch);
+    replica.size = appended.size;
+  }
+
+  void on(const events::HighWatermarkMoved& moved) const {
+    PartitionFacts& partition = partition_named(moved.partition);
+    ReplicaFacts& leader = own_replica(partition);
+    leader.high_watermark = moved.high_watermark;
+    if (moved.leader_epoch >= partition.begun_epoch) partition.last_stable_offset = moved.last_stable_offset;
+    // What a deposed leader commits binds its successor, unless that one came from outside its ISR.
+    if (moved.leader_epoch < partition.unclean_epoch || !partition.holds_committed(leader)) return;
+    commit(partition, leader, moved.high_watermark);
+    check_isr(partition);
+  }
+
+  void on(const events::FollowerHighWatermarkMoved& moved) const {
+    own_replica(partition_named(moved.partition)).high_watermark = moved.high_watermark;
+  }
+
+  void on(const events::BecameLeader& became) const {
+    PartitionFacts& partition = partition_named(became.partition);
+    ReplicaFacts& leader = own_replica(partition);
+    const bool takes_over = leader.led_epoch != became.leader_epoch;
+    leader.led_epoch = became.leader_epoch;
+    leader.high_watermark = became.high_watermark;
+    if (became.leader_epoch == partition.begun_epoch && partition.begun_by != event.host) {
+      breach(partition, Metric::one_leader_per_epoch, event.host, became.leader_epoch, partition.begun_by);
+    }
+    if (became.leader_epoch < partition.begun_epoch) return;
+    partition.min_isr = became.min_insync_replicas;
+    partition.flushes_each_write = became.flush_messages == 1;
+    partition.compacted = became.compacted != 0;
+    if (!takes_over) return;
+    // A broker that is behind on the metadata may take up an epoch that is already over.
+    if (became.leader_epoch < partition.leader_epoch && partition.leader != event.host) return;
+    begin_term(partition, leader, became.leader_epoch);
+    adopt_log(partition, leader, became.leader_epoch);
+    partition.begun_epoch = became.leader_epoch;
+    partition.begun_by = event.host;
+    commit(partition, leader, became.high_watermark);
+    if (partition.leaderless_since != never) {
+      partition.note_outage(partition.leaderless_since, event.at);
+      partition.leaderless_since = never;
+    }
+  }
+
+  void on(const events::LogOpened& opened) const {
+    PartitionFacts& partition = partition_named(opened.partition);
+    ReplicaFacts& replica = own_replica(partition);
+    if (replica.exists && opened.end_offset < replica.log.end()) {
+      partition.truncations.push_back({event.at, event.host, opened.end_offset, replica.log.end()});
+      if (replica.damage == none) replica.damage = replica.power_cut;
+    }
+    replica.power_cut = none;
+    replica.exists = replica.open = true;
+    replica.opened_at = event.at;
+    replica.log.set_end(opened.end_offset);
+    replica.high_watermark = std::min(replica.high_watermark, opened.end_offset);
+    replica.start = opened.start_offset;
+    replica.size = opened.size;
+  }
+
+  void on(const events::LogPlaced& placed) const {
+    own_replica(partition_named(placed.partition)).directory = placed.directory;
+  }
+
+  void on(const events::LogRemoved& removed) const {
+    own_replica(partition_named(removed.partition)) = ReplicaFacts{.host = event.host};
+  }
+
+  void on(const events::FollowerTruncating& truncating) const {
+    own_replica(partition_named(truncating.partition)).truncating = truncating.reason;
+  }
+
+  void on(const events::LogTruncated& truncated) const {
+    PartitionFacts& partition = partition_named(truncated.partition);
+    ReplicaFacts& replica = own_replica(partition);
+    const auto reason =
+        std::exchange(replica.truncating, std::nullopt).value_or(events::TruncationReason::out_of_range);
+    if (truncated.end_offset < replica.log.end()) {
+      partition.truncations.push_back({event.at, event.host, truncated.end_offset, replica.log.end(), reason});
+    }
+    // An emptied log keeps nothing of what it held below its new start.
+    if (truncated.start_offset == truncated.end_offset) replica.log.set_end(0);
+    replica.log.set_end(truncated.end_offset);
+    replica.high_watermark = std::min(replica.high_watermark, truncated.end_offset);
+    replica.start = truncated.start_offset;
+    replica.size = truncated.size;
+    check_isr(partition);
+  }
+
+  void on(const events::LogStartMoved& moved) const {
+    PartitionFacts& partition = partition_named(moved.partition);
+    ReplicaFacts& replica = own_replica(partition);
+    replica.start = moved.start_offset;
+    replica.size = moved.size;
+    const int64_t removed = partition.removals.empty() ? 0 : partition.removals.back().to;
+    if (moved.reason != events::LogStartReason::follow_leader && moved.start_offset > removed) {
+      partition.removals.push_back({event.at, event.host, removed, moved.start_offset, moved.reason, moved.limit});
+    }
+  }
+
+  void on(const events::LogCompacted& compacted) const {
+    PartitionFacts& partition = partition_named(compacted.partition);
+    own_replica(partition).size = compacted.size;
+    partition.compacted_to = std::max(partition.compacted_to, compacted.end_offset);
+    partition.cleanings.push_back(
+        {event.at, event.host, compacted.end_offset, partition.committed.end(), compacted.removed_records});
+  }
+
+  void on(const events::EndOffsetServed& served) const {
+    PartitionFacts& partition = partition_named(served.partition);
+    if (served.leader_epoch < std::max(partition.served_epoch, partition.unclean_epoch)) return;
+    if (served.offset < partition.served_end && partition.served_epoch >= partition.unclean_epoch) {
+      breach(partition, Metric::end_offset_monotonic, event.host, served.offset, partition.served_end);
+    }
+    partition.served_end = served.offset;
+    partition.served_epoch = served.leader_epoch;
+  }
+
+  bool is_new(sim::Name cluster, int64_t metadata_offset) const {
+    int64_t& seen = facts.clusters[cluster].metadata_offset;
+    if (metadata_offset <= seen) return false;
+    seen = metadata_offset;
+    return true;
+  }
+
+  PartitionFacts& create_if_absent(const events::PartitionChanged& change) const {
+    if (partition_named(change.partition).deleted_at != never) facts.partition_ids[change.partition] = none;
+    const PartitionId id = facts.partition_id(change.partition);
+    PartitionFacts& partition = facts.partitions[id];
+    if (!partition.exists()) {
+      partition.topic = change.topic;
+      partition.cluster = change.cluster;
+      partition.internal = facts.is_internal(change.topic);
+      facts.topics[change.topic].partitions.push_back(id);
+    }
+    return partition;
+  }
+
+  void on(const events::PartitionChanged& change) const {
+    if (!is_new(change.cluster, change.metadata_offset)) return;
+    PartitionFacts& partition = create_if_absent(change);
+    const sim::HostId leader = facts.broker_host(change.cluster, change.leader);
+    if (leader != partition.leader || partition.terms.empty()) {
+      if (leader != sim::no_host && !partition.terms.empty() && !partition.internal) {
+        facts.tally.add(Metric::elections, {.topic = partition.topic, .partition = partition.name});
+      }
+      partition.terms.push_back({change.leader_epoch, leader, event.at, change.election});
+    }
+    if (is_unclean(change.election)) partition.unclean_epoch = change.leader_epoch;
+    if (leader == sim::no_host) lose_leader(partition);
+    const Brokers isr = facts.brokers_in(change.isr);
+    if (isr.data() != partition.isr.data()) partition.isr_changes.push_back({event.at, isr});
+    partition.partition_epoch = change.partition_epoch;
+    partition.leader = leader;
+    partition.leader_epoch = change.leader_epoch;
+    partition.assigned = facts.brokers_in(change.replicas);
+    partition.isr = isr;
+    check_isr(partition);
+  }
+
+  void on(const events::TopicDeleted& deleted) const {
+    if (!is_new(deleted.cluster, deleted.metadata_offset)) return;
+    for (const PartitionId id : facts.topics[deleted.topic].partitions) facts.partitions[id].deleted_at = event.at;
+    facts.topics.erase(deleted.topic);
+  }
+
+  void on(const events::TopicAutoCreated& created) const { facts.topics[created.topic].auto_created = true; }
+
+  void on(const sim::ProcessEnded& ended) const {
+    const FaultId ending = facts.host(event.host).last_ending;
+    for_each_own_replica([&](PartitionFacts& partition, ReplicaFacts& replica) {
+      replica.open = false;
+      replica.led_epoch = -1;
+      if (ended.how != sim::Ending::stopped) replica.unclean_end = ending;
+      if (ended.how == sim::Ending::powered_off) replica.power_cut = ending;
+      if (partition.leader == event.host) lose_leader(partition);
+    });
+  }
+
+  void on(const sim::DiskChanged& change) const {
+    if (change.fault != sim::DiskFault::wipe && change.fault != sim::DiskFault::corrupt) return;
+    for_each_own_replica([&](PartitionFacts& /*partition*/, ReplicaFacts& replica) {
+      if (replica.directory == change.disk) replica.damage = static_cast<FaultId>(facts.faults.size()) - 1;
+    });
+  }
+};
+
+}  // namespace
+
+void track_partitions(Facts& facts, const sim::Event& event) {
+  dispatch<events::LogAppended, events::HighWatermarkMoved, events::FollowerHighWatermarkMoved,
+           events::PartitionChanged, events::BecameLeader, events::LogOpened, events::LogPlaced, events::LogRemoved,
+           events::FollowerTruncating, events::LogTruncated, events::LogStartMoved, events::LogCompacted,
+           events::EndOffsetServed, events::TopicDeleted, events::TopicAutoCreated, sim::ProcessEnded,
+           sim::DiskChanged>(event, PartitionHandler{facts, event});
+}
+
+}  // namespace klamm::check

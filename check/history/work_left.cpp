@@ -1,0 +1,117 @@
+#include "check/history/work_left.h"
+
+#include <algorithm>
+
+#include "protocol/events/outside.h"
+
+namespace klamm::check {
+namespace {
+
+bool will_be_handed(const Facts& facts, const PartitionFacts& partition, const Copy& copy, bool read_committed) {
+  const Send& send = facts.sends[copy.send];
+  const bool may_be_cleaned = copy.offset < partition.compacted_to;
+  if (may_be_cleaned && send.value_hash == 0) return false;
+  if (copy.marker == Marker::aborted) return !read_committed && !may_be_cleaned;
+  return copy.marker != Marker::open || !read_committed || send.told == events::TransactionOutcome::committed;
+}
+
+// What it read last has been truncated, and it will go back as soon as it hears from the new leader.
+bool has_yet_to_rewind(const Facts& facts, const ConsumerFacts& consumer, PartitionId id) {
+  const Position& position = consumer.positions.get(id);
+  const PartitionFacts& partition = facts.partitions[id];
+  const ReplicaFacts* leader = partition.acting_leader();
+  if (leader == nullptr || position.last_handed == none) return false;
+  const Copy& last = facts.copies[position.last_handed];
+  return position.next > leader->log.end() ||
+         (!leader->log.holds(last.offset, last.epoch) &&
+          facts.promises(protocol::Rule::consumer_detects_truncation, consumer.host));
+}
+
+}  // namespace
+
+bool is_replicated(const Facts& facts, const PartitionFacts& partition) {
+  const ReplicaFacts* leader = partition.acting_leader();
+  if (leader == nullptr || partition.isr.size() < partition.assigned.size() ||
+      leader->high_watermark < leader->log.end())
+    return false;
+  return std::all_of(partition.replicas.begin(), partition.replicas.end(), [&](const ReplicaFacts& replica) {
+    const HostFacts& host = facts.hosts[replica.host];
+    return !contains(partition.assigned, host.broker) ||
+           (host.is_up() && replica.open && replica.log.end() == leader->log.end());
+  });
+}
+
+bool awaits_marker(const Facts& facts, const PartitionFacts& partition) {
+  return std::any_of(partition.open_transactions.begin(), partition.open_transactions.end(), [&](const auto& open) {
+    const CopyId id = open.second.back();
+    const Copy& copy = facts.copies[id];
+    const Send& send = facts.sends[copy.send];
+    // Only the end of a real client's transaction shows that it is done with it.
+    const ProducerFacts& producer = facts.producers[send.producer];
+    const bool is_under_way = producer.live && events::is_outside(producer.settings);
+    return (is_under_way || send.told == events::TransactionOutcome::committed) &&
+           facts.committed_copy(partition, copy.offset) == id;
+  });
+}
+
+// The wire does not show when a client gives a record up.
+bool awaits_answers(const ProducerFacts& producer) {
+  return producer.live && producer.unanswered > 0 && !events::is_outside(producer.settings);
+}
+
+bool is_running(const Facts& facts, const GroupFacts& group) {
+  return !group.live_consumers.empty() ||
+         std::any_of(group.hosts.begin(), group.hosts.end(), [&](sim::HostId id) { return facts.hosts[id].running; });
+}
+
+bool is_stable(const GroupFacts& group) {
+  return group.state == events::GroupState::stable &&
+         group.members == static_cast<int64_t>(group.live_consumers.size());
+}
+
+const ConsumerFacts* owner_of(const Facts& facts, const GroupFacts& group, PartitionId partition) {
+  const ConsumerFacts* owner = nullptr;
+  int64_t furthest = -1;
+  for (const ConsumerId id : group.live_consumers) {
+    const Position& position = facts.consumers[id].positions.get(partition);
+    if (!position.owned || position.next <= furthest) continue;
+    owner = &facts.consumers[id];
+    furthest = position.next;
+  }
+  return owner;
+}
+
+CopyId next_to_read(const Facts& facts, const PartitionFacts& partition, int64_t from, bool read_committed) {
+  const ReplicaFacts* leader = partition.replica_on(partition.leader);
+  for (int64_t offset = std::max(from, leader != nullptr ? leader->start : 0); offset < partition.committed.end();
+       ++offset) {
+    const CopyId id = facts.committed_copy(partition, offset);
+    if (id != none && will_be_handed(facts, partition, facts.copies[id], read_committed)) return id;
+  }
+  return none;
+}
+
+bool has_caught_up(const Facts& facts, const GroupFacts& group) {
+  for (const ConsumerId id : group.live_consumers) {
+    if (facts.hosts[facts.consumers[id].host].backlog > 0) return false;
+  }
+  for (PartitionId id = 0; id < static_cast<PartitionId>(facts.partitions.size()); ++id) {
+    const PartitionFacts& partition = facts.partitions[id];
+    const Progress& progress = group.progress.get(id);
+    if (progress.client == sim::Name::none || !partition.exists()) continue;
+    // Only an owner's position counts: whoever takes a partition over may have to read it all again.
+    const ConsumerFacts* owner = owner_of(facts, group, id);
+    const int64_t from = owner != nullptr ? owner->positions.get(id).next : 0;
+    if (next_to_read(facts, partition, from, progress.read_committed) != none) return false;
+    if (owner != nullptr && has_yet_to_rewind(facts, *owner, id)) return false;
+    // A position below the log start has yet to be reset, past records that were never read.
+    const ReplicaFacts* leader = partition.replica_on(partition.leader);
+    if (leader != nullptr && from < leader->start && progress.handed_to < leader->start &&
+        facts.committed_copy(partition, std::max(from, progress.handed_to)) != none) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace klamm::check

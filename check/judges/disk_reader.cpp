@@ -1,0 +1,36 @@
+#include "check/judges/disk_reader.h"
+
+#include "sim/disk.h"
+#include "sim/world.h"
+
+namespace klamm::check {
+
+Segments segments_of(const Facts& facts, const PartitionFacts& partition, const ReplicaFacts& replica) {
+  const std::string& name = facts.text_of(partition.name);
+  const std::string folder = name.substr(name.find('/') + 1) + "/";
+  Segments segments;
+  for (const auto& disk : facts.world.host(replica.host).disks()) {
+    if (disk->name() != facts.text_of(replica.directory)) continue;
+    for (const std::string& path : disk->inspect_paths(folder)) {
+      if (path.ends_with(".log")) segments.push_back(disk->inspect(path));
+    }
+  }
+  return segments;
+}
+
+void for_each_record(const Segments& segments,
+                     const std::function<void(protocol::BatchView, const protocol::RecordView&)>& visit) {
+  int64_t last = -1;
+  for (const sim::ByteSpan segment : segments) {
+    for (const protocol::BatchView batch : protocol::Batches{segment}) {
+      if (!batch.is_intact()) continue;
+      for (const protocol::RecordView& record : protocol::Records{batch}) {
+        if (record.offset <= last) continue;
+        last = record.offset;
+        visit(batch, record);
+      }
+    }
+  }
+}
+
+}  // namespace klamm::check

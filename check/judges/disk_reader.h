@@ -1,0 +1,24 @@
+// Reads a replica's segment files as they lie on its disk, with none of the broker's code.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "check/history/facts.h"
+#include "protocol/records/record.h"
+
+namespace klamm::check {
+
+// A report shows no more of a key than this many bytes.
+inline constexpr size_t longest_key_shown = 60;
+
+// The contents of each segment, oldest first; valid until the world runs again.
+using Segments = std::vector<sim::ByteSpan>;
+
+Segments segments_of(const Facts& facts, const PartitionFacts& partition, const ReplicaFacts& replica);
+
+// Visits the records, markers included, in rising order of offset. It passes over batches whose checksum fails.
+void for_each_record(const Segments& segments,
+                     const std::function<void(protocol::BatchView, const protocol::RecordView&)>& visit);
+
+}  // namespace klamm::check

@@ -1,0 +1,65 @@
+#include "check/verdict.h"
+
+#include "check/history/history.h"
+#include "check/judges/judges.h"
+#include "sim/defect.h"
+
+namespace klamm::check {
+namespace {
+
+std::vector<PartitionSummary> summarise_partitions(const History& history) {
+  const Facts& facts = history.facts();
+  std::vector<PartitionSummary> summaries;
+  for (const PartitionFacts& partition : facts.partitions) {
+    if (partition.internal || !partition.exists()) continue;
+    const PartitionState state = *history.partition(partition.name);
+    std::vector<int64_t> isr{state.isr.begin(), state.isr.end()};
+    std::sort(isr.begin(), isr.end());
+    summaries.push_back(
+        {facts.text_of(partition.name), state.leader_id, std::move(isr), state.start, state.end, state.high_watermark});
+  }
+  return summaries;
+}
+
+}  // namespace
+
+int64_t Verdict::value(std::string_view name, std::string_view scope) const {
+  if (const std::string_view error = error_in(name); !error.empty()) {
+    const auto found = errors.find({std::string{scope}, std::string{error}});
+    return found == errors.end() ? 0 : found->second;
+  }
+  const std::optional<Metric> metric = find_metric(name);
+  KLAMM_ASSERT(metric);
+  if (scope.empty()) return (*this)[*metric];
+  const auto found = scoped.find(scope);
+  return found == scoped.end() ? 0 : found->second[static_cast<size_t>(*metric)];
+}
+
+int64_t Verdict::value_outside(Metric metric, std::span<const std::string> scopes) const {
+  int64_t count = 0;
+  for (const Share& share : shares) {
+    const bool is_inside = std::find_first_of(share.scopes.begin(), share.scopes.end(), scopes.begin(), scopes.end()) !=
+                           share.scopes.end();
+    if (share.metric == metric && !is_inside) count += share.count;
+  }
+  return count;
+}
+
+Verdict judge(const History& history, Settled settled) {
+  const Facts& facts = history.facts();
+  const FinalLogs logs{facts};
+  Casebook book{facts};
+  const Trial trial{facts, logs, Narrator{facts}, book, settled == Settled::yes};
+  judge_sends(trial);
+  judge_order(trial);
+  judge_reading(trial);
+  judge_repeats(trial);
+  judge_replicas(trial);
+  judge_progress(trial);
+  take_measures(trial);
+  Verdict verdict = book.close();
+  verdict.partitions = summarise_partitions(history);
+  return verdict;
+}
+
+}  // namespace klamm::check

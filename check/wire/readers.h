@@ -1,0 +1,71 @@
+// The consumers behind the wire: where each starts in its partitions, and which copy of a record it has processed.
+// Fetches show only what a client buffers, so nothing counts as read until the application reports it.
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "check/history/history.h"
+#include "check/wire/labels.h"
+#include "check/wire/peer.h"
+#include "protocol/events/consumer.h"
+
+namespace klamm::wire {
+
+class Readers {
+ public:
+  Readers(sim::World& world, const check::Facts& facts, const Labels& labels)
+      : world_(world), facts_(facts), labels_(labels) {}
+
+  void joins(sim::Host& client, sim::Name group);
+  void commits(sim::Host& client, sim::Name group);
+  void leaves(sim::Host& client);
+  void all_leave();
+  void fetches(sim::Host& client, bool read_committed);
+  // Under either group protocol, a consumer asks for the committed offset when it is given a partition.
+  void told_committed(sim::Host& client, std::string_view partition, int64_t offset);
+  void told_out_of_range(sim::Host& client, std::string_view partition);
+  void told_offset(sim::Host& client, std::string_view partition, int64_t offset);
+
+  void follow(sim::Host& client);
+  // The copy that it takes the client to have read, or `none`.
+  check::CopyId process(sim::Host& client, std::string_view id);
+
+  std::vector<sim::Host*> members_of(sim::Name group) const;
+  bool saw_any() const { return saw_any_; }
+
+ private:
+  struct Start {
+    sim::Name partition;
+    int64_t offset;
+    events::PositionSource source;
+  };
+  struct Reader {
+    uint32_t incarnation = 0;
+    sim::Name group{};
+    bool read_committed = false;
+    bool has_left = false;
+    int64_t serial = 0;  // 0 until the history is told of it
+    std::set<sim::Name> owned;
+    std::set<sim::Name> placed;  // since it last joined
+    std::map<sim::Name, events::PositionSource> resetting;
+    std::vector<Start> untold;
+  };
+
+  Reader& reader_on(sim::Host& client);
+  void introduce(sim::Host& client, Reader& reader);
+  void take(sim::Host& client, Reader& reader, sim::Name partition);
+  void start_at(sim::Host& client, Reader& reader, const Start& start);
+  check::CopyId likeliest_copy(const Reader& reader, check::GroupId group, std::string_view id) const;
+
+  sim::World& world_;
+  const check::Facts& facts_;
+  const Labels& labels_;
+  std::map<sim::HostId, Reader> readers_;
+  std::set<sim::HostId> followed_;
+  std::map<sim::Name, std::set<sim::HostId>> members_;
+  bool saw_any_ = false;
+};
+
+}  // namespace klamm::wire

@@ -1,0 +1,76 @@
+// Lets the checker judge clients that publish no events, from their requests and the responses that reach them.
+// Whoever holds such a client's socket feeds it, since only there is it known what really arrived.
+//
+//   WireTap tap{world, history, header_id};
+//   tap.opened(host, socket.connection_id(), cluster.id());
+//   tap.sent(socket.connection_id(), frame);   // then socket.send(frame)
+//
+// It publishes events in the client's name, so inside a fiber any call may freeze or die, as with Host::emit.
+// One host is one client. When a host's process restarts, its producers and consumers are new ones.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "check/history/history.h"
+#include "protocol/records/record.h"
+#include "sim/world.h"
+
+namespace klamm::wire {
+
+// The id that an application gave a record, as a view into it. A record without one is known by its producer id, epoch
+// and sequence, or else by its key and value.
+using Identify = std::function<std::optional<std::string_view>(const protocol::RecordView&)>;
+
+// The value of the header `klamm-id`.
+std::optional<std::string_view> header_id(const protocol::RecordView& record);
+
+class WireTap {
+ public:
+  // It follows records until it has seen `max_records`, counting each retry and report, so that memory is bounded.
+  WireTap(sim::World& world, const check::History& history, Identify identify, int64_t max_records = INT32_MAX);
+  ~WireTap();
+
+  void opened(sim::Host& client, int64_t connection, std::string_view cluster_id);
+  // Each takes one whole frame, with its size. What does not parse is passed over: the broker will refuse it.
+  void sent(int64_t connection, const sim::Bytes& frame);
+  void received(int64_t connection, const sim::Bytes& frame);
+  // The client will read no more from it.
+  void closed(int64_t connection);
+
+  // What only the application knows. A send may be reported before or after it is on the wire.
+  void report_sent(sim::Host& client, std::string_view id);
+  void report_failed(sim::Host& client, std::string_view id);
+  // False, with no effect, unless a record with that id has been stored.
+  bool report_processed(sim::Host& client, std::string_view id);
+  bool is_stored(std::string_view id) const;
+
+  // Gives an id to a record of one of Klamm's own producers, so that a client can report it as processed.
+  void adopt(std::string_view id, int32_t record);
+
+  // A client's reading is judged from its first report, or from this call. Its group and partitions come from the wire,
+  // unless the history has a declaration with a group for the host.
+  void follow_reading(sim::Host& client);
+  // What it writes to the topic counts as processing the input of the same id, and has that input's identity.
+  void declare_output(sim::Host& client, sim::Name topic);
+  // Says that no consumer is running any more.
+  void close_consumers();
+
+  // Every client that has joined the group or committed for it.
+  std::vector<sim::Host*> members_of(sim::Name group) const;
+  bool saw_producers() const;
+  bool saw_consumers() const;
+  // Whether a Produce request on an open connection awaits its response. The history does not wait for these.
+  bool awaits_answers() const;
+  bool is_past_limit() const;
+
+ private:
+  struct State;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace klamm::wire

@@ -1,0 +1,193 @@
+#include "tests/check/puppets.h"
+
+#include "protocol/events/groups.h"
+#include "protocol/events/log.h"
+#include "protocol/events/replication.h"
+#include "protocol/records/control.h"
+#include "sim/disk.h"
+
+namespace klamm::check {
+namespace {
+
+constexpr int64_t producer_id = 7;
+constexpr std::string_view segment = "orders-0/00000000000000000000.log";
+
+void idle(sim::Host& host) { host.wait_for_stop(); }
+
+}  // namespace
+
+Puppets::Puppets(const Options& options)
+    : history(world, protocol::Rules{*protocol::find_release(options.release)}),
+      partition(name("orders-0")),
+      options_(options) {
+  for (const int32_t id : isr_) world.add_host("broker-" + std::to_string(id), idle);
+  shop = &world.add_host("shop", idle);
+  billing = &world.add_host("billing-1", idle);
+  history.declare({.name = "shop", .hosts = {shop->id()}});
+  if (options.has_consumer) {
+    history.declare({.name = "billing",
+                     .hosts = {billing->id()},
+                     .group = "billing",
+                     .topics = {"orders"},
+                     .read_committed = options.read_committed});
+  }
+  for (const int32_t id : isr_) start_broker(id, 0);
+  elect(1, isr_);
+  shop->start();
+  producer = shop->next_serial();
+  emit(*shop, events::ProducerStarted{producer, name("shop"), options.acks, options.idempotent,
+                                      name(options.transactional ? "shop" : ""), 5, 10, 30'000, 120'000});
+}
+
+void Puppets::start_broker(int32_t id, int64_t end) {
+  broker(id).start();
+  emit(broker(id), events::BrokerStarted{name("klamm"), id});
+  for (const auto standing : {events::BrokerStanding::registered_fenced, events::BrokerStanding::unfenced}) {
+    emit(broker(id), events::BrokerStandingChanged{name("klamm"), ++metadata_offset_, id, standing});
+  }
+  emit(broker(id), events::LogOpened{partition, 0, end, 0, 0});
+  emit(broker(id), events::LogPlaced{partition, name("/data")});
+}
+
+int64_t Puppets::send(int64_t number, const Text& key, bool tombstone) {
+  world.run_for(10ms);
+  const int64_t id = shop->next_serial();
+  contents_.resize(id + 1);
+  contents_[id] = {key, tombstone ? Text{} : "value " + std::to_string(number)};
+  emit(*shop, events::RecordSent{producer, id, name("orders"), number, sim::Name::none, 0, 0, events::content_hash(key),
+                                 events::content_hash(contents_[id].value)});
+  return id;
+}
+
+void Puppets::ack(int64_t send, int64_t offset) { emit(*shop, events::RecordAcked{send, offset}); }
+
+void Puppets::fail(int64_t send) {
+  emit(*shop, events::RecordFailed{send, events::SendFailure::expired, name("TIMEOUT")});
+}
+
+void Puppets::end_transaction(events::TransactionOutcome outcome) {
+  emit(*shop, events::TransactionEnded{producer, outcome});
+}
+
+void Puppets::store(int32_t id, const Entry& entry) {
+  logs_[id].push_back(entry);
+  broker(id).disk("/data").open(segment).append(entry.batch.span());
+  emit(broker(id),
+       events::LogAppended{partition, entry.offset, entry.offset + 1, entry.epoch, 100 * (entry.offset + 1)});
+}
+
+void Puppets::rewrite(int32_t id) {
+  sim::File file = broker(id).disk("/data").open(segment);
+  file.truncate(0);
+  for (const Entry& entry : logs_[id]) file.append(entry.batch.span());
+}
+
+int64_t Puppets::append(int64_t send, const Text& value) {
+  const int64_t offset = end_of(leader_);
+  emit(*shop, events::RecordTransmitted{send, partition, 1, ++correlation_id_});
+  emit(broker(leader_), events::BatchAccepted{partition, offset, 1, epoch, 1, correlation_id_, producer_id});
+  protocol::BatchBuilder batch{{.base_offset = offset,
+                                .leader_epoch = static_cast<int32_t>(epoch),
+                                .producer_id = producer_id,
+                                .is_transactional = options_.transactional}};
+  batch.append(0, contents_[send].key, value ? value : contents_[send].value);
+  store(leader_, {offset, epoch, batch.finish()});
+  return offset;
+}
+
+void Puppets::append_marker(bool commit) {
+  const int64_t offset = end_of(leader_);
+  sim::ByteBuffer batch;
+  batch.append(protocol::make_marker_batch(producer_id, 0, {.is_commit = commit}, 0).span());
+  protocol::BatchEditor{batch.data()}.set_base_offset(offset);
+  store(leader_, {offset, epoch, batch.freeze()});
+  emit(broker(leader_), events::PartitionTransactionChanged{partition, producer_id, 0, offset, commit});
+}
+
+void Puppets::replicate(const Brokers& followers) {
+  for (const int32_t id : followers) {
+    while (end_of(id) < end_of(leader_)) store(id, logs_[leader_][end_of(id)]);
+  }
+  emit(broker(leader_), events::HighWatermarkMoved{partition, end_of(leader_), end_of(leader_), epoch});
+}
+
+int64_t Puppets::produce(int64_t number, const Text& key) {
+  const int64_t id = send(number, key);
+  const int64_t offset = append(id);
+  replicate(isr_);
+  ack(id, offset);
+  return id;
+}
+
+void Puppets::change_partition(events::Election election) {
+  world.run_for(1s);
+  ++metadata_offset_;
+  const sim::Name replicas = name("1,2,3");
+  const sim::Name isr = name(events::broker_list(isr_));
+  emit(broker(1), events::PartitionChanged{name("klamm"), metadata_offset_, name("orders"), partition, metadata_offset_,
+                                           leader_, epoch, election, replicas, isr, sim::Name::none});
+}
+
+void Puppets::set_isr(const Brokers& isr) {
+  isr_ = isr;
+  change_partition(events::Election::none);
+}
+
+void Puppets::elect(int32_t leader, const Brokers& isr, events::Election election) {
+  leader_ = leader;
+  isr_ = isr;
+  ++epoch;
+  change_partition(election);
+  if (leader >= 0) emit(broker(leader), events::BecameLeader{partition, epoch, end_of(leader), 2, INT64_MAX, 0});
+}
+
+void Puppets::truncate(int32_t id, int64_t end) {
+  logs_[id].resize(end);
+  rewrite(id);
+  emit(broker(id), events::FollowerTruncating{partition, end, events::TruncationReason::diverging_epoch});
+  emit(broker(id), events::LogTruncated{partition, 0, end, 0});
+}
+
+void Puppets::erase(int32_t id, int64_t offset) {
+  logs_[id][offset].batch = {};
+  rewrite(id);
+}
+
+void Puppets::restart(int32_t id, int64_t end) {
+  world.run_for(1s);
+  logs_[id].resize(end);
+  start_broker(id, end);
+  rewrite(id);
+}
+
+int64_t Puppets::epoch_at(int64_t offset) const { return logs_[leader_][offset].epoch; }
+
+void Puppets::start_consumer(int64_t offset, events::PositionSource source) {
+  world.run_for(1s);
+  billing->start();
+  consumer = billing->next_serial();
+  emit(*billing, events::ApplicationStarted{name("billing"), events::CommitMode::after_batch});
+  emit(*billing, events::ConsumerStarted{consumer, name("billing"), name("billing"), options_.read_committed, 0,
+                                         events::OffsetReset::latest, 45'000, 300'000});
+  emit(*billing, events::OwnershipChanged{consumer, partition, events::Ownership::assigned});
+  emit(*billing, events::PositionSet{consumer, partition, offset, source});
+}
+
+void Puppets::hand(int64_t offset) {
+  emit(*billing, events::RecordHanded{consumer, partition, offset, epoch_at(offset)});
+}
+
+void Puppets::handle(int64_t offset, events::Handling handling) {
+  emit(*billing, events::RecordHandled{partition, offset, epoch_at(offset), handling});
+}
+
+void Puppets::consume(int64_t from, int64_t to) {
+  for (int64_t offset = from; offset < to; ++offset) {
+    hand(offset);
+    handle(offset);
+  }
+}
+
+void Puppets::commit(int64_t offset) { emit(broker(1), events::OffsetCommitted{name("billing"), partition, offset}); }
+
+}  // namespace klamm::check

@@ -1,0 +1,111 @@
+// A history written by hand. No broker or client runs: a test publishes their events and fills their disks itself, so
+// it can tell of a cluster that behaves in ways that no real one would.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "check/history/history.h"
+#include "check/verdict.h"
+#include "protocol/events/application.h"
+#include "protocol/events/consumer.h"
+#include "protocol/events/controller.h"
+#include "protocol/events/producer.h"
+#include "sim/bytes.h"
+#include "sim/world.h"
+
+namespace klamm::check {
+
+namespace events = protocol::events;
+
+// Three brokers hold orders-0, which broker 1 leads with a minimum ISR of 2. `shop` produces and `billing` consumes.
+class Puppets {
+ public:
+  struct Options {
+    std::string release = "4.2";
+    int64_t acks = -1;
+    bool idempotent = true;
+    bool transactional = false;
+    bool has_consumer = false;
+    bool read_committed = false;
+  };
+  using Brokers = std::vector<int32_t>;
+  using Text = std::optional<std::string>;
+
+  explicit Puppets(const Options& options);
+
+  sim::Name name(std::string_view text) { return world.names().intern(text); }
+  sim::Host& broker(int32_t id) { return world.host(id - 1); }
+  template <class Fields>
+  void emit(const sim::Host& host, const Fields& fields) {
+    world.emit(host.id(), fields);
+  }
+
+  // The producer. `send` returns the id by which the others know it.
+  int64_t send(int64_t number, const Text& key = std::nullopt, bool tombstone = false);
+  void ack(int64_t send, int64_t offset = -1);
+  void fail(int64_t send);
+  void end_transaction(events::TransactionOutcome outcome);
+
+  // The leader stores the send and returns its offset; with `value`, it writes that to its disk instead.
+  int64_t append(int64_t send, const Text& value = std::nullopt);
+  void append_marker(bool commit);
+  // The followers copy what the leader has beyond their own end, and the leader commits it all.
+  void replicate(const Brokers& followers = {1, 2, 3});
+  // All of the above for one record, with nothing going wrong.
+  int64_t produce(int64_t number, const Text& key = std::nullopt);
+
+  void set_isr(const Brokers& isr);
+  void elect(int32_t leader, const Brokers& isr, events::Election election = events::Election::in_sync);
+  void truncate(int32_t id, int64_t end);
+  // Takes a batch off a disk, and tells nobody.
+  void erase(int32_t id, int64_t offset);
+  // Starts a broker whose process has ended, with its log cut to `end`.
+  void restart(int32_t id, int64_t end);
+
+  // The consumer.
+  void start_consumer(int64_t offset, events::PositionSource source = events::PositionSource::committed);
+  void hand(int64_t offset);
+  void handle(int64_t offset, events::Handling handling = events::Handling::processed);
+  void consume(int64_t from, int64_t to);
+  void commit(int64_t offset);
+
+  sim::World world{1};
+  History history;
+  sim::Name partition;
+  sim::Host* shop = nullptr;
+  sim::Host* billing = nullptr;
+  int64_t producer = 0;
+  int64_t consumer = 0;
+  int64_t epoch = 0;
+
+ private:
+  struct Entry {
+    int64_t offset;
+    int64_t epoch;
+    sim::Bytes batch;
+  };
+  struct Content {
+    Text key;
+    Text value;
+  };
+
+  void start_broker(int32_t id, int64_t end);
+  void change_partition(events::Election election);
+  void store(int32_t id, const Entry& entry);
+  void rewrite(int32_t id);
+  int64_t end_of(int32_t id) const { return logs_[id].empty() ? 0 : logs_[id].back().offset + 1; }
+  int64_t epoch_at(int64_t offset) const;
+
+  Options options_;
+  std::array<std::vector<Entry>, 4> logs_;  // by broker id
+  std::vector<Content> contents_;           // by send
+  int32_t leader_ = 1;
+  Brokers isr_{1, 2, 3};
+  int64_t metadata_offset_ = 0;
+  int64_t correlation_id_ = 0;
+};
+
+}  // namespace klamm::check
