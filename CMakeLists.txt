@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(klamm VERSION 0.1.0 DESCRIPTION "A deterministic simulator of Apache Kafka" LANGUAGES CXX)
+project(klamm VERSION 0.2.0 DESCRIPTION "A deterministic simulator of Apache Kafka" LANGUAGES CXX)
 
 option(KLAMM_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(KLAMM_INSTALL "Install Klamm with the rest of the build" ${PROJECT_IS_TOP_LEVEL})
@@ -31,7 +31,7 @@ include(cmake/library.cmake)
 include(cmake/assets.cmake)
 include(cmake/rule_notes.cmake)
 include(cmake/public_library.cmake)
-target_compile_definitions(klamm_reports PUBLIC KLAMM_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(klamm_scenarios PUBLIC KLAMM_VERSION="${PROJECT_VERSION}")
 
 # A tenth of a run goes to the C library's malloc. Users of the library choose their own, and sanitizers bring theirs.
 if(NOT KLAMM_SANITIZE)

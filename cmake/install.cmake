@@ -40,7 +40,8 @@ install(RUNTIME_DEPENDENCY_SET shared_libraries
   LIBRARY DESTINATION ${private_libraries} COMPONENT bundled EXCLUDE_FROM_ALL)
 
 include(CMakePackageConfigHelpers)
-write_basic_package_version_file(klamm-config-version.cmake COMPATIBILITY SameMinorVersion)
+# A project that asks for an earlier 0.x gets this one: the C++ library only grows.
+write_basic_package_version_file(klamm-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT klamm NAMESPACE klamm:: FILE targets.cmake DESTINATION lib/cmake/klamm)
 install(FILES cmake/klamm-config.cmake cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/klamm-config-version.cmake
   DESTINATION lib/cmake/klamm)

@@ -27,6 +27,16 @@ class Installed(UserProject):
         self._finish(["cmake", "--install", BUILD, "--prefix", self.folder / "first"], 0)
         self.check((self.folder / "first").rename(self.folder / "moved here"))
 
+    def test_a_project_may_ask_for_an_earlier_version_but_not_a_later(self):
+        self._finish(["cmake", "--install", BUILD, "--prefix", self.folder / "prefix"], 0)
+        version = self._finish([KLAMM, "--version"], 0).stdout.split()[1]
+        major, minor, _ = map(int, version.split("."))
+        for asked, status in (("0.1", 0), (version, 0), (f"{major}.{minor + 1}", 1)):
+            lists = f"cmake_minimum_required(VERSION 3.25)\nproject(p CXX)\nfind_package(klamm {asked} REQUIRED)\n"
+            self.write("project/CMakeLists.txt", lists)
+            prefix = f"-DCMAKE_PREFIX_PATH={self.folder / 'prefix'}"
+            self._finish(["cmake", "-S", "project", "-B", "build", "-G", "Ninja", prefix], status)
+
     def test_debian_package(self):
         package = self.package("DEB", "klamm_*.deb")
         fields = self._finish(["dpkg-deb", "--field", package], 0).stdout
