@@ -103,7 +103,7 @@ std::vector<Step> draw_steps(const Scenario& scenario) {
   const bool hits_only_brokers = victims.all.size() == victims.brokers.size();
   if (draw_chance(hits_only_brokers ? 70 : 30)) steps = draw_cascade(scenario, victims);
   if (steps.empty()) steps = draw_scattered(scenario, victims);
-  for (Step& step : steps) step.optional = true;
+  for (Step& step : steps) step.optional = step.drawn = true;
   const sim::Duration from = scenario.faults->from;
   const int64_t span_ms = sim::to_millis(std::max<sim::Duration>(workload_end(scenario) - from, 0s));
   if (!steps.empty()) steps.front().at = from + sim::millis(draw_between(0, span_ms / 3));
@@ -123,6 +123,7 @@ Scenario plan_faults(const Scenario& scenario, uint64_t seed) {
     list.insert(list.end(), steps.begin(), steps.end());
   });
   plan.faults.reset();
+  plan.faults_are_drawn = true;
   return plan;
 }
 

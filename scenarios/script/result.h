@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -37,6 +39,10 @@ struct RunResult {
   std::string program_failure;
   // What the wire does not show of real clients. The verdict's figures for these mean nothing.
   std::vector<check::Metric> unknown;
+  // By verb; Faults::report fills in both.
+  std::map<std::string, int64_t> faults_played;
+  // How many of those were drawn from `faults:`. None if the scenario has no such key.
+  std::optional<int64_t> drawn_faults_played;
 
   // The command line fills in these.
   double wall_seconds = 0;

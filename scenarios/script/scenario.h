@@ -52,6 +52,7 @@ struct Scenario {
   std::vector<Step> steps;
   std::vector<Step> meanwhile;  // a second list, taken in its own order beside the first; the fuzzer's faults go here
   std::optional<FaultsSpec> faults;
+  bool faults_are_drawn = false;  // it had `faults`, which became the steps that are `drawn`, if any
   std::optional<sim::Duration> until;
   sim::Duration settle = std::chrono::minutes{10};
   std::vector<Expectation> expect;

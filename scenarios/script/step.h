@@ -187,6 +187,7 @@ struct Step {
   bool optional = false;
   // The fuzzer's gate: the step is passed over if it would leave more than this many brokers impaired.
   std::optional<int32_t> max_down;
+  bool drawn = false;  // from `faults:`; no file can say so
 
   // "{at: 2s, kill: leader of orders-0, for: 30s}"
   [[nodiscard]] std::string text() const;

@@ -18,6 +18,17 @@ bool contains(const world::Hosts& hosts, const sim::Host* host) {
   return std::find(hosts.begin(), hosts.end(), host) != hosts.end();
 }
 
+// The rest end a fault, or change nothing that exists.
+bool is_fault(Verb verb) {
+  return verb != Verb::heal && verb != Verb::start && verb != Verb::resume && verb != Verb::create_topic &&
+         verb != Verb::list_offsets;
+}
+
+bool has_something_to_hit(Verb verb, const world::Hosts& hosts) {
+  const bool needs_process = verb == Verb::stop || verb == Verb::kill || verb == Verb::pause;
+  return !needs_process || std::ranges::any_of(hosts, &sim::Host::running);
+}
+
 }  // namespace
 
 world::Hosts Faults::resolve(const Targets& targets) {
@@ -35,6 +46,7 @@ world::Hosts Faults::apply(const Step& step) {
     if (real > 0 && hosts.empty()) throw StepFailure{"it matches only real clients, whose processes are not Klamm's"};
   }
   if (step.verb == Verb::rolling_restart) {
+    if (!hosts.empty() && (!step.max_down || within_limit({hosts.front()}, *step.max_down))) count_as_played(step);
     restart_in_turn(hosts, step.max_down);
     return hosts;
   }
@@ -46,9 +58,11 @@ world::Hosts Faults::apply(const Step& step) {
   world::Hosts other_side;
   if (const auto* other = std::get_if<OtherSide>(&step.arguments)) other_side = resolve(other->targets);
   std::erase_if(other_side, [&](const sim::Host* host) { return contains(hosts, host); });
+  const bool hits = has_something_to_hit(step.verb, hosts);
   std::vector<world::Action> undoings;
   if (step.verb == Verb::intercept) undoings.push_back(intercept(step));
   for (sim::Host* host : hosts) undoings.push_back(apply_to(*host, step, other_side));
+  if (hits) count_as_played(step);
   if (!step.lasts) return hosts;
 
   for (const sim::Host* host : impaired) ++faults_to_undo_[host->id()];
@@ -160,6 +174,17 @@ std::vector<const Step*> Faults::idle_interceptions() const {
     if (interception->hits == 0) steps.push_back(step);
   }
   return steps;
+}
+
+void Faults::report(RunResult& result) const {
+  const std::vector<const Step*> idle = idle_interceptions();
+  result.faults_played.clear();
+  if (stage_.scenario().faults_are_drawn) result.drawn_faults_played = 0;
+  for (const Step* step : played_) {
+    if (!is_fault(step->verb) || std::ranges::count(idle, step) > 0) continue;
+    ++result.faults_played[std::string{verb_name(step->verb)}];
+    if (step->drawn) result.drawn_faults_played = result.drawn_faults_played.value_or(0) + 1;
+  }
 }
 
 void Faults::restart_in_turn(world::Hosts hosts, std::optional<int32_t> max_down) {

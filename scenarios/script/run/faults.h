@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "scenarios/script/result.h"
 #include "scenarios/script/run/stage.h"
 
 namespace klamm::script {
@@ -22,6 +23,12 @@ class Faults {
   // The intercept steps that have caught no request so far.
   std::vector<const Step*> idle_interceptions() const;
 
+  // For the verbs that `apply` does not take: skips, and the administrator's work unless it is refused.
+  void count_as_played(const Step& step) { played_.push_back(&step); }
+  void count_as_refused(const Step& step) { std::erase(played_, &step); }
+  // Fills in the faults played so far. One that had nothing to act on, or caught no request, is not among them.
+  void report(RunResult& result) const;
+
  private:
   world::Hosts resolve(const Targets& targets);
   bool within_limit(const world::Hosts& hosts, int32_t max_down);
@@ -34,6 +41,7 @@ class Faults {
   Stage& stage_;
   world::Simulation& simulation_;
   std::map<sim::HostId, int> faults_to_undo_;
+  std::vector<const Step*> played_;
   std::vector<std::pair<const Step*, const world::Interception*>> interceptions_;
 };
 

@@ -18,6 +18,7 @@ class Player {
   void play();
   // What fails the run apart from its counts, each with its place. Ask once the world has settled.
   std::vector<std::string> problems();
+  const Faults& faults() const { return faults_; }
 
  private:
   // For what may never come: gives up once no record has made progress for longer than any client would wait.

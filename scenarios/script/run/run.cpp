@@ -46,6 +46,7 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
     result.problems = {scenario.place.describe(fmt::format("the scenario does not finish: {}", exhausted.what()))};
   }
   programs.report(result);
+  player.faults().report(result);
   take_totals(world, result);
   conclude(scenario, simulation.history(), result);
   if (options.on_end) options.on_end(simulation.history(), result);

@@ -80,6 +80,7 @@ void Sequence::take() {
   stopping_.clear();
   stage_.point_at(that_host_);
   if (step.verb == Verb::skip) {
+    faults_.count_as_played(step);
     const sim::Duration length = std::get<Span>(step.arguments).length;
     stage_.simulation().history().note("time skips ahead by " + check::span_text(length));
     if (Outside* outside = stage_.outside()) {
@@ -89,7 +90,11 @@ void Sequence::take() {
       agenda_.skip_until(skip_ends_);
     }
   } else if (is_administrative(step.verb)) {
-    administer(step, stage_, [this, &step](const std::string& cause) { fail(step, "failed: " + cause); });
+    faults_.count_as_played(step);
+    administer(step, stage_, [this, &step](const std::string& cause) {
+      faults_.count_as_refused(step);
+      fail(step, "failed: " + cause);
+    });
   } else {
     try {
       world::Hosts hit = faults_.apply(step);
