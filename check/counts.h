@@ -42,6 +42,15 @@ enum class Metric : uint8_t {
   stored_as_sent,
   replicas_catch_up,
   clean_handover,
+  one_controller_per_epoch,
+  committed_metadata_is_kept,
+  acked_commit_survives,
+  stale_commit_is_refused,
+  input_has_output,
+  tombstone_reaches_replicas,
+  tombstone_reaches_consumers,
+  retry_is_recognised,
+  poll_follows_position,
 
   // Measures of clients
   errors,

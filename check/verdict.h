@@ -14,6 +14,14 @@ namespace klamm::check {
 
 class History;
 
+// A change to a scenario, as its `fix` would state it.
+struct Change {
+  std::vector<std::string> path;  // {"producers", "shop", "config", "acks"}
+  std::string value;              // in YAML
+
+  bool operator==(const Change&) const = default;
+};
+
 // Harm of one kind with one cause.
 struct Finding {
   Metric kind = Metric::lost;  // a count or an invariant
@@ -26,6 +34,10 @@ struct Finding {
   std::string cause;
   std::string advice;
   std::vector<int32_t> record_ids{};  // of all the harmed records, in the history's facts
+  std::string promise{};              // the one that it bears on, if any: see promises/
+  std::string waiver{};               // what excuses it from that
+  std::string bug{};                  // the historic bug whose rule acted: "KIP-101"
+  std::vector<Change> changes{};      // the advice, as changes to the scenario; none if no cure is known
 };
 
 struct PartitionSummary {
@@ -59,6 +71,7 @@ struct Verdict {
   std::vector<Share> shares;
   std::vector<Finding> findings;             // violations first, then the gravest kinds, then the largest
   std::vector<PartitionSummary> partitions;  // without Kafka's own topics
+  std::map<std::string, int64_t> waivers;    // how much harm each one excused
 };
 
 // Whether the world was healed and given its time to catch up. Only then is anything `stuck`.

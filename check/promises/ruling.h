@@ -1,0 +1,41 @@
+// Whether Kafka allows a harm.
+#pragma once
+
+#include <string_view>
+
+#include "protocol/settings/rules.h"
+
+namespace klamm::check {
+
+// An event that Kafka permits, and after which a promise does not hold for certain offsets of certain partitions.
+enum class Waiver : uint8_t {
+  none,
+  unclean_election,
+  replicas_lost_data,
+  damaged_file,
+  metadata_lost,
+  known_bug,
+  sequences_reset,
+  producer_forgotten,
+  producer_snapshot,
+  delete_retention,
+  offsets_moved,
+  member_failed,
+  position_unchecked,
+  late_fetch,
+  came_back,
+};
+
+// "unclean-election"; empty for none.
+std::string_view name_of(Waiver waiver);
+
+struct Ruling {
+  std::string_view promise{};  // empty if Kafka promises nothing against this harm, under these settings
+  Waiver waiver = Waiver::none;
+  // The historic bug whose own rule acted. It is a waiver if the release has it, and not if the run only restores it.
+  const protocol::Bug* bug = nullptr;
+
+  bool is_violation() const { return !promise.empty() && waiver == Waiver::none; }
+};
+
+}  // namespace klamm::check
