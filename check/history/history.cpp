@@ -51,6 +51,7 @@ void History::declare(const ClientDeclaration& client) {
     host.client = name;
     host.release = client.release;
     host.declared_group = group;
+    host.assigns_by_hand = !client.partitions.empty();
     if (group != none) facts.groups[group].hosts.push_back(id);
   }
   if (group == none) return;
@@ -169,10 +170,18 @@ sim::HostId History::coordinator_of(sim::Name id) const {
 
 bool History::group_is_stable(sim::Name group) const {
   const GroupId id = facts().group_ids.get(group);
-  if (id == none || !is_stable(facts().groups[id])) return false;
+  if (id == none || !is_stable(facts(), facts().groups[id])) return false;
   // A dead coordinator's last word does not count.
   const PartitionFacts* offsets = facts().find_partition(facts().groups[id].offsets_partition);
   return offsets == nullptr || offsets->acting_leader() != nullptr;
+}
+
+bool History::shares_in_rebalances(sim::HostId host) const {
+  if (host >= std::ssize(facts().hosts)) return false;
+  const HostFacts& known = facts().hosts[host];
+  if (known.declared_group == none || known.assigns_by_hand) return false;
+  const events::GroupState state = facts().groups[known.declared_group].state;
+  return state != events::GroupState::dead && state != events::GroupState::empty;
 }
 
 bool History::caught_up() const {

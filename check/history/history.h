@@ -98,6 +98,8 @@ class History final : public sim::Observer {
   sim::HostId coordinator_of(sim::Name id) const;
   // The coordinator says so, and its members are exactly the group's running consumers.
   bool group_is_stable(sim::Name group) const;
+  // Its group has members, and it does not assign its partitions by hand.
+  bool shares_in_rebalances(sim::HostId host) const;
 
   // Every partition is led and replicated to its end, running producers await no answer, and running groups have read
   // and finished all there is.

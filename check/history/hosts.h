@@ -68,6 +68,7 @@ struct HostFacts {
   sim::Name client{};
   std::optional<protocol::Rules> release;
   GroupId declared_group = none;
+  bool assigns_by_hand = false;
   std::optional<events::CommitMode> commit;  // none: no application says what becomes of its records
   int64_t backlog = 0;
   sim::Name gave_up_on{};          // the error that ended its current or last process

@@ -64,9 +64,10 @@ bool is_running(const Facts& facts, const GroupFacts& group) {
          std::any_of(group.hosts.begin(), group.hosts.end(), [&](sim::HostId id) { return facts.hosts[id].running; });
 }
 
-bool is_stable(const GroupFacts& group) {
+bool is_stable(const Facts& facts, const GroupFacts& group) {
+  const auto joins = [&](ConsumerId id) { return !facts.hosts[facts.consumers[id].host].assigns_by_hand; };
   return group.state == events::GroupState::stable &&
-         group.members == static_cast<int64_t>(group.live_consumers.size());
+         group.members == std::count_if(group.live_consumers.begin(), group.live_consumers.end(), joins);
 }
 
 const ConsumerFacts* owner_of(const Facts& facts, const GroupFacts& group, PartitionId partition) {

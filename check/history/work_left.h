@@ -12,7 +12,7 @@ bool awaits_marker(const Facts& facts, const PartitionFacts& partition);
 bool awaits_answers(const ProducerFacts& producer);
 
 bool is_running(const Facts& facts, const GroupFacts& group);
-bool is_stable(const GroupFacts& group);
+bool is_stable(const Facts& facts, const GroupFacts& group);
 // The group's running consumer that is furthest along in the partition; null if none has a position there.
 const ConsumerFacts* owner_of(const Facts& facts, const GroupFacts& group, PartitionId partition);
 // The first committed copy from that offset on that a consumer would be handed, now or once transactions have ended.

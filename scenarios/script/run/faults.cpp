@@ -192,16 +192,17 @@ void Faults::restart_in_turn(world::Hosts hosts, std::optional<int32_t> max_down
   sim::Host& host = *hosts.front();
   hosts.erase(hosts.begin());
   const uint32_t stopped = host.incarnation();
+  const bool is_member = simulation_.history().shares_in_rebalances(host.id());
   host.request_stop();
   simulation_.restart(host);
 
   const world::Cluster* cluster = stage_.cluster_of_broker(host);
-  const sim::Name group = stage_.group_of(host.name());
+  const sim::Name group = is_member ? stage_.group_of(host.name()) : sim::Name::none;
   const auto is_back = [this, &host, stopped, cluster, group] {
     const check::History& history = simulation_.history();
     if (host.incarnation() == stopped) return false;
     if (cluster) return history.broker_is_in_sync(host.id());
-    if (group != sim::Name::none) return history.group_is_stable(group);
+    if (group != sim::Name::none) return !host.running() || history.group_is_stable(group);
     return std::all_of(simulation_.clusters().begin(), simulation_.clusters().end(),
                        [](const world::Cluster& each) { return each.active_controller() != nullptr; });
   };

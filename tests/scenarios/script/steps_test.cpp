@@ -236,6 +236,21 @@ TEST(Verbs, ARollingRestartTakesOneHostAtATime) {
   EXPECT_EQ(run.starts("broker-3").size(), 1U);
 }
 
+TEST(Verbs, ARollingRestartAwaitsOnlyAGroupThatTheHostJoins) {
+  const std::string earliest = "config: {auto.offset.reset: earliest, group.id: readers, enable.auto.commit: false}";
+  const std::string by_hand = "reader: {assign: [orders-0], commit: none, " + earliest + "}";
+  const Performance alone = expect_of_steps("{at: 1s, rolling_restart: [reader, shop]}", "acked: 20, reprocessed: any",
+                                            steps_cluster + "consumers: {" + by_hand + "}\n");
+  EXPECT_EQ(alone.starts("reader-1").size(), 1U);
+  EXPECT_EQ(alone.starts("shop").size(), 1U);
+
+  const std::string members = "billing: {topics: [orders], instances: 2, " + earliest + "}";
+  const Performance mixed =
+      expect_of_steps("{at: 10s, rolling_restart: [reader, billing]}", "acked: 20, reprocessed: any",
+                      steps_cluster + "consumers: {" + by_hand + ", " + members + "}\n");
+  EXPECT_GT(mixed.times("billing-2", "stop_requested").at(0), mixed.starts("billing-1").at(0));
+}
+
 TEST(Verbs, DiskFaults) {
   for (const std::string verb : {"fill_disk", "fail_disk"}) {
     const Performance run = expect_of_steps("{at: 950ms, " + verb + ": broker-1, for: 20s}", "acked: 20, exits: 1");
