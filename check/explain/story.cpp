@@ -192,19 +192,21 @@ class Teller {
       int64_t count;
     };
     std::map<std::pair<sim::Name, sim::Name>, std::vector<Spell>> spells;  // by client and error
+    std::map<sim::Name, std::vector<Spell>> outwaited;
     std::map<sim::Name, Spell> activity;
+    const auto extend = [](std::vector<Spell>& known, sim::Instant at) {
+      if (known.empty() || at - known.back().to > failures_joined_within) known.push_back({at, at, 0});
+      Spell& spell = known.back();
+      spell = {std::min(spell.from, at), std::max(spell.to, at), spell.count + 1};
+    };
     for (const Send& send : facts_.sends) {
       const Record& record = facts_.records[send.record];
       if (send.input == none && &facts_.sends[record.first_send] == &send) {
         Spell& all = activity.try_emplace(record.client, Spell{send.at, send.at, 0}).first->second;
         all = {all.from, send.at, all.count + 1};
       }
-      if (send.answer != Answer::failed) continue;
-      std::vector<Spell>& known = spells[{record.client, send.error}];
-      if (known.empty() || send.answered_at - known.back().to > failures_joined_within)
-        known.push_back({send.answered_at, send.answered_at, 0});
-      Spell& spell = known.back();
-      spell = {std::min(spell.from, send.answered_at), std::max(spell.to, send.answered_at), spell.count + 1};
+      if (send.outwaited_at != never) extend(outwaited[record.client], send.outwaited_at);
+      if (send.answer == Answer::failed) extend(spells[{record.client, send.error}], send.answered_at);
     }
     const auto until = [this](const Spell& spell) {
       return spell.to - spell.from < 1s ? "" : ", until " + say_.at(spell.to);
@@ -212,6 +214,12 @@ class Teller {
     for (const auto& [client, all] : activity) {
       add(all.from, Weight::reaction, say_.name(client),
           fmt::format("{{}} <sends|each send> {}{}", counted(all.count, "record"), until(all)));
+    }
+    for (const auto& [client, known] : outwaited) {
+      for (const Spell& spell : known) {
+        add(spell.from, Weight::harm, say_.name(client),
+            fmt::format("the wait of {{}} runs out for {}{}", counted(spell.count, "send"), until(spell)));
+      }
     }
     for (const auto& [key, known] : spells) {
       for (const Spell& spell : known) {

@@ -41,6 +41,7 @@ struct Send {
   sim::Name retried_for{};  // the last error that made its batch go again
   int64_t offset = -1;
   std::optional<events::TransactionOutcome> told;
+  sim::Instant outwaited_at = never;  // the application stopped waiting, and never learned of a success
 };
 
 struct Record {

@@ -109,7 +109,10 @@ class RecordTracker::Handler {
     send->offset = acked.offset;
     facts_.tally.raise(Metric::max_ack_time, scopes_of(*send), (event_.at - send->at).count());
     if (send->partition != none) end_wait(facts_.partitions[send->partition]);
-    if (!facts_.producers[send->producer].transactional()) report_acked(drawn_by(acked.send));
+    if (facts_.producers[send->producer].transactional()) return;
+    // Kafka has made its promise, whether or not the application still listens.
+    facts_.records[send->record].acked_send = drawn_by(acked.send);
+    if (send->outwaited_at == never) report_acked(drawn_by(acked.send));
   }
 
   void on(const events::RecordFailed& failed) {
@@ -123,8 +126,18 @@ class RecordTracker::Handler {
     const bool by_broker =
         failed.failure == events::SendFailure::refused && protocol::find_error(facts_.text_of(failed.error));
     if (!by_broker && failed.error != sim::Name::none) facts_.count_error(producer.client, failed.error);
-    Record& record = facts_.records[send->record];
-    if (!producer.transactional() || record.acked_send == none) report(record, Answer::failed);
+    if (send->outwaited_at == never) report_failed(*send);
+  }
+
+  void on(const events::WaitRanOut& wait) {
+    Send* send = find_send(wait.send);
+    if (send == nullptr) return;
+    send->outwaited_at = wait.success_seen_since != 0 ? never : event_.at;
+    if (wait.success_seen_since == 0) {
+      report_failed(*send);
+    } else if (!facts_.producers[send->producer].transactional()) {
+      report_acked(drawn_by(wait.send));
+    }
   }
 
   void on(const events::FailureSeen& seen) {
@@ -318,6 +331,11 @@ class RecordTracker::Handler {
     report(record, Answer::acked);
   }
 
+  void report_failed(const Send& send) {
+    Record& record = facts_.records[send.record];
+    if (!facts_.producers[send.producer].transactional() || record.acked_send == none) report(record, Answer::failed);
+  }
+
   void report(Record& record, Answer answer) {
     const auto metric = [](Answer of) { return of == Answer::acked ? Metric::acked : Metric::failed; };
     if (record.reported != Answer::none) facts_.tally.add(metric(record.reported), scopes_of(record), -1);
@@ -333,10 +351,10 @@ class RecordTracker::Handler {
 
 void RecordTracker::track(const sim::Event& event) {
   dispatch<events::RecordSent, events::RecordTransmitted, events::RecordAcked, events::BatchAccepted,
-           events::RecordSeen, events::RecordFailed, events::FailureSeen, events::BatchRetried, events::SendBlocked,
-           events::TransactionEnded, events::PartitionTransactionChanged, events::TransactionDecided,
-           events::TransactionalIdPlaced, events::SequencesReset, events::ProducerStarted, events::ProducerClosed,
-           sim::ProcessEnded>(event, Handler{*this, event});
+           events::RecordSeen, events::RecordFailed, events::FailureSeen, events::WaitRanOut, events::BatchRetried,
+           events::SendBlocked, events::TransactionEnded, events::PartitionTransactionChanged,
+           events::TransactionDecided, events::TransactionalIdPlaced, events::SequencesReset, events::ProducerStarted,
+           events::ProducerClosed, sim::ProcessEnded>(event, Handler{*this, event});
 }
 
 }  // namespace klamm::check

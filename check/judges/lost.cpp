@@ -60,7 +60,7 @@ class Loss {
                         .partition = partition_ != nullptr ? partition_->name : sim::Name::none};
     const Mechanism how = mechanism();
     trial_.book.file(Metric::lost, how, scopes, {record_}, [&] { return Explanation{cause(how), advice(how)}; });
-    file_unnoticed(trial_, record_, scopes);
+    if (send_.outwaited_at == never) file_unnoticed(trial_, record_, scopes);
   }
 
  private:

@@ -30,6 +30,13 @@ void file_ghost(const Trial& trial, const Copy& copy) {
     SendId last_failed = trial.facts.records[copy.record].last_send;
     if (trial.facts.sends[last_failed].answer != Answer::failed) last_failed = copy.send;
     const Send& send = trial.facts.sends[last_failed];
+    if (send.outwaited_at != never) {
+      return Explanation{
+          fmt::format("{} stored {} at {}, yet the application's wait for it ran out at {}{}", say.host(copy.leader),
+                      say.record(copy.record), say.at(copy.at), say.at(send.outwaited_at),
+                      say.because(send.at, send.outwaited_at, {copy.leader, trial.producer_of(copy).host})),
+          "A send goes on after its caller has stopped waiting: wait for its result, or take it as unknown."};
+    }
     return Explanation{
         fmt::format("{} stored {} at {}, yet the producer reported {} for it{}", say.host(copy.leader),
                     say.record(copy.record), say.at(copy.at),

@@ -4,6 +4,14 @@ namespace klamm::clients {
 
 namespace events = protocol::events;
 
+namespace {
+
+void show_success(Delivery& delivery) {
+  if (std::exchange(delivery.outwaited, false)) delivery.host.emit(events::WaitRanOut{delivery.send, 1});
+}
+
+}  // namespace
+
 bool wait_until(sim::Host& host, sim::Signal& signal, sim::Instant deadline) {
   if (host.now() >= deadline) return false;
   if (deadline.time_since_epoch() >= sim::forever) {
@@ -34,6 +42,7 @@ void Deliveries::succeed(Delivery& delivery, protocol::Offset offset, protocol::
   delivery.result.metadata.offset = offset;
   if (log_append_time != protocol::no_timestamp) delivery.result.metadata.timestamp = log_append_time;
   host_.emit(events::RecordAcked{delivery.send, offset});
+  if (delivery.callback) show_success(delivery);
   settle(delivery);
 }
 
@@ -73,8 +82,15 @@ SendResult SendFuture::wait(sim::Duration timeout) const {
   while (!delivery_->done && wait_until(host, delivery_->settled, deadline)) {
   }
   SendResult result = delivery_->result;
-  if (!delivery_->done) result.error.emplace(Failure::timeout, "the send has no outcome yet");
-  if (result.error) host.emit(events::FailureSeen{delivery_->send});
+  if (!delivery_->done) {
+    result.error.emplace(Failure::timeout, "the send has no outcome yet");
+    if (!std::exchange(delivery_->outwaited, true)) host.emit(events::WaitRanOut{delivery_->send, 0});
+  }
+  if (result.error) {
+    host.emit(events::FailureSeen{delivery_->send});
+  } else {
+    show_success(*delivery_);
+  }
   return result;
 }
 

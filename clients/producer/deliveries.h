@@ -22,6 +22,7 @@ struct Delivery {
   SendCallback callback;
   SendResult result;
   bool done = false;
+  bool outwaited = false;  // the last that the application knows is that its wait ran out
   sim::Signal settled;
 };
 

@@ -101,6 +101,14 @@ struct FailureSeen {
   int64_t send;
 };
 
+// The application's bounded wait for a send runs out. The send goes on, but the application takes it as failed,
+// whatever comes of it, unless it learns of a success after all: by waiting again, or through a callback.
+struct WaitRanOut {
+  static constexpr sim::EventType type{"wait_ran_out", "send success_seen_since"};
+  int64_t send;
+  int64_t success_seen_since;  // 1 in a second event, which takes the first back
+};
+
 // The producer starts its sequence numbers again, under a new id or epoch, outside a transaction's ordinary end.
 struct SequencesReset {
   static constexpr sim::EventType type{"sequences_reset", "producer"};

@@ -34,6 +34,24 @@ TEST(World, MatchersTellHarmFromSafety) {
   EXPECT_THAT(error_of([&] { unsafe.count("lots"); }), HasSubstr("did you mean 'lost'"));
 }
 
+TEST(World, AWaitThatRunsOutIsAFailureUntilTheApplicationLearnsBetter) {
+  const auto verdict_if = [](bool waits_again) {
+    World world{1};
+    small_cluster(world);
+    world.host("shop", [=](Host& host) {
+      Producer producer{host, {{"linger.ms", "1000"}}};
+      const SendFuture sent = producer.send({.topic = "orders", .value = "1"});
+      sent.wait(100ms);
+      if (waits_again) sent.wait();
+      producer.close();
+    });
+    world.run_for(5s);
+    return world.settle();
+  };
+  EXPECT_THAT(verdict_if(false), HasCounts("{acked: 0, failed: 1, ghosts: 1}"));
+  EXPECT_THAT(verdict_if(true), HasCounts("{acked: 1, failed: 0, ghosts: 0}"));
+}
+
 TEST(World, ASeedGivesOneTrace) {
   const auto hash_of = [](uint64_t seed) {
     World world{seed};

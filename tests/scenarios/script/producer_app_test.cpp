@@ -40,6 +40,13 @@ TEST(ProducerApp, StopsResendingOnceItsAttemptsAreSpent) {
   expect_run(keys + ", then: stop}", "", "sent: 1, dropped: 1, errors.RECORD_TOO_LARGE: 4");
 }
 
+TEST(ProducerApp, TakesASendAsFailedOnceItsWaitRunsOut) {
+  const std::string impatient = "count: 3, send: sync, wait: 1s";
+  const std::string slow_answer = "{at: 90ms, intercept: {api: Produce, from: shop, do: {delay: 1500ms}}}";
+  expect_run(impatient, slow_answer, "acked: 2, failed: 1, ghosts: 1, stored: 3, unnoticed: 0");
+  expect_run(impatient + ", on_error: resend", slow_answer, "acked: 3, failed: 0, ghosts: 0, duplicated: 1");
+}
+
 TEST(ProducerApp, DeliversItsBufferOnlyIfItCloses) {
   const std::string lingering = "count: 20, config: {linger.ms: 10s}";
   expect_run(lingering, "", "acked: 20");
