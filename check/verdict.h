@@ -4,11 +4,13 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "check/counts.h"
+#include "check/harm.h"
 
 namespace klamm::check {
 
@@ -17,7 +19,7 @@ class History;
 // A change to a scenario, as its `fix` would state it.
 struct Change {
   std::vector<std::string> path;  // {"producers", "shop", "config", "acks"}
-  std::string value;              // in YAML
+  std::string value;              // in JSON, which is YAML too
 
   bool operator==(const Change&) const = default;
 };
@@ -38,6 +40,9 @@ struct Finding {
   std::string waiver{};               // what excuses it from that
   std::string bug{};                  // the historic bug whose rule acted: "KIP-101"
   std::vector<Change> changes{};      // the advice, as changes to the scenario; none if no cure is known
+  // The first harm, from which scenarios/script/advice/ makes `advice` and `changes`. Its pointers hold until the world
+  // runs again. None for a measure.
+  std::optional<Harm> harm{};
 };
 
 struct PartitionSummary {
