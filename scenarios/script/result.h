@@ -39,6 +39,8 @@ struct RunResult {
   std::string program_failure;
   // What the wire does not show of real clients. The verdict's figures for these mean nothing.
   std::vector<check::Metric> unknown;
+  // What the run left untested without failing for it: "check had not exited". Fuzzing groups equal ones.
+  std::vector<std::string> caveats;
   // By verb; Faults::report fills in both.
   std::map<std::string, int64_t> faults_played;
   // How many of those were drawn from `faults:`. None if the scenario has no such key.

@@ -19,6 +19,7 @@ class DescriptorTable {
   void close_the_rest();
   // Brings the channel's states up to date, and says whether any changed.
   bool publish();
+  bool listens() const { return !listening_ports_.empty(); }
 
  private:
   struct Entry {

@@ -25,6 +25,7 @@ class Process {
   bool await_room_for_input();
   void give_input(std::string_view text);
   void end_input();
+  bool listens() const { return descriptors_.listens(); }
 
  private:
   int64_t serve();

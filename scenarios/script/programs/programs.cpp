@@ -37,6 +37,7 @@ struct Programs::Shared {
   sim::guest::CorePin pin;
   std::vector<std::string> offences;  // the first of each program
   std::string first_misdeed;
+  std::map<sim::HostId, std::weak_ptr<const sim::guest::Process>> processes;
 };
 
 // What outlasts a program's restarts.
@@ -93,18 +94,18 @@ class Programs::Program {
   int run_process(sim::Host& host) {
     Witness& witness = shared_->witness;
     last_words_.clear();
-    sim::guest::Process process{shared_->world,
-                                host,
-                                launch_,
-                                {[&](const sim::Socket& socket) { return witness.follow(host, socket); },
-                                 [&](sim::guest::Stream stream, std::string_view line) {
-                                   if (stream == sim::guest::Stream::out) witness.printed(host, line);
-                                   if (stream == sim::guest::Stream::error && !line.empty()) {
-                                     last_words_ = fmt::format(", after \"{}\"", line.substr(0, longest_last_words));
-                                   }
-                                 }}};
-    const sim::Task feeder = host.spawn([&] { feed(host, process); });
-    return process.run();
+    const auto process = std::make_shared<sim::guest::Process>(
+        shared_->world, host, launch_,
+        sim::guest::Process::Hooks{[&](const sim::Socket& socket) { return witness.follow(host, socket); },
+                                   [&](sim::guest::Stream stream, std::string_view line) {
+                                     if (stream == sim::guest::Stream::out) witness.printed(host, line);
+                                     if (stream == sim::guest::Stream::error && !line.empty()) {
+                                       last_words_ = fmt::format(", after \"{}\"", line.substr(0, longest_last_words));
+                                     }
+                                   }});
+    shared_->processes[host.id()] = process;
+    const sim::Task feeder = host.spawn([&] { feed(host, *process); });
+    return process->run();
   }
 
   // A restarted program goes on with the next record. One that is told to stop gets no more.
@@ -166,6 +167,11 @@ void Programs::add(Stage& stage, const ProgramSpec& spec) {
 Programs::~Programs() = default;
 
 const sim::Host* Programs::yet_to_read() const { return shared_ ? shared_->witness.yet_to_read() : nullptr; }
+
+bool Programs::is_service(const sim::Host& host) const {
+  const auto process = shared_->processes[host.id()].lock();
+  return shared_->witness.has_joined(host) || (process && process->listens());
+}
 
 bool Programs::reached_for_no_broker() const {
   return std::ranges::none_of(scenario_.programs, [this](const ProgramSpec& spec) {

@@ -2,6 +2,7 @@
 
 #include "check/history/facts.h"
 #include "check/wire/frame_cutter.h"
+#include "protocol/api_key.h"
 #include "protocol/codec.h"
 #include "protocol/events/consumer.h"
 
@@ -22,7 +23,8 @@ std::string without_colours(std::string_view line) {
 
 class Witness::BrokerConversation final : public sim::guest::Conversation {
  public:
-  BrokerConversation(Witness& witness, int64_t connection) : witness_(witness), connection_(connection) {}
+  BrokerConversation(Witness& witness, const sim::Host& host, int64_t connection)
+      : witness_(witness), host_(host), connection_(connection) {}
 
   void forward(sim::ByteSpan bytes, sim::Socket& socket) override {
     witness_.learn_built_in_records();
@@ -31,6 +33,7 @@ class Witness::BrokerConversation final : public sim::guest::Conversation {
       while (const std::optional<sim::Bytes> frame = cutter_.cut(piece)) {
         witness_.tap_.sent(connection_, *frame);
         socket.send(*frame);
+        witness_.note_joining(host_, *frame);
       }
     } catch (const protocol::MalformedMessage&) {
       // A broker would hang up too.
@@ -46,6 +49,7 @@ class Witness::BrokerConversation final : public sim::guest::Conversation {
   static constexpr size_t largest_frame = 256 << 20;
 
   Witness& witness_;
+  const sim::Host& host_;
   int64_t connection_;
   wire::FrameCutter cutter_{largest_frame};
 };
@@ -73,7 +77,20 @@ std::unique_ptr<sim::guest::Conversation> Witness::follow(sim::Host& host, const
   if (cluster == nullptr) return nullptr;
   watched_.at(host.id()).has_connected = true;
   tap_.opened(host, socket.connection_id(), cluster->id());
-  return std::make_unique<BrokerConversation>(*this, socket.connection_id());
+  return std::make_unique<BrokerConversation>(*this, host, socket.connection_id());
+}
+
+// Settling waits for a declared group, even one that assigns its own partitions. Nothing waits for any other, so its
+// member is given until its first heartbeat, by when it has had its partitions for a while.
+void Witness::note_joining(const sim::Host& host, const sim::Bytes& frame) {
+  using protocol::ApiKey;
+  constexpr size_t key_at = sizeof(int32_t);
+  if (frame.size() < key_at + sizeof(ApiKey)) return;
+  const auto api = static_cast<ApiKey>((frame.data()[key_at] << 8) | frame.data()[key_at + 1]);
+  Watched& watched = watched_.at(host.id());
+  const bool is_member = api == ApiKey::heartbeat || api == ApiKey::consumer_group_heartbeat;
+  const bool begins_to_read = api == ApiKey::join_group || api == ApiKey::fetch;
+  if (is_member || (begins_to_read && !watched.program->group.empty())) watched.joined_incarnation = host.incarnation();
 }
 
 void Witness::given(sim::Host& host, std::string_view id) {

@@ -23,6 +23,10 @@ class Witness final : public sim::Observer {
   void printed(sim::Host& host, std::string_view line);
 
   [[nodiscard]] bool has_connected(const sim::Host& host) const { return watched_.at(host.id()).has_connected; }
+  // Of its present process.
+  [[nodiscard]] bool has_joined(const sim::Host& host) const {
+    return watched_.at(host.id()).joined_incarnation == host.incarnation();
+  }
   [[nodiscard]] bool saw_sends() const { return gave_input_ || tap_.saw_producers(); }
   [[nodiscard]] const sim::Host* yet_to_read() const;
   // Why the reading of a program could not be judged, each with its place.
@@ -37,10 +41,12 @@ class Witness final : public sim::Observer {
     const ProgramSpec* program;
     sim::Name group;
     bool has_connected = false;
+    uint32_t joined_incarnation = 0;
     bool reads_committed = false;
     sim::Name other_group{};  // that it joined in place of its own
   };
 
+  void note_joining(const sim::Host& host, const sim::Bytes& frame);
   void subscribe(const Watched& watched, const std::string& topic);
   void learn_built_in_records();
   bool lacks_topics(const Watched& watched) const;

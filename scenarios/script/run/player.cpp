@@ -39,12 +39,13 @@ sim::Duration patience_for(const Scenario& scenario) {
 
 }  // namespace
 
-Player::Player(Stage& stage, const Programs* programs)
+Player::Player(Stage& stage, const Programs& programs)
     : scenario_(stage.scenario()),
       simulation_(stage.simulation()),
       world_(simulation_.world()),
       patience_(patience_for(scenario_)),
       programs_(programs),
+      exits_(stage, programs, patience_),
       faults_(stage),
       steps_(scenario_.steps, stage, faults_, problems_),
       meanwhile_(scenario_.meanwhile, stage, faults_, problems_) {
@@ -58,7 +59,7 @@ const sim::Host* Player::awaited() const {
   for (const sim::Host* host : producers_) {
     if (host->running()) return host;
   }
-  return programs_ != nullptr ? programs_->yet_to_read() : nullptr;
+  return programs_.yet_to_read();
 }
 
 void Player::play() {
@@ -68,39 +69,20 @@ void Player::play() {
     return awaited() == nullptr && agenda.empty() &&
            std::all_of(clusters.begin(), clusters.end(), [](const auto& each) { return each.administrator_is_idle(); });
   };
+  bool stands_still = false;
   if (scenario_.until) {
     const sim::Instant end = world_.origin() + *scenario_.until;
     agenda.run_until(nullptr, std::min(end, world_.origin() + longest_plain_wait));
     agenda.run_until(nullptr, end, Pace::skip);
   } else {
-    while (!wait_for(finished)) {
-      if (steps_.give_up() || meanwhile_.give_up()) continue;
-      report_standstill();
-      break;
-    }
-    if (producers_.empty()) wait_for_free_programs();
+    while (!stands_still && !wait_for(finished)) stands_still = !steps_.give_up() && !meanwhile_.give_up();
+    if (!stands_still) exits_.wait_under_faults();
   }
+  if (stands_still) report_standstill();
   for (Sequence* sequence : {&steps_, &meanwhile_}) sequence->cut_short("the run ended first");
-}
-
-// A program with neither input nor group may never mean to exit. But where nothing else sends, it is the whole
-// workload.
-void Player::wait_for_free_programs() {
-  world::Hosts hosts;
-  for (const ProgramSpec& program : scenario_.programs) {
-    if (program.group.empty()) hosts.push_back(world_.find_host(program.name));
-  }
-  if (hosts.empty()) return;
-  simulation_.run_until([&] { return std::ranges::none_of(hosts, &sim::Host::running); }, least_patience);
-  for (const sim::Host* host : hosts) {
-    if (!host->running()) continue;
-    const std::string words = fmt::format("{} has not exited in {}", host->name(), check::span_text(least_patience));
-    simulation_.history().note(words);
-    if (programs_ != nullptr && programs_->reached_for_no_broker()) {
-      problems_.push_back(scenario_.find_program(host->name())
-                              ->place.describe(words + ", and no program has reached for a broker; it may hang"));
-    }
-  }
+  if (stands_still) return;
+  exits_.wait_once_healed();
+  exits_.report(problems_, caveats_);
 }
 
 bool Player::wait_for(const world::Predicate& done) {

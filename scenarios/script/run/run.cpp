@@ -36,11 +36,12 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
   RunResult result{.scenario = scenario.name, .kafka = scenario.kafka.name(), .seed = options.seed};
   Stage stage{scenario, simulation};
   const Programs programs{stage};
-  Player player{stage, &programs};
+  Player player{stage, programs};
   try {
     player.play();
     result.verdict = simulation.settle(scenario.settle);
     result.problems = player.problems();
+    result.caveats = player.caveats();
   } catch (const sim::BudgetExhausted& exhausted) {
     result.verdict = check::judge(simulation.history(), check::Settled::no);
     result.problems = {scenario.place.describe(fmt::format("the scenario does not finish: {}", exhausted.what()))};
