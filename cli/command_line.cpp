@@ -143,6 +143,7 @@ CLI::App* add_merge(CLI::App& app, MergeArguments& arguments) {
   merge->add_option("folder", arguments.folders, "The --out of each shard")->type_name("")->required();
   add_flag_with_value(*merge, "--out", "DIR", "Where failing scenarios are written (klamm-out)",
                       [&](auto& text) { arguments.out = text; });
+  merge->add_flag("--partial", arguments.partial, "Accept that some shards are missing");
   add_report_flags(*merge, arguments);
   add_html_flag(*merge, arguments);
   return merge;

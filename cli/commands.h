@@ -12,6 +12,7 @@
 
 namespace klamm::cli {
 
+// An interrupted `fuzz` gives 128 plus its signal.
 enum class Status : uint8_t { passed = 0, failed = 1, bad_input = 2, defect = 3 };
 
 // The flags that `run` and `fuzz` share. A file's name may be "-", for standard output.
@@ -45,6 +46,7 @@ struct FuzzArguments : CommonFlags {
 
 struct MergeArguments : CommonFlags {
   std::vector<std::string> folders;
+  bool partial = false;
   std::string out = "klamm-out";
 };
 

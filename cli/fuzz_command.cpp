@@ -7,6 +7,7 @@
 #include "cli/fuzz_output.h"
 #include "cli/inputs.h"
 #include "cli/process.h"
+#include "cli/terminal.h"
 #include "scenarios/fuzz/campaign.h"
 #include "scenarios/fuzz/supervisor.h"
 
@@ -15,14 +16,21 @@ namespace {
 
 constexpr uint64_t usual_seeds = 1000;
 
-volatile std::sig_atomic_t was_interrupted = 0;
+// As a shell reports a process that a signal ended.
+constexpr int status_before_signals = 128;
+
+volatile std::sig_atomic_t interrupting_signal = 0;
 
 // A second signal ends the program as usual.
 void catch_interrupts() {
   struct sigaction action{};
-  action.sa_handler = [](int /*signal*/) { was_interrupted = 1; };
+  action.sa_handler = [](int signal) { interrupting_signal = signal; };
   action.sa_flags = SA_RESETHAND;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  struct sigaction on_hang_up{};
+  sigaction(SIGHUP, nullptr, &on_hang_up);
+  // Under nohup the search is meant to go on.
+  if (on_hang_up.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
 }
 
 // On a terminal only.
@@ -82,11 +90,18 @@ Status fuzz_command(const FuzzArguments& arguments) {
                                                  .log = arguments.log,
                                                  .stop_at_failure = arguments.stop_at_failure,
                                                  .shrinks = !arguments.no_shrink,
-                                                 .interrupted = [] { return was_interrupted != 0; }});
+                                                 .interrupted = [] { return interrupting_signal != 0; }});
   summary.version = KLAMM_VERSION;
   summary.is_share = arguments.shard.has_value();
   for (fuzz::Failure& failure : summary.failures) failure.replay_seed = input.replay(failure.seed);
-  return output.deliver(std::move(summary));
+  if (!summary.interrupted) return output.deliver(std::move(summary));
+  try {
+    output.deliver(std::move(summary));
+  } catch (const script::BadInput& error) {
+    // The terminal, or the reader of a pipe, may have gone with the signal.
+    print_message(error.what());
+  }
+  return static_cast<Status>(status_before_signals + interrupting_signal);
 }
 
 }  // namespace klamm::cli

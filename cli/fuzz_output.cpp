@@ -40,7 +40,7 @@ void FuzzOutput::fill_folder(fuzz::Summary& summary) const {
     failure.file = folder / file_name_of(summary, failure);
     failure.replay = shell_command({"klamm", "run", failure.file});
     if (failure.plan.find("\nprograms:\n") != std::string::npos) failure.replay += " --allow-exec";
-    write_whole(failure.file, failure.plan);
+    write_whole(failure.file, fuzz::with_version_line(failure.plan));
   }
   write_whole(folder / summary_file_name, fuzz::to_json(summary));
 }

@@ -17,7 +17,7 @@ class FuzzOutput {
   // Checks at once that the files can be written, and that none is among `inputs`.
   FuzzOutput(const CommonFlags& flags, std::string folder, const std::vector<std::string>& inputs);
 
-  // The folder is made only for a shard, or if there are failures to put in it.
+  // The folder is made only for a shard, or for a search that did not pass.
   Status deliver(fuzz::Summary summary);
 
  private:

@@ -6,7 +6,6 @@
 
 #include "cli/fuzz_output.h"
 #include "cli/inputs.h"
-#include "cli/terminal.h"
 
 namespace klamm::cli {
 namespace {
@@ -25,7 +24,8 @@ fuzz::Summary read_summary(const std::string& path) {
 
 void check_fit(const fuzz::Summary& whole, const fuzz::Summary& part, const std::string& path) {
   if (part.version != whole.version) {
-    throw script::BadInput({path}, fmt::format("Klamm {} made this, and {} the first", part.version, whole.version));
+    throw script::BadInput({path}, fmt::format("Klamm {} made this, and {} the first; a seed differs between versions",
+                                               part.version, whole.version));
   }
   if (part.fingerprint != whole.fingerprint) {
     throw script::BadInput({path},
@@ -55,11 +55,7 @@ Status merge_command(const MergeArguments& arguments) {
     whole.shards.insert(whole.shards.end(), part.shards.begin(), part.shards.end());
   }
   std::sort(whole.shards.begin(), whole.shards.end());
-  whole.is_share = whole.shards.size() < whole.shards.front().of;
-  if (whole.is_share) {
-    print_message(fmt::format("klamm merge: warning: these are only {} of {} shards", whole.shards.size(),
-                              whole.shards.front().of));
-  }
+  whole.is_share = arguments.partial && whole.shards_missing() > 0;
   check_outputs({std::filesystem::path{arguments.out} / summary_file_name}, paths);
   return FuzzOutput{arguments, arguments.out, paths}.deliver(std::move(whole));
 }

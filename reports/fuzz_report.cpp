@@ -5,6 +5,7 @@
 #include "check/explain/words.h"
 #include "reports/junit.h"
 #include "reports/page.h"
+#include "reports/phrases.h"
 
 namespace klamm::reports {
 namespace {
@@ -15,6 +16,7 @@ Page failure_page(const fuzz::Failure& failure, const TextStyle& style) {
       title_of(failure) + ": ", Tone::bad,
       fmt::format("{}, first seed {}; {} {}", check::counted(static_cast<int64_t>(failure.seeds), "seed"), failure.seed,
                   failure.shrunk ? "shrunk to" : "not shrunk,", check::counted(failure.steps, "step")));
+  if (!failure.diagnosis.promise.empty()) page.entry("  Breaks  ", Tone::strong, failure.diagnosis.promise);
   page.entry("  Cause   ", Tone::strong, failure.diagnosis.cause + ".");
   if (!failure.diagnosis.advice.empty()) page.entry("  Advice  ", Tone::strong, failure.diagnosis.advice);
   page.command("  Replay  ", failure.replay);
@@ -31,6 +33,21 @@ std::string probes_text(const fuzz::Summary& summary, bool reached) {
   return text.empty() ? "none" : text;
 }
 
+Page summary_page(const fuzz::Summary& summary, std::span<const fuzz::Failure> failures, const TextStyle& style) {
+  Page page{style};
+  page.headline(headline_of(summary));
+  page.blank_line();
+  for (const fuzz::Failure& failure : failures) {
+    page.append(failure_page(failure, style));
+    page.blank_line();
+  }
+  page.list("Faults played       ", summary.tally ? tally_text(summary.tally->faults_played) : "not known");
+  page.list("Waivers used        ", summary.tally ? tally_text(summary.tally->waivers) : "not known");
+  page.entry("Seeds that reached  ", Tone::strong, probes_text(summary, true));
+  page.entry("Never reached       ", Tone::strong, probes_text(summary, false), Tone::faint);
+  return page;
+}
+
 }  // namespace
 
 std::string title_of(const fuzz::Failure& failure) {
@@ -40,33 +57,20 @@ std::string title_of(const fuzz::Failure& failure) {
 }
 
 std::string fuzz_text(const fuzz::Summary& summary, const TextStyle& style) {
-  Page page{style};
-  page.entry(
-      summary.passed() ? "Passed: " : "FAILED: ", summary.passed() ? Tone::good : Tone::bad,
-      fmt::format("{}, {} of {} failed ({} simulated in {:.1f} s{}){}", summary.scenario, summary.seeds_failed,
-                  check::counted(static_cast<int64_t>(summary.seeds_run), "seed"), check::span_text(summary.simulated),
-                  summary.wall_seconds, summary.interrupted ? ", then interrupted" : "",
-                  summary.is_share
-                      ? fmt::format(", in only {} of {} shards", summary.shards.size(), summary.shards.front().of)
-                      : ""));
-  page.blank_line();
-  for (const fuzz::Failure& failure : summary.failures) {
-    page.append(failure_page(failure, style));
-    page.blank_line();
-  }
-  page.entry("Seeds that reached  ", Tone::strong, probes_text(summary, true));
-  page.entry("Never reached       ", Tone::strong, probes_text(summary, false), Tone::faint);
-  return page.text();
+  return summary_page(summary, summary.failures, style).text();
 }
 
 std::string fuzz_junit(const fuzz::Summary& summary) {
   std::vector<TestCase> tests;
   tests.reserve(summary.failures.size() + 1);
   for (const fuzz::Failure& failure : summary.failures) {
-    tests.push_back({fmt::format("{} seed {}", summary.scenario, failure.seed), 0, failure_page(failure, {}).text(),
-                     title_of(failure)});
+    tests.push_back({fmt::format("{} seed {}", summary.scenario, failure.seed), 0,
+                     summary_page(summary, {&failure, 1}, {}).text(), title_of(failure)});
   }
-  if (tests.empty()) tests.push_back({summary.scenario, 0, fuzz_text(summary)});
+  if (tests.empty()) {
+    tests.push_back({summary.scenario, 0, fuzz_text(summary)});
+    if (!summary.passed()) tests.back().failure = headline_of(summary).line();
+  }
   tests.front().seconds = summary.wall_seconds;
   return junit_suite(tests);
 }

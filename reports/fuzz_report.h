@@ -11,7 +11,7 @@ namespace klamm::reports {
 // "lost (unclean-election)".
 [[nodiscard]] std::string title_of(const fuzz::Failure& failure);
 [[nodiscard]] std::string fuzz_text(const fuzz::Summary& summary, const TextStyle& style = {});
-// One test case for each distinct failure, or one that passed.
+// One test case for each distinct failure, or else one for the whole. Each begins with the first line of the whole.
 [[nodiscard]] std::string fuzz_junit(const fuzz::Summary& summary);
 
 }  // namespace klamm::reports

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "reports/headline.h"
 #include "reports/trace.h"
 #include "sim/event_fields.h"
 #include "sim/world.h"
@@ -46,6 +47,8 @@ Json findings(const check::Verdict& verdict) {
     json.push_back({{"kind", check::info_of(finding.kind).name},
                     {"count", finding.count},
                     {"violation", finding.violation},
+                    {"promise", finding.promise},
+                    {"waiver", finding.waiver},
                     {"records", finding.records},
                     {"mechanism", finding.mechanism},
                     {"cause", finding.cause},
@@ -94,6 +97,7 @@ Json run(const script::RunResult& result) {
           {"kafka", result.kafka},
           {"seed", result.seed},
           {"passed", result.passed()},
+          {"headline", headline_of(result).line()},
           {"trace_hash", fmt::format("{:016x}", result.trace_hash)},
           {"sim_seconds", sim::to_seconds(result.simulated)},
           {"wall_seconds", result.wall_seconds},
@@ -103,6 +107,8 @@ Json run(const script::RunResult& result) {
           {"invariants", figures(result, MetricKind::invariant)},
           {"measures", figures(result, MetricKind::measure)},
           {"errors", errors(result.verdict)},
+          {"faults_played", result.faults_played},
+          {"waivers", result.verdict.waivers},
           {"expectations", expectations(result)},
           {"problems", result.problems},
           {"findings", findings(result.verdict)},
@@ -127,6 +133,8 @@ std::string trace_line(const sim::Event& event, const sim::World& world) {
   for (const sim::EventField& field : sim::fields_of(event, world)) {
     std::visit([&](const auto& value) { json[std::string{field.name}] = value; }, field.value);
   }
+  // On an event, since a line of its own would trip those who read each line as one.
+  if (world.event_count() == 1) json["klamm"] = KLAMM_VERSION;
   return dump(json, -1);
 }
 

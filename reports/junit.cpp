@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "reports/phrases.h"
+#include "reports/headline.h"
 #include "reports/text.h"
 
 namespace klamm::reports {
@@ -23,7 +23,7 @@ std::string junit_report(std::span<const script::RunResult> results) {
   std::vector<TestCase> tests;
   for (const script::RunResult& result : results) {
     tests.push_back({result.scenario, result.wall_seconds, text_report(result)});
-    if (!result.passed()) tests.back().failure = failure_of(result);
+    if (!result.passed()) tests.back().failure = headline_of(result).line();
   }
   return junit_suite(tests);
 }
@@ -40,9 +40,9 @@ std::string junit_suite(std::span<const TestCase> tests) {
   const std::string totals =
       fmt::format(R"(name="klamm" tests="{}" failures="{}" errors="0" time="{:.3f}")", tests.size(), failures, seconds);
   return fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0}>\n{1}  "
-      "</testsuite>\n</testsuites>\n",
-      totals, cases);
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0}>\n"
+      "    <properties><property name=\"klamm\" value=\"{1}\"/></properties>\n{2}  </testsuite>\n</testsuites>\n",
+      totals, KLAMM_VERSION, cases);
 }
 
 }  // namespace klamm::reports

@@ -73,6 +73,12 @@ void Page::command(std::string_view label, std::string_view text) {
   blank_line();
 }
 
+void Page::headline(Mood mood, std::string_view label, std::string_view text) {
+  write(printable(label), mood == Mood::good ? Tone::good : mood == Mood::bad ? Tone::bad : Tone::notable);
+  write(printable(text), Tone::plain);
+  blank_line();
+}
+
 void Page::blank_line() {
   text_ += '\n';
   ++lines_;

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "reports/headline.h"
 #include "reports/text.h"
 
 namespace klamm::reports {
@@ -20,6 +21,9 @@ class Page {
   void list(std::string_view label, std::string_view items);
   // As `entry`, but on one line however long, so that it can be copied.
   void command(std::string_view label, std::string_view text);
+  // Likewise, so that whoever reads only that line has all of it.
+  void headline(Mood mood, std::string_view label, std::string_view text);
+  void headline(const Headline& whole) { headline(whole.mood, whole.outcome + ": ", whole.rest()); }
   void blank_line();
   void append(const Page& other);
 

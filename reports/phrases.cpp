@@ -8,11 +8,6 @@ namespace klamm::reports {
 
 using check::Metric;
 
-std::string_view outcome_of(const script::RunResult& result) {
-  if (!result.passed()) return "Failed";
-  return result.shows_harm() ? "Harm shown, as expected" : "Passed";
-}
-
 std::string headline_of(const check::Finding& finding) {
   const std::string records = check::counted(finding.count, "record");
   const std::string_view name = check::info_of(finding.kind).name;
@@ -50,6 +45,12 @@ std::string headline_of(const check::Finding& finding) {
 std::string number_text(int64_t number) {
   const std::string text = check::counted(number, "");
   return text.substr(0, text.find(' '));
+}
+
+std::string tally_text(const std::map<std::string, int64_t>& counts) {
+  std::string text;
+  for (const auto& [name, count] : counts) text += fmt::format("{}{} {}", text.empty() ? "" : ", ", name, count);
+  return text.empty() ? "none" : text;
 }
 
 std::string value_of(const script::ExpectationResult& result) {

@@ -8,12 +8,12 @@
 
 namespace klamm::reports {
 
-// "Passed", "Harm shown, as expected" or "Failed".
-[[nodiscard]] std::string_view outcome_of(const script::RunResult& result);
 // "201 records dropped", "isr-holds-committed does not hold for 1 partition".
 [[nodiscard]] std::string headline_of(const check::Finding& finding);
 // "1,200".
 [[nodiscard]] std::string number_text(int64_t number);
+// "isolate 2, kill 1".
+[[nodiscard]] std::string tally_text(const std::map<std::string, int64_t>& counts);
 // "12", "1.5 s".
 [[nodiscard]] std::string value_of(const script::ExpectationResult& result);
 // "lost 12", "max_ack_time 1.5 s".

@@ -23,10 +23,6 @@ constexpr int least_story_lines = 10;
 constexpr int most_story_lines = 14;
 constexpr int most_repeats = 3;
 
-Tone tone_of(const RunResult& result) {
-  return !result.passed() ? Tone::bad : result.shows_harm() ? Tone::notable : Tone::good;
-}
-
 Page finding_page(const RunResult& result, const Finding& finding, const TextStyle& style) {
   const bool is_loss = finding.kind == Metric::lost || finding.kind == Metric::dropped;
   const bool unnoticed =
@@ -36,6 +32,7 @@ Page finding_page(const RunResult& result, const Finding& finding, const TextSty
   page.entry(fmt::format("{}{}{}: ", finding.violation ? "Violation! " : "", headline_of(finding),
                          unnoticed ? ", unnoticed" : ""),
              finding.violation || relevance(result, finding) == 0 ? Tone::bad : Tone::notable, finding.summary);
+  if (finding.violation && !finding.promise.empty()) page.entry("  Breaks  ", Tone::strong, finding.promise);
   page.entry("  Cause   ", Tone::strong, finding.cause + ".");
   page.entry("  Advice  ", Tone::strong, finding.advice);
   page.blank_line();
@@ -60,7 +57,9 @@ Page findings_page(const RunResult& result, const TextStyle& style, int room) {
       shown.push_back(finding);
     } else {
       const bool is_count = check::info_of(finding->kind).kind == check::MetricKind::count;
-      others.push_back(fmt::format("{} ({})", headline_of(*finding), is_count ? finding->mechanism : finding->summary));
+      const bool breaks = is_count && finding->violation && !finding->promise.empty();
+      others.push_back(fmt::format("{} ({}{})", headline_of(*finding), is_count ? finding->mechanism : finding->summary,
+                                   breaks ? ", which breaks " + finding->promise : ""));
     }
   }
   if (!others.empty()) page.entry("Also      ", Tone::strong, check::list_text(others) + "; --json has each cause");
@@ -132,13 +131,13 @@ std::string unknown_harms(const RunResult& result) {
 }
 
 // What the file expected and got; with the bound, where that is not the figure itself.
-std::string met_expectations(const RunResult& result, bool with_bounds) {
+std::string met_expectations(const RunResult& result) {
   std::string text;
   for (const ExpectationResult& expectation : result.expectations) {
     const script::Bound& bound = expectation.expectation.bound;
     if (expectation.implied || !expectation.holds()) continue;
     text += (text.empty() ? "" : ", ") + figure_of(expectation);
-    if (with_bounds && (bound.min != bound.max || bound.outside)) text += fmt::format(" ({})", bound.text());
+    if (bound.min != bound.max || bound.outside) text += fmt::format(" ({})", bound.text());
   }
   return text;
 }
@@ -147,7 +146,9 @@ Page closing_page(const RunResult& result, const TextStyle& style) {
   Page page{style};
   if (const std::string counts = counts_of(result); !counts.empty()) page.list("Counts    ", counts);
   if (const std::string unknown = unknown_harms(result); !unknown.empty()) page.list("Not known ", unknown);
-  if (const std::string met = met_expectations(result, true); !met.empty()) page.list("Expected  ", met);
+  if (!result.faults_played.empty()) page.list("Faults    ", tally_text(result.faults_played));
+  if (!result.verdict.waivers.empty()) page.list("Waivers   ", tally_text(result.verdict.waivers));
+  if (const std::string met = met_expectations(result); !met.empty()) page.list("Expected  ", met);
   for (const std::string& problem : result.problems) page.entry("Problem   ", Tone::bad, problem);
   for (const ExpectationResult& expectation : result.expectations) {
     if (expectation.holds()) continue;
@@ -164,9 +165,7 @@ Page closing_page(const RunResult& result, const TextStyle& style) {
 
 std::string text_report(const RunResult& result, const TextStyle& style) {
   Page page{style};
-  page.entry(fmt::format("{}: ", outcome_of(result)), tone_of(result),
-             fmt::format("{} (Kafka {}, seed {}, {} simulated)", result.scenario, result.kafka, result.seed,
-                         check::span_text(result.simulated)));
+  page.headline(headline_of(result));
   page.blank_line();
   const Page closing = closing_page(result, style);
   const int room = screen_lines - page.lines() - closing.lines() - 1;
@@ -180,27 +179,17 @@ std::string text_report(const RunResult& result, const TextStyle& style) {
 }
 
 std::string text_line(const RunResult& result, const TextStyle& style) {
-  std::string figures = failure_of(result);
-  for (const ExpectationResult& expectation : result.expectations) {
-    if (result.passed() && expectation.asks_for_harm())
-      figures += (figures.empty() ? "" : ", ") + figure_of(expectation);
-  }
-  if (figures.empty()) figures = met_expectations(result, false);
+  const Headline headline = headline_of(result);
   const std::string_view outcome = !result.passed() ? "FAILED" : result.shows_harm() ? "harm shown" : "passed";
   Page page{style};
-  page.entry(fmt::format("{:<12}{:<30} ", outcome, result.scenario), tone_of(result), figures);
+  page.headline(headline.mood, fmt::format("{:<12}{:<30} ", outcome, result.scenario),
+                headline.remarks.empty() ? met_expectations(result) : headline.remarks_text());
   return page.text();
 }
 
 std::string text_total(std::span<const RunResult> results, const TextStyle& style) {
-  const auto failed =
-      std::count_if(results.begin(), results.end(), [](const RunResult& result) { return !result.passed(); });
-  const auto harmful =
-      std::count_if(results.begin(), results.end(), [](const RunResult& result) { return result.shows_harm(); });
   Page page{style};
-  page.entry(check::counted(std::ssize(results), "scenario") + ": ", failed > 0 ? Tone::bad : Tone::good,
-             fmt::format("{} showed harm as expected, {} passed, {} failed", harmful,
-                         std::ssize(results) - failed - harmful, failed));
+  page.headline(headline_of(results));
   return page.text();
 }
 

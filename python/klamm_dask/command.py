@@ -16,7 +16,9 @@ from distributed import Client, LocalCluster
 from .campaign import Campaign
 from .worker import Result
 
+FAILED = 1
 BAD_INPUT = 2
+STATUS_BEFORE_SIGNALS = 128
 SEEDS_IN_A_SHARD = 100
 USUAL_MOST_SHARDS = 1000
 MOST_SHARDS = 10_000
@@ -24,6 +26,17 @@ MOST_SHARDS = 10_000
 
 class Refusal(Exception):
     """The run cannot go on, for a reason that the user can mend."""
+
+
+class Interrupt(KeyboardInterrupt):
+    """A signal asks for the end."""
+
+    def __init__(self, signal_number: int):
+        self.status = STATUS_BEFORE_SIGNALS + signal_number
+
+
+def interrupt(signal_number: int, _frame: object) -> None:
+    raise Interrupt(signal_number)
 
 
 def count(text: str) -> int:
@@ -70,7 +83,8 @@ def plan_campaign(arguments: argparse.Namespace) -> Campaign:
     with tempfile.TemporaryDirectory() as folder:
         flags = [f"--first-seed={arguments.first_seed}", "--seeds=1", "--shard=2/2", f"--out={folder}", *overrides]
         check = subprocess.run([arguments.klamm, "fuzz", *flags, "--", arguments.scenario], stdout=subprocess.DEVNULL)
-    if check.returncode != 0:
+    # Having run no seed, it fails.
+    if check.returncode not in (0, FAILED):
         sys.exit(check.returncode)
     path = Path(arguments.scenario)
     shards = arguments.shards or min(-(-arguments.seeds // SEEDS_IN_A_SHARD), USUAL_MOST_SHARDS)
@@ -127,20 +141,29 @@ def run(arguments: argparse.Namespace) -> int:
         with ExitStack() as stack:
             campaign.run(connect(arguments, stack))
     # Dask raises whatever a worker, the scheduler or a connection did.
-    except (KeyboardInterrupt, Exception) as error:
+    except (Interrupt, Exception) as error:
         trouble = error
-    status = merge(arguments, campaign.results, trouble is not None) if campaign.results else None
-    if isinstance(trouble, Exception):
+    if trouble is None:
+        return merge(arguments, campaign.results, interrupted=False)
+    if campaign.results:
+        merge(arguments, campaign.results, interrupted=True)
+    if not isinstance(trouble, Interrupt):
         raise Refusal(f"the cluster could not finish the run: {trouble}")
-    if status is None:
-        raise Refusal("interrupted before any shard had finished")
-    return status
+    if not campaign.results:
+        print("klamm-dask: interrupted before any shard had finished", file=sys.stderr)
+    return trouble.status
 
 
 def main() -> int:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for signal_number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(signal_number, interrupt)
+    # Under nohup the search is meant to go on.
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, interrupt)
     try:
         return run(parse_arguments())
+    except Interrupt as interruption:
+        return interruption.status
     except Refusal as refusal:
         print(f"klamm-dask: {refusal}", file=sys.stderr)
         return BAD_INPUT

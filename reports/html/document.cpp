@@ -35,4 +35,10 @@ Html badge(Mood mood, std::string_view text) {
   return markup(R"(<span class="badge {}"><i aria-hidden="true">{}</i>{}</span>)", class_of(mood), sign, text);
 }
 
+Html title_block(std::string_view name, const Headline& headline, std::string_view outcome, std::string_view facts) {
+  return markup(R"(<header class="title"><h1>{}</h1>{}<p class="facts">{}</p>{}</header>)", name,
+                badge(headline.mood, outcome), facts,
+                headline.remarks.empty() ? Html{} : markup(R"(<p class="remarks">{}</p>)", headline.remarks_text()));
+}
+
 }  // namespace klamm::reports

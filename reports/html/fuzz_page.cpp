@@ -35,16 +35,18 @@ Html failure_card(const fuzz::Failure& failure, size_t number) {
     counts += markup(R"(<li class="{}"><b>{}</b> {}</li>)", name == failure.diagnosis.signature.kind ? "harm" : "",
                      number_text(count), name);
   }
+  const std::string& promise = failure.diagnosis.promise;
   const std::string& advice = failure.diagnosis.advice;
-  return markup(R"(<section class="card finding bad" id="failure-{}"><header><h3>{}</h3>)"
-                R"(<span class="which">{}, first seed {}</span></header><dl><dt>Cause</dt><dd>{}.</dd>{})"
-                R"(<dt>Plan</dt><dd><details open><summary>{} {}</summary>{}</details><ul class="counts">{}</ul></dd>)"
-                R"(<dt>See it</dt><dd>{}</dd><dt>Whole</dt><dd>{}</dd></dl></section>)",
-                number, title_of(failure), seeds_text(failure.seeds), failure.seed, prose(failure.diagnosis.cause),
-                advice.empty() ? Html{} : markup("<dt>Advice</dt><dd>{}</dd>", prose(advice)),
-                failure.shrunk ? "Shrunk to" : "Not shrunk:", check::counted(failure.steps, "step"),
-                listing(failure.plan), counts, listing(failure.replay + " --html run.html"),
-                listing(failure.replay_seed));
+  return markup(
+      R"(<section class="card finding bad" id="failure-{}"><header><h3>{}</h3>)"
+      R"(<span class="which">{}, first seed {}</span></header><dl>{}<dt>Cause</dt><dd>{}.</dd>{})"
+      R"(<dt>Plan</dt><dd><details open><summary>{} {}</summary>{}</details><ul class="counts">{}</ul></dd>)"
+      R"(<dt>See it</dt><dd>{}</dd><dt>Whole</dt><dd>{}</dd></dl></section>)",
+      number, title_of(failure), seeds_text(failure.seeds), failure.seed,
+      promise.empty() ? Html{} : markup("<dt>Breaks</dt><dd>{}</dd>", promise), prose(failure.diagnosis.cause),
+      advice.empty() ? Html{} : markup("<dt>Advice</dt><dd>{}</dd>", prose(advice)),
+      failure.shrunk ? "Shrunk to" : "Not shrunk:", check::counted(failure.steps, "step"), listing(failure.plan),
+      counts, listing(failure.replay + " --html run.html"), listing(failure.replay_seed));
 }
 
 Html failure_section(const fuzz::Summary& summary) {
@@ -71,20 +73,25 @@ Html probe_section(const fuzz::Summary& summary) {
                 reached, probes.size(), share_table("State", rows));
 }
 
+Html tally_section(const fuzz::Summary& summary) {
+  return markup(R"(<h2>Faults played</h2><p class="card">{}</p><h2>Waivers used</h2><p class="card">{}</p>)",
+                summary.tally ? tally_text(summary.tally->faults_played) : "not known",
+                summary.tally ? tally_text(summary.tally->waivers) : "not known");
+}
+
 }  // namespace
 
 std::string fuzz_page(const fuzz::Summary& summary) {
-  const std::string outcome =
-      summary.passed() ? fmt::format("Passed on {}", seeds_text(summary.seeds_run))
-                       : fmt::format("Failed on {} of {}", summary.seeds_failed, seeds_text(summary.seeds_run));
-  std::string facts =
+  const Headline headline = headline_of(summary);
+  std::string outcome = headline.outcome;
+  if (summary.passed()) outcome += " on " + seeds_text(summary.seeds_run);
+  if (summary.seeds_failed > 0)
+    outcome += fmt::format(" on {} of {}", summary.seeds_failed, seeds_text(summary.seeds_run));
+  const std::string facts =
       fmt::format("{} simulated in {:.1f} s", check::span_text(summary.simulated), summary.wall_seconds);
-  if (summary.interrupted) facts += " · interrupted";
-  if (summary.is_share) facts += fmt::format(" · {} of {} shards", summary.shards.size(), summary.shards.front().of);
-  return html_document(fmt::format("{}: {}", summary.scenario, outcome),
-                       markup(R"(<header class="title"><h1>{}</h1>{}<p class="facts">{}</p></header>{}{})",
-                              summary.scenario, badge(summary.passed() ? Mood::good : Mood::bad, outcome), facts,
-                              failure_section(summary), probe_section(summary)));
+  return html_document(headline.line(),
+                       markup("{}{}{}{}", title_block(summary.scenario, headline, outcome, facts),
+                              failure_section(summary), tally_section(summary), probe_section(summary)));
 }
 
 }  // namespace klamm::reports

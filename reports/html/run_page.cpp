@@ -14,19 +14,18 @@ using script::RunResult;
 constexpr size_t most_cards = 20;
 constexpr size_t most_complaints = 50;
 
-Mood mood_of(const RunResult& result) {
-  return !result.passed() ? Mood::bad : result.shows_harm() ? Mood::notable : Mood::good;
-}
-
 Html finding_card(const RunResult& result, const check::Finding& finding) {
   const Html follow =
       finding.record_ids.empty()
           ? Html{}
           : markup(R"(<button class="follow" data-record="{0}">Follow {0}</button>)", finding.records[0]);
+  Html ruling;
+  if (finding.violation && !finding.promise.empty()) ruling = markup("<dt>Breaks</dt><dd>{}</dd>", finding.promise);
+  if (!finding.waiver.empty()) ruling += markup("<dt>Waiver</dt><dd>{}</dd>", finding.waiver);
   return markup(R"(<section class="card finding {}"><header><h3>{}{}</h3><span class="which">{}</span>{}</header>)"
-                R"(<dl><dt>Cause</dt><dd>{}.</dd><dt>Advice</dt><dd>{}</dd></dl></section>)",
+                R"(<dl>{}<dt>Cause</dt><dd>{}.</dd><dt>Advice</dt><dd>{}</dd></dl></section>)",
                 class_of(finding.violation || !result.passed() ? Mood::bad : Mood::notable),
-                finding.violation ? "Violation! " : "", headline_of(finding), finding.summary, follow,
+                finding.violation ? "Violation! " : "", headline_of(finding), finding.summary, follow, ruling,
                 prose(finding.cause), prose(finding.advice));
 }
 
@@ -72,12 +71,14 @@ Html expectation_table(const RunResult& result) {
 Html run_article(const RecordedRun& run) {
   const RunResult& result = run.result;
   const Html fixed = result.replay_fixed.empty() ? Html{} : listing(result.replay_fixed);
-  return markup(R"(<article class="run"><header class="title"><h1>{}</h1>{})"
-                R"(<p class="facts">Kafka {} · seed {} · {} simulated</p></header>)"
-                R"({}{}{}{}<h2>Replay</h2>{}{}</article>)",
-                result.scenario, badge(mood_of(result), outcome_of(result)), result.kafka, result.seed,
-                check::span_text(result.simulated), complaints(result), finding_cards(result), run_pictures(run),
-                expectation_table(result), listing(result.replay), fixed);
+  const Headline headline = headline_of(result);
+  const std::string facts =
+      fmt::format("Kafka {} · seed {} · {} simulated", result.kafka, result.seed, check::span_text(result.simulated));
+  return markup(R"(<article class="run">{}{}{}<p class="note">Faults played: {}. Waivers used: {}.</p>{}{})"
+                R"(<h2>Replay</h2>{}{}</article>)",
+                title_block(result.scenario, headline, headline.outcome, facts), complaints(result),
+                finding_cards(result), tally_text(result.faults_played), tally_text(result.verdict.waivers),
+                run_pictures(run), expectation_table(result), listing(result.replay), fixed);
 }
 
 }  // namespace
@@ -122,18 +123,16 @@ Html tabs(std::span<const Tab> all, size_t chosen) {
 }
 
 std::string run_page(std::span<const RecordedRun> runs) {
-  if (runs.size() == 1) {
-    return html_document(fmt::format("{}: {}", runs[0].result.scenario, outcome_of(runs[0].result)),
-                         run_article(runs[0]));
-  }
+  if (runs.size() == 1) return html_document(headline_of(runs[0].result).line(), run_article(runs[0]));
   std::vector<Tab> all;
-  all.reserve(runs.size());
-  for (const RecordedRun& run : runs)
-    all.push_back({badge(mood_of(run.result), run.result.scenario), run_article(run)});
-  const auto has_failed = [](const RecordedRun& run) { return !run.result.passed(); };
-  const auto failed = std::count_if(runs.begin(), runs.end(), has_failed);
-  const std::string title = fmt::format("{}, {} failed", check::counted(std::ssize(runs), "scenario"), failed);
-  const size_t chosen = failed > 0 ? std::find_if(runs.begin(), runs.end(), has_failed) - runs.begin() : 0;
+  std::vector<RunResult> results;
+  for (const RecordedRun& run : runs) {
+    all.push_back({badge(headline_of(run.result).mood, run.result.scenario), run_article(run)});
+    results.push_back(run.result);
+  }
+  const std::string title = headline_of(results).line();
+  const auto first_failed = std::ranges::find(results, false, &RunResult::passed);
+  const size_t chosen = first_failed == results.end() ? 0 : first_failed - results.begin();
   return html_document(title, markup(R"(<p class="total">{}</p>{})", title, tabs(all, chosen)));
 }
 

@@ -106,7 +106,10 @@ Plan Planner::operator()(uint64_t seed) const {
 }
 
 // Through its text, so that what is printed is what was played.
-void World::play(const Plan& plan) { play(plan.text()); }
+void World::play(const Plan& plan) {
+  play(plan.text());
+  session().mark_as_drawn();
+}
 
 void World::random_faults(const FaultOptions& options) {
   const Planner planner{*this, options};

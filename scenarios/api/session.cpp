@@ -103,6 +103,18 @@ void Session::play(std::vector<script::Step> steps) {
   play.sequence.emplace(play.steps, stage(), faults(), problems_);
 }
 
+void Session::mark_as_drawn() {
+  has_drawn_faults_ = true;
+  for (script::Step& step : plays_.back().steps) step.drawn = true;
+}
+
+std::optional<int64_t> Session::drawn_faults_played() const {
+  if (!has_drawn_faults_ || !faults_) return std::nullopt;
+  script::RunResult result;
+  faults_->report(result);
+  return result.drawn_faults_played.value_or(0);
+}
+
 void Session::finish_steps(Duration limit) {
   const world::Agenda& agenda = simulation().agenda();
   const auto& all = simulation().clusters();

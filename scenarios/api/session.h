@@ -39,6 +39,10 @@ class Session final : private sim::Observer {
 
   void apply(script::Step step);
   void play(std::vector<script::Step> steps);
+  // Says that the steps last given to `play` are random faults.
+  void mark_as_drawn();
+  // None unless there were random faults to play.
+  std::optional<int64_t> drawn_faults_played() const;
   check::Verdict settle(Duration limit);
 
   const uint64_t seed;
@@ -73,6 +77,7 @@ class Session final : private sim::Observer {
   std::vector<std::pair<std::string, World::Condition>> invariants_;
   std::string breach_;
   bool is_driving_ = false;
+  bool has_drawn_faults_ = false;
 };
 
 }  // namespace klamm::api

@@ -43,7 +43,8 @@ class Director {
     const uint64_t offset = campaign_.shard.index - 1 + seeds_begun_++ * campaign_.shard.of;
     if (offset >= campaign_.seeds.value_or(UINT64_MAX)) return std::nullopt;
     // Once there is something to shrink, a quarter of the time is kept for that.
-    if (!summary_.passed() && (campaign_.stop_at_failure || (campaign_.shrinks && is_past(0.75)))) return std::nullopt;
+    if (summary_.seeds_failed > 0 && (campaign_.stop_at_failure || (campaign_.shrinks && is_past(0.75))))
+      return std::nullopt;
     for (const Failure& failure : summary_.failures) {
       if (failure.diagnosis.signature.stalls()) return std::nullopt;
     }

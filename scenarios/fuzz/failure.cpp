@@ -21,10 +21,12 @@ std::vector<Diagnosis> diagnose(const script::RunResult& result) {
   for (const check::Finding& finding : result.verdict.findings) {
     const check::MetricInfo& metric = check::info_of(finding.kind);
     const std::string name{metric.name};
+    const std::string broken_promise = finding.violation ? finding.promise : "";
     if (metric.kind == check::MetricKind::count && has_too_many(name)) {
-      diagnoses.push_back({{name, finding.mechanism}, finding.cause, finding.advice});
+      diagnoses.push_back({{name, finding.mechanism}, finding.cause, finding.advice, broken_promise});
     } else if (finding.violation && (has_too_many("violations") || has_too_many(name))) {
-      diagnoses.push_back({{"violations", name + ": " + finding.mechanism}, finding.cause, finding.advice});
+      diagnoses.push_back(
+          {{"violations", name + ": " + finding.mechanism}, finding.cause, finding.advice, broken_promise});
     }
   }
   // An invariant only foretells the harm that a user would look for.

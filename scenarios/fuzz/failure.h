@@ -31,6 +31,7 @@ struct Diagnosis {
   Signature signature;
   std::string cause;
   std::string advice{};
+  std::string promise{};  // that it breaks, if it is a violation
 };
 
 // Every way in which the run failed, the gravest first. Empty if it passed.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "scenarios/fuzz/failure.h"
+#include "scenarios/fuzz/tally.h"
 
 namespace klamm::fuzz {
 
@@ -33,12 +34,12 @@ struct Shard {
 };
 
 struct Summary {
-  std::string version{};  // of Klamm
+  std::string version{};  // of the Klamm that ran the seeds
   std::string scenario{};
   // Covers the scenario with its overrides, and the range of seeds: shards of one run agree on it.
   std::string fingerprint{};
   std::vector<Shard> shards{Shard{}};
-  bool is_share = false;  // meant to be merged with others
+  bool is_share = false;  // not meant to be the whole, so shards may be missing
   uint64_t seeds_run = 0;
   uint64_t seeds_failed = 0;
   bool interrupted = false;
@@ -47,12 +48,20 @@ struct Summary {
   uint64_t messages = 0;
   std::vector<Failure> failures{};           // in the order of their seeds
   std::map<std::string, uint64_t> probes{};  // how many seeds reached each
+  std::optional<Tally> tally = Tally{};      // none from a Klamm that kept none
 
-  [[nodiscard]] bool passed() const { return seeds_failed == 0 && !(interrupted && seeds_run == 0); }
+  [[nodiscard]] uint64_t shards_missing() const { return shards.front().of - shards.size(); }
+  // Whether the scenario has `faults:`, and no seed played any of them.
+  [[nodiscard]] bool faults_never_fired() const { return tally && tally->drawn_faults_played == 0; }
+  // No seed failed, and the search was really made.
+  [[nodiscard]] bool passed() const;
   [[nodiscard]] bool found_defect() const;
   // Adds the counts, probes and failures of other seeds. The order of adding makes no difference.
   void add(const Summary& other);
 };
+
+// A scenario file that begins by naming the Klamm that wrote it. One that does so already stays as it is.
+[[nodiscard]] std::string with_version_line(const std::string& plan);
 
 [[nodiscard]] std::string to_json(const Summary& summary);
 // Throws std::runtime_error if the text is not such a summary.

@@ -141,6 +141,8 @@ void supervise(const Supervision& supervision) {
     std::vector<pollfd> sockets;
     for (const Worker& worker : workers) sockets.push_back({worker.socket(), POLLIN, 0});
     check(poll(sockets.data(), sockets.size(), poll_interval_ms) >= 0 || errno == EINTR, "poll");
+    // A signal to the whole process group also hits workers and their programs, whose end is then no failure.
+    if (supervision.should_abort()) return;
     auto worker = workers.begin();
     for (const pollfd& socket : sockets) {
       const auto current = worker++;

@@ -16,7 +16,7 @@ Failure failure_of(script::Scenario plan, Diagnosis diagnosis, const check::Verd
   plan.about = "A failure that klamm fuzz found.";
   Failure failure{.seed = *plan.seed,
                   .diagnosis = std::move(diagnosis),
-                  .plan = script::write_scenario(plan),
+                  .plan = with_version_line(script::write_scenario(plan)),
                   .steps = std::ssize(plan.steps) + std::ssize(plan.meanwhile)};
   for (const check::MetricInfo& metric : check::all_metrics()) {
     if (metric.kind == check::MetricKind::count) failure.counts.emplace(metric.name, verdict[metric.metric]);
@@ -51,7 +51,8 @@ Summary try_seed(const script::Scenario& scenario, uint64_t seed, sim::LogLevel 
                   .seeds_failed = diagnoses.empty() ? 0U : 1U,
                   .simulated = result.simulated,
                   .messages = result.messages,
-                  .probes = probes.reached()};
+                  .probes = probes.reached(),
+                  .tally = tally_of(result, diagnoses.empty() ? "" : diagnoses.front().signature.kind)};
   if (!diagnoses.empty()) summary.failures = {failure_of(plan, diagnoses.front(), result.verdict)};
   return summary;
 } catch (const sim::Defect& defect) {

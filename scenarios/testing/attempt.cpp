@@ -26,6 +26,7 @@ enum Entry : char {
   line_entry = 'l',
   draw_entry = 'd',
   no_path_entry = 'x',
+  played_entry = 'p',
   story_entry = 's',
   warning_entry = 'w',
 };
@@ -99,6 +100,7 @@ void Journal::run(const Test& test, const Case& which, std::string_view log_leve
     complain({"the test threw an exception of unknown type"});
   }
   for (const std::string& warning : world.warnings()) write(warning_entry, warning);
+  if (const auto played = session.drawn_faults_played()) write(played_entry, std::to_string(*played));
   if (complaints_ > 0) {
     for (const std::string& line : world.story()) write(story_entry, line);
   }
@@ -120,6 +122,7 @@ Account Journal::read() const {
       case line_entry: account.complaints.back().line = std::stoi(text); break;
       case draw_entry: account.draws.push_back(text); break;
       case no_path_entry: account.draws_without_path.push_back(account.draws.size() - 1); break;
+      case played_entry: account.drawn_faults_played = std::stoll(text); break;
       case story_entry: account.story.push_back(text); break;
       default: account.warnings.push_back(text);
     }

@@ -21,6 +21,7 @@ struct Account {
   std::vector<size_t> draws_without_path;  // that have no such shrink
   std::vector<std::string> story;
   std::vector<std::string> warnings;
+  std::optional<int64_t> drawn_faults_played;  // none unless it asked for random faults
   bool hung = false;
 
   bool failed() const { return !complaints.empty(); }

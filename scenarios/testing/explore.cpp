@@ -70,6 +70,7 @@ class Explorer {
     } else {
       try_seeds();
       for (auto& [signature, group] : groups_) shrink(group);
+      if (groups_.empty() && drawn_faults_played_ == 0) fail_for_want_of_faults();
     }
     for (auto& [signature, group] : groups_) {
       int shrinks = 0;
@@ -171,6 +172,8 @@ class Explorer {
   void count(const Case& which, Account account) {
     ++result_.seeds_run;
     warnings_.insert(account.warnings.begin(), account.warnings.end());
+    if (account.drawn_faults_played)
+      drawn_faults_played_ = drawn_faults_played_.value_or(0) + *account.drawn_faults_played;
     if (!account.failed()) return;
     ++result_.seeds_failed;
     Group& group = groups_[account.signature()];
@@ -180,6 +183,17 @@ class Explorer {
     if (*group.seeds.begin() != which.seed) return;
     group.shown = which;
     group.account = std::move(account);
+  }
+
+  void fail_for_want_of_faults() {
+    result_.seeds_failed = result_.seeds_run;
+    Group& group = groups_[""];
+    group.count = result_.seeds_run;
+    group.seeds = {search_.first_seed};
+    group.shown = {search_.first_seed};
+    group.account.complaints = {
+        {"no random fault could fire in any seed; let the world run after they are drawn, and check their targets and "
+         "max_down"}};
   }
 
   Account run_one(const Case& which) const {
@@ -228,6 +242,7 @@ class Explorer {
   Exploration result_;
   std::map<std::string, Group> groups_;
   std::set<std::string> warnings_;
+  std::optional<int64_t> drawn_faults_played_;
 };
 
 }  // namespace

@@ -57,13 +57,26 @@ class Mishaps(KlammTest):
     """The worker logs to a pipe, so it gets no further than the test has read. No test depends on speed."""
 
     def start(self, scenario, seeds):
-        flags = ["--seeds", str(seeds), "--jobs", "1", "--log", "debug", "--json", "result.json"]
+        flags = [
+            "--seeds",
+            str(seeds),
+            "--jobs",
+            "1",
+            "--log",
+            "debug",
+            "--json",
+            "result.json",
+            "--junit",
+            "junit.xml",
+        ]
         self.process = subprocess.Popen(
             [KLAMM, "fuzz", self.write("orders.yaml", scenario), *flags],
             cwd=self.folder,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=True,
+            # The tests may themselves run under nohup.
+            preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
         )
         self.enterContext(self.process)
         self.addCleanup(self.process.kill)
@@ -105,11 +118,22 @@ class Mishaps(KlammTest):
         self.start(UNSAFE, 10**9)
         self.let_seeds_begin(61)
         os.killpg(self.process.pid, signal.SIGINT)
-        result, report = self.finish(1)
+        result, report = self.finish(128 + signal.SIGINT)
         self.assertTrue(result["interrupted"])
         self.assertIn("interrupted", report)
         self.assertGreaterEqual(result["seeds_run"], 60)
         self.klamm("run", result["failures"][0]["file"], status=1)
+
+    def test_an_interrupted_search_does_not_pass(self):
+        for how in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            with self.subTest(how):
+                self.start(SAFE, 10**9)
+                self.let_seeds_begin(3)
+                os.killpg(self.process.pid, how)
+                result, report = self.finish(128 + how)
+                self.assertEqual((result["passed"], result["interrupted"], result["failures"]), (False, True, []))
+                self.assertRegex(report, "^Failed: .*; interrupted")
+                self.assertIn('failures="1"', (self.folder / "junit.xml").read_text())
 
     def test_memory_stays_flat(self):
         self.start(UNSAFE, 10**9)

@@ -118,13 +118,18 @@ class Driver(KlammTest):
         result = self.finish(self.start_driver(self.scenario, *FLAGS, "--shards", "4", "--jobs", "2"), 1)
         self.assertEqual(without_timing(result), expected)
 
+    def test_faults_that_cannot_fire_are_no_pass(self):
+        name = self.write("late.yaml", SCENARIO.replace("max: 2}", "from: 1m}\nuntil: 5s"))
+        result = self.finish(self.start_driver(name, "--seeds", "2", "--shards", "2", "--jobs", "1"), 1)
+        self.assertEqual((result["passed"], result["seeds_run"], result["faults_played"]), (False, 2, {}))
+
     def test_ctrl_c_reports_the_shards_that_have_finished(self):
         klamm = self.stand_in(COUNTING_KLAMM)
         driver = self.start_driver("acks-one", "--seeds", "200", "--shards", "200", "--jobs", "1", klamm=klamm)
         self.wait_for("late")
         os.killpg(driver.pid, signal.SIGINT)
-        result = self.finish(driver, 0)
-        self.assertTrue(result["interrupted"])
+        result = self.finish(driver, 128 + signal.SIGINT)
+        self.assertEqual((result["interrupted"], result["passed"]), (True, False))
         self.assertEqual(result["seeds_run"], len(result["shards"]))
         self.assertIn(result["seeds_run"], range(1, 200))
 

@@ -5,6 +5,7 @@
 
 #include "check/explain/words.h"
 #include "protocol/events/log.h"
+#include "reports/html/run_page.h"
 #include "reports/json.h"
 #include "reports/junit.h"
 #include "reports/text.h"
@@ -42,7 +43,9 @@ RunResult result_with(const std::vector<Expectation>& expectations) {
                    .kafka = "2.8",
                    .trace_hash = 0xabc,
                    .simulated = 47200ms,
+                   .faults_played = {{"kill", 1}},
                    .replay = "klamm run failover --seed 1"};
+  result.verdict.total[static_cast<size_t>(Metric::sent)] = 100;
   add_harm(result.verdict, Metric::lost, {"shop", "orders"}, 3);
   result.verdict.findings.push_back({Metric::lost,
                                      3,
@@ -89,7 +92,7 @@ TEST(Expectations, AProblemFailsARunWhoseCountsHold) {
 
 TEST(Text, TellsTheStoryTheHarmItsCauseAndTheReplay) {
   EXPECT_EQ(text_report(result_with({expect("", "lost", some)})),
-            "Harm shown, as expected: failover (Kafka 2.8, seed 1, 47.2 s simulated)\n"
+            "Harm shown, as expected: failover (Kafka 2.8, seed 1, 47.2 s simulated); expected harm: 3 lost\n"
             "\n"
             "  2 s  broker-1 is killed\n"
             "\n"
@@ -97,12 +100,41 @@ TEST(Text, TellsTheStoryTheHarmItsCauseAndTheReplay) {
             "  Cause   the leader died first.\n"
             "  Advice  Set acks=all.\n"
             "\n"
-            "Counts    sent 0, acked 0, lost 3\n"
+            "Counts    sent 100, acked 0, lost 3\n"
+            "Faults    kill 1\n"
             "Expected  lost 3 (" +
                 some.text() +
                 ")\n"
                 "Replay    klamm run failover --seed 1\n");
   EXPECT_THAT(text_report(result_with({})), HasSubstr("lost is 3, expected 0 by default"));
+}
+
+TEST(Headline, CallsHarmExpectedOnlyIfAllOfItIs) {
+  RunResult result = result_with({});
+  add_harm(result.verdict, Metric::duplicated, {"shop"}, 2);
+  const auto remarks = [&] {
+    result.expectations =
+        script::judge_expectations({expect("orders", "lost", any), expect("shop", "duplicated", any)}, result.verdict);
+    return headline_of(result).remarks_text();
+  };
+  EXPECT_EQ(remarks(), "expected harm: 3 lost, 2 duplicated");
+  add_harm(result.verdict, Metric::duplicated, {"till"}, 1);
+  EXPECT_EQ(remarks(), "expected harm: 3 lost; harm that does not fail the run: 3 duplicated");
+  result.unknown = {Metric::duplicated, Metric::max_lag};
+  EXPECT_EQ(remarks(), "expected harm: 3 lost; not known: duplicated");
+}
+
+TEST(Reports, NameTheBrokenPromiseAndTheWaivers) {
+  RunResult result = result_with({});
+  result.verdict.findings[0].violation = true;
+  result.verdict.findings[0].promise = "acked-is-kept";
+  result.verdict.waivers = {{"unclean-election", 7}};
+  const RecordedRun run{result, "{}"};
+  for (const std::string& report : {text_report(result), run_page({&run, 1}), junit_report({&result, 1})})
+    EXPECT_THAT(report, AllOf(HasSubstr("acked-is-kept"), HasSubstr("unclean-election 7")));
+  const auto json = nlohmann::json::parse(json_report({&result, 1}));
+  EXPECT_EQ(json["findings"][0]["promise"], "acked-is-kept");
+  EXPECT_EQ(json["waivers"]["unclean-election"], 7);
 }
 
 TEST(Text, FitsOneScreenAndKeepsTheFaults) {
@@ -116,7 +148,7 @@ TEST(Text, FitsOneScreenAndKeepsTheFaults) {
   const std::string report = text_report(result, {.width = 60});
   EXPECT_LE(std::count(report.begin(), report.end(), '\n'), 32);
   EXPECT_THAT(report, AllOf(HasSubstr("broker-1 is killed"), HasSubstr("broker-2 loses power")));
-  for (size_t start = 0; start < report.size(); start = report.find('\n', start) + 1) {
+  for (size_t start = report.find('\n') + 1; start < report.size(); start = report.find('\n', start) + 1) {
     EXPECT_LE(report.find('\n', start) - start, 60U);
   }
 }

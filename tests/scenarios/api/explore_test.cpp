@@ -58,6 +58,19 @@ TEST(Explore, ShrinksToAPlanThatReplaysBySeedAndByText) {
   EXPECT_EQ(incarnation, 2);
 }
 
+TEST(Explore, FailsIfNoSeedPlaysItsRandomFaults) {
+  const auto kills_within = [](int32_t max_down) {
+    return explore({.seeds = 3}, [=](World& world, const Complain& /*complain*/) {
+      small_cluster(world);
+      world.play("[{at: 1ms, skew_clock: {host: broker-1, by: 1s}}]");
+      world.random_faults({.kinds = {"kill"}, .targets = "brokers", .max_down = max_down});
+      world.settle();
+    });
+  };
+  EXPECT_THAT(kills_within(1).failures, testing::IsEmpty());
+  EXPECT_THAT(kills_within(0).failures.at(0).complaints.at(0).message, HasSubstr("no random fault could fire"));
+}
+
 TEST(Explore, DoesNotDependOnJobsOrOnGlobalVariables) {
   static int runs_in_this_process = 0;
   const auto test = [](World& world, const Complain& complain) {
