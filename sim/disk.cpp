@@ -166,14 +166,17 @@ void Disk::wipe() {
 }
 
 bool Disk::corrupt(std::string_view prefix, std::string_view suffix) {
-  std::vector<File::Node*> candidates;
+  std::vector<std::pair<std::string_view, File::Node*>> candidates;
   for (const auto& [path, node] : files_) {
-    if (path.starts_with(prefix) && path.ends_with(suffix) && !node->bytes.empty()) candidates.push_back(node.get());
+    if (path.starts_with(prefix) && path.ends_with(suffix) && !node->bytes.empty())
+      candidates.emplace_back(path, node.get());
   }
   if (candidates.empty()) return false;
-  ByteBuffer& bytes = candidates[random_.below(candidates.size())]->bytes;
+  const auto [path, node] = candidates[random_.below(candidates.size())];
+  ByteBuffer& bytes = node->bytes;
   const uint64_t bit = random_.below(bytes.size() * 8);
   bytes.data()[bit / 8] ^= 1U << (bit % 8);
+  host_.emit(FileCorrupted{host_.intern(path)});
   announce(DiskFault::corrupt);
   return true;
 }

@@ -58,6 +58,12 @@ struct DiskChanged {
   Name disk;
 };
 
+// Published just before the DiskChanged of a corruption.
+struct FileCorrupted {
+  static constexpr EventType type{"file_corrupted", "path:name"};
+  Name path;
+};
+
 struct ClockSkewed {
   static constexpr EventType type{"clock_skewed", "by_ms"};
   int64_t by_ms;

@@ -40,7 +40,11 @@ class ControllerServer final : private raft::QuorumListener {
     host_.emit(protocol::events::ControllerElected{reporter_.cluster(), config_.node_id, quorum_.epoch()});
   }
   void on_deposed() override { active_.reset(); }
-  void on_commit(const raft::Batch& batch) override { reporter_.report(batch.bytes); }
+  void on_commit(const raft::Batch& batch) override {
+    host_.emit(
+        protocol::events::MetadataCommitted{reporter_.cluster(), batch.base_offset, batch.end_offset, batch.epoch});
+    reporter_.report(batch.bytes);
+  }
 
   template <class Request>
   Answer serve_quorum(const Incoming& incoming) {

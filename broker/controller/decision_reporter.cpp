@@ -62,7 +62,16 @@ void DecisionReporter::report(Offset offset, const PartitionRecord& record) {
   host_.emit(events::PartitionChanged{cluster_, offset, topic.name, topic.partitions[record.index],
                                       state.partition_epoch, state.leader, state.leader_epoch,
                                       election_of(record.leader_source), name_of(state.replicas), name_of(state.isr),
-                                      name_of(state.eligible)});
+                                      name_of(state.eligible), static_cast<int64_t>(record.topic_id.low)});
+}
+
+void DecisionReporter::report(Offset offset, const ConfigRecord& record) {
+  const bool is_of_topic = record.resource == ConfigResource::topic;
+  if (record.name != "unclean.leader.election.enable" || (!is_of_topic && !record.resource_name.empty())) return;
+  const sim::Name topic =
+      is_of_topic ? host_.intern(events::scoped_name(cluster_id_, record.resource_name)) : sim::Name::none;
+  const events::Stated value = record.value == "true" ? events::Stated::on : events::Stated::off;
+  host_.emit(events::UncleanElectionSet{cluster_, offset, topic, record.value ? value : events::Stated::unset});
 }
 
 sim::Name DecisionReporter::name_of(const Replicas& brokers) {

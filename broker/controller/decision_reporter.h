@@ -29,6 +29,7 @@ class DecisionReporter {
   void report(Offset offset, const TopicRecord& record);
   void report(Offset offset, const RemoveTopicRecord& record);
   void report(Offset offset, const PartitionRecord& record);
+  void report(Offset offset, const ConfigRecord& record);
   sim::Name name_of(const Replicas& brokers);
 
   sim::Host& host_;

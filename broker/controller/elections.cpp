@@ -3,6 +3,7 @@
 
 #include "broker/controller/decisions.h"
 #include "protocol/error_reply.h"
+#include "protocol/events/controller.h"
 #include "protocol/messages/elect_leaders.h"
 
 namespace klamm::broker {
@@ -21,6 +22,10 @@ ErrorCode elect(ClusterState& state, const TopicImage& topic, PartitionIndex ind
     return ErrorCode::election_not_needed;
   }
   ElectionPolicy policy = state.policy_for(topic);
+  if (type == ElectionType::unclean && policy.type != type) {
+    const std::string name = protocol::events::partition_name(state.config().cluster_id, topic.name, index);
+    state.host().emit(protocol::events::UncleanElectionAsked{state.host().intern(name)});
+  }
   policy.type = type;
   if (state.update(topic, index, *partition, policy)) return ErrorCode::none;
   return wants_preferred ? ErrorCode::preferred_leader_not_available : ErrorCode::eligible_leaders_not_available;

@@ -65,7 +65,7 @@ void Group::restore(StoredGroup stored_group) {
   publish_state();
   GroupOffsets::Changes all;
   for (auto& entry : offsets_.committed()) all.push_back(&entry);
-  publish_offsets(all);
+  publish_offsets(all, events::CommitSource::log);
   schedule_expiry();
   if (members_.size() > context_.config.max_size) prepare_rebalance();
 }
@@ -180,7 +180,8 @@ void Group::remove_member(Member& member, RemovalReason reason, int64_t timeout_
 }
 
 void Group::publish_removal(const Member& member, RemovalReason reason, int64_t timeout_ms) {
-  host().emit(events::MemberRemoved{name_, host().intern(member.client_id), reason, timeout_ms});
+  host().emit(events::MemberRemoved{name_, host().intern(member.client_id), reason, timeout_ms,
+                                    events::content_hash(member.id)});
 }
 
 void Group::enter(GroupState state) {

@@ -162,7 +162,7 @@ class Group : public std::enable_shared_from_this<Group> {
 
   // group_commits.cpp: offsets and their expiry
   ErrorCode check_commit(const MemberClaim& claim, bool is_transactional);
-  void publish_offsets(const GroupOffsets::Changes& changes);
+  void publish_offsets(const GroupOffsets::Changes& changes, protocol::events::CommitSource source);
   sim::Name partition_name(GroupOffsets::Map::value_type& entry);
   Timestamp expiry_of(const GroupOffsets::Map::value_type& entry) const;
   void schedule_expiry();

@@ -43,6 +43,10 @@ void GroupCoordinator::load(PartitionIndex partition, std::span<const sim::Bytes
     // After partitions are added to the topic, a group can be in two.
     if (!groups_.contains(group_id)) create(group_id, partition).restore(std::move(stored));
   }
+  sim::Host& host = context_.broker.host;
+  const std::string name =
+      protocol::events::partition_name(context_.broker.config.cluster_id, topic().name(), partition);
+  host.emit(protocol::events::GroupsLoaded{host.intern(name)});
 }
 
 void GroupCoordinator::unload(PartitionIndex partition) {

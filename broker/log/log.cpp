@@ -23,7 +23,8 @@ Log::Log(LogContext& context, LogDirectory& directory, protocol::TopicPartition 
 }
 
 void Log::announce(int64_t discarded_bytes) {
-  context_.host.emit(events::LogOpened{name_, log_start_offset_, log_end_offset_, size_, discarded_bytes});
+  context_.host.emit(events::LogOpened{name_, log_start_offset_, log_end_offset_, size_, discarded_bytes,
+                                       static_cast<int64_t>(folder_.topic_id().low)});
   context_.host.emit(events::LogPlaced{name_, context_.host.intern(directory().path())});
 }
 
@@ -80,7 +81,12 @@ VerificationGuard Log::start_verification(ProducerId id, ProducerEpoch epoch, in
 }
 
 void Log::expire_producers() {
-  const Timestamp next = producers_.expire(context_.host.calendar_ms());
+  const Timestamp now = context_.host.calendar_ms();
+  std::vector<events::ProducerExpired> known;
+  for (const auto& [id, producer] : producers_.entries()) known.push_back({name_, id, now - producer.last_timestamp});
+  const Timestamp next = producers_.expire(now);
+  std::erase_if(known, [this](const events::ProducerExpired& each) { return producers_.find(each.producer_id); });
+  for (const events::ProducerExpired& expired : known) context_.host.emit(expired);
   if (next < unlimited) context_.producer_expiry.request_at(next);
 }
 

@@ -126,15 +126,15 @@ void TransactionCoordinator::send_markers(const TransactionPtr& transaction) {
 void TransactionCoordinator::complete(const TransactionPtr& transaction) {
   TransactionMetadata next = transaction->metadata;
   const ProducerId producer_id = next.producer.id;
-  next.state = next.state == TransactionState::prepare_commit ? TransactionState::complete_commit
-                                                              : TransactionState::complete_abort;
+  const bool committed = next.state == TransactionState::prepare_commit;
+  next.state = committed ? TransactionState::complete_commit : TransactionState::complete_abort;
   next.partitions.clear();
   next.producer = identity_after(next);
   if (std::exchange(next.next_producer_id, no_producer_id) != no_producer_id) next.previous_producer_id = producer_id;
 
-  change(transaction, std::move(next), [this, transaction, producer_id](ErrorCode error) {
+  change(transaction, std::move(next), [this, transaction, producer_id, committed](ErrorCode error) {
     if (error == ErrorCode::none) {
-      broker_.host.emit(events::TransactionCompleted{transaction->name, producer_id});
+      broker_.host.emit(events::TransactionCompleted{transaction->name, producer_id, committed});
     } else if (!transaction->is_unloaded) {
       transaction->is_changing = true;
       completions_to_retry_.push_back(transaction);

@@ -196,7 +196,8 @@ std::vector<ConsumerRecord> Consumer::poll(sim::Duration timeout) {
   parts.poll(std::max(timeout, shortest_wait), records);
   parts.network.end_poll();
   for (const ConsumerRecord& record : records) {
-    parts.host.emit(events::RecordHanded{parts.id, record.partition_name, record.offset, record.leader_epoch});
+    parts.host.emit(events::RecordHanded{parts.id, record.partition_name, record.offset, record.leader_epoch,
+                                         (parts.host.now() - record.fetched_at).count()});
   }
   return records;
 }

@@ -10,10 +10,11 @@ using protocol::BatchView;
 using protocol::ErrorCode;
 
 FetchedData::FetchedData(PartitionState& partition, protocol::Offset fetch_offset,
-                         protocol::FetchResponse::Partition&& answer)
+                         protocol::FetchResponse::Partition&& answer, sim::Instant now)
     : partition_(partition),
       error_(answer.error_code),
       position_{fetch_offset},
+      fetched_at_(now),
       bytes_(std::move(answer.records)),
       rest_(bytes_.span()) {
   ++partition_.buffered;
@@ -84,7 +85,8 @@ ConsumerRecord FetchedData::copy_next() const {
                         .key = next_->key,
                         .value = next_->value,
                         .partition_name = partition_.name,
-                        .storage = records_->decompressed().empty() ? bytes_ : records_->decompressed()};
+                        .storage = records_->decompressed().empty() ? bytes_ : records_->decompressed(),
+                        .fetched_at = fetched_at_};
   if (next_->header_count == 0) return record;
   for (const protocol::HeaderView& header : next_->headers()) {
     record.headers.push_back({std::string{header.key}, std::optional<std::string>{header.value}});

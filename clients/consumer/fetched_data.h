@@ -13,7 +13,8 @@ namespace klamm::clients {
 // For as long as it exists, its partition is not fetched again.
 class FetchedData {
  public:
-  FetchedData(PartitionState& partition, protocol::Offset fetch_offset, protocol::FetchResponse::Partition&& answer);
+  FetchedData(PartitionState& partition, protocol::Offset fetch_offset, protocol::FetchResponse::Partition&& answer,
+              sim::Instant now);
   FetchedData(const FetchedData&) = delete;
   FetchedData& operator=(const FetchedData&) = delete;
   ~FetchedData() { --partition_.buffered; }
@@ -39,6 +40,7 @@ class FetchedData {
   PartitionState& partition_;
   protocol::ErrorCode error_;
   Position position_;
+  sim::Instant fetched_at_;
   sim::Bytes bytes_;
   // Starts with the open batch, if there is one.
   sim::ByteSpan rest_;

@@ -27,6 +27,7 @@ struct ConsumerRecord {
   // The partition as the trace names it.
   sim::Name partition_name = sim::Name::none;
   sim::Bytes storage;
+  sim::Instant fetched_at{};
 
   // What to commit once this record is done.
   PartitionOffset next() const { return {partition, offset + 1, leader_epoch}; }

@@ -49,11 +49,12 @@ struct PositionSet {
 
 // poll() returns this record.
 struct RecordHanded {
-  static constexpr sim::EventType type{"record_handed", "consumer partition:name offset leader_epoch"};
+  static constexpr sim::EventType type{"record_handed", "consumer partition:name offset leader_epoch buffered_us"};
   int64_t consumer;
   sim::Name partition;
   int64_t offset;
   int64_t leader_epoch;  // as stamped in its batch, whatever the client's release
+  int64_t buffered_us;   // since the fetch response came
 };
 
 // A commit failed, in the background or not.

@@ -16,6 +16,33 @@ struct ControllerElected {
   int64_t epoch;
 };
 
+// One batch of the metadata log. Published before the events of its records.
+struct MetadataCommitted {
+  static constexpr sim::EventType type{"metadata_committed", "cluster:name base_offset end_offset epoch"};
+  sim::Name cluster;
+  int64_t base_offset;
+  int64_t end_offset;
+  int64_t epoch;  // of the controller that wrote it
+};
+
+enum class Stated : int64_t { unset, off, on };
+
+// unclean.leader.election.enable was stated for a topic, or as the brokers' default.
+struct UncleanElectionSet {
+  static constexpr sim::EventType type{"unclean_election_set",
+                                       "cluster:name metadata_offset topic:name value:unset|off|on"};
+  sim::Name cluster;
+  int64_t metadata_offset;
+  sim::Name topic;  // empty for the default
+  Stated value;
+};
+
+// An operator asks for an unclean election of a partition that has no leader. Published before it is decided.
+struct UncleanElectionAsked {
+  static constexpr sim::EventType type{"unclean_election_asked", "partition:name"};
+  sim::Name partition;
+};
+
 enum class BrokerStanding : int64_t { registered_fenced, unfenced, shutting_down, fenced };
 
 struct BrokerStandingChanged {
@@ -36,7 +63,7 @@ struct PartitionChanged {
   static constexpr sim::EventType type{
       "partition_changed",
       "cluster:name metadata_offset topic:name partition:name partition_epoch leader leader_epoch "
-      "election:none|in_sync|eligible|last_known_leader|unclean replicas:name isr:name eligible:name"};
+      "election:none|in_sync|eligible|last_known_leader|unclean replicas:name isr:name eligible:name topic_id"};
   sim::Name cluster;
   int64_t metadata_offset;
   sim::Name topic;
@@ -48,6 +75,7 @@ struct PartitionChanged {
   sim::Name replicas;  // each a broker_list()
   sim::Name isr;
   sim::Name eligible;  // KIP-966
+  int64_t topic_id;    // its lower half
 };
 
 struct TopicDeleted {

@@ -10,19 +10,23 @@ namespace klamm::protocol::events {
 
 // A log was created or loaded, after recovery.
 struct LogOpened {
-  static constexpr sim::EventType type{"log_opened", "partition:name start_offset end_offset size discarded_bytes"};
+  static constexpr sim::EventType type{"log_opened",
+                                       "partition:name start_offset end_offset size discarded_bytes topic_id"};
   sim::Name partition;
   int64_t start_offset;
   int64_t end_offset;
   int64_t size;
   int64_t discarded_bytes;  // what recovery cut off as torn or corrupt
+  int64_t topic_id;         // its lower half; 0 if the folder names none
 };
 
 // The leader gave offsets to a client's data batch (not to a duplicate, nor to a marker). Published BEFORE the bytes
 // are written, so that no stored record lacks its tie to the request that brought it.
 struct BatchAccepted {
   static constexpr sim::EventType type{
-      "batch_accepted", "partition:name base_offset count leader_epoch connection correlation_id producer_id"};
+      "batch_accepted",
+      "partition:name base_offset count leader_epoch connection correlation_id producer_id "
+      "producer_epoch base_sequence"};
   sim::Name partition;
   int64_t base_offset;
   int64_t count;
@@ -30,6 +34,28 @@ struct BatchAccepted {
   int64_t connection;  // with the correlation id, the Produce request
   int64_t correlation_id;
   int64_t producer_id;  // -1 without idempotence
+  int64_t producer_epoch;
+  int64_t base_sequence;
+};
+
+// The leader did not store a client's batch because of its sequence numbers.
+struct SequenceNotNext {
+  static constexpr sim::EventType type{"sequence_not_next",
+                                       "partition:name producer_id producer_epoch base_sequence count duplicate_at"};
+  sim::Name partition;
+  int64_t producer_id;
+  int64_t producer_epoch;
+  int64_t base_sequence;
+  int64_t count;
+  int64_t duplicate_at;  // the offset that the producer is told; -1 if the batch is refused
+};
+
+// The replica forgot an idle producer's sequence numbers.
+struct ProducerExpired {
+  static constexpr sim::EventType type{"producer_expired", "partition:name producer_id idle_ms", sim::Change::none};
+  sim::Name partition;
+  int64_t producer_id;
+  int64_t idle_ms;  // by its last timestamp and the broker's calendar
 };
 
 // Batches of one leader epoch were written, as leader or follower, whatever their origin. Published before any sync.
@@ -70,11 +96,13 @@ struct LogStartMoved {
 // The cleaner is about to swap in segments from which it removed what was replaced, aborted or expired below
 // end_offset. Published BEFORE the swap.
 struct LogCompacted {
-  static constexpr sim::EventType type{"log_compacted", "partition:name end_offset removed_records size"};
+  static constexpr sim::EventType type{"log_compacted",
+                                       "partition:name end_offset removed_records size delete_retention_ms"};
   sim::Name partition;
   int64_t end_offset;  // the end of the range whose keys it went by
   int64_t removed_records;
-  int64_t size;  // after the swap
+  int64_t size;                 // after the swap
+  int64_t delete_retention_ms;  // as configured
 };
 
 // The replica is no longer on this broker: its topic was deleted, or it was reassigned.

@@ -28,9 +28,10 @@ struct TransactionDecided {
 
 // Every marker of the decided transaction is written.
 struct TransactionCompleted {
-  static constexpr sim::EventType type{"transaction_completed", "transactional_id:name producer_id"};
+  static constexpr sim::EventType type{"transaction_completed", "transactional_id:name producer_id committed"};
   sim::Name transactional_id;
   int64_t producer_id;
+  int64_t committed;
 };
 
 }  // namespace klamm::protocol::events

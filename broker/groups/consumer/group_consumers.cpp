@@ -102,7 +102,8 @@ void Group::hear_consumer_alarms() {
 }
 
 void Group::remove_consumer(ConsumerGroupState::Members::iterator member, RemovalReason reason, int64_t timeout_ms) {
-  host().emit(events::MemberRemoved{name_, host().intern(member->second.profile.client_id), reason, timeout_ms});
+  host().emit(events::MemberRemoved{name_, host().intern(member->second.profile.client_id), reason, timeout_ms,
+                                    events::content_hash(member->first)});
   consumers_->members.erase(member);
   ++consumers_->epoch;
 }
