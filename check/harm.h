@@ -76,10 +76,10 @@ enum class Mechanism : uint8_t {
   late_arrival,
   overtaken,  // reordered in spite of the producer's settings. Also stale_keys
 
-  // stale_keys: record is the last acked, and copy the last stored
+  // stale_keys: record is the last acked, and unless that is lost, copy is the last stored
   lost,
   ghost,
-  tombstone_missed,  // host lacks the tombstone, which is record and other. Also the tombstones' invariants
+  tombstone_missed,  // host or group has `other` and lacks its tombstone, `copy`. Also the tombstones' invariants
 
   // skipped: record, copy, partition, group; consumer and jump where there was one
   error_swallowed,

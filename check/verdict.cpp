@@ -48,16 +48,18 @@ int64_t Verdict::value_outside(Metric metric, std::span<const std::string> scope
 Verdict judge(const History& history, Settled settled) {
   const Facts& facts = history.facts();
   const FinalLogs logs{facts};
-  Casebook book{facts};
-  const Trial trial{facts, logs, Narrator{facts}, book, settled == Settled::yes};
-  judge_sends(trial);
-  judge_order(trial);
-  judge_reading(trial);
-  judge_repeats(trial);
-  judge_replicas(trial);
-  judge_progress(trial);
-  take_measures(trial);
-  Verdict verdict = book.close();
+  Findings findings{facts};
+  const Judging judging{facts, logs, findings, settled == Settled::yes};
+  judge_sends(judging);
+  judge_order(judging);
+  judge_reading(judging);
+  judge_repeats(judging);
+  judge_replicas(judging);
+  judge_compaction(judging);
+  judge_breaches(judging);
+  judge_progress(judging);
+  take_measures(judging);
+  Verdict verdict = findings.close();
   verdict.partitions = summarise_partitions(history);
   return verdict;
 }

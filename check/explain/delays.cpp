@@ -96,8 +96,9 @@ class Wait {
     std::pair<int64_t, int64_t> work;
     for (CopyId id = 0; id < std::ssize(facts_.copies); ++id) {
       const Copy& other = facts_.copies[id];
-      const Reading& reading = group_.readings.get(other.record);
-      if (!group_.copies.get(id).finished || reading.finished_at < from_ || reading.finished_at >= to_) continue;
+      const Reading& reading = facts_.reading_of(group_, other.record);
+      if (group_.copies.get(id).finished_by == none || reading.finished_at < from_ || reading.finished_at >= to_)
+        continue;
       if (other.partition == copy_.partition) {
         ++work.first;
       } else if (&facts_.consumers[reading.handed_to] == &consumer_) {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "check/explain/narrator.h"
-#include "check/judges/casebook.h"
+#include "check/verdict.h"
 
 namespace klamm::check {
 
@@ -25,6 +25,11 @@ struct Inquiry {
                        [this](sim::Name client) { return covers({client}); });
   }
   int64_t figure(Metric metric, sim::Name of) const { return verdict.value(info_of(metric).name, say.name(of)); }
+};
+
+struct Explanation {
+  std::string cause;
+  std::string advice;
 };
 
 struct Account {

@@ -199,9 +199,10 @@ class Teller {
       Spell& spell = known.back();
       spell = {std::min(spell.from, at), std::max(spell.to, at), spell.count + 1};
     };
-    for (const Send& send : facts_.sends) {
+    for (SendId id = 0; id < std::ssize(facts_.sends); ++id) {
+      const Send& send = facts_.sends[id];
       const Record& record = facts_.records[send.record];
-      if (send.input == none && &facts_.sends[record.first_send] == &send) {
+      if (send.input == none && record.first_send == id) {
         Spell& all = activity.try_emplace(record.client, Spell{send.at, send.at, 0}).first->second;
         all = {all.from, send.at, all.count + 1};
       }
@@ -262,7 +263,7 @@ class Teller {
     }
     for (const CopyId id : group.troublesome) {
       const RecordId record = facts_.copies[id].record;
-      const Reading& reading = group.readings.get(record);
+      const Reading& reading = facts_.reading_of(group, record);
       add(reading.failed_at, Weight::harm, say_.record(record),
           fmt::format("{} {} {{}}{}", say_.host(facts_.consumers[reading.handed_to].host),
                       reading.undecodable ? "cannot deserialise" : "fails on",

@@ -10,8 +10,7 @@ namespace klamm::check {
 const std::string& Facts::text_of(sim::Name name) const { return world.names().text_of(name); }
 
 bool Facts::is_internal(sim::Name topic) const {
-  const std::string_view text = text_of(topic);
-  const std::string_view plain = text.substr(text.find('/') + 1);
+  const std::string_view plain = without_cluster(text_of(topic));
   return plain.starts_with("__") || plain == "_schemas";
 }
 
@@ -48,13 +47,29 @@ PartitionId Facts::add_partition(sim::Name name) {
   return partition_ids[name] = static_cast<PartitionId>(partitions.size()) - 1;
 }
 
-GroupId Facts::group_id(sim::Name name) {
-  GroupId& id = group_ids[name];
-  if (id == none) {
-    id = static_cast<GroupId>(groups.size());
-    groups.emplace_back().name = name;
+PartitionId Facts::partition_on(sim::HostId broker, sim::Name name) {
+  const PartitionId latest = partition_id(name);
+  for (PartitionId id = partitions[latest].predecessor; id != none; id = partitions[id].predecessor) {
+    const ReplicaFacts* replica = partitions[id].replica_on(broker);
+    if (replica != nullptr && replica->open) return id;
   }
-  return id;
+  return latest;
+}
+
+GroupId Facts::group_id(sim::Name name) {
+  if (group_ids.get(name) != none) return group_ids.get(name);
+  const auto id = static_cast<GroupId>(groups.size());
+  GroupFacts group;
+  group.name = name;
+  group.home = id;
+  if (clusters.size() > 1) {
+    const auto twin = std::ranges::find_if(groups, [&](const GroupFacts& other) {
+      return !other.is_mirror && without_cluster(text_of(other.name)) == without_cluster(text_of(name));
+    });
+    if (twin != groups.end()) group.home = twin->home;
+  }
+  groups.push_back(std::move(group));
+  return group_ids[name] = id;
 }
 
 CopyId Facts::find_copy(const PartitionFacts& partition, int64_t offset, int64_t epoch) const {
@@ -69,15 +84,42 @@ CopyId Facts::committed_copy(const PartitionFacts& partition, int64_t offset) co
   return offset < partition.committed.end() ? find_copy(partition, offset, partition.committed.epoch_at(offset)) : none;
 }
 
-bool Facts::promises(protocol::Rule rule, sim::HostId client) const {
-  return release.has(rule) && (client == sim::no_host || !hosts[client].release || hosts[client].release->has(rule));
+CopyId Facts::copy_handed_to(sim::HostId host, sim::Name partition, int64_t offset, int64_t epoch) {
+  PartitionId id = partition_id(partition);
+  CopyId latest = find_copy(partitions[id], offset, epoch);
+  if (partitions[id].predecessor == none || hosts[host].declared_group == none) return latest;
+  const GroupFacts& group = groups[hosts[host].declared_group];
+  while ((id = partitions[id].predecessor) != none) {
+    const CopyId copy = find_copy(partitions[id], offset, epoch);
+    if (copy != none && (latest == none || group.copies.get(copy).handed_at > group.copies.get(latest).handed_at))
+      latest = copy;
+  }
+  return latest;
 }
 
-bool Facts::metadata_is_suspect() const {
-  const auto is_damaged = [](const HostFacts& host) { return host.metadata_damage != none; };
-  const auto is_forgotten = [](const PartitionFacts& partition) { return partition.forgotten_by != none; };
-  return std::count_if(hosts.begin(), hosts.end(), is_damaged) > 1 ||
-         std::any_of(partitions.begin(), partitions.end(), is_forgotten);
+std::vector<PartitionId> Facts::destinations_of(const Send& send) const {
+  if (send.partition != none) return {send.partition};
+  const auto topic = topics.find(records[send.record].topic);
+  return topic != topics.end() ? topic->second.partitions : std::vector<PartitionId>{};
+}
+
+RecordId Facts::before_mirroring(RecordId record) const {
+  while (true) {
+    const Send& send = sends[records[record].first_send];
+    if (send.input == none || !hosts[producers[send.producer].host].is_mirror) return record;
+    record = copies[send.input].record;
+  }
+}
+
+bool Facts::has_rule(protocol::Rule rule, sim::Name cluster, sim::HostId client) const {
+  const auto found = clusters.find(cluster);
+  if (!(found != clusters.end() ? found->second.rules.value_or(release) : release).has(rule)) return false;
+  return client == sim::no_host || !hosts[client].rules || hosts[client].rules->has(rule);
+}
+
+bool Facts::promises(protocol::Rule rule, sim::Name cluster, sim::HostId client) const {
+  if (std::ranges::count(restored, rule) == 0) return has_rule(rule, cluster, client);
+  return client == sim::no_host || !hosts[client].rules || protocol::Rules{hosts[client].rules->release()}.has(rule);
 }
 
 void Facts::count_error(sim::Name client, sim::Name error) {
@@ -106,6 +148,21 @@ bool PartitionFacts::holds_committed(const ReplicaFacts& replica) const {
 const Term* PartitionFacts::term_at(sim::Instant at) const {
   const auto later = std::partition_point(terms.begin(), terms.end(), [at](const Term& term) { return term.at <= at; });
   return later == terms.begin() ? nullptr : &*(later - 1);
+}
+
+const Term* PartitionFacts::first_without(int64_t offset, int64_t epoch, sim::Instant written_at,
+                                          sim::Instant until) const {
+  const Term* first = nullptr;
+  for (const Term& term : terms) {
+    if (!term.begun || !term.follows(epoch, written_at) || term.at > until) continue;
+    // A deposed leader can take a record, lead again and only then commit it.
+    if (term.log.holds(offset, epoch)) {
+      if (term.log.epoch_at(offset) != Lineage::unknown) first = nullptr;
+    } else if (first == nullptr) {
+      first = &term;
+    }
+  }
+  return first;
 }
 
 Brokers PartitionFacts::isr_at(sim::Instant at) const {

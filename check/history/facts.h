@@ -19,20 +19,38 @@ struct Note {
   std::string text;
 };
 
+// An invariant failed as the world ran.
+struct Breach {
+  Metric invariant;
+  sim::Instant at;
+  sim::HostId host;
+  PartitionId partition = none;
+  int64_t found = 0;     // an offset, an epoch or a generation
+  int64_t required = 0;  // likewise; where two hosts shared an epoch, the other one
+  int64_t epoch = -1;    // in which the offset `found` was written; for a batch, its producer's id
+  int32_t term = none;   // the partition's at the time
+  GroupId group = none;
+  ConsumerId consumer = none;
+  sim::Name subject{};  // a cluster, or the partition that an offset was committed for
+};
+
 struct Facts {
   Facts(sim::World& observed, const protocol::Rules& rules) : world(observed), release(rules) {}
 
   sim::World& world;
   protocol::Rules release;
+  std::vector<protocol::Rule> restored;  // those of the release that the run switches off
   Tally tally;
   std::map<std::pair<sim::Name, sim::Name>, int64_t> errors;  // by client, then error; the empty client is all of them
   std::vector<Note> notes;
+  std::vector<Breach> breaches;
 
   std::vector<HostFacts> hosts;
   std::map<sim::Name, ClusterFacts> clusters;
   std::map<sim::Name, std::vector<int32_t>> broker_lists;
   std::vector<Fault> faults;
   std::vector<RoleChange> role_changes;
+  sim::Duration least_skew{};  // of any host's calendar, ever
 
   std::vector<PartitionFacts> partitions;
   Table<PartitionId> partition_ids{none};  // by name; the latest
@@ -44,12 +62,14 @@ struct Facts {
   std::vector<Copy> copies;
   std::vector<Block> blocks;
   std::vector<ForcedAbort> forced_aborts;
-  Table<sim::Name> state_partitions;  // by transactional id
+  Table<sim::Name> state_partitions;                                  // by transactional id
+  std::map<sim::Name, std::vector<TransactionEnd>> transaction_ends;  // likewise
   int32_t key_count = 0;
 
   std::vector<ConsumerFacts> consumers;
   std::vector<GroupFacts> groups;
   Table<GroupId> group_ids{none};  // by name
+  bool has_mirrors = false;
 
   const std::string& text_of(sim::Name name) const;
   // Kafka's own topics and those of its tools, whose records are not the user's.
@@ -66,21 +86,39 @@ struct Facts {
     return id != none ? id : add_partition(name);
   }
   PartitionId add_partition(sim::Name name);
+  // The one whose log that broker has open: it may not know yet that the topic was deleted and made again.
+  PartitionId partition_on(sim::HostId broker, sim::Name name);
   GroupId group_id(sim::Name name);
   // With an unknown epoch, the last copy at that offset that became readable.
   CopyId find_copy(const PartitionFacts& partition, int64_t offset, int64_t epoch) const;
   // The copy at that offset of the committed log.
   CopyId committed_copy(const PartitionFacts& partition, int64_t offset) const;
-  // Whether both the brokers' release and that of the client on this host have the rule.
-  bool promises(protocol::Rule rule, sim::HostId client = sim::no_host) const;
-  // Whether the controllers may have forgotten what they had committed. Kafka then promises nothing.
-  bool metadata_is_suspect() const;
+  // Among the partitions that have had this name, the copy that the host's group was last handed there.
+  CopyId copy_handed_to(sim::HostId host, sim::Name partition, int64_t offset, int64_t epoch);
+  // A record that never left the producer may have been meant for any partition of its topic.
+  std::vector<PartitionId> destinations_of(const Send& send) const;
+  // What a mirror made the record from; else itself.
+  RecordId before_mirroring(RecordId record) const;
+  // What the group did with the record, on either side of a mirror.
+  Reading reading_of(const GroupFacts& group, RecordId record) const {
+    return groups[group.home].readings.get(has_mirrors ? before_mirroring(record) : record);
+  }
+  Reading& reading_for(const GroupFacts& group, RecordId record) {
+    return groups[group.home].readings[has_mirrors ? before_mirroring(record) : record];
+  }
+  // Whether that cluster and the client on that host both run with the rule.
+  bool has_rule(protocol::Rule rule, sim::Name cluster, sim::HostId client = sim::no_host) const;
+  // Whether they would, if the run restored no bug.
+  bool promises(protocol::Rule rule, sim::Name cluster, sim::HostId client = sim::no_host) const;
   void count_error(sim::Name client, sim::Name error);
 };
 
 // Each takes from an event what concerns it. Call them in this order.
 void track_hosts(Facts& facts, const sim::Event& event);
+void track_controllers(Facts& facts, const sim::Event& event);
 void track_partitions(Facts& facts, const sim::Event& event);
+void track_sequences(Facts& facts, const sim::Event& event);
+void track_commits(Facts& facts, const sim::Event& event);
 
 // These two keep indexes that nothing else needs.
 class RecordTracker {
@@ -96,11 +134,12 @@ class RecordTracker {
   struct BatchKey {
     int64_t connection;
     int64_t correlation_id;
-    PartitionId partition;
+    sim::Name partition;
 
     bool operator==(const BatchKey&) const = default;
     size_t operator()(const BatchKey& key) const {
-      return (static_cast<size_t>(key.connection) * 1000003 + key.correlation_id) * 1009 + key.partition;
+      return (static_cast<size_t>(key.connection) * 1000003 + key.correlation_id) * 1009 +
+             static_cast<size_t>(key.partition);
     }
   };
   class Handler;
@@ -109,7 +148,7 @@ class RecordTracker {
   sim::Name last_topic_{};  // known not to be internal
   std::vector<SendId> transmitted_;
   std::vector<Batch> batches_;
-  BatchKey last_batch_{-1, -1, none};
+  BatchKey last_batch_{-1, -1, {}};
   std::unordered_map<BatchKey, int32_t, BatchKey> batches_in_transit_;
   std::unordered_map<uint64_t, int32_t> keys_;
   std::map<sim::Name, std::vector<RecordId>> numbered_;                 // by client, then number

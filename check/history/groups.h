@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <map>
+#include <set>
 
 #include "check/history/ids.h"
 #include "protocol/events/consumer.h"
@@ -14,6 +16,8 @@ struct Position {
   int64_t next = -1;  // the offset that it reads next; -1 until that is known
   events::PositionSource source{};
   CopyId last_handed = none;  // since the position was set
+  sim::Instant assigned_at = never;
+  bool is_inherited = false;  // from a deleted topic of the same name, and not yet read on from
 };
 
 // One consumer client; a restart makes another.
@@ -32,6 +36,13 @@ struct Jump {
   sim::Instant at;
   ConsumerId consumer;
   int64_t from;
+  int64_t to;
+  events::PositionSource source;
+};
+
+// A position that was set below where the group had come to, other than from its committed offset.
+struct Rewind {
+  sim::Instant at;
   int64_t to;
   events::PositionSource source;
 };
@@ -61,7 +72,9 @@ struct Progress {
   int64_t lag = 0;
   Delay longest_delay;
   std::vector<Jump> jumps;  // in rising order
-  Expiry expiry;            // the last
+  std::vector<Rewind> rewinds;
+  int64_t moved_to = 0;  // the furthest that a plain commit, a reset or a seek took the group
+  Expiry expiry;         // the last
 };
 
 // What a group did with one record.
@@ -70,6 +83,7 @@ struct Reading {
   ConsumerId handed_to = none;       // the last time
   sim::Instant failed_at = never;    // the first time
   sim::Instant finished_at = never;  // the first time
+  CopyId finished_as = none;         // the first time
   int32_t failures = 0;
   bool deduplicated = false;
   bool dead_lettered = false;
@@ -84,7 +98,7 @@ struct Reading {
 struct CopyReading {
   sim::Instant handed_at;  // the last time
   ConsumerId handed_to = none;
-  bool finished = false;
+  ConsumerId finished_by = none;  // the first time
 };
 
 // What may make a group read records again, the likeliest root cause first.
@@ -94,6 +108,7 @@ enum class Upset : uint8_t {
   slow_poll,
   session_timeout,
   rebalance_timeout,
+  replaced,
   transaction_aborted,
   commit_failed,
   partitions_lost,
@@ -117,6 +132,11 @@ struct Repeat {
   events::PositionSource source;
   bool same_offset;
   bool first_at_any_offset;
+  CopyId earlier;
+  // The rest is for the same offset.
+  ConsumerId earlier_by = none;
+  sim::Instant owned_since = never;  // by either of the two
+  bool both_own = false;
 };
 
 // A record that a group finished after a later one.
@@ -133,9 +153,26 @@ struct Subscription {
   bool read_committed;
 };
 
+// The last commit that a coordinator answered, and its place in the offsets topic.
+struct AckedCommit {
+  sim::Instant at;
+  int64_t offset;
+  int64_t log_offset;
+  int64_t log_epoch;
+};
+
+// A group as one broker has it, since it last loaded it.
+struct CoordinatorView {
+  int64_t generation = 0;
+  std::set<int64_t> removed_members;
+  std::map<sim::Name, int64_t> loaded;  // by partition, where in the offsets topic its offset came from
+};
+
 struct GroupFacts {
   sim::Name name{};
   bool declared = false;
+  bool is_mirror = false;
+  GroupId home = none;  // has the readings: the first group with this id, in whichever cluster
   std::vector<Subscription> subscriptions;
   std::vector<sim::Name> clients;
   std::vector<sim::HostId> hosts;
@@ -146,10 +183,14 @@ struct GroupFacts {
   int64_t generation = 0;
   int64_t members = 0;
   sim::Name offsets_partition{};
+  std::map<sim::HostId, CoordinatorView> views;
+  std::map<sim::Name, AckedCommit> acked_commits;  // by partition
+  std::vector<sim::Instant> transactional_commits;
+  bool fences_transactions = false;  // one of those named a generation
 
   Table<Progress> progress;  // by partition
   int64_t lag = 0;
-  Table<Reading> readings;
+  Table<Reading> readings;  // see Facts::reading_of
   Table<CopyReading> copies;
   Table<CopyId> newest_of_key{none};  // the latest sent among those finished
   Table<CopyId> newest_of_producer{none};

@@ -40,6 +40,18 @@ History::~History() = default;
 
 const Facts& History::facts() const { return state_->facts; }
 
+void History::declare_cluster(std::string_view id, const protocol::Settings& settings, const protocol::Rules& rules) {
+  ClusterFacts& cluster = state_->facts.clusters[state_->facts.world.names().intern(id)];
+  cluster.settings = settings;
+  cluster.rules = rules;
+  if (!settings.flag("transaction.partition.verification.enable"))
+    cluster.rules->set(protocol::Rule::transaction_verification, false);
+}
+
+void History::restore(const protocol::Bug& bug) {
+  if (facts().release.has(bug.cured_by)) state_->facts.restored.push_back(bug.cured_by);
+}
+
 void History::declare(const ClientDeclaration& client) {
   Facts& facts = state_->facts;
   facts.meet_hosts();
@@ -49,13 +61,18 @@ void History::declare(const ClientDeclaration& client) {
   for (const sim::HostId id : client.hosts) {
     HostFacts& host = facts.host(id);
     host.client = name;
-    host.release = client.release;
+    host.rules = client.rules;
+    host.is_mirror = client.is_mirror;
     host.declared_group = group;
     host.assigns_by_hand = !client.partitions.empty();
     if (group != none) facts.groups[group].hosts.push_back(id);
   }
   if (group == none) return;
   facts.groups[group].declared = true;
+  if (client.is_mirror) {
+    facts.has_mirrors = facts.groups[group].is_mirror = true;
+    facts.groups[group].home = group;
+  }
   for (const std::vector<std::string>* list : {&client.topics, &client.partitions}) {
     for (const std::string& to : *list)
       state_->groups.subscribe(group, {name, names.intern(to), client.read_committed});
@@ -73,7 +90,10 @@ void History::observe(const sim::Event& event) {
   state.caught_up.reset();
   if (event.host >= std::ssize(state.facts.hosts)) state.facts.meet_hosts();
   track_hosts(state.facts, event);
+  track_controllers(state.facts, event);
   track_partitions(state.facts, event);
+  track_sequences(state.facts, event);
+  track_commits(state.facts, event);
   state.records.track(event);
   state.groups.track(event);
 }

@@ -19,6 +19,7 @@
 #include "check/counts.h"
 #include "protocol/events/common.h"
 #include "protocol/settings/rules.h"
+#include "protocol/settings/settings.h"
 #include "sim/event.h"
 
 namespace klamm::sim {
@@ -33,12 +34,13 @@ struct Facts;
 struct ClientDeclaration {
   std::string name;
   std::vector<sim::HostId> hosts;
-  std::optional<protocol::Rules> release;  // if not the world's
+  std::optional<protocol::Rules> rules;  // none for a real client
   // For one that consumes: its group (its own name, if it has none) and what that must read, even if it never runs.
   std::string group;
   std::vector<std::string> topics;
   std::vector<std::string> partitions;  // assigned by hand, instead of topics
   bool read_committed = false;
+  bool is_mirror = false;
 };
 
 // A partition as the controller has it, with its leader's offsets.
@@ -65,7 +67,11 @@ class History final : public sim::Observer {
   History(sim::World& world, const protocol::Rules& release);
   ~History() override;
 
+  // Without this a cluster has the release's rules and defaults.
+  void declare_cluster(std::string_view id, const protocol::Settings& settings, const protocol::Rules& rules);
   void declare(const ClientDeclaration& client);
+  // The run switches this bug on. If the release had mended it, its harm stays a violation.
+  void restore(const protocol::Bug& bug);
   // Adds a line to the story, for what the simulator's own events do not show: an intercept taking effect, a skip, an
   // administrator's request. A clause in the present tense, such as "Produce request 3 from shop is dropped".
   void note(std::string text);

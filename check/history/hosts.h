@@ -1,12 +1,15 @@
 // What is known of each host, and the faults that befell it.
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "check/history/ids.h"
+#include "check/history/lineage.h"
 #include "protocol/events/application.h"
 #include "protocol/events/controller.h"
 #include "protocol/settings/rules.h"
+#include "protocol/settings/settings.h"
 
 namespace klamm::check {
 
@@ -61,27 +64,42 @@ struct HostFacts {
   sim::Instant directory_failed_at = never;
   bool halted_ahead_of_leader = false;  // KAFKA-3410
 
+  sim::Name corrupted_file{};  // the last
+
   // As a controller
   FaultId metadata_damage = none;
 
   // As a client
   sim::Name client{};
-  std::optional<protocol::Rules> release;
+  std::optional<protocol::Rules> rules;  // none for a real client
+  bool is_mirror = false;
   GroupId declared_group = none;
   bool assigns_by_hand = false;
   std::optional<events::CommitMode> commit;  // none: no application says what becomes of its records
   int64_t backlog = 0;
-  sim::Name gave_up_on{};          // the error that ended its current or last process
+  sim::Name gave_up_on{};                     // the error that ended its current or last process
+  std::vector<sim::Instant> sequence_doubts;  // when a send failed, or a broker refused its sequence numbers
   Table<int32_t> by_serial{none};  // the producer, send or consumer that drew each of the host's serial numbers
 
+  bool is_ailing() const { return (!running && last_ending != none) || directory_failed_at != never; }
   bool is_up() const { return running && registered && standing == events::BrokerStanding::unfenced; }
 };
 
 struct ClusterFacts {
+  std::optional<protocol::Rules> rules;  // if not the release's
+  protocol::Settings settings;
+  std::map<sim::Name, events::Stated> unclean_election;  // as stated since, by topic; the empty name is the default
   Table<sim::HostId> broker_hosts{sim::no_host};
   int64_t metadata_offset = -1;  // the last that any controller applied
   sim::HostId controller = sim::no_host;
   int64_t controller_epoch = -1;
+  std::map<int64_t, sim::HostId> controllers;  // by epoch
+  Lineage metadata;                            // the committed log
+  sim::Instant broken_at = never;  // when an epoch first had two controllers, or committed metadata was first replaced
+  FaultId metadata_damage = none;  // the last before that
+
+  // Whether a record at that offset is news: each new controller publishes the earlier ones again.
+  bool advance_to(int64_t offset) { return offset > std::exchange(metadata_offset, std::max(metadata_offset, offset)); }
 };
 
 // A change in a host's role, for the story.

@@ -48,6 +48,9 @@ class Table {
   Value absent_;
 };
 
+// "orders" of "a/orders".
+inline std::string_view without_cluster(std::string_view name) { return name.substr(name.find('/') + 1); }
+
 // Broker ids. They point into Facts, which keeps each list that it has seen.
 using Brokers = std::span<const int32_t>;
 

@@ -1,6 +1,7 @@
 // What is known of each partition: its replicas' logs, its leaders, and what was committed.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
 
@@ -10,6 +11,7 @@
 #include "protocol/events/controller.h"
 #include "protocol/events/log.h"
 #include "protocol/events/replication.h"
+#include "protocol/settings/rules.h"
 
 namespace klamm::check {
 
@@ -25,7 +27,9 @@ struct ReplicaFacts {
   int64_t led_epoch = -1;  // the last that the current process took up
   int64_t high_watermark = 0;
   std::optional<events::TruncationReason> truncating;
-  FaultId power_cut = none;  // since the log was last opened
+  int64_t reloaded_end = 0;      // where its log ended when it last rebuilt its producers' state
+  bool lacks_committed = false;  // while in the ISR
+  FaultId power_cut = none;      // since the log was last opened
   // Both last until the replica is seen in the ISR with everything committed.
   FaultId unclean_end = none;
   FaultId damage = none;  // what took data from its disk
@@ -37,13 +41,22 @@ struct Term {
   sim::HostId leader;  // no_host: the partition is offline
   sim::Instant at;
   events::Election election;
+  bool unclean_is_allowed = false;  // by the setting, or by an operator's request
   // The rest is as of when the broker took over, which it may never do.
   bool begun = false;
   Lineage log;
   FaultId damage = none;    // to the leader's own disk
   int replicas_failed = 0;  // by an unclean end or a damaged disk, and not yet in sync again
   bool lacks_committed = false;
-  bool may_lose = false;  // Kafka does not promise that this leader holds all that was committed
+  int64_t min_isr = 1;
+  bool flushes_each_write = false;
+  bool was_alone_in_isr = false;  // before it was elected
+  // The offsets that earlier leaders made readable and this one lacks. A deposed leader can still raise `cut_to`.
+  int64_t cut_from = 0;
+  int64_t cut_to = 0;
+  sim::Instant cut_until;  // when it last did
+
+  bool cuts() const { return begun && cut_to > cut_from; }
 
   // A deposed leader can still write after the election, so time alone does not tell.
   bool follows(int64_t write_epoch, sim::Instant written_at) const { return epoch > write_epoch || at > written_at; }
@@ -78,15 +91,36 @@ struct Cleaning {
   int64_t end;
   int64_t committed;  // where the committed log ended at the time
   int64_t removed;
+  sim::Duration delete_retention;
+  sim::Duration clock_gain;  // the most that the broker's calendar may have run ahead of simulated time
 };
 
-// The first time that an invariant failed on a partition.
-struct Breach {
-  Metric invariant;
+// A replica's files were changed behind its broker's back.
+struct Damage {
+  FaultId fault;
+  int64_t from;  // the first offset of the segment
+};
+
+// A rule of replication that a later release mended left a replica without these offsets, or with others.
+struct FaultyReplication {
+  protocol::Rule rule;
+  sim::Instant at;
+  int64_t from;
+};
+
+struct StoredBatch {
+  int64_t producer_epoch;
+  int64_t base_sequence;
+  int64_t count;
+  int64_t offset;
+  int64_t leader_epoch;
+};
+
+// A replica forgot a producer that had been idle for as long as the settings ask.
+struct ProducerExpiry {
   sim::Instant at;
   sim::HostId host;
-  int64_t found;     // an offset; for one-leader-per-epoch, the epoch
-  int64_t required;  // an offset; for one-leader-per-epoch, the other host
+  int64_t producer_id;
 };
 
 // A topic that is deleted and made again has new partitions.
@@ -94,6 +128,8 @@ struct PartitionFacts {
   sim::Name name{};
   sim::Name topic{};
   sim::Name cluster{};
+  int64_t topic_id = 0;
+  PartitionId predecessor = none;  // the deleted one of the same name
   bool internal = false;
   sim::Instant deleted_at = never;
   FaultId forgotten_by = none;  // it went not by request, but with the controllers' metadata
@@ -104,6 +140,7 @@ struct PartitionFacts {
   int64_t leader_epoch = -1;
   Brokers assigned{};
   Brokers isr{};
+  bool unclean_is_asked = false;  // since it last had a leader
 
   // As its last leader has it
   int64_t min_isr = 1;
@@ -117,7 +154,8 @@ struct PartitionFacts {
   sim::HostId begun_by = sim::no_host;
   int64_t unclean_epoch = -1;  // the newest whose leader was not known to hold all that was committed
   int64_t compacted_to = 0;
-  int64_t served_end = 0;  // the highest end offset given to a client, and in which epoch
+  std::optional<sim::Duration> calendar_lead;  // over simulated time, at the first write
+  int64_t served_end = 0;                      // the highest end offset given to a client, and in which epoch
   int64_t served_epoch = -1;
 
   std::vector<Term> terms;
@@ -125,7 +163,10 @@ struct PartitionFacts {
   std::vector<Truncation> truncations;
   std::vector<Removal> removals;
   std::vector<Cleaning> cleanings;
-  std::vector<Breach> breaches;
+  std::vector<Damage> damages;
+  std::vector<FaultyReplication> faulty_replications;
+  std::vector<ProducerExpiry> producer_expiries;
+  std::map<int64_t, std::deque<StoredBatch>> latest_batches;  // by producer id, on any leader
 
   Table<CopyId> copy_at{none};                               // the latest at each offset
   std::map<int64_t, std::vector<CopyId>> open_transactions;  // by producer id
@@ -147,6 +188,8 @@ struct PartitionFacts {
   const ReplicaFacts* acting_leader() const;
   bool holds_committed(const ReplicaFacts& replica) const;
   const Term* term_at(sim::Instant at) const;
+  // The first leader that lacked that write, after the last that had it.
+  const Term* first_without(int64_t offset, int64_t epoch, sim::Instant written_at, sim::Instant until = never) const;
   Brokers isr_at(sim::Instant at) const;
   const Removal* removal_of(int64_t offset) const;
 };

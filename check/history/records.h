@@ -18,7 +18,7 @@ struct ProducerFacts {
   FaultId ending = none;  // of its process
   int64_t unanswered = 0;
   std::vector<SendId> in_transaction;
-  sim::Instant sequences_reset_at = never;  // the last time
+  std::vector<sim::Instant> sequence_resets;
 
   bool transactional() const { return settings.transactional_id != sim::Name::none; }
 };
@@ -83,6 +83,16 @@ struct Block {
   SendId send;
   sim::Duration length;
   bool for_metadata;  // else mostly for memory
+};
+
+// How a coordinator ended a transaction.
+struct TransactionEnd {
+  sim::Instant decided_at;  // never: the coordinator died before it told so
+  sim::Instant completed_at;
+  bool committed;
+  bool by_request;
+
+  sim::Instant known_at() const { return std::min(decided_at, completed_at); }
 };
 
 // A transaction that the coordinator, not its producer, ended.

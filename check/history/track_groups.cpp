@@ -45,6 +45,8 @@ class GroupTracker::Handler {
     position.owned = change.ownership == events::Ownership::assigned;
     position.next = -1;
     position.last_handed = none;
+    position.is_inherited = false;
+    if (position.owned) position.assigned_at = event_.at;
     if (!position.owned) facts_.tally.add(Metric::revoked, scopes_of(*consumer, partition));
     if (change.ownership == events::Ownership::lost) upset(group, Upset::partitions_lost);
     if (!group.declared && !partition.internal && group.progress[id].client == sim::Name::none) {
@@ -59,12 +61,17 @@ class GroupTracker::Handler {
     consumer->positions[id].next = set.offset;
     consumer->positions[id].source = set.source;
     consumer->positions[id].last_handed = none;
+    consumer->positions[id].is_inherited = false;
     GroupFacts& group = facts_.groups[consumer->group];
     Progress& progress = group.progress[id];
     progress.last_set = set.offset;
     const int64_t from = set.source == events::PositionSource::committed ? progress.handed_to : progress.finished_to;
     if (set.offset > std::max(from, progress.jumps.empty() ? 0 : progress.jumps.back().to)) {
       progress.jumps.push_back({event_.at, drawn_by(set.consumer), from, set.offset, set.source});
+    }
+    if (set.source != events::PositionSource::committed) {
+      if (set.offset < progress.handed_to) progress.rewinds.push_back({event_.at, set.offset, set.source});
+      if (set.offset > progress.committed) progress.moved_to = std::max(progress.moved_to, set.offset);
     }
     if (set.source == events::PositionSource::truncation) progress.handed_to = set.offset;
     measure_lag(group, id);
@@ -74,8 +81,13 @@ class GroupTracker::Handler {
     ConsumerFacts* consumer = find_consumer(handed.consumer);
     if (consumer == nullptr) return;
     const ConsumerId consumer_id = drawn_by(handed.consumer);
-    const PartitionId partition = facts_.partition_id(handed.partition);
+    const PartitionId partition = fetched_from(handed);
     GroupFacts& group = facts_.groups[consumer->group];
+    if (!events::is_outside(consumer->settings)) check_position(consumer_id, partition, handed);
+    if (Position& latest = consumer->positions[facts_.partition_id(handed.partition)]; latest.is_inherited) {
+      latest.next = handed.offset + 1;
+      latest.is_inherited = facts_.partitions[partition].deleted_at != never;
+    }
     // A real client reports records as it finishes them, which need not be in their order.
     int64_t& next = consumer->positions[partition].next;
     next = events::is_outside(consumer->settings) ? std::max(next, handed.offset + 1) : handed.offset + 1;
@@ -90,19 +102,23 @@ class GroupTracker::Handler {
     copy.readable_at = std::min(copy.readable_at, event_.at);
     group.copies[id].handed_at = event_.at;
     group.copies[id].handed_to = consumer_id;
-    Reading& reading = group.readings[copy.record];
+    Reading& reading = facts_.reading_for(group, copy.record);
     reading.first_handed_at = std::min(reading.first_handed_at, event_.at);
     reading.handed_to = consumer_id;
     if (!facts_.host(event_.host).commit) process(consumer_id, id);
   }
 
   void on(const events::RecordHandled& handled) {
-    const ConsumerId consumer_id = tracker_.consumer_on_.get(event_.host);
-    const PartitionId partition = facts_.partition_id(handled.partition);
-    const CopyId id = facts_.find_copy(facts_.partitions[partition], handled.offset, handled.leader_epoch);
+    ConsumerId consumer_id = tracker_.consumer_on_.get(event_.host);
+    const CopyId id = facts_.copy_handed_to(event_.host, handled.partition, handled.offset, handled.leader_epoch);
     if (consumer_id == none || id == none) return;
+    // An application may have further consumers, as a mirror does to look up its offsets.
+    const ConsumerId taker = facts_.groups[facts_.consumers[consumer_id].group].copies.get(id).handed_to;
+    if (taker != none && facts_.consumers[taker].host == event_.host) consumer_id = taker;
+    const Copy copy = std::as_const(facts_).copies[id];
+    const PartitionId partition = copy.partition;
     const ConsumerFacts& consumer = facts_.consumers[consumer_id];
-    Reading& reading = facts_.groups[consumer.group].readings[facts_.copies[id].record];
+    Reading& reading = facts_.reading_for(facts_.groups[consumer.group], copy.record);
     reading.handed_to = consumer_id;
     switch (handled.handling) {
       case events::Handling::processed: process(consumer_id, id); break;
@@ -132,7 +148,18 @@ class GroupTracker::Handler {
 
   void on(const events::PartitionChanged& change) {
     const PartitionId id = facts_.partition_id(change.partition);
-    for (GroupFacts& group : facts_.groups) add_partition(group, id, facts_.partitions[id]);
+    const PartitionFacts& partition = facts_.partitions[id];
+    for (GroupFacts& group : facts_.groups) add_partition(group, id, partition);
+    if (partition.predecessor == none) return;
+    // A consumer knows its partitions by name.
+    for (ConsumerFacts& consumer : facts_.consumers) {
+      Position kept = consumer.positions.get(partition.predecessor);
+      if (!kept.owned) continue;
+      consumer.positions[partition.predecessor].owned = false;
+      kept.last_handed = none;
+      kept.is_inherited = kept.next > 0;
+      consumer.positions[id] = kept;
+    }
   }
 
   void on(const events::OffsetCommitted& committed) {
@@ -141,6 +168,8 @@ class GroupTracker::Handler {
     if (committed.offset < progress.committed)
       upset(group, Upset::offset_lowered, committed.partition, committed.offset);
     progress.committed = committed.offset;
+    if (committed.source == events::CommitSource::request)
+      progress.moved_to = std::max(progress.moved_to, committed.offset);
   }
 
   void on(const events::OffsetStored& stored) {
@@ -150,8 +179,11 @@ class GroupTracker::Handler {
 
   void on(const events::OffsetExpired& expired) {
     GroupFacts& group = facts_.groups[facts_.group_id(expired.group)];
-    group.progress[facts_.partition_id(expired.partition)].expiry = {event_.at, expired.retention_ms,
-                                                                     expired.members > 0};
+    const PartitionId id = facts_.partition_id(expired.partition);
+    // A live group keeps only the offsets of what it subscribes to (KIP-496).
+    const auto owns_it = [&](ConsumerId consumer) { return facts_.consumers[consumer].positions.get(id).owned; };
+    group.progress[id].expiry = {event_.at, expired.retention_ms,
+                                 expired.members > 0 && std::ranges::any_of(group.live_consumers, owns_it)};
   }
 
   void on(const events::GroupStateChanged& change) {
@@ -169,10 +201,11 @@ class GroupTracker::Handler {
   }
 
   void on(const events::MemberRemoved& removed) {
-    const bool silent = removed.reason == events::RemovalReason::session_timeout;
-    if (!silent && removed.reason != events::RemovalReason::rebalance_timeout) return;
-    upset(facts_.groups[facts_.group_id(removed.group)], silent ? Upset::session_timeout : Upset::rebalance_timeout,
-          removed.client, removed.timeout_ms);
+    if (removed.reason == events::RemovalReason::left) return;
+    const Upset kind = removed.reason == events::RemovalReason::session_timeout ? Upset::session_timeout
+                       : removed.reason == events::RemovalReason::replaced      ? Upset::replaced
+                                                                                : Upset::rebalance_timeout;
+    upset(facts_.groups[facts_.group_id(removed.group)], kind, removed.client, removed.timeout_ms);
   }
 
   void on(const events::CommitFailed& failed) {
@@ -248,6 +281,43 @@ class GroupTracker::Handler {
     return id == none ? nullptr : &facts_.consumers[id];
   }
 
+  // What a consumer has buffered may be of a topic that has since been deleted and made again.
+  PartitionId fetched_from(const events::RecordHanded& handed) const {
+    const PartitionId latest = facts_.partition_id(handed.partition);
+    if (facts_.partitions[latest].predecessor == none) return latest;
+    const Facts& facts = facts_;
+    for (PartitionId id = latest; id != none; id = facts.partitions[id].predecessor) {
+      const CopyId copy = facts.find_copy(facts.partitions[id], handed.offset, handed.leader_epoch);
+      if (copy != none && facts.copies[copy].at <= event_.at - sim::Duration{handed.buffered_us}) return id;
+    }
+    return latest;
+  }
+
+  // Within one leader epoch there is one log, so what lies between the position and the record is known for certain.
+  void check_position(ConsumerId id, PartitionId partition_id, const events::RecordHanded& handed) const {
+    const Facts& facts = facts_;
+    const ConsumerFacts& consumer = facts.consumers[id];
+    const Position& position = consumer.positions.get(partition_id);
+    if (position.next < 0 || position.next == handed.offset || position.is_inherited) return;
+    const PartitionFacts& partition = facts.partitions[partition_id];
+    bool is_astray = handed.offset < position.next;
+    for (int64_t offset = std::max(position.next, partition.compacted_to); offset < handed.offset && !is_astray;
+         ++offset) {
+      const CopyId between = facts.find_copy(partition, offset, handed.leader_epoch);
+      is_astray = between != none &&
+                  (consumer.settings.read_committed == 0 || facts.copies[between].marker == Marker::not_transactional);
+    }
+    if (!is_astray) return;
+    facts_.breaches.push_back({.invariant = Metric::poll_follows_position,
+                               .at = event_.at,
+                               .host = event_.host,
+                               .partition = partition_id,
+                               .found = handed.offset,
+                               .required = position.next,
+                               .group = consumer.group,
+                               .consumer = id});
+  }
+
   GroupFacts* own_group() const {
     const ConsumerId id = tracker_.consumer_on_.get(event_.host);
     return id == none ? nullptr : &facts_.groups[facts_.consumers[id].group];
@@ -299,10 +369,13 @@ class GroupTracker::Handler {
     progress.finished_to = std::max(progress.finished_to, copy.offset + 1);
     measure_lag(group, copy.partition);
 
-    Reading& reading = group.readings[copy.record];
-    const bool same_offset = std::exchange(group.copies[id].finished, true);
+    Reading& reading = facts_.reading_for(group, copy.record);
+    const ConsumerId earlier_by = group.copies.get(id).finished_by;
+    const bool same_offset = earlier_by != none;
+    if (!same_offset) group.copies[id].finished_by = consumer_id;
     if (reading.finished_at == never) {
       reading.finished_at = event_.at;
+      reading.finished_as = id;
       const sim::Duration delay = event_.at - std::min(copy.readable_at, event_.at);
       if (delay > progress.longest_delay.length) progress.longest_delay = {delay, id, consumer_id};
       facts_.tally.raise(Metric::max_delay, scopes, delay.count());
@@ -313,10 +386,16 @@ class GroupTracker::Handler {
     const bool reprocessed = same_offset && !std::exchange(reading.reprocessed, true);
     if (repeated) facts_.tally.add(Metric::repeated, scopes);
     if (reprocessed) facts_.tally.add(Metric::reprocessed, scopes);
-    if (repeated || reprocessed) {
-      group.repeats.push_back(
-          {id, consumer_id, event_.at, consumer.positions.get(copy.partition).source, same_offset, repeated});
+    if (!repeated && !reprocessed) return;
+    const Position& position = consumer.positions.get(copy.partition);
+    Repeat repeat{id, consumer_id, event_.at, position.source, same_offset, repeated, reading.finished_as, earlier_by};
+    if (same_offset) {
+      const Position& earlier = facts_.consumers[earlier_by].positions.get(copy.partition);
+      repeat.owned_since = std::min({position.assigned_at, earlier.assigned_at, reading.first_handed_at});
+      repeat.both_own =
+          earlier_by != consumer_id && position.owned && earlier.owned && facts_.consumers[earlier_by].ending == none;
     }
+    group.repeats.push_back(repeat);
   }
 
   void check_order(GroupFacts& group, ConsumerId consumer, CopyId id, const Scopes& scopes) const {

@@ -115,7 +115,13 @@ struct HostHandler {
     }
   }
 
-  void on(const sim::ClockSkewed& skewed) const { strike(Trouble::clock_skewed).amount = skewed.by_ms; }
+  void on(const sim::ClockSkewed& skewed) const {
+    strike(Trouble::clock_skewed).amount = skewed.by_ms;
+    facts.least_skew =
+        std::min(facts.least_skew, sim::millis(facts.world.host(event.host).calendar_ms()) - facts.world.calendar());
+  }
+
+  void on(const sim::FileCorrupted& corrupted) const { host().corrupted_file = corrupted.path; }
 
   void on(const events::BrokerStarted& started) const {
     host().cluster = started.cluster;
@@ -125,8 +131,7 @@ struct HostHandler {
 
   void on(const events::BrokerStandingChanged& change) const {
     ClusterFacts& cluster = facts.clusters[change.cluster];
-    if (change.metadata_offset <= cluster.metadata_offset) return;
-    cluster.metadata_offset = change.metadata_offset;
+    if (!cluster.advance_to(change.metadata_offset)) return;
     const sim::HostId id = cluster.broker_hosts.get(change.broker);
     if (id == sim::no_host) return;
     HostFacts& broker = facts.host(id);
@@ -139,30 +144,8 @@ struct HostHandler {
     broker.standing = change.standing;
   }
 
-  // The controllers begin again from nothing.
-  void forget_topics(sim::Name cluster) const {
-    facts.clusters[cluster].metadata_offset = -1;
-    for (PartitionFacts& partition : facts.partitions) {
-      if (partition.cluster != cluster || !partition.exists()) continue;
-      partition.deleted_at = event.at;
-      partition.forgotten_by = host().metadata_damage;
-      facts.topics.erase(partition.topic);
-    }
-  }
-
   void on(const events::BrokerHalted& halted) const {
     host().halted_ahead_of_leader = halted.partition != sim::Name::none;
-  }
-
-  void on(const events::ControllerElected& elected) const {
-    ClusterFacts& cluster = facts.clusters[elected.cluster];
-    if (elected.epoch <= cluster.controller_epoch) {
-      if (host().metadata_damage == none) return;
-      forget_topics(elected.cluster);
-    }
-    cluster.controller = event.host;
-    cluster.controller_epoch = elected.epoch;
-    facts.role_changes.push_back({event.at, event.host, RoleChange::Kind::became_controller});
   }
 
   void on(const events::LogDirectoryFailed& failed) const {
@@ -200,7 +183,7 @@ struct HostHandler {
 
 void track_hosts(Facts& facts, const sim::Event& event) {
   dispatch<events::BacklogChanged, events::ErrorReceived, events::BrokerStandingChanged, events::BrokerStarted,
-           events::BrokerHalted, events::ControllerElected, events::LogDirectoryFailed, events::ApplicationStarted,
+           events::BrokerHalted, sim::FileCorrupted, events::LogDirectoryFailed, events::ApplicationStarted,
            events::ApplicationGaveUp, sim::ProcessStarted, sim::StopRequested, sim::ProcessEnded, sim::Paused,
            sim::Resumed, sim::NetworkChanged, sim::DiskChanged, sim::ClockSkewed>(event, HostHandler{facts, event});
 }

@@ -1,7 +1,9 @@
 // Logs, leaders and the committed log of each partition, and the invariants that must hold at every moment.
 #include <algorithm>
+#include <charconv>
 
 #include "check/history/facts.h"
+#include "check/history/faulty_replication.h"
 #include "sim/events.h"
 #include "sim/world.h"
 
@@ -16,7 +18,9 @@ struct PartitionHandler {
   Facts& facts;
   const sim::Event& event;
 
-  PartitionFacts& partition_named(sim::Name name) const { return facts.partitions[facts.partition_id(name)]; }
+  PartitionFacts& partition_named(sim::Name name) const {
+    return facts.partitions[facts.partition_on(event.host, name)];
+  }
 
   ReplicaFacts& own_replica(PartitionFacts& partition) const {
     for (ReplicaFacts& replica : partition.replicas) {
@@ -33,11 +37,12 @@ struct PartitionHandler {
     }
   }
 
-  void breach(PartitionFacts& partition, Metric invariant, sim::HostId host, int64_t found, int64_t required) const {
+  void breach(const PartitionFacts& partition, Metric invariant, sim::HostId host, int64_t found,
+              int64_t required) const {
     if (!partition.exists()) return;
-    const auto same = [invariant](const Breach& known) { return known.invariant == invariant; };
-    if (std::any_of(partition.breaches.begin(), partition.breaches.end(), same)) return;
-    partition.breaches.push_back({invariant, event.at, host, found, required});
+    const auto id = static_cast<PartitionId>(&partition - facts.partitions.data());
+    facts.breaches.push_back({invariant, event.at, host, id, found, required, partition.committed.epoch_at(found),
+                              static_cast<int32_t>(partition.terms.size()) - 1});
   }
 
   void check_isr(PartitionFacts& partition) const {
@@ -46,10 +51,15 @@ struct PartitionHandler {
     for (ReplicaFacts& replica : partition.replicas) {
       if (!replica.exists || !contains(partition.isr, facts.hosts[replica.host].broker)) continue;
       if (!partition.holds_committed(replica)) {
-        if (replica.damage != none) continue;
-        breach(partition, Metric::isr_holds_committed, replica.host, replica.log.common_prefix(partition.committed),
-               partition.committed.end());
-      } else if (replica.open && facts.hosts[replica.host].is_up()) {
+        if (replica.damage != none || std::exchange(replica.lacks_committed, true)) continue;
+        const int64_t kept = replica.log.common_prefix(partition.committed);
+        if (const auto rule = faulty_rule(facts, partition, replica, kept))
+          partition.faulty_replications.push_back({*rule, event.at, kept});
+        breach(partition, Metric::isr_holds_committed, replica.host, kept, partition.committed.end());
+        continue;
+      }
+      replica.lacks_committed = false;
+      if (replica.open && facts.hosts[replica.host].is_up()) {
         replica.unclean_end = none;
         // A wiped or corrupt file shows only when the log is next opened.
         if (replica.damage != none && facts.faults[replica.damage].from < replica.opened_at) replica.damage = none;
@@ -71,23 +81,13 @@ struct PartitionHandler {
     if (partition.begun_epoch >= 0) partition.leaderless_since = std::min(partition.leaderless_since, event.at);
   }
 
-  // The promise of acks=all ends with an unclean election, or once too many replicas have lost data (KIP-966).
-  bool may_lose(const PartitionFacts& partition, const Term& term) const {
-    if (term.election == events::Election::unclean) return true;
-    if (term.damage == none) return false;
-    const Trouble trouble = facts.faults[term.damage].trouble;
-    if (trouble == Trouble::corrupted) return true;
-    if (trouble == Trouble::powered_off && partition.flushes_each_write) return false;
-    return !facts.promises(protocol::Rule::eligible_leader_replicas) ||
-           term.replicas_failed >= std::min<int64_t>(partition.min_isr, std::ssize(partition.assigned));
-  }
-
   void begin_term(PartitionFacts& partition, const ReplicaFacts& leader, int64_t epoch) const {
     if (partition.terms.empty() || partition.terms.back().leader != event.host) return;
     if (partition.terms.back().begun) {
       // A new epoch for the same leader, as after a reassignment, goes on with its term.
       if (partition.holds_committed(leader)) return;
       partition.terms.push_back({epoch, event.host, event.at, events::Election::none});
+      partition.terms.back().was_alone_in_isr = partition.isr.size() == 1;
     }
     Term& term = partition.terms.back();
     term.begun = true;
@@ -96,25 +96,30 @@ struct PartitionHandler {
     for (const ReplicaFacts& replica : partition.replicas) {
       term.replicas_failed += replica.exists && (replica.unclean_end != none || replica.damage != none) ? 1 : 0;
     }
-    term.may_lose = may_lose(partition, term);
-    // What a deposed leader goes on to commit is not owed to an unclean leader, nor to those that follow in its place.
-    for (auto earlier = partition.terms.rbegin() + 1; earlier != partition.terms.rend() && !earlier->begun; ++earlier) {
-      term.may_lose |= earlier->election == events::Election::unclean;
+    term.min_isr = std::min<int64_t>(partition.min_isr, std::ssize(partition.assigned));
+    term.flushes_each_write = partition.flushes_each_write;
+    term.cut_from = leader.log.end();
+    for (const ReplicaFacts& replica : partition.replicas) {
+      widen_cut(term, replica.log.common_prefix(leader.log), replica.high_watermark);
     }
+  }
+
+  void widen_cut(Term& term, int64_t from, int64_t to) const {
+    if (from >= to) return;
+    term.cut_until = event.at;
+    term.cut_from = std::min(term.cut_from, from);
+    term.cut_to = std::max(term.cut_to, to);
   }
 
   // Forgets what was committed and the new leader lacks.
   void adopt_log(PartitionFacts& partition, const ReplicaFacts& leader, int64_t epoch) const {
     const int64_t kept = leader.log.common_prefix(partition.committed);
     if (kept == partition.committed.end()) return;
-    // An unclean leader that never took over passes its excuse on to those that follow it.
-    const bool excused = partition.unclean_epoch > partition.begun_epoch && leader.damage == none;
-    Term* term = partition.terms.empty() ? nullptr : &partition.terms.back();
-    if (term != nullptr) term->lacks_committed = true;
-    if (term != nullptr && excused) term->may_lose = true;
-    if (term == nullptr || !term->may_lose) {
-      breach(partition, Metric::leader_holds_committed, event.host, kept, partition.committed.end());
+    if (!partition.terms.empty()) {
+      partition.terms.back().lacks_committed = true;
+      widen_cut(partition.terms.back(), kept, partition.committed.end());
     }
+    breach(partition, Metric::leader_holds_committed, event.host, kept, partition.committed.end());
     partition.committed.set_end(kept);
     partition.unclean_epoch = std::max(partition.unclean_epoch, epoch);
     partition.served_end = 0;
@@ -131,6 +136,10 @@ struct PartitionHandler {
     ReplicaFacts& leader = own_replica(partition);
     leader.high_watermark = moved.high_watermark;
     if (moved.leader_epoch >= partition.begun_epoch) partition.last_stable_offset = moved.last_stable_offset;
+    for (auto term = partition.terms.rbegin(); term != partition.terms.rend() && term->epoch > moved.leader_epoch;
+         ++term) {
+      if (term->begun) widen_cut(*term, leader.log.common_prefix(term->log), moved.high_watermark);
+    }
     // What a deposed leader commits binds its successor, unless that one came from outside its ISR.
     if (moved.leader_epoch < partition.unclean_epoch || !partition.holds_committed(leader)) return;
     commit(partition, leader, moved.high_watermark);
@@ -169,7 +178,13 @@ struct PartitionHandler {
   }
 
   void on(const events::LogOpened& opened) const {
-    PartitionFacts& partition = partition_named(opened.partition);
+    PartitionId own = facts.partition_id(opened.partition);
+    for (PartitionId id = facts.partitions[own].predecessor; id != none; id = facts.partitions[id].predecessor) {
+      PartitionFacts& deleted = facts.partitions[id];
+      if (deleted.topic_id == opened.topic_id) own = id;
+      if (deleted.replica_on(event.host) != nullptr) own_replica(deleted).open = false;
+    }
+    PartitionFacts& partition = facts.partitions[own];
     ReplicaFacts& replica = own_replica(partition);
     if (replica.exists && opened.end_offset < replica.log.end()) {
       partition.truncations.push_back({event.at, event.host, opened.end_offset, replica.log.end()});
@@ -178,6 +193,7 @@ struct PartitionHandler {
     replica.power_cut = none;
     replica.exists = replica.open = true;
     replica.opened_at = event.at;
+    replica.reloaded_end = opened.end_offset;
     replica.log.set_end(opened.end_offset);
     replica.high_watermark = std::min(replica.high_watermark, opened.end_offset);
     replica.start = opened.start_offset;
@@ -209,6 +225,7 @@ struct PartitionHandler {
     replica.log.set_end(truncated.end_offset);
     replica.high_watermark = std::min(replica.high_watermark, truncated.end_offset);
     replica.start = truncated.start_offset;
+    replica.reloaded_end = truncated.end_offset;
     replica.size = truncated.size;
     check_isr(partition);
   }
@@ -228,8 +245,16 @@ struct PartitionHandler {
     PartitionFacts& partition = partition_named(compacted.partition);
     own_replica(partition).size = compacted.size;
     partition.compacted_to = std::max(partition.compacted_to, compacted.end_offset);
-    partition.cleanings.push_back(
-        {event.at, event.host, compacted.end_offset, partition.committed.end(), compacted.removed_records});
+    const sim::Duration lead = sim::millis(facts.world.host(event.host).calendar_ms()) - event.at.time_since_epoch();
+    partition.cleanings.push_back({event.at, event.host, compacted.end_offset, partition.committed.end(),
+                                   compacted.removed_records,
+                                   sim::millis(std::min(compacted.delete_retention_ms, sim::to_millis(sim::forever))),
+                                   lead - partition.calendar_lead.value_or(lead) - facts.least_skew});
+  }
+
+  void on(const events::BatchAccepted& accepted) const {
+    PartitionFacts& partition = partition_named(accepted.partition);
+    if (!partition.calendar_lead) partition.calendar_lead = facts.world.calendar() - event.at.time_since_epoch();
   }
 
   void on(const events::EndOffsetServed& served) const {
@@ -242,18 +267,28 @@ struct PartitionHandler {
     partition.served_epoch = served.leader_epoch;
   }
 
-  bool is_new(sim::Name cluster, int64_t metadata_offset) const {
-    int64_t& seen = facts.clusters[cluster].metadata_offset;
-    if (metadata_offset <= seen) return false;
-    seen = metadata_offset;
-    return true;
+  bool allows_unclean_election(const PartitionFacts& partition) const {
+    const ClusterFacts& cluster = facts.clusters[partition.cluster];
+    if (partition.unclean_is_asked) return true;
+    for (const sim::Name scope : {partition.topic, sim::Name::none}) {
+      const auto found = cluster.unclean_election.find(scope);
+      if (found != cluster.unclean_election.end() && found->second != events::Stated::unset)
+        return found->second == events::Stated::on;
+    }
+    return cluster.settings.flag("unclean.leader.election.enable");
+  }
+
+  void on(const events::UncleanElectionAsked& asked) const {
+    facts.partitions[facts.partition_id(asked.partition)].unclean_is_asked = true;
   }
 
   PartitionFacts& create_if_absent(const events::PartitionChanged& change) const {
-    if (partition_named(change.partition).deleted_at != never) facts.partition_ids[change.partition] = none;
-    const PartitionId id = facts.partition_id(change.partition);
+    const PartitionId known = facts.partition_id(change.partition);
+    const PartitionId id = facts.partitions[known].deleted_at == never ? known : facts.add_partition(change.partition);
     PartitionFacts& partition = facts.partitions[id];
     if (!partition.exists()) {
+      if (id != known) partition.predecessor = known;
+      partition.topic_id = change.topic_id;
       partition.topic = change.topic;
       partition.cluster = change.cluster;
       partition.internal = facts.is_internal(change.topic);
@@ -263,14 +298,17 @@ struct PartitionHandler {
   }
 
   void on(const events::PartitionChanged& change) const {
-    if (!is_new(change.cluster, change.metadata_offset)) return;
+    if (!facts.clusters[change.cluster].advance_to(change.metadata_offset)) return;
     PartitionFacts& partition = create_if_absent(change);
     const sim::HostId leader = facts.broker_host(change.cluster, change.leader);
     if (leader != partition.leader || partition.terms.empty()) {
       if (leader != sim::no_host && !partition.terms.empty() && !partition.internal) {
         facts.tally.add(Metric::elections, {.topic = partition.topic, .partition = partition.name});
       }
-      partition.terms.push_back({change.leader_epoch, leader, event.at, change.election});
+      Term& term = partition.terms.emplace_back(Term{change.leader_epoch, leader, event.at, change.election});
+      term.unclean_is_allowed = change.election == events::Election::unclean && allows_unclean_election(partition);
+      term.was_alone_in_isr = partition.isr.size() == 1;
+      if (leader != sim::no_host) partition.unclean_is_asked = false;
     }
     if (is_unclean(change.election)) partition.unclean_epoch = change.leader_epoch;
     if (leader == sim::no_host) lose_leader(partition);
@@ -285,9 +323,10 @@ struct PartitionHandler {
   }
 
   void on(const events::TopicDeleted& deleted) const {
-    if (!is_new(deleted.cluster, deleted.metadata_offset)) return;
+    if (!facts.clusters[deleted.cluster].advance_to(deleted.metadata_offset)) return;
     for (const PartitionId id : facts.topics[deleted.topic].partitions) facts.partitions[id].deleted_at = event.at;
     facts.topics.erase(deleted.topic);
+    facts.clusters[deleted.cluster].unclean_election.erase(deleted.topic);
   }
 
   void on(const events::TopicAutoCreated& created) const { facts.topics[created.topic].auto_created = true; }
@@ -305,8 +344,19 @@ struct PartitionHandler {
 
   void on(const sim::DiskChanged& change) const {
     if (change.fault != sim::DiskFault::wipe && change.fault != sim::DiskFault::corrupt) return;
-    for_each_own_replica([&](PartitionFacts& /*partition*/, ReplicaFacts& replica) {
-      if (replica.directory == change.disk) replica.damage = static_cast<FaultId>(facts.faults.size()) - 1;
+    const auto fault = static_cast<FaultId>(facts.faults.size()) - 1;
+    // "orders-0/00000000000000000042.log"
+    const std::string_view path = facts.text_of(facts.host(event.host).corrupted_file);
+    const size_t slash = path.find('/');
+    for_each_own_replica([&](PartitionFacts& partition, ReplicaFacts& replica) {
+      if (replica.directory != change.disk) return;
+      int64_t from = 0;
+      if (change.fault == sim::DiskFault::corrupt) {
+        if (without_cluster(facts.text_of(partition.name)) != path.substr(0, slash)) return;
+        std::from_chars(path.data() + slash + 1, path.data() + path.size(), from);
+      }
+      replica.damage = fault;
+      if (change.fault == sim::DiskFault::corrupt || replica.open) partition.damages.push_back({fault, from});
     });
   }
 };
@@ -314,11 +364,11 @@ struct PartitionHandler {
 }  // namespace
 
 void track_partitions(Facts& facts, const sim::Event& event) {
-  dispatch<events::LogAppended, events::HighWatermarkMoved, events::FollowerHighWatermarkMoved,
-           events::PartitionChanged, events::BecameLeader, events::LogOpened, events::LogPlaced, events::LogRemoved,
-           events::FollowerTruncating, events::LogTruncated, events::LogStartMoved, events::LogCompacted,
-           events::EndOffsetServed, events::TopicDeleted, events::TopicAutoCreated, sim::ProcessEnded,
-           sim::DiskChanged>(event, PartitionHandler{facts, event});
+  dispatch<events::LogAppended, events::HighWatermarkMoved, events::FollowerHighWatermarkMoved, events::BatchAccepted,
+           events::UncleanElectionAsked, events::PartitionChanged, events::BecameLeader, events::LogOpened,
+           events::LogPlaced, events::LogRemoved, events::FollowerTruncating, events::LogTruncated,
+           events::LogStartMoved, events::LogCompacted, events::EndOffsetServed, events::TopicDeleted,
+           events::TopicAutoCreated, sim::ProcessEnded, sim::DiskChanged>(event, PartitionHandler{facts, event});
 }
 
 }  // namespace klamm::check

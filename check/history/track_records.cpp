@@ -73,7 +73,7 @@ class RecordTracker::Handler {
     Send* send = find_send(transmitted.send);
     if (send == nullptr) return;
     send->partition = facts_.partition_id(transmitted.partition);
-    const BatchKey key{transmitted.connection, transmitted.correlation_id, send->partition};
+    const BatchKey key{transmitted.connection, transmitted.correlation_id, transmitted.partition};
     if (key != tracker_.last_batch_) begin_batch(key, *send);
     ++send->transmissions;
     send->batch = static_cast<int32_t>(tracker_.batches_.size()) - 1;
@@ -82,8 +82,9 @@ class RecordTracker::Handler {
   }
 
   void on(const events::BatchAccepted& accepted) {
-    const PartitionId partition = facts_.partition_id(accepted.partition);
-    const auto found = tracker_.batches_in_transit_.find({accepted.connection, accepted.correlation_id, partition});
+    const PartitionId partition = facts_.partition_on(event_.host, accepted.partition);
+    const auto found =
+        tracker_.batches_in_transit_.find({accepted.connection, accepted.correlation_id, accepted.partition});
     if (found == tracker_.batches_in_transit_.end()) return;
     const Batch batch = tracker_.batches_[found->second];
     tracker_.batches_in_transit_.erase(found);
@@ -164,7 +165,7 @@ class RecordTracker::Handler {
 
   void on(const events::PartitionTransactionChanged& change) {
     if (change.open != 0) return;
-    auto& open = facts_.partitions[facts_.partition_id(change.partition)].open_transactions;
+    auto& open = facts_.partitions[facts_.partition_on(event_.host, change.partition)].open_transactions;
     const auto found = open.find(change.producer_id);
     if (found == open.end()) return;
     for (const CopyId id : found->second) {
@@ -186,7 +187,7 @@ class RecordTracker::Handler {
   }
 
   void on(const events::SequencesReset& reset) {
-    facts_.producers[drawn_by(reset.producer)].sequences_reset_at = event_.at;
+    facts_.producers[drawn_by(reset.producer)].sequence_resets.push_back(event_.at);
   }
 
   void on(const events::ProducerClosed& closed) { facts_.producers[drawn_by(closed.producer)].live = false; }
@@ -230,8 +231,7 @@ class RecordTracker::Handler {
 
   CopyId input_of(const events::RecordSent& sent) const {
     if (sent.input_partition == sim::Name::none) return none;
-    const PartitionFacts& partition = facts_.partitions[facts_.partition_id(sent.input_partition)];
-    return facts_.find_copy(partition, sent.input_offset, sent.input_leader_epoch);
+    return facts_.copy_handed_to(event_.host, sent.input_partition, sent.input_offset, sent.input_leader_epoch);
   }
 
   RecordId& numbered_record(sim::Name client, int64_t number) {
@@ -278,7 +278,7 @@ class RecordTracker::Handler {
     tracker_.batches_.push_back({tracker_.transmitted_.size(), 0});
 
     // A wait goes on through refusals, unless nothing was sent for a while after the last.
-    PartitionFacts& partition = facts_.partitions[key.partition];
+    PartitionFacts& partition = facts_.partitions[first.partition];
     if (partition.last_refused != never && first.at - partition.last_refused > noticeable_wait) {
       partition.waiting_since = partition.last_refused = never;
     }
@@ -306,6 +306,7 @@ class RecordTracker::Handler {
     const auto id = static_cast<CopyId>(facts_.copies.size());
     PartitionFacts& partition = facts_.partitions[partition_id];
     const RecordId record = facts_.sends[send].record;
+    facts_.sends[send].partition = partition_id;
     Copy copy{record, send, partition_id, event_.host, offset, accepted.leader_epoch, event_.at};
     copy.earlier_of_record = std::exchange(facts_.records[record].last_copy, id);
     copy.earlier_at_offset = std::exchange(partition.copy_at[offset], id);

@@ -20,11 +20,14 @@ bool has_yet_to_rewind(const Facts& facts, const ConsumerFacts& consumer, Partit
   const Position& position = consumer.positions.get(id);
   const PartitionFacts& partition = facts.partitions[id];
   const ReplicaFacts* leader = partition.acting_leader();
-  if (leader == nullptr || position.last_handed == none) return false;
+  if (leader == nullptr) return false;
+  // It may yet find out that its position is of another topic.
+  if (position.is_inherited) return leader->log.end() > 0;
+  if (position.last_handed == none) return false;
   const Copy& last = facts.copies[position.last_handed];
   return position.next > leader->log.end() ||
          (!leader->log.holds(last.offset, last.epoch) &&
-          facts.promises(protocol::Rule::consumer_detects_truncation, consumer.host));
+          facts.has_rule(protocol::Rule::consumer_detects_truncation, partition.cluster, consumer.host));
 }
 
 }  // namespace

@@ -33,4 +33,26 @@ void for_each_record(const Segments& segments,
   }
 }
 
+std::vector<int64_t> read_contents(const Segments& segments, int64_t end) {
+  std::vector<int64_t> contents(end);
+  for_each_record(segments, [&](protocol::BatchView /*batch*/, const protocol::RecordView& record) {
+    if (record.offset < end)
+      contents[record.offset] = (events::content_hash(record.key) / 2 ^ events::content_hash(record.value)) | 1;
+  });
+  return contents;
+}
+
+std::map<int64_t, std::string> read_keys(const Facts& facts) {
+  std::map<int64_t, std::string> keys;
+  for (const PartitionFacts& partition : facts.partitions) {
+    if (partition.internal || !partition.exists() || partition.acting_leader() == nullptr) continue;
+    for_each_record(segments_of(facts, partition, *partition.acting_leader()),
+                    [&](protocol::BatchView, const protocol::RecordView& record) {
+                      if (record.key)
+                        keys.try_emplace(events::content_hash(record.key), record.key->substr(0, longest_key_shown));
+                    });
+  }
+  return keys;
+}
+
 }  // namespace klamm::check

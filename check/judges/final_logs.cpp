@@ -8,7 +8,8 @@ namespace klamm::check {
 FinalLogs::FinalLogs(const Facts& facts) : facts_(facts), logs_(facts.partitions.size()) {
   fates_.reserve(facts.copies.size());
   markers_.reserve(facts.copies.size());
-  for (const Copy& copy : facts.copies) {
+  for (CopyId id = 0; id < std::ssize(facts.copies); ++id) {
+    const Copy& copy = facts.copies[id];
     const PartitionFacts& partition = facts.partitions[copy.partition];
     fates_.push_back(partition.exists() && partition.acting_leader() == nullptr ? Fate::unjudged : Fate::gone);
     markers_.push_back(copy.marker);
@@ -19,12 +20,23 @@ FinalLogs::FinalLogs(const Facts& facts) : facts_(facts), logs_(facts.partitions
     if (partition.internal || (partition.exists() && leader == nullptr)) continue;
     if (leader != nullptr) read_leader(partition, *leader);
     account_for_missing(id, leader);
+    for (size_t index = 0; index < logs_[id].size() && !partition.cleanings.empty(); ++index) {
+      const CopyId copy = logs_[id][index];
+      const int32_t key = facts.records[facts.copies[copy].record].key;
+      if (key != none && is_effective(copy)) latest_[{id, key}] = copy;
+    }
   }
 }
 
 bool FinalLogs::is_effective(CopyId id) const {
   if (markers_[id] != Marker::open) return markers_[id] != Marker::aborted;
   return facts_.sends[facts_.copies[id].send].told == events::TransactionOutcome::committed;
+}
+
+CopyId FinalLogs::latest_of_key(CopyId id) const {
+  const Copy& copy = facts_.copies[id];
+  const auto found = latest_.find({copy.partition, facts_.records[copy.record].key});
+  return found == latest_.end() ? none : found->second;
 }
 
 void FinalLogs::read_leader(const PartitionFacts& partition, const ReplicaFacts& leader) {

@@ -29,6 +29,8 @@ class FinalLogs {
   bool is_effective(CopyId id) const;
   // The kept copies, in the order of their offsets.
   const std::vector<CopyId>& log_of(PartitionId partition) const { return logs_[partition]; }
+  // The last effective copy with the same key in its log. None unless that log has been compacted.
+  CopyId latest_of_key(CopyId id) const;
   // Copies whose place on the leader's disk holds another key or value.
   const std::vector<CopyId>& altered() const { return altered_; }
 
@@ -49,6 +51,7 @@ class FinalLogs {
   std::vector<Marker> markers_;
   std::vector<std::vector<CopyId>> logs_;
   std::vector<CopyId> altered_;
+  std::map<std::pair<PartitionId, int32_t>, CopyId> latest_;
 };
 
 }  // namespace klamm::check

@@ -1,65 +1,78 @@
-// The judges: each looks for one family of harm, and says what caused it and whether Kafka promised otherwise.
+// The judges: each looks for one family of harm, and says by which mechanism it came about and what shows so.
 #pragma once
 
-#include "check/explain/narrator.h"
-#include "check/judges/casebook.h"
 #include "check/judges/final_logs.h"
+#include "check/judges/findings.h"
 
 namespace klamm::check {
 
-struct Trial {
+struct Judging {
   const Facts& facts;
   const FinalLogs& logs;
-  Narrator say;
-  Casebook& book;
+  Findings& findings;
   bool settled;
 
   // The producer's scopes, for a harm to a stored copy.
-  Scopes scopes_of(const Copy& copy) const {
-    const PartitionFacts& partition = facts.partitions[copy.partition];
-    return {.client = facts.records[copy.record].client, .topic = partition.topic, .partition = partition.name};
+  Scopes scopes_of(const Copy& copy) const { return scopes_in(copy.partition, facts.records[copy.record].client); }
+  Scopes scopes_in(PartitionId id, sim::Name client = {}) const {
+    return {.client = client, .topic = facts.partitions[id].topic, .partition = facts.partitions[id].name};
   }
-  const ProducerFacts& producer_of(const Copy& copy) const { return facts.producers[facts.sends[copy.send].producer]; }
-  // "offset 7 of orders-0"
-  std::string place_of(const Copy& copy) const;
-  // Whether the release has none of the known bugs by which replicas lose records or diverge.
-  bool promises_replication() const;
+  // All that follows from a send, or from a copy.
+  Evidence of_send(SendId id) const {
+    const Send& send = facts.sends[id];
+    return {.record = send.record, .send = id, .partition = send.partition, .producer = send.producer};
+  }
+  Evidence of_copy(CopyId id, CopyId other = none) const {
+    const Copy& copy = facts.copies[id];
+    return {.record = copy.record,
+            .send = copy.send,
+            .copy = id,
+            .other = other,
+            .partition = copy.partition,
+            .producer = facts.sends[copy.send].producer};
+  }
+  // For a harm to a group, whoever sent the record.
+  Evidence of_reading(const GroupFacts& group, CopyId id, ConsumerId consumer = none) const {
+    const Copy& copy = facts.copies[id];
+    return {.record = copy.record,
+            .copy = id,
+            .partition = copy.partition,
+            .group = static_cast<GroupId>(&group - facts.groups.data()),
+            .consumer = consumer};
+  }
 };
 
-// The advice for a violation that no setting explains.
-inline constexpr std::string_view broken_promise =
-    "No setting should be needed: Kafka promises this. Please report it, with the replay command.";
-
-// Whether a leader of the partition was allowed to lack committed records.
-bool had_excused_loss(const PartitionFacts& partition);
+void judge_sends(const Judging& judging);       // lost, dropped, unnoticed, expired, ghosts, input-has-output
+void judge_order(const Judging& judging);       // duplicated, reordered, stale_keys
+void judge_reading(const Judging& judging);     // skipped, unprocessed, aborted_reads, tombstone-reaches-consumers
+void judge_repeats(const Judging& judging);     // reprocessed, repeated, out_of_order, clean-handover
+void judge_replicas(const Judging& judging);    // diverged, stored-as-sent
+void judge_compaction(const Judging& judging);  // compaction-keeps-latest, tombstone-reaches-replicas
+void judge_breaches(const Judging& judging);    // the invariants that failed as the world ran
+void judge_progress(const Judging& judging);    // stuck, replicas-catch-up
+void take_measures(const Judging& judging);
 
 // The application was told that the record is written, and it is in no final log.
-void file_lost(const Trial& trial, RecordId record);
+Harm find_loss(const Judging& judging, RecordId record);
 // It was not told so, and the record is in no final log.
-void file_dropped(const Trial& trial, RecordId record);
-void file_unnoticed(const Trial& trial, RecordId record, const Scopes& scopes);
-
-void judge_sends(const Trial& trial);     // lost, dropped, unnoticed, expired, ghosts
-void judge_order(const Trial& trial);     // duplicated, reordered, stale_keys
-void judge_reading(const Trial& trial);   // skipped, unprocessed, aborted_reads
-void judge_repeats(const Trial& trial);   // reprocessed, repeated, out_of_order, clean-handover
-void judge_replicas(const Trial& trial);  // diverged, and the invariants of logs
-void judge_progress(const Trial& trial);  // stuck, replicas-catch-up
-void take_measures(const Trial& trial);
+Harm find_drop(const Judging& judging, RecordId record);
+// Why the marker behind that copy is not of the kind that its transaction's was.
+Mechanism find_wrong_marker(const Facts& facts, CopyId copy, bool should_commit);
 
 // The full log directory that kept the partition from being led at that moment, if one did.
 const RoleChange* find_full_disk(const Facts& facts, const PartitionFacts& partition, sim::Instant at);
-Explanation explain_full_disk(const Facts& facts, const RoleChange& full);
-
-// For the records that a group skips or repeats because its offsets expired.
-Mechanism expiry_mechanism(const Trial& trial, const Expiry& expiry);
-Explanation explain_expiry(const Trial& trial, const GroupFacts& group, const Expiry& expiry);
 
 // Why a group has not read on in a partition.
-struct Stall {
-  Mechanism mechanism;
-  Explanation explanation;
+class Stalls {
+ public:
+  Stalls(const Judging& judging, const GroupFacts& group);
+  Harm at(Metric kind, CopyId next) const;
+
+ private:
+  const Judging& judging_;
+  const GroupFacts& group_;
+  FaultId ending_ = none;  // the last of any of its processes
+  SendId refused_output_ = none;
 };
-Stall explain_stall(const Trial& trial, const GroupFacts& group, CopyId next);
 
 }  // namespace klamm::check

@@ -5,11 +5,11 @@
 namespace klamm::check {
 namespace {
 
-void measure_partition(const Trial& trial, PartitionId id) {
-  const PartitionFacts& partition = trial.facts.partitions[id];
-  Tally& tally = trial.book.tally();
+void measure_partition(const Judging& judging, PartitionId id) {
+  const PartitionFacts& partition = judging.facts.partitions[id];
+  Tally& tally = judging.findings.tally();
   const Scopes scopes{.topic = partition.topic, .partition = partition.name};
-  const sim::Instant now = trial.facts.world.now();
+  const sim::Instant now = judging.facts.world.now();
   const sim::Instant since = std::min(partition.leaderless_since, now);
   tally.raise(Metric::unavailable, scopes, std::max(partition.unavailable, now - since).count());
   if (const ReplicaFacts* leader = partition.replica_on(partition.begun_by)) {
@@ -18,24 +18,25 @@ void measure_partition(const Trial& trial, PartitionId id) {
     tally.add(Metric::high_watermark, scopes, leader->high_watermark);
     tally.add(Metric::bytes, scopes, leader->size);
   }
-  for (const CopyId copy : trial.logs.log_of(id)) {
-    if (trial.logs.fate(copy) == Fate::stored) tally.add(Metric::stored, trial.scopes_of(trial.facts.copies[copy]));
+  for (const CopyId copy : judging.logs.log_of(id)) {
+    if (judging.logs.fate(copy) == Fate::stored)
+      tally.add(Metric::stored, judging.scopes_of(judging.facts.copies[copy]));
   }
 }
 
-void measure_skew(const Trial& trial, sim::Name name, const TopicFacts& topic) {
+void measure_skew(const Judging& judging, sim::Name name, const TopicFacts& topic) {
   int64_t all = 0;
   int64_t fullest = 0;
   for (const PartitionId id : topic.partitions) {
-    all += std::ssize(trial.logs.log_of(id));
-    fullest = std::max(fullest, std::ssize(trial.logs.log_of(id)));
+    all += std::ssize(judging.logs.log_of(id));
+    fullest = std::max(fullest, std::ssize(judging.logs.log_of(id)));
   }
-  if (all > 0) trial.book.tally().raise(Metric::skew, {.topic = name}, fullest * 100 / all);
+  if (all > 0) judging.findings.tally().raise(Metric::skew, {.topic = name}, fullest * 100 / all);
 }
 
-void measure_brokers(const Trial& trial) {
-  const Facts& facts = trial.facts;
-  Tally& tally = trial.book.tally();
+void measure_brokers(const Judging& judging) {
+  const Facts& facts = judging.facts;
+  Tally& tally = judging.findings.tally();
   std::vector<int64_t> leaders(facts.hosts.size());
   std::vector<int64_t> replicas(facts.hosts.size());
   std::map<std::pair<sim::Name, sim::Name>, int64_t> directories;
@@ -54,27 +55,27 @@ void measure_brokers(const Trial& trial) {
   }
 }
 
-void measure_idle_instances(const Trial& trial, const GroupFacts& group) {
+void measure_idle_instances(const Judging& judging, const GroupFacts& group) {
   for (const ConsumerId id : group.live_consumers) {
-    const ConsumerFacts& consumer = trial.facts.consumers[id];
+    const ConsumerFacts& consumer = judging.facts.consumers[id];
     bool owns_any = false;
-    for (size_t partition = 0; partition < trial.facts.partitions.size(); ++partition) {
+    for (size_t partition = 0; partition < judging.facts.partitions.size(); ++partition) {
       owns_any |= consumer.positions.get(partition).owned;
     }
-    if (!owns_any) trial.book.tally().add(Metric::idle_instances, {.client = consumer.client});
+    if (!owns_any) judging.findings.tally().add(Metric::idle_instances, {.client = consumer.client});
   }
 }
 
 }  // namespace
 
-void take_measures(const Trial& trial) {
-  for (const auto& [name, topic] : trial.facts.topics) {
-    if (trial.facts.is_internal(name)) continue;
-    for (const PartitionId id : topic.partitions) measure_partition(trial, id);
-    measure_skew(trial, name, topic);
+void take_measures(const Judging& judging) {
+  for (const auto& [name, topic] : judging.facts.topics) {
+    if (judging.facts.is_internal(name)) continue;
+    for (const PartitionId id : topic.partitions) measure_partition(judging, id);
+    measure_skew(judging, name, topic);
   }
-  measure_brokers(trial);
-  for (const GroupFacts& group : trial.facts.groups) measure_idle_instances(trial, group);
+  measure_brokers(judging);
+  for (const GroupFacts& group : judging.facts.groups) measure_idle_instances(judging, group);
 }
 
 }  // namespace klamm::check

@@ -1,114 +1,119 @@
 // Holds what each application was told against what the final logs hold.
-#include <fmt/core.h>
-
-#include "check/explain/words.h"
 #include "check/judges/judges.h"
 
 namespace klamm::check {
 namespace {
 
-void file_expired(const Trial& trial, const Copy& copy) {
-  const PartitionFacts& partition = trial.facts.partitions[copy.partition];
-  const Removal& removal = *partition.removal_of(copy.offset);
-  const bool by_time = removal.reason == events::LogStartReason::retention_time;
-  const std::string_view setting = by_time ? "retention.ms" : "retention.bytes";
-  trial.book.file(
-      Metric::expired, {by_time ? "retention-time" : "retention-size"}, trial.scopes_of(copy), {copy.record}, [&] {
-        const Narrator& say = trial.say;
-        return Explanation{
-            fmt::format("{} was stored at {}; {} deleted {} of {} at {}, since {} is {}", say.record(copy.record),
-                        say.at(copy.at), say.host(removal.host), Narrator::offsets(removal.from, removal.to),
-                        say.name(partition.name), say.at(removal.at), setting,
-                        by_time ? span_text(sim::millis(removal.limit)) : size_text(removal.limit)),
-            fmt::format("If they are still needed, raise {} on {}.", setting, say.name(partition.topic))};
-      });
+void add_unnoticed(const Judging& judging, const Evidence& evidence, const Scopes& scopes) {
+  const Answer answer = judging.facts.records[evidence.record].acked_send != none
+                            ? Answer::acked
+                            : judging.facts.sends[evidence.send].answer;
+  const Mechanism mechanism = answer == Answer::acked    ? Mechanism::acked
+                              : answer == Answer::failed ? Mechanism::result_ignored
+                                                         : Mechanism::no_result;
+  judging.findings.add({Metric::unnoticed, mechanism, evidence}, scopes);
 }
 
-void file_ghost(const Trial& trial, const Copy& copy) {
-  trial.book.file(Metric::ghosts, {"failed-yet-stored"}, trial.scopes_of(copy), {copy.record}, [&] {
-    const Narrator& say = trial.say;
-    SendId last_failed = trial.facts.records[copy.record].last_send;
-    if (trial.facts.sends[last_failed].answer != Answer::failed) last_failed = copy.send;
-    const Send& send = trial.facts.sends[last_failed];
-    if (send.outwaited_at != never) {
-      return Explanation{
-          fmt::format("{} stored {} at {}, yet the application's wait for it ran out at {}{}", say.host(copy.leader),
-                      say.record(copy.record), say.at(copy.at), say.at(send.outwaited_at),
-                      say.because(send.at, send.outwaited_at, {copy.leader, trial.producer_of(copy).host})),
-          "A send goes on after its caller has stopped waiting: wait for its result, or take it as unknown."};
-    }
-    return Explanation{
-        fmt::format("{} stored {} at {}, yet the producer reported {} for it{}", say.host(copy.leader),
-                    say.record(copy.record), say.at(copy.at),
-                    send.error == sim::Name::none ? "a failure" : say.name(send.error),
-                    say.because(copy.at, send.answered_at, {copy.leader, trial.producer_of(copy).host})),
-        "Take a failed send as unknown, not as undone: it may be stored, so consumers must cope with it."};
-  });
-}
-
-void judge_record(const Trial& trial, RecordId id) {
-  const Facts& facts = trial.facts;
-  const FinalLogs& logs = trial.logs;
+// A transactional pipeline's output that no committed transaction holds, though its group has committed past the input.
+bool judge_missing_output(const Judging& judging, RecordId id) {
+  const Facts& facts = judging.facts;
+  const FinalLogs& logs = judging.logs;
   const Record& record = facts.records[id];
   const Send& last = facts.sends[record.last_send];
-  const auto copy_with = [&](Fate fate) {
-    return logs.find_copy(id, [&](CopyId copy) { return logs.fate(copy) == fate; });
-  };
+  const ProducerFacts& producer = facts.producers[last.producer];
+  const GroupId group_id = facts.hosts[producer.host].declared_group;
+  if (last.input == none || !producer.transactional() || group_id == none) return false;
+  const GroupFacts& group = facts.groups[group_id];
+  const Copy& input = facts.copies[last.input];
+  const Progress& progress = group.progress.get(input.partition);
+  const bool may_be_gone =
+      logs.fate(last.input) != Fate::stored || input.offset < facts.partitions[input.partition].compacted_to;
+  if (input.offset >= progress.committed || may_be_gone) return false;
+  // The application may do something else with a record that fails, or that it is handed again.
+  const Reading reading = facts.reading_of(group, input.record);
+  const bool was_handed_again = group.copies.get(last.input).handed_at > last.at;
+  if (reading.failed_at != never || (was_handed_again && !reading.deduplicated)) return false;
+  if (logs.find_copy(id, [&](CopyId copy) { return logs.is_kept(copy) && logs.marker(copy) == Marker::open; }) != none)
+    return false;
 
+  Evidence evidence = judging.of_send(record.last_send);
+  evidence.copy = last.input;
+  evidence.group = group_id;
+  judging.findings.add({Metric::dropped, Mechanism::input_passed, evidence},
+                       {.client = record.client, .topic = record.topic});
+  if (was_handed_again || input.offset < progress.moved_to) return true;
+  evidence.other = record.last_copy;
+  const bool is_stored = evidence.other != none && logs.is_kept(evidence.other);
+  const Mechanism how = is_stored ? find_wrong_marker(facts, evidence.other, true) : Mechanism::marker_missing;
+  const bool is_late = how != Mechanism::marker_missing && last.told != events::TransactionOutcome::aborted;
+  judging.findings.add({Metric::input_has_output, is_late ? how : Mechanism::invariant, evidence},
+                       judging.scopes_in(input.partition, record.client));
+  return true;
+}
+
+void judge_kept(const Judging& judging, CopyId effective) {
+  const Facts& facts = judging.facts;
+  const Copy& copy = facts.copies[effective];
+  const Record& record = facts.records[copy.record];
+  if (record.reported == Answer::failed) {
+    Evidence evidence = judging.of_copy(effective);
+    if (facts.sends[record.last_send].answer == Answer::failed) evidence.send = record.last_send;
+    judging.findings.add({Metric::ghosts, Mechanism::failed_yet_stored, evidence}, judging.scopes_of(copy));
+  }
+  if (record.acked_send == none || judging.logs.fate(effective) != Fate::expired) return;
+  if (judging.logs.find_copy(copy.record, [&](CopyId id) { return judging.logs.fate(id) == Fate::stored; }) != none)
+    return;
+  const bool by_time =
+      facts.partitions[copy.partition].removal_of(copy.offset)->reason == events::LogStartReason::retention_time;
+  judging.findings.add(
+      {Metric::expired, by_time ? Mechanism::retention_time : Mechanism::retention_size, judging.of_copy(effective)},
+      judging.scopes_of(copy));
+}
+
+void judge_record(const Judging& judging, RecordId id) {
+  const Facts& facts = judging.facts;
+  const FinalLogs& logs = judging.logs;
   const CopyId effective =
       logs.find_copy(id, [&](CopyId copy) { return logs.is_kept(copy) && logs.is_effective(copy); });
-  if (effective != none) {
-    if (record.reported == Answer::failed) file_ghost(trial, facts.copies[effective]);
-    if (record.acked_send != none && logs.fate(effective) == Fate::expired && copy_with(Fate::stored) == none) {
-      file_expired(trial, facts.copies[effective]);
-    }
-    return;
-  }
+  if (effective != none) return judge_kept(judging, effective);
 
+  const Record& record = facts.records[id];
+  const Send& last = facts.sends[record.last_send];
+  const auto has_copy = [&](Fate fate) {
+    return logs.find_copy(id, [&](CopyId copy) { return logs.fate(copy) == fate; }) != none;
+  };
   if (last.partition != none) {
     const PartitionFacts& partition = facts.partitions[last.partition];
     if (partition.exists() && partition.acting_leader() == nullptr) return;
     if (!partition.exists() && partition.forgotten_by == none && record.acked_send != none) return;
   }
-  if (copy_with(Fate::unjudged) != none) return;
+  if (has_copy(Fate::unjudged)) return;
   const bool on_its_way =
-      copy_with(Fate::uncommitted) != none || (last.answer == Answer::none && facts.producers[last.producer].live) ||
+      has_copy(Fate::uncommitted) || (last.answer == Answer::none && facts.producers[last.producer].live) ||
       (record.last_copy == none && facts.producers[last.producer].settings.acks == 0 && last.answer == Answer::acked);
-  if (on_its_way && !trial.settled) return;
-  if (record.acked_send != none) return file_lost(trial, id);
+  if (on_its_way && !judging.settled) return;
 
+  Scopes scopes{.client = record.client, .topic = record.topic};
+  if (record.acked_send != none) {
+    const Harm loss = find_loss(judging, id);
+    if (loss.evidence.partition != none) scopes.partition = facts.partitions[loss.evidence.partition].name;
+    judging.findings.add(loss, scopes);
+    return add_unnoticed(judging, loss.evidence, scopes);
+  }
+  if (judge_missing_output(judging, id)) return;
   // A record of an aborted transaction is where it should be, whether or not that is in a log.
   const bool rolled_back = last.told == events::TransactionOutcome::aborted &&
                            (last.answer != Answer::failed || last.failure == events::SendFailure::transaction_ended);
-  if (!rolled_back && logs.find_copy(id, [&](CopyId copy) { return logs.is_kept(copy); }) == none)
-    file_dropped(trial, id);
+  if (rolled_back || logs.find_copy(id, [&](CopyId copy) { return logs.is_kept(copy); }) != none) return;
+  const Harm drop = find_drop(judging, id);
+  judging.findings.add(drop, scopes);
+  if (!record.noticed) add_unnoticed(judging, drop.evidence, scopes);
 }
 
 }  // namespace
 
-void file_unnoticed(const Trial& trial, RecordId id, const Scopes& scopes) {
-  const Record& record = trial.facts.records[id];
-  const Answer answer = record.acked_send != none ? Answer::acked : trial.facts.sends[record.last_send].answer;
-  const std::string_view mechanism = answer == Answer::acked    ? "acked"
-                                     : answer == Answer::failed ? "result-ignored"
-                                                                : "no-result";
-  trial.book.file(Metric::unnoticed, {mechanism}, scopes, {id}, [&]() -> Explanation {
-    const std::string name = trial.say.record(id);
-    const std::string& client = trial.say.name(record.client);
-    if (answer == Answer::acked) {
-      return {fmt::format("{} was told that {} was written", client, name),
-              "An application cannot see the loss of an acked record; only safer settings prevent it."};
-    }
-    if (answer == Answer::failed) {
-      return {fmt::format("the producer reported that {} had failed, but {} never looked at the result", name, client),
-              "Pass a callback to send(), or wait for its future."};
-    }
-    return {fmt::format("{} got no result for {}", client, name), "Keep each record in an outbox until it is acked."};
-  });
-}
-
-void judge_sends(const Trial& trial) {
-  for (RecordId id = 0; id < std::ssize(trial.facts.records); ++id) judge_record(trial, id);
+void judge_sends(const Judging& judging) {
+  for (RecordId id = 0; id < std::ssize(judging.facts.records); ++id) judge_record(judging, id);
 }
 
 }  // namespace klamm::check

@@ -116,7 +116,7 @@ check::CopyId Readers::likeliest_copy(const Reader& reader, check::GroupId group
   const auto rank = [&](check::CopyId copy_id) {
     const check::Copy& copy = facts_.copies[copy_id];
     const bool is_hidden = reader.read_committed && copy.marker == check::Marker::aborted;
-    const bool is_finished = known.copies.get(copy_id).finished;
+    const bool is_finished = known.copies.get(copy_id).finished_by != check::none;
     const bool is_truncated = facts_.committed_copy(facts_.partitions[copy.partition], copy.offset) != copy_id;
     return std::tuple{known.progress.get(copy.partition).client == sim::Name::none,
                       copy.readable_at == check::never,

@@ -41,6 +41,7 @@ class Cluster {
   Cluster& operator=(const Cluster&) = delete;
 
   const std::string& name() const { return options_.name; }
+  const protocol::Settings& settings() const { return options_.settings; }
   // What its brokers tell clients.
   std::string id() const;
   const protocol::Rules& rules() const { return options_.rules; }

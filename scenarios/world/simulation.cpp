@@ -21,6 +21,7 @@ Simulation::~Simulation() { world_.shut_down(); }
 
 Cluster& Simulation::add_cluster(ClusterOptions options) {
   Cluster& cluster = clusters_.emplace_back(world_, history_, std::move(options));
+  history_.declare_cluster(cluster.id(), cluster.settings(), cluster.rules());
   if (!run_until([&] { return cluster.is_up(); }, start_limit)) {
     throw StartFailure{"the cluster did not come up with these settings"};
   }

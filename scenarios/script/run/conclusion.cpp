@@ -1,11 +1,8 @@
 #include "scenarios/script/run/conclusion.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "check/explain/measures.h"
-#include "check/explain/words.h"
 #include "sim/network.h"
 #include "sim/world.h"
 
@@ -31,23 +28,6 @@ void explain_measures(const check::History& history, RunResult& result) {
   }
 }
 
-void blame_restored_bugs(const Scenario& scenario, check::Verdict& verdict) {
-  const protocol::Rules release{scenario.kafka};
-  std::vector<std::string> bugs;
-  std::string flags;
-  for (const BugSwitch& change : scenario.bugs) {
-    const protocol::Bug& bug = *protocol::find_bug(change.id);
-    if (!change.present || !release.has(bug.cured_by)) continue;
-    bugs.push_back(fmt::format("{} ({})", bug.id, bug.summary));
-    flags += fmt::format(" --bug {}=off", bug.id);
-  }
-  for (check::Finding& finding : verdict.findings) {
-    if (!finding.violation || bugs.empty()) continue;
-    finding.advice = fmt::format("Kafka {} promises otherwise, but this run restores {}. Compare a run with{}.",
-                                 scenario.kafka.name(), check::list_text(bugs), flags);
-  }
-}
-
 }  // namespace
 
 void take_totals(const sim::World& world, RunResult& result) {
@@ -61,7 +41,6 @@ void conclude(const Scenario& scenario, const check::History& history, RunResult
   result.story = check::tell_story(history);
   result.expectations = judge_expectations(scenario.expect, result.verdict);
   explain_measures(history, result);
-  blame_restored_bugs(scenario, result.verdict);
 }
 
 }  // namespace klamm::script

@@ -10,13 +10,6 @@
 namespace klamm::script {
 namespace {
 
-// The rules of a client's release as Kafka shipped it, whatever bugs the file switches.
-protocol::Rules promises_of(const ClientSpec& client) {
-  protocol::Rules rules{client.rules.release()};
-  rules.set(protocol::Rule::librdkafka, client.rules.has(protocol::Rule::librdkafka));
-  return rules;
-}
-
 clients::NewTopic registry_topic(const ClusterSpec& cluster) {
   return {std::string{clients::schemas_topic}, 1, std::min(cluster.brokers, 3), {}, {{"cleanup.policy", "compact"}}};
 }
@@ -40,6 +33,9 @@ Stage::Stage(const Scenario& scenario, world::Simulation& simulation) : scenario
   quality.jitter = scenario.network.jitter.value_or(quality.jitter);
   network.set_quality(quality);
 
+  for (const BugSwitch& bug : scenario.bugs) {
+    if (bug.present) simulation.history().restore(*protocol::find_bug(bug.id));
+  }
   for (const ClusterSpec& cluster : scenario.clusters) start_cluster(cluster);
   const auto has_schema = [](const auto& client) { return client.schema.has_value(); };
   if (std::ranges::any_of(scenario.producers, has_schema) || std::ranges::any_of(scenario.consumers, has_schema))
@@ -152,7 +148,8 @@ void Stage::add_mirror(const MirrorSpec& spec) {
   config.replicas = std::min<int32_t>(config.replicas, target.brokers().size());
 
   check::ClientDeclaration declaration{.group = protocol::events::scoped_name(source.id(), group_id_of(spec)),
-                                       .read_committed = spec.settings.text("isolation.level") == "read_committed"};
+                                       .read_committed = spec.settings.text("isolation.level") == "read_committed",
+                                       .is_mirror = true};
   for (const std::string& topic : spec.topics) {
     declaration.topics.push_back(protocol::events::scoped_name(source.id(), topic));
   }
@@ -176,7 +173,7 @@ void Stage::add_client(const ClientSpec& spec, check::ClientDeclaration declarat
     });
   }
   declaration.name = spec.name;
-  declaration.release = promises_of(spec);
+  declaration.rules = spec.rules;
   simulation_.history().declare(declaration);
 }
 

@@ -1,9 +1,11 @@
-#include "check/judges/casebook.h"
+#include "check/judges/findings.h"
 
 #include <fmt/core.h>
 
+#include "check/explain/causes/causes.h"
 #include "check/explain/narrator.h"
 #include "check/explain/words.h"
+#include "check/promises/promises.h"
 #include "sim/world.h"
 
 namespace klamm::check {
@@ -45,34 +47,56 @@ std::string summarise(const Facts& facts, const std::vector<RecordId>& records) 
                      say.record(records.back()));
 }
 
+// The invariant itself allows for these, so it has not failed.
+bool is_provided_for(Waiver waiver) {
+  return waiver == Waiver::unclean_election || waiver == Waiver::replicas_lost_data ||
+         waiver == Waiver::producer_snapshot || waiver == Waiver::producer_forgotten;
+}
+
 }  // namespace
 
-Casebook::Casebook(const Facts& facts) : facts_(facts), tally_(facts.tally) {
-  const auto corrupts = [](const Fault& fault) { return fault.trouble == Trouble::corrupted; };
-  if (std::any_of(facts.faults.begin(), facts.faults.end(), corrupts)) instead_of_promises_ = corruption_advice;
-  if (facts.metadata_is_suspect()) instead_of_promises_ = metadata_advice;
-}
-
-Casebook::Case& Casebook::add(Metric kind, Mechanism mechanism, const Scopes& scopes, Victim victim) {
-  const MetricInfo& info = info_of(kind);
-  if (!info.live) tally_.add(kind, scopes, victim.count);
-  if (info.zero_by_default) shares_[{kind, scopes.client, scopes.host, scopes.topic, scopes.partition}] += victim.count;
-  Case& found = cases_[{kind, mechanism.name, mechanism.violation && instead_of_promises_.empty(), scopes.client}];
-  if (found.count == 0) found.scopes = scopes;
-  found.count += victim.count;
-  if (victim.record != none) {
-    found.records.push_back(victim.record);
-  } else {
-    found.names.push_back(std::move(victim.name));
+void Findings::add(const Harm& harm, const Scopes& scopes, Victim victim) {
+  const Ruling ruling = rule_on(facts_, harm);
+  const MetricInfo& info = info_of(harm.kind);
+  const bool is_record = victim.name.empty();
+  if (ruling.waiver != Waiver::none) {
+    Excused& excused = excused_[ruling.waiver];
+    if (is_record) excused.records.push_back(harm.evidence.record);
+    if (!is_record) excused.others += victim.count;
   }
-  return found;
+  if (info.kind == MetricKind::invariant && is_provided_for(ruling.waiver)) return;
+
+  const std::string_view mechanism = harm.mechanism == Mechanism::refused
+                                         ? facts_.text_of(facts_.sends[harm.evidence.send].error)
+                                         : name_of(harm.mechanism);
+  const Key key{harm.kind, mechanism, ruling.is_violation(), scopes.client};
+  auto entry = alike_.find(key);
+  if (entry == alike_.end()) entry = alike_.emplace(key, Alike{harm, ruling, scopes}).first;
+  Alike& alike = entry->second;
+  if (harm.evidence.breach != nullptr && !alike.broken_in.insert(victim.name).second) return;
+
+  if (!info.live) tally_.add(harm.kind, scopes, victim.count);
+  if (info.zero_by_default)
+    shares_[{harm.kind, scopes.client, scopes.host, scopes.topic, scopes.partition}] += victim.count;
+  alike.count += victim.count;
+  if (is_record) {
+    alike.records.push_back(harm.evidence.record);
+  } else {
+    alike.names.push_back(std::move(victim.name));
+  }
 }
 
-Finding Casebook::finding_of(const CaseKey& key, Case& found) const {
+Finding Findings::finding_of(const Key& key, Alike& found) const {
   const auto& [kind, mechanism, violation, client] = key;
-  Finding finding{.kind = kind, .count = found.count, .violation = violation, .mechanism = std::string{mechanism}};
-  finding.cause = std::move(found.explanation.cause);
-  finding.advice = std::move(found.explanation.advice);
+  Finding finding{.kind = kind,
+                  .count = found.count,
+                  .violation = violation,
+                  .mechanism = std::string{mechanism},
+                  .cause = cause_of(facts_, found.first, found.ruling),
+                  .promise = std::string{found.ruling.promise},
+                  .waiver = std::string{name_of(found.ruling.waiver)},
+                  .bug = found.ruling.bug != nullptr ? std::string{found.ruling.bug->id} : "",
+                  .harm = found.first};
   if (found.records.empty()) {
     finding.summary = list_text(found.names, most_runs_shown);
     found.names.resize(std::min(found.names.size(), most_names_kept));
@@ -92,7 +116,7 @@ Finding Casebook::finding_of(const CaseKey& key, Case& found) const {
   return finding;
 }
 
-std::vector<std::string> Casebook::names_of(std::initializer_list<sim::Name> scopes) const {
+std::vector<std::string> Findings::names_of(std::initializer_list<sim::Name> scopes) const {
   std::vector<std::string> names;
   for (const sim::Name scope : scopes) {
     if (scope != sim::Name::none) names.push_back(facts_.text_of(scope));
@@ -100,9 +124,9 @@ std::vector<std::string> Casebook::names_of(std::initializer_list<sim::Name> sco
   return names;
 }
 
-Verdict Casebook::close() {
+Verdict Findings::close() {
   Verdict verdict;
-  for (auto& [key, found] : cases_) {
+  for (auto& [key, found] : alike_) {
     const Finding& finding = verdict.findings.emplace_back(finding_of(key, found));
     if (!finding.violation) continue;
     tally_.add(Metric::violations, {.client = found.scopes.client, .topic = found.scopes.topic});
@@ -115,6 +139,11 @@ Verdict Casebook::close() {
   for (const auto& [key, count] : shares_) {
     const auto& [kind, client, host, topic, partition] = key;
     verdict.shares.push_back({kind, names_of({client, host, topic, partition}), count});
+  }
+  for (auto& [waiver, excused] : excused_) {
+    std::ranges::sort(excused.records);
+    const int64_t records = std::ranges::unique(excused.records).begin() - excused.records.begin();
+    verdict.waivers[std::string{name_of(waiver)}] = records > 0 ? records : excused.others;
   }
 
   verdict.total = *tally_.find(sim::Name::none);

@@ -1,0 +1,60 @@
+// One harm as it is being told, and the families of harm that can be.
+#pragma once
+
+#include <fmt/core.h>
+
+#include "check/explain/narrator.h"
+#include "check/explain/words.h"
+#include "check/harm.h"
+
+namespace klamm::check {
+
+// Each accessor needs the evidence of its name.
+struct Telling : Narrator {
+  Telling(const Facts& known, const Harm& found)
+      : Narrator(known), facts(known), harm(found), evidence(found.evidence) {}
+
+  Copy copy() const { return facts.copies[evidence.copy]; }
+  Copy other() const { return facts.copies[evidence.other]; }
+  Send send() const { return facts.sends[evidence.send]; }
+  const PartitionFacts& partition() const { return facts.partitions[evidence.partition]; }
+  const ProducerFacts& producer() const { return facts.producers[evidence.producer]; }
+  const GroupFacts& group() const { return facts.groups[evidence.group]; }
+  const ConsumerFacts& consumer() const { return facts.consumers[evidence.consumer]; }
+
+  std::string the_record() const { return record(evidence.record); }
+  const std::string& the_partition() const { return name(partition().name); }
+  const std::string& the_reader() const {
+    return name(evidence.consumer != none ? consumer().client : group().progress.get(evidence.partition).client);
+  }
+  // "offset 7 of orders-0"
+  std::string place_of(const Copy& stored) const {
+    return fmt::format("offset {} of {}", stored.offset, name(facts.partitions[stored.partition].name));
+  }
+
+  const Facts& facts;
+  const Harm& harm;
+  const Evidence& evidence;
+};
+
+std::string cause_of_loss(const Telling& say);
+std::string cause_of_drop(const Telling& say);
+std::string cause_of_duplicate(const Telling& say);
+std::string cause_of_reordering(const Telling& say);
+std::string cause_of_stale_key(const Telling& say);
+std::string cause_of_skip(const Telling& say);
+std::string cause_of_aborted_read(const Telling& say);
+std::string cause_of_repeat(const Telling& say);
+std::string cause_of_inversion(const Telling& say);
+std::string cause_of_stall(const Telling& say);
+std::string cause_of_divergence(const Telling& say);
+std::string cause_of_breach(const Telling& say);
+
+// Clauses that several of them need.
+std::string why_wrongly_marked(const Telling& say);
+std::string why_offsets_expired(const Telling& say);
+std::string why_disk_full(const Telling& say);
+// "broker-2 was elected unclean at 102 s with a log that ended at offset 100"
+std::string how_elected(const Telling& say, const Term& term);
+
+}  // namespace klamm::check

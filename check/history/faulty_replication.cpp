@@ -1,0 +1,34 @@
+#include "check/history/faulty_replication.h"
+
+namespace klamm::check {
+
+std::optional<protocol::Rule> faulty_rule(const Facts& facts, const PartitionFacts& partition,
+                                          const ReplicaFacts& replica, int64_t offset) {
+  using protocol::Rule;
+  const bool diverges = offset < replica.log.end();
+  const auto was_never_shared = [&](const Lineage::Run& run) {
+    return run.start >= offset && std::ranges::count(partition.committed.runs(), run.epoch, &Lineage::Run::epoch) == 0;
+  };
+  const auto cuts_it_blindly = [&](const Truncation& cut) {
+    return cut.host == replica.host && cut.reason == events::TruncationReason::own_high_watermark &&
+           cut.from <= offset && offset < cut.to;
+  };
+  const bool cut_blindly = !diverges && std::ranges::any_of(partition.truncations, cuts_it_blindly);
+  const ReplicaFacts* leader = partition.replica_on(partition.begun_by);
+  const bool leader_trails = leader != nullptr && leader->high_watermark <= offset;
+
+  const std::pair<Rule, bool> marks[] = {
+      {Rule::truncate_by_leader_epoch, diverges || cut_blindly},
+      {Rule::epoch_answer_below_first_epoch, cut_blindly},
+      {Rule::epoch_answer_names_epoch, diverges && std::ranges::any_of(replica.log.runs(), was_never_shared)},
+      {Rule::isr_join_needs_epoch_start, !diverges && leader_trails},
+      {Rule::diverging_fetch_is_no_progress, diverges},
+      {Rule::fetch_fenced_by_leader_epoch, diverges},
+  };
+  for (const auto& [rule, shows] : marks) {
+    if (shows && !facts.has_rule(rule, partition.cluster)) return rule;
+  }
+  return std::nullopt;
+}
+
+}  // namespace klamm::check

@@ -1,0 +1,113 @@
+// Holds group coordinators to their word: an answered commit outlives them, and a stale member's is refused.
+#include "check/history/facts.h"
+
+namespace klamm::check {
+namespace {
+
+struct CommitHandler {
+  Facts& facts;
+  const sim::Event& event;
+
+  GroupFacts& group_named(sim::Name name) const { return facts.groups[facts.group_id(name)]; }
+
+  void on(const events::GroupStateChanged& change) const {
+    group_named(change.group).views[event.host].generation = change.generation;
+  }
+
+  void on(const events::MemberRemoved& removed) const {
+    group_named(removed.group).views[event.host].removed_members.insert(removed.member);
+  }
+
+  void on(const events::CommitAccepted& commit) const {
+    const GroupId id = facts.group_id(commit.group);
+    GroupFacts& group = facts.groups[id];
+    if (commit.transactional != 0) {
+      group.transactional_commits.push_back(event.at);
+      group.fences_transactions |= commit.generation >= 0;
+    }
+    const CoordinatorView& view = group.views[event.host];
+    if (commit.generation < 0 ||
+        (commit.generation == view.generation && !view.removed_members.contains(commit.member)))
+      return;
+    facts.breaches.push_back({.invariant = Metric::stale_commit_is_refused,
+                              .at = event.at,
+                              .host = event.host,
+                              .found = commit.generation,
+                              .required = view.generation,
+                              .epoch = commit.transactional,
+                              .group = id});
+  }
+
+  void lose(GroupId group, PartitionId offsets, sim::Name partition, const AckedCommit& commit,
+            sim::HostId successor) const {
+    facts.breaches.push_back({.invariant = Metric::acked_commit_survives,
+                              .at = event.at,
+                              .host = successor,
+                              .partition = offsets,
+                              .found = commit.log_offset,
+                              .required = commit.offset,
+                              .epoch = commit.log_epoch,
+                              .group = group,
+                              .subject = partition});
+  }
+
+  void on(const events::OffsetCommitted& committed) const {
+    const GroupId id = facts.group_id(committed.group);
+    GroupFacts& group = facts.groups[id];
+    if (committed.offsets_partition == sim::Name::none) return;
+    group.offsets_partition = committed.offsets_partition;
+    if (committed.source == events::CommitSource::log) {
+      group.views[event.host].loaded[committed.partition] = committed.log_offset;
+      return;
+    }
+    const PartitionId offsets_id = facts.partition_on(event.host, committed.offsets_partition);
+    const PartitionFacts& offsets = facts.partitions[offsets_id];
+    const ReplicaFacts* own = offsets.replica_on(event.host);
+    if (own == nullptr) return;
+    const AckedCommit commit{event.at, committed.offset, committed.log_offset, own->log.epoch_at(committed.log_offset)};
+    if (offsets.begun_by == event.host) {
+      group.acked_commits[committed.partition] = commit;
+      return;
+    }
+    // A deposed coordinator answers, and its successor has loaded the group already.
+    const ReplicaFacts* successor = offsets.replica_on(offsets.begun_by);
+    if (successor != nullptr && !successor->log.holds(commit.log_offset, commit.log_epoch))
+      lose(id, offsets_id, committed.partition, commit, successor->host);
+  }
+
+  void on(const events::OffsetRemoved& removed) const {
+    group_named(removed.group).acked_commits.erase(removed.partition);
+  }
+
+  void on(const events::GroupsLoaded& loaded) const {
+    const PartitionId offsets_id = facts.partition_on(event.host, loaded.offsets_partition);
+    const PartitionFacts& offsets = facts.partitions[offsets_id];
+    const ReplicaFacts* own = offsets.replica_on(event.host);
+    // One that is behind on the metadata loads a log that its successor has outgrown.
+    const bool is_current = own != nullptr && own == offsets.acting_leader();
+    for (GroupId id = 0; id < std::ssize(facts.groups); ++id) {
+      GroupFacts& group = facts.groups[id];
+      if (group.offsets_partition != loaded.offsets_partition) continue;
+      CoordinatorView& view = group.views[event.host];
+      std::erase_if(group.acked_commits, [&](const auto& entry) {
+        const auto& [partition, commit] = entry;
+        const auto found = view.loaded.find(partition);
+        if (!is_current || (found != view.loaded.end() && found->second >= commit.log_offset &&
+                            own->log.holds(commit.log_offset, commit.log_epoch)))
+          return false;
+        lose(id, offsets_id, partition, commit, event.host);
+        return true;
+      });
+      view = {.generation = view.generation};
+    }
+  }
+};
+
+}  // namespace
+
+void track_commits(Facts& facts, const sim::Event& event) {
+  dispatch<events::CommitAccepted, events::OffsetCommitted, events::GroupStateChanged, events::MemberRemoved,
+           events::OffsetRemoved, events::GroupsLoaded>(event, CommitHandler{facts, event});
+}
+
+}  // namespace klamm::check

@@ -1,0 +1,79 @@
+// Why a group has not read on.
+#include "check/history/work_left.h"
+#include "check/judges/judges.h"
+#include "protocol/events/outside.h"
+#include "sim/world.h"
+
+namespace klamm::check {
+namespace {
+
+// A group that was handed a record this recently is slow, not stopped.
+constexpr sim::Duration recently = 2min;
+
+Mechanism find_blocker(const Facts& facts, Evidence& evidence) {
+  evidence.send = facts.copies[evidence.other].send;
+  const Send& send = facts.sends[evidence.send];
+  evidence.producer = send.producer;
+  const bool committed = send.told == events::TransactionOutcome::committed;
+  if (!committed && send.told != events::TransactionOutcome::aborted) return Mechanism::open_transaction;
+  if (find_wrong_marker(facts, evidence.other, committed) == Mechanism::late_write)
+    return Mechanism::hanging_transaction;
+  // Its coordinator may still be at it.
+  const auto ends = facts.transaction_ends.find(facts.producers[send.producer].settings.transactional_id);
+  const bool is_completed =
+      ends != facts.transaction_ends.end() && std::ranges::any_of(ends->second, [&](const TransactionEnd& end) {
+        return end.completed_at != never && end.completed_at > facts.copies[evidence.other].at;
+      });
+  return is_completed ? Mechanism::marker_missing : Mechanism::open_transaction;
+}
+
+}  // namespace
+
+Stalls::Stalls(const Judging& judging, const GroupFacts& group) : judging_(judging), group_(group) {
+  const Facts& facts = judging.facts;
+  for (const sim::HostId host : group.hosts) ending_ = std::max(ending_, facts.hosts[host].last_ending);
+  if (ending_ == none || facts.faults[ending_].trouble != Trouble::exited) return;
+  for (SendId id = 0; id < std::ssize(facts.sends) && refused_output_ == none; ++id) {
+    const Send& send = facts.sends[id];
+    if (send.answer == Answer::failed && send.error == facts.faults[ending_].detail &&
+        facts.producers[send.producer].ending == ending_)
+      refused_output_ = id;
+  }
+}
+
+Harm Stalls::at(Metric kind, CopyId next) const {
+  const Facts& facts = judging_.facts;
+  Evidence evidence = judging_.of_reading(group_, next);
+  const auto by = [&](Mechanism mechanism) { return Harm{kind, mechanism, evidence}; };
+  const PartitionFacts& partition = facts.partitions[evidence.partition];
+  const Progress& progress = group_.progress.get(evidence.partition);
+  const Reading reading = facts.reading_of(group_, evidence.record);
+  const ConsumerFacts* owner = owner_of(facts, group_, evidence.partition);
+  if (owner != nullptr) evidence.consumer = static_cast<ConsumerId>(owner - facts.consumers.data());
+
+  if (reading.failures > 0 && !reading.dealt_with()) return by(Mechanism::poison_record);
+  if (!is_running(facts, group_)) {
+    evidence.fault = ending_;
+    if (refused_output_ != none) {
+      evidence.send = refused_output_;
+      evidence.producer = facts.sends[refused_output_].producer;
+      return by(Mechanism::output_refused);
+    }
+    const bool is_too_large = ending_ != none && facts.text_of(facts.faults[ending_].detail) == "RECORD_TOO_LARGE";
+    return by(is_too_large ? Mechanism::record_too_large : Mechanism::not_running);
+  }
+  if (progress.read_committed && facts.copies[next].offset >= partition.last_stable_offset) {
+    evidence.other = facts.committed_copy(partition, partition.last_stable_offset);
+    if (evidence.other != none) {
+      const Mechanism mechanism = find_blocker(facts, evidence);
+      return by(mechanism);
+    }
+  }
+  if (group_.upsets[static_cast<size_t>(Upset::slow_poll)].size() > 1) return by(Mechanism::endless_rebalances);
+  if (owner == nullptr) return by(Mechanism::no_owner);
+  if (facts.hosts[owner->host].backlog > 0 || facts.world.now() - progress.last_handed_at < recently)
+    return by(Mechanism::too_slow);
+  return by(events::is_outside(owner->settings) ? Mechanism::not_reported : Mechanism::fetch_returns_nothing);
+}
+
+}  // namespace klamm::check

@@ -1,0 +1,123 @@
+#include "check/promises/promises.h"
+#include "check/promises/waivers.h"
+#include "protocol/events/outside.h"
+
+namespace klamm::check::waivers {
+namespace {
+
+using protocol::Rule;
+
+// librdkafka speaks only the first version of transactions, and the wire does not show which one a real client does.
+Excuse shared_epoch(const Claim& claim, const ProducerFacts& producer) {
+  const std::optional<protocol::Rules>& rules = claim.facts.hosts[producer.host].rules;
+  if (events::is_outside(producer.settings) || (rules && rules->has(Rule::librdkafka)))
+    return {Waiver::known_bug, Rule::epoch_bump_per_transaction};
+  return claim.bug(Rule::epoch_bump_per_transaction, producer.host);
+}
+
+// The transaction's write: for a harm that has two copies, the earlier.
+CopyId write_of(const Claim& claim) {
+  const Evidence& evidence = claim.harm.evidence;
+  return evidence.other != none ? evidence.other : evidence.copy;
+}
+
+}  // namespace
+
+Excuse sequences_reset(const Claim& claim) {
+  if (!claim.is_by({Mechanism::epoch_bump})) return {};
+  const Facts& facts = claim.facts;
+  const sim::Instant from = facts.sends[claim.harm.evidence.send].at;
+  const sim::Instant reset_at = claim.harm.evidence.at;
+  for (const Breach& breach : facts.breaches) {
+    if (breach.invariant != Metric::retry_is_recognised || breach.at < from || breach.at > reset_at ||
+        breach.partition != claim.site.partition)
+      continue;
+    if (rule_on(facts, {breach.invariant, Mechanism::invariant, {.breach = &breach}}).is_violation()) return {};
+  }
+  const std::vector<sim::Instant>& doubts = facts.hosts[claim.producer().host].sequence_doubts;
+  const auto doubt = std::ranges::lower_bound(doubts, from);
+  // The wire does not show a send that expires.
+  const bool has_cause = events::is_outside(claim.producer().settings) || (doubt != doubts.end() && *doubt <= reset_at);
+  return {has_cause ? Waiver::sequences_reset : Waiver::none};
+}
+
+Excuse producer_forgotten(const Claim& claim) {
+  const Facts& facts = claim.facts;
+  const Evidence& evidence = claim.harm.evidence;
+  const Breach* breach = evidence.breach;
+  if (breach != nullptr && breach->required < 0) return {};
+  const int64_t offset = breach != nullptr ? breach->found : facts.copies[evidence.other].offset;
+  const sim::Instant from = breach != nullptr ? sim::Instant::min() : facts.copies[evidence.other].at;
+  const sim::Instant to = breach != nullptr ? breach->at : facts.copies[evidence.copy].at;
+  const sim::HostId leader = breach != nullptr ? breach->host : facts.copies[evidence.copy].leader;
+  const Removal* removal = claim.partition().removal_of(offset);
+  const auto forgets = [&](const ProducerExpiry& expiry) {
+    return expiry.host == leader && expiry.at >= from && expiry.at <= to &&
+           (breach == nullptr || expiry.producer_id == breach->epoch);
+  };
+  const bool is_forgotten =
+      (removal != nullptr && removal->at <= to) || std::ranges::any_of(claim.partition().producer_expiries, forgets);
+  return {is_forgotten ? Waiver::producer_forgotten : Waiver::none};
+}
+
+Excuse producer_snapshot(const Claim& claim) {
+  const Breach& breach = *claim.harm.evidence.breach;
+  return {breach.found < breach.required ? Waiver::producer_snapshot : Waiver::none};
+}
+
+Excuse sequence_came_back(const Claim& claim) {
+  if (!claim.is_by({Mechanism::never_stored}) || claim.producer().sequence_resets.empty()) return {};
+  const Send& send = claim.facts.sends[claim.harm.evidence.send];
+  return loss_between(claim, send.partition, send.at, send.answered_at, send.offset);
+}
+
+Excuse second_connection(const Claim& claim) {
+  const bool was_retried = claim.facts.sends[claim.harm.evidence.send].transmissions > 1;
+  const bool relies_on_it = claim.producer().settings.idempotent == 0;
+  return was_retried && relies_on_it ? claim.bug(Rule::one_in_flight_mutes_partition, claim.producer().host) : Excuse{};
+}
+
+Excuse late_request(const Claim& claim) {
+  return claim.is_by({Mechanism::late_end, Mechanism::late_write}) ? shared_epoch(claim, claim.producer()) : Excuse{};
+}
+
+Excuse unverified_write(const Claim& claim) {
+  return claim.is_by({Mechanism::late_write, Mechanism::hanging_transaction})
+             ? claim.bug(Rule::transaction_verification)
+             : Excuse{};
+}
+
+Excuse early_commit(const Claim& claim) {
+  const Copy& first = claim.facts.copies[claim.harm.evidence.other];
+  const Send& send = claim.facts.sends[first.send];
+  const auto joins = [&](sim::Instant at) { return at >= send.at && at <= first.marked_at; };
+  const bool is_early = send.told != events::TransactionOutcome::committed &&
+                        std::ranges::none_of(claim.group().transactional_commits, joins);
+  return is_early || send.told == events::TransactionOutcome::aborted ? shared_epoch(claim, claim.first_producer())
+                                                                      : Excuse{};
+}
+
+Excuse marker_cut(const Claim& claim) {
+  if (write_of(claim) == none) return {};
+  const Copy& write = claim.facts.copies[write_of(claim)];
+  return loss_between(claim, write.partition, write.at, claim.site.at, write.offset);
+}
+
+Excuse transaction_state_cut(const Claim& claim) {
+  const Facts& facts = claim.facts;
+  const SendId send =
+      claim.harm.evidence.other != none ? facts.copies[claim.harm.evidence.other].send : claim.harm.evidence.send;
+  const ProducerFacts& producer = facts.producers[facts.sends[send].producer];
+  const sim::Name state = facts.state_partitions.get(producer.settings.transactional_id);
+  // What the coordinator forgot can be the end of the transaction before.
+  sim::Instant from = facts.sends[send].at;
+  if (const auto ends = facts.transaction_ends.find(producer.settings.transactional_id);
+      ends != facts.transaction_ends.end()) {
+    const auto later =
+        std::ranges::partition_point(ends->second, [&](const TransactionEnd& end) { return end.known_at() < from; });
+    if (later != ends->second.begin()) from = std::prev(later)->known_at();
+  }
+  return loss_between(claim, facts.partition_ids.get(state), from, claim.site.at);
+}
+
+}  // namespace klamm::check::waivers

@@ -1,0 +1,166 @@
+// The table of promises. docs/fidelity/checker.md has the same in words.
+#include "check/promises/promises.h"
+
+#include "check/promises/waivers.h"
+
+namespace klamm::check {
+namespace {
+
+using enum Mechanism;
+using namespace waivers;
+
+// Each timeout by which a cluster gets over a fault is shorter than this, by default.
+constexpr sim::Duration time_to_recover = 1min;
+
+struct Promise {
+  std::string_view name;
+  bool (*covers)(const Claim&);  // whether the harm breaks it, under these settings
+  std::array<Ground, 6> waivers;
+};
+
+template <Metric Invariant>
+bool is_of(const Claim& claim) {
+  return claim.harm.kind == Invariant;
+}
+
+bool has_wrong_marker(const Claim& claim) {
+  return claim.is_by({late_end, late_write, marker_missing, hanging_transaction}) &&
+         claim.harm.kind != Metric::unprocessed && claim.harm.kind != Metric::input_has_output;
+}
+
+bool loses_write_acked_by_all(const Claim& claim) {
+  return claim.harm.kind == Metric::lost && claim.producer().settings.acks == -1 &&
+         !claim.is_by({above_high_watermark});
+}
+
+bool shows_aborted_record(const Claim& claim) { return claim.is_by({abort_ignored}); }
+
+bool repeats_idempotent_write(const Claim& claim) {
+  return claim.harm.kind == Metric::duplicated && claim.is_by({idempotence, epoch_bump});
+}
+
+bool reorders_guarded_write(const Claim& claim) {
+  return claim.harm.kind == Metric::reordered && claim.is_by({overtaken, epoch_bump});
+}
+
+// Its offsets must go with its output, and whoever had the input before must be fenced.
+bool repeats_transactional_output(const Claim& claim) {
+  if (!claim.is_by({exactly_once})) return false;
+  const Facts& facts = claim.facts;
+  const GroupFacts& group = claim.group();
+  const auto commits_in_transactions = [&](const GroupFacts& each) {
+    return without_cluster(facts.text_of(each.name)) == without_cluster(facts.text_of(group.name)) &&
+           !each.transactional_commits.empty();
+  };
+  return std::ranges::any_of(facts.groups, commits_in_transactions) &&
+         facts.hosts[claim.producer().host].commit != events::CommitMode::external &&
+         (claim.first_producer().settings.transactional_id == claim.producer().settings.transactional_id ||
+          group.fences_transactions ||
+          !facts.has_rule(protocol::Rule::generation_fences_transactional_commit, claim.cluster(),
+                          claim.producer().host));
+}
+
+bool passes_over_record(const Claim& claim) {
+  return claim.harm.kind == Metric::skipped && claim.is_by({gap, missed_truncation, came_back, late_fetch});
+}
+
+bool expires_offsets_in_use(const Claim& claim) {
+  return claim.is_by({offsets_expired_in_live_group}) && claim.harm.kind != Metric::repeated;
+}
+
+bool parts_in_sync_replicas(const Claim& claim) {
+  return claim.harm.kind == Metric::diverged && !claim.is_by({stale_replica});
+}
+
+bool repeats_committed_work(const Claim& claim) {
+  const bool is_after_trouble = claim.harm.evidence.upset != nullptr && !claim.is_by({uncommitted_at_close});
+  return claim.harm.kind == Metric::clean_handover ||
+         (claim.harm.kind == Metric::reprocessed && (is_after_trouble || claim.is_by({position_unchecked})));
+}
+
+bool lags_long_after_healing(const Claim& claim) {
+  if (claim.harm.kind != Metric::replicas_catch_up) return false;
+  const Facts& facts = claim.facts;
+  const auto is_recent = [&](const Fault& fault) {
+    const bool of_cluster = facts.hosts[fault.host].client == sim::Name::none && fault.trouble != Trouble::finished;
+    return of_cluster && fault.until != never && claim.site.at - fault.until < time_to_recover;
+  };
+  const IsrChange& last_change = facts.partitions[claim.site.partition].isr_changes.back();
+  return std::ranges::none_of(facts.faults, is_recent) && claim.site.at - last_change.at >= time_to_recover;
+}
+
+// The first row that covers a harm decides. `metadata_lost` is a waiver of every one.
+// clang-format off
+constexpr Promise promises[] = {
+  {"transaction-is-atomic",        has_wrong_marker,             {late_request, unverified_write, marker_cut, transaction_state_cut, damaged_file}},
+  {"acked-record-is-kept",         loses_write_acked_by_all,     {cut_by_leader, sequence_came_back, damaged_file, faulty_replication}},
+  {"aborted-record-is-hidden",     shows_aborted_record,         {marker_cut, marker_cleaned, damaged_file}},
+  {"idempotent-write-is-once",     repeats_idempotent_write,     {sequences_reset, producer_forgotten, damaged_file, faulty_replication}},
+  {"writes-keep-their-order",      reorders_guarded_write,       {sequences_reset, producer_forgotten, second_connection, damaged_file, faulty_replication}},
+  {"pipeline-writes-once",         repeats_transactional_output, {offsets_moved, unfenced_member, early_commit, marker_cut, offsets_cut, transaction_state_cut}},
+  {"consumer-misses-nothing",      passes_over_record,           {truncation_unseen, damaged_file, faulty_replication}},
+  {"live-group-keeps-offsets",     expires_offsets_in_use,       {offsets_age_from_commit}},
+  {"replicas-agree",               parts_in_sync_replicas,       {damaged_file, leader_rewrote, faulty_replication}},
+  {"clean-handover",               repeats_committed_work,       {member_trouble, records_after_commit, offsets_cut}},
+  {"replicas-catch-up",            lags_long_after_healing,      {damaged_file}},
+  {"one-leader-per-epoch",         is_of<Metric::one_leader_per_epoch>,        {}},
+  {"isr-holds-committed",          is_of<Metric::isr_holds_committed>,         {damaged_file, faulty_replication}},
+  {"leader-holds-committed",       is_of<Metric::leader_holds_committed>,      {cut_by_leader, damaged_file, faulty_replication}},
+  {"end-offset-monotonic",         is_of<Metric::end_offset_monotonic>,        {stale_high_watermark, damaged_file, faulty_replication}},
+  {"compaction-keeps-latest",      is_of<Metric::compaction_keeps_latest>,     {successor_cut, damaged_file, faulty_replication}},
+  {"stored-as-sent",               is_of<Metric::stored_as_sent>,              {damaged_file}},
+  {"one-controller-per-epoch",     is_of<Metric::one_controller_per_epoch>,    {}},
+  {"committed-metadata-is-kept",   is_of<Metric::committed_metadata_is_kept>,  {}},
+  {"acked-commit-survives",        is_of<Metric::acked_commit_survives>,       {cut_by_leader, damaged_file, faulty_replication}},
+  {"stale-commit-is-refused",      is_of<Metric::stale_commit_is_refused>,     {unfenced_member}},
+  {"input-has-output",             is_of<Metric::input_has_output>,            {late_request, unverified_write, marker_cut, offsets_cut, transaction_state_cut}},
+  {"tombstone-reaches-replicas",   is_of<Metric::tombstone_reaches_replicas>,  {tombstone_aged, damaged_file, faulty_replication}},
+  {"tombstone-reaches-consumers",  is_of<Metric::tombstone_reaches_consumers>, {tombstone_aged, truncation_unseen, damaged_file}},
+  {"retry-is-recognised",          is_of<Metric::retry_is_recognised>,         {producer_snapshot, producer_forgotten, damaged_file, faulty_replication}},
+  {"poll-follows-position",        is_of<Metric::poll_follows_position>,       {damaged_file}},
+};
+// clang-format on
+
+const protocol::Bug* bug_cured_by(std::optional<protocol::Rule> rule) {
+  const auto found = std::ranges::find(protocol::known_bugs(), rule, &protocol::Bug::cured_by);
+  return found == protocol::known_bugs().end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+Ruling rule_on(const Facts& facts, const Harm& harm) {
+  const Claim claim{facts, harm};
+  const auto promise = std::ranges::find_if(promises, [&](const Promise& each) { return each.covers(claim); });
+  if (promise == std::end(promises)) return {.bug = bug_cured_by(bug_behind(claim))};
+  Ruling ruling{promise->name};
+  for (const Ground ground : promise->waivers) {
+    const Excuse excuse = ground != nullptr ? ground(claim) : Excuse{};
+    if (excuse) return {promise->name, excuse.waiver, bug_cured_by(excuse.rule)};
+    if (ruling.bug == nullptr) ruling.bug = bug_cured_by(excuse.rule);
+  }
+  ruling.waiver = waivers::metadata_lost(claim).waiver;
+  return ruling;
+}
+
+std::string_view name_of(Waiver waiver) {
+  switch (waiver) {
+    case Waiver::none: break;
+    case Waiver::unclean_election: return "unclean-election";
+    case Waiver::replicas_lost_data: return "replicas-lost-data";
+    case Waiver::damaged_file: return "damaged-file";
+    case Waiver::metadata_lost: return "metadata-lost";
+    case Waiver::known_bug: return "known-bug";
+    case Waiver::sequences_reset: return "sequences-reset";
+    case Waiver::producer_forgotten: return "producer-forgotten";
+    case Waiver::producer_snapshot: return "producer-snapshot";
+    case Waiver::delete_retention: return "delete-retention";
+    case Waiver::offsets_moved: return "offsets-moved";
+    case Waiver::member_failed: return "member-failed";
+    case Waiver::position_unchecked: return "position-unchecked";
+    case Waiver::late_fetch: return "late-fetch";
+    case Waiver::came_back: return "came-back";
+  }
+  return {};
+}
+
+}  // namespace klamm::check

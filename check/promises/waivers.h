@@ -1,0 +1,80 @@
+// The grounds on which Kafka is released from a promise. Each looks for its event in the history, checks it against the
+// settings, and holds only for the partitions, offsets and time that its comment gives.
+#pragma once
+
+#include "check/promises/claim.h"
+
+namespace klamm::check::waivers {
+
+using Ground = Excuse (*)(const Claim&);
+
+// Logs: log_waivers.cpp
+
+// The first leader to lack that very write was elected unclean, where the setting or an operator allowed it; or its own
+// disk had lost the write, and more replicas had failed than the release can bear (KIP-966).
+Excuse cut_by_leader(const Claim& claim);
+// That partition, from the damaged segment's first offset and from the time of the damage.
+Excuse damaged_file(const Claim& claim);
+// That cluster, once its controllers have contradicted themselves after one lost its disk.
+Excuse metadata_lost(const Claim& claim);
+// That partition, from the offset and the time at which a rule that a later release mended set a replica apart.
+Excuse faulty_replication(const Claim& claim);
+// From the offset at which a leader that had lost data began to write again.
+Excuse leader_rewrote(const Claim& claim);
+// KIP-207: below the offset at which the leader's epoch began.
+Excuse stale_high_watermark(const Claim& claim);
+// The value that displaced this one was itself cut, by such a leader or before it was committed (KAFKA-13194).
+Excuse successor_cut(const Claim& claim);
+// A cleaning passed the tombstone, or the marker, when it was older than delete.retention.ms.
+Excuse tombstone_aged(const Claim& claim);
+Excuse marker_cleaned(const Claim& claim);
+
+// Any of the first four, of offsets above `above`, between these moments.
+Excuse loss_between(const Claim& claim, PartitionId partition, sim::Instant from, sim::Instant to, int64_t above = -1);
+
+// Producers: producer_waivers.cpp
+
+// KIP-360: between the send and its later copy the producer took a new epoch, after one of its sends had failed or a
+// leader had rightly refused its sequence numbers.
+Excuse sequences_reset(const Claim& claim);
+// The producer's last batch had left the log, or it had been idle for producer.id.expiration.ms.
+Excuse producer_forgotten(const Claim& claim);
+// A snapshot keeps only a producer's last batch: below the offset at which that leader last loaded or cut its log.
+Excuse producer_snapshot(const Claim& claim);
+// A leader that had lost the log's tail still knew that sequence number from before, while the send was under way.
+Excuse sequence_came_back(const Claim& claim);
+// KAFKA-3197: the batch went to a leader again while the one behind it was out.
+Excuse second_connection(const Claim& claim);
+// KAFKA-17754: a request of one transaction acted in the next, which shared its epoch.
+Excuse late_request(const Claim& claim);
+// KIP-890: a write arrived after its transaction had ended, and nobody checked.
+Excuse unverified_write(const Claim& claim);
+// A loss above the transaction's write, in that partition and after it.
+Excuse marker_cut(const Claim& claim);
+// A loss in the partition that keeps that transactional id, while the transaction was under way.
+Excuse transaction_state_cut(const Claim& claim);
+
+// Groups: group_waivers.cpp
+
+// Between the two outputs the group's offset expired, or was set back to before their input.
+Excuse offsets_moved(const Claim& claim);
+// A loss in the partition that keeps that group, between the two times that the record was read.
+Excuse offsets_cut(const Claim& claim);
+// KIP-447: the commit was a transaction's, and the two writers had different transactional ids.
+Excuse unfenced_member(const Claim& claim);
+// KAFKA-17754: the first output was committed before any offsets had joined its transaction.
+Excuse early_commit(const Claim& claim);
+// The offsets that a leader cut, where the consumer could not tell: it has no leader epochs (KIP-320), keeps its
+// offsets outside Kafka, took a deposed leader's late answer, or a second election put the record back.
+Excuse truncation_unseen(const Claim& claim);
+// KIP-211.
+Excuse offsets_age_from_commit(const Claim& claim);
+// What find_trouble or find_leader_change found.
+Excuse member_trouble(const Claim& claim);
+// KAFKA-14196.
+Excuse records_after_commit(const Claim& claim);
+
+// For harm that no promise covers.
+std::optional<protocol::Rule> bug_behind(const Claim& claim);
+
+}  // namespace klamm::check::waivers
