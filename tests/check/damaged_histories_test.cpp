@@ -9,7 +9,7 @@
 #include "protocol/events/log.h"
 #include "protocol/events/replication.h"
 #include "sim/disk.h"
-#include "tests/check/puppets.h"
+#include "tests/check/outcomes.h"
 
 namespace klamm::check {
 namespace {
@@ -21,37 +21,6 @@ using events::TransactionOutcome;
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-// Every harm above 0: "lost=2 unnoticed=2".
-std::string harm(const Puppets& run, Settled settled = Settled::yes) {
-  const Verdict verdict = judge(run.history, settled);
-  std::string text;
-  for (const MetricInfo& info : all_metrics()) {
-    if (!is_harm(info.metric) || verdict[info.metric] == 0) continue;
-    text += (text.empty() ? "" : " ") + std::string{info.name} + "=" + std::to_string(verdict[info.metric]);
-  }
-  return text;
-}
-
-Finding finding(const Puppets& run, Metric kind) {
-  for (const Finding& found : judge(run.history).findings) {
-    if (found.kind == kind) return found;
-  }
-  ADD_FAILURE() << "no finding of " << info_of(kind).name;
-  return {};
-}
-
-void produce(Puppets& run, int64_t count) {
-  for (int64_t number = 1; number <= count; ++number) run.produce(number);
-}
-
-// Broker 2 leads with a log that ends at `end`, and the others follow it.
-void fail_over(Puppets& run, int64_t end, const Puppets::Brokers& isr, Election election) {
-  run.elect(2, isr, election);
-  run.truncate(1, end);
-  run.truncate(3, end);
-  run.set_isr({1, 2, 3});
-}
 
 TEST(SoundHistory, HasNoHarm) {
   Puppets run{{.has_consumer = true}};
@@ -87,7 +56,6 @@ TEST(Lost, WithAcksOneIsNoViolation) {
   fail_over(run, 2, {2, 3}, Election::in_sync);
   EXPECT_EQ(harm(run), "lost=1 unnoticed=1");
   EXPECT_EQ(finding(run, Metric::lost).mechanism, "acks-one");
-  EXPECT_THAT(finding(run, Metric::lost).advice, HasSubstr("acks=all"));
 }
 
 TEST(Lost, WithAcksAllIsAViolation) {
@@ -101,6 +69,7 @@ TEST(Lost, WithAcksAllIsAViolation) {
 
 TEST(Lost, ByAnUncleanElectionIsTracedToItsEvents) {
   Puppets run{{}};
+  run.allow_unclean_election();
   run.produce(1);
   run.set_isr({1});
   run.produce(2);
@@ -157,7 +126,7 @@ TEST(Lost, WithTheControllersMetadataIsNoViolation) {
   produce(run, 2);
   controller.disk("metadata").wipe();
   run.emit(controller, events::ControllerElected{run.name("klamm"), 1, 1});
-  EXPECT_EQ(harm(run), "lost=2 unnoticed=2");
+  EXPECT_EQ(harm(run), "lost=2 unnoticed=2 committed-metadata-is-kept=1");
   EXPECT_EQ(finding(run, Metric::lost).mechanism, "metadata-lost");
 }
 
@@ -245,7 +214,7 @@ TEST(Skipped, ByStartingAtTheEnd) {
   produce(run, 3);
   run.start_consumer(3, PositionSource::no_committed_offset);
   EXPECT_EQ(harm(run), "skipped=3");
-  EXPECT_THAT(finding(run, Metric::skipped).advice, HasSubstr("auto.offset.reset=earliest"));
+  EXPECT_EQ(finding(run, Metric::skipped).mechanism, "started-at-end");
 }
 
 TEST(Skipped, AfterAnErrorButNotAfterADeadLetter) {
@@ -266,7 +235,7 @@ TEST(Skipped, ByAGapIsAViolation) {
   run.start_consumer(0);
   run.consume(0, 1);
   run.consume(2, 3);
-  EXPECT_EQ(harm(run), "skipped=1 violations=1");
+  EXPECT_EQ(harm(run), "skipped=1 violations=2 poll-follows-position=1");
 }
 
 TEST(Unprocessed, BeginsWhereADeadConsumerCommitted) {
@@ -439,6 +408,9 @@ TEST(Invariants, ReplicasCatchUp) {
   run.set_isr({1, 2});
   run.produce(1);
   EXPECT_FALSE(run.history.caught_up());
+  run.world.run_for(59s);
+  EXPECT_EQ(harm(run), "replicas-catch-up=1");
+  run.world.run_for(1s);
   EXPECT_EQ(harm(run), "violations=1 replicas-catch-up=1");
 }
 

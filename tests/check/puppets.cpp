@@ -5,11 +5,11 @@
 #include "protocol/events/replication.h"
 #include "protocol/records/control.h"
 #include "sim/disk.h"
+#include "sim/events.h"
 
 namespace klamm::check {
 namespace {
 
-constexpr int64_t producer_id = 7;
 constexpr std::string_view segment = "orders-0/00000000000000000000.log";
 
 void idle(sim::Host& host) { host.wait_for_stop(); }
@@ -35,8 +35,9 @@ Puppets::Puppets(const Options& options)
   elect(1, isr_);
   shop->start();
   producer = shop->next_serial();
-  emit(*shop, events::ProducerStarted{producer, name("shop"), options.acks, options.idempotent,
-                                      name(options.transactional ? "shop" : ""), 5, 10, 30'000, 120'000});
+  emit(*shop,
+       events::ProducerStarted{producer, name("shop"), options.acks, options.idempotent,
+                               name(options.transactional ? "shop" : ""), options.max_in_flight, 10, 30'000, 120'000});
 }
 
 void Puppets::start_broker(int32_t id, int64_t end) {
@@ -69,6 +70,60 @@ void Puppets::end_transaction(events::TransactionOutcome outcome) {
   emit(*shop, events::TransactionEnded{producer, outcome});
 }
 
+void Puppets::bump_epoch() {
+  world.run_for(10ms);
+  ++producer_epoch_;
+  emit(*shop, events::SequencesReset{producer});
+}
+
+void Puppets::start_pipeline(std::string_view transactional_id) {
+  shop = billing;
+  options_.transactional = true;
+  producer = shop->next_serial();
+  emit(*shop,
+       events::ProducerStarted{producer, name("billing"), -1, 1, name(transactional_id), 5, 10, 30'000, 120'000});
+}
+
+int64_t Puppets::forward(int64_t offset) {
+  world.run_for(10ms);
+  const int64_t id = shop->next_serial();
+  contents_.resize(std::max<size_t>(contents_.size(), id + 1));
+  contents_[id] = {std::nullopt, "output"};
+  emit(*shop, events::RecordSent{producer, id, name("orders"), 0, partition, offset, epoch_at(offset), 0,
+                                 events::content_hash("output")});
+  return id;
+}
+
+void Puppets::allow_unclean_election(std::string_view topic) {
+  emit(broker(1), events::UncleanElectionSet{name("klamm"), ++metadata_offset_, name(topic), events::Stated::on});
+}
+
+void Puppets::corrupt(int32_t id, std::string_view path) {
+  emit(broker(id), sim::FileCorrupted{name(path)});
+  emit(broker(id), sim::DiskChanged{sim::DiskFault::corrupt, name("/data")});
+}
+
+void Puppets::change_internal(std::string_view topic, int32_t leader, events::Election election) {
+  world.run_for(1s);
+  const sim::Name own = name(std::string{topic} + "-0");
+  ++metadata_offset_;
+  emit(broker(1),
+       events::PartitionChanged{name("klamm"), metadata_offset_, name(topic), own, metadata_offset_, leader, leader,
+                                election, name(std::to_string(leader)), name(std::to_string(leader)), sim::Name::none});
+  emit(broker(leader), events::LogOpened{own});
+  emit(broker(leader), events::BecameLeader{own, leader, 0, 1, INT64_MAX, 1});
+}
+
+sim::Name Puppets::add_internal(std::string_view topic) {
+  change_internal(topic, 1, events::Election::in_sync);
+  const sim::Name own = name(std::string{topic} + "-0");
+  emit(broker(1), events::LogAppended{own, 0, 1, 1, 100});
+  emit(broker(1), events::HighWatermarkMoved{own, 1, 1, 1});
+  return own;
+}
+
+void Puppets::lose_internal(std::string_view topic, events::Election election) { change_internal(topic, 2, election); }
+
 void Puppets::store(int32_t id, const Entry& entry) {
   logs_[id].push_back(entry);
   broker(id).disk("/data").open(segment).append(entry.batch.span());
@@ -85,7 +140,8 @@ void Puppets::rewrite(int32_t id) {
 int64_t Puppets::append(int64_t send, const Text& value) {
   const int64_t offset = end_of(leader_);
   emit(*shop, events::RecordTransmitted{send, partition, 1, ++correlation_id_});
-  emit(broker(leader_), events::BatchAccepted{partition, offset, 1, epoch, 1, correlation_id_, producer_id});
+  emit(broker(leader_),
+       events::BatchAccepted{partition, offset, 1, epoch, 1, correlation_id_, producer_id, producer_epoch_, send});
   protocol::BatchBuilder batch{{.base_offset = offset,
                                 .leader_epoch = static_cast<int32_t>(epoch),
                                 .producer_id = producer_id,
@@ -95,20 +151,22 @@ int64_t Puppets::append(int64_t send, const Text& value) {
   return offset;
 }
 
-void Puppets::append_marker(bool commit) {
+int64_t Puppets::append_marker(bool commit) {
   const int64_t offset = end_of(leader_);
   sim::ByteBuffer batch;
   batch.append(protocol::make_marker_batch(producer_id, 0, {.is_commit = commit}, 0).span());
   protocol::BatchEditor{batch.data()}.set_base_offset(offset);
   store(leader_, {offset, epoch, batch.freeze()});
   emit(broker(leader_), events::PartitionTransactionChanged{partition, producer_id, 0, offset, commit});
+  return offset;
 }
 
-void Puppets::replicate(const Brokers& followers) {
+void Puppets::replicate(const Brokers& followers, int64_t last_stable_offset) {
   for (const int32_t id : followers) {
     while (end_of(id) < end_of(leader_)) store(id, logs_[leader_][end_of(id)]);
   }
-  emit(broker(leader_), events::HighWatermarkMoved{partition, end_of(leader_), end_of(leader_), epoch});
+  emit(broker(leader_),
+       events::HighWatermarkMoved{partition, end_of(leader_), std::min(last_stable_offset, end_of(leader_)), epoch});
 }
 
 int64_t Puppets::produce(int64_t number, const Text& key) {
@@ -141,10 +199,10 @@ void Puppets::elect(int32_t leader, const Brokers& isr, events::Election electio
   if (leader >= 0) emit(broker(leader), events::BecameLeader{partition, epoch, end_of(leader), 2, INT64_MAX, 0});
 }
 
-void Puppets::truncate(int32_t id, int64_t end) {
+void Puppets::truncate(int32_t id, int64_t end, events::TruncationReason reason) {
   logs_[id].resize(end);
   rewrite(id);
-  emit(broker(id), events::FollowerTruncating{partition, end, events::TruncationReason::diverging_epoch});
+  emit(broker(id), events::FollowerTruncating{partition, end, reason});
   emit(broker(id), events::LogTruncated{partition, 0, end, 0});
 }
 
@@ -167,8 +225,8 @@ void Puppets::start_consumer(int64_t offset, events::PositionSource source) {
   billing->start();
   consumer = billing->next_serial();
   emit(*billing, events::ApplicationStarted{name("billing"), events::CommitMode::after_batch});
-  emit(*billing, events::ConsumerStarted{consumer, name("billing"), name("billing"), options_.read_committed, 0,
-                                         events::OffsetReset::latest, 45'000, 300'000});
+  emit(*billing, events::ConsumerStarted{consumer, name("billing"), name("billing"), options_.read_committed,
+                                         options_.auto_commit, events::OffsetReset::latest, 45'000, 300'000});
   emit(*billing, events::OwnershipChanged{consumer, partition, events::Ownership::assigned});
   emit(*billing, events::PositionSet{consumer, partition, offset, source});
 }

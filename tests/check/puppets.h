@@ -13,6 +13,7 @@
 #include "protocol/events/consumer.h"
 #include "protocol/events/controller.h"
 #include "protocol/events/producer.h"
+#include "protocol/events/replication.h"
 #include "sim/bytes.h"
 #include "sim/world.h"
 
@@ -30,6 +31,8 @@ class Puppets {
     bool transactional = false;
     bool has_consumer = false;
     bool read_committed = false;
+    int64_t max_in_flight = 5;
+    bool auto_commit = false;
   };
   using Brokers = std::vector<int32_t>;
   using Text = std::optional<std::string>;
@@ -48,20 +51,28 @@ class Puppets {
   void ack(int64_t send, int64_t offset = -1);
   void fail(int64_t send);
   void end_transaction(events::TransactionOutcome outcome);
+  void bump_epoch();
+  // From here on the producer is one of the consumer's, with that transactional id.
+  void start_pipeline(std::string_view transactional_id);
+  // Sends the output for the record at that offset.
+  int64_t forward(int64_t offset);
 
   // The leader stores the send and returns its offset; with `value`, it writes that to its disk instead.
   int64_t append(int64_t send, const Text& value = std::nullopt);
-  void append_marker(bool commit);
+  int64_t append_marker(bool commit);
   // The followers copy what the leader has beyond their own end, and the leader commits it all.
-  void replicate(const Brokers& followers = {1, 2, 3});
+  void replicate(const Brokers& followers = {1, 2, 3}, int64_t last_stable_offset = INT64_MAX);
   // All of the above for one record, with nothing going wrong.
   int64_t produce(int64_t number, const Text& key = std::nullopt);
 
+  void allow_unclean_election(std::string_view topic = "orders");
   void set_isr(const Brokers& isr);
   void elect(int32_t leader, const Brokers& isr, events::Election election = events::Election::in_sync);
-  void truncate(int32_t id, int64_t end);
+  void truncate(int32_t id, int64_t end, events::TruncationReason reason = events::TruncationReason::diverging_epoch);
   // Takes a batch off a disk, and tells nobody.
   void erase(int32_t id, int64_t offset);
+  // Says that a segment file is damaged, and leaves the bytes to the test.
+  void corrupt(int32_t id, std::string_view path);
   // Starts a broker whose process has ended, with its log cut to `end`.
   void restart(int32_t id, int64_t end);
 
@@ -71,6 +82,13 @@ class Puppets {
   void handle(int64_t offset, events::Handling handling = events::Handling::processed);
   void consume(int64_t from, int64_t to);
   void commit(int64_t offset);
+
+  // Partition 0 of one of Kafka's own topics, on brokers 1 and 2. Broker 1 leads, and alone has offset 0.
+  sim::Name add_internal(std::string_view topic);
+  // Broker 2 takes it over, and lacks that offset.
+  void lose_internal(std::string_view topic, events::Election election);
+
+  static constexpr int64_t producer_id = 7;
 
   sim::World world{1};
   History history;
@@ -94,6 +112,7 @@ class Puppets {
 
   void start_broker(int32_t id, int64_t end);
   void change_partition(events::Election election);
+  void change_internal(std::string_view topic, int32_t leader, events::Election election);
   void store(int32_t id, const Entry& entry);
   void rewrite(int32_t id);
   int64_t end_of(int32_t id) const { return logs_[id].empty() ? 0 : logs_[id].back().offset + 1; }
@@ -106,6 +125,7 @@ class Puppets {
   Brokers isr_{1, 2, 3};
   int64_t metadata_offset_ = 0;
   int64_t correlation_id_ = 0;
+  int64_t producer_epoch_ = 0;
 };
 
 }  // namespace klamm::check

@@ -1,0 +1,197 @@
+// Each waiver for a producer or a transaction, with one history just inside its bounds and one just outside.
+#include <gtest/gtest.h>
+
+#include "protocol/events/client.h"
+#include "protocol/events/log.h"
+#include "protocol/events/transactions.h"
+#include "tests/check/outcomes.h"
+
+namespace klamm::check {
+namespace {
+
+using events::Election;
+using events::TransactionDecision;
+using events::TransactionOutcome;
+
+void hear_out_of_order(Puppets& run) {
+  run.emit(*run.shop, events::ErrorReceived{run.name("shop"), run.name("OUT_OF_ORDER_SEQUENCE_NUMBER")});
+}
+
+void refuse_retry(Puppets& run, int64_t send) {
+  run.emit(run.broker(1), events::SequenceNotNext{run.partition, Puppets::producer_id, 0, send, 1, -1});
+}
+
+void store_again(Puppets& run, int64_t send) {
+  run.append(send);
+  run.replicate();
+}
+
+TEST(SequencesReset, TakesACauseWhileTheSendWasUnderWay) {
+  for (const bool is_during : {true, false}) {
+    Puppets run{{}};
+    if (!is_during) hear_out_of_order(run);
+    const int64_t send = run.produce(1);
+    if (is_during) hear_out_of_order(run);
+    run.bump_epoch();
+    store_again(run, send);
+    EXPECT_EQ(finding(run, Metric::duplicated).mechanism, "epoch-bump");
+    EXPECT_EQ(ruling(run, Metric::duplicated), is_during ? "sequences-reset" : "breaks idempotent-write-is-once");
+  }
+}
+
+TEST(SequencesReset, IsNoExcuseForALeaderThatShouldHaveKnownTheBatch) {
+  for (const int64_t later : {4, 5}) {
+    Puppets run{{}};
+    const int64_t send = run.produce(1);
+    for (int64_t number = 2; number <= later + 1; ++number) run.produce(number);
+    refuse_retry(run, send);
+    hear_out_of_order(run);
+    run.bump_epoch();
+    store_again(run, send);
+    EXPECT_EQ(harm(run), later == 4 ? "duplicated=1 violations=2 retry-is-recognised=1" : "duplicated=1");
+  }
+}
+
+TEST(ProducerSnapshot, WaivesOnlyBatchesFromBeforeTheLogWasLoaded) {
+  for (const bool is_before : {true, false}) {
+    Puppets run{{}};
+    const int64_t first = run.produce(1);
+    run.emit(run.broker(1), events::LogOpened{run.partition, 0, 1, 0, 0});
+    const int64_t second = run.produce(2);
+    run.produce(3);
+    refuse_retry(run, is_before ? first : second);
+    EXPECT_EQ(harm(run), is_before ? "" : "violations=1 retry-is-recognised=1");
+    EXPECT_EQ(judge(run.history).waivers.contains("producer-snapshot"), is_before);
+  }
+}
+
+TEST(Invariants, NoBatchIsADuplicateOfOneThatIsGone) {
+  Puppets run{{}};
+  const int64_t send = run.send(1);
+  run.append(send);
+  run.truncate(1, 0);
+  run.emit(run.broker(1), events::SequenceNotNext{run.partition, Puppets::producer_id, 0, send, 1, 0});
+  EXPECT_EQ(ruling(run, Metric::retry_is_recognised), "breaks retry-is-recognised");
+}
+
+TEST(ProducerForgotten, TakesTheIdleTimeThatTheSettingsAskFor) {
+  constexpr int64_t day_ms = 86'400'000;
+  for (const int64_t idle_ms : {day_ms, day_ms - 1}) {
+    Puppets run{{}};
+    const int64_t send = run.produce(1);
+    run.emit(run.broker(1), events::ProducerExpired{run.partition, Puppets::producer_id, idle_ms});
+    store_again(run, send);
+    EXPECT_EQ(ruling(run, Metric::duplicated),
+              idle_ms == day_ms ? "producer-forgotten" : "breaks idempotent-write-is-once");
+  }
+}
+
+TEST(ProducerForgotten, TakesTheRemovalOfThatVeryBatch) {
+  for (const int64_t start : {2, 1}) {
+    Puppets run{{}};
+    run.produce(1);
+    const int64_t send = run.produce(2);
+    run.emit(run.broker(1), events::LogStartMoved{run.partition, start, events::LogStartReason::delete_records, 0, 0});
+    store_again(run, send);
+    EXPECT_EQ(ruling(run, Metric::duplicated), start == 2 ? "producer-forgotten" : "breaks idempotent-write-is-once");
+  }
+}
+
+TEST(KnownBug, LetsOneRequestInFlightBeOvertakenOnlyInARetry) {
+  for (const bool is_retried : {true, false}) {
+    Puppets run{{.idempotent = false, .max_in_flight = 1}};
+    protocol::Rules rules;
+    rules.set_bug(*protocol::find_bug("KAFKA-3197"), true);
+    run.history.declare({.name = "shop", .hosts = {run.shop->id()}, .rules = rules});
+    const int64_t first = run.send(1);
+    if (is_retried) run.emit(*run.shop, events::RecordTransmitted{first, run.partition, 2, 1});
+    run.produce(2);
+    run.ack(first, run.append(first));
+    run.replicate();
+    EXPECT_EQ(ruling(run, Metric::reordered), is_retried ? "known-bug KAFKA-3197" : "breaks writes-keep-their-order");
+  }
+}
+
+void decide(Puppets& run, TransactionDecision decision) {
+  run.world.run_for(10ms);
+  run.emit(run.broker(1), events::TransactionDecided{run.name("shop"), Puppets::producer_id, decision, 60'000});
+  run.world.run_for(10ms);
+}
+
+void complete(Puppets& run, bool committed) {
+  run.world.run_for(10ms);
+  run.emit(run.broker(1), events::TransactionCompleted{run.name("shop"), Puppets::producer_id, committed});
+  run.world.run_for(10ms);
+}
+
+TEST(KnownBug, BlamesALateEndOnlyIfTheCoordinatorTookOne) {
+  const std::tuple<std::string, TransactionDecision, std::string> cases[] = {
+      {"3.9", TransactionDecision::abort, "known-bug KAFKA-17754"},
+      {"3.9", TransactionDecision::commit, "breaks transaction-is-atomic"},
+      {"4.0", TransactionDecision::abort, "breaks transaction-is-atomic"}};
+  for (const auto& [release, decision, expected] : cases) {
+    Puppets run{{.release = release, .transactional = true}};
+    run.produce(1);
+    decide(run, decision);
+    complete(run, decision == TransactionDecision::commit);
+    run.end_transaction(TransactionOutcome::committed);
+    run.append_marker(false);
+    run.replicate();
+    EXPECT_EQ(ruling(run, Metric::lost), expected);
+  }
+}
+
+TEST(KnownBug, LetsATransactionHangOnlyAfterALateWrite) {
+  for (const auto& [release, is_late, expected] : {std::tuple{"3.5", true, "known-bug KIP-890"},
+                                                   {"3.5", false, "breaks transaction-is-atomic"},
+                                                   {"3.6", true, "breaks transaction-is-atomic"}}) {
+    Puppets run{{.release = release, .transactional = true, .has_consumer = true, .read_committed = true}};
+    const int64_t send = run.send(1);
+    if (!is_late) run.append(send);
+    decide(run, TransactionDecision::commit);
+    complete(run, true);
+    if (is_late) run.append(send);
+    run.end_transaction(TransactionOutcome::committed);
+    run.replicate({2, 3}, 0);
+    run.start_consumer(0);
+    EXPECT_EQ(ruling(run, Metric::stuck), expected);
+  }
+}
+
+// The producer is told of a commit. `damage` runs before or after; the next marker in the log is an abort.
+template <class Damage>
+std::string ruling_on_missing_marker(Damage damage, bool is_after_write) {
+  Puppets run{{.transactional = true}};
+  run.allow_unclean_election("");
+  run.emit(run.broker(1), events::TransactionalIdPlaced{run.name("shop"), run.add_internal("__transaction_state")});
+  if (!is_after_write) damage(run);
+  run.world.run_for(1s);
+  run.produce(1);
+  decide(run, TransactionDecision::commit);
+  complete(run, true);
+  run.end_transaction(TransactionOutcome::committed);
+  if (is_after_write) damage(run);
+  run.append_marker(false);
+  run.replicate();
+  return ruling(run, Metric::lost);
+}
+
+TEST(UncleanElection, WaivesAMarkerThatItCutButNoLaterOne) {
+  const auto cut_marker = [](Puppets& run) {
+    run.set_isr({1});
+    const int64_t marker = run.append_marker(true);
+    run.replicate({});
+    fail_over(run, marker, {2}, Election::unclean);
+  };
+  EXPECT_EQ(ruling_on_missing_marker(cut_marker, true), "unclean-election");
+  EXPECT_EQ(ruling_on_missing_marker(cut_marker, false), "breaks transaction-is-atomic");
+}
+
+TEST(UncleanElection, OfTheTransactionsStateWaivesOnlyThoseUnderWay) {
+  const auto cut_state = [](Puppets& run) { run.lose_internal("__transaction_state", Election::unclean); };
+  EXPECT_EQ(ruling_on_missing_marker(cut_state, true), "unclean-election");
+  EXPECT_EQ(ruling_on_missing_marker(cut_state, false), "breaks transaction-is-atomic");
+}
+
+}  // namespace
+}  // namespace klamm::check
