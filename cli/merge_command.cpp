@@ -45,8 +45,12 @@ void check_fit(const fuzz::Summary& whole, const fuzz::Summary& part, const std:
 Status merge_command(const MergeArguments& arguments) {
   std::vector<std::string> paths;
   paths.reserve(arguments.folders.size());
-  for (const std::string& folder : arguments.folders)
-    paths.push_back(folder.ends_with(".json") ? folder : (std::filesystem::path{folder} / summary_file_name).string());
+  for (const std::string& folder : arguments.folders) {
+    std::error_code ignored;
+    const bool is_file = folder.ends_with(".json") ? !std::filesystem::is_directory(folder, ignored)
+                                                   : std::filesystem::is_regular_file(folder, ignored);
+    paths.push_back(is_file ? folder : (std::filesystem::path{folder} / summary_file_name).string());
+  }
   fuzz::Summary whole = read_summary(paths.front());
   for (size_t index = 1; index < paths.size(); ++index) {
     const fuzz::Summary part = read_summary(paths[index]);

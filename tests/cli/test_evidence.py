@@ -132,6 +132,12 @@ class Merging(ReportTest):
         self.assertEqual(summary["shards_missing"], 1)
         self.assertEqual(self.report("merge", "1", "2")[1]["faults_played"], {"pause": 4})
 
+    def test_a_shard_may_be_a_file_of_any_name(self):
+        self.shards(PAUSES)
+        (self.folder / "1/result.json").rename(self.folder / "FIRST.JSON")
+        (self.folder / "2").rename(self.folder / "folder.json")
+        self.assertEqual(self.report("merge", "FIRST.JSON", "folder.json")[1]["seeds_run"], 4)
+
     def test_waivers_add_up(self):
         self.shards(PAUSES)
         self.change(waivers={"unclean-election": 7})
