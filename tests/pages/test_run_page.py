@@ -204,7 +204,7 @@ class RunPage(PageTest):
             self.assertIn(SHOWN, xml.etree.ElementTree.parse(self.folder / "page.xml").find(".//testcase").get("name"))
             self.visit("page.html")
             self.assertEqual(self.page.text_content("h1"), SHOWN)
-            self.assertTrue(self.page.title().startswith(SHOWN))
+            self.assertTrue(self.page.title().partition(": ")[2].startswith(SHOWN))
         self.follow("catalog-2")
         expect(self.shown(".content code")).to_have_text([SHOWN, SHOWN])
         expect(self.shown(".plots")).to_contain_text(SHOWN)
