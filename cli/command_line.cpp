@@ -186,6 +186,8 @@ CLI::App* add_replay(CLI::App& app, ReplayArguments& arguments) {
   add_flag_with_value(*replay, "--trace", "FILE", "Write every event as JSON Lines",
                       [&](auto& text) { arguments.trace = text; });
   add_export_flag(*replay, arguments.export_to);
+  add_flag_with_value(*replay, "--unpack", "DIR", "Replay nothing, and write out its scenario, steps and records",
+                      [&](auto& text) { arguments.unpack_to = text; });
   add_flag_with_value(*replay, "--log", "LEVEL", "Log to standard error",
                       [&](auto& text) { arguments.log = parse_log_level(text); });
   return replay;

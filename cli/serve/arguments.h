@@ -21,6 +21,7 @@ struct ServeArguments : CommonFlags {
 struct ReplayArguments : CommonFlags {
   std::string file;
   std::optional<std::string> trace;
+  std::optional<std::string> unpack_to;
   std::optional<std::string> export_to;
 };
 

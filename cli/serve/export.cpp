@@ -27,15 +27,19 @@ std::string folder_name(size_t number, std::string_view directory) {
   return name;
 }
 
+void write_file(const fs::path& path, std::string_view content) {
+  std::ofstream file{path, std::ios::binary};
+  file << content << std::flush;
+  if (!file) throw fs::filesystem_error{"write", std::error_code{errno, std::generic_category()}};
+}
+
 void copy_disk(const sim::Disk& disk, const fs::path& folder) {
   fs::create_directories(folder);
   for (const std::string& name : disk.inspect_paths("")) {
     const fs::path path = folder / name;
     KLAMM_ASSERT(!name.starts_with('/') && std::ranges::count(fs::path{name}, "..") == 0);
     fs::create_directories(path.parent_path());
-    std::ofstream file{path, std::ios::binary};
-    file << sim::as_text(disk.inspect(name)) << std::flush;
-    if (!file) throw fs::filesystem_error{"write", std::error_code{errno, std::generic_category()}};
+    write_file(path, sim::as_text(disk.inspect(name)));
   }
 }
 
@@ -76,6 +80,8 @@ void Export::write(const check::History& history) const {
         copy_disk(*disks[index], disks.size() == 1 ? home : home / folder_name(index + 1, disks[index]->name()));
       }
     }
+    // Beside the log directories, where none of Kafka's tools looks.
+    write_file(draft / "klamm.txt", "Exported by Klamm " KLAMM_VERSION "\n");
     fs::rename(draft, folder_);
   } catch (const fs::filesystem_error& error) {
     std::error_code ignored;

@@ -14,12 +14,17 @@ Outcome::Outcome(const CommonFlags& flags, const std::optional<std::string>& exp
       junit_(open_if_asked(flags.junit)),
       export_(export_to) {}
 
-Status Outcome::report(const serve::Session& session, double wall_seconds, const std::string& replay) {
+Status Outcome::report(const serve::Session& session, double wall_seconds, const std::string& replay,
+                       const serve::Comparison* comparison) {
   script::RunResult result = session.judgement().result;
   result.wall_seconds = wall_seconds;
   result.replay = replay;
   export_.write(session.history());
-  if (json_) json_->write(reports::json_report({&result, 1}));
+  if (comparison != nullptr) comparison->add_problem(result, reports::json_report({&result, 1}));
+  if (json_) {
+    const std::string json = reports::json_report({&result, 1});
+    json_->write(comparison != nullptr ? comparison->added_to(json) : json);
+  }
   if (junit_) junit_->write(reports::junit_report({&result, 1}));
   if (json_) json_->commit();
   if (junit_) junit_->commit();

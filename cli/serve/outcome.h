@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/output_file.h"
 #include "cli/serve/export.h"
+#include "scenarios/serve/comparison.h"
 #include "scenarios/serve/session.h"
 
 namespace klamm::cli {
@@ -16,8 +17,9 @@ class Outcome {
 
   // Whether a file goes to standard output, so that nothing else may.
   bool is_quiet() const { return is_quiet_; }
-  // Of a session that has finished.
-  Status report(const serve::Session& session, double wall_seconds, const std::string& replay);
+  // Of a session that has finished. `comparison` is for the replay of another version's recording.
+  Status report(const serve::Session& session, double wall_seconds, const std::string& replay,
+                const serve::Comparison* comparison = nullptr);
 
  private:
   bool is_quiet_;

@@ -3,15 +3,16 @@
 
 #include <chrono>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 
+#include "check/history/facts.h"
 #include "cli/crash_guard.h"
 #include "cli/serve/arguments.h"
 #include "cli/serve/outcome.h"
 #include "cli/terminal.h"
-#include "protocol/settings/words.h"
 #include "reports/trace.h"
-#include "scenarios/serve/recording.h"
+#include "scenarios/serve/recording_contents.h"
 
 namespace klamm::cli {
 namespace {
@@ -30,20 +31,45 @@ serve::Recording load_recording(const std::string& path) {
   } while (file && serve::starts_as_recording(sim::as_text(bytes.span())));
   if (!file && !file.eof())
     throw script::BadInput({path}, fmt::format("cannot read the file: {}", std::strerror(errno)));
-  serve::Recording recording = serve::read_recording(bytes.freeze(), path);
-  if (recording.version != KLAMM_VERSION) {
-    throw script::BadInput({path}, fmt::format("Klamm {} recorded this, and only that version can replay it",
-                                               protocol::in_quotes(recording.version)));
-  }
-  return recording;
+  return serve::read_recording(bytes.freeze(), path);
+}
+
+Status unpack(const ReplayArguments& arguments, const std::filesystem::path& folder) {
+  if (arguments.json || arguments.junit || arguments.trace || arguments.export_to)
+    throw script::BadInput({"--unpack"}, "this replays nothing, so it takes no --json, --junit, --trace or --export");
+  std::error_code error;
+  if (folder == "-" || (std::filesystem::exists(folder, error) && !std::filesystem::is_empty(folder, error)))
+    throw script::BadInput({folder}, "--unpack needs a new or empty folder");
+  const serve::Recording recording = load_recording(arguments.file);
+  make_folder(folder);
+  write_whole(folder / "scenario.yaml", recording.scenario);
+  if (!recording.result.empty()) write_whole(folder / "result.json", recording.result);
+  const auto write_lines = [&](const char* name, auto lines_of) {
+    OutputFile file{folder / name};
+    lines_of(recording, [&](const std::string& line) { file.write(line); });
+    file.commit();
+  };
+  write_lines("steps.jsonl", serve::list_steps);
+  write_lines("records.jsonl", serve::list_records);
+  write_whole(folder / "klamm.txt", fmt::format("Recorded by Klamm {} with seed {}, and unpacked by Klamm {}\n",
+                                                reports::printable(recording.version), recording.seed, KLAMM_VERSION));
+  return Status::passed;
 }
 
 }  // namespace
 
 Status replay_command(const ReplayArguments& arguments) {
+  if (arguments.unpack_to) return unpack(arguments, *arguments.unpack_to);
   const auto began = std::chrono::steady_clock::now();
   const serve::Recording recording = load_recording(arguments.file);
-  script::Scenario scenario = script::read_scenario(recording.scenario, arguments.file, {.served = true}).scenario;
+  const std::string unpacking =
+      shell_command({"klamm", "replay", arguments.file, "--unpack", "DIR"}) + " gives its scenario, steps and records";
+  script::Scenario scenario;
+  try {
+    scenario = script::read_scenario(recording.scenario, "its scenario", {.served = true}).scenario;
+  } catch (const script::BadInput& error) {
+    throw script::BadInput({arguments.file}, fmt::format("{}; {}", error.what(), unpacking));
+  }
   Outcome outcome{arguments, arguments.export_to, arguments.trace, arguments.file};
   std::optional<OutputFile> trace = open_if_asked(arguments.trace);
   const std::string replay = shell_command({"klamm", "replay", arguments.file});
@@ -60,16 +86,26 @@ Status replay_command(const ReplayArguments& arguments) {
 
   const CrashGuard guard{replay};
   serve::Session session{std::move(scenario), std::move(options)};
+  serve::Comparison comparison{recording};
   for (const serve::Input& input : recording.inputs) {
     session.apply(input);
+    comparison.follow(session.history().facts().world);
     session.take_outputs();
     if (trace) trace->write(std::exchange(lines, {}));
   }
   if (trace) trace->commit();
-  if (recording.trace_hash != session.judgement().result.trace_hash)
-    throw sim::Defect{"the replay differs from the recorded run, unless another build of Klamm recorded it"};
-  return outcome.report(session, std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count(),
-                        replay);
+  comparison.end(session.judgement().result.trace_hash);
+  const bool is_ours = recording.version == KLAMM_VERSION;
+  if (is_ours && !comparison.matches())
+    throw sim::Defect{
+        fmt::format("{} Unless another build recorded it, that is a defect; {}", comparison.text(), unpacking)};
+  const double wall_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+  const Status status = outcome.report(session, wall_seconds, replay, is_ours ? nullptr : &comparison);
+  std::string note = reports::printable(comparison.text()) + "\n";
+  if (!comparison.matches())
+    note += "The verdict is that of the replay, to which the clients could not react.\n" + unpacking + ".\n";
+  print(outcome.is_quiet() ? stderr : stdout, note);
+  return status;
 }
 
 }  // namespace klamm::cli

@@ -207,6 +207,8 @@ void Server::apply(serve::Input input) {
   if (recording_) recording_->write(serve::recorded_input(input));
   has_finished_ = input.kind == Kind::finish;
   session_->apply(input);
+  if (recording_)
+    recording_->write(serve::recorded_checkpoint(serve::Checkpoint::of(session_->history().facts().world)));
 }
 
 void Server::deliver() {
@@ -244,7 +246,8 @@ void Server::finish(const std::string& failure) {
   }
   apply({.kind = Kind::finish, .bytes = sim::Bytes::copy_of(failure)});
   deliver();
-  if (recording_) recording_->write(serve::recorded_end(session_->judgement().result.trace_hash));
+  const script::RunResult& result = session_->judgement().result;
+  if (recording_) recording_->write(serve::recorded_end(result.trace_hash, reports::json_report({&result, 1})));
 }
 
 void Server::record_defect() {

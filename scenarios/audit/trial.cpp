@@ -12,6 +12,7 @@
 #include "scenarios/audit/scenario_file.h"
 #include "scenarios/script/reader.h"
 #include "scenarios/script/run/run.h"
+#include "scenarios/script/writer.h"
 #include "sim/defect.h"
 
 namespace klamm::audit {
@@ -53,7 +54,7 @@ class Experiment {
       harm.advice.front() = static_cast<char>(std::toupper(harm.advice.front()));
       harm.advice += '.';
     }
-    harm.scenario = yaml_of(file) + "\n";
+    harm.scenario = std::string{script::written_by} + yaml_of(file) + "\n";
     return harm;
   }
 

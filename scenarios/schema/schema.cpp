@@ -165,6 +165,7 @@ class Generator {
     Json schema = table_schema(script::keys::scenario, false);
     static_cast<void>(definition_of("scenario", true));
     schema["$schema"] = "http://json-schema.org/draft-07/schema#";
+    schema["$comment"] = "Written by Klamm " KLAMM_VERSION;
     schema["title"] = "Klamm scenario";
     schema["patternProperties"]["^x-"] = Json::object();
     schema["definitions"] = definitions_;

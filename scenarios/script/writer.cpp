@@ -391,7 +391,7 @@ std::string Step::text() const {
 
 std::string write_scenario(const Scenario& scenario) {
   const protocol::Release release = scenario.kafka;
-  std::string text = heading(scenario).lines("");
+  std::string text = std::string{written_by} + heading(scenario).lines("");
   if (scenario.clusters.front().name.empty()) {
     text += Map{}.add("cluster", cluster_map(scenario.clusters.front(), release)).lines("");
   } else {

@@ -2,10 +2,14 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "scenarios/script/scenario.h"
 
 namespace klamm::script {
+
+// The first line of each scenario that Klamm writes.
+inline constexpr std::string_view written_by = "# Written by Klamm " KLAMM_VERSION "\n";
 
 [[nodiscard]] std::string write_scenario(const Scenario& scenario);
 

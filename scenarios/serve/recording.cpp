@@ -10,12 +10,14 @@
 namespace klamm::serve {
 namespace {
 
-constexpr std::string_view first_line = "Klamm recording, format 1\n";
+constexpr std::string_view before_format = "Klamm recording, format ";
+constexpr std::string_view first_line = "Klamm recording, format 2\n";
+constexpr std::string_view first_line_of_format_1 = "Klamm recording, format 1\n";
 // No wall clock is further than this from the simulated calendar.
 constexpr sim::Duration longest_calendar_move = std::chrono::years{1000};
 
 // These follow the kinds of input.
-enum EntryKind : uint8_t { version_entry = 100, scenario_entry, address_entry, end_entry };
+enum EntryKind : uint8_t { version_entry = 100, scenario_entry, address_entry, end_entry, checkpoint_entry };
 
 struct Entry {
   uint8_t kind;
@@ -82,15 +84,23 @@ std::string recorded_input(const Input& input) {
                   input.bytes});
 }
 
-std::string recorded_end(std::optional<uint64_t> trace_hash) {
-  return encoded({end_entry, 0, trace_hash ? 1 : 0, static_cast<int64_t>(trace_hash.value_or(0))});
+std::string recorded_checkpoint(const Checkpoint& checkpoint) {
+  return encoded(
+      {checkpoint_entry, 0, static_cast<int64_t>(checkpoint.events), static_cast<int64_t>(checkpoint.trace_hash)});
 }
 
-bool starts_as_recording(std::string_view bytes) { return bytes.starts_with(first_line); }
+std::string recorded_end(std::optional<uint64_t> trace_hash, std::string_view result) {
+  return encoded(
+      {end_entry, 0, trace_hash ? 1 : 0, static_cast<int64_t>(trace_hash.value_or(0)), sim::Bytes::copy_of(result)});
+}
+
+bool starts_as_recording(std::string_view bytes) { return bytes.starts_with(before_format); }
 
 Recording read_recording(const sim::Bytes& bytes, const std::string& file) {
   if (!starts_as_recording(bytes.text()))
     throw script::BadInput({file}, "this is not a recording, or has been changed; 'klamm serve --record' makes one");
+  if (!bytes.text().starts_with(first_line) && !bytes.text().starts_with(first_line_of_format_1))
+    throw script::BadInput({file}, "the format of this recording is later than Klamm " KLAMM_VERSION " can read");
   protocol::Reader reader{bytes.slice(first_line.size(), std::dynamic_extent)};
   size_t position = first_line.size();
   try {
@@ -98,18 +108,25 @@ Recording read_recording(const sim::Bytes& bytes, const std::string& file) {
     const Entry scenario = next_of_kind(reader, scenario_entry);
     recording.scenario = scenario.bytes.text();
     recording.seed = static_cast<uint64_t>(scenario.number);
-    while (recording.inputs.empty() || recording.inputs.back().kind != Input::Kind::finish) {
+    for (bool has_ended = false; !has_ended;) {
       position = bytes.size() - reader.remaining();
       Entry entry = next_entry(reader);
       if (entry.kind == address_entry) {
         recording.addresses.push_back({std::string{entry.bytes.text()}, static_cast<uint16_t>(entry.number)});
+      } else if (entry.kind == checkpoint_entry) {
+        if (recording.checkpoints.size() + 1 != recording.inputs.size())
+          protocol::throw_malformed("a checkpoint is out of place");
+        recording.checkpoints.push_back({static_cast<uint64_t>(entry.connection), static_cast<uint64_t>(entry.number)});
+      } else if (entry.kind == end_entry) {
+        if (entry.connection != 0) recording.trace_hash = static_cast<uint64_t>(entry.number);
+        recording.result = entry.bytes.text();
+        has_ended = true;
       } else {
         recording.inputs.push_back(input_of(std::move(entry), recording.inputs));
       }
     }
-    position = bytes.size() - reader.remaining();
-    const Entry end = next_of_kind(reader, end_entry);
-    if (end.connection != 0) recording.trace_hash = static_cast<uint64_t>(end.number);
+    if (recording.inputs.empty() || recording.inputs.back().kind != Input::Kind::finish)
+      protocol::throw_malformed("its end is out of place");
     if (reader.remaining() > 0) protocol::throw_malformed("more follows its end");
     return recording;
   } catch (const protocol::MalformedMessage& error) {

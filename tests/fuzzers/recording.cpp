@@ -1,15 +1,18 @@
-// Any bytes as a recording: they are read, or refused as bad input.
+// Any bytes as a recording: they are read and unpacked, or refused as bad input.
 #include "scenarios/serve/recording.h"
 
 #include "protocol/codec.h"
 #include "protocol/records/batch.h"
 #include "scenarios/script/place.h"
+#include "scenarios/serve/recording_contents.h"
 
 namespace {
 
 void read_or_refuse(const klamm::sim::Bytes& file) {
   try {
-    static_cast<void>(klamm::serve::read_recording(file, "fuzz"));
+    const klamm::serve::Recording recording = klamm::serve::read_recording(file, "fuzz");
+    klamm::serve::list_steps(recording, [](const std::string&) {});
+    klamm::serve::list_records(recording, [](const std::string&) {});
   } catch (const klamm::script::BadInput&) {
     return;
   }
