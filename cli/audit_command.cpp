@@ -89,6 +89,10 @@ Status audit_command(const AuditArguments& arguments) {
   if (arguments.read_only && (arguments.json || arguments.junit))
     throw script::BadInput({"--read-only"}, "this has no result for --json or --junit; it prints to standard output");
   audit::ReadOptions reading;
+  reading.exists = [](const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(path, ignored);
+  };
   audit::Options options;
   take_audit_flags(arguments, reading, options);
   audit::Audit audit = audit::prepare(audit::read_files(files_named(arguments.files), reading), options);
@@ -102,6 +106,7 @@ Status audit_command(const AuditArguments& arguments) {
     while (warned < audit.statements.warnings.size()) print_message(audit.statements.warnings[warned++]);
   };
   print_warnings();
+  for (const std::string& doubt : audit.statements.doubts) print_message(doubt);
   if (arguments.read_only) {
     print(stdout, reports::reading_json(audit));
     return Status::passed;

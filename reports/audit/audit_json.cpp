@@ -22,6 +22,8 @@ nlohmann::json stated_settings(const audit::Statements& statements) {
   for (const audit::ClusterStatement& cluster : statements.clusters) {
     if (cluster.brokers) of(cluster.place.file)["cluster"]["brokers"] = *cluster.brokers;
     for (const auto& [name, value] : cluster.config) of(value.place.file)["cluster"]["config"][name] = value.text;
+    for (const auto& [name, value] : cluster.controller.value_or(audit::Config{}))
+      of(value.place.file)["cluster"]["controller_config"][name] = value.text;
   }
   for (const audit::TopicStatement& topic : statements.topics) {
     nlohmann::json& entry = of(topic.place.file)["topics"][topic.name];
@@ -57,7 +59,11 @@ std::string ascii_text(const Json& json) { return json.dump(2, ' ', true, Json::
 
 }  // namespace
 
-std::string reading_json(const audit::Audit& audit) { return ascii_text(what_was_read(audit)); }
+std::string reading_json(const audit::Audit& audit) {
+  Json json = what_was_read(audit);
+  json["not_understood"] = audit.statements.doubts;
+  return ascii_text(json);
+}
 
 std::string audit_json(const audit::Audit& audit) {
   Json json = what_was_read(audit);

@@ -119,6 +119,8 @@ Audit prepare(Statements statements, const Options& options) {
 }
 
 void run(Audit& audit, const Options& options) {
+  if (const int64_t doubts = std::ssize(audit.statements.doubts); doubts > 0)
+    throw BadInput({"klamm audit"}, fmt::format("no verdict, with {} not understood", check::counted(doubts, "thing")));
   std::vector<Job> jobs;
   jobs.reserve(audit.subjects.size());
   for (size_t subject = 0; subject < audit.subjects.size(); ++subject) jobs.push_back({subject, &battery().front()});

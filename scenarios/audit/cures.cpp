@@ -171,8 +171,12 @@ std::string reset_to_earliest(Subject& subject, Duration /*outage*/) {
 
 std::string upgrade_brokers(Subject& subject, Duration /*outage*/) {
   const Release wanted = first_with(Rule::eligible_leader_replicas);
-  if (subject.broker.release() >= wanted)
-    return change(subject.broker, {{"eligible.leader.replicas.version", "1"}}, "brokers");
+  if (subject.broker.release() >= wanted) {
+    const bool was_off = !change(subject.broker, {{"eligible.leader.replicas.version", "1"}}, "brokers").empty();
+    return was_off ? "upgrade the metadata version, and the feature eligible.leader.replicas.version to 1, with "
+                     "kafka-features"
+                   : "";
+  }
   subject.broker = upgraded(subject.broker, wanted);
   subject.topic = upgraded(subject.topic, wanted);
   if (subject.zookeeper) subject.zookeeper = false;

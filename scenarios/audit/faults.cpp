@@ -126,9 +126,15 @@ Script consumer_away(const Subject& subject, Duration /*outage*/) {
   return script;
 }
 
+Script with_brokers_stopped(const Subject& subject, const std::string& brokers) {
+  Script script = under_load(subject, aftermath, "stop: " + brokers);
+  if (subject.ephemeral) script.steps.push_back(fmt::format("{{after: 0s, wipe: {}}}", brokers));
+  return script;
+}
+
 Script last_replica_wiped(const Subject& subject, Duration outage) {
   const std::string followers = brokers_text(2, subject.replicas);
-  Script script = under_load(subject, aftermath, "stop: " + followers);
+  Script script = with_brokers_stopped(subject, followers);
   script.steps.push_back(
       fmt::format("{{after: {}, {}}}", duration_text(aftermath), lasting("wipe", "broker-1", outage)));
   script.steps.push_back(fmt::format("{{after: 1s, start: {}}}", followers));
@@ -138,7 +144,7 @@ Script last_replica_wiped(const Subject& subject, Duration outage) {
 
 Script stale_replica_returns(const Subject& subject, Duration outage) {
   const std::string stale = brokers_text(subject.replicas, subject.replicas);
-  Script script = under_load(subject, aftermath, "stop: " + stale);
+  Script script = with_brokers_stopped(subject, stale);
   script.steps.push_back(fmt::format("{{after: {}, {}}}", duration_text(aftermath),
                                      lasting("kill", brokers_text(1, subject.replicas - 1), outage)));
   script.steps.push_back(fmt::format("{{after: 1s, start: {}}}", stale));

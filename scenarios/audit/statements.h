@@ -32,6 +32,8 @@ struct ClusterStatement {
   std::optional<bool> zookeeper;
   bool ephemeral = false;  // a broker's disk dies with its pod
   Config config;
+  Config implied;                    // what the image or the operator sets, where `config` does not
+  std::optional<Config> controller;  // of one that is no broker
 };
 
 struct TopicStatement {
@@ -61,11 +63,13 @@ struct Statements {
   std::vector<ClientStatement> consumers;
 
   std::vector<std::string> warnings;  // each starts with its place
+  std::vector<std::string> doubts;    // likewise: what was not understood, and rules out a verdict
   std::vector<std::string> assumed;   // what Klamm had to supply
   std::set<std::string> unmodelled;   // names that Kafka has and Klamm leaves out, other than security's
 
   // Each keeps a text once, however many brokers or clients share the line.
   void warn(const Place& place, const std::string& cause) { add_once(warnings, place.describe("warning: " + cause)); }
+  void doubt(const Place& place, const std::string& cause) { add_once(doubts, place.describe(cause)); }
   void assume(const std::string& text) { add_once(assumed, text); }
 
  private:

@@ -8,6 +8,7 @@
 #include "protocol/settings/definitions.h"
 #include "protocol/settings/words.h"
 #include "scenarios/audit/clients.h"
+#include "scenarios/audit/read/forms.h"
 #include "scenarios/script/limits.h"
 
 namespace klamm::audit {
@@ -22,13 +23,17 @@ constexpr int32_t most_brokers = 6;  // a fault reaches no further
 constexpr size_t most_subjects = 500;
 constexpr Release last_with_zookeeper{3, 9};
 
-// Where two files disagree, the first counts.
+// Where two files disagree, the first counts, if it does not matter.
 void merge_config(Statements& statements, Config& into, const Config& other) {
   for (const auto& [name, value] : other) {
     const auto [first, is_new] = into.emplace(name, value);
     if (is_new || first->second.text == value.text) continue;
-    statements.warn(value.place,
-                    fmt::format("{} has {}={}, which Klamm takes", first->second.place.file, name, first->second.text));
+    const std::string cause = fmt::format("{} has {}={}", first->second.place.file, name, first->second.text);
+    if (matters(name)) {
+      statements.doubt(value.place, cause + ", and Klamm cannot tell which is in effect");
+    } else {
+      statements.warn(value.place, cause + ", which Klamm takes");
+    }
   }
 }
 
@@ -40,6 +45,11 @@ ClusterStatement merged_cluster(Statements& statements) {
       merged.brokers = cluster.brokers;
       merged.has_more_brokers = cluster.has_more_brokers;
     }
+    merged.implied.insert(cluster.implied.begin(), cluster.implied.end());
+    if (cluster.controller)
+      merge_config(statements, merged.controller ? *merged.controller : merged.controller.emplace(),
+                   *cluster.controller);
+    if (cluster.controller) merged.place = cluster.place;
     if (!merged.kafka) merged.kafka = cluster.kafka;
     if (!merged.zookeeper) merged.zookeeper = cluster.zookeeper;
     merged.ephemeral = merged.ephemeral || cluster.ephemeral;
@@ -62,7 +72,7 @@ std::vector<TopicStatement> merged_topics(Statements& statements, ClusterStateme
       TopicStatement& first = topics[position->second];
       merge_config(statements, first.config, topic.config);
       if (first.replicas && topic.replicas && first.replicas != topic.replicas)
-        statements.warn(topic.place, fmt::format("{} has other replicas, which Klamm takes", first.place.file));
+        statements.doubt(topic.place, fmt::format("{} gives this topic other replicas", first.place.file));
       if (!first.replicas) first.replicas = topic.replicas;
     }
   }
@@ -82,11 +92,36 @@ Release cluster_release(Statements& statements, const ClusterStatement& cluster,
   return release;
 }
 
+// A controller that is no broker goes by its own settings, and a run has only one set of them.
+void compare_with_controller(Statements& statements, const ClusterStatement& cluster, const Settings& broker) {
+  if (!cluster.controller) return;
+  const Settings controller = settings_in(statements, Scope::broker, broker.release(), *cluster.controller);
+  constexpr std::string_view feature = "eligible.leader.replicas.version";
+  std::vector<std::string_view> names{"unclean.leader.election.enable", "broker.session.timeout.ms"};
+  // With this feature the controller makes its own value that of the cluster.
+  if (broker.exists(feature) && broker.integer(feature) > 0) names.emplace_back("min.insync.replicas");
+  for (const std::string_view name : names) {
+    if (controller.text(name) == broker.text(name)) continue;
+    statements.doubt(
+        cluster.place,
+        fmt::format("the controller has {}={} and the brokers {}; the controller's counts, so give both the same", name,
+                    controller.text(name), broker.text(name)));
+  }
+}
+
 Subject cluster_subject(Statements& statements, const ClusterStatement& cluster, const SubjectOptions& options) {
   const Release release = cluster_release(statements, cluster, options);
   Subject subject{.broker = settings_in(statements, Scope::broker, release, cluster.config),
                   .brokers = std::max(cluster.brokers.value_or(0), cluster.has_more_brokers ? usual_brokers : 1),
                   .ephemeral = cluster.ephemeral};
+  for (const auto& [name, value] : cluster.implied) {
+    if (subject.broker.is_stated(name) || !subject.broker.exists(name) || subject.broker.text(name) == value.text)
+      continue;
+    subject.broker.set(name, value.text);
+    statements.assume(
+        fmt::format("{} is {}, as the image or the operator of {} has it.", name, value.text, value.place.file));
+  }
+  compare_with_controller(statements, cluster, subject.broker);
   // Only from 2.8 to 3.9 is there a choice.
   if (subject.broker.exists("zookeeper.session.timeout.ms") && subject.broker.exists("broker.session.timeout.ms"))
     subject.zookeeper = cluster.zookeeper;
@@ -114,10 +149,20 @@ std::string likeness_of(const Subject& subject, sim::Duration longest_run) {
 std::vector<Subject> topic_subjects(Statements& statements, const Subject& base, const ClusterStatement& cluster,
                                     std::vector<TopicStatement> topics, const SubjectOptions& options) {
   const auto default_replicas = static_cast<int32_t>(base.broker.integer("default.replication.factor"));
+  // CreateTopics without a count is answered by the controller.
+  const auto created_replicas = static_cast<int32_t>(
+      cluster.controller ? settings_in(statements, Scope::broker, base.broker.release(), *cluster.controller)
+                               .integer("default.replication.factor")
+                         : default_replicas);
   const bool describes_brokers = std::ranges::any_of(
       statements.clusters, [](const ClusterStatement& each) { return !each.has_more_brokers || !each.config.empty(); });
   if (topics.empty() && describes_brokers) {
-    topics.push_back({.place = cluster.place, .name = "topic"});
+    topics.push_back({.place = cluster.place, .name = "topic", .replicas = default_replicas});
+    if (created_replicas != default_replicas) {
+      topics.push_back({.place = cluster.place, .name = "created"});
+      statements.assume(fmt::format("A topic that is created without a count has the controller's default of {}.",
+                                    check::counted(created_replicas, "replica")));
+    }
     statements.assume(fmt::format("Topics have the brokers' defaults: {} and min.insync.replicas={}.",
                                   check::counted(default_replicas, "replica"),
                                   base.broker.integer("min.insync.replicas")));
@@ -131,7 +176,7 @@ std::vector<Subject> topic_subjects(Statements& statements, const Subject& base,
   std::map<std::string, size_t> positions;
   for (const TopicStatement& topic : topics) {
     Subject subject = base;
-    subject.replicas = topic.replicas.value_or(default_replicas);
+    subject.replicas = topic.replicas.value_or(created_replicas);
     subject.topic = settings_in(statements, Scope::topic, base.broker.release(), topic.config);
     if (subject.replicas > (cluster.has_more_brokers ? script::limits::replicas : base.brokers)) {
       throw BadInput(
@@ -160,12 +205,14 @@ void settle_broker_count(Statements& statements, const ClusterStatement& cluster
   const auto brokers = static_cast<int32_t>(std::min<int64_t>(known, std::max<int64_t>(most_brokers, needed)));
   if (cluster.has_more_brokers) statements.assume(fmt::format("There are {} brokers.", known));
   if (brokers < known) statements.assume(fmt::format("{} brokers stand for all {}.", brokers, known));
-  if (brokers < usual_brokers && !any.broker.is_stated("offsets.topic.replication.factor")) {
-    statements.assume(fmt::format(
-        "offsets.topic.replication.factor is {}. With Kafka's default of 3, no group could work on this cluster.",
-        brokers));
+  for (Subject& subject : subjects) {
+    subject.brokers = brokers;
+    // Unless they are stated, a run would lower these to fit.
+    for (const char* name : {"offsets.topic.replication.factor", "transaction.state.log.replication.factor"}) {
+      if (brokers < usual_brokers && !subject.broker.is_stated(name) && subject.broker.exists(name))
+        subject.broker.set(name, std::to_string(usual_brokers));
+    }
   }
-  for (Subject& subject : subjects) subject.brokers = brokers;
 }
 
 }  // namespace

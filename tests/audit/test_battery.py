@@ -69,6 +69,30 @@ class Battery(KlammTest):
         self.assertEqual(self.report["faults"], ["none"])
         self.assert_replays(risks["none", "dropped"], "3 replicas")
 
+    def test_defaults_that_the_files_do_not_show(self):
+        def compose(image, copies, variables, **others):
+            brokers = {"image": image, "scale": copies, "environment": variables}
+            return json.dumps({"services": {"kafka": brokers, **others}})
+
+        flags = ["--outage", "15s", "--fail-on", "lost,skipped,reprocessed"]
+        risks = self.audit(compose("apache/kafka:3.9.0", 1, ["KAFKA_NODE_ID=1"]), status=1)
+        self.assert_replays(risks["none", "unprocessed"], "3 brokers")
+        variables = ["KAFKA_CFG_DEFAULT_REPLICATION_FACTOR=3"]
+        risks = self.audit(compose("bitnami/kafka:3.6.1", 3, variables), flags=flags, status=1)
+        self.assert_replays(risks["coordinator-wipe", "skipped"], "__consumer_offsets")
+        voter = {"image": "apache/kafka:3.9.0", "environment": ["KAFKA_PROCESS_ROLES=controller"]}
+        text = compose("apache/kafka:3.9.0", 3, ["KAFKA_DEFAULT_REPLICATION_FACTOR=3"], voter=voter)
+        self.assertEqual(self.audit(text, flags=flags, status=1)["leader-wipe", "lost"]["topics"], ["created"])
+
+    def test_strimzis_storage_and_metadata_version(self):
+        kafka = {"version": "4.1.0", "metadataVersion": "4.0-IV3", "replicas": 3, "storage": {"type": "ephemeral"}}
+        spec = {"kafka": {**kafka, "config": {"default.replication.factor": 3}}}
+        text = json.dumps({"apiVersion": "kafka.strimzi.io/v1", "kind": "Kafka", "spec": spec})
+        file = self.audit(text, flags=["--outage", "15s"], status=0)["shrunken-isr-wipe", "lost"]["file"]
+        scenario = (self.folder / file).read_text()
+        self.assertIn("wipe: [broker-2, broker-3]", scenario)
+        self.assertIn("eligible.leader.replicas.version: 0", scenario)
+
     def test_librdkafka_commits_what_is_not_finished(self):
         risks = self.audit(
             "group.id=a\nauto.offset.reset=earliest\nfetch.wait.max.ms=500", flags=["--outage", "15s"], status=1

@@ -263,7 +263,7 @@ class Spring(FormTest):
 class Clusters(FormTest):
     def test_compose_counts_only_brokers(self):
         config = {"min.insync.replicas": "2", "num.partitions": "12"}
-        self.assertEqual(self.read(COMPOSE), {"cluster": {"brokers": 2, "config": config}})
+        self.assertEqual(self.read(COMPOSE)["cluster"], {"brokers": 2, "config": config})
         self.assertEqual(self.report["kafka"], "3.6")
         self.assertIn("ignores KAFKA_CFG_DEFAULT_REPLICATION_FACTOR", self.warnings)
         self.assertIn("'$KAFKA_LOG_RETENTION_MS'", self.warnings)
@@ -292,7 +292,7 @@ class Clusters(FormTest):
         quoted = 'services:\n  k:\n    image: apache/kafka\n    environment:\n      - KAFKA_NUM_PARTITIONS="2"'
         self.assertIn("settings:5:9: num.partitions", self.refused(quoted))
 
-    def test_brokers_that_differ_get_a_warning(self):
+    def test_brokers_that_differ_are_named(self):
         self.read(COMPOSE.replace("two: *broker", "two: {image: apache/kafka, environment: *lax}"))
         self.assertIn("differs from the first in min.insync.replicas", self.warnings)
 

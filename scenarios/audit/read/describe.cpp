@@ -51,6 +51,7 @@ bool read_describe(Statements& statements, const std::string& file, std::string_
   std::set<std::string> brokers;
   Place place{file, 0, 1};
   bool follows_topic = false;
+  Lines others;
   for (const std::string_view raw : split_lines(text)) {
     ++place.line;
     std::string line{protocol::trim(raw)};
@@ -64,7 +65,11 @@ bool read_describe(Statements& statements, const std::string& file, std::string_
         line.find(' ') == std::string::npos) {
       throw BadInput(place, "this looks like the rest of the line above, wrapped by a terminal; join the two");
     }
-    if (!is_topic && !is_partition) continue;
+    if (!is_topic && !is_partition) {
+      if (!line.starts_with('#') && !line.starts_with('['))
+        std::ranges::move(names_within(line, place), std::back_inserter(others));
+      continue;
+    }
 
     const auto count = [&](std::string_view label, int32_t least) {
       const std::string title{label.substr(0, label.size() - 1)};
@@ -79,7 +84,7 @@ bool read_describe(Statements& statements, const std::string& file, std::string_
       topic.config = config_of(statements, protocol::Scope::topic, configs_in(line, place));
       continue;
     }
-    if (is_new) statements.warn(place, "this topic has no line with its 'Configs:', so its settings are unknown");
+    if (is_new) statements.doubt(place, "this topic has no line with its 'Configs:', so its settings are unknown");
     const std::string listed = *field(line, "Replicas:");
     const std::vector<std::string_view> replicas = protocol::split(listed, ',');
     for (const std::string_view id : replicas) brokers.emplace(id);
@@ -90,6 +95,7 @@ bool read_describe(Statements& statements, const std::string& file, std::string_
     statements.clusters.push_back(
         {.place = {file, 1, 1}, .brokers = static_cast<int32_t>(brokers.size()), .has_more_brokers = true});
   }
+  if (!positions.empty()) doubt_names(statements, others);
   return !positions.empty();
 }
 

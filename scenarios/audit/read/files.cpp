@@ -39,10 +39,14 @@ std::string as_utf8(const File& file) {
 bool is_yaml(const std::string& name, std::string_view text) {
   const std::string lowered = protocol::lower_case(name);
   if (lowered.ends_with(".yml") || lowered.ends_with(".yaml") || protocol::trim(text).starts_with('{')) return true;
+  // A JSON list of objects, as against an INI file's first section.
+  const std::string_view start = protocol::trim(text);
+  if (start.starts_with('[') && protocol::trim(start.substr(1)).starts_with('{')) return true;
   size_t indent_of_opener = std::string_view::npos;
   for (const std::string_view line : split_lines(text)) {
     const std::string_view content = protocol::trim(line.substr(0, line.find(" #")));
     if (content.empty() || content.starts_with('#') || content.starts_with('!')) continue;
+    if (line.starts_with("apiVersion: ") || line.starts_with("services: ")) return true;
     const size_t indent = line.find_first_not_of(" \t");
     if (indent > indent_of_opener && content.find(':') != std::string_view::npos) return true;
     const bool opens = content.ends_with(':') && content.find('=') == std::string_view::npos;
@@ -86,6 +90,7 @@ class Reader {
     if (text.find('\0') != std::string::npos)
       throw BadInput({file.name, 1, 1}, "this is no text file, or it is UTF-16 without a byte order mark");
     statements_.files.push_back(file.name);
+    refuse_foreign_text(file.name, text);
     if (read_describe(statements_, file.name, text)) return;
     if (is_yaml(file.name, text) ? read_yaml(file.name, text) : read_plain(file, text, has_bom)) return;
     throw BadInput({file.name, 1, 1},
@@ -102,15 +107,27 @@ class Reader {
  private:
   bool read_yaml(const std::string& name, const std::string& text) {
     const std::vector<Node> documents = yaml_documents(sources_.emplace_back(name, with_maven_placeholders(text)));
-    bool found = false;
-    for (const Node& document : documents) {
-      found = collect_strimzi(document, strimzi_resources_) || read_compose(statements_, document) || found;
-    }
-    if (found) return true;
     std::vector<Lines> flat;
-    flat.reserve(documents.size());
-    for (const Node& document : documents) flat.push_back(flattened(document));
-    return read_flat(name, std::move(flat), false);
+    std::vector<const Node*> others;
+    const size_t doubts = statements_.doubts.size();
+    for (const Node& document : documents) {
+      flat.push_back(flattened(document));
+      if (collect_strimzi(document, strimzi_resources_)) continue;
+      if (!is_resource(document) && find_path(document, {"services"}) == nullptr && !is_spring({flat.back()}) &&
+          !is_application(name))
+        refuse_helm_values(name, flat.back());
+      if (is_resource(document) || !read_compose(statements_, document, options_)) others.push_back(&document);
+    }
+    const bool found = others.size() < documents.size();
+    const auto resource = std::ranges::find_if(others, [](const Node* other) { return is_resource(*other); });
+    if (!found && resource == others.end()) {
+      // A Compose file with no broker, whose services have settings.
+      if (statements_.doubts.size() > doubts) return true;
+      return read_flat(name, std::move(flat), false);
+    }
+    for (const Node* other : others) check_other_document(*other);
+    if (!found) refuse_resource(**resource);
+    return true;
   }
 
   bool read_plain(const File& file, const std::string& text, bool has_bom) {
@@ -130,7 +147,15 @@ class Reader {
     }
     Lines lines;
     for (const Lines& document : documents) lines.insert(lines.end(), document.begin(), document.end());
-    return read_properties(statements_, name, std::move(lines), has_bom, options_);
+    refuse_foreign(lines, Markers::all);
+    if (read_properties(statements_, name, lines, has_bom, options_)) return true;
+    if (is_application(name)) {
+      // It may hold what the placeholders of another refer to.
+      spring_files_.push_back({name, std::move(documents)});
+      return true;
+    }
+    refuse_unread_lines(lines);
+    return false;
   }
 
   const ReadOptions& options_;

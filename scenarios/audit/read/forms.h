@@ -24,6 +24,42 @@ using Lines = std::vector<Line>;
 // The lines of a text, without their breaks, of whichever kind.
 [[nodiscard]] std::vector<std::string_view> split_lines(std::string_view text);
 
+// strays.cpp
+
+// Whether `word` is among `words`, which spaces part.
+[[nodiscard]] bool is_listed(std::string_view word, std::string_view words);
+[[nodiscard]] bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
+// "max.poll.records" of MAX_POLL_RECORDS, max-poll-records and maxPollRecords.
+[[nodiscard]] std::string dotted(std::string_view name);
+// False for a setting whose value cannot turn a verdict.
+[[nodiscard]] bool matters(std::string_view setting);
+// Among Kafka's settings `producer.retries` is one too. Elsewhere it may be any library's.
+enum class Among : uint8_t { any, kafkas };
+// Whether the name ends in that of a setting that matters, in any spelling.
+[[nodiscard]] bool hides_setting(std::string_view name, Among among);
+// That, or it is about Kafka, and is no name or address.
+[[nodiscard]] bool is_stray(const Line& line, Among among);
+[[nodiscard]] std::string stray_text(const Line& line);
+// The words of a text that `=` or `:` follows.
+[[nodiscard]] Lines names_within(std::string_view text, const Place& place);
+// For names that no reader takes: refuses those of a foreign form, and doubts those that hide a setting.
+void doubt_names(Statements& statements, const Lines& names);
+
+// foreign.cpp. Each throws BadInput if it finds a form that the audit does not read.
+
+// Some keys tell a form only if they are those of a whole file.
+enum class Markers : uint8_t { certain, all };
+void refuse_foreign(const Lines& lines, Markers which);
+void refuse_foreign_text(const std::string& file, std::string_view text);
+void refuse_foreign_program(const Place& place, std::string_view image_or_command);
+void refuse_helm_values(const std::string& file, const Lines& lines);
+// Of a file in which no reader found a setting.
+void refuse_unread_lines(const Lines& lines);
+// Of a YAML document that no reader takes.
+void check_other_document(const Node& document);
+[[nodiscard]] bool is_resource(const Node& document);  // of Kubernetes
+[[noreturn]] void refuse_resource(const Node& document);
+
 // settings.cpp
 
 // Whether Kafka has this setting, modelled or not.
@@ -33,6 +69,7 @@ using Lines = std::vector<Line>;
 [[nodiscard]] ClusterStatement broker_of(Statements& statements, const Place& place, const Lines& lines);
 // The last line of that name, if it has a value, known or not.
 [[nodiscard]] const Line* find_line(const Lines& lines, std::string_view name);
+// Doubts it, if the setting matters.
 void warn_of_placeholder(Statements& statements, const Line& line);
 // A number of brokers, partitions or replicas. Nothing if it is unknown.
 [[nodiscard]] std::optional<int32_t> count_in(Statements& statements, const Line& line, int32_t least);
@@ -77,13 +114,15 @@ struct SpringFile {
   std::vector<Lines> documents;
 };
 
+// Whether Spring Boot would find a file of this name by itself.
+[[nodiscard]] bool is_application(const std::string& file);
 [[nodiscard]] bool is_spring(const std::vector<Lines>& documents);
 // All of them at once, as a profile's file lies over the base file in its folder. Refuses one with nothing for Kafka.
 void read_spring(Statements& statements, const std::vector<SpringFile>& files, const ReadOptions& options);
 
 // compose.cpp, strimzi.cpp, describe.cpp
 
-bool read_compose(Statements& statements, const Node& document);
+bool read_compose(Statements& statements, const Node& document, const ReadOptions& options);
 
 // Adds the Kafka, KafkaNodePool and KafkaTopic resources of a document.
 bool collect_strimzi(const Node& document, std::vector<Node>& resources);

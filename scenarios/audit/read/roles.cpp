@@ -1,4 +1,6 @@
 // Tells from its names whom a list of settings is for: a broker, a topic, or the clients of Java or librdkafka.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -56,6 +58,37 @@ Role role_of(Library library, const std::string& name) {
   const bool of_producer = is_known(Scope::producer, name);
   if (of_producer == is_known(Scope::consumer, name)) return Role::either;
   return of_producer ? Role::producer : Role::consumer;
+}
+
+// `is_taken` tells the lines that the file's role has a use for. A broker ignores the rest, and so does a Java client
+// any setting of another role, once a name shows for sure which of them reads the file. But a client's program may not.
+void doubt_the_rest(Statements& statements, const Lines& lines, const std::function<bool(const std::string&)>& is_taken,
+                    std::string_view sure_names) {
+  const bool is_sure = std::ranges::any_of(lines, [&](const Line& line) { return is_listed(line.name, sure_names); });
+  for (const Line& line : lines) {
+    if (is_taken(line.name)) continue;
+    const bool is_of_a_role = is_for_java(line.name) || is_known(Scope::librdkafka, line.name) ||
+                              is_known(Scope::broker, line.name) || is_known(Scope::topic, line.name);
+    if (!is_of_a_role) {
+      if (is_stray(line, Among::kafkas)) statements.doubt(line.place, stray_text(line));
+      doubt_names(statements, names_within(line.value, line.place));
+    } else if (!is_sure && hides_setting(line.name, Among::kafkas)) {
+      statements.doubt(line.place,
+                       fmt::format("{} is not for the same program as the other lines; give each its own file",
+                                   protocol::in_quotes(line.name)));
+    }
+  }
+}
+
+// Only the last value of a name counts, which is wrong if [sections] give each to another client.
+void doubt_sections(Statements& statements, const Lines& lines) {
+  std::map<std::string_view, const Line*> sections;
+  const Line* section = nullptr;
+  for (const Line& line : lines) {
+    if (line.name.starts_with('[') && line.name.ends_with(']')) section = &line;
+    if (sections.emplace(line.name, section).first->second != section && hides_setting(line.name, Among::kafkas))
+      statements.doubt(line.place, "Klamm does not tell the sections of an INI file apart; give each its own file");
+  }
 }
 
 }  // namespace
@@ -120,14 +153,22 @@ bool read_properties(Statements& statements, const std::string& file, Lines line
     statements.warn(lines.front().place, "Java ignores this line, as the file begins with a byte order mark");
     lines.erase(lines.begin());
   }
+  doubt_sections(statements, lines);
   if (is_librdkafka) {
     for (Line& line : lines) line.name = without_topic_prefix(line.name);
+    doubt_the_rest(statements, lines, is_for_librdkafka, "");
     add_clients(statements, {.place = place, .library = Library::librdkafka}, lines, {}, {});
   } else if (java == best) {
+    doubt_the_rest(statements, lines, is_for_java,
+                   "key.serializer value.serializer key.deserializer value.deserializer");
     add_clients(statements, {.place = place}, lines, {}, {});
   } else if (broker == best) {
+    doubt_the_rest(
+        statements, lines, [](const std::string& name) { return is_known(Scope::broker, name); },
+        "process.roles node.id broker.id listeners log.dirs");
     statements.clusters.push_back(broker_of(statements, place, lines));
   } else {
+    doubt_the_rest(statements, lines, [](const std::string& name) { return is_known(Scope::topic, name); }, "");
     statements.topics.push_back({.place = place,
                                  .name = std::filesystem::path{file}.stem().string(),
                                  .config = config_of(statements, Scope::topic, lines)});

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "protocol/settings/definitions.h"
 #include "protocol/settings/words.h"
@@ -109,6 +110,14 @@ void warn_of_unknown(Statements& statements, Scope scope, const Line& line) {
                                   cause);
 }
 
+// Klamm does not model these, and yet with such a value they decide what is kept.
+bool is_unmodelled_risk(const Line& line) {
+  const std::string_view value = protocol::trim(line.value);
+  if (line.name.ends_with("message.format.version")) return value.starts_with("0.") && !value.starts_with("0.11");
+  return (line.name == "offsets.commit.required.acks" && value != "-1") ||
+         (line.name.ends_with("placement.constraints") && !value.empty());
+}
+
 void take(Statements& statements, Scope scope, const Definition& definition, const Line& line, Config& config) {
   if (!line.unknown.empty()) return warn_of_placeholder(statements, line);
   try {
@@ -138,9 +147,14 @@ Config config_of(Statements& statements, Scope scope, const Lines& lines) {
     if (definition == nullptr) {
       if (!protocol::is_unmodelled(scope, line.name)) {
         warn_of_unknown(statements, scope, line);
+      } else if (is_unmodelled_risk(line)) {
+        statements.doubt(line.place, fmt::format("Klamm does not model {}, which can decide what is kept", line.name));
       } else if (!is_plumbing(line.name)) {
         statements.unmodelled.insert(line.name);
       }
+    } else if (is_among(line.name, {"eligible.leader.replicas.version", "transaction.version"})) {
+      statements.warn(line.place,
+                      fmt::format("Kafka ignores this: {} is a feature, which kafka-features sets", line.name));
     } else if (winners.at(definition->name) == &line && !is_id_or_address(*definition)) {
       Line trimmed = line;
       trimmed.value = protocol::trim(line.value);
@@ -168,6 +182,9 @@ ClusterStatement broker_of(Statements& statements, const Place& place, const Lin
       cluster.config.erase(found);
     }
   }
+  if (const Line* roles = find_line(lines, "process.roles");
+      roles != nullptr && protocol::trim(roles->value) == "controller")
+    cluster.controller = std::exchange(cluster.config, {});
   return cluster;
 }
 
@@ -178,8 +195,14 @@ const Line* find_line(const Lines& lines, std::string_view name) {
 
 void warn_of_placeholder(Statements& statements, const Line& line) {
   const std::string cause = fmt::format("{} depends on {}, which is unknown", line.name, in_quotes(line.unknown));
-  statements.warn(line.place, cause);
-  statements.assume(fmt::format("In {}, {}. The verdict is for its default.", line.place.file, cause));
+  if (!matters(line.name)) {
+    statements.warn(line.place, cause);
+  } else if (line.name == "spring.profiles.active") {
+    statements.doubt(line.place, cause + "; --profile states it");
+  } else {
+    statements.doubt(line.place, cause + "; put its value in, as with envsubst or 'docker compose config'");
+  }
+  statements.assume(fmt::format("In {}, {}. Klamm takes its default.", line.place.file, cause));
 }
 
 std::optional<int32_t> count_in(Statements& statements, const Line& line, int32_t least) {

@@ -86,13 +86,15 @@ class Binder {
 
   // Whether there was anything under spring.kafka.
   bool bind() {
+    refuse_foreign(environment_.lines(), Markers::certain);
     bool found = false;
     for (const Line& line : environment_.lines()) {
       const std::optional<std::string_view> key = kafka_part(line.name);
-      if (key) bind_key(*key, line);
+      if (!key || !bind_key(*key, line)) unbound_.push_back(&line);
       found = found || key;
     }
     if (!found) return false;
+    refuse_switches();
     std::optional<Lines> sides[2];
     for (size_t i = 0; i < 2; ++i) {
       if (!is_used_[i]) continue;
@@ -103,18 +105,36 @@ class Binder {
       sides[i]->insert(sides[i]->end(), own_[i].begin(), own_[i].end());
     }
     add_clients(statements_, client_, common_, sides[0], sides[1]);
+    if (sides[1]) check_listener(statements_.consumers.back());
+    for (const Line* line : unbound_) {
+      if (!environment_.is_referred_to(*line) && is_stray(*line, Among::any))
+        statements_.doubt(line->place, stray_text(*line));
+    }
     return true;
   }
 
  private:
   static constexpr Scope scopes[] = {Scope::producer, Scope::consumer};
 
-  void bind_key(std::string_view key, const Line& line) {
+  // Whether Spring Boot has the key's section.
+  bool bind_key(std::string_view key, const Line& line) {
     const std::string section = take_part(key);
-    if (section == "properties") return add_property(key, line, common_);
-    if (section == "streams") return statements_.warn(line.place, "Klamm does not audit Kafka Streams");
-    if (section == "listener") return bind_listener(key, line);
-    if (section != "producer" && section != "consumer") return;
+    if (section == "properties") {
+      add_property(key, line, common_);
+    } else if (section == "producer" || section == "consumer") {
+      bind_client(section, key, line);
+    } else if (section == "listener" && relaxed(key) == "ackmode") {
+      bind_ack_mode(line);
+    } else if (section == "listener" || section == "retry" || section == "template") {
+      is_used_[1] = is_used_[1] || section == "listener";
+      switches_[section + "." + relaxed(key)] = &line;
+    } else {
+      return is_listed(section, "admin bootstrapservers clientid jaas security ssl");
+    }
+    return true;
+  }
+
+  void bind_client(const std::string& section, std::string_view key, const Line& line) {
     const size_t side = section == "consumer" ? 1 : 0;
     is_used_[side] = true;
     const std::string_view whole = key;
@@ -144,9 +164,33 @@ class Binder {
                                         meant.empty() ? "" : fmt::format("; did you mean '{}.{}'?", section, meant)));
   }
 
-  void bind_listener(std::string_view key, const Line& written) {
+  // Each changes when offsets are committed or what becomes of a record that throws, in a way that no run has.
+  void refuse_switches() const {
+    constexpr std::pair<std::string_view, std::string_view> unmodelled[] = {
+        {"listener.type", "a batch listener"},
+        {"listener.asyncacks", "acknowledgements out of order"},
+        {"listener.immediatestop", "a listener that stops in the middle of a batch"},
+        {"listener.ackonerror", "a listener that commits after an error"},
+        {"retry.topic.enabled", "Spring Kafka's retry topics"},
+        {"template.transactionidprefix", "a template with transactions of its own"}};
+    for (const auto& [key, what] : unmodelled) {
+      const auto found = switches_.find(std::string{key});
+      if (found == switches_.end()) continue;
+      const Line line = environment_.resolved(*found->second);
+      if (line.unknown.empty() && (line.value.empty() || is_listed(relaxed(line.value), "single false off no 0")))
+        continue;
+      throw BadInput(line.place, fmt::format("{}: the audit does not model {}", line.name, what));
+    }
+  }
+
+  void check_listener(const ClientStatement& consumer) const {
+    const auto automatic = consumer.config.find("enable.auto.commit");
+    if (manual_acks_ && automatic != consumer.config.end() && automatic->second.text == "true")
+      throw BadInput(*manual_acks_, "Spring Kafka does not start with a manual ack-mode and enable-auto-commit");
+  }
+
+  void bind_ack_mode(const Line& written) {
     is_used_[1] = true;
-    if (relaxed(key) != "ackmode") return;
     Line line = environment_.resolved(written);
     line.name = "listener.ack-mode";
     if (!line.unknown.empty()) return warn_of_placeholder(statements_, line);
@@ -157,6 +201,7 @@ class Binder {
       throw BadInput(line.place, fmt::format("unknown ack-mode {}{}", protocol::in_quotes(line.value),
                                              protocol::suggestion(line.value, modes)));
     }
+    manual_acks_ = mode->starts_with("manual") ? std::optional{line.place} : std::nullopt;
     client_.commits_each_record = *mode == "record";
     if (*mode != "record" && *mode != "batch") {
       statements_.assume(
@@ -200,9 +245,16 @@ class Binder {
   std::map<size_t, Line> named_;
   Lines own_[2];
   bool is_used_[2] = {};
+  std::optional<Place> manual_acks_;
+  std::map<std::string, const Line*> switches_;  // by relaxed key
+  std::vector<const Line*> unbound_;
 };
 
 }  // namespace
+
+bool is_application(const std::string& file) {
+  return std::filesystem::path{file}.filename().string().starts_with("application");
+}
 
 bool is_spring(const std::vector<Lines>& documents) {
   return std::ranges::any_of(documents, [](const Lines& lines) {
@@ -219,14 +271,14 @@ void read_spring(Statements& statements, const std::vector<SpringFile>& files, c
   std::map<std::string, std::vector<const SpringFile*>> applications;
   for (const SpringFile& file : files) {
     const std::filesystem::path path = std::filesystem::path{file.name}.lexically_normal();
-    const bool is_part = path.filename().string().starts_with("application");
-    applications[is_part ? (path.parent_path() / "").string() : file.name].push_back(&file);
+    applications[is_application(file.name) ? (path.parent_path() / "").string() : file.name].push_back(&file);
   }
   for (const auto& [folder, parts] : applications) {
     const Place place{parts.front()->name, 1, 1};
     const SpringEnvironment environment{statements, parts, options};
-    if (!Binder{statements, environment, place}.bind())
-      throw BadInput(place, "no Kafka settings found under spring.kafka, in the profiles that are active");
+    if (Binder{statements, environment, place}.bind()) continue;
+    refuse_unread_lines(environment.lines());
+    throw BadInput(place, "no Kafka settings found under spring.kafka, in the profiles that are active");
   }
 }
 

@@ -37,6 +37,20 @@ bool is_ephemeral(const Node* storage) {
                              [](const Node& volume) { return text_of(find_path(volume, {"type"})) == "ephemeral"; });
 }
 
+// A cluster has only the features of its metadata version, whatever its brokers' release.
+void read_metadata_version(Statements& statements, const Node& version, ClusterStatement& cluster) {
+  constexpr protocol::Release first_with_elr{4, 1, 0};
+  constexpr protocol::Release first_with_broker_epochs{3, 5, 0};  // KIP-903
+  const Line line = line_at("metadataVersion", version);
+  if (!line.unknown.empty()) return warn_of_placeholder(statements, line);
+  const std::optional<protocol::Release> release = release_in(statements, line.place, line.value);
+  if (!release) return;
+  if (*release < first_with_elr) cluster.implied["eligible.leader.replicas.version"] = {"0", line.place};
+  if (*release < first_with_broker_epochs &&
+      cluster.kafka.value_or(protocol::default_release) >= first_with_broker_epochs)
+    statements.doubt(line.place, "Klamm does not model a metadataVersion this far behind the brokers' release");
+}
+
 ClusterStatement read_kafka(Statements& statements, const Node& resource) {
   const Node* spec = find_path(resource, {"spec", "kafka"});
   if (spec == nullptr) resource.fail("this Kafka has no spec.kafka");
@@ -45,6 +59,7 @@ ClusterStatement read_kafka(Statements& statements, const Node& resource) {
     cluster.kafka = release_in(statements, version->place(), line_at("version", *version).value);
   cluster.zookeeper = find_path(resource, {"spec", "zookeeper"}) != nullptr &&
                       text_of(find_path(resource, {"metadata", "annotations", "strimzi.io/kraft"})) != "enabled";
+  if (const Node* version = find_path(*spec, {"metadataVersion"})) read_metadata_version(statements, *version, cluster);
   return cluster;
 }
 
@@ -77,7 +92,11 @@ bool collect_strimzi(const Node& document, std::vector<Node>& resources) {
   const std::string kind = kind_of(document);
   if (const Node* items = find_path(document, {"items"}); items != nullptr && kind.ends_with("List")) {
     bool found = false;
-    for (const Node& item : items->list()) found = collect_strimzi(item, resources) || found;
+    for (const Node& item : items->list()) {
+      const bool is_read = collect_strimzi(item, resources);
+      if (!is_read) check_other_document(item);
+      found = found || is_read;
+    }
     return found;
   }
   if (!text_of(find_path(document, {"apiVersion"})).starts_with("kafka.strimzi.io/")) return false;
@@ -108,6 +127,8 @@ void read_strimzi(Statements& statements, const std::vector<Node>& resources) {
                                                     kind_of(resource)));
     } else if (is_pool) {
       has_pools = true;
+      if (kafka == nullptr)
+        statements.doubt(resource.place(), "a KafkaNodePool has the settings of its Kafka; name that file too");
       if (!cluster) cluster = ClusterStatement{.place = resource.place()};
       if (text_of(find_path(resource, {"spec", "roles"})).find("broker") != std::string::npos)
         broker_specs.push_back(find_path(resource, {"spec"}));
@@ -116,7 +137,14 @@ void read_strimzi(Statements& statements, const std::vector<Node>& resources) {
     }
   }
   if (!cluster) return;
-  if (!has_pools) broker_specs.push_back(find_path(*kafka, {"spec", "kafka"}));
+  if (!has_pools) {
+    broker_specs.push_back(find_path(*kafka, {"spec", "kafka"}));
+    if (text_of(find_path(*kafka, {"metadata", "annotations", "strimzi.io/node-pools"})) == "enabled" ||
+        find_path(*kafka, {"spec", "kafka", "replicas"}) == nullptr) {
+      statements.doubt(kafka->place(),
+                       "the brokers of this Kafka and their storage are in KafkaNodePools; name those files too");
+    }
+  }
   count_brokers(statements, broker_specs, *cluster);
   statements.clusters.push_back(std::move(*cluster));
 }

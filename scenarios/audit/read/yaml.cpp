@@ -1,6 +1,8 @@
 // Looks into other programs' YAML, where a key may be missing or hold anything.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "scenarios/audit/read/forms.h"
 
 namespace klamm::audit {
@@ -10,14 +12,14 @@ namespace {
 constexpr size_t longest_path = 1000;
 
 void flatten(const Node& node, const std::string& path, Lines& lines) {
-  for (size_t i = 0; i < node.keys.size(); ++i) {
-    const std::string& key = node.keys[i].scalar;
+  for (size_t i = 0; i < node.items.size(); ++i) {
+    const std::string key = node.is_map() ? node.keys[i].scalar : fmt::format("[{}]", i);
     const std::string name = fmt::format("{}{}{}", path, path.empty() || key.starts_with('[') ? "" : ".", key);
     if (name.size() > longest_path) continue;
-    if (node.items[i].is_map()) {
+    if (node.items[i].is_map() || std::ranges::any_of(node.items[i].items, &Node::is_map)) {
       flatten(node.items[i], name, lines);
     } else {
-      lines.push_back({name, text_of(&node.items[i]), node.keys[i].place()});
+      lines.push_back({name, text_of(&node.items[i]), (node.is_map() ? node.keys : node.items)[i].place()});
     }
   }
 }
