@@ -50,6 +50,7 @@ FOREIGN = {
     ],
     "Kubernetes Pod": [TOPIC + "apiVersion: v1\nkind: Pod\nspec: {env: [{name: KAFKA_ACKS, value: '0'}]}"],
     ".env file": ["KAFKA_ACKS=0", "export KAFKA_BROKERS=a:1"],
+    "HOCON": ["producer {\n  acks = 0\n}\nother {\n  acks = all\n}"],
     "a script": ["#!/bin/sh\nlinger.ms=1"],
 }
 
@@ -128,6 +129,7 @@ class Refused(AuditTest):
                 (compose(kafka=broker(command="/mine.sh")), "this command"),
                 (compose(kafka=broker(command="kafka-server-start.sh config/server.properties")), "not with its"),
                 (compose(more={"image": "ours/queue", "environment": ["KAFKA_NODE_ID=4"]}), "'ours/queue'"),
+                (compose(kafka2={"build": "."}), "the image that it is built from"),
                 (compose(more={"extends": {"file": "b.yml"}}), "extends"),
                 (compose(more=broker(environment={})), "differs from the first"),
                 (compose(more=broker(profiles=["large"])), "one cluster at a time"),

@@ -212,7 +212,9 @@ void refuse_unknown_broker(const Node& name, const Node& service, const Lines& v
                text.substr(text.starts_with("KAFKA_CFG_") ? 10 : 6),
                "PROCESS_ROLES ZOOKEEPER_CONNECT ADVERTISED_LISTENERS LISTENERS BROKER_ID NODE_ID ADVERTISED_HOST_NAME");
   };
-  if (is_listed(last.substr(0, last.find_first_of(":@")),
+  const std::string stem = name.scalar.substr(0, name.scalar.find_last_not_of("-_0123456789") + 1);
+  if (is_listed(stem, "kafka kafka-broker") ||
+      is_listed(last.substr(0, last.find_first_of(":@")),
                 "kafka kafka-native confluent-local redpanda fast-data-dev") ||
       std::ranges::any_of(variables, is_a_brokers)) {
     name.fail(

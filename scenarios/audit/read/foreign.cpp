@@ -137,6 +137,11 @@ void refuse_foreign(const Lines& lines, Markers which) {
       refuse_form(line.place, mirror_maker, line.name);
   }
   refuse_marked(lines, frameworks, which);
+  for (const Line& line : lines) {
+    // Read as properties, the lines of all its blocks would run together.
+    if (which == Markers::all && (protocol::trim(line.value) == "{" || line.name == "}"))
+      refuse_form(line.place, {"HOCON or another syntax with blocks in braces"});
+  }
 }
 
 void refuse_helm_values(const std::string& file, const Lines& lines) {

@@ -48,7 +48,8 @@ std::vector<std::string_view> endings_of(std::string_view name) {
 
 bool is_number_or_flag(std::string_view value) {
   value = protocol::trim(value);
-  return !value.empty() && (std::isdigit(static_cast<unsigned char>(value.front())) != 0 || value.front() == '-' ||
+  if (value.starts_with('-')) value.remove_prefix(1);
+  return !value.empty() && (std::isdigit(static_cast<unsigned char>(value.front())) != 0 ||
                             is_listed(protocol::lower_case(value), "true false"));
 }
 
