@@ -49,7 +49,7 @@ ClusterStatement merged_cluster(Statements& statements) {
     if (cluster.controller)
       merge_config(statements, merged.controller ? *merged.controller : merged.controller.emplace(),
                    *cluster.controller);
-    if (cluster.controller) merged.place = cluster.place;
+    if (cluster.controller || !cluster.config.empty()) merged.place = cluster.place;
     if (!merged.kafka) merged.kafka = cluster.kafka;
     if (!merged.zookeeper) merged.zookeeper = cluster.zookeeper;
     merged.ephemeral = merged.ephemeral || cluster.ephemeral;

@@ -342,7 +342,7 @@ std::optional<ClusterStatement> read_service(Statements& statements, const Node&
   const bool is_shipped = has_shipped_file(statements, image->maker, command, settings);
   settings.insert(settings.end(), command.overrides.begin(), command.overrides.end());
   if (text_of(find_path(service, {"deploy", "mode"})) == "global")
-    statements.doubt(name.place(), "with 'mode: global' the number of brokers is unknown; state deploy.replicas");
+    name.fail("with 'mode: global' the number of brokers is unknown; state deploy.replicas");
   membership = membership_of(service, settings);
 
   ClusterStatement node = broker_of(statements, name.place(), settings);
