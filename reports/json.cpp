@@ -6,6 +6,7 @@
 
 #include "reports/headline.h"
 #include "reports/trace.h"
+#include "scenarios/script/advice/advice.h"
 #include "sim/event_fields.h"
 #include "sim/world.h"
 
@@ -52,7 +53,8 @@ Json findings(const check::Verdict& verdict) {
                     {"records", finding.records},
                     {"mechanism", finding.mechanism},
                     {"cause", finding.cause},
-                    {"advice", finding.advice}});
+                    {"advice", finding.advice},
+                    {"fix", Json::parse(script::fix_text(finding.changes))}});
   }
   return json;
 }

@@ -20,6 +20,7 @@ std::string headline_of(const check::Finding& finding) {
     case Metric::aborted_reads: return check::counted(finding.count, "aborted record") + " read";
     case Metric::diverged: return "Replicas diverged at " + check::counted(finding.count, "offset");
     case Metric::stuck: return "Stuck";
+    case Metric::exits: return check::counted(finding.count, "exit") + " on an error";
     case Metric::processed: return "Records processed";
     case Metric::max_ack_time: return "Longest wait for an ack";
     case Metric::max_send_block: return "Longest call of send()";

@@ -7,6 +7,9 @@
 namespace klamm::check {
 namespace {
 
+// Twice the default of group.initial.rebalance.delay.ms, which each new member can prolong, and a little more.
+constexpr sim::Duration first_rebalance_time = 7s;
+
 // The longest that a record waited between becoming readable and being finished.
 class Wait {
  public:
@@ -27,24 +30,24 @@ class Wait {
       if (std::optional<Account> found = (this->*reason)()) return *found;
     }
     const std::string because = say_.because(from_, to_, {consumer_.host, copy_.leader});
-    return told(
-        "not-reading", client() + " was not reading meanwhile" + because,
-        because.empty()
-            ? "A new group waits group.initial.rebalance.delay.ms, and any rebalance waits for its slowest member."
-            : "A group reads on once it has found its leaders and its coordinator again; shorter timeouts notice a "
-              "fault sooner.");
+    const bool is_new = because.empty() && group_.generation > 0 && to_ - consumer_.started_at < first_rebalance_time;
+    if (is_new)
+      return told(Reason::first_rebalance, client() + " had only just started, and a new group waits for more members");
+    return told(Reason::not_reading, client() + " was not reading meanwhile" + because);
   }
 
  private:
   const std::string& client() const { return say_.name(consumer_.client); }
   bool is_late_in_the_wait(sim::Instant at) const { return at <= to_ && at - from_ > (to_ - from_) / 2; }
 
-  Account told(std::string_view mechanism, const std::string& why, std::string advice) const {
-    return {mechanism,
+  Account told(Reason reason, const std::string& why) const {
+    return {reason,
             say_.record(copy_.record),
-            {fmt::format("{} was in {} from {} and finished only at {}: {}", say_.record(copy_.record),
-                         say_.name(partition_.name), say_.at(from_), say_.at(to_), why),
-             std::move(advice)}};
+            fmt::format("{} was in {} from {} and finished only at {}: {}", say_.record(copy_.record),
+                        say_.name(partition_.name), say_.at(from_), say_.at(to_), why),
+            {.partition = copy_.partition,
+             .group = consumer_.group,
+             .consumer = static_cast<ConsumerId>(&consumer_ - facts_.consumers.data())}};
   }
 
   std::optional<Account> open_transaction() const {
@@ -54,14 +57,14 @@ class Wait {
         continue;
       const ProducerFacts& producer = facts_.producers[facts_.sends[open.send].producer];
       const bool died = producer.ending != none && facts_.faults[producer.ending].from < open.marked_at;
-      return told(
-          "open-transaction",
+      Account account = told(
+          Reason::open_transaction,
           fmt::format(
               "read_committed stops at the oldest open transaction, and that of {} (from offset {}) ended only at {}{}",
               say_.name(producer.client), open.offset, say_.at(open.marked_at),
-              died ? "; " + say_.fault(producer.ending) : ""),
-          fmt::format("Keep the transactions of {} short, and lower its transaction.timeout.ms.",
-                      say_.name(producer.client)));
+              died ? "; " + say_.fault(producer.ending) : ""));
+      account.evidence.producer = facts_.sends[open.send].producer;
+      return account;
     }
     return std::nullopt;
   }
@@ -69,13 +72,10 @@ class Wait {
   std::optional<Account> dead_member() const {
     for (const UpsetEvent& eviction : group_.upsets[static_cast<size_t>(Upset::session_timeout)]) {
       if (!is_late_in_the_wait(eviction.at)) continue;
-      return told(
-          "session-timeout",
-          fmt::format("a silent member kept its partitions until session.timeout.ms ({}) ran out at {}{}",
-                      span_text(sim::millis(eviction.amount)), say_.at(eviction.at),
-                      say_.silence_of_member(group_, eviction)),
-          fmt::format("Keep session.timeout.ms short on {}; it is max.poll.interval.ms that allows for slow work.",
-                      client()));
+      return told(Reason::dead_member,
+                  fmt::format("a silent member kept its partitions until session.timeout.ms ({}) ran out at {}{}",
+                              span_text(sim::millis(eviction.amount)), say_.at(eviction.at),
+                              say_.silence_of_member(group_, eviction)));
     }
     return std::nullopt;
   }
@@ -86,9 +86,8 @@ class Wait {
              (other.ending == none || facts_.faults[other.ending].from > from_ + (to_ - from_) / 2);
     };
     if (std::any_of(facts_.consumers.begin(), facts_.consumers.end(), starts_in_time)) return std::nullopt;
-    return told("not-running",
-                fmt::format("{} started only at {}", say_.host(consumer_.host), say_.at(consumer_.started_at)),
-                "Keep an instance running; a second one covers for the first.");
+    return told(Reason::not_running,
+                fmt::format("{} started only at {}", say_.host(consumer_.host), say_.at(consumer_.started_at)));
   }
 
   // How many records its consumer finished during the wait: of the same partition, and of others.
@@ -112,13 +111,10 @@ class Wait {
     const auto [own, others] = work_meanwhile();
     if (others <= 10 * std::max<int64_t>(own, 1)) return std::nullopt;
     return told(
-        "other-partitions",
+        Reason::other_partitions,
         fmt::format(
             "{} first worked through {} of other partitions, since poll() drains one partition's fetch before the next",
-            say_.host(consumer_.host), counted(others, "record")),
-        fmt::format("Lower max.partition.fetch.bytes on {}, pause the partitions that have a backlog, or give {} a "
-                    "consumer of its own.",
-                    client(), say_.name(partition_.topic)));
+            say_.host(consumer_.host), counted(others, "record")));
   }
 
   std::optional<Account> backlog() const {
@@ -126,14 +122,14 @@ class Wait {
     if (own + others == 0) return std::nullopt;
     const int64_t partitions = std::ssize(facts_.topics.at(partition_.topic).partitions);
     const bool is_skewed = partitions > 1 && inquiry_.figure(Metric::skew, partition_.topic) * partitions > 175;
-    return told("backlog",
-                fmt::format("{} had {} to finish before it, at {} each", say_.host(consumer_.host),
-                            counted(own + others, "record"), span_text((to_ - from_) / (own + others))),
-                is_skewed ? "Spread the records more evenly: one instance has all of a partition's work."
-                : inquiry_.figure(Metric::idle_instances, consumer_.client) > 0
-                    ? fmt::format("Give {} more partitions: further instances have nothing to take.",
-                                  say_.name(partition_.topic))
-                    : "Make the work cheaper by doing it in batches, or add partitions and instances.");
+    Account account =
+        told(Reason::backlog, fmt::format("{} had {} to finish before it, at {} each", say_.host(consumer_.host),
+                                          counted(own + others, "record"), span_text((to_ - from_) / (own + others))));
+    if (const std::optional<HotKey> hot = is_skewed ? find_hot_key(facts_, partition_) : std::nullopt) {
+      account.cause += fmt::format("; most have the key {}", hot->key);
+      account.key = hot->key;
+    }
+    return account;
   }
 
   const Inquiry& inquiry_;
@@ -147,12 +143,16 @@ class Wait {
   sim::Instant to_;
 };
 
-int64_t partitions_read_by(const Facts& facts, const GroupFacts& group) {
-  int64_t count = 0;
+std::vector<PartitionId> partitions_read_by(const Facts& facts, const GroupFacts& group) {
+  std::vector<PartitionId> read;
   for (PartitionId id = 0; id < std::ssize(facts.partitions); ++id) {
-    count += facts.partitions[id].exists() && group.progress.get(id).client != sim::Name::none ? 1 : 0;
+    if (facts.partitions[id].exists() && group.progress.get(id).client != sim::Name::none) read.push_back(id);
   }
-  return count;
+  return read;
+}
+
+Evidence about(const Facts& facts, const GroupFacts& group) {
+  return {.group = static_cast<GroupId>(&group - facts.groups.data())};
 }
 
 }  // namespace
@@ -185,24 +185,20 @@ std::optional<Account> account_for_rebalances(const Inquiry& inquiry) {
         fmt::format("{} reached generation {} and its members gave up {} on the way", name, group.generation,
                     counted(inquiry.figure(Metric::revoked, group.clients.front()), "partition"));
     if (times(Upset::slow_poll) > 0) {
-      return Account{"slow-poll",
-                     name,
-                     {fmt::format("{}: a member polled too late {}", start, counted(times(Upset::slow_poll), "time")),
-                      "Lower max.poll.records, or raise max.poll.interval.ms."}};
+      return Account{Reason::slow_poll, name,
+                     fmt::format("{}: a member polled too late {}", start, counted(times(Upset::slow_poll), "time")),
+                     about(inquiry.facts, group)};
     }
     if (times(Upset::ended) + times(Upset::died) > 0) {
-      return Account{"restarts",
-                     name,
-                     {fmt::format("{}: {} ended, and each leave and each join is a rebalance", start,
-                                  counted(times(Upset::ended) + times(Upset::died), "member")),
-                      "Give each instance a group.instance.id, so that it returns without a rebalance, and use the "
-                      "CooperativeStickyAssignor, which moves only what must move."}};
+      return Account{Reason::restarts, name,
+                     fmt::format("{}: {} ended, and each leave and each join is a rebalance", start,
+                                 counted(times(Upset::ended) + times(Upset::died), "member")),
+                     about(inquiry.facts, group)};
     }
     if (times(Upset::session_timeout) > 0) {
-      return Account{"session-timeout",
-                     name,
-                     {fmt::format("{}: {} fell silent", start, counted(times(Upset::session_timeout), "member")),
-                      "Raise session.timeout.ms beyond the longest pause."}};
+      return Account{Reason::silent_member, name,
+                     fmt::format("{}: {} fell silent", start, counted(times(Upset::session_timeout), "member")),
+                     about(inquiry.facts, group)};
     }
   }
   return std::nullopt;
@@ -217,25 +213,26 @@ std::optional<Account> account_for_rate(const Inquiry& inquiry) {
     backlog += inquiry.figure(Metric::max_lag, group.clients.front());
   }
   if (backlog < inquiry.figure(Metric::max_rate, inquiry.scope)) return std::nullopt;
-  return Account{"catching-up",
-                 list_text(clients),
-                 {fmt::format("{} had {} to catch up on, and a consumer that is behind reads as fast as it can",
-                              list_text(clients), counted(backlog, "record")),
-                  "Limit the rate in the application, and pause the partitions while it is over the limit."}};
+  return Account{Reason::catching_up, list_text(clients),
+                 fmt::format("{} had {} to catch up on, and a consumer that is behind reads as fast as it can",
+                             list_text(clients), counted(backlog, "record"))};
 }
 
 std::optional<Account> account_for_idle_instances(const Inquiry& inquiry) {
   for (const GroupFacts& group : inquiry.facts.groups) {
     if (!inquiry.covers(group) || inquiry.figure(Metric::idle_instances, group.clients.front()) == 0) continue;
     const std::string& name = inquiry.say.name(group.name);
-    const int64_t partitions = partitions_read_by(inquiry.facts, group);
-    return Account{"whole-partitions",
-                   name,
-                   {fmt::format("{} has {} for {}, and a partition goes to one member only", name,
-                                counted(std::ssize(group.live_consumers), "member"), counted(partitions, "partition")),
-                    partitions < std::ssize(group.live_consumers)
-                        ? "Use at least as many partitions as instances, or relay the records to a topic that has more."
-                        : "The range assignor shares out each topic by itself; use the round-robin or a sticky one."}};
+    const std::vector<PartitionId> partitions = partitions_read_by(inquiry.facts, group);
+    if (partitions.empty()) continue;
+    const bool are_too_few = partitions.size() < group.live_consumers.size();
+    Account account{are_too_few ? Reason::whole_partitions : Reason::uneven_assignor, name,
+                    fmt::format("{} has {} for {}, and {}", name, counted(std::ssize(group.live_consumers), "member"),
+                                counted(std::ssize(partitions), "partition"),
+                                are_too_few ? "a partition goes to one member only"
+                                            : "the range assignor shares out each topic by itself"),
+                    about(inquiry.facts, group)};
+    account.evidence.partition = partitions.front();
+    return account;
   }
   return std::nullopt;
 }
@@ -246,11 +243,10 @@ std::optional<Account> account_for_sharing(const Inquiry& inquiry) {
     std::vector<std::string> clients;
     clients.reserve(group.clients.size());
     for (const sim::Name client : group.clients) clients.push_back(inquiry.say.name(client));
-    return Account{"shared-group",
-                   inquiry.say.name(inquiry.scope),
-                   {fmt::format("{} share the group {}, which hands each record to only one of its members",
-                                list_text(clients), inquiry.say.name(group.name)),
-                    "Give each service that needs every record a group.id of its own."}};
+    return Account{Reason::shared_group, inquiry.say.name(inquiry.scope),
+                   fmt::format("{} share the group {}, which hands each record to only one of its members",
+                               list_text(clients), inquiry.say.name(group.name)),
+                   about(inquiry.facts, group)};
   }
   return std::nullopt;
 }

@@ -3,8 +3,8 @@
 
 #include <optional>
 
+#include "check/explain/measures.h"
 #include "check/explain/narrator.h"
-#include "check/verdict.h"
 
 namespace klamm::check {
 
@@ -27,17 +27,15 @@ struct Inquiry {
   int64_t figure(Metric metric, sim::Name of) const { return verdict.value(info_of(metric).name, say.name(of)); }
 };
 
-struct Explanation {
-  std::string cause;
-  std::string advice;
+// The key of most of the partition's records, if one has so many.
+struct HotKey {
+  std::string key;
+  int64_t records;
+  int64_t of;
 };
+std::optional<HotKey> find_hot_key(const Facts& facts, const PartitionFacts& partition);
 
-struct Account {
-  std::string_view mechanism;
-  std::string subject;  // the record, partition or host that it is about
-  Explanation explanation;
-};
-
+std::optional<Account> account_for_exit(const Inquiry& inquiry);
 std::optional<Account> account_for_delay(const Inquiry& inquiry);
 std::optional<Account> account_for_rebalances(const Inquiry& inquiry);
 std::optional<Account> account_for_rate(const Inquiry& inquiry);
@@ -45,7 +43,10 @@ std::optional<Account> account_for_idle_instances(const Inquiry& inquiry);
 std::optional<Account> account_for_sharing(const Inquiry& inquiry);
 
 // For a leader that was down for long and never replaced.
-std::optional<Explanation> explain_missing_election(const Facts& facts, const PartitionFacts& partition,
-                                                    sim::Instant from, sim::Instant to);
+struct MissingElection {
+  std::string cause;  // to follow a clause: it starts with "; "
+};
+std::optional<MissingElection> explain_missing_election(const Facts& facts, const PartitionFacts& partition,
+                                                        sim::Instant from, sim::Instant to);
 
 }  // namespace klamm::check

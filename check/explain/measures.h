@@ -2,14 +2,80 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "check/verdict.h"
 
 namespace klamm::check {
 
+// What a Mechanism is to a harm. Each says which parts of the Evidence it has.
+enum class Reason : uint8_t {
+  // exits: fault, host
+  exit,
+
+  // Of producers: send, producer
+  latency,
+  slow_ack,  // by a fault
+  no_metadata,
+  buffer_full,
+  small_batches,
+
+  // unavailable: partition, at, and the account's length
+  outage,
+  no_election,
+  overlapping_faults,  // with fault, and the account's earlier_fault
+
+  // Of a partition
+  hot_key,  // with the account's key
+  not_cleaned,
+  ever_new_keys,
+
+  // Of a broker: host
+  never_reassigned,
+  not_preferred,
+
+  // max_delay, max_lag: group, consumer, partition
+  open_transaction,  // with producer
+  dead_member,
+  not_running,
+  other_partitions,
+  backlog,  // with the account's key, if one key makes it
+  first_rebalance,
+  not_reading,
+
+  // Of a group
+  slow_poll,
+  restarts,
+  silent_member,
+  whole_partitions,  // with partition
+  uneven_assignor,
+  shared_group,
+
+  // max_rate
+  catching_up,
+};
+
+struct Account {
+  Reason reason;
+  std::string subject;  // the record, partition or host that it is about
+  std::string cause;
+  Evidence evidence{};
+  sim::Duration length{};
+  FaultId earlier_fault = none;
+  std::string key{};
+
+  // What was asked about
+  Metric metric = Metric::exits;
+  std::string scope{};
+};
+
 // Why the figure is as high as it is in that scope, or in the whole run. Nothing if the history shows no reason.
-std::optional<Finding> explain_measure(const History& history, const Verdict& verdict, Metric metric,
+std::optional<Account> explain_measure(const History& history, const Verdict& verdict, Metric metric,
                                        std::string_view scope);
+
+// As yet without advice.
+Finding finding_of(const Account& account, const Verdict& verdict);
 
 }  // namespace klamm::check

@@ -4,6 +4,7 @@
 
 #include "scenarios/api/session.h"
 #include "scenarios/fuzz/failure.h"
+#include "scenarios/script/advice/advice.h"
 #include "scenarios/script/read/sections.h"
 
 namespace klamm {
@@ -13,8 +14,11 @@ struct Verdict::Parts {
   script::Context context;  // for the names of scopes
 };
 
-Verdict::Verdict(api::Session& session, Duration settle_limit)
-    : parts_(std::make_shared<Parts>(Parts{session.settle(settle_limit), session.context})) {}
+Verdict::Verdict(api::Session& session, Duration settle_limit) {
+  check::Verdict verdict = session.settle(settle_limit);
+  script::advise(session.context.scenario, session.simulation().history(), verdict);
+  parts_ = std::make_shared<Parts>(Parts{std::move(verdict), session.context});
+}
 
 int64_t Verdict::count(std::string_view name) const {
   const api::Arguments call{"Verdict::count"};

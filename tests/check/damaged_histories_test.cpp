@@ -437,7 +437,7 @@ TEST(Measures, ADelayIsTracedToTheOpenTransactionBeforeIt) {
   run.consume(0, 1);
   const Verdict verdict = judge(run.history);
   EXPECT_EQ(verdict.value("max_delay", "billing"), sim::Duration{1min}.count());
-  EXPECT_EQ(explain_measure(run.history, verdict, Metric::max_delay, "billing")->mechanism, "open-transaction");
+  EXPECT_EQ(explain_measure(run.history, verdict, Metric::max_delay, "billing")->reason, Reason::open_transaction);
   EXPECT_FALSE(explain_measure(run.history, verdict, Metric::max_delay, "shop"));
   EXPECT_FALSE(explain_measure(run.history, verdict, Metric::unavailable, ""));
 }

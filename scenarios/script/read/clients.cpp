@@ -1,7 +1,7 @@
 // Reads what all clients have in common, and `mirrors`.
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
 #include "clients/common/client_error.h"
 #include "clients/consumer/consumer_config.h"
@@ -52,21 +52,6 @@ void check_bootstrap_servers(const Context& context, const ClientSpec& client, c
                                              "out, or write addresses such as '{}:9092'",
                                              in_quotes(client.name), near.empty() ? brokers.front() : near));
   }
-}
-
-nlohmann::ordered_json to_json(const Node& node) {
-  nlohmann::ordered_json value;
-  if (node.is_map()) {
-    value = nlohmann::ordered_json::object();
-    for (const auto& [key, item] : node.entries()) value[key.scalar] = to_json(item);
-  } else if (node.is_list()) {
-    value = nlohmann::ordered_json::array();
-    for (const Node& item : node.items) value.push_back(to_json(item));
-  } else if (!node.is_null()) {
-    if (!node.is_quoted) value = nlohmann::ordered_json::parse(node.scalar, nullptr, false);
-    if (!value.is_number() && !value.is_boolean()) value = node.scalar;
-  }
-  return value;
 }
 
 }  // namespace
@@ -161,7 +146,7 @@ SchemaSpec read_schema(Context& context, const Node& node) {
   }
   // JSON in quotes is YAML too, and so keeps to the same limits.
   const Source inner{node.place().describe("schema"), node.is_map() ? "" : node.text()};
-  const std::string json = (node.is_map() ? to_json(node) : to_json(parse_document(inner))).dump();
+  const std::string json = node.is_map() ? json_text(node) : json_text(parse_document(inner));
   try {
     return {clients::AvroSchema{json}.text()};
   } catch (const clients::ClientError& error) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "protocol/settings/definitions.h"
 #include "protocol/settings/words.h"
 
 namespace klamm::script {
@@ -12,9 +13,18 @@ bool is_among(const std::string& key, std::initializer_list<std::string_view> ke
   return std::count(keys.begin(), keys.end(), key) > 0;
 }
 
+// librdkafka has two names for some settings.
+std::string main_name(const std::string& setting) {
+  const protocol::Definition* known = protocol::find_definition(protocol::Scope::librdkafka, setting);
+  return known != nullptr ? std::string{known->name} : setting;
+}
+
 // The keys of `base` are the user's own names if `has_names`, and then their letter case counts.
 void merge(Node& base, const Node& fix, bool has_names) {
-  const auto identity = [&](const Node& key) { return has_names ? key.scalar : folded(key.scalar); };
+  const auto identity = [&](const Node& key) {
+    if (has_names) return key.scalar;
+    return folded(base.label == "config" ? main_name(protocol::lower_case(key.scalar)) : key.scalar);
+  };
   std::map<std::string, size_t> positions;
   for (size_t i = 0; i < base.keys.size(); ++i) positions.emplace(identity(base.keys[i]), i);
 
@@ -42,6 +52,7 @@ void merge(Node& base, const Node& fix, bool has_names) {
       merge(old, value,
             !has_names && is_among(name, {"clusters", "topics", "producers", "consumers", "mirrors", "headers"}));
     } else {
+      base.keys[found->second] = key;
       old = value;
     }
   }

@@ -121,4 +121,7 @@ class Fields {
 // Every document of another program's file, less the empty ones. Tags are passed over.
 [[nodiscard]] std::vector<Node> parse_documents(const Source& source);
 
+// The same tree in JSON. What reads as a number or a truth, and is not in quotes, becomes one.
+[[nodiscard]] std::string json_text(const Node& node);
+
 }  // namespace klamm::script

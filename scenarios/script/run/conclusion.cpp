@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/explain/measures.h"
+#include "scenarios/script/advice/advice.h"
 #include "sim/network.h"
 #include "sim/world.h"
 
@@ -15,17 +16,24 @@ bool wants_explaining(const ExpectationResult& judged) {
   return !judged.implied && (!judged.holds() || bound.min > 0 || bound.min == bound.max);
 }
 
-void explain_measures(const check::History& history, RunResult& result) {
+void explain_measures(const Scenario& scenario, const check::History& history, RunResult& result) {
   std::vector<check::Finding>& findings = result.verdict.findings;
+  const auto explain = [&](check::Metric metric, const std::string& scope) {
+    const std::optional<check::Account> account = check::explain_measure(history, result.verdict, metric, scope);
+    if (account && std::ranges::count(findings, account->cause, &check::Finding::cause) == 0)
+      findings.push_back(advised(scenario, history, result.verdict, *account));
+  };
   for (const ExpectationResult& judged : result.expectations) {
-    if (!wants_explaining(judged)) continue;
     const Quantity& quantity = judged.expectation.quantity;
-    std::optional<check::Finding> finding =
-        check::explain_measure(history, result.verdict, *check::find_metric(quantity.name), quantity.scope);
-    const auto has_its_cause = [&](const check::Finding& known) { return known.cause == finding->cause; };
-    if (finding && std::none_of(findings.begin(), findings.end(), has_its_cause))
-      findings.push_back(std::move(*finding));
+    if (wants_explaining(judged)) explain(*check::find_metric(quantity.name), quantity.scope);
   }
+  // An application that ends itself is worth telling of unasked.
+  const auto explain_exits = [&](const auto& clients) {
+    for (const ClientSpec& client : clients) explain(check::Metric::exits, client.name);
+  };
+  explain_exits(scenario.producers);
+  explain_exits(scenario.consumers);
+  explain_exits(scenario.mirrors);
 }
 
 }  // namespace
@@ -40,7 +48,8 @@ void take_totals(const sim::World& world, RunResult& result) {
 void conclude(const Scenario& scenario, const check::History& history, RunResult& result) {
   result.story = check::tell_story(history);
   result.expectations = judge_expectations(scenario.expect, result.verdict);
-  explain_measures(history, result);
+  advise(scenario, history, result.verdict);
+  explain_measures(scenario, history, result);
 }
 
 }  // namespace klamm::script
