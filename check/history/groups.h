@@ -68,10 +68,11 @@ struct Progress {
   int64_t last_set = 0;    // by PositionSet
   int64_t handed_to = 0;
   sim::Instant last_handed_at;
+  int64_t handed_epoch = -1;
   int64_t finished_to = 0;
   int64_t lag = 0;
   Delay longest_delay;
-  std::vector<Jump> jumps;  // in rising order
+  std::vector<Jump> jumps;
   std::vector<Rewind> rewinds;
   int64_t moved_to = 0;  // the furthest that a plain commit, a reset or a seek took the group
   Expiry expiry;         // the last

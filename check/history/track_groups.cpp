@@ -65,15 +65,20 @@ class GroupTracker::Handler {
     GroupFacts& group = facts_.groups[consumer->group];
     Progress& progress = group.progress[id];
     progress.last_set = set.offset;
-    const int64_t from = set.source == events::PositionSource::committed ? progress.handed_to : progress.finished_to;
-    if (set.offset > std::max(from, progress.jumps.empty() ? 0 : progress.jumps.back().to)) {
+    const int64_t from =
+        set.source == events::PositionSource::committed ? progress.handed_to : come_to(progress, id, set.source);
+    const bool is_known =
+        !progress.jumps.empty() && progress.jumps.back().from <= from && set.offset <= progress.jumps.back().to;
+    if (set.offset > from && !is_known)
       progress.jumps.push_back({event_.at, drawn_by(set.consumer), from, set.offset, set.source});
-    }
     if (set.source != events::PositionSource::committed) {
       if (set.offset < progress.handed_to) progress.rewinds.push_back({event_.at, set.offset, set.source});
       if (set.offset > progress.committed) progress.moved_to = std::max(progress.moved_to, set.offset);
     }
-    if (set.source == events::PositionSource::truncation) progress.handed_to = set.offset;
+    if (set.source == events::PositionSource::truncation) {
+      progress.handed_to = set.offset;
+      progress.finished_to = std::min(progress.finished_to, set.offset);
+    }
     measure_lag(group, id);
   }
 
@@ -94,6 +99,7 @@ class GroupTracker::Handler {
     Progress& progress = group.progress[partition];
     progress.handed_to = std::max(progress.handed_to, handed.offset + 1);
     progress.last_handed_at = event_.at;
+    progress.handed_epoch = handed.leader_epoch;
 
     const CopyId id = facts_.find_copy(facts_.partitions[partition], handed.offset, handed.leader_epoch);
     consumer->positions[partition].last_handed = id;
@@ -279,6 +285,16 @@ class GroupTracker::Handler {
   ConsumerFacts* find_consumer(int64_t serial) const {
     const ConsumerId id = drawn_by(serial);
     return id == none ? nullptr : &facts_.consumers[id];
+  }
+
+  // How far the group has finished the log as it is now, for a position that takes no account of leader epochs.
+  int64_t come_to(const Progress& progress, PartitionId id, events::PositionSource source) const {
+    int64_t offset = progress.finished_to;
+    const std::vector<Term>& terms = facts_.partitions[id].terms;
+    for (auto term = terms.rbegin(); term != terms.rend() && term->epoch > progress.handed_epoch; ++term) {
+      if (term->cuts() && source != events::PositionSource::truncation) offset = std::min(offset, term->cut_from);
+    }
+    return offset;
   }
 
   // What a consumer has buffered may be of a topic that has since been deleted and made again.

@@ -48,8 +48,10 @@ Mechanism find_wrong_marker(const Facts& facts, CopyId id, bool should_commit) {
   const bool is_marked_wrongly = copy.marker == (should_commit ? Marker::aborted : Marker::committed);
   if (own == ends->second.end()) return is_marked_wrongly ? Mechanism::late_end : Mechanism::marker_missing;
   const bool is_decided_wrongly = own->by_request && own->committed != should_commit;
-  return is_decided_wrongly || (is_marked_wrongly && copy.marked_at < own->completed_at) ? Mechanism::late_end
-                                                                                         : Mechanism::marker_missing;
+  return is_decided_wrongly ||
+                 (is_marked_wrongly && own->committed == should_commit && copy.marked_at < own->completed_at)
+             ? Mechanism::late_end
+             : Mechanism::marker_missing;
 }
 
 Harm find_loss(const Judging& judging, RecordId record) {

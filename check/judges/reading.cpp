@@ -115,8 +115,9 @@ class GroupJudge {
 
   const Jump* jump_over(const Copy& copy) const {
     const std::vector<Jump>& jumps = group_.progress.get(copy.partition).jumps;
-    const auto jump = std::ranges::partition_point(jumps, [&](const Jump& past) { return past.to <= copy.offset; });
-    return jump != jumps.end() && jump->from <= copy.offset ? &*jump : nullptr;
+    const auto jump = std::ranges::find_if(
+        jumps, [&](const Jump& past) { return past.from <= copy.offset && copy.offset < past.to; });
+    return jump != jumps.end() ? &*jump : nullptr;
   }
 
   // The deleted partition of the same name in which the group had come beyond that offset.

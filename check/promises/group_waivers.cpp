@@ -47,6 +47,14 @@ Excuse offsets_cut(const Claim& claim) {
   return {};
 }
 
+Excuse input_cut(const Claim& claim) {
+  const auto covers = [&](const Term& term) {
+    return term.cuts() && term.cut_from <= claim.site.offset && claim.site.offset < term.cut_to;
+  };
+  if (std::ranges::none_of(claim.partition().terms, covers)) return damaged_file(claim);
+  return loss_between(claim, claim.site.partition, sim::Instant::min(), claim.site.at, claim.site.offset);
+}
+
 Excuse unfenced_member(const Claim& claim) {
   if (const Breach* breach = claim.harm.evidence.breach)
     return breach->epoch != 0 ? claim.bug(Rule::generation_fences_transactional_commit) : Excuse{};
@@ -61,6 +69,19 @@ Excuse truncation_unseen(const Claim& claim) {
   if (claim.is_by({Mechanism::came_back})) return {Waiver::came_back};
   if (claim.is_by({Mechanism::late_fetch})) return {Waiver::late_fetch};
   if (evidence.host != sim::no_host && claim.facts.hosts[evidence.host].commit == events::CommitMode::external)
+    return {Waiver::offsets_moved};
+  // A seek to an offset alone leaves the position without an epoch, until a record is read.
+  const auto leaves_no_epoch = [&](const Rewind& seek) {
+    if (seek.source != PositionSource::seek || seek.to <= claim.site.offset || seek.at > evidence.term->cut_until)
+      return false;
+    for (CopyId id = claim.partition().copy_at.get(seek.to); id != none;
+         id = claim.facts.copies[id].earlier_at_offset) {
+      if (claim.facts.copies[id].epoch < evidence.term->epoch && claim.group().copies.get(id).handed_at >= seek.at)
+        return false;
+    }
+    return true;
+  };
+  if (std::ranges::any_of(claim.group().progress.get(claim.site.partition).rewinds, leaves_no_epoch))
     return {Waiver::offsets_moved};
   return claim.bug(Rule::consumer_detects_truncation, evidence.host);
 }

@@ -113,7 +113,7 @@ constexpr Promise promises[] = {
   {"committed-metadata-is-kept",   is_of<Metric::committed_metadata_is_kept>,  {}},
   {"acked-commit-survives",        is_of<Metric::acked_commit_survives>,       {cut_by_leader, damaged_file, faulty_replication}},
   {"stale-commit-is-refused",      is_of<Metric::stale_commit_is_refused>,     {unfenced_member}},
-  {"input-has-output",             is_of<Metric::input_has_output>,            {late_request, unverified_write, marker_cut, offsets_cut, transaction_state_cut}},
+  {"input-has-output",             is_of<Metric::input_has_output>,            {late_request, unverified_write, input_cut, marker_cut, offsets_cut, transaction_state_cut}},
   {"tombstone-reaches-replicas",   is_of<Metric::tombstone_reaches_replicas>,  {tombstone_aged, damaged_file, faulty_replication}},
   {"tombstone-reaches-consumers",  is_of<Metric::tombstone_reaches_consumers>, {tombstone_aged, truncation_unseen, damaged_file}},
   {"retry-is-recognised",          is_of<Metric::retry_is_recognised>,         {producer_snapshot, producer_forgotten, damaged_file, faulty_replication}},

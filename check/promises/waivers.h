@@ -60,12 +60,15 @@ Excuse transaction_state_cut(const Claim& claim);
 Excuse offsets_moved(const Claim& claim);
 // A loss in the partition that keeps that group, between the two times that the record was read.
 Excuse offsets_cut(const Claim& claim);
+// A loss of the input's own offset, after which an older commit covers other records.
+Excuse input_cut(const Claim& claim);
 // KIP-447: the commit was a transaction's, and the two writers had different transactional ids.
 Excuse unfenced_member(const Claim& claim);
 // KAFKA-17754: the first output was committed before any offsets had joined its transaction.
 Excuse early_commit(const Claim& claim);
 // The offsets that a leader cut, where the consumer could not tell: it has no leader epochs (KIP-320), keeps its
-// offsets outside Kafka, took a deposed leader's late answer, or a second election put the record back.
+// offsets outside Kafka or has just sought one, took a deposed leader's late answer, or a second election put the
+// record back.
 Excuse truncation_unseen(const Claim& claim);
 // KIP-211.
 Excuse offsets_age_from_commit(const Claim& claim);

@@ -102,6 +102,25 @@ TEST(KnownBug, LetsAConsumerMissOnlyTheOffsetsThatWereCut) {
   }
 }
 
+TEST(OffsetsMoved, WaivesAMissedTruncationOnlyWhileASeekHasLeftNoEpoch) {
+  for (const bool reads_on : {false, true}) {
+    Puppets run{{.has_consumer = true}};
+    run.allow_unclean_election();
+    run.produce(1);
+    run.set_isr({1});
+    for (const int64_t number : {2, 6}) run.produce(number);
+    run.start_consumer(0);
+    run.consume(0, 2);
+    run.hand(2);
+    read_again(run, 2, reads_on ? 3 : 2, PositionSource::seek);
+    run.elect(2, {2}, Election::unclean);
+    refill(run);
+    run.consume(reads_on ? 3 : 2, 4);
+    EXPECT_EQ(finding(run, Metric::skipped).violation, reads_on);
+    EXPECT_EQ(judge(run.history).waivers.contains("offsets-moved"), !reads_on);
+  }
+}
+
 TEST(LateFetch, TakesAnAnswerFromAfterTheElection) {
   for (const bool is_late : {true, false}) {
     Puppets run{{.has_consumer = true}};
@@ -185,6 +204,24 @@ TEST(Invariants, ACommittedInputHasItsOutputUnlessTheGroupWasMoved) {
     pipe(run, false);
     commit_to(run, {}, 1, source);
     EXPECT_EQ(harm(run), source == CommitSource::log ? "dropped=1 violations=1 input-has-output=1" : "dropped=1");
+  }
+}
+
+TEST(UncleanElection, WaivesAMissingOutputOnlyForAnInputAtAnOffsetThatItCut) {
+  for (const bool is_cut : {true, false}) {
+    Puppets run{{.has_consumer = true, .read_committed = true}};
+    run.allow_unclean_election();
+    if (!is_cut) run.produce(1);
+    run.set_isr({1});
+    const int64_t marker = run.append_marker(true);
+    run.replicate({});
+    fail_over(run, marker, {2}, Election::unclean);
+    run.produce(2);
+    run.start_consumer(0);
+    run.start_pipeline("billing");
+    pipe(run, false);
+    commit_to(run, {}, 1, CommitSource::log);
+    EXPECT_EQ(judge(run.history)[Metric::input_has_output], is_cut ? 0 : 1);
   }
 }
 
