@@ -43,6 +43,8 @@ struct Finding {
   // The first harm, from which scenarios/script/advice/ makes `advice` and `changes`. Its pointers hold until the world
   // runs again. None for a measure.
   std::optional<Harm> harm{};
+  // Each set of client, topic and partition that some of it counts under. None for a measure.
+  std::vector<std::vector<std::string>> scopes{};
 };
 
 struct PartitionSummary {

@@ -9,11 +9,12 @@ std::optional<protocol::Rule> faulty_rule(const Facts& facts, const PartitionFac
   const auto was_never_shared = [&](const Lineage::Run& run) {
     return run.start >= offset && std::ranges::count(partition.committed.runs(), run.epoch, &Lineage::Run::epoch) == 0;
   };
-  const auto cuts_it_blindly = [&](const Truncation& cut) {
-    return cut.host == replica.host && cut.reason == events::TruncationReason::own_high_watermark &&
-           cut.from <= offset && offset < cut.to;
+  const auto was_cut = [&](events::TruncationReason reason) {
+    return !diverges && std::ranges::any_of(partition.truncations, [&](const Truncation& cut) {
+      return cut.host == replica.host && cut.reason == reason && cut.from <= offset && offset < cut.to;
+    });
   };
-  const bool cut_blindly = !diverges && std::ranges::any_of(partition.truncations, cuts_it_blindly);
+  const bool cut_blindly = was_cut(events::TruncationReason::own_high_watermark);
   const ReplicaFacts* leader = partition.replica_on(partition.begun_by);
   const bool leader_trails = leader != nullptr && leader->high_watermark <= offset;
 
@@ -22,7 +23,7 @@ std::optional<protocol::Rule> faulty_rule(const Facts& facts, const PartitionFac
       {Rule::epoch_answer_below_first_epoch, cut_blindly},
       {Rule::epoch_answer_names_epoch, diverges && std::ranges::any_of(replica.log.runs(), was_never_shared)},
       {Rule::isr_join_needs_epoch_start, !diverges && leader_trails},
-      {Rule::diverging_fetch_is_no_progress, diverges},
+      {Rule::diverging_fetch_is_no_progress, diverges || was_cut(events::TruncationReason::diverging_epoch)},
       {Rule::fetch_fenced_by_leader_epoch, diverges},
   };
   for (const auto& [rule, shows] : marks) {

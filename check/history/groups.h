@@ -69,6 +69,7 @@ struct Progress {
   int64_t handed_to = 0;
   sim::Instant last_handed_at;
   int64_t handed_epoch = -1;
+  int64_t inherited = 0;  // where a position from a deleted topic led
   int64_t finished_to = 0;
   int64_t lag = 0;
   Delay longest_delay;

@@ -92,6 +92,7 @@ class GroupTracker::Handler {
     if (Position& latest = consumer->positions[facts_.partition_id(handed.partition)]; latest.is_inherited) {
       latest.next = handed.offset + 1;
       latest.is_inherited = facts_.partitions[partition].deleted_at != never;
+      if (!latest.is_inherited) group.progress[partition].inherited = handed.offset;
     }
     // A real client reports records as it finishes them, which need not be in their order.
     int64_t& next = consumer->positions[partition].next;

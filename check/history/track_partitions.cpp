@@ -181,7 +181,9 @@ struct PartitionHandler {
     PartitionId own = facts.partition_id(opened.partition);
     for (PartitionId id = facts.partitions[own].predecessor; id != none; id = facts.partitions[id].predecessor) {
       PartitionFacts& deleted = facts.partitions[id];
-      if (deleted.topic_id == opened.topic_id) own = id;
+      // A log that is loaded does not know its id yet, and is the one that this broker had.
+      const bool is_loaded = opened.topic_id == 0 && facts.partitions[own].replica_on(event.host) == nullptr;
+      if (is_loaded ? deleted.replica_on(event.host) != nullptr : deleted.topic_id == opened.topic_id) own = id;
       if (deleted.replica_on(event.host) != nullptr) own_replica(deleted).open = false;
     }
     PartitionFacts& partition = facts.partitions[own];

@@ -69,7 +69,8 @@ void Findings::add(const Harm& harm, const Scopes& scopes, Victim victim) {
   const std::string_view mechanism = harm.mechanism == Mechanism::refused
                                          ? facts_.text_of(facts_.sends[harm.evidence.send].error)
                                          : name_of(harm.mechanism);
-  const Key key{harm.kind, mechanism, ruling.is_violation(), scopes.client};
+  const Key key{harm.kind, mechanism, ruling.is_violation(), scopes.client,
+                ruling.is_violation() ? scopes.topic : sim::Name::none};
   auto entry = alike_.find(key);
   if (entry == alike_.end()) entry = alike_.emplace(key, Alike{harm, ruling, scopes}).first;
   Alike& alike = entry->second;
@@ -79,6 +80,7 @@ void Findings::add(const Harm& harm, const Scopes& scopes, Victim victim) {
   if (info.zero_by_default)
     shares_[{harm.kind, scopes.client, scopes.host, scopes.topic, scopes.partition}] += victim.count;
   alike.count += victim.count;
+  alike.all_scopes.insert({scopes.client, scopes.topic, scopes.partition});
   if (is_record) {
     alike.records.push_back(harm.evidence.record);
   } else {
@@ -87,7 +89,7 @@ void Findings::add(const Harm& harm, const Scopes& scopes, Victim victim) {
 }
 
 Finding Findings::finding_of(const Key& key, Alike& found) const {
-  const auto& [kind, mechanism, violation, client] = key;
+  const auto& [kind, mechanism, violation, client, topic] = key;
   Finding finding{.kind = kind,
                   .count = found.count,
                   .violation = violation,
@@ -97,6 +99,7 @@ Finding Findings::finding_of(const Key& key, Alike& found) const {
                   .waiver = std::string{name_of(found.ruling.waiver)},
                   .bug = found.ruling.bug != nullptr ? std::string{found.ruling.bug->id} : "",
                   .harm = found.first};
+  for (const auto& [who, where, part] : found.all_scopes) finding.scopes.push_back(names_of({who, where, part}));
   if (found.records.empty()) {
     finding.summary = list_text(found.names, most_runs_shown);
     found.names.resize(std::min(found.names.size(), most_names_kept));
@@ -131,7 +134,11 @@ Verdict Findings::close() {
     if (!finding.violation) continue;
     tally_.add(Metric::violations, {.client = found.scopes.client, .topic = found.scopes.topic});
     std::vector<std::string> scopes = names_of({found.scopes.client, found.scopes.topic});
-    if (info_of(finding.kind).kind == MetricKind::invariant) scopes.emplace_back(info_of(finding.kind).name);
+    if (const MetricInfo& info = info_of(finding.kind); info.kind == MetricKind::invariant) {
+      const std::vector<std::string> own = finding.scopes.size() == 1 ? finding.scopes.front() : scopes;
+      for (const std::string& scope : own) scopes.push_back(fmt::format("{}.{}", scope, info.name));
+      scopes.emplace_back(info.name);
+    }
     verdict.shares.push_back({Metric::violations, std::move(scopes), 1});
   }
   std::sort(verdict.findings.begin(), verdict.findings.end(),

@@ -39,13 +39,14 @@ class Findings {
     int64_t count = 0;
     std::vector<RecordId> records{};
     std::vector<std::string> names{};
+    std::set<std::array<sim::Name, 3>> all_scopes{};
     std::set<std::string> broken_in{};  // an invariant counts each partition once
   };
   struct Excused {
     std::vector<RecordId> records;
     int64_t others = 0;
   };
-  using Key = std::tuple<Metric, std::string_view, bool, sim::Name>;
+  using Key = std::tuple<Metric, std::string_view, bool, sim::Name, sim::Name>;  // a violation is also of one topic
   using ShareKey = std::tuple<Metric, sim::Name, sim::Name, sim::Name, sim::Name>;
 
   Finding finding_of(const Key& key, Alike& alike) const;

@@ -117,7 +117,8 @@ void judge_order(const Judging& judging) {
   for (CopyId id = 0; id < std::ssize(facts.copies); ++id) {
     if (!logs.is_kept(id) || !logs.is_effective(id)) continue;
     CopyId& first = first_copy[facts.copies[id].record];
-    if (first == none) {
+    // A topic that was made again is another topic.
+    if (first == none || facts.partitions[facts.copies[first].partition].deleted_at <= facts.copies[id].at) {
       first = id;
     } else {
       judging.findings.add(find_duplicate(judging, first, id), judging.scopes_of(facts.copies[id]));

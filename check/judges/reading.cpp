@@ -125,7 +125,8 @@ class GroupJudge {
     const PartitionId old = facts_.partitions[copy.partition].predecessor;
     if (old == none) return nullptr;
     const Progress& progress = group_.progress.get(old);
-    const int64_t reached = std::max({progress.handed_to, progress.last_set, progress.committed});
+    const int64_t reached = std::max(
+        {progress.handed_to, progress.last_set, progress.committed, group_.progress.get(copy.partition).inherited});
     const bool is_kept_over =
         jump == nullptr ||
         (jump->to <= reached && (jump->source == PositionSource::committed || jump->source == PositionSource::seek));
