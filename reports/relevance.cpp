@@ -12,8 +12,7 @@ using script::RunResult;
 int relevance(const RunResult& result, const Finding& finding) {
   int rank = 2;
   for (const ExpectationResult& expectation : result.expectations) {
-    const Metric metric = *check::find_metric(expectation.expectation.quantity.name);
-    if (metric != finding.kind && !(metric == Metric::violations && finding.violation)) continue;
+    if (!expectation.counts(finding)) continue;
     if (!expectation.holds()) rank = 0;
     if (expectation.asks_for_harm()) rank = std::min(rank, 1);
   }

@@ -26,6 +26,22 @@ bool ExpectationResult::asks_for_harm() const {
   return check::is_harm(metric) && !bound.holds(0);
 }
 
+bool ExpectationResult::counts(const check::Finding& finding) const {
+  const check::Metric metric = *check::find_metric(expectation.quantity.name);
+  if (metric != finding.kind && (metric != check::Metric::violations || !finding.violation)) return false;
+  const std::string kind{check::info_of(finding.kind).name};
+  const auto is_exempt = [&](const std::string& scope) {
+    return std::ranges::count(exempt, scope) + std::ranges::count(exempt, scope + "." + kind) > 0;
+  };
+  const std::string& named = expectation.quantity.scope;
+  const auto lies_within = [&](const std::vector<std::string>& scopes) {
+    if (named.empty()) return std::ranges::none_of(scopes, is_exempt);
+    // A finding does not tell a consumer's instances apart.
+    return std::ranges::count(scopes, named) > 0 || (!scopes.empty() && named.starts_with(scopes.front() + "-"));
+  };
+  return !is_exempt(kind) && (finding.scopes.empty() || std::ranges::any_of(finding.scopes, lies_within));
+}
+
 std::vector<ExpectationResult> judge_expectations(const std::vector<Expectation>& stated,
                                                   const check::Verdict& verdict) {
   std::vector<ExpectationResult> results;
@@ -44,12 +60,12 @@ std::vector<ExpectationResult> judge_expectations(const std::vector<Expectation>
         exempt.push_back(quantity.scope);
       } else if (info.metric == check::Metric::violations &&
                  check::info_of(*check::find_metric(quantity.name)).kind == check::MetricKind::invariant) {
-        exempt.push_back(quantity.name);
+        exempt.push_back(quantity.text());
       }
     }
     if (named_for_all) continue;
     const Expectation zero{.quantity = {.name = std::string{info.name}}, .bound = {.min = 0, .max = 0}};
-    results.push_back({zero, true, verdict.value_outside(info.metric, exempt)});
+    results.push_back({zero, true, verdict.value_outside(info.metric, exempt), exempt});
   }
   return results;
 }

@@ -17,9 +17,12 @@ struct ExpectationResult {
   Expectation expectation;
   bool implied = false;  // the file does not name it, so it must be 0
   int64_t actual = 0;
+  std::vector<std::string> exempt{};  // of an implied one: the scopes and invariants that the file does name
 
   [[nodiscard]] bool holds() const { return expectation.bound.holds(actual); }
   [[nodiscard]] bool asks_for_harm() const;
+  // Whether some of the finding counts toward `actual`.
+  [[nodiscard]] bool counts(const check::Finding& finding) const;
 };
 
 struct RunResult {

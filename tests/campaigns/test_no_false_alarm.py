@@ -18,7 +18,7 @@ class NoFalseAlarm(KlammTest):
         for number in range(FIRST, LAST + 1):
             text = json.dumps(ValidScenario(number, safe).scenario())
             with self.subTest(number=number, scenario=text):
-                self.klamm("fuzz", self.write("drawn.yaml", text), "--seeds", SEEDS, "--no-shrink", "--jobs", 1)
+                self.klamm("fuzz", self.write("drawn.yaml", text), "--seeds", str(SEEDS), "--no-shrink")
 
     def test_with_safe_settings(self):
         self.sweep(safe=True)

@@ -130,7 +130,9 @@ class ValidScenario:
             return consumer | {"workers": {"count": 2, "queue": 10, "commit": self.one("queued", "finished")}}
         if self.chance(0.25):
             consumer |= {"fail": {"every": self.one(7, 25)}, "on_error": {"do": "retry", "backoff": "50ms"}}
-        return consumer | self.some(0.7, {"commit": ["after-batch", "after-batch", "after-record", "before", "external"]})
+        return consumer | self.some(
+            0.7, {"commit": ["after-batch", "after-batch", "after-record", "before", "external"]}
+        )
 
     def faults(self):
         kinds = self.one(FAULTS, self.random.sample(FAULTS, 5), *FOCUSED_FAULTS)
@@ -185,6 +187,7 @@ class ValidScenario:
         scenario = {"kafka": self.release, **(self.two_clusters() if self.chance(0.1) else self.one_cluster())}
         allowed = ["dropped", "skipped", "unprocessed", "stuck", "exits"] + ([] if self.safe else ["lost"])
         scenario |= {"faults": self.faults(), "settle": "6m"}
-        if not since(self.release, "2.1"):
-            scenario["until"] = "2m"  # nothing ends its producers' retries
+        # An old producer retries for ever, as does one whose topic is deleted and could not be made again.
+        if not since(self.release, "2.1") or any("delete_topic" in step for step in scenario.get("steps", [])):
+            scenario["until"] = "90s"
         return scenario | {"expect": dict.fromkeys(allowed, "any")}

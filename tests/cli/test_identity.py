@@ -1,0 +1,90 @@
+"""A topic is known by its id and a group across a mirror, and a failure is laid to the harm that caused it."""
+
+import json
+
+from support import KlammTest
+
+MIRRORED = """
+clusters: {a: {brokers: 1}, b: {brokers: 1}}
+topics: {a/orders: {partitions: 2}, b/orders: {partitions: 2}}
+producers: {shop: {topic: a/orders, count: 60, every: %s}}
+mirrors: {copier: {from: a, to: b, topics: [orders], transactional: true}}
+consumers:
+  east: {topics: [a/orders], config: {group.id: billing, auto.offset.reset: earliest}}
+  west:
+    topics: [b/orders]
+    start: 40s
+    config: {group.id: billing, auto.offset.reset: %s, isolation.level: read_committed}
+steps: [{at: 15200ms, stop: east}]
+"""
+
+REMADE = """
+kafka: "%s"
+cluster: {config: {auto.create.topics.enable: false}}
+topics: {orders: {partitions: 1, replicas: 3}}
+producers:
+  old: {topic: orders, count: 20}
+  new: {topic: orders, count: 50, every: 1ms, start: manual}
+consumers: {billing: {topics: [orders], client: %s, config: {auto.offset.reset: earliest}}}
+steps:
+  - {at: 20s, pause: billing, for: 3s}
+  - {delete_topic: orders}
+  - {create_topic: {topic: orders, partitions: 1, replicas: 3}}
+  - {start: new}
+expect: {skipped: any}
+"""
+
+
+def mechanisms(result, kind):
+    return [finding["mechanism"] for finding in result["findings"] if finding["kind"] == kind]
+
+
+class Identity(KlammTest):
+    def run_text(self, text, status=0):
+        return self.result(self.write("s.yaml", text), status=status)
+
+    def test_a_group_that_moves_and_starts_over_repeats_its_work(self):
+        result = self.run_text(MIRRORED % ("10ms", "earliest"))
+        self.assertEqual((result["counts"]["repeated"], mechanisms(result, "repeated")), (60, ["moved-cluster"]))
+
+    def test_a_group_that_moves_to_the_end_skips_only_what_it_had_not_done(self):
+        self.assertEqual(self.run_text(MIRRORED % ("10ms", "latest"))["findings"], [])
+        counts = self.run_text(MIRRORED % ("500ms", "latest"), status=1)["counts"]
+        self.assertEqual((counts["skipped"], counts["unprocessed"]), (29, 0))
+
+    def test_a_mirror_that_dies_after_its_commit_has_skipped_nothing(self):
+        text = MIRRORED % ("10ms", "earliest") + "meanwhile: [{when: next transaction end, kill: copier, for: 1s}]"
+        self.assertEqual(self.run_text(text)["counts"]["skipped"], 0)
+
+    def test_a_position_in_a_deleted_topic_is_the_cause_and_no_violation(self):
+        for release in ["2.7", "4.2"]:
+            for client in ["java", "librdkafka"]:
+                with self.subTest(release=release, client=client):
+                    result = self.run_text(REMADE % (release, client))
+                    self.assertEqual(result["counts"]["processed"] + result["counts"]["skipped"], 70)
+                    self.assertEqual(mechanisms(result, "skipped"), ["topic-recreated"])
+
+
+TWO_DROP = """
+topics: {clicks: {}, orders: {}}
+producers:
+  tracker: {topic: clicks, count: 9, size: 2MB}
+  shop: {topic: orders, count: 1, size: 2MB}
+expect: {tracker.dropped: any}
+"""
+
+
+class Blame(KlammTest):
+    def test_harm_that_the_file_allows_is_not_given_as_the_cause(self):
+        name = self.write("s.yaml", TWO_DROP)
+        self.assertRegex(self.klamm("run", name, status=1).stdout, r"Cause +shop-1")
+        summary = json.loads(self.klamm("fuzz", name, "--seeds", "1", "--json", "-", status=1).stdout)
+        self.assertIn("shop-1", summary["failures"][0]["cause"])
+
+    def test_only_the_restored_bug_that_acted_is_named(self):
+        bugs = [word for bug in ["KIP-101", "KIP-211", "KAFKA-17754"] for word in ["--bug", bug]]
+        result = self.result("kip-101", "--kafka", "4.2", *bugs, status=1)
+        [lost] = [finding for finding in result["findings"] if finding["kind"] == "lost"]
+        self.assertTrue(lost["violation"])
+        self.assertRegex(lost["cause"], r"\(KIP-101\)$")
+        self.assertNotRegex(lost["advice"], "KIP-211|KAFKA-17754")
