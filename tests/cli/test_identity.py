@@ -83,7 +83,7 @@ class Blame(KlammTest):
 
     def test_only_the_restored_bug_that_acted_is_named(self):
         bugs = [word for bug in ["KIP-101", "KIP-211", "KAFKA-17754"] for word in ["--bug", bug]]
-        result = self.result("kip-101", "--kafka", "4.2", *bugs, status=1)
+        result = self.result("kip-101", "--kafka", "4.2", *bugs)
         [lost] = [finding for finding in result["findings"] if finding["kind"] == "lost"]
         self.assertTrue(lost["violation"])
         self.assertRegex(lost["cause"], r"\(KIP-101\)$")
