@@ -213,6 +213,7 @@ class Log {
 
   // The manager's.
   Log* future_ = nullptr;
+  Log* moved_to_ = nullptr;  // the future log that has replaced it, with all its records
   bool claimed_ = false;
   bool is_uncleanable_ = false;
 };

@@ -142,6 +142,7 @@ void LogManager::remove_future(Log& current) {
 Log& LogManager::promote_future(Log& current) {
   Log& future = *std::exchange(current.future_, nullptr);
   current_[current.partition()] = &future;
+  current.moved_to_ = &future;
   current.remove();
   future.promote(current.high_watermark());
   return future;

@@ -42,7 +42,12 @@ void DirectoryMover::run() {
 bool DirectoryMover::copy_some(Partition& partition) {
   Log* current = partition.log();
   Log* future = current ? broker_.logs->future_of(*current) : nullptr;
-  if (!future || !future->is_online() || !current->is_online()) return true;
+  if (!future || !current->is_online()) return true;
+  if (!future->is_online()) {
+    // Left in place, it would keep the cleaner from this log for good.
+    broker_.logs->remove_future(*current);
+    return true;
+  }
 
   if (future->log_end_offset() < current->log_start_offset() || future->log_end_offset() > current->log_end_offset()) {
     future->truncate_fully_and_start_at(current->log_start_offset());
@@ -52,7 +57,7 @@ bool DirectoryMover::copy_some(Partition& partition) {
     future->advance_log_start(current->log_start_offset(), protocol::events::LogStartReason::follow_leader);
     // An epoch without records is in no batch, yet followers ask about it.
     if (current->latest_epoch() > future->latest_epoch()) future->assign_epoch_start(current->latest_epoch());
-    if (!future->is_online()) return true;
+    if (!future->is_online()) return false;
     partition.set_log(broker_.logs->promote_future(*current));
     on_moved_(partition);
     return true;
