@@ -66,6 +66,8 @@ class ConsumerApp {
         database_(deployment.database),
         mode_(commit_mode(spec_)),
         transactional_(is_transactional(spec_)),
+        stores_offsets_(spec_.rules.has(protocol::Rule::librdkafka) &&
+                        !spec_.settings.flag("enable.auto.offset.store")),
         work_(host, spec_, deployment.history, database_),
         consumer_(host, consumer_config(spec_, instance),
                   [this](const ConsumerRecord& record) { work_.decode(record); }),
@@ -90,7 +92,10 @@ class ConsumerApp {
       attach();
     });
     while (!is_ending()) guarded([this] { take_turn(); });
-    if (mode_ == CommitMode::queued) pool_->drain();
+    if (mode_ == CommitMode::queued) {
+      pool_->drain();
+      if (spec_.commit == ConsumerSpec::Commit::automatic) store(pool_->take_finished());
+    }
     release(consumer_.assignment(), true);
     consumer_.close();
     output_.close();
@@ -106,7 +111,8 @@ class ConsumerApp {
 
   bool commits_finished_work() const {
     return mode_ == CommitMode::after_batch || mode_ == CommitMode::after_record || mode_ == CommitMode::finished ||
-           (mode_ == CommitMode::external && spec_.output) || (mode_ == CommitMode::before && transactional_);
+           (mode_ == CommitMode::external && spec_.output) || (mode_ == CommitMode::before && transactional_) ||
+           (mode_ == CommitMode::automatic && stores_offsets_);
   }
 
   // Whether a queue that is at most half full could take a whole poll.
@@ -200,7 +206,7 @@ class ConsumerApp {
   // With FailSpec::In::deserialize, `records` is one that poll refused to return.
   void work_through(std::span<const ConsumerRecord> records, FailSpec::In stage) {
     if (stage == FailSpec::In::process) {
-      if (mode_ == CommitMode::before && !transactional_) try_commit();
+      if (mode_ == CommitMode::before && !transactional_) commit_handed(ends_of(records));
       if (spec_.process_batch > 0s) host_.sleep(spec_.process_batch);
     }
     Partitions held;
@@ -280,24 +286,53 @@ class ConsumerApp {
     }
   }
 
+  void commit_handed(const std::vector<PartitionOffset>& ends) {
+    store(ends);
+    try_commit();
+  }
+
   void commit_finished() {
-    if (!transactional_ && !finished_.empty() && sends_.empty() && try_commit(finished_)) finished_.clear();
+    if (transactional_ || finished_.empty() || !sends_.empty()) return;
+    if (mode_ == CommitMode::automatic) {
+      store(std::exchange(finished_, {}));
+    } else if (try_commit(finished_)) {
+      finished_.clear();
+    }
+  }
+
+  // A pool may finish records of a partition that has been taken away.
+  void store(const std::vector<PartitionOffset>& offsets) {
+    if (!stores_offsets_ || offsets.empty()) return;
+    const Partitions owned = consumer_.assignment();
+    for (const PartitionOffset& offset : offsets) {
+      if (std::ranges::find(owned, offset.partition) != owned.end()) consumer_.store_offset(offset);
+    }
+  }
+
+  std::vector<PartitionOffset> ends_of(std::span<const ConsumerRecord> records) const {
+    std::vector<PartitionOffset> ends;
+    if (!stores_offsets_) return ends;
+    for (const ConsumerRecord& record : records) clients::note_offset(ends, record.next());
+    return ends;
   }
 
   void feed_pool(std::vector<ConsumerRecord> records) {
     if (!records.empty()) {
       set_backlog(pool_->backlog() + records.size());
       if (spec_.process_batch > 0s) host_.sleep(spec_.process_batch);
+      const std::vector<PartitionOffset> ends = ends_of(records);
       for (ConsumerRecord& record : records) pool_->submit(std::move(record));
       const bool by_hand =
           spec_.commit != ConsumerSpec::Commit::automatic && spec_.commit != ConsumerSpec::Commit::none;
-      if (mode_ == CommitMode::queued && by_hand) try_commit();
+      if (mode_ == CommitMode::queued && by_hand) commit_handed(ends);
     }
     const int64_t unfinished = pool_->backlog();
     const std::vector<PartitionOffset> finished = pool_->take_finished();
     if (mode_ == CommitMode::finished && !finished.empty()) {
       for (const PartitionOffset& offset : finished) clients::note_offset(finished_, offset);
       commit_finished();
+    } else if (spec_.commit == ConsumerSpec::Commit::automatic) {
+      store(finished);
     }
     set_backlog(unfinished);
     pauses_.set_full(!has_room());
@@ -322,6 +357,8 @@ class ConsumerApp {
   ConsumerDatabase& database_;
   const CommitMode mode_;
   const bool transactional_;
+  // With librdkafka's own storing off, a commit covers only what the application has stored.
+  const bool stores_offsets_;
   RecordWork work_;
   clients::Consumer consumer_;
   ConsumerOutput output_;

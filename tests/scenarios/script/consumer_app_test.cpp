@@ -163,5 +163,23 @@ expect: {copier.processed: 10, duplicated: 0}
                  "");
 }
 
+TEST(ConsumerApp, StoresEachOffsetItselfWhereLibrdkafkaDoesNot) {
+  const auto billing = [](const std::string& keys, const std::string& rest) {
+    return "consumers: {billing: {topics: [orders], client: librdkafka, " + keys +
+           ", config: {auto.offset.reset: earliest, enable.auto.offset.store: false}}}\n" + rest;
+  };
+  for (const char* keys : {"process: 5ms", "commit: before", "commit: after-record", "output: invoices",
+                           "process: 200ms, workers: {count: 8}", "commit: after-batch, workers: {count: 2}"}) {
+    SCOPED_TRACE(keys);
+    expect_to_pass(billing(keys, "steps: [{at: 12s, stop: billing, for: 1s}]\nexpect: {processed: 200}"));
+  }
+  // The auto-commit at 10 s falls into the work on a record, which the crash then cuts short.
+  for (const char* keys : {"process: 4s", "process: 4s, workers: {count: 2}"}) {
+    SCOPED_TRACE(keys);
+    expect_to_pass(billing(
+        keys, "steps: [{at: 10500ms, kill: billing, for: 1s}]\nsettle: 20m\nexpect: {reprocessed: 0, skipped: 0}"));
+  }
+}
+
 }  // namespace
 }  // namespace klamm::script
