@@ -238,16 +238,16 @@ TEST(Verbs, ARollingRestartTakesOneHostAtATime) {
 
 TEST(Verbs, ARollingRestartAwaitsOnlyAGroupThatTheHostJoins) {
   const std::string earliest = "config: {auto.offset.reset: earliest, group.id: readers, enable.auto.commit: false}";
-  const std::string by_hand = "reader: {assign: [orders-0], commit: none, " + earliest + "}";
+  const std::string by_hand = "assign: [orders-0], commit: none, " + earliest + "}";
   const Performance alone = expect_of_steps("{at: 1s, rolling_restart: [reader, shop]}", "acked: 20, reprocessed: any",
-                                            steps_cluster + "consumers: {" + by_hand + "}\n");
+                                            steps_cluster + "consumers: {reader: {" + by_hand + "}\n");
   EXPECT_EQ(alone.starts("reader-1").size(), 1U);
   EXPECT_EQ(alone.starts("shop").size(), 1U);
 
   const std::string members = "billing: {topics: [orders], instances: 2, " + earliest + "}";
   const Performance mixed =
       expect_of_steps("{at: 10s, rolling_restart: [reader, billing]}", "acked: 20, reprocessed: any",
-                      steps_cluster + "consumers: {" + by_hand + ", " + members + "}\n");
+                      steps_cluster + "consumers: {reader: {start: 9s, " + by_hand + ", " + members + "}\n");
   EXPECT_GT(mixed.times("billing-2", "stop_requested").at(0), mixed.starts("billing-1").at(0));
 }
 
@@ -338,6 +338,17 @@ TEST(Skip, HasTheOutcomeOfWaiting) {
       EXPECT_EQ(skipped.verdict[metric.metric], waited.verdict[metric.metric]) << metric.name;
     }
     EXPECT_EQ(skipped.verdict.value("start", "orders-0"), waited.verdict.value("start", "orders-0"));
+  }
+}
+
+TEST(Verbs, AMoveBetweenDirectoriesFailsNoAppendThatWaitsForTheDisk) {
+  const std::string two_disks = "cluster: {config: {log.dirs: [/a, /b]}}\n";
+  for (const std::string broker : {"1", "2"}) {
+    const std::string steps = "{at: 500ms, slow_disk: {host: broker-" + broker +
+                              ", dir: /a, latency: 300ms}, for: 5s}, " +
+                              "{at: 1s, reassign: {partition: orders-0, broker: " + broker + ", dir: /b}}";
+    const Performance run = expect_of_steps(steps, "acked: 20, retries: 0, stuck: 0", two_disks);
+    EXPECT_EQ(run.times("broker-" + broker, "log_placed").size(), 1U);
   }
 }
 
