@@ -8,6 +8,17 @@ namespace klamm::clients {
 
 using protocol::Rule;
 
+namespace {
+
+// While no broker is up, librdkafka tries one more this often.
+constexpr sim::Duration librdkafka_connect_period = 1s;
+
+}  // namespace
+
+bool NetworkClient::is_overtaken(const Link& link) const {
+  return tuning_->rules.has(Rule::librdkafka) && host_.pulse_now() >= link.last_attempt + librdkafka_connect_period;
+}
+
 const Node* NetworkClient::least_loaded_node() {
   if (!tuning_->rules.has(Rule::prefer_connected_nodes)) return least_loaded_in_any_state();
   const std::vector<Node>& nodes = metadata_.nodes();
@@ -26,7 +37,7 @@ const Node* NetworkClient::least_loaded_node() {
       least_load = link->requests.size();
       connected = &node;
     } else if (link && link->preparing()) {
-      preparing = &node;
+      if (!preparing || is_overtaken(*find(preparing->id))) preparing = &node;
     } else if (can_connect(link)) {
       const sim::PulseInstant attempt = link ? link->last_attempt : sim::PulseInstant::min();
       if (rotates && attempt >= oldest_attempt) continue;
@@ -35,7 +46,7 @@ const Node* NetworkClient::least_loaded_node() {
     }
   }
   if (connected) return connected;
-  return preparing ? preparing : unconnected;
+  return preparing && !(unconnected && is_overtaken(*find(preparing->id))) ? preparing : unconnected;
 }
 
 const Node* NetworkClient::least_loaded_in_any_state() {
@@ -103,13 +114,17 @@ void NetworkClient::seek_metadata() {
   }
   if (node && can_send(find(node->id))) return request_metadata(node->id);
 
-  if (node && !any_node_is(Link::State::connecting) && can_connect(find(node->id))) connect(*node);
+  const bool is_librdkafka = tuning_->rules.has(Rule::librdkafka);
+  if (node && (is_librdkafka || !any_node_is(Link::State::connecting)) && can_connect(find(node->id))) connect(*node);
   restless_ = !node || any_node_is(Link::State::connecting);
 
   // Java tries again every reconnect.backoff.ms. Only these two things can turn out differently without news.
   sim::Duration delay = sim::forever;
   if (!node) {
     for (const Node& other : metadata_.nodes()) delay = std::min(delay, connection_delay(other.id));
+  } else if (is_librdkafka) {
+    if (metadata_timer_.armed() && metadata_timer_at_ <= now + librdkafka_connect_period) return;
+    delay = librdkafka_connect_period;
   } else if (!tuning_->rules.has(Rule::prefer_connected_nodes) && restless_ && any_node_is(Link::State::ready)) {
     delay = std::max(tuning_->reconnect.initial, clock_tick);
   }

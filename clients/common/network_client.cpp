@@ -41,13 +41,14 @@ NetworkClient::Tuning::Tuning(const ClientConfig& config, size_t in_flight_limit
   const sim::Duration setup = settings.duration("socket.connection.setup.timeout.ms");
   if (rules.has(Rule::librdkafka)) {
     request_timeout = settings.duration("socket.timeout.ms");
+    negotiation_timeout = std::min<sim::Duration>(setup, 10s);  // api.version.request.timeout.ms
     setup_timeout = {setup, setup};
     if (max_idle == 0s) max_idle = sim::forever;
     read_buffer_size(settings, "socket.send.buffer.bytes", connection.send_buffer_bytes);
     read_buffer_size(settings, "socket.receive.buffer.bytes", connection.receive_buffer_bytes);
     return;
   }
-  request_timeout = settings.duration("request.timeout.ms");
+  request_timeout = negotiation_timeout = settings.duration("request.timeout.ms");
   if (rules.has(Rule::connection_setup_timeout)) {
     setup_timeout = {setup, settings.duration("socket.connection.setup.timeout.max.ms")};
   }
@@ -102,6 +103,11 @@ bool NetworkClient::ready(const Node& node) {
   return false;
 }
 
+bool NetworkClient::connected(NodeId node) const {
+  const Link* link = find(node);
+  return link && link->state == Link::State::ready;
+}
+
 bool NetworkClient::connection_failed(NodeId node) const {
   const Link* link = find(node);
   return link && link->state == Link::State::closed;
@@ -150,6 +156,17 @@ void NetworkClient::connect(const Node& node) {
   link->until = link->last_attempt + tuning_->setup_timeout.delay(link->failed_connects, host_.random());
   arm_timeout(*link);
   link->idle_check.arm(tuning_->max_idle);
+  if (tuning_->rules.has(Rule::librdkafka)) note_librdkafka_attempt(*link);
+}
+
+// The backoff doubles as an attempt begins and again as it fails. Only a long quiet resets it.
+void NetworkClient::note_librdkafka_attempt(Link& link) {
+  const sim::PulseInstant now = host_.pulse_now();
+  const protocol::Backoff& backoff = tuning_->reconnect;
+  if (link.next_attempt + backoff.maximum < now) link.failures = 0;
+  const sim::Duration term =
+      std::min(backoff.initial * (int64_t{1} << std::min<int64_t>(link.failures++, 24)), backoff.maximum);
+  link.next_attempt = now + std::min(host_.random().between(term * 3 / 4, term * 3 / 2), backoff.maximum);
 }
 
 void NetworkClient::track(NodeId node, bool supported, ResponseHandler handler, const SendOptions& options) {
@@ -192,10 +209,15 @@ void NetworkClient::disconnect_all() {
 
 void NetworkClient::close(Link& link, Outcome outcome) {
   link.failed_connects = link.state == Link::State::connecting ? link.failed_connects + 1 : 0;
+  link.last_attempt = host_.pulse_now();
+  if (tuning_->rules.has(Rule::librdkafka)) {
+    if (link.preparing()) note_librdkafka_attempt(link);
+    link.until = std::max(link.next_attempt, link.last_attempt + clock_tick);
+  } else {
+    link.until = link.last_attempt + std::max(tuning_->reconnect.delay(link.failures++, host_.random()), clock_tick);
+  }
   link.connection.reset();
   link.state = Link::State::closed;
-  link.last_attempt = host_.pulse_now();
-  link.until = link.last_attempt + std::max(tuning_->reconnect.delay(link.failures++, host_.random()), clock_tick);
   link.timeout.cancel();
   link.idle_check.cancel();
 
@@ -246,8 +268,8 @@ void NetworkClient::serve(Link& link) {
   if (state == Link::State::closed) return drop(link, Outcome::disconnected);
   if (state != link.state) {
     link.state = state;
-    link.until = now + tuning_->request_timeout + clock_tick;
-    if (state == Link::State::ready) link.failures = 0;
+    link.until = now + tuning_->negotiation_timeout + clock_tick;
+    if (state == Link::State::ready && !tuning_->rules.has(Rule::librdkafka)) link.failures = 0;
     arm_timeout(link);
     eventful_ = true;
   }

@@ -69,6 +69,7 @@ class NetworkClient {
 
   // Whether a request can be sent now. If not, begins to connect where the backoff allows.
   bool ready(const Node& node);
+  bool connected(protocol::NodeId node) const;
   // Whether its last connection failed or ended, and no new one has been begun.
   bool connection_failed(protocol::NodeId node) const;
   // How long until `ready` may try again: what is left of the backoff, or `forever` if connecting or connected.
@@ -117,6 +118,7 @@ class NetworkClient {
   bool can_send(const Link* link) const;
   bool can_connect(const Link* link) const;
   void connect(const Node& node);
+  void note_librdkafka_attempt(Link& link);
   void close(Link& link, ClientResponse::Outcome outcome);
   void drop(Link& link, ClientResponse::Outcome outcome);
   void serve(Link& link);
@@ -126,6 +128,7 @@ class NetworkClient {
   bool serve_all();
   void run_handlers();
   const Node* least_loaded_in_any_state();
+  bool is_overtaken(const Link& link) const;
   bool metadata_due() const;
   void update_metadata();
   void seek_metadata();

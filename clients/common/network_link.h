@@ -20,6 +20,7 @@ struct NetworkClient::Tuning {
   size_t max_in_flight;
   Timeouts timeouts;
   sim::Duration request_timeout;
+  sim::Duration negotiation_timeout;
   protocol::Backoff reconnect;
   protocol::Backoff setup_timeout{sim::forever, sim::forever};
   sim::Duration max_idle;
@@ -59,6 +60,8 @@ struct NetworkClient::Link {
   sim::PulseInstant until;
   int64_t failures = 0;
   int64_t failed_connects = 0;
+  // librdkafka counts its backoff from the attempt, and not from the end of the connection.
+  sim::PulseInstant next_attempt;
   sim::Timer timeout;
   sim::Timer idle_check;
 };

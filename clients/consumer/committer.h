@@ -29,6 +29,7 @@ class Committer {
   std::optional<ClientError> commit_sync(const std::vector<PartitionOffset>& offsets, const Deadline& deadline);
   std::shared_ptr<const Commit> commit_async(std::vector<PartitionOffset> offsets, CommitCallback callback);
   void run_callbacks();
+  bool awaits_coordinator() const { return !awaiting_coordinator_.empty(); }
   // Sends or fails the commits that waited for the coordinator.
   void note_lookup(bool found);
 

@@ -50,6 +50,7 @@ void Consumer::Parts::run_in_background() {
   for (;;) {
     membership.tend();
     if (config.has(Rule::librdkafka) && !closing) committer.auto_commit_if_due();
+    if (config.has(Rule::librdkafka) && committer.awaits_coordinator()) coordinator.look_up();
     network.serve();
   }
 }

@@ -61,6 +61,12 @@ void CoordinatorLink::finish_lookup(const ClientResponse& response) {
   node_ = Node{INT32_MAX - found.node_id, {found.host, found.port}};
   context_.network.client().ready(*node_);
   if (!is_known()) return fail_lookup();
+  // librdkafka goes on asking until it has reached the coordinator, so a silent one does not hold it up.
+  if (context_.config.has(protocol::Rule::librdkafka) && !context_.network.client().connected(node_->id)) {
+    node_.reset();
+    lookup_out_ = false;
+    return lookup_backoff_.arm(context_.config.retry_backoff.delay(failures_++, context_.host.random()));
+  }
   lookup_out_ = false;
   failures_ = 0;
   lookup_backoff_.cancel();

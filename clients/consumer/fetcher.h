@@ -40,6 +40,7 @@ class Fetcher {
   Source& source(protocol::NodeId node);
   // Those that could be fetched and whose leader has no fetch out, in their order.
   void find_candidates();
+  sim::Duration look_for_leaders();
   protocol::FetchRequest blank_request() const;
   void fetch_from(Source& source);
   void receive(Source& source, const ClientResponse& response);

@@ -1,5 +1,7 @@
 #include "clients/consumer/membership.h"
 
+#include <algorithm>
+
 #include "protocol/messages/heartbeat.h"
 #include "protocol/messages/leave_group.h"
 
@@ -114,11 +116,14 @@ void Membership::tend() {
 
 void Membership::send_heartbeat() {
   next_heartbeat_.arm(config_.heartbeat_interval);
-  coordinator_.send(protocol::HeartbeatRequest{.group_id = config_.group_id,
-                                               .generation_id = generation_,
-                                               .member_id = member_id_,
-                                               .group_instance_id = config_.group_instance_id},
-                    [this, term = term_](const ClientResponse& response) { receive_heartbeat(response, term); });
+  SendOptions options;
+  if (config_.has(Rule::librdkafka)) options.timeout = std::min(config_.session_timeout, config_.request_timeout);
+  coordinator_.send(
+      protocol::HeartbeatRequest{.group_id = config_.group_id,
+                                 .generation_id = generation_,
+                                 .member_id = member_id_,
+                                 .group_instance_id = config_.group_instance_id},
+      [this, term = term_](const ClientResponse& response) { receive_heartbeat(response, term); }, options);
 }
 
 void Membership::receive_heartbeat(const ClientResponse& response, int64_t term) {

@@ -19,6 +19,7 @@ namespace {
 constexpr std::string_view protocol_type = "consumer";
 // How much longer than the rebalance a JoinGroup may take.
 constexpr sim::Duration join_grace = 5s;
+constexpr sim::Duration librdkafka_sync_grace = 3s;
 
 // Of sorted lists.
 Partitions without(const Partitions& all, const Partitions& some) {
@@ -273,9 +274,14 @@ void Rebalancer::send_sync() {
     }
   }
   attempt.phase = Attempt::Phase::syncing;
-  coordinator_.send(std::move(request), [this, pending = attempt_](const ClientResponse& response) {
-    pending->end(receive_sync(response, *pending));
-  });
+  SendOptions options;
+  if (config_.has(Rule::librdkafka)) {
+    options.timeout = std::min(config_.session_timeout + librdkafka_sync_grace, config_.request_timeout);
+  }
+  coordinator_.send(
+      std::move(request),
+      [this, pending = attempt_](const ClientResponse& response) { pending->end(receive_sync(response, *pending)); },
+      options);
 }
 
 ErrorCode Rebalancer::receive_sync(const ClientResponse& response, Attempt& attempt) {

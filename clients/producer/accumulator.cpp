@@ -28,7 +28,12 @@ void erase_batch(auto& batches, const ProducerBatch& batch) {
 }  // namespace
 
 Accumulator::Accumulator(sim::Host& host, const ProducerConfig& config, ClusterMetadata& metadata)
-    : host_(host), config_(config), metadata_(metadata), free_memory_(config.buffer_memory), memory_freed_(host) {}
+    : host_(host),
+      config_(config),
+      metadata_(metadata),
+      free_memory_(config.buffer_memory),
+      scan_phase_(config.is_librdkafka() ? sim::millis(host.random().below(1000)) : 0s),
+      memory_freed_(host) {}
 
 TopicQueues& Accumulator::topic(std::string_view name) {
   for (const auto& topic : topics_) {
@@ -92,7 +97,8 @@ ProducerBatch& Accumulator::start_batch(PartitionQueue& queue, const RecordConte
 
 bool Accumulator::backing_off(const ProducerBatch& batch) const {
   if (!batch.retry_at || host_.now() >= *batch.retry_at) return false;
-  return !config_.rules.has(Rule::leader_hints) || batch.queue.leader_epoch() <= batch.sent_in_epoch;
+  return config_.is_librdkafka() || !config_.rules.has(Rule::leader_hints) ||
+         batch.queue.leader_epoch() <= batch.sent_in_epoch;
 }
 
 sim::Instant Accumulator::ready_at(const PartitionQueue& queue, bool hurry) const {
@@ -206,16 +212,18 @@ Accumulator::Overdue Accumulator::find_overdue() {
   return overdue;
 }
 
+sim::Instant Accumulator::next_scan(sim::Instant from) const {
+  return std::chrono::ceil<std::chrono::seconds>(from - scan_phase_) + scan_phase_;
+}
+
 void Accumulator::find_overdue_records(PartitionQueue& queue, Overdue& overdue) {
-  // librdkafka looks once a second.
   const auto expiry_of = [this](const DeliveryPtr& record) -> sim::Instant {
-    return std::chrono::ceil<std::chrono::seconds>(record->sent_at + config_.delivery_timeout);
+    return next_scan(record->sent_at + config_.delivery_timeout);
   };
   for (BatchPtr& batch : queue.batches) {
     const std::vector<DeliveryPtr>& records = batch->deliveries();
     const auto fresh = std::ranges::upper_bound(records, host_.now(), {}, expiry_of);
-    // A numbered batch may be stored already, so it can only go whole.
-    if (fresh == records.end() || (fresh != records.begin() && batch->has_sequence())) {
+    if (fresh == records.end()) {
       overdue.batches.push_back(batch);
       continue;
     }

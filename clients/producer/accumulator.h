@@ -50,6 +50,8 @@ class Accumulator {
   };
   // The batches are still to be released; the records have left theirs.
   Overdue find_overdue();
+  // librdkafka looks for timeouts once a second.
+  sim::Instant next_scan(sim::Instant from) const;
 
   void begin_flush() { ++flushes_; }
   void end_flush() { --flushes_; }
@@ -70,6 +72,7 @@ class Accumulator {
   std::vector<PartitionQueue*> partitions_;
   std::vector<PartitionQueue*> busy_;
   size_t free_memory_;
+  sim::Duration scan_phase_;
   int memory_waiters_ = 0;
   int flushes_ = 0;
   bool closed_ = false;

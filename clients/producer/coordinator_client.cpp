@@ -21,6 +21,8 @@ constexpr int16_t last_add_partitions_version_for_clients = 3;
 constexpr int16_t first_init_version_that_bumps = 3;
 // The last transaction's markers are usually written within this time.
 constexpr sim::Duration first_partition_backoff = 20ms;
+// Of the timers by which librdkafka looks for its coordinator, asks for an id and adds partitions.
+constexpr sim::Duration librdkafka_timer_period = 500ms;
 
 template <class Topic>
 Topic& topic_named(std::vector<Topic>& topics, const std::string& name) {
@@ -38,7 +40,11 @@ bool coordinator_moved(ErrorCode error, Kind kind) {
 
 CoordinatorClient::CoordinatorClient(sim::Host& host, const ProducerConfig& config, NetworkClient& network,
                                      TransactionManager& transactions)
-    : host_(host), config_(config), network_(network), transactions_(transactions) {}
+    : host_(host),
+      config_(config),
+      network_(network),
+      transactions_(transactions),
+      timeout_(config.is_librdkafka() ? config.socket_timeout : config.request_timeout) {}
 
 // Null if any broker will do.
 std::optional<Node>* CoordinatorClient::coordinator_for(const CoordinatorRequest& request) {
@@ -47,11 +53,12 @@ std::optional<Node>* CoordinatorClient::coordinator_for(const CoordinatorRequest
 }
 
 void CoordinatorClient::back_off() {
+  if (config_.is_librdkafka()) return host_.sleep(librdkafka_timer_period);
   network_.poll(std::max<sim::Duration>(config_.retry_backoff.initial, 1ms), sim::TimerKind::deadline);
 }
 
 bool CoordinatorClient::await_ready(const Node& node) {
-  const sim::Instant deadline = host_.now() + config_.request_timeout;
+  const sim::Instant deadline = host_.now() + timeout_;
   while (!network_.ready(node)) {
     if (network_.connection_failed(node.id) || host_.now() >= deadline) return false;
     network_.poll(deadline - host_.now(), sim::TimerKind::deadline);
@@ -73,8 +80,8 @@ std::optional<typename Request::Response> CoordinatorClient::call(const Node& no
   // If this fiber is cancelled, nobody polls again, so the handler cannot outlive `response`.
   std::optional<ClientResponse> response;
   network_.send(node.id, message, [&response](const ClientResponse& answer) { response = answer; },
-                {.timeout = config_.request_timeout, .max_version = max_version, .timer = sim::TimerKind::deadline});
-  const sim::Instant overdue = host_.now() + config_.request_timeout + 1ms;
+                {.timeout = timeout_, .max_version = max_version, .timer = sim::TimerKind::deadline});
+  const sim::Instant overdue = host_.now() + timeout_ + 1ms;
   while (!response) network_.poll(overdue - host_.now(), sim::TimerKind::deadline);
   if (response->answered()) return response->as<typename Request::Response>();
   const bool unsupported = response->outcome == ClientResponse::Outcome::unsupported;
@@ -107,17 +114,35 @@ void CoordinatorClient::serve(CoordinatorRequest request) {
   if (error == ErrorCode::none) return;
   if (error != ErrorCode::network_exception) network_.note_error(error);
   if (coordinator && coordinator_moved(error, request.kind)) coordinator->reset();
-  if (protocol::is_retriable(error)) return retry(std::move(request), error);
+  if (is_retried(request, error)) return retry(std::move(request), error);
   give_up(request, error);
 }
 
-void CoordinatorClient::retry(CoordinatorRequest request, ErrorCode error) {
-  request.backoff = config_.retry_backoff.initial;
-  const auto is_added = [](const PartitionQueue* queue) { return queue->enrolment == Enrolment::added; };
-  if (error == ErrorCode::concurrent_transactions && request.kind == Kind::add_partitions &&
-      std::ranges::none_of(transactions_.enrolled(), is_added)) {
-    request.backoff = std::min(request.backoff, first_partition_backoff);
+bool CoordinatorClient::is_retried(const CoordinatorRequest& request, ErrorCode error) const {
+  if (!config_.is_librdkafka()) return protocol::is_retriable(error);
+  if (request.kind == Kind::init_producer_id) {
+    return error != ErrorCode::invalid_producer_epoch && error != ErrorCode::producer_fenced &&
+           error != ErrorCode::invalid_transaction_timeout && error != ErrorCode::unsupported_version;
   }
+  const bool spoils_transaction = request.kind == Kind::add_partitions || request.commit;
+  return protocol::is_retriable(error) && !(spoils_transaction && error == ErrorCode::request_timed_out);
+}
+
+sim::Duration CoordinatorClient::backoff_after(const CoordinatorRequest& request, ErrorCode error) const {
+  const sim::Duration usual = config_.retry_backoff.initial;
+  const bool awaits_markers = error == ErrorCode::concurrent_transactions && request.kind == Kind::add_partitions;
+  if (config_.is_librdkafka()) {
+    if (awaits_markers) return first_partition_backoff;
+    const bool by_timer = request.kind == Kind::init_producer_id || request.kind == Kind::add_partitions;
+    return by_timer || coordinator_moved(error, request.kind) ? librdkafka_timer_period : usual;
+  }
+  const auto is_added = [](const PartitionQueue* queue) { return queue->enrolment == Enrolment::added; };
+  const bool is_first = awaits_markers && std::ranges::none_of(transactions_.enrolled(), is_added);
+  return is_first ? std::min(usual, first_partition_backoff) : usual;
+}
+
+void CoordinatorClient::retry(CoordinatorRequest request, ErrorCode error) {
+  request.backoff = backoff_after(request, error);
   transactions_.enqueue(std::move(request));
 }
 
@@ -130,7 +155,7 @@ void CoordinatorClient::give_up(const CoordinatorRequest& request, ErrorCode err
   const bool for_group = request.kind == Kind::commit_offsets;
   switch (error) {
     case ErrorCode::invalid_producer_id_mapping:
-      if (config_.rules.has(protocol::Rule::invalid_producer_id_mapping_is_fatal)) break;
+      if (config_.rules.has(protocol::Rule::invalid_producer_id_mapping_is_fatal) && !config_.is_librdkafka()) break;
       [[fallthrough]];
     case ErrorCode::unknown_producer_id:
       if (for_group) break;
@@ -146,7 +171,10 @@ void CoordinatorClient::give_up(const CoordinatorRequest& request, ErrorCode err
     case ErrorCode::invalid_txn_state:
     case ErrorCode::unsupported_version: break;
     default:
-      if (request.kind == Kind::add_partitions) return transactions_.fail_abortably(request, as_given);
+      if (request.kind == Kind::add_partitions ||
+          (config_.is_librdkafka() && (request.kind != Kind::end_transaction || request.commit))) {
+        return transactions_.fail_abortably(request, as_given);
+      }
   }
   transactions_.fail_for_good(request, as_given);
 }
@@ -161,7 +189,10 @@ ErrorCode CoordinatorClient::find_coordinator(const CoordinatorRequest& request,
                       .key = key, .key_type = static_cast<int8_t>(for_group ? 0 : 1), .coordinator_keys = {key}});
   if (!response) return call_failure_;
   const auto read = [&](const auto& answer) {
-    if (answer.error_code == ErrorCode::none) coordinator = Node{answer.node_id, {answer.host, answer.port}};
+    // An id of its own gives it a connection of its own.
+    const protocol::NodeId id =
+        config_.is_librdkafka() && !for_group ? INT32_MAX - std::max(answer.node_id, 0) : answer.node_id;
+    if (answer.error_code == ErrorCode::none) coordinator = Node{id, {answer.host, answer.port}};
     network_.note_error(answer.error_code);
     return answer.error_code;
   };
@@ -209,6 +240,8 @@ ErrorCode CoordinatorClient::add_partitions(const Node& node) {
   }
   if (message.v3_and_below_topics.empty()) return ErrorCode::none;
 
+  // librdkafka ends a transaction at the coordinator once it has asked, whatever the answer.
+  if (config_.is_librdkafka()) transactions_.note_started();
   const auto response = call(node, message, last_add_partitions_version_for_clients);
   if (!response) return call_failure_;
   ErrorCode error = ErrorCode::none;

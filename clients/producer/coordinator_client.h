@@ -1,5 +1,5 @@
-// Sends a producer's requests for an id and about its transaction, one at a time. As in Java, the sender does nothing
-// else meanwhile but read responses: no batch leaves, and none expires.
+// Sends a producer's requests for an id and about its transaction, one at a time. Java's sender does nothing
+// else meanwhile but read responses. librdkafka has a thread and a connection for them.
 #pragma once
 
 #include "clients/common/network_client.h"
@@ -33,6 +33,8 @@ class CoordinatorClient {
   protocol::ErrorCode commit_offsets(const Node& node, const CoordinatorRequest& request);
   protocol::ErrorCode end_transaction(const Node& node, const CoordinatorRequest& request);
 
+  bool is_retried(const CoordinatorRequest& request, protocol::ErrorCode error) const;
+  sim::Duration backoff_after(const CoordinatorRequest& request, protocol::ErrorCode error) const;
   void retry(CoordinatorRequest request, protocol::ErrorCode error);
   void give_up(const CoordinatorRequest& request, protocol::ErrorCode error);
 
@@ -40,6 +42,7 @@ class CoordinatorClient {
   const ProducerConfig& config_;
   NetworkClient& network_;
   TransactionManager& transactions_;
+  sim::Duration timeout_;
   std::optional<Node> transaction_coordinator_;
   std::optional<Node> group_coordinator_;
   // Why the last call gave nothing.

@@ -200,7 +200,7 @@ sim::Instant Intake::serve(Unplaced& unplaced) {
                                                : ClientError{Failure::timeout, "no metadata for " + topic.name}};
     }
     if (!refusal) continue;
-    core_.transactions.queued_records_failed(refusal->error);
+    core_.transactions.enter_abortable_error(refusal->error);
     refuse(*delivery, *refusal);
   }
   return sim::Instant{sim::forever};

@@ -1,19 +1,30 @@
 #include "clients/producer/producer.h"
 
 #include "clients/producer/intake.h"
+#include "clients/producer/java_sender.h"
+#include "clients/producer/librdkafka_sender.h"
 
 namespace klamm::clients {
 
 namespace events = protocol::events;
 
+namespace {
+
+std::unique_ptr<Sender> make_sender(ProducerCore& core) {
+  if (core.config.is_librdkafka()) return std::make_unique<LibrdkafkaSender>(core);
+  return std::make_unique<JavaSender>(core);
+}
+
+}  // namespace
+
 struct Producer::Parts {
   Parts(sim::Host& host, const ClientConfig& config, std::shared_ptr<Partitioner> partitioner)
       : core(host, config),
         intake(core, partitioner ? std::move(partitioner) : configured_partitioner(config)),
-        sender(core),
+        sender(make_sender(core)),
         sender_ended(host),
         sender_task(host.spawn([this] {
-          sender.run();
+          sender->run();
           sender_ended.notify();
         })) {}
 
@@ -43,7 +54,7 @@ struct Producer::Parts {
 
   ProducerCore core;
   Intake intake;
-  Sender sender;
+  std::unique_ptr<Sender> sender;
   sim::Signal sender_ended;
   sim::Task sender_task;
 };

@@ -1,7 +1,6 @@
-// The producer's own fiber: sends ready batches, expires overdue ones, and acts on the answers. Java's Sender.
+// The producer's own fiber: sends ready batches and reads the answers.
+// What may leave, and what an error or an expiry leads to, is up to JavaSender or LibrdkafkaSender.
 #pragma once
-
-#include <map>
 
 #include "clients/producer/coordinator_client.h"
 #include "clients/producer/uniform_partitioner.h"
@@ -28,26 +27,28 @@ struct ProducerCore {
 
 class Sender {
  public:
-  explicit Sender(ProducerCore& core);
+  Sender(const Sender&) = delete;
+  Sender& operator=(const Sender&) = delete;
+  virtual ~Sender() = default;
 
   // Returns once the accumulator is closed and all is done.
-  void run();
+  virtual void run() = 0;
 
- private:
-  void run_once();
-  bool has_work();
+ protected:
+  static constexpr sim::Instant never{sim::forever};
+
+  explicit Sender(ProducerCore& core);
+
+  // Takes the batches of the next request to a node that is ready.
+  virtual std::vector<BatchPtr> drain(protocol::NodeId node) = 0;
+  // Sets that request's version and timeout.
+  virtual void limit(SendOptions& options, const ProducerBatch& first) const = 0;
+  virtual void complete(const BatchPtr& batch, const BatchAnswer& answer) = 0;
+
   // When to look again: now, if anything was sent.
   sim::Instant send_ready_batches();
-  std::vector<BatchPtr> drain(protocol::NodeId node);
-  void transmit(protocol::NodeId node, std::vector<BatchPtr> batches);
-  // When the next is due: now, if any was.
-  sim::Instant expire_batches();
-  void abort_batches(const ClientError& error, bool numbered_too);
-
-  void handle_response(const ClientResponse& response, const std::vector<BatchPtr>& batches);
-  BatchAnswer read_answer(const protocol::ProduceResponse& response, const ProducerBatch& batch);
-  void complete(const BatchPtr& batch, const BatchAnswer& answer);
-  void handle_error(const BatchPtr& batch, const BatchAnswer& answer);
+  sim::Duration time_to(sim::Instant moment) const { return moment >= never ? sim::forever : moment - host_.now(); }
+  void note_retry(const ProducerBatch& batch, protocol::ErrorCode error);
   void succeed(ProducerBatch& batch, const BatchAnswer& answer);
   void fail(ProducerBatch& batch, SendFailure failure, const ClientError& error);
 
@@ -55,13 +56,15 @@ class Sender {
   sim::Host& host_;
   const ProducerConfig& config_;
   CoordinatorClient coordinator_client_;
-  // With one request in flight, order is promised, so a partition must not have batches out to two brokers.
-  bool mutes_partitions_;
   // Their batches may have expired meanwhile.
   size_t requests_in_flight_ = 0;
+
+ private:
+  void transmit(protocol::NodeId node, std::vector<BatchPtr> batches);
+  void handle_response(const ClientResponse& response, const std::vector<BatchPtr>& batches);
+  BatchAnswer read_answer(const protocol::ProduceResponse& response, const ProducerBatch& batch);
+
   std::vector<const Node*> ready_nodes_;
-  // The ordinal of the partition at which each node's last drain was cut short.
-  std::map<protocol::NodeId, size_t> drain_starts_;
 };
 
 }  // namespace klamm::clients

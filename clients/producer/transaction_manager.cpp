@@ -75,8 +75,10 @@ TransactionResultPtr TransactionManager::begin_commit() {
 }
 
 TransactionResultPtr TransactionManager::begin_abort() {
-  if (TransactionResultPtr result = unfinished_call(State::aborting)) return result;
-  if (state_ != State::abortable_error) require(State::open, "abort_transaction");
+  TransactionResultPtr unfinished = unfinished_call(State::aborting);
+  if (!unfinished && state_ != State::abortable_error) require(State::open, "abort_transaction");
+  purge_due_ = true;
+  if (unfinished) return unfinished;
   for (PartitionQueue* queue : enrolled_) {
     if (queue->enrolment == Enrolment::wanted) queue->enrolment = Enrolment::none;
   }
@@ -140,7 +142,8 @@ std::optional<CoordinatorRequest> TransactionManager::next_request() {
 
 void TransactionManager::learn_abilities(bool bumps_epochs, bool has_version_2) {
   coordinator_bumps_epochs_ = bumps_epochs;
-  if (!identity_.valid()) uses_version_2_ = has_version_2 && config_.rules.has(Rule::epoch_bump_per_transaction);
+  if (identity_.valid() || config_.is_librdkafka()) return;
+  uses_version_2_ = has_version_2 && config_.rules.has(Rule::epoch_bump_per_transaction);
 }
 
 void TransactionManager::initialized(const CoordinatorRequest& request, ProducerIdentity identity) {
@@ -208,6 +211,7 @@ void TransactionManager::require_bump() {
 
 void TransactionManager::enter_abortable_error(const ClientError& error) {
   if (!in_transaction() || aborting()) return;
+  purge_due_ |= state_ != State::abortable_error;
   state_ = State::abortable_error;
   // Reported as a timeout, it would have the application make its call again for ever.
   error_ =

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <utility>
 
 #include "clients/common/group_offsets.h"
 #include "clients/producer/accumulator.h"
@@ -38,6 +39,7 @@ struct BatchAnswer {
   protocol::Offset base_offset = protocol::no_offset;
   protocol::Timestamp log_append_time = protocol::no_timestamp;
   protocol::Offset log_start_offset = protocol::no_offset;
+  bool is_local = false;  // no response came, and the error is the client's word for that
 };
 
 class TransactionManager {
@@ -66,7 +68,7 @@ class TransactionManager {
   // KIP-890: the brokers add partitions by themselves, and each transaction has an epoch of its own.
   bool uses_version_2() const { return uses_version_2_; }
 
-  // For the sender, about batches. These do nothing, or allow all, for a producer that is not idempotent.
+  // For Java's sender, about batches. These do nothing, or allow all, for a producer that is not idempotent.
   bool may_send(const ProducerBatch& first) const;
   void number(const BatchPtr& batch);
   // May set about recovering from the error.
@@ -75,11 +77,16 @@ class TransactionManager {
   // `refused`: it is sure not to be stored.
   void batch_failed(const ProducerBatch& batch, const ClientError& error, bool refused);
   void batch_expired(const ProducerBatch& batch, const ClientError& error);
-  // librdkafka can fail records that are in no batch, after `send` has taken them.
-  void queued_records_failed(const ClientError& error) { take_error(error); }
   void send_failed(const ClientError& error);
   // Deals with the gaps that failed batches have left, and asks for an id if there is none.
   void recover();
+
+  // For librdkafka's sender. A bump comes with `recover`, or in a transaction with the abort that it calls for.
+  void demand_bump(const ClientError& error);
+  bool awaits_bump() const { return bump_required_; }
+  // Whether an error or an abort has come since the last call.
+  bool take_purge() { return std::exchange(purge_due_, false); }
+  void enter_abortable_error(const ClientError& error);
 
   // For CoordinatorClient.
   bool has_requests() const { return !requests_.empty(); }
@@ -117,7 +124,6 @@ class TransactionManager {
   void require(State state, const char* call) const;
   TransactionResultPtr begin_call(State state, CoordinatorRequest request);
   void settle(TransactionResult& result, const std::optional<ClientError>& error);
-  void enter_abortable_error(const ClientError& error);
   void require_bump();
   void take_error(const ClientError& error);
   bool may_retry_out_of_order(ProducerBatch& batch);
@@ -143,6 +149,7 @@ class TransactionManager {
   // The coordinator knows of the transaction.
   bool started_ = false;
   bool bump_required_ = false;
+  bool purge_due_ = false;
   bool has_unresolved_ = false;
   bool coordinator_bumps_epochs_ = false;
   bool uses_version_2_ = false;

@@ -299,6 +299,33 @@ TEST(Librdkafka, SpendsNoRetryOnAFormerLeader) {
               ElementsAre("NOT_ENOUGH_REPLICAS"));
 }
 
+TEST(Librdkafka, BumpsItsEpochWhereJavaOnlyRetries) {
+  for (const auto& [client, epoch] : {std::pair{"4.2", 0}, {"librdkafka", 1}}) {
+    StubCluster kafka;
+    kafka.errors[ApiKey::produce] = {ErrorCode::none, ErrorCode::not_enough_replicas};
+    const auto config = producer_config(client, {{"enable.idempotence", "true"}, {"linger.ms", "0"}});
+    EXPECT_THAT(send_pipelined(kafka, config, 3), ElementsAre("ok", "ok", "ok")) << client;
+    EXPECT_THAT(kafka.logs[0], ElementsAre("0", "1", "2", "3")) << client;
+    EXPECT_EQ(kafka.batches.back().epoch, epoch) << client;
+  }
+}
+
+TEST(Librdkafka, HoldsAnIdempotentPartitionWhileFiveRecordsAreInFlight) {
+  StubCluster kafka;
+  const auto config = producer_config("librdkafka", {{"enable.idempotence", "true"}, {"linger.ms", "100"}});
+  kafka.run(config, [&](sim::Host& host, Producer& producer) {
+    producer.send(order("warm")).get();
+    kafka.delays[ApiKey::produce] = {5s};
+    for (int number = 0; number < 5; ++number) producer.send(order("early"));
+    for (int number = 0; number < 3; ++number) {
+      host.sleep(1s);
+      producer.send(order("late"));
+    }
+    producer.flush();
+  });
+  EXPECT_THAT(kafka.batches.back().values, ElementsAre("late", "late", "late"));
+}
+
 // The partition of each of these records, sent 1 ms apart to a topic of 12.
 std::vector<int32_t> partitions_of(const ClientConfig& config, const std::vector<std::optional<std::string>>& keys) {
   StubCluster kafka{12};

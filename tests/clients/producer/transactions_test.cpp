@@ -47,7 +47,7 @@ void commit_another(Producer& producer) {
 }
 
 TEST(Transaction, AddsItsPartitionsAndOffsetsItselfBeforeVersion2) {
-  for (const auto& [client, broker] : {std::pair{"3.9", "4.2"}, {"4.2", "3.9"}}) {
+  for (const auto& [client, broker] : {std::pair{"3.9", "4.2"}, {"4.2", "3.9"}, {"librdkafka", "4.2"}}) {
     StubCluster kafka{1, 1, broker};
     in_transaction(kafka, client, [](sim::Host&, Producer& producer) {
       producer.commit_transaction();

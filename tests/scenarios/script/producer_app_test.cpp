@@ -98,5 +98,15 @@ TEST(ProducerApp, PinsKeysAndKeepsOthersAway) {
   expect_run("count: 20, keys: [big, a, b, c], partitioner: {pin: {big: 1}}", "", "orders-0.end: 15, orders-1.end: 5");
 }
 
+TEST(ProducerApp, LosesATransactionToARefusalOnlyWithLibrdkafka) {
+  const std::string keys = "count: 60, keys: 1, transaction: {size: 20}, client: ";
+  // On so slow a link, other batches follow the refused one before its answer comes.
+  const std::string refusal =
+      "{at: 0s, slow: {host: shop, latency: 120ms}, for: 100s}, "
+      "{when: shop.acked == 20, intercept: {api: Produce, from: shop, nth: 3, do: {error: NOT_ENOUGH_REPLICAS}}}";
+  expect_run(keys + "java", refusal, "acked: 60, aborted: 0");
+  expect_run(keys + "librdkafka", refusal, "acked: '< 60', aborted: '> 0', dropped: any, duplicated: 0, exits: any");
+}
+
 }  // namespace
 }  // namespace klamm::script
