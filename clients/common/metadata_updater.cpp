@@ -8,13 +8,6 @@ namespace klamm::clients {
 
 using protocol::Rule;
 
-namespace {
-
-// While no broker is up, librdkafka tries one more this often.
-constexpr sim::Duration librdkafka_connect_period = 1s;
-
-}  // namespace
-
 bool NetworkClient::is_overtaken(const Link& link) const {
   return tuning_->rules.has(Rule::librdkafka) && host_.pulse_now() >= link.last_attempt + librdkafka_connect_period;
 }

@@ -108,6 +108,11 @@ bool NetworkClient::connected(NodeId node) const {
   return link && link->state == Link::State::ready;
 }
 
+bool NetworkClient::reached(NodeId node) const {
+  const Link* link = find(node);
+  return link && (link->state == Link::State::ready || link->state == Link::State::negotiating);
+}
+
 bool NetworkClient::connection_failed(NodeId node) const {
   const Link* link = find(node);
   return link && link->state == Link::State::closed;
@@ -169,6 +174,17 @@ void NetworkClient::note_librdkafka_attempt(Link& link) {
   link.next_attempt = now + std::min(host_.random().between(term * 3 / 4, term * 3 / 2), backoff.maximum);
 }
 
+// With every broker down librdkafka starts again from its bootstrap servers, and so tries each about once a second.
+void NetworkClient::shorten_backoffs_if_cut_off() {
+  if (std::ranges::any_of(links_, [](const auto& link) { return link->state == Link::State::ready; })) return;
+  for (const auto& link : links_) {
+    link->failures = std::min<int64_t>(link->failures, 2);
+    link->next_attempt = std::min(link->next_attempt, host_.pulse_now() + librdkafka_connect_period);
+    if (link->state == Link::State::closed)
+      link->until = std::min(link->until, host_.pulse_now() + librdkafka_connect_period);
+  }
+}
+
 void NetworkClient::track(NodeId node, bool supported, ResponseHandler handler, const SendOptions& options) {
   if (!supported) {
     completions_.push_back({std::move(handler), {Outcome::unsupported, node}});
@@ -218,6 +234,7 @@ void NetworkClient::close(Link& link, Outcome outcome) {
   }
   link.connection.reset();
   link.state = Link::State::closed;
+  if (tuning_->rules.has(Rule::librdkafka)) shorten_backoffs_if_cut_off();
   link.timeout.cancel();
   link.idle_check.cancel();
 

@@ -70,6 +70,8 @@ class NetworkClient {
   // Whether a request can be sent now. If not, begins to connect where the backoff allows.
   bool ready(const Node& node);
   bool connected(protocol::NodeId node) const;
+  // Its host has taken the connection, as that of a frozen broker does too.
+  bool reached(protocol::NodeId node) const;
   // Whether its last connection failed or ended, and no new one has been begun.
   bool connection_failed(protocol::NodeId node) const;
   // How long until `ready` may try again: what is left of the backoff, or `forever` if connecting or connected.
@@ -119,6 +121,7 @@ class NetworkClient {
   bool can_connect(const Link* link) const;
   void connect(const Node& node);
   void note_librdkafka_attempt(Link& link);
+  void shorten_backoffs_if_cut_off();
   void close(Link& link, ClientResponse::Outcome outcome);
   void drop(Link& link, ClientResponse::Outcome outcome);
   void serve(Link& link);

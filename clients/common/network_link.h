@@ -9,6 +9,8 @@ namespace klamm::clients {
 
 // Java counts whole milliseconds, so "more than the timeout" is first true this much later.
 inline constexpr sim::Duration clock_tick = 1ms;
+// While no broker is up, librdkafka tries one more this often.
+inline constexpr sim::Duration librdkafka_connect_period = 1s;
 
 struct NetworkClient::Tuning {
   Tuning(const ClientConfig& config, size_t in_flight_limit, Timeouts noticed);

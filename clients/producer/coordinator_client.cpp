@@ -134,7 +134,8 @@ sim::Duration CoordinatorClient::backoff_after(const CoordinatorRequest& request
   if (config_.is_librdkafka()) {
     if (awaits_markers) return first_partition_backoff;
     const bool by_timer = request.kind == Kind::init_producer_id || request.kind == Kind::add_partitions;
-    return by_timer || coordinator_moved(error, request.kind) ? librdkafka_timer_period : usual;
+    const bool seeks_coordinator = error != ErrorCode::network_exception && coordinator_moved(error, request.kind);
+    return by_timer || seeks_coordinator ? librdkafka_timer_period : usual;
   }
   const auto is_added = [](const PartitionQueue* queue) { return queue->enrolment == Enrolment::added; };
   const bool is_first = awaits_markers && std::ranges::none_of(transactions_.enrolled(), is_added);

@@ -139,7 +139,7 @@ sim::Instant LibrdkafkaSender::expire_records() {
 }
 
 sim::Instant LibrdkafkaSender::look_for_leaders() {
-  const auto is_unreached = [this](const PartitionQueue* queue) { return !core_.network.connected(queue->leader()); };
+  const auto is_unreached = [this](const PartitionQueue* queue) { return !core_.network.reached(queue->leader()); };
   if (std::ranges::none_of(core_.accumulator.busy(), is_unreached)) {
     next_leader_query_ = never;
   } else if (next_leader_query_ >= never || next_leader_query_ <= host_.now()) {
