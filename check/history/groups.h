@@ -160,7 +160,8 @@ struct AckedCommit {
   sim::Instant at;
   int64_t offset;
   int64_t log_offset;
-  int64_t log_epoch;
+  int64_t last_offset;  // that it rests on: in a transaction, up to the marker
+  int64_t last_epoch;
 };
 
 // A group as one broker has it, since it last loaded it.

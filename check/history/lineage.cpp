@@ -45,6 +45,13 @@ void Lineage::set_end(int64_t end) {
   end_ = end;
 }
 
+void Lineage::forget_below(int64_t offset) {
+  Lineage rest;
+  rest.set_end(std::min(offset, end_));
+  rest.extend_from(*this, end_);
+  *this = std::move(rest);
+}
+
 void Lineage::extend_from(const Lineage& other, int64_t to) {
   while (end_ < std::min(to, other.end_)) {
     const size_t run = other.run_at(end_);

@@ -29,6 +29,8 @@ class Lineage {
   void append(int64_t from, int64_t to, int64_t epoch);
   // Cuts the log short, or extends it with offsets of unknown epoch.
   void set_end(int64_t end);
+  // Makes the epochs below that offset unknown.
+  void forget_below(int64_t offset);
   // Appends what `other` has from this one's end up to `to`.
   void extend_from(const Lineage& other, int64_t to);
 

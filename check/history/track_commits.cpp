@@ -44,9 +44,9 @@ struct CommitHandler {
                               .at = event.at,
                               .host = successor,
                               .partition = offsets,
-                              .found = commit.log_offset,
+                              .found = commit.last_offset,
                               .required = commit.offset,
-                              .epoch = commit.log_epoch,
+                              .epoch = commit.last_epoch,
                               .group = group,
                               .subject = partition});
   }
@@ -64,14 +64,16 @@ struct CommitHandler {
     const PartitionFacts& offsets = facts.partitions[offsets_id];
     const ReplicaFacts* own = offsets.replica_on(event.host);
     if (own == nullptr) return;
-    const AckedCommit commit{event.at, committed.offset, committed.log_offset, own->log.epoch_at(committed.log_offset)};
+    const bool has_marker = committed.source == events::CommitSource::transaction;
+    const int64_t last = std::max(committed.log_offset, has_marker ? own->high_watermark - 1 : 0);
+    const AckedCommit commit{event.at, committed.offset, committed.log_offset, last, own->log.epoch_at(last)};
     if (offsets.begun_by == event.host) {
       group.acked_commits[committed.partition] = commit;
       return;
     }
     // A deposed coordinator answers, and its successor has loaded the group already.
     const ReplicaFacts* successor = offsets.replica_on(offsets.begun_by);
-    if (successor != nullptr && !successor->log.holds(commit.log_offset, commit.log_epoch))
+    if (successor != nullptr && !successor->log.holds(commit.last_offset, commit.last_epoch))
       lose(id, offsets_id, committed.partition, commit, successor->host);
   }
 
@@ -93,7 +95,7 @@ struct CommitHandler {
         const auto& [partition, commit] = entry;
         const auto found = view.loaded.find(partition);
         if (!is_current || (found != view.loaded.end() && found->second >= commit.log_offset &&
-                            own->log.holds(commit.log_offset, commit.log_epoch)))
+                            own->log.holds(commit.last_offset, commit.last_epoch)))
           return false;
         lose(id, offsets_id, partition, commit, event.host);
         return true;

@@ -237,6 +237,8 @@ struct PartitionHandler {
     ReplicaFacts& replica = own_replica(partition);
     replica.start = moved.start_offset;
     replica.size = moved.size;
+    // A leader cannot say where an epoch ended below its log start, so a follower may have kept other records there.
+    if (moved.reason == events::LogStartReason::follow_leader) replica.log.forget_below(moved.start_offset);
     const int64_t removed = partition.removals.empty() ? 0 : partition.removals.back().to;
     if (moved.reason != events::LogStartReason::follow_leader && moved.start_offset > removed) {
       partition.removals.push_back({event.at, event.host, removed, moved.start_offset, moved.reason, moved.limit});

@@ -38,7 +38,10 @@ struct SequenceHandler {
       const bool is_same = stored.producer_epoch == batch.producer_epoch &&
                            stored.base_sequence == batch.base_sequence && stored.count == batch.count;
       if (!leader->log.holds(stored.offset, stored.leader_epoch)) {
-        is_gone |= is_same && stored.offset == batch.duplicate_at;
+        // A deposed leader may hold an earlier copy there, which is no longer followed.
+        const bool is_past =
+            stored.offset >= leader->log.end() || leader->log.epoch_at(stored.offset) > stored.leader_epoch;
+        is_gone |= is_same && is_past && stored.offset == batch.duplicate_at;
       } else if (!is_same) {
         ++newer;
       } else {
