@@ -164,7 +164,7 @@ class GroupTracker::Handler {
       if (!kept.owned) continue;
       consumer.positions[partition.predecessor].owned = false;
       kept.last_handed = none;
-      kept.is_inherited = kept.next > 0;
+      kept.is_inherited = kept.next >= 0;
       consumer.positions[id] = kept;
     }
   }
@@ -324,7 +324,11 @@ class GroupTracker::Handler {
       is_astray = between != none &&
                   (consumer.settings.read_committed == 0 || facts.copies[between].marker == Marker::not_transactional);
     }
-    if (!is_astray) return;
+    // Its position may have passed markers that an election has since cut.
+    const auto cut_there = [&](const Term& term) {
+      return term.cuts() && term.cut_from < handed.offset && position.next < term.cut_to;
+    };
+    if (!is_astray || std::ranges::any_of(partition.terms, cut_there)) return;
     facts_.breaches.push_back({.invariant = Metric::poll_follows_position,
                                .at = event_.at,
                                .host = event_.host,

@@ -22,7 +22,7 @@ bool has_yet_to_rewind(const Facts& facts, const ConsumerFacts& consumer, Partit
   const ReplicaFacts* leader = partition.acting_leader();
   if (leader == nullptr) return false;
   // It may yet find out that its position is of another topic.
-  if (position.is_inherited) return leader->log.end() > 0;
+  if (position.is_inherited) return position.next > 0 && leader->log.end() > 0;
   if (position.last_handed == none) return false;
   const Copy& last = facts.copies[position.last_handed];
   return position.next > leader->log.end() ||

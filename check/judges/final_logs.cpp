@@ -76,6 +76,9 @@ void FinalLogs::account_for_missing(PartitionId id, const ReplicaFacts* leader) 
       const Removal* removal = partition.removal_of(offset);
       if (removal != nullptr && (leader == nullptr || offset < leader->start)) {
         fates_[copy] = removal->reason == events::LogStartReason::delete_records ? Fate::deleted : Fate::expired;
+        // Before 2.4 a leader forgot an open transaction with its records, and only a later one's marker showed.
+        if (facts_.copies[copy].marked_at > removal->at && markers_[copy] != Marker::not_transactional)
+          markers_[copy] = Marker::open;
       } else if (leader == nullptr) {
         fates_[copy] = partition.forgotten_by == none ? Fate::deleted : Fate::gone;
       } else if (offset < partition.compacted_to) {

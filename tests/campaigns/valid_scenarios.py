@@ -187,7 +187,8 @@ class ValidScenario:
         scenario = {"kafka": self.release, **(self.two_clusters() if self.chance(0.1) else self.one_cluster())}
         allowed = ["dropped", "skipped", "unprocessed", "stuck", "exits"] + ([] if self.safe else ["lost"])
         scenario |= {"faults": self.faults(), "settle": "6m"}
-        # An old producer retries for ever, as does one whose topic is deleted and could not be made again.
-        if not since(self.release, "2.1") or any("delete_topic" in step for step in scenario.get("steps", [])):
+        # A producer may retry for ever: an old one, or one whose topic is gone or damaged.
+        deletes = any("delete_topic" in step for step in scenario.get("steps", []))
+        if not since(self.release, "2.1") or deletes or "corrupt" in scenario["faults"]["kinds"]:
             scenario["until"] = "90s"
         return scenario | {"expect": dict.fromkeys(allowed, "any")}
