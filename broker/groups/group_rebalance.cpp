@@ -67,7 +67,9 @@ void Group::end_join_wait() {
 
 void Group::complete_join() {
   join_wait_.cancel();
-  if (!members_.empty() && !find_member(leader_id_)->waiting_join) {
+  // A group that was loaded from a damaged file may name a leader that is no member.
+  const Member* leader = find_member(leader_id_);
+  if (!members_.empty() && (leader == nullptr || !leader->waiting_join)) {
     const auto joined = std::find_if(members_.begin(), members_.end(),
                                      [](const auto& entry) { return entry.second.waiting_join.has_value(); });
     if (joined == members_.end()) {
