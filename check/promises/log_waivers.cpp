@@ -75,16 +75,6 @@ Excuse faulty_replication(const Claim& claim) {
   return {};
 }
 
-Excuse leader_rewrote(const Claim& claim) {
-  for (const Term& term : claim.partition().terms) {
-    if (!term.begun || term.damage == none || term.log.end() > claim.site.offset) continue;
-    // With an epoch of its own, the followers would have truncated.
-    if (term.log.epoch_at(term.log.end() - 1) < term.epoch && term.election != events::Election::none) continue;
-    if (const Excuse excuse = excuse_for(claim, claim.partition(), term)) return excuse;
-  }
-  return {};
-}
-
 Excuse stale_high_watermark(const Claim& claim) {
   const Term* term = claim.harm.evidence.term;
   const bool trails = term != nullptr && claim.harm.evidence.breach->found < term->log.end();

@@ -68,7 +68,7 @@ Excuse producer_snapshot(const Claim& claim) {
 Excuse sequence_came_back(const Claim& claim) {
   if (!claim.is_by({Mechanism::never_stored}) || claim.producer().sequence_resets.empty()) return {};
   const Send& send = claim.facts.sends[claim.harm.evidence.send];
-  return loss_between(claim, send.partition, send.at, send.answered_at, send.offset);
+  return loss_between(claim, send.partition, claim.producer().sequence_resets.front(), send.answered_at, send.offset);
 }
 
 Excuse second_connection(const Claim& claim) {

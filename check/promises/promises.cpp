@@ -100,7 +100,7 @@ constexpr Promise promises[] = {
   {"pipeline-writes-once",         repeats_transactional_output, {offsets_moved, unfenced_member, early_commit, marker_cut, offsets_cut, transaction_state_cut}},
   {"consumer-misses-nothing",      passes_over_record,           {truncation_unseen, damaged_file, faulty_replication}},
   {"live-group-keeps-offsets",     expires_offsets_in_use,       {offsets_age_from_commit}},
-  {"replicas-agree",               parts_in_sync_replicas,       {damaged_file, leader_rewrote, faulty_replication}},
+  {"replicas-agree",               parts_in_sync_replicas,       {damaged_file, faulty_replication}},
   {"clean-handover",               repeats_committed_work,       {member_trouble, records_after_commit, offsets_cut}},
   {"replicas-catch-up",            lags_long_after_healing,      {damaged_file}},
   {"one-leader-per-epoch",         is_of<Metric::one_leader_per_epoch>,        {}},

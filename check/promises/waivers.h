@@ -19,8 +19,6 @@ Excuse damaged_file(const Claim& claim);
 Excuse metadata_lost(const Claim& claim);
 // That partition, from the offset and the time at which a rule that a later release mended set a replica apart.
 Excuse faulty_replication(const Claim& claim);
-// From the offset at which a leader that had lost data began to write again.
-Excuse leader_rewrote(const Claim& claim);
 // KIP-207: below the offset at which the leader's epoch began.
 Excuse stale_high_watermark(const Claim& claim);
 // The value that displaced this one was itself cut, by such a leader or before it was committed (KAFKA-13194).
@@ -29,7 +27,7 @@ Excuse successor_cut(const Claim& claim);
 Excuse tombstone_aged(const Claim& claim);
 Excuse marker_cleaned(const Claim& claim);
 
-// Any of the first four, of offsets above `above`, between these moments.
+// A cut, a damaged file or faulty replication, of offsets above `above`, between these moments.
 Excuse loss_between(const Claim& claim, PartitionId partition, sim::Instant from, sim::Instant to, int64_t above = -1);
 
 // Producers: producer_waivers.cpp
@@ -41,7 +39,8 @@ Excuse sequences_reset(const Claim& claim);
 Excuse producer_forgotten(const Claim& claim);
 // A snapshot keeps only a producer's last batch: below the offset at which that leader last loaded or cut its log.
 Excuse producer_snapshot(const Claim& claim);
-// A leader that had lost the log's tail still knew that sequence number from before, while the send was under way.
+// Before KIP-360 a producer began its sequence numbers again in the same epoch. A leader that has since lost the log
+// above that offset knows them from the first time.
 Excuse sequence_came_back(const Claim& claim);
 // KAFKA-3197: the batch went to a leader again while the one behind it was out.
 Excuse second_connection(const Claim& claim);

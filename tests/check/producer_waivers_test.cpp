@@ -74,6 +74,24 @@ TEST(Invariants, NoBatchIsADuplicateOfOneThatIsGone) {
   EXPECT_EQ(ruling(run, Metric::retry_is_recognised), "breaks retry-is-recognised");
 }
 
+TEST(UncleanElection, WaivesAnAckForOldSequencesOnlyIfItCutTheNewOnes) {
+  for (const bool is_after_reset : {true, false}) {
+    Puppets run{{.release = "2.0"}};
+    run.allow_unclean_election();
+    run.produce(1);
+    if (is_after_reset) run.bump_epoch();
+    run.set_isr({1});
+    run.append_marker(true);
+    run.replicate({});
+    fail_over(run, 1, {2}, Election::unclean);
+    if (!is_after_reset) run.bump_epoch();
+    const int64_t send = run.send(2);
+    run.emit(*run.shop, events::RecordTransmitted{send, run.partition, 2, 1});
+    run.ack(send, 0);
+    EXPECT_EQ(ruling(run, Metric::lost), is_after_reset ? "unclean-election" : "breaks acked-record-is-kept");
+  }
+}
+
 TEST(ProducerForgotten, TakesTheIdleTimeThatTheSettingsAskFor) {
   constexpr int64_t day_ms = 86'400'000;
   for (const int64_t idle_ms : {day_ms, day_ms - 1}) {

@@ -12,4 +12,4 @@ meanwhile:
   - {after: 300ms, intercept: {api: EndTxn, to: leader of orders-0, times: 2, do: drop-request}, for: 5s, max_down: 2}
 until: 90s
 settle: 6m
-expect: {violations: 0, lost: any}
+expect: {violations: 0}
