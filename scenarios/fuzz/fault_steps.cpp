@@ -6,6 +6,7 @@
 #include "protocol/api_key.h"
 #include "protocol/errors.h"
 #include "scenarios/fuzz/draw.h"
+#include "scenarios/script/real_targets.h"
 
 namespace klamm::fuzz {
 namespace {
@@ -72,9 +73,9 @@ std::vector<ApiKey> client_apis(const Scenario& scenario, const Victim& victim) 
   const bool is_client = victim.kind == Victim::Kind::client;
   const bool is_producer = is_client && scenario.find_producer(victim.target.name) != nullptr;
   std::vector<ApiKey> apis{ApiKey::metadata};
-  if (!is_client || is_producer || has_output(scenario) || !scenario.programs.empty())
+  if (!is_client || is_producer || victim.is_real || has_output(scenario) || !scenario.programs.empty())
     apis.insert(apis.end(), 5, ApiKey::produce);
-  if (!is_producer && !consumers_in(scenario).empty()) {
+  if (!is_producer && (victim.is_real || !consumers_in(scenario).empty())) {
     apis.insert(apis.end(), {ApiKey::fetch, ApiKey::offset_commit, ApiKey::offset_commit, ApiKey::heartbeat,
                              ApiKey::join_group, ApiKey::sync_group, ApiKey::offset_fetch});
   }
@@ -143,7 +144,8 @@ std::optional<Step> draw_operation(Verb verb, const Scenario& scenario, const Vi
 std::optional<Step> draw_fault(Verb verb, const Scenario& scenario, const Victims& victims) {
   if (verb >= Verb::skip) return draw_operation(verb, scenario, victims);
   const bool on_disk = verb >= Verb::wipe && verb <= Verb::slow_disk;
-  const std::vector<Victim>& candidates = on_disk ? victims.brokers : victims.all;
+  std::vector<Victim> candidates = on_disk ? victims.brokers : victims.all;
+  if (!script::acts_on_network(verb)) std::erase_if(candidates, [](const Victim& victim) { return victim.is_real; });
   if (candidates.empty()) return std::nullopt;
 
   const Victim victim = draw_one(candidates);

@@ -6,6 +6,7 @@
 #include "scenarios/fuzz/draw.h"
 #include "scenarios/fuzz/fault_steps.h"
 #include "scenarios/fuzz/tuning.h"
+#include "scenarios/script/real_targets.h"
 
 namespace klamm::fuzz {
 namespace {
@@ -77,7 +78,11 @@ sim::Duration draw_gap(const Step& before, bool may_overlap) {
 // Faults that have nothing to do with each other. The first has no time yet.
 std::vector<Step> draw_scattered(const Scenario& scenario, const Victims& victims) {
   const script::FaultsSpec& faults = *scenario.faults;
-  const std::vector<Verb> kinds = draw_kinds(faults.kinds);
+  std::vector<Verb> allowed = faults.kinds;
+  const bool only_real = !victims.all.empty() && std::ranges::all_of(victims.all, &Victim::is_real);
+  if (only_real && std::ranges::any_of(allowed, script::acts_on_network))
+    std::erase_if(allowed, [](Verb verb) { return !script::acts_on_network(verb); });
+  const std::vector<Verb> kinds = draw_kinds(allowed);
   const bool may_overlap = faults.max_down > 1 || victims.all.size() > victims.brokers.size();
   const int64_t percent_aimed = draw_one<int64_t>({0, 30, 60});
 

@@ -112,7 +112,14 @@ Victims::Victims(const Scenario& scenario) {
       if (of_brokers) add_brokers(scenario, cluster, *this);
       if (of_controllers) add_controllers(cluster, *this);
     }
+    const size_t before_clients = all.size();
     if (of_clients) add_clients(scenario, target.name, *this);
+    if (of_clients && scenario.faults->reach_real_clients && (target.name.empty() || all.size() == before_clients)) {
+      all.push_back({{Kind::client, target.name.empty() ? "*" : target.name},
+                     Victim::Kind::client,
+                     &scenario.clusters.front(),
+                     true});
+    }
     if (!of_brokers && !of_controllers && !of_clients) all.push_back(single(scenario, target));
     any_broker = any_broker || (of_brokers && target.name.empty());
   }

@@ -13,6 +13,7 @@ struct Victim {
   script::Target target;
   Kind kind;
   const script::ClusterSpec* cluster;
+  bool is_real = false;  // a client under `serve`, of which only the connections can be hit
 };
 
 struct PlannedPartition {

@@ -23,6 +23,7 @@ struct FaultsSpec {
   sim::Duration from{};
   int32_t max = 5;
   int32_t max_down = 1;
+  bool reach_real_clients = false;  // the scenario is served
 
   bool operator==(const FaultsSpec&) const = default;
 };

@@ -229,7 +229,8 @@ Step read_step(Context& context, const Node& node) {
 FaultsSpec read_faults(const Context& context, const Node& node) {
   FaultsSpec faults{.place = node.place(),
                     .kinds = {std::begin(usual_faults), std::end(usual_faults)},
-                    .targets = {{.kind = Target::Kind::all}}};
+                    .targets = {{.kind = Target::Kind::all}},
+                    .reach_real_clients = context.served};
   if (node.is("all")) return faults;
   if (!node.is_map()) node.refuse("expected 'all', or a map such as {kinds: [kill, isolate], max: 5}");
   const Fields fields{node, keys::faults};

@@ -40,7 +40,8 @@ world::Hosts Faults::resolve(const Targets& targets) {
 }
 
 world::Hosts Faults::apply(const Step& step) {
-  world::Hosts hosts = resolve(step.targets);
+  const bool takes_latecomers = stage_.outside() != nullptr && step.lasts && acts_on_network(step.verb);
+  world::Hosts hosts = takes_latecomers && step.optional ? stage_.resolve(step.targets) : resolve(step.targets);
   if (const Outside* outside = stage_.outside(); outside != nullptr && !acts_on_network(step.verb)) {
     const size_t real = std::erase_if(hosts, [&](const sim::Host* host) { return outside->is_client(*host); });
     if (real > 0 && hosts.empty()) throw StepFailure{"it matches only real clients, whose processes are not Klamm's"};
@@ -58,19 +59,41 @@ world::Hosts Faults::apply(const Step& step) {
   world::Hosts other_side;
   if (const auto* other = std::get_if<OtherSide>(&step.arguments)) other_side = resolve(other->targets);
   std::erase_if(other_side, [&](const sim::Host* host) { return contains(hosts, host); });
-  const bool hits = has_something_to_hit(step.verb, hosts);
+  const bool hits = has_something_to_hit(step.verb, hosts) && (step.targets.empty() || !hosts.empty());
   std::vector<world::Action> undoings;
   if (step.verb == Verb::intercept) undoings.push_back(intercept(step));
   for (sim::Host* host : hosts) undoings.push_back(apply_to(*host, step, other_side));
   if (hits) count_as_played(step);
   if (!step.lasts) return hosts;
 
+  if (takes_latecomers) lasting_.push_back({&step, simulation_.world().now() + *step.lasts, hosts, other_side});
   for (const sim::Host* host : impaired) ++faults_to_undo_[host->id()];
   simulation_.agenda().at(simulation_.world().now() + *step.lasts, [this, impaired, undoings] {
     for (const sim::Host* host : impaired) --faults_to_undo_[host->id()];
     for (const world::Action& undo : undoings) undo();
   });
   return hosts;
+}
+
+void Faults::meet(sim::Host& client) {
+  std::erase_if(lasting_, [this](const Lasting& fault) { return fault.end <= simulation_.world().now(); });
+  const auto names_it = [&](const Targets& targets) { return contains(stage_.resolve(targets), &client); };
+  for (auto& [step, end, hosts, other_side] : lasting_) {
+    if (contains(hosts, &client) || contains(other_side, &client)) continue;
+    const auto* other = std::get_if<OtherSide>(&step->arguments);
+    if (const auto* spec = std::get_if<Intercept>(&step->arguments)) {
+      for (const auto& [armed_by, interception] : interceptions_) {
+        if (armed_by == step && names_it(spec->from)) interception->from.push_back(client.id());
+      }
+    } else if (names_it(step->targets)) {
+      if (hosts.empty()) count_as_played(*step);
+      hosts.push_back(&client);
+      simulation_.agenda().at(end, apply_to(client, *step, other_side));
+    } else if (other != nullptr && names_it(other->targets)) {
+      other_side.push_back(&client);
+      for (sim::Host* host : hosts) simulation_.agenda().at(end, apply_to(*host, *step, {&client}));
+    }
+  }
 }
 
 bool Faults::within_limit(const world::Hosts& hosts, int32_t max_down) {

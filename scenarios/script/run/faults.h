@@ -20,6 +20,8 @@ class Faults {
   // Applies the step, and arranges for its `for`. Returns the hosts that it hit: none if `max_down` held it back.
   // Throws StepFailure.
   world::Hosts apply(const Step& step);
+  // A real client has made its first request. The faults that are waiting out their `for` hit it too, if they name it.
+  void meet(sim::Host& client);
   // The intercept steps that have caught no request so far.
   std::vector<const Step*> idle_interceptions() const;
 
@@ -30,6 +32,13 @@ class Faults {
   void report(RunResult& result) const;
 
  private:
+  struct Lasting {
+    const Step* step;
+    sim::Instant end;
+    world::Hosts hosts;
+    world::Hosts other_side;
+  };
+
   world::Hosts resolve(const Targets& targets);
   bool within_limit(const world::Hosts& hosts, int32_t max_down);
   // Each returns how to undo what it did.
@@ -42,7 +51,8 @@ class Faults {
   world::Simulation& simulation_;
   std::map<sim::HostId, int> faults_to_undo_;
   std::vector<const Step*> played_;
-  std::vector<std::pair<const Step*, const world::Interception*>> interceptions_;
+  std::vector<Lasting> lasting_;  // on the network, under `serve`
+  std::vector<std::pair<const Step*, world::Interception*>> interceptions_;
 };
 
 }  // namespace klamm::script
