@@ -36,6 +36,7 @@ struct Send {
   int32_t batch = none;          // its last
   int32_t transmissions = 0;
   Answer answer = Answer::none;
+  bool taken_over = false;  // see RecordTakenOver
   events::SendFailure failure{};
   sim::Name error{};
   sim::Name retried_for{};  // the last error that made its batch go again

@@ -76,6 +76,7 @@ class RecordTracker::Handler {
     const BatchKey key{transmitted.connection, transmitted.correlation_id, transmitted.partition};
     if (key != tracker_.last_batch_) begin_batch(key, *send);
     ++send->transmissions;
+    send->taken_over = false;
     send->batch = static_cast<int32_t>(tracker_.batches_.size()) - 1;
     ++tracker_.batches_.back().count;
     tracker_.transmitted_.push_back(drawn_by(transmitted.send));
@@ -143,6 +144,10 @@ class RecordTracker::Handler {
 
   void on(const events::FailureSeen& seen) {
     if (const Send* send = find_send(seen.send)) facts_.records[send->record].noticed = true;
+  }
+
+  void on(const events::RecordTakenOver& taken) {
+    if (Send* send = find_send(taken.send)) send->taken_over = true;
   }
 
   void on(const events::TransactionEnded& ended) {
@@ -355,7 +360,7 @@ void RecordTracker::track(const sim::Event& event) {
            events::RecordSeen, events::RecordFailed, events::FailureSeen, events::WaitRanOut, events::BatchRetried,
            events::SendBlocked, events::TransactionEnded, events::PartitionTransactionChanged,
            events::TransactionDecided, events::TransactionalIdPlaced, events::SequencesReset, events::ProducerStarted,
-           events::ProducerClosed, sim::ProcessEnded>(event, Handler{*this, event});
+           events::ProducerClosed, events::RecordTakenOver, sim::ProcessEnded>(event, Handler{*this, event});
 }
 
 }  // namespace klamm::check

@@ -100,7 +100,7 @@ void judge_record(const Judging& judging, RecordId id) {
     judging.findings.add(loss, scopes);
     return add_unnoticed(judging, loss.evidence, scopes);
   }
-  if (judge_missing_output(judging, id)) return;
+  if (judge_missing_output(judging, id) || last.taken_over) return;
   // A record of an aborted transaction is where it should be, whether or not that is in a log.
   const bool rolled_back = last.told == events::TransactionOutcome::aborted &&
                            (last.answer != Answer::failed || last.failure == events::SendFailure::transaction_ended);

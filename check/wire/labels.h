@@ -2,31 +2,28 @@
 #pragma once
 
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "check/history/history.h"
+#include "check/history/id_index.h"
 #include "check/history/ids.h"
 
 namespace klamm::wire {
 
-struct Labelled {
-  sim::Name topic;  // none while it is only reported
-  check::RecordId record;
-  int32_t last_send;  // among the tap's; none if the record did not come through it
-};
-
 class Labels {
  public:
-  // The references last until the next record is added under that id.
-  std::vector<Labelled>& operator[](std::string_view id) { return by_hash_[protocol::events::content_hash(id)]; }
-  std::span<const Labelled> find(std::string_view id) const {
-    const auto found = by_hash_.find(protocol::events::content_hash(id));
-    if (found == by_hash_.end()) return {};
-    return found->second;
-  }
+  explicit Labels(const check::Facts& facts) : facts_(facts) {}
+
+  // What the history is to call a record with that id.
+  check::RecordName name_for(std::string_view id) const;
+  // Under the name that the history has for it.
+  void add(check::RecordId record);
+  // Oldest first.
+  std::vector<check::RecordId> find(std::string_view id) const;
 
  private:
-  std::unordered_map<int64_t, std::vector<Labelled>> by_hash_;
+  const check::Facts& facts_;
+  check::IdIndex index_;
 };
 
 }  // namespace klamm::wire

@@ -1,4 +1,4 @@
-// A client and the cluster that one of its connections leads to.
+// A client's connection, and the cluster that it leads to.
 #pragma once
 
 #include <map>
@@ -14,6 +14,7 @@ namespace events = protocol::events;
 
 struct Peer {
   sim::Host& client;
+  int64_t connection;
   std::string cluster_id;
   // As Metadata responses have told: a client can learn an id in no other way.
   const std::map<protocol::Uuid, std::string>& topics;

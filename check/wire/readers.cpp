@@ -60,7 +60,8 @@ void Readers::fetches(sim::Host& client, bool read_committed) {
 void Readers::told_committed(sim::Host& client, std::string_view partition, int64_t offset) {
   Reader& reader = reader_on(client);
   const sim::Name name = world_.names().find(partition);
-  if (reader.group == sim::Name::none || name == sim::Name::none || !reader.placed.insert(name).second) return;
+  const check::PartitionId id = facts_.partition_ids.get(name);
+  if (reader.group == sim::Name::none || id == check::none || !reader.placed.insert(id).second) return;
   if (offset < 0) {
     reader.resetting[name] = PositionSource::no_committed_offset;
   } else {
@@ -88,10 +89,11 @@ void Readers::start_at(sim::Host& client, Reader& reader, const Start& start) {
 }
 
 void Readers::take(sim::Host& client, Reader& reader, sim::Name partition) {
-  if (!reader.owned.insert(partition).second) return;
+  const check::PartitionId taken = facts_.partition_ids.get(partition);
+  if (!reader.owned.insert(taken).second) return;
   for (auto& [id, other] : readers_) {
-    if (&other == &reader || other.group != reader.group || other.owned.erase(partition) == 0) continue;
-    other.placed.erase(partition);
+    if (&other == &reader || other.group != reader.group || other.owned.erase(taken) == 0) continue;
+    other.placed.erase(taken);
     world_.emit(id, events::OwnershipChanged{other.serial, partition, events::Ownership::revoked});
   }
   world_.emit(client.id(), events::OwnershipChanged{reader.serial, partition, events::Ownership::assigned});
@@ -114,11 +116,12 @@ void Readers::introduce(sim::Host& client, Reader& reader) {
 check::CopyId Readers::likeliest_copy(const Reader& reader, check::GroupId group, std::string_view id) const {
   const check::GroupFacts& known = facts_.groups[group];
   const auto rank = [&](check::CopyId copy_id) {
-    const check::Copy& copy = facts_.copies[copy_id];
+    const check::Copy copy = facts_.copies[copy_id];
     const bool is_hidden = reader.read_committed && copy.marker == check::Marker::aborted;
     const bool is_finished = known.copies.get(copy_id).finished_by != check::none;
     const bool is_truncated = facts_.committed_copy(facts_.partitions[copy.partition], copy.offset) != copy_id;
-    return std::tuple{known.progress.get(copy.partition).client == sim::Name::none,
+    return std::tuple{facts_.partitions[copy.partition].deleted_at != check::never,
+                      known.progress.get(copy.partition).client == sim::Name::none,
                       copy.readable_at == check::never,
                       is_hidden,
                       is_finished,
@@ -126,8 +129,8 @@ check::CopyId Readers::likeliest_copy(const Reader& reader, check::GroupId group
                       copy_id};
   };
   check::CopyId best = check::none;
-  for (const Labelled& labelled : labels_.find(id)) {
-    for (check::CopyId copy = facts_.records[labelled.record].last_copy; copy != check::none;
+  for (const check::RecordId record : labels_.find(id)) {
+    for (check::CopyId copy = facts_.records[record].last_copy; copy != check::none;
          copy = facts_.copies[copy].earlier_of_record) {
       if (best == check::none || rank(copy) < rank(best)) best = copy;
     }
@@ -144,6 +147,7 @@ check::CopyId Readers::process(sim::Host& client, std::string_view id) {
   if (copy_id == check::none) return copy_id;
   const check::Copy copy = facts_.copies[copy_id];
   const sim::Name partition = facts_.partitions[copy.partition].name;
+  if (facts_.partition_ids.get(partition) != copy.partition) return check::none;
   if (reader.placed.empty()) take(client, reader, partition);
   world_.emit(client.id(), events::RecordHanded{reader.serial, partition, copy.offset, copy.epoch});
   return copy_id;

@@ -29,7 +29,7 @@ class Readers {
   void told_offset(sim::Host& client, std::string_view partition, int64_t offset);
 
   void follow(sim::Host& client);
-  // The copy that it takes the client to have read, or `none`.
+  // The copy that it takes the client to have read. `none` if there is none, or its topic has been made anew.
   check::CopyId process(sim::Host& client, std::string_view id);
 
   std::vector<sim::Host*> members_of(sim::Name group) const;
@@ -47,8 +47,8 @@ class Readers {
     bool read_committed = false;
     bool has_left = false;
     int64_t serial = 0;  // 0 until the history is told of it
-    std::set<sim::Name> owned;
-    std::set<sim::Name> placed;  // since it last joined
+    std::set<check::PartitionId> owned;
+    std::set<check::PartitionId> placed;  // since it last joined
     std::map<sim::Name, events::PositionSource> resetting;
     std::vector<Start> untold;
   };

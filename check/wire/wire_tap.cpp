@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <variant>
 
 #include "check/history/facts.h"
 #include "check/wire/writers.h"
@@ -11,6 +10,7 @@
 #include "protocol/messages/consumer_group_heartbeat.h"
 #include "protocol/messages/end_txn.h"
 #include "protocol/messages/fetch.h"
+#include "protocol/messages/init_producer_id.h"
 #include "protocol/messages/join_group.h"
 #include "protocol/messages/list_offsets.h"
 #include "protocol/messages/metadata.h"
@@ -27,7 +27,9 @@ struct Awaited {
   ApiKey api;
   int16_t version;
   int32_t correlation_id;
-  std::variant<std::monostate, Writers::Flight, protocol::EndTxnRequest> about{};
+  // Of EndTxn and InitProducerId
+  Stamp stamp{};
+  bool commits = false;
 };
 
 struct Tapped {
@@ -54,25 +56,30 @@ std::optional<std::string_view> header_id(const protocol::RecordView& record) {
 }
 
 struct WireTap::State {
-  State(sim::World& world, const check::Facts& known, Identify identify, int64_t max_records)
+  State(sim::World& world, const check::Facts& known, Identify identify)
       : facts(known),
+        labels(known),
+        producers(world),
         readers(world, known, labels),
-        writers(world, known, labels, readers, std::move(identify), max_records) {}
+        writers(known, labels, producers, readers, std::move(identify)) {}
 
-  void on_request(int64_t connection, Tapped& tapped, protocol::Reader reader);
-  void on_response(const Peer& peer, Awaited request, protocol::Reader reader);
+  void on_request(Tapped& tapped, protocol::Reader reader);
+  void on_response(const Peer& peer, const Awaited& request, protocol::Reader reader);
   void on_offsets(const Peer& peer, const std::vector<protocol::OffsetFetchResponse::Topic>& offsets);
 
   const check::Facts& facts;
   Labels labels;
+  Producers producers;
   Readers readers;
   Writers writers;
+  bool sends_reported = false;
+  bool work_reported = false;
   std::map<std::string, std::map<protocol::Uuid, std::string>, std::less<>> topics;  // by cluster
   // Shared, since a call that is frozen at an event may outlast its connection.
   std::map<int64_t, std::shared_ptr<Tapped>> connections;
 };
 
-void WireTap::State::on_request(int64_t connection, Tapped& tapped, protocol::Reader reader) {
+void WireTap::State::on_request(Tapped& tapped, protocol::Reader reader) {
   using namespace protocol;
   const RequestHeader header = read_request_header(reader);
   const int16_t version = header.version;
@@ -82,11 +89,21 @@ void WireTap::State::on_request(int64_t connection, Tapped& tapped, protocol::Re
   switch (header.api) {
     case ApiKey::produce: {
       const auto request = decode<ProduceRequest>(reader, version);
-      awaited.about = writers.transmit(peer, connection, header.correlation_id, request);
+      writers.transmit(peer, header.correlation_id, request);
       if (request.acks == 0) return;
       break;
     }
-    case ApiKey::end_txn: awaited.about = decode<EndTxnRequest>(reader, version); break;
+    case ApiKey::init_producer_id: {
+      const auto request = decode<InitProducerIdRequest>(reader, version);
+      awaited.stamp = {request.producer_id, request.producer_epoch};
+      break;
+    }
+    case ApiKey::end_txn: {
+      const auto request = decode<EndTxnRequest>(reader, version);
+      awaited.stamp = {request.producer_id, request.producer_epoch};
+      awaited.commits = request.committed;
+      break;
+    }
     case ApiKey::fetch: readers.fetches(peer.client, decode<FetchRequest>(reader, version).isolation_level != 0); break;
     case ApiKey::metadata:
     case ApiKey::offset_fetch:
@@ -106,7 +123,7 @@ void WireTap::State::on_request(int64_t connection, Tapped& tapped, protocol::Re
       return readers.commits(peer.client, peer.scoped(decode<TxnOffsetCommitRequest>(reader, version).group_id));
     default: return;
   }
-  tapped.awaited.push_back(std::move(awaited));
+  tapped.awaited.push_back(awaited);
 }
 
 void WireTap::State::on_offsets(const Peer& peer, const std::vector<protocol::OffsetFetchResponse::Topic>& offsets) {
@@ -119,18 +136,22 @@ void WireTap::State::on_offsets(const Peer& peer, const std::vector<protocol::Of
   }
 }
 
-void WireTap::State::on_response(const Peer& peer, Awaited request, protocol::Reader reader) {
+void WireTap::State::on_response(const Peer& peer, const Awaited& request, protocol::Reader reader) {
   using namespace protocol;
   const int16_t version = request.version;
   read_response_header(reader, request.api, version);
   switch (request.api) {
-    case ApiKey::produce:
-      return writers.answer(peer, std::get<Writers::Flight>(std::move(request.about)),
-                            decode<ProduceResponse>(reader, version));
+    case ApiKey::produce: return writers.answer(peer, decode<ProduceResponse>(reader, version));
+    case ApiKey::init_producer_id: {
+      const auto response = decode<InitProducerIdResponse>(reader, version);
+      if (response.error_code != ErrorCode::none) return;
+      return producers.granted(peer, request.stamp, {response.producer_id, response.producer_epoch});
+    }
     case ApiKey::end_txn: {
-      const auto& end = std::get<EndTxnRequest>(request.about);
-      if (decode<EndTxnResponse>(reader, version).error_code != ErrorCode::none) return;
-      return writers.end_transaction(peer.client, end.producer_id, end.producer_epoch, end.committed);
+      const auto response = decode<EndTxnResponse>(reader, version);
+      if (response.error_code != ErrorCode::none) return;
+      return producers.ended_transaction(peer, request.stamp, {response.producer_id, response.producer_epoch},
+                                         request.commits);
     }
     case ApiKey::metadata:
       for (const auto& topic : decode<MetadataResponse>(reader, version).topics) {
@@ -163,14 +184,16 @@ void WireTap::State::on_response(const Peer& peer, Awaited request, protocol::Re
   }
 }
 
-WireTap::WireTap(sim::World& world, const check::History& history, Identify identify, int64_t max_records)
-    : state_(std::make_unique<State>(world, history.facts(), std::move(identify), max_records)) {}
+WireTap::WireTap(sim::World& world, const check::History& history, Identify identify)
+    : state_(std::make_unique<State>(world, history.facts(), std::move(identify))) {}
 
 WireTap::~WireTap() = default;
 
-void WireTap::opened(sim::Host& client, int64_t connection, std::string_view cluster_id) {
+void WireTap::opened(sim::Host& client, const sim::Socket& socket, std::string_view cluster_id) {
   const std::string id{cluster_id};
-  state_->connections[connection] = std::make_shared<Tapped>(Tapped{{client, id, state_->topics[id]}});
+  const Peer peer{client, socket.connection_id(), id, state_->topics[id]};
+  state_->connections[peer.connection] = std::make_shared<Tapped>(Tapped{peer});
+  state_->producers.opened(peer, socket.peer());
 }
 
 void WireTap::sent(int64_t connection, const sim::Bytes& frame) {
@@ -178,7 +201,7 @@ void WireTap::sent(int64_t connection, const sim::Bytes& frame) {
   if (found == state_->connections.end()) return;
   const std::shared_ptr<Tapped> tapped = found->second;
   try {
-    state_->on_request(connection, *tapped, reader_of(frame));
+    state_->on_request(*tapped, reader_of(frame));
   } catch (const protocol::MalformedMessage& error) {
     tapped->peer.client.log(sim::LogLevel::info, "a request is malformed: {}", error.what());
   }
@@ -191,9 +214,9 @@ void WireTap::received(int64_t connection, const sim::Bytes& frame) {
   std::deque<Awaited>& awaited = tapped->awaited;
   try {
     if (awaited.empty() || awaited.front().correlation_id != reader_of(frame).int32()) return;
-    Awaited request = std::move(awaited.front());
+    const Awaited request = awaited.front();
     awaited.pop_front();
-    state_->on_response(tapped->peer, std::move(request), reader_of(frame));
+    state_->on_response(tapped->peer, request, reader_of(frame));
   } catch (const protocol::MalformedMessage& error) {
     tapped->peer.client.log(sim::LogLevel::info, "a response fits no request: {}", error.what());
   }
@@ -202,28 +225,34 @@ void WireTap::received(int64_t connection, const sim::Bytes& frame) {
 void WireTap::closed(int64_t connection) {
   const auto node = state_->connections.extract(connection);
   if (!node) return;
-  for (const Awaited& request : node.mapped()->awaited) {
-    if (const auto* flight = std::get_if<Writers::Flight>(&request.about)) state_->writers.abandon(*flight);
-  }
+  state_->writers.closed(node.mapped()->peer);
+  state_->producers.closed(node.mapped()->peer);
 }
 
-void WireTap::report_sent(sim::Host& client, std::string_view id) { state_->writers.report_sent(client, id); }
+void WireTap::report_sent(sim::Host& client, std::string_view id) {
+  state_->sends_reported = true;
+  state_->writers.report_sent(client, id);
+}
 
-void WireTap::report_failed(sim::Host& client, std::string_view id) { state_->writers.report_failed(client, id); }
+void WireTap::report_failed(sim::Host& client, std::string_view id) {
+  state_->sends_reported = true;
+  state_->writers.report_failed(client, id);
+}
 
 bool WireTap::report_processed(sim::Host& client, std::string_view id) {
-  return is_stored(id) && state_->readers.process(client, id) != check::none;
+  if (!is_stored(id)) return false;
+  state_->work_reported = true;
+  state_->readers.process(client, id);
+  return true;
 }
 
 bool WireTap::is_stored(std::string_view id) const {
-  return std::ranges::any_of(state_->labels.find(id), [this](const Labelled& each) {
-    return state_->facts.records[each.record].last_copy != check::none;
+  return std::ranges::any_of(state_->labels.find(id), [this](check::RecordId record) {
+    return state_->facts.records[record].last_copy != check::none;
   });
 }
 
-void WireTap::adopt(std::string_view id, int32_t record) {
-  state_->labels[id].push_back({state_->facts.records[record].topic, record, check::none});
-}
+void WireTap::adopt(int32_t record) { state_->labels.add(record); }
 
 void WireTap::follow_reading(sim::Host& client) { state_->readers.follow(client); }
 
@@ -233,16 +262,16 @@ void WireTap::close_consumers() { state_->readers.all_leave(); }
 
 std::vector<sim::Host*> WireTap::members_of(sim::Name group) const { return state_->readers.members_of(group); }
 
-bool WireTap::saw_producers() const { return state_->writers.saw_any(); }
-
-bool WireTap::saw_consumers() const { return state_->readers.saw_any(); }
-
-bool WireTap::awaits_answers() const {
-  return std::ranges::any_of(state_->connections, [](const auto& entry) {
-    return std::ranges::any_of(entry.second->awaited, [](const Awaited& each) { return each.api == ApiKey::produce; });
-  });
+bool WireTap::saw(Side side) const {
+  return side == Side::producer ? state_->writers.saw_any() : state_->readers.saw_any();
 }
 
-bool WireTap::is_past_limit() const { return state_->writers.is_past_limit(); }
+Sight WireTap::sight_of(check::Metric metric) const {
+  const Visibility visibility = visibility_of(metric);
+  const bool is_reported = visibility.side == Side::producer ? state_->sends_reported : state_->work_reported;
+  return is_reported ? visibility.with_reports : visibility.on_the_wire;
+}
+
+bool WireTap::awaits_answers() const { return state_->writers.awaits_answers(); }
 
 }  // namespace klamm::wire

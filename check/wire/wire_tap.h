@@ -2,11 +2,12 @@
 // Whoever holds such a client's socket feeds it, since only there is it known what really arrived.
 //
 //   WireTap tap{world, history, header_id};
-//   tap.opened(host, socket.connection_id(), cluster.id());
+//   tap.opened(host, socket, cluster.id());
 //   tap.sent(socket.connection_id(), frame);   // then socket.send(frame)
 //
 // It publishes events in the client's name, so inside a fiber any call may freeze or die, as with Host::emit.
-// One host is one client. When a host's process restarts, its producers and consumers are new ones.
+// One host is one client.id, which several producers may share. When a host's process restarts, its producers and
+// consumers are new ones.
 #pragma once
 
 #include <functional>
@@ -16,7 +17,9 @@
 #include <vector>
 
 #include "check/history/history.h"
+#include "check/wire/sight.h"
 #include "protocol/records/record.h"
+#include "sim/socket.h"
 #include "sim/world.h"
 
 namespace klamm::wire {
@@ -30,11 +33,10 @@ std::optional<std::string_view> header_id(const protocol::RecordView& record);
 
 class WireTap {
  public:
-  // It follows records until it has seen `max_records`, counting each retry and report, so that memory is bounded.
-  WireTap(sim::World& world, const check::History& history, Identify identify, int64_t max_records = INT32_MAX);
+  WireTap(sim::World& world, const check::History& history, Identify identify);
   ~WireTap();
 
-  void opened(sim::Host& client, int64_t connection, std::string_view cluster_id);
+  void opened(sim::Host& client, const sim::Socket& socket, std::string_view cluster_id);
   // Each takes one whole frame, with its size. What does not parse is passed over: the broker will refuse it.
   void sent(int64_t connection, const sim::Bytes& frame);
   void received(int64_t connection, const sim::Bytes& frame);
@@ -48,8 +50,8 @@ class WireTap {
   bool report_processed(sim::Host& client, std::string_view id);
   bool is_stored(std::string_view id) const;
 
-  // Gives an id to a record of one of Klamm's own producers, so that a client can report it as processed.
-  void adopt(std::string_view id, int32_t record);
+  // Lets a client report a record of one of Klamm's own producers as processed, by its name.
+  void adopt(int32_t record);
 
   // A client's reading is judged from its first report, or from this call. Its group and partitions come from the wire,
   // unless the history has a declaration with a group for the host.
@@ -61,11 +63,12 @@ class WireTap {
 
   // Every client that has joined the group or committed for it.
   std::vector<sim::Host*> members_of(sim::Name group) const;
-  bool saw_producers() const;
-  bool saw_consumers() const;
+  // Whether any client on the wire has produced, or consumed.
+  bool saw(Side side) const;
+  // How far the count can be known of such clients, by what they have reported so far.
+  Sight sight_of(check::Metric metric) const;
   // Whether a Produce request on an open connection awaits its response. The history does not wait for these.
   bool awaits_answers() const;
-  bool is_past_limit() const;
 
  private:
   struct State;

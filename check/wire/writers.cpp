@@ -1,7 +1,6 @@
 #include "check/wire/writers.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "check/history/facts.h"
 #include "protocol/events/client.h"
@@ -10,257 +9,339 @@
 namespace klamm::wire {
 namespace {
 
+using check::none;
 using protocol::ErrorCode;
 
-template <class... Parts>
-uint64_t hash_of(Parts... parts) {
-  const int64_t words[] = {static_cast<int64_t>(parts)...};
+// A broker knows the retries of a producer's last five.
+constexpr size_t numbered_batches_kept = 8;
+// No client gives up on a request sooner than this.
+constexpr sim::Duration shortest_patience = 1s;
+
+uint64_t content_of(sim::Name topic, int64_t key, int64_t value) {
+  const int64_t words[] = {static_cast<int64_t>(topic), key, value};
   return events::content_hash(std::string_view{reinterpret_cast<const char*>(words), sizeof words});
 }
 
-// Ids such as shop-23 are kept as a prefix and a number, so that a finding can tell runs of them.
-void name_after(events::RecordSeen& seen, sim::Host& client, std::string_view id) {
-  const size_t dash = id.rfind('-');
-  const std::string_view digits = dash == std::string_view::npos || dash == 0 ? "" : id.substr(dash + 1);
-  std::from_chars(digits.begin(), digits.end(), seen.number);
-  const bool is_numbered = std::to_string(seen.number) == digits;
-  if (!is_numbered) seen.number = -1;
-  seen.prefix = client.intern(is_numbered ? id.substr(0, dash) : id);
+// Producers recover from the last three as well, by renumbering or splitting the batch.
+bool may_be_retried(ErrorCode error) {
+  return protocol::is_retriable(error) || error == ErrorCode::out_of_order_sequence_number ||
+         error == ErrorCode::unknown_producer_id || error == ErrorCode::message_too_large;
 }
 
 }  // namespace
 
-bool Writers::admit(int64_t count) {
-  if (allowance_ >= 0) allowance_ -= std::max<int64_t>(count, 1);
-  return allowance_ >= 0;
-}
+Writers::Writers(const check::Facts& facts, Labels& labels, Producers& producers, Readers& readers, Identify identify)
+    : world_(facts.world),
+      facts_(facts),
+      labels_(labels),
+      producers_(producers),
+      readers_(readers),
+      identify_(std::move(identify)) {}
 
-int64_t Writers::producer_for(sim::Host& client, const ProducerKey& key) {
-  const auto [entry, is_new] = producers_.try_emplace(key);
-  if (is_new) {
-    entry->second = client.next_serial();
-    world_.emit(client.id(), events::ProducerStarted{entry->second, client.intern(client.name()), key.acks, key.id >= 0,
-                                                     key.transactional_id, events::unseen, INT32_MAX, events::unseen,
-                                                     events::unseen});
-  }
-  return entry->second;
-}
-
-Writers::Flight Writers::transmit(const Peer& peer, int64_t connection, int32_t correlation_id,
-                                  const protocol::ProduceRequest& request) {
+void Writers::transmit(const Peer& peer, int32_t correlation_id, const protocol::ProduceRequest& request) {
   sim::Host& client = peer.client;
   saw_any_ = true;
-  Flight flight;
+  Flight flight{world_.now(), std::max<sim::Duration>(sim::millis(request.timeout_ms), shortest_patience)};
+  std::set<sim::Name> partitions;
   for (const auto& data : request.topic_data) {
     const std::string_view topic = peer.topic(data.name, data.topic_id);
-    for (const auto& [index, records] : data.partition_data) {
-      if (topic.empty() || protocol::whole_batch_size(records.span()) == 0) continue;
-      const protocol::BatchView batch{records.data()};
-      if (batch.magic() != protocol::batch_magic || !admit(batch.record_count())) continue;
-      const sim::Name topic_name = peer.scoped(topic);
-      const sim::Name partition = client.intern(peer.partition(topic, index));
-      if (facts_.is_internal(topic_name) || flight.contains(partition)) continue;
-
-      ProducerKey key{client.id(), client.incarnation(), batch.producer_id(), batch.producer_epoch(), request.acks};
-      if (batch.is_transactional()) key.transactional_id = peer.scoped(request.transactional_id.value_or(""));
-      const Origin origin{client, producer_for(client, key), topic_name, partition, batch.has_producer_id()};
-      const std::vector<int32_t>& sends = flight[partition] = sends_in(origin, batch);
-      if (!sends.empty() && sends_[sends.front()].error != sim::Name::none) {
-        const Send& first = sends_[sends.front()];
-        world_.emit(client.id(), events::BatchRetried{first.serial, first.error});
+    for (const auto& [index, bytes] : data.partition_data) {
+      if (topic.empty() || protocol::whole_batch_size(bytes.span()) == 0) continue;
+      const protocol::BatchView view{bytes.data()};
+      if (view.magic() != protocol::batch_magic) continue;
+      Batch batch{peer.scoped(topic), client.intern(peer.partition(topic, index)), {}};
+      if (facts_.is_internal(batch.topic) || !partitions.insert(batch.partition).second) continue;
+      if (view.has_producer_id()) batch.stamp = {view.producer_id(), view.producer_epoch()};
+      protocol::Records records{view};
+      for (const protocol::RecordView& record : records) {
+        const int64_t key = events::content_hash(record.key);
+        const int64_t value = events::content_hash(record.value);
+        batch.records.push_back({key, value, content_of(batch.topic, key, value), record.timestamp,
+                                 view.base_sequence() + std::ssize(batch.records), identify_(record).value_or("")});
       }
-      for (const int32_t send : sends)
-        world_.emit(client.id(), events::RecordTransmitted{sends_[send].serial, partition, connection, correlation_id});
-      if (request.acks != 0) continue;
-      for (const int32_t send : sends) {
-        sends_[send].stage = Stage::acked;
-        world_.emit(client.id(), events::RecordAcked{sends_[send].serial, -1});
+      if (batch.records.empty()) continue;
+
+      doubt_overdue(peer, batch.partition);
+      const bool is_transactional = view.is_transactional() && view.has_producer_id();
+      const sim::Name transactional_id =
+          is_transactional ? peer.scoped(request.transactional_id.value_or("")) : sim::Name::none;
+      batch.producer = producers_.sender_of(peer, {batch.stamp, request.acks, transactional_id},
+                                            leads_for(client, batch.records.front()));
+      find_sends(client, batch);
+      for (const Seen& seen : batch.records) {
+        world_.emit(client.id(), events::RecordTransmitted{serials_.get(seen.send), batch.partition, peer.connection,
+                                                           correlation_id});
+      }
+      if (request.acks == 0) acknowledge(client, batch, -1);
+      flight.batches.push_back(std::move(batch));
+    }
+  }
+  if (request.acks != 0) flights_[{client.id(), peer.connection}].push_back(std::move(flight));
+}
+
+// Some clients leave a connection open when a request on it times out.
+void Writers::doubt_overdue(const Peer& peer, sim::Name partition) {
+  const sim::HostId host = peer.client.id();
+  for (auto next = flights_.lower_bound({host, 0}); next != flights_.end() && next->first.first == host; ++next) {
+    const int64_t connection = next->first.second;
+    for (Flight& flight : next->second) {
+      if (world_.now() - flight.at < (connection == peer.connection ? flight.timeout : shortest_patience)) break;
+      for (Batch& batch : flight.batches) {
+        if (batch.partition != partition) continue;
+        doubt(batch, flight.at, ErrorCode::request_timed_out, connection);
+        batch.is_overdue = true;
       }
     }
   }
-  return flight;
 }
 
-std::vector<int32_t> Writers::sends_in(const Origin& origin, protocol::BatchView batch) {
-  std::vector<int32_t> sends;
-  Numbered* numbered =
-      origin.idempotent ? &numbered_[{origin.client.id(), origin.producer, origin.partition}] : nullptr;
+std::vector<Producers::Lead> Writers::leads_for(const sim::Host& client, const Seen& first) const {
+  std::vector<const Doubt*> doubts;
+  if (first.id.empty()) {
+    doubts = doubts_.alike(first.content);
+  } else {
+    for (const check::RecordId record : labels_.find(first.id))
+      doubts.push_back(doubts_.of(facts_.records[record].last_send));
+  }
+  std::vector<Producers::Lead> leads;
+  for (const Doubt* doubt : doubts) {
+    if (doubt == nullptr || doubt->content != first.content || producers_[doubt->producer].host != client.id())
+      continue;
+    // A new producer id with a known record is also what a restart looks like; only a retry keeps its timestamp.
+    const bool is_sure = doubt->timestamp == first.timestamp || (!first.id.empty() && doubt->stamp == Stamp{});
+    leads.push_back({doubt->producer, doubt->sent_at, is_sure, doubt->stale_connection});
+  }
+  return leads;
+}
+
+void Writers::find_sends(sim::Host& client, Batch& batch) {
+  const bool is_idempotent = batch.stamp != Stamp{};
+  const std::pair place{batch.producer, facts_.partition_ids.get(batch.partition)};
+  std::vector<Numbered>* numbered = is_idempotent ? &numbered_[place] : nullptr;
+  // A retry may be only a part of its batch, if that was too large.
+  const auto numbered_send = [&](const Seen& seen) {
+    for (const Numbered& known : *numbered) {
+      const int64_t index = seen.sequence - known.first_sequence;
+      if (known.stamp != batch.stamp || index < 0 || index >= std::ssize(known.sends)) continue;
+      if (known.sends[index].second == static_cast<uint32_t>(seen.content)) return known.sends[index].first;
+    }
+    return none;
+  };
+
   bool has_new = false;
-  for (const protocol::RecordView& record : protocol::Records{batch}) {
-    const int64_t key = events::content_hash(record.key);
-    const int64_t value = events::content_hash(record.value);
-    int32_t send =
-        numbered ? numbered_send(*numbered, batch.base_sequence() + std::ssize(sends), key, value) : check::none;
-    if (send == check::none) {
+  sim::Name retried_for{};
+  for (Seen& seen : batch.records) {
+    if (is_idempotent) seen.send = numbered_send(seen);
+    if (seen.send == none) {
       has_new = true;
-      const Send fresh{origin.client.id(), check::none, origin.producer};
-      const std::optional<std::string_view> id = identify_(record);
-      send = id && !id->empty() ? labelled_send(origin, *id, fresh, key, value)
-                                : unlabelled_send(origin, fresh, key, value);
+      seen.send = seen.id.empty() ? unlabelled_send(client, batch, seen) : labelled_send(client, batch, seen);
     }
-    resume(send);
-    sends.push_back(send);
+    const Doubt* doubt = doubts_.of(seen.send);
+    if (doubt != nullptr && &seen == &batch.records.front()) retried_for = doubt->error;
+    doubts_.remove(seen.send);
   }
-  if (numbered && has_new) (*numbered)[batch.base_sequence()] = sends;
-  return sends;
+  if (is_idempotent && has_new) {
+    if (numbered->size() == numbered_batches_kept) numbered->erase(numbered->begin());
+    Numbered& known = numbered->emplace_back(Numbered{batch.stamp, batch.records.front().sequence, {}});
+    known.sends.reserve(batch.records.size());
+    for (const Seen& seen : batch.records) known.sends.emplace_back(seen.send, static_cast<uint32_t>(seen.content));
+  }
+  if (retried_for != sim::Name::none)
+    world_.emit(client.id(), events::BatchRetried{serials_.get(batch.records.front().send), retried_for});
 }
 
-// A retry may be only a part of its batch, if that was too large.
-int32_t Writers::numbered_send(const Numbered& numbered, int64_t sequence, int64_t key, int64_t value) const {
-  const auto later = numbered.upper_bound(sequence);
-  if (later == numbered.begin()) return check::none;
-  const auto& [first, sends] = *std::prev(later);
-  if (sequence - first >= std::ssize(sends)) return check::none;
-  const int32_t index = sends[sequence - first];
-  const check::Send& known = facts_.sends[history_id(sends_[index])];
-  return known.value_hash == value && facts_.records[known.record].key_hash == key ? index : check::none;
+// Under a new epoch or producer id, a producer numbers what it still holds anew.
+bool Writers::is_retry(const Doubt& doubt, const Batch& batch, const Seen& seen) const {
+  const check::Send send = facts_.sends[doubt.send];
+  if (doubt.producer != batch.producer || doubt.content != seen.content) return false;
+  if (send.answer != check::Answer::none || send.told || went_with_its_topic(send.record)) return false;
+  if (batch.stamp == Stamp{}) return true;
+  return batch.partition == doubt.partition && (batch.stamp != doubt.stamp || seen.sequence <= doubt.sequence);
 }
 
-check::SendId Writers::history_id(const Send& send) const { return facts_.hosts[send.host].by_serial.get(send.serial); }
+// A topic that is made again under its name is another topic, whose records are other records.
+bool Writers::went_with_its_topic(check::RecordId record) const {
+  const check::CopyId copy = facts_.records[record].last_copy;
+  return copy != none && facts_.partitions[facts_.copies[copy].partition].deleted_at != check::never;
+}
 
 template <class Event>
-int32_t Writers::add_send(Send send, const Event& event) {
-  const auto index = static_cast<int32_t>(sends_.size());
-  send.serial = event.send;
-  sends_.push_back(send);
-  world_.emit(send.host, event);
-  sends_[index].record = facts_.sends[history_id(send)].record;
-  return index;
+check::SendId Writers::add_send(const sim::Host& client, const Event& event) {
+  world_.emit(client.id(), event);
+  const check::SendId send = facts_.hosts[client.id()].by_serial.get(event.send);
+  serials_[send] = event.send;
+  return send;
 }
 
-int32_t Writers::labelled_send(const Origin& origin, std::string_view id, Send send, int64_t key, int64_t value) {
-  const bool is_output = outputs_.contains({send.host, origin.topic});
-  std::vector<Labelled>& known = labels_[id];
-  const auto is_this = [&](const Labelled& each) {
-    if (each.last_send == check::none) return false;
-    if (each.topic == sim::Name::none) return !is_output;
-    return each.topic == origin.topic && facts_.records[each.record].key_hash == key;
-  };
-  const auto position = static_cast<size_t>(std::find_if(known.begin(), known.end(), is_this) - known.begin());
-  if (position < known.size()) {
-    const Send& last = sends_[known[position].last_send];
-    const bool is_retry = !origin.idempotent && last.stage == Stage::in_doubt && last.host == send.host &&
-                          last.producer == send.producer && facts_.sends[history_id(last)].value_hash == value;
-    if (is_retry) return known[position].last_send;
-    send.record = known[position].record;
+check::SendId Writers::labelled_send(sim::Host& client, const Batch& batch, const Seen& seen) {
+  const bool is_output = outputs_.contains({client.id(), batch.topic});
+  check::RecordId known = none;
+  for (const check::RecordId id : labels_.find(seen.id)) {
+    const check::Record record = facts_.records[id];
+    const bool fits =
+        record.topic == sim::Name::none ? !is_output : record.topic == batch.topic && record.key_hash == seen.key;
+    if (!fits || serials_.get(record.last_send) == 0 || went_with_its_topic(id)) continue;
+    const Doubt* doubt = doubts_.of(record.last_send);
+    if (doubt != nullptr && is_retry(*doubt, batch, seen)) return record.last_send;
+    doubts_.remove(record.last_send);
+    known = id;
+    break;
   }
 
-  int32_t index = 0;
-  if (const check::CopyId input = is_output ? readers_.process(origin.client, id) : check::none; input != check::none) {
-    const check::Copy& copy = facts_.copies[input];
-    index =
-        add_send(send, events::RecordSent{send.producer, origin.client.next_serial(), origin.topic, 0,
-                                          facts_.partitions[copy.partition].name, copy.offset, copy.epoch, key, value});
+  const int64_t producer = producers_[batch.producer].serial;
+  check::SendId send = none;
+  if (const check::CopyId input = is_output ? readers_.process(client, seen.id) : none; input != none) {
+    const check::Copy copy = facts_.copies[input];
+    send = add_send(client, events::RecordSent{producer, client.next_serial(), batch.topic, 0,
+                                               facts_.partitions[copy.partition].name, copy.offset, copy.epoch,
+                                               seen.key, seen.value});
   } else {
-    events::RecordSeen seen{send.producer, origin.client.next_serial(), origin.topic, send.record, {}, 0, key, value};
-    name_after(seen, origin.client, id);
-    index = add_send(send, seen);
+    const check::RecordName name = labels_.name_for(seen.id);
+    send = add_send(client, events::RecordSeen{producer, client.next_serial(), batch.topic, known, name.producer,
+                                               name.number, seen.key, seen.value});
   }
-  if (position == known.size()) known.emplace_back();
-  known[position] = {origin.topic, sends_[index].record, index};
-  return index;
+  if (const check::RecordId record = facts_.sends[send].record; record != known) labels_.add(record);
+  return send;
 }
 
-int32_t Writers::unlabelled_send(const Origin& origin, Send send, int64_t key, int64_t value) {
-  send.content = hash_of(send.host, origin.topic, key, value);
-  const auto doubted = doubted_by_content_.lower_bound({send.content, 0});
-  if (doubted != doubted_by_content_.end() && doubted->first == send.content) {
-    const int32_t earlier = doubted->second;
-    const bool same_producer = sends_[earlier].producer == send.producer;
-    if (same_producer && !origin.idempotent) return earlier;
-    // A producer that has taken a new epoch numbers what it still holds anew.
-    if (!same_producer) {
-      send.record = sends_[earlier].record;
-      doubted_by_content_.erase(doubted);
+check::SendId Writers::unlabelled_send(sim::Host& client, const Batch& batch, const Seen& seen) {
+  check::RecordId record = none;
+  if (const Doubt* own = doubts_.own(seen.content, batch.producer, batch.partition)) {
+    if (is_retry(*own, batch, seen)) return own->send;
+    const check::Send earlier = facts_.sends[own->send];
+    const bool is_gone = went_with_its_topic(earlier.record);
+    // The application itself sends again what was refused or aborted.
+    if (!is_gone && (earlier.answer != check::Answer::none || earlier.told)) record = earlier.record;
+    if (is_gone || record != none) {
+      doubts_.remove(own->send);
+    } else if (own->partition != batch.partition) {
+      record = take_over(batch, seen);
     }
+  } else {
+    record = take_over(batch, seen);
   }
-  const int64_t number = send.record == check::none ? ++unlabelled_counts_[send.host] : 0;
-  return add_send(send, events::RecordSeen{send.producer, origin.client.next_serial(), origin.topic, send.record,
-                                           facts_.hosts[send.host].name, number, key, value});
+  const int64_t number = record == none ? ++unlabelled_counts_[client.id()] : 0;
+  return add_send(client, events::RecordSeen{producers_[batch.producer].serial, client.next_serial(), batch.topic,
+                                             record, facts_.hosts[client.id()].name, number, seen.key, seen.value});
 }
 
-void Writers::resume(int32_t index) {
-  Send& send = sends_[index];
-  if (send.stage == Stage::in_doubt) doubted_by_content_.erase({send.content, index});
-  send.stage = Stage::under_way;
+// An equal record of another producer or partition has had no ack. Returns that record if this is the same, as after a
+// restart. If it only may be, they stay two, and nothing shows any more that the first was dropped.
+check::RecordId Writers::take_over(const Batch& batch, const Seen& seen) {
+  const Producers::Producer& sender = producers_[batch.producer];
+  const Doubt* likeliest = nullptr;
+  for (const Doubt* doubt : doubts_.alike(seen.content)) {
+    const bool is_same_client = producers_[doubt->producer].host == sender.host;
+    const bool is_successor = sender.since > doubt->sent_at;
+    const check::RecordId record = facts_.sends[doubt->send].record;
+    if (is_same_client && is_successor && !went_with_its_topic(record)) {
+      doubts_.remove(doubt->send);
+      return record;
+    }
+    if (likeliest == nullptr && (is_same_client || is_successor)) likeliest = doubt;
+  }
+  if (likeliest == nullptr) return none;
+  doubts_.withdraw(*likeliest);
+  world_.emit(producers_[likeliest->producer].host, events::RecordTakenOver{serials_.get(likeliest->send)});
+  return none;
 }
 
-void Writers::doubt(int32_t index, sim::Name error, Stage stage) {
-  Send& send = sends_[index];
-  if (send.stage != Stage::under_way) return;
-  send.stage = stage;
-  send.error = error;
-  if (stage == Stage::in_doubt && send.content != 0) doubted_by_content_.emplace(send.content, index);
-  if (stage == Stage::refused)
-    world_.emit(send.host, events::RecordFailed{send.serial, events::SendFailure::refused, error});
+void Writers::acknowledge(const sim::Host& client, const Batch& batch, int64_t offset) {
+  for (const Seen& seen : batch.records) {
+    doubts_.remove(seen.send);
+    world_.emit(client.id(), events::RecordAcked{serials_.get(seen.send), offset < 0 ? offset : offset++});
+  }
 }
 
-void Writers::answer(const Peer& peer, Flight flight, const protocol::ProduceResponse& response) {
+void Writers::doubt(const Batch& batch, sim::Instant sent_at, ErrorCode error, int64_t stale_connection) {
+  if (batch.is_overdue) return;
+  producers_.troubled(batch.producer);
+  const sim::Name name = world_.names().intern(protocol::error_name(error));
+  for (const Seen& seen : batch.records) {
+    if (facts_.sends[seen.send].answer != check::Answer::none) continue;
+    doubts_.add({seen.send, seen.content, seen.timestamp, batch.producer, batch.partition, batch.stamp, seen.sequence,
+                 sent_at, name, stale_connection},
+                !seen.id.empty());
+  }
+}
+
+void Writers::refuse(const sim::Host& client, const Batch& batch, ErrorCode error) {
+  const bool is_fenced = error == ErrorCode::invalid_producer_epoch || error == ErrorCode::producer_fenced;
+  // Without transactions, such a producer takes a new epoch and goes on.
+  if (batch.is_overdue || (is_fenced && !producers_[batch.producer].transactional)) return;
+  const sim::Name name = world_.names().intern(protocol::error_name(error));
+  for (const Seen& seen : batch.records) {
+    if (facts_.sends[seen.send].answer != check::Answer::none) continue;
+    const int64_t serial = serials_.get(seen.send);
+    world_.emit(client.id(), events::RecordFailed{serial, events::SendFailure::refused, name});
+    // Its successor may have written the record long ago, and without an id that cannot be seen.
+    if (is_fenced && seen.id.empty()) world_.emit(client.id(), events::RecordTakenOver{serial});
+  }
+}
+
+void Writers::answer(const Peer& peer, const protocol::ProduceResponse& response) {
   sim::Host& client = peer.client;
+  const auto queue = flights_.find({client.id(), peer.connection});
+  if (queue == flights_.end()) return;
+  const Flight flight = std::move(queue->second.front());
+  queue->second.pop_front();
+  if (queue->second.empty()) flights_.erase(queue);
+
+  std::map<sim::Name, std::pair<ErrorCode, int64_t>> outcomes;
   for (const auto& topic : response.responses) {
-    for (const auto& outcome : topic.partition_responses) {
-      const auto batch =
-          flight.extract(world_.names().find(peer.partition(peer.topic(topic.name, topic.topic_id), outcome.index)));
-      if (!batch) continue;
-      const ErrorCode error = outcome.error_code;
-      if (error == ErrorCode::none || error == ErrorCode::duplicate_sequence_number) {
-        int64_t offset = error == ErrorCode::none ? outcome.base_offset : -1;
-        for (const int32_t index : batch.mapped()) {
-          resume(index);
-          sends_[index].stage = Stage::acked;
-          world_.emit(client.id(), events::RecordAcked{sends_[index].serial, offset < 0 ? offset : offset++});
-        }
-        continue;
-      }
-      const sim::Name name = client.intern(protocol::error_name(error));
-      world_.emit(client.id(), events::ErrorReceived{facts_.hosts[client.id()].name, name});
-      // Producers recover from these as well, by renumbering or splitting the batch.
-      const bool may_return = protocol::is_retriable(error) || error == ErrorCode::out_of_order_sequence_number ||
-                              error == ErrorCode::unknown_producer_id || error == ErrorCode::message_too_large;
-      for (const int32_t index : batch.mapped()) doubt(index, name, may_return ? Stage::in_doubt : Stage::refused);
+    for (const auto& each : topic.partition_responses) {
+      outcomes.try_emplace(world_.names().find(peer.partition(peer.topic(topic.name, topic.topic_id), each.index)),
+                           each.error_code, each.base_offset);
     }
   }
-  abandon(flight);
-}
-
-void Writers::abandon(const Flight& flight) {
-  for (const auto& [partition, sends] : flight) {
-    const sim::Name error = world_.names().intern(protocol::error_name(ErrorCode::network_exception));
-    for (const int32_t index : sends) doubt(index, error, Stage::in_doubt);
+  for (const Batch& batch : flight.batches) {
+    const auto outcome = outcomes.find(batch.partition);
+    if (outcome == outcomes.end()) {
+      doubt(batch, flight.at, ErrorCode::network_exception);
+      continue;
+    }
+    const auto [error, offset] = outcome->second;
+    if (error == ErrorCode::none || error == ErrorCode::duplicate_sequence_number) {
+      acknowledge(client, batch, error == ErrorCode::none ? offset : -1);
+      continue;
+    }
+    doubt(batch, flight.at, error);
+    world_.emit(client.id(),
+                events::ErrorReceived{facts_.hosts[client.id()].name, client.intern(protocol::error_name(error))});
+    if (!may_be_retried(error)) refuse(client, batch, error);
   }
 }
 
-void Writers::end_transaction(sim::Host& client, int64_t producer_id, int16_t epoch, bool committed) {
-  using events::TransactionOutcome;
-  const ProducerKey wanted{client.id(), client.incarnation(), producer_id, epoch};
-  const auto found = producers_.lower_bound(wanted);
-  if (found == producers_.end()) return;
-  ProducerKey key = found->first;
-  key.transactional_id = {};
-  if (key != wanted) return;
-  world_.emit(client.id(), events::TransactionEnded{
-                               found->second, committed ? TransactionOutcome::committed : TransactionOutcome::aborted});
+void Writers::closed(const Peer& peer) {
+  const auto queue = flights_.extract({peer.client.id(), peer.connection});
+  if (!queue) return;
+  for (const Flight& flight : queue.mapped()) {
+    for (const Batch& batch : flight.batches) doubt(batch, flight.at, ErrorCode::network_exception);
+  }
 }
 
 void Writers::report_sent(sim::Host& client, std::string_view id) {
-  if (!labels_.find(id).empty() || !admit(1)) return;
-  const int64_t producer = producer_for(client, {client.id(), client.incarnation()});
-  events::RecordSeen seen{producer, client.next_serial(), {}, check::none};
-  name_after(seen, client, id);
-  const int32_t index = add_send({client.id(), check::none, producer}, seen);
-  labels_[id].push_back({{}, sends_[index].record, index});
+  if (!labels_.find(id).empty()) return;
+  const int64_t producer = producers_[producers_.reporter_on(client)].serial;
+  const check::RecordName name = labels_.name_for(id);
+  const check::SendId send =
+      add_send(client, events::RecordSeen{producer, client.next_serial(), {}, none, name.producer, name.number, 0, 0});
+  labels_.add(facts_.sends[send].record);
 }
 
 void Writers::report_failed(sim::Host& client, std::string_view id) {
   report_sent(client, id);
-  const std::span<const Labelled> known = labels_.find(id);
-  if (known.empty()) return;
-  const auto is_own = [&](const Labelled& each) { return sends_[each.last_send].host == client.id(); };
-  const auto own = std::find_if(known.begin(), known.end(), is_own);
-  Send& send = sends_[(own != known.end() ? *own : known.front()).last_send];
-  if (std::exchange(send.stage, Stage::refused) != Stage::refused)
-    world_.emit(send.host, events::RecordFailed{send.serial, events::SendFailure::expired, {}});
-  world_.emit(send.host, events::FailureSeen{send.serial});
+  const auto host_of = [this](check::SendId send) { return facts_.producers[facts_.sends[send].producer].host; };
+  // The client's newest with that id, or failing that anyone's.
+  check::SendId failed = none;
+  for (const check::RecordId record : labels_.find(id)) {
+    const check::SendId send = facts_.records[record].last_send;
+    if (serials_.get(send) != 0 && (failed == none || host_of(send) == client.id())) failed = send;
+  }
+  if (failed == none) return;
+  if (facts_.sends[failed].answer != check::Answer::failed)
+    world_.emit(host_of(failed), events::RecordFailed{serials_.get(failed), events::SendFailure::expired, {}});
+  world_.emit(host_of(failed), events::FailureSeen{serials_.get(failed)});
 }
 
 }  // namespace klamm::wire

@@ -1,11 +1,12 @@
-// The producers behind the wire: which records of a request are new, which are retries, and what each was told.
+// The records behind Produce requests: which are new, which are retries, and what each was told.
 #pragma once
 
 #include <deque>
 #include <map>
 #include <set>
-#include <tuple>
 
+#include "check/history/packed_list.h"
+#include "check/wire/doubts.h"
 #include "check/wire/readers.h"
 #include "check/wire/wire_tap.h"
 #include "protocol/messages/produce.h"
@@ -14,91 +15,78 @@ namespace klamm::wire {
 
 class Writers {
  public:
-  // The sends in each batch of a request.
-  using Flight = std::map<sim::Name, std::vector<int32_t>>;
+  Writers(const check::Facts& facts, Labels& labels, Producers& producers, Readers& readers, Identify identify);
 
-  Writers(sim::World& world, const check::Facts& facts, Labels& labels, Readers& readers, Identify identify,
-          int64_t max_records)
-      : world_(world),
-        facts_(facts),
-        labels_(labels),
-        readers_(readers),
-        identify_(std::move(identify)),
-        allowance_(max_records) {}
-
-  Flight transmit(const Peer& peer, int64_t connection, int32_t correlation_id,
-                  const protocol::ProduceRequest& request);
-  void answer(const Peer& peer, Flight flight, const protocol::ProduceResponse& response);
-  void abandon(const Flight& flight);
-  void end_transaction(sim::Host& client, int64_t producer_id, int16_t epoch, bool committed);
+  // Each request that has acks is followed in its turn by `answer`, unless its connection closes first.
+  void transmit(const Peer& peer, int32_t correlation_id, const protocol::ProduceRequest& request);
+  void answer(const Peer& peer, const protocol::ProduceResponse& response);
+  void closed(const Peer& peer);
 
   void report_sent(sim::Host& client, std::string_view id);
   void report_failed(sim::Host& client, std::string_view id);
   void declare_output(sim::Host& client, sim::Name topic) { outputs_.emplace(client.id(), topic); }
 
-  bool is_past_limit() const { return allowance_ < 0; }
   bool saw_any() const { return saw_any_; }
+  bool awaits_answers() const { return !flights_.empty(); }
 
  private:
-  struct ProducerKey {
-    sim::HostId host;
-    uint32_t incarnation;
-    int64_t id = -1;
-    int16_t epoch = -1;
-    int16_t acks = -1;
-    sim::Name transactional_id{};
-
-    auto operator<=>(const ProducerKey&) const = default;
+  // A record as its batch shows it.
+  struct Seen {
+    int64_t key;
+    int64_t value;
+    uint64_t content;
+    int64_t timestamp;
+    int64_t sequence;
+    std::string_view id;  // empty if it has none; valid only while the request is read
+    check::SendId send = check::none;
   };
-  enum class Stage : uint8_t { under_way, in_doubt, refused, acked };
-  struct Send {
-    sim::HostId host;
-    check::RecordId record;
-    int64_t producer;
-    int64_t serial;
-    uint64_t content;  // 0 if it has an id
-    sim::Name error{};
-    Stage stage = Stage::under_way;
-  };
-  // What the records of a batch share.
-  struct Origin {
-    sim::Host& client;
-    int64_t producer;
+  struct Batch {
     sim::Name topic;
     sim::Name partition;
-    bool idempotent;
+    Stamp stamp;
+    Producers::Id producer = check::none;
+    std::vector<Seen> records{};
+    bool is_overdue = false;
+  };
+  struct Flight {
+    sim::Instant at;
+    sim::Duration timeout;
+    std::vector<Batch> batches{};
+  };
+  // An idempotent producer's batch.
+  struct Numbered {
+    Stamp stamp;
+    int64_t first_sequence;
+    std::vector<std::pair<check::SendId, uint32_t>> sends;  // each with some of its content's hash
   };
 
-  // The sends of each batch, by its first sequence number.
-  using Numbered = std::map<int64_t, std::vector<int32_t>>;
-
-  // Takes room for that many records. Once false, always false.
-  bool admit(int64_t count);
-  check::SendId history_id(const Send& send) const;
-  int32_t numbered_send(const Numbered& numbered, int64_t sequence, int64_t key, int64_t value) const;
-  int64_t producer_for(sim::Host& client, const ProducerKey& key);
-  std::vector<int32_t> sends_in(const Origin& origin, protocol::BatchView batch);
-  int32_t labelled_send(const Origin& origin, std::string_view id, Send send, int64_t key, int64_t value);
-  int32_t unlabelled_send(const Origin& origin, Send send, int64_t key, int64_t value);
+  void doubt_overdue(const Peer& peer, sim::Name partition);
+  std::vector<Producers::Lead> leads_for(const sim::Host& client, const Seen& first) const;
+  void find_sends(sim::Host& client, Batch& batch);
+  check::SendId labelled_send(sim::Host& client, const Batch& batch, const Seen& seen);
+  check::SendId unlabelled_send(sim::Host& client, const Batch& batch, const Seen& seen);
+  check::RecordId take_over(const Batch& batch, const Seen& seen);
+  bool is_retry(const Doubt& doubt, const Batch& batch, const Seen& seen) const;
+  bool went_with_its_topic(check::RecordId record) const;
   template <class Event>
-  int32_t add_send(Send send, const Event& event);
-  void doubt(int32_t index, sim::Name error, Stage stage);
-  void resume(int32_t index);
+  check::SendId add_send(const sim::Host& client, const Event& event);
+  void acknowledge(const sim::Host& client, const Batch& batch, int64_t offset);
+  void doubt(const Batch& batch, sim::Instant sent_at, protocol::ErrorCode error, int64_t stale_connection = -1);
+  void refuse(const sim::Host& client, const Batch& batch, protocol::ErrorCode error);
 
   sim::World& world_;
   const check::Facts& facts_;
   Labels& labels_;
+  Producers& producers_;
   Readers& readers_;
   Identify identify_;
-  int64_t allowance_;
   bool saw_any_ = false;
-  std::map<ProducerKey, int64_t> producers_;
   std::map<sim::HostId, int64_t> unlabelled_counts_;
   std::set<std::pair<sim::HostId, sim::Name>> outputs_;
-  std::deque<Send> sends_;
-  std::map<std::tuple<sim::HostId, int64_t, sim::Name>, Numbered> numbered_;  // by producer and partition
-  // Only a send that was not acked comes again; any other with the same content is a record of its own.
-  std::set<std::pair<uint64_t, int32_t>> doubted_by_content_;
+  check::PackedTable<int64_t> serials_;                                    // by send; 0 unless it came through the tap
+  std::map<std::pair<sim::HostId, int64_t>, std::deque<Flight>> flights_;  // by connection
+  std::map<std::pair<Producers::Id, check::PartitionId>, std::vector<Numbered>> numbered_;  // the last few
+  Doubts doubts_;
 };
 
 }  // namespace klamm::wire

@@ -6,11 +6,9 @@
 #include <system_error>
 
 #include "check/history/facts.h"
-#include "cli/terminal.h"
 #include "protocol/settings/words.h"
 #include "reports/json.h"
 #include "scenarios/serve/recording.h"
-#include "scenarios/serve/unknowns.h"
 
 namespace klamm::cli {
 namespace {
@@ -34,6 +32,7 @@ struct Route {
 constexpr Route routes[] = {{"POST", "/steps", Kind::step},
                             {"POST", "/history", Kind::history},
                             {"GET", "/result", Kind::inspect},
+                            {"POST", "/finish", Kind::settle},
                             {"POST", "/reset", Kind::reset}};
 constexpr std::string_view registry_paths[] = {"/subjects", "/schemas", "/config", "/compatibility", "/mode"};
 
@@ -61,6 +60,12 @@ Server::Server(const script::Scenario& scenario, uint64_t seed, const ServeArgum
   session_.emplace(scenario,
                    serve::SessionOptions{seed, [this](size_t place) { return address_of(place); }, arguments.log});
   http_port_ = open_port(arguments.http_port.value_or(std::max(arguments.port - 2, 0)), "--http-port");
+  // The scenario's text, which is what a recording holds, does not say this.
+  if (scenario.faults_are_drawn) {
+    apply({.kind = Kind::drawn,
+           .connection = std::ranges::count_if(scenario.meanwhile, &script::Step::drawn),
+           .number = std::ranges::count_if(scenario.steps, &script::Step::drawn)});
+  }
   epoch_ = WallClock::now() - session_->now().time_since_epoch();
   follow_wall_clock();
   deliver();
@@ -124,7 +129,13 @@ void Server::follow_wall_clock() {
 }
 
 int Server::serve() {
-  while (signals_.empty() && !session_->is_over()) turn(1min);
+  while (signals_.empty() && !session_->is_over()) {
+    turn(1min);
+    if (finishing_.empty()) continue;
+    drain();
+    apply({.kind = Kind::settle});
+    answer_finishing();
+  }
   if (signals_.empty()) return 0;
   const int signal = signals_.front();
   signals_.erase(signals_.begin());
@@ -132,6 +143,11 @@ int Server::serve() {
 }
 
 bool Server::turn(sim::Duration longest_wait) {
+  // These were pipelined behind a POST /finish.
+  for (const sim::live::HttpRequest& request : http_.requests()) {
+    route(request);
+    longest_wait = 0s;
+  }
   const sim::Instant now = wall_time();
   const std::vector<News> news = sockets_.wait(std::min(session_->next_due(), now + longest_wait) - now);
   follow_wall_clock();
@@ -182,16 +198,14 @@ void Server::route(const sim::live::HttpRequest& request) {
   }
   if (request.method != route->method) return refuse(405, fmt::format("{} takes {}", path, route->method));
   if (path != request.target) return refuse(400, path + " takes no query");
+  if (route->kind == Kind::settle) return finishing_.push_back(connection);
 
   apply({.kind = route->kind, .connection = connection, .bytes = sim::Bytes::copy_of(request.body)});
   if (route->kind == Kind::inspect) {
-    script::RunResult result = session_->judgement().result;
-    result.wall_seconds = wall_seconds();
-    http_.respond(connection, {200, reports::json_report({&result, 1})});
+    send_result(connection);
   } else if (route->kind == Kind::reset) {
     epoch_ = WallClock::now() - session_->now().time_since_epoch();
     calendar_offset_ = 0s;
-    told_of_limit_ = false;
     follow_wall_clock();
     deliver();
     for (const int64_t waiting : std::exchange(unanswered_, {}))
@@ -200,6 +214,17 @@ void Server::route(const sim::live::HttpRequest& request) {
   } else {
     unanswered_.insert(connection);
   }
+}
+
+void Server::send_result(int64_t connection) {
+  script::RunResult result = session_->judgement().result;
+  result.wall_seconds = wall_seconds();
+  http_.respond(connection, {200, reports::json_report({&result, 1})});
+}
+
+void Server::answer_finishing() {
+  deliver();
+  for (const int64_t connection : std::exchange(finishing_, {})) send_result(connection);
 }
 
 void Server::apply(serve::Input input) {
@@ -231,21 +256,25 @@ void Server::deliver() {
     sockets_.read_more(connection);
     return true;
   });
-  if (session_->is_past_record_limit() && !std::exchange(told_of_limit_, true)) {
-    print_message(
-        fmt::format("klamm serve: warning: past the limit of {} records, later ones are served but not judged",
-                    serve::max_judged_records));
-  }
 }
 
-void Server::finish(const std::string& failure) {
+void Server::drain() {
   const sim::Instant give_up_at = wall_time() + longest_drain;
   for (sim::Instant last_news = wall_time();
        !session_->is_over() && wall_time() < std::min(last_news + drain_pause, give_up_at);) {
     if (turn(drain_pause)) last_news = wall_time();
   }
+}
+
+void Server::finish(std::string failure) {
+  drain();
+  if (failure.empty() && !arguments_.command.empty() && !session_->was_reached()) {
+    failure =
+        "the command reached neither a broker nor the registry; its clients must connect to "
+        "$KAFKA_BOOTSTRAP_SERVERS or $KLAMM_URL";
+  }
   apply({.kind = Kind::finish, .bytes = sim::Bytes::copy_of(failure)});
-  deliver();
+  answer_finishing();
   const script::RunResult& result = session_->judgement().result;
   if (recording_) recording_->write(serve::recorded_end(result.trace_hash, reports::json_report({&result, 1})));
 }

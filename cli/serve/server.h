@@ -25,7 +25,7 @@ class Server {
   // Serves until a signal comes, which it returns, or the scenario's `until`, which gives 0.
   int serve();
   // Takes in what clients have sent by now, and has the run judged. `failure` fails it.
-  void finish(const std::string& failure);
+  void finish(std::string failure);
   // After a defect: ends the recording so that a replay runs into it too.
   void record_defect();
 
@@ -40,6 +40,10 @@ class Server {
   bool turn(sim::Duration longest_wait);
   void take(const sim::live::News& news);
   void route(const sim::live::HttpRequest& request);
+  void send_result(int64_t connection);
+  // Takes in what is still in the kernel's buffers.
+  void drain();
+  void answer_finishing();
   void apply(serve::Input input);
   void deliver();
 
@@ -58,10 +62,10 @@ class Server {
   sim::Duration calendar_offset_{};
   std::set<int64_t> unread_;
   std::set<int64_t> unanswered_;
+  std::vector<int64_t> finishing_;  // the connections that await the answer to POST /finish
   std::vector<int> signals_;
   sim::Instant heading_for_;
   bool has_finished_ = false;
-  bool told_of_limit_ = false;
 };
 
 }  // namespace klamm::cli

@@ -30,4 +30,11 @@ struct RecordSeen {
   int64_t value_hash;
 };
 
+// An equal record has been sent some other way, or this one's producer is fenced. So nothing shows that it was dropped,
+// unless it is transmitted again.
+struct RecordTakenOver {
+  static constexpr sim::EventType type{"record_taken_over", "send"};
+  int64_t send;
+};
+
 }  // namespace klamm::protocol::events

@@ -72,7 +72,7 @@ void Bridge::pass_on(Link& link, sim::Bytes frame) {
     link.socket = client.connect({link.to.broker, broker::broker_port});
     link.socket.set_buffer_sizes(link_buffer_bytes, link_buffer_bytes);
     link.socket.notify(&link.news.emplace(client));
-    tap_.opened(client, link.socket.connection_id(), link.to.cluster_id);
+    tap_.opened(client, link.socket, link.to.cluster_id);
     link.task = client.spawn([this, &link] { relay(link); });
   }
   if (header.api == ApiKey::produce || header.api == ApiKey::join_group ||

@@ -33,6 +33,7 @@ RealClients::Client& RealClients::client(const std::string& id) {
 sim::Host& RealClients::connecting(const std::string& client_id) {
   Client& found = client(client_id);
   found.seen = true;
+  if (!std::exchange(found.has_arrived, true)) on_arrival_(*found.host);
   return *found.host;
 }
 
@@ -41,7 +42,9 @@ sim::Host& RealClients::reporting(const std::string& name) {
     const world::Hosts members = tap_.members_of(simulation_.world().names().find(name));
     if (!members.empty()) return *members.front();
   }
-  return connecting(name);
+  Client& found = client(name);
+  found.seen = true;
+  return *found.host;
 }
 
 std::string RealClients::why_no_reader(const std::string& name) const {

@@ -1,6 +1,7 @@
 // The hosts that stand for real clients in a served world: one for each client.id.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -12,7 +13,9 @@ namespace klamm::serve {
 
 class RealClients final : public script::Outside {
  public:
-  RealClients(world::Simulation& simulation, const wire::WireTap& tap) : simulation_(simulation), tap_(tap) {}
+  // `on_arrival` is called before a client's first request is passed on.
+  RealClients(world::Simulation& simulation, const wire::WireTap& tap, std::function<void(sim::Host&)> on_arrival)
+      : simulation_(simulation), tap_(tap), on_arrival_(std::move(on_arrival)) {}
 
   // Made on first use.
   sim::Host& connecting(const std::string& client_id);
@@ -32,13 +35,15 @@ class RealClients final : public script::Outside {
  private:
   struct Client {
     sim::Host* host;
-    bool seen = false;
+    bool seen = false;  // on the wire, or in a report
+    bool has_arrived = false;
   };
 
   Client& client(const std::string& id);
 
   world::Simulation& simulation_;
   const wire::WireTap& tap_;
+  std::function<void(sim::Host&)> on_arrival_;
   std::map<std::string, Client> clients_;
   sim::Duration skipped_{};
 };

@@ -59,7 +59,7 @@ Input input_of(Entry entry, const std::vector<Input>& before) {
   const auto kind = static_cast<Input::Kind>(entry.kind);
   const sim::Instant at{sim::Duration{entry.at}};
   const bool is_first = before.empty() || before.back().kind == Input::Kind::reset;
-  if (kind > Input::Kind::finish) protocol::throw_malformed("an entry is of no known kind");
+  if (kind > Input::last_kind) protocol::throw_malformed("an entry is of no known kind");
   if (at < (is_first ? sim::Instant{} : before.back().at) || at.time_since_epoch() > script::limits::time)
     protocol::throw_malformed("a time is impossible");
   if (entry.number < -longest_calendar_move.count() || entry.number > longest_calendar_move.count())

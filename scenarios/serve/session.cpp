@@ -36,21 +36,25 @@ bool starts_own_clients(const script::Scenario& scenario) {
 // One world; a reset makes another.
 class Session::Run final : public sim::Observer {
  public:
-  Run(const script::Scenario& scenario, const SessionOptions& options, uint64_t seed, Outputs& outputs)
-      : scenario_(scenario), options_(options), outputs_(outputs), simulation_(seed, protocol::Rules{scenario.kafka}) {
-    world_.set_log_level(options.log);
-    if (options.on_event) world_.observe(*this);
+  Run(Session& session, uint64_t seed)
+      : scenario_(session.scenario_),
+        options_(session.options_),
+        outputs_(session.outputs_),
+        was_reached_(session.was_reached_),
+        simulation_(seed, protocol::Rules{scenario_.kafka}) {
+    world_.set_log_level(options_.log);
+    if (options_.on_event) world_.observe(*this);
     world_.network().set_quality(served_network);
-    for (const script::ClusterSpec& cluster : scenario.clusters) {
+    for (const script::ClusterSpec& cluster : scenario_.clusters) {
       for (int32_t id = 1; id <= cluster.brokers; ++id) add_port(cluster.name, id);
     }
-    for (const auto* steps : {&scenario.steps, &scenario.meanwhile}) {
+    for (const auto* steps : {&scenario_.steps, &scenario_.meanwhile}) {
       for (const script::Step& step : *steps) add_port_for(step);
     }
-    stage_.emplace(scenario, simulation_).set_outside(clients_);
-    registry_.emplace(*stage_, outputs);
-    steps_.emplace(*stage_, outputs);
-    if (starts_own_clients(scenario)) steps_->begin();
+    stage_.emplace(scenario_, simulation_).set_outside(clients_);
+    registry_.emplace(*stage_, outputs_);
+    steps_.emplace(*stage_, outputs_);
+    if (starts_own_clients(scenario_)) steps_->begin();
   }
   // Fibers refer to the members, so they must end first.
   ~Run() override { world_.shut_down(); }
@@ -83,7 +87,18 @@ class Session::Run final : public sim::Observer {
     steps_->begin();
   }
 
+  void meet(sim::Host& client) {
+    was_reached_ = true;
+    steps_->faults().meet(client);
+  }
+
+  sim::Instant now() const { return idle_clock_.value_or(world_.now()); }
+
   void advance(sim::Instant to) {
+    if (idle_clock_) {
+      idle_clock_ = std::max(*idle_clock_, to);
+      return;
+    }
     simulation_.agenda().run_until(nullptr, to);
     steps_->answer();
   }
@@ -114,7 +129,7 @@ class Session::Run final : public sim::Observer {
 
   void take_reports(const Input& input) {
     const std::vector<Report> reports = read_reports(input.bytes.text());
-    for (size_t index = 0; index < reports.size() && !tap_.is_past_limit(); ++index) {
+    for (size_t index = 0; index < reports.size(); ++index) {
       const Report& report = reports[index];
       if (report.event != Report::Event::processed) continue;
       const std::string mistake =
@@ -125,7 +140,6 @@ class Session::Run final : public sim::Observer {
     }
     for (const auto& [name, event, id] : reports) {
       sim::Host& client = clients_.reporting(name);
-      (event == Report::Event::processed ? knowledge_.work_reported : knowledge_.sends_reported) = true;
       switch (event) {
         case Report::Event::sent: tap_.report_sent(client, id); break;
         case Report::Event::failed: tap_.report_failed(client, id); break;
@@ -139,10 +153,8 @@ class Session::Run final : public sim::Observer {
     script::RunResult result{.scenario = scenario_.name, .kafka = scenario_.kafka.name(), .seed = options_.seed};
     result.verdict = std::move(verdict);
     script::take_totals(world_, result);
-    knowledge_.real_producers = tap_.saw_producers();
-    knowledge_.real_consumers = tap_.saw_consumers();
-    knowledge_.past_limit = tap_.is_past_limit();
-    const std::vector<std::string> unknown = conclude_served(scenario_, simulation_.history(), knowledge_, result);
+    steps_->faults().report(result);
+    const std::vector<std::string> unknown = conclude_served(scenario_, simulation_.history(), tap_, result);
     result.problems = std::move(problems);
     for (const auto* more : {&steps_->problems(), &unknown})
       result.problems.insert(result.problems.end(), more->begin(), more->end());
@@ -150,7 +162,8 @@ class Session::Run final : public sim::Observer {
   }
 
   // The real clients are gone, so from here on the world need not keep pace with anything.
-  Judgement finish(std::string_view failure) {
+  Judgement settle() {
+    const sim::Instant began = world_.now();
     bridge_.hang_up_all();
     tap_.close_consumers();
     steps_->cut_short();
@@ -164,8 +177,8 @@ class Session::Run final : public sim::Observer {
     }
     check::Verdict verdict = simulation_.settle(scenario_.settle);
     steps_->note_idle_interceptions();
+    idle_clock_ = began;
     std::vector<std::string> problems;
-    if (!failure.empty()) problems.emplace_back(failure);
     for (const std::string& id : clients_.never_seen())
       problems.push_back(fmt::format("a step names {}, but no client had that client.id", protocol::in_quotes(id)));
     return judgement(std::move(verdict), std::move(problems));
@@ -174,13 +187,15 @@ class Session::Run final : public sim::Observer {
   const script::Scenario& scenario_;
   const SessionOptions& options_;
   Outputs& outputs_;
+  bool& was_reached_;
   world::Simulation simulation_;
   sim::World& world_ = simulation_.world();
-  wire::WireTap tap_{world_, simulation_.history(), wire::header_id, max_judged_records};
-  RealClients clients_{simulation_, tap_};
+  wire::WireTap tap_{world_, simulation_.history(), wire::header_id};
+  RealClients clients_{simulation_, tap_, [this](sim::Host& client) { meet(client); }};
   Bridge bridge_{world_, clients_, tap_, outputs_, [this] { begin(); }};
   std::vector<Destination> ports_;
-  Knowledge knowledge_;
+  // Once it has settled the world stands still, and this keeps the time of the inputs in its place.
+  std::optional<sim::Instant> idle_clock_;
   std::optional<script::Stage> stage_;
   std::optional<RegistryGateway> registry_;
   std::optional<Steps> steps_;
@@ -189,53 +204,92 @@ class Session::Run final : public sim::Observer {
 Session::Session(script::Scenario scenario, SessionOptions options)
     : scenario_(with_bounded_disks(std::move(scenario))),
       options_(std::move(options)),
-      run_(std::make_unique<Run>(scenario_, options_, options_.seed, outputs_)) {}
+      run_(std::make_unique<Run>(*this, options_.seed)) {}
 
 Session::~Session() = default;
 
-sim::Instant Session::now() const { return run_->world_.now(); }
+sim::Instant Session::now() const { return run_->now(); }
 
 sim::Instant Session::next_due() {
+  if (run_->idle_clock_) return std::max(run_->end(), now());
   return std::min({run_->world_.next_due(), run_->simulation_.agenda().next_time(), std::max(run_->end(), now())});
 }
 
 void Session::advance(sim::Instant to) { run_->advance(to); }
 
 void Session::apply(const Input& input) {
-  using Kind = Input::Kind;
-  Run& run = *run_;
-  run.advance(input.at);
+  run_->advance(input.at);
   try {
-    switch (input.kind) {
-      case Kind::connect:
-        if (input.number < 0 || input.number >= std::ssize(run.ports_)) {
-          outputs_.push_back({Output::Kind::reset, input.connection});
-        } else {
-          run.bridge_.connect(input.connection, run.ports_[input.number]);
-        }
-        break;
-      case Kind::bytes: run.bridge_.take(input.connection, input.bytes); break;
-      case Kind::hang_up: run.bridge_.hang_up(input.connection); break;
-      case Kind::step: run.post_step(input); break;
-      case Kind::history: run.take_reports(input); break;
-      case Kind::registry: run.registry_->ask(input.connection, std::string{input.bytes.text()}); break;
-      case Kind::inspect:
-        judgement_ = run.judgement(check::judge(run.simulation_.history(), check::Settled::no), {});
-        break;
-      case Kind::calendar: run.world_.move_calendars(sim::Duration{input.number}); break;
-      case Kind::reset:
-        run.bridge_.hang_up_all();
-        run_.reset();
-        // With other ids for its topics, so that no client takes the new cluster for the old.
-        run_ = std::make_unique<Run>(scenario_, options_, options_.seed + ++resets_, outputs_);
-        break;
-      case Kind::finish: judgement_ = run.finish(input.bytes.text()); return;
+    if (run_->idle_clock_) {
+      apply_to_settled(input);
+    } else {
+      apply_to_running(input);
     }
   } catch (const Refusal& refusal) {
     outputs_.push_back({Output::Kind::reply, input.connection, sim::Bytes::copy_of(refusal.json()), refusal.status});
   }
+  if (input.kind == Input::Kind::finish && !input.bytes.empty())
+    judgement_.result.problems.emplace(judgement_.result.problems.begin(), input.bytes.text());
   // Takes a step that is due at once.
   run_->advance(now());
+}
+
+void Session::apply_to_running(const Input& input) {
+  using Kind = Input::Kind;
+  Run& run = *run_;
+  switch (input.kind) {
+    case Kind::connect:
+      if (input.number < 0 || input.number >= std::ssize(run.ports_)) {
+        outputs_.push_back({Output::Kind::reset, input.connection});
+      } else {
+        run.bridge_.connect(input.connection, run.ports_[input.number]);
+      }
+      break;
+    case Kind::bytes: run.bridge_.take(input.connection, input.bytes); break;
+    case Kind::hang_up: run.bridge_.hang_up(input.connection); break;
+    case Kind::step: run.post_step(input); break;
+    case Kind::history: run.take_reports(input); break;
+    case Kind::registry:
+      was_reached_ = true;
+      run.registry_->ask(input.connection, std::string{input.bytes.text()});
+      break;
+    case Kind::inspect:
+      judgement_ = run.judgement(check::judge(run.simulation_.history(), check::Settled::no), {});
+      break;
+    case Kind::calendar: run.world_.move_calendars(sim::Duration{input.number}); break;
+    case Kind::reset: reset(); break;
+    case Kind::settle:
+    case Kind::finish: judgement_ = run.settle(); break;
+    case Kind::drawn: mark_drawn(input); break;
+  }
+}
+
+void Session::apply_to_settled(const Input& input) {
+  using Kind = Input::Kind;
+  switch (input.kind) {
+    case Kind::connect: outputs_.push_back({Output::Kind::reset, input.connection}); break;
+    case Kind::step:
+    case Kind::history:
+    case Kind::registry: throw Refusal{409, "the run has finished; POST /reset starts another"};
+    case Kind::reset: reset(); break;
+    default: break;
+  }
+}
+
+void Session::reset() {
+  run_->bridge_.hang_up_all();
+  run_.reset();
+  // With other ids for its topics, so that no client takes the new cluster for the old.
+  run_ = std::make_unique<Run>(*this, options_.seed + ++resets_);
+}
+
+void Session::mark_drawn(const Input& input) {
+  const auto mark_last = [](std::vector<script::Step>& steps, int64_t count) {
+    for (auto step = steps.rbegin(); step != steps.rend() && count-- > 0; ++step) step->drawn = true;
+  };
+  scenario_.faults_are_drawn = true;
+  mark_last(scenario_.steps, input.number);
+  mark_last(scenario_.meanwhile, input.connection);
 }
 
 Outputs Session::take_outputs() { return std::exchange(outputs_, {}); }
@@ -249,14 +303,12 @@ std::vector<size_t> Session::bootstrap_places(std::string_view cluster) const {
 
 bool Session::refuses_connections(size_t place) const {
   const sim::Host* broker = place < run_->ports_.size() ? run_->world_.find_host(run_->ports_[place].broker) : nullptr;
-  return broker == nullptr || run_->world_.network().refuses(broker->id(), broker::broker_port);
+  return broker == nullptr || run_->idle_clock_ || run_->world_.network().refuses(broker->id(), broker::broker_port);
 }
 
 bool Session::is_congested(int64_t connection) const { return run_->bridge_.is_congested(connection); }
 
 bool Session::is_over() const { return now() >= run_->end(); }
-
-bool Session::is_past_record_limit() const { return run_->tap_.is_past_limit(); }
 
 const check::History& Session::history() const { return run_->simulation_.history(); }
 

@@ -51,18 +51,25 @@ class Session {
   bool is_congested(int64_t connection) const;
   // Whether the scenario's `until` has come.
   bool is_over() const;
-  bool is_past_record_limit() const;
+  // Whether any request has come for a broker or the registry, before a reset or since.
+  bool was_reached() const { return was_reached_; }
 
-  // As of the last `inspect` or `finish`.
+  // As of the last `inspect`, `settle` or `finish`.
   const Judgement& judgement() const { return judgement_; }
   const check::History& history() const;
 
  private:
   class Run;
 
-  const script::Scenario scenario_;
+  void apply_to_running(const Input& input);
+  void apply_to_settled(const Input& input);
+  void reset();
+  void mark_drawn(const Input& input);
+
+  script::Scenario scenario_;
   SessionOptions options_;
   uint64_t resets_ = 0;
+  bool was_reached_ = false;
   Outputs outputs_;
   Judgement judgement_;
   std::unique_ptr<Run> run_;

@@ -24,6 +24,7 @@ class Steps {
   void cut_short();
   // A posted step that fails is told to whoever posted it, and is not among these.
   const std::vector<std::string>& problems() const { return problems_; }
+  script::Faults& faults() { return faults_; }
   // Once the world has settled.
   void note_idle_interceptions();
 

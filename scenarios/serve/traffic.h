@@ -24,8 +24,12 @@ struct Input {
     inspect,   // GET /result
     calendar,  // `number` is how many microseconds the calendars move, to match the wall clock
     reset,     // POST /reset; the clock of later inputs is the new world's
-    finish,    // `bytes` is what went wrong with the command, if anything
+    finish,    // the last; `bytes` is what went wrong with the command, if anything
+    settle,    // POST /finish
+    drawn,     // `faults:` gave the last `number` of the steps, and the last `connection` of those under `meanwhile`
   };
+
+  static constexpr Kind last_kind = Kind::drawn;
 
   Kind kind;
   sim::Instant at{};

@@ -101,13 +101,13 @@ def sized(data):
     return bytes([len(data) * 2]) + data
 
 
-def batch(values, labelled, producer):
+def batch(values, labelled, producer, timestamp, attributes):
     records = b""
     for index, value in enumerate(values):
         headers = b"\x02" + sized(b"klamm-id") + sized(value.encode()) if labelled else b"\0"
         records += sized(b"\0\0" + bytes([index * 2]) + b"\x01" + sized(value.encode()) + headers)
-    now = int(time.time() * 1000)
-    covered = struct.pack(">hiqqqhii", 0, len(values) - 1, now, now, *producer, len(values)) + records
+    now = timestamp or int(time.time() * 1000)
+    covered = struct.pack(">hiqqqhii", attributes, len(values) - 1, now, now, *producer, len(values)) + records
     return struct.pack(">qiibI", 0, len(covered) + 9, -1, 2, crc32c(covered)) + covered
 
 
@@ -147,9 +147,19 @@ class Connection:
         except ConnectionResetError:
             return True
 
-    def send(self, *values, acks=-1, labelled=True, producer=(-1, -1, -1), topic="orders"):
-        records = batch(values, labelled, producer)
-        body = struct.pack(">hhii", -1, acks, 30000, 1) + string(topic) + struct.pack(">iii", 1, 0, len(records))
+    def send(
+        self,
+        *values,
+        acks=-1,
+        labelled=True,
+        producer=(-1, -1, -1),
+        topic="orders",
+        timestamp=None,
+        transactional_id=None,
+    ):
+        records = batch(values, labelled, producer, timestamp, 0x10 if transactional_id else 0)
+        body = string(transactional_id) if transactional_id else struct.pack(">h", -1)
+        body += struct.pack(">hii", acks, 30000, 1) + string(topic) + struct.pack(">iii", 1, 0, len(records))
         self.socket.sendall(self.frame(0, 3, body + records))
 
     def produce(self, *values, topic="orders", **options):

@@ -308,9 +308,11 @@ class Guards(ServeTest):
 class Commands(ServeTest):
     def test_a_command_gets_the_addresses_and_decides_the_status(self):
         script = f'echo "$KAFKA_BOOTSTRAP_SERVERS $KLAMM_URL"; "{KLAMM}" step "kill: broker-1"'
-        ready, told, *report = self.klamm("serve", "--port", "0", "--", "sh", "-ec", script).stdout.splitlines()
+        done = self.klamm("serve", "--port", "0", "--", "sh", "-ec", script, status=1)
+        ready, told, *report = done.stdout.splitlines()
         self.assertEqual(ready, "ready bootstrap={} http={}".format(*told.split()))
         self.assertIn("broker-1 is killed", "".join(report))
+        self.assertIn("the command reached neither a broker nor the registry", "".join(report))
         done = self.klamm("serve", "--port", "0", "--json", "-", "--", "sh", "-c", "echo noise; exit 7", status=1)
         self.assertEqual(json.loads(done.stdout)["problems"], ["the command exited with status 7"])
         self.assertIn("cannot run the command", self.klamm("serve", "--port", "0", "--", "./missing", status=2).stderr)

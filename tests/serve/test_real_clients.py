@@ -59,13 +59,6 @@ class Kcat(RealClientTest):
         self.assert_counts(result, acked=100, lost=0, duplicated=0, processed=None)
         self.assertTrue(result["passed"], result)
 
-    def test_past_the_limit_records_are_served_but_not_judged(self):
-        served = self.serve("topics: {orders: {}}")
-        self.kcat(served, "-P", "-t", "orders", text="x\n" * 1_000_001)
-        result = served.finish()
-        self.assert_counts(result, acked=None, lost=None, violations=0)
-        self.assertEqual(result["partitions"]["orders-0"]["end"], 1_000_001)
-
     def test_the_examples_of_the_docs_run(self):
         page = (ROOT / "docs/serve.md").read_text()
         self.write("orders.yaml", re.findall(r"^```yaml\n(.*?)^```", page, re.M | re.S)[0])

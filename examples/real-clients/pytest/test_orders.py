@@ -29,6 +29,7 @@ def test_orders_survive_the_leaders_death(klamm: Klamm) -> None:
 
 
 def test_an_outage_longer_than_the_delivery_timeout_drops_orders(klamm: Klamm) -> None:
+    klamm.allow("dropped")
     shop = producer(klamm, 5_000)
     send(klamm, shop, range(10))
     klamm.step(reject="shop")

@@ -76,7 +76,7 @@ std::unique_ptr<sim::guest::Conversation> Witness::follow(sim::Host& host, const
   const world::Cluster* cluster = stage_.cluster_of_broker(world_.host(socket.peer()));
   if (cluster == nullptr) return nullptr;
   watched_.at(host.id()).has_connected = true;
-  tap_.opened(host, socket.connection_id(), cluster->id());
+  tap_.opened(host, socket, cluster->id());
   return std::make_unique<BrokerConversation>(*this, host, socket.connection_id());
 }
 
@@ -117,8 +117,7 @@ void Witness::learn_built_in_records() {
   for (; records_learnt_ < facts.records.size(); ++records_learnt_) {
     const check::Record& record = facts.records[records_learnt_];
     if (watched_.contains(facts.producers[facts.sends[record.first_send].producer].host)) continue;
-    tap_.adopt(fmt::format("{}-{}", facts.text_of(record.name.producer), record.name.number),
-               static_cast<int32_t>(records_learnt_));
+    tap_.adopt(static_cast<int32_t>(records_learnt_));
   }
 }
 

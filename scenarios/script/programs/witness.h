@@ -27,7 +27,7 @@ class Witness final : public sim::Observer {
   [[nodiscard]] bool has_joined(const sim::Host& host) const {
     return watched_.at(host.id()).joined_incarnation == host.incarnation();
   }
-  [[nodiscard]] bool saw_sends() const { return gave_input_ || tap_.saw_producers(); }
+  [[nodiscard]] bool saw_sends() const { return gave_input_ || tap_.saw(wire::Side::producer); }
   [[nodiscard]] const sim::Host* yet_to_read() const;
   // Why the reading of a program could not be judged, each with its place.
   [[nodiscard]] std::vector<std::string> doubts() const;

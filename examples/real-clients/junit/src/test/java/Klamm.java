@@ -1,15 +1,23 @@
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** A fresh cluster for each test. `klamm` must be on the PATH. */
+/** A fresh cluster for each test, judged when the test ends. `klamm` must be on the PATH. */
 class Klamm implements BeforeEachCallback, AfterEachCallback {
+  private static final Pattern UNMET = Pattern.compile("\"name\": *\"([^\"]+)\"[^}]*\"holds\": *false");
+  private static final Pattern NO_PROBLEMS = Pattern.compile("\"problems\": *\\[\\s*]");
+
+  private final Set<String> allowed = new HashSet<>();
   private final HttpClient http = HttpClient.newHttpClient();
   private final String scenario;
   private Process process;
@@ -30,8 +38,19 @@ class Klamm implements BeforeEachCallback, AfterEachCallback {
   }
 
   @Override
-  public void afterEach(ExtensionContext context) {
-    process.destroyForcibly();
+  public void afterEach(ExtensionContext context) throws Exception {
+    try {
+      String result = post("/finish", "");
+      var unmet = UNMET.matcher(result).results().map(found -> found.group(1)).filter(name -> !allowed.contains(name)).toList();
+      assertTrue(unmet.isEmpty() && NO_PROBLEMS.matcher(result).find(), () -> "The run failed: " + unmet + "\n" + result);
+    } finally {
+      process.destroyForcibly();
+    }
+  }
+
+  /** Harm that this test means to cause, such as `dropped`. Any other fails it. */
+  void allow(String count) {
+    allowed.add(count);
   }
 
   void step(String verb, String target) throws Exception {
@@ -43,17 +62,15 @@ class Klamm implements BeforeEachCallback, AfterEachCallback {
     post("/history", "[{\"client\": \"%s\", \"event\": \"%s\", \"id\": \"%s\"}]".formatted(client, event, id));
   }
 
+  /** Ends the run, since a loss may show only once all faults have healed. */
   int count(String name) throws Exception {
-    String result = call(HttpRequest.newBuilder(URI.create(url + "/result")));
+    String result = post("/finish", "");
     return Integer.parseInt(Pattern.compile("\"" + name + "\": *(\\w+)").matcher(result).results().findFirst().get().group(1));
   }
 
-  private void post(String path, String json) throws Exception {
-    call(HttpRequest.newBuilder(URI.create(url + path)).header("Content-Type", "application/json")
-        .POST(HttpRequest.BodyPublishers.ofString(json)));
-  }
-
-  private String call(HttpRequest.Builder request) throws Exception {
+  private String post(String path, String json) throws Exception {
+    var request = HttpRequest.newBuilder(URI.create(url + path)).header("Content-Type", "application/json")
+        .POST(HttpRequest.BodyPublishers.ofString(json));
     var response = http.send(request.build(), HttpResponse.BodyHandlers.ofString());
     if (response.statusCode() != 200) throw new IOException(response.body());
     return response.body();

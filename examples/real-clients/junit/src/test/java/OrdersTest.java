@@ -25,6 +25,7 @@ class OrdersTest {
 
   @Test
   void anOutageLongerThanTheDeliveryTimeoutDropsOrders() throws Exception {
+    klamm.allow("dropped");
     try (var shop = producer(8_000)) {
       send(shop, 0, 10);
       klamm.step("reject", "shop");
