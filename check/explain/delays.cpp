@@ -136,7 +136,7 @@ class Wait {
   const Facts& facts_;
   const Narrator& say_;
   const GroupFacts& group_;
-  const Copy& copy_;
+  const Copy copy_;
   const PartitionFacts& partition_;
   const ConsumerFacts& consumer_;
   sim::Instant from_;

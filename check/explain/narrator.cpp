@@ -38,10 +38,7 @@ bool is_mild(Trouble trouble) {
 
 std::string Narrator::at(sim::Instant moment) const { return moment_text(moment - facts_.world.origin()); }
 
-std::string Narrator::record(RecordId id) const {
-  const RecordName& record = facts_.records[id].name;
-  return record.number < 0 ? name(record.producer) : fmt::format("{}-{}", name(record.producer), record.number);
-}
+std::string Narrator::record(RecordId id) const { return facts_.records[id].name.text(facts_.world.names()); }
 
 std::string Narrator::offsets(int64_t from, int64_t to) {
   return to - from == 1 ? fmt::format("offset {}", from) : fmt::format("offsets {}..{}", from, to - 1);

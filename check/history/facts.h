@@ -7,6 +7,7 @@
 
 #include "check/history/groups.h"
 #include "check/history/hosts.h"
+#include "check/history/id_index.h"
 #include "check/history/partitions.h"
 #include "check/history/records.h"
 #include "check/history/tally.h"
@@ -57,9 +58,9 @@ struct Facts {
   std::map<sim::Name, TopicFacts> topics;
 
   std::vector<ProducerFacts> producers;
-  std::vector<Send> sends;
-  std::vector<Record> records;
-  std::vector<Copy> copies;
+  PackedList<Send> sends;
+  PackedList<Record> records;
+  PackedList<Copy> copies;
   std::vector<Block> blocks;
   std::vector<ForcedAbort> forced_aborts;
   Table<sim::Name> state_partitions;                                  // by transactional id
@@ -128,7 +129,7 @@ class RecordTracker {
 
  private:
   struct Batch {
-    size_t first;  // in transmitted_
+    int32_t first;  // in transmitted_
     int32_t count;
   };
   struct BatchKey {
@@ -146,11 +147,11 @@ class RecordTracker {
 
   Facts& facts_;
   sim::Name last_topic_{};  // known not to be internal
-  std::vector<SendId> transmitted_;
-  std::vector<Batch> batches_;
+  PackedList<SendId> transmitted_;
+  PackedList<Batch> batches_;
   BatchKey last_batch_{-1, -1, {}};
   std::unordered_map<BatchKey, int32_t, BatchKey> batches_in_transit_;
-  std::unordered_map<uint64_t, int32_t> keys_;
+  IdIndex keys_;                                                        // the first record with each
   std::map<sim::Name, std::vector<RecordId>> numbered_;                 // by client, then number
   std::map<std::pair<sim::Name, sim::Name>, Table<RecordId>> derived_;  // by group or client, and topic; then input
 };

@@ -193,9 +193,9 @@ struct GroupFacts {
 
   Table<Progress> progress;  // by partition
   int64_t lag = 0;
-  Table<Reading> readings;  // see Facts::reading_of
-  Table<CopyReading> copies;
-  Table<CopyId> newest_of_key{none};  // the latest sent among those finished
+  PackedTable<Reading> readings;  // see Facts::reading_of
+  PackedTable<CopyReading> copies;
+  PackedTable<CopyId> newest_of_key{none};  // the latest sent among those finished
   Table<CopyId> newest_of_producer{none};
 
   std::array<std::vector<UpsetEvent>, upset_count> upsets;

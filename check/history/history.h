@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "check/counts.h"
+#include "check/history/record_name.h"
 #include "protocol/events/common.h"
 #include "protocol/settings/rules.h"
 #include "protocol/settings/settings.h"
@@ -53,12 +54,6 @@ struct PartitionState {
   int64_t start = 0;
   int64_t end = 0;
   int64_t high_watermark = 0;
-};
-
-// shop-23 is {"shop", 23}. A pipeline's output and a dead letter have the name of their input.
-struct RecordName {
-  sim::Name producer;
-  int64_t number;
 };
 
 class History final : public sim::Observer {

@@ -79,7 +79,7 @@ struct HostFacts {
   int64_t backlog = 0;
   sim::Name gave_up_on{};                     // the error that ended its current or last process
   std::vector<sim::Instant> sequence_doubts;  // when a send failed, or a broker refused its sequence numbers
-  Table<int32_t> by_serial{none};  // the producer, send or consumer that drew each of the host's serial numbers
+  PackedTable<int32_t> by_serial{none};  // the producer, send or consumer that drew each of the host's serial numbers
 
   bool is_ailing() const { return (!running && last_ending != none) || directory_failed_at != never; }
   bool is_up() const { return running && registered && standing == events::BrokerStanding::unfenced; }

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "check/history/packed_list.h"
 #include "protocol/events/common.h"
 
 namespace klamm::check {

@@ -12,7 +12,7 @@ namespace klamm::check {
 
 class PackedChunk {
  public:
-  static constexpr size_t rows = 512;
+  static constexpr size_t rows = 1024;
   static constexpr size_t most_words = 64;
 
   // `first_row` is followed by the others, each of that many words.

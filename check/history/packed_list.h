@@ -2,7 +2,7 @@
 // are packed into a few bytes each.
 //
 //   const Send send = sends[id];    // by value
-//   sends.edit(id).offset = 7;      // the reference lasts until the list's next edit or push_back
+//   sends.edit(id).offset = 7;      // the reference lasts until another row is edited or added
 #pragma once
 
 #include <algorithm>
@@ -23,7 +23,7 @@ class PackedList {
 
  public:
   // Lists of single numbers are many: there is one for each partition and each host.
-  static constexpr size_t most_loose_rows = (words_in_row > 2 ? 32 : 4) * PackedChunk::rows;
+  static constexpr size_t most_loose_rows = (words_in_row > 2 ? 16 : 2) * PackedChunk::rows;
 
   struct Iterator {
     using value_type = Row;
@@ -69,7 +69,7 @@ class PackedList {
   }
 
   [[gnu::noinline]] Row& edit_older(size_t index) {
-    if (edited_.size() == most_loose_rows) pack_edits();
+    if (edited_.size() == most_loose_rows && !edited_.contains(index)) pack_edits();
     const auto [entry, is_new] = edited_.try_emplace(index);
     if (is_new) chunks_[index / PackedChunk::rows].read(index % PackedChunk::rows, &entry->second);
     return entry->second;
@@ -121,7 +121,7 @@ class PackedTable {
     const auto index = static_cast<size_t>(key);
     return index < values_.size() ? values_[index] : absent_;
   }
-  // The reference lasts until the next call.
+  // The reference lasts until the next call with another key.
   Value& operator[](int64_t key) {
     const auto index = static_cast<size_t>(key);
     while (index >= values_.size()) values_.push_back(absent_);

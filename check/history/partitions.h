@@ -168,7 +168,7 @@ struct PartitionFacts {
   std::vector<ProducerExpiry> producer_expiries;
   std::map<int64_t, std::deque<StoredBatch>> latest_batches;  // by producer id, on any leader
 
-  Table<CopyId> copy_at{none};                               // the latest at each offset
+  PackedTable<CopyId> copy_at{none};                         // the latest at each offset
   std::map<int64_t, std::vector<CopyId>> open_transactions;  // by producer id
 
   sim::Instant leaderless_since = never;

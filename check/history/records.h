@@ -25,11 +25,15 @@ struct ProducerFacts {
 
 enum class Answer : uint8_t { none, acked, failed };
 
+// Enough of a content_hash() to tell whether a value is the one that was sent; 0 for none. A key keeps its whole hash,
+// since it is looked up by that.
+using ValueHash = uint32_t;
+
 struct Send {
   RecordId record;
   ProducerId producer;
   CopyId input;  // what a pipeline made it from
-  int64_t value_hash;
+  ValueHash value_hash;
   sim::Instant at;
   sim::Instant answered_at = never;
   PartitionId partition = none;  // known once it is transmitted

@@ -105,8 +105,8 @@ class GroupTracker::Handler {
     const CopyId id = facts_.find_copy(facts_.partitions[partition], handed.offset, handed.leader_epoch);
     consumer->positions[partition].last_handed = id;
     if (id == none) return;
-    Copy& copy = facts_.copies[id];
-    copy.readable_at = std::min(copy.readable_at, event_.at);
+    const Copy copy = facts_.copies[id];
+    if (copy.readable_at == never) facts_.copies.edit(id).readable_at = event_.at;
     group.copies[id].handed_at = event_.at;
     group.copies[id].handed_to = consumer_id;
     Reading& reading = facts_.reading_for(group, copy.record);
@@ -122,7 +122,7 @@ class GroupTracker::Handler {
     // An application may have further consumers, as a mirror does to look up its offsets.
     const ConsumerId taker = facts_.groups[facts_.consumers[consumer_id].group].copies.get(id).handed_to;
     if (taker != none && facts_.consumers[taker].host == event_.host) consumer_id = taker;
-    const Copy copy = std::as_const(facts_).copies[id];
+    const Copy copy = facts_.copies[id];
     const PartitionId partition = copy.partition;
     const ConsumerFacts& consumer = facts_.consumers[consumer_id];
     Reading& reading = facts_.reading_for(facts_.groups[consumer.group], copy.record);

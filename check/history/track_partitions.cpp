@@ -73,7 +73,7 @@ struct PartitionHandler {
     partition.committed.extend_from(leader.log, high_watermark);
     for (int64_t offset = from; offset < partition.committed.end() && !partition.internal; ++offset) {
       const CopyId id = facts.committed_copy(partition, offset);
-      if (id != none) facts.copies[id].readable_at = std::min(facts.copies[id].readable_at, event.at);
+      if (id != none && facts.copies[id].readable_at == never) facts.copies.edit(id).readable_at = event.at;
     }
   }
 

@@ -35,7 +35,7 @@ class RecordTracker::Handler {
     RecordId& record = input != none ? derived_record(producer.client, sent.topic, facts_.copies[input].record)
                                      : numbered_record(producer.client, sent.number);
     if (record == none) record = add_record(producer, sent, id, input);
-    facts_.sends.push_back({record, producer_id, input, sent.value_hash, event_.at});
+    facts_.sends.push_back({record, producer_id, input, static_cast<ValueHash>(sent.value_hash), event_.at});
     begin_send(id, sent.send);
   }
 
@@ -46,18 +46,17 @@ class RecordTracker::Handler {
     auto record_id = static_cast<RecordId>(seen.record);
     if (record_id == none) {
       record_id = add_record(facts_.producers[producer], sent, id, none);
-      facts_.records[record_id].name = {seen.prefix, seen.number};
-    } else if (Record& record = facts_.records[record_id]; record.topic == sim::Name::none) {
-      record.topic = seen.topic;
-      record.key = key_of(sent);
-      record.key_hash = seen.key_hash;
+      facts_.records.edit(record_id).name = {seen.prefix, seen.number, {seen.uuid_high, seen.uuid_low}};
+    } else if (const Record record = facts_.records[record_id]; record.topic == sim::Name::none) {
+      facts_.records.edit(record_id).topic = seen.topic;
+      set_key(record_id, seen.key_hash);
       facts_.tally.add(Metric::sent, {.topic = seen.topic, .in_total = false});
       if (record.reported == Answer::failed) facts_.tally.add(Metric::failed, {.topic = seen.topic, .in_total = false});
       if (facts_.sends[record.last_send].answer == Answer::none) id = record.last_send;
     }
     if (id == std::ssize(facts_.sends)) facts_.sends.push_back({.record = record_id, .input = none, .at = event_.at});
-    facts_.sends[id].producer = producer;
-    facts_.sends[id].value_hash = seen.value_hash;
+    facts_.sends.edit(id).producer = producer;
+    facts_.sends.edit(id).value_hash = static_cast<ValueHash>(seen.value_hash);
     begin_send(id, seen.send);
   }
 
@@ -78,7 +77,7 @@ class RecordTracker::Handler {
     ++send->transmissions;
     send->taken_over = false;
     send->batch = static_cast<int32_t>(tracker_.batches_.size()) - 1;
-    ++tracker_.batches_.back().count;
+    ++tracker_.batches_.edit(send->batch).count;
     tracker_.transmitted_.push_back(drawn_by(transmitted.send));
   }
 
@@ -101,7 +100,7 @@ class RecordTracker::Handler {
     note_refusal(*first);
     const Batch batch = tracker_.batches_[first->batch];
     for (int32_t index = 0; index < batch.count; ++index) {
-      facts_.sends[tracker_.transmitted_[batch.first + index]].retried_for = retried.error;
+      facts_.sends.edit(tracker_.transmitted_[batch.first + index]).retried_for = retried.error;
     }
   }
 
@@ -113,7 +112,7 @@ class RecordTracker::Handler {
     if (send->partition != none) end_wait(facts_.partitions[send->partition]);
     if (facts_.producers[send->producer].transactional()) return;
     // Kafka has made its promise, whether or not the application still listens.
-    facts_.records[send->record].acked_send = drawn_by(acked.send);
+    facts_.records.edit(send->record).acked_send = drawn_by(acked.send);
     if (send->outwaited_at == never) report_acked(drawn_by(acked.send));
   }
 
@@ -143,7 +142,7 @@ class RecordTracker::Handler {
   }
 
   void on(const events::FailureSeen& seen) {
-    if (const Send* send = find_send(seen.send)) facts_.records[send->record].noticed = true;
+    if (const Send* send = find_send(seen.send)) facts_.records.edit(send->record).noticed = true;
   }
 
   void on(const events::RecordTakenOver& taken) {
@@ -153,8 +152,8 @@ class RecordTracker::Handler {
   void on(const events::TransactionEnded& ended) {
     ProducerFacts& producer = facts_.producers[drawn_by(ended.producer)];
     for (const SendId id : producer.in_transaction) {
-      Send& send = facts_.sends[id];
-      Record& record = facts_.records[send.record];
+      Send& send = facts_.sends.edit(id);
+      Record& record = facts_.records.edit(send.record);
       send.told = ended.outcome;
       if (ended.outcome != events::TransactionOutcome::committed) {
         record.noticed = true;
@@ -174,8 +173,9 @@ class RecordTracker::Handler {
     const auto found = open.find(change.producer_id);
     if (found == open.end()) return;
     for (const CopyId id : found->second) {
-      facts_.copies[id].marker = change.committed != 0 ? Marker::committed : Marker::aborted;
-      facts_.copies[id].marked_at = event_.at;
+      Copy& copy = facts_.copies.edit(id);
+      copy.marker = change.committed != 0 ? Marker::committed : Marker::aborted;
+      copy.marked_at = event_.at;
     }
     open.erase(found);
   }
@@ -211,7 +211,7 @@ class RecordTracker::Handler {
   void begin_send(SendId id, int64_t serial) {
     const Send& send = facts_.sends[id];
     ProducerFacts& producer = facts_.producers[send.producer];
-    facts_.records[send.record].last_send = id;
+    facts_.records.edit(send.record).last_send = id;
     facts_.host(event_.host).by_serial[serial] = id;
     ++producer.unanswered;
     if (producer.transactional()) producer.in_transaction.push_back(id);
@@ -220,7 +220,7 @@ class RecordTracker::Handler {
   // Null for a record of an internal topic.
   Send* find_send(int64_t serial) const {
     const SendId id = drawn_by(serial);
-    return id == none ? nullptr : &facts_.sends[id];
+    return id == none ? nullptr : &facts_.sends.edit(id);
   }
 
   Scopes scopes_of(const Send& send) const {
@@ -253,23 +253,32 @@ class RecordTracker::Handler {
         .first->second[input];
   }
 
-  int32_t key_of(const events::RecordSent& sent) {
-    if (sent.key_hash == 0) return none;
-    const uint64_t in_topic = static_cast<uint64_t>(sent.key_hash) + static_cast<uint64_t>(sent.topic);
-    const auto [entry, added] = tracker_.keys_.try_emplace(in_topic, facts_.key_count);
-    facts_.key_count += added ? 1 : 0;
-    return entry->second;
+  void set_key(RecordId id, int64_t key_hash) {
+    if (key_hash == 0) return;
+    Record& record = facts_.records.edit(id);
+    record.key_hash = key_hash;
+    const auto hash_of = [this](RecordId of) {
+      const Record& keyed = facts_.records[of];
+      return static_cast<uint64_t>(keyed.key_hash) + static_cast<uint64_t>(keyed.topic);
+    };
+    const RecordId first = tracker_.keys_.find(hash_of(id), [&](RecordId other) {
+      const Record& keyed = facts_.records[other];
+      return keyed.key_hash == key_hash && keyed.topic == record.topic;
+    });
+    record.key = first != none ? facts_.records[first].key : facts_.key_count++;
+    if (first == none) tracker_.keys_.add(id, hash_of);
   }
 
   RecordId add_record(const ProducerFacts& producer, const events::RecordSent& sent, SendId send, CopyId input) {
     const auto id = static_cast<RecordId>(facts_.records.size());
-    Record record{{producer.client, number_}, producer.client, sent.topic, id, key_of(sent), sent.key_hash, send, send};
+    Record record{{producer.client, number_}, producer.client, sent.topic, id, none, 0, send, send};
     if (input != none) {
       const Record& source = facts_.records[facts_.copies[input].record];
       record.name = source.name;
       record.origin = source.origin;
     }
     facts_.records.push_back(record);
+    set_key(id, sent.key_hash);
     facts_.tally.add(Metric::sent, {.client = record.client, .topic = record.topic, .in_total = input == none});
     return id;
   }
@@ -280,7 +289,7 @@ class RecordTracker::Handler {
       facts_.tally.add(Metric::produce_requests, {.client = facts_.producers[first.producer].client});
     }
     tracker_.batches_in_transit_[key] = static_cast<int32_t>(tracker_.batches_.size());
-    tracker_.batches_.push_back({tracker_.transmitted_.size(), 0});
+    tracker_.batches_.push_back({static_cast<int32_t>(tracker_.transmitted_.size()), 0});
 
     // A wait goes on through refusals, unless nothing was sent for a while after the last.
     PartitionFacts& partition = facts_.partitions[first.partition];
@@ -311,9 +320,9 @@ class RecordTracker::Handler {
     const auto id = static_cast<CopyId>(facts_.copies.size());
     PartitionFacts& partition = facts_.partitions[partition_id];
     const RecordId record = facts_.sends[send].record;
-    facts_.sends[send].partition = partition_id;
+    facts_.sends.edit(send).partition = partition_id;
     Copy copy{record, send, partition_id, event_.host, offset, accepted.leader_epoch, event_.at};
-    copy.earlier_of_record = std::exchange(facts_.records[record].last_copy, id);
+    copy.earlier_of_record = std::exchange(facts_.records.edit(record).last_copy, id);
     copy.earlier_at_offset = std::exchange(partition.copy_at[offset], id);
     if (facts_.producers[facts_.sends[send].producer].transactional()) {
       copy.marker = Marker::open;
@@ -332,13 +341,13 @@ class RecordTracker::Handler {
   }
 
   void report_acked(SendId send) {
-    Record& record = facts_.records[facts_.sends[send].record];
+    Record& record = facts_.records.edit(facts_.sends[send].record);
     record.acked_send = send;
     report(record, Answer::acked);
   }
 
   void report_failed(const Send& send) {
-    Record& record = facts_.records[send.record];
+    Record& record = facts_.records.edit(send.record);
     if (!facts_.producers[send.producer].transactional() || record.acked_send == none) report(record, Answer::failed);
   }
 

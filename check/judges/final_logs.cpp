@@ -41,27 +41,27 @@ CopyId FinalLogs::latest_of_key(CopyId id) const {
 
 void FinalLogs::read_leader(const PartitionFacts& partition, const ReplicaFacts& leader) {
   std::map<int64_t, std::vector<CopyId>> open;  // by producer id
-  for_each_record(segments_of(facts_, partition, leader),
-                  [&](protocol::BatchView batch, const protocol::RecordView& record) {
-                    if (batch.is_control()) {
-                      const auto marker = protocol::read_marker(batch);
-                      if (!marker) return;
-                      for (const CopyId id : std::exchange(open[batch.producer_id()], {})) {
-                        markers_[id] = marker->is_commit ? Marker::committed : Marker::aborted;
-                      }
-                      return;
-                    }
-                    const CopyId id = facts_.find_copy(partition, record.offset, batch.leader_epoch());
-                    if (id == none || record.offset < leader.start) return;
-                    const Copy& copy = facts_.copies[id];
-                    if (events::content_hash(record.key) != facts_.records[copy.record].key_hash ||
-                        events::content_hash(record.value) != facts_.sends[copy.send].value_hash) {
-                      altered_.push_back(id);
-                      return;
-                    }
-                    fates_[id] = record.offset < leader.high_watermark ? Fate::stored : Fate::uncommitted;
-                    if (batch.is_transactional()) open[batch.producer_id()].push_back(id);
-                  });
+  for_each_record(
+      segments_of(facts_, partition, leader), [&](protocol::BatchView batch, const protocol::RecordView& record) {
+        if (batch.is_control()) {
+          const auto marker = protocol::read_marker(batch);
+          if (!marker) return;
+          for (const CopyId id : std::exchange(open[batch.producer_id()], {})) {
+            markers_[id] = marker->is_commit ? Marker::committed : Marker::aborted;
+          }
+          return;
+        }
+        const CopyId id = facts_.find_copy(partition, record.offset, batch.leader_epoch());
+        if (id == none || record.offset < leader.start) return;
+        const Copy& copy = facts_.copies[id];
+        if (events::content_hash(record.key) != facts_.records[copy.record].key_hash ||
+            static_cast<ValueHash>(events::content_hash(record.value)) != facts_.sends[copy.send].value_hash) {
+          altered_.push_back(id);
+          return;
+        }
+        fates_[id] = record.offset < leader.high_watermark ? Fate::stored : Fate::uncommitted;
+        if (batch.is_transactional()) open[batch.producer_id()].push_back(id);
+      });
 }
 
 void FinalLogs::account_for_missing(PartitionId id, const ReplicaFacts* leader) {

@@ -28,7 +28,7 @@ class FinalLogs {
   // Not part of a transaction that was aborted or whose end nobody was told.
   bool is_effective(CopyId id) const;
   // The kept copies, in the order of their offsets.
-  const std::vector<CopyId>& log_of(PartitionId partition) const { return logs_[partition]; }
+  const PackedList<CopyId>& log_of(PartitionId partition) const { return logs_[partition]; }
   // The last effective copy with the same key in its log. None unless that log has been compacted.
   CopyId latest_of_key(CopyId id) const;
   // Copies whose place on the leader's disk holds another key or value.
@@ -49,7 +49,7 @@ class FinalLogs {
   const Facts& facts_;
   std::vector<Fate> fates_;
   std::vector<Marker> markers_;
-  std::vector<std::vector<CopyId>> logs_;
+  std::vector<PackedList<CopyId>> logs_;
   std::vector<CopyId> altered_;
   std::map<std::pair<PartitionId, int32_t>, CopyId> latest_;
 };

@@ -33,7 +33,7 @@ std::string summarise(const Facts& facts, const std::vector<RecordId>& records) 
   const auto follows = [&](size_t index) {
     const RecordName& before = facts.records[records[index - 1]].name;
     const RecordName& name = facts.records[records[index]].name;
-    return name.producer == before.producer && name.number - before.number <= 1;
+    return name.producer == before.producer && name.number >= 0 && name.number - before.number <= 1;
   };
   std::vector<std::string> runs;
   size_t next = 0;

@@ -71,8 +71,8 @@ void judge_keys(const Judging& judging) {
   const Facts& facts = judging.facts;
   const FinalLogs& logs = judging.logs;
   const auto counts = [&](CopyId id) { return logs.is_kept(id) && logs.is_effective(id); };
-  std::vector<CopyId> last_stored(facts.key_count, none);
-  std::vector<RecordId> last_acked(facts.key_count, none);
+  PackedTable<CopyId> last_stored{none};
+  PackedTable<RecordId> last_acked{none};
   for (CopyId id = 0; id < std::ssize(facts.copies) && facts.key_count > 0; ++id) {
     const int32_t key = facts.records[facts.copies[id].record].key;
     if (key != none && counts(id)) last_stored[key] = id;
@@ -84,10 +84,10 @@ void judge_keys(const Judging& judging) {
 
   std::optional<std::map<int64_t, std::string>> texts;
   for (int32_t key = 0; key < facts.key_count; ++key) {
-    const RecordId wanted = last_acked[key];
+    const RecordId wanted = last_acked.get(key);
     if (wanted == none) continue;
     const Record& record = facts.records[wanted];
-    const CopyId last = last_stored[key];
+    const CopyId last = last_stored.get(key);
     if (last != none && facts.sends[facts.copies[last].send].value_hash == facts.sends[record.acked_send].value_hash)
       continue;
     const auto undecided = [&](CopyId id) {
@@ -113,7 +113,7 @@ void judge_keys(const Judging& judging) {
 void judge_order(const Judging& judging) {
   const Facts& facts = judging.facts;
   const FinalLogs& logs = judging.logs;
-  std::vector<CopyId> first_copy(facts.records.size(), none);
+  PackedTable<CopyId> first_copy{none};
   for (CopyId id = 0; id < std::ssize(facts.copies); ++id) {
     if (!logs.is_kept(id) || !logs.is_effective(id)) continue;
     CopyId& first = first_copy[facts.copies[id].record];
@@ -126,15 +126,20 @@ void judge_order(const Judging& judging) {
   }
 
   // A pipeline may read its inputs in another order the second time, so its order is that of the sends that count.
+  // So is a real producer's, where it has taken a record over from another.
   const auto rank = [&](CopyId id) {
     const Copy& copy = facts.copies[id];
-    return facts.sends[copy.send].input != none ? copy.send : facts.records[copy.record].first_send;
+    const Send& send = facts.sends[copy.send];
+    const SendId first = facts.records[copy.record].first_send;
+    const bool is_taken_over = first != copy.send && facts.sends[first].producer != send.producer &&
+                               events::is_outside(facts.producers[send.producer].settings);
+    return send.input != none || is_taken_over ? copy.send : first;
   };
   for (PartitionId partition = 0; partition < std::ssize(facts.partitions); ++partition) {
     // An application of the scenario goes on counting after a restart; real producers are known only by their ids.
     std::map<std::tuple<sim::HostId, sim::Name, ProducerId>, CopyId> latest_sent;
     for (const CopyId id : logs.log_of(partition)) {
-      if (first_copy[facts.copies[id].record] != id) continue;
+      if (first_copy.get(facts.copies[id].record) != id) continue;
       const ProducerId producer_id = facts.sends[facts.copies[id].send].producer;
       const ProducerFacts& producer = facts.producers[producer_id];
       CopyId& latest =

@@ -1,7 +1,6 @@
 #include "check/wire/labels.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "check/history/facts.h"
 #include "sim/world.h"
@@ -9,46 +8,60 @@
 namespace klamm::wire {
 namespace {
 
-// Ids such as shop-23 are kept as a prefix and a number. That takes no room, and a finding can tell runs of them.
-std::pair<std::string, int64_t> split_id(std::string_view id) {
-  const size_t dash = id.rfind('-');
-  const std::string_view digits = dash == std::string_view::npos || dash == 0 ? "" : id.substr(dash + 1);
-  int64_t number = 0;
-  std::from_chars(digits.begin(), digits.end(), number);
-  if (std::to_string(number) != digits) return {std::string{id}, -1};
-  return {std::string{id.substr(0, dash)}, number};
-}
-
 uint64_t hash_of_name(const check::RecordName& name) {
-  return static_cast<uint64_t>(name.producer) * 0x9e3779b97f4a7c15 + static_cast<uint64_t>(name.number);
+  uint64_t hash = 0;
+  for (const uint64_t word :
+       {static_cast<uint64_t>(name.producer), static_cast<uint64_t>(name.number), name.uuid[0], name.uuid[1]})
+    hash = hash * 0x9e3779b97f4a7c15 + word;
+  return hash;
 }
 
-bool operator==(const check::RecordName& left, const check::RecordName& right) {
-  return left.producer == right.producer && left.number == right.number;
+// The name with the round number at or below its own, and how far below that is.
+std::pair<check::RecordName, int32_t> rounded(check::RecordName name) {
+  const auto distance = static_cast<int32_t>(std::max<int64_t>(name.number, 0) % 16);
+  name.number -= distance;
+  return {name, distance};
 }
 
 }  // namespace
 
 check::RecordName Labels::name_for(std::string_view id) const {
-  const auto [prefix, number] = split_id(id);
-  return {facts_.world.names().intern(prefix), number};
+  auto [prefix, name] = check::split_record_id(id);
+  name.producer = facts_.world.names().intern(prefix);
+  return name;
 }
 
 void Labels::add(check::RecordId record) {
-  const auto hash_of = [this](check::RecordId id) { return hash_of_name(facts_.records[id].name); };
-  if (index_.find(hash_of(record), [record](check::RecordId id) { return id == record; }) == check::none)
-    index_.add(record, hash_of);
+  if (has(record)) return;
+  if (record >= std::ssize(added_)) added_.resize(record + 1);
+  added_[record] = true;
+  const auto [round, distance] = rounded(facts_.records[record].name);
+  if (distance > 0 && has(record - distance) && facts_.records[record - distance].name == round) return;
+  index_.add(record, [this](check::RecordId id) { return hash_of_name(facts_.records[id].name); });
 }
 
-std::vector<check::RecordId> Labels::find(std::string_view id) const {
-  const auto [prefix, number] = split_id(id);
-  const check::RecordName name{facts_.world.names().find(prefix), number};
+std::vector<check::RecordId> Labels::indexed_as(const check::RecordName& name) const {
   std::vector<check::RecordId> records;
   index_.find(hash_of_name(name), [&](check::RecordId record) {
     if (facts_.records[record].name == name) records.push_back(record);
     return false;
   });
+  return records;
+}
+
+std::vector<check::RecordId> Labels::find(std::string_view id) const {
+  const auto parts = check::split_record_id(id);
+  check::RecordName name = parts.second;
+  name.producer = facts_.world.names().find(parts.first);
+  std::vector<check::RecordId> records = indexed_as(name);
+  if (const auto [round, distance] = rounded(name); distance > 0) {
+    for (const check::RecordId before : indexed_as(round)) {
+      if (has(before + distance) && facts_.records[before + distance].name == name)
+        records.push_back(before + distance);
+    }
+  }
   std::ranges::sort(records);
+  records.erase(std::unique(records.begin(), records.end()), records.end());
   return records;
 }
 

@@ -22,7 +22,12 @@ class Labels {
   std::vector<check::RecordId> find(std::string_view id) const;
 
  private:
+  std::vector<check::RecordId> indexed_as(const check::RecordName& name) const;
+  bool has(check::RecordId record) const { return record >= 0 && record < std::ssize(added_) && added_[record]; }
+
   const check::Facts& facts_;
+  std::vector<bool> added_;
+  // Where ids count up as the records do, it has only those with a round number; the rest lie at their distance.
   check::IdIndex index_;
 };
 

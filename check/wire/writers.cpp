@@ -198,7 +198,7 @@ check::SendId Writers::labelled_send(sim::Host& client, const Batch& batch, cons
   } else {
     const check::RecordName name = labels_.name_for(seen.id);
     send = add_send(client, events::RecordSeen{producer, client.next_serial(), batch.topic, known, name.producer,
-                                               name.number, seen.key, seen.value});
+                                               name.number, seen.key, seen.value, name.uuid[0], name.uuid[1]});
   }
   if (const check::RecordId record = facts_.sends[send].record; record != known) labels_.add(record);
   return send;
@@ -324,8 +324,10 @@ void Writers::report_sent(sim::Host& client, std::string_view id) {
   if (!labels_.find(id).empty()) return;
   const int64_t producer = producers_[producers_.reporter_on(client)].serial;
   const check::RecordName name = labels_.name_for(id);
-  const check::SendId send =
-      add_send(client, events::RecordSeen{producer, client.next_serial(), {}, none, name.producer, name.number, 0, 0});
+  const check::SendId send = add_send(
+      client,
+      events::RecordSeen{
+          producer, client.next_serial(), {}, none, name.producer, name.number, 0, 0, name.uuid[0], name.uuid[1]});
   labels_.add(facts_.sends[send].record);
 }
 

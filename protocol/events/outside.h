@@ -18,16 +18,18 @@ inline bool is_outside(const ConsumerStarted& consumer) { return consumer.max_po
 // In place of RecordSent. If the application reported the send before any request carried it, it has no topic and no
 // content; the next RecordSeen of that record then completes the same send.
 struct RecordSeen {
-  static constexpr sim::EventType type{"record_seen",
-                                       "producer send topic:name record prefix:name number key_hash value_hash"};
+  static constexpr sim::EventType type{
+      "record_seen", "producer send topic:name record prefix:name number key_hash value_hash uuid_high uuid_low"};
   int64_t producer;
   int64_t send;
   sim::Name topic;
   int64_t record;    // the history's index of the record, if it was sent before; else -1
-  sim::Name prefix;  // "shop" of shop-23; the whole id if that ends in no number
-  int64_t number;    // 23, or -1
+  sim::Name prefix;  // these and the last two are the parts of its name in the history: "shop" and 23 of shop-23
+  int64_t number;
   int64_t key_hash;
   int64_t value_hash;
+  uint64_t uuid_high = 0;
+  uint64_t uuid_low = 0;
 };
 
 // An equal record has been sent some other way, or this one's producer is fenced. So nothing shows that it was dropped,

@@ -194,9 +194,8 @@ class RecordingWriter {
              (sent[index].first - sent[index - 1].first <= near || sent[index].second == sent[index - 1].second + 1)) {
         ++index;
       }
-      const check::RecordName& name = facts_.records[id].name;
-      spans.push_back(
-          {time(from), time(sent[index - 1].first), text(name.producer) + "-" + std::to_string(name.number)});
+      const std::string name = printable(facts_.records[id].name.text(facts_.world.names()));
+      spans.push_back({time(from), time(sent[index - 1].first), name});
     }
     return spans;
   }

@@ -83,7 +83,7 @@ void Sheets::file_copy(check::CopyId id, const Hop& hop) {
   const check::Copy& copy = facts_.copies[id];
   if (hop.kind != Hop::Kind::appended) return write(copy.record, hop, ordinals_.get(id), 0);
   const check::RecordName& name = facts_.records[copy.record].name;
-  ordinals_[id] = ++sheet_of(copy.record).copies[name.number % size];
+  ordinals_[id] = ++sheet_of(copy.record).copies[std::max<int64_t>(name.number, 0) % size];
   write(copy.record, hop, ordinals_.get(id), copy.offset);
 
   OffsetSheet& offsets = of_offsets_[{copy.partition, copy.offset / size}];

@@ -19,6 +19,8 @@ std::string input_text(const Input& input) {
     case Kind::inspect: return "GET /result";
     case Kind::calendar: return "the calendars are set";
     case Kind::reset: return "POST /reset";
+    case Kind::settle: return "POST /finish";
+    case Kind::drawn: return "the random faults are drawn";
     default: return "the end of the run";
   }
 }

@@ -2,8 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <map>
-
 #include "check/history/id_index.h"
 #include "sim/random.h"
 

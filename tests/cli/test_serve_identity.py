@@ -98,6 +98,18 @@ class Dropped(WireTest):
         self.assert_counts(self.served.finish(), acked=1, dropped=1)
 
 
+class Ids(WireTest):
+    def test_ids_of_any_shape_are_found_again_and_named(self):
+        self.start()
+        uuid = "0a1b2c3d-0000-4fff-8000-00000000002a"
+        in_order, scattered = [f"o-{n}" for n in range(14, 35)], ["o-49", "o-48", "7", "o007", "last"]
+        self.store(self.client(), *in_order, *scattered, labelled=True)
+        self.served.report("shop", "sent", [*in_order, *scattered, "o-35", uuid, uuid, "07"])
+        result = self.served.finish()
+        self.assert_counts(result, sent=29, acked=26, dropped=3)
+        self.assertEqual(set(result["findings"][0]["records"]), {"o-35", uuid, "07"})
+
+
 class Producers(WireTest):
     def test_those_that_share_a_client_id_are_not_held_to_one_order(self):
         for first, second in [((-1, -1, -1), (-1, -1, -1)), ((7, 0, 0), (8, 0, 0))]:

@@ -59,6 +59,13 @@ class Kcat(RealClientTest):
         self.assert_counts(result, acked=100, lost=0, duplicated=0, processed=None)
         self.assertTrue(result["passed"], result)
 
+    def test_records_past_a_million_are_judged(self):
+        served = self.serve("topics: {clicks: {assignment: [[2]]}, orders: {assignment: [[1]]}}")
+        self.kcat(served, "-P", "-t", "clicks", text="x\n" * 1_000_001)
+        self.kcat(served, "-P", "-t", "orders", text="\n".join(IDS))
+        served.step(wipe="broker-1")
+        self.assert_counts(served.finish(), acked=1_000_101, lost=100, duplicated=0, violations=0)
+
     def test_the_examples_of_the_docs_run(self):
         page = (ROOT / "docs/serve.md").read_text()
         self.write("orders.yaml", re.findall(r"^```yaml\n(.*?)^```", page, re.M | re.S)[0])
@@ -102,6 +109,27 @@ class Confluent(RealClientTest):
         served = self.serve(KILL_MIDWAY)
         self.send(self.producer(served, **{"enable.idempotence": True, "batch.num.messages": 10}), IDS)
         self.assert_survived(served, self.consume(served, 100))
+
+    def test_producers_that_share_a_client_id_keep_an_order_each(self):
+        for idempotent in [True, False]:
+            served = self.serve(QUICK)
+            slow, quick = (self.producer(served, **{"enable.idempotence": idempotent}) for _ in range(2))
+            self.send(slow, IDS[:1])
+            served.step(intercept={"api": "Produce", "do": {"delay": "1s"}})
+            slow.produce("orders", IDS[1])
+            slow.flush(0.2)
+            self.send(quick, IDS[2:4])
+            self.assertEqual(slow.flush(PATIENCE), 0)
+            self.assert_counts(served.finish(), acked=4, reordered=0, duplicated=0)
+
+    def test_what_times_out_after_a_refusal_is_dropped_without_a_history(self):
+        served = self.serve(QUICK)
+        producer = self.producer(served, **{"message.timeout.ms": 1000})
+        producer.list_topics("orders", PATIENCE)
+        served.step(intercept={"api": "Produce", "do": {"error": "NOT_ENOUGH_REPLICAS"}, "times": "always"})
+        producer.produce("orders", "refused")
+        producer.flush(PATIENCE)
+        self.assert_counts(served.finish(), acked=0, dropped=1)
 
     def test_it_commits_and_aborts(self):
         served = self.serve(QUICK)
