@@ -38,6 +38,19 @@ def pytest(case: Case) -> None:
     assert "2 passed" in run(case, "pytest", [sys.executable, "-m", "pytest"])
 
 
+@case_named("examples/pytest-loss")
+def pytest_loss(case: Case) -> None:
+    """The fixture fails a test that loses records, though that looks at no count."""
+    (case.folder / "pytest").mkdir()
+    (case.folder / "pytest/test_loss.py").write_text(
+        "from test_orders import producer, send\n"
+        "def test_loss(klamm):\n"
+        "    send(klamm, producer(klamm, 120_000), range(3))\n"
+        "    klamm.step(wipe='brokers')\n"
+    )
+    assert "lost is 3, not 0" in run(case, "pytest", ["sh", "-c", '! "$0" -m pytest test_loss.py', sys.executable])
+
+
 @case_named("examples/go")
 def go(case: Case) -> None:
     run(case, "go", [*SERVE, "go", "test"])
