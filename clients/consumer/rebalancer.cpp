@@ -129,6 +129,8 @@ bool Rebalancer::prepare(const Deadline& deadline) {
 bool Rebalancer::commit_before_join(const Deadline& deadline) {
   ConsumerNetwork& network = context_.network;
   Subscriptions& subscriptions = context_.subscriptions;
+  if (config_.cooperative && !config_.has(Rule::librdkafka) && !last_commit_)
+    context_.host.emit(protocol::events::LastCommitBegun{context_.id});
   if (!config_.has(Rule::async_commit_before_rejoin) || config_.has(Rule::librdkafka)) {
     committer_.commit_sync(subscriptions.consumed(), network.call_deadline(config_.max_poll_interval));
     return true;
@@ -315,6 +317,10 @@ void Rebalancer::complete(const Attempt& attempt) {
   const Partitions revoked = without(owned, assigned);
   // Only another rebalance gives them to their new owners.
   if (!revoked.empty()) membership_.request_rejoin();
+  // Java commits nothing here, so what it read of these during the rebalance is read again.
+  if (!revoked.empty() && config_.auto_commit && config_.has(Rule::librdkafka)) {
+    committer_.commit_sync(subscriptions.consumed(), context_.network.call_deadline(config_.max_poll_interval));
+  }
   give_up(revoked, false);
   last_assignment_ = assigned;
   // librdkafka's interval runs from the consumer's creation, whatever the group does.

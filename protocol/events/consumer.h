@@ -57,6 +57,12 @@ struct RecordHanded {
   int64_t buffered_us;   // since the fetch response came
 };
 
+// A Java consumer takes its positions for the auto-commit before a cooperative rebalance, through which it reads on.
+struct LastCommitBegun {
+  static constexpr sim::EventType type{"last_commit_begun", "consumer"};
+  int64_t consumer;
+};
+
 // A commit failed, in the background or not.
 struct CommitFailed {
   static constexpr sim::EventType type{"commit_failed", "consumer error:name"};
