@@ -15,6 +15,7 @@ std::string_view name_of(Mechanism mechanism) {
     case Mechanism::metadata_lost: return "metadata-lost";
     case Mechanism::above_high_watermark: return "above-high-watermark";
     case Mechanism::never_stored: return "never-stored";
+    case Mechanism::implied_ack: return "implied-ack";
     case Mechanism::replication: return "replication";
     case Mechanism::missing_from_disk: return "missing-from-disk";
     case Mechanism::late_end: return "late-end";
@@ -78,6 +79,7 @@ std::string_view name_of(Mechanism mechanism) {
     case Mechanism::two_readers: return "two-readers";
     case Mechanism::read_again: return "read-again";
     case Mechanism::position_unchecked: return "position-unchecked";
+    case Mechanism::revoked_uncommitted: return "revoked-uncommitted";
     case Mechanism::handover: return "handover";
     case Mechanism::crash: return "crash";
     case Mechanism::application_stopped: return "application-stopped";

@@ -28,6 +28,7 @@ enum class Mechanism : uint8_t {
   metadata_lost,
   above_high_watermark,
   never_stored,
+  implied_ack,  // librdkafka took the ack of a later batch, `other`, for its own
   replication,
   missing_from_disk,
 
@@ -108,7 +109,8 @@ enum class Mechanism : uint8_t {
   never_commits,
   two_readers,  // both have the partition by assign()
   read_again,
-  position_unchecked,  // with term
+  position_unchecked,   // with term
+  revoked_uncommitted,  // read during a cooperative rebalance
   handover,
   crash,  // with upset, as are all down to uncommitted_at_close
   application_stopped,

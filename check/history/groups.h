@@ -17,7 +17,8 @@ struct Position {
   events::PositionSource source{};
   CopyId last_handed = none;  // since the position was set
   sim::Instant assigned_at = never;
-  bool is_inherited = false;  // from a deleted topic of the same name, and not yet read on from
+  sim::Instant uncommitted_since = never;  // when it was last revoked: see LastCommitBegun
+  bool is_inherited = false;               // from a deleted topic of the same name, and not yet read on from
 };
 
 // One consumer client; a restart makes another.
@@ -27,6 +28,7 @@ struct ConsumerFacts {
   GroupId group;
   events::ConsumerStarted settings;
   sim::Instant started_at;
+  sim::Instant last_commit_begun = never;
   FaultId ending = none;                  // of its process
   Table<Position> positions{Position{}};  // by partition
 };
@@ -139,6 +141,7 @@ struct Repeat {
   ConsumerId earlier_by = none;
   sim::Instant owned_since = never;  // by either of the two
   bool both_own = false;
+  bool was_read_in_rebalance = false;  // after the last commit, by a member that then had to give it up
 };
 
 // A record that a group finished after a later one.

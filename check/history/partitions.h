@@ -108,6 +108,13 @@ struct FaultyReplication {
   int64_t from;
 };
 
+// A coordinator took up a log whose end was not yet committed.
+struct UnreplicatedLoad {
+  sim::Instant at;
+  int64_t last_offset;
+  int64_t epoch;
+};
+
 struct StoredBatch {
   int64_t producer_epoch;
   int64_t base_sequence;
@@ -165,6 +172,7 @@ struct PartitionFacts {
   std::vector<Cleaning> cleanings;
   std::vector<Damage> damages;
   std::vector<FaultyReplication> faulty_replications;
+  std::vector<UnreplicatedLoad> unreplicated_loads;
   std::vector<ProducerExpiry> producer_expiries;
   std::map<int64_t, std::deque<StoredBatch>> latest_batches;  // by producer id, on any leader
 

@@ -47,6 +47,7 @@ class GroupTracker::Handler {
     position.last_handed = none;
     position.is_inherited = false;
     if (position.owned) position.assigned_at = event_.at;
+    if (change.ownership == events::Ownership::revoked) position.uncommitted_since = consumer->last_commit_begun;
     if (!position.owned) facts_.tally.add(Metric::revoked, scopes_of(*consumer, partition));
     if (change.ownership == events::Ownership::lost) upset(group, Upset::partitions_lost);
     if (!group.declared && !partition.internal && group.progress[id].client == sim::Name::none) {
@@ -213,6 +214,10 @@ class GroupTracker::Handler {
                        : removed.reason == events::RemovalReason::replaced      ? Upset::replaced
                                                                                 : Upset::rebalance_timeout;
     upset(facts_.groups[facts_.group_id(removed.group)], kind, removed.client, removed.timeout_ms);
+  }
+
+  void on(const events::LastCommitBegun& begun) {
+    if (ConsumerFacts* consumer = find_consumer(begun.consumer)) consumer->last_commit_begun = event_.at;
   }
 
   void on(const events::CommitFailed& failed) {
@@ -413,6 +418,7 @@ class GroupTracker::Handler {
     if (same_offset) {
       const Position& earlier = facts_.consumers[earlier_by].positions.get(copy.partition);
       repeat.owned_since = std::min({position.assigned_at, earlier.assigned_at, reading.first_handed_at});
+      repeat.was_read_in_rebalance = reading.first_handed_at >= earlier.uncommitted_since;
       repeat.both_own =
           earlier_by != consumer_id && position.owned && earlier.owned && facts_.consumers[earlier_by].ending == none;
     }
@@ -451,9 +457,9 @@ void GroupTracker::track(const sim::Event& event) {
   dispatch<events::RecordHanded, events::RecordHandled, events::HighWatermarkMoved, events::OffsetCommitted,
            events::OffsetStored, events::PartitionChanged, events::PositionSet, events::OwnershipChanged,
            events::GroupStateChanged, events::MemberRemoved, events::OffsetExpired, events::CommitFailed,
-           events::PollIntervalExceeded, events::TransactionEnded, events::TransactionDecided, events::ProducerClosed,
-           events::ApplicationGaveUp, events::ConsumerStarted, events::ConsumerClosed, sim::ProcessEnded>(
-      event, Handler{*this, event});
+           events::LastCommitBegun, events::PollIntervalExceeded, events::TransactionEnded, events::TransactionDecided,
+           events::ProducerClosed, events::ApplicationGaveUp, events::ConsumerStarted, events::ConsumerClosed,
+           sim::ProcessEnded>(event, Handler{*this, event});
 }
 
 }  // namespace klamm::check

@@ -171,6 +171,9 @@ struct PartitionHandler {
     partition.begun_epoch = became.leader_epoch;
     partition.begun_by = event.host;
     commit(partition, leader, became.high_watermark);
+    if (const int64_t last = leader.log.end() - 1; partition.internal && last >= partition.committed.end()) {
+      partition.unreplicated_loads.push_back({event.at, last, leader.log.epoch_at(last)});
+    }
     if (partition.leaderless_since != never) {
       partition.note_outage(partition.leaderless_since, event.at);
       partition.leaderless_since = never;

@@ -21,10 +21,27 @@ Mechanism cut_by(const Facts& facts, const Evidence& evidence) {
   return facts.faults[term.damage].trouble == Trouble::powered_off ? Mechanism::power_loss : Mechanism::disk_loss;
 }
 
+// The producer's first copy in the partition, if that is of a later send and only librdkafka's ack can be taken from
+// it.
+CopyId find_overtaker(const Facts& facts, SendId id) {
+  const Send& send = facts.sends[id];
+  const std::optional<protocol::Rules>& rules = facts.hosts[facts.producers[send.producer].host].rules;
+  if (send.offset >= 0 || send.partition == none || !rules || !rules->has(protocol::Rule::librdkafka)) return none;
+  const PartitionFacts& partition = facts.partitions[send.partition];
+  const int64_t start =
+      partition.removals.empty() || partition.removals.back().at > send.answered_at ? 0 : partition.removals.back().to;
+  for (int64_t offset = start; offset < partition.committed.end(); ++offset) {
+    const CopyId copy = facts.committed_copy(partition, offset);
+    if (copy != none && facts.sends[facts.copies[copy].send].producer == send.producer)
+      return facts.copies[copy].send > id ? copy : none;
+  }
+  return none;
+}
+
 Mechanism mechanism_of_loss(const Judging& judging, const Evidence& evidence) {
   const Facts& facts = judging.facts;
   if (facts.producers[evidence.producer].settings.acks == 0) return Mechanism::acks_zero;
-  if (evidence.copy == none) return Mechanism::never_stored;
+  if (evidence.copy == none) return evidence.other != none ? Mechanism::implied_ack : Mechanism::never_stored;
   if (facts.partitions[evidence.partition].forgotten_by != none) return Mechanism::metadata_lost;
   if (judging.logs.is_kept(evidence.copy)) {
     const bool is_unreadable = facts.copies[evidence.copy].marker == Marker::committed && evidence.fault != none;
@@ -63,6 +80,7 @@ Harm find_loss(const Judging& judging, RecordId record) {
   });
   Evidence evidence = id == none ? judging.of_send(acked) : judging.of_copy(id);
   evidence.offset = offset;
+  if (id == none) evidence.other = find_overtaker(facts, acked);
   if (id != none) {
     const Copy& copy = facts.copies[id];
     const PartitionFacts& partition = facts.partitions[copy.partition];

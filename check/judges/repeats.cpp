@@ -34,6 +34,7 @@ Mechanism find_repeat(const Facts& facts, const GroupFacts& group, const Repeat&
   if (repeat.source == PositionSource::out_of_range) return Mechanism::out_of_range;
   if (earlier.host != consumer.host && (host.assigns_by_hand || facts.hosts[consumer.host].assigns_by_hand))
     return Mechanism::two_readers;
+  if (repeat.was_read_in_rebalance) return Mechanism::revoked_uncommitted;
   // A clean stop commits what is finished, unless the work goes on beside the polling.
   const bool commits_at_handover = host.commit != CommitMode::queued && host.commit != CommitMode::finished &&
                                    (host.commit || earlier.settings.auto_commit != 0);

@@ -90,6 +90,7 @@ Excuse offsets_age_from_commit(const Claim& claim) { return claim.bug(Rule::offs
 
 Excuse member_trouble(const Claim& claim) {
   if (claim.is_by({Mechanism::position_unchecked})) return {Waiver::position_unchecked};
+  if (claim.is_by({Mechanism::revoked_uncommitted})) return {Waiver::revoked_uncommitted};
   if (claim.is_by({Mechanism::offset_lowered})) return {Waiver::offsets_moved};
   return {claim.harm.evidence.upset != nullptr ? Waiver::member_failed : Waiver::none};
 }

@@ -75,6 +75,12 @@ Excuse faulty_replication(const Claim& claim) {
   return {};
 }
 
+Excuse removed_and_cut(const Claim& claim) {
+  const Removal* removal = claim.partition().removal_of(claim.site.offset);
+  return removal == nullptr ? Excuse{}
+                            : loss_between(claim, claim.site.partition, removal->at, claim.site.at, claim.site.offset);
+}
+
 Excuse stale_high_watermark(const Claim& claim) {
   const Term* term = claim.harm.evidence.term;
   const bool trails = term != nullptr && claim.harm.evidence.breach->found < term->log.end();

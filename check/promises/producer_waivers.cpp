@@ -71,6 +71,14 @@ Excuse sequence_came_back(const Claim& claim) {
   return loss_between(claim, send.partition, claim.producer().sequence_resets.front(), send.answered_at, send.offset);
 }
 
+Excuse first_sequence_unchecked(const Claim& claim) {
+  if (!claim.is_by({Mechanism::implied_ack}) ||
+      !claim.facts.has_rule(Rule::unknown_producer_any_sequence, claim.cluster()))
+    return {};
+  const bool was_empty = claim.facts.copies[claim.harm.evidence.other].offset == 0;
+  return was_empty ? claim.bug(Rule::empty_partition_needs_sequence_zero) : Excuse{Waiver::implied_ack};
+}
+
 Excuse second_connection(const Claim& claim) {
   const bool was_retried = claim.facts.sends[claim.harm.evidence.send].transmissions > 1;
   const bool relies_on_it = claim.producer().settings.idempotent == 0;
@@ -117,7 +125,15 @@ Excuse transaction_state_cut(const Claim& claim) {
         std::ranges::partition_point(ends->second, [&](const TransactionEnd& end) { return end.known_at() < from; });
     if (later != ends->second.begin()) from = std::prev(later)->known_at();
   }
-  return loss_between(claim, facts.partition_ids.get(state), from, claim.site.at);
+  const PartitionId id = facts.partition_ids.get(state);
+  const Excuse loss = loss_between(claim, id, from, claim.site.at);
+  if (loss || id == none) return loss;
+  const auto was_lost = [&](const UnreplicatedLoad& load) {
+    return load.at >= from && load.at <= claim.site.at &&
+           facts.partitions[id].first_without(load.last_offset, load.epoch, load.at, claim.site.at) != nullptr;
+  };
+  return std::ranges::any_of(facts.partitions[id].unreplicated_loads, was_lost) ? Excuse{Waiver::unreplicated_state}
+                                                                                : loss;
 }
 
 }  // namespace klamm::check::waivers

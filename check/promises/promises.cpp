@@ -75,7 +75,8 @@ bool parts_in_sync_replicas(const Claim& claim) {
 bool repeats_committed_work(const Claim& claim) {
   const bool is_after_trouble = claim.harm.evidence.upset != nullptr && !claim.is_by({uncommitted_at_close});
   return claim.harm.kind == Metric::clean_handover ||
-         (claim.harm.kind == Metric::reprocessed && (is_after_trouble || claim.is_by({position_unchecked})));
+         (claim.harm.kind == Metric::reprocessed &&
+          (is_after_trouble || claim.is_by({position_unchecked, revoked_uncommitted})));
 }
 
 bool lags_long_after_healing(const Claim& claim) {
@@ -93,16 +94,16 @@ bool lags_long_after_healing(const Claim& claim) {
 // clang-format off
 constexpr Promise promises[] = {
   {"transaction-is-atomic",        has_wrong_marker,             {late_request, unverified_write, marker_cut, transaction_state_cut, damaged_file}},
-  {"acked-record-is-kept",         loses_write_acked_by_all,     {cut_by_leader, sequence_came_back, damaged_file, faulty_replication}},
+  {"acked-record-is-kept",         loses_write_acked_by_all,     {cut_by_leader, first_sequence_unchecked, sequence_came_back, damaged_file, faulty_replication}},
   {"aborted-record-is-hidden",     shows_aborted_record,         {marker_cut, marker_cleaned, damaged_file}},
   {"idempotent-write-is-once",     repeats_idempotent_write,     {sequences_reset, producer_forgotten, damaged_file, faulty_replication}},
   {"writes-keep-their-order",      reorders_guarded_write,       {sequences_reset, producer_forgotten, second_connection, damaged_file, faulty_replication}},
   {"pipeline-writes-once",         repeats_transactional_output, {offsets_moved, unfenced_member, early_commit, marker_cut, offsets_cut, transaction_state_cut}},
   {"consumer-misses-nothing",      passes_over_record,           {truncation_unseen, damaged_file, faulty_replication}},
   {"live-group-keeps-offsets",     expires_offsets_in_use,       {offsets_age_from_commit}},
-  {"replicas-agree",               parts_in_sync_replicas,       {damaged_file, faulty_replication}},
+  {"replicas-agree",               parts_in_sync_replicas,       {damaged_file, removed_and_cut, faulty_replication}},
   {"clean-handover",               repeats_committed_work,       {member_trouble, records_after_commit, offsets_cut}},
-  {"replicas-catch-up",            lags_long_after_healing,      {damaged_file}},
+  {"replicas-catch-up",            lags_long_after_healing,      {damaged_file, faulty_replication}},
   {"one-leader-per-epoch",         is_of<Metric::one_leader_per_epoch>,        {}},
   {"isr-holds-committed",          is_of<Metric::isr_holds_committed>,         {damaged_file, faulty_replication}},
   {"leader-holds-committed",       is_of<Metric::leader_holds_committed>,      {cut_by_leader, damaged_file, faulty_replication}},
@@ -153,10 +154,13 @@ std::string_view name_of(Waiver waiver) {
     case Waiver::sequences_reset: return "sequences-reset";
     case Waiver::producer_forgotten: return "producer-forgotten";
     case Waiver::producer_snapshot: return "producer-snapshot";
+    case Waiver::implied_ack: return "implied-ack";
+    case Waiver::unreplicated_state: return "unreplicated-state";
     case Waiver::delete_retention: return "delete-retention";
     case Waiver::offsets_moved: return "offsets-moved";
     case Waiver::member_failed: return "member-failed";
     case Waiver::position_unchecked: return "position-unchecked";
+    case Waiver::revoked_uncommitted: return "revoked-uncommitted";
     case Waiver::late_fetch: return "late-fetch";
     case Waiver::came_back: return "came-back";
   }

@@ -18,10 +18,13 @@ enum class Waiver : uint8_t {
   sequences_reset,
   producer_forgotten,
   producer_snapshot,
+  implied_ack,
+  unreplicated_state,
   delete_retention,
   offsets_moved,
   member_failed,
   position_unchecked,
+  revoked_uncommitted,
   late_fetch,
   came_back,
 };

@@ -19,6 +19,9 @@ Excuse damaged_file(const Claim& claim);
 Excuse metadata_lost(const Claim& claim);
 // That partition, from the offset and the time at which a rule that a later release mended set a replica apart.
 Excuse faulty_replication(const Claim& claim);
+// A follower has no epochs for offsets below its log start, so it cannot truncate them. The start is forgotten in a
+// crash, and a leader that lacks those offsets gives them to other records.
+Excuse removed_and_cut(const Claim& claim);
 // KIP-207: below the offset at which the leader's epoch began.
 Excuse stale_high_watermark(const Claim& claim);
 // The value that displaced this one was itself cut, by such a leader or before it was committed (KAFKA-13194).
@@ -42,6 +45,9 @@ Excuse producer_snapshot(const Claim& claim);
 // Before KIP-360 a producer began its sequence numbers again in the same epoch. A leader that has since lost the log
 // above that offset knows them from the first time.
 Excuse sequence_came_back(const Claim& claim);
+// KIP-360: a leader takes any sequence number from a producer that it does not know, and librdkafka takes that ack for
+// all earlier batches of the partition too.
+Excuse first_sequence_unchecked(const Claim& claim);
 // KAFKA-3197: the batch went to a leader again while the one behind it was out.
 Excuse second_connection(const Claim& claim);
 // KAFKA-17754: a request of one transaction acted in the next, which shared its epoch.
@@ -50,7 +56,8 @@ Excuse late_request(const Claim& claim);
 Excuse unverified_write(const Claim& claim);
 // A loss above the transaction's write, in that partition and after it.
 Excuse marker_cut(const Claim& claim);
-// A loss in the partition that keeps that transactional id, while the transaction was under way.
+// A loss in the partition that keeps that transactional id, while the transaction was under way; or of records that
+// its coordinator had loaded and answered from before they were replicated.
 Excuse transaction_state_cut(const Claim& claim);
 
 // Groups: group_waivers.cpp
@@ -71,7 +78,7 @@ Excuse early_commit(const Claim& claim);
 Excuse truncation_unseen(const Claim& claim);
 // KIP-211.
 Excuse offsets_age_from_commit(const Claim& claim);
-// What find_trouble or find_leader_change found.
+// What handover.h found.
 Excuse member_trouble(const Claim& claim);
 // KAFKA-14196.
 Excuse records_after_commit(const Claim& claim);

@@ -62,6 +62,21 @@ TEST(PositionUnchecked, TakesARecentChangeOfLeader) {
   }
 }
 
+TEST(RevokedUncommitted, WaivesOnlyWhatWasReadAfterTheLastCommit) {
+  Puppets run{{.has_consumer = true, .auto_commit = true}};
+  produce(run, 2);
+  run.start_consumer(0);
+  run.consume(0, 1);
+  run.world.run_for(1ms);
+  run.emit(*run.billing, events::LastCommitBegun{run.consumer});
+  run.consume(1, 2);
+  for (const auto change : {events::Ownership::revoked, events::Ownership::assigned})
+    run.emit(*run.billing, events::OwnershipChanged{run.consumer, run.partition, change});
+  read_again(run, 0, 2);
+  EXPECT_EQ(judge(run.history).waivers["revoked-uncommitted"], 1);
+  EXPECT_EQ(finding(run, Metric::clean_handover).summary, "shop-1");
+}
+
 TEST(KnownBug, LetsOnlyAnAutoCommitMissTheLastPoll) {
   for (const bool auto_commit : {true, false}) {
     Puppets run{{.release = "3.2.1", .has_consumer = true, .auto_commit = auto_commit}};

@@ -71,6 +71,22 @@ TEST(ReplicasLostData, TakesAsManyAsTheMinimumIsrOrAKnownBug) {
   EXPECT_EQ(ruling_on_power_loss("3.4", {2}, {1, 2}), "replicas-lost-data KIP-903");
 }
 
+TEST(UncleanElection, WaivesADivergenceOnlyAtOffsetsThatHadBeenRemoved) {
+  for (const int64_t start : {2, 1}) {
+    Puppets run{{}};
+    run.allow_unclean_election();
+    run.produce(1);
+    run.set_isr({1});
+    run.produce(2);
+    run.emit(run.broker(1), events::LogStartMoved{run.partition, start, events::LogStartReason::delete_records, 0, 0});
+    run.emit(run.broker(1), events::LogOpened{run.partition, 0, 2, 0, 0});
+    run.elect(2, {2}, Election::unclean);
+    run.produce(3);
+    run.set_isr({1, 2});
+    EXPECT_EQ(ruling(run, Metric::diverged), start == 2 ? "unclean-election" : "breaks replicas-agree");
+  }
+}
+
 TEST(DamagedFile, WaivesItsOwnPartitionFromItsOwnSegmentOn) {
   const std::pair<std::string, std::string> cases[] = {
       {"orders-0/00000000000000000001.log", "damaged-file"},

@@ -92,6 +92,22 @@ TEST(UncleanElection, WaivesAnAckForOldSequencesOnlyIfItCutTheNewOnes) {
   }
 }
 
+TEST(ImpliedAck, WaivesOnlyASendBeforeTheProducersFirstRecord) {
+  for (const bool is_first : {true, false}) {
+    Puppets run{{}};
+    protocol::Rules rules;
+    rules.set(protocol::Rule::librdkafka, true);
+    run.history.declare({.name = "shop", .hosts = {run.shop->id()}, .rules = rules});
+    run.append_marker(true);
+    if (!is_first) run.produce(1);
+    const int64_t send = run.send(2);
+    run.emit(*run.shop, events::RecordTransmitted{send, run.partition, 2, 1});
+    run.produce(3);
+    run.ack(send);
+    EXPECT_EQ(ruling(run, Metric::lost), is_first ? "implied-ack" : "breaks acked-record-is-kept");
+  }
+}
+
 TEST(ProducerForgotten, TakesTheIdleTimeThatTheSettingsAskFor) {
   constexpr int64_t day_ms = 86'400'000;
   for (const int64_t idle_ms : {day_ms, day_ms - 1}) {
@@ -203,6 +219,20 @@ TEST(UncleanElection, WaivesAMarkerThatItCutButNoLaterOne) {
   };
   EXPECT_EQ(ruling_on_missing_marker(cut_marker, true), "unclean-election");
   EXPECT_EQ(ruling_on_missing_marker(cut_marker, false), "breaks transaction-is-atomic");
+}
+
+TEST(UnreplicatedState, TakesALoadOfRecordsThatAreThenLost) {
+  for (const bool is_loaded : {true, false}) {
+    const auto lose_tail = [is_loaded](Puppets& run) {
+      const sim::Name state = run.name("__transaction_state-0");
+      run.emit(run.broker(2), events::LogAppended{state, 0, 1, 1, 100});
+      run.emit(run.broker(1), events::LogAppended{state, 1, 2, 1, 200});
+      if (is_loaded) run.emit(run.broker(1), events::BecameLeader{state, 2, 1, 1, INT64_MAX, 1});
+      run.lose_internal("__transaction_state", Election::in_sync, 1);
+    };
+    EXPECT_EQ(ruling_on_missing_marker(lose_tail, true),
+              is_loaded ? "unreplicated-state" : "breaks transaction-is-atomic");
+  }
 }
 
 TEST(UncleanElection, OfTheTransactionsStateWaivesOnlyThoseUnderWay) {

@@ -103,15 +103,16 @@ void Puppets::corrupt(int32_t id, std::string_view path) {
   emit(broker(id), sim::DiskChanged{sim::DiskFault::corrupt, name("/data")});
 }
 
-void Puppets::change_internal(std::string_view topic, int32_t leader, events::Election election) {
+void Puppets::change_internal(std::string_view topic, int32_t leader, events::Election election, int64_t end) {
   world.run_for(1s);
+  const int64_t own_epoch = 2 * leader - 1;
   const sim::Name own = name(std::string{topic} + "-0");
   ++metadata_offset_;
   emit(broker(1),
        events::PartitionChanged{name("klamm"), metadata_offset_, name(topic), own, metadata_offset_, leader, leader,
                                 election, name(std::to_string(leader)), name(std::to_string(leader)), sim::Name::none});
-  emit(broker(leader), events::LogOpened{own});
-  emit(broker(leader), events::BecameLeader{own, leader, 0, 1, INT64_MAX, 1});
+  emit(broker(leader), events::LogOpened{own, 0, end});
+  emit(broker(leader), events::BecameLeader{own, own_epoch, 0, 1, INT64_MAX, 1});
 }
 
 sim::Name Puppets::add_internal(std::string_view topic) {
@@ -122,7 +123,9 @@ sim::Name Puppets::add_internal(std::string_view topic) {
   return own;
 }
 
-void Puppets::lose_internal(std::string_view topic, events::Election election) { change_internal(topic, 2, election); }
+void Puppets::lose_internal(std::string_view topic, events::Election election, int64_t end) {
+  change_internal(topic, 2, election, end);
+}
 
 void Puppets::store(int32_t id, const Entry& entry) {
   logs_[id].push_back(entry);

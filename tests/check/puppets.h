@@ -85,8 +85,8 @@ class Puppets {
 
   // Partition 0 of one of Kafka's own topics, on brokers 1 and 2. Broker 1 leads, and alone has offset 0.
   sim::Name add_internal(std::string_view topic);
-  // Broker 2 takes it over, and lacks that offset.
-  void lose_internal(std::string_view topic, events::Election election);
+  // Broker 2 takes it over two epochs later, with a log that ends there.
+  void lose_internal(std::string_view topic, events::Election election, int64_t end = 0);
 
   static constexpr int64_t producer_id = 7;
 
@@ -112,7 +112,7 @@ class Puppets {
 
   void start_broker(int32_t id, int64_t end);
   void change_partition(events::Election election);
-  void change_internal(std::string_view topic, int32_t leader, events::Election election);
+  void change_internal(std::string_view topic, int32_t leader, events::Election election, int64_t end = 0);
   void store(int32_t id, const Entry& entry);
   void rewrite(int32_t id);
   int64_t end_of(int32_t id) const { return logs_[id].empty() ? 0 : logs_[id].back().offset + 1; }

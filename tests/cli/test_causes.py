@@ -1,4 +1,4 @@
-"""A topic is known by its id and a group across a mirror, and a failure is laid to the harm that caused it."""
+"""Harm is laid to its true cause: across a mirror, a deleted topic, a rebalance, and beside harm that is allowed."""
 
 import json
 
@@ -88,3 +88,27 @@ class Blame(KlammTest):
         self.assertTrue(lost["violation"])
         self.assertRegex(lost["cause"], r"\(KIP-101\)$")
         self.assertNotRegex(lost["advice"], "KIP-211|KAFKA-17754")
+
+
+COOPERATIVE = """
+network: {latency: 20ms}
+topics: {orders: {partitions: 4}}
+producers: {shop: {topic: orders, count: 1500, keys: 40}}
+consumers:
+  first: &member
+    topics: [orders]
+    client: %s
+    config: {group.id: billing, auto.offset.reset: earliest, partition.assignment.strategy: %s}
+  second: {<<: *member, start: 10s}
+"""
+
+
+class CooperativeRebalance(KlammTest):
+    def test_java_repeats_what_it_read_meanwhile_and_breaks_no_promise(self):
+        assignor = "org.apache.kafka.clients.consumer.CooperativeStickyAssignor"
+        result = self.result(self.write("s.yaml", COOPERATIVE % ("java", assignor)))
+        self.assertEqual(mechanisms(result, "reprocessed"), ["revoked-uncommitted"])
+
+    def test_librdkafka_commits_as_it_revokes(self):
+        result = self.result(self.write("s.yaml", COOPERATIVE % ("librdkafka", "cooperative-sticky")))
+        self.assertEqual((result["measures"]["revoked"], result["counts"]["reprocessed"]), (2, 0))

@@ -87,6 +87,11 @@ std::string cause_of_loss(const Telling& say) {
   switch (say.harm.mechanism) {
     case Mechanism::acks_zero:
     case Mechanism::never_stored: return never_answered_for(say);
+    case Mechanism::implied_ack:
+      return fmt::format(
+          "{} never reached the log: the leader did not know its producer and took the later {} as its first, and at "
+          "{} librdkafka took that ack for both",
+          say.the_record(), say.record(say.other().record), say.at(say.send().answered_at));
     case Mechanism::late_end:
     case Mechanism::late_write:
     case Mechanism::marker_missing:

@@ -66,6 +66,9 @@ std::string why_repeated(const Telling& say, sim::Instant since) {
       return "its position was no longer in the log, so auto.offset.reset=earliest sent it back to the start";
     case Mechanism::two_readers:
       return "two members of the group read that partition, as assign() does not share it out";
+    case Mechanism::revoked_uncommitted:
+      return "a cooperative member reads on during a rebalance, and auto-commit does not run again before a partition "
+             "is revoked";
     case Mechanism::read_again: return "the application went back to an offset before it";
     case Mechanism::position_unchecked:
       return fmt::format(

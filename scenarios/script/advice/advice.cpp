@@ -61,6 +61,7 @@ void cure_repeat(Remedy& remedy, Mechanism mechanism, const Evidence& evidence) 
   if (mechanism == Mechanism::slow_poll || mechanism == Mechanism::rebalance_timeout) poll_in_time(remedy, consumer);
   if (mechanism == Mechanism::offsets_expired || mechanism == Mechanism::offsets_expired_in_live_group)
     keep_offsets(remedy, consumer);
+  if (mechanism == Mechanism::revoked_uncommitted) commit_after_work(remedy, consumer);
   if (mechanism == Mechanism::member_replaced) own_instance_id(remedy, consumer);
   if (!remedy.empty()) return;
   remedy.explain("");
@@ -166,6 +167,8 @@ void cure_mechanism(Remedy& remedy, const check::Harm& harm) {
     case Mechanism::marker_missing:
       if (evidence.producer == none || evidence.partition == none) return;
       return upgrade_for(remedy, Rule::epoch_bump_per_transaction, cluster(), &remedy.producer(evidence.producer));
+    case Mechanism::implied_ack:
+      return remedy.set(remedy.producer(evidence.producer), "max.in.flight.requests.per.connection", "1");
     case Mechanism::disk_full: return make_disk_room(remedy, evidence);
     case Mechanism::input_passed: return commit_after_work(remedy, reader_in(remedy, evidence));
     case Mechanism::acked:
