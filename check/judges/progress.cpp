@@ -33,8 +33,11 @@ void judge_followers(const Judging& judging, PartitionId id) {
   for (const int32_t broker : partition.assigned) {
     const sim::HostId host = facts.broker_host(partition.cluster, broker);
     if (contains(partition.isr, broker) || host == sim::no_host || facts.hosts[host].is_ailing()) continue;
-    return judging.findings.add({Metric::replicas_catch_up, Mechanism::invariant, {.partition = id, .host = host}},
-                                judging.scopes_in(id), {facts.text_of(partition.name)});
+    const ReplicaFacts* replica = partition.replica_on(host);
+    const int64_t end = replica != nullptr ? replica->log.end() : 0;
+    return judging.findings.add(
+        {Metric::replicas_catch_up, Mechanism::invariant, {.partition = id, .host = host, .offset = end}},
+        judging.scopes_in(id), {facts.text_of(partition.name)});
   }
 }
 

@@ -76,9 +76,10 @@ Excuse faulty_replication(const Claim& claim) {
 }
 
 Excuse removed_and_cut(const Claim& claim) {
-  const Removal* removal = claim.partition().removal_of(claim.site.offset);
-  return removal == nullptr ? Excuse{}
-                            : loss_between(claim, claim.site.partition, removal->at, claim.site.at, claim.site.offset);
+  // A follower that is stuck differs just below its end.
+  const int64_t offset = claim.site.offset - (claim.harm.kind == Metric::replicas_catch_up ? 1 : 0);
+  const Removal* removal = offset < 0 ? nullptr : claim.partition().removal_of(offset);
+  return removal == nullptr ? Excuse{} : loss_between(claim, claim.site.partition, removal->at, claim.site.at, offset);
 }
 
 Excuse stale_high_watermark(const Claim& claim) {

@@ -103,7 +103,7 @@ constexpr Promise promises[] = {
   {"live-group-keeps-offsets",     expires_offsets_in_use,       {offsets_age_from_commit}},
   {"replicas-agree",               parts_in_sync_replicas,       {damaged_file, removed_and_cut, faulty_replication}},
   {"clean-handover",               repeats_committed_work,       {member_trouble, records_after_commit, offsets_cut}},
-  {"replicas-catch-up",            lags_long_after_healing,      {damaged_file, faulty_replication}},
+  {"replicas-catch-up",            lags_long_after_healing,      {damaged_file, removed_and_cut, faulty_replication}},
   {"one-leader-per-epoch",         is_of<Metric::one_leader_per_epoch>,        {}},
   {"isr-holds-committed",          is_of<Metric::isr_holds_committed>,         {damaged_file, faulty_replication}},
   {"leader-holds-committed",       is_of<Metric::leader_holds_committed>,      {cut_by_leader, damaged_file, faulty_replication}},

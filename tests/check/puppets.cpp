@@ -109,7 +109,7 @@ void Puppets::change_internal(std::string_view topic, int32_t leader, events::El
   const sim::Name own = name(std::string{topic} + "-0");
   ++metadata_offset_;
   emit(broker(1),
-       events::PartitionChanged{name("klamm"), metadata_offset_, name(topic), own, metadata_offset_, leader, leader,
+       events::PartitionChanged{name("klamm"), metadata_offset_, name(topic), own, metadata_offset_, leader, own_epoch,
                                 election, name(std::to_string(leader)), name(std::to_string(leader)), sim::Name::none});
   emit(broker(leader), events::LogOpened{own, 0, end});
   emit(broker(leader), events::BecameLeader{own, own_epoch, 0, 1, INT64_MAX, 1});
