@@ -176,6 +176,16 @@ void TransactionManager::ended(const CoordinatorRequest& request, ProducerIdenti
   succeed(request);
 }
 
+namespace {
+
+// Reported as a timeout, it would have the application make its call again for ever.
+ClientError lasting(const ClientError& error, const std::string& consequence) {
+  if (error.failure() != Failure::timeout) return error;
+  return {Failure::transaction_aborted, consequence + ": " + error.what()};
+}
+
+}  // namespace
+
 void TransactionManager::settle(TransactionResult& result, const std::optional<ClientError>& error) {
   if (result.done) return;
   result.done = true;
@@ -213,20 +223,16 @@ void TransactionManager::enter_abortable_error(const ClientError& error) {
   if (!in_transaction() || aborting()) return;
   purge_due_ |= state_ != State::abortable_error;
   state_ = State::abortable_error;
-  // Reported as a timeout, it would have the application make its call again for ever.
-  error_ =
-      error.failure() != Failure::timeout
-          ? error
-          : ClientError{Failure::transaction_aborted, std::string{"the transaction must be aborted: "} + error.what()};
+  error_ = lasting(error, "the transaction must be aborted");
 }
 
 void TransactionManager::enter_fatal_error(const ClientError& error) {
   if (has_fatal_error()) return;
   state_ = State::fatal_error;
-  error_ = error;
-  for (const CoordinatorRequest& request : requests_) settle(*request.result, error);
+  error_ = lasting(error, "the producer cannot go on");
+  for (const CoordinatorRequest& request : requests_) settle(*request.result, *error_);
   requests_.clear();
-  if (call_) settle(*call_, error);
+  if (call_) settle(*call_, *error_);
 }
 
 }  // namespace klamm::clients
