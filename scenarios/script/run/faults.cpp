@@ -176,9 +176,10 @@ world::Action Faults::apply_to_disks(sim::Host& host, const Step& step) {
     hit = true;
   }
   if (!hit) throw StepFailure{fmt::format("{} has no such disk or log just then", host.name())};
-  return [this, &host, directory = fault.dir, was_up = host.running()] {
+  return [this, &host, directory = fault.dir, was_up = host.running(), process = host.incarnation()] {
     simulation_.repair_disks(host, directory);
-    if (was_up) simulation_.restart(host);
+    // One that was started meanwhile has met the fault too.
+    if (was_up || host.incarnation() != process) simulation_.restart(host);
   };
 }
 
