@@ -111,10 +111,7 @@ Consumer consumer_of(Statements& statements, const ClientStatement& stated, Clie
     if (stated.library != Library::spring)
       statements.assume(fmt::format("The consumer of {} commits each batch once it is finished.", file));
   } else if (consumer.is_librdkafka() && !settings.flag("enable.auto.offset.store")) {
-    consumer.commit = "after-record";
-    settings.set("enable.auto.commit", "false");
-    statements.assume(fmt::format(
-        "The consumer of {} stores each offset once the record is finished. Klamm commits it then, too.", file));
+    statements.assume(fmt::format("The consumer of {} stores each offset once the record is finished.", file));
   }
   return consumer;
 }
