@@ -76,9 +76,12 @@ class GroupTracker::Handler {
       if (set.offset < progress.handed_to) progress.rewinds.push_back({event_.at, set.offset, set.source});
       if (set.offset > progress.committed) progress.moved_to = std::max(progress.moved_to, set.offset);
     }
-    if (set.source == events::PositionSource::truncation) {
-      progress.handed_to = set.offset;
-      progress.finished_to = std::min(progress.finished_to, set.offset);
+    // What the group finished above a cut says nothing of the records that are there now.
+    const bool is_truncated = set.source == events::PositionSource::truncation;
+    if (const int64_t reached = is_truncated ? set.offset : std::max(set.offset, come_to(progress, id, set.source));
+        is_truncated || reached < progress.finished_to) {
+      progress.handed_to = reached;
+      progress.finished_to = std::min(progress.finished_to, reached);
     }
     measure_lag(group, id);
   }
