@@ -2,6 +2,7 @@
 //
 // A column is one 32-bit word of the row. It is predicted by a straight line, added perhaps to an earlier column, and
 // only the error is kept, in as few bits as the worst needs. So constants, counters and copies take no room at all.
+// One that leaves its line only now and then, as at the start of each batch, keeps just those turns.
 #pragma once
 
 #include <cstddef>
@@ -26,11 +27,12 @@ class PackedChunk {
     uint8_t word;
     uint8_t follows;  // the word that it is added to; its own if there is none
     uint8_t bits;
+    uint16_t turns;  // if any, they stand in place of the errors
   };
 
-  std::vector<uint32_t> bases_;  // for each word
-  std::vector<Column> columns_;  // those that are not constant
-  std::vector<uint64_t> errors_;
+  std::vector<uint32_t> bases_;   // for each word
+  std::vector<Column> columns_;   // those that are not constant
+  std::vector<uint64_t> errors_;  // a turn is a row in its high half, and the error from there on in its low
 };
 
 }  // namespace klamm::check

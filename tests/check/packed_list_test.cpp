@@ -14,6 +14,8 @@ struct MixedRow {
   uint64_t noise;
   int32_t counter;
   int32_t falling;
+  int32_t stairs;
+  int32_t runs;
   int32_t rarely_absent;
   bool flag;
 
@@ -28,8 +30,9 @@ TEST(PackedList, GivesBackWhatAVectorWould) {
   int64_t clock = (int64_t{1} << 32) - 500'000;
   for (int32_t index = 0; index < 3 * static_cast<int32_t>(PackedList<MixedRow>::most_loose_rows); ++index) {
     clock += random.between(0, 100);
-    plain.push_back({clock, clock + random.between(0, 3), random.next(), index, -7 * index,
-                     random.between(0, 999) == 0 ? -1 : index / 3, random.between(0, 1) == 0});
+    plain.push_back({clock, clock + random.between(0, 3), random.next(), index, -7 * index, index / 100 * 9'999,
+                     index + index / 70 * 5'000, random.between(0, 999) == 0 ? -1 : index / 3,
+                     random.between(0, 1) == 0});
     packed.push_back(plain.back());
     const auto edited = static_cast<size_t>(random.between(0, index));
     packed.edit(edited).soon_after = plain[edited].soon_after = index % 100 == 0 ? INT64_MAX : clock;
