@@ -54,10 +54,14 @@ struct Traffic {
 };
 
 constexpr Traffic kinds[] = {
-    {"plain", 100, false, Ids::none, false},      {"single", 1, false, Ids::none, false},
-    {"keys", 100, true, Ids::none, false},        {"ids", 100, false, Ids::numbered, false},
-    {"history", 100, false, Ids::numbered, true}, {"all", 100, true, Ids::numbered, true},
-    {"all-single", 1, true, Ids::numbered, true}, {"random-ids", 100, false, Ids::random, false},
+    {"plain", 100, false, Ids::none, false},
+    {"single", 1, false, Ids::none, false},
+    {"keys", 100, true, Ids::none, false},
+    {"ids", 100, false, Ids::numbered, false},
+    {"history", 100, false, Ids::numbered, true},
+    {"all", 100, true, Ids::numbered, true},
+    {"all-single", 1, true, Ids::numbered, true, 36},
+    {"random-ids", 100, false, Ids::random, false},
 };
 constexpr int32_t partitions = 3;
 constexpr int16_t produce_version = 7;
