@@ -84,6 +84,18 @@ std::optional<Account> account_for_send_block(const Inquiry& inquiry) {
       {.send = block->send, .producer = send.producer}};
 }
 
+// The write with which the outage began, if the leader would never have taken it.
+SendId find_refusal(const Facts& facts, PartitionId partition, sim::Instant from) {
+  for (SendId id = 0; id < std::ssize(facts.sends); ++id) {
+    const Send& send = facts.sends[id];
+    if (send.partition != partition || send.answer != Answer::failed || send.at > from || send.answered_at < from)
+      continue;
+    const std::string& error = facts.text_of(send.error);
+    if (error == "INVALID_RECORD" || error == "INVALID_TIMESTAMP" || error == "MESSAGE_TOO_LARGE") return id;
+  }
+  return none;
+}
+
 // The fault that took a replica from an ISR that was still short of another, and the fault of that other.
 std::optional<std::pair<FaultId, FaultId>> find_overlap(const Facts& facts, const PartitionFacts& partition,
                                                         sim::Instant from, sim::Instant to) {
@@ -99,12 +111,15 @@ std::optional<std::pair<FaultId, FaultId>> find_overlap(const Facts& facts, cons
     }
     return none;
   };
-  const FaultId second = last_takedown(middle, [&](const Fault& fault) { return fault.until > from; });
+  const FaultId second =
+      last_takedown(std::min(middle, from + 1s), [&](const Fault& fault) { return fault.until > from; });
   if (second == none) return std::nullopt;
   const Fault& later = facts.faults[second];
+  const auto comes_with_it = [&](const Fault& fault) { return fault.from == later.from && fault.host != later.host; };
+  if (last_takedown(middle, comes_with_it) != none) return std::nullopt;
   const FaultId first = last_takedown(later.from, [&](const Fault& fault) {
-    return fault.host != later.host &&
-           (fault.until > later.from || !contains(partition.isr_at(later.from), facts.hosts[fault.host].broker));
+    return fault.host != later.host && ((fault.until > later.from && fault.trouble != Trouble::blocked) ||
+                                        !contains(partition.isr_at(later.from), facts.hosts[fault.host].broker));
   });
   if (first == none) return std::nullopt;
   return std::pair{first, second};
@@ -127,6 +142,11 @@ std::optional<Account> account_for_outage(const Inquiry& inquiry) {
   if (const std::optional<MissingElection> why = explain_missing_election(facts, *partition, from, to)) {
     account.reason = Reason::no_election;
     account.cause += why->cause;
+  } else if (const SendId refused = find_refusal(facts, account.evidence.partition, from); refused != none) {
+    account.reason = Reason::refusals;
+    account.evidence.send = refused;
+    account.cause += fmt::format(", as it refused {} with {}", say.record(facts.sends[refused].record),
+                                 say.name(facts.sends[refused].error));
   } else if (const auto overlap = find_overlap(facts, *partition, from, to)) {
     account.reason = Reason::overlapping_faults;
     std::tie(account.earlier_fault, account.evidence.fault) = *overlap;
@@ -269,6 +289,7 @@ std::string_view name_of(Reason reason) {
                                         "small-batches",
                                         "fault",
                                         "no-election",
+                                        "refusals",
                                         "overlapping-faults",
                                         "hot-key",
                                         "not-cleaned",

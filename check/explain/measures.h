@@ -25,6 +25,7 @@ enum class Reason : uint8_t {
   // unavailable: partition, at, and the account's length
   outage,
   no_election,
+  refusals,            // with send
   overlapping_faults,  // with fault, and the account's earlier_fault
 
   // Of a partition

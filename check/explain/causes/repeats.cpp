@@ -88,7 +88,9 @@ std::string why_inverted(const Telling& say) {
   const auto sender_of = [&](const Copy& copy) { return say.name(say.facts.records[copy.record].client); };
   switch (say.harm.mechanism) {
     case Mechanism::detour: return "it came by way of " + say.name(say.partition().topic);
-    case Mechanism::stored_out_of_order: return say.the_partition() + " holds them in that order";
+    case Mechanism::stored_out_of_order:
+      return say.the_partition() + " holds them in that order" +
+             (sender_of(say.copy()) == sender_of(say.other()) ? "" : ", as they came from different producers");
     case Mechanism::finished_out_of_order:
       return "the log holds them in order, but the application finished the later one first";
     case Mechanism::key_moved: return fmt::format("{}, as the topic had gained partitions{}", apart, rule);

@@ -87,6 +87,13 @@ std::string without_progress(const Telling& say) {
     }
     case Mechanism::no_owner: {
       const PartitionFacts* offsets = say.facts.find_partition(group.offsets_partition);
+      const sim::Instant made_at = say.partition().terms.front().at;
+      const auto started_before = [&](ConsumerId id) { return say.facts.consumers[id].started_at < made_at; };
+      if (group.state == events::GroupState::stable && std::ranges::any_of(group.live_consumers, started_before) &&
+          group.progress.get(next.partition).handed_to == 0) {
+        return fmt::format("{} was made at {}, and {} has not fetched the topic's metadata since", say.the_partition(),
+                           say.at(made_at), client);
+      }
       return fmt::format(
           "no member of {} has a position in {}{}", client, say.the_partition(),
           offsets == nullptr || offsets->acting_leader() == nullptr ? ", and the group has no coordinator" : "");

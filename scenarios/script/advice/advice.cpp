@@ -16,6 +16,9 @@ using check::Metric;
 using check::none;
 using protocol::Rule;
 
+constexpr std::string_view one_writer_for_a_key =
+    "Kafka keeps the order of one producer only: give each key one writer.";
+
 void cure(Remedy& remedy, const Finding& finding);
 
 // Where one harm only follows from another to the same record, or to the one that it was made from.
@@ -26,8 +29,9 @@ void cure_origin(Remedy& remedy, check::RecordId record, std::initializer_list<M
       if (std::ranges::count(kinds, other.kind) == 0 || !other.harm ||
           std::ranges::count(other.record_ids, harmed) == 0)
         continue;
-      if (other.harm->mechanism != Mechanism::input_duplicated) return cure(remedy, other);
+      if (other.harm->mechanism != Mechanism::input_duplicated) cure(remedy, other);
     }
+    if (!remedy.empty() || record == origin) return;
   }
 }
 
@@ -57,15 +61,20 @@ void cure_drop(Remedy& remedy, Mechanism mechanism, const Evidence& evidence) {
 
 void cure_repeat(Remedy& remedy, Mechanism mechanism, const Evidence& evidence) {
   Configurable& consumer = reader_in(remedy, evidence);
+  if (mechanism == Mechanism::moved_cluster)
+    return remedy.otherwise("Translate the group's offsets before it moves, or share a record of what is done.");
   if (mechanism == Mechanism::stored_twice) cure_origin(remedy, evidence.record, {Metric::duplicated});
   if (mechanism == Mechanism::slow_poll || mechanism == Mechanism::rebalance_timeout) poll_in_time(remedy, consumer);
   if (mechanism == Mechanism::offsets_expired || mechanism == Mechanism::offsets_expired_in_live_group)
     keep_offsets(remedy, consumer);
   if (mechanism == Mechanism::revoked_uncommitted) commit_after_work(remedy, consumer);
-  if (mechanism == Mechanism::member_replaced) own_instance_id(remedy, consumer);
+  if ((mechanism == Mechanism::member_replaced && !consumer.is_real()) ||
+      (mechanism == Mechanism::application_stopped &&
+       remedy.facts.text_of(evidence.upset->detail) == "FENCED_INSTANCE_ID"))
+    own_instance_id(remedy, consumer);
+  if (mechanism == Mechanism::session_timeout) outlast_silence(remedy, consumer);
   if (!remedy.empty()) return;
   remedy.explain("");
-  if (mechanism == Mechanism::session_timeout) outlast_silence(remedy, consumer);
   const check::ConsumerId first = remedy.facts.groups[evidence.group].copies.get(evidence.other).finished_by;
   if (first != none && remedy.facts.text_of(remedy.facts.consumers[first].client) != consumer.name)
     return remedy.otherwise("Have the group's members share a record of what is done.");
@@ -85,15 +94,20 @@ void cure_disorder(Remedy& remedy, Mechanism mechanism, const Evidence& evidence
       const ProducerSpec* sender = remedy.producer_spec(source);
       if (!remedy.empty() && sender != nullptr && sender->partitioner.kind != PartitionerSpec::Kind::standard)
         hash_keys(remedy, source);
+      if (!remedy.empty()) start_with_all_partitions(remedy, facts.partitions[evidence.partition]);
       return;
     }
-    case Mechanism::key_moved: return start_with_all_partitions(remedy, facts.partitions[evidence.partition]);
+    case Mechanism::key_moved:
+      remedy.otherwise("A key's partition depends on how many there are: start with enough, and add none.");
+      return start_with_all_partitions(remedy, facts.partitions[evidence.partition]);
     case Mechanism::partitioners_differ:
       remedy.explain("Producers that share keys must hash them alike.");
       hash_keys(remedy, writer(evidence.other));
       return hash_keys(remedy, writer(evidence.copy));
     case Mechanism::key_spread: return hash_keys(remedy, writer(evidence.copy));
-    case Mechanism::stored_out_of_order: return cure_origin(remedy, evidence.record, {Metric::reordered});
+    case Mechanism::stored_out_of_order:
+      if (&writer(evidence.copy) != &writer(evidence.other)) return remedy.otherwise(std::string{one_writer_for_a_key});
+      return cure_origin(remedy, evidence.record, {Metric::reordered});
     case Mechanism::finished_out_of_order:
       remedy.otherwise("Finish each key's records in turn.");
       if (spec != nullptr && spec->workers && spec->workers->count > 1)
@@ -122,8 +136,10 @@ void cure_stall(Remedy& remedy, Mechanism mechanism, const Evidence& evidence) {
       return remedy.set(
           remedy.brokers(cluster_of(remedy.facts.text_of(remedy.facts.partitions[evidence.partition].topic))),
           "transaction.partition.verification.enable", "true");
-    case Mechanism::endless_rebalances: return poll_in_time(remedy, consumer);
-    case Mechanism::no_owner: return provide_coordinator(remedy, consumer);
+    case Mechanism::endless_rebalances:
+      poll_in_time(remedy, consumer);
+      return remedy.empty() ? void() : notice_new_partitions(remedy, consumer);
+    case Mechanism::no_owner: return find_owner(remedy, consumer, remedy.facts.groups[evidence.group]);
     case Mechanism::too_slow: return allow_time(remedy, consumer);
     default: return;
   }
@@ -134,7 +150,12 @@ void cure_skip(Remedy& remedy, Mechanism mechanism, const Evidence& evidence) {
   switch (mechanism) {
     case Mechanism::error_swallowed: return get_past_failures(remedy, consumer);
     case Mechanism::committed_unfinished: return commit_after_work(remedy, consumer);
-    case Mechanism::removed_unread: return retain_longer(remedy, evidence);
+    case Mechanism::removed_unread:
+      retain_longer(remedy, evidence);
+      if (!remedy.empty() && evidence.jump != nullptr &&
+          evidence.jump->source == protocol::events::PositionSource::no_committed_offset)
+        remedy.set(consumer, "auto.offset.reset", "earliest");
+      return;
     case Mechanism::offsets_expired:
     case Mechanism::offsets_expired_in_live_group: return keep_offsets(remedy, consumer);
     case Mechanism::started_at_end:
@@ -147,6 +168,12 @@ void cure_skip(Remedy& remedy, Mechanism mechanism, const Evidence& evidence) {
     case Mechanism::lost_unread: return cure_origin(remedy, evidence.record, {Metric::lost});
     default: return keep_acked(remedy, {.partition = evidence.partition, .term = evidence.term});
   }
+}
+
+void outlast_retention(Remedy& remedy, const Evidence& evidence) {
+  const std::vector<check::Removal>& removals = remedy.facts.partitions[evidence.partition].removals;
+  if (!removals.empty() && removals.front().reason != protocol::events::LogStartReason::delete_records)
+    retain_longer(remedy, evidence);
 }
 
 void cure_mechanism(Remedy& remedy, const check::Harm& harm) {
@@ -172,7 +199,7 @@ void cure_mechanism(Remedy& remedy, const check::Harm& harm) {
     case Mechanism::disk_full: return make_disk_room(remedy, evidence);
     case Mechanism::input_passed: return commit_after_work(remedy, reader_in(remedy, evidence));
     case Mechanism::acked:
-    case Mechanism::lost: return cure_origin(remedy, evidence.record, {Metric::lost});
+    case Mechanism::lost: return cure_origin(remedy, evidence.record, {Metric::lost, Metric::dropped});
     case Mechanism::no_result: return cure_origin(remedy, evidence.record, {Metric::dropped});
     case Mechanism::result_ignored:
       if (facts.hosts[facts.producers[evidence.producer].host].commit) return;
@@ -183,7 +210,9 @@ void cure_mechanism(Remedy& remedy, const check::Harm& harm) {
     case Mechanism::failed_yet_stored:
       remedy.otherwise("Take a failed send as unknown, not as undone.");
       return cure_first_failure(remedy, evidence.record);
-    case Mechanism::ghost: return cure_origin(remedy, facts.copies[evidence.copy].record, {Metric::ghosts});
+    case Mechanism::ghost:
+      remedy.otherwise("Take a send without an ack as unknown, and send the key's value again.");
+      return cure_origin(remedy, facts.copies[evidence.copy].record, {Metric::ghosts});
     case Mechanism::retry: return make_idempotent(remedy, remedy.producer(producer_of(facts, evidence.copy)));
     case Mechanism::late_arrival:
     case Mechanism::resend:
@@ -199,6 +228,9 @@ void cure_mechanism(Remedy& remedy, const check::Harm& harm) {
     case Mechanism::input_duplicated: return cure_origin(remedy, evidence.record, {Metric::duplicated});
     case Mechanism::input_read_again: return write_once(remedy, evidence);
     case Mechanism::overtaken:
+      if (kind == Metric::stale_keys &&
+          facts.records[evidence.record].client != facts.records[facts.copies[evidence.copy].record].client)
+        remedy.otherwise(std::string{one_writer_for_a_key});
       if (kind == Metric::stale_keys)
         cure_origin(remedy, facts.copies[evidence.copy].record, {Metric::reordered, Metric::duplicated});
       return;
@@ -215,9 +247,16 @@ void cure_mechanism(Remedy& remedy, const check::Harm& harm) {
   }
   const bool of_group = evidence.group != none || evidence.consumer != none;
   switch (kind) {
-    case Metric::lost: return keep_acked(remedy, evidence);
+    case Metric::lost:
+      keep_acked(remedy, evidence);
+      if (mechanism == Mechanism::acks_zero) wait_out_faults(remedy, evidence.send);
+      return;
     case Metric::dropped: return cure_drop(remedy, mechanism, evidence);
-    case Metric::skipped: return cure_skip(remedy, mechanism, evidence);
+    case Metric::skipped:
+      cure_skip(remedy, mechanism, evidence);
+      // A group that no longer skips falls further behind.
+      if (!remedy.empty() && mechanism != Mechanism::topic_recreated) outlast_retention(remedy, evidence);
+      return;
     case Metric::reprocessed:
     case Metric::repeated: return cure_repeat(remedy, mechanism, evidence);
     case Metric::out_of_order: return cure_disorder(remedy, mechanism, evidence);

@@ -45,6 +45,13 @@ std::optional<sim::Duration> longest_silence(const Remedy& remedy, const Configu
   return longest;
 }
 
+void settle_for(Remedy& remedy, const Configurable& consumer, sim::Duration time) {
+  const int64_t millis = round_millis(time);
+  remedy.change(
+      {"settle"}, json_string(fmt::format("{}s", millis / 1000)),
+      fmt::format("allow {} {} to catch up (`settle`)", consumer.name, check::span_text(sim::millis(millis))));
+}
+
 void agree_on_assignor(Remedy& remedy, Configurable& consumer) {
   if (consumer.spec == nullptr) return;
   const auto take_range = [&](Configurable& member) {
@@ -168,9 +175,10 @@ void poll_in_time(Remedy& remedy, Configurable& consumer) {
   const sim::Duration fixed =
       *pause + spec->process_batch + (spec->slow ? spec->slow->process * std::ssize(spec->slow->records) : 0s);
   const bool has_limit = consumer.settings.exists("max.poll.records");
-  const int64_t records = has_limit ? consumer.settings.integer("max.poll.records") : 500;
+  const int64_t records =
+      std::min(has_limit ? consumer.settings.integer("max.poll.records") : 500, remedy.verdict[check::Metric::sent]);
   const sim::Duration work = fixed + spec->process_record * records;
-  if (2 * work < interval) return;
+  if (work < interval * 9 / 10) return;
   if (has_limit && spec->process_record > 0s && fixed + spec->process_record <= interval / 2)
     return remedy.lower(consumer, "max.poll.records", (interval / 2 - fixed) / spec->process_record);
   remedy.raise(consumer, "max.poll.interval.ms", round_millis(2 * work));
@@ -217,13 +225,34 @@ void fetch_whole_batches(Remedy& remedy, Configurable& consumer) {
   }
 }
 
-void provide_coordinator(Remedy& remedy, const Configurable& consumer) {
+void notice_new_partitions(Remedy& remedy, Configurable& consumer) {
+  const auto came_late = [&](const check::PartitionFacts& partition) {
+    return !partition.internal && partition.exists() && !partition.terms.empty() &&
+           partition.terms.front().at > remedy.facts.world.origin();
+  };
+  const std::string_view refresh =
+      consumer.is_librdkafka() ? "topic.metadata.refresh.interval.ms" : "metadata.max.age.ms";
+  if (std::ranges::any_of(remedy.facts.partitions, came_late) &&
+      consumer.settings.duration(refresh) > remedy.scenario.settle / 2)
+    remedy.lower(consumer, refresh, round_millis(std::min<sim::Duration>(remedy.scenario.settle / 4, 30s)));
+}
+
+void find_owner(Remedy& remedy, Configurable& consumer, const check::GroupFacts& group) {
   Configurable& brokers = brokers_of(remedy, consumer);
   constexpr std::string_view replicas = "offsets.topic.replication.factor";
   const int32_t count = remedy.scenario.find_cluster(brokers.name)->brokers;
-  if (brokers.settings.is_stated(replicas)) remedy.lower(brokers, replicas, count);
-  if (remedy.empty())
-    remedy.lower(brokers, "min.insync.replicas", std::min<int64_t>(count, brokers.settings.integer(replicas)));
+  const check::PartitionFacts* offsets = remedy.facts.find_partition(group.offsets_partition);
+  if (offsets == nullptr && brokers.settings.is_stated(replicas)) remedy.lower(brokers, replicas, count);
+  if (offsets != nullptr) remedy.lower(brokers, "min.insync.replicas", std::ssize(offsets->assigned));
+  if (!remedy.empty() || consumer.is_real()) return;
+  notice_new_partitions(remedy, consumer);
+  const sim::Duration join = consumer.settings.duration("max.poll.interval.ms") + 30s;
+  const auto fell_silent = [](const check::Fault& fault) {
+    return fault.trouble == check::Trouble::powered_off || fault.trouble == check::Trouble::wiped;
+  };
+  if (remedy.scenario.settle >= join || join > 1h || std::ranges::none_of(remedy.facts.faults, fell_silent)) return;
+  remedy.explain("A member waits max.poll.interval.ms for a coordinator that fell silent while it joined.");
+  settle_for(remedy, consumer, 2 * join);
 }
 
 void allow_time(Remedy& remedy, const Configurable& consumer) {
@@ -232,11 +261,9 @@ void allow_time(Remedy& remedy, const Configurable& consumer) {
   const sim::Duration each =
       spec->process_record + spec->process_batch + (spec->rate ? sim::Duration{1s} / *spec->rate : 0s);
   const sim::Duration slow = spec->slow ? spec->slow->process * std::ssize(spec->slow->records) : 0s;
+  if (each == 0s && slow == 0s) return;
   const int64_t left = remedy.verdict[check::Metric::unprocessed] + 500;
-  const int64_t millis = round_millis(remedy.scenario.settle + 2 * (each * left + slow) + 1min);
-  remedy.change(
-      {"settle"}, json_string(fmt::format("{}s", millis / 1000)),
-      fmt::format("allow {} {} to catch up (`settle`)", consumer.name, check::span_text(sim::millis(millis))));
+  settle_for(remedy, consumer, remedy.scenario.settle + 2 * (each * left + slow) + 1min);
 }
 
 void own_instance_id(Remedy& remedy, Configurable& consumer) {
@@ -259,8 +286,13 @@ void prevent_exit(Remedy& remedy, check::FaultId exit) {
     return remedy.otherwise(fmt::format("Remove what made {} exit.", client));
   Configurable& consumer = remedy.consumer(client);
   Configurable& brokers = brokers_of(remedy, consumer.spec != nullptr ? consumer : remedy.producer(client));
-  if (error == "NO_OFFSET_FOR_PARTITION" || error == "OFFSET_OUT_OF_RANGE" || error == "LOG_TRUNCATION")
-    return remedy.set(consumer, "auto.offset.reset", "earliest");
+  if (error == "NO_OFFSET_FOR_PARTITION" || error == "OFFSET_OUT_OF_RANGE" || error == "LOG_TRUNCATION") {
+    remedy.set(consumer, "auto.offset.reset", "earliest");
+    const ConsumerSpec* spec = remedy.consumer_spec(consumer);
+    if (spec != nullptr && spec->fail && spec->on_error.action == OnError::Action::stop)
+      get_past_failures(remedy, consumer);
+    return;
+  }
   if (error == "INVALID_SESSION_TIMEOUT") {
     const int64_t least = brokers.settings.integer("group.min.session.timeout.ms");
     const int64_t most = std::max(least, brokers.settings.integer("group.max.session.timeout.ms"));

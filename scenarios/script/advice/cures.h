@@ -52,6 +52,8 @@ void add_partitions(Remedy& remedy, sim::Name topic, int64_t count);
 int64_t largest_batch(const Scenario& scenario);
 // So that a send that failed, or that nobody waited for, succeeds.
 void get_through(Remedy& remedy, check::SendId id);
+// For a send that is to meet the faults that it has been spared so far.
+void wait_out_faults(Remedy& remedy, check::SendId id);
 void outlive_process(Remedy& remedy, const Evidence& evidence);
 void enlarge_buffer(Remedy& remedy, Configurable& producer);
 void make_idempotent(Remedy& remedy, Configurable& producer);
@@ -71,7 +73,8 @@ void outlast_silence(Remedy& remedy, Configurable& consumer);
 void set_session(Remedy& remedy, Configurable& consumer, int64_t millis);
 void keep_offsets(Remedy& remedy, const Configurable& consumer);
 void fetch_whole_batches(Remedy& remedy, Configurable& consumer);
-void provide_coordinator(Remedy& remedy, const Configurable& consumer);
+void notice_new_partitions(Remedy& remedy, Configurable& consumer);
+void find_owner(Remedy& remedy, Configurable& consumer, const check::GroupFacts& group);
 void allow_time(Remedy& remedy, const Configurable& consumer);
 void own_instance_id(Remedy& remedy, Configurable& consumer);
 // Removes what made a process end itself.

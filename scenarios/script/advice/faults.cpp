@@ -24,7 +24,9 @@ bool any_step(const Scenario& scenario, const auto& holds) {
 // Without `until`, the faults that no step ends are healed only once the producers are done.
 bool ends_with_run(const Remedy& remedy, const check::Fault& fault) {
   if (fault.until == check::never) return true;
-  const auto lacks_end = [](const Step& step) { return can_be_undone(step.verb) && !step.lasts; };
+  const auto lacks_end = [](const Step& step) {
+    return can_be_undone(step.verb) && step.verb != Verb::intercept && !step.lasts;
+  };
   if (remedy.scenario.until || !any_step(remedy.scenario, lacks_end)) return false;
   const auto ran_on = [&](const check::ProducerFacts& producer) {
     return remedy.scenario.find_producer(remedy.facts.text_of(producer.client)) != nullptr &&
@@ -230,7 +232,6 @@ void start_with_all_partitions(Remedy& remedy, const check::PartitionFacts& part
       remove_step(steps, index);
     }
   }
-  remedy.otherwise("A key's partition depends on how many there are: start with enough, and add none.");
   if (most == 0) return;
   add_partitions(remedy, partition.topic, most);
   if (!remedy.empty()) remedy.describe("add none later");

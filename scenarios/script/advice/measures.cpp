@@ -14,41 +14,62 @@ using check::Reason;
 using check::Trouble;
 
 constexpr int64_t quick_session_ms = 3000;
+constexpr int64_t quick_request_ms = 4000;
 
 bool is_silent(Trouble trouble) {
-  return trouble == Trouble::isolated || trouble == Trouble::blocked || trouble == Trouble::paused ||
-         trouble == Trouble::powered_off;
+  return trouble == Trouble::isolated || trouble == Trouble::paused || trouble == Trouble::powered_off;
 }
 
-bool is_outage(Trouble trouble) { return trouble <= Trouble::paused && trouble != Trouble::slowed; }
+bool takes_down(Trouble trouble) {
+  return trouble <= Trouble::paused && trouble != Trouble::slowed && trouble != Trouble::blocked;
+}
 
-// Shortens the timeout that ended the wait, if one did.
-void get_past_fault(Remedy& remedy, const check::PartitionFacts& partition, sim::Instant from, sim::Instant to) {
-  const check::Facts& facts = remedy.facts;
-  const int64_t down = replicas_hit(remedy, partition, from, to, is_outage);
-  if (down == 0) return;
-  if (std::ssize(partition.assigned) < partition.min_isr + down) return outlive_brokers(remedy, partition, down);
-  const std::string& topic = facts.text_of(partition.topic);
-  Configurable& brokers = remedy.brokers(cluster_of(topic));
-  if (to - from <= sim::millis(2 * quick_session_ms)) return;
-  const bool has_new_leader = std::ranges::any_of(partition.terms, [&](const check::Term& term) {
-    return term.at > from && term.at <= to && term.leader != sim::no_host;
-  });
-  const bool has_shrunk = partition.isr_at(to - 1ms).size() < partition.isr_at(from).size();
-  if (!has_new_leader && !has_shrunk) return;
-  if (remedy.scenario.find_cluster(brokers.name)->rules.has(protocol::Rule::zookeeper)) {
-    remedy.lower(brokers, "zookeeper.session.timeout.ms", quick_session_ms);
-  } else {
-    remedy.lower(brokers, "broker.session.timeout.ms", quick_session_ms);
-    remedy.lower(brokers, "broker.heartbeat.interval.ms", quick_session_ms / 6);
-  }
-  if (!has_new_leader) remedy.lower(brokers, "replica.lag.time.max.ms", quick_session_ms);
-  if (!has_new_leader || replicas_hit(remedy, partition, from, to, is_silent) == 0) return;
+void give_up_on_requests_sooner(Remedy& remedy, const std::string& topic) {
   for (const ProducerSpec& spec : remedy.scenario.producers) {
     Configurable& producer = remedy.producer(spec.name);
-    if (spec.topic == topic)
-      remedy.lower(producer, producer.is_librdkafka() ? "socket.timeout.ms" : "request.timeout.ms", 5000);
+    if (spec.topic != topic) continue;
+    remedy.lower(producer, "request.timeout.ms", quick_request_ms);
+    remedy.lower(producer, "socket.timeout.ms", quick_request_ms);
   }
+}
+
+void give_up_on_brokers_sooner(Remedy& remedy, Configurable& brokers) {
+  if (remedy.scenario.find_cluster(brokers.name)->rules.has(protocol::Rule::zookeeper))
+    return remedy.lower(brokers, "zookeeper.session.timeout.ms", quick_session_ms);
+  remedy.lower(brokers, "broker.session.timeout.ms", quick_session_ms);
+  remedy.lower(brokers, "broker.heartbeat.interval.ms", quick_session_ms / 6);
+}
+
+// Shortens the timeouts that the wait was for, and adds the replicas that it lacked.
+void get_past_fault(Remedy& remedy, const check::PartitionFacts& partition, sim::Instant from, sim::Instant to) {
+  const auto hit = [&](bool (*counts)(Trouble)) { return replicas_hit(remedy, partition, from, to, counts); };
+  const std::string& topic = remedy.facts.text_of(partition.topic);
+  Configurable& brokers = remedy.brokers(cluster_of(topic));
+  const int64_t down = hit(takes_down);
+  const bool was_planned = down > 0 && hit([](Trouble trouble) { return trouble == Trouble::stopped; }) == down;
+  const bool is_split = hit([](Trouble trouble) { return trouble == Trouble::blocked; }) > 0;
+  if (!was_planned && to - from <= sim::millis(quick_session_ms + quick_request_ms)) return;
+  if (is_split) {
+    // A leader that its followers cannot reach goes on alone, if it may.
+    if (down == 0 && partition.min_isr == 1 && partition.isr_at(to).size() < partition.isr_at(from).size())
+      remedy.lower(brokers, "replica.lag.time.max.ms", quick_session_ms);
+    return;
+  }
+  if (down == 0) {
+    const auto drops_requests = [](const Step& step) {
+      const auto* intercept = std::get_if<Intercept>(&step.arguments);
+      return intercept != nullptr && intercept->times && intercept->action <= Intercept::Action::drop_response;
+    };
+    if (std::ranges::any_of(remedy.scenario.steps, drops_requests)) give_up_on_requests_sooner(remedy, topic);
+    return;
+  }
+  if (std::ssize(partition.assigned) < partition.min_isr + down) {
+    outlive_brokers(remedy, partition, down);
+    if (remedy.empty()) return;
+  }
+  if (was_planned) return;
+  give_up_on_brokers_sooner(remedy, brokers);
+  if (hit(is_silent) > 0) give_up_on_requests_sooner(remedy, topic);
 }
 
 void shorten_ack(Remedy& remedy, const Account& account) {
@@ -196,11 +217,14 @@ void improve_consumer(Remedy& remedy, const Account& account) {
     case Reason::whole_partitions:
     case Reason::uneven_assignor: return employ_instances(remedy, account);
     case Reason::shared_group: {
-      Configurable& member = remedy.consumer(account.scope);
-      const bool has_its_name =
-          without_cluster(remedy.facts.text_of(remedy.facts.groups[evidence.group].name)) == member.name;
+      const check::GroupFacts& group = remedy.facts.groups[evidence.group];
       remedy.explain("Each service that needs every record needs a group of its own.");
-      return remedy.set(member, "group.id", member.name + (has_its_name ? "-own" : ""));
+      for (const sim::Name client : group.clients) {
+        const std::string& name = remedy.facts.text_of(client);
+        if (name != without_cluster(remedy.facts.text_of(group.name)))
+          remedy.set(remedy.consumer(name), "group.id", name);
+      }
+      return;
     }
     default: return;
   }
@@ -231,6 +255,7 @@ void improve(Remedy& remedy, const Account& account) {
       if (!remedy.empty()) return;
       [[fallthrough]];
     case Reason::outage: return get_past_fault(remedy, partition(), evidence.at, evidence.at + account.length);
+    case Reason::refusals: return get_through(remedy, evidence.send);
     case Reason::hot_key: return spread_key(remedy, account);
     case Reason::not_cleaned: return clean_sooner(remedy, partition());
     case Reason::ever_new_keys: return delete_old_keys(remedy, partition());

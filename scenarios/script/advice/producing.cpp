@@ -52,15 +52,35 @@ class FailedSend {
         error_(facts_.text_of(send.error)) {}
 
   void cure() {
-    if (error_ == "MESSAGE_TOO_LARGE" || met("MESSAGE_TOO_LARGE") || failed_as(SendFailure::too_large))
-      return fit_sizes();
+    if (error_ == "MESSAGE_TOO_LARGE" || met("MESSAGE_TOO_LARGE") || failed_as(SendFailure::too_large)) fit_sizes();
+    if (lacks_key()) add_keys();
+    if (remedy_.empty()) cure_failure();
+    if (!remedy_.empty()) forestall_refusals();
+  }
+
+  void wait_out() {
+    if (producer_.is_real() || seen_.transactional()) return;
+    forestall_refusals();
+    const auto is_fault = [&](const check::Fault& fault) {
+      return fault.trouble != check::Trouble::finished && fault.until >= send_.at && fault.from <= given_up_at() + 1min;
+    };
+    if (std::ranges::none_of(facts_.faults, is_fault)) return;
+    if (const auto time = time_to_outlast(remedy_, send_.at, given_up_at(), seen_.host)) persist(*time);
+  }
+
+ private:
+  void cure_failure() {
     if (met("OUT_OF_ORDER_SEQUENCE_NUMBER") && failed_as(SendFailure::expired))
       return remedy_.set(producer_, requests_in_flight, "1");
-    if (failed_as(SendFailure::buffer_full)) return enlarge_buffer(remedy_, producer_);
+    if (failed_as(SendFailure::buffer_full)) {
+      enlarge_buffer(remedy_, producer_);
+      return remedy_.empty() ? void() : wait_out();
+    }
+    if (error_ == "OUT_OF_ORDER_SEQUENCE_NUMBER" || error_ == "UNKNOWN_PRODUCER_ID") return keep_sequences();
     if (error_ == "INVALID_TIMESTAMP") return accept_timestamps();
     if (error_ == "SERIALIZATION")
       return remedy_.otherwise("Use a schema that is compatible with the topic's latest, and keep the registry up.");
-    if (lacks_key()) return give_keys(remedy_, producer_, "give each record a key, which a compacted topic needs");
+    if (lacks_key()) return;
     if (!facts_.topics.contains(topic_)) return create_topic();
     if (mend_cluster()) return;
     if (failed_as(SendFailure::no_metadata) && list_all_brokers()) return;
@@ -71,7 +91,6 @@ class FailedSend {
     }
   }
 
- private:
   bool met(std::string_view error) const { return facts_.text_of(send_.retried_for) == error; }
   bool failed_as(SendFailure failure) const {
     return send_.answer == check::Answer::failed && send_.failure == failure;
@@ -83,18 +102,40 @@ class FailedSend {
            facts_.records[send_.record].key == check::none && facts_.partitions[send_.partition].compacted;
   }
 
-  // A record that never left the producer may have been meant for any partition of its topic.
   std::vector<const PartitionFacts*> destinations() const {
-    if (send_.partition != check::none) return {&facts_.partitions[send_.partition]};
     std::vector<const PartitionFacts*> partitions;
-    for (const check::PartitionId id : facts_.topics.at(topic_).partitions)
-      partitions.push_back(&facts_.partitions[id]);
+    for (const check::PartitionId id : facts_.destinations_of(send_)) partitions.push_back(&facts_.partitions[id]);
     return partitions;
   }
 
   int64_t brokers_down(const PartitionFacts& partition) const {
-    return replicas_hit(remedy_, partition, send_.at, given_up_at(),
-                        [](check::Trouble trouble) { return trouble != check::Trouble::clock_skewed; });
+    return replicas_hit(remedy_, partition, send_.at, given_up_at(), [](check::Trouble trouble) {
+      return trouble != check::Trouble::clock_skewed && trouble != check::Trouble::blocked;
+    });
+  }
+
+  bool brokers_were_down() const {
+    return std::ranges::any_of(destinations(), [this](const PartitionFacts* each) { return brokers_down(*each) > 0; });
+  }
+
+  void add_keys() { give_keys(remedy_, producer_, "give each record a key, which a compacted topic needs"); }
+
+  // A record that fails for one reason may also be one that its topic never takes.
+  void forestall_refusals() {
+    if (spec_ == nullptr || !spec_->records.empty()) return;
+    const protocol::Settings& topic = remedy_.topic(topic_).settings;
+    if (spec_->keys.empty() && spec_->key_count == 0 &&
+        topic.text("cleanup.policy").find("compact") != std::string_view::npos)
+      add_keys();
+    if (spec_->size > topic.integer("max.message.bytes") && producer_.settings.text("compression.type") == "none")
+      fit_sizes();
+  }
+
+  // A leader that has lost a producer's records has lost its sequence numbers with them.
+  void keep_sequences() {
+    for (const check::PartitionId id : facts_.destinations_of(send_))
+      keep_acked(remedy_, {.partition = id, .producer = send_.producer});
+    if (remedy_.empty() && !seen_.transactional()) send_again();
   }
 
   void fit_sizes() {
@@ -174,7 +215,8 @@ class FailedSend {
     const std::optional<protocol::ErrorCode> code = protocol::find_error(error_);
     if (failed_as(SendFailure::closed) || (failed_as(SendFailure::refused) && code && !protocol::is_retriable(*code)))
       return send_again();
-    if (failed_as(SendFailure::no_metadata)) remedy_.raise(producer_, "max.block.ms", millis);
+    if (failed_as(SendFailure::no_metadata) || (failed_as(SendFailure::buffer_full) && brokers_were_down()))
+      remedy_.raise(producer_, "max.block.ms", millis);
     if (failed_as(SendFailure::no_metadata) && producer_.settings.exists("topic.metadata.propagation.max.ms"))
       remedy_.raise(producer_, "topic.metadata.propagation.max.ms", millis);
     if (seen_.settings.retries < INT32_MAX) remedy_.set(producer_, "retries", std::to_string(INT32_MAX));
@@ -230,6 +272,8 @@ int64_t largest_batch(const Scenario& scenario) {
 
 void get_through(Remedy& remedy, check::SendId id) { FailedSend{remedy, remedy.facts.sends[id]}.cure(); }
 
+void wait_out_faults(Remedy& remedy, check::SendId id) { FailedSend{remedy, remedy.facts.sends[id]}.wait_out(); }
+
 void outlive_process(Remedy& remedy, const Evidence& evidence) {
   const check::ProducerFacts& seen = remedy.facts.producers[evidence.producer];
   const check::Fault& ending = remedy.facts.faults[seen.ending];
@@ -245,8 +289,10 @@ void outlive_process(Remedy& remedy, const Evidence& evidence) {
   }
   if (spec != nullptr && spec->close == ProducerSpec::Close::exit) {
     remedy.have(producer, "flush before it exits", {"close"}, json_string("flush"));
+    wait_out_faults(remedy, evidence.send);
     if (was_left_alone) return;
   }
+  if (spec != nullptr && spec->wait) return remedy.otherwise("Keep each record in an outbox until it is acked.");
   if (spec == nullptr || spec->send != ProducerSpec::Send::outbox)
     remedy.have(producer, "keep each record in an outbox until it is acked", {"send"}, json_string("outbox"));
   if (ending.until == check::never && spec != nullptr) start_again(remedy, producer, seen.ending);
@@ -308,7 +354,11 @@ void write_once(Remedy& remedy, const Evidence& evidence) {
   for (Configurable* writer : {&first, &again}) {
     const ConsumerSpec* pipeline = remedy.consumer_spec(*writer);
     if (writer->settings.has_value("transactional.id") || (pipeline != nullptr && pipeline->workers)) continue;
-    remedy.set(*writer, "transactional.id", writer->name);
+    if (pipeline != nullptr) {
+      remedy.set(*writer, "transactional.id", writer->name);
+    } else {
+      remedy.have(*writer, "copy in transactions", {"transactional"}, "true");
+    }
     if (writer->settings.is_stated("acks") || writer->settings.is_stated("enable.idempotence"))
       make_idempotent(remedy, *writer);
     remedy.explain("A transaction commits the output and the offsets as one.");
@@ -337,7 +387,7 @@ void give_keys(Remedy& remedy, Configurable& producer, std::string_view deed) {
   const ProducerSpec* spec = remedy.producer_spec(producer);
   if (!producer.is_real() && (spec == nullptr || !spec->records.empty()))
     return remedy.otherwise(fmt::format("Have {} {}.", producer.name, deed));
-  remedy.have(producer, deed, {"keys"}, "1");
+  remedy.have(producer, deed, {"keys"}, "[" + json_string(producer.name) + "]");
 }
 
 void time_transactions_out(Remedy& remedy, Configurable& producer, sim::Duration after) {

@@ -256,12 +256,12 @@ void Remedy::change(Path path, std::string json, std::string words) {
   check::Change added{std::move(path), std::move(json)};
   if (std::ranges::count(changes_, added) > 0) return;
   changes_.push_back(std::move(added));
-  if (!words.empty()) clauses_.push_back({{}, {}, {std::move(words)}});
+  if (!words.empty()) describe(std::move(words));
 }
 
 void Remedy::tell(std::string words) {
   reaches_outside_ = true;
-  clauses_.push_back({{}, {}, {std::move(words)}});
+  describe(std::move(words));
 }
 
 std::span<std::vector<Step>> Remedy::step_lists() {
@@ -269,7 +269,10 @@ std::span<std::vector<Step>> Remedy::step_lists() {
   return step_lists_;
 }
 
-void Remedy::describe(std::string words) { clauses_.push_back({{}, {}, {std::move(words)}}); }
+void Remedy::describe(std::string words) {
+  const auto says_so = [&](const Clause& clause) { return clause.items.front() == words; };
+  if (std::ranges::none_of(clauses_, says_so)) clauses_.push_back({{}, {}, {std::move(words)}});
+}
 
 bool Remedy::clients_would_start() const {
   return std::ranges::none_of(configurables_, [](const Configurable& each) {
@@ -299,10 +302,14 @@ bool Remedy::reader_accepts() const {
 
 std::string Remedy::sentence() const {
   std::string text;
-  for (const Clause& clause : clauses_) {
-    if (!text.empty()) text += &clause == &clauses_.back() ? ", and " : ", ";
+  for (size_t index = 0; index < clauses_.size(); ++index) {
+    const Clause& clause = clauses_[index];
+    const bool goes_on =
+        index + 1 < clauses_.size() && !clause.verb.empty() && clauses_[index + 1].owner == clause.owner;
+    if (index > 0) text += index + 1 == clauses_.size() ? ", and " : ", ";
     const std::string items = check::list_text(clause.items, clause.items.size());
-    text += clause.verb.empty() ? items : fmt::format("{} {} on {}", clause.verb, items, clause.owner);
+    text +=
+        clause.verb.empty() ? items : fmt::format("{} {}{}", clause.verb, items, goes_on ? "" : " on " + clause.owner);
   }
   text.front() = static_cast<char>(std::toupper(text.front()));
   return text + ".";
@@ -315,7 +322,7 @@ void Remedy::write_to(check::Finding& finding) {
   }
   const std::string start = preface_.empty() ? "" : preface_ + " ";
   if (empty() || !clients_would_start() || !reader_accepts()) {
-    finding.advice = last_resort_.empty() ? "No cure is known." : "No setting cures this. " + last_resort_;
+    finding.advice = last_resort_.empty() ? "No cure is known." : "No setting is known to cure this. " + last_resort_;
     return;
   }
   finding.advice = start + sentence();

@@ -80,7 +80,8 @@ void outlive_disks(Remedy& remedy, const PartitionFacts& partition) {
     return remedy.otherwise("Only a copy outside the cluster outlives the loss of every replica's disk.");
   }
   replicate(remedy, partition, 2 * gone + 1);
-  remedy.raise(remedy.topic(partition.topic), "min.insync.replicas", gone + 1);
+  if (partition.min_isr <= gone)
+    remedy.set(remedy.topic(partition.topic), "min.insync.replicas", std::to_string(gone + 1));
   // Without these the last member of the ISR leads again, whatever it has lost.
   upgrade_for(remedy, protocol::Rule::eligible_leader_replicas, cluster_of(remedy.facts.text_of(partition.topic)),
               nullptr);
@@ -95,20 +96,23 @@ void keep_acked(Remedy& remedy, const Evidence& evidence) {
   if (evidence.partition == check::none) return;
   const PartitionFacts& partition = facts.partitions[evidence.partition];
   Configurable& topic = remedy.topic(partition.topic);
-  const sim::Instant until = evidence.term != nullptr ? evidence.term->at : check::never;
-  const auto any_term = [&](const auto& holds) {
-    return std::ranges::any_of(partition.terms,
-                               [&](const check::Term& term) { return term.at <= until && holds(term); });
-  };
+  const auto any_term = [&](const auto& holds) { return std::ranges::any_of(partition.terms, holds); };
   const bool was_unclean =
       any_term([](const check::Term& term) { return term.election == protocol::events::Election::unclean; });
-  const bool lost_data = any_term([](const check::Term& term) { return term.damage != check::none; });
+  const bool led_damaged = any_term([](const check::Term& term) { return term.damage != check::none; });
   if (was_unclean) remedy.set(topic, "unclean.leader.election.enable", "false");
-  if (lost_data && replicas_hit(remedy, partition, {}, until, destroys_data) > 0)
+  if ((was_unclean || led_damaged) && replicas_hit(remedy, partition, {}, check::never, destroys_data) > 0)
     return outlive_disks(remedy, partition);
   const auto cuts_power = [](Trouble trouble) { return trouble == Trouble::powered_off; };
-  if (lost_data && replicas_hit(remedy, partition, {}, until, cuts_power) > 0) {
+  // One broker's loss of power is no reason to flush, unless it then led with less than it had.
+  if (replicas_hit(remedy, partition, {}, check::never, cuts_power) > (led_damaged ? 0 : 1)) {
     remedy.set(topic, "flush.messages", "1");
+    const bool in_transactions = evidence.producer != check::none && facts.producers[evidence.producer].transactional();
+    for (const PartitionFacts& other : facts.partitions) {
+      if ((in_transactions || !other.internal) && other.cluster == partition.cluster &&
+          std::ranges::any_of(other.terms, &check::Term::cuts))
+        remedy.set(remedy.topic(other.topic), "flush.messages", "1");
+    }
   } else if (!remedy.empty() && partition.assigned.size() >= 3 && partition.min_isr < 2) {
     remedy.set(topic, "min.insync.replicas", "2");
   }
@@ -179,7 +183,7 @@ void retain_longer(Remedy& remedy, const Evidence& evidence) {
     remedy.set(topic, "message.timestamp.type", "LogAppendTime");
   }
   if (const sim::Duration age = greatest_age(remedy); age > sim::millis(removal->limit))
-    remedy.raise(topic, "retention.ms", round_millis(2 * age));
+    remedy.raise(topic, "retention.ms", round_millis(2 * (age + remedy.scenario.settle)));
 }
 
 void add_partitions(Remedy& remedy, sim::Name topic, int64_t count) {

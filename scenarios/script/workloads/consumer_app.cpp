@@ -200,7 +200,8 @@ class ConsumerApp {
     if (records.empty()) return;
     set_backlog(backlog_ + records.size());
     work_through(records, stage);
-    set_backlog(pool_ ? pool_->backlog() : 0);
+    // An application that has given up still holds the rest of its poll, until it has closed.
+    if (gave_up_.empty()) set_backlog(pool_ ? pool_->backlog() : 0);
   }
 
   // With FailSpec::In::deserialize, `records` is one that poll refused to return.
