@@ -55,7 +55,11 @@ class FailedSend {
     if (error_ == "MESSAGE_TOO_LARGE" || met("MESSAGE_TOO_LARGE") || failed_as(SendFailure::too_large)) fit_sizes();
     if (lacks_key()) add_keys();
     if (remedy_.empty()) cure_failure();
-    if (!remedy_.empty()) forestall_refusals();
+    if (remedy_.empty()) return;
+    forestall_refusals();
+    // A send that waits longer is all the more likely to be there at the exit.
+    if (spec_ != nullptr && spec_->close == ProducerSpec::Close::exit)
+      remedy_.have(producer_, "flush before it exits", {"close"}, json_string("flush"));
   }
 
   void wait_out() {
