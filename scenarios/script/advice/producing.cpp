@@ -224,13 +224,10 @@ class FailedSend {
     if (failed_as(SendFailure::no_metadata) && producer_.settings.exists("topic.metadata.propagation.max.ms"))
       remedy_.raise(producer_, "topic.metadata.propagation.max.ms", millis);
     if (seen_.settings.retries < INT32_MAX) remedy_.set(producer_, "retries", std::to_string(INT32_MAX));
-    if (producer_.settings.exists("delivery.timeout.ms")) {
-      if (producer_.is_real() || seen_.settings.delivery_timeout_ms < millis)
-        remedy_.raise(producer_, "delivery.timeout.ms", millis);
-    } else if (!failed_as(SendFailure::refused)) {
-      // Before 2.1 this also bounds the time in the queue.
-      remedy_.raise(producer_, "request.timeout.ms", millis);
-    }
+    // Before 2.1 one timeout bounds both a request and the queue behind it, so raising it gains nothing.
+    if (!failed_as(SendFailure::refused)) upgrade_for(remedy_, Rule::delivery_timeout, {}, &producer_);
+    if (producer_.is_real() || seen_.settings.delivery_timeout_ms < millis)
+      remedy_.raise(producer_, "delivery.timeout.ms", millis);
     if (remedy_.empty() && send_.answer == check::Answer::failed) send_again();
   }
 
