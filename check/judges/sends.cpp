@@ -70,6 +70,14 @@ void judge_kept(const Judging& judging, CopyId effective) {
       judging.scopes_of(copy));
 }
 
+// Deleting a topic loses nothing, and undoes no loss.
+bool lasted_until_deletion(const Judging& judging, RecordId record) {
+  return judging.logs.find_copy(record, [&](CopyId id) {
+    const Copy& copy = judging.facts.copies[id];
+    return judging.facts.partitions[copy.partition].first_without(copy.offset, copy.epoch, copy.at) == nullptr;
+  }) != none;
+}
+
 void judge_record(const Judging& judging, RecordId id) {
   const Facts& facts = judging.facts;
   const FinalLogs& logs = judging.logs;
@@ -85,7 +93,9 @@ void judge_record(const Judging& judging, RecordId id) {
   if (last.partition != none) {
     const PartitionFacts& partition = facts.partitions[last.partition];
     if (partition.exists() && partition.acting_leader() == nullptr) return;
-    if (!partition.exists() && partition.forgotten_by == none && record.acked_send != none) return;
+    if (!partition.exists() && partition.forgotten_by == none && record.acked_send != none &&
+        lasted_until_deletion(judging, id))
+      return;
   }
   if (has_copy(Fate::unjudged)) return;
   const bool on_its_way =

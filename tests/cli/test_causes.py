@@ -56,6 +56,12 @@ class Identity(KlammTest):
         text = MIRRORED % ("10ms", "earliest") + "meanwhile: [{when: next transaction end, kill: copier, for: 1s}]"
         self.assertEqual(self.run_text(text)["counts"]["skipped"], 0)
 
+    def test_deleting_a_topic_undoes_no_loss_and_adds_none(self):
+        text = "topics: {t: {replicas: 1}}\nproducers: {shop: {topic: t}}\nsteps: [%s{at: 60s, delete_topic: t}]"
+        self.assertEqual(self.run_text(text % "")["counts"]["lost"], 0)
+        result = self.run_text(text % "{at: 5s, wipe: leader of t-0, for: 5s}, ", status=1)
+        self.assertEqual((result["counts"]["lost"], mechanisms(result, "lost")), (100, ["single-replica"]))
+
     def test_a_position_in_a_deleted_topic_is_the_cause_and_no_violation(self):
         for release in ["2.7", "4.2"]:
             for client in ["java", "librdkafka"]:
