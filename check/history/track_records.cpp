@@ -145,6 +145,10 @@ class RecordTracker::Handler {
     if (const Send* send = find_send(seen.send)) facts_.records.edit(send->record).noticed = true;
   }
 
+  void on(const events::RecordTurnedAway& refusal) {
+    if (Send* send = find_send(refusal.send)) send->retried_for = refusal.error;
+  }
+
   void on(const events::RecordTakenOver& taken) {
     if (Send* send = find_send(taken.send)) send->taken_over = true;
   }
@@ -369,7 +373,8 @@ void RecordTracker::track(const sim::Event& event) {
            events::RecordSeen, events::RecordFailed, events::FailureSeen, events::WaitRanOut, events::BatchRetried,
            events::SendBlocked, events::TransactionEnded, events::PartitionTransactionChanged,
            events::TransactionDecided, events::TransactionalIdPlaced, events::SequencesReset, events::ProducerStarted,
-           events::ProducerClosed, events::RecordTakenOver, sim::ProcessEnded>(event, Handler{*this, event});
+           events::ProducerClosed, events::RecordTurnedAway, events::RecordTakenOver, sim::ProcessEnded>(
+      event, Handler{*this, event});
 }
 
 }  // namespace klamm::check

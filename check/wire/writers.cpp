@@ -265,6 +265,14 @@ void Writers::doubt(const Batch& batch, sim::Instant sent_at, ErrorCode error, i
   }
 }
 
+void Writers::turn_away(const sim::Host& client, const Batch& batch, ErrorCode error) {
+  const sim::Name name = world_.names().intern(protocol::error_name(error));
+  for (const Seen& seen : batch.records) {
+    if (facts_.sends[seen.send].answer == check::Answer::none)
+      world_.emit(client.id(), events::RecordTurnedAway{serials_.get(seen.send), name});
+  }
+}
+
 void Writers::refuse(const sim::Host& client, const Batch& batch, ErrorCode error) {
   const bool is_fenced = error == ErrorCode::invalid_producer_epoch || error == ErrorCode::producer_fenced;
   // Without transactions, such a producer takes a new epoch and goes on.
@@ -308,7 +316,11 @@ void Writers::answer(const Peer& peer, const protocol::ProduceResponse& response
     doubt(batch, flight.at, error);
     world_.emit(client.id(),
                 events::ErrorReceived{facts_.hosts[client.id()].name, client.intern(protocol::error_name(error))});
-    if (!may_be_retried(error)) refuse(client, batch, error);
+    if (may_be_retried(error)) {
+      turn_away(client, batch, error);
+    } else {
+      refuse(client, batch, error);
+    }
   }
 }
 

@@ -72,6 +72,7 @@ class Writers {
   check::SendId add_send(const sim::Host& client, const Event& event);
   void acknowledge(const sim::Host& client, const Batch& batch, int64_t offset);
   void doubt(const Batch& batch, sim::Instant sent_at, protocol::ErrorCode error, int64_t stale_connection = -1);
+  void turn_away(const sim::Host& client, const Batch& batch, protocol::ErrorCode error);
   void refuse(const sim::Host& client, const Batch& batch, protocol::ErrorCode error);
 
   sim::World& world_;

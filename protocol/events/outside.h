@@ -32,6 +32,13 @@ struct RecordSeen {
   uint64_t uuid_low = 0;
 };
 
+// A broker has refused the record with an error after which its producer may or may not try again.
+struct RecordTurnedAway {
+  static constexpr sim::EventType type{"record_turned_away", "send error"};
+  int64_t send;
+  sim::Name error;
+};
+
 // An equal record has been sent some other way, or this one's producer is fenced. So nothing shows that it was dropped,
 // unless it is transmitted again.
 struct RecordTakenOver {

@@ -56,6 +56,13 @@ class Dropped(WireTest):
         self.assertEqual({each["kind"] for each in result["findings"]}, {"dropped"})
         self.assertEqual(self.served.process.returncode, 1)
 
+    def test_its_cause_names_the_refusal_that_was_not_retried(self):
+        self.start()
+        self.refuse(self.client(), "large", error="MESSAGE_TOO_LARGE")
+        (finding,) = self.served.finish()["findings"]
+        self.assertIn("MESSAGE_TOO_LARGE", finding["cause"])
+        self.assertIn("max.message.bytes", finding["advice"])
+
     def test_it_can_be_expected(self):
         for bound, refused, status in [(1, 1, 0), ("any", 1, 0), ("any", 0, 0), (0, 1, 1), (0, 0, 2)]:
             with self.subTest(bound=bound, refused=refused):
