@@ -53,7 +53,8 @@ class Book(PageTest):
             lesson = self.page.evaluate("""() => ({
                 name: document.querySelector("h1").textContent,
                 listings: [...document.querySelectorAll("pre")].map((listing) => listing.textContent),
-                cause: document.querySelector(".finding dd").textContent,
+                cause: [...document.querySelectorAll(".finding dt")].find((term) => term.textContent == "Cause")
+                    .nextElementSibling.textContent,
                 journey: document.querySelector(".journey").textContent,
                 overflow: document.documentElement.scrollWidth - innerWidth,
                 next: document.querySelector("[rel=next]")?.getAttribute("href"),
