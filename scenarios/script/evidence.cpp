@@ -65,9 +65,10 @@ std::vector<std::string> unknown_counts(const RunResult& result) {
 
 std::vector<std::string> caveats_of(const RunResult& result) {
   std::vector<std::string> caveats = result.caveats;
-  const Metric first_sign = result.knows(Metric::sent) ? Metric::sent : Metric::acked;
-  if (result.knows(first_sign) && result.verdict[first_sign] == 0 && result.verdict[Metric::acked] == 0)
-    caveats.push_back("no record " + std::string{check::info_of(first_sign).name});
+  if (result.knows(Metric::acked) && result.verdict[Metric::acked] == 0) {
+    const bool sent_none = result.knows(Metric::sent) && result.verdict[Metric::sent] == 0;
+    caveats.emplace_back(sent_none ? "no record sent" : "no record acked");
+  }
   return caveats;
 }
 

@@ -54,7 +54,7 @@ class Advice(KlammTest):
 
     def test_a_producer_that_cannot_start_is_no_pass(self):
         text = "producers: {shop: {topic: orders, transaction: {size: 1}, config: {transaction.timeout.ms: 1h}}}\n"
-        self.assert_told("shop exits with INVALID_TRANSACTION_TIMEOUT before it has sent", text)
+        self.assert_told("shop exits with INVALID_TRANSACTION_TIMEOUT before it has committed", text)
         self.assert_told("exits 1", text + "expect: {exits: 1}", status=0)
         settings = self.write("p.properties", "transactional.id=t\nacks=all\ntransaction.timeout.ms=3600000\n")
         self.assertIn("INVALID_TRANSACTION_TIMEOUT", self.refusal("audit", settings, "--client", "java 4.2"))

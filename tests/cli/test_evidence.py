@@ -65,6 +65,11 @@ class FirstLine(ReportTest):
     def test_it_says_when_there_were_no_records(self):
         self.assertTrue(self.run_of("cluster: {brokers: 1}")[0].endswith("; no fault played; no record sent"))
 
+    def test_a_producer_that_exits_with_all_its_records_rolled_back_has_tested_nothing(self):
+        line, result = self.run_of("producers: {shop: {topic: orders, transaction: {size: 5, hold: 90s}}}", status=1)
+        self.assertRegex(line, "^Failed: .*; no record acked$")
+        self.assertIn("before it has committed a record", result["problems"][0])
+
     def test_several_scenarios_say_the_same_in_their_lines_and_their_total(self):
         calm = self.write("calm.yaml", SHOP + "steps: [{at: 1s, pause: broker-1, for: 10ms}]")
         first, second, total = self.klamm("run", self.write("aborts.yaml", ABORTS), calm).stdout.splitlines()

@@ -237,6 +237,12 @@ class Misbehaviour(ScriptTest):
         )
         self.assertIn("joins the group 'other', but its 'group' says 'g'", self.play(scenario, status=1)["problems"][0])
 
+    def test_a_group_that_the_file_does_not_name_is_said_to_be_unjudged(self):
+        kcat = "run: [kcat, -b, $KAFKA_BOOTSTRAP_SERVERS, -G, g, t]"
+        scenario = self.write("s.yaml", f"topics: {{t: {{}}}}\nprograms: {{app: {{{kcat}}}}}\nuntil: 10s")
+        line = self.klamm("run", scenario, "--allow-exec").stdout.splitlines()[0]
+        self.assertIn("what app read is not judged", line)
+
     def test_what_only_the_program_knows_is_not_counted(self):
         result = self.play(self.scenario("input()", "expect: {dropped: 1, failed: 0}", "input: {count: 1}"), status=1)
         self.assertEqual([result["counts"][name] for name in ("sent", "dropped", "failed")], [1, 1, None])

@@ -183,6 +183,8 @@ void Programs::report(RunResult& result) const {
   if (!shared_) return;
   const std::vector<std::string> own = shared_->offences.empty() ? shared_->witness.doubts() : shared_->offences;
   result.problems.insert(result.problems.begin(), own.begin(), own.end());
+  for (const std::string& name : shared_->witness.unjudged_readers())
+    result.caveats.push_back(fmt::format("what {} read is not judged, as it has no 'group'", name));
   result.program_failure = shared_->first_misdeed;
   if (!shared_->witness.saw_sends()) return;
   result.unknown.assign(std::begin(untold_counts), std::end(untold_counts));

@@ -160,6 +160,14 @@ const sim::Host* Witness::yet_to_read() const {
   return nullptr;
 }
 
+std::vector<std::string> Witness::unjudged_readers() const {
+  std::vector<std::string> names;
+  for (const auto& [id, watched] : watched_) {
+    if (watched.group == sim::Name::none && watched.joined_incarnation > 0) names.push_back(watched.program->name);
+  }
+  return names;
+}
+
 std::vector<std::string> Witness::doubts() const {
   std::vector<std::string> doubts;
   for (const auto& [id, watched] : watched_) {

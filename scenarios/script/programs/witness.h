@@ -32,6 +32,9 @@ class Witness final : public sim::Observer {
   // Why the reading of a program could not be judged, each with its place.
   [[nodiscard]] std::vector<std::string> doubts() const;
 
+  // The programs that joined a group which the scenario does not name, and whose reading is therefore not judged.
+  [[nodiscard]] std::vector<std::string> unjudged_readers() const;
+
   void observe(const sim::Event& event) override;
 
  private:

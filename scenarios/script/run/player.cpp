@@ -127,16 +127,22 @@ void Player::report_standstill() {
                                 client != nullptr ? client->name : "a restart", check::span_text(patience_))));
 }
 
-// With nothing sent, no count could show harm.
+// With nothing sent, or all of it rolled back, no count could show harm.
 void Player::report_idle_producers() {
   if (expects_exits(scenario_)) return;
   const check::Facts& facts = simulation_.history().facts();
   for (const ProducerSpec& producer : scenario_.producers) {
     const check::HostFacts& host = facts.hosts[world_.find_host(producer.name)->id()];
-    const auto is_its = [&](const check::Record& record) { return record.client == host.client; };
+    const auto is_its = [&](const check::Record& record) {
+      const check::Send send = facts.sends[record.last_send];
+      const bool is_rolled_back = producer.transaction && send.answer != check::Answer::failed &&
+                                  send.told != protocol::events::TransactionOutcome::committed;
+      return record.client == host.client && !is_rolled_back;
+    };
     if (host.gave_up_on == sim::Name::none || std::ranges::any_of(facts.records, is_its)) continue;
-    problems_.push_back(producer.place.describe(
-        fmt::format("{} exits with {} before it has sent a record", producer.name, facts.text_of(host.gave_up_on))));
+    problems_.push_back(producer.place.describe(fmt::format("{} exits with {} before it has {} a record", producer.name,
+                                                            facts.text_of(host.gave_up_on),
+                                                            producer.transaction ? "committed" : "sent")));
   }
 }
 
