@@ -111,6 +111,7 @@ std::string_view name_of(Mechanism mechanism) {
     case Mechanism::open_transaction: return "open-transaction";
     case Mechanism::hanging_transaction: return "hanging-transaction";
     case Mechanism::endless_rebalances: return "endless-rebalances";
+    case Mechanism::endless_aborts: return "endless-aborts";
     case Mechanism::no_owner: return "no-owner";
     case Mechanism::too_slow: return "too-slow";
     case Mechanism::fetch_returns_nothing: return "fetch-returns-nothing";

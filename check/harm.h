@@ -150,6 +150,7 @@ enum class Mechanism : uint8_t {
   open_transaction,     // other holds back the last stable offset; with its send and producer, as for the next
   hanging_transaction,  // other arrived after its transaction had ended
   endless_rebalances,
+  endless_aborts,
   no_owner,
   too_slow,
   fetch_returns_nothing,

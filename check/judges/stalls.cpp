@@ -27,6 +27,40 @@ Mechanism find_blocker(const Facts& facts, Evidence& evidence) {
   return is_completed ? Mechanism::marker_missing : Mechanism::open_transaction;
 }
 
+// A producer of the group of which two transactions have timed out since the last that committed.
+ProducerId keeps_timing_out(const Facts& facts, const GroupFacts& group) {
+  for (ProducerId id = 0; id < std::ssize(facts.producers); ++id) {
+    const ProducerFacts& producer = facts.producers[id];
+    if (!producer.transactional() || std::ranges::find(group.hosts, producer.host) == group.hosts.end()) continue;
+    const auto ends = facts.transaction_ends.find(producer.settings.transactional_id);
+    if (ends == facts.transaction_ends.end()) continue;
+    sim::Instant last_commit = sim::Instant::min();
+    for (const TransactionEnd& end : ends->second) last_commit = end.committed ? end.known_at() : last_commit;
+    const auto is_timeout = [&](const ForcedAbort& abort) {
+      return abort.timed_out && abort.transactional_id == ends->first && abort.at > last_commit;
+    };
+    if (std::ranges::count_if(facts.forced_aborts, is_timeout) > 1) return id;
+  }
+  return none;
+}
+
+// One late poll is enough if the member that took over is still at the same work.
+bool keeps_polling_late(const Facts& facts, const GroupFacts& group, const ConsumerFacts* owner) {
+  const std::vector<UpsetEvent>& late = group.upsets[static_cast<size_t>(Upset::slow_poll)];
+  if (late.size() != 1) return late.size() > 1;
+  if (owner == nullptr || facts.hosts[owner->host].backlog == 0) return false;
+  for (PartitionId id = 0; id < std::ssize(facts.partitions); ++id) {
+    const Progress& progress = group.progress.get(id);
+    if (progress.handed_to == 0) continue;
+    const CopyId next =
+        next_to_read(facts, facts.partitions[id], std::max<int64_t>(progress.committed, 0), progress.read_committed);
+    if (next != none && facts.reading_of(group, facts.copies[next].record).first_handed_at < late.front().at &&
+        group.copies.get(next).handed_at > late.front().at)
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Stalls::Stalls(const Judging& judging, const GroupFacts& group) : judging_(judging), group_(group) {
@@ -69,7 +103,11 @@ Harm Stalls::at(Metric kind, CopyId next) const {
       return by(mechanism);
     }
   }
-  if (group_.upsets[static_cast<size_t>(Upset::slow_poll)].size() > 1) return by(Mechanism::endless_rebalances);
+  if (const ProducerId producer = keeps_timing_out(facts, group_); producer != none) {
+    evidence.producer = producer;
+    return by(Mechanism::endless_aborts);
+  }
+  if (keeps_polling_late(facts, group_, owner)) return by(Mechanism::endless_rebalances);
   if (owner == nullptr) return by(Mechanism::no_owner);
   if (facts.hosts[owner->host].backlog > 0 || facts.world.now() - progress.last_handed_at < recently)
     return by(Mechanism::too_slow);

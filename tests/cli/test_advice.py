@@ -42,6 +42,12 @@ class Advice(KlammTest):
             with self.subTest(words):
                 self.assert_told(words, SHOP + BILLING + "settle: 1m", "--set", setting)
 
+    def test_a_pipeline_whose_transactions_time_out_is_not_called_slow(self):
+        output = "output: {topic: invoices, config: {transactional.id: b}}"
+        text = SHOP + BILLING.replace("topics: orders", f"topics: orders, process: 10s, {output}")
+        self.assert_told("the work of one transaction outlasts transaction.timeout.ms", text)
+        self.assert_told("Raise transaction.timeout.ms", text)
+
     def test_of_a_timestamp_in_seconds(self):
         shop = "producers: {shop: {topic: orders, timestamp: 1735689600}}\n"
         self.assert_told(

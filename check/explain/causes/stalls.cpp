@@ -81,9 +81,20 @@ std::string without_progress(const Telling& say) {
     case Mechanism::endless_rebalances: {
       const std::vector<UpsetEvent>& slow = group.upsets[static_cast<size_t>(Upset::slow_poll)];
       return fmt::format(
-          "the work of one poll outlasts max.poll.interval.ms ({}), so {} left its group {} times before it could "
+          "the work of one poll outlasts max.poll.interval.ms ({}), so {} left its group {} before it could "
           "commit, and keeps starting over",
-          span_text(sim::millis(slow.back().amount)), client, slow.size());
+          span_text(sim::millis(slow.back().amount)), client, counted(std::ssize(slow), "time"));
+    }
+    case Mechanism::endless_aborts: {
+      const sim::Name id = say.producer().settings.transactional_id;
+      int64_t timeout_ms = 0;
+      for (const ForcedAbort& abort : say.facts.forced_aborts) {
+        if (abort.timed_out && abort.transactional_id == id) timeout_ms = abort.timeout_ms;
+      }
+      return fmt::format(
+          "the work of one transaction outlasts transaction.timeout.ms ({}), so {} has each one aborted, and keeps "
+          "starting over",
+          span_text(sim::millis(timeout_ms)), client);
     }
     case Mechanism::no_owner: {
       const PartitionFacts* offsets = say.facts.find_partition(group.offsets_partition);

@@ -139,6 +139,7 @@ void cure_stall(Remedy& remedy, Mechanism mechanism, const Evidence& evidence) {
     case Mechanism::endless_rebalances:
       poll_in_time(remedy, consumer);
       return remedy.empty() ? void() : notice_new_partitions(remedy, consumer);
+    case Mechanism::endless_aborts: return commit_in_time(remedy, consumer, remedy.producer(evidence.producer));
     case Mechanism::no_owner: return find_owner(remedy, consumer, remedy.facts.groups[evidence.group]);
     case Mechanism::too_slow: return allow_time(remedy, consumer);
     default: return;

@@ -185,6 +185,18 @@ void poll_in_time(Remedy& remedy, Configurable& consumer) {
   if (*pause > 0s) outlast_silence(remedy, consumer);
 }
 
+void commit_in_time(Remedy& remedy, Configurable& consumer, Configurable& producer) {
+  const ConsumerSpec* spec = remedy.consumer_spec(consumer);
+  if (consumer.is_real())
+    return remedy.tell(fmt::format("raise transaction.timeout.ms on {} beyond the work of one", consumer.name));
+  if (spec == nullptr) return;
+  const sim::Duration work = spec->process_batch + spec->process_record * remedy.verdict[check::Metric::sent] +
+                             (spec->slow ? spec->slow->process * std::ssize(spec->slow->records) : 0s);
+  remedy.raise(producer, "transaction.timeout.ms", round_millis(2 * work));
+  remedy.raise(brokers_of(remedy, consumer), "transaction.max.timeout.ms", round_millis(2 * work));
+  if (!remedy.empty()) poll_in_time(remedy, consumer);
+}
+
 void set_session(Remedy& remedy, Configurable& consumer, int64_t millis) {
   remedy.set(consumer, "session.timeout.ms", std::to_string(millis));
   if (consumer.is_real()) return;
@@ -308,6 +320,7 @@ void prevent_exit(Remedy& remedy, check::FaultId exit) {
                         brokers.settings.integer("transaction.max.timeout.ms"));
   if (error == "PRODUCER_FENCED" || error == "INVALID_PRODUCER_EPOCH")
     own_transactional_id(remedy, remedy.producer(client));
+  if (remedy.empty() && consumer.spec == nullptr) outlast_hold(remedy, remedy.producer(client), brokers);
   if (!remedy.empty()) return;
   if (error == "PROCESSING_FAILED" || (error == "SERIALIZATION" && consumer.spec != nullptr))
     return get_past_failures(remedy, consumer);

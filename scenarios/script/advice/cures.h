@@ -60,12 +60,15 @@ void make_idempotent(Remedy& remedy, Configurable& producer);
 void write_once(Remedy& remedy, const Evidence& evidence);
 void hash_keys(Remedy& remedy, Configurable& producer);
 void give_keys(Remedy& remedy, Configurable& producer, std::string_view deed);
+// For a producer that keeps each transaction open for longer than it may.
+void outlast_hold(Remedy& remedy, Configurable& producer, Configurable& brokers);
 void time_transactions_out(Remedy& remedy, Configurable& producer, sim::Duration after);
 
 // consuming.cpp
 
 Configurable& reader_in(Remedy& remedy, const Evidence& evidence);
 void get_past_failures(Remedy& remedy, Configurable& consumer);
+void commit_in_time(Remedy& remedy, Configurable& consumer, Configurable& producer);
 void commit_after_work(Remedy& remedy, Configurable& consumer);
 void make_repeats_harmless(Remedy& remedy, Configurable& consumer);
 void poll_in_time(Remedy& remedy, Configurable& consumer);

@@ -391,6 +391,15 @@ void give_keys(Remedy& remedy, Configurable& producer, std::string_view deed) {
   remedy.have(producer, deed, {"keys"}, "[" + json_string(producer.name) + "]");
 }
 
+void outlast_hold(Remedy& remedy, Configurable& producer, Configurable& brokers) {
+  const ProducerSpec* spec = remedy.producer_spec(producer);
+  if (spec == nullptr || !spec->transaction) return;
+  const sim::Duration open = spec->transaction->hold + spec->every * spec->transaction->size;
+  if (open < producer.settings.duration("transaction.timeout.ms")) return;
+  remedy.raise(producer, "transaction.timeout.ms", round_millis(2 * open));
+  remedy.raise(brokers, "transaction.max.timeout.ms", round_millis(2 * open));
+}
+
 void time_transactions_out(Remedy& remedy, Configurable& producer, sim::Duration after) {
   const ProducerSpec* spec = remedy.producer_spec(producer);
   if (spec != nullptr && spec->transaction)
