@@ -34,11 +34,19 @@ Excuse sequences_reset(const Claim& claim) {
       continue;
     if (rule_on(facts, {breach.invariant, Mechanism::invariant, {.breach = &breach}}).is_violation()) return {};
   }
-  const std::vector<sim::Instant>& doubts = facts.hosts[claim.producer().host].sequence_doubts;
-  const auto doubt = std::ranges::lower_bound(doubts, from);
   // The wire does not show a send that expires.
-  const bool has_cause = events::is_outside(claim.producer().settings) || (doubt != doubts.end() && *doubt <= reset_at);
-  return {has_cause ? Waiver::sequences_reset : Waiver::none};
+  if (events::is_outside(claim.producer().settings)) return {Waiver::sequences_reset};
+  // A doubt calls for one reset. Those before the earlier copy was stored count only if no later one came.
+  const sim::Instant stored_at = facts.copies[write_of(claim)].at;
+  const std::vector<sim::Instant>& doubts = facts.hosts[claim.producer().host].sequence_doubts;
+  auto doubt = std::ranges::lower_bound(doubts, from);
+  for (const sim::Instant reset : claim.producer().sequence_resets) {
+    if (reset > reset_at || doubt == doubts.end()) break;
+    if (*doubt > reset) continue;
+    if (reset >= stored_at || reset == reset_at) return {Waiver::sequences_reset};
+    doubt = std::ranges::upper_bound(doubts, reset);
+  }
+  return {};
 }
 
 Excuse producer_forgotten(const Claim& claim) {

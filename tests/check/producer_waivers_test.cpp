@@ -39,6 +39,21 @@ TEST(SequencesReset, TakesACauseWhileTheSendWasUnderWay) {
   }
 }
 
+TEST(SequencesReset, TakesACauseThatNoResetBeforeTheFirstCopyUsedUp) {
+  for (const bool has_own_cause : {true, false}) {
+    Puppets run{{}};
+    const int64_t send = run.send(1);
+    hear_out_of_order(run);
+    run.bump_epoch();
+    run.world.run_for(10ms);
+    store_again(run, send);
+    if (has_own_cause) hear_out_of_order(run);
+    run.bump_epoch();
+    store_again(run, send);
+    EXPECT_EQ(ruling(run, Metric::duplicated), has_own_cause ? "sequences-reset" : "breaks idempotent-write-is-once");
+  }
+}
+
 TEST(SequencesReset, IsNoExcuseForALeaderThatShouldHaveKnownTheBatch) {
   for (const int64_t later : {4, 5}) {
     Puppets run{{}};
