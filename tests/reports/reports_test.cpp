@@ -46,6 +46,7 @@ RunResult result_with(const std::vector<Expectation>& expectations) {
                    .faults_played = {{"kill", 1}},
                    .replay = "klamm run failover --seed 1"};
   result.verdict.total[static_cast<size_t>(Metric::sent)] = 100;
+  result.verdict.total[static_cast<size_t>(Metric::acked)] = 100;
   add_harm(result.verdict, Metric::lost, {"shop", "orders"}, 3);
   result.verdict.findings.push_back({Metric::lost,
                                      3,
@@ -100,7 +101,7 @@ TEST(Text, TellsTheStoryTheHarmItsCauseAndTheReplay) {
             "  Cause   the leader died first.\n"
             "  Advice  Set acks=all.\n"
             "\n"
-            "Counts    sent 100, acked 0, lost 3\n"
+            "Counts    sent 100, acked 100, lost 3\n"
             "Faults    kill 1\n"
             "Expected  lost 3 (" +
                 some.text() +
