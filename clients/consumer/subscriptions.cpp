@@ -155,7 +155,8 @@ void Subscriptions::seek(PartitionState& partition, Position position, events::P
     network_.metadata().note_epoch(*partition.topic, partition.id.partition, position.epoch);
   }
   partition.position = position;
-  partition.stored = {};
+  // rd_kafka_toppar_seek leaves the stored offset where it is.
+  if (source != events::PositionSource::seek) partition.stored = {};
   set_leader(partition, partition.leader_in_metadata());
   host_.emit(events::PositionSet{consumer_, partition.name, position.offset, source});
 }

@@ -118,3 +118,25 @@ class CooperativeRebalance(KlammTest):
     def test_librdkafka_commits_as_it_revokes(self):
         result = self.result(self.write("s.yaml", COOPERATIVE % ("librdkafka", "cooperative-sticky")))
         self.assertEqual((result["measures"]["revoked"], result["counts"]["reprocessed"]), (2, 0))
+
+
+RETRIED = """
+topics: {orders: {}}
+producers: {shop: {topic: orders, count: 20}}
+consumers:
+  billing:
+    topics: [orders]
+    client: librdkafka
+    fail: {every: 15}
+    on_error: {do: retry, backoff: 30s}
+    config: {auto.offset.reset: earliest, enable.auto.offset.store: %s}
+steps: [{at: 4s, stop: billing, for: 1s}]
+expect: {skipped: any}
+"""
+
+
+class Seeking(KlammTest):
+    def test_librdkafka_commits_what_it_had_stored_before(self):
+        for stores, skipped in [("true", 1), ("false", 0)]:
+            counts = self.result(self.write("s.yaml", RETRIED % stores))["counts"]
+            self.assertEqual((counts["skipped"], counts["reprocessed"], counts["violations"]), (skipped, 0, 0))
