@@ -80,6 +80,7 @@ std::string_view name_of(Mechanism mechanism) {
     case Mechanism::read_again: return "read-again";
     case Mechanism::position_unchecked: return "position-unchecked";
     case Mechanism::revoked_uncommitted: return "revoked-uncommitted";
+    case Mechanism::below_last_commit: return "below-last-commit";
     case Mechanism::handover: return "handover";
     case Mechanism::crash: return "crash";
     case Mechanism::application_stopped: return "application-stopped";

@@ -111,6 +111,7 @@ enum class Mechanism : uint8_t {
   read_again,
   position_unchecked,   // with term
   revoked_uncommitted,  // read during a cooperative rebalance
+  below_last_commit,
   handover,
   crash,  // with upset, as are all down to uncommitted_at_close
   application_stopped,

@@ -18,7 +18,9 @@ struct Position {
   CopyId last_handed = none;  // since the position was set
   sim::Instant assigned_at = never;
   sim::Instant uncommitted_since = never;  // when it was last revoked: see LastCommitBegun
-  bool is_inherited = false;               // from a deleted topic of the same name, and not yet read on from
+  int64_t fell_from = 0;        // the furthest that it was when the log turned out shorter, in this ownership
+  int64_t had_fallen_from = 0;  // the same, of the last ownership that has ended
+  bool is_inherited = false;    // from a deleted topic of the same name, and not yet read on from
 };
 
 // One consumer client; a restart makes another.
@@ -141,7 +143,8 @@ struct Repeat {
   ConsumerId earlier_by = none;
   sim::Instant owned_since = never;  // by either of the two
   bool both_own = false;
-  bool was_read_in_rebalance = false;  // after the last commit, by a member that then had to give it up
+  bool was_below_old_position = false;  // of the earlier reader, before its log turned out shorter
+  bool was_read_in_rebalance = false;   // after the last commit, by a member that then had to give it up
 };
 
 // A record that a group finished after a later one.

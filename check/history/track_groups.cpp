@@ -47,6 +47,7 @@ class GroupTracker::Handler {
     position.last_handed = none;
     position.is_inherited = false;
     if (position.owned) position.assigned_at = event_.at;
+    if (!position.owned) position.had_fallen_from = std::exchange(position.fell_from, 0);
     if (change.ownership == events::Ownership::revoked) position.uncommitted_since = consumer->last_commit_begun;
     if (!position.owned) facts_.tally.add(Metric::revoked, scopes_of(*consumer, partition));
     if (change.ownership == events::Ownership::lost) upset(group, Upset::partitions_lost);
@@ -59,10 +60,13 @@ class GroupTracker::Handler {
     ConsumerFacts* consumer = find_consumer(set.consumer);
     if (consumer == nullptr) return;
     const PartitionId id = facts_.partition_id(set.partition);
-    consumer->positions[id].next = set.offset;
-    consumer->positions[id].source = set.source;
-    consumer->positions[id].last_handed = none;
-    consumer->positions[id].is_inherited = false;
+    Position& position = consumer->positions[id];
+    if (set.source == events::PositionSource::truncation || set.source == events::PositionSource::out_of_range)
+      position.fell_from = std::max(position.fell_from, position.next);
+    position.next = set.offset;
+    position.source = set.source;
+    position.last_handed = none;
+    position.is_inherited = false;
     GroupFacts& group = facts_.groups[consumer->group];
     Progress& progress = group.progress[id];
     progress.last_set = set.offset;
@@ -422,6 +426,7 @@ class GroupTracker::Handler {
       const Position& earlier = facts_.consumers[earlier_by].positions.get(copy.partition);
       repeat.owned_since = std::min({position.assigned_at, earlier.assigned_at, reading.first_handed_at});
       repeat.was_read_in_rebalance = reading.first_handed_at >= earlier.uncommitted_since;
+      repeat.was_below_old_position = copy.offset < earlier.had_fallen_from;
       repeat.both_own =
           earlier_by != consumer_id && position.owned && earlier.owned && facts_.consumers[earlier_by].ending == none;
     }

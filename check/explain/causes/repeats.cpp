@@ -69,6 +69,8 @@ std::string why_repeated(const Telling& say, sim::Instant since) {
     case Mechanism::revoked_uncommitted:
       return "a cooperative member reads on during a rebalance, and auto-commit does not run again before a partition "
              "is revoked";
+    case Mechanism::below_last_commit:
+      return "the log had become shorter than its last commit, and librdkafka's auto-commit sends no lower offset";
     case Mechanism::read_again: return "the application went back to an offset before it";
     case Mechanism::position_unchecked:
       return fmt::format(

@@ -67,7 +67,8 @@ void cure_repeat(Remedy& remedy, Mechanism mechanism, const Evidence& evidence) 
   if (mechanism == Mechanism::slow_poll || mechanism == Mechanism::rebalance_timeout) poll_in_time(remedy, consumer);
   if (mechanism == Mechanism::offsets_expired || mechanism == Mechanism::offsets_expired_in_live_group)
     keep_offsets(remedy, consumer);
-  if (mechanism == Mechanism::revoked_uncommitted) commit_after_work(remedy, consumer);
+  if (mechanism == Mechanism::revoked_uncommitted || mechanism == Mechanism::below_last_commit)
+    commit_after_work(remedy, consumer);
   if ((mechanism == Mechanism::member_replaced && !consumer.is_real()) ||
       (mechanism == Mechanism::application_stopped &&
        remedy.facts.text_of(evidence.upset->detail) == "FENCED_INSTANCE_ID"))
