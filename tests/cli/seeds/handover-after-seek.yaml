@@ -14,4 +14,4 @@ consumers:
 mirrors:
   copier: {from: a, to: b, topics: [orders], transactional: true, output: {config: {transactional.id: copier}}, config: {isolation.level: read_committed}}
 settle: 6m
-expect: {violations: 0}
+expect: {skipped: 1, reprocessed: 0}
