@@ -4,7 +4,7 @@
 //
 // Each kind of traffic is played twice, with the tap and without, and the difference in allocated bytes is theirs: the
 // disks and brokers cancel out. A figure is how much that grows from a quarter of the records to all of them. The
-// status is 1 if a figure is over its limit.
+// status is 1 if a figure is over 32 bytes.
 #include <fmt/core.h>
 #include <malloc.h>
 
@@ -50,19 +50,16 @@ struct Traffic {
   bool has_keys;  // each its own, which costs the most
   Ids ids;
   bool is_reported;  // as sent and as processed, batch by batch
-  double most_bytes = 32;
 };
 
 constexpr Traffic kinds[] = {
-    {"plain", 100, false, Ids::none, false},
-    {"single", 1, false, Ids::none, false},
-    {"keys", 100, true, Ids::none, false},
-    {"ids", 100, false, Ids::numbered, false},
-    {"history", 100, false, Ids::numbered, true},
-    {"all", 100, true, Ids::numbered, true},
-    {"all-single", 1, true, Ids::numbered, true, 36},
-    {"random-ids", 100, false, Ids::random, false},
+    {"plain", 100, false, Ids::none, false},      {"single", 1, false, Ids::none, false},
+    {"keys", 100, true, Ids::none, false},        {"ids", 100, false, Ids::numbered, false},
+    {"history", 100, false, Ids::numbered, true}, {"all", 100, true, Ids::numbered, true},
+    {"all-single", 1, true, Ids::numbered, true}, {"random-ids", 100, false, Ids::random, false},
+    {"random-all", 100, true, Ids::random, true},
 };
+constexpr double most_bytes = 32;
 constexpr int32_t partitions = 3;
 constexpr int16_t produce_version = 7;
 
@@ -174,7 +171,7 @@ int main(int count, char** arguments) {
         growth_for_each_record(traffic, records, true) - growth_for_each_record(traffic, records, false);
     fmt::print("{:<12}{:6.1f} bytes a record, {:6.1f} while it is judged\n", traffic.name, bytes.held,
                bytes.while_judging);
-    status = status == 1 || bytes.held > traffic.most_bytes ? 1 : 0;
+    status = status == 1 || bytes.held > klamm::most_bytes ? 1 : 0;
   }
   return status;
 }
