@@ -170,6 +170,7 @@ struct PartitionHandler {
     adopt_log(partition, leader, became.leader_epoch);
     partition.begun_epoch = became.leader_epoch;
     partition.begun_by = event.host;
+    partition.last_stable_offset = became.last_stable_offset;
     commit(partition, leader, became.high_watermark);
     if (const int64_t last = leader.log.end() - 1; partition.internal && last >= partition.committed.end()) {
       partition.unreplicated_loads.push_back({event.at, last, leader.log.epoch_at(last)});

@@ -24,10 +24,12 @@ struct BrokerHalted {
 // Published on becoming leader, before any append in the epoch, and again when the topic's settings change.
 struct BecameLeader {
   static constexpr sim::EventType type{
-      "became_leader", "partition:name leader_epoch high_watermark min_insync_replicas flush_messages compacted"};
+      "became_leader",
+      "partition:name leader_epoch high_watermark last_stable_offset min_insync_replicas flush_messages compacted"};
   sim::Name partition;
   int64_t leader_epoch;
   int64_t high_watermark;
+  int64_t last_stable_offset;
   int64_t min_insync_replicas;  // as configured
   int64_t flush_messages;       // as configured
   int64_t compacted;            // 1 if cleanup.policy includes compact

@@ -369,7 +369,7 @@ TEST(Diverged, AllowsForCompactionButNotForItsTakingTheLatestValue) {
 
 TEST(Invariants, OneLeaderPerEpoch) {
   Puppets run{{}};
-  run.emit(run.broker(2), events::BecameLeader{run.partition, run.epoch, 0, 2, INT64_MAX, 0});
+  run.emit(run.broker(2), events::BecameLeader{run.partition, run.epoch, 0, 0, 2, INT64_MAX, 0});
   EXPECT_EQ(harm(run), "violations=1 one-leader-per-epoch=1");
 }
 

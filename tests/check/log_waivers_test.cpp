@@ -113,7 +113,7 @@ TEST(DamagedFile, WaivesNothingBeforeIt) {
 TEST(MetadataLost, TakesADamagedDiskAndWaivesNothingBeforeIt) {
   for (const bool is_wiped : {true, false}) {
     Puppets run{{}};
-    run.emit(run.broker(2), events::BecameLeader{run.partition, run.epoch, 0, 2, INT64_MAX, 0});
+    run.emit(run.broker(2), events::BecameLeader{run.partition, run.epoch, 0, 0, 2, INT64_MAX, 0});
     run.emit(run.broker(1), events::MetadataCommitted{run.name("klamm"), 0, 5, 1});
     run.world.run_for(1ms);
     if (is_wiped) run.broker(3).disk("metadata").wipe();

@@ -242,7 +242,7 @@ TEST(UnreplicatedState, TakesALoadOfRecordsThatAreThenLost) {
       const sim::Name state = run.name("__transaction_state-0");
       run.emit(run.broker(2), events::LogAppended{state, 0, 1, 1, 100});
       run.emit(run.broker(1), events::LogAppended{state, 1, 2, 1, 200});
-      if (is_loaded) run.emit(run.broker(1), events::BecameLeader{state, 2, 1, 1, INT64_MAX, 1});
+      if (is_loaded) run.emit(run.broker(1), events::BecameLeader{state, 2, 1, 1, 1, INT64_MAX, 1});
       run.lose_internal("__transaction_state", Election::in_sync, 1);
     };
     EXPECT_EQ(ruling_on_missing_marker(lose_tail, true),

@@ -112,7 +112,7 @@ void Puppets::change_internal(std::string_view topic, int32_t leader, events::El
        events::PartitionChanged{name("klamm"), metadata_offset_, name(topic), own, metadata_offset_, leader, own_epoch,
                                 election, name(std::to_string(leader)), name(std::to_string(leader)), sim::Name::none});
   emit(broker(leader), events::LogOpened{own, 0, end});
-  emit(broker(leader), events::BecameLeader{own, own_epoch, 0, 1, INT64_MAX, 1});
+  emit(broker(leader), events::BecameLeader{own, own_epoch, 0, 0, 1, INT64_MAX, 1});
 }
 
 sim::Name Puppets::add_internal(std::string_view topic) {
@@ -199,7 +199,8 @@ void Puppets::elect(int32_t leader, const Brokers& isr, events::Election electio
   isr_ = isr;
   ++epoch;
   change_partition(election);
-  if (leader >= 0) emit(broker(leader), events::BecameLeader{partition, epoch, end_of(leader), 2, INT64_MAX, 0});
+  if (leader >= 0)
+    emit(broker(leader), events::BecameLeader{partition, epoch, end_of(leader), end_of(leader), 2, INT64_MAX, 0});
 }
 
 void Puppets::truncate(int32_t id, int64_t end, events::TruncationReason reason) {
