@@ -65,6 +65,11 @@ class FirstLine(ReportTest):
     def test_it_says_when_there_were_no_records(self):
         self.assertTrue(self.run_of("cluster: {brokers: 1}")[0].endswith("; no fault played; no record sent"))
 
+    def test_it_names_a_client_that_was_never_started(self):
+        line, result = self.run_of("until: 5s\nproducers: {shop: {topic: orders, start: 10s}}")
+        self.assertIn("; shop was never started", line)
+        self.assertEqual(result["counts"]["sent"], 0)
+
     def test_a_producer_that_exits_with_all_its_records_rolled_back_has_tested_nothing(self):
         line, result = self.run_of("producers: {shop: {topic: orders, transaction: {size: 5, hold: 90s}}}", status=1)
         self.assertRegex(line, "^Failed: .*; no record acked$")

@@ -61,7 +61,6 @@ void ExitWait::wait_once_healed() {
 void ExitWait::report(std::vector<std::string>& problems, std::vector<std::string>& caveats) const {
   for (const Entry& entry : entries_) {
     const std::string& name = entry.spec->name;
-    if (entry.host->incarnation() == 0) caveats.push_back(name + " was never started");
     if (!is_pending(entry)) continue;
     if (entry.host->stop_requested()) {
       problems.push_back(entry.spec->place.describe(

@@ -42,6 +42,8 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
     result.verdict = simulation.settle(scenario.settle);
     result.problems = player.problems();
     result.caveats = player.caveats();
+    for (const std::string& client : stage.clients_never_started())
+      result.caveats.push_back(client + " was never started");
   } catch (const sim::BudgetExhausted& exhausted) {
     result.verdict = check::judge(simulation.history(), check::Settled::no);
     result.problems = {scenario.place.describe(fmt::format("the scenario does not finish: {}", exhausted.what()))};

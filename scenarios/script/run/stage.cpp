@@ -108,10 +108,21 @@ std::optional<sim::Instant> Stage::until() const {
   return simulation_.world().origin() + *scenario_.until;
 }
 
+std::vector<std::string> Stage::clients_never_started() const {
+  std::vector<std::string> names;
+  for (const auto& [client, hosts] : clients_) {
+    if (std::ranges::all_of(hosts, [](const sim::Host* host) { return host->incarnation() == 0; }))
+      names.push_back(client);
+  }
+  return names;
+}
+
 void Stage::add_producer(const ProducerSpec& spec) {
   ProducerSpec filled = spec;
   filled.settings = simulation_.cluster(spec.cluster).client_config(spec.settings, spec.rules, spec.name).settings;
-  add_client(spec, {}, {{spec.name, producer_app(filled, until())}});
+  // The end of the run would start it, just in time for one record.
+  if (scenario_.until && spec.start > scenario_.until) filled.start.reset();
+  add_client(filled, {}, {{spec.name, producer_app(filled, until())}});
 }
 
 std::string Stage::group_id_of(const ClientSpec& client) const {

@@ -37,6 +37,8 @@ class Stage {
   sim::Name group_of(std::string_view client) const;
   // The group id on the wire.
   std::string group_id_of(const ClientSpec& client) const;
+  // Programs are among them.
+  std::vector<std::string> clients_never_started() const;
 
   // For a scenario that grows while it runs. With no processes, `add_client` declares a known client anew.
   void start_cluster(const ClusterSpec& spec);
