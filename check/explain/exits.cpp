@@ -1,6 +1,8 @@
 // Why a process ended itself.
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "check/explain/inquiry.h"
 
 namespace klamm::check {
@@ -16,6 +18,15 @@ std::string rival_of(const Inquiry& inquiry, const Fault& exit) {
       rival = inquiry.say.host(other.host);
   }
   return rival;
+}
+
+// Empty unless the host's last producer is transactional, and something is known to have ended its epoch.
+std::string fencing_of(const Inquiry& inquiry, const Fault& exit) {
+  for (const ProducerFacts& producer : inquiry.facts.producers | std::views::reverse) {
+    if (producer.host == exit.host && producer.started_at <= exit.from && producer.transactional())
+      return inquiry.say.fencing_of(producer, producer.started_at, exit.from);
+  }
+  return "";
 }
 
 std::string_view meaning_of_exit(std::string_view error) {
@@ -47,7 +58,9 @@ std::optional<Account> account_for_exit(const Inquiry& inquiry) {
     if (fault.trouble != Trouble::exited || !inquiry.covers({host.name, host.client})) continue;
     std::string cause = inquiry.say.fault(id);
     const std::string& error = inquiry.say.name(fault.detail);
-    if (error == "FENCED_INSTANCE_ID") {
+    if (const std::string fencing = is_fencing(error) ? fencing_of(inquiry, fault) : ""; !fencing.empty()) {
+      cause += ": " + fencing;
+    } else if (error == "FENCED_INSTANCE_ID") {
       cause += fmt::format(": {} joined with the same group.instance.id, and took its place", rival_of(inquiry, fault));
     } else if (const std::string_view meaning = meaning_of_exit(error); !meaning.empty()) {
       cause += fmt::format(": {}", meaning);

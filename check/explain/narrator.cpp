@@ -99,4 +99,23 @@ std::string Narrator::silence_of_member(const GroupFacts& group, const UpsetEven
   return because(last_heard, eviction.at, {eviction.host});
 }
 
+std::string Narrator::fencing_of(const ProducerFacts& producer, sim::Instant from, sim::Instant to) const {
+  const sim::Name id = producer.settings.transactional_id;
+  const ForcedAbort* abort = nullptr;
+  for (const ForcedAbort& each : facts_.forced_aborts) {
+    if (each.transactional_id == id && each.at >= from && each.at <= to) abort = &each;
+  }
+  const ProducerFacts* rival = nullptr;
+  for (const ProducerFacts& other : facts_.producers) {
+    const bool was_running =
+        other.started_at <= to && (other.ending == none || facts_.faults[other.ending].from >= from);
+    if (other.settings.transactional_id == id && other.host != producer.host && was_running) rival = &other;
+  }
+  if (abort != nullptr && abort->timed_out && (rival == nullptr || rival->started_at < abort->at)) {
+    return fmt::format("the transaction outlasted transaction.timeout.ms ({}), and the coordinator aborted it at {}",
+                       span_text(sim::millis(abort->timeout_ms)), at(abort->at));
+  }
+  return rival != nullptr ? host(rival->host) + " has the same transactional.id" : "";
+}
+
 }  // namespace klamm::check

@@ -81,6 +81,7 @@ struct HostFacts {
   std::vector<sim::Instant> sequence_doubts;  // when a send failed, or a broker refused its sequence numbers
   PackedTable<int32_t> by_serial{none};  // the producer, send or consumer that drew each of the host's serial numbers
 
+  bool is_librdkafka() const { return rules && rules->has(protocol::Rule::librdkafka); }
   bool is_ailing() const { return (!running && last_ending != none) || directory_failed_at != never; }
   bool is_up() const { return running && registered && standing == events::BrokerStanding::unfenced; }
 };

@@ -14,6 +14,7 @@ struct ProducerFacts {
   sim::HostId host;
   sim::Name client;
   events::ProducerStarted settings;
+  sim::Instant started_at;
   bool live = true;
   FaultId ending = none;  // of its process
   int64_t unanswered = 0;
@@ -22,6 +23,11 @@ struct ProducerFacts {
 
   bool transactional() const { return settings.transactional_id != sim::Name::none; }
 };
+
+// What a transactional producer is told once its epoch has ended.
+inline bool is_fencing(std::string_view error) {
+  return error == "PRODUCER_FENCED" || error == "INVALID_PRODUCER_EPOCH" || error == "INVALID_TXN_STATE";
+}
 
 enum class Answer : uint8_t { none, acked, failed };
 

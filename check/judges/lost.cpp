@@ -25,8 +25,8 @@ Mechanism cut_by(const Facts& facts, const Evidence& evidence) {
 // it.
 CopyId find_overtaker(const Facts& facts, SendId id) {
   const Send& send = facts.sends[id];
-  const std::optional<protocol::Rules>& rules = facts.hosts[facts.producers[send.producer].host].rules;
-  if (send.offset >= 0 || send.partition == none || !rules || !rules->has(protocol::Rule::librdkafka)) return none;
+  const HostFacts& sender = facts.hosts[facts.producers[send.producer].host];
+  if (send.offset >= 0 || send.partition == none || !sender.is_librdkafka()) return none;
   const PartitionFacts& partition = facts.partitions[send.partition];
   const int64_t start =
       partition.removals.empty() || partition.removals.back().at > send.answered_at ? 0 : partition.removals.back().to;

@@ -49,9 +49,8 @@ Harm find_reordering(const Judging& judging, CopyId late_id, CopyId early_id) {
   const Copy& early = facts.copies[early_id];
   const Send& send = facts.sends[late.send];
   const ProducerFacts& producer = facts.producers[send.producer];
-  const std::optional<protocol::Rules>& rules = facts.hosts[producer.host].rules;
   // librdkafka limits the requests in flight for each connection only.
-  const bool sends_in_turn = producer.settings.max_in_flight == 1 && !(rules && rules->has(protocol::Rule::librdkafka));
+  const bool sends_in_turn = producer.settings.max_in_flight == 1 && !facts.hosts[producer.host].is_librdkafka();
   if (late.send > early.send || send.producer != facts.sends[early.send].producer) {
     harm.mechanism = Mechanism::resend;
   } else if (send.answer != Answer::acked || producer.settings.acks == 0 ||

@@ -47,8 +47,7 @@ Mechanism find_repeat(const Facts& facts, const GroupFacts& group, const Repeat&
   if (repeat.source == PositionSource::seek || repeat.source == PositionSource::truncation || !commits_at_handover)
     return Mechanism::read_again;
   // rd_kafka_topic_partition_list_set_offsets takes only a stored offset that lies past the last commit.
-  if (repeat.was_below_old_position && earlier.settings.auto_commit != 0 && host.rules &&
-      host.rules->has(protocol::Rule::librdkafka))
+  if (repeat.was_below_old_position && earlier.settings.auto_commit != 0 && host.is_librdkafka())
     return Mechanism::below_last_commit;
   evidence.term = find_leader_change(facts, group, repeat);
   return evidence.term != nullptr ? Mechanism::position_unchecked : Mechanism::handover;

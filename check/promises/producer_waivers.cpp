@@ -9,8 +9,7 @@ using protocol::Rule;
 
 // librdkafka speaks only the first version of transactions, and the wire does not show which one a real client does.
 Excuse shared_epoch(const Claim& claim, const ProducerFacts& producer) {
-  const std::optional<protocol::Rules>& rules = claim.facts.hosts[producer.host].rules;
-  if (events::is_outside(producer.settings) || (rules && rules->has(Rule::librdkafka)))
+  if (events::is_outside(producer.settings) || claim.facts.hosts[producer.host].is_librdkafka())
     return {Waiver::known_bug, Rule::epoch_bump_per_transaction};
   return claim.bug(Rule::epoch_bump_per_transaction, producer.host);
 }

@@ -2,7 +2,7 @@
 
 import json
 
-from support import KlammTest
+from support import ROOT, KlammTest
 
 MIRRORED = """
 clusters: {a: {brokers: 1}, b: {brokers: 1}}
@@ -94,6 +94,45 @@ class Blame(KlammTest):
         self.assertTrue(lost["violation"])
         self.assertRegex(lost["cause"], r"\(KIP-101\)$")
         self.assertNotRegex(lost["advice"], "KIP-211|KAFKA-17754")
+
+
+class Wording(KlammTest):
+    def causes(self, case, status=1):
+        result = self.result(ROOT / "tests/cli/advice" / f"{case}.yaml", status=status)
+        return {finding["kind"]: finding["cause"] for finding in result["findings"]}
+
+    def test_a_fenced_producer_is_told_by_whom(self):
+        self.assertIn("second has the same transactional.id", self.causes("one-transactional-id-twice")["exits"])
+
+    def test_or_that_its_transaction_timed_out(self):
+        self.assertIn("outlasted transaction.timeout.ms (5 s)", self.causes("pipeline-outlasts-transaction")["dropped"])
+        self.assertIn("outlasted transaction.timeout.ms (60 s)", self.causes("transaction-held-too-long")["exits"])
+
+    def test_librdkafka_has_its_own_name_for_the_timeout(self):
+        self.assertIn("message.timeout.ms is 3 s", self.causes("librdkafka-record-expires")["dropped"])
+
+
+POWER_CUT = """
+cluster: {config: {offsets.topic.num.partitions: 1, transaction.state.log.num.partitions: 1}}
+topics: {orders: {replicas: 2}}
+producers: {shop: {topic: orders, count: 40, every: 100ms, transaction: {size: 3}}}
+consumers:
+  early: {topics: [orders], commit: after-record, config: {auto.offset.reset: earliest}}
+  late: {topics: [orders], start: 30s, config: {auto.offset.reset: earliest, isolation.level: read_committed}}
+steps: [{at: 8s, power_off: brokers, for: 12s}]
+"""
+
+
+class PowerCut(KlammTest):
+    def findings(self):
+        name = self.write("s.yaml", POWER_CUT + "expect: {lost: any, stuck: any, skipped: any, unprocessed: any}")
+        return [each for seed in range(1, 21) for each in self.result(name, "--seed", str(seed))["findings"]]
+
+    def test_a_reader_that_stalls_is_behind_the_lost_marker(self):
+        self.assertEqual({each["mechanism"] for each in self.findings() if each["kind"] == "stuck"}, {"marker-missing"})
+
+    def test_a_setting_that_two_internal_topics_need_is_advised_once(self):
+        self.assertEqual(max(each["advice"].count("log.flush.interval.messages") for each in self.findings()), 1)
 
 
 COOPERATIVE = """

@@ -66,6 +66,13 @@ class Ending(GuestTest):
         self.assertIn(int(result["sim_seconds"]), range(600, 610))
         self.assertIn("; app was never started", self.outcome(python("pass") + ", start: manual")["headline"])
 
+    def test_a_program_that_gives_up_is_told_what_its_records_met(self):
+        sender = "run: [kcat, -P, -b, $KAFKA_BOOTSTRAP_SERVERS, -t, orders, -X, message.timeout.ms=3000]"
+        refusal = "steps: [{intercept: {api: Produce, times: always, do: {error: NOT_ENOUGH_REPLICAS}}, for: 30s}]"
+        dropped = self.outcome(sender + ", input: {count: 2}", refusal, status=1)["findings"][0]
+        self.assertIn("an attempt had met NOT_ENOUGH_REPLICAS", dropped["cause"])
+        self.assertIn("message.timeout.ms", dropped["advice"])
+
     def test_the_first_line_names_the_counts_that_only_a_program_knows(self):
         result = self.outcome("run: [kcat, -P, -b, $KAFKA_BOOTSTRAP_SERVERS, -t, orders], input: {count: 2}")
         self.assertIn("; not known: failed, unnoticed, ghosts", result["headline"])

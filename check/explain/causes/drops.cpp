@@ -31,8 +31,10 @@ std::string expired_in_producer(const Telling& say) {
       return fmt::format("{} expired at {}{}", sent(say), when, why->cause);
   }
   if (settings.delivery_timeout_ms >= 0) {
-    return fmt::format("{} expired at {}{}: delivery.timeout.ms is {}{}", sent(say), when, last_error,
-                       span_text(sim::millis(settings.delivery_timeout_ms)), trouble_meanwhile(say));
+    return fmt::format(
+        "{} expired at {}{}: {} is {}{}", sent(say), when, last_error,
+        say.facts.hosts[say.producer().host].is_librdkafka() ? "message.timeout.ms" : "delivery.timeout.ms",
+        span_text(sim::millis(settings.delivery_timeout_ms)), trouble_meanwhile(say));
   }
   return fmt::format(
       "{} expired in the producer's queue at {}{}: before 2.1 a queued batch fails after "
@@ -48,7 +50,26 @@ std::string ended_with_producer(const Telling& say) {
   const std::string_view state = left_by_itself
                                      ? (is_transmitted ? "had no acknowledgement" : "was in no request yet")
                                      : (is_transmitted ? "was still unanswered" : "was still in the producer's buffer");
-  return fmt::format("{} {} when {}", sent(say), state, say.fault(say.producer().ending));
+  const std::string& met = say.name(say.send().retried_for);
+  return fmt::format("{} {} when {}{}", sent(say), state, say.fault(say.producer().ending),
+                     met.empty() ? "" : "; an attempt had met " + met);
+}
+
+// A send may be refused for a fencing that came before it.
+std::string fencing_until(const Telling& say, sim::Instant end) {
+  const Send send = say.send();
+  const sim::Instant since = is_fencing(say.name(send.error)) ? say.producer().started_at : send.at;
+  const std::string fencing = say.producer().transactional() ? say.fencing_of(say.producer(), since, end) : "";
+  return fencing.empty() ? "" : ": " + fencing;
+}
+
+std::string never_committed(const Telling& say) {
+  const Send send = say.send();
+  const CopyId stored = say.facts.records[send.record].last_copy;
+  const sim::Instant ended_at = stored != none ? say.facts.copies[stored].marked_at : send.answered_at;
+  return fmt::format("{} was part of a transaction that never committed{}{}{}", sent(say),
+                     send.error == sim::Name::none ? "" : " (" + say.name(send.error) + ")",
+                     fencing_until(say, ended_at), say.because(send.at, ended_at, {say.producer().host}));
 }
 
 std::string without_output(const Telling& say) {
@@ -103,7 +124,8 @@ std::string cause_of_drop(const Telling& say) {
                          sent(say), failed_at());
     case Mechanism::refused: {
       const int64_t retries = say.producer().settings.retries;
-      return fmt::format("{} failed with {} at {}{}{}", sent(say), say.name(send.error), failed_at(),
+      return fmt::format("{} failed with {} at {}{}{}{}", sent(say), say.name(send.error), failed_at(),
+                         is_fencing(say.name(send.error)) ? fencing_until(say, send.answered_at) : "",
                          send.transmissions > retries ? fmt::format(", with no retry left (retries={})", retries) : "",
                          trouble_meanwhile(say));
     }
@@ -119,9 +141,7 @@ std::string cause_of_drop(const Telling& say) {
     case Mechanism::producer_closed:
       return fmt::format("{} was still waiting when the producer was closed at {}{}", sent(say), failed_at(),
                          trouble_meanwhile(say));
-    default:
-      return fmt::format("{} was part of a transaction that never committed{}", sent(say),
-                         send.error == sim::Name::none ? "" : " (" + say.name(send.error) + ")");
+    default: return never_committed(say);
   }
 }
 

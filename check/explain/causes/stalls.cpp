@@ -64,9 +64,8 @@ std::string without_progress(const Telling& say) {
     case Mechanism::output_refused: {
       const Send send = say.send();
       const bool is_too_large = send.failure == events::SendFailure::too_large;
-      const std::optional<protocol::Rules>& rules = say.facts.hosts[say.producer().host].rules;
       const std::string_view limit =
-          rules && rules->has(protocol::Rule::librdkafka) ? "message.max.bytes" : "max.request.size";
+          say.facts.hosts[say.producer().host].is_librdkafka() ? "message.max.bytes" : "max.request.size";
       return fmt::format("the producer of {} {} {} {}, so {}", client, is_too_large ? "refused" : "could not write",
                          say.record(send.record),
                          is_too_large ? fmt::format("as larger than its {}", limit)

@@ -191,10 +191,14 @@ void cure_mechanism(Remedy& remedy, const check::Harm& harm) {
       return remedy.otherwise(
           "Kafka does not scrub its files: move leadership off a broker with a damaged log, and "
           "wipe it so that it copies the log again.");
+    case Mechanism::tombstone_missed: return keep_tombstones(remedy, evidence);
     case Mechanism::late_end:
     case Mechanism::late_write:
     case Mechanism::marker_missing:
       if (evidence.producer == none || evidence.partition == none) return;
+      // The marker may have been lost as a record is.
+      if (mechanism == Mechanism::marker_missing) keep_acked(remedy, evidence);
+      if (!remedy.empty()) return;
       return upgrade_for(remedy, Rule::epoch_bump_per_transaction, cluster(), &remedy.producer(evidence.producer));
     case Mechanism::implied_ack:
       return remedy.set(remedy.producer(evidence.producer), "max.in.flight.requests.per.connection", "1");

@@ -63,18 +63,6 @@ void agree_on_assignor(Remedy& remedy, Configurable& consumer) {
     take_range(remedy.consumer(fellow->name));
 }
 
-void own_transactional_id(Remedy& remedy, Configurable& producer) {
-  const auto shares_it = [&](const check::ProducerFacts& other) {
-    const Configurable& rival = remedy.producer(remedy.facts.text_of(other.client));
-    return &rival != &producer && rival.settings.text("transactional.id") == producer.settings.text("transactional.id");
-  };
-  if (!producer.settings.has_value("transactional.id") || std::ranges::none_of(remedy.facts.producers, shares_it))
-    return;
-  remedy.explain("Each producer needs a transactional.id of its own.");
-  remedy.set(producer, "transactional.id",
-             fmt::format("{}-{}", producer.settings.text("transactional.id"), producer.name));
-}
-
 // The first send of that host to fail with the error; else its last to fail at all.
 check::SendId fatal_send(const check::Facts& facts, const check::Fault& exit) {
   check::SendId found = check::none;
@@ -185,13 +173,17 @@ void poll_in_time(Remedy& remedy, Configurable& consumer) {
   if (*pause > 0s) outlast_silence(remedy, consumer);
 }
 
+sim::Duration work_of_all(const Remedy& remedy, const ConsumerSpec& spec) {
+  return spec.process_batch + spec.process_record * remedy.verdict[check::Metric::sent] +
+         (spec.slow ? spec.slow->process * std::ssize(spec.slow->records) : 0s);
+}
+
 void commit_in_time(Remedy& remedy, Configurable& consumer, Configurable& producer) {
   const ConsumerSpec* spec = remedy.consumer_spec(consumer);
   if (consumer.is_real())
     return remedy.tell(fmt::format("raise transaction.timeout.ms on {} beyond the work of one", consumer.name));
   if (spec == nullptr) return;
-  const sim::Duration work = spec->process_batch + spec->process_record * remedy.verdict[check::Metric::sent] +
-                             (spec->slow ? spec->slow->process * std::ssize(spec->slow->records) : 0s);
+  const sim::Duration work = work_of_all(remedy, *spec);
   remedy.raise(producer, "transaction.timeout.ms", round_millis(2 * work));
   remedy.raise(brokers_of(remedy, consumer), "transaction.max.timeout.ms", round_millis(2 * work));
   if (!remedy.empty()) poll_in_time(remedy, consumer);
@@ -318,8 +310,7 @@ void prevent_exit(Remedy& remedy, check::FaultId exit) {
   if (error == "INVALID_TRANSACTION_TIMEOUT")
     return remedy.lower(remedy.producer(client), "transaction.timeout.ms",
                         brokers.settings.integer("transaction.max.timeout.ms"));
-  if (error == "PRODUCER_FENCED" || error == "INVALID_PRODUCER_EPOCH")
-    own_transactional_id(remedy, remedy.producer(client));
+  if (check::is_fencing(error)) own_transactional_id(remedy, remedy.producer(client));
   if (remedy.empty() && consumer.spec == nullptr) outlast_hold(remedy, remedy.producer(client), brokers);
   if (!remedy.empty()) return;
   if (error == "PROCESSING_FAILED" || (error == "SERIALIZATION" && consumer.spec != nullptr))

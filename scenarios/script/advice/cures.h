@@ -44,6 +44,7 @@ void outlive_brokers(Remedy& remedy, const check::PartitionFacts& partition, int
 void keep_controllers(Remedy& remedy, std::string_view cluster);
 void make_disk_room(Remedy& remedy, const Evidence& evidence);
 void retain_longer(Remedy& remedy, const Evidence& evidence);
+void keep_tombstones(Remedy& remedy, const Evidence& evidence);
 void add_partitions(Remedy& remedy, sim::Name topic, int64_t count);
 
 // producing.cpp
@@ -60,6 +61,7 @@ void make_idempotent(Remedy& remedy, Configurable& producer);
 void write_once(Remedy& remedy, const Evidence& evidence);
 void hash_keys(Remedy& remedy, Configurable& producer);
 void give_keys(Remedy& remedy, Configurable& producer, std::string_view deed);
+void own_transactional_id(Remedy& remedy, Configurable& producer);
 // For a producer that keeps each transaction open for longer than it may.
 void outlast_hold(Remedy& remedy, Configurable& producer, Configurable& brokers);
 void time_transactions_out(Remedy& remedy, Configurable& producer, sim::Duration after);
@@ -68,6 +70,8 @@ void time_transactions_out(Remedy& remedy, Configurable& producer, sim::Duration
 
 Configurable& reader_in(Remedy& remedy, const Evidence& evidence);
 void get_past_failures(Remedy& remedy, Configurable& consumer);
+// How long it takes over every record of the run, which one poll may return.
+sim::Duration work_of_all(const Remedy& remedy, const ConsumerSpec& spec);
 void commit_in_time(Remedy& remedy, Configurable& consumer, Configurable& producer);
 void commit_after_work(Remedy& remedy, Configurable& consumer);
 void make_repeats_harmless(Remedy& remedy, Configurable& consumer);

@@ -74,6 +74,8 @@ class FailedSend {
 
  private:
   void cure_failure() {
+    if (check::is_fencing(error_)) own_transactional_id(remedy_, producer_);
+    if (!remedy_.empty()) return;
     if (met("OUT_OF_ORDER_SEQUENCE_NUMBER") && failed_as(SendFailure::expired))
       return remedy_.set(producer_, requests_in_flight, "1");
     if (failed_as(SendFailure::buffer_full)) {
@@ -239,6 +241,8 @@ class FailedSend {
       remedy_.have(producer_, "wait longer for each result", {"wait"}, json_string(fmt::format("{}s", millis / 1000)));
     if (std::ranges::any_of(facts_.forced_aborts, timed_out)) {
       if (spec_ != nullptr) millis += round_millis(spec_->transaction->hold + spec_->every * spec_->transaction->size);
+      if (const ConsumerSpec* pipeline = remedy_.consumer_spec(producer_))
+        millis += round_millis(work_of_all(remedy_, *pipeline));
       remedy_.raise(producer_, "transaction.timeout.ms", millis);
       remedy_.raise(remedy_.brokers(cluster_of(facts_.text_of(topic_))), "transaction.max.timeout.ms", millis);
     }
@@ -284,9 +288,14 @@ void outlive_process(Remedy& remedy, const Evidence& evidence) {
   if (spec == nullptr && !producer.is_real()) return start_again(remedy, producer, seen.ending);
   const bool was_left_alone = ending.trouble == check::Trouble::finished || ending.trouble == check::Trouble::exited;
   if (spec == nullptr && (was_left_alone || ending.trouble == check::Trouble::stopped)) {
-    const bool has_connected = remedy.facts.sends[evidence.send].transmissions > 0;
+    const Send send = remedy.facts.sends[evidence.send];
+    if (send.retried_for != sim::Name::none) {
+      return remedy.tell(fmt::format(
+          "have {} retry for longer (delivery.timeout.ms; librdkafka: message.timeout.ms), and flush before it exits",
+          producer.name));
+    }
     return remedy.tell(fmt::format("have {} {}flush before it exits, and send again what fails", producer.name,
-                                   has_connected ? "" : "connect to $KAFKA_BOOTSTRAP_SERVERS, "));
+                                   send.transmissions > 0 ? "" : "connect to $KAFKA_BOOTSTRAP_SERVERS, "));
   }
   if (spec != nullptr && spec->close == ProducerSpec::Close::exit) {
     remedy.have(producer, "flush before it exits", {"close"}, json_string("flush"));
@@ -389,6 +398,18 @@ void give_keys(Remedy& remedy, Configurable& producer, std::string_view deed) {
   if (!producer.is_real() && (spec == nullptr || !spec->records.empty()))
     return remedy.otherwise(fmt::format("Have {} {}.", producer.name, deed));
   remedy.have(producer, deed, {"keys"}, "[" + json_string(producer.name) + "]");
+}
+
+void own_transactional_id(Remedy& remedy, Configurable& producer) {
+  const auto shares_it = [&](const check::ProducerFacts& other) {
+    const Configurable& rival = remedy.producer(remedy.facts.text_of(other.client));
+    return &rival != &producer && rival.settings.text("transactional.id") == producer.settings.text("transactional.id");
+  };
+  if (!producer.settings.has_value("transactional.id") || std::ranges::none_of(remedy.facts.producers, shares_it))
+    return;
+  remedy.explain("Each producer needs a transactional.id of its own.");
+  remedy.set(producer, "transactional.id",
+             fmt::format("{}-{}", producer.settings.text("transactional.id"), producer.name));
 }
 
 void outlast_hold(Remedy& remedy, Configurable& producer, Configurable& brokers) {

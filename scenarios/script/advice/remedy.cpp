@@ -229,7 +229,9 @@ void Remedy::state(Configurable& owner, std::string_view verb, std::string_view 
   const std::string label = label_of(*holder);
   const auto same =
       std::ranges::find_if(clauses_, [&](const Clause& each) { return each.verb == verb && each.owner == label; });
-  (same != clauses_.end() ? *same : clauses_.emplace_back(Clause{std::string{verb}, label, {}})).items.push_back(item);
+  Clause& clause = same != clauses_.end() ? *same : clauses_.emplace_back(Clause{std::string{verb}, label, {}});
+  // Several topics may follow the same brokers.
+  if (std::ranges::count(clause.items, item) == 0) clause.items.push_back(item);
 }
 
 void Remedy::state_for_topic(const std::string& topic, std::string_view name, const std::string& value) {

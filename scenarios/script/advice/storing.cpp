@@ -186,6 +186,12 @@ void retain_longer(Remedy& remedy, const Evidence& evidence) {
     remedy.raise(topic, "retention.ms", round_millis(2 * (age + remedy.scenario.settle)));
 }
 
+void keep_tombstones(Remedy& remedy, const Evidence& evidence) {
+  remedy.explain("A tombstone must stay until the slowest reader or replica has passed it.");
+  remedy.raise(remedy.topic(remedy.facts.partitions[evidence.partition].topic), "delete.retention.ms",
+               round_millis(2 * (greatest_age(remedy) + remedy.scenario.settle)));
+}
+
 void add_partitions(Remedy& remedy, sim::Name topic, int64_t count) {
   const Configurable& subject = remedy.topic(topic);
   const std::string words = fmt::format("create {} with {} partitions", subject.name, count);
