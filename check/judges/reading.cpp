@@ -18,10 +18,10 @@ class GroupJudge {
         group_(group),
         stalls_(judging, group),
         missed_(missed) {
-    for (PartitionId id = 0; id < std::ssize(facts_.partitions); ++id) passed_.push_back(passed_in(id));
     is_outside_ = std::ranges::any_of(facts_.consumers, [&](const ConsumerFacts& consumer) {
       return &facts_.groups[consumer.group] == &group && events::is_outside(consumer.settings);
     });
+    for (PartitionId id = 0; id < std::ssize(facts_.partitions); ++id) passed_.push_back(passed_in(id));
     if (group.is_mirror) note_copied();
   }
 
@@ -51,7 +51,19 @@ class GroupJudge {
     const ConsumerFacts* owner = owner_of(facts_, group_, id);
     if (owner != nullptr && facts_.hosts[owner->host].backlog == 0) return owner->positions.get(id).next;
     const Progress& progress = group_.progress.get(id);
-    return std::max(progress.committed, progress.last_set);
+    return std::max(once_checked(id, progress.committed, progress.committed_at),
+                    once_checked(id, progress.last_set, progress.last_set_at));
+  }
+
+  // A consumer that takes up an offset from before an election goes back to where the log was cut (KIP-320).
+  int64_t once_checked(PartitionId id, int64_t offset, sim::Instant since) const {
+    const PartitionFacts& partition = facts_.partitions[id];
+    const auto checks = [&](sim::HostId host) { return knows_epochs(partition, host); };
+    if (is_outside_ || !std::ranges::all_of(group_.hosts, checks)) return offset;
+    for (const Term& term : partition.terms) {
+      if (term.cuts() && term.at > since) offset = std::min(offset, term.cut_from);
+    }
+    return offset;
   }
 
   bool is_wanted(CopyId id) const {
