@@ -115,6 +115,7 @@ std::string_view name_of(Mechanism mechanism) {
     case Mechanism::endless_aborts: return "endless-aborts";
     case Mechanism::no_owner: return "no-owner";
     case Mechanism::too_slow: return "too-slow";
+    case Mechanism::fetch_unanswered: return "fetch-unanswered";
     case Mechanism::fetch_returns_nothing: return "fetch-returns-nothing";
     case Mechanism::invariant: break;
   }

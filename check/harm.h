@@ -154,6 +154,7 @@ enum class Mechanism : uint8_t {
   endless_aborts,
   no_owner,
   too_slow,
+  fetch_unanswered,  // `fault` silenced the leader
   fetch_returns_nothing,
 
   // Any other failure of an invariant: breach, or for those judged at the end partition, host and copy

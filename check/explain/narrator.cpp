@@ -82,12 +82,15 @@ FaultId Narrator::fault_during(sim::Instant from, sim::Instant to, std::initiali
 
 std::string Narrator::because(sim::Instant from, sim::Instant to, std::initializer_list<sim::HostId> suspects) const {
   const FaultId id = fault_during(from, to, suspects);
-  if (id != none && !is_mild(facts_.faults[id].trouble)) return "; " + fault(id);
+  const std::string clause = id == none ? "" : "; " + fault(id);
+  const bool is_grave = id != none && !is_mild(facts_.faults[id].trouble);
+  if (is_grave && facts_.faults[id].from <= from) return clause;
   for (const auto& [when, order, text] : facts_.notes) {
     // A request that is held up also holds up those behind it.
-    if (when >= from - 1s && when <= to) return fmt::format("; at {}, {}", at(when), text);
+    if (when >= from - 1s && when <= (is_grave ? facts_.faults[id].from : to))
+      return fmt::format("; at {}, {}{}", at(when), text, is_grave ? clause : "");
   }
-  return id == none ? "" : "; " + fault(id);
+  return clause;
 }
 
 std::string Narrator::silence_of_member(const GroupFacts& group, const UpsetEvent& eviction) const {

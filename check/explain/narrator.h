@@ -26,7 +26,7 @@ class Narrator {
   // The fault that best explains trouble in that time: on the first of these hosts that had one, else on any broker or
   // controller. None if there was none.
   FaultId fault_during(sim::Instant from, sim::Instant to, std::initializer_list<sim::HostId> suspects) const;
-  // "; broker-1 was killed at 90 s", or else the last note in that time, or nothing.
+  // "; broker-1 was killed at 90 s", after a note in that time that came before it; or else a note, or nothing.
   std::string because(sim::Instant from, sim::Instant to, std::initializer_list<sim::HostId> suspects) const;
 
   // As `because`, for a member that its coordinator evicted.

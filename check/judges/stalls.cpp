@@ -61,6 +61,16 @@ bool keeps_polling_late(const Facts& facts, const GroupFacts& group, const Consu
   return false;
 }
 
+// A host that loses power closes no connection.
+FaultId silenced_leader(const Facts& facts, const PartitionFacts& partition, sim::Instant since) {
+  for (FaultId id = 0; id < std::ssize(facts.faults); ++id) {
+    const Fault& fault = facts.faults[id];
+    if (fault.trouble != Trouble::powered_off || fault.from < since) continue;
+    if (const Term* term = partition.term_at(fault.from); term != nullptr && term->leader == fault.host) return id;
+  }
+  return none;
+}
+
 }  // namespace
 
 Stalls::Stalls(const Judging& judging, const GroupFacts& group) : judging_(judging), group_(group) {
@@ -111,7 +121,9 @@ Harm Stalls::at(Metric kind, CopyId next) const {
   if (owner == nullptr) return by(Mechanism::no_owner);
   if (facts.hosts[owner->host].backlog > 0 || facts.world.now() - progress.last_handed_at < recently)
     return by(Mechanism::too_slow);
-  return by(events::is_outside(owner->settings) ? Mechanism::not_reported : Mechanism::fetch_returns_nothing);
+  if (events::is_outside(owner->settings)) return by(Mechanism::not_reported);
+  evidence.fault = silenced_leader(facts, partition, progress.last_handed_at);
+  return by(evidence.fault != none ? Mechanism::fetch_unanswered : Mechanism::fetch_returns_nothing);
 }
 
 }  // namespace klamm::check

@@ -117,6 +117,9 @@ std::string without_progress(const Telling& say) {
                            say.the_partition());
       return fmt::format("{} has stopped reporting records as processed, short of {}", say.host(say.consumer().host),
                          record);
+    case Mechanism::fetch_unanswered:
+      return fmt::format("{} has been handed nothing of {} since its leader {}; next is {}",
+                         say.host(say.consumer().host), say.the_partition(), say.fault(say.evidence.fault), record);
     case Mechanism::fetch_returns_nothing:
       return fmt::format("{} keeps asking for {} and is given no whole batch", say.host(say.consumer().host), record);
     default: return behind_transaction(say);

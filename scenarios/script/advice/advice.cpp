@@ -142,6 +142,7 @@ void cure_stall(Remedy& remedy, Mechanism mechanism, const Evidence& evidence) {
       return remedy.empty() ? void() : notice_new_partitions(remedy, consumer);
     case Mechanism::endless_aborts: return commit_in_time(remedy, consumer, remedy.producer(evidence.producer));
     case Mechanism::no_owner: return find_owner(remedy, consumer, remedy.facts.groups[evidence.group]);
+    case Mechanism::fetch_unanswered: return outwait_fetch(remedy, consumer);
     case Mechanism::too_slow: return allow_time(remedy, consumer);
     default: return;
   }

@@ -259,6 +259,14 @@ void find_owner(Remedy& remedy, Configurable& consumer, const check::GroupFacts&
   settle_for(remedy, consumer, 2 * join);
 }
 
+void outwait_fetch(Remedy& remedy, const Configurable& consumer) {
+  const std::string_view timeout = consumer.is_librdkafka() ? "socket.timeout.ms" : "request.timeout.ms";
+  const sim::Duration wait = consumer.settings.duration(timeout) + 30s;
+  if (remedy.scenario.settle >= wait || wait > 1h) return;
+  remedy.explain(fmt::format("A consumer waits {} for a broker that fell silent.", timeout));
+  settle_for(remedy, consumer, 2 * wait);
+}
+
 void allow_time(Remedy& remedy, const Configurable& consumer) {
   const ConsumerSpec* spec = remedy.consumer_spec(consumer);
   if (spec == nullptr) return remedy.otherwise("Make the work faster, or allow it more time.");

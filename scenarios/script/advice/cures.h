@@ -82,6 +82,7 @@ void keep_offsets(Remedy& remedy, const Configurable& consumer);
 void fetch_whole_batches(Remedy& remedy, Configurable& consumer);
 void notice_new_partitions(Remedy& remedy, Configurable& consumer);
 void find_owner(Remedy& remedy, Configurable& consumer, const check::GroupFacts& group);
+void outwait_fetch(Remedy& remedy, const Configurable& consumer);
 void allow_time(Remedy& remedy, const Configurable& consumer);
 void own_instance_id(Remedy& remedy, Configurable& consumer);
 // Removes what made a process end itself.
