@@ -39,7 +39,7 @@ std::string_view meaning_of_exit(std::string_view error) {
       {"NO_OFFSET_FOR_PARTITION", "its group had no committed offset, and auto.offset.reset is none"},
       {"OFFSET_OUT_OF_RANGE", "its position was no longer in the log, and auto.offset.reset is none"},
       {"PROCESSING_FAILED", "it stops at a record that fails"},
-      {"PRODUCER_FENCED", "another producer took its transactional.id, or its transaction timed out"},
+      {"PRODUCER_FENCED", "its coordinator holds another epoch for its transactional.id"},
       {"RECORD_TOO_LARGE", "a record was larger than its settings allow"},
   };
   for (const auto& [name, meaning] : meanings) {

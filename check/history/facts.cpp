@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "protocol/api_key.h"
 #include "sim/world.h"
 
 namespace klamm::check {
@@ -113,8 +114,14 @@ RecordId Facts::before_mirroring(RecordId record) const {
 
 bool Facts::has_rule(protocol::Rule rule, sim::Name cluster, sim::HostId client) const {
   const auto found = clusters.find(cluster);
-  if (!(found != clusters.end() ? found->second.rules.value_or(release) : release).has(rule)) return false;
-  return client == sim::no_host || !hosts[client].rules || hosts[client].rules->has(rule);
+  const protocol::Rules brokers = found != clusters.end() ? found->second.rules.value_or(release) : release;
+  if (!brokers.has(rule)) return false;
+  if (client == sim::no_host || !hosts[client].rules) return true;
+  // A client that knows version 9 of Metadata believes no leader epoch of an older one (KAFKA-9212).
+  const auto knows_9 = [](const protocol::Rules& rules) { return rules.max_version(protocol::ApiKey::metadata) >= 9; };
+  if (rule == protocol::Rule::consumer_detects_truncation && knows_9(*hosts[client].rules) && !knows_9(brokers))
+    return false;
+  return hosts[client].rules->has(rule);
 }
 
 bool Facts::promises(protocol::Rule rule, sim::Name cluster, sim::HostId client) const {

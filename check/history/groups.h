@@ -68,9 +68,10 @@ struct Delay {
 struct Progress {
   sim::Name client{};  // the first that reads it; empty if the group does not
   bool read_committed = false;
-  int64_t committed = -1;     // in Kafka or in the application's database
-  int64_t last_set = 0;       // by PositionSet
-  sim::Instant committed_at;  // when that offset first was
+  int64_t committed = -1;  // in Kafka or in the application's database
+  int64_t last_set = 0;    // by PositionSet
+  // When each of the two was last known to fit the log.
+  sim::Instant committed_at;
   sim::Instant last_set_at;
   int64_t handed_to = 0;
   sim::Instant last_handed_at;

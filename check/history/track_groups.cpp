@@ -70,7 +70,7 @@ class GroupTracker::Handler {
     GroupFacts& group = facts_.groups[consumer->group];
     Progress& progress = group.progress[id];
     progress.last_set = set.offset;
-    progress.last_set_at = event_.at;
+    progress.last_set_at = set.source == events::PositionSource::committed ? progress.committed_at : event_.at;
     const int64_t from =
         set.source == events::PositionSource::committed ? progress.handed_to : come_to(progress, id, set.source);
     const bool is_known =
@@ -183,7 +183,9 @@ class GroupTracker::Handler {
     Progress& progress = group.progress[facts_.partition_id(committed.partition)];
     if (committed.offset < progress.committed)
       upset(group, Upset::offset_lowered, committed.partition, committed.offset);
-    if (std::exchange(progress.committed, committed.offset) != committed.offset) progress.committed_at = event_.at;
+    // An earlier commit that a coordinator finds in its log may be of any age.
+    if (std::exchange(progress.committed, committed.offset) != committed.offset)
+      progress.committed_at = committed.source == events::CommitSource::log ? sim::Instant{} : event_.at;
     if (committed.source == events::CommitSource::request)
       progress.moved_to = std::max(progress.moved_to, committed.offset);
   }

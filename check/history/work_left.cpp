@@ -23,7 +23,8 @@ bool has_yet_to_rewind(const Facts& facts, const ConsumerFacts& consumer, Partit
   if (leader == nullptr) return false;
   // It may yet find out that its position is of another topic.
   if (position.is_inherited) return position.next > 0 && leader->log.end() > 0;
-  if (position.last_handed == none) return false;
+  if (position.last_handed == none)
+    return position.source == events::PositionSource::committed && position.next > leader->log.end();
   const Copy& last = facts.copies[position.last_handed];
   return position.next > leader->log.end() ||
          (!leader->log.holds(last.offset, last.epoch) &&

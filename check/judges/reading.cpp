@@ -49,8 +49,9 @@ class GroupJudge {
   // Where the group would go on from: an idle owner's position, or else what it committed or last started from.
   int64_t passed_in(PartitionId id) const {
     const ConsumerFacts* owner = owner_of(facts_, group_, id);
-    if (owner != nullptr && facts_.hosts[owner->host].backlog == 0) return owner->positions.get(id).next;
     const Progress& progress = group_.progress.get(id);
+    if (owner != nullptr && facts_.hosts[owner->host].backlog == 0)
+      return once_checked(id, owner->positions.get(id).next, std::max(progress.last_set_at, progress.last_handed_at));
     return std::max(once_checked(id, progress.committed, progress.committed_at),
                     once_checked(id, progress.last_set, progress.last_set_at));
   }
@@ -167,6 +168,7 @@ class GroupJudge {
     // Whether a real client was handed the record is not known, so this is never Kafka's fault.
     if (is_outside_ && logs_.is_kept(id) && came_by) return by(Mechanism::not_reported);
     if (reading.handed_to != none && came_by) return by(Mechanism::committed_unfinished);
+    if (came_by && logs_.fate(id) == Fate::gone) return by(Mechanism::lost_unread);
     if (jump != nullptr) return by(mechanism_of(*jump, copy));
     const Progress& progress = group_.progress.get(copy.partition);
     if (copy.offset >= progress.handed_to && copy.offset < progress.committed) return by(Mechanism::offset_moved);

@@ -121,6 +121,10 @@ std::string without_progress(const Telling& say) {
       return fmt::format("{} has been handed nothing of {} since its leader {}; next is {}",
                          say.host(say.consumer().host), say.the_partition(), say.fault(say.evidence.fault), record);
     case Mechanism::fetch_returns_nothing:
+      if (say.facts.has_rule(protocol::Rule::first_batch_comes_whole, say.partition().cluster, say.consumer().host)) {
+        return fmt::format("{} is idle, and Klamm cannot tell why it is not handed {}", say.host(say.consumer().host),
+                           record);
+      }
       return fmt::format("{} keeps asking for {} and is given no whole batch", say.host(say.consumer().host), record);
     default: return behind_transaction(say);
   }
