@@ -6,8 +6,10 @@ $KLAMM_SWEEP is FIRST-LAST:SEEDS: which scenarios to draw, and how many seeds of
 import json
 import os
 import re
+import subprocess
 
-from support import KlammTest
+from risky_scenarios import RiskyScenario
+from support import KLAMM, KlammTest
 from valid_scenarios import ValidScenario
 
 FIRST, LAST, SEEDS = map(int, re.split("[-:]", os.environ.get("KLAMM_SWEEP", "1-40:5")))
@@ -25,3 +27,10 @@ class NoFalseAlarm(KlammTest):
 
     def test_with_settings_and_faults_that_waive_promises(self):
         self.sweep(safe=False)
+
+    def test_with_careless_applications(self):
+        for number in range(FIRST * SEEDS, (LAST + 1) * SEEDS):
+            text = json.dumps(RiskyScenario(number).scenario())
+            with self.subTest(number=number, scenario=text):
+                done = subprocess.run([KLAMM, "run", "-", "--json", "-"], input=text, capture_output=True, text=True)
+                self.assertEqual(json.loads(done.stdout)["counts"]["violations"], 0)
