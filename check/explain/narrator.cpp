@@ -82,7 +82,7 @@ FaultId Narrator::fault_during(sim::Instant from, sim::Instant to, std::initiali
 
 std::string Narrator::because(sim::Instant from, sim::Instant to, std::initializer_list<sim::HostId> suspects) const {
   const FaultId id = fault_during(from, to, suspects);
-  const std::string clause = id == none ? "" : "; " + fault(id);
+  std::string clause = id == none ? "" : "; " + fault(id);
   const bool is_grave = id != none && !is_mild(facts_.faults[id].trouble);
   if (is_grave && facts_.faults[id].from <= from) return clause;
   for (const auto& [when, order, text] : facts_.notes) {

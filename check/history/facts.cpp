@@ -178,6 +178,12 @@ Brokers PartitionFacts::isr_at(sim::Instant at) const {
   return later == isr_changes.begin() ? Brokers{} : (later - 1)->isr;
 }
 
+std::span<const Term> PartitionFacts::elections_behind(const Term& term) const {
+  const Term* first = &term;
+  while (first != terms.data() && !(first - 1)->begun) --first;
+  return {first, &term + 1};
+}
+
 const Removal* PartitionFacts::removal_of(int64_t offset) const {
   const auto found = std::partition_point(removals.begin(), removals.end(),
                                           [offset](const Removal& removal) { return removal.to <= offset; });

@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <span>
 
 #include "check/counts.h"
 #include "check/history/ids.h"
@@ -196,6 +197,8 @@ struct PartitionFacts {
   const ReplicaFacts* acting_leader() const;
   bool holds_committed(const ReplicaFacts& replica) const;
   const Term* term_at(sim::Instant at) const;
+  // That term, after those just before it whose leaders were never seen to take over: they may have been followed.
+  std::span<const Term> elections_behind(const Term& term) const;
   // The first leader that lacked that write, after the last that had it.
   const Term* first_without(int64_t offset, int64_t epoch, sim::Instant written_at, sim::Instant until = never) const;
   Brokers isr_at(sim::Instant at) const;

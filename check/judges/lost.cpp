@@ -10,11 +10,9 @@ Mechanism cut_by(const Facts& facts, const Evidence& evidence) {
   if (partition.assigned.size() == 1 && term.damage != none) return Mechanism::single_replica;
   if (facts.producers[evidence.producer].settings.acks == 1 && facts.copies[evidence.copy].readable_at == never)
     return Mechanism::acks_one;
-  // One that was never seen to take over can still have been followed.
-  const Term* elected = &term;
-  do {
-    if (elected->election == events::Election::unclean) return Mechanism::unclean_election;
-  } while (elected != partition.terms.data() && !(--elected)->begun);
+  for (const Term& elected : partition.elections_behind(term)) {
+    if (elected.election == events::Election::unclean) return Mechanism::unclean_election;
+  }
   if (term.damage == none) return Mechanism::replication;
   if (partition.isr_at(facts.sends[evidence.send].answered_at).size() == 1) return Mechanism::isr_of_one;
   if (term.replicas_failed < std::max<int64_t>(partition.min_isr, 2)) return Mechanism::last_replica_standing;

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "check/history/faulty_replication.h"
 #include "check/promises/waivers.h"
 
@@ -18,13 +20,11 @@ Excuse excuse_for_damage(const Claim& claim, const Term& term) {
 
 // Why that leader may lack what was committed.
 Excuse excuse_for(const Claim& claim, const PartitionFacts& partition, const Term& term) {
-  // A leader that was never seen to take over passes its excuse on to those that follow it.
-  const Term* elected = &term;
-  do {
-    if (elected->unclean_is_allowed) return {Waiver::unclean_election};
-    if (elected != &term && elected->election == events::Election::last_known_leader)
+  for (const Term& elected : partition.elections_behind(term) | std::views::reverse) {
+    if (elected.unclean_is_allowed) return {Waiver::unclean_election};
+    if (&elected != &term && elected.election == events::Election::last_known_leader)
       return {Waiver::replicas_lost_data};
-  } while (elected != partition.terms.data() && !(--elected)->begun);
+  }
   return term.damage == none ? Excuse{} : excuse_for_damage(claim, term);
 }
 

@@ -230,9 +230,9 @@ void TransactionManager::enter_fatal_error(const ClientError& error) {
   if (has_fatal_error()) return;
   state_ = State::fatal_error;
   error_ = lasting(error, "the producer cannot go on");
-  for (const CoordinatorRequest& request : requests_) settle(*request.result, *error_);
+  for (const CoordinatorRequest& request : requests_) settle(*request.result, error_);
   requests_.clear();
-  if (call_) settle(*call_, *error_);
+  if (call_) settle(*call_, error_);
 }
 
 }  // namespace klamm::clients

@@ -80,8 +80,8 @@ std::string without_tombstone(const Telling& say) {
 }
 
 std::string without_latest_value(const Telling& say) {
-  const std::string start = fmt::format("{} lacks {} ({}), the last committed value of its key",
-                                        say.host(say.evidence.host), say.the_record(), say.place_of(say.copy()));
+  std::string start = fmt::format("{} lacks {} ({}), the last committed value of its key", say.host(say.evidence.host),
+                                  say.the_record(), say.place_of(say.copy()));
   if (say.evidence.other == none) return start;
   return fmt::format("{}: the cleaner removed it for {}, which {}was later truncated", start,
                      say.record(say.other().record),

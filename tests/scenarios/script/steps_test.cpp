@@ -1,4 +1,5 @@
 // The steps of scenario files, played on a real cluster: when they fire, whom they hit, and what each verb does.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -344,9 +345,10 @@ TEST(Skip, HasTheOutcomeOfWaiting) {
 TEST(Verbs, AMoveBetweenDirectoriesFailsNoAppendThatWaitsForTheDisk) {
   const std::string two_disks = "cluster: {config: {log.dirs: [/a, /b]}}\n";
   for (const std::string broker : {"1", "2"}) {
-    const std::string steps = "{at: 500ms, slow_disk: {host: broker-" + broker +
-                              ", dir: /a, latency: 300ms}, for: 5s}, " +
-                              "{at: 1s, reassign: {partition: orders-0, broker: " + broker + ", dir: /b}}";
+    const std::string steps = fmt::format(
+        "{{at: 500ms, slow_disk: {{host: broker-{0}, dir: /a, latency: 300ms}}, for: 5s}}, "
+        "{{at: 1s, reassign: {{partition: orders-0, broker: {0}, dir: /b}}}}",
+        broker);
     const Performance run = expect_of_steps(steps, "acked: 20, retries: 0, stuck: 0", two_disks);
     EXPECT_EQ(run.times("broker-" + broker, "log_placed").size(), 1U);
   }
