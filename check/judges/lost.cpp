@@ -36,6 +36,20 @@ CopyId find_overtaker(const Facts& facts, SendId id) {
   return none;
 }
 
+// A deposed leader may have stored another attempt at the same offset, even after the ack.
+CopyId find_acked_copy(const Judging& judging, RecordId record) {
+  const Facts& facts = judging.facts;
+  const SendId acked = facts.records[record].acked_send;
+  const Send send = facts.sends[acked];
+  const auto fits = [&](CopyId id) {
+    const Copy copy = facts.copies[id];
+    return copy.send == acked && (send.offset < 0 || (copy.offset == send.offset && copy.at <= send.answered_at));
+  };
+  const CopyId committed =
+      judging.logs.find_copy(record, [&](CopyId id) { return fits(id) && facts.copies[id].readable_at != never; });
+  return committed != none ? committed : judging.logs.find_copy(record, fits);
+}
+
 Mechanism mechanism_of_loss(const Judging& judging, const Evidence& evidence) {
   const Facts& facts = judging.facts;
   if (facts.producers[evidence.producer].settings.acks == 0) return Mechanism::acks_zero;
@@ -72,12 +86,9 @@ Mechanism find_wrong_marker(const Facts& facts, CopyId id, bool should_commit) {
 Harm find_loss(const Judging& judging, RecordId record) {
   const Facts& facts = judging.facts;
   const SendId acked = facts.records[record].acked_send;
-  const int64_t offset = facts.sends[acked].offset;
-  const CopyId id = judging.logs.find_copy(record, [&](CopyId each) {
-    return facts.copies[each].send == acked && (offset < 0 || facts.copies[each].offset == offset);
-  });
+  const CopyId id = find_acked_copy(judging, record);
   Evidence evidence = id == none ? judging.of_send(acked) : judging.of_copy(id);
-  evidence.offset = offset;
+  evidence.offset = facts.sends[acked].offset;
   if (id == none) evidence.other = find_overtaker(facts, acked);
   if (id != none) {
     const Copy& copy = facts.copies[id];
