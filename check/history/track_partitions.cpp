@@ -128,8 +128,23 @@ struct PartitionHandler {
     partition.served_end = 0;
   }
 
+  // A leader that copied a compacted log takes an epoch to begin at its first record that was left
+  // (LeaderEpochFileCache.endOffsetFor). It cannot tell a follower that differs in the gap before that to truncate.
+  static void forget_unverifiable_end(const PartitionFacts& partition, ReplicaFacts& follower) {
+    const ReplicaFacts* leader = partition.acting_leader();
+    const int64_t end = follower.log.end();
+    if (leader == nullptr || end == 0 || end > leader->log.end() || leader->log.epoch_at(end - 1) != Lineage::unknown)
+      return;
+    const int64_t kept = follower.log.common_prefix(partition.committed);
+    if (kept == end || leader->log.epoch_at(kept) != Lineage::unknown) return;
+    follower.log.set_end(kept);
+    follower.log.set_end(end);
+  }
+
   void on(const events::LogAppended& appended) const {
-    ReplicaFacts& replica = own_replica(partition_named(appended.partition));
+    PartitionFacts& partition = partition_named(appended.partition);
+    ReplicaFacts& replica = own_replica(partition);
+    if (partition.compacted_to > 0) forget_unverifiable_end(partition, replica);
     replica.log.append(appended.base_offset, appended.end_offset, appended.leader_epoch);
     replica.size = appended.size;
   }
