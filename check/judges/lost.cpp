@@ -23,8 +23,10 @@ Mechanism cut_by(const Facts& facts, const Evidence& evidence) {
 // it.
 CopyId find_overtaker(const Facts& facts, SendId id) {
   const Send& send = facts.sends[id];
-  const HostFacts& sender = facts.hosts[facts.producers[send.producer].host];
-  if (send.offset >= 0 || send.partition == none || !sender.is_librdkafka()) return none;
+  const ProducerFacts& sender = facts.producers[send.producer];
+  if (send.offset >= 0 || send.partition == none || sender.settings.idempotent == 0 ||
+      !facts.hosts[sender.host].is_librdkafka())
+    return none;
   const PartitionFacts& partition = facts.partitions[send.partition];
   const int64_t start =
       partition.removals.empty() || partition.removals.back().at > send.answered_at ? 0 : partition.removals.back().to;
@@ -86,10 +88,13 @@ Mechanism find_wrong_marker(const Facts& facts, CopyId id, bool should_commit) {
 Harm find_loss(const Judging& judging, RecordId record) {
   const Facts& facts = judging.facts;
   const SendId acked = facts.records[record].acked_send;
-  const CopyId id = find_acked_copy(judging, record);
+  CopyId id = find_acked_copy(judging, record);
+  // An ack that was only implied is not of what a deposed leader stored.
+  const CopyId overtaker = id == none || facts.copies[id].readable_at == never ? find_overtaker(facts, acked) : none;
+  if (overtaker != none) id = none;
   Evidence evidence = id == none ? judging.of_send(acked) : judging.of_copy(id);
   evidence.offset = facts.sends[acked].offset;
-  if (id == none) evidence.other = find_overtaker(facts, acked);
+  if (id == none) evidence.other = overtaker;
   if (id != none) {
     const Copy& copy = facts.copies[id];
     const PartitionFacts& partition = facts.partitions[copy.partition];
