@@ -178,14 +178,21 @@ class GroupTracker::Handler {
     }
   }
 
+  sim::Instant when_it_fitted(const events::OffsetCommitted& committed, const GroupFacts& group,
+                              const Progress& progress) const {
+    // An earlier commit that a coordinator finds in its log may be of any age.
+    if (committed.source == events::CommitSource::log) return {};
+    const bool is_position = !group.live_consumers.empty() || committed.offset == progress.handed_to;
+    return is_position ? std::max(progress.last_handed_at, progress.last_set_at) : event_.at;
+  }
+
   void on(const events::OffsetCommitted& committed) {
     GroupFacts& group = facts_.groups[facts_.group_id(committed.group)];
     Progress& progress = group.progress[facts_.partition_id(committed.partition)];
     if (committed.offset < progress.committed)
       upset(group, Upset::offset_lowered, committed.partition, committed.offset);
-    // An earlier commit that a coordinator finds in its log may be of any age.
-    if (std::exchange(progress.committed, committed.offset) != committed.offset)
-      progress.committed_at = committed.source == events::CommitSource::log ? sim::Instant{} : event_.at;
+    if (committed.offset != progress.committed) progress.committed_at = when_it_fitted(committed, group, progress);
+    progress.committed = committed.offset;
     if (committed.source == events::CommitSource::request)
       progress.moved_to = std::max(progress.moved_to, committed.offset);
   }

@@ -144,6 +144,8 @@ struct PartitionHandler {
   void on(const events::LogAppended& appended) const {
     PartitionFacts& partition = partition_named(appended.partition);
     ReplicaFacts& replica = own_replica(partition);
+    // A follower whose log has expired whole has no epoch to be checked by.
+    if (replica.start == replica.log.end() && event.host != partition.leader) replica.log.forget_below(replica.start);
     if (partition.compacted_to > 0) forget_unverifiable_end(partition, replica);
     replica.log.append(appended.base_offset, appended.end_offset, appended.leader_epoch);
     replica.size = appended.size;

@@ -90,7 +90,7 @@ Excuse stale_high_watermark(const Claim& claim) {
 
 Excuse successor_cut(const Claim& claim) {
   const Evidence& evidence = claim.harm.evidence;
-  if (evidence.other == none) return {};
+  if (evidence.other == none) return claim.producer().transactional() ? marker_cut(claim) : Excuse{};
   if (claim.facts.copies[evidence.other].readable_at == never) {
     if (const Excuse bug = claim.bug(Rule::cleaner_stops_at_high_watermark); bug.rule) return bug;
   }

@@ -25,6 +25,7 @@ Excuse removed_and_cut(const Claim& claim);
 // KIP-207: below the offset at which the leader's epoch began.
 Excuse stale_high_watermark(const Claim& claim);
 // The value that displaced this one was itself cut, by such a leader or before it was committed (KAFKA-13194).
+// Or its own commit marker was, and the cleaner went by a later abort.
 Excuse successor_cut(const Claim& claim);
 // A cleaning passed the tombstone, or the marker, when it was older than delete.retention.ms.
 Excuse tombstone_aged(const Claim& claim);
