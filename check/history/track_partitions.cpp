@@ -50,10 +50,11 @@ struct PartitionHandler {
     if (partition.unclean_epoch > partition.begun_epoch) return;
     for (ReplicaFacts& replica : partition.replicas) {
       if (!replica.exists || !contains(partition.isr, facts.hosts[replica.host].broker)) continue;
+      // A leader keeps no epochs below its log start, so it cannot tell a follower that differs there to truncate.
+      const int64_t end = partition.committed.end();
+      if (!partition.holds_committed(replica) && replica.log.end() >= end && partition.removal_of(end - 1) != nullptr)
+        replica.log.forget_below(end);
       if (!partition.holds_committed(replica)) {
-        // A leader keeps no epochs below its log start. The follower drops what it has there with its next answer.
-        const int64_t last = partition.committed.end() - 1;
-        if (replica.log.end() > last && partition.removal_of(last) != nullptr) continue;
         if (replica.damage != none || std::exchange(replica.lacks_committed, true)) continue;
         const int64_t kept = replica.log.common_prefix(partition.committed);
         if (const auto rule = faulty_rule(facts, partition, replica, kept))

@@ -15,12 +15,26 @@ from valid_scenarios import ValidScenario
 FIRST, LAST, SEEDS = map(int, re.split("[-:]", os.environ.get("KLAMM_SWEEP", "1-40:5")))
 
 
+def report(scenario, command, *flags):
+    done = subprocess.run([KLAMM, command, "-", "--json", "-", *flags], input=scenario, capture_output=True, text=True)
+    return json.loads(done.stdout)
+
+
+def is_kafkas_own_loss(failure):
+    """The releases that have these two bugs lose acked records under safe settings, and Klamm is right to say so."""
+    named = failure["cause"].endswith(("(KIP-966)", "(KAFKA-15591)"))
+    return failure["kind"] == "lost" and named and not failure["promise"]
+
+
 class NoFalseAlarm(KlammTest):
     def sweep(self, safe):
         for number in range(FIRST, LAST + 1):
             text = json.dumps(ValidScenario(number, safe).scenario())
             with self.subTest(number=number, scenario=text):
-                self.klamm("fuzz", self.write("drawn.yaml", text), "--seeds", str(SEEDS), "--no-shrink")
+                summary = report(text, "fuzz", "--seeds", str(SEEDS), "--no-shrink", "--out", self.folder)
+                self.assertEqual(summary["seeds_run"], SEEDS)
+                self.assertEqual([each for each in summary["failures"] if not is_kafkas_own_loss(each)], [])
+                self.assertTrue(summary["passed"] or summary["failures"], summary["caveats"])
 
     def test_with_safe_settings(self):
         self.sweep(safe=True)
@@ -32,5 +46,4 @@ class NoFalseAlarm(KlammTest):
         for number in range(FIRST * SEEDS, (LAST + 1) * SEEDS):
             text = json.dumps(RiskyScenario(number).scenario())
             with self.subTest(number=number, scenario=text):
-                done = subprocess.run([KLAMM, "run", "-", "--json", "-"], input=text, capture_output=True, text=True)
-                self.assertEqual(json.loads(done.stdout)["counts"]["violations"], 0)
+                self.assertEqual(report(text, "run")["counts"]["violations"], 0)
