@@ -19,6 +19,11 @@ bool Lineage::holds(int64_t offset, int64_t epoch) const {
   return offset < end_ && (own == epoch || own == unknown || epoch == unknown);
 }
 
+int64_t Lineage::end_of(int64_t epoch) const {
+  const auto later = std::ranges::find_if(runs_, [epoch](const Run& run) { return run.epoch > epoch; });
+  return later != runs_.end() ? later->start : end_;
+}
+
 int64_t Lineage::common_prefix(const Lineage& other) const {
   const int64_t limit = std::min(end_, other.end_);
   int64_t offset = 0;

@@ -23,6 +23,8 @@ class Lineage {
   // `unknown` beyond the end too.
   int64_t epoch_at(int64_t offset) const;
   bool holds(int64_t offset, int64_t epoch) const;
+  // Where the first later epoch begins, or else the end: what a leader answers to a consumer that checks its position.
+  int64_t end_of(int64_t epoch) const;
   // The first offset at which the two differ, or either ends.
   int64_t common_prefix(const Lineage& other) const;
 

@@ -67,7 +67,7 @@ struct CommitHandler {
     const bool has_marker = committed.source == events::CommitSource::transaction;
     const int64_t last = std::max(committed.log_offset, has_marker ? own->high_watermark - 1 : 0);
     const AckedCommit commit{event.at, committed.offset, committed.log_offset, last, own->log.epoch_at(last)};
-    if (offsets.begun_by == event.host) {
+    if (offsets.begun_by == event.host || offsets.begun_by != offsets.leader) {
       group.acked_commits[committed.partition] = commit;
       return;
     }

@@ -23,12 +23,16 @@ bool has_yet_to_rewind(const Facts& facts, const ConsumerFacts& consumer, Partit
   if (leader == nullptr) return false;
   // It may yet find out that its position is of another topic.
   if (position.is_inherited) return position.next > 0 && leader->log.end() > 0;
-  if (position.last_handed == none)
-    return position.source == events::PositionSource::committed && position.next > leader->log.end();
-  const Copy& last = facts.copies[position.last_handed];
-  return position.next > leader->log.end() ||
-         (!leader->log.holds(last.offset, last.epoch) &&
-          facts.has_rule(protocol::Rule::consumer_detects_truncation, partition.cluster, consumer.host));
+  const bool checks = facts.has_rule(protocol::Rule::consumer_detects_truncation, partition.cluster, consumer.host);
+  if (position.last_handed != none) {
+    const Copy& last = facts.copies[position.last_handed];
+    return position.next > leader->log.end() || (checks && !leader->log.holds(last.offset, last.epoch));
+  }
+  if (position.source != events::PositionSource::committed) return false;
+  // A commit carries the epoch of the record before it.
+  const Progress& progress = facts.groups[consumer.group].progress.get(id);
+  const bool has_epoch = checks && position.next == progress.handed_to && progress.handed_epoch >= 0;
+  return position.next > (has_epoch ? leader->log.end_of(progress.handed_epoch) : leader->log.end());
 }
 
 }  // namespace

@@ -56,13 +56,14 @@ class GroupJudge {
                     once_checked(id, progress.last_set, progress.last_set_at));
   }
 
-  // A consumer that takes up an offset from before an election goes back to where the log was cut (KIP-320).
+  // A consumer that takes up an offset from before an election goes back to where its epoch ends (KIP-320).
   int64_t once_checked(PartitionId id, int64_t offset, sim::Instant since) const {
     const PartitionFacts& partition = facts_.partitions[id];
     const auto checks = [&](sim::HostId host) { return knows_epochs(partition, host); };
     if (is_outside_ || !std::ranges::all_of(group_.hosts, checks)) return offset;
+    const int64_t epoch_end = partition.committed.end_of(group_.progress.get(id).handed_epoch);
     for (const Term& term : partition.terms) {
-      if (term.cuts() && term.at > since) offset = std::min(offset, term.cut_from);
+      if (term.cuts() && term.at > since) offset = std::min(offset, std::max(term.cut_from, epoch_end));
     }
     return offset;
   }

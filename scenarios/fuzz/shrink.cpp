@@ -18,6 +18,12 @@ constexpr int max_runs = 400;
 // acked, would come true of itself with fewer records.
 bool is_harm(const Signature& signature) { return !signature.mechanism.empty(); }
 
+// The two words after its place, which tell one kind of problem from another: "the step", "shop exits".
+std::string_view subject_of(std::string_view problem) {
+  if (const size_t colon = problem.find(": "); colon != std::string_view::npos) problem.remove_prefix(colon + 2);
+  return problem.substr(0, problem.find(' ', problem.find(' ') + 1));
+}
+
 // Keeps the expectations of that kind, and lifts the others.
 void expect_only(Scenario& scenario, const std::string& kind) {
   std::erase_if(scenario.expect, [&](const script::Expectation& each) {
@@ -90,6 +96,9 @@ class Shrinker {
       const std::vector<Diagnosis> diagnoses = diagnose(result);
       if (diagnoses.empty() || diagnoses.front().signature != signature_) return false;
       if (!result.problems.empty() && signature_.kind != unfinished_kind && signature_.kind != program_kind)
+        return false;
+      if (signature_.kind == unfinished_kind &&
+          subject_of(result.problems.front()) != subject_of(best_.result.problems.front()))
         return false;
       best_ = {candidate, std::move(result)};
       return true;

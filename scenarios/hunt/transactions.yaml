@@ -31,4 +31,5 @@ consumers:
 faults: {kinds: [intercept, pause, kill], targets: [brokers, clients], max: 5}
 # A consumer waits five minutes for the answer to a join that was lost.
 settle: 6m
-expect: {dropped: any}
+# Faults that outlast transaction.timeout.ms may end a producer in its first transaction.
+expect: {dropped: any, exits: any}

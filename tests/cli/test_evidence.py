@@ -5,7 +5,7 @@ import json
 import re
 from xml.etree import ElementTree
 
-from support import KlammTest
+from support import ROOT, KlammTest
 
 SHOP = """
 cluster: {brokers: 2, config: {offsets.topic.num.partitions: 1, transaction.state.log.num.partitions: 1}}
@@ -123,6 +123,14 @@ class FaultsPlayed(ReportTest):
 
     def test_nor_does_one_of_no_seeds(self):
         self.assertIn("no seed ran", self.fuzz_of(PAUSES, "--shard", "5/5", status=1)[0])
+
+
+class Shrinking(KlammTest):
+    def test_it_keeps_to_the_problem_that_was_found(self):
+        text = (ROOT / "scenarios/hunt/transactions.yaml").read_text().replace(", exits: any", "")
+        flags = ["--first-seed", "4376", "--seeds", "1", "--json", "-"]
+        [failure] = json.loads(self.klamm("fuzz", self.write("s.yaml", text), *flags, status=1).stdout)["failures"]
+        self.assertIn("before it has committed a record", failure["cause"])
 
 
 class Merging(ReportTest):
