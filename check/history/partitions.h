@@ -28,9 +28,10 @@ struct ReplicaFacts {
   int64_t led_epoch = -1;  // the last that the current process took up
   int64_t high_watermark = 0;
   std::optional<events::TruncationReason> truncating;
-  int64_t reloaded_end = 0;      // where its log ended when it last rebuilt its producers' state
-  bool lacks_committed = false;  // while in the ISR
-  FaultId power_cut = none;      // since the log was last opened
+  int64_t reloaded_end = 0;         // where its log ended when it last rebuilt its producers' state
+  int64_t copied_compacted_to = 0;  // below it, it fetched what the cleaner may have been over
+  bool lacks_committed = false;     // while in the ISR
+  FaultId power_cut = none;         // since the log was last opened
   // Both last until the replica is seen in the ISR with everything committed.
   FaultId unclean_end = none;
   FaultId damage = none;  // what took data from its disk

@@ -97,7 +97,9 @@ class GroupTracker::Handler {
     const ConsumerId consumer_id = drawn_by(handed.consumer);
     const PartitionId partition = fetched_from(handed);
     GroupFacts& group = facts_.groups[consumer->group];
-    if (!events::is_outside(consumer->settings)) check_position(consumer_id, partition, handed);
+    // A broker that is behind may still answer from a deleted topic, at the position in the new one.
+    if (!events::is_outside(consumer->settings) && partition == facts_.partition_id(handed.partition))
+      check_position(consumer_id, partition, handed);
     if (Position& latest = consumer->positions[facts_.partition_id(handed.partition)]; latest.is_inherited) {
       latest.next = handed.offset + 1;
       latest.is_inherited = facts_.partitions[partition].deleted_at != never;

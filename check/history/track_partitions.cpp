@@ -148,6 +148,8 @@ struct PartitionHandler {
     // A follower whose log has expired whole has no epoch to be checked by.
     if (replica.start == replica.log.end() && event.host != partition.leader) replica.log.forget_below(replica.start);
     if (partition.compacted_to > 0) forget_unverifiable_end(partition, replica);
+    if (replica.log.end() < partition.compacted_to)
+      replica.copied_compacted_to = std::min(appended.end_offset, partition.compacted_to);
     replica.log.append(appended.base_offset, appended.end_offset, appended.leader_epoch);
     replica.size = appended.size;
   }

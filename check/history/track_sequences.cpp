@@ -45,7 +45,10 @@ struct SequenceHandler {
       } else if (!is_same) {
         ++newer;
       } else {
-        if (batch.duplicate_at < 0 && newer < batches_recognised) breach(stored.offset, leader->reloaded_end);
+        // A replica learns a producer's batches as it appends them (UnifiedLog.append), and not those cleaned before.
+        const bool has_seen_it = stored.offset >= leader->copied_compacted_to;
+        if (batch.duplicate_at < 0 && newer < batches_recognised && has_seen_it)
+          breach(stored.offset, leader->reloaded_end);
         return;
       }
     }

@@ -97,6 +97,22 @@ Excuse successor_cut(const Claim& claim) {
   return cut_by_leader(claim);
 }
 
+Excuse commit_cleaned_early(const Claim& claim) {
+  const Breach& breach = *claim.harm.evidence.breach;
+  const PartitionFacts& offsets = claim.facts.partitions[breach.partition];
+  for (const Cleaning& cleaning : offsets.cleanings) {
+    if (cleaning.host != breach.host || cleaning.at > breach.at ||
+        cleaning.end <= std::max(cleaning.committed, breach.found))
+      continue;
+    const auto undoes_it = [&](const Truncation& cut) {
+      return cut.host == breach.host && cut.at >= cleaning.at && cut.at <= breach.at && cut.from > breach.found &&
+             cut.from < cleaning.end;
+    };
+    if (std::ranges::any_of(offsets.truncations, undoes_it)) return claim.bug(Rule::cleaner_stops_at_high_watermark);
+  }
+  return {};
+}
+
 Excuse tombstone_aged(const Claim& claim) {
   return aged_out(claim, claim.site.offset, claim.facts.copies[claim.harm.evidence.copy].at);
 }

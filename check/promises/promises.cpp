@@ -112,7 +112,7 @@ constexpr Promise promises[] = {
   {"stored-as-sent",               is_of<Metric::stored_as_sent>,              {damaged_file}},
   {"one-controller-per-epoch",     is_of<Metric::one_controller_per_epoch>,    {}},
   {"committed-metadata-is-kept",   is_of<Metric::committed_metadata_is_kept>,  {}},
-  {"acked-commit-survives",        is_of<Metric::acked_commit_survives>,       {cut_by_leader, damaged_file, faulty_replication}},
+  {"acked-commit-survives",        is_of<Metric::acked_commit_survives>,       {cut_by_leader, commit_cleaned_early, damaged_file, faulty_replication}},
   {"stale-commit-is-refused",      is_of<Metric::stale_commit_is_refused>,     {unfenced_member}},
   {"input-has-output",             is_of<Metric::input_has_output>,            {late_request, unverified_write, input_cut, marker_cut, offsets_cut, transaction_state_cut}},
   {"tombstone-reaches-replicas",   is_of<Metric::tombstone_reaches_replicas>,  {tombstone_aged, damaged_file, faulty_replication}},

@@ -27,6 +27,8 @@ Excuse stale_high_watermark(const Claim& claim);
 // The value that displaced this one was itself cut, by such a leader or before it was committed (KAFKA-13194).
 // Or its own commit marker was, and the cleaner went by a later abort.
 Excuse successor_cut(const Claim& claim);
+// That coordinator cleaned the commit away for a later one above the high watermark, which it then truncated.
+Excuse commit_cleaned_early(const Claim& claim);
 // A cleaning passed the tombstone, or the marker, when it was older than delete.retention.ms.
 Excuse tombstone_aged(const Claim& claim);
 Excuse marker_cleaned(const Claim& claim);

@@ -6,3 +6,8 @@ from support import ROOT, KlammTest
 class Seeds(KlammTest):
     def test_each_holds(self):
         self.klamm("run", ROOT / "tests/cli/seeds")
+
+    def test_a_commit_that_is_cleaned_early_is_excused_only_where_the_release_has_the_bug(self):
+        path = ROOT / "tests/cli/seeds/commit-cleaned-for-a-truncated-one.yaml"
+        self.assertEqual(self.result(path)["waivers"].get("known-bug"), 1)
+        self.assertNotIn("known-bug", self.result(path, "--bug", "KAFKA-13194=off")["waivers"])
