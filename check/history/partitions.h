@@ -169,6 +169,7 @@ struct PartitionFacts {
 
   std::vector<Term> terms;
   std::vector<IsrChange> isr_changes;
+  std::vector<sim::Instant> epoch_changes;  // a reassignment gives the same leader a new epoch too
   std::vector<Truncation> truncations;
   std::vector<Removal> removals;
   std::vector<Cleaning> cleanings;

@@ -347,6 +347,8 @@ struct PartitionHandler {
     if (isr.data() != partition.isr.data()) partition.isr_changes.push_back({event.at, isr});
     partition.partition_epoch = change.partition_epoch;
     partition.leader = leader;
+    if (partition.leader_epoch >= 0 && partition.leader_epoch != change.leader_epoch)
+      partition.epoch_changes.push_back(event.at);
     partition.leader_epoch = change.leader_epoch;
     partition.assigned = facts.brokers_in(change.replicas);
     partition.isr = isr;

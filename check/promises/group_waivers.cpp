@@ -58,6 +58,9 @@ Excuse input_cut(const Claim& claim) {
 Excuse unfenced_member(const Claim& claim) {
   if (const Breach* breach = claim.harm.evidence.breach)
     return breach->epoch != 0 ? claim.bug(Rule::generation_fences_transactional_commit) : Excuse{};
+  // Before KIP-447 OffsetFetch does not wait for a transaction's marker; only a new producer's InitProducerId does.
+  if (&claim.first_producer() == &claim.producer())
+    return claim.bug(Rule::generation_fences_transactional_commit, claim.producer().host);
   if (claim.first_producer().settings.transactional_id == claim.producer().settings.transactional_id) return {};
   const Excuse first = claim.bug(Rule::generation_fences_transactional_commit, claim.first_producer().host);
   return first.rule ? first : claim.bug(Rule::generation_fences_transactional_commit, claim.producer().host);

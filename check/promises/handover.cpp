@@ -52,10 +52,9 @@ const Term* find_leader_change(const Facts& facts, const GroupFacts& group, cons
   if (!facts.has_rule(protocol::Rule::consumer_detects_truncation, partition.cluster,
                       facts.consumers[repeat.earlier_by].host))
     return nullptr;
-  const Term* term = partition.term_at(repeat.at);
-  const bool is_recent = term != nullptr && term != partition.terms.data() &&
-                         term->at >= facts.reading_of(group, copy.record).first_handed_at - metadata_age;
-  return is_recent ? term : nullptr;
+  const sim::Instant since = facts.reading_of(group, copy.record).first_handed_at - metadata_age;
+  const auto is_recent = [&](sim::Instant at) { return at >= since && at <= repeat.at; };
+  return std::ranges::any_of(partition.epoch_changes, is_recent) ? partition.term_at(repeat.at) : nullptr;
 }
 
 }  // namespace klamm::check
