@@ -96,11 +96,11 @@ class GroupTracker::Handler {
     if (consumer == nullptr) return;
     const ConsumerId consumer_id = drawn_by(handed.consumer);
     const PartitionId partition = fetched_from(handed);
+    const PartitionId named = facts_.partition_id(handed.partition);
     GroupFacts& group = facts_.groups[consumer->group];
     // A broker that is behind may still answer from a deleted topic, at the position in the new one.
-    if (!events::is_outside(consumer->settings) && partition == facts_.partition_id(handed.partition))
-      check_position(consumer_id, partition, handed);
-    if (Position& latest = consumer->positions[facts_.partition_id(handed.partition)]; latest.is_inherited) {
+    if (!events::is_outside(consumer->settings) && partition == named) check_position(consumer_id, partition, handed);
+    if (Position& latest = consumer->positions[named]; latest.is_inherited) {
       latest.next = handed.offset + 1;
       latest.is_inherited = facts_.partitions[partition].deleted_at != never;
       if (!latest.is_inherited) group.progress[partition].inherited = handed.offset;

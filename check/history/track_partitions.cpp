@@ -52,7 +52,7 @@ struct PartitionHandler {
       if (!replica.exists || !contains(partition.isr, facts.hosts[replica.host].broker)) continue;
       // A leader keeps no epochs below its log start, so it cannot tell a follower that differs there to truncate.
       const int64_t end = partition.committed.end();
-      if (!partition.holds_committed(replica) && replica.log.end() >= end && partition.removal_of(end - 1) != nullptr)
+      if (partition.removal_of(end - 1) != nullptr && replica.log.end() >= end && !partition.holds_committed(replica))
         replica.log.forget_below(end);
       if (!partition.holds_committed(replica)) {
         if (replica.damage != none || std::exchange(replica.lacks_committed, true)) continue;
