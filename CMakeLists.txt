@@ -8,24 +8,27 @@ set(KLAMM_PROFILE "" CACHE STRING "With GCC: `generate` builds a klamm that writ
 
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
-include(cmake/layer.cmake)
+include(cmake/room.cmake)
 
-# Each layer includes only from those above it; tests/house_rules holds them to that.
-klamm_layer(sim FOLDERS sim PUBLIC fmt::fmt PRIVATE Boost::context spdlog::spdlog PkgConfig::xxhash)
-klamm_layer(protocol FOLDERS protocol PUBLIC klamm_sim
+# Each room includes only from those before it; tests/house_rules holds them to that.
+klamm_room(sim PUBLIC fmt::fmt PRIVATE Boost::context spdlog::spdlog PkgConfig::xxhash
+  WITHOUT sim/text sim/live sim/guest)
+klamm_room(text FOLDER sim/text PUBLIC klamm_sim)
+klamm_room(live FOLDER sim/live PUBLIC klamm_text)
+klamm_room(guest FOLDER sim/guest PUBLIC klamm_text WITHOUT sim/guest/preload)
+klamm_room(protocol PUBLIC klamm_text
   PRIVATE PkgConfig::isal PkgConfig::xxhash ZLIB::ZLIB PkgConfig::lz4 PkgConfig::zstd PkgConfig::snappy)
-klamm_layer(broker FOLDERS broker PUBLIC klamm_protocol)
-klamm_layer(clients FOLDERS clients PUBLIC klamm_protocol
-  PRIVATE ZLIB::ZLIB PkgConfig::avro nlohmann_json::nlohmann_json)
-klamm_layer(check FOLDERS check PUBLIC klamm_protocol)
-klamm_layer(world FOLDERS scenarios/world PUBLIC klamm_check klamm_clients PRIVATE klamm_broker)
-klamm_layer(scenarios FOLDERS scenarios/script scenarios/fuzz scenarios/audit scenarios/diff scenarios/schema
-  PUBLIC klamm_world
-  PRIVATE yaml-cpp rapidcheck nlohmann_json::nlohmann_json)
-klamm_layer(serve FOLDERS scenarios/serve PUBLIC klamm_scenarios PRIVATE nlohmann_json::nlohmann_json)
-klamm_layer(api FOLDERS scenarios/api scenarios/testing PRIVATE klamm_scenarios rapidcheck)
-klamm_layer(reports FOLDERS reports PUBLIC klamm_scenarios PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
-klamm_layer(cli FOLDERS cli PUBLIC klamm_reports PRIVATE klamm_serve CLI11::CLI11)
+klamm_room(broker PUBLIC klamm_protocol)
+klamm_room(clients PUBLIC klamm_protocol PRIVATE ZLIB::ZLIB PkgConfig::avro nlohmann_json::nlohmann_json)
+klamm_room(check PUBLIC klamm_protocol)
+klamm_room(scenarios PUBLIC klamm_check klamm_clients
+  PRIVATE klamm_broker klamm_guest yaml-cpp nlohmann_json::nlohmann_json)
+klamm_room(search PUBLIC klamm_scenarios PRIVATE rapidcheck nlohmann_json::nlohmann_json)
+klamm_room(serve PUBLIC klamm_scenarios klamm_live PRIVATE nlohmann_json::nlohmann_json)
+klamm_room(audit PUBLIC klamm_search PRIVATE yaml-cpp nlohmann_json::nlohmann_json)
+klamm_room(sdk FOLDER sdk/cpp PRIVATE klamm_search rapidcheck)
+klamm_room(reports PUBLIC klamm_audit PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+klamm_room(cli PUBLIC klamm_reports PRIVATE klamm_serve CLI11::CLI11)
 
 include(cmake/library.cmake)
 include(cmake/assets.cmake)
@@ -43,12 +46,11 @@ add_executable(klamm cli/main.cpp)
 target_link_libraries(klamm PRIVATE ${klamm_allocator} klamm_cli)
 set_target_properties(klamm PROPERTIES EXPORT_NAME command)
 add_executable(klamm::command ALIAS klamm)
-add_subdirectory(preload)
+add_subdirectory(sim/guest/preload)
 
 if(KLAMM_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(bench)
   add_subdirectory(examples)
 endif()
 

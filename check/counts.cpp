@@ -1,5 +1,7 @@
 #include "check/counts.h"
 
+#include "sim/text/figures.h"
+
 #include <array>
 
 namespace klamm::check {
@@ -132,6 +134,11 @@ std::optional<Metric> find_metric(std::string_view name) {
 
 std::string_view error_in(std::string_view name) {
   return name.starts_with(error_prefix) ? name.substr(error_prefix.size()) : std::string_view{};
+}
+
+std::string figure_text(Unit unit, int64_t value) {
+  if (unit == Unit::time) return span_text(sim::Duration{value});
+  return unit == Unit::bytes ? size_text(value) : std::to_string(value);
 }
 
 }  // namespace klamm::check

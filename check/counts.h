@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace klamm::check {
@@ -111,5 +112,8 @@ bool is_harm(Metric metric);
 std::optional<Metric> find_metric(std::string_view name);
 // "NOT_ENOUGH_REPLICAS" of that name; empty for any other.
 std::string_view error_in(std::string_view name);
+
+// "12", "1.5 s", "16 KiB".
+std::string figure_text(Unit unit, int64_t value);
 
 }  // namespace klamm::check

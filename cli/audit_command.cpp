@@ -9,11 +9,11 @@
 #include "cli/output_file.h"
 #include "cli/process.h"
 #include "cli/terminal.h"
-#include "protocol/settings/units.h"
-#include "protocol/settings/words.h"
+#include "sim/text/units.h"
+#include "sim/text/words.h"
 #include "reports/audit/audit_report.h"
-#include "scenarios/audit/read/files.h"
-#include "scenarios/script/read/sections.h"
+#include "audit/read/files.h"
+#include "scenarios/file/read/sections.h"
 
 namespace klamm::cli {
 namespace {

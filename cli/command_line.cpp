@@ -8,9 +8,9 @@
 #include "cli/process.h"
 #include "cli/serve/arguments.h"
 #include "cli/terminal.h"
-#include "protocol/settings/units.h"
-#include "protocol/settings/words.h"
-#include "scenarios/schema/schema.h"
+#include "sim/text/units.h"
+#include "sim/text/words.h"
+#include "scenarios/file/schema.h"
 #include "sim/world.h"
 
 namespace klamm::cli {

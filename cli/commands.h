@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/fuzz/summary.h"
-#include "scenarios/script/reader.h"
+#include "search/summary.h"
+#include "scenarios/file/reader.h"
 #include "sim/host.h"
 
 namespace klamm::cli {

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "protocol/settings/rules.h"
-#include "protocol/settings/words.h"
-#include "scenarios/script/library.h"
-#include "scenarios/script/place.h"
+#include "sim/text/words.h"
+#include "scenarios/file/library.h"
+#include "scenarios/model/place.h"
 
 namespace klamm::cli {
 namespace {

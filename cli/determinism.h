@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/script/run/run.h"
+#include "scenarios/run/run.h"
 
 namespace klamm::cli {
 

@@ -5,8 +5,8 @@
 #include "cli/output_file.h"
 #include "cli/terminal.h"
 #include "reports/audit/diff_report.h"
-#include "scenarios/fuzz/plan.h"
-#include "scenarios/script/run/run.h"
+#include "search/plan.h"
+#include "scenarios/run/run.h"
 
 namespace klamm::cli {
 

@@ -8,8 +8,8 @@
 #include "cli/inputs.h"
 #include "cli/process.h"
 #include "cli/terminal.h"
-#include "scenarios/fuzz/campaign.h"
-#include "scenarios/fuzz/supervisor.h"
+#include "search/campaign.h"
+#include "search/supervisor.h"
 
 namespace klamm::cli {
 namespace {

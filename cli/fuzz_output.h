@@ -5,7 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/output_file.h"
-#include "scenarios/fuzz/summary.h"
+#include "search/summary.h"
 
 namespace klamm::cli {
 

@@ -9,8 +9,8 @@
 #include <memory>
 
 #include "cli/terminal.h"
-#include "protocol/settings/words.h"
-#include "scenarios/script/limits.h"
+#include "sim/text/words.h"
+#include "scenarios/model/limits.h"
 
 namespace klamm::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/script/library.h"
-#include "scenarios/script/reader.h"
+#include "scenarios/file/library.h"
+#include "scenarios/file/reader.h"
 
 namespace klamm::cli {
 

@@ -5,7 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/terminal.h"
-#include "scenarios/script/library.h"
+#include "scenarios/file/library.h"
 
 namespace klamm::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "scenarios/script/place.h"
+#include "scenarios/model/place.h"
 
 namespace klamm::cli {
 namespace {

@@ -13,8 +13,8 @@
 #include "reports/junit.h"
 #include "reports/recording/recorder.h"
 #include "reports/trace.h"
-#include "scenarios/fuzz/plan.h"
-#include "scenarios/script/run/run.h"
+#include "search/plan.h"
+#include "scenarios/run/run.h"
 
 namespace klamm::cli {
 namespace {

@@ -9,8 +9,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "protocol/settings/words.h"
-#include "scenarios/script/place.h"
+#include "sim/text/words.h"
+#include "scenarios/model/place.h"
 
 namespace klamm::cli {
 namespace {

@@ -15,7 +15,7 @@ block()
   endforeach()
   file(CONFIGURE OUTPUT library.cpp @ONLY CONTENT [[
 // Written by cmake/library.cmake.
-#include "scenarios/script/library.h"
+#include "scenarios/file/library.h"
 
 #include <array>
 

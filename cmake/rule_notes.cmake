@@ -11,7 +11,7 @@ block()
   string(REGEX REPLACE "([^\n])\n  // " "\\1 " rows "${rows}")
   file(CONFIGURE OUTPUT rule_notes.cpp @ONLY CONTENT [[
 // Written by cmake/rule_notes.cmake.
-#include "scenarios/diff/rule_notes.h"
+#include "audit/diff/rule_notes.h"
 
 std::span<const klamm::diff::RuleNote> klamm::diff::rule_notes() {
   static constexpr RuleNote notes[] = {
@@ -20,5 +20,5 @@ std::span<const klamm::diff::RuleNote> klamm::diff::rule_notes() {
   return notes;
 }
 ]])
-  target_sources(klamm_scenarios PRIVATE ${PROJECT_BINARY_DIR}/rule_notes.cpp)
+  target_sources(klamm_audit PRIVATE ${PROJECT_BINARY_DIR}/rule_notes.cpp)
 endblock()

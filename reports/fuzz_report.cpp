@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "check/explain/words.h"
+#include "sim/text/figures.h"
 #include "reports/junit.h"
 #include "reports/page.h"
 #include "reports/phrases.h"

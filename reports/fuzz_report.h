@@ -4,7 +4,7 @@
 #include <string>
 
 #include "reports/text.h"
-#include "scenarios/fuzz/summary.h"
+#include "search/summary.h"
 
 namespace klamm::reports {
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "check/explain/words.h"
+#include "sim/text/figures.h"
 #include "reports/fuzz_report.h"
 #include "reports/phrases.h"
-#include "scenarios/script/evidence.h"
+#include "scenarios/run/evidence.h"
 
 namespace klamm::reports {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/fuzz/summary.h"
-#include "scenarios/script/result.h"
+#include "search/summary.h"
+#include "scenarios/run/result.h"
 
 namespace klamm::reports {
 

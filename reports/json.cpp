@@ -6,7 +6,7 @@
 
 #include "reports/headline.h"
 #include "reports/trace.h"
-#include "scenarios/script/advice/advice.h"
+#include "scenarios/advice/advice.h"
 #include "sim/event_fields.h"
 #include "sim/world.h"
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "scenarios/script/result.h"
+#include "scenarios/run/result.h"
 
 namespace klamm::reports {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "check/explain/words.h"
+#include "sim/text/figures.h"
 
 namespace klamm::reports {
 

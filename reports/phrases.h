@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "scenarios/script/result.h"
+#include "scenarios/run/result.h"
 
 namespace klamm::reports {
 

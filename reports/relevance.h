@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "scenarios/script/result.h"
+#include "scenarios/run/result.h"
 
 namespace klamm::reports {
 

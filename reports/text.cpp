@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "check/explain/words.h"
+#include "sim/text/figures.h"
 #include "reports/page.h"
 #include "reports/phrases.h"
 #include "reports/relevance.h"

@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "reports/printable.h"
-#include "scenarios/script/result.h"
+#include "sim/text/printable.h"
+#include "scenarios/run/result.h"
 
 namespace klamm::reports {
 

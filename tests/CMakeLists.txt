@@ -23,23 +23,25 @@ klamm_test(broker/controller klamm_broker)
 klamm_test(broker/groups klamm_broker)
 klamm_test(broker/transactions klamm_broker)
 klamm_test(clients/producer klamm_clients)
-klamm_test(clients/consumer klamm_world)
-klamm_test(clients/schemas klamm_world)
+klamm_test(clients/consumer klamm_scenarios)
+klamm_test(clients/schemas klamm_scenarios)
 klamm_test(check klamm_check)
-klamm_test(scenarios/world klamm_world)
-klamm_test(scenarios/script klamm_scenarios)
-klamm_test(scenarios/api klamm::klamm)
+klamm_test(scenarios/file klamm_scenarios)
+klamm_test(scenarios/run klamm_scenarios)
+klamm_test(sdk/cpp klamm::klamm)
 klamm_test(reports klamm_reports nlohmann_json::nlohmann_json)
 
+add_subdirectory(bench)
 if(KLAMM_SANITIZE AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
   add_subdirectory(fuzzers)
 endif()
 
 # These drive other programs, or need an optimised build's speed. The sanitizers' run leaves them out.
 set(outside_folders
-  campaigns
+  search
+  hunt
   pages
-  dask
+  sdk/python
   examples
   install
   serve
@@ -48,7 +50,7 @@ set(outside_folders
 
 # Each Python file is a test of its own, so that ctest can run them side by side. ./dev puts a python3 that has
 # tests/requirements.txt first on the PATH.
-file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py sdk/*/test_*.py)
 foreach(test IN LISTS python_tests)
   cmake_path(GET test PARENT_PATH folder)
   cmake_path(GET test FILENAME file)

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "check/explain/inquiry.h"
-#include "check/explain/words.h"
+#include "sim/text/figures.h"
 #include "check/history/history.h"
 #include "check/judges/disk_reader.h"
 #include "sim/world.h"

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "check/explain/words.h"
+#include "sim/text/figures.h"
 #include "sim/world.h"
 
 namespace klamm::check {

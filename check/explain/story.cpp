@@ -5,7 +5,7 @@
 #include <set>
 
 #include "check/explain/narrator.h"
-#include "check/explain/words.h"
+#include "sim/text/figures.h"
 #include "check/history/history.h"
 #include "check/history/work_left.h"
 #include "sim/world.h"

@@ -4,7 +4,7 @@
 
 #include "check/explain/causes/causes.h"
 #include "check/explain/narrator.h"
-#include "check/explain/words.h"
+#include "sim/text/figures.h"
 #include "check/promises/promises.h"
 #include "sim/world.h"
 

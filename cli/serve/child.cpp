@@ -11,7 +11,7 @@
 #include <cstring>
 #include <utility>
 
-#include "scenarios/script/place.h"
+#include "scenarios/model/place.h"
 
 namespace klamm::cli {
 namespace {

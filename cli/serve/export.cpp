@@ -8,7 +8,7 @@
 #include <fstream>
 
 #include "check/history/facts.h"
-#include "scenarios/script/place.h"
+#include "scenarios/model/place.h"
 #include "sim/disk.h"
 #include "sim/world.h"
 

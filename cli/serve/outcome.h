@@ -4,8 +4,8 @@
 #include "cli/commands.h"
 #include "cli/output_file.h"
 #include "cli/serve/export.h"
-#include "scenarios/serve/comparison.h"
-#include "scenarios/serve/session.h"
+#include "serve/comparison.h"
+#include "serve/session.h"
 
 namespace klamm::cli {
 

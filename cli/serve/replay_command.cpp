@@ -12,7 +12,7 @@
 #include "cli/serve/outcome.h"
 #include "cli/terminal.h"
 #include "reports/trace.h"
-#include "scenarios/serve/recording_contents.h"
+#include "serve/recording_contents.h"
 
 namespace klamm::cli {
 namespace {

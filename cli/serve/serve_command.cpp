@@ -10,11 +10,11 @@
 #include "cli/serve/outcome.h"
 #include "cli/serve/server.h"
 #include "cli/terminal.h"
-#include "protocol/settings/units.h"
-#include "protocol/settings/words.h"
-#include "scenarios/fuzz/plan.h"
-#include "scenarios/script/writer.h"
-#include "scenarios/serve/recording.h"
+#include "sim/text/units.h"
+#include "sim/text/words.h"
+#include "search/plan.h"
+#include "scenarios/file/writer.h"
+#include "serve/recording.h"
 
 namespace klamm::cli {
 namespace {

@@ -6,9 +6,9 @@
 #include <system_error>
 
 #include "check/history/facts.h"
-#include "protocol/settings/words.h"
+#include "sim/text/words.h"
 #include "reports/json.h"
-#include "scenarios/serve/recording.h"
+#include "serve/recording.h"
 
 namespace klamm::cli {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "cli/output_file.h"
 #include "cli/serve/arguments.h"
-#include "scenarios/serve/session.h"
+#include "serve/session.h"
 #include "sim/live/http.h"
 
 namespace klamm::cli {

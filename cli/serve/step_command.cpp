@@ -6,7 +6,7 @@
 
 #include "cli/serve/arguments.h"
 #include "cli/terminal.h"
-#include "scenarios/serve/traffic.h"
+#include "serve/traffic.h"
 #include "sim/live/http.h"
 
 namespace klamm::cli {

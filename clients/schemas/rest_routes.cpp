@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "clients/schemas/schema_store.h"
-#include "protocol/settings/words.h"
+#include "sim/text/words.h"
 
 namespace klamm::clients {
 namespace {

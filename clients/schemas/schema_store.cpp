@@ -4,7 +4,7 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
-#include "protocol/settings/words.h"
+#include "sim/text/words.h"
 
 namespace klamm::clients {
 namespace {

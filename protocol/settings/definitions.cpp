@@ -6,7 +6,7 @@
 
 #include "protocol/settings/names.h"
 #include "protocol/settings/table.h"
-#include "protocol/settings/words.h"
+#include "sim/text/words.h"
 
 namespace klamm::protocol {
 namespace {

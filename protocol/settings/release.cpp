@@ -3,7 +3,7 @@
 #include <array>
 #include <charconv>
 
-#include "protocol/settings/words.h"
+#include "sim/text/words.h"
 
 namespace klamm::protocol {
 namespace {

@@ -1,7 +1,7 @@
 #include "protocol/settings/rules.h"
 
 #include "protocol/settings/definitions.h"
-#include "protocol/settings/words.h"
+#include "sim/text/words.h"
 
 namespace klamm::protocol {
 namespace {

@@ -4,7 +4,7 @@
 #include <charconv>
 
 #include "protocol/settings/table.h"
-#include "protocol/settings/words.h"
+#include "sim/text/words.h"
 #include "sim/defect.h"
 
 namespace klamm::protocol {

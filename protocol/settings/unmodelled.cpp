@@ -1,6 +1,6 @@
 // Settings that Kafka has, or once had, and Klamm does not model. They get a warning where any other name is an error.
 #include "protocol/settings/names.h"
-#include "protocol/settings/words.h"
+#include "sim/text/words.h"
 
 namespace klamm::protocol {
 namespace {

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "protocol/settings/table.h"
-#include "protocol/settings/units.h"
-#include "protocol/settings/words.h"
+#include "sim/text/units.h"
+#include "sim/text/words.h"
 
 namespace klamm::protocol {
 namespace {

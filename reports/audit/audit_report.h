@@ -2,7 +2,7 @@
 #pragma once
 
 #include "reports/text.h"
-#include "scenarios/audit/audit.h"
+#include "audit/audit.h"
 
 namespace klamm::reports {
 

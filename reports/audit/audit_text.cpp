@@ -4,8 +4,8 @@
 #include <cctype>
 #include <utility>
 
-#include "check/explain/words.h"
-#include "protocol/settings/words.h"
+#include "sim/text/figures.h"
+#include "sim/text/words.h"
 #include "reports/audit/audit_report.h"
 #include "reports/junit.h"
 #include "reports/page.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "check/explain/words.h"
+#include "sim/text/figures.h"
 #include "reports/page.h"
 
 namespace klamm::reports {

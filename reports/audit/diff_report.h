@@ -2,7 +2,7 @@
 #pragma once
 
 #include "reports/text.h"
-#include "scenarios/diff/diff.h"
+#include "audit/diff/diff.h"
 
 namespace klamm::reports {
 

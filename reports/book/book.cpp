@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "check/explain/words.h"
+#include "sim/text/figures.h"
 #include "reports/book/lesson_page.h"
 #include "reports/html/assets.h"
 #include "reports/phrases.h"
 #include "reports/recording/recorder.h"
 #include "reports/relevance.h"
-#include "scenarios/fuzz/plan.h"
-#include "scenarios/script/reader.h"
+#include "search/plan.h"
+#include "scenarios/file/reader.h"
 
 namespace klamm::reports {
 namespace {

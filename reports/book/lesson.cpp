@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "protocol/settings/words.h"
+#include "sim/text/words.h"
 #include "reports/page.h"
-#include "scenarios/script/read/node.h"
-#include "scenarios/script/reader.h"
+#include "scenarios/file/read/node.h"
+#include "scenarios/file/reader.h"
 
 namespace klamm::reports {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "scenarios/script/library.h"
-#include "scenarios/script/scenario.h"
+#include "scenarios/file/library.h"
+#include "scenarios/model/scenario.h"
 
 namespace klamm::reports {
 

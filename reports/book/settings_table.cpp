@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "check/explain/words.h"
+#include "sim/text/figures.h"
 #include "protocol/settings/definitions.h"
-#include "protocol/settings/words.h"
+#include "sim/text/words.h"
 
 namespace klamm::reports {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "check/explain/words.h"
+#include "sim/text/figures.h"
 #include "reports/fuzz_report.h"
 #include "reports/html/document.h"
 #include "reports/phrases.h"

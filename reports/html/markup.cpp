@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "protocol/settings/words.h"
-#include "reports/printable.h"
+#include "sim/text/words.h"
+#include "sim/text/printable.h"
 
 namespace klamm::reports {
 namespace {

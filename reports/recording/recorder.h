@@ -10,7 +10,7 @@
 #include <memory>
 #include <string>
 
-#include "scenarios/script/run/run.h"
+#include "scenarios/run/run.h"
 
 namespace klamm::reports {
 

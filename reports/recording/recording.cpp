@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "reports/phrases.h"
-#include "reports/printable.h"
+#include "sim/text/printable.h"
 #include "reports/recording/packing.h"
 #include "sim/world.h"
 

@@ -4,7 +4,7 @@
 #include "reports/recording/activity.h"
 #include "reports/recording/frames.h"
 #include "reports/recording/journeys.h"
-#include "scenarios/script/result.h"
+#include "scenarios/run/result.h"
 
 namespace klamm::reports {
 

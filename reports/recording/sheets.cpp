@@ -4,9 +4,9 @@
 
 #include <functional>
 
-#include "reports/printable.h"
+#include "sim/text/printable.h"
 #include "reports/recording/packing.h"
-#include "scenarios/script/workloads/producer_records.h"
+#include "scenarios/workloads/producer_records.h"
 #include "sim/world.h"
 
 namespace klamm::reports {

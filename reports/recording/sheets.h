@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "check/history/facts.h"
-#include "scenarios/script/scenario.h"
+#include "scenarios/model/scenario.h"
 
 namespace klamm::reports {
 

@@ -54,7 +54,7 @@ class Examples(KlammTest):
 class Tables(unittest.TestCase):
     def test_code_reads_every_setting_that_is_marked_as_modelled(self):
         brokers = (
-            source_of("broker") + (ROOT / "scenarios/script/read/clusters.cpp").read_text().split("void warn_of")[0]
+            source_of("broker") + (ROOT / "scenarios/file/read/clusters.cpp").read_text().split("void warn_of")[0]
         )
         clients = source_of("clients")
         tables = modelled_settings()
@@ -72,7 +72,7 @@ class Tables(unittest.TestCase):
 
     def test_code_asks_for_every_rule_and_the_docs_list_it(self):
         rules = re.findall(r"^  (\w+),$", (ROOT / "protocol/settings/rules.h").read_text(), re.M)[:-1]
-        code = source_of("broker", "clients", "scenarios/script/read")
+        code = source_of("broker", "clients", "scenarios/file/read")
         page = (ROOT / "docs/fidelity/releases.md").read_text()
         self.assertGreater(len(rules), 50)
         self.assertEqual([rule for rule in rules if f"Rule::{rule}" not in code], [])

@@ -19,7 +19,7 @@ class Schema(KlammTest):
         return [f"{list(error.path)}: {error.message}" for error in self.validator.iter_errors(yaml.safe_load(text))]
 
     def test_takes_every_scenario_of_the_project(self):
-        paths = [*(ROOT / "scenarios").rglob("*.yaml"), ROOT / "tests/scenarios/script/every_key.yaml"]
+        paths = [*(ROOT / "scenarios").rglob("*.yaml"), ROOT / "tests/scenarios/file/every_key.yaml"]
         texts = {path.name: path.read_text() for path in paths}
         texts.update(
             enumerate(re.findall(r"^```yaml\n(.*?)^```", (ROOT / "docs/scenarios.md").read_text(), re.M | re.S))
@@ -48,7 +48,7 @@ class Schema(KlammTest):
                 self.assertNotEqual(self.complaints(text), [])
 
     def test_the_reader_has_no_keys_outside_the_tables(self):
-        source = "".join(path.read_text() for path in (ROOT / "scenarios/script/read").glob("*.cpp"))
+        source = "".join(path.read_text() for path in (ROOT / "scenarios/file/read").glob("*.cpp"))
         self.assertEqual(re.findall(r'Fields[ \w]*\{[^;{]*\{"[^}]*', source), [])
 
 

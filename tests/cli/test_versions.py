@@ -11,7 +11,7 @@ class Versions(KlammTest):
 
     def test_the_driver_and_the_changelog_have_the_programs_version(self):
         self.assertEqual(
-            tomllib.loads((ROOT / "python/pyproject.toml").read_text())["project"]["version"], self.version
+            tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"], self.version
         )
         self.assertIn(f"\n## {self.version}\n", (ROOT / "CHANGELOG.md").read_text())
 

@@ -1,10 +1,10 @@
 // Any bytes as a recording: they are read and unpacked, or refused as bad input.
-#include "scenarios/serve/recording.h"
+#include "serve/recording.h"
 
 #include "protocol/codec.h"
 #include "protocol/records/batch.h"
-#include "scenarios/script/place.h"
-#include "scenarios/serve/recording_contents.h"
+#include "scenarios/model/place.h"
+#include "serve/recording_contents.h"
 
 namespace {
 

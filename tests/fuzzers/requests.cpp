@@ -1,7 +1,7 @@
 // Any bytes on a broker's port: they may close that connection, and must leave the cluster and the checker standing.
 #include "protocol/codec.h"
-#include "scenarios/script/reader.h"
-#include "scenarios/serve/session.h"
+#include "scenarios/file/reader.h"
+#include "serve/session.h"
 
 // The input is a series of requests, each after its length in one byte, so that mutations keep the framing.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

@@ -1,6 +1,6 @@
 // Any text as a scenario: it is refused as bad input, or it is read, and then written and read again as the same.
-#include "scenarios/script/reader.h"
-#include "scenarios/script/writer.h"
+#include "scenarios/file/reader.h"
+#include "scenarios/file/writer.h"
 #include "sim/bytes.h"
 #include "sim/defect.h"
 

@@ -1,7 +1,7 @@
 // Any bytes as a file for `klamm audit`: they give something to try faults on, or are refused as bad input.
-#include "scenarios/audit/audit.h"
-#include "scenarios/audit/read/files.h"
-#include "scenarios/script/place.h"
+#include "audit/audit.h"
+#include "audit/read/files.h"
+#include "scenarios/model/place.h"
 #include "sim/bytes.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

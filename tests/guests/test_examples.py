@@ -64,7 +64,7 @@ class Examples(GuestTest):
         self.klamm(*command, "--fixed")
 
     def test_real_librdkafka_waits_out_its_five_minutes(self):
-        result = self.play(ROOT / "bench/five-minute-timeout.yaml")
+        result = self.play(ROOT / "tests/bench/five-minute-timeout.yaml")
         self.assertAlmostEqual(result["sim_seconds"], 303, delta=3)
         self.assertEqual(sum("Message timed out" in line for line in self.printed("stderr")), 10)
 

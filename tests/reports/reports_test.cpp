@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "check/explain/words.h"
+#include "sim/text/figures.h"
 #include "protocol/events/log.h"
 #include "reports/html/run_page.h"
 #include "reports/json.h"

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "check/explain/narrator.h"
-#include "check/explain/words.h"
+#include "sim/text/figures.h"
 #include "check/harm.h"
 
 namespace klamm::check {

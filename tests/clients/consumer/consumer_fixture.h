@@ -10,7 +10,7 @@
 
 #include "clients/consumer/consumer.h"
 #include "clients/producer/producer.h"
-#include "scenarios/world/simulation.h"
+#include "scenarios/run/world/simulation.h"
 
 namespace klamm::clients {
 

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "clients/schemas/avro_serializer.h"
-#include "scenarios/world/simulation.h"
+#include "scenarios/run/world/simulation.h"
 #include "sim/disk.h"
 
 namespace klamm::clients {

@@ -6,8 +6,8 @@
 #include "protocol/api_key.h"
 #include "protocol/settings/definitions.h"
 #include "protocol/settings/rules.h"
-#include "protocol/settings/units.h"
-#include "protocol/settings/words.h"
+#include "sim/text/units.h"
+#include "sim/text/words.h"
 
 namespace klamm::protocol {
 namespace {

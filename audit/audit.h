@@ -1,0 +1,53 @@
+// Tries the whole battery on all that a team's files describe. docs/audit.md tells what the result means.
+#pragma once
+
+#include "audit/trial.h"
+
+namespace klamm::audit {
+
+struct Options {
+  std::optional<protocol::Release> kafka;
+  std::optional<protocol::Release> java;
+  sim::Duration outage = std::chrono::seconds{60};
+  std::vector<check::Metric> fail_on{check::Metric::lost, check::Metric::dropped, check::Metric::skipped};
+  int jobs = 1;
+};
+
+struct Risk : Harm {
+  const Fault* fault = nullptr;
+  size_t subject = 0;
+  bool fails = false;  // the audit
+
+  // The command line fills in these.
+  std::string file;
+  std::string replay;
+};
+
+// How long a producer can do without its cluster.
+struct Endurance {
+  size_t subject = 0;
+  sim::Duration survived{};
+  std::optional<sim::Duration> too_long;
+};
+
+struct Audit {
+  Statements statements;
+  std::vector<Subject> subjects;
+  std::vector<check::Metric> watched;
+  std::vector<check::Metric> fail_on;
+  std::vector<const Fault*> tried;
+  std::vector<Risk> risks;  // in the battery's order
+  std::vector<Endurance> endurances;
+  int64_t runs = 0;
+
+  [[nodiscard]] bool passed() const;
+  // Whether it passes with each release of the Java client that had to be guessed.
+  [[nodiscard]] std::map<std::string, bool> verdicts_by_client() const;
+};
+
+// Builds what is to be tried, and throws BadInput if that cannot be.
+[[nodiscard]] Audit prepare(Statements statements, const Options& options);
+// In worker processes. Throws sim::Defect if one of them crashes.
+void run(Audit& audit, const Options& options);
+
+}  // namespace klamm::audit

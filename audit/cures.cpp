@@ -1,0 +1,240 @@
+#include "audit/cures.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/text/figures.h"
+#include "protocol/settings/rules.h"
+
+namespace klamm::audit {
+namespace {
+
+using namespace std::chrono_literals;
+using protocol::Release;
+using protocol::Rule;
+using protocol::Settings;
+using sim::Duration;
+
+constexpr int32_t safe_replicas = 3;
+constexpr Duration long_retention = std::chrono::days{7};
+
+// Sets those that differ.
+std::string change(Settings& settings, std::initializer_list<std::pair<std::string_view, std::string>> wanted,
+                   std::string_view where) {
+  std::vector<std::string> changes;
+  for (const auto& [name, value] : wanted) {
+    if (!settings.exists(name) || settings.text(name) == value) continue;
+    settings.set(name, value);
+    changes.push_back(fmt::format("{}={}", name, value));
+  }
+  return changes.empty() ? "" : fmt::format("set {} on the {}", check::list_text(changes, changes.size()), where);
+}
+
+// Whatever the topic's default is, the brokers' may differ.
+std::string change_topic(Subject& subject, std::string_view name, const std::string& value) {
+  if (subject.topic_in_effect().text(name) == value) return {};
+  subject.topic.set(name, value);
+  return fmt::format("set {}={} on the topic", name, value);
+}
+
+std::string millis(Duration duration) { return std::to_string(duration / 1ms); }
+
+Settings upgraded(const Settings& settings, Release release) {
+  Settings later{settings.scope(), release};
+  for (const auto& [name, value] : settings.stated()) later.set(name, value);
+  return later;
+}
+
+Release first_with(Rule rule) {
+  return *std::ranges::find_if(protocol::release_lines(),
+                               [&](Release line) { return protocol::Rules{line}.has(rule); });
+}
+
+std::string with_enough_brokers(Subject& subject, const std::string& advice) {
+  if (advice.empty() || subject.brokers >= safe_replicas) return advice;
+  subject.brokers = safe_replicas;
+  return "run 3 brokers and " + advice;
+}
+
+std::string wait_for_all(Subject& subject, Duration /*outage*/) {
+  // Idempotence has implied it already.
+  const Settings& settings = subject.producer.settings;
+  if (!settings.is_stated("acks") && settings.is_stated("enable.idempotence") && settings.flag("enable.idempotence"))
+    return {};
+  return change(subject.producer.settings, {{"acks", "all"}}, "producer");
+}
+
+std::string replicate_topic(Subject& subject, Duration /*outage*/) {
+  if (subject.replicas >= safe_replicas) return {};
+  subject.replicas = safe_replicas;
+  return with_enough_brokers(subject, "give the topic 3 replicas");
+}
+
+std::string require_two_in_sync(Subject& subject, Duration /*outage*/) {
+  const int64_t minimum = subject.topic_in_effect().integer("min.insync.replicas");
+  if (subject.replicas < safe_replicas || (minimum > 1 && minimum < subject.replicas)) return {};
+  return change_topic(subject, "min.insync.replicas", "2");
+}
+
+std::string elect_cleanly(Subject& subject, Duration /*outage*/) {
+  constexpr std::string_view name = "unclean.leader.election.enable";
+  if (subject.topic.is_stated(name)) return change_topic(subject, name, "false");
+  return change(subject.broker, {{name, "false"}}, "brokers");
+}
+
+std::string keep_disks(Subject& subject, Duration /*outage*/) {
+  return std::exchange(subject.ephemeral, false) ? "give the brokers persistent storage" : "";
+}
+
+std::string upgrade_producer(Subject& subject, Duration /*outage*/) {
+  Settings& settings = subject.producer.settings;
+  if (settings.exists("delivery.timeout.ms")) return {};
+  settings = upgraded(settings, first_with(Rule::delivery_timeout));
+  return fmt::format("upgrade the producer to {} or later", settings.release().name());
+}
+
+std::string retry_without_end(Subject& subject, Duration /*outage*/) {
+  return change(subject.producer.settings, {{"retries", std::to_string(INT32_MAX)}}, "producer");
+}
+
+Duration outlasting(Duration outage) {
+  return std::max<Duration>(10min, std::chrono::ceil<std::chrono::minutes>(2 * outage));
+}
+
+std::string wait_longer(Subject& subject, Duration outage) {
+  const Duration wanted = outlasting(outage);
+  const Duration timeout = subject.producer.settings.duration("delivery.timeout.ms");
+  if (timeout >= wanted || timeout == 0s) return {};
+  return change(subject.producer.settings, {{"delivery.timeout.ms", millis(wanted)}}, "producer");
+}
+
+std::string block_longer(Subject& subject, Duration outage) {
+  Settings& settings = subject.producer.settings;
+  if (!settings.exists("max.block.ms") || settings.duration("max.block.ms") >= outlasting(outage)) return {};
+  return change(settings, {{"max.block.ms", millis(outlasting(outage))}}, "producer");
+}
+
+std::string make_idempotent(Subject& subject, Duration /*outage*/) {
+  constexpr std::string_view in_flight = "max.in.flight.requests.per.connection";
+  Settings& settings = subject.producer.settings;
+  if (!protocol::Rules{subject.broker.release()}.has(Rule::idempotence_and_transactions)) return {};
+  // It brings its own defaults for the others, so only what the file states against it has to change.
+  std::vector<std::string> changes{"enable.idempotence=true"};
+  const auto mend = [&](std::string_view name, bool is_in_the_way, const std::string& value) {
+    if (!settings.is_stated(name) || !is_in_the_way) return;
+    settings.set(name, value);
+    changes.push_back(fmt::format("{}={}", name, value));
+  };
+  if (settings.is_stated("enable.idempotence") && settings.flag("enable.idempotence")) return {};
+  settings.set("enable.idempotence", "true");
+  mend("acks", settings.text("acks") != "all", "all");
+  mend("retries", settings.integer("retries") == 0, std::to_string(INT32_MAX));
+  mend(in_flight, settings.integer(in_flight) > 5, "5");
+  return fmt::format("set {} on the producer", check::list_text(changes, changes.size()));
+}
+
+std::string replicate_offsets(Subject& subject, Duration /*outage*/) {
+  constexpr std::string_view name = "offsets.topic.replication.factor";
+  const int64_t copies = subject.broker.integer(name);
+  if (copies >= safe_replicas && copies <= subject.brokers) return {};
+  subject.broker.set(name, "3");
+  return with_enough_brokers(subject, fmt::format("give __consumer_offsets 3 replicas ({})", name));
+}
+
+std::string replicate_transactions(Subject& subject, Duration /*outage*/) {
+  if (!subject.producer.transactional) return {};
+  return with_enough_brokers(
+      subject,
+      change(subject.broker,
+             {{"transaction.state.log.replication.factor", "3"}, {"transaction.state.log.min.isr", "2"}}, "brokers"));
+}
+
+std::string keep_records(Subject& subject, Duration /*outage*/) {
+  if (subject.topic_in_effect().duration("retention.ms") >= long_retention) return {};
+  return change_topic(subject, "retention.ms", millis(long_retention));
+}
+
+std::string keep_any_amount(Subject& subject, Duration /*outage*/) {
+  return change_topic(subject, "retention.bytes", "-1");
+}
+
+std::string keep_offsets(Subject& subject, Duration /*outage*/) {
+  if (subject.broker.duration("offsets.retention.minutes") >= long_retention) return {};
+  return change(subject.broker, {{"offsets.retention.minutes", std::to_string(long_retention / 1min)}}, "brokers");
+}
+
+std::string reset_to_earliest(Subject& subject, Duration /*outage*/) {
+  return change(subject.consumer.settings, {{"auto.offset.reset", "earliest"}}, "consumer");
+}
+
+std::string upgrade_brokers(Subject& subject, Duration /*outage*/) {
+  const Release wanted = first_with(Rule::eligible_leader_replicas);
+  if (subject.broker.release() >= wanted) {
+    const bool was_off = !change(subject.broker, {{"eligible.leader.replicas.version", "1"}}, "brokers").empty();
+    return was_off ? "upgrade the metadata version, and the feature eligible.leader.replicas.version to 1, with "
+                     "kafka-features"
+                   : "";
+  }
+  subject.broker = upgraded(subject.broker, wanted);
+  subject.topic = upgraded(subject.topic, wanted);
+  if (subject.zookeeper) subject.zookeeper = false;
+  return fmt::format("upgrade the brokers to {} or later, for eligible leader replicas", wanted.name());
+}
+
+std::string commit_by_hand(Subject& subject, Duration /*outage*/) {
+  if (subject.consumer.commit != "auto") return {};
+  subject.consumer.commit = "after-batch";
+  subject.consumer.settings.set("enable.auto.commit", "false");
+  return "set enable.auto.commit=false on the consumer and commit after the work";
+}
+
+std::string park_failures(Subject& subject, Duration /*outage*/) {
+  if (subject.consumer.once_failed != "skip") return {};
+  subject.consumer.once_failed = "dead-letter";
+  return "send a record that keeps failing to a dead-letter topic";
+}
+
+std::string store_offsets_with_work(Subject& subject, Duration /*outage*/) {
+  subject.consumer.commit = "external";
+  subject.consumer.settings.set("enable.auto.commit", "false");
+  return "keep the consumer's offsets in the same transaction as its work";
+}
+
+std::string send_from_outbox(Subject& subject, Duration /*outage*/) {
+  subject.producer.has_outbox = true;
+  return "keep each record in an outbox until it is acknowledged";
+}
+
+}  // namespace
+
+std::span<const Cure> cures() {
+  using enum check::Metric;
+  static const Cure all[] = {
+      {{lost, unnoticed, skipped, reordered, stale_keys}, wait_for_all},
+      {{lost, dropped, unnoticed, skipped, reprocessed, unprocessed, stuck, failed}, replicate_topic},
+      {{lost, dropped, unnoticed, unprocessed, stuck, failed}, require_two_in_sync},
+      {{lost, unnoticed, skipped, diverged}, elect_cleanly},
+      {{lost, unnoticed, skipped}, keep_disks},
+      {{dropped, failed, ghosts}, upgrade_producer},
+      {{dropped, failed, ghosts}, retry_without_end},
+      {{dropped, failed, ghosts}, wait_longer},
+      {{dropped, failed}, block_longer},
+      {{duplicated, reordered, repeated, out_of_order, stale_keys}, make_idempotent},
+      {{skipped, reprocessed, repeated, unprocessed, stuck}, replicate_offsets},
+      {{dropped, failed, unprocessed, stuck}, replicate_transactions},
+      {{skipped, expired}, keep_records},
+      {{skipped, expired}, keep_any_amount},
+      {{skipped, reprocessed, repeated, unprocessed}, keep_offsets},
+      {{skipped, unprocessed, stuck}, reset_to_earliest},
+      {{lost, dropped, unnoticed}, upgrade_brokers},
+      {{skipped, reprocessed, repeated}, commit_by_hand},
+      {{skipped}, park_failures},
+      {{reprocessed, repeated}, store_offsets_with_work},
+      {{dropped, unnoticed}, send_from_outbox},
+  };
+  return all;
+}
+
+}  // namespace klamm::audit

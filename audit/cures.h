@@ -1,0 +1,21 @@
+// The changes that the audit tries against a harm. These are only candidates: one becomes advice when a rerun with it
+// is free of the harm.
+#pragma once
+
+#include <span>
+
+#include "check/counts.h"
+#include "audit/subject.h"
+
+namespace klamm::audit {
+
+struct Cure {
+  std::vector<check::Metric> may_end;
+  // Makes the change and says what it is, as in "set acks=all on the producer". Empty if there is nothing to change.
+  std::string (*apply)(Subject& subject, sim::Duration outage);
+};
+
+// Changes of settings first, and of the application's code last.
+[[nodiscard]] std::span<const Cure> cures();
+
+}  // namespace klamm::audit

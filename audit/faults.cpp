@@ -1,0 +1,228 @@
+#include "audit/faults.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/text/units.h"
+
+namespace klamm::audit {
+namespace {
+
+using namespace std::chrono_literals;
+using protocol::duration_text;
+using sim::Duration;
+
+constexpr Duration aftermath = 5s;
+constexpr Duration restart_time = 10s;
+constexpr Duration longest_gap = 2500ms;
+
+// Between two of the producer's requests.
+Duration gap_of(const Subject& subject) {
+  const Duration linger = std::chrono::ceil<std::chrono::milliseconds>(subject.producer.settings.duration("linger.ms"));
+  return std::min(Script{}.every + linger, longest_gap);
+}
+
+// By then the partition has records, and the group has formed and read some.
+Duration start_of(const Subject& subject) {
+  return 5s + std::min<Duration>(subject.broker.duration("group.initial.rebalance.delay.ms"), 1min) +
+         std::chrono::floor<std::chrono::seconds>(2 * gap_of(subject));
+}
+
+std::string brokers_text(int32_t first, int32_t last) {
+  std::string names;
+  for (int32_t id = first; id <= last; ++id) names += fmt::format("{}broker-{}", id == first ? "" : ", ", id);
+  return first == last ? names : "[" + names + "]";
+}
+
+// A fault that comes with the producer at work, which goes on until it is over.
+Script under_load(const Subject& subject, Duration length, const std::string& step) {
+  return {.steps = {fmt::format("{{at: {}, {}}}", duration_text(start_of(subject)), step)},
+          .sending = start_of(subject) + length + aftermath};
+}
+
+std::string lasting(std::string_view verb, std::string_view target, Duration outage) {
+  return fmt::format("{}: {}, for: {}", verb, target, duration_text(outage));
+}
+
+// Under load, followers run a few requests behind. Broker 1 leads.
+Script on_leader(const Subject& subject, Duration outage, std::string_view verb) {
+  const bool loses_pod = subject.ephemeral && (verb == "stop" || verb == "power_off");
+  const std::string fault = loses_pod ? fmt::format("{}: broker-1", verb) : lasting(verb, "broker-1", outage);
+  Script script = under_load(subject, outage, fault);
+  if (subject.replicas > 1) {
+    const Duration gap = gap_of(subject);
+    script =
+        under_load(subject, outage,
+                   fmt::format("intercept: {{api: Fetch, from: {0}, to: broker-1, times: always, do: {{delay: {1}}}}}, "
+                               "for: {1}, optional: true",
+                               brokers_text(2, subject.replicas), duration_text(4 * gap)));
+    script.steps.push_back(fmt::format("{{after: {}, {}}}", duration_text(3 * gap), fault));
+  }
+  if (loses_pod) script.steps.push_back(fmt::format("{{after: 0s, {}}}", lasting("wipe", "broker-1", outage)));
+  return script;
+}
+
+Script no_fault(const Subject& subject, Duration /*outage*/) { return {.sending = start_of(subject) + aftermath}; }
+
+Script coordinator_wiped(const Subject& subject, Duration outage) {
+  return under_load(subject, outage, lasting("wipe", "coordinator of consumer", outage));
+}
+
+Script answer_lost(const Subject& subject, Duration /*outage*/) {
+  return under_load(subject, 0s, "intercept: {api: Produce, from: producer, do: drop-response}, optional: true");
+}
+
+// On a slow link, so that later requests are under way behind the one that is refused.
+Script batch_refused(const Subject& subject, Duration /*outage*/) {
+  Script script = under_load(
+      subject, 0s, fmt::format("slow: {{host: producer, latency: {}}}, for: 10s", duration_text(gap_of(subject))));
+  script.steps.emplace_back(
+      "{after: 1s, intercept: {api: Produce, from: producer, do: {error: NOT_ENOUGH_REPLICAS}}, optional: true}");
+  return script;
+}
+
+// Just after a send, so that its buffer is not empty.
+Script on_producer(const Subject& subject, std::string_view verb) {
+  return {.steps = {fmt::format("{{when: next send, not_before: {}, {}}}", duration_text(start_of(subject)),
+                                lasting(verb, "producer", restart_time))},
+          .sending = start_of(subject) + restart_time + aftermath};
+}
+
+// The record that is due when the faults begin.
+int64_t record_at_start(const Subject& subject) { return start_of(subject) / Script{}.every + 1; }
+
+// In the middle of a batch, and of a record that takes longer than one commit is from the next. An earlier slow record
+// has let that batch pile up.
+Script on_consumer(const Subject& subject, Duration outage, std::string_view verb) {
+  constexpr int64_t finished_in_batch = 4;
+  const protocol::Settings& settings = subject.consumer.settings;
+  const Duration into_work = std::min<Duration>(
+      {settings.duration("auto.commit.interval.ms") + 2s, settings.duration("max.poll.interval.ms") / 4, 1min});
+  const Duration slow = into_work * 3 / 2;
+  const Duration moment = start_of(subject) + gap_of(subject) + slow + into_work;
+  const int64_t first = record_at_start(subject);
+  return {.steps = {fmt::format("{{at: {}, {}}}", duration_text(moment), lasting(verb, "consumer", outage))},
+          .sending = moment + aftermath,
+          .consumer_keys = fmt::format("slow: {{records: [producer-{}, producer-{}], process: {}}}", first,
+                                       first + finished_in_batch + 1, duration_text(slow))};
+}
+
+Script record_throws(const Subject& subject, Duration /*outage*/) {
+  Script script{.sending = start_of(subject) + restart_time + aftermath};
+  const bool ends = subject.consumer.once_failed.empty();
+  if (ends)
+    script.steps = {fmt::format("{{at: {}, start: consumer}}", duration_text(start_of(subject) + restart_time))};
+  script.consumer_keys =
+      fmt::format("fail: {{records: [producer-{}], times: {}}}", record_at_start(subject), ends ? "1" : "always");
+  return script;
+}
+
+Script consumer_away(const Subject& subject, Duration /*outage*/) {
+  Script script = under_load(subject, 0s, "stop: consumer");
+  script.steps.push_back(
+      fmt::format("{{after: {}, skip: {}}}", duration_text(2 * aftermath), duration_text(consumer_absence)));
+  script.steps.emplace_back("{start: consumer}");
+  return script;
+}
+
+Script with_brokers_stopped(const Subject& subject, const std::string& brokers) {
+  Script script = under_load(subject, aftermath, "stop: " + brokers);
+  if (subject.ephemeral) script.steps.push_back(fmt::format("{{after: 0s, wipe: {}}}", brokers));
+  return script;
+}
+
+Script last_replica_wiped(const Subject& subject, Duration outage) {
+  const std::string followers = brokers_text(2, subject.replicas);
+  Script script = with_brokers_stopped(subject, followers);
+  script.steps.push_back(
+      fmt::format("{{after: {}, {}}}", duration_text(aftermath), lasting("wipe", "broker-1", outage)));
+  script.steps.push_back(fmt::format("{{after: 1s, start: {}}}", followers));
+  script.has_consumer = false;
+  return script;
+}
+
+Script stale_replica_returns(const Subject& subject, Duration outage) {
+  const std::string stale = brokers_text(subject.replicas, subject.replicas);
+  Script script = with_brokers_stopped(subject, stale);
+  script.steps.push_back(fmt::format("{{after: {}, {}}}", duration_text(aftermath),
+                                     lasting("kill", brokers_text(1, subject.replicas - 1), outage)));
+  script.steps.push_back(fmt::format("{{after: 1s, start: {}}}", stale));
+  script.has_consumer = false;
+  return script;
+}
+
+// It begins with a record, which then has to wait for all of it.
+Script whole_outage(const Subject& subject, Duration outage) {
+  const Duration every = std::max<Duration>(std::chrono::ceil<std::chrono::seconds>(outage / 10), 1s);
+  const Duration start = std::max(every, start_of(subject));
+  return {.steps = {fmt::format("{{when: next send, not_before: {}, {}}}", duration_text(start - 1ms),
+                                lasting("reject", "producer", outage))},
+          .sending = start + outage + every,
+          .every = every,
+          .has_consumer = false};
+}
+
+using Needs = Fault::Needs;
+
+constexpr Fault faults[] = {
+    {"none", "nothing goes wrong", true, Needs::nothing, no_fault},
+    {"leader-stop", "the leader is shut down", true, Needs::nothing,
+     [](const Subject& subject, Duration outage) { return on_leader(subject, outage, "stop"); }},
+    {"leader-kill", "the leader is killed", true, Needs::nothing,
+     [](const Subject& subject, Duration outage) { return on_leader(subject, outage, "kill"); }},
+    {"leader-power_off", "the leader loses power", true, Needs::nothing,
+     [](const Subject& subject, Duration outage) { return on_leader(subject, outage, "power_off"); }},
+    {"leader-pause", "the leader freezes", true, Needs::nothing,
+     [](const Subject& subject, Duration outage) { return on_leader(subject, outage, "pause"); }},
+    {"leader-isolate", "the leader is cut off", true, Needs::nothing,
+     [](const Subject& subject, Duration outage) { return on_leader(subject, outage, "isolate"); }},
+    {"leader-wipe", "the leader's disk is lost", true, Needs::nothing,
+     [](const Subject& subject, Duration outage) { return on_leader(subject, outage, "wipe"); }},
+    {"coordinator-wipe", "the coordinator's disk is lost", true, Needs::nothing, coordinator_wiped},
+    {"answer-lost", "an acknowledgement is lost", true, Needs::producer, answer_lost},
+    {"batch-refused", "one batch is refused", true, Needs::producer, batch_refused},
+    {"producer-stop", "the producer is shut down", true, Needs::producer,
+     [](const Subject& subject, Duration /*outage*/) { return on_producer(subject, "stop"); }},
+    {"consumer-stop", "the consumer is shut down", true, Needs::consumer,
+     [](const Subject& subject, Duration outage) { return on_consumer(subject, outage, "stop"); }},
+    {"consumer-kill", "the consumer is killed", true, Needs::consumer,
+     [](const Subject& subject, Duration outage) { return on_consumer(subject, outage, "kill"); }},
+    {"shrunken-isr-wipe", "an ISR of one loses its disk", false, Needs::followers, last_replica_wiped},
+    {"shrunken-isr-kill", "a shrunken ISR is killed", false, Needs::followers, stale_replica_returns},
+    {"producer-kill", "the producer is killed", false, Needs::producer,
+     [](const Subject& subject, Duration /*outage*/) { return on_producer(subject, "kill"); }},
+    {"record-throws", "a record throws", false, Needs::consumer, record_throws},
+    {"consumer-away", "the consumer is away for 3 days", false, Needs::nothing, consumer_away},
+    {"long-outage", "an outage lasts too long", false, Needs::producer, whole_outage},
+};
+
+}  // namespace
+
+bool Fault::applies_to(const Subject& subject) const {
+  switch (needs) {
+    case Needs::followers: return subject.replicas > 1;
+    case Needs::producer: return subject.producer.is_stated();
+    case Needs::consumer: return subject.consumer.is_stated();
+    case Needs::nothing: break;
+  }
+  return true;
+}
+
+bool Fault::is_alike_for(const Subject& one, const Subject& other) const {
+  return (needs == Needs::producer && one.producer == other.producer) ||
+         (needs == Needs::consumer && one.consumer == other.consumer);
+}
+
+std::span<const Fault> battery() { return faults; }
+
+std::string topic_name(const Subject& subject) {
+  constexpr size_t longest = 200;  // leaves room for .DLT
+  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
+  constexpr std::string_view taken[] = {"producer", "consumer", "broker", "controller", "."};
+  const std::string& name = subject.topics.front();
+  const bool is_taken = std::ranges::any_of(taken, [&](std::string_view start) { return name.starts_with(start); });
+  return is_taken || name.size() > longest || name.find_first_not_of(allowed) != std::string::npos ? "topic" : name;
+}
+
+}  // namespace klamm::audit

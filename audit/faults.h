@@ -1,0 +1,43 @@
+// The battery of faults, each as the steps of a scenario for whatever subject it is tried on.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "audit/subject.h"
+
+namespace klamm::audit {
+
+inline constexpr sim::Duration consumer_absence = std::chrono::days{3};
+
+struct Script {
+  std::vector<std::string> steps;  // YAML, as are `consumer_keys`
+  sim::Duration sending{};         // for how long the producer sends
+  sim::Duration every = std::chrono::milliseconds{100};
+  bool has_consumer = true;
+  std::string consumer_keys;
+};
+
+struct Fault {
+  // A fault of a client is tried only on one that the files describe.
+  enum class Needs : uint8_t { nothing, followers, producer, consumer };
+
+  std::string_view name;   // "leader-kill"
+  std::string_view title;  // "the leader is killed"
+  bool is_single;          // only these can fail the audit
+  Needs needs;
+  Script (*script)(const Subject& subject, sim::Duration outage);
+
+  [[nodiscard]] bool applies_to(const Subject& subject) const;
+  // A fault of a client need not be played again for another topic.
+  [[nodiscard]] bool is_alike_for(const Subject& one, const Subject& other) const;
+};
+
+// The first is no fault at all. The last is an outage of the whole cluster, of which the audit varies the length.
+[[nodiscard]] std::span<const Fault> battery();
+
+// The topic's name in a scenario, where it must be valid and differ from the hosts'.
+[[nodiscard]] std::string topic_name(const Subject& subject);
+
+}  // namespace klamm::audit

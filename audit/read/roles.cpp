@@ -1,0 +1,179 @@
+// Tells from its names whom a list of settings is for: a broker, a topic, or the clients of Java or librdkafka.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "protocol/settings/definitions.h"
+#include "sim/text/words.h"
+#include "audit/read/forms.h"
+
+namespace klamm::audit {
+namespace {
+
+using Library = ClientStatement::Library;
+using protocol::Scope;
+
+bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> prefixes) {
+  return std::any_of(prefixes.begin(), prefixes.end(), [&](std::string_view one) { return name.starts_with(one); });
+}
+
+// The tables take all of `sasl.` and `ssl.` for either library, but each has names of its own there.
+bool is_security_of_java(std::string_view name) {
+  return starts_with_any(name, {"sasl.jaas.", "sasl.login.", "sasl.client.", "ssl.truststore."});
+}
+
+bool is_security_of_librdkafka(std::string_view name) {
+  return starts_with_any(name, {"sasl.username", "sasl.password", "sasl.mechanisms", "ssl.ca.", "ssl.certificate."});
+}
+
+bool is_for_java(std::string_view name) {
+  return (is_known(Scope::producer, name) || is_known(Scope::consumer, name)) && !is_security_of_librdkafka(name);
+}
+
+// librdkafka's tools let a topic's setting be written with this in front.
+std::string without_topic_prefix(const std::string& name) {
+  constexpr std::string_view prefix = "topic.";
+  const bool has_prefix = name.starts_with(prefix) && !is_known(Scope::librdkafka, name) &&
+                          is_known(Scope::librdkafka, name.substr(prefix.size()));
+  return has_prefix ? name.substr(prefix.size()) : name;
+}
+
+bool is_for_librdkafka(const std::string& name) {
+  return is_known(Scope::librdkafka, without_topic_prefix(name)) && !is_security_of_java(name) &&
+         (!name.starts_with("log.") || !is_known(Scope::broker, name));
+}
+
+enum class Role : uint8_t { producer, consumer, either };
+
+Role role_of(Library library, const std::string& name) {
+  if (library == Library::librdkafka) {
+    if (starts_with_any(name, {"request.", "message.send.", "message.timeout.", "queue.buffering.", "batch.", "sticky.",
+                               "partitioner", "compression.", "max.in.flight", "enable.gapless.", "delivery."})) {
+      return Role::producer;
+    }
+    if (starts_with_any(name, {"fetch.", "queued.", "enable.auto.", "enable.partition.", "auto.commit.", "offset."}))
+      return Role::consumer;
+  }
+  const bool of_producer = is_known(Scope::producer, name);
+  if (of_producer == is_known(Scope::consumer, name)) return Role::either;
+  return of_producer ? Role::producer : Role::consumer;
+}
+
+// `is_taken` tells the lines that the file's role has a use for. A broker ignores the rest, and so does a Java client
+// any setting of another role, once a name shows for sure which of them reads the file. But a client's program may not.
+void doubt_the_rest(Statements& statements, const Lines& lines, const std::function<bool(const std::string&)>& is_taken,
+                    std::string_view sure_names) {
+  const bool is_sure = std::ranges::any_of(lines, [&](const Line& line) { return is_listed(line.name, sure_names); });
+  for (const Line& line : lines) {
+    if (is_taken(line.name)) continue;
+    const bool is_of_a_role = is_for_java(line.name) || is_known(Scope::librdkafka, line.name) ||
+                              is_known(Scope::broker, line.name) || is_known(Scope::topic, line.name);
+    if (!is_of_a_role) {
+      if (is_stray(line, Among::kafkas)) statements.doubt(line.place, stray_text(line));
+      doubt_names(statements, names_within(line.value, line.place));
+    } else if (!is_sure && hides_setting(line.name, Among::kafkas)) {
+      statements.doubt(line.place,
+                       fmt::format("{} is not for the same program as the other lines; give each its own file",
+                                   protocol::in_quotes(line.name)));
+    }
+  }
+}
+
+// Only the last value of a name counts, which is wrong if [sections] give each to another client.
+void doubt_sections(Statements& statements, const Lines& lines) {
+  std::map<std::string_view, const Line*> sections;
+  const Line* section = nullptr;
+  for (const Line& line : lines) {
+    if (line.name.starts_with('[') && line.name.ends_with(']')) section = &line;
+    if (sections.emplace(line.name, section).first->second != section && hides_setting(line.name, Among::kafkas))
+      statements.doubt(line.place, "Klamm does not tell the sections of an INI file apart; give each its own file");
+  }
+}
+
+}  // namespace
+
+void add_clients(Statements& statements, ClientStatement client, const Lines& common, std::optional<Lines> producer,
+                 std::optional<Lines> consumer) {
+  Lines for_producer;
+  Lines for_consumer;
+  for (const Line& line : common) {
+    const Role role = role_of(client.library, line.name);
+    if (role != Role::consumer) for_producer.push_back(line);
+    if (role != Role::producer) for_consumer.push_back(line);
+    if (role == Role::producer && !producer) producer.emplace();
+    if (role == Role::consumer && !consumer) consumer.emplace();
+  }
+  if (!producer && !consumer) producer = consumer = Lines{};
+  const bool is_java = client.library != Library::librdkafka;
+  if (producer) {
+    for_producer.insert(for_producer.end(), producer->begin(), producer->end());
+    ClientStatement& added = statements.producers.emplace_back(client);
+    added.config = config_of(statements, is_java ? Scope::producer : Scope::librdkafka, for_producer);
+    added.transactional = find_line(for_producer, "transactional.id") != nullptr;
+  }
+  if (consumer) {
+    // A name that neither client knows gets one warning.
+    if (producer && is_java)
+      std::erase_if(for_consumer, [](const Line& line) { return !is_known(Scope::consumer, line.name); });
+    for_consumer.insert(for_consumer.end(), consumer->begin(), consumer->end());
+    client.config = config_of(statements, is_java ? Scope::consumer : Scope::librdkafka, for_consumer);
+    client.static_member = find_line(for_consumer, "group.instance.id") != nullptr;
+    statements.consumers.push_back(std::move(client));
+  }
+}
+
+bool read_properties(Statements& statements, const std::string& file, Lines lines, bool behind_bom,
+                     const ReadOptions& options) {
+  int64_t java = 0;
+  int64_t librdkafka = 0;
+  int64_t broker = 0;
+  int64_t topic = 0;
+  bool is_of_kafka = false;
+  for (Line& line : lines) {
+    line = with_shell_defaults(std::move(line));
+    const bool known[] = {is_for_java(line.name), is_for_librdkafka(line.name), is_known(Scope::broker, line.name),
+                          is_known(Scope::topic, line.name)};
+    java += known[0];
+    librdkafka += known[1];
+    broker += known[2];
+    topic += known[3];
+    // Any program may have a `port` or a `debug`.
+    is_of_kafka =
+        is_of_kafka || protocol::find_definition(Scope::producer, line.name) != nullptr ||
+        (std::count(std::begin(known), std::end(known), true) > 0 && line.name.find('.') != std::string::npos &&
+         !starts_with_any(line.name, {"ssl.", "https.", "log.level", "log.file"}));
+  }
+  if (!is_of_kafka) return false;
+
+  const Place place{file, 1, 1};
+  const int64_t best = std::max({java, librdkafka, broker, topic});
+  const bool is_librdkafka = librdkafka == best && (options.librdkafka || (java < best && broker < best));
+  if (behind_bom && !is_librdkafka && lines.front().place.line == 1) {
+    statements.warn(lines.front().place, "Java ignores this line, as the file begins with a byte order mark");
+    lines.erase(lines.begin());
+  }
+  doubt_sections(statements, lines);
+  if (is_librdkafka) {
+    for (Line& line : lines) line.name = without_topic_prefix(line.name);
+    doubt_the_rest(statements, lines, is_for_librdkafka, "");
+    add_clients(statements, {.place = place, .library = Library::librdkafka}, lines, {}, {});
+  } else if (java == best) {
+    doubt_the_rest(statements, lines, is_for_java,
+                   "key.serializer value.serializer key.deserializer value.deserializer");
+    add_clients(statements, {.place = place}, lines, {}, {});
+  } else if (broker == best) {
+    doubt_the_rest(
+        statements, lines, [](const std::string& name) { return is_known(Scope::broker, name); },
+        "process.roles node.id broker.id listeners log.dirs");
+    statements.clusters.push_back(broker_of(statements, place, lines));
+  } else {
+    doubt_the_rest(statements, lines, [](const std::string& name) { return is_known(Scope::topic, name); }, "");
+    statements.topics.push_back({.place = place,
+                                 .name = std::filesystem::path{file}.stem().string(),
+                                 .config = config_of(statements, Scope::topic, lines)});
+  }
+  return true;
+}
+
+}  // namespace klamm::audit

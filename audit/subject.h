@@ -1,0 +1,61 @@
+// What the faults are tried on: the cluster, with one topic, one producer and one consumer.
+#pragma once
+
+#include "protocol/settings/settings.h"
+#include "audit/statements.h"
+
+namespace klamm::audit {
+
+struct Client {
+  std::string file;  // empty if Klamm supplied this client
+  protocol::Settings settings{protocol::Scope::producer};
+
+  [[nodiscard]] bool is_stated() const { return !file.empty(); }
+  [[nodiscard]] bool is_librdkafka() const { return settings.scope() == protocol::Scope::librdkafka; }
+  [[nodiscard]] std::string library() const;  // "java 2.8" or "librdkafka"
+
+  bool operator==(const Client&) const = default;
+};
+
+struct Producer : Client {
+  bool transactional = false;
+  bool has_outbox = false;
+
+  bool operator==(const Producer&) const = default;
+};
+
+struct Consumer : Client {
+  std::string commit;       // as a scenario file has it
+  std::string once_failed;  // what it does after ten tries of a record; empty if it ends at the first
+
+  bool operator==(const Consumer&) const = default;
+};
+
+struct Subject {
+  protocol::Settings broker;  // of the cluster's release
+  std::optional<bool> zookeeper;
+  int32_t brokers = 3;
+  bool ephemeral = false;
+  std::vector<std::string> topics;  // all that are alike in what can matter; the first stands for them
+  int32_t replicas = 3;
+  protocol::Settings topic{protocol::Scope::topic};
+  Producer producer;
+  Consumer consumer;
+
+  // The topic's own settings over the brokers'.
+  [[nodiscard]] protocol::Settings topic_in_effect() const;
+  // "java 2.8" if a Java client's release is one of several that are tried, else empty.
+  std::string guessed_client;
+};
+
+struct SubjectOptions {
+  std::optional<protocol::Release> kafka;
+  std::optional<protocol::Release> java;
+  sim::Duration longest_run{};
+};
+
+// Enough of them that each kind of topic meets each client, in each release that it might be. Adds to what is assumed.
+// Throws BadInput for settings with which the cluster or a client would not start.
+[[nodiscard]] std::vector<Subject> subjects_of(Statements& statements, const SubjectOptions& options);
+
+}  // namespace klamm::audit

@@ -1,0 +1,222 @@
+#include "audit/trial.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iomanip>
+#include <iterator>
+#include <sstream>
+
+#include "sim/text/figures.h"
+#include "audit/cures.h"
+#include "audit/scenario_file.h"
+#include "scenarios/file/reader.h"
+#include "scenarios/run/run.h"
+#include "scenarios/file/writer.h"
+#include "sim/defect.h"
+
+namespace klamm::audit {
+namespace {
+
+using namespace std::chrono_literals;
+using check::Metric;
+using Treatment = std::vector<const Cure*>;
+
+// Left to itself a message would name a line of a file that the user has never seen.
+constexpr std::string_view generated_file = "audit";
+
+std::string without_place(const std::string& message) {
+  return message.starts_with(generated_file) ? message.substr(message.find(": ") + 2) : message;
+}
+
+class Experiment {
+ public:
+  Experiment(const Subject& subject, const Fault& fault, sim::Duration outage)
+      : subject_(subject), fault_(fault), outage_(outage), plain_(sections_of(subject, fault, outage)) {}
+
+  const script::RunResult& plain() { return run(plain_); }
+  int64_t runs() const { return std::ssize(results_); }
+
+  Harm explain(Metric kind) {
+    Harm harm{kind, plain().verdict[kind]};
+    const auto finding = std::ranges::find(plain().verdict.findings, kind, &check::Finding::kind);
+    if (finding != plain().verdict.findings.end()) harm.cause = finding->cause;
+    const std::string_view name = check::info_of(kind).name;
+    Sections file{{"about", fmt::format(" \"From klamm audit: what is {} when {}.\"", name, fault_.title)}};
+    file.insert(file.end(), plain_.begin(), plain_.end());
+    file.push_back(expectations(plain().verdict, kind));
+    if (const std::optional<Treatment> treatment = find_treatment(kind)) {
+      std::vector<std::string> changes;
+      Sections cured = treated(*treatment, changes);
+      cured.push_back(expectations(run(cured).verdict, kind));
+      file.push_back(fix_between(plain_, cured));
+      for (const std::string& change : changes) harm.advice += (harm.advice.empty() ? "" : "; ") + change;
+      harm.advice.front() = static_cast<char>(std::toupper(harm.advice.front()));
+      harm.advice += '.';
+    }
+    harm.scenario = std::string{script::written_by} + yaml_of(file) + "\n";
+    return harm;
+  }
+
+ private:
+  const script::RunResult& run(const Sections& sections) {
+    const std::string text = yaml_of(sections);
+    if (const auto known = results_.find(text); known != results_.end()) return known->second;
+    try {
+      return results_[text] =
+                 script::run_scenario(script::read_scenario(text, std::string{generated_file}).scenario, {});
+    } catch (const BadInput& error) {
+      throw BadInput({"klamm audit"}, without_place(error.what()));
+    }
+  }
+
+  // The harm itself, and leave for the others that would fail the run.
+  static Sections::value_type expectations(const check::Verdict& verdict, Metric kind) {
+    std::string pairs = fmt::format("{}: {}", check::info_of(kind).name, verdict[kind] > 0 ? "\"> 0\"" : "0");
+    for (const check::MetricInfo& other : check::all_metrics()) {
+      if (other.zero_by_default && other.metric != kind && verdict[other.metric] > 0)
+        pairs += fmt::format(", {}: any", other.name);
+    }
+    return {"expect", " {" + pairs + "}"};
+  }
+
+  Sections treated(const Treatment& treatment, std::vector<std::string>& changes) const {
+    Subject subject = subject_;
+    for (const Cure* cure : treatment) {
+      if (std::string change = cure->apply(subject, outage_); !change.empty()) changes.push_back(std::move(change));
+    }
+    return sections_of(subject, fault_, outage_);
+  }
+
+  // It must not trade the harm for a grave one, nor hide it: a partition that is stuck has its records left unjudged.
+  bool ends(Metric kind, const Treatment& treatment) {
+    try {
+      std::vector<std::string> changes;
+      const script::RunResult& result = run(treated(treatment, changes));
+      constexpr Metric grave[] = {Metric::lost, Metric::dropped, Metric::skipped, Metric::unprocessed, Metric::stuck};
+      return result.verdict[kind] == 0 && result.problems.size() <= plain().problems.size() &&
+             std::ranges::none_of(
+                 grave, [&](Metric other) { return result.verdict[other] > 0 && plain().verdict[other] == 0; });
+    } catch (const BadInput&) {
+      return false;
+    } catch (const protocol::BadSetting&) {
+      return false;
+    }
+  }
+
+  // Adds cures until the harm is gone, first of those that may end it and then of all. Then takes away each that it
+  // can.
+  std::optional<Treatment> find_treatment(Metric kind) {
+    Treatment treatment;
+    for (const bool likely : {true, false}) {
+      for (const Cure& cure : cures()) {
+        if ((std::ranges::count(cure.may_end, kind) > 0) != likely) continue;
+        // One against another harm helps only where the harm is gone already, and that other has come in its place.
+        if (!likely && !helps_against_side_effect(cure, kind, treatment)) continue;
+        treatment.insert(std::ranges::upper_bound(treatment, &cure), &cure);
+        if (ends(kind, treatment)) return pruned(kind, treatment);
+      }
+    }
+    return std::nullopt;
+  }
+
+  bool helps_against_side_effect(const Cure& cure, Metric kind, const Treatment& treatment) {
+    try {
+      std::vector<std::string> changes;
+      const check::Verdict& verdict = run(treated(treatment, changes)).verdict;
+      return verdict[kind] == 0 && std::ranges::any_of(cure.may_end, [&](Metric other) {
+               return check::info_of(other).zero_by_default && verdict[other] > 0 && plain().verdict[other] == 0;
+             });
+    } catch (const std::runtime_error&) {
+      return false;
+    }
+  }
+
+  Treatment pruned(Metric kind, Treatment treatment) {
+    for (size_t index = treatment.size(); index-- > 0;) {
+      Treatment fewer = treatment;
+      fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(index));
+      if (ends(kind, fewer)) treatment = std::move(fewer);
+    }
+    return treatment;
+  }
+
+  const Subject& subject_;
+  const Fault& fault_;
+  sim::Duration outage_;
+  Sections plain_;
+  std::map<std::string, script::RunResult> results_;  // by the scenario's text
+};
+
+}  // namespace
+
+Trial try_fault(const Subject& subject, const Fault& fault, sim::Duration outage, std::span<const Metric> watched) {
+  Experiment experiment{subject, fault, outage};
+  Trial trial{.outage = outage};
+  for (const std::string& problem : experiment.plain().problems) trial.problems.push_back(without_place(problem));
+  for (const Metric kind : watched) {
+    if (experiment.plain().verdict[kind] > 0) trial.harms.push_back(experiment.explain(kind));
+  }
+  trial.runs = experiment.runs();
+  return trial;
+}
+
+Trial find_longest_outage(const Subject& subject, const Fault& fault) {
+  // Where to look first. The runs decide.
+  const protocol::Settings& settings = subject.producer.settings;
+  const sim::Duration timeout =
+      settings.duration(settings.exists("delivery.timeout.ms") ? "delivery.timeout.ms" : "request.timeout.ms");
+  const sim::Duration guess = timeout == 0s ? 2 * longest_outage : std::min(timeout, 2 * longest_outage);
+  std::vector<sim::Duration> first_tries{guess * 21 / 20, guess * 19 / 20};
+
+  sim::Duration survived{};
+  std::optional<sim::Duration> too_long;
+  int64_t runs = 0;
+  while (too_long ? *too_long - survived > std::max<sim::Duration>(*too_long / 9, 2s) : survived < longest_outage) {
+    sim::Duration outage = too_long ? (survived + *too_long) / 2 : 2 * survived;
+    if (!first_tries.empty() && !too_long) {
+      outage = first_tries.back();
+      first_tries.pop_back();
+    }
+    outage = std::clamp<sim::Duration>(std::chrono::round<std::chrono::seconds>(outage), survived + 1s, longest_outage);
+    Experiment experiment{subject, fault, outage};
+    const check::Verdict& verdict = experiment.plain().verdict;
+    (verdict[Metric::lost] + verdict[Metric::dropped] > 0 ? too_long.emplace() : survived) = outage;
+    ++runs;
+  }
+  constexpr Metric watched[] = {Metric::lost, Metric::dropped};
+  Trial trial = too_long ? try_fault(subject, fault, *too_long, watched) : Trial{};
+  trial.survived = survived;
+  trial.runs += runs;
+  return trial;
+}
+
+std::string packed(const Trial& trial) {
+  std::ostringstream out;
+  out << trial.outage.count() << ' ' << trial.survived.count() << ' ' << trial.runs << ' ' << trial.problems.size()
+      << ' ' << trial.harms.size() << ' ';
+  for (const std::string& problem : trial.problems) out << std::quoted(problem);
+  for (const Harm& harm : trial.harms) {
+    out << static_cast<int>(harm.kind) << ' ' << harm.count << std::quoted(harm.cause) << std::quoted(harm.advice)
+        << std::quoted(harm.scenario);
+  }
+  return out.str();
+}
+
+Trial unpacked(const std::string& text) {
+  std::istringstream in{text};
+  const auto number = [&] { return *std::istream_iterator<int64_t>{in}; };
+  Trial trial{.outage = sim::Duration{number()}, .survived = sim::Duration{number()}, .runs = number()};
+  trial.problems.resize(number());
+  trial.harms.resize(number());
+  for (std::string& problem : trial.problems) in >> std::quoted(problem);
+  for (Harm& harm : trial.harms) {
+    harm.kind = static_cast<Metric>(number());
+    in >> harm.count >> std::quoted(harm.cause) >> std::quoted(harm.advice) >> std::quoted(harm.scenario);
+  }
+  // A harm that got lost on the way would be a clean bill.
+  KLAMM_ASSERT(packed(trial) == text);
+  return trial;
+}
+
+}  // namespace klamm::audit

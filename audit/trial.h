@@ -1,0 +1,37 @@
+// Tries one fault on one subject, and looks for the cure of each harm that it does.
+#pragma once
+
+#include "check/counts.h"
+#include "audit/faults.h"
+
+namespace klamm::audit {
+
+struct Harm {
+  check::Metric kind = check::Metric::lost;
+  int64_t count = 0;
+  std::string cause;
+  std::string advice;    // empty if no cure that was tried ends it
+  std::string scenario;  // a plain file that expects this harm, with the advice as its `fix`
+};
+
+struct Trial {
+  std::vector<Harm> harms;
+  std::vector<std::string> problems;  // why the fault did not happen as planned
+  sim::Duration outage{};             // the one that did the harms
+  sim::Duration survived{};           // the longest that did none, if its length was varied
+  int64_t runs = 0;
+};
+
+inline constexpr sim::Duration longest_outage = std::chrono::hours{1};
+
+// Looks for the `watched` counts. Throws BadInput if the subject cannot run at all.
+[[nodiscard]] Trial try_fault(const Subject& subject, const Fault& fault, sim::Duration outage,
+                              std::span<const check::Metric> watched);
+// Varies the outage up to `longest_outage`, to find within a tenth the longest that costs no record.
+[[nodiscard]] Trial find_longest_outage(const Subject& subject, const Fault& fault);
+
+// For the way back from a worker process.
+[[nodiscard]] std::string packed(const Trial& trial);
+[[nodiscard]] Trial unpacked(const std::string& text);
+
+}  // namespace klamm::audit

@@ -1,0 +1,33 @@
+# Most of a file's compile time goes to the standard headers. With CMAKE_UNITY_BUILD, the sources of one folder are
+# compiled a few at a time, so names that are local to a file must differ within its folder.
+function(klamm_group_by_folder target)
+  set(files_in_a_group 12)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
+    string(MAKE_C_IDENTIFIER ${folder} folder)
+    math(EXPR group "(0${seen_in_${folder}}) / ${files_in_a_group}")
+    math(EXPR seen_in_${folder} "0${seen_in_${folder}} + 1")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}_${group})
+  endforeach()
+endfunction()
+
+# klamm_room(NAME [FOLDER F] [WITHOUT F...] PUBLIC ... PRIVATE ...) makes the library klamm_NAME from every source under
+# the folder, which is NAME unless it is given.
+function(klamm_room name)
+  cmake_parse_arguments(PARSE_ARGV 1 room "" FOLDER "WITHOUT;PUBLIC;PRIVATE")
+  if(NOT room_FOLDER)
+    set(room_FOLDER ${name})
+  endif()
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${room_FOLDER}/*.cpp)
+  foreach(left_out IN LISTS room_WITHOUT ITEMS cli/main.cpp)
+    list(FILTER sources EXCLUDE REGEX "^${left_out}(/|$)")
+  endforeach()
+  list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
+  add_library(klamm_${name} STATIC ${sources})
+  target_include_directories(klamm_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_link_libraries(klamm_${name} PUBLIC ${room_PUBLIC} PRIVATE ${room_PRIVATE})
+  klamm_group_by_folder(klamm_${name})
+endfunction()

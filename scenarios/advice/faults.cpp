@@ -1,0 +1,240 @@
+// What the run's faults ask of a cure, and the cures that change its steps.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "check/explain/narrator.h"
+#include "sim/text/figures.h"
+#include "scenarios/advice/cures.h"
+#include "sim/world.h"
+
+namespace klamm::script {
+namespace {
+
+using check::Trouble;
+
+// For a broker to register and rejoin its ISRs, and for a client's backoff to end.
+constexpr sim::Duration recovery_time = 30s;
+
+bool any_step(const Scenario& scenario, const auto& holds) {
+  return std::ranges::any_of(scenario.steps, holds) || std::ranges::any_of(scenario.meanwhile, holds);
+}
+
+// Without `until`, the faults that no step ends are healed only once the producers are done.
+bool ends_with_run(const Remedy& remedy, const check::Fault& fault) {
+  if (fault.until == check::never) return true;
+  const auto lacks_end = [](const Step& step) {
+    return can_be_undone(step.verb) && step.verb != Verb::intercept && !step.lasts;
+  };
+  if (remedy.scenario.until || !any_step(remedy.scenario, lacks_end)) return false;
+  const auto ran_on = [&](const check::ProducerFacts& producer) {
+    return remedy.scenario.find_producer(remedy.facts.text_of(producer.client)) != nullptr &&
+           (producer.ending == check::none || remedy.facts.faults[producer.ending].from > fault.until);
+  };
+  return std::ranges::none_of(remedy.facts.producers, ran_on);
+}
+
+// Requests that an `intercept` holds up leave no fault among the facts.
+sim::Duration time_intercepted(const Scenario& scenario) {
+  sim::Duration total{};
+  for (const std::vector<Step>* steps : {&scenario.steps, &scenario.meanwhile}) {
+    for (const Step& step : *steps) {
+      const auto* intercept = std::get_if<Intercept>(&step.arguments);
+      if (intercept == nullptr) continue;
+      const sim::Duration each = intercept->action == Intercept::Action::error ? 1s : intercept->delay + recovery_time;
+      total += step.lasts.value_or(each * std::min<int64_t>(intercept->times.value_or(1), 100));
+    }
+  }
+  return total;
+}
+
+bool hits(const Step& step, const std::string& host, const std::string& client) {
+  return std::ranges::any_of(step.targets, [&](const Target& target) {
+    return target.kind == Target::Kind::clients || target.kind == Target::Kind::all ||
+           (target.kind == Target::Kind::host && target.name == host) ||
+           (target.kind == Target::Kind::client && target.name == client);
+  });
+}
+
+// `step` takes the turn of `old`, which then follows at once.
+void take_turn(Step& step, Step& old) {
+  step.at = std::exchange(old.at, {});
+  step.after = std::exchange(old.after, {});
+  step.when = std::exchange(old.when, {});
+  step.not_before = std::exchange(old.not_before, {});
+  step.within = std::exchange(old.within, {});
+}
+
+// The step after it keeps its time.
+void remove_step(std::vector<Step>& steps, size_t index) {
+  Step& gone = steps[index];
+  if (index + 1 < steps.size() && !steps[index + 1].at && !steps[index + 1].when) {
+    Step& next = steps[index + 1];
+    const sim::Duration delay = next.after.value_or(0s);
+    take_turn(next, gone);
+    if (next.at) *next.at += delay;
+    if (!next.at && !next.when) next.after = next.after.value_or(0s) + delay;
+  }
+  steps.erase(steps.begin() + static_cast<std::ptrdiff_t>(index));
+}
+
+}  // namespace
+
+std::optional<sim::Duration> time_to_outlast(const Remedy& remedy, sim::Instant from, sim::Instant to,
+                                             sim::HostId client) {
+  const check::Facts& facts = remedy.facts;
+  const auto never_lets_up = [](const Step& step) {
+    const auto* intercept = std::get_if<Intercept>(&step.arguments);
+    return intercept != nullptr && !intercept->times && !step.lasts;
+  };
+  if (!remedy.scenario.until && any_step(remedy.scenario, never_lets_up)) return std::nullopt;
+  sim::Instant end = std::min(to, facts.world.now());
+  for (const check::Fault& fault : facts.faults) {
+    const bool is_own_end =
+        fault.host == client && check::is_process(fault.trouble) && fault.trouble != Trouble::paused;
+    const bool concerns = fault.host == client || facts.hosts[fault.host].client == sim::Name::none;
+    if (!concerns || is_own_end || fault.trouble == Trouble::finished) continue;
+    if (fault.from > end + recovery_time || fault.until < from) continue;
+    if (!ends_with_run(remedy, fault)) {
+      end = std::max(end, fault.until);
+      continue;
+    }
+    // The cluster may have learned to do without that host.
+    const auto got_through = [&](const check::Send& send) {
+      return send.answer == check::Answer::acked && send.at > std::max(from, fault.from) &&
+             send.answered_at < fault.until && facts.producers[send.producer].host == client;
+    };
+    const bool is_replaceable = fault.host != client && fault.trouble != Trouble::blocked && to - from < recovery_time;
+    if (std::none_of(facts.sends.begin(), facts.sends.end(), got_through) && !is_replaceable) return std::nullopt;
+  }
+  return end - from + time_intercepted(remedy.scenario) + 2 * recovery_time;
+}
+
+int64_t replicas_hit(const Remedy& remedy, const check::PartitionFacts& partition, sim::Instant from, sim::Instant to,
+                     bool (*counts)(Trouble)) {
+  std::set<sim::HostId> hosts;
+  for (const check::Fault& fault : remedy.facts.faults) {
+    if (fault.from <= to && fault.until >= from && counts(fault.trouble) && partition.replica_on(fault.host) != nullptr)
+      hosts.insert(fault.host);
+  }
+  return std::ssize(hosts);
+}
+
+bool aims_at(const Scenario& scenario, std::initializer_list<Verb> verbs, std::initializer_list<Target::Kind> kinds) {
+  return any_step(scenario, [&](const Step& step) {
+    const auto is_meant = [&](const Target& target) { return std::ranges::count(kinds, target.kind) > 0; };
+    return (verbs.size() == 0 || std::ranges::count(verbs, step.verb) > 0) &&
+           std::ranges::any_of(step.targets, is_meant);
+  });
+}
+
+sim::Duration greatest_age(const Remedy& remedy) {
+  sim::Duration age = remedy.facts.world.now() - remedy.facts.world.origin();
+  for (const check::Fault& fault : remedy.facts.faults) {
+    if (fault.trouble == Trouble::clock_skewed) age += sim::millis(std::abs(fault.amount));
+  }
+  return age;
+}
+
+int64_t round_millis(sim::Duration span) {
+  const sim::Duration unit = span > 12h ? 24h : span > 30min ? 1h : span > 30s ? 1min : sim::Duration{1s};
+  return sim::to_millis((span + unit - 1us) / unit * unit);
+}
+
+void separate_faults(Remedy& remedy, const check::Fault& first, const check::Fault& second) {
+  const check::Narrator say{remedy.facts};
+  const sim::Instant origin = remedy.facts.world.origin();
+  if (first.until == check::never) return;
+  const sim::Duration delay = std::chrono::ceil<std::chrono::seconds>(first.until + recovery_time - second.from);
+  for (std::vector<Step>& steps : remedy.step_lists()) {
+    bool first_ends_by_itself = false;
+    sim::Duration time{};
+    for (auto step = steps.begin(); step != steps.end(); ++step) {
+      time = step->at.value_or(time + step->after.value_or(0s));
+      const bool is_second = hits(*step, say.host(second.host), "") || origin + time == second.from;
+      const bool is_first = hits(*step, say.host(first.host), "") || origin + time == first.from;
+      if (!first_ends_by_itself || !is_second || step->when || !can_be_undone(step->verb) || delay <= 0s) {
+        first_ends_by_itself |= is_first && step->lasts;
+        continue;
+      }
+      if (!step->at) step->after = step->after.value_or(0s) + delay;
+      for (auto later = step; later != steps.end(); ++later) {
+        if (later->at) *later->at += delay;
+      }
+      return remedy.describe(fmt::format("wait until {} is back in the ISR before taking {} away: {} later",
+                                         say.host(first.host), say.host(second.host), check::span_text(delay)));
+    }
+  }
+}
+
+void start_again(Remedy& remedy, const Configurable& client, check::FaultId ending) {
+  if (client.is_real() && remedy.scenario.find_program(client.name) == nullptr)
+    return remedy.tell(fmt::format("start {} again", client.name));
+  if (ending == check::none) {
+    if (client.spec != nullptr && client.spec->start != 0s) remedy.have(client, "run from the start", {"start"}, "0");
+    return;
+  }
+  const std::string& host = remedy.facts.text_of(remedy.facts.hosts[remedy.facts.faults[ending].host].name);
+  bool changed = false;
+  for (std::vector<Step>& steps : remedy.step_lists()) {
+    for (Step& step : steps) {
+      const bool ends_it =
+          step.verb == Verb::stop || step.verb == Verb::kill || step.verb == Verb::power_off || step.verb == Verb::wipe;
+      if (!ends_it || step.lasts || !hits(step, host, client.name)) continue;
+      step.lasts = 1s;
+      changed = true;
+    }
+  }
+  if (changed) remedy.describe(fmt::format("start {} again (`for: 1s`)", client.name));
+}
+
+void stop_around_deletion(Remedy& remedy, Configurable& consumer, const std::string& topic) {
+  const std::string words = fmt::format(
+      "stop {} before {} is deleted and start it once the new one is there, so that "
+      "it keeps no position in the old one",
+      consumer.name, topic);
+  if (consumer.is_real()) remedy.tell(words);
+  const auto of_consumer = [&](Verb verb) {
+    Step step;
+    step.verb = verb;
+    step.targets = {{.kind = Target::Kind::client, .name = consumer.name}};
+    return step;
+  };
+  bool changed = false;
+  for (std::vector<Step>& steps : remedy.step_lists()) {
+    for (auto step = steps.begin(); step != steps.end() && !consumer.is_real(); ++step) {
+      if (step->verb != Verb::delete_topic || std::get<OfTopic>(step->arguments).topic != topic) continue;
+      Step stop = of_consumer(Verb::stop);
+      take_turn(stop, *step);
+      step = steps.insert(step, stop) + 1;
+      const auto creation = std::find_if(step, steps.end(), [&](const Step& later) {
+        return later.verb == Verb::create_topic && std::get<TopicSpec>(later.arguments).name == topic;
+      });
+      Step start = of_consumer(Verb::start);
+      start.after = 1s;
+      step = steps.insert((creation == steps.end() ? step : creation) + 1, start);
+      changed = true;
+    }
+  }
+  if (changed) remedy.describe(words);
+  if (!remedy.empty()) remedy.set(consumer, "auto.offset.reset", "earliest");
+}
+
+void start_with_all_partitions(Remedy& remedy, const check::PartitionFacts& partition) {
+  const std::string& topic = remedy.facts.text_of(partition.topic);
+  int32_t most = 0;
+  for (std::vector<Step>& steps : remedy.step_lists()) {
+    for (size_t index = steps.size(); index-- > 0;) {
+      const auto* growth = std::get_if<AddPartitions>(&steps[index].arguments);
+      if (growth == nullptr || growth->topic != topic) continue;
+      most = std::max(most, growth->to);
+      remove_step(steps, index);
+    }
+  }
+  if (most == 0) return;
+  add_partitions(remedy, partition.topic, most);
+  if (!remedy.empty()) remedy.describe("add none later");
+}
+
+}  // namespace klamm::script

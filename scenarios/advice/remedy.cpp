@@ -1,0 +1,334 @@
+#include "scenarios/advice/remedy.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "sim/text/figures.h"
+#include "clients/consumer/consumer_config.h"
+#include "clients/producer/producer_config.h"
+#include "protocol/settings/definitions.h"
+#include "scenarios/advice/advice.h"
+#include "scenarios/file/read/node.h"
+#include "scenarios/file/reader.h"
+#include "scenarios/file/writer.h"
+
+namespace klamm::script {
+namespace {
+
+using Kind = Configurable::Kind;
+using protocol::Scope;
+using protocol::Settings;
+
+constexpr std::string_view step_list_keys[] = {"steps", "meanwhile"};
+
+std::string_view librdkafka_name(std::string_view java_name) {
+  if (java_name == "max.request.size") return "message.max.bytes";
+  return java_name == "delivery.timeout.ms" ? "message.timeout.ms" : java_name;
+}
+
+std::string_view own_name(const Configurable& owner, std::string_view name) {
+  return owner.is_librdkafka() ? librdkafka_name(name) : name;
+}
+
+// The wire does not tell which library a real client uses.
+std::string note_for_librdkafka(std::string_view java_name) {
+  const std::string_view name = librdkafka_name(java_name);
+  if (protocol::find_definition(Scope::librdkafka, name) == nullptr) return " (Java only)";
+  return name == java_name ? "" : fmt::format(" (librdkafka: {})", name);
+}
+
+bool is_client(const Configurable& owner) { return owner.kind == Kind::producer || owner.kind == Kind::consumer; }
+
+std::string label_of(const Configurable& owner) {
+  if (owner.kind == Kind::brokers) return owner.name.empty() ? "the brokers" : "the brokers of " + owner.name;
+  return is_client(owner) && owner.path.size() > 2 ? "the producer of " + owner.name : owner.name;
+}
+
+Path below(Path path, const Path& keys) {
+  path.insert(path.end(), keys.begin(), keys.end());
+  return path;
+}
+
+std::string setting_json(const std::string& value) {
+  const auto parsed = nlohmann::json::parse(value, nullptr, false);
+  return parsed.is_number() || parsed.is_boolean() ? value : json_string(value);
+}
+
+std::vector<Step> stated_steps(const std::vector<Step>& steps) {
+  std::vector<Step> stated;
+  std::ranges::copy_if(steps, std::back_inserter(stated), [](const Step& step) { return !step.drawn; });
+  return stated;
+}
+
+std::string steps_json(const std::vector<Step>& steps) {
+  std::string yaml;
+  for (const Step& step : steps) yaml += (yaml.empty() ? "" : ", ") + step.text();
+  const Source source{"advice", "[" + yaml + "]"};
+  return json_text(parse_document(source));
+}
+
+// What the step states for that topic, if anything.
+Settings* settings_in(Step& step, std::string_view topic) {
+  if (auto* created = std::get_if<TopicSpec>(&step.arguments))
+    return created->name == topic ? &created->settings : nullptr;
+  auto* altered = std::get_if<AlterConfig>(&step.arguments);
+  return altered != nullptr && altered->topic == topic ? &altered->settings : nullptr;
+}
+
+// None if the file is refused.
+std::optional<size_t> warnings_of(const std::string& file, const Overrides& overrides) {
+  try {
+    return read_scenario(file, "advice", overrides).warnings.size();
+  } catch (const BadInput&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string fix_text(std::span<const check::Change> changes) {
+  nlohmann::ordered_json fix;
+  for (const check::Change& change : changes) {
+    nlohmann::ordered_json* place = &fix;
+    for (const std::string& key : change.path) place = &(*place)[key];
+    *place = nlohmann::ordered_json::parse(change.value);
+  }
+  return fix.dump();
+}
+
+Remedy::Remedy(const Scenario& played, const check::Facts& known, const check::Verdict& judged)
+    : scenario(played), facts(known), verdict(judged) {}
+
+Configurable* Remedy::find(Kind kind, std::string_view name) {
+  const auto found = std::ranges::find_if(
+      configurables_, [&](const Configurable& each) { return each.kind == kind && each.name == name; });
+  return found == configurables_.end() ? nullptr : &*found;
+}
+
+Configurable& Remedy::add_real_client(Kind kind, const std::string& name) {
+  Settings settings{kind == Kind::producer ? Scope::producer : Scope::consumer};
+  for (const check::ProducerFacts& seen : facts.producers) {
+    if (kind == Kind::producer && facts.text_of(seen.client) == name && seen.settings.acks >= -1)
+      settings.set("acks", std::to_string(seen.settings.acks));
+  }
+  return configurables_.emplace_back(Configurable{kind, name, {}, settings});
+}
+
+Configurable& Remedy::producer(const std::string& client) {
+  if (Configurable* known = find(Kind::producer, client)) return *known;
+  const auto add = [&](Path path, const Settings& settings, const ClientSpec* spec) -> Configurable& {
+    return configurables_.emplace_back(Configurable{Kind::producer, client, std::move(path), settings, spec});
+  };
+  if (const ProducerSpec* spec = scenario.find_producer(client))
+    return add({"producers", client}, spec->settings, spec);
+  if (const MirrorSpec* spec = scenario.find_mirror(client))
+    return add({"mirrors", client, "output"}, spec->producer_settings, spec);
+  const ConsumerSpec* spec = scenario.find_consumer(client);
+  if (spec == nullptr || spec->instances == 0 || !spec->output) return add_real_client(Kind::producer, client);
+  return add({"consumers", client, "output"}, spec->output->settings, spec);
+}
+
+Configurable& Remedy::consumer(const std::string& client) {
+  if (Configurable* known = find(Kind::consumer, client)) return *known;
+  // A host of the C++ API stands in the scenario as a consumer of no instances.
+  const ConsumerSpec* application = scenario.find_consumer(client);
+  const bool is_application = application != nullptr && application->instances > 0;
+  const ClientSpec* spec = scenario.find_mirror(client);
+  if (is_application) spec = application;
+  if (spec == nullptr) return add_real_client(Kind::consumer, client);
+  return configurables_.emplace_back(
+      Configurable{Kind::consumer, client, {is_application ? "consumers" : "mirrors", client}, spec->settings, spec});
+}
+
+Configurable& Remedy::brokers(std::string_view cluster) {
+  const ClusterSpec* spec = scenario.find_cluster(cluster);
+  if (spec == nullptr) spec = &scenario.clusters.front();
+  if (Configurable* known = find(Kind::brokers, spec->name)) return *known;
+  Path path = spec->name.empty() ? Path{"cluster"} : Path{"clusters", spec->name};
+  return configurables_.emplace_back(Configurable{Kind::brokers, spec->name, std::move(path), spec->settings});
+}
+
+Configurable& Remedy::topic(sim::Name name) {
+  const std::string& text = facts.text_of(name);
+  if (Configurable* known = find(Kind::topic, text)) return *known;
+  Configurable added{Kind::topic, text, {}, Settings::topic_defaults(brokers(cluster_of(text)).settings)};
+  if (const TopicSpec* spec = scenario.find_topic(text)) {
+    added.settings.merge(spec->settings);
+    added.path = {"topics", text};
+  }
+  for (std::vector<Step>& steps : step_lists()) {
+    for (Step& step : steps) {
+      const Settings* stated = settings_in(step, text);
+      if (stated == nullptr) continue;
+      added.settings.merge(*stated);
+      if (step.verb == Verb::create_topic) added.path = {"topics", text};
+    }
+  }
+  const auto known = facts.topics.find(name);
+  const bool made_on_demand = known == facts.topics.end() || known->second.auto_created;
+  added.follows_brokers =
+      added.path.empty() && (made_on_demand || facts.is_internal(name) || !scenario.mirrors.empty());
+  return configurables_.emplace_back(std::move(added));
+}
+
+const ProducerSpec* Remedy::producer_spec(const Configurable& client) const {
+  return scenario.find_producer(client.name);
+}
+
+const ConsumerSpec* Remedy::consumer_spec(const Configurable& client) const {
+  return client.is_real() ? nullptr : scenario.find_consumer(client.name);
+}
+
+void Remedy::set(Configurable& owner, std::string_view name, const std::string& value) {
+  name = own_name(owner, name);
+  if (!owner.settings.exists(name)) return;
+  const bool is_known = !owner.is_real() || owner.settings.is_stated(name);
+  if (!is_known || owner.settings.text(name) != value) state(owner, "set", name, value);
+}
+
+void Remedy::raise(Configurable& owner, std::string_view name, int64_t least) {
+  name = own_name(owner, name);
+  if (!owner.settings.exists(name)) return;
+  least = std::min(least, protocol::find_definition(owner.settings.scope(), name)->max);
+  if (owner.is_real() || owner.settings.integer(name) < least) state(owner, "raise", name, std::to_string(least));
+}
+
+void Remedy::lower(Configurable& owner, std::string_view name, int64_t most) {
+  name = own_name(owner, name);
+  if (!owner.settings.exists(name)) return;
+  most = std::max(most, protocol::find_definition(owner.settings.scope(), name)->min);
+  if (owner.is_real() || owner.settings.integer(name) > most) state(owner, "lower", name, std::to_string(most));
+}
+
+void Remedy::state(Configurable& owner, std::string_view verb, std::string_view name, const std::string& value) {
+  owner.settings.set(name, value);
+  Configurable* holder = &owner;
+  if (owner.follows_brokers) {
+    const std::string_view counterparts = protocol::find_definition(Scope::topic, name)->counterparts;
+    name = counterparts.substr(0, counterparts.find('|'));
+    holder = &brokers(cluster_of(owner.name));
+  }
+  std::string item = fmt::format("{}{}{}", name, verb == "set" ? "=" : " to ", value);
+  if (holder->is_real()) {
+    reaches_outside_ = true;
+    if (is_client(owner)) item += note_for_librdkafka(name);
+  } else if (holder->kind == Kind::topic) {
+    state_for_topic(owner.name, name, value);
+  } else {
+    // The file may have `output: TOPIC`, which a map replaces.
+    if (const ConsumerSpec* pipeline = owner.kind == Kind::producer ? consumer_spec(owner) : nullptr)
+      change(below(owner.path, {"topic"}), json_string(pipeline->output->topic));
+    change(below(holder->path, {"config", std::string{name}}), setting_json(value));
+  }
+  const std::string label = label_of(*holder);
+  const auto same =
+      std::ranges::find_if(clauses_, [&](const Clause& each) { return each.verb == verb && each.owner == label; });
+  Clause& clause = same != clauses_.end() ? *same : clauses_.emplace_back(Clause{std::string{verb}, label, {}});
+  // Several topics may follow the same brokers.
+  if (std::ranges::count(clause.items, item) == 0) clause.items.push_back(item);
+}
+
+void Remedy::state_for_topic(const std::string& topic, std::string_view name, const std::string& value) {
+  if (scenario.find_topic(topic) != nullptr)
+    change({"topics", topic, "config", std::string{name}}, setting_json(value));
+  for (std::vector<Step>& steps : step_lists()) {
+    for (Step& step : steps) {
+      Settings* stated = settings_in(step, topic);
+      if (stated != nullptr && (step.verb == Verb::create_topic || stated->is_stated(name))) stated->set(name, value);
+    }
+  }
+}
+
+void Remedy::have(const Configurable& client, std::string_view deed, const Path& key, const std::string& json) {
+  const std::string words = fmt::format("have {} {}", client.name, deed);
+  if (client.is_real()) return tell(words);
+  std::string shown = json;
+  std::erase(shown, '"');
+  change(below({client.path[0], client.name}, key), json,
+         fmt::format("{} (`{}: {}`)", words, fmt::join(key, "."), shown));
+}
+
+void Remedy::change(Path path, std::string json, std::string words) {
+  check::Change added{std::move(path), std::move(json)};
+  if (std::ranges::count(changes_, added) > 0) return;
+  changes_.push_back(std::move(added));
+  if (!words.empty()) describe(std::move(words));
+}
+
+void Remedy::tell(std::string words) {
+  reaches_outside_ = true;
+  describe(std::move(words));
+}
+
+std::span<std::vector<Step>> Remedy::step_lists() {
+  if (step_lists_.empty()) step_lists_ = {stated_steps(scenario.steps), stated_steps(scenario.meanwhile)};
+  return step_lists_;
+}
+
+void Remedy::describe(std::string words) {
+  const auto says_so = [&](const Clause& clause) { return clause.items.front() == words; };
+  if (std::ranges::none_of(clauses_, says_so)) clauses_.push_back({{}, {}, {std::move(words)}});
+}
+
+bool Remedy::clients_would_start() const {
+  return std::ranges::none_of(configurables_, [](const Configurable& each) {
+    if (each.spec == nullptr) return false;
+    const clients::ClientConfig config{each.settings, each.spec->rules};
+    return (each.kind == Kind::producer ? clients::producer_config_conflict(config)
+                                        : clients::consumer_config_conflict(config))
+        .has_value();
+  });
+}
+
+// Another release or another number of hosts can clash with anything in the file. Reading it again takes as long as a
+// short run, so other changes go without.
+bool Remedy::reader_accepts() const {
+  const auto is_far_reaching = [](const check::Change& change) {
+    const std::string& key = change.path.back();
+    return key == "kafka" || key == "client" || key == "mode" || key == "brokers" || key == "controllers";
+  };
+  if (std::ranges::none_of(changes_, is_far_reaching)) return true;
+  const std::string file = write_scenario(scenario);
+  Overrides overrides{.allow_exec = true, .served = true};
+  const std::optional<size_t> before = warnings_of(file, overrides);
+  overrides.fixed = true;
+  const std::optional<size_t> after = warnings_of(fmt::format("{}fix: {}\n", file, fix_text(changes_)), overrides);
+  return !before || (after && *after <= *before);
+}
+
+std::string Remedy::sentence() const {
+  std::string text;
+  for (size_t index = 0; index < clauses_.size(); ++index) {
+    const Clause& clause = clauses_[index];
+    const bool goes_on =
+        index + 1 < clauses_.size() && !clause.verb.empty() && clauses_[index + 1].owner == clause.owner;
+    if (index > 0) text += index + 1 == clauses_.size() ? ", and " : ", ";
+    const std::string items = check::list_text(clause.items, clause.items.size());
+    text +=
+        clause.verb.empty() ? items : fmt::format("{} {}{}", clause.verb, items, goes_on ? "" : " on " + clause.owner);
+  }
+  text.front() = static_cast<char>(std::toupper(text.front()));
+  return text + ".";
+}
+
+void Remedy::write_to(check::Finding& finding) {
+  for (size_t index = 0; index < step_lists_.size(); ++index) {
+    if (step_lists_[index] != stated_steps(index == 0 ? scenario.steps : scenario.meanwhile))
+      change({std::string{step_list_keys[index]}}, steps_json(step_lists_[index]));
+  }
+  const std::string start = preface_.empty() ? "" : preface_ + " ";
+  if (empty() || !clients_would_start() || !reader_accepts()) {
+    finding.advice = last_resort_.empty() ? "No cure is known." : "No setting is known to cure this. " + last_resort_;
+    return;
+  }
+  finding.advice = start + sentence();
+  if (!reaches_outside_) finding.changes = std::move(changes_);
+}
+
+}  // namespace klamm::script

@@ -1,0 +1,102 @@
+// What the parts of the reader share: the scenario so far, the names it has declared, and the warnings.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "scenarios/file/read/node.h"
+#include "scenarios/model/scenario.h"
+
+namespace klamm::script {
+
+// One `--set TARGET:KEY=VALUE`.
+struct SettingOverride {
+  Place place;
+  std::string target;
+  std::string key;
+  std::string value;
+  bool found_target = false;
+  bool took_effect = false;
+};
+
+class Context {
+ public:
+  enum class Kind : uint8_t { topic, producer, consumer, mirror, broker, controller, instance, registry, program };
+
+  // Whether the scenario is expected to declare a topic that a client names.
+  enum class Use : uint8_t { declared, made_on_demand };
+
+  struct Named {
+    Kind kind;
+    int32_t partitions = 0;  // of a topic, as of the step being read
+    bool declared = true;    // false for a topic that only a client names
+  };
+
+  Scenario scenario;
+  std::vector<std::string> warnings;
+  std::vector<SettingOverride> overrides;
+  bool served = false;
+
+  void warn(const Place& place, const std::string& cause) { warnings.push_back(place.describe("warning: " + cause)); }
+
+  // Topics, clients and hosts share one name space. These refuse a name that is taken, and hold to the limits.
+  void add_host(const Node& at, const std::string& name, Kind kind);
+  void add_client(const Node& at, const std::string& name, Kind kind);
+  void add_topic(const Node& at, const std::string& name, int32_t partitions);
+  void grow_topic(const Node& at, const std::string& name, int32_t partitions);
+  // Adds the cluster's next broker, and returns its id.
+  int32_t add_broker(const Node& at, const std::string& cluster);
+  void add_records(const Node& at, int64_t count, int64_t bytes);
+  void add_moves(const Node& at, int64_t count);
+
+  [[nodiscard]] const Named* find(std::string_view name) const;
+  [[nodiscard]] std::vector<std::string_view> names_of(std::initializer_list<Kind> kinds) const;
+  // Whether the name is left for a real client or group: the scenario is served, and has nothing that it may mean.
+  [[nodiscard]] bool is_real(std::string_view name) const;
+  [[nodiscard]] int32_t broker_count(const std::string& cluster) const;
+  // Refuses `name` unless it is one of these kinds, which `what` describes.
+  void require(const Node& at, std::string_view name, std::initializer_list<Kind> kinds, std::string_view what) const;
+
+  [[nodiscard]] const ClusterSpec& cluster(const Node& at, std::string_view name) const;
+  // The cluster of a topic or host. Refuses a name that lacks one where there are several.
+  [[nodiscard]] const ClusterSpec& cluster_of_name(const Node& at, std::string_view name) const;
+  // A topic that a client names. It need not be declared, as brokers create topics on demand.
+  std::string use_topic(const Node& at, std::string name, Use use = Use::declared);
+  // A partition that a producer names by number. A step may yet add it.
+  int32_t use_partition(const Node& at, const std::string& topic);
+  // Once the steps are read: refuses an undeclared topic that looks like a slip, and a partition that never comes.
+  void check_uses();
+  // "orders-0", if there is such a partition.
+  [[nodiscard]] std::optional<PartitionName> find_partition(std::string_view text) const;
+  [[nodiscard]] PartitionName partition(const Node& at, std::string_view text) const;
+
+  // The rules of a release, with the scenario's bugs.
+  [[nodiscard]] protocol::Rules with_bugs(protocol::Rules rules) const;
+
+  // Reads a `config` map, if there is one, and then the overrides for any of these targets.
+  void read_settings(const Node* config, protocol::Settings& settings, std::initializer_list<std::string_view> targets);
+
+ private:
+  void add_name(const Node& at, const std::string& name, Named named);
+  bool set(const Place& place, protocol::Settings& settings, const std::string& key, const std::string& value);
+
+  std::map<std::string, Named, std::less<>> names_;
+  std::map<std::string, int32_t> broker_counts_;
+  std::vector<std::pair<std::string, Place>> undeclared_topics_;
+  std::map<std::string, std::pair<int32_t, const Node*>> highest_partitions_;
+  int64_t hosts_ = 0;
+  int64_t partitions_ = 0;
+  int64_t moves_ = 0;
+  int64_t records_ = 0;
+  int64_t payload_bytes_ = 0;
+};
+
+// "a/broker-1" of "a" and "broker-1"; with no cluster, "broker-1".
+[[nodiscard]] std::string in_cluster(std::string_view cluster, std::string_view name);
+// "shop" and 23 of "shop-23".
+[[nodiscard]] std::optional<std::pair<std::string, int64_t>> split_number(std::string_view text);
+// Refuses what Kafka would not take as a topic's name.
+void check_name(const Node& at, std::string_view name, std::string_view what);
+
+}  // namespace klamm::script

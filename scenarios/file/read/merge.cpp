@@ -1,0 +1,73 @@
+#include "scenarios/file/read/merge.h"
+
+#include <algorithm>
+#include <map>
+
+#include "protocol/settings/definitions.h"
+#include "sim/text/words.h"
+
+namespace klamm::script {
+namespace {
+
+bool is_among(const std::string& key, std::initializer_list<std::string_view> keys) {
+  return std::count(keys.begin(), keys.end(), key) > 0;
+}
+
+// librdkafka has two names for some settings.
+std::string main_name(const std::string& setting) {
+  const protocol::Definition* known = protocol::find_definition(protocol::Scope::librdkafka, setting);
+  return known != nullptr ? std::string{known->name} : setting;
+}
+
+// The keys of `base` are the user's own names if `has_names`, and then their letter case counts.
+void merge(Node& base, const Node& fix, bool has_names) {
+  const auto identity = [&](const Node& key) {
+    if (has_names) return key.scalar;
+    return folded(base.label == "config" ? main_name(protocol::lower_case(key.scalar)) : key.scalar);
+  };
+  std::map<std::string, size_t> positions;
+  for (size_t i = 0; i < base.keys.size(); ++i) positions.emplace(identity(base.keys[i]), i);
+
+  std::map<std::string, bool> seen;
+  std::vector<size_t> removed;
+  for (const auto& [key, value] : fix.entries()) {
+    const std::string name = identity(key);
+    if (!seen.emplace(name, true).second) key.fail("duplicate key " + protocol::in_quotes(key.scalar));
+    const auto found = positions.find(name);
+    if (value.is("unset") && !value.is_quoted) {
+      if (found == positions.end()) {
+        std::vector<std::string_view> names;
+        names.reserve(base.keys.size());
+        for (const Node& other : base.keys) names.emplace_back(other.scalar);
+        key.fail("there is no " + protocol::in_quotes(key.scalar) + " to unset" +
+                 protocol::suggestion(key.scalar, names));
+      }
+      removed.push_back(found->second);
+    } else if (found == positions.end()) {
+      base.keys.push_back(key);
+      base.items.push_back(value);
+    } else if (Node& old = base.items[found->second];
+               old.is_map() && (value.is_map() || value.is_null()) &&
+               (has_names || !is_among(name, {"expect", "schema", "partitioner"}))) {
+      merge(old, value,
+            !has_names && is_among(name, {"clusters", "topics", "producers", "consumers", "mirrors", "headers"}));
+    } else {
+      base.keys[found->second] = key;
+      old = value;
+    }
+  }
+  std::sort(removed.rbegin(), removed.rend());
+  for (const size_t position : removed) {
+    base.keys.erase(base.keys.begin() + static_cast<std::ptrdiff_t>(position));
+    base.items.erase(base.items.begin() + static_cast<std::ptrdiff_t>(position));
+  }
+}
+
+}  // namespace
+
+Node merged_with_fix(Node scenario, const Node& fix) {
+  merge(scenario, fix, false);
+  return scenario;
+}
+
+}  // namespace klamm::script

@@ -1,0 +1,197 @@
+#include "scenarios/file/read/node.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "protocol/settings/definitions.h"
+#include "sim/text/words.h"
+#include "scenarios/model/limits.h"
+
+namespace klamm::script {
+namespace {
+
+using protocol::in_quotes;
+
+std::string_view line_of(std::string_view text, int line) {
+  for (; line > 1 && !text.empty(); --line) text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
+  return line == 1 ? text.substr(0, text.find('\n')) : std::string_view{};
+}
+
+int64_t within(const Node& node, int64_t value, int64_t min, int64_t max) {
+  if (value < min) node.refuse(fmt::format("{} is too small; the least is {}", value, min));
+  if (value > max) node.refuse(fmt::format("{} is above the limit of {}", value, max));
+  return value;
+}
+
+std::string unknown_key_advice(const Node::Entry& entry, std::span<const std::string_view> keys) {
+  using protocol::Scope;
+  const std::string& key = entry.key.scalar;
+  const auto allows = [&](std::string_view other) { return std::count(keys.begin(), keys.end(), other) > 0; };
+  for (const Scope scope : {Scope::broker, Scope::topic, Scope::producer, Scope::consumer}) {
+    if (allows("config") && protocol::find_definition(scope, key) != nullptr)
+      return "; Kafka's settings go under 'config'";
+  }
+  if (allows("clusters") && (key == "brokers" || key == "controllers" || key == "config"))
+    return "; it goes under 'cluster'";
+  const bool is_near = !protocol::nearest(key, keys).empty() && key.find(':') == std::string::npos;
+  if (!is_near && !entry.value.is_null() && allows("power_off"))
+    return "; the verbs, such as kill, stop, isolate and intercept, are listed in scenarios.md";
+  const std::string hint = is_near ? "" : punctuation_hint(entry);
+  return hint.empty() ? protocol::suggestion(key, keys) : hint;
+}
+
+std::vector<std::string_view> names_in(std::span<const Key> table) {
+  std::vector<std::string_view> names;
+  for (const Key& key : table) names.push_back(key.name);
+  return names;
+}
+
+}  // namespace
+
+std::string Source::with_hint(int line, std::string cause) const {
+  const std::string_view content = line_of(text, line);
+  const auto has = [&](std::string_view part) { return content.find(part) != std::string_view::npos; };
+  if (content.substr(0, content.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
+    cause += " (this line is indented with a tab, and YAML takes only spaces)";
+  } else if (has("\u00a0") || has("\u202f") || has("\u200b")) {
+    cause += " (this line has a non-breaking or invisible space)";
+  } else if (line_of(text, line - 1).find(":\u00a0") != std::string_view::npos) {
+    cause += " (the line above has a non-breaking space after a colon)";
+  } else if (content.starts_with("```")) {
+    cause += " (remove the Markdown fence around the text)";
+  } else if (has("\u201c") || has("\u201d") || has("\u2018") || has("\u2019")) {
+    cause += " (this line has curly quotes, and YAML takes only straight ones)";
+  } else if (has("\x1a") || has("\x04")) {
+    cause += " (this line has a control character)";
+  } else if (has(": >") || has(": !=")) {
+    cause += " (a comparison needs quotes, as in \"> 0\")";
+  }
+  return cause;
+}
+
+std::string folded(std::string_view word) {
+  std::string result = protocol::lower_case(protocol::trim(word));
+  std::replace_if(result.begin(), result.end(), [](char c) { return c == '-' || c == ' '; }, '_');
+  return result;
+}
+
+void Node::fail(const std::string& cause) const { throw BadInput(place(), source->with_hint(line, cause)); }
+
+void Node::refuse(const std::string& cause) const { fail(label.empty() ? cause : label + ": " + cause); }
+
+bool Node::is(std::string_view word) const { return kind == Kind::scalar && folded(scalar) == folded(word); }
+
+std::vector<Node::Entry> Node::entries() const {
+  if (is_list()) refuse("expected KEY: VALUE pairs, not a list");
+  if (kind == Kind::scalar) refuse("expected KEY: VALUE pairs, with a space after each colon");
+  std::vector<Entry> all;
+  all.reserve(keys.size());
+  for (size_t i = 0; i < keys.size(); ++i) all.push_back({keys[i], items[i]});
+  return all;
+}
+
+std::span<const Node> Node::list() const { return is_list() || is_null() ? std::span{items} : std::span{this, 1}; }
+
+const std::string& Node::text() const {
+  if (is_null()) refuse("the value is missing");
+  if (kind != Kind::scalar) refuse(fmt::format("expected a single value, not a {}", is_list() ? "list" : "map"));
+  return scalar;
+}
+
+std::string Node::word() const {
+  const std::string_view trimmed = protocol::trim(text());
+  if (trimmed.empty()) refuse("the value is missing");
+  return std::string{trimmed};
+}
+
+bool Node::flag() const { return parsed(protocol::parse_flag, word()); }
+
+int64_t Node::integer(int64_t min, int64_t max) const {
+  return within(*this, parsed(protocol::parse_integer, word()), min, max);
+}
+
+int32_t Node::small_integer(int32_t min, int64_t max) const { return static_cast<int32_t>(integer(min, max)); }
+
+int64_t Node::size(int64_t min, int64_t max) const {
+  return within(*this, parsed(protocol::parse_size, word()), min, max);
+}
+
+sim::Duration Node::signed_duration() const {
+  const sim::Duration value = parsed(protocol::parse_duration, word());
+  if (std::chrono::abs(value) > limits::time) {
+    refuse(fmt::format("{} is past the limit of {}", in_quotes(word()), protocol::duration_text(limits::time)));
+  }
+  return value;
+}
+
+sim::Duration Node::duration() const {
+  const sim::Duration value = signed_duration();
+  if (value.count() < 0) refuse(in_quotes(word()) + " is negative");
+  return value;
+}
+
+std::optional<int64_t> Node::times() const {
+  if (is("always")) return std::nullopt;
+  if (protocol::has_unit(word())) refuse(in_quotes(word()) + " is neither a number nor 'always'");
+  return integer(1, std::numeric_limits<int32_t>::max());
+}
+
+size_t Node::index_among(std::span<const std::string_view> words) const {
+  for (size_t i = 0; i < words.size(); ++i) {
+    if (is(words[i])) return i;
+  }
+  refuse(fmt::format("unknown value {}{}", in_quotes(word()), protocol::suggestion(word(), words)));
+}
+
+std::string punctuation_hint(const Node::Entry& entry) {
+  const std::string& key = entry.key.scalar;
+  if (!entry.value.is_null() || key.empty()) return {};
+  if (key.find_first_of(":=") != std::string::npos) return "; write KEY: VALUE, with a colon and a space";
+  if (key.front() >= '0' && key.front() <= '9') return "; write numbers without commas";
+  return "; it has no value, so if it is part of the one before, put that in quotes or in [ ]";
+}
+
+Fields::Fields(const Node& node, std::span<const std::string_view> keys) : node_(node) {
+  if (constexpr size_t few = 8; node.kind == Node::Kind::scalar && keys.size() <= few) {
+    node.refuse("expected KEY: VALUE pairs, with keys such as " + protocol::alternatives(keys));
+  }
+  for (const Node::Entry& entry : node.entries()) {
+    const std::string written = folded(entry.key.scalar);
+    const auto key = std::find_if(keys.begin(), keys.end(), [&](auto known) { return folded(known) == written; });
+    if (key == keys.end()) {
+      entry.key.fail(fmt::format("unknown key {}{}{}", in_quotes(entry.key.scalar),
+                                 node.label.empty() ? "" : " in " + node.label, unknown_key_advice(entry, keys)));
+    }
+    if (find(*key) != nullptr) entry.key.fail(fmt::format("duplicate key '{}'", *key));
+    found_.emplace_back(*key, &entry.value);
+  }
+}
+
+Fields::Fields(const Node& node, std::span<const Key> table) : Fields(node, names_in(table)) {}
+
+const Node* Fields::find(std::string_view key) const {
+  for (const auto& [name, value] : found_) {
+    if (name == key) return value;
+  }
+  return nullptr;
+}
+
+const Node& Fields::need(std::string_view key) const {
+  const Node* value = find(key);
+  if (value == nullptr) node_.refuse(fmt::format("'{}' is missing", key));
+  return *value;
+}
+
+const Node* Fields::one_of(std::initializer_list<std::string_view> keys) const {
+  const Node* chosen = nullptr;
+  for (const std::string_view key : keys) {
+    const Node* value = find(key);
+    if (value == nullptr) continue;
+    if (chosen != nullptr) value->fail(fmt::format("'{}' and '{}' cannot both be given", chosen->label, key));
+    chosen = value;
+  }
+  return chosen;
+}
+
+}  // namespace klamm::script

@@ -1,0 +1,127 @@
+// A YAML document as a tree whose every value knows its place, with the typed reads that the rest of the reader uses.
+// A read that fails throws BadInput.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/text/units.h"
+#include "scenarios/model/place.h"
+#include "scenarios/file/read/keys.h"
+#include "scenarios/model/spellings.h"
+
+namespace klamm::script {
+
+// A file, or a flag of the command line. It must outlive its nodes.
+struct Source {
+  explicit Source(std::string source_name, std::string_view content = {});
+
+  std::string name;
+  std::string text;
+
+  // `cause`, with what is odd about that line and hard to see, such as a tab or a non-breaking space.
+  [[nodiscard]] std::string with_hint(int line, std::string cause) const;
+};
+
+// In lower case with `_` for `-` and spaces: the form in which keys and fixed words are compared.
+[[nodiscard]] std::string folded(std::string_view word);
+
+struct Node {
+  enum class Kind : uint8_t { null, scalar, list, map };
+
+  struct Entry {
+    const Node& key;
+    const Node& value;
+  };
+
+  const Source* source = nullptr;
+  int line = 0;
+  int column = 0;
+  Kind kind = Kind::null;
+  bool is_quoted = false;
+  std::string scalar;
+  std::string label;  // the key that it stands under
+  std::vector<Node> keys;
+  std::vector<Node> items;  // of a list, or of a map beside its keys
+
+  [[nodiscard]] Place place() const { return {source->name, line, column}; }
+  // Says `cause` as it is; `refuse` puts the label before it.
+  [[noreturn]] void fail(const std::string& cause) const;
+  [[noreturn]] void refuse(const std::string& cause) const;
+
+  [[nodiscard]] bool is_null() const { return kind == Kind::null; }
+  [[nodiscard]] bool is_map() const { return kind == Kind::map; }
+  [[nodiscard]] bool is_list() const { return kind == Kind::list; }
+  // Whether it is this fixed word, in any letter case.
+  [[nodiscard]] bool is(std::string_view word) const;
+
+  // Nothing counts as an empty map or list, and a lone value as a list of one.
+  [[nodiscard]] std::vector<Entry> entries() const;
+  [[nodiscard]] std::span<const Node> list() const;
+
+  [[nodiscard]] const std::string& text() const;  // exactly as given
+  [[nodiscard]] std::string word() const;         // trimmed, and not empty
+  [[nodiscard]] bool flag() const;
+  [[nodiscard]] int64_t integer(int64_t min = 0, int64_t max = std::numeric_limits<int64_t>::max()) const;
+  [[nodiscard]] int32_t small_integer(int32_t min = 0, int64_t max = std::numeric_limits<int32_t>::max()) const;
+  [[nodiscard]] int64_t size(int64_t min, int64_t max = std::numeric_limits<int64_t>::max()) const;
+  [[nodiscard]] sim::Duration duration() const;
+  [[nodiscard]] sim::Duration signed_duration() const;
+  // A number from 1, or nothing for `always`.
+  [[nodiscard]] std::optional<int64_t> times() const;
+
+  template <class Value, size_t count>
+  [[nodiscard]] Value choice(const Spelling<Value> (&spellings)[count]) const {
+    std::vector<std::string_view> words;
+    for (const Spelling<Value>& spelling : spellings) words.push_back(spelling.word);
+    return spellings[index_among(words)].value;
+  }
+  [[nodiscard]] size_t index_among(std::span<const std::string_view> words) const;
+
+  // Applies one of the parsers of units.h to `text`, and blames this node for what it refuses.
+  template <class Result>
+  [[nodiscard]] Result parsed(Result (*parse)(std::string_view), std::string_view text) const {
+    try {
+      return parse(text);
+    } catch (const protocol::BadValue& error) {
+      refuse(error.what());
+    }
+  }
+};
+
+// A map whose keys are fixed. Any other key, or one given twice in two spellings, is refused.
+class Fields {
+ public:
+  Fields(const Node& node, std::initializer_list<std::string_view> keys)
+      : Fields(node, std::span{keys.begin(), keys.end()}) {}
+  Fields(const Node& node, std::span<const std::string_view> keys);
+  Fields(const Node& node, std::span<const Key> table);
+
+  [[nodiscard]] const Node* find(std::string_view key) const;
+  [[nodiscard]] const Node& need(std::string_view key) const;
+  // The one of these keys that is there; refuses two.
+  [[nodiscard]] const Node* one_of(std::initializer_list<std::string_view> keys) const;
+
+ private:
+  const Node& node_;
+  std::vector<std::pair<std::string_view, const Node*>> found_;
+};
+
+// Why a key of a map is unknown, where YAML's punctuation made it one: "{count: 1,000}", "{acks:all}". Else empty.
+[[nodiscard]] std::string punctuation_hint(const Node::Entry& entry);
+
+// The one document of a file, with aliases and `<<` expanded.
+[[nodiscard]] Node parse_document(const Source& source);
+// Every document of another program's file, less the empty ones. Tags are passed over.
+[[nodiscard]] std::vector<Node> parse_documents(const Source& source);
+
+// The same tree in JSON. What reads as a number or a truth, and is not in quotes, becomes one.
+[[nodiscard]] std::string json_text(const Node& node);
+
+}  // namespace klamm::script

@@ -1,0 +1,285 @@
+// Reads the top level of a scenario file, and applies its `fix` and the command line's overrides.
+#include "scenarios/file/reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "sim/text/words.h"
+#include "scenarios/model/limits.h"
+#include "scenarios/programs/command.h"
+#include "scenarios/file/read/merge.h"
+#include "scenarios/file/read/sections.h"
+
+namespace klamm::script {
+namespace {
+
+using protocol::in_quotes;
+
+std::string stem_of(std::string_view path) {
+  const std::string_view file = path.substr(path.rfind('/') + 1);
+  return std::string{file.substr(0, file.rfind('.') == 0 ? file.size() : file.rfind('.'))};
+}
+
+std::vector<Node::Entry> entries_of(const Node* node) {
+  return node != nullptr ? node->entries() : std::vector<Node::Entry>{};
+}
+
+// As in Docker Compose, a top-level key that starts with x- is there only to hold anchors.
+Node without_anchor_blocks(Node root) {
+  if (!root.is_map()) return root;
+  std::vector<Node> keys = std::exchange(root.keys, {});
+  std::vector<Node> values = std::exchange(root.items, {});
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (keys[i].scalar.starts_with("x-")) continue;
+    root.keys.push_back(std::move(keys[i]));
+    root.items.push_back(std::move(values[i]));
+  }
+  return root;
+}
+
+// A value from the command line, which is blamed on its flag.
+Node flag_value(const Source& flag, std::string_view text) {
+  return {.source = &flag, .kind = Node::Kind::scalar, .scalar = std::string{text}};
+}
+
+std::vector<BugSwitch> read_bugs(const Node* node, const Overrides& overrides) {
+  std::vector<std::string_view> ids;
+  for (const protocol::Bug& bug : protocol::known_bugs()) ids.push_back(bug.id);
+  std::vector<std::optional<bool>> switches(ids.size());
+  const auto position = [&](const Node& id) {
+    for (size_t i = 0; i < ids.size(); ++i) {
+      if (id.is(ids[i])) return i;
+    }
+    id.fail(fmt::format("unknown bug {}{}", in_quotes(id.word()), protocol::suggestion(id.word(), ids)));
+  };
+  for (const auto& [id, present] : entries_of(node)) {
+    if (switches[position(id)]) id.fail("duplicate key " + in_quotes(id.scalar));
+    switches[position(id)] = present.flag();
+  }
+  const Source flag{"--bug"};
+  for (const std::string& text : overrides.bugs) {
+    const size_t equals = text.find('=');
+    const size_t index = position(flag_value(flag, text.substr(0, equals)));
+    switches[index] = equals == std::string::npos || flag_value(flag, text.substr(equals + 1)).flag();
+  }
+  std::vector<BugSwitch> bugs;
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (switches[i]) bugs.push_back({std::string{ids[i]}, *switches[i]});
+  }
+  return bugs;
+}
+
+SettingOverride parse_override(std::string_view text) {
+  const size_t equals = text.find('=');
+  const size_t colon = text.substr(0, equals).find(':');
+  if (equals == std::string_view::npos || colon == std::string_view::npos || colon == 0) {
+    throw BadInput({"--set"}, "expected TARGET:KEY=VALUE, as in shop:acks=1; TARGET is 'cluster', a topic or a client");
+  }
+  return {.place = {"--set"},
+          .target = std::string{protocol::trim(text.substr(0, colon))},
+          .key = protocol::lower_case(protocol::trim(text.substr(colon + 1, equals - colon - 1))),
+          .value = std::string{text.substr(equals + 1)}};
+}
+
+void check_overrides_found_targets(const Context& context) {
+  using Kind = Context::Kind;
+  std::vector<std::string_view> targets = context.names_of({Kind::producer, Kind::consumer, Kind::mirror});
+  for (const TopicSpec& topic : context.scenario.topics) targets.emplace_back(topic.name);
+  targets.emplace_back("cluster");
+  for (const SettingOverride& override : context.overrides) {
+    if (override.found_target) continue;
+    if (context.scenario.find_program(override.target) != nullptr) {
+      throw BadInput(override.place,
+                     in_quotes(override.target) + " is a program, and has its own way to take settings");
+    }
+    throw BadInput(override.place,
+                   fmt::format("{} has no target {}{}", context.scenario.place.file, in_quotes(override.target),
+                               protocol::suggestion(override.target, targets)));
+  }
+}
+
+void read_heading(const Fields& fields, const Overrides& overrides, Scenario& scenario) {
+  if (const Node* format = fields.find("format"); format != nullptr && format->integer() != 1) {
+    format->refuse(fmt::format("format {} is not supported; this Klamm reads format 1", format->integer()));
+  }
+  if (const Node* name = fields.find("name")) {
+    scenario.name = name->word();
+    if (std::ssize(scenario.name) > limits::name_length)
+      name->refuse(fmt::format("this is past the limit of {} bytes", limits::name_length));
+  }
+  if (const Node* about = fields.find("about"); about != nullptr && !about->is_null())
+    scenario.about = protocol::trim(about->text());
+  if (const Node* kafka = fields.find("kafka")) scenario.kafka = read_release(*kafka, kafka->word());
+  const Source flag{"--kafka"};
+  if (overrides.kafka) scenario.kafka = read_release(flag_value(flag, *overrides.kafka), *overrides.kafka);
+  scenario.bugs = read_bugs(fields.find("bugs"), overrides);
+  if (const Node* seed = fields.find("seed")) scenario.seed = seed->parsed(protocol::parse_seed, seed->word());
+  if (const Node* until = fields.find("until")) scenario.until = until->duration();
+  if (const Node* settle = fields.find("settle")) scenario.settle = settle->duration();
+}
+
+void read_surroundings(Context& context, const Node& root, const Fields& fields) {
+  Scenario& scenario = context.scenario;
+  if (const Node* network = fields.find("network")) {
+    const Fields link{*network, keys::network};
+    if (const Node* latency = link.find("latency")) scenario.network.latency = latency->duration();
+    if (const Node* jitter = link.find("jitter")) scenario.network.jitter = jitter->duration();
+  }
+  if (const Node* registry = fields.find("registry")) {
+    scenario.registry.compatibility =
+        Fields{*registry, keys::registry}.need("compatibility").choice(spellings::compatibilities);
+  }
+  const Node* clusters = fields.one_of({"cluster", "clusters"});
+  if (fields.find("clusters") == nullptr) {
+    return read_cluster(context, clusters != nullptr ? *clusters : Node{root.source, root.line, root.column}, "");
+  }
+  if (clusters->entries().empty()) clusters->refuse("name at least one cluster");
+  if (std::ssize(clusters->keys) > limits::clusters)
+    clusters->refuse(fmt::format("this is past the limit of {} clusters", limits::clusters));
+  for (const auto& [name, cluster] : clusters->entries()) {
+    check_name(name, name.scalar, "cluster");
+    read_cluster(context, cluster, name.scalar);
+  }
+}
+
+void read_steps(Context& context, const Node& node, std::vector<Step>& steps) {
+  if (std::ssize(node.list()) > limits::steps)
+    node.refuse(fmt::format("this is past the limit of {} steps", limits::steps));
+  sim::Duration elapsed{};
+  for (const Node& item : node.list()) {
+    const Step& step = steps.emplace_back(read_step(context, item));
+    elapsed = std::max(elapsed, step.at.value_or(elapsed)) + step.after.value_or(sim::Duration{});
+    if (step.verb == Verb::skip) elapsed += std::get<Span>(step.arguments).length;
+    if (elapsed > limits::time)
+      item.fail("the steps take longer than the limit of " + protocol::duration_text(limits::time));
+  }
+}
+
+void warn_of_clients_never_started(Context& context) {
+  const Scenario& scenario = context.scenario;
+  const auto may_start = [](const Step& step) {
+    return step.verb == Verb::start || step.verb == Verb::rolling_restart;
+  };
+  if (context.served || std::ranges::any_of(scenario.steps, may_start) ||
+      std::ranges::any_of(scenario.meanwhile, may_start))
+    return;
+  const auto warn = [&](const auto& clients) {
+    for (const ClientSpec& client : clients) {
+      if (!client.start) context.warn(client.place, client.name + " has 'start: manual', and no step starts it");
+    }
+  };
+  warn(scenario.producers);
+  warn(scenario.consumers);
+  warn(scenario.mirrors);
+  warn(scenario.programs);
+}
+
+Context read_tree(const Node& root, const Overrides& overrides) {
+  const Fields fields{root, keys::scenario};
+  Context context;
+  Scenario& scenario = context.scenario;
+  context.served = overrides.served;
+  scenario.place = root.place();
+  scenario.name = stem_of(root.source->name);
+  for (const std::string& text : overrides.settings) context.overrides.push_back(parse_override(text));
+  read_heading(fields, overrides, scenario);
+  read_surroundings(context, root, fields);
+  for (const auto& [name, topic] : entries_of(fields.find("topics"))) {
+    scenario.topics.push_back(read_topic(context, name, Fields{topic, keys::topic}));
+    context.add_topic(name, scenario.topics.back().name, partition_count(context, scenario.topics.back()));
+  }
+  for (const Node::Entry& entry : entries_of(fields.find("producers"))) read_producer(context, entry);
+  for (const Node::Entry& entry : entries_of(fields.find("consumers"))) read_consumer(context, entry);
+  for (const Node::Entry& entry : entries_of(fields.find("mirrors"))) read_mirror(context, entry);
+  for (const Node::Entry& entry : entries_of(fields.find("programs"))) read_program(context, entry);
+  if (const Node* steps = fields.find("steps")) read_steps(context, *steps, scenario.steps);
+  if (const Node* steps = fields.find("meanwhile")) read_steps(context, *steps, scenario.meanwhile);
+  context.check_uses();
+  warn_of_clients_never_started(context);
+  if (const Node* faults = fields.find("faults")) scenario.faults = read_faults(context, *faults);
+  if (const Node* expect = fields.find("expect")) scenario.expect = read_expectations(context, *expect);
+  check_overrides_found_targets(context);
+  return context;
+}
+
+// A topic that a fix adds and nothing uses is a misspelling of one that it meant to change.
+void check_added_topics(const Scenario& fixed, const Node* plain_topics) {
+  std::vector<std::string_view> plain;
+  for (const auto& [name, topic] : entries_of(plain_topics)) plain.emplace_back(name.scalar);
+  std::set<std::string, std::less<>> used(plain.begin(), plain.end());
+  for (const ProducerSpec& producer : fixed.producers) used.insert(producer.topic);
+  for (const ConsumerSpec& consumer : fixed.consumers) {
+    for (const std::string& topic : consumer.topics) used.insert({topic, topic + ".DLT"});
+    for (const PartitionName& partition : consumer.assign) used.insert({partition.topic, partition.topic + ".DLT"});
+    used.insert({consumer.on_error.topic, consumer.output ? consumer.output->topic : ""});
+  }
+  for (const MirrorSpec& mirror : fixed.mirrors) {
+    for (const std::string& topic : mirror.topics)
+      used.insert({in_cluster(mirror.cluster, topic), in_cluster(mirror.to, topic)});
+  }
+  // Nothing says which topics a program uses.
+  if (!fixed.programs.empty()) return;
+  for (const TopicSpec& topic : fixed.topics) {
+    if (used.contains(topic.name)) continue;
+    throw BadInput(topic.place, fmt::format("the fix adds topic {}, which no client uses{}", in_quotes(topic.name),
+                                            protocol::suggestion(topic.name, plain)));
+  }
+}
+
+Context read_fixed(const Node& root, const Overrides& overrides) {
+  const Fields fields{root, keys::scenario};
+  const Node& fix = fields.need("fix");
+  if (const Node* nested = Fields{fix, keys::scenario}.find("fix")) nested->fail("a fix cannot have a fix of its own");
+  Context context = read_tree(merged_with_fix(root, fix), overrides);
+  check_added_topics(context.scenario, fields.find("topics"));
+  return context;
+}
+
+// A slip in the fix shows at once, not on the day it is used. The overrides need not suit it.
+void check_fix(const Node& root, const Overrides& overrides) {
+  try {
+    read_fixed(root, overrides);
+  } catch (const BadInput&) {
+    read_fixed(root, {});
+  }
+}
+
+void check_programs(const Scenario& scenario, const Overrides& overrides) {
+  for (const ProgramSpec& program : scenario.programs) {
+    if (!overrides.allow_exec) {
+      throw BadInput(program.place,
+                     "this file runs real programs, with your rights; if you trust it, pass "
+                     "--allow-exec to 'klamm run' or 'klamm fuzz'");
+    }
+    if (!overrides.served) static_cast<void>(executable_of(program));
+  }
+}
+
+}  // namespace
+
+Reading read_scenario(std::string_view text, const std::string& file, const Overrides& overrides) {
+  if (std::ssize(text) > limits::file_bytes) {
+    throw BadInput({file, 1, 1}, fmt::format("the file is past the limit of {} MiB", limits::file_bytes >> 20));
+  }
+  const Source source{file, text};
+  const Node root = without_anchor_blocks(parse_document(source));
+  const Node* fix = Fields{root, keys::scenario}.find("fix");
+  const bool has_fix = fix != nullptr && !fix->is_null();
+  Context context = has_fix && overrides.fixed ? read_fixed(root, overrides) : read_tree(root, overrides);
+  if (has_fix && !overrides.fixed) check_fix(root, overrides);
+  check_programs(context.scenario, overrides);
+
+  Reading reading{std::move(context.scenario), has_fix, std::move(context.warnings), overrides};
+  reading.applied.fixed = has_fix && overrides.fixed;
+  reading.applied.allow_exec = !reading.scenario.programs.empty();
+  reading.applied.settings.clear();
+  for (size_t i = 0; i < overrides.settings.size(); ++i) {
+    if (context.overrides[i].took_effect) reading.applied.settings.push_back(overrides.settings[i]);
+  }
+  return reading;
+}
+
+}  // namespace klamm::script

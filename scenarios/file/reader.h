@@ -1,0 +1,33 @@
+// Reads a scenario file into the model, refusing whatever is wrong, unclear or past a limit.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scenarios/model/scenario.h"
+
+namespace klamm::script {
+
+// The command line's changes to a file, as typed.
+struct Overrides {
+  bool fixed = false;                 // --fixed
+  std::optional<std::string> kafka;   // --kafka 2.8
+  std::vector<std::string> bugs;      // --bug KIP-101=off
+  std::vector<std::string> settings;  // --set shop:acks=1
+  bool allow_exec = false;            // --allow-exec; without it a file with `programs` is refused
+  bool served = false;                // under `klamm serve`, a name that the file lacks is a real client's
+};
+
+struct Reading {
+  Scenario scenario;
+  bool has_fix = false;
+  std::vector<std::string> warnings;  // each starts with its place
+  Overrides applied;                  // those that had an effect, and so belong in a replay command
+};
+
+// `file` names the text in messages, and its stem is the default name. Throws BadInput.
+[[nodiscard]] Reading read_scenario(std::string_view text, const std::string& file, const Overrides& overrides = {});
+
+}  // namespace klamm::script

@@ -1,0 +1,107 @@
+// The small functions of the model: look-ups, and the text of names, targets and conditions.
+#include "scenarios/model/scenario.h"
+
+#include <fmt/core.h>
+
+#include "sim/text/units.h"
+#include "scenarios/model/spellings.h"
+
+namespace klamm::script {
+namespace {
+
+template <class Spec>
+const Spec* find_named(const std::vector<Spec>& specs, std::string_view name) {
+  for (const Spec& spec : specs) {
+    if (spec.name == name) return &spec;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::string Place::describe(const std::string& cause) const {
+  if (line > 0) return fmt::format("{}:{}:{}: {}", file, line, column, cause);
+  return file.empty() ? cause : fmt::format("{}: {}", file, cause);
+}
+
+std::string_view without_cluster(std::string_view name) { return name.substr(name.find('/') + 1); }
+
+std::string_view cluster_of(std::string_view name) {
+  const size_t slash = name.find('/');
+  return slash == std::string_view::npos ? std::string_view{} : name.substr(0, slash);
+}
+
+std::string PartitionName::text() const { return fmt::format("{}-{}", topic, index); }
+
+std::string Target::text() const {
+  if (kind == Kind::host || kind == Kind::client) return name;
+  if (kind == Kind::that_host) return std::string{spellings::that_host};
+  if (const std::string_view role = spelling_of(kind, spellings::roles); !role.empty()) {
+    return fmt::format("{} of {}", role, kind == Kind::coordinator ? name : partition.text());
+  }
+  return fmt::format("{}{}{}", name, name.empty() ? "" : "/", spelling_of(kind, spellings::host_groups));
+}
+
+std::string Bound::text() const {
+  const auto amount = [this](int64_t value) {
+    return is_time ? protocol::duration_text(sim::Duration{value}) : std::to_string(value);
+  };
+  if (min == lowest && max == highest) return "any";
+  if (min == max) return (outside ? "!= " : "") + amount(min);
+  // "> 0" and "< 5s" are kept as the next value in, and read better as they were written.
+  constexpr int64_t millisecond = 1000;
+  if (max == highest)
+    return (is_time ? min % millisecond == 1 : min == 1) ? "> " + amount(min - 1) : ">= " + amount(min);
+  if (min == lowest)
+    return is_time && max % millisecond == millisecond - 1 ? "< " + amount(max + 1) : "<= " + amount(max);
+  return amount(min) + ".." + amount(max);
+}
+
+std::string Quantity::text() const { return scope.empty() ? name : scope + "." + name; }
+
+std::string Condition::text() const {
+  if (kind == Kind::stable) return name + " stable";
+  if (kind == Kind::moment) return "next " + quantity.name + (quantity.scope.empty() ? "" : " of " + quantity.scope);
+  std::string subject = quantity.text();
+  if (kind != Kind::count) subject = fmt::format("{} of {}", spelling_of(kind, spellings::states), partition.text());
+  if (!name.empty()) subject += " on " + name;
+  if (kind == Kind::leader) {
+    return fmt::format("{} {} {}", subject,
+                       bound.outside ? "!=" : "==", bound.min < 0 ? "none" : fmt::format("broker-{}", bound.min));
+  }
+  const std::string comparison = bound.text();
+  const bool has_operator = comparison.find(' ') != std::string::npos;
+  return fmt::format("{} {}{}", subject, has_operator ? "" : "== ", comparison);
+}
+
+std::string_view verb_name(Verb verb) { return spelling_of(verb, spellings::verbs); }
+
+bool can_be_undone(Verb verb) {
+  switch (verb) {
+    case Verb::isolate:
+    case Verb::reject:
+    case Verb::partition:
+    case Verb::block:
+    case Verb::slow:
+    case Verb::intercept:
+    case Verb::stop:
+    case Verb::kill:
+    case Verb::power_off:
+    case Verb::pause:
+    case Verb::wipe:
+    case Verb::fill_disk:
+    case Verb::fail_disk:
+    case Verb::slow_disk:
+    case Verb::skew_clock: return true;
+    default: return false;
+  }
+}
+
+const ClusterSpec* Scenario::find_cluster(std::string_view wanted) const { return find_named(clusters, wanted); }
+const TopicSpec* Scenario::find_topic(std::string_view wanted) const { return find_named(topics, wanted); }
+const ProducerSpec* Scenario::find_producer(std::string_view wanted) const { return find_named(producers, wanted); }
+const ConsumerSpec* Scenario::find_consumer(std::string_view wanted) const { return find_named(consumers, wanted); }
+const MirrorSpec* Scenario::find_mirror(std::string_view wanted) const { return find_named(mirrors, wanted); }
+const ProgramSpec* Scenario::find_program(std::string_view wanted) const { return find_named(programs, wanted); }
+
+}  // namespace klamm::script

@@ -1,0 +1,72 @@
+// A scenario as plain data, checked and with its `fix` and overrides already applied. reader.h makes one from a file,
+// and writer.h a file from one; docs/scenarios.md describes each key.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scenarios/model/client_spec.h"
+#include "scenarios/model/cluster_spec.h"
+#include "scenarios/model/condition.h"
+#include "scenarios/model/step.h"
+
+namespace klamm::script {
+
+// What the fuzzer may add.
+struct FaultsSpec {
+  Place place;
+  std::vector<Verb> kinds;  // never empty: `all` is spelt out
+  Targets targets;          // never empty: left out, it is `all`
+  sim::Duration from{};
+  int32_t max = 5;
+  int32_t max_down = 1;
+  bool reach_real_clients = false;  // the scenario is served
+
+  bool operator==(const FaultsSpec&) const = default;
+};
+
+struct BugSwitch {
+  std::string id;
+  bool present = true;
+
+  bool operator==(const BugSwitch&) const = default;
+};
+
+struct Scenario {
+  Place place;
+  std::string name;
+  std::string about;
+  protocol::Release kafka;
+  std::vector<BugSwitch> bugs;  // already applied to the Rules of clusters and clients; in order of known_bugs()
+  std::optional<uint64_t> seed;
+  NetworkSpec network;
+  std::vector<ClusterSpec> clusters;  // at least one
+  RegistrySpec registry;
+  std::vector<TopicSpec> topics;
+  std::vector<ProducerSpec> producers;
+  std::vector<ConsumerSpec> consumers;
+  std::vector<MirrorSpec> mirrors;
+  std::vector<ProgramSpec> programs;
+  std::vector<Step> steps;
+  std::vector<Step> meanwhile;  // a second list, taken in its own order beside the first; the fuzzer's faults go here
+  std::optional<FaultsSpec> faults;
+  bool faults_are_drawn = false;  // it had `faults`, which became the steps that are `drawn`, if any
+  std::optional<sim::Duration> until;
+  sim::Duration settle = std::chrono::minutes{10};
+  std::vector<Expectation> expect;
+
+  // Each is null if there is none of that name. The only cluster's name is empty.
+  [[nodiscard]] const ClusterSpec* find_cluster(std::string_view wanted) const;
+  [[nodiscard]] const TopicSpec* find_topic(std::string_view wanted) const;
+  [[nodiscard]] const ProducerSpec* find_producer(std::string_view wanted) const;
+  [[nodiscard]] const ConsumerSpec* find_consumer(std::string_view wanted) const;
+  [[nodiscard]] const MirrorSpec* find_mirror(std::string_view wanted) const;
+  [[nodiscard]] const ProgramSpec* find_program(std::string_view wanted) const;
+
+  bool operator==(const Scenario&) const = default;
+};
+
+}  // namespace klamm::script

@@ -1,0 +1,157 @@
+// How a scenario file spells each choice of the model. The reader and the writer share these.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "scenarios/model/scenario.h"
+
+namespace klamm::script {
+
+template <class Value>
+struct Spelling {
+  std::string_view word;
+  Value value;
+};
+
+// The first word for that value.
+template <class Value, size_t count>
+constexpr std::string_view spelling_of(Value value, const Spelling<Value> (&spellings)[count]) {
+  for (const Spelling<Value>& spelling : spellings) {
+    if (spelling.value == value) return spelling.word;
+  }
+  return {};
+}
+
+namespace spellings {
+
+inline constexpr Spelling<Verb> verbs[] = {
+    {"isolate", Verb::isolate},
+    {"reject", Verb::reject},
+    {"partition", Verb::partition},
+    {"block", Verb::block},
+    {"slow", Verb::slow},
+    {"heal", Verb::heal},
+    {"intercept", Verb::intercept},
+    {"stop", Verb::stop},
+    {"kill", Verb::kill},
+    {"power_off", Verb::power_off},
+    {"start", Verb::start},
+    {"pause", Verb::pause},
+    {"resume", Verb::resume},
+    {"rolling_restart", Verb::rolling_restart},
+    {"wipe", Verb::wipe},
+    {"corrupt", Verb::corrupt},
+    {"fill_disk", Verb::fill_disk},
+    {"fail_disk", Verb::fail_disk},
+    {"slow_disk", Verb::slow_disk},
+    {"skew_clock", Verb::skew_clock},
+    {"skip", Verb::skip},
+    {"add_partitions", Verb::add_partitions},
+    {"create_topic", Verb::create_topic},
+    {"delete_topic", Verb::delete_topic},
+    {"delete_records", Verb::delete_records},
+    {"alter_config", Verb::alter_config},
+    {"reassign", Verb::reassign},
+    {"elect_preferred", Verb::elect_preferred},
+    {"add_broker", Verb::add_broker},
+    {"reset_offsets", Verb::reset_offsets},
+    {"list_offsets", Verb::list_offsets},
+};
+
+inline constexpr Spelling<ProducerSpec::Send> sends[] = {
+    {"async", ProducerSpec::Send::async},
+    {"fire-and-forget", ProducerSpec::Send::fire_and_forget},
+    {"sync", ProducerSpec::Send::sync},
+    {"outbox", ProducerSpec::Send::outbox},
+};
+
+inline constexpr Spelling<ProducerSpec::Close> closes[] = {
+    {"flush", ProducerSpec::Close::flush},
+    {"exit", ProducerSpec::Close::exit},
+};
+
+inline constexpr Spelling<OnError::Action> producer_reactions[] = {
+    {"ignore", OnError::Action::ignore},
+    {"resend", OnError::Action::retry},
+    {"retry", OnError::Action::retry},
+    {"stop", OnError::Action::stop},
+};
+
+inline constexpr Spelling<OnError::Action> consumer_reactions[] = {
+    {"stop", OnError::Action::stop},
+    {"skip", OnError::Action::skip},
+    {"retry", OnError::Action::retry},
+    {"dead-letter", OnError::Action::dead_letter},
+};
+
+inline constexpr Spelling<PartitionerSpec::Kind> partitioners[] = {
+    {"default", PartitionerSpec::Kind::standard},
+    {"murmur2", PartitionerSpec::Kind::murmur2},
+    {"round-robin", PartitionerSpec::Kind::round_robin},
+    {"sticky", PartitionerSpec::Kind::sticky},
+    {"crc32", PartitionerSpec::Kind::crc32},
+};
+
+inline constexpr Spelling<ConsumerSpec::Commit> commits[] = {
+    {"auto", ConsumerSpec::Commit::automatic},          {"before", ConsumerSpec::Commit::before},
+    {"after-batch", ConsumerSpec::Commit::after_batch}, {"after-record", ConsumerSpec::Commit::after_record},
+    {"external", ConsumerSpec::Commit::external},       {"none", ConsumerSpec::Commit::none},
+};
+
+inline constexpr Spelling<FailSpec::In> failure_places[] = {
+    {"process", FailSpec::In::process},
+    {"deserialize", FailSpec::In::deserialize},
+};
+
+inline constexpr Spelling<WorkersSpec::Commit> worker_commits[] = {
+    {"queued", WorkersSpec::Commit::queued},
+    {"finished", WorkersSpec::Commit::finished},
+};
+
+inline constexpr Spelling<RegistrySpec::Compatibility> compatibilities[] = {
+    {"none", RegistrySpec::Compatibility::none},
+    {"backward", RegistrySpec::Compatibility::backward},
+    {"forward", RegistrySpec::Compatibility::forward},
+    {"full", RegistrySpec::Compatibility::full},
+};
+
+inline constexpr Spelling<Intercept::Action> drops[] = {
+    {"drop-request", Intercept::Action::drop_request},
+    {"drop-response", Intercept::Action::drop_response},
+};
+
+inline constexpr Spelling<ResetOffsets::To> offset_resets[] = {
+    {"earliest", ResetOffsets::To::earliest},
+    {"latest", ResetOffsets::To::latest},
+};
+
+// These stand alone, or after the name of a cluster and a slash.
+inline constexpr Spelling<Target::Kind> host_groups[] = {
+    {"brokers", Target::Kind::brokers},
+    {"controllers", Target::Kind::controllers},
+    {"controller", Target::Kind::controller},
+    {"clients", Target::Kind::clients},
+    {"all", Target::Kind::all},
+};
+
+inline constexpr std::string_view that_host = "that host";
+
+// Each is followed by "of".
+inline constexpr Spelling<Target::Kind> roles[] = {
+    {"leader", Target::Kind::leader},
+    {"follower", Target::Kind::follower},
+    {"followers", Target::Kind::followers},
+    {"coordinator", Target::Kind::coordinator},
+};
+
+inline constexpr Spelling<Condition::Kind> states[] = {
+    {"isr", Condition::Kind::isr},
+    {"log end", Condition::Kind::log_end},
+    {"log start", Condition::Kind::log_start},
+    {"high watermark", Condition::Kind::high_watermark},
+    {"leader", Condition::Kind::leader},
+};
+
+}  // namespace spellings
+}  // namespace klamm::script

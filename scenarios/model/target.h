@@ -1,0 +1,38 @@
+// What a step acts on. Roles such as "leader of orders-0" are resolved when the step fires.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "scenarios/model/client_spec.h"
+
+namespace klamm::script {
+
+struct Target {
+  enum class Kind : uint8_t {
+    host,         // `name`: broker-1, controller-2, billing-1, registry
+    client,       // `name`: every host of that producer, consumer or mirror
+    brokers,      // of the cluster `name`; with no name, of every cluster
+    controllers,  // likewise, every voter
+    controller,   // the active one of the cluster `name`
+    clients,      // every application's hosts
+    all,          // every host
+    leader,       // of `partition`
+    follower,     // the first replica of `partition` that is not its leader
+    followers,
+    that_host,    // where the last `next ...` of this list of steps happened
+    coordinator,  // of the client `name`: of its group, or of a producer's transactions
+  };
+
+  Kind kind = Kind::host;
+  std::string name;
+  PartitionName partition;
+
+  [[nodiscard]] std::string text() const;  // as a file has it
+  bool operator==(const Target&) const = default;
+};
+
+using Targets = std::vector<Target>;
+
+}  // namespace klamm::script

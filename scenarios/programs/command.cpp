@@ -1,0 +1,67 @@
+#include "scenarios/programs/command.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "sim/text/words.h"
+#include "sim/guest/executable.h"
+
+namespace klamm::script {
+namespace {
+
+std::string in_folder_of(const ProgramSpec& program, const std::string& path) {
+  return (std::filesystem::path{program.folder} / path).lexically_normal();
+}
+
+// A bare word is left alone, so that a folder named as a topic does no harm.
+bool is_local_path(const ProgramSpec& program, const std::string& word) {
+  std::error_code ignored;
+  return word.find_first_of("./") != std::string::npos && std::filesystem::exists(in_folder_of(program, word), ignored);
+}
+
+}  // namespace
+
+std::string executable_of(const ProgramSpec& program) {
+  const std::string& name = program.run.front();
+  const auto refusal = [&](const std::string& cause) {
+    return BadInput(program.place, fmt::format("cannot run {}: {}", protocol::in_quotes(name), cause));
+  };
+  const bool is_bare = name.find('/') == std::string::npos;
+  std::string path = is_bare ? sim::guest::find_in_path(name) : "";
+  if (path.empty()) path = in_folder_of(program, name);
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) {
+    throw refusal(is_bare ? "it is neither in $PATH nor in " + program.folder : "there is no file " + path);
+  }
+  if (access(path.c_str(), X_OK) != 0) throw refusal(path + " is not executable");
+  if (const std::optional<std::string> why = sim::guest::why_uncontrollable(path)) {
+    throw refusal(*why + ", so Klamm cannot control it; 'klamm serve' takes any client, in real time");
+  }
+  if (sim::guest::find_preload_library().empty()) {
+    throw refusal(
+        "libklamm-preload.so, which exists for x86-64 only, is not where Klamm expects it; set KLAMM_PRELOAD");
+  }
+  return path;
+}
+
+std::string with_servers(std::string text, const std::string& servers) {
+  for (const std::string_view variable : {"$KAFKA_BOOTSTRAP_SERVERS", "${KAFKA_BOOTSTRAP_SERVERS}"}) {
+    for (size_t at = 0; (at = text.find(variable, at)) != std::string::npos;)
+      text.replace(at, variable.size(), servers);
+  }
+  return text;
+}
+
+std::vector<std::string> arguments_of(const ProgramSpec& program, const std::string& servers) {
+  // Python finds its virtual environment by the first.
+  std::vector<std::string> arguments{executable_of(program)};
+  for (size_t index = 1; index < program.run.size(); ++index) {
+    const std::string& word = program.run[index];
+    arguments.push_back(is_local_path(program, word) ? in_folder_of(program, word) : with_servers(word, servers));
+  }
+  return arguments;
+}
+
+}  // namespace klamm::script

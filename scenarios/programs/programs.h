@@ -1,0 +1,35 @@
+// A scenario's real programs, as hosts of its stage.
+#pragma once
+
+#include <memory>
+
+#include "scenarios/run/result.h"
+#include "scenarios/run/stage.h"
+
+namespace klamm::script {
+
+class Programs {
+ public:
+  // Adds their hosts. With no programs it does nothing at all.
+  explicit Programs(Stage& stage);
+  ~Programs();
+
+  // Whether one that runs has yet to show what its group reads. Until then the group would pass for caught up.
+  [[nodiscard]] const sim::Host* yet_to_read() const;
+  // Whether its present process has joined a group or listens on a port, and so is not meant to exit.
+  [[nodiscard]] bool is_service(const sim::Host& host) const;
+  [[nodiscard]] bool reached_for_no_broker() const;
+  // Puts what they did wrong before the run's other problems, and marks the counts that cannot be known.
+  void report(RunResult& result) const;
+
+ private:
+  class Program;
+  struct Shared;
+
+  void add(Stage& stage, const ProgramSpec& spec);
+
+  const Scenario& scenario_;
+  std::shared_ptr<Shared> shared_;
+};
+
+}  // namespace klamm::script

@@ -1,0 +1,16 @@
+// Completes a run's result with what only its scenario knows.
+#pragma once
+
+#include "check/history/history.h"
+#include "scenarios/run/result.h"
+
+namespace klamm::script {
+
+// The trace hash, and how much was simulated.
+void take_totals(const sim::World& world, RunResult& result);
+
+// Given the verdict: tells the story, judges the expectations, explains the measures that they name, and points from
+// violations to the historic bugs that the scenario restores.
+void conclude(const Scenario& scenario, const check::History& history, RunResult& result);
+
+}  // namespace klamm::script

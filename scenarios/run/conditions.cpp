@@ -1,0 +1,59 @@
+#include "scenarios/run/conditions.h"
+
+namespace klamm::script {
+namespace {
+
+using Kind = Condition::Kind;
+using Reading = std::function<std::optional<int64_t>()>;
+
+Reading count_of(const Quantity& quantity, Stage& stage) {
+  const check::History& history = stage.simulation().history();
+  const sim::Name scope = stage.name(quantity.scope);
+  if (const std::string_view error = check::error_in(quantity.name); !error.empty()) {
+    return [&history, scope, name = stage.name(error)] { return history.errors(name, scope); };
+  }
+  return [&history, scope, metric = *check::find_metric(quantity.name)] { return history.count(metric, scope); };
+}
+
+Reading state_of(const Condition& condition, Stage& stage) {
+  const sim::Name partition = stage.name(condition.partition.text());
+  return [&stage, partition, kind = condition.kind, replica = condition.name]() -> std::optional<int64_t> {
+    const check::History& history = stage.simulation().history();
+    std::optional<check::PartitionState> state = history.partition(partition);
+    if (state && !replica.empty()) {
+      const sim::Host* host = stage.simulation().world().find_host(replica);
+      state = host ? history.partition_on(partition, host->id()) : std::nullopt;
+    }
+    if (!state) return std::nullopt;
+    switch (kind) {
+      case Kind::isr: return static_cast<int64_t>(history.isr_size(partition));
+      case Kind::log_end: return state->end;
+      case Kind::log_start: return state->start;
+      case Kind::high_watermark: return state->high_watermark;
+      default: return state->leader_id;
+    }
+  };
+}
+
+}  // namespace
+
+world::Predicate watch(const Condition& condition, Stage& stage) {
+  const sim::World& world = stage.simulation().world();
+  if (condition.kind == Kind::stable) {
+    const Scenario& scenario = stage.scenario();
+    if (stage.outside() && !scenario.find_consumer(condition.name) && !scenario.find_mirror(condition.name))
+      return
+          [outside = stage.outside(), group = stage.name(condition.name)] { return outside->group_is_stable(group); };
+    // A C++ test's host has a group only once it has made its consumer.
+    return world::once_per_event(world, [&stage, client = condition.name] {
+      return stage.simulation().history().group_is_stable(stage.group_of(client));
+    });
+  }
+  Reading read = condition.kind == Kind::count ? count_of(condition.quantity, stage) : state_of(condition, stage);
+  return world::once_per_event(world, [read = std::move(read), bound = condition.bound] {
+    const std::optional<int64_t> value = read();
+    return value && bound.holds(*value);
+  });
+}
+
+}  // namespace klamm::script

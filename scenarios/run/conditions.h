@@ -1,0 +1,10 @@
+// A step's `when`, as a question cheap enough to ask after every event.
+#pragma once
+
+#include "scenarios/run/stage.h"
+
+namespace klamm::script {
+
+[[nodiscard]] world::Predicate watch(const Condition& condition, Stage& stage);
+
+}  // namespace klamm::script

@@ -1,0 +1,155 @@
+#include "scenarios/run/player.h"
+
+#include <algorithm>
+
+#include "sim/text/figures.h"
+#include "check/history/facts.h"
+#include "scenarios/programs/programs.h"
+
+namespace klamm::script {
+namespace {
+
+using world::Pace;
+
+// Beyond this a wait jumps over quiet time, as `skip` does.
+constexpr sim::Duration longest_plain_wait = 1h;
+constexpr sim::Duration least_patience = 10min;
+constexpr sim::Duration longest_delivery_awaited = 2h;
+constexpr sim::Duration usual_program_delivery = 5min;
+constexpr sim::Duration progress_check_interval = 1min;
+
+// The longest that an application may rightly go without sending, finishing or giving up a record.
+sim::Duration patience_for(const Scenario& scenario) {
+  sim::Duration longest{0};
+  for (const ProducerSpec& producer : scenario.producers) {
+    const sim::Duration delivery =
+        std::min(producer.settings.duration("delivery.timeout.ms"), longest_delivery_awaited);
+    const sim::Duration hold = producer.transaction ? producer.transaction->hold : 0s;
+    longest = std::max(longest, producer.every + delivery + hold + producer.on_error.backoff);
+  }
+  for (const ConsumerSpec& consumer : scenario.consumers) {
+    longest = std::max(longest, consumer.process_batch + consumer.process_record + consumer.on_error.backoff +
+                                    (consumer.slow ? consumer.slow->process : 0s));
+  }
+  for (const ProgramSpec& program : scenario.programs) {
+    if (program.input) longest = std::max(longest, program.input->every + usual_program_delivery);
+  }
+  return longest + least_patience;
+}
+
+}  // namespace
+
+Player::Player(Stage& stage, const Programs& programs)
+    : scenario_(stage.scenario()),
+      simulation_(stage.simulation()),
+      world_(simulation_.world()),
+      patience_(patience_for(scenario_)),
+      programs_(programs),
+      exits_(stage, programs, patience_),
+      faults_(stage),
+      steps_(scenario_.steps, stage, faults_, problems_),
+      meanwhile_(scenario_.meanwhile, stage, faults_, problems_) {
+  for (const ProducerSpec& producer : scenario_.producers) producers_.push_back(world_.find_host(producer.name));
+  for (const ProgramSpec& program : scenario_.programs) {
+    if (program.input) producers_.push_back(world_.find_host(program.name));
+  }
+}
+
+const sim::Host* Player::awaited() const {
+  for (const sim::Host* host : producers_) {
+    if (host->running()) return host;
+  }
+  return programs_.yet_to_read();
+}
+
+void Player::play() {
+  world::Agenda& agenda = simulation_.agenda();
+  const auto& clusters = simulation_.clusters();
+  const auto finished = [&] {
+    return awaited() == nullptr && agenda.empty() &&
+           std::all_of(clusters.begin(), clusters.end(), [](const auto& each) { return each.administrator_is_idle(); });
+  };
+  bool stands_still = false;
+  if (scenario_.until) {
+    const sim::Instant end = world_.origin() + *scenario_.until;
+    agenda.run_until(nullptr, std::min(end, world_.origin() + longest_plain_wait));
+    agenda.run_until(nullptr, end, Pace::skip);
+  } else {
+    while (!stands_still && !wait_for(finished)) stands_still = !steps_.give_up() && !meanwhile_.give_up();
+    if (!stands_still) exits_.wait_under_faults();
+  }
+  if (stands_still) report_standstill();
+  for (Sequence* sequence : {&steps_, &meanwhile_}) sequence->cut_short("the run ended first");
+  if (stands_still) return;
+  exits_.wait_once_healed();
+  exits_.report(problems_, caveats_);
+}
+
+bool Player::wait_for(const world::Predicate& done) {
+  world::Agenda& agenda = simulation_.agenda();
+  sim::Instant last_progress = world_.now();
+  while (world_.now() - last_progress < patience_) {
+    const int64_t before = progress();
+    const bool expects_more = agenda.has_timed_actions();
+    const bool is_long = world_.now() - world_.origin() >= longest_plain_wait;
+    const sim::Instant end =
+        expects_more ? agenda.next_time() : world_.now() + (is_long ? patience_ : progress_check_interval);
+    if (end - world_.now() > longest_plain_wait) agenda.skip_until(end);
+    if (agenda.run_until(done, end, is_long ? Pace::skip : Pace::wait)) return true;
+    if (expects_more || agenda.has_timed_actions() || progress() != before) last_progress = world_.now();
+  }
+  return false;
+}
+
+int64_t Player::progress() const {
+  using check::Metric;
+  const check::History& history = simulation_.history();
+  return history.count(Metric::sent) + history.count(Metric::acked) + history.count(Metric::failed) +
+         history.count(Metric::processed) - history.count(Metric::reprocessed);
+}
+
+void Player::report_standstill() {
+  for (const ProgramSpec& program : scenario_.programs) {
+    const sim::Host& host = *world_.find_host(program.name);
+    if (!host.running() || !host.stop_requested()) continue;
+    problems_.push_back(program.place.describe(
+        fmt::format("{} has not exited {} after SIGTERM", program.name, check::span_text(patience_))));
+    return;
+  }
+  const sim::Host* busy = awaited();
+  const ClientSpec* client = nullptr;
+  if (busy != nullptr) client = scenario_.find_producer(busy->name());
+  if (busy != nullptr && client == nullptr) client = scenario_.find_program(busy->name());
+  problems_.push_back(
+      (client != nullptr ? client->place : scenario_.place)
+          .describe(fmt::format("the scenario can never finish: {} has made no progress for {}; end the fault that "
+                                "holds it up, or set 'until'",
+                                client != nullptr ? client->name : "a restart", check::span_text(patience_))));
+}
+
+// With nothing sent, or all of it rolled back, no count could show harm.
+void Player::report_idle_producers() {
+  if (expects_exits(scenario_)) return;
+  const check::Facts& facts = simulation_.history().facts();
+  for (const ProducerSpec& producer : scenario_.producers) {
+    const check::HostFacts& host = facts.hosts[world_.find_host(producer.name)->id()];
+    const auto is_its = [&](const check::Record& record) {
+      const check::Send send = facts.sends[record.last_send];
+      const bool is_rolled_back = producer.transaction && send.answer != check::Answer::failed &&
+                                  send.told != protocol::events::TransactionOutcome::committed;
+      return record.client == host.client && !is_rolled_back;
+    };
+    if (host.gave_up_on == sim::Name::none || std::ranges::any_of(facts.records, is_its)) continue;
+    problems_.push_back(producer.place.describe(fmt::format("{} exits with {} before it has {} a record", producer.name,
+                                                            facts.text_of(host.gave_up_on),
+                                                            producer.transaction ? "committed" : "sent")));
+  }
+}
+
+std::vector<std::string> Player::problems() {
+  for (const Step* step : faults_.idle_interceptions()) steps_.fail(*step, "matched no request");
+  report_idle_producers();
+  return std::move(problems_);
+}
+
+}  // namespace klamm::script

@@ -1,0 +1,155 @@
+#include "scenarios/run/sequence.h"
+
+#include <algorithm>
+
+#include "sim/text/figures.h"
+#include "scenarios/run/administration.h"
+#include "scenarios/run/conditions.h"
+
+namespace klamm::script {
+
+Sequence::Sequence(const std::vector<Step>& steps, Stage& stage, Faults& faults, std::vector<std::string>& problems)
+    : steps_(steps),
+      stage_(stage),
+      faults_(faults),
+      problems_(problems),
+      world_(stage.simulation().world()),
+      agenda_(stage.simulation().agenda()) {
+  const auto awaits_moment = [](const Step& step) { return step.when && step.when->kind == Condition::Kind::moment; };
+  if (std::any_of(steps.begin(), steps.end(), awaits_moment)) world_.observe(*this);
+  await_next();
+}
+
+world::Action Sequence::for_this_step(world::Action action) {
+  return [this, step = next_, action = std::move(action)] {
+    if (next_ == step) action();
+  };
+}
+
+// Through the agenda even if there is nothing to wait for, so that a `for` that ends just now is undone first.
+void Sequence::await_next() {
+  open_ended_ = false;
+  awaited_moment_ = nullptr;
+  if (skip_ends_ <= world_.now() && finished()) return;
+  agenda_.at(std::max(world_.now(), skip_ends_), for_this_step([this] {
+               if (finished()) return;
+               const Step& step = steps_[next_];
+               if (step.not_before) {
+                 agenda_.at(world_.now() + *step.not_before, for_this_step([this, &step] { await_condition(step); }));
+               } else if (step.when) {
+                 await_condition(step);
+               } else {
+                 await_time(step);
+               }
+             }));
+}
+
+void Sequence::await_condition(const Step& step) {
+  open_ended_ = !step.within;
+  const Condition& condition = *step.when;
+  world::Predicate holds =
+      condition.kind == Condition::Kind::moment ? watch_for(condition.quantity) : watch(condition, stage_);
+  agenda_.when([this, awaited = next_, holds = std::move(holds)] { return next_ != awaited || holds(); },
+               for_this_step([this] { take(); }), step.within ? world_.now() + *step.within : sim::Instant::max(),
+               for_this_step([this] { miss("its condition did not come true in time"); }));
+}
+
+void Sequence::await_time(const Step& step) {
+  const auto take_at = [this](sim::Instant time) {
+    open_ended_ = false;
+    agenda_.at(time, for_this_step([this] { take(); }));
+  };
+  const sim::Instant origin = world_.origin() - (stage_.outside() ? stage_.outside()->skipped() : 0s);
+  if (!step.at) {
+    open_ended_ = true;
+    const auto stops_are_over = [this] {
+      return std::none_of(stopping_.begin(), stopping_.end(),
+                          [](const sim::Host* host) { return host->running() && host->stop_requested(); });
+    };
+    agenda_.when(stops_are_over,
+                 for_this_step([this, take_at, &step] { take_at(world_.now() + step.after.value_or(0s)); }));
+  } else if (origin + *step.at >= world_.now()) {
+    take_at(origin + *step.at);
+  } else {
+    miss(fmt::format("its time had passed when its turn came, at {:.3f} s", sim::to_seconds(world_.now() - origin)));
+  }
+}
+
+void Sequence::take() {
+  const Step& step = steps_[next_++];
+  stopping_.clear();
+  stage_.point_at(that_host_);
+  if (step.verb == Verb::skip) {
+    faults_.count_as_played(step);
+    const sim::Duration length = std::get<Span>(step.arguments).length;
+    stage_.simulation().history().note("time skips ahead by " + check::span_text(length));
+    if (Outside* outside = stage_.outside()) {
+      outside->skip(length);
+    } else {
+      skip_ends_ = world_.now() + length;
+      agenda_.skip_until(skip_ends_);
+    }
+  } else if (is_administrative(step.verb)) {
+    faults_.count_as_played(step);
+    administer(step, stage_, [this, &step](const std::string& cause) {
+      faults_.count_as_refused(step);
+      fail(step, "failed: " + cause);
+    });
+  } else {
+    try {
+      world::Hosts hit = faults_.apply(step);
+      if (step.verb == Verb::stop) stopping_ = std::move(hit);
+    } catch (const StepFailure& failure) {
+      fail(step, fmt::format("failed: {}", failure.what()));
+    }
+  }
+  await_next();
+}
+
+void Sequence::miss(std::string_view why) {
+  const Step& step = steps_[next_];
+  fail(step, fmt::format("never fired: {}", why));
+  // Later steps were written for a world in which this one had happened.
+  next_ = step.optional ? next_ + 1 : steps_.size();
+  stopping_.clear();
+  await_next();
+}
+
+bool Sequence::give_up() {
+  if (!open_ended_) return false;
+  miss(steps_[next_].when ? "its condition did not come true" : "the stop before it did not finish");
+  return true;
+}
+
+void Sequence::cut_short(std::string_view why) {
+  skip_ends_ = {};
+  while (!finished()) miss(why);
+}
+
+void Sequence::fail(const Step& step, std::string_view what) {
+  if (!step.optional) problems_.push_back(step.place.describe(fmt::format("the step {} {}", step.text(), what)));
+}
+
+world::Predicate Sequence::watch_for(const Quantity& moment) {
+  awaited_moment_ = find_moment(moment.name);
+  awaited_subjects_.clear();
+  if (awaited_moment_->of == Moment::Of::group && !moment.scope.empty()) {
+    awaited_subjects_ = {stage_.group_of(moment.scope)};
+  } else if (!moment.scope.empty()) {
+    awaited_subjects_ = stage_.simulation().history().partitions_of(stage_.name(moment.scope));
+    awaited_subjects_.push_back(stage_.name(moment.scope));
+  }
+  return [this] { return awaited_moment_ == nullptr; };
+}
+
+void Sequence::observe(const sim::Event& event) {
+  if (!awaited_moment_) return;
+  const std::optional<sim::Name> subject = awaited_moment_->subject_of(event);
+  if (!subject) return;
+  if (!awaited_subjects_.empty() && std::count(awaited_subjects_.begin(), awaited_subjects_.end(), *subject) == 0)
+    return;
+  awaited_moment_ = nullptr;
+  that_host_ = &world_.host(event.host);
+}
+
+}  // namespace klamm::script

@@ -1,0 +1,206 @@
+#include "scenarios/run/stage.h"
+
+#include <algorithm>
+
+#include "clients/mirror/mirror.h"
+#include "clients/schemas/registry.h"
+#include "scenarios/workloads/consumer_app.h"
+#include "scenarios/workloads/producer_app.h"
+
+namespace klamm::script {
+namespace {
+
+clients::NewTopic registry_topic(const ClusterSpec& cluster) {
+  return {std::string{clients::schemas_topic}, 1, std::min(cluster.brokers, 3), {}, {{"cleanup.policy", "compact"}}};
+}
+
+}  // namespace
+
+bool expects_exits(const Scenario& scenario) {
+  return std::ranges::any_of(scenario.expect, [](const Expectation& each) { return each.quantity.name == "exits"; });
+}
+
+clients::NewTopic new_topic(const TopicSpec& spec) {
+  clients::NewTopic topic{std::string{without_cluster(spec.name)}, spec.partitions, spec.replicas, spec.assignment};
+  for (const auto& [name, value] : spec.settings.stated()) topic.config.emplace(name, value);
+  return topic;
+}
+
+Stage::Stage(const Scenario& scenario, world::Simulation& simulation) : scenario_(scenario), simulation_(simulation) {
+  sim::Network& network = simulation.world().network();
+  sim::LinkQuality quality = network.quality();
+  quality.latency = scenario.network.latency.value_or(quality.latency);
+  quality.jitter = scenario.network.jitter.value_or(quality.jitter);
+  network.set_quality(quality);
+
+  for (const BugSwitch& bug : scenario.bugs) {
+    if (bug.present) simulation.history().restore(*protocol::find_bug(bug.id));
+  }
+  for (const ClusterSpec& cluster : scenario.clusters) start_cluster(cluster);
+  const auto has_schema = [](const auto& client) { return client.schema.has_value(); };
+  if (std::ranges::any_of(scenario.producers, has_schema) || std::ranges::any_of(scenario.consumers, has_schema))
+    start_registry();
+  simulation.world().set_origin();
+  for (const ProducerSpec& producer : scenario.producers) add_producer(producer);
+  for (const ConsumerSpec& consumer : scenario.consumers) add_consumer(consumer);
+  for (const MirrorSpec& mirror : scenario.mirrors) add_mirror(mirror);
+}
+
+void Stage::start_cluster(const ClusterSpec& spec) {
+  std::vector<clients::NewTopic> topics;
+  for (const TopicSpec& topic : scenario_.topics) {
+    if (cluster_of(topic.name) == spec.name) topics.push_back(new_topic(topic));
+  }
+  try {
+    simulation_.create_topics(simulation_.add_cluster({spec.name, spec.brokers, spec.controllers, spec.combined,
+                                                       spec.settings, spec.rules, spec.disk_size, spec.disk_latency}),
+                              topics);
+  } catch (const world::StartFailure& failure) {
+    throw BadInput{spec.place, failure.what()};
+  } catch (const clients::ClientError& refusal) {
+    throw BadInput{scenario_.topics.front().place, fmt::format("the cluster refused a topic: {}", refusal.what())};
+  }
+}
+
+// One registry serves all clusters, and keeps its topic in the first.
+void Stage::start_registry() {
+  const ClusterSpec& spec = scenario_.clusters.front();
+  world::Cluster& cluster = simulation_.cluster(spec.name);
+  if (!simulation_.history().topic_is_led(cluster.scoped(clients::schemas_topic)))
+    simulation_.create_topics(cluster, {registry_topic(spec)});
+  const auto ready = std::make_shared<bool>(false);
+  add_registry_host([ready] { *ready = true; });
+  if (!simulation_.run_until([&] { return *ready; }, 5min))
+    throw BadInput{spec.place, "the schema registry cannot read its topic from this cluster"};
+}
+
+void Stage::launch_registry(std::function<void()> on_ready) {
+  const ClusterSpec& spec = scenario_.clusters.front();
+  world::Cluster& cluster = simulation_.cluster(spec.name);
+  cluster.administer([this, &spec](clients::Admin& admin) {
+    try {
+      admin.create_topics({registry_topic(spec)});
+    } catch (const clients::ClientError& error) {
+      simulation_.history().note(fmt::format("the registry's topic is not created: {}", error.what()));
+    }
+  });
+  simulation_.agenda().when([&cluster] { return cluster.administrator_is_idle(); },
+                            [this, on_ready = std::move(on_ready)] { add_registry_host(on_ready); });
+}
+
+void Stage::add_registry_host(std::function<void()> on_ready) {
+  const ClusterSpec& spec = scenario_.clusters.front();
+  const auto config = [&](protocol::Scope scope) {
+    return simulation_.cluster(spec.name).client_config(protocol::Settings{scope, spec.rules.release()}, spec.rules,
+                                                        clients::registry_host);
+  };
+  const clients::RegistryOptions options{static_cast<clients::Compatibility>(scenario_.registry.compatibility),
+                                         config(protocol::Scope::producer), config(protocol::Scope::consumer),
+                                         std::move(on_ready)};
+  simulation_.world()
+      .add_host(std::string{clients::registry_host},
+                [options](sim::Host& host) { clients::run_registry(host, options); })
+      .start();
+}
+
+std::optional<sim::Instant> Stage::until() const {
+  if (!scenario_.until) return std::nullopt;
+  return simulation_.world().origin() + *scenario_.until;
+}
+
+std::vector<std::string> Stage::clients_never_started() const {
+  std::vector<std::string> names;
+  for (const auto& [client, hosts] : clients_) {
+    if (std::ranges::all_of(hosts, [](const sim::Host* host) { return host->incarnation() == 0; }))
+      names.push_back(client);
+  }
+  return names;
+}
+
+void Stage::add_producer(const ProducerSpec& spec) {
+  ProducerSpec filled = spec;
+  filled.settings = simulation_.cluster(spec.cluster).client_config(spec.settings, spec.rules, spec.name).settings;
+  // The end of the run would start it, just in time for one record.
+  if (scenario_.until && spec.start > scenario_.until) filled.start.reset();
+  add_client(filled, {}, {{spec.name, producer_app(filled, until())}});
+}
+
+std::string Stage::group_id_of(const ClientSpec& client) const {
+  return client.settings.is_stated("group.id") ? std::string{client.settings.text("group.id")} : client.name;
+}
+
+void Stage::add_consumer(const ConsumerSpec& spec) {
+  const world::Cluster& cluster = simulation_.cluster(spec.cluster);
+  ConsumerSpec filled = spec;
+  filled.settings = cluster.client_config(spec.settings, spec.rules, spec.name).settings;
+  filled.settings.set("group.id", group_id_of(spec));
+  if (filled.output) {
+    const world::Cluster& target = simulation_.cluster(cluster_of(filled.output->topic));
+    filled.output->settings = target.client_config(filled.output->settings, spec.rules, spec.name).settings;
+  }
+
+  check::ClientDeclaration declaration{.group = protocol::events::scoped_name(cluster.id(), group_id_of(spec)),
+                                       .topics = spec.topics,
+                                       .read_committed = spec.settings.text("isolation.level") == "read_committed"};
+  for (const PartitionName& partition : spec.assign) declaration.partitions.push_back(partition.text());
+  std::vector<std::pair<std::string, sim::Host::Main>> processes;
+  for (sim::Host::Main& main : consumer_app(filled, simulation_.history())) {
+    processes.emplace_back(fmt::format("{}-{}", spec.name, processes.size() + 1), std::move(main));
+  }
+  add_client(spec, std::move(declaration), processes);
+}
+
+void Stage::add_mirror(const MirrorSpec& spec) {
+  const world::Cluster& source = simulation_.cluster(spec.cluster);
+  const world::Cluster& target = simulation_.cluster(spec.to);
+  clients::MirrorConfig config{source.client_config(spec.settings, spec.rules, spec.name),
+                               target.client_config(spec.producer_settings, spec.rules, spec.name), spec.topics};
+  config.source.settings.set("group.id", group_id_of(spec));
+  config.replicas = std::min<int32_t>(config.replicas, target.brokers().size());
+
+  check::ClientDeclaration declaration{.group = protocol::events::scoped_name(source.id(), group_id_of(spec)),
+                                       .read_committed = spec.settings.text("isolation.level") == "read_committed",
+                                       .is_mirror = true};
+  for (const std::string& topic : spec.topics) {
+    declaration.topics.push_back(protocol::events::scoped_name(source.id(), topic));
+  }
+  add_client(spec, std::move(declaration),
+             {{spec.name, [config](sim::Host& host) { clients::run_mirror(host, config); }}});
+}
+
+void Stage::add_client(const ClientSpec& spec, check::ClientDeclaration declaration,
+                       const std::vector<std::pair<std::string, sim::Host::Main>>& processes) {
+  sim::World& world = simulation_.world();
+  const sim::Name group = groups_[spec.name] = name(declaration.group);
+  for (const auto& [host_name, main] : processes) {
+    sim::Host& host = world.add_host(host_name, main);
+    clients_[spec.name].push_back(&host);
+    groups_[host_name] = group;
+    declaration.hosts.push_back(host.id());
+    if (!spec.start) continue;
+    // A step may have started it early, and stopped it again.
+    simulation_.agenda().at(world.origin() + *spec.start, [&host] {
+      if (host.incarnation() == 0) host.start();
+    });
+  }
+  declaration.name = spec.name;
+  declaration.rules = spec.rules;
+  simulation_.history().declare(declaration);
+}
+
+sim::Name Stage::group_of(std::string_view client) const {
+  const auto found = groups_.find(client);
+  if (found != groups_.end()) return found->second;
+  const sim::Host* host = simulation_.world().find_host(client);
+  const bool is_group_id = outside_ != nullptr && (host == nullptr || outside_->is_client(*host));
+  return is_group_id ? simulation_.world().names().intern(client) : sim::Name::none;
+}
+
+world::Cluster* Stage::cluster_of_broker(const sim::Host& host) {
+  for (world::Cluster& cluster : simulation_.clusters()) {
+    if (std::count(cluster.brokers().begin(), cluster.brokers().end(), &host) > 0) return &cluster;
+  }
+  return nullptr;
+}
+
+}  // namespace klamm::script

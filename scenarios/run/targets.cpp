@@ -1,0 +1,75 @@
+// Which hosts a step's targets stand for, at the moment that it fires.
+#include <algorithm>
+
+#include "scenarios/run/stage.h"
+
+namespace klamm::script {
+namespace {
+
+void add_new(world::Hosts& hosts, const world::Hosts& more) {
+  for (sim::Host* host : more) {
+    if (host && std::find(hosts.begin(), hosts.end(), host) == hosts.end()) hosts.push_back(host);
+  }
+}
+
+}  // namespace
+
+world::Hosts Stage::resolve(const Targets& targets) {
+  world::Hosts hosts;
+  for (const Target& target : targets) add_new(hosts, hosts_of(target));
+  return hosts;
+}
+
+world::Hosts Stage::hosts_of(const std::vector<sim::HostId>& ids) {
+  world::Hosts hosts;
+  for (const sim::HostId id : ids) {
+    if (id != sim::no_host) hosts.push_back(&simulation_.world().host(id));
+  }
+  return hosts;
+}
+
+world::Hosts Stage::coordinator_of(const std::string& client) {
+  const ProducerSpec* producer = scenario_.find_producer(client);
+  const sim::Name id = producer
+                           ? simulation_.cluster(producer->cluster).scoped(producer->settings.text("transactional.id"))
+                           : group_of(client);
+  return hosts_of({simulation_.history().coordinator_of(id)});
+}
+
+world::Hosts Stage::hosts_of(const Target& target) {
+  using Kind = Target::Kind;
+  const check::History& history = simulation_.history();
+  world::Hosts hosts;
+  switch (target.kind) {
+    case Kind::host: return {simulation_.world().find_host(target.name)};
+    case Kind::client:
+      return outside_ == nullptr || clients_.contains(target.name) ? clients_.at(target.name)
+                                                                   : outside_->clients_named(target.name);
+    case Kind::brokers:
+    case Kind::controllers:
+      for (const world::Cluster& cluster : simulation_.clusters()) {
+        if (!target.name.empty() && target.name != cluster.name()) continue;
+        add_new(hosts, target.kind == Kind::brokers ? cluster.brokers() : cluster.controllers());
+      }
+      break;
+    case Kind::controller: return {simulation_.cluster(target.name).active_controller()};
+    case Kind::clients:
+      for (const auto& [name, instances] : clients_) add_new(hosts, instances);
+      if (outside_ != nullptr) add_new(hosts, outside_->clients_named("*"));
+      break;
+    case Kind::all: return resolve({{Kind::brokers}, {Kind::controllers}, {Kind::clients}});
+    case Kind::leader:
+      if (const auto partition = history.partition(name(target.partition.text()))) return hosts_of({partition->leader});
+      break;
+    case Kind::follower:
+    case Kind::followers:
+      hosts = hosts_of(history.followers_of(name(target.partition.text())));
+      if (target.kind == Kind::follower && !hosts.empty()) hosts.resize(1);
+      break;
+    case Kind::that_host: return {that_host_};
+    case Kind::coordinator: return coordinator_of(target.name);
+  }
+  return hosts;
+}
+
+}  // namespace klamm::script

@@ -1,0 +1,133 @@
+#include "scenarios/run/world/cluster.h"
+
+#include <algorithm>
+
+#include "broker/node.h"
+#include "sim/disk.h"
+#include "sim/network.h"
+
+namespace klamm::world {
+namespace {
+
+// Node ids of controllers on hosts of their own, out of the way of any broker's.
+constexpr protocol::NodeId controller_id_base = 9000;
+
+void lower_to_fit(protocol::Settings& settings, std::string_view name, int64_t most) {
+  if (!settings.is_stated(name) && settings.integer(name) > most) settings.set(name, std::to_string(most));
+}
+
+}  // namespace
+
+std::vector<sim::Address> addresses_of(const Hosts& brokers) {
+  std::vector<sim::Address> addresses;
+  for (const sim::Host* broker : brokers) addresses.push_back({broker->name(), broker::broker_port});
+  return addresses;
+}
+
+Cluster::Cluster(sim::World& world, const check::History& history, ClusterOptions options)
+    : world_(world), history_(history), options_(std::move(options)) {
+  protocol::Settings& settings = options_.settings;
+  lower_to_fit(settings, "offsets.topic.replication.factor", options_.brokers);
+  lower_to_fit(settings, "transaction.state.log.replication.factor", options_.brokers);
+  lower_to_fit(settings, "transaction.state.log.min.isr", settings.integer("transaction.state.log.replication.factor"));
+
+  for (int32_t number = 1; !options_.combined && number <= options_.controllers; ++number) {
+    add_node(host_name("controller", number), controller_id_base + number, false, true);
+  }
+  for (int32_t number = 1; number <= options_.brokers; ++number) add_broker();
+  // No user can give a host this name.
+  administrator_ =
+      &world_.add_host(protocol::events::scoped_name(id(), "(admin)"), [this](sim::Host& host) { do_jobs(host); });
+}
+
+std::string Cluster::id() const {
+  return options_.name.empty() ? std::string{protocol::events::default_cluster_id} : options_.name;
+}
+
+std::string Cluster::host_name(std::string_view role, size_t number) const {
+  return protocol::events::scoped_name(id(), fmt::format("{}-{}", role, number));
+}
+
+sim::Host& Cluster::add_broker() {
+  const auto number = static_cast<int32_t>(brokers_.size() + 1);
+  return add_node(host_name("broker", number), number, true, options_.combined && number <= options_.controllers);
+}
+
+sim::Host& Cluster::add_node(std::string name, protocol::NodeId node_id, bool is_broker, bool is_controller) {
+  broker::NodeConfig config{id(), node_id, is_broker, is_controller, {}, options_.settings, options_.rules};
+  for (int32_t number = 1; number <= options_.controllers; ++number) {
+    config.voters.push_back(
+        {options_.combined ? number : controller_id_base + number,
+         {host_name(options_.combined ? "broker" : "controller", number), broker::controller_port}});
+  }
+  sim::Host& host = world_.add_host(std::move(name), [config](sim::Host& node) { broker::run_node(node, config); });
+  if (is_controller) controllers_.push_back(&host);
+  if (is_broker) {
+    brokers_.push_back(&host);
+    const protocol::Settings& settings = options_.settings;
+    for (const std::string& directory : settings.list(settings.has_value("log.dirs") ? "log.dirs" : "log.dir")) {
+      sim::Disk& disk = host.disk(directory);
+      if (options_.disk_size) disk.set_capacity(*options_.disk_size);
+      if (options_.disk_latency) disk.set_sync_latency(*options_.disk_latency);
+    }
+  }
+  host.start();
+  return host;
+}
+
+bool Cluster::is_up() const {
+  return std::all_of(brokers_.begin(), brokers_.end(),
+                     [&](const sim::Host* broker) { return history_.broker_is_up(broker->id()); });
+}
+
+sim::Host* Cluster::host_or_null(sim::HostId id) const { return id == sim::no_host ? nullptr : &world_.host(id); }
+
+sim::Host* Cluster::active_controller() const {
+  return host_or_null(history_.active_controller(world_.names().intern(id())));
+}
+
+sim::Host* Cluster::leader_of(std::string_view topic, int32_t partition) const {
+  const std::optional<check::PartitionState> state = history_.partition(scoped(topic, partition));
+  return state ? host_or_null(state->leader) : nullptr;
+}
+
+sim::Name Cluster::scoped(std::string_view name) const {
+  return world_.names().intern(protocol::events::scoped_name(id(), name));
+}
+
+sim::Name Cluster::scoped(std::string_view topic, int32_t partition) const {
+  return world_.names().intern(protocol::events::partition_name(id(), topic, partition));
+}
+
+clients::ClientConfig Cluster::client_config(protocol::Settings settings, const protocol::Rules& rules,
+                                             std::string_view client_id) const {
+  if (!settings.is_stated("bootstrap.servers")) {
+    std::string servers;
+    for (const sim::Host* broker : brokers_) {
+      servers += fmt::format("{}{}:{}", servers.empty() ? "" : ",", broker->name(), broker::broker_port);
+    }
+    settings.set("bootstrap.servers", servers);
+  }
+  if (!settings.is_stated("client.id")) settings.set("client.id", client_id);
+  return {std::move(settings), rules, id()};
+}
+
+void Cluster::administer(AdminJob job) {
+  jobs_.push_back(std::move(job));
+  administrator_->start();
+}
+
+void Cluster::do_jobs(sim::Host& host) {
+  for (; !jobs_.empty(); jobs_.pop_front()) {
+    // An operator turns first to a broker that is known to be well.
+    Hosts brokers = brokers_;
+    std::stable_partition(brokers.begin(), brokers.end(), [&](const sim::Host* broker) {
+      return history_.broker_is_up(broker->id()) && !broker->paused() && !broker->stop_requested() &&
+             !world_.network().impaired(broker->id());
+    });
+    clients::Admin admin{host, addresses_of(brokers)};
+    jobs_.front()(admin);
+  }
+}
+
+}  // namespace klamm::world

@@ -1,0 +1,133 @@
+#include "sdk/cpp/explore/attempt.h"
+
+#include <fmt/format.h>
+#include <rapidcheck/detail/Results.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <system_error>
+
+#include "sim/text/figures.h"
+#include "sim/text/units.h"
+#include "sim/text/words.h"
+#include "sdk/cpp/pieces.h"
+#include "sdk/cpp/session.h"
+
+// Defined only under LeakSanitizer.
+extern "C" [[gnu::weak]] void __lsan_disable();  // NOLINT(readability-identifier-naming)
+extern "C" [[gnu::weak]] void __lsan_enable();   // NOLINT(readability-identifier-naming)
+
+namespace klamm::exploring {
+namespace {
+
+enum Entry : char {
+  complaint_entry = 'c',
+  file_entry = 'f',
+  line_entry = 'l',
+  draw_entry = 'd',
+  no_path_entry = 'x',
+  played_entry = 'p',
+  story_entry = 's',
+  warning_entry = 'w',
+};
+
+// An assertion in a loop would repeat itself without end.
+constexpr int most_complaints = 5;
+
+}  // namespace
+
+std::string Case::text() const {
+  std::string text = std::to_string(seed);
+  for (const std::vector<size_t>& path : shrink_paths) text += fmt::format(":{}", fmt::join(path, "."));
+  return text.substr(0, text.find_last_not_of(':') + 1);
+}
+
+Case Case::parse(std::string_view text) {
+  Case parsed{protocol::parse_seed(protocol::trim(text.substr(0, text.find(':'))))};
+  while (text.find(':') != std::string_view::npos) {
+    text.remove_prefix(text.find(':') + 1);
+    std::vector<size_t>& path = parsed.shrink_paths.emplace_back();
+    for (const std::string_view index : protocol::split(text.substr(0, text.find(':')), '.')) {
+      path.push_back(protocol::parse_seed(index));
+    }
+  }
+  return parsed;
+}
+
+std::string Account::signature() const {
+  const Complaint& first = complaints.front();
+  return first.line > 0 ? fmt::format("{}:{}", first.file, first.line) : check::without_numbers(first.message);
+}
+
+Journal::Journal() : file_(memfd_create("klamm-journal", MFD_CLOEXEC)) {
+  if (file_ < 0) throw std::system_error{errno, std::generic_category(), "memfd_create"};
+}
+
+Journal::~Journal() { close(file_); }
+
+void Journal::write(char kind, std::string_view text) const {
+  std::string entry;
+  api::append_piece(entry, kind + std::string{text});
+  // A lost entry could pass for success, and a dead process cannot.
+  if (::write(file_, entry.data(), entry.size()) != std::ssize(entry)) std::abort();
+}
+
+void Journal::complain(const Complaint& complaint) {
+  if (complaints_ == most_complaints) return;
+  ++complaints_;
+  write(complaint_entry, complaint.message);
+  write(file_entry, complaint.file);
+  write(line_entry, std::to_string(complaint.line));
+}
+
+void Journal::run(const Test& test, const Case& which, std::string_view log_level) {
+  if (__lsan_disable != nullptr) __lsan_disable();
+  World& world = *new World{which.seed};
+  api::Session& session = world.session();
+  session.log = sim::find_log_level(log_level).value();
+  session.shrink_paths = which.shrink_paths;
+  session.on_draw = [this](const std::string& value, bool path_exists) {
+    write(draw_entry, value);
+    if (!path_exists) write(no_path_entry, "");
+  };
+  try {
+    test(world, [this](const Complaint& complaint) { complain(complaint); });
+  } catch (const std::exception& error) {
+    complain({error.what()});
+  } catch (const rc::detail::CaseResult& result) {
+    if (result.type == rc::detail::CaseResult::Type::Failure) complain({result.description});
+  } catch (...) {
+    complain({"the test threw an exception of unknown type"});
+  }
+  for (const std::string& warning : world.warnings()) write(warning_entry, warning);
+  if (const auto played = session.drawn_faults_played()) write(played_entry, std::to_string(*played));
+  if (complaints_ > 0) {
+    for (const std::string& line : world.story()) write(story_entry, line);
+  }
+  if (__lsan_enable != nullptr) __lsan_enable();
+}
+
+Account Journal::read() const {
+  std::string bytes(lseek(file_, 0, SEEK_END), '\0');
+  if (pread(file_, bytes.data(), bytes.size(), 0) != std::ssize(bytes)) {
+    throw std::system_error{errno, std::generic_category(), "reading a seed's journal"};
+  }
+  Account account;
+  std::string_view rest = bytes;
+  while (const std::optional<std::string_view> entry = api::take_piece(rest)) {
+    const std::string text{entry->substr(1)};
+    switch (entry->front()) {
+      case complaint_entry: account.complaints.push_back({text}); break;
+      case file_entry: account.complaints.back().file = text; break;
+      case line_entry: account.complaints.back().line = std::stoi(text); break;
+      case draw_entry: account.draws.push_back(text); break;
+      case no_path_entry: account.draws_without_path.push_back(account.draws.size() - 1); break;
+      case played_entry: account.drawn_faults_played = std::stoll(text); break;
+      case story_entry: account.story.push_back(text); break;
+      default: account.warnings.push_back(text);
+    }
+  }
+  return account;
+}
+
+}  // namespace klamm::exploring

@@ -1,0 +1,70 @@
+#include "klamm/verdict.h"
+
+#include <ostream>
+
+#include "sdk/cpp/session.h"
+#include "search/failure.h"
+#include "scenarios/advice/advice.h"
+#include "scenarios/file/read/sections.h"
+
+namespace klamm {
+
+struct Verdict::Parts {
+  check::Verdict verdict;
+  script::Context context;  // for the names of scopes
+};
+
+Verdict::Verdict(api::Session& session, Duration settle_limit) {
+  check::Verdict verdict = session.settle(settle_limit);
+  script::advise(session.context.scenario, session.simulation().history(), verdict);
+  parts_ = std::make_shared<Parts>(Parts{std::move(verdict), session.context});
+}
+
+int64_t Verdict::count(std::string_view name) const {
+  const api::Arguments call{"Verdict::count"};
+  const script::Quantity quantity =
+      script::read_expectations(parts_->context, call.map({{std::string{name}, call.text("any")}})).front().quantity;
+  return parts_->verdict.value(quantity.name, quantity.scope);
+}
+
+std::vector<Finding> Verdict::findings() const {
+  std::vector<Finding> findings;
+  findings.reserve(parts_->verdict.findings.size());
+  for (const check::Finding& each : parts_->verdict.findings) {
+    findings.push_back({std::string{check::info_of(each.kind).name}, each.count, each.violation, each.summary,
+                        each.cause, each.advice});
+  }
+  return findings;
+}
+
+std::vector<std::string> Verdict::unmet(std::string_view expectations, Implied implied) const {
+  const script::Source source{"expectations", expectations};
+  script::RunResult result{.verdict = parts_->verdict};
+  result.expectations = script::judge_expectations(
+      script::read_expectations(parts_->context, script::parse_document(source)), result.verdict);
+  if (implied == Implied::no) std::erase_if(result.expectations, [](const auto& each) { return each.implied; });
+
+  std::vector<std::string> figures;
+  std::vector<std::string> causes;
+  for (const fuzz::Diagnosis& each : fuzz::diagnose(result)) {
+    if (each.signature.mechanism.empty()) {
+      figures.push_back(each.cause);
+    } else {
+      causes.push_back(fmt::format("{}: {}. {}", each.signature.kind, each.cause, each.advice));
+    }
+  }
+  figures.insert(figures.end(), causes.begin(), causes.end());
+  return figures;
+}
+
+std::ostream& operator<<(std::ostream& out, const Verdict& verdict) {
+  std::string counts;
+  for (const check::MetricInfo& info : check::all_metrics()) {
+    const int64_t count = verdict.parts_->verdict[info.metric];
+    if (info.kind != check::MetricKind::count || count == 0) continue;
+    counts += fmt::format("{}{}: {}", counts.empty() ? "" : ", ", info.name, count);
+  }
+  return out << '{' << counts << '}';
+}
+
+}  // namespace klamm

@@ -1,0 +1,15 @@
+// Faults that pile up on one partition. Replication goes wrong where a leader changes while a replica is behind, and
+// again before that is mended; faults drawn one by one seldom line up so.
+#pragma once
+
+#include <vector>
+
+#include "search/victims.h"
+
+namespace klamm::fuzz {
+
+// Rounds of holding a replica back and then unseating the leader. Empty if the scenario's `faults:` allow none.
+// The first step has no time yet.
+[[nodiscard]] std::vector<script::Step> draw_cascade(const script::Scenario& scenario, const Victims& victims);
+
+}  // namespace klamm::fuzz

@@ -1,0 +1,143 @@
+#include "search/edits.h"
+
+#include <algorithm>
+
+namespace klamm::fuzz {
+namespace {
+
+using script::Scenario;
+using script::Step;
+using StepList = std::vector<Step> Scenario::*;
+
+constexpr StepList step_lists[] = {&Scenario::meanwhile, &Scenario::steps};
+
+// Hands its wait on to the next step, so that the later ones stay about where they were.
+void remove_in_place(std::vector<Step>& steps, size_t index) {
+  const Step removed = steps[index];
+  steps.erase(steps.begin() + index);
+  if (index == steps.size() || steps[index].at) return;
+  Step& next = steps[index];
+  std::optional<sim::Duration>& wait = next.when ? next.not_before : next.after;
+  const sim::Duration total =
+      wait.value_or(0s) + removed.at.value_or(removed.after.value_or(removed.not_before.value_or(0s)));
+  if (removed.at && !next.when) {
+    next.after.reset();
+    next.at = total;
+  } else if (total > 0s) {
+    wait = total;
+  }
+}
+
+// 12,345 ms becomes 12,000 ms with two digits.
+sim::Duration rounded(sim::Duration duration, int digits) {
+  int64_t unit = 1;
+  for (int64_t rest = duration.count(); rest >= (digits == 1 ? 10 : 100); rest /= 10) unit *= 10;
+  return sim::Duration{duration.count() / unit * unit};
+}
+
+void add_unsetting(std::vector<Edit>& edits, const protocol::Settings& drawn, const protocol::Settings& stated,
+                   const std::function<protocol::Settings&(Scenario&)>& settings_in) {
+  for (const auto& setting : drawn.stated()) {
+    if (stated.is_stated(setting.name)) continue;
+    edits.emplace_back([settings_in, name = setting.name](Scenario& scenario) { settings_in(scenario).unset(name); });
+  }
+}
+
+}  // namespace
+
+std::vector<Edit> remove_steps(const Scenario& current, const Scenario& /*original*/) {
+  std::vector<Edit> edits;
+  for (const StepList list : step_lists) {
+    const size_t size = (current.*list).size();
+    if (size > 2) edits.emplace_back([=](Scenario& scenario) { (scenario.*list).resize(size / 2); });
+    for (size_t index = size; index-- > 0;) {
+      edits.emplace_back([=](Scenario& scenario) { remove_in_place(scenario.*list, index); });
+      edits.emplace_back([=](Scenario& scenario) { (scenario.*list).erase((scenario.*list).begin() + index); });
+    }
+  }
+  return edits;
+}
+
+std::vector<Edit> shrink_workload(const Scenario& current, const Scenario& /*original*/) {
+  std::vector<Edit> edits;
+  for (size_t index = 0; index < current.consumers.size(); ++index) {
+    edits.emplace_back([=](Scenario& scenario) { scenario.consumers.erase(scenario.consumers.begin() + index); });
+    edits.emplace_back([=](Scenario& scenario) { scenario.consumers[index].instances = 1; });
+  }
+  for (size_t index = 0; index < current.producers.size(); ++index) {
+    edits.emplace_back([=](Scenario& scenario) { scenario.producers.erase(scenario.producers.begin() + index); });
+    for (const int64_t eighths : {1, 4, 6, 7}) {
+      edits.emplace_back([=](Scenario& scenario) {
+        script::ProducerSpec& producer = scenario.producers[index];
+        producer.count = std::max<int64_t>(producer.count * eighths / 8, 1);
+        if (!producer.records.empty()) producer.records.resize(producer.count);
+      });
+    }
+  }
+  for (size_t index = 0; index < current.programs.size(); ++index) {
+    edits.emplace_back([=](Scenario& scenario) { scenario.programs.erase(scenario.programs.begin() + index); });
+    if (!current.programs[index].input) continue;
+    for (const int64_t eighths : {1, 4, 6, 7}) {
+      edits.emplace_back([=](Scenario& scenario) {
+        int64_t& count = scenario.programs[index].input->count;
+        count = std::max<int64_t>(count * eighths / 8, 1);
+      });
+    }
+  }
+  for (size_t index = 0; index < current.topics.size(); ++index) {
+    if (current.topics[index].partitions > 1) {
+      edits.emplace_back([=](Scenario& scenario) { scenario.topics[index].partitions = 1; });
+    }
+  }
+  for (size_t index = 0; index < current.clusters.size(); ++index) {
+    edits.emplace_back([=](Scenario& scenario) { --scenario.clusters[index].brokers; });
+    if (!current.clusters[index].combined) {
+      edits.emplace_back([=](Scenario& scenario) { scenario.clusters[index].controllers = 1; });
+    }
+  }
+  return edits;
+}
+
+std::vector<Edit> restore_tuning(const Scenario& current, const Scenario& original) {
+  std::vector<Edit> edits{[network = original.network](Scenario& scenario) { scenario.network = network; }};
+  for (size_t index = 0; index < current.clusters.size(); ++index) {
+    add_unsetting(edits, current.clusters[index].settings, original.clusters[index].settings,
+                  [=](Scenario& scenario) -> auto& { return scenario.clusters[index].settings; });
+  }
+  for (size_t index = 0; index < current.producers.size(); ++index) {
+    add_unsetting(edits, current.producers[index].settings,
+                  original.find_producer(current.producers[index].name)->settings,
+                  [=](Scenario& scenario) -> auto& { return scenario.producers[index].settings; });
+  }
+  for (size_t index = 0; index < current.consumers.size(); ++index) {
+    add_unsetting(edits, current.consumers[index].settings,
+                  original.find_consumer(current.consumers[index].name)->settings,
+                  [=](Scenario& scenario) -> auto& { return scenario.consumers[index].settings; });
+  }
+  return edits;
+}
+
+std::vector<Edit> simplify_steps(const Scenario& current, const Scenario& /*original*/) {
+  std::vector<Edit> edits;
+  for (const StepList list : step_lists) {
+    for (size_t index = 0; index < (current.*list).size(); ++index) {
+      const auto edit_step = [&](auto change) {
+        edits.emplace_back([=](Scenario& scenario) { change((scenario.*list)[index]); });
+      };
+      edit_step([](Step& step) {
+        step.optional = false;
+        step.within.reset();
+      });
+      for (const auto time : {&Step::at, &Step::after, &Step::not_before, &Step::lasts}) {
+        const std::optional<sim::Duration> value = (current.*list)[index].*time;
+        if (!value) continue;
+        // A first fault is kept clear of the start, which `faults.from` may have been set to avoid.
+        if (time != &Step::at && *value >= 2s) edit_step([=](Step& step) { step.*time = rounded(*value / 2, 1); });
+        for (const int digits : {1, 2}) edit_step([=](Step& step) { step.*time = rounded(*value, digits); });
+      }
+    }
+  }
+  return edits;
+}
+
+}  // namespace klamm::fuzz

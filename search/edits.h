@@ -1,0 +1,23 @@
+// The ways to make a scenario a little simpler, for the shrinker to try.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "scenarios/model/scenario.h"
+
+namespace klamm::fuzz {
+
+// May leave the scenario as it was, or make it invalid.
+using Edit = std::function<void(script::Scenario&)>;
+
+// Each stage is tried until none of its edits helps. Those that can remove the most come first.
+using EditStage = std::vector<Edit> (*)(const script::Scenario& current, const script::Scenario& original);
+
+std::vector<Edit> remove_steps(const script::Scenario& current, const script::Scenario& original);
+std::vector<Edit> shrink_workload(const script::Scenario& current, const script::Scenario& original);
+// Only what the fuzzer drew: `original` says which settings are the user's.
+std::vector<Edit> restore_tuning(const script::Scenario& current, const script::Scenario& original);
+std::vector<Edit> simplify_steps(const script::Scenario& current, const script::Scenario& original);
+
+}  // namespace klamm::fuzz

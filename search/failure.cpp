@@ -1,0 +1,52 @@
+#include "search/failure.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace klamm::fuzz {
+
+std::vector<Diagnosis> diagnose(const script::RunResult& result) {
+  std::vector<const script::ExpectationResult*> broken;
+  for (const script::ExpectationResult& each : result.expectations) {
+    if (!each.holds()) broken.push_back(&each);
+  }
+  const auto has_too_many = [&](std::string_view kind, const check::Finding& finding) {
+    return std::any_of(broken.begin(), broken.end(), [&](const script::ExpectationResult* each) {
+      return each->expectation.quantity.name == kind && each->actual > each->expectation.bound.max &&
+             each->counts(finding);
+    });
+  };
+
+  std::vector<Diagnosis> diagnoses;
+  for (const check::Finding& finding : result.verdict.findings) {
+    const check::MetricInfo& metric = check::info_of(finding.kind);
+    const std::string name{metric.name};
+    const std::string broken_promise = finding.violation ? finding.promise : "";
+    if (metric.kind == check::MetricKind::count && has_too_many(name, finding)) {
+      diagnoses.push_back({{name, finding.mechanism}, finding.cause, finding.advice, broken_promise});
+    } else if (finding.violation && (has_too_many("violations", finding) || has_too_many(name, finding))) {
+      diagnoses.push_back(
+          {{"violations", name + ": " + finding.mechanism}, finding.cause, finding.advice, broken_promise});
+    }
+  }
+  // An invariant only foretells the harm that a user would look for, unless that harm breaks no promise itself.
+  std::stable_partition(diagnoses.begin(), diagnoses.end(),
+                        [](const Diagnosis& each) { return each.signature.kind != "violations"; });
+  std::stable_partition(diagnoses.begin(), diagnoses.end(),
+                        [](const Diagnosis& each) { return !each.promise.empty(); });
+  if (!result.program_failure.empty()) {
+    diagnoses.insert(diagnoses.begin(), {{std::string{program_kind}, result.program_failure}, result.problems.front()});
+  } else if (!result.problems.empty()) {
+    diagnoses.push_back({{std::string{unfinished_kind}}, result.problems.front()});
+  }
+  for (const script::ExpectationResult* each : broken) {
+    const script::Expectation& expectation = each->expectation;
+    diagnoses.push_back({{expectation.quantity.name},
+                         fmt::format("{} is {}, where {} was expected", expectation.quantity.text(), each->actual,
+                                     expectation.bound.text())});
+  }
+  return diagnoses;
+}
+
+}  // namespace klamm::fuzz

@@ -1,0 +1,40 @@
+// What makes two failing runs the same failure.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "scenarios/run/result.h"
+
+namespace klamm::fuzz {
+
+// Kinds of failure that are no count: a step that never fired or a run that could not finish; a real program's own
+// failure; and defects in Klamm.
+inline constexpr std::string_view unfinished_kind = "unfinished";
+inline constexpr std::string_view program_kind = "program";
+inline constexpr std::string_view crash_kind = "crash";
+inline constexpr std::string_view hang_kind = "hang";
+inline constexpr std::string_view replay_kind = "replay";
+
+struct Signature {
+  std::string kind;       // a count's name, or one of the above
+  std::string mechanism;  // the checker's word for the cause, if it has one
+
+  [[nodiscard]] bool is_defect() const { return kind == crash_kind || kind == hang_kind || kind == replay_kind; }
+  // Each such run takes as long as the program's watchdog.
+  [[nodiscard]] bool stalls() const { return kind == program_kind && (mechanism == "spin" || mechanism == "block"); }
+  [[nodiscard]] bool can_be_shrunk() const { return !is_defect() && !stalls() && mechanism != replay_kind; }
+  auto operator<=>(const Signature&) const = default;
+};
+
+struct Diagnosis {
+  Signature signature;
+  std::string cause;
+  std::string advice{};
+  std::string promise{};  // that it breaks, if it is a violation
+};
+
+// Every way in which the run failed, the gravest first. Empty if it passed.
+[[nodiscard]] std::vector<Diagnosis> diagnose(const script::RunResult& result);
+
+}  // namespace klamm::fuzz

@@ -1,0 +1,178 @@
+#include "search/fault_steps.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "protocol/api_key.h"
+#include "protocol/errors.h"
+#include "search/draw.h"
+#include "scenarios/model/real_targets.h"
+
+namespace klamm::fuzz {
+namespace {
+
+using protocol::ApiKey;
+using protocol::ErrorCode;
+using script::Intercept;
+using script::Scenario;
+using script::Step;
+using script::Target;
+using script::Verb;
+
+// Half outlast the usual sessions and request timeouts; the rest end before anyone has given up.
+sim::Duration draw_length() { return draw_chance(50) ? draw_duration(8s, 64s) : draw_duration(32ms, 8s); }
+
+script::Targets draw_other_side(const Victim& victim) {
+  const script::ClusterSpec& cluster = *victim.cluster;
+  const Target brokers{Target::Kind::brokers, cluster.name};
+  const Target controllers{Target::Kind::controllers, cluster.name};
+  const Target one_broker = host_target(cluster, "broker", draw_between(1, cluster.brokers));
+  if (victim.kind == Victim::Kind::client) return {draw_one<Target>({brokers, one_broker})};
+  return draw_one<script::Targets>({{brokers}, {brokers}, {one_broker}, {controllers}, {brokers, controllers}});
+}
+
+script::SlowLink draw_slow_link() {
+  script::SlowLink link{.latency = draw_duration(4ms, 2s)};
+  if (draw_chance(30)) link.jitter = draw_duration(1ms, link.latency);
+  if (draw_chance(20)) link.loss = draw_one<double>({0.01, 0.1, 0.3});
+  if (draw_chance(10)) link.bandwidth = draw_one<int64_t>({10'000, 100'000});
+  return link;
+}
+
+bool has_output(const Scenario& scenario) {
+  return !scenario.mirrors.empty() ||
+         std::any_of(scenario.consumers.begin(), scenario.consumers.end(),
+                     [](const script::ConsumerSpec& consumer) { return consumer.output.has_value(); });
+}
+
+bool has_transactions(const Scenario& scenario) {
+  return std::any_of(scenario.producers.begin(), scenario.producers.end(),
+                     [](const script::ProducerSpec& producer) { return producer.transaction.has_value(); }) ||
+         std::any_of(scenario.consumers.begin(), scenario.consumers.end(), [](const script::ConsumerSpec& consumer) {
+           return consumer.output && consumer.output->settings.is_stated("transactional.id");
+         });
+}
+
+// What a broker may answer to a request that it has not applied, in the ordinary course of things.
+std::vector<ErrorCode> honest_errors(ApiKey api) {
+  switch (api) {
+    case ApiKey::produce: return {ErrorCode::not_leader_or_follower, ErrorCode::not_enough_replicas};
+    case ApiKey::offset_commit:
+    case ApiKey::offset_fetch:
+    case ApiKey::join_group:
+    case ApiKey::sync_group:
+    case ApiKey::heartbeat:
+    case ApiKey::end_txn:
+    case ApiKey::txn_offset_commit: return {ErrorCode::not_coordinator, ErrorCode::coordinator_not_available};
+    default: return {};
+  }
+}
+
+// Those that the victim is likely to send or to serve.
+std::vector<ApiKey> client_apis(const Scenario& scenario, const Victim& victim) {
+  const bool is_client = victim.kind == Victim::Kind::client;
+  const bool is_producer = is_client && scenario.find_producer(victim.target.name) != nullptr;
+  std::vector<ApiKey> apis{ApiKey::metadata};
+  if (!is_client || is_producer || victim.is_real || has_output(scenario) || !scenario.programs.empty())
+    apis.insert(apis.end(), 5, ApiKey::produce);
+  if (!is_producer && (victim.is_real || !consumers_in(scenario).empty())) {
+    apis.insert(apis.end(), {ApiKey::fetch, ApiKey::offset_commit, ApiKey::offset_commit, ApiKey::heartbeat,
+                             ApiKey::join_group, ApiKey::sync_group, ApiKey::offset_fetch});
+  }
+  if (has_transactions(scenario)) {
+    apis.insert(apis.end(), {ApiKey::end_txn, ApiKey::end_txn, ApiKey::end_txn, ApiKey::add_partitions_to_txn,
+                             ApiKey::txn_offset_commit, ApiKey::write_txn_markers});
+  }
+  return apis;
+}
+
+Intercept draw_intercept(const Scenario& scenario, const Victim& victim) {
+  using Action = Intercept::Action;
+  const bool is_broker = victim.kind == Victim::Kind::broker;
+  const bool outgoing = victim.kind == Victim::Kind::client || (is_broker && draw_chance(40));
+  Intercept intercept;
+  (outgoing ? intercept.from : intercept.to) = {victim.target};
+  intercept.api = victim.kind == Victim::Kind::controller || (is_broker && outgoing)
+                      ? draw_one<ApiKey>({ApiKey::fetch, ApiKey::alter_partition, ApiKey::broker_heartbeat})
+                      : draw_one(client_apis(scenario, victim));
+  intercept.times = draw_one<int64_t>({1, 1, 1, 2, 5});
+  const std::vector<ErrorCode> errors = honest_errors(intercept.api);
+  // Mostly what no fault of the network can do: let one request be overtaken, or refuse it alone.
+  const Action refusal = errors.empty() ? Action::delay : Action::error;
+  intercept.action = draw_one<Action>({Action::drop_request, Action::drop_response, Action::delay_response,
+                                       Action::delay, Action::delay, Action::delay, refusal, refusal});
+  if (intercept.action == Action::error) intercept.error = draw_one(errors);
+  if (intercept.action == Action::delay || intercept.action == Action::delay_response) intercept.delay = draw_length();
+  return intercept;
+}
+
+script::DiskFault draw_disk_fault(Verb verb, const script::ClusterSpec& cluster) {
+  // Always a log directory: Raft promises nothing once a voter has lost its own log.
+  const protocol::Settings& settings = cluster.settings;
+  script::DiskFault fault{.dir = draw_one(settings.list(settings.has_value("log.dirs") ? "log.dirs" : "log.dir"))};
+  if (verb == Verb::slow_disk) fault.latency = draw_duration(4ms, 2s);
+  return fault;
+}
+
+script::Reassign draw_reassignment(const PlannedPartition& partition, const script::ClusterSpec& cluster) {
+  std::vector<int32_t> brokers(cluster.brokers);
+  std::iota(brokers.begin(), brokers.end(), 1);
+  for (int32_t slot = 0; slot < partition.replicas; ++slot) {
+    std::swap(brokers[slot], brokers[draw_between(slot, cluster.brokers - 1)]);
+  }
+  brokers.resize(partition.replicas);
+  return {{{partition.name, brokers}}};
+}
+
+std::optional<Step> draw_operation(Verb verb, const Scenario& scenario, const Victims& victims) {
+  if (verb == Verb::skip) return Step{.verb = verb, .arguments = script::Span{draw_duration(10min, 24h * 14)}};
+  if (victims.partitions.empty()) return std::nullopt;
+  const PlannedPartition partition = draw_one(victims.partitions);
+  const std::string& topic = partition.name.topic;
+  const script::ClusterSpec& cluster = *scenario.find_cluster(script::cluster_of(topic));
+  Step step{.verb = verb, .arguments = script::OfTopic{cluster.name, topic}};
+  if (verb == Verb::reassign) step.arguments = draw_reassignment(partition, cluster);
+  if (verb == Verb::add_partitions) {
+    const int64_t total = scenario.find_topic(topic)->partitions.value_or(1) + draw_between(1, 3);
+    step.arguments = script::AddPartitions{topic, static_cast<int32_t>(total)};
+  }
+  return step;
+}
+
+}  // namespace
+
+std::optional<Step> draw_fault(Verb verb, const Scenario& scenario, const Victims& victims) {
+  if (verb >= Verb::skip) return draw_operation(verb, scenario, victims);
+  const bool on_disk = verb >= Verb::wipe && verb <= Verb::slow_disk;
+  std::vector<Victim> candidates = on_disk ? victims.brokers : victims.all;
+  if (!script::acts_on_network(verb)) std::erase_if(candidates, [](const Victim& victim) { return victim.is_real; });
+  if (candidates.empty()) return std::nullopt;
+
+  const Victim victim = draw_one(candidates);
+  Step step{.verb = verb, .targets = {victim.target}, .max_down = scenario.faults->max_down};
+  if (script::can_be_undone(verb)) step.lasts = draw_length();
+  if (on_disk) step.arguments = draw_disk_fault(verb, *victim.cluster);
+  switch (verb) {
+    case Verb::partition:
+    case Verb::block: step.arguments = script::OtherSide{draw_other_side(victim)}; break;
+    case Verb::slow: step.arguments = draw_slow_link(); break;
+    case Verb::skew_clock: {
+      const sim::Duration by = draw_duration(100ms, 10min);
+      step.arguments = script::Span{draw_chance(50) ? by : -by};
+      break;
+    }
+    case Verb::intercept:
+      step.targets.clear();
+      step.arguments = draw_intercept(scenario, victim);
+      break;
+    case Verb::rolling_restart:
+      if (victim.kind == Victim::Kind::broker && victims.any_broker) {
+        step.targets = {{Target::Kind::brokers, victim.cluster->name}};
+      }
+      break;
+    default: break;
+  }
+  return step;
+}
+
+}  // namespace klamm::fuzz

@@ -1,0 +1,135 @@
+#include "search/plan.h"
+
+#include <algorithm>
+
+#include "search/cascade.h"
+#include "search/draw.h"
+#include "search/fault_steps.h"
+#include "search/tuning.h"
+#include "scenarios/model/real_targets.h"
+
+namespace klamm::fuzz {
+namespace {
+
+using script::Scenario;
+using script::Step;
+using script::Verb;
+
+enum Stream : uint8_t { tuning_stream, fault_stream };
+
+// When the last record is due.
+sim::Duration workload_end(const Scenario& scenario) {
+  if (scenario.until) return *scenario.until;
+  sim::Duration end{0};
+  for (const script::ProducerSpec& producer : scenario.producers) {
+    end = std::max(end, producer.start.value_or(0s) + producer.count * producer.every);
+  }
+  for (const script::ProgramSpec& program : scenario.programs) {
+    if (program.input) end = std::max(end, program.start.value_or(0s) + program.input->count * program.input->every);
+  }
+  return end;
+}
+
+// A few kinds at a time reach states that an even mix of all would break up.
+std::vector<Verb> draw_kinds(const std::vector<Verb>& allowed) {
+  std::vector<Verb> kinds;
+  for (int64_t count = draw_between(1, 4); count > 0; --count) kinds.push_back(draw_one(allowed));
+  return kinds;
+}
+
+// Has the step wait for a moment at which something is half done.
+void aim(Step& step, const Scenario& scenario, const Victims& victims, bool after_a_fault) {
+  struct Aim {
+    std::string moment;
+    std::string of;
+    bool on_broker;
+  };
+  std::vector<Aim> aims{{"ack", "", false}};
+  if (!victims.partitions.empty()) {
+    const std::string topic = draw_one(victims.partitions).name.topic;
+    aims.insert(aims.end(), {{"append", topic, true}, {"append", topic, true}, {"high watermark", topic, true}});
+    if (after_a_fault) {
+      aims.insert(aims.end(), {{"election", topic, true},
+                               {"election", topic, true},
+                               {"truncation", topic, true},
+                               {"partition change", topic, false},
+                               {"partition change", topic, false}});
+    }
+  }
+  if (const std::vector<std::string> consumers = consumers_in(scenario); !consumers.empty()) {
+    const std::string consumer = draw_one(consumers);
+    aims.insert(aims.end(), {{"processing", "", false}, {after_a_fault ? "group change" : "commit", consumer, true}});
+  }
+  const Aim chosen = draw_one(aims);
+  step.when = {.kind = script::Condition::Kind::moment, .quantity = {chosen.of, chosen.moment}};
+  step.within = 20s;
+  if (chosen.on_broker && victims.any_broker && step.targets.size() == 1 && draw_chance(40)) {
+    step.targets = {{script::Target::Kind::that_host}};
+  }
+}
+
+// The pause before a fault: on the heels of the one before, just as that one ends, or once it is over.
+sim::Duration draw_gap(const Step& before, bool may_overlap) {
+  const sim::Duration lasts = before.lasts.value_or(0s);
+  if (draw_chance(may_overlap ? 50 : 10)) return draw_duration(1ms, std::max<sim::Duration>(lasts, 1s));
+  return lasts + (may_overlap ? draw_duration(1ms, 16s) : draw_duration(500ms, 24s));
+}
+
+// Faults that have nothing to do with each other. The first has no time yet.
+std::vector<Step> draw_scattered(const Scenario& scenario, const Victims& victims) {
+  const script::FaultsSpec& faults = *scenario.faults;
+  std::vector<Verb> allowed = faults.kinds;
+  const bool only_real = !victims.all.empty() && std::ranges::all_of(victims.all, &Victim::is_real);
+  if (only_real && std::ranges::any_of(allowed, script::acts_on_network))
+    std::erase_if(allowed, [](Verb verb) { return !script::acts_on_network(verb); });
+  const std::vector<Verb> kinds = draw_kinds(allowed);
+  const bool may_overlap = faults.max_down > 1 || victims.all.size() > victims.brokers.size();
+  const int64_t percent_aimed = draw_one<int64_t>({0, 30, 60});
+
+  std::vector<Step> steps;
+  for (int64_t count = std::min<int64_t>(faults.max, draw_between(1, 2 * faults.max)); count > 0; --count) {
+    std::optional<Step> step = draw_fault(draw_one(kinds), scenario, victims);
+    if (!step) continue;
+    if (!steps.empty() && draw_chance(percent_aimed)) {
+      const bool follows_hard = may_overlap && draw_chance(60);
+      aim(*step, scenario, victims, follows_hard);
+      if (!follows_hard) step->not_before = draw_gap(steps.back(), may_overlap);
+    } else if (!steps.empty()) {
+      step->after = draw_gap(steps.back(), may_overlap);
+    }
+    steps.push_back(std::move(*step));
+  }
+  return steps;
+}
+
+std::vector<Step> draw_steps(const Scenario& scenario) {
+  const Victims victims{scenario};
+  std::vector<Step> steps;
+  const bool hits_only_brokers = victims.all.size() == victims.brokers.size();
+  if (draw_chance(hits_only_brokers ? 70 : 30)) steps = draw_cascade(scenario, victims);
+  if (steps.empty()) steps = draw_scattered(scenario, victims);
+  for (Step& step : steps) step.optional = step.drawn = true;
+  const sim::Duration from = scenario.faults->from;
+  const int64_t span_ms = sim::to_millis(std::max<sim::Duration>(workload_end(scenario) - from, 0s));
+  if (!steps.empty()) steps.front().at = from + sim::millis(draw_between(0, span_ms / 3));
+  return steps;
+}
+
+}  // namespace
+
+Scenario plan_faults(const Scenario& scenario, uint64_t seed) {
+  Scenario plan = scenario;
+  plan.seed = seed;
+  if (!scenario.faults) return plan;
+  generate(seed, tuning_stream, [&] { vary_tuning(plan); });
+  generate(seed, fault_stream, [&] {
+    std::vector<Step> steps = draw_steps(scenario);
+    std::vector<Step>& list = plan.steps.empty() ? plan.steps : plan.meanwhile;
+    list.insert(list.end(), steps.begin(), steps.end());
+  });
+  plan.faults.reset();
+  plan.faults_are_drawn = true;
+  return plan;
+}
+
+}  // namespace klamm::fuzz

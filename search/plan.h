@@ -1,0 +1,13 @@
+// Random faults, as a pure function from a scenario and a seed to a plain scenario.
+#pragma once
+
+#include <cstdint>
+
+#include "scenarios/model/scenario.h"
+
+namespace klamm::fuzz {
+
+// The scenario with that seed, and with steps in place of its `faults:`, if it has any.
+[[nodiscard]] script::Scenario plan_faults(const script::Scenario& scenario, uint64_t seed);
+
+}  // namespace klamm::fuzz

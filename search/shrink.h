@@ -1,0 +1,20 @@
+// Makes a failing scenario smaller, for as long as it still fails in the same way.
+#pragma once
+
+#include <functional>
+
+#include "search/failure.h"
+
+namespace klamm::fuzz {
+
+struct Specimen {
+  script::Scenario scenario;
+  script::RunResult result;
+};
+
+// The scenario has its seed and no `faults:`. What comes back fails for that signature alone: its `expect` lets every
+// other harm pass. `original` is the file before the fuzzer's draws. `go_on` is asked before each run.
+[[nodiscard]] Specimen shrink(Specimen failing, const script::Scenario& original, const Signature& signature,
+                              const std::function<bool()>& go_on);
+
+}  // namespace klamm::fuzz

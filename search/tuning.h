@@ -1,0 +1,12 @@
+// Gives each seed latencies and tuning values of its own, so that rare paths (rolls, small fetches, expiries) are
+// common.
+#pragma once
+
+#include "scenarios/model/scenario.h"
+
+namespace klamm::fuzz {
+
+// Draws, so call it inside `generate`. It changes nothing that the file states or that a promise of Kafka's rests on.
+void vary_tuning(script::Scenario& scenario);
+
+}  // namespace klamm::fuzz

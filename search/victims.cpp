@@ -1,0 +1,130 @@
+#include "search/victims.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace klamm::fuzz {
+namespace {
+
+using script::ClusterSpec;
+using script::Scenario;
+using script::Target;
+using Kind = Target::Kind;
+
+constexpr int32_t partitions_aimed_at = 3;
+
+void add_partitions(const Scenario& scenario, std::vector<PlannedPartition>& partitions) {
+  for (const script::TopicSpec& topic : scenario.topics) {
+    const protocol::Settings& defaults = scenario.find_cluster(script::cluster_of(topic.name))->settings;
+    const bool assigned = !topic.assignment.empty();
+    const auto count = assigned ? static_cast<int32_t>(topic.assignment.size())
+                                : topic.partitions.value_or(defaults.integer("num.partitions"));
+    for (int32_t index = 0; index < std::min(count, partitions_aimed_at); ++index) {
+      partitions.push_back({{topic.name, index},
+                            assigned ? static_cast<int32_t>(topic.assignment[index].size())
+                                     : topic.replicas.value_or(defaults.integer("default.replication.factor"))});
+    }
+  }
+}
+
+void add_brokers(const Scenario& scenario, const ClusterSpec& cluster, Victims& victims) {
+  const auto add = [&](Target target) { victims.all.push_back({std::move(target), Victim::Kind::broker, &cluster}); };
+  for (int32_t number = 1; number <= cluster.brokers; ++number) add(host_target(cluster, "broker", number));
+  for (const auto& [partition, replicas] : victims.partitions) {
+    if (script::cluster_of(partition.topic) != cluster.name) continue;
+    // Leaders twice: most harm begins with one.
+    add({.kind = Kind::leader, .partition = partition});
+    add({.kind = Kind::leader, .partition = partition});
+    if (replicas > 1) add({.kind = Kind::follower, .partition = partition});
+  }
+  for (const script::ConsumerSpec& consumer : scenario.consumers) {
+    if (consumer.cluster == cluster.name && consumer.assign.empty()) add({Kind::coordinator, consumer.name});
+  }
+  for (const script::ProducerSpec& producer : scenario.producers) {
+    if (producer.cluster == cluster.name && producer.transaction) add({Kind::coordinator, producer.name});
+  }
+  for (const script::ProgramSpec& program : scenario.programs) {
+    if (program.cluster == cluster.name && !program.group.empty()) add({Kind::coordinator, program.name});
+  }
+}
+
+void add_controllers(const ClusterSpec& cluster, Victims& victims) {
+  const Victim::Kind kind = cluster.combined ? Victim::Kind::broker : Victim::Kind::controller;
+  victims.all.push_back({{Kind::controller, cluster.name}, kind, &cluster});
+  for (int32_t number = 1; number <= cluster.controllers; ++number) {
+    victims.all.push_back({host_target(cluster, cluster.combined ? "broker" : "controller", number), kind, &cluster});
+  }
+}
+
+// With no name, every client.
+void add_clients(const Scenario& scenario, std::string_view name, Victims& victims) {
+  const auto add = [&](const script::ClientSpec& client, Target target) {
+    if (!name.empty() && client.name != name) return;
+    victims.all.push_back({std::move(target), Victim::Kind::client, scenario.find_cluster(client.cluster)});
+  };
+  for (const script::ProducerSpec& producer : scenario.producers) add(producer, {Kind::client, producer.name});
+  for (const script::ProgramSpec& program : scenario.programs) add(program, {Kind::client, program.name});
+  for (const script::MirrorSpec& mirror : scenario.mirrors) add(mirror, {Kind::client, mirror.name});
+  for (const script::ConsumerSpec& consumer : scenario.consumers) {
+    for (int32_t instance = 1; instance <= consumer.instances; ++instance) {
+      add(consumer, {Kind::host, fmt::format("{}-{}", consumer.name, instance)});
+    }
+  }
+}
+
+Victim single(const Scenario& scenario, const Target& target) {
+  const std::string& name = target.partition.topic.empty() ? target.name : target.partition.topic;
+  const ClusterSpec* named = scenario.find_cluster(target.kind == Kind::controller ? name : script::cluster_of(name));
+  const ClusterSpec* cluster = named ? named : &scenario.clusters.front();
+  const std::string_view host = target.kind == Kind::host ? script::without_cluster(name) : "broker-";
+  if (host.starts_with("controller-") || (target.kind == Kind::controller && !cluster->combined)) {
+    return {target, Victim::Kind::controller, cluster};
+  }
+  return {target, host.starts_with("broker-") ? Victim::Kind::broker : Victim::Kind::client, cluster};
+}
+
+}  // namespace
+
+Target host_target(const ClusterSpec& cluster, std::string_view role, int64_t number) {
+  return {Kind::host, fmt::format("{}{}{}-{}", cluster.name, cluster.name.empty() ? "" : "/", role, number)};
+}
+
+std::vector<std::string> consumers_in(const Scenario& scenario) {
+  std::vector<std::string> names;
+  names.reserve(scenario.consumers.size());
+  for (const script::ConsumerSpec& consumer : scenario.consumers) names.push_back(consumer.name);
+  for (const script::ProgramSpec& program : scenario.programs) {
+    if (!program.group.empty()) names.push_back(program.name);
+  }
+  return names;
+}
+
+Victims::Victims(const Scenario& scenario) {
+  add_partitions(scenario, partitions);
+  for (const Target& target : scenario.faults->targets) {
+    const bool everyone = target.kind == Kind::all;
+    const bool of_brokers = everyone || target.kind == Kind::brokers;
+    const bool of_controllers = everyone || target.kind == Kind::controllers;
+    const bool of_clients = everyone || target.kind == Kind::clients || target.kind == Kind::client;
+    for (const ClusterSpec& cluster : scenario.clusters) {
+      if (!target.name.empty() && target.name != cluster.name) continue;
+      if (of_brokers) add_brokers(scenario, cluster, *this);
+      if (of_controllers) add_controllers(cluster, *this);
+    }
+    const size_t before_clients = all.size();
+    if (of_clients) add_clients(scenario, target.name, *this);
+    if (of_clients && scenario.faults->reach_real_clients && (target.name.empty() || all.size() == before_clients)) {
+      all.push_back({{Kind::client, target.name.empty() ? "*" : target.name},
+                     Victim::Kind::client,
+                     &scenario.clusters.front(),
+                     true});
+    }
+    if (!of_brokers && !of_controllers && !of_clients) all.push_back(single(scenario, target));
+    any_broker = any_broker || (of_brokers && target.name.empty());
+  }
+  std::copy_if(all.begin(), all.end(), std::back_inserter(brokers),
+               [](const Victim& victim) { return victim.kind == Victim::Kind::broker; });
+}
+
+}  // namespace klamm::fuzz

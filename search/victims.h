@@ -1,0 +1,41 @@
+// Whom a scenario's random faults may hit: its `targets`, spelt out as single hosts and roles.
+#pragma once
+
+#include <vector>
+
+#include "scenarios/model/scenario.h"
+
+namespace klamm::fuzz {
+
+struct Victim {
+  enum class Kind : uint8_t { broker, controller, client };
+
+  script::Target target;
+  Kind kind;
+  const script::ClusterSpec* cluster;
+  bool is_real = false;  // a client under `serve`, of which only the connections can be hit
+};
+
+struct PlannedPartition {
+  script::PartitionName name;
+  int32_t replicas;
+};
+
+struct Victims {
+  // The scenario must have `faults:`, and outlive this.
+  explicit Victims(const script::Scenario& scenario);
+
+  std::vector<Victim> all;
+  std::vector<Victim> brokers;
+  // Whether `targets` takes in every broker, so that a fault may go to whichever one a moment happened on.
+  bool any_broker = false;
+  // The first few of each declared topic.
+  std::vector<PlannedPartition> partitions;
+};
+
+[[nodiscard]] script::Target host_target(const script::ClusterSpec& cluster, std::string_view role, int64_t number);
+
+// With the programs that have a group.
+std::vector<std::string> consumers_in(const script::Scenario& scenario);
+
+}  // namespace klamm::fuzz

@@ -1,0 +1,28 @@
+// Carries the schema registry's REST requests to its host. The first one starts it, unless the scenario has.
+#pragma once
+
+#include <deque>
+
+#include "scenarios/run/stage.h"
+#include "serve/traffic.h"
+
+namespace klamm::serve {
+
+class RegistryGateway {
+ public:
+  RegistryGateway(script::Stage& stage, Outputs& outputs) : stage_(stage), outputs_(outputs) {}
+
+  // The reply comes once the registry has answered, or has failed to.
+  void ask(int64_t connection, std::string request);
+
+ private:
+  void pass_on(sim::Host& host);
+
+  script::Stage& stage_;
+  Outputs& outputs_;
+  sim::Host* host_ = nullptr;
+  bool is_starting_ = false;
+  std::deque<std::pair<int64_t, std::string>> requests_;
+};
+
+}  // namespace klamm::serve

@@ -1,0 +1,315 @@
+#include "serve/session.h"
+
+#include <algorithm>
+
+#include "broker/node.h"
+#include "check/history/facts.h"
+#include "sim/text/words.h"
+#include "scenarios/run/conclusion.h"
+#include "serve/bridge.h"
+#include "serve/live_step.h"
+#include "serve/registry_gateway.h"
+#include "serve/reports.h"
+#include "serve/steps.h"
+#include "serve/unknowns.h"
+
+namespace klamm::serve {
+namespace {
+
+// About what loopback takes.
+constexpr sim::LinkQuality served_network{.latency = 20us, .jitter = 10us};
+
+script::Scenario with_bounded_disks(script::Scenario scenario) {
+  for (script::ClusterSpec& cluster : scenario.clusters)
+    cluster.disk_size = cluster.disk_size.value_or(default_disk_bytes);
+  return scenario;
+}
+
+bool starts_own_clients(const script::Scenario& scenario) {
+  const auto is_timed = [](const script::ClientSpec& client) { return client.start.has_value(); };
+  return std::ranges::any_of(scenario.producers, is_timed) || std::ranges::any_of(scenario.consumers, is_timed) ||
+         std::ranges::any_of(scenario.mirrors, is_timed);
+}
+
+}  // namespace
+
+// One world; a reset makes another.
+class Session::Run final : public sim::Observer {
+ public:
+  Run(Session& session, uint64_t seed)
+      : scenario_(session.scenario_),
+        options_(session.options_),
+        outputs_(session.outputs_),
+        was_reached_(session.was_reached_),
+        simulation_(seed, protocol::Rules{scenario_.kafka}) {
+    world_.set_log_level(options_.log);
+    if (options_.on_event) world_.observe(*this);
+    world_.network().set_quality(served_network);
+    for (const script::ClusterSpec& cluster : scenario_.clusters) {
+      for (int32_t id = 1; id <= cluster.brokers; ++id) add_port(cluster.name, id);
+    }
+    for (const auto* steps : {&scenario_.steps, &scenario_.meanwhile}) {
+      for (const script::Step& step : *steps) add_port_for(step);
+    }
+    stage_.emplace(scenario_, simulation_).set_outside(clients_);
+    registry_.emplace(*stage_, outputs_);
+    steps_.emplace(*stage_, outputs_);
+    if (starts_own_clients(scenario_)) steps_->begin();
+  }
+  // Fibers refer to the members, so they must end first.
+  ~Run() override { world_.shut_down(); }
+
+  void observe(const sim::Event& event) override { options_.on_event(event, world_); }
+
+ private:
+  friend class Session;
+
+  void add_port(const std::string& cluster, int32_t id) {
+    const std::string cluster_id = cluster.empty() ? std::string{protocol::events::default_cluster_id} : cluster;
+    const std::string broker = protocol::events::scoped_name(cluster_id, fmt::format("broker-{}", id));
+    if (std::ranges::count(ports_, broker, &Destination::broker) > 0) return;
+    const protocol::Settings& settings = scenario_.find_cluster(cluster)->settings;
+    world_.network().forward(options_.address_of(ports_.size()), {broker, broker::broker_port});
+    ports_.push_back({broker, cluster_id, static_cast<size_t>(settings.integer("socket.request.max.bytes")),
+                      settings.duration("connections.max.idle.ms")});
+  }
+
+  void add_port_for(const script::Step& step) {
+    if (const auto* addition = std::get_if<script::AddBroker>(&step.arguments))
+      add_port(addition->cluster, addition->id);
+  }
+
+  void begin() {
+    if (steps_->has_begun()) return;
+    const sim::Duration calendar = world_.calendar();
+    world_.set_origin();
+    world_.move_calendars(calendar - world_.calendar());
+    steps_->begin();
+  }
+
+  void meet(sim::Host& client) {
+    was_reached_ = true;
+    steps_->faults().meet(client);
+  }
+
+  sim::Instant now() const { return idle_clock_.value_or(world_.now()); }
+
+  void advance(sim::Instant to) {
+    if (idle_clock_) {
+      idle_clock_ = std::max(*idle_clock_, to);
+      return;
+    }
+    simulation_.agenda().run_until(nullptr, to);
+    steps_->answer();
+  }
+
+  sim::Instant end() const {
+    if (!scenario_.until || !steps_->has_begun()) return sim::Instant::max();
+    return world_.origin() + *scenario_.until - clients_.skipped();
+  }
+
+  void post_step(const Input& input) {
+    Present present{.has_registry = world_.find_host("registry") != nullptr};
+    for (const world::Cluster& cluster : simulation_.clusters())
+      present.brokers[cluster.name()] = static_cast<int32_t>(cluster.brokers().size());
+    for (const check::PartitionFacts& partition : simulation_.history().facts().partitions) {
+      if (partition.exists()) ++present.partitions[world_.names().text_of(partition.topic)];
+    }
+    try {
+      script::Step step = read_live_step(input.bytes.text(), scenario_, present);
+      const auto has_started = [this](const Destination& port) { return world_.find_host(port.broker) != nullptr; };
+      if (step.verb == script::Verb::add_broker && !std::ranges::all_of(ports_, has_started))
+        throw script::BadInput{step.place, "an earlier add_broker has yet to fire"};
+      add_port_for(step);
+      steps_->post(input.connection, std::move(step));
+    } catch (const script::BadInput& error) {
+      throw Refusal{400, error.what()};
+    }
+  }
+
+  void take_reports(const Input& input) {
+    const std::vector<Report> reports = read_reports(input.bytes.text());
+    for (size_t index = 0; index < reports.size(); ++index) {
+      const Report& report = reports[index];
+      if (report.event != Report::Event::processed) continue;
+      const std::string mistake =
+          tap_.is_stored(report.id)
+              ? clients_.why_no_reader(report.client)
+              : fmt::format("no record with the header klamm-id = {} was stored", protocol::in_quotes(report.id));
+      if (!mistake.empty()) throw Refusal{400, fmt::format("history: item {}: {}", index + 1, mistake)};
+    }
+    for (const auto& [name, event, id] : reports) {
+      sim::Host& client = clients_.reporting(name);
+      switch (event) {
+        case Report::Event::sent: tap_.report_sent(client, id); break;
+        case Report::Event::failed: tap_.report_failed(client, id); break;
+        case Report::Event::processed: tap_.report_processed(client, id); break;
+      }
+    }
+    outputs_.push_back({Output::Kind::reply, input.connection, sim::Bytes::copy_of("{}\n"), 200});
+  }
+
+  Judgement judgement(check::Verdict verdict, std::vector<std::string> problems) {
+    script::RunResult result{.scenario = scenario_.name, .kafka = scenario_.kafka.name(), .seed = options_.seed};
+    result.verdict = std::move(verdict);
+    script::take_totals(world_, result);
+    steps_->faults().report(result);
+    const std::vector<std::string> unknown = conclude_served(scenario_, simulation_.history(), tap_, result);
+    result.problems = std::move(problems);
+    for (const auto* more : {&steps_->problems(), &unknown})
+      result.problems.insert(result.problems.end(), more->begin(), more->end());
+    return {std::move(result), !unknown.empty()};
+  }
+
+  // The real clients are gone, so from here on the world need not keep pace with anything.
+  Judgement settle() {
+    const sim::Instant began = world_.now();
+    bridge_.hang_up_all();
+    tap_.close_consumers();
+    steps_->cut_short();
+    steps_->answer();
+    const auto has_closed = [this](const script::ProducerSpec& spec) {
+      return !world_.find_host(spec.name)->running();
+    };
+    if (!scenario_.until) {
+      simulation_.heal_all();
+      simulation_.run_until([&] { return std::ranges::all_of(scenario_.producers, has_closed); }, scenario_.settle);
+    }
+    check::Verdict verdict = simulation_.settle(scenario_.settle);
+    steps_->note_idle_interceptions();
+    idle_clock_ = began;
+    std::vector<std::string> problems;
+    for (const std::string& id : clients_.never_seen())
+      problems.push_back(fmt::format("a step names {}, but no client had that client.id", protocol::in_quotes(id)));
+    return judgement(std::move(verdict), std::move(problems));
+  }
+
+  const script::Scenario& scenario_;
+  const SessionOptions& options_;
+  Outputs& outputs_;
+  bool& was_reached_;
+  world::Simulation simulation_;
+  sim::World& world_ = simulation_.world();
+  wire::WireTap tap_{world_, simulation_.history(), wire::header_id};
+  RealClients clients_{simulation_, tap_, [this](sim::Host& client) { meet(client); }};
+  Bridge bridge_{world_, clients_, tap_, outputs_, [this] { begin(); }};
+  std::vector<Destination> ports_;
+  // Once it has settled the world stands still, and this keeps the time of the inputs in its place.
+  std::optional<sim::Instant> idle_clock_;
+  std::optional<script::Stage> stage_;
+  std::optional<RegistryGateway> registry_;
+  std::optional<Steps> steps_;
+};
+
+Session::Session(script::Scenario scenario, SessionOptions options)
+    : scenario_(with_bounded_disks(std::move(scenario))),
+      options_(std::move(options)),
+      run_(std::make_unique<Run>(*this, options_.seed)) {}
+
+Session::~Session() = default;
+
+sim::Instant Session::now() const { return run_->now(); }
+
+sim::Instant Session::next_due() {
+  if (run_->idle_clock_) return std::max(run_->end(), now());
+  return std::min({run_->world_.next_due(), run_->simulation_.agenda().next_time(), std::max(run_->end(), now())});
+}
+
+void Session::advance(sim::Instant to) { run_->advance(to); }
+
+void Session::apply(const Input& input) {
+  run_->advance(input.at);
+  try {
+    if (run_->idle_clock_) {
+      apply_to_settled(input);
+    } else {
+      apply_to_running(input);
+    }
+  } catch (const Refusal& refusal) {
+    outputs_.push_back({Output::Kind::reply, input.connection, sim::Bytes::copy_of(refusal.json()), refusal.status});
+  }
+  if (input.kind == Input::Kind::finish && !input.bytes.empty())
+    judgement_.result.problems.emplace(judgement_.result.problems.begin(), input.bytes.text());
+  // Takes a step that is due at once.
+  run_->advance(now());
+}
+
+void Session::apply_to_running(const Input& input) {
+  using Kind = Input::Kind;
+  Run& run = *run_;
+  switch (input.kind) {
+    case Kind::connect:
+      if (input.number < 0 || input.number >= std::ssize(run.ports_)) {
+        outputs_.push_back({Output::Kind::reset, input.connection});
+      } else {
+        run.bridge_.connect(input.connection, run.ports_[input.number]);
+      }
+      break;
+    case Kind::bytes: run.bridge_.take(input.connection, input.bytes); break;
+    case Kind::hang_up: run.bridge_.hang_up(input.connection); break;
+    case Kind::step: run.post_step(input); break;
+    case Kind::history: run.take_reports(input); break;
+    case Kind::registry:
+      was_reached_ = true;
+      run.registry_->ask(input.connection, std::string{input.bytes.text()});
+      break;
+    case Kind::inspect:
+      judgement_ = run.judgement(check::judge(run.simulation_.history(), check::Settled::no), {});
+      break;
+    case Kind::calendar: run.world_.move_calendars(sim::Duration{input.number}); break;
+    case Kind::reset: reset(); break;
+    case Kind::settle:
+    case Kind::finish: judgement_ = run.settle(); break;
+    case Kind::drawn: mark_drawn(input); break;
+  }
+}
+
+void Session::apply_to_settled(const Input& input) {
+  using Kind = Input::Kind;
+  switch (input.kind) {
+    case Kind::connect: outputs_.push_back({Output::Kind::reset, input.connection}); break;
+    case Kind::step:
+    case Kind::history:
+    case Kind::registry: throw Refusal{409, "the run has finished; POST /reset starts another"};
+    case Kind::reset: reset(); break;
+    default: break;
+  }
+}
+
+void Session::reset() {
+  run_->bridge_.hang_up_all();
+  run_.reset();
+  // With other ids for its topics, so that no client takes the new cluster for the old.
+  run_ = std::make_unique<Run>(*this, options_.seed + ++resets_);
+}
+
+void Session::mark_drawn(const Input& input) {
+  const auto mark_last = [](std::vector<script::Step>& steps, int64_t count) {
+    for (auto step = steps.rbegin(); step != steps.rend() && count-- > 0; ++step) step->drawn = true;
+  };
+  scenario_.faults_are_drawn = true;
+  mark_last(scenario_.steps, input.number);
+  mark_last(scenario_.meanwhile, input.connection);
+}
+
+Outputs Session::take_outputs() { return std::exchange(outputs_, {}); }
+
+std::vector<size_t> Session::bootstrap_places(std::string_view cluster) const {
+  std::vector<size_t> places;
+  for (const sim::Host* broker : run_->simulation_.cluster(cluster).brokers())
+    places.push_back(std::ranges::find(run_->ports_, broker->name(), &Destination::broker) - run_->ports_.begin());
+  return places;
+}
+
+bool Session::refuses_connections(size_t place) const {
+  const sim::Host* broker = place < run_->ports_.size() ? run_->world_.find_host(run_->ports_[place].broker) : nullptr;
+  return broker == nullptr || run_->idle_clock_ || run_->world_.network().refuses(broker->id(), broker::broker_port);
+}
+
+bool Session::is_congested(int64_t connection) const { return run_->bridge_.is_congested(connection); }
+
+bool Session::is_over() const { return now() >= run_->end(); }
+
+const check::History& Session::history() const { return run_->simulation_.history(); }
+
+}  // namespace klamm::serve

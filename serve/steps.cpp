@@ -1,0 +1,68 @@
+#include "serve/steps.h"
+
+#include <algorithm>
+
+#include "scenarios/model/limits.h"
+#include "scenarios/run/administration.h"
+
+namespace klamm::serve {
+
+void Steps::begin() {
+  // The story leaves out what came before time 0.
+  for (const Posted& posted : posted_) {
+    if (posted.sequence && posted.sequence->finished() && posted.problems.empty())
+      stage_.simulation().history().note(fmt::format("the step {} has been taken", posted.step.front().text()));
+  }
+  start_lists();
+}
+
+void Steps::start_lists() {
+  listed_.emplace(stage_.scenario().steps, stage_, faults_, problems_);
+  meanwhile_.emplace(stage_.scenario().meanwhile, stage_, faults_, problems_);
+  for (Posted* posted : unanswered_) {
+    if (!posted->sequence) start(*posted);
+  }
+}
+
+void Steps::post(int64_t connection, script::Step step) {
+  if (std::ssize(posted_) >= script::limits::steps)
+    throw Refusal{400, fmt::format("this is past the limit of {} steps; POST /reset", script::limits::steps)};
+  Posted& posted = posted_.emplace_back();
+  posted.connection = connection;
+  posted.step.push_back(std::move(step));
+  unanswered_.push_back(&posted);
+  if (has_begun() || !posted.step.front().at) start(posted);
+}
+
+void Steps::answer() {
+  const auto& clusters = stage_.simulation().clusters();
+  std::erase_if(unanswered_, [&](const Posted* posted) {
+    if (!posted->sequence || !posted->sequence->finished()) return false;
+    const bool is_under_way = script::is_administrative(posted->step.front().verb) &&
+                              !std::ranges::all_of(clusters, &world::Cluster::administrator_is_idle);
+    if (posted->problems.empty() && is_under_way) return false;
+    const bool failed = !posted->problems.empty();
+    outputs_.push_back({Output::Kind::reply, posted->connection,
+                        sim::Bytes::copy_of(failed ? Refusal{409, posted->problems.front()}.json() : "{}\n"),
+                        failed ? 409 : 200});
+    return true;
+  });
+}
+
+void Steps::cut_short() {
+  const std::string_view why = has_begun() ? "the run ended first" : "no client produced or joined a group";
+  if (!has_begun()) start_lists();
+  listed_->cut_short(why);
+  meanwhile_->cut_short(why);
+  for (Posted* posted : unanswered_) {
+    if (posted->sequence->finished()) continue;
+    posted->sequence->cut_short(why);
+    problems_.insert(problems_.end(), posted->problems.begin(), posted->problems.end());
+  }
+}
+
+void Steps::note_idle_interceptions() {
+  for (const script::Step* step : faults_.idle_interceptions()) listed_->fail(*step, "matched no request");
+}
+
+}  // namespace klamm::serve
