@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "sim/text/figures.h"
 #include "search/supervisor.h"
 #include "sim/defect.h"
+#include "sim/text/figures.h"
 
 namespace klamm::audit {
 namespace {
@@ -43,16 +43,16 @@ std::string answer_to(const Job& job, const Audit& audit, const Options& options
 }
 
 void work_through(std::vector<Job>& jobs, const Audit& audit, const Options& options) {
-  std::vector<fuzz::JobResult> results(jobs.size());
+  std::vector<search::JobResult> results(jobs.size());
   uint64_t next = 0;
-  fuzz::supervise({.workers = options.jobs,
-                   .cpu_limit = cpu_limit,
-                   .work = [&](uint64_t job) { return answer_to(jobs[job], audit, options); },
-                   .next_job = [&] { return next < jobs.size() ? std::optional{next++} : std::nullopt; },
-                   .on_result = [&](const fuzz::JobResult& result) { results[result.job] = result; },
-                   .should_abort = [] { return false; }});
+  search::supervise({.workers = options.jobs,
+                     .cpu_limit = cpu_limit,
+                     .work = [&](uint64_t job) { return answer_to(jobs[job], audit, options); },
+                     .next_job = [&] { return next < jobs.size() ? std::optional{next++} : std::nullopt; },
+                     .on_result = [&](const search::JobResult& result) { results[result.job] = result; },
+                     .should_abort = [] { return false; }});
   for (size_t i = 0; i < jobs.size(); ++i) {
-    const bool has_answer = results[i].end == fuzz::JobResult::End::answered;
+    const bool has_answer = results[i].end == search::JobResult::End::answered;
     const std::string text = results[i].text.substr(has_answer ? 1 : 0);
     if (has_answer && results[i].text.front() == bad_input) throw BadInput({"klamm audit"}, text);
     if (!has_answer || results[i].text.front() == defect)
@@ -108,19 +108,19 @@ Audit prepare(Statements statements, const Options& options) {
   said.assume(
       fmt::format("One partition stands for a topic, and takes 10 records a second. Its followers are three "
                   "requests behind when the leader fails. The controller has a host of its own. Faults last {}.",
-                  check::span_text(options.outage)));
+                  span_text(options.outage)));
   if (!said.producers.empty())
     said.assume("A producer does not send a failed record again, and flushes when it stops.");
   if (constexpr size_t most_named = 12; !said.unmodelled.empty()) {
     said.assume(fmt::format("These make no difference, as Klamm does not model them: {}.",
-                            check::list_text({said.unmodelled.begin(), said.unmodelled.end()}, most_named)));
+                            list_text({said.unmodelled.begin(), said.unmodelled.end()}, most_named)));
   }
   return audit;
 }
 
 void run(Audit& audit, const Options& options) {
   if (const int64_t doubts = std::ssize(audit.statements.doubts); doubts > 0)
-    throw BadInput({"klamm audit"}, fmt::format("no verdict, with {} not understood", check::counted(doubts, "thing")));
+    throw BadInput({"klamm audit"}, fmt::format("no verdict, with {} not understood", counted(doubts, "thing")));
   std::vector<Job> jobs;
   jobs.reserve(audit.subjects.size());
   for (size_t subject = 0; subject < audit.subjects.size(); ++subject) jobs.push_back({subject, &battery().front()});

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "sim/text/figures.h"
 #include "clients/consumer/consumer_config.h"
 #include "clients/producer/producer_config.h"
+#include "sim/text/figures.h"
 
 namespace klamm::audit {
 namespace {
@@ -162,9 +162,8 @@ std::vector<ClientPair> client_pairs(Statements& statements, Release kafka, cons
     }
   }
   if (!guesses.empty()) {
-    statements.assume(
-        fmt::format("The files name no release of the Java client, so Klamm tried {}; --client states it.",
-                    check::list_text(guesses)));
+    statements.assume(fmt::format(
+        "The files name no release of the Java client, so Klamm tried {}; --client states it.", list_text(guesses)));
   }
   return pairs;
 }

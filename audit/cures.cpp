@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/text/figures.h"
 #include "protocol/settings/rules.h"
+#include "sim/text/figures.h"
 
 namespace klamm::audit {
 namespace {
@@ -29,7 +29,7 @@ std::string change(Settings& settings, std::initializer_list<std::pair<std::stri
     settings.set(name, value);
     changes.push_back(fmt::format("{}={}", name, value));
   }
-  return changes.empty() ? "" : fmt::format("set {} on the {}", check::list_text(changes, changes.size()), where);
+  return changes.empty() ? "" : fmt::format("set {} on the {}", list_text(changes, changes.size()), where);
 }
 
 // Whatever the topic's default is, the brokers' may differ.
@@ -132,7 +132,7 @@ std::string make_idempotent(Subject& subject, Duration /*outage*/) {
   mend("acks", settings.text("acks") != "all", "all");
   mend("retries", settings.integer("retries") == 0, std::to_string(INT32_MAX));
   mend(in_flight, settings.integer(in_flight) > 5, "5");
-  return fmt::format("set {} on the producer", check::list_text(changes, changes.size()));
+  return fmt::format("set {} on the producer", list_text(changes, changes.size()));
 }
 
 std::string replicate_offsets(Subject& subject, Duration /*outage*/) {

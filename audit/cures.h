@@ -4,8 +4,8 @@
 
 #include <span>
 
-#include "check/counts.h"
 #include "audit/subject.h"
+#include "check/counts.h"
 
 namespace klamm::audit {
 

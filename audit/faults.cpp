@@ -10,7 +10,6 @@ namespace klamm::audit {
 namespace {
 
 using namespace std::chrono_literals;
-using protocol::duration_text;
 using sim::Duration;
 
 constexpr Duration aftermath = 5s;

@@ -47,11 +47,10 @@ std::string topic_section(const Subject& subject, const std::string& topic) {
 std::string producer_section(const Producer& producer, const std::string& topic, const Script& script) {
   const int64_t count = script.sending / script.every + 1;
   // With a key of its own for each record, compaction hides no loss.
-  return named("producer",
-               {"topic: " + topic, fmt::format("count: {}", count), "every: " + protocol::duration_text(script.every),
-                fmt::format("keys: {}", count), producer.has_outbox ? "send: outbox" : "",
-                producer.transactional ? "transaction: {size: 5}" : "", "client: " + producer.library(),
-                config_line(producer.settings)});
+  return named("producer", {"topic: " + topic, fmt::format("count: {}", count), "every: " + duration_text(script.every),
+                            fmt::format("keys: {}", count), producer.has_outbox ? "send: outbox" : "",
+                            producer.transactional ? "transaction: {size: 5}" : "", "client: " + producer.library(),
+                            config_line(producer.settings)});
 }
 
 std::string consumer_section(const Consumer& consumer, const std::string& topic, const Script& script) {

@@ -14,8 +14,8 @@
 
 namespace klamm::audit {
 
-using script::BadInput;
-using script::Place;
+using scenarios::BadInput;
+using scenarios::Place;
 
 struct Value {
   std::string text;

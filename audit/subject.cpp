@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "sim/text/figures.h"
-#include "protocol/settings/definitions.h"
-#include "sim/text/words.h"
 #include "audit/clients.h"
 #include "audit/read/forms.h"
+#include "protocol/settings/definitions.h"
 #include "scenarios/model/limits.h"
+#include "sim/text/figures.h"
+#include "sim/text/words.h"
 
 namespace klamm::audit {
 namespace {
@@ -161,11 +161,10 @@ std::vector<Subject> topic_subjects(Statements& statements, const Subject& base,
     if (created_replicas != default_replicas) {
       topics.push_back({.place = cluster.place, .name = "created"});
       statements.assume(fmt::format("A topic that is created without a count has the controller's default of {}.",
-                                    check::counted(created_replicas, "replica")));
+                                    counted(created_replicas, "replica")));
     }
     statements.assume(fmt::format("Topics have the brokers' defaults: {} and min.insync.replicas={}.",
-                                  check::counted(default_replicas, "replica"),
-                                  base.broker.integer("min.insync.replicas")));
+                                  counted(default_replicas, "replica"), base.broker.integer("min.insync.replicas")));
   } else if (topics.empty()) {
     topics.push_back({cluster.place, "topic", 1, usual_brokers, {{"min.insync.replicas", {"2"}}}});
     statements.assume("The topic is a safe one: 3 replicas and min.insync.replicas=2.");
@@ -178,12 +177,11 @@ std::vector<Subject> topic_subjects(Statements& statements, const Subject& base,
     Subject subject = base;
     subject.replicas = topic.replicas.value_or(created_replicas);
     subject.topic = settings_in(statements, Scope::topic, base.broker.release(), topic.config);
-    if (subject.replicas > (cluster.has_more_brokers ? script::limits::replicas : base.brokers)) {
-      throw BadInput(
-          topic.place,
-          fmt::format("topic {} has {} replicas, {}", protocol::in_quotes(topic.name), subject.replicas,
-                      cluster.has_more_brokers ? fmt::format("past the limit of {}", script::limits::replicas)
-                                               : "but the cluster has " + check::counted(base.brokers, "broker")));
+    if (subject.replicas > (cluster.has_more_brokers ? scenarios::limits::replicas : base.brokers)) {
+      throw BadInput(topic.place, fmt::format("topic {} has {} replicas, {}", in_quotes(topic.name), subject.replicas,
+                                              cluster.has_more_brokers
+                                                  ? fmt::format("past the limit of {}", scenarios::limits::replicas)
+                                                  : "but the cluster has " + counted(base.brokers, "broker")));
     }
     const auto [position, is_new] = positions.emplace(likeness_of(subject, options.longest_run), subjects.size());
     if (is_new) subjects.push_back(std::move(subject));
@@ -198,7 +196,7 @@ void settle_broker_count(Statements& statements, const ClusterStatement& cluster
   for (const Subject& subject : subjects) needed = std::max<int64_t>(needed, subject.replicas);
   for (const char* name : {"offsets.topic.replication.factor", "transaction.state.log.replication.factor"}) {
     if (any.broker.is_stated(name))
-      needed = std::max(needed, std::min(any.broker.integer(name), script::limits::replicas));
+      needed = std::max(needed, std::min(any.broker.integer(name), scenarios::limits::replicas));
   }
   const auto known =
       static_cast<int32_t>(cluster.has_more_brokers ? std::max<int64_t>(any.brokers, needed) : any.brokers);

@@ -1,8 +1,8 @@
 // What the faults are tried on: the cluster, with one topic, one producer and one consumer.
 #pragma once
 
-#include "protocol/settings/settings.h"
 #include "audit/statements.h"
+#include "protocol/settings/settings.h"
 
 namespace klamm::audit {
 

@@ -7,13 +7,13 @@
 #include <iterator>
 #include <sstream>
 
-#include "sim/text/figures.h"
 #include "audit/cures.h"
 #include "audit/scenario_file.h"
 #include "scenarios/file/reader.h"
-#include "scenarios/run/run.h"
 #include "scenarios/file/writer.h"
+#include "scenarios/run/run.h"
 #include "sim/defect.h"
+#include "sim/text/figures.h"
 
 namespace klamm::audit {
 namespace {
@@ -34,7 +34,7 @@ class Experiment {
   Experiment(const Subject& subject, const Fault& fault, sim::Duration outage)
       : subject_(subject), fault_(fault), outage_(outage), plain_(sections_of(subject, fault, outage)) {}
 
-  const script::RunResult& plain() { return run(plain_); }
+  const scenarios::RunResult& plain() { return run(plain_); }
   int64_t runs() const { return std::ssize(results_); }
 
   Harm explain(Metric kind) {
@@ -54,17 +54,17 @@ class Experiment {
       harm.advice.front() = static_cast<char>(std::toupper(harm.advice.front()));
       harm.advice += '.';
     }
-    harm.scenario = std::string{script::written_by} + yaml_of(file) + "\n";
+    harm.scenario = std::string{scenarios::written_by} + yaml_of(file) + "\n";
     return harm;
   }
 
  private:
-  const script::RunResult& run(const Sections& sections) {
+  const scenarios::RunResult& run(const Sections& sections) {
     const std::string text = yaml_of(sections);
     if (const auto known = results_.find(text); known != results_.end()) return known->second;
     try {
       return results_[text] =
-                 script::run_scenario(script::read_scenario(text, std::string{generated_file}).scenario, {});
+                 scenarios::run_scenario(scenarios::read_scenario(text, std::string{generated_file}).scenario, {});
     } catch (const BadInput& error) {
       throw BadInput({"klamm audit"}, without_place(error.what()));
     }
@@ -92,7 +92,7 @@ class Experiment {
   bool ends(Metric kind, const Treatment& treatment) {
     try {
       std::vector<std::string> changes;
-      const script::RunResult& result = run(treated(treatment, changes));
+      const scenarios::RunResult& result = run(treated(treatment, changes));
       constexpr Metric grave[] = {Metric::lost, Metric::dropped, Metric::skipped, Metric::unprocessed, Metric::stuck};
       return result.verdict[kind] == 0 && result.problems.size() <= plain().problems.size() &&
              std::ranges::none_of(
@@ -145,7 +145,7 @@ class Experiment {
   const Fault& fault_;
   sim::Duration outage_;
   Sections plain_;
-  std::map<std::string, script::RunResult> results_;  // by the scenario's text
+  std::map<std::string, scenarios::RunResult> results_;  // by the scenario's text
 };
 
 }  // namespace

@@ -1,8 +1,8 @@
 // Tries one fault on one subject, and looks for the cure of each harm that it does.
 #pragma once
 
-#include "check/counts.h"
 #include "audit/faults.h"
+#include "check/counts.h"
 
 namespace klamm::audit {
 

@@ -1,8 +1,8 @@
 #include "check/counts.h"
 
-#include "sim/text/figures.h"
-
 #include <array>
+
+#include "sim/text/figures.h"
 
 namespace klamm::check {
 namespace {

@@ -4,23 +4,23 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "audit/read/files.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/output_file.h"
 #include "cli/process.h"
 #include "cli/terminal.h"
+#include "reports/audit/audit_report.h"
+#include "scenarios/file/read/sections.h"
 #include "sim/text/units.h"
 #include "sim/text/words.h"
-#include "reports/audit/audit_report.h"
-#include "audit/read/files.h"
-#include "scenarios/file/read/sections.h"
 
 namespace klamm::cli {
 namespace {
 
 protocol::Release release_of_flag(const std::string& flag, std::string_view text) {
-  const script::Source source{flag};
-  return script::read_release({.source = &source}, protocol::trim(text));
+  const scenarios::Source source{flag};
+  return scenarios::read_release({.source = &source}, trim(text));
 }
 
 std::vector<check::Metric> counts_named(const std::string& list) {
@@ -28,43 +28,43 @@ std::vector<check::Metric> counts_named(const std::string& list) {
   for (const check::MetricInfo& info : check::all_metrics()) {
     if (info.kind == check::MetricKind::count && check::is_harm(info.metric)) names.push_back(info.name);
   }
-  const script::Source source{"--fail-on"};
+  const scenarios::Source source{"--fail-on"};
   std::vector<check::Metric> counts;
-  for (const std::string_view word : protocol::split(list, ',')) {
-    const script::Node node{.source = &source, .kind = script::Node::Kind::scalar, .scalar = std::string{word}};
+  for (const std::string_view word : split(list, ',')) {
+    const scenarios::Node node{.source = &source, .kind = scenarios::Node::Kind::scalar, .scalar = std::string{word}};
     counts.push_back(*check::find_metric(names[node.index_among(names)]));
   }
-  if (counts.empty()) throw script::BadInput({source.name}, "the value is missing");
+  if (counts.empty()) throw scenarios::BadInput({source.name}, "the value is missing");
   return counts;
 }
 
 void take_audit_flags(const AuditArguments& arguments, audit::ReadOptions& reading, audit::Options& options) {
   if (arguments.overrides.kafka) options.kafka = release_of_flag("--kafka", *arguments.overrides.kafka);
   if (arguments.client) {
-    const std::string client = protocol::lower_case(protocol::trim(*arguments.client));
+    const std::string client = lower_case(trim(*arguments.client));
     constexpr std::string_view java = "java";
     reading.librdkafka = client == "librdkafka";
     if (!reading.librdkafka && (!client.starts_with(java) || client == java))
-      throw script::BadInput({"--client"}, "expected librdkafka, or java and its release in quotes, as in 'java 2.8'");
+      throw scenarios::BadInput({"--client"},
+                                "expected librdkafka, or java and its release in quotes, as in 'java 2.8'");
     if (!reading.librdkafka) options.java = release_of_flag("--client", client.substr(java.size()));
   }
   const std::string profiles = arguments.profile.value_or("");
-  for (const std::string_view profile : protocol::split(profiles, ',')) reading.profiles.emplace_back(profile);
+  for (const std::string_view profile : split(profiles, ',')) reading.profiles.emplace_back(profile);
   options.outage = arguments.outage.value_or(options.outage);
   if (options.outage < std::chrono::seconds{1} || options.outage > audit::longest_outage)
-    throw script::BadInput({"--outage"},
-                           "expected from 1s to the limit of " + protocol::duration_text(audit::longest_outage));
+    throw scenarios::BadInput({"--outage"}, "expected from 1s to the limit of " + duration_text(audit::longest_outage));
   if (arguments.fail_on) options.fail_on = counts_named(*arguments.fail_on);
   options.jobs = arguments.jobs.value_or(usable_cores());
 }
 
 std::vector<audit::File> files_named(const std::vector<std::string>& paths) {
-  if (paths.empty()) throw script::BadInput({"klamm audit"}, "name the files that hold your Kafka settings");
+  if (paths.empty()) throw scenarios::BadInput({"klamm audit"}, "name the files that hold your Kafka settings");
   std::vector<audit::File> files;
   for (const std::string& path : paths) {
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored))
-      throw script::BadInput({path}, "this is a folder; name the files in it that hold Kafka settings");
+      throw scenarios::BadInput({path}, "this is a folder; name the files in it that hold Kafka settings");
     const std::string name = path == "-" ? "stdin" : path;
     if (std::ranges::count(files, name, &audit::File::name) == 0)
       files.push_back({name, read_text(path, audit::most_file_bytes)});
@@ -87,7 +87,8 @@ void write_risks(audit::Audit& audit, const std::string& folder) {
 
 Status audit_command(const AuditArguments& arguments) {
   if (arguments.read_only && (arguments.json || arguments.junit))
-    throw script::BadInput({"--read-only"}, "this has no result for --json or --junit; it prints to standard output");
+    throw scenarios::BadInput({"--read-only"},
+                              "this has no result for --json or --junit; it prints to standard output");
   audit::ReadOptions reading;
   reading.exists = [](const std::string& path) {
     std::error_code ignored;

@@ -11,7 +11,8 @@
 namespace klamm::cli {
 
 Status book_command(const std::string& folder) {
-  if (folder.empty() || folder == "-") throw script::BadInput({"klamm book"}, "name a folder, as in 'klamm book site'");
+  if (folder.empty() || folder == "-")
+    throw scenarios::BadInput({"klamm book"}, "name a folder, as in 'klamm book site'");
   check_folder(folder, "name another folder");
   const reports::Book book = reports::make_book();
   make_folder(folder);
@@ -20,8 +21,8 @@ Status book_command(const std::string& folder) {
   for (const reports::Book::File& file : book.files) OutputFile{site / file.name}.write("");
   for (const reports::Book::File& file : book.files) write_whole(site / file.name, file.text);
   for (const std::string& failure : book.failures) print_message("klamm book: " + failure);
-  print(stdout, fmt::format("Wrote {} lessons. Open {}\n", book.files.size() - 1,
-                            reports::printable((site / "index.html").string())));
+  print(stdout,
+        fmt::format("Wrote {} lessons. Open {}\n", book.files.size() - 1, printable((site / "index.html").string())));
   return book.failures.empty() ? Status::passed : Status::failed;
 }
 

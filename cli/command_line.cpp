@@ -8,17 +8,15 @@
 #include "cli/process.h"
 #include "cli/serve/arguments.h"
 #include "cli/terminal.h"
+#include "scenarios/file/schema.h"
 #include "sim/text/units.h"
 #include "sim/text/words.h"
-#include "scenarios/file/schema.h"
 #include "sim/world.h"
 
 namespace klamm::cli {
 namespace {
 
-using protocol::BadValue;
-using protocol::in_quotes;
-using script::BadInput;
+using scenarios::BadInput;
 
 constexpr int64_t most_jobs = 1024;
 constexpr int64_t most_shards = 1'000'000;
@@ -38,16 +36,16 @@ CLI::Option* add_flag_with_value(CLI::App& command, const std::string& flag, con
 }
 
 int64_t integer_between(std::string_view text, int64_t min, int64_t max) {
-  const int64_t value = protocol::parse_integer(text);
+  const int64_t value = parse_integer(text);
   if (value < min) throw BadValue(fmt::format("{} is too small; the least is {}", value, min));
   if (value > max) throw BadValue(fmt::format("{} is above the limit of {}", value, max));
   return value;
 }
 
 sim::LogLevel parse_log_level(const std::string& text) {
-  if (const std::optional<sim::LogLevel> level = sim::find_log_level(protocol::lower_case(text))) return *level;
+  if (const std::optional<sim::LogLevel> level = sim::find_log_level(lower_case(text))) return *level;
   constexpr std::string_view levels[] = {"trace", "debug", "info", "warn", "error", "off"};
-  throw BadValue("unknown level " + in_quotes(text) + protocol::suggestion(text, levels));
+  throw BadValue("unknown level " + in_quotes(text) + suggestion(text, levels));
 }
 
 void add_report_flags(CLI::App& command, CommonFlags& flags) {
@@ -62,7 +60,7 @@ void add_html_flag(CLI::App& command, CommonFlags& flags) {
                       [&](auto& text) { flags.html = text; });
 }
 
-void add_override_flags(CLI::App& command, script::Overrides& overrides) {
+void add_override_flags(CLI::App& command, scenarios::Overrides& overrides) {
   command.add_flag("--fixed", overrides.fixed, "Apply the file's fix, if it has one");
   command.add_option("--bug", overrides.bugs, "Restore a historic bug, or cure it with =off")
       ->type_name("ID[=off]")
@@ -94,7 +92,7 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   CLI::App* run = app.add_subcommand("run", "Run scenarios once each, and tell what happened");
   run->add_option("scenario", arguments.scenarios, "Files, folders or built-in names")->type_name("");
   add_flag_with_value(*run, "--seed", "N", "The seed; else the file's, else 1",
-                      [&](auto& text) { arguments.seed = protocol::parse_seed(text); });
+                      [&](auto& text) { arguments.seed = parse_seed(text); });
   add_common_flags(*run, arguments);
   add_html_flag(*run, arguments);
   add_flag_with_value(*run, "--trace", "FILE", "Write every event as JSON Lines",
@@ -119,9 +117,9 @@ CLI::App* add_fuzz(CLI::App& app, FuzzArguments& arguments) {
   add_flag_with_value(*fuzz, "--seeds", "N", "How many seeds (1000)",
                       [&](auto& text) { arguments.seeds = integer_between(text, 1, INT64_MAX); });
   add_flag_with_value(*fuzz, "--first-seed", "N", "The first of them (1)",
-                      [&](auto& text) { arguments.first_seed = protocol::parse_seed(text); });
+                      [&](auto& text) { arguments.first_seed = parse_seed(text); });
   add_flag_with_value(*fuzz, "--time", "DURATION", "Stop after this long, as in 60s", [&](auto& text) {
-    arguments.time = protocol::parse_duration(text);
+    arguments.time = parse_duration(text);
     if (arguments.time->count() <= 0) throw BadValue("the time must be more than 0s");
   });
   add_flag_with_value(*fuzz, "--jobs", "N", "Worker processes (one for each core)",
@@ -165,7 +163,7 @@ CLI::App* add_serve(CLI::App& app, ServeArguments& arguments) {
   add_flag_with_value(*serve, "--record", "FILE", "Save all that comes in, for 'klamm replay'",
                       [&](auto& text) { arguments.record = text; });
   add_flag_with_value(*serve, "--seed", "N", "The seed; else the file's, else 1",
-                      [&](auto& text) { arguments.seed = protocol::parse_seed(text); });
+                      [&](auto& text) { arguments.seed = parse_seed(text); });
   add_export_flag(*serve, arguments.export_to);
   add_common_flags(*serve, arguments);
   return serve;
@@ -214,7 +212,7 @@ CLI::App* add_audit(CLI::App& app, AuditArguments& arguments) {
   add_flag_with_value(*audit, "--profile", "NAMES", "Spring's active profiles, in place of the files'",
                       [&](auto& text) { arguments.profile = text; });
   add_flag_with_value(*audit, "--outage", "DURATION", "How long each fault lasts (60s)",
-                      [&](auto& text) { arguments.outage = protocol::parse_duration(text); });
+                      [&](auto& text) { arguments.outage = parse_duration(text); });
   add_flag_with_value(*audit, "--fail-on", "COUNTS", "What no single fault may cause (lost,dropped,skipped)",
                       [&](auto& text) { arguments.fail_on = text; });
   add_flag_with_value(*audit, "--jobs", "N", "Worker processes (one for each core)",
@@ -258,12 +256,12 @@ std::vector<CommandWords> words_of(CLI::App& app) {
 [[noreturn]] void refuse_command(CLI::App& app, const std::string& word) {
   std::vector<std::string_view> names;
   for (const CLI::App* command : app.get_subcommands({})) names.emplace_back(command->get_name());
-  if (word.starts_with('-')) throw BadInput({"klamm"}, "the command comes first: " + protocol::alternatives(names));
-  throw BadInput({"klamm"}, "unknown command " + in_quotes(word) + protocol::suggestion(word, names));
+  if (word.starts_with('-')) throw BadInput({"klamm"}, "the command comes first: " + alternatives(names));
+  throw BadInput({"klamm"}, "unknown command " + in_quotes(word) + suggestion(word, names));
 }
 
 void refuse_extras(CLI::App& command) {
-  const script::Place place{"klamm " + command.get_name()};
+  const scenarios::Place place{"klamm " + command.get_name()};
   std::vector<std::string> flags;
   for (const CLI::Option* option : command.get_options()) {
     for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
@@ -277,7 +275,7 @@ void refuse_extras(CLI::App& command) {
       throw BadInput(place, "for a trace, --record the run and give --trace to 'klamm replay'");
     if (flag == "--trace") throw BadInput(place, "--trace takes one run; replay a seed with 'klamm run'");
     const std::vector<std::string_view> names(flags.begin(), flags.end());
-    throw BadInput(place, "unknown flag " + in_quotes(flag) + protocol::suggestion(flag, names));
+    throw BadInput(place, "unknown flag " + in_quotes(flag) + suggestion(flag, names));
   }
   if (!extras.empty()) throw BadInput(place, "unexpected argument " + in_quotes(extras.front()));
 }
@@ -339,7 +337,7 @@ Status dispatch(int count, const char* const* words) {
   if (audit->parsed()) return audit_command(audit_arguments);
   if (diff->parsed()) return diff_command(diff_arguments);
   if (schema->parsed() || completion->parsed()) {
-    print(stdout, schema->parsed() ? schema::scenario_schema() : completion_script(shell, words_of(app)));
+    print(stdout, schema->parsed() ? scenarios::scenario_schema() : completion_script(shell, words_of(app)));
     return Status::passed;
   }
   if (list->parsed()) return list_command();

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "search/summary.h"
 #include "scenarios/file/reader.h"
+#include "search/summary.h"
 #include "sim/host.h"
 
 namespace klamm::cli {
@@ -17,7 +17,7 @@ enum class Status : uint8_t { passed = 0, failed = 1, bad_input = 2, defect = 3 
 
 // The flags that `run` and `fuzz` share. A file's name may be "-", for standard output.
 struct CommonFlags {
-  script::Overrides overrides;
+  scenarios::Overrides overrides;
   std::optional<std::string> json;
   std::optional<std::string> junit;
   std::optional<std::string> html;
@@ -38,7 +38,7 @@ struct FuzzArguments : CommonFlags {
   uint64_t first_seed = 1;
   std::optional<sim::Duration> time;  // of the wall clock
   std::optional<int> jobs;
-  std::optional<fuzz::Shard> shard;
+  std::optional<search::Shard> shard;
   bool stop_at_failure = false;
   bool no_shrink = false;
   std::string out = "klamm-out";
@@ -68,7 +68,7 @@ struct DiffArguments : CommonFlags {
   uint64_t seeds = 5;
 };
 
-// Each may throw script::BadInput.
+// Each may throw scenarios::BadInput.
 Status run_command(const RunArguments& arguments);
 Status fuzz_command(const FuzzArguments& arguments);
 Status merge_command(const MergeArguments& arguments);

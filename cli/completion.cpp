@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "protocol/settings/rules.h"
-#include "sim/text/words.h"
 #include "scenarios/file/library.h"
 #include "scenarios/model/place.h"
+#include "sim/text/words.h"
 
 namespace klamm::cli {
 namespace {
@@ -19,7 +19,7 @@ struct Offer {
 Offer offer_for(std::string_view kind) {
   Offer offer{.has_files = kind == "FILE" || kind == "DIR" || kind == "file" || kind == "folder" || kind == "scenario"};
   if (kind == "scenario" || kind == "name") {
-    for (const script::BuiltIn& built_in : script::library()) offer.words.append(" ").append(built_in.name);
+    for (const scenarios::BuiltIn& built_in : scenarios::library()) offer.words.append(" ").append(built_in.name);
   } else if (kind == "RELEASE") {
     for (const protocol::Release& line : protocol::release_lines()) offer.words += " " + line.name();
   } else if (kind.starts_with("ID")) {
@@ -32,8 +32,7 @@ Offer offer_for(std::string_view kind) {
 }
 
 std::string bash_case(std::string_view pattern, const Offer& offer) {
-  return fmt::format("    {}) offered='{}'{} ;;\n", pattern, protocol::trim(offer.words),
-                     offer.has_files ? " files=1" : "");
+  return fmt::format("    {}) offered='{}'{} ;;\n", pattern, trim(offer.words), offer.has_files ? " files=1" : "");
 }
 
 std::string bash_script(const std::vector<CommandWords>& commands) {
@@ -76,8 +75,7 @@ std::string fish_quoted(std::string_view text) {
 }
 
 std::string fish_offer(const Offer& offer) {
-  return (offer.has_files ? " -F" : " -f") +
-         (offer.words.empty() ? "" : " -a " + fish_quoted(protocol::trim(offer.words)));
+  return (offer.has_files ? " -F" : " -f") + (offer.words.empty() ? "" : " -a " + fish_quoted(trim(offer.words)));
 }
 
 std::string fish_script(const std::vector<CommandWords>& commands) {
@@ -101,7 +99,7 @@ std::string completion_script(const std::string& shell, const std::vector<Comman
   if (shell == "bash") return bash_script(commands);
   if (shell == "zsh") return "autoload -U +X bashcompinit && bashcompinit\n" + bash_script(commands);
   if (shell == "fish") return fish_script(commands);
-  throw script::BadInput({"klamm completion"}, "name a shell: bash, zsh or fish");
+  throw scenarios::BadInput({"klamm completion"}, "name a shell: bash, zsh or fish");
 }
 
 }  // namespace klamm::cli

@@ -20,7 +20,7 @@ struct CommandWords {
   std::vector<Flag> flags;
 };
 
-// Throws script::BadInput unless the shell is bash, zsh or fish.
+// Throws scenarios::BadInput unless the shell is bash, zsh or fish.
 [[nodiscard]] std::string completion_script(const std::string& shell, const std::vector<CommandWords>& commands);
 
 }  // namespace klamm::cli

@@ -16,15 +16,15 @@ std::string event_text(const sim::Event& event, const sim::World& world) {
 
 }  // namespace
 
-void DeterminismCheck::watch_first_run(script::RunOptions& options) {
+void DeterminismCheck::watch_first_run(scenarios::RunOptions& options) {
   options.on_event = [this, earlier = std::move(options.on_event)](const sim::Event& event, const sim::World& world) {
     notes_.push_back({event_text(event, world), world.trace_hash()});
     if (earlier) earlier(event, world);
   };
 }
 
-std::optional<std::string> DeterminismCheck::repeat(const script::Scenario& plan,
-                                                    const script::RunResult& first) const {
+std::optional<std::string> DeterminismCheck::repeat(const scenarios::Scenario& plan,
+                                                    const scenarios::RunResult& first) const {
   std::optional<std::string> difference;
   size_t seen = 0;
   const auto contrast = [&](std::string_view second) {
@@ -41,7 +41,8 @@ std::optional<std::string> DeterminismCheck::repeat(const script::Scenario& plan
     }
     ++seen;
   };
-  if (script::run_scenario(plan, {.seed = first.seed, .on_event = compare}).trace_hash == first.trace_hash) return {};
+  if (scenarios::run_scenario(plan, {.seed = first.seed, .on_event = compare}).trace_hash == first.trace_hash)
+    return {};
   if (!difference && seen < notes_.size()) contrast("has ended");
   return fmt::format("two runs of seed {} differ, first {}", first.seed,
                      difference.value_or("in the bytes delivered after the last event"));

@@ -12,9 +12,10 @@ namespace klamm::cli {
 class DeterminismCheck {
  public:
   // Has a run with these options take the notes.
-  void watch_first_run(script::RunOptions& options);
+  void watch_first_run(scenarios::RunOptions& options);
   // Runs the plan again. If that run differs, says where it first does.
-  [[nodiscard]] std::optional<std::string> repeat(const script::Scenario& plan, const script::RunResult& first) const;
+  [[nodiscard]] std::optional<std::string> repeat(const scenarios::Scenario& plan,
+                                                  const scenarios::RunResult& first) const;
 
  private:
   struct Note {

@@ -5,21 +5,21 @@
 #include "cli/output_file.h"
 #include "cli/terminal.h"
 #include "reports/audit/diff_report.h"
-#include "search/plan.h"
 #include "scenarios/run/run.h"
+#include "search/plan.h"
 
 namespace klamm::cli {
 
 Status diff_command(const DiffArguments& arguments) {
-  const script::Place command{"klamm diff"};
+  const scenarios::Place command{"klamm diff"};
   if (arguments.scenario.empty())
-    throw script::BadInput(command, "name a scenario; 'klamm list' shows the built-in ones");
-  if (arguments.scenario == "-") throw script::BadInput(command, "standard input cannot be read twice; name a file");
+    throw scenarios::BadInput(command, "name a scenario; 'klamm list' shows the built-in ones");
+  if (arguments.scenario == "-") throw scenarios::BadInput(command, "standard input cannot be read twice; name a file");
   if (arguments.releases.size() != 2)
-    throw script::BadInput(command, "name two releases, as in --kafka 2.8 --kafka 4.2");
+    throw scenarios::BadInput(command, "name two releases, as in --kafka 2.8 --kafka 4.2");
   std::vector<Input> inputs;
   for (const std::string& release : arguments.releases) {
-    script::Overrides overrides = arguments.overrides;
+    scenarios::Overrides overrides = arguments.overrides;
     overrides.kafka = release;
     inputs.push_back(read_input(arguments.scenario, overrides));
   }
@@ -28,9 +28,9 @@ Status diff_command(const DiffArguments& arguments) {
 
   const auto run = [&](size_t side, uint64_t seed) {
     const CrashGuard guard{inputs[side].replay(seed)};
-    return script::run_scenario(fuzz::plan_faults(inputs[side].reading.scenario, seed), {.seed = seed});
+    return scenarios::run_scenario(search::plan_faults(inputs[side].reading.scenario, seed), {.seed = seed});
   };
-  const script::Scenario& first = inputs[0].reading.scenario;
+  const scenarios::Scenario& first = inputs[0].reading.scenario;
   const diff::Diff diff =
       diff::compare(first, inputs[1].reading.scenario, first.seed.value_or(1), arguments.seeds, run);
   if (json) json->write(reports::diff_json(diff));

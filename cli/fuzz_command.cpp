@@ -36,12 +36,12 @@ void catch_interrupts() {
 // On a terminal only.
 class ProgressBar {
  public:
-  explicit ProgressBar(const fuzz::Campaign& campaign) : campaign_(campaign) {}
+  explicit ProgressBar(const search::Campaign& campaign) : campaign_(campaign) {}
   ~ProgressBar() {
     if (is_shown_) std::fputs("\r\x1b[K", stderr);
   }
 
-  void update(const fuzz::Summary& summary) {
+  void update(const search::Summary& summary) {
     const auto now = std::chrono::steady_clock::now();
     if (!is_shown_ || now < next_update_) return;
     next_update_ = now + 100ms;
@@ -59,16 +59,16 @@ class ProgressBar {
  private:
   static constexpr size_t width = 30;
 
-  const fuzz::Campaign& campaign_;
+  const search::Campaign& campaign_;
   bool is_shown_ = isatty(STDERR_FILENO) != 0;
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   std::chrono::steady_clock::time_point next_update_;
 };
 
-fuzz::Summary run_with_progress(const script::Scenario& scenario, fuzz::Campaign campaign) {
+search::Summary run_with_progress(const scenarios::Scenario& scenario, search::Campaign campaign) {
   ProgressBar bar{campaign};
-  campaign.on_progress = [&](const fuzz::Summary& so_far) { bar.update(so_far); };
-  return fuzz::run_campaign(scenario, campaign);
+  campaign.on_progress = [&](const search::Summary& so_far) { bar.update(so_far); };
+  return search::run_campaign(scenario, campaign);
 }
 
 }  // namespace
@@ -77,27 +77,27 @@ Status fuzz_command(const FuzzArguments& arguments) {
   const Input input = read_input(arguments.scenario, arguments.overrides);
   const std::optional<uint64_t> seeds = arguments.time ? arguments.seeds : arguments.seeds.value_or(usual_seeds);
   if (seeds && *seeds - 1 > UINT64_MAX - arguments.first_seed) {
-    throw script::BadInput({"--seeds"}, fmt::format("the last seed would be above the limit of {}", UINT64_MAX));
+    throw scenarios::BadInput({"--seeds"}, fmt::format("the last seed would be above the limit of {}", UINT64_MAX));
   }
   FuzzOutput output{arguments, arguments.out, {input.argument}};
   catch_interrupts();
-  fuzz::Summary summary =
+  search::Summary summary =
       run_with_progress(input.reading.scenario, {.first_seed = arguments.first_seed,
                                                  .seeds = seeds,
-                                                 .shard = arguments.shard.value_or(fuzz::Shard{}),
+                                                 .shard = arguments.shard.value_or(search::Shard{}),
                                                  .time = arguments.time,
-                                                 .jobs = arguments.jobs.value_or(fuzz::usable_cores()),
+                                                 .jobs = arguments.jobs.value_or(search::usable_cores()),
                                                  .log = arguments.log,
                                                  .stop_at_failure = arguments.stop_at_failure,
                                                  .shrinks = !arguments.no_shrink,
                                                  .interrupted = [] { return interrupting_signal != 0; }});
   summary.version = KLAMM_VERSION;
   summary.is_share = arguments.shard.has_value();
-  for (fuzz::Failure& failure : summary.failures) failure.replay_seed = input.replay(failure.seed);
+  for (search::Failure& failure : summary.failures) failure.replay_seed = input.replay(failure.seed);
   if (!summary.interrupted) return output.deliver(std::move(summary));
   try {
     output.deliver(std::move(summary));
-  } catch (const script::BadInput& error) {
+  } catch (const scenarios::BadInput& error) {
     // The terminal, or the reader of a pipe, may have gone with the signal.
     print_message(error.what());
   }

@@ -16,7 +16,7 @@ namespace {
 constexpr size_t longest_stem = 80;
 
 // A scenario's name is the user's text, and must not lead out of the folder.
-std::string file_name_of(const fuzz::Summary& summary, const fuzz::Failure& failure) {
+std::string file_name_of(const search::Summary& summary, const search::Failure& failure) {
   std::string stem = summary.scenario.substr(0, longest_stem) + "-" + failure.diagnosis.signature.kind;
   std::replace_if(stem.begin(), stem.end(), [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
   return fmt::format("{}-{}.yaml", stem, failure.seed);
@@ -33,24 +33,24 @@ FuzzOutput::FuzzOutput(const CommonFlags& flags, std::string folder, const std::
   check_folder(folder_, "name another folder with --out");
 }
 
-void FuzzOutput::fill_folder(fuzz::Summary& summary) const {
+void FuzzOutput::fill_folder(search::Summary& summary) const {
   const std::filesystem::path folder{folder_};
   make_folder(folder_);
-  for (fuzz::Failure& failure : summary.failures) {
+  for (search::Failure& failure : summary.failures) {
     failure.file = folder / file_name_of(summary, failure);
     failure.replay = shell_command({"klamm", "run", failure.file});
     if (failure.plan.find("\nprograms:\n") != std::string::npos) failure.replay += " --allow-exec";
-    write_whole(failure.file, fuzz::with_version_line(failure.plan));
+    write_whole(failure.file, search::with_version_line(failure.plan));
   }
-  write_whole(folder / summary_file_name, fuzz::to_json(summary));
+  write_whole(folder / summary_file_name, search::to_json(summary));
 }
 
-Status FuzzOutput::deliver(fuzz::Summary summary) {
+Status FuzzOutput::deliver(search::Summary summary) {
   std::error_code ignored;
   // An older summary there must not pass for this run's.
   const bool has_summary = std::filesystem::exists(std::filesystem::path{folder_} / summary_file_name, ignored);
   if (!summary.passed() || summary.is_share || has_summary) fill_folder(summary);
-  if (json_) json_->write(fuzz::to_json(summary));
+  if (json_) json_->write(search::to_json(summary));
   if (junit_) junit_->write(reports::fuzz_junit(summary));
   if (html_) html_->write(reports::fuzz_page(summary));
   if (json_) json_->commit();

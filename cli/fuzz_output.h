@@ -11,17 +11,17 @@ namespace klamm::cli {
 
 inline constexpr std::string_view summary_file_name = "result.json";
 
-// Every member throws script::BadInput if something cannot be written.
+// Every member throws scenarios::BadInput if something cannot be written.
 class FuzzOutput {
  public:
   // Checks at once that the files can be written, and that none is among `inputs`.
   FuzzOutput(const CommonFlags& flags, std::string folder, const std::vector<std::string>& inputs);
 
   // The folder is made only for a shard, or for a search that did not pass.
-  Status deliver(fuzz::Summary summary);
+  Status deliver(search::Summary summary);
 
  private:
-  void fill_folder(fuzz::Summary& summary) const;
+  void fill_folder(search::Summary& summary) const;
 
   std::string folder_;
   bool is_quiet_;

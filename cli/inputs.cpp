@@ -9,19 +9,19 @@
 #include <memory>
 
 #include "cli/terminal.h"
-#include "sim/text/words.h"
 #include "scenarios/model/limits.h"
+#include "sim/text/words.h"
 
 namespace klamm::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using script::BadInput;
+using scenarios::BadInput;
 
 std::vector<std::string> scenario_files_in(const fs::path& folder, std::error_code& error) {
   std::vector<std::string> files;
   for (fs::directory_iterator entry{folder, error}; entry != fs::directory_iterator{}; entry.increment(error)) {
-    const std::string extension = protocol::lower_case(entry->path().extension().string());
+    const std::string extension = lower_case(entry->path().extension().string());
     const bool is_hidden = entry->path().filename().string().starts_with('.');
     if (!is_hidden && (extension == ".yaml" || extension == ".yml")) files.push_back(entry->path().string());
   }
@@ -35,11 +35,11 @@ std::string nearest_file(const fs::path& missing) {
   std::vector<std::string> files = scenario_files_in(missing.has_parent_path() ? missing.parent_path() : ".", ignored);
   for (std::string& file : files) file = fs::path{file}.filename().string();
   const std::vector<std::string_view> names(files.begin(), files.end());
-  const std::string_view near = protocol::nearest(missing.filename().string(), names);
+  const std::string_view near = nearest(missing.filename().string(), names);
   return near.empty() ? "" : (missing.parent_path() / near).string();
 }
 
-std::string replay_command(const std::string& argument, const script::Overrides& overrides, uint64_t seed) {
+std::string replay_command(const std::string& argument, const scenarios::Overrides& overrides, uint64_t seed) {
   const bool looks_like_flag = argument.starts_with('-') && argument != "-";
   std::vector<std::string> words{"klamm", "run", looks_like_flag ? "./" + argument : argument, "--seed",
                                  std::to_string(seed)};
@@ -51,9 +51,9 @@ std::string replay_command(const std::string& argument, const script::Overrides&
   return shell_command(words);
 }
 
-const script::BuiltIn* built_in_named(std::string_view name) {
-  for (const script::BuiltIn& built_in : script::library()) {
-    if (protocol::equal_ignoring_case(built_in.name, name)) return &built_in;
+const scenarios::BuiltIn* built_in_named(std::string_view name) {
+  for (const scenarios::BuiltIn& built_in : scenarios::library()) {
+    if (equal_ignoring_case(built_in.name, name)) return &built_in;
   }
   return nullptr;
 }
@@ -74,42 +74,42 @@ std::string Input::replay(uint64_t seed) const { return replay_command(argument,
 
 std::string Input::replay_fixed(uint64_t seed) const {
   if (!reading.has_fix || reading.applied.fixed) return {};
-  script::Overrides overrides = reading.applied;
+  scenarios::Overrides overrides = reading.applied;
   overrides.fixed = true;
   return replay_command(argument, overrides, seed);
 }
 
-const script::BuiltIn& find_built_in(const std::string& name, const std::string& otherwise) {
-  if (const script::BuiltIn* built_in = built_in_named(name)) return *built_in;
+const scenarios::BuiltIn& find_built_in(const std::string& name, const std::string& otherwise) {
+  if (const scenarios::BuiltIn* built_in = built_in_named(name)) return *built_in;
   std::vector<std::string_view> names;
-  for (const script::BuiltIn& built_in : script::library()) names.push_back(built_in.name);
-  const std::string_view near = protocol::nearest(name, names);
+  for (const scenarios::BuiltIn& built_in : scenarios::library()) names.push_back(built_in.name);
+  const std::string_view near = nearest(name, names);
   throw BadInput({name}, otherwise + (near.empty() ? "; see 'klamm list'" : fmt::format("; did you mean '{}'?", near)));
 }
 
-Input read_input(const std::string& argument, const script::Overrides& overrides) {
+Input read_input(const std::string& argument, const scenarios::Overrides& overrides) {
   std::error_code ignored;
   const fs::file_type type = fs::symlink_status(argument, ignored).type();
   Input input{argument};
   if (argument == "-" || (type != fs::file_type::not_found && type != fs::file_type::directory)) {
-    input.reading = script::read_scenario(read_text(argument, script::limits::file_bytes),
-                                          argument == "-" ? "stdin" : argument, overrides);
+    input.reading = scenarios::read_scenario(read_text(argument, scenarios::limits::file_bytes),
+                                             argument == "-" ? "stdin" : argument, overrides);
   } else {
     if (built_in_named(argument) == nullptr) {
       if (type == fs::file_type::directory) throw BadInput({argument}, "this is a folder; name one scenario");
       if (const std::string near = nearest_file(argument); !near.empty())
         throw BadInput({argument}, "no such file; did you mean '" + near + "'?");
     }
-    const script::BuiltIn& built_in = find_built_in(argument, "no such file or built-in scenario");
-    input.reading = script::read_scenario(built_in.text, std::string{built_in.name} + ".yaml", overrides);
+    const scenarios::BuiltIn& built_in = find_built_in(argument, "no such file or built-in scenario");
+    input.reading = scenarios::read_scenario(built_in.text, std::string{built_in.name} + ".yaml", overrides);
   }
   for (const std::string& warning : input.reading.warnings) print_message(warning);
   if (overrides.fixed && !input.reading.has_fix)
-    print_message(script::Place{argument}.describe("note: there is no fix to apply"));
+    print_message(scenarios::Place{argument}.describe("note: there is no fix to apply"));
   return input;
 }
 
-std::vector<Input> read_inputs(const std::vector<std::string>& arguments, const script::Overrides& overrides) {
+std::vector<Input> read_inputs(const std::vector<std::string>& arguments, const scenarios::Overrides& overrides) {
   std::vector<Input> inputs;
   for (const std::string& argument : arguments) {
     std::error_code error;

@@ -12,7 +12,7 @@ namespace klamm::cli {
 
 struct Input {
   std::string argument;  // a path or a built-in name
-  script::Reading reading;
+  scenarios::Reading reading;
 
   // The command that runs this seed again, with every flag that had an effect.
   [[nodiscard]] std::string replay(uint64_t seed) const;
@@ -20,16 +20,16 @@ struct Input {
   [[nodiscard]] std::string replay_fixed(uint64_t seed) const;
 };
 
-// Stops one byte past the limit, which is enough to refuse even an endless file. Throws script::BadInput.
+// Stops one byte past the limit, which is enough to refuse even an endless file. Throws scenarios::BadInput.
 [[nodiscard]] std::string read_text(const std::string& path, size_t limit);
 
-// A file, a built-in name, or "-" for standard input. Prints its warnings. Throws script::BadInput.
-[[nodiscard]] Input read_input(const std::string& argument, const script::Overrides& overrides);
+// A file, a built-in name, or "-" for standard input. Prints its warnings. Throws scenarios::BadInput.
+[[nodiscard]] Input read_input(const std::string& argument, const scenarios::Overrides& overrides);
 // Also takes folders, for the .yaml and .yml files directly in them.
 [[nodiscard]] std::vector<Input> read_inputs(const std::vector<std::string>& arguments,
-                                             const script::Overrides& overrides);
+                                             const scenarios::Overrides& overrides);
 
 // Refuses any other name with `otherwise` and the nearest one.
-[[nodiscard]] const script::BuiltIn& find_built_in(const std::string& name, const std::string& otherwise);
+[[nodiscard]] const scenarios::BuiltIn& find_built_in(const std::string& name, const std::string& otherwise);
 
 }  // namespace klamm::cli

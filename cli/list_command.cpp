@@ -22,12 +22,12 @@ std::string summary(std::string about, size_t width) {
 
 Status list_command() {
   size_t longest = 0;
-  for (const script::BuiltIn& built_in : script::library()) longest = std::max(longest, built_in.name.size());
+  for (const scenarios::BuiltIn& built_in : scenarios::library()) longest = std::max(longest, built_in.name.size());
   constexpr size_t narrowest = 40;
   const size_t width = std::max<size_t>(output_style().width, longest + 2 + narrowest) - longest - 2;
   std::string text;
-  for (const auto& [name, file] : script::library()) {
-    const std::string about = script::read_scenario(file, std::string{name} + ".yaml").scenario.about;
+  for (const auto& [name, file] : scenarios::library()) {
+    const std::string about = scenarios::read_scenario(file, std::string{name} + ".yaml").scenario.about;
     text += fmt::format("{:<{}}  {}\n", name, longest, summary(about, width));
   }
   print(stdout, text);

@@ -12,30 +12,31 @@ namespace {
 
 constexpr size_t largest_summary_bytes = size_t{64} << 20;
 
-fuzz::Summary read_summary(const std::string& path) {
+search::Summary read_summary(const std::string& path) {
   const std::string text = read_text(path, largest_summary_bytes);
-  if (text.size() > largest_summary_bytes) throw script::BadInput({path}, "the file is above the limit of 64 MiB");
+  if (text.size() > largest_summary_bytes) throw scenarios::BadInput({path}, "the file is above the limit of 64 MiB");
   try {
-    return fuzz::summary_from_json(text);
+    return search::summary_from_json(text);
   } catch (const std::runtime_error& error) {
-    throw script::BadInput({path}, fmt::format("this is no result of 'klamm fuzz': {}", error.what()));
+    throw scenarios::BadInput({path}, fmt::format("this is no result of 'klamm fuzz': {}", error.what()));
   }
 }
 
-void check_fit(const fuzz::Summary& whole, const fuzz::Summary& part, const std::string& path) {
+void check_fit(const search::Summary& whole, const search::Summary& part, const std::string& path) {
   if (part.version != whole.version) {
-    throw script::BadInput({path}, fmt::format("Klamm {} made this, and {} the first; a seed differs between versions",
-                                               part.version, whole.version));
+    throw scenarios::BadInput(
+        {path}, fmt::format("Klamm {} made this, and {} the first; a seed differs between versions", part.version,
+                            whole.version));
   }
   if (part.fingerprint != whole.fingerprint) {
-    throw script::BadInput({path},
-                           "this is a run of another scenario, with other flags or on other seeds than the first");
+    throw scenarios::BadInput({path},
+                              "this is a run of another scenario, with other flags or on other seeds than the first");
   }
-  for (const fuzz::Shard& shard : part.shards) {
-    for (const fuzz::Shard& known : whole.shards) {
+  for (const search::Shard& shard : part.shards) {
+    for (const search::Shard& known : whole.shards) {
       if (shard.of == known.of && shard.index != known.index) continue;
-      throw script::BadInput({path}, fmt::format("shard {}/{} would count seeds of shard {}/{} again", shard.index,
-                                                 shard.of, known.index, known.of));
+      throw scenarios::BadInput({path}, fmt::format("shard {}/{} would count seeds of shard {}/{} again", shard.index,
+                                                    shard.of, known.index, known.of));
     }
   }
 }
@@ -51,9 +52,9 @@ Status merge_command(const MergeArguments& arguments) {
                                                    : std::filesystem::is_regular_file(folder, ignored);
     paths.push_back(is_file ? folder : (std::filesystem::path{folder} / summary_file_name).string());
   }
-  fuzz::Summary whole = read_summary(paths.front());
+  search::Summary whole = read_summary(paths.front());
   for (size_t index = 1; index < paths.size(); ++index) {
-    const fuzz::Summary part = read_summary(paths[index]);
+    const search::Summary part = read_summary(paths[index]);
     check_fit(whole, part, paths[index]);
     whole.add(part);
     whole.shards.insert(whole.shards.end(), part.shards.begin(), part.shards.end());

@@ -15,7 +15,7 @@ namespace klamm::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using script::BadInput;
+using scenarios::BadInput;
 
 bool is_standard_output(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
 
@@ -123,14 +123,14 @@ void check_folder(const std::string& folder, const std::string& remedy) {
   std::filesystem::path existing = std::filesystem::absolute(folder, error);
   while (!std::filesystem::exists(existing, error) && existing.has_relative_path()) existing = existing.parent_path();
   if (!std::filesystem::is_directory(existing, error) || access(existing.c_str(), W_OK) != 0) {
-    throw script::BadInput({folder}, "cannot write here; " + remedy);
+    throw scenarios::BadInput({folder}, "cannot write here; " + remedy);
   }
 }
 
 void make_folder(const std::string& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
-  if (error) throw script::BadInput({folder}, "cannot make the folder: " + error.message());
+  if (error) throw scenarios::BadInput({folder}, "cannot make the folder: " + error.message());
 }
 
 }  // namespace klamm::cli

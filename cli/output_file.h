@@ -10,7 +10,7 @@
 
 namespace klamm::cli {
 
-// Every member throws script::BadInput if the file cannot be written.
+// Every member throws scenarios::BadInput if the file cannot be written.
 class OutputFile {
  public:
   // Checks at once that it can be. "-" is standard output; that, a pipe or a device takes each write as it comes.

@@ -13,27 +13,27 @@
 #include "reports/junit.h"
 #include "reports/recording/recorder.h"
 #include "reports/trace.h"
-#include "search/plan.h"
 #include "scenarios/run/run.h"
+#include "search/plan.h"
 
 namespace klamm::cli {
 namespace {
 
-using script::RunResult;
+using scenarios::RunResult;
 
 // Nothing if the run hit a defect, which it reports.
 std::optional<RunResult> run_once(const Input& input, const RunArguments& arguments, std::optional<OutputFile>& trace,
                                   reports::Recorder& recorder) {
   const uint64_t seed = arguments.seed.value_or(input.reading.scenario.seed.value_or(1));
-  script::RunOptions options{.seed = seed, .log = arguments.log};
+  scenarios::RunOptions options{.seed = seed, .log = arguments.log};
   if (arguments.html) recorder.watch(options);
   // Events are published inside simulated hosts, where an error of ours must not land.
-  std::optional<script::BadInput> trace_error;
+  std::optional<scenarios::BadInput> trace_error;
   if (trace) {
     options.on_event = [&](const sim::Event& event, const sim::World& world) {
       try {
         if (!trace_error) trace->write(reports::trace_line(event, world));
-      } catch (const script::BadInput& error) {
+      } catch (const scenarios::BadInput& error) {
         trace_error = error;
       }
     };
@@ -50,9 +50,9 @@ std::optional<RunResult> run_once(const Input& input, const RunArguments& argume
   const CrashGuard guard{input.replay(seed)};
   const auto began = std::chrono::steady_clock::now();
   try {
-    const script::Scenario plan = fuzz::plan_faults(input.reading.scenario, seed);
-    RunResult result = script::run_scenario(plan, options);
-    if (trace_error) throw script::BadInput{*trace_error};
+    const scenarios::Scenario plan = search::plan_faults(input.reading.scenario, seed);
+    RunResult result = scenarios::run_scenario(plan, options);
+    if (trace_error) throw scenarios::BadInput{*trace_error};
     result.wall_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
     result.replay = input.replay(seed);
     result.replay_fixed = input.replay_fixed(seed);
@@ -62,7 +62,7 @@ std::optional<RunResult> run_once(const Input& input, const RunArguments& argume
       result.replay += " --check-determinism";
     }
     return result;
-  } catch (const script::BadInput&) {
+  } catch (const scenarios::BadInput&) {
     throw;
   } catch (const std::exception& error) {
     print(stderr, defect_text(error.what(), input.replay(seed)));
@@ -75,8 +75,9 @@ std::optional<RunResult> run_once(const Input& input, const RunArguments& argume
 Status run_command(const RunArguments& arguments) {
   const std::vector<Input> inputs = read_inputs(arguments.scenarios, arguments.overrides);
   const bool is_single = inputs.size() == 1;
-  if (arguments.trace && !is_single) throw script::BadInput({"--trace"}, "a trace is of one run; name one scenario");
-  if (arguments.export_to && !is_single) throw script::BadInput({"--export"}, "this is of one run; name one scenario");
+  if (arguments.trace && !is_single) throw scenarios::BadInput({"--trace"}, "a trace is of one run; name one scenario");
+  if (arguments.export_to && !is_single)
+    throw scenarios::BadInput({"--export"}, "this is of one run; name one scenario");
   std::vector<std::string> paths;
   paths.reserve(inputs.size());
   for (const Input& input : inputs) paths.push_back(input.argument);

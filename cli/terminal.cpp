@@ -9,8 +9,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "sim/text/words.h"
 #include "scenarios/model/place.h"
+#include "sim/text/words.h"
 
 namespace klamm::cli {
 namespace {
@@ -19,7 +19,7 @@ std::string shell_word(std::string_view word) {
   constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:=,+@";
   if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) return std::string{word};
   // What a terminal could not show goes as escapes, in the $'...' quotes of bash, zsh and POSIX 2024.
-  const bool as_escapes = reports::printable(word) != word || word.find_first_of("\t\r\n") != std::string_view::npos;
+  const bool as_escapes = printable(word) != word || word.find_first_of("\t\r\n") != std::string_view::npos;
   std::string text = as_escapes ? "$'" : "'";
   for (const char c : word) {
     if (as_escapes && c != ' ' && plain.find(c) == std::string_view::npos) {
@@ -34,21 +34,21 @@ std::string shell_word(std::string_view word) {
 // "shop:ssl.key.password=..."
 bool sets_secret(std::string_view override) {
   const std::string_view setting = override.substr(override.find(':') + 1);
-  return protocol::names_a_secret(setting.substr(0, setting.find('=')));
+  return names_a_secret(setting.substr(0, setting.find('=')));
 }
 
 }  // namespace
 
 void print(std::FILE* stream, std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0) {
-    throw script::BadInput({"klamm"}, fmt::format("cannot write the output: {}", std::strerror(errno)));
+    throw scenarios::BadInput({"klamm"}, fmt::format("cannot write the output: {}", std::strerror(errno)));
   }
 }
 
-void print_message(std::string_view text) { std::fprintf(stderr, "%s\n", reports::printable(text).c_str()); }
+void print_message(std::string_view text) { std::fprintf(stderr, "%s\n", printable(text).c_str()); }
 
 std::string defect_text(std::string_view cause, const std::string& replay) {
-  return fmt::format("klamm: this is a defect in Klamm itself: {}\nReplay: {}\n", reports::printable(cause), replay);
+  return fmt::format("klamm: this is a defect in Klamm itself: {}\nReplay: {}\n", printable(cause), replay);
 }
 
 reports::TextStyle output_style() {

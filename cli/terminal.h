@@ -10,7 +10,7 @@
 
 namespace klamm::cli {
 
-// Throws script::BadInput if the stream takes no more, as on a full disk.
+// Throws scenarios::BadInput if the stream takes no more, as on a full disk.
 void print(std::FILE* stream, std::string_view text);
 // One line on standard error, in which nothing from a user can steer the terminal.
 void print_message(std::string_view text);

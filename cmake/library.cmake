@@ -19,7 +19,7 @@ block()
 
 #include <array>
 
-std::span<const klamm::script::BuiltIn> klamm::script::library() {
+std::span<const klamm::scenarios::BuiltIn> klamm::scenarios::library() {
   static constexpr std::array<BuiltIn, @count@> built_ins{{
 @rows@  }};
   return built_ins;

@@ -2,20 +2,19 @@
 
 #include <fmt/core.h>
 
-#include "sim/text/figures.h"
 #include "reports/junit.h"
 #include "reports/page.h"
 #include "reports/phrases.h"
+#include "sim/text/figures.h"
 
 namespace klamm::reports {
 namespace {
 
-Page failure_page(const fuzz::Failure& failure, const TextStyle& style) {
+Page failure_page(const search::Failure& failure, const TextStyle& style) {
   Page page{style};
-  page.entry(
-      title_of(failure) + ": ", Tone::bad,
-      fmt::format("{}, first seed {}; {} {}", check::counted(static_cast<int64_t>(failure.seeds), "seed"), failure.seed,
-                  failure.shrunk ? "shrunk to" : "not shrunk,", check::counted(failure.steps, "step")));
+  page.entry(title_of(failure) + ": ", Tone::bad,
+             fmt::format("{}, first seed {}; {} {}", counted(static_cast<int64_t>(failure.seeds), "seed"), failure.seed,
+                         failure.shrunk ? "shrunk to" : "not shrunk,", counted(failure.steps, "step")));
   if (!failure.diagnosis.promise.empty()) page.entry("  Breaks  ", Tone::strong, failure.diagnosis.promise);
   page.entry("  Cause   ", Tone::strong, failure.diagnosis.cause + ".");
   if (!failure.diagnosis.advice.empty()) page.entry("  Advice  ", Tone::strong, failure.diagnosis.advice);
@@ -24,7 +23,7 @@ Page failure_page(const fuzz::Failure& failure, const TextStyle& style) {
   return page;
 }
 
-std::string probes_text(const fuzz::Summary& summary, bool reached) {
+std::string probes_text(const search::Summary& summary, bool reached) {
   std::string text;
   for (const auto& [probe, seeds] : summary.probes) {
     if ((seeds > 0) != reached) continue;
@@ -33,11 +32,11 @@ std::string probes_text(const fuzz::Summary& summary, bool reached) {
   return text.empty() ? "none" : text;
 }
 
-Page summary_page(const fuzz::Summary& summary, std::span<const fuzz::Failure> failures, const TextStyle& style) {
+Page summary_page(const search::Summary& summary, std::span<const search::Failure> failures, const TextStyle& style) {
   Page page{style};
   page.headline(headline_of(summary));
   page.blank_line();
-  for (const fuzz::Failure& failure : failures) {
+  for (const search::Failure& failure : failures) {
     page.append(failure_page(failure, style));
     page.blank_line();
   }
@@ -50,20 +49,20 @@ Page summary_page(const fuzz::Summary& summary, std::span<const fuzz::Failure> f
 
 }  // namespace
 
-std::string title_of(const fuzz::Failure& failure) {
-  const fuzz::Signature& signature = failure.diagnosis.signature;
+std::string title_of(const search::Failure& failure) {
+  const search::Signature& signature = failure.diagnosis.signature;
   if (signature.is_defect()) return "a defect in Klamm (" + signature.kind + ")";
   return signature.mechanism.empty() ? signature.kind : fmt::format("{} ({})", signature.kind, signature.mechanism);
 }
 
-std::string fuzz_text(const fuzz::Summary& summary, const TextStyle& style) {
+std::string fuzz_text(const search::Summary& summary, const TextStyle& style) {
   return summary_page(summary, summary.failures, style).text();
 }
 
-std::string fuzz_junit(const fuzz::Summary& summary) {
+std::string fuzz_junit(const search::Summary& summary) {
   std::vector<TestCase> tests;
   tests.reserve(summary.failures.size() + 1);
-  for (const fuzz::Failure& failure : summary.failures) {
+  for (const search::Failure& failure : summary.failures) {
     tests.push_back({fmt::format("{} seed {}", summary.scenario, failure.seed), 0,
                      summary_page(summary, {&failure, 1}, {}).text(), title_of(failure)});
   }

@@ -9,9 +9,9 @@
 namespace klamm::reports {
 
 // "lost (unclean-election)".
-[[nodiscard]] std::string title_of(const fuzz::Failure& failure);
-[[nodiscard]] std::string fuzz_text(const fuzz::Summary& summary, const TextStyle& style = {});
+[[nodiscard]] std::string title_of(const search::Failure& failure);
+[[nodiscard]] std::string fuzz_text(const search::Summary& summary, const TextStyle& style = {});
 // One test case for each distinct failure, or else one for the whole. Each begins with the first line of the whole.
-[[nodiscard]] std::string fuzz_junit(const fuzz::Summary& summary);
+[[nodiscard]] std::string fuzz_junit(const search::Summary& summary);
 
 }  // namespace klamm::reports

@@ -4,17 +4,17 @@
 
 #include <algorithm>
 
-#include "sim/text/figures.h"
 #include "reports/fuzz_report.h"
 #include "reports/phrases.h"
 #include "scenarios/run/evidence.h"
+#include "sim/text/figures.h"
 
 namespace klamm::reports {
 namespace {
 
 using check::Metric;
-using script::RunResult;
-using Standing = script::HarmSeen::Standing;
+using scenarios::RunResult;
+using Standing = scenarios::HarmSeen::Standing;
 using Words = std::vector<std::string>;
 
 // "50 aborted reads", "3 lost". The name may be one that only another version has.
@@ -22,7 +22,7 @@ std::string harm_text(const std::string& name, int64_t count) {
   const std::optional<Metric> metric = check::find_metric(name);
   if (metric && check::info_of(*metric).kind == check::MetricKind::invariant)
     return fmt::format("{} broken ({})", name, number_text(count));
-  if (metric == Metric::failed) return check::counted(count, "failed send");
+  if (metric == Metric::failed) return counted(count, "failed send");
   std::string words = name;
   std::ranges::replace(words, '_', ' ');
   if (count == 1 && metric == Metric::offline_directories) words = "offline directory";
@@ -31,7 +31,7 @@ std::string harm_text(const std::string& name, int64_t count) {
 }
 
 std::string in_seeds(const std::string& what, int64_t seeds) {
-  return fmt::format("{} in {}", what, check::counted(seeds, "seed"));
+  return fmt::format("{} in {}", what, counted(seeds, "seed"));
 }
 
 void add_list(Words& remarks, std::string_view label, const Words& items) {
@@ -55,14 +55,14 @@ void add_idleness(Words& remarks, const std::map<std::string, int64_t>& played, 
 Words why_it_failed(const RunResult& result) {
   Words reasons;
   if (!result.problems.empty()) reasons.push_back(result.problems.front());
-  if (result.problems.size() > 1) reasons.push_back(check::counted(std::ssize(result.problems) - 1, "more problem"));
-  for (const script::ExpectationResult& judged : result.expectations) {
+  if (result.problems.size() > 1) reasons.push_back(counted(std::ssize(result.problems) - 1, "more problem"));
+  for (const scenarios::ExpectationResult& judged : result.expectations) {
     if (!judged.holds()) reasons.push_back(complaint_of(judged));
   }
   return reasons;
 }
 
-Words why_it_failed(const fuzz::Summary& summary) {
+Words why_it_failed(const search::Summary& summary) {
   Words reasons;
   if (summary.interrupted) reasons.emplace_back("interrupted");
   if (summary.seeds_run == 0) reasons.emplace_back("no seed ran");
@@ -73,21 +73,21 @@ Words why_it_failed(const fuzz::Summary& summary) {
                                   summary.shards.front().of, summary.shards_missing(),
                                   summary.is_share ? "" : " (--partial accepts that)"));
   }
-  for (const fuzz::Failure& failure : summary.failures)
+  for (const search::Failure& failure : summary.failures)
     reasons.push_back(in_seeds(title_of(failure), static_cast<int64_t>(failure.seeds)));
   return reasons;
 }
 
-Words harm_words(const std::vector<script::HarmSeen>& harms, Standing standing) {
+Words harm_words(const std::vector<scenarios::HarmSeen>& harms, Standing standing) {
   Words words;
-  for (const script::HarmSeen& harm : harms) {
+  for (const scenarios::HarmSeen& harm : harms) {
     if (harm.standing == standing)
       words.push_back(harm_text(std::string{check::info_of(harm.metric).name}, harm.count));
   }
   return words;
 }
 
-Words harm_words(const std::map<std::string, fuzz::HarmTally>& harms) {
+Words harm_words(const std::map<std::string, search::HarmTally>& harms) {
   Words words;
   for (const auto& [name, harm] : harms) words.push_back(in_seeds(harm_text(name, harm.count), harm.seeds));
   return words;
@@ -96,7 +96,7 @@ Words harm_words(const std::map<std::string, fuzz::HarmTally>& harms) {
 // Of a scenario whose harm is a delay, a size or an error, and so no count.
 Words expected_figures(const RunResult& result) {
   Words words;
-  for (const script::ExpectationResult& judged : result.expectations) {
+  for (const scenarios::ExpectationResult& judged : result.expectations) {
     if (!judged.implied) words.push_back(figure_of(judged));
   }
   return words;
@@ -111,35 +111,35 @@ std::string Headline::rest() const { return remarks.empty() ? subject : subject 
 Headline headline_of(const RunResult& result) {
   Headline headline{Mood::good, "Passed",
                     fmt::format("{} (Kafka {}, seed {}, {} simulated)", result.scenario, result.kafka, result.seed,
-                                check::span_text(result.simulated)),
+                                span_text(result.simulated)),
                     why_it_failed(result)};
   if (!result.passed() || result.shows_harm()) {
     headline.mood = result.passed() ? Mood::notable : Mood::bad;
     headline.outcome = result.passed() ? "Harm shown, as expected" : "Failed";
   }
-  const std::vector<script::HarmSeen> harms = script::harms_in(result);
+  const std::vector<scenarios::HarmSeen> harms = scenarios::harms_in(result);
   const Words expected = harm_words(harms, Standing::expected);
   if (expected.empty() && result.shows_harm()) add_list(headline.remarks, "expected", expected_figures(result));
   add_harm(headline, expected, harm_words(harms, Standing::unforeseen));
   add_idleness(headline.remarks, result.faults_played, result.drawn_faults_played);
-  for (const std::string& caveat : script::caveats_of(result)) headline.remarks.push_back(caveat);
-  add_list(headline.remarks, "not known", script::unknown_counts(result));
+  for (const std::string& caveat : scenarios::caveats_of(result)) headline.remarks.push_back(caveat);
+  add_list(headline.remarks, "not known", scenarios::unknown_counts(result));
   return headline;
 }
 
-Headline headline_of(const fuzz::Summary& summary) {
+Headline headline_of(const search::Summary& summary) {
   Headline headline{summary.passed() ? Mood::good : Mood::bad, summary.passed() ? "Passed" : "Failed",
                     fmt::format("{}, {} of {} failed ({} simulated in {:.1f} s)", summary.scenario,
                                 number_text(static_cast<int64_t>(summary.seeds_failed)),
-                                check::counted(static_cast<int64_t>(summary.seeds_run), "seed"),
-                                check::span_text(summary.simulated), summary.wall_seconds),
+                                counted(static_cast<int64_t>(summary.seeds_run), "seed"), span_text(summary.simulated),
+                                summary.wall_seconds),
                     why_it_failed(summary)};
   if (!summary.tally) {
     headline.remarks.push_back(fmt::format(
         "not known, since Klamm {} ran the seeds: faults played, waivers, harm in passing seeds", summary.version));
     return headline;
   }
-  const fuzz::Tally& tally = *summary.tally;
+  const search::Tally& tally = *summary.tally;
   add_harm(headline, harm_words(tally.expected_harm), harm_words(tally.other_harm));
   add_idleness(headline.remarks, tally.faults_played, tally.drawn_faults_played);
   for (const auto& [caveat, seeds] : tally.caveats) headline.remarks.push_back(in_seeds(caveat, seeds));
@@ -150,7 +150,7 @@ Headline headline_of(const fuzz::Summary& summary) {
 Headline headline_of(std::span<const RunResult> results) {
   const auto failed = std::ranges::count_if(results, [](const RunResult& result) { return !result.passed(); });
   const auto harmful = std::ranges::count_if(results, &RunResult::shows_harm);
-  Headline headline{failed > 0 ? Mood::bad : Mood::good, check::counted(std::ssize(results), "scenario"),
+  Headline headline{failed > 0 ? Mood::bad : Mood::good, counted(std::ssize(results), "scenario"),
                     fmt::format("{} showed harm as expected, {} passed, {} failed", harmful,
                                 std::ssize(results) - failed - harmful, failed)};
   const auto remark_on = [&](std::string_view what, bool (*applies)(const RunResult&)) {
@@ -158,15 +158,15 @@ Headline headline_of(std::span<const RunResult> results) {
     if (count > 0) headline.remarks.push_back(fmt::format("{} in {}", what, count));
   };
   remark_on("harm that does not fail the run", [](const RunResult& result) {
-    const std::vector<script::HarmSeen> harms = script::harms_in(result);
+    const std::vector<scenarios::HarmSeen> harms = scenarios::harms_in(result);
     return result.passed() && !(result.shows_harm() ? harm_words(harms, Standing::unforeseen).empty() : harms.empty());
   });
   if (failed == 0 && !headline.remarks.empty()) headline.mood = Mood::notable;
   remark_on("no fault played", [](const RunResult& result) { return result.faults_played.empty(); });
   remark_on("something left untested", [](const RunResult& result) {
-    return !script::caveats_of(result).empty() || (result.drawn_faults_played == 0 && !result.faults_played.empty());
+    return !scenarios::caveats_of(result).empty() || (result.drawn_faults_played == 0 && !result.faults_played.empty());
   });
-  remark_on("counts not known", [](const RunResult& result) { return !script::unknown_counts(result).empty(); });
+  remark_on("counts not known", [](const RunResult& result) { return !scenarios::unknown_counts(result).empty(); });
   return headline;
 }
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "search/summary.h"
 #include "scenarios/run/result.h"
+#include "search/summary.h"
 
 namespace klamm::reports {
 
@@ -25,9 +25,9 @@ struct Headline {
   [[nodiscard]] std::string line() const { return outcome + ": " + rest(); }
 };
 
-[[nodiscard]] Headline headline_of(const script::RunResult& result);
-[[nodiscard]] Headline headline_of(const fuzz::Summary& summary);
+[[nodiscard]] Headline headline_of(const scenarios::RunResult& result);
+[[nodiscard]] Headline headline_of(const search::Summary& summary);
 // The total of several runs: "3 scenarios: 1 showed harm as expected, 2 passed, 0 failed; no fault played in 2".
-[[nodiscard]] Headline headline_of(std::span<const script::RunResult> results);
+[[nodiscard]] Headline headline_of(std::span<const scenarios::RunResult> results);
 
 }  // namespace klamm::reports

@@ -25,7 +25,7 @@ Json figure(const check::MetricInfo& info, int64_t value) {
   return info.unit == check::Unit::time ? Json(sim::to_seconds(sim::Duration{value})) : Json(value);
 }
 
-Json figures(const script::RunResult& result, MetricKind kind) {
+Json figures(const scenarios::RunResult& result, MetricKind kind) {
   Json json = Json::object();
   for (const check::MetricInfo& info : check::all_metrics()) {
     if (info.kind == kind)
@@ -54,7 +54,7 @@ Json findings(const check::Verdict& verdict) {
                     {"mechanism", finding.mechanism},
                     {"cause", finding.cause},
                     {"advice", finding.advice},
-                    {"fix", Json::parse(script::fix_text(finding.changes))}});
+                    {"fix", Json::parse(scenarios::fix_text(finding.changes))}});
   }
   return json;
 }
@@ -72,10 +72,10 @@ Json partitions(const check::Verdict& verdict) {
   return json;
 }
 
-Json expectations(const script::RunResult& result) {
+Json expectations(const scenarios::RunResult& result) {
   Json json = Json::array();
-  for (const script::ExpectationResult& judged : result.expectations) {
-    const script::Expectation& expectation = judged.expectation;
+  for (const scenarios::ExpectationResult& judged : result.expectations) {
+    const scenarios::Expectation& expectation = judged.expectation;
     json.push_back({{"name", expectation.quantity.text()},
                     {"expected", expectation.bound.text()},
                     {"actual", figure(check::info_of(*check::find_metric(expectation.quantity.name)), judged.actual)},
@@ -85,14 +85,14 @@ Json expectations(const script::RunResult& result) {
   return json;
 }
 
-Json story(const script::RunResult& result) {
+Json story(const scenarios::RunResult& result) {
   Json json = Json::array();
   for (const check::StoryLine& line : result.story)
     json.push_back({{"at", sim::to_seconds(line.at)}, {"text", line.text}});
   return json;
 }
 
-Json run(const script::RunResult& result) {
+Json run(const scenarios::RunResult& result) {
   return {{"format", 1},
           {"klamm", KLAMM_VERSION},
           {"scenario", result.scenario},
@@ -121,10 +121,10 @@ Json run(const script::RunResult& result) {
 
 }  // namespace
 
-std::string json_report(std::span<const script::RunResult> results) {
+std::string json_report(std::span<const scenarios::RunResult> results) {
   if (results.size() == 1) return dump(run(results.front()), 2);
   Json list = Json::array();
-  for (const script::RunResult& result : results) list.push_back(run(result));
+  for (const scenarios::RunResult& result : results) list.push_back(run(result));
   return dump(list, 2);
 }
 

@@ -9,6 +9,6 @@
 namespace klamm::reports {
 
 // An object for one result, and a list for any other number.
-[[nodiscard]] std::string json_report(std::span<const script::RunResult> results);
+[[nodiscard]] std::string json_report(std::span<const scenarios::RunResult> results);
 
 }  // namespace klamm::reports

@@ -19,9 +19,9 @@ std::string test_case(const TestCase& test) {
 
 }  // namespace
 
-std::string junit_report(std::span<const script::RunResult> results) {
+std::string junit_report(std::span<const scenarios::RunResult> results) {
   std::vector<TestCase> tests;
-  for (const script::RunResult& result : results) {
+  for (const scenarios::RunResult& result : results) {
     tests.push_back({result.scenario, result.wall_seconds, text_report(result)});
     if (!result.passed()) tests.back().failure = headline_of(result).line();
   }

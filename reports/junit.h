@@ -16,6 +16,6 @@ struct TestCase {
 };
 
 [[nodiscard]] std::string junit_suite(std::span<const TestCase> tests);
-[[nodiscard]] std::string junit_report(std::span<const script::RunResult> results);
+[[nodiscard]] std::string junit_report(std::span<const scenarios::RunResult> results);
 
 }  // namespace klamm::reports

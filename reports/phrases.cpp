@@ -9,18 +9,18 @@ namespace klamm::reports {
 using check::Metric;
 
 std::string headline_of(const check::Finding& finding) {
-  const std::string records = check::counted(finding.count, "record");
+  const std::string records = counted(finding.count, "record");
   const std::string_view name = check::info_of(finding.kind).name;
   switch (finding.kind) {
     case Metric::unnoticed: return records + " gone unnoticed";
     case Metric::ghosts: return records + " reported failed, yet stored";
-    case Metric::duplicated: return check::counted(finding.count, "duplicate") + " stored";
+    case Metric::duplicated: return counted(finding.count, "duplicate") + " stored";
     case Metric::out_of_order: return records + " processed out of order";
-    case Metric::stale_keys: return check::counted(finding.count, "key") + " left with a stale value";
-    case Metric::aborted_reads: return check::counted(finding.count, "aborted record") + " read";
-    case Metric::diverged: return "Replicas diverged at " + check::counted(finding.count, "offset");
+    case Metric::stale_keys: return counted(finding.count, "key") + " left with a stale value";
+    case Metric::aborted_reads: return counted(finding.count, "aborted record") + " read";
+    case Metric::diverged: return "Replicas diverged at " + counted(finding.count, "offset");
     case Metric::stuck: return "Stuck";
-    case Metric::exits: return check::counted(finding.count, "exit") + " on an error";
+    case Metric::exits: return counted(finding.count, "exit") + " on an error";
     case Metric::processed: return "Records processed";
     case Metric::max_ack_time: return "Longest wait for an ack";
     case Metric::max_send_block: return "Longest call of send()";
@@ -44,7 +44,7 @@ std::string headline_of(const check::Finding& finding) {
 }
 
 std::string number_text(int64_t number) {
-  const std::string text = check::counted(number, "");
+  const std::string text = counted(number, "");
   return text.substr(0, text.find(' '));
 }
 
@@ -54,23 +54,23 @@ std::string tally_text(const std::map<std::string, int64_t>& counts) {
   return text.empty() ? "none" : text;
 }
 
-std::string value_of(const script::ExpectationResult& result) {
+std::string value_of(const scenarios::ExpectationResult& result) {
   return check::figure_text(check::info_of(*check::find_metric(result.expectation.quantity.name)).unit, result.actual);
 }
 
-std::string figure_of(const script::ExpectationResult& result) {
+std::string figure_of(const scenarios::ExpectationResult& result) {
   return fmt::format("{} {}", result.expectation.quantity.text(), value_of(result));
 }
 
-std::string complaint_of(const script::ExpectationResult& result) {
+std::string complaint_of(const scenarios::ExpectationResult& result) {
   return fmt::format("{} is {}, expected {}{}", result.expectation.quantity.text(), value_of(result),
                      result.expectation.bound.text(), result.implied ? " by default" : "");
 }
 
-std::string failure_of(const script::RunResult& result) {
+std::string failure_of(const scenarios::RunResult& result) {
   std::string text;
   for (const std::string& problem : result.problems) text += (text.empty() ? "" : "; ") + problem;
-  for (const script::ExpectationResult& expectation : result.expectations) {
+  for (const scenarios::ExpectationResult& expectation : result.expectations) {
     if (!expectation.holds()) text += (text.empty() ? "" : "; ") + complaint_of(expectation);
   }
   return text;

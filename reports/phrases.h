@@ -15,12 +15,12 @@ namespace klamm::reports {
 // "isolate 2, kill 1".
 [[nodiscard]] std::string tally_text(const std::map<std::string, int64_t>& counts);
 // "12", "1.5 s".
-[[nodiscard]] std::string value_of(const script::ExpectationResult& result);
+[[nodiscard]] std::string value_of(const scenarios::ExpectationResult& result);
 // "lost 12", "max_ack_time 1.5 s".
-[[nodiscard]] std::string figure_of(const script::ExpectationResult& result);
+[[nodiscard]] std::string figure_of(const scenarios::ExpectationResult& result);
 // "lost is 12, expected 0".
-[[nodiscard]] std::string complaint_of(const script::ExpectationResult& result);
+[[nodiscard]] std::string complaint_of(const scenarios::ExpectationResult& result);
 // Every problem and unmet expectation, in one line.
-[[nodiscard]] std::string failure_of(const script::RunResult& result);
+[[nodiscard]] std::string failure_of(const scenarios::RunResult& result);
 
 }  // namespace klamm::reports

@@ -6,8 +6,8 @@ namespace klamm::reports {
 
 using check::Finding;
 using check::Metric;
-using script::ExpectationResult;
-using script::RunResult;
+using scenarios::ExpectationResult;
+using scenarios::RunResult;
 
 int relevance(const RunResult& result, const Finding& finding) {
   int rank = 2;

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "sim/text/figures.h"
 #include "reports/page.h"
 #include "reports/phrases.h"
 #include "reports/relevance.h"
+#include "sim/text/figures.h"
 
 namespace klamm::reports {
 namespace {
@@ -15,8 +15,8 @@ namespace {
 using check::Finding;
 using check::Metric;
 using check::StoryLine;
-using script::ExpectationResult;
-using script::RunResult;
+using scenarios::ExpectationResult;
+using scenarios::RunResult;
 
 constexpr int screen_lines = 32;
 constexpr int least_story_lines = 10;
@@ -62,7 +62,7 @@ Page findings_page(const RunResult& result, const TextStyle& style, int room) {
                                    breaks ? ", which breaks " + finding->promise : ""));
     }
   }
-  if (!others.empty()) page.entry("Also      ", Tone::strong, check::list_text(others) + "; --json has each cause");
+  if (!others.empty()) page.entry("Also      ", Tone::strong, list_text(others) + "; --json has each cause");
   return page;
 }
 
@@ -73,7 +73,7 @@ std::vector<const StoryLine*> lines_to_show(const std::vector<StoryLine>& story,
   ranked.reserve(story.size());
   std::map<std::string, int> seen;
   for (size_t index = 0; index < story.size(); ++index) {
-    ranked.emplace_back(++seen[check::without_numbers(story[index].text)] > most_repeats,
+    ranked.emplace_back(++seen[without_numbers(story[index].text)] > most_repeats,
                         -static_cast<int>(story[index].weight), index);
   }
   std::sort(ranked.begin(), ranked.end());
@@ -92,15 +92,15 @@ Page story_page(const std::vector<StoryLine>& story, const TextStyle& style, int
   for (auto count = static_cast<size_t>(room);; --count) {
     const std::vector<const StoryLine*> lines = lines_to_show(story, count);
     size_t width = 0;
-    for (const StoryLine* line : lines) width = std::max(width, check::moment_text(line->at).size());
+    for (const StoryLine* line : lines) width = std::max(width, moment_text(line->at).size());
     Page page{style};
     for (const StoryLine* line : lines) {
-      page.entry(fmt::format("  {:>{}}  ", check::moment_text(line->at), width), Tone::faint, line->text);
+      page.entry(fmt::format("  {:>{}}  ", moment_text(line->at), width), Tone::faint, line->text);
     }
     if (lines.size() < story.size()) {
       const auto rest = static_cast<int64_t>(story.size() - lines.size());
       page.entry(std::string(width + 4, ' '), Tone::faint,
-                 fmt::format("({} not shown; see --json)", check::counted(rest, "more moment")), Tone::faint);
+                 fmt::format("({} not shown; see --json)", counted(rest, "more moment")), Tone::faint);
     }
     if (page.lines() > room && count > 1) continue;
     if (page.lines() > 0) page.blank_line();
@@ -134,7 +134,7 @@ std::string unknown_harms(const RunResult& result) {
 std::string met_expectations(const RunResult& result) {
   std::string text;
   for (const ExpectationResult& expectation : result.expectations) {
-    const script::Bound& bound = expectation.expectation.bound;
+    const scenarios::Bound& bound = expectation.expectation.bound;
     if (expectation.implied || !expectation.holds()) continue;
     text += (text.empty() ? "" : ", ") + figure_of(expectation);
     if (bound.min != bound.max || bound.outside) text += fmt::format(" ({})", bound.text());
@@ -152,7 +152,7 @@ Page closing_page(const RunResult& result, const TextStyle& style) {
   for (const std::string& problem : result.problems) page.entry("Problem   ", Tone::bad, problem);
   for (const ExpectationResult& expectation : result.expectations) {
     if (expectation.holds()) continue;
-    const script::Place& place = expectation.expectation.place;
+    const scenarios::Place& place = expectation.expectation.place;
     page.entry("Not met   ", Tone::bad,
                place.line > 0 ? place.describe(complaint_of(expectation)) : complaint_of(expectation));
   }

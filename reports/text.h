@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "sim/text/printable.h"
 #include "scenarios/run/result.h"
+#include "sim/text/printable.h"
 
 namespace klamm::reports {
 
@@ -15,10 +15,10 @@ struct TextStyle {
 };
 
 // One screen: what happened when, what was harmed and why, what to change, and how to replay it.
-[[nodiscard]] std::string text_report(const script::RunResult& result, const TextStyle& style = {});
+[[nodiscard]] std::string text_report(const scenarios::RunResult& result, const TextStyle& style = {});
 
 // For several runs: a line for each as it ends, then their total. Show the failed ones in full besides.
-[[nodiscard]] std::string text_line(const script::RunResult& result, const TextStyle& style = {});
-[[nodiscard]] std::string text_total(std::span<const script::RunResult> results, const TextStyle& style = {});
+[[nodiscard]] std::string text_line(const scenarios::RunResult& result, const TextStyle& style = {});
+[[nodiscard]] std::string text_total(std::span<const scenarios::RunResult> results, const TextStyle& style = {});
 
 }  // namespace klamm::reports

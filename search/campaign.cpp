@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include "protocol/events/common.h"
+#include "scenarios/file/writer.h"
 #include "search/supervisor.h"
 #include "search/trial.h"
-#include "scenarios/file/writer.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 namespace {
 
 using WallClock = std::chrono::steady_clock;
@@ -19,9 +19,9 @@ constexpr std::chrono::seconds overtime{1};
 
 class Director {
  public:
-  Director(const script::Scenario& scenario, const Campaign& campaign) : scenario_(scenario), campaign_(campaign) {
+  Director(const scenarios::Scenario& scenario, const Campaign& campaign) : scenario_(scenario), campaign_(campaign) {
     const std::string identity =
-        fmt::format("{} {} {}", script::write_scenario(scenario), campaign.first_seed, campaign.seeds.value_or(0));
+        fmt::format("{} {} {}", scenarios::write_scenario(scenario), campaign.first_seed, campaign.seeds.value_or(0));
     summary_.scenario = scenario.name;
     summary_.fingerprint = fmt::format("{:016x}", static_cast<uint64_t>(protocol::events::content_hash(identity)));
     summary_.shards = {campaign.shard};
@@ -101,7 +101,7 @@ class Director {
              [this] { return campaign_.interrupted() || (campaign_.time && elapsed() > *campaign_.time + overtime); }});
   }
 
-  const script::Scenario& scenario_;
+  const scenarios::Scenario& scenario_;
   const Campaign& campaign_;
   WallClock::time_point began_ = WallClock::now();
   uint64_t seeds_begun_ = 0;
@@ -110,8 +110,8 @@ class Director {
 
 }  // namespace
 
-Summary run_campaign(const script::Scenario& scenario, const Campaign& campaign) {
+Summary run_campaign(const scenarios::Scenario& scenario, const Campaign& campaign) {
   return Director{scenario, campaign}.run();
 }
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

@@ -8,7 +8,7 @@
 #include "search/summary.h"
 #include "sim/host.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 
 struct Campaign {
   uint64_t first_seed = 1;
@@ -27,6 +27,6 @@ struct Campaign {
 };
 
 // Without `time` or an interruption, nothing but `wall_seconds` depends on the machine or on `jobs`.
-[[nodiscard]] Summary run_campaign(const script::Scenario& scenario, const Campaign& campaign);
+[[nodiscard]] Summary run_campaign(const scenarios::Scenario& scenario, const Campaign& campaign);
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

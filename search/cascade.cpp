@@ -5,13 +5,13 @@
 #include "search/draw.h"
 #include "search/fault_steps.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 namespace {
 
-using script::Scenario;
-using script::Step;
-using script::Target;
-using script::Verb;
+using scenarios::Scenario;
+using scenarios::Step;
+using scenarios::Target;
+using scenarios::Verb;
 
 std::vector<Verb> allowed_among(std::vector<Verb> verbs, const std::vector<Verb>& allowed) {
   std::erase_if(verbs, [&](Verb verb) { return std::count(allowed.begin(), allowed.end(), verb) == 0; });
@@ -23,7 +23,7 @@ Victims narrowed(Victims victims, const PlannedPartition& partition, std::initia
   std::erase_if(victims.brokers, [&](const Victim& victim) {
     const Target& target = victim.target;
     if (std::count(roles.begin(), roles.end(), target.kind) == 0) return true;
-    return target.kind == Target::Kind::host ? victim.cluster->name != script::cluster_of(partition.name.topic)
+    return target.kind == Target::Kind::host ? victim.cluster->name != scenarios::cluster_of(partition.name.topic)
                                              : target.partition != partition.name;
   });
   victims.all = victims.brokers;
@@ -77,7 +77,7 @@ class Cascade {
       return;
     }
     const auto moment = draw_one<std::string>({"append", "high watermark", "high watermark", "partition change"});
-    step.when = {.kind = script::Condition::Kind::moment, .quantity = {topic_, moment}};
+    step.when = {.kind = scenarios::Condition::Kind::moment, .quantity = {topic_, moment}};
     step.within = 10s;
   }
 
@@ -95,4 +95,4 @@ std::vector<Step> draw_cascade(const Scenario& scenario, const Victims& victims)
   return Cascade{scenario, victims, draw_one(victims.partitions)}.draw();
 }
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

@@ -6,10 +6,10 @@
 
 #include "search/victims.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 
 // Rounds of holding a replica back and then unseating the leader. Empty if the scenario's `faults:` allow none.
 // The first step has no time yet.
-[[nodiscard]] std::vector<script::Step> draw_cascade(const script::Scenario& scenario, const Victims& victims);
+[[nodiscard]] std::vector<scenarios::Step> draw_cascade(const scenarios::Scenario& scenario, const Victims& victims);
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

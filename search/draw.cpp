@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace klamm::fuzz {
+namespace klamm::search {
 
 void generate(uint64_t seed, uint64_t stream, const std::function<void()>& build) {
   const rc::Gen<bool> generator = rc::gen::exec([&build] {
@@ -25,4 +25,4 @@ sim::Duration draw_duration(sim::Duration shortest, sim::Duration longest) {
   return sim::millis(draw_between(floor, std::min(2 * floor, high)));
 }
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

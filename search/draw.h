@@ -8,7 +8,7 @@
 
 #include "sim/time.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 
 // Runs `build` as a generator of its own: the same seed and stream give the same draws.
 void generate(uint64_t seed, uint64_t stream, const std::function<void()>& build);
@@ -26,4 +26,4 @@ Item draw_one(const std::vector<Item>& items) {
   return items.at(draw_between(0, static_cast<int64_t>(items.size()) - 1));
 }
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

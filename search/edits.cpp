@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-namespace klamm::fuzz {
+namespace klamm::search {
 namespace {
 
-using script::Scenario;
-using script::Step;
+using scenarios::Scenario;
+using scenarios::Step;
 using StepList = std::vector<Step> Scenario::*;
 
 constexpr StepList step_lists[] = {&Scenario::meanwhile, &Scenario::steps};
@@ -68,7 +68,7 @@ std::vector<Edit> shrink_workload(const Scenario& current, const Scenario& /*ori
     edits.emplace_back([=](Scenario& scenario) { scenario.producers.erase(scenario.producers.begin() + index); });
     for (const int64_t eighths : {1, 4, 6, 7}) {
       edits.emplace_back([=](Scenario& scenario) {
-        script::ProducerSpec& producer = scenario.producers[index];
+        scenarios::ProducerSpec& producer = scenario.producers[index];
         producer.count = std::max<int64_t>(producer.count * eighths / 8, 1);
         if (!producer.records.empty()) producer.records.resize(producer.count);
       });
@@ -140,4 +140,4 @@ std::vector<Edit> simplify_steps(const Scenario& current, const Scenario& /*orig
   return edits;
 }
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

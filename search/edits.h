@@ -6,18 +6,18 @@
 
 #include "scenarios/model/scenario.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 
 // May leave the scenario as it was, or make it invalid.
-using Edit = std::function<void(script::Scenario&)>;
+using Edit = std::function<void(scenarios::Scenario&)>;
 
 // Each stage is tried until none of its edits helps. Those that can remove the most come first.
-using EditStage = std::vector<Edit> (*)(const script::Scenario& current, const script::Scenario& original);
+using EditStage = std::vector<Edit> (*)(const scenarios::Scenario& current, const scenarios::Scenario& original);
 
-std::vector<Edit> remove_steps(const script::Scenario& current, const script::Scenario& original);
-std::vector<Edit> shrink_workload(const script::Scenario& current, const script::Scenario& original);
+std::vector<Edit> remove_steps(const scenarios::Scenario& current, const scenarios::Scenario& original);
+std::vector<Edit> shrink_workload(const scenarios::Scenario& current, const scenarios::Scenario& original);
 // Only what the fuzzer drew: `original` says which settings are the user's.
-std::vector<Edit> restore_tuning(const script::Scenario& current, const script::Scenario& original);
-std::vector<Edit> simplify_steps(const script::Scenario& current, const script::Scenario& original);
+std::vector<Edit> restore_tuning(const scenarios::Scenario& current, const scenarios::Scenario& original);
+std::vector<Edit> simplify_steps(const scenarios::Scenario& current, const scenarios::Scenario& original);
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

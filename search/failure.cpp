@@ -4,15 +4,15 @@
 
 #include <algorithm>
 
-namespace klamm::fuzz {
+namespace klamm::search {
 
-std::vector<Diagnosis> diagnose(const script::RunResult& result) {
-  std::vector<const script::ExpectationResult*> broken;
-  for (const script::ExpectationResult& each : result.expectations) {
+std::vector<Diagnosis> diagnose(const scenarios::RunResult& result) {
+  std::vector<const scenarios::ExpectationResult*> broken;
+  for (const scenarios::ExpectationResult& each : result.expectations) {
     if (!each.holds()) broken.push_back(&each);
   }
   const auto has_too_many = [&](std::string_view kind, const check::Finding& finding) {
-    return std::any_of(broken.begin(), broken.end(), [&](const script::ExpectationResult* each) {
+    return std::any_of(broken.begin(), broken.end(), [&](const scenarios::ExpectationResult* each) {
       return each->expectation.quantity.name == kind && each->actual > each->expectation.bound.max &&
              each->counts(finding);
     });
@@ -40,8 +40,8 @@ std::vector<Diagnosis> diagnose(const script::RunResult& result) {
   } else if (!result.problems.empty()) {
     diagnoses.push_back({{std::string{unfinished_kind}}, result.problems.front()});
   }
-  for (const script::ExpectationResult* each : broken) {
-    const script::Expectation& expectation = each->expectation;
+  for (const scenarios::ExpectationResult* each : broken) {
+    const scenarios::Expectation& expectation = each->expectation;
     diagnoses.push_back({{expectation.quantity.name},
                          fmt::format("{} is {}, where {} was expected", expectation.quantity.text(), each->actual,
                                      expectation.bound.text())});
@@ -49,4 +49,4 @@ std::vector<Diagnosis> diagnose(const script::RunResult& result) {
   return diagnoses;
 }
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

@@ -6,7 +6,7 @@
 
 #include "scenarios/run/result.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 
 // Kinds of failure that are no count: a step that never fired or a run that could not finish; a real program's own
 // failure; and defects in Klamm.
@@ -35,6 +35,6 @@ struct Diagnosis {
 };
 
 // Every way in which the run failed, the gravest first. Empty if it passed.
-[[nodiscard]] std::vector<Diagnosis> diagnose(const script::RunResult& result);
+[[nodiscard]] std::vector<Diagnosis> diagnose(const scenarios::RunResult& result);
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

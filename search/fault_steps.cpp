@@ -5,34 +5,34 @@
 
 #include "protocol/api_key.h"
 #include "protocol/errors.h"
-#include "search/draw.h"
 #include "scenarios/model/real_targets.h"
+#include "search/draw.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 namespace {
 
 using protocol::ApiKey;
 using protocol::ErrorCode;
-using script::Intercept;
-using script::Scenario;
-using script::Step;
-using script::Target;
-using script::Verb;
+using scenarios::Intercept;
+using scenarios::Scenario;
+using scenarios::Step;
+using scenarios::Target;
+using scenarios::Verb;
 
 // Half outlast the usual sessions and request timeouts; the rest end before anyone has given up.
 sim::Duration draw_length() { return draw_chance(50) ? draw_duration(8s, 64s) : draw_duration(32ms, 8s); }
 
-script::Targets draw_other_side(const Victim& victim) {
-  const script::ClusterSpec& cluster = *victim.cluster;
+scenarios::Targets draw_other_side(const Victim& victim) {
+  const scenarios::ClusterSpec& cluster = *victim.cluster;
   const Target brokers{Target::Kind::brokers, cluster.name};
   const Target controllers{Target::Kind::controllers, cluster.name};
   const Target one_broker = host_target(cluster, "broker", draw_between(1, cluster.brokers));
   if (victim.kind == Victim::Kind::client) return {draw_one<Target>({brokers, one_broker})};
-  return draw_one<script::Targets>({{brokers}, {brokers}, {one_broker}, {controllers}, {brokers, controllers}});
+  return draw_one<scenarios::Targets>({{brokers}, {brokers}, {one_broker}, {controllers}, {brokers, controllers}});
 }
 
-script::SlowLink draw_slow_link() {
-  script::SlowLink link{.latency = draw_duration(4ms, 2s)};
+scenarios::SlowLink draw_slow_link() {
+  scenarios::SlowLink link{.latency = draw_duration(4ms, 2s)};
   if (draw_chance(30)) link.jitter = draw_duration(1ms, link.latency);
   if (draw_chance(20)) link.loss = draw_one<double>({0.01, 0.1, 0.3});
   if (draw_chance(10)) link.bandwidth = draw_one<int64_t>({10'000, 100'000});
@@ -42,13 +42,13 @@ script::SlowLink draw_slow_link() {
 bool has_output(const Scenario& scenario) {
   return !scenario.mirrors.empty() ||
          std::any_of(scenario.consumers.begin(), scenario.consumers.end(),
-                     [](const script::ConsumerSpec& consumer) { return consumer.output.has_value(); });
+                     [](const scenarios::ConsumerSpec& consumer) { return consumer.output.has_value(); });
 }
 
 bool has_transactions(const Scenario& scenario) {
   return std::any_of(scenario.producers.begin(), scenario.producers.end(),
-                     [](const script::ProducerSpec& producer) { return producer.transaction.has_value(); }) ||
-         std::any_of(scenario.consumers.begin(), scenario.consumers.end(), [](const script::ConsumerSpec& consumer) {
+                     [](const scenarios::ProducerSpec& producer) { return producer.transaction.has_value(); }) ||
+         std::any_of(scenario.consumers.begin(), scenario.consumers.end(), [](const scenarios::ConsumerSpec& consumer) {
            return consumer.output && consumer.output->settings.is_stated("transactional.id");
          });
 }
@@ -106,15 +106,15 @@ Intercept draw_intercept(const Scenario& scenario, const Victim& victim) {
   return intercept;
 }
 
-script::DiskFault draw_disk_fault(Verb verb, const script::ClusterSpec& cluster) {
+scenarios::DiskFault draw_disk_fault(Verb verb, const scenarios::ClusterSpec& cluster) {
   // Always a log directory: Raft promises nothing once a voter has lost its own log.
   const protocol::Settings& settings = cluster.settings;
-  script::DiskFault fault{.dir = draw_one(settings.list(settings.has_value("log.dirs") ? "log.dirs" : "log.dir"))};
+  scenarios::DiskFault fault{.dir = draw_one(settings.list(settings.has_value("log.dirs") ? "log.dirs" : "log.dir"))};
   if (verb == Verb::slow_disk) fault.latency = draw_duration(4ms, 2s);
   return fault;
 }
 
-script::Reassign draw_reassignment(const PlannedPartition& partition, const script::ClusterSpec& cluster) {
+scenarios::Reassign draw_reassignment(const PlannedPartition& partition, const scenarios::ClusterSpec& cluster) {
   std::vector<int32_t> brokers(cluster.brokers);
   std::iota(brokers.begin(), brokers.end(), 1);
   for (int32_t slot = 0; slot < partition.replicas; ++slot) {
@@ -125,16 +125,16 @@ script::Reassign draw_reassignment(const PlannedPartition& partition, const scri
 }
 
 std::optional<Step> draw_operation(Verb verb, const Scenario& scenario, const Victims& victims) {
-  if (verb == Verb::skip) return Step{.verb = verb, .arguments = script::Span{draw_duration(10min, 24h * 14)}};
+  if (verb == Verb::skip) return Step{.verb = verb, .arguments = scenarios::Span{draw_duration(10min, 24h * 14)}};
   if (victims.partitions.empty()) return std::nullopt;
   const PlannedPartition partition = draw_one(victims.partitions);
   const std::string& topic = partition.name.topic;
-  const script::ClusterSpec& cluster = *scenario.find_cluster(script::cluster_of(topic));
-  Step step{.verb = verb, .arguments = script::OfTopic{cluster.name, topic}};
+  const scenarios::ClusterSpec& cluster = *scenario.find_cluster(scenarios::cluster_of(topic));
+  Step step{.verb = verb, .arguments = scenarios::OfTopic{cluster.name, topic}};
   if (verb == Verb::reassign) step.arguments = draw_reassignment(partition, cluster);
   if (verb == Verb::add_partitions) {
     const int64_t total = scenario.find_topic(topic)->partitions.value_or(1) + draw_between(1, 3);
-    step.arguments = script::AddPartitions{topic, static_cast<int32_t>(total)};
+    step.arguments = scenarios::AddPartitions{topic, static_cast<int32_t>(total)};
   }
   return step;
 }
@@ -145,20 +145,20 @@ std::optional<Step> draw_fault(Verb verb, const Scenario& scenario, const Victim
   if (verb >= Verb::skip) return draw_operation(verb, scenario, victims);
   const bool on_disk = verb >= Verb::wipe && verb <= Verb::slow_disk;
   std::vector<Victim> candidates = on_disk ? victims.brokers : victims.all;
-  if (!script::acts_on_network(verb)) std::erase_if(candidates, [](const Victim& victim) { return victim.is_real; });
+  if (!scenarios::acts_on_network(verb)) std::erase_if(candidates, [](const Victim& victim) { return victim.is_real; });
   if (candidates.empty()) return std::nullopt;
 
   const Victim victim = draw_one(candidates);
   Step step{.verb = verb, .targets = {victim.target}, .max_down = scenario.faults->max_down};
-  if (script::can_be_undone(verb)) step.lasts = draw_length();
+  if (scenarios::can_be_undone(verb)) step.lasts = draw_length();
   if (on_disk) step.arguments = draw_disk_fault(verb, *victim.cluster);
   switch (verb) {
     case Verb::partition:
-    case Verb::block: step.arguments = script::OtherSide{draw_other_side(victim)}; break;
+    case Verb::block: step.arguments = scenarios::OtherSide{draw_other_side(victim)}; break;
     case Verb::slow: step.arguments = draw_slow_link(); break;
     case Verb::skew_clock: {
       const sim::Duration by = draw_duration(100ms, 10min);
-      step.arguments = script::Span{draw_chance(50) ? by : -by};
+      step.arguments = scenarios::Span{draw_chance(50) ? by : -by};
       break;
     }
     case Verb::intercept:
@@ -175,4 +175,4 @@ std::optional<Step> draw_fault(Verb verb, const Scenario& scenario, const Victim
   return step;
 }
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

@@ -5,10 +5,10 @@
 
 #include "search/victims.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 
 // Draws, so call it inside `generate`. Gives nothing if the scenario has nothing for that verb to act on.
-[[nodiscard]] std::optional<script::Step> draw_fault(script::Verb verb, const script::Scenario& scenario,
-                                                     const Victims& victims);
+[[nodiscard]] std::optional<scenarios::Step> draw_fault(scenarios::Verb verb, const scenarios::Scenario& scenario,
+                                                        const Victims& victims);
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

@@ -2,18 +2,18 @@
 
 #include <algorithm>
 
+#include "scenarios/model/real_targets.h"
 #include "search/cascade.h"
 #include "search/draw.h"
 #include "search/fault_steps.h"
 #include "search/tuning.h"
-#include "scenarios/model/real_targets.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 namespace {
 
-using script::Scenario;
-using script::Step;
-using script::Verb;
+using scenarios::Scenario;
+using scenarios::Step;
+using scenarios::Verb;
 
 enum Stream : uint8_t { tuning_stream, fault_stream };
 
@@ -21,10 +21,10 @@ enum Stream : uint8_t { tuning_stream, fault_stream };
 sim::Duration workload_end(const Scenario& scenario) {
   if (scenario.until) return *scenario.until;
   sim::Duration end{0};
-  for (const script::ProducerSpec& producer : scenario.producers) {
+  for (const scenarios::ProducerSpec& producer : scenario.producers) {
     end = std::max(end, producer.start.value_or(0s) + producer.count * producer.every);
   }
-  for (const script::ProgramSpec& program : scenario.programs) {
+  for (const scenarios::ProgramSpec& program : scenario.programs) {
     if (program.input) end = std::max(end, program.start.value_or(0s) + program.input->count * program.input->every);
   }
   return end;
@@ -61,10 +61,10 @@ void aim(Step& step, const Scenario& scenario, const Victims& victims, bool afte
     aims.insert(aims.end(), {{"processing", "", false}, {after_a_fault ? "group change" : "commit", consumer, true}});
   }
   const Aim chosen = draw_one(aims);
-  step.when = {.kind = script::Condition::Kind::moment, .quantity = {chosen.of, chosen.moment}};
+  step.when = {.kind = scenarios::Condition::Kind::moment, .quantity = {chosen.of, chosen.moment}};
   step.within = 20s;
   if (chosen.on_broker && victims.any_broker && step.targets.size() == 1 && draw_chance(40)) {
-    step.targets = {{script::Target::Kind::that_host}};
+    step.targets = {{scenarios::Target::Kind::that_host}};
   }
 }
 
@@ -77,11 +77,11 @@ sim::Duration draw_gap(const Step& before, bool may_overlap) {
 
 // Faults that have nothing to do with each other. The first has no time yet.
 std::vector<Step> draw_scattered(const Scenario& scenario, const Victims& victims) {
-  const script::FaultsSpec& faults = *scenario.faults;
+  const scenarios::FaultsSpec& faults = *scenario.faults;
   std::vector<Verb> allowed = faults.kinds;
   const bool only_real = !victims.all.empty() && std::ranges::all_of(victims.all, &Victim::is_real);
-  if (only_real && std::ranges::any_of(allowed, script::acts_on_network))
-    std::erase_if(allowed, [](Verb verb) { return !script::acts_on_network(verb); });
+  if (only_real && std::ranges::any_of(allowed, scenarios::acts_on_network))
+    std::erase_if(allowed, [](Verb verb) { return !scenarios::acts_on_network(verb); });
   const std::vector<Verb> kinds = draw_kinds(allowed);
   const bool may_overlap = faults.max_down > 1 || victims.all.size() > victims.brokers.size();
   const int64_t percent_aimed = draw_one<int64_t>({0, 30, 60});
@@ -132,4 +132,4 @@ Scenario plan_faults(const Scenario& scenario, uint64_t seed) {
   return plan;
 }
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

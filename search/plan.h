@@ -5,9 +5,9 @@
 
 #include "scenarios/model/scenario.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 
 // The scenario with that seed, and with steps in place of its `faults:`, if it has any.
-[[nodiscard]] script::Scenario plan_faults(const script::Scenario& scenario, uint64_t seed);
+[[nodiscard]] scenarios::Scenario plan_faults(const scenarios::Scenario& scenario, uint64_t seed);
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

@@ -11,7 +11,7 @@
 #include "protocol/events/transactions.h"
 #include "sim/events.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 namespace {
 
 using namespace protocol::events;
@@ -79,4 +79,4 @@ std::map<std::string, uint64_t> Probes::reached() const {
   return table;
 }
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

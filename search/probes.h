@@ -7,7 +7,7 @@
 
 #include "sim/event.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 
 class Probes {
  public:
@@ -19,4 +19,4 @@ class Probes {
   uint64_t reached_ = 0;
 };
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

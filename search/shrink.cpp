@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "search/edits.h"
 #include "scenarios/file/reader.h"
-#include "scenarios/run/run.h"
 #include "scenarios/file/writer.h"
+#include "scenarios/run/run.h"
+#include "search/edits.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 namespace {
 
-using script::Scenario;
+using scenarios::Scenario;
 
 constexpr int max_runs = 400;
 
@@ -26,7 +26,7 @@ std::string_view subject_of(std::string_view problem) {
 
 // Keeps the expectations of that kind, and lifts the others.
 void expect_only(Scenario& scenario, const std::string& kind) {
-  std::erase_if(scenario.expect, [&](const script::Expectation& each) {
+  std::erase_if(scenario.expect, [&](const scenarios::Expectation& each) {
     const std::optional<check::Metric> metric = check::find_metric(each.quantity.name);
     const bool is_invariant = check::info_of(*metric).kind == check::MetricKind::invariant;
     return each.quantity.name != kind && !(kind == "violations" && is_invariant);
@@ -39,13 +39,15 @@ void expect_only(Scenario& scenario, const std::string& kind) {
 
 // Drops each `any` that lets nothing pass, and states the expectation that fails even if it is implied.
 void tidy_expectations(Specimen& specimen, const std::string& kind) {
-  std::vector<script::Expectation>& expect = specimen.scenario.expect;
-  std::erase_if(expect, [&](const script::Expectation& each) {
-    return each.quantity.name != kind && each.bound == script::Bound{} &&
+  std::vector<scenarios::Expectation>& expect = specimen.scenario.expect;
+  std::erase_if(expect, [&](const scenarios::Expectation& each) {
+    return each.quantity.name != kind && each.bound == scenarios::Bound{} &&
            specimen.result.verdict.value(each.quantity.name) == 0;
   });
-  for (const script::ExpectationResult& each : specimen.result.expectations) {
-    const auto same = [&](const script::Expectation& stated) { return stated.quantity == each.expectation.quantity; };
+  for (const scenarios::ExpectationResult& each : specimen.result.expectations) {
+    const auto same = [&](const scenarios::Expectation& stated) {
+      return stated.quantity == each.expectation.quantity;
+    };
     if (!each.holds() && std::none_of(expect.begin(), expect.end(), same))
       expect.insert(expect.begin(), each.expectation);
   }
@@ -58,7 +60,7 @@ class Shrinker {
 
   Specimen run() {
     expect_only(best_.scenario, signature_.kind);
-    best_.result.expectations = script::judge_expectations(best_.scenario.expect, best_.result.verdict);
+    best_.result.expectations = scenarios::judge_expectations(best_.scenario.expect, best_.result.verdict);
     for (bool improved = true; improved;) {
       improved = apply(remove_steps);
       if (is_harm(signature_)) improved = apply(shrink_workload) || improved;
@@ -90,9 +92,10 @@ class Shrinker {
   bool accept(const Scenario& candidate) {
     try {
       Scenario read =
-          script::read_scenario(script::write_scenario(candidate), candidate.place.file, {.allow_exec = true}).scenario;
+          scenarios::read_scenario(scenarios::write_scenario(candidate), candidate.place.file, {.allow_exec = true})
+              .scenario;
       ++runs_;
-      script::RunResult result = script::run_scenario(read, {.seed = *candidate.seed});
+      scenarios::RunResult result = scenarios::run_scenario(read, {.seed = *candidate.seed});
       const std::vector<Diagnosis> diagnoses = diagnose(result);
       if (diagnoses.empty() || diagnoses.front().signature != signature_) return false;
       if (!result.problems.empty() && signature_.kind != unfinished_kind && signature_.kind != program_kind)
@@ -102,7 +105,7 @@ class Shrinker {
         return false;
       best_ = {candidate, std::move(result)};
       return true;
-    } catch (const script::BadInput&) {
+    } catch (const scenarios::BadInput&) {
       return false;
     }
   }
@@ -121,4 +124,4 @@ Specimen shrink(Specimen failing, const Scenario& original, const Signature& sig
   return Shrinker{std::move(failing), original, signature, go_on}.run();
 }
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

@@ -5,16 +5,16 @@
 
 #include "search/failure.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 
 struct Specimen {
-  script::Scenario scenario;
-  script::RunResult result;
+  scenarios::Scenario scenario;
+  scenarios::RunResult result;
 };
 
 // The scenario has its seed and no `faults:`. What comes back fails for that signature alone: its `expect` lets every
 // other harm pass. `original` is the file before the fuzzer's draws. `go_on` is asked before each run.
-[[nodiscard]] Specimen shrink(Specimen failing, const script::Scenario& original, const Signature& signature,
+[[nodiscard]] Specimen shrink(Specimen failing, const scenarios::Scenario& original, const Signature& signature,
                               const std::function<bool()>& go_on);
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace klamm::fuzz {
+namespace klamm::search {
 
 bool Summary::passed() const {
   const bool is_complete = !interrupted && (is_share || shards_missing() == 0);
@@ -48,4 +48,4 @@ std::string with_version_line(const std::string& plan) {
   return plan.starts_with(lead) ? plan : lead + KLAMM_VERSION + "\n" + plan;
 }
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

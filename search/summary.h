@@ -9,7 +9,7 @@
 #include "search/failure.h"
 #include "search/tally.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 
 // All the seeds that failed in one way, shown by the lowest of them.
 struct Failure {
@@ -67,4 +67,4 @@ struct Summary {
 // Throws std::runtime_error if the text is not such a summary.
 [[nodiscard]] Summary summary_from_json(std::string_view text);
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

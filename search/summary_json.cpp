@@ -7,7 +7,7 @@
 
 #include "search/summary.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -180,4 +180,4 @@ Summary summary_from_json(std::string_view text) try {
   throw std::runtime_error{error.what()};
 }
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

@@ -16,7 +16,7 @@
 #include <system_error>
 #include <vector>
 
-namespace klamm::fuzz {
+namespace klamm::search {
 namespace {
 
 constexpr int poll_interval_ms = 100;
@@ -160,4 +160,4 @@ void supervise(const Supervision& supervision) {
   }
 }
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-namespace klamm::fuzz {
+namespace klamm::search {
 
 struct JobResult {
   enum class End : uint8_t { answered, crashed, spun };
@@ -36,4 +36,4 @@ int usable_cores();
 // Returns when all jobs are done and no worker is left.
 void supervise(const Supervision& supervision);
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

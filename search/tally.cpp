@@ -2,7 +2,7 @@
 
 #include "scenarios/run/evidence.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 namespace {
 
 void add_each(std::map<std::string, int64_t>& sums, const std::map<std::string, int64_t>& more) {
@@ -28,19 +28,19 @@ void Tally::add(const Tally& other) {
   add_each(caveats, other.caveats);
 }
 
-Tally tally_of(const script::RunResult& result, std::string_view failure_kind) {
+Tally tally_of(const scenarios::RunResult& result, std::string_view failure_kind) {
   Tally tally{.faults_played = result.faults_played,
               .drawn_faults_played = result.drawn_faults_played,
               .waivers = result.verdict.waivers};
-  for (const script::HarmSeen& harm : script::harms_in(result)) {
+  for (const scenarios::HarmSeen& harm : scenarios::harms_in(result)) {
     const std::string name{check::info_of(harm.metric).name};
     if (name == failure_kind) continue;
-    const bool is_expected = harm.standing == script::HarmSeen::Standing::expected;
+    const bool is_expected = harm.standing == scenarios::HarmSeen::Standing::expected;
     (is_expected ? tally.expected_harm : tally.other_harm)[name] = {harm.count, 1};
   }
-  for (const std::string& name : script::unknown_counts(result)) tally.unknown.insert(name);
-  for (const std::string& caveat : script::caveats_of(result)) tally.caveats[caveat] = 1;
+  for (const std::string& name : scenarios::unknown_counts(result)) tally.unknown.insert(name);
+  for (const std::string& caveat : scenarios::caveats_of(result)) tally.caveats[caveat] = 1;
   return tally;
 }
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

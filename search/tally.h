@@ -9,7 +9,7 @@
 
 #include "scenarios/run/result.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 
 struct HarmTally {
   int64_t count = 0;
@@ -30,6 +30,6 @@ struct Tally {
 };
 
 // `failure_kind` is the count by which the run is already listed as a failure, if any.
-[[nodiscard]] Tally tally_of(const script::RunResult& result, std::string_view failure_kind = {});
+[[nodiscard]] Tally tally_of(const scenarios::RunResult& result, std::string_view failure_kind = {});
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

@@ -4,7 +4,7 @@
 
 #include "search/draw.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 namespace {
 
 constexpr int64_t percent_varied = 25;
@@ -16,14 +16,14 @@ void vary(protocol::Settings& settings, std::string_view name, const std::vector
   if (varied && settings.exists(name) && !settings.is_stated(name)) settings.set(name, std::to_string(value));
 }
 
-bool may_skip(const script::Scenario& scenario) {
-  const auto is_skip = [](const script::Step& step) { return step.verb == script::Verb::skip; };
-  const std::vector<script::Verb> kinds = scenario.faults ? scenario.faults->kinds : std::vector<script::Verb>{};
-  return std::ranges::count(kinds, script::Verb::skip) > 0 || std::ranges::any_of(scenario.steps, is_skip) ||
+bool may_skip(const scenarios::Scenario& scenario) {
+  const auto is_skip = [](const scenarios::Step& step) { return step.verb == scenarios::Verb::skip; };
+  const std::vector<scenarios::Verb> kinds = scenario.faults ? scenario.faults->kinds : std::vector<scenarios::Verb>{};
+  return std::ranges::count(kinds, scenarios::Verb::skip) > 0 || std::ranges::any_of(scenario.steps, is_skip) ||
          std::ranges::any_of(scenario.meanwhile, is_skip);
 }
 
-void vary_cluster(script::ClusterSpec& cluster, bool skips) {
+void vary_cluster(scenarios::ClusterSpec& cluster, bool skips) {
   protocol::Settings& settings = cluster.settings;
   const bool zookeeper = cluster.rules.has(protocol::Rule::zookeeper);
   if (!settings.is_stated("broker.heartbeat.interval.ms")) {
@@ -54,20 +54,20 @@ void vary_consumer(protocol::Settings& settings) {
   vary(settings, "metadata.max.age.ms", {2000, 10000});
 }
 
-bool is_java(const script::ClientSpec& client) { return !client.rules.has(protocol::Rule::librdkafka); }
+bool is_java(const scenarios::ClientSpec& client) { return !client.rules.has(protocol::Rule::librdkafka); }
 
 }  // namespace
 
-void vary_tuning(script::Scenario& scenario) {
+void vary_tuning(scenarios::Scenario& scenario) {
   const sim::Duration latency = draw_duration(1ms, 16ms);
-  if (draw_chance(50) && scenario.network == script::NetworkSpec{}) scenario.network = {latency, latency};
-  for (script::ClusterSpec& cluster : scenario.clusters) vary_cluster(cluster, may_skip(scenario));
-  for (script::ProducerSpec& producer : scenario.producers) {
+  if (draw_chance(50) && scenario.network == scenarios::NetworkSpec{}) scenario.network = {latency, latency};
+  for (scenarios::ClusterSpec& cluster : scenario.clusters) vary_cluster(cluster, may_skip(scenario));
+  for (scenarios::ProducerSpec& producer : scenario.producers) {
     if (is_java(producer)) vary_producer(producer.settings);
   }
-  for (script::ConsumerSpec& consumer : scenario.consumers) {
+  for (scenarios::ConsumerSpec& consumer : scenario.consumers) {
     if (is_java(consumer)) vary_consumer(consumer.settings);
   }
 }
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

@@ -4,9 +4,9 @@
 
 #include "scenarios/model/scenario.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 
 // Draws, so call it inside `generate`. It changes nothing that the file states or that a promise of Kafka's rests on.
-void vary_tuning(script::Scenario& scenario);
+void vary_tuning(scenarios::Scenario& scenario);
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

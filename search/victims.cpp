@@ -4,19 +4,19 @@
 
 #include <algorithm>
 
-namespace klamm::fuzz {
+namespace klamm::search {
 namespace {
 
-using script::ClusterSpec;
-using script::Scenario;
-using script::Target;
+using scenarios::ClusterSpec;
+using scenarios::Scenario;
+using scenarios::Target;
 using Kind = Target::Kind;
 
 constexpr int32_t partitions_aimed_at = 3;
 
 void add_partitions(const Scenario& scenario, std::vector<PlannedPartition>& partitions) {
-  for (const script::TopicSpec& topic : scenario.topics) {
-    const protocol::Settings& defaults = scenario.find_cluster(script::cluster_of(topic.name))->settings;
+  for (const scenarios::TopicSpec& topic : scenario.topics) {
+    const protocol::Settings& defaults = scenario.find_cluster(scenarios::cluster_of(topic.name))->settings;
     const bool assigned = !topic.assignment.empty();
     const auto count = assigned ? static_cast<int32_t>(topic.assignment.size())
                                 : topic.partitions.value_or(defaults.integer("num.partitions"));
@@ -32,19 +32,19 @@ void add_brokers(const Scenario& scenario, const ClusterSpec& cluster, Victims& 
   const auto add = [&](Target target) { victims.all.push_back({std::move(target), Victim::Kind::broker, &cluster}); };
   for (int32_t number = 1; number <= cluster.brokers; ++number) add(host_target(cluster, "broker", number));
   for (const auto& [partition, replicas] : victims.partitions) {
-    if (script::cluster_of(partition.topic) != cluster.name) continue;
+    if (scenarios::cluster_of(partition.topic) != cluster.name) continue;
     // Leaders twice: most harm begins with one.
     add({.kind = Kind::leader, .partition = partition});
     add({.kind = Kind::leader, .partition = partition});
     if (replicas > 1) add({.kind = Kind::follower, .partition = partition});
   }
-  for (const script::ConsumerSpec& consumer : scenario.consumers) {
+  for (const scenarios::ConsumerSpec& consumer : scenario.consumers) {
     if (consumer.cluster == cluster.name && consumer.assign.empty()) add({Kind::coordinator, consumer.name});
   }
-  for (const script::ProducerSpec& producer : scenario.producers) {
+  for (const scenarios::ProducerSpec& producer : scenario.producers) {
     if (producer.cluster == cluster.name && producer.transaction) add({Kind::coordinator, producer.name});
   }
-  for (const script::ProgramSpec& program : scenario.programs) {
+  for (const scenarios::ProgramSpec& program : scenario.programs) {
     if (program.cluster == cluster.name && !program.group.empty()) add({Kind::coordinator, program.name});
   }
 }
@@ -59,14 +59,14 @@ void add_controllers(const ClusterSpec& cluster, Victims& victims) {
 
 // With no name, every client.
 void add_clients(const Scenario& scenario, std::string_view name, Victims& victims) {
-  const auto add = [&](const script::ClientSpec& client, Target target) {
+  const auto add = [&](const scenarios::ClientSpec& client, Target target) {
     if (!name.empty() && client.name != name) return;
     victims.all.push_back({std::move(target), Victim::Kind::client, scenario.find_cluster(client.cluster)});
   };
-  for (const script::ProducerSpec& producer : scenario.producers) add(producer, {Kind::client, producer.name});
-  for (const script::ProgramSpec& program : scenario.programs) add(program, {Kind::client, program.name});
-  for (const script::MirrorSpec& mirror : scenario.mirrors) add(mirror, {Kind::client, mirror.name});
-  for (const script::ConsumerSpec& consumer : scenario.consumers) {
+  for (const scenarios::ProducerSpec& producer : scenario.producers) add(producer, {Kind::client, producer.name});
+  for (const scenarios::ProgramSpec& program : scenario.programs) add(program, {Kind::client, program.name});
+  for (const scenarios::MirrorSpec& mirror : scenario.mirrors) add(mirror, {Kind::client, mirror.name});
+  for (const scenarios::ConsumerSpec& consumer : scenario.consumers) {
     for (int32_t instance = 1; instance <= consumer.instances; ++instance) {
       add(consumer, {Kind::host, fmt::format("{}-{}", consumer.name, instance)});
     }
@@ -75,9 +75,10 @@ void add_clients(const Scenario& scenario, std::string_view name, Victims& victi
 
 Victim single(const Scenario& scenario, const Target& target) {
   const std::string& name = target.partition.topic.empty() ? target.name : target.partition.topic;
-  const ClusterSpec* named = scenario.find_cluster(target.kind == Kind::controller ? name : script::cluster_of(name));
+  const ClusterSpec* named =
+      scenario.find_cluster(target.kind == Kind::controller ? name : scenarios::cluster_of(name));
   const ClusterSpec* cluster = named ? named : &scenario.clusters.front();
-  const std::string_view host = target.kind == Kind::host ? script::without_cluster(name) : "broker-";
+  const std::string_view host = target.kind == Kind::host ? scenarios::without_cluster(name) : "broker-";
   if (host.starts_with("controller-") || (target.kind == Kind::controller && !cluster->combined)) {
     return {target, Victim::Kind::controller, cluster};
   }
@@ -93,8 +94,8 @@ Target host_target(const ClusterSpec& cluster, std::string_view role, int64_t nu
 std::vector<std::string> consumers_in(const Scenario& scenario) {
   std::vector<std::string> names;
   names.reserve(scenario.consumers.size());
-  for (const script::ConsumerSpec& consumer : scenario.consumers) names.push_back(consumer.name);
-  for (const script::ProgramSpec& program : scenario.programs) {
+  for (const scenarios::ConsumerSpec& consumer : scenario.consumers) names.push_back(consumer.name);
+  for (const scenarios::ProgramSpec& program : scenario.programs) {
     if (!program.group.empty()) names.push_back(program.name);
   }
   return names;
@@ -127,4 +128,4 @@ Victims::Victims(const Scenario& scenario) {
                [](const Victim& victim) { return victim.kind == Victim::Kind::broker; });
 }
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

@@ -5,25 +5,25 @@
 
 #include "scenarios/model/scenario.h"
 
-namespace klamm::fuzz {
+namespace klamm::search {
 
 struct Victim {
   enum class Kind : uint8_t { broker, controller, client };
 
-  script::Target target;
+  scenarios::Target target;
   Kind kind;
-  const script::ClusterSpec* cluster;
+  const scenarios::ClusterSpec* cluster;
   bool is_real = false;  // a client under `serve`, of which only the connections can be hit
 };
 
 struct PlannedPartition {
-  script::PartitionName name;
+  scenarios::PartitionName name;
   int32_t replicas;
 };
 
 struct Victims {
   // The scenario must have `faults:`, and outlive this.
-  explicit Victims(const script::Scenario& scenario);
+  explicit Victims(const scenarios::Scenario& scenario);
 
   std::vector<Victim> all;
   std::vector<Victim> brokers;
@@ -33,9 +33,10 @@ struct Victims {
   std::vector<PlannedPartition> partitions;
 };
 
-[[nodiscard]] script::Target host_target(const script::ClusterSpec& cluster, std::string_view role, int64_t number);
+[[nodiscard]] scenarios::Target host_target(const scenarios::ClusterSpec& cluster, std::string_view role,
+                                            int64_t number);
 
 // With the programs that have a group.
-std::vector<std::string> consumers_in(const script::Scenario& scenario);
+std::vector<std::string> consumers_in(const scenarios::Scenario& scenario);
 
-}  // namespace klamm::fuzz
+}  // namespace klamm::search

@@ -56,7 +56,7 @@ std::string Comparison::text() const {
       recording_.checkpoints[difference.input].events, difference.events);
 }
 
-void Comparison::add_problem(script::RunResult& result, std::string_view json) const {
+void Comparison::add_problem(scenarios::RunResult& result, std::string_view json) const {
   const auto recorded = nlohmann::json::parse(recording_.result, nullptr, false);
   if (matches_ || !recorded.contains("counts")) return;
   const auto replayed = nlohmann::ordered_json::parse(json);

@@ -18,7 +18,7 @@ class Comparison {
   // A sentence or two.
   [[nodiscard]] std::string text() const;
   // Fails a replay whose verdict or counts are not the recorded ones. `json` is its result.
-  void add_problem(script::RunResult& result, std::string_view json) const;
+  void add_problem(scenarios::RunResult& result, std::string_view json) const;
   // That result with the key `recording`.
   [[nodiscard]] std::string added_to(std::string_view json) const;
 

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "scenarios/model/limits.h"
 #include "scenarios/file/read/sections.h"
+#include "scenarios/model/limits.h"
 
 namespace klamm::serve {
 
-script::Step read_live_step(std::string_view text, const script::Scenario& scenario, const Present& present) {
-  using namespace script;
+scenarios::Step read_live_step(std::string_view text, const scenarios::Scenario& scenario, const Present& present) {
+  using namespace scenarios;
   using Kind = Context::Kind;
   if (std::ssize(text) > limits::file_bytes)
     throw BadInput({"step"}, fmt::format("this is past the limit of {} MiB", limits::file_bytes >> 20));

@@ -16,7 +16,7 @@ struct Present {
 };
 
 // The text is YAML or JSON. Throws BadInput.
-[[nodiscard]] script::Step read_live_step(std::string_view text, const script::Scenario& scenario,
-                                          const Present& present);
+[[nodiscard]] scenarios::Step read_live_step(std::string_view text, const scenarios::Scenario& scenario,
+                                             const Present& present);
 
 }  // namespace klamm::serve

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "check/history/facts.h"
-#include "sim/text/words.h"
 #include "scenarios/model/limits.h"
 #include "scenarios/model/real_targets.h"
+#include "sim/text/words.h"
 
 namespace klamm::serve {
 
@@ -15,12 +15,12 @@ RealClients::Client& RealClients::client(const std::string& id) {
   if (const auto known = clients_.find(id); known != clients_.end()) return known->second;
   // Some programs draw a new id for each connection.
   const std::string overflow = "(other clients)";
-  if (std::ssize(clients_) >= script::limits::hosts && id != overflow) return client(overflow);
+  if (std::ssize(clients_) >= scenarios::limits::hosts && id != overflow) return client(overflow);
 
   // Hosts and topics share one name space, and a step may yet add a broker or start the registry.
   sim::World& world = simulation_.world();
   std::string name = id.empty() ? "(no client.id)" : id;
-  const std::string_view plain = script::without_cluster(id);
+  const std::string_view plain = scenarios::without_cluster(id);
   if (plain.starts_with("broker-") || plain.starts_with('(') || id == "registry" ||
       !simulation_.history().partitions_of(world.names().find(id)).empty())
     name += " (client)";
@@ -52,7 +52,7 @@ std::string RealClients::why_no_reader(const std::string& name) const {
   std::vector<std::string_view> ids;
   ids.reserve(clients_.size());
   for (const auto& [id, each] : clients_) ids.emplace_back(id);
-  return fmt::format("no client had the client.id {}{}", protocol::in_quotes(name), protocol::suggestion(name, ids));
+  return fmt::format("no client had the client.id {}{}", in_quotes(name), suggestion(name, ids));
 }
 
 std::vector<std::string> RealClients::never_seen() const {
@@ -64,8 +64,8 @@ std::vector<std::string> RealClients::never_seen() const {
 }
 
 world::Hosts RealClients::clients_named(const std::string& target) {
-  if (target.starts_with(script::group_prefix))
-    return tap_.members_of(simulation_.world().names().intern(target.substr(script::group_prefix.size())));
+  if (target.starts_with(scenarios::group_prefix))
+    return tap_.members_of(simulation_.world().names().intern(target.substr(scenarios::group_prefix.size())));
   // So that a fault can lie in wait for a client that has yet to connect.
   if (target.find_first_of("*?[") == std::string::npos) return {client(target).host};
   world::Hosts hosts;

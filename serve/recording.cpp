@@ -60,7 +60,7 @@ Input input_of(Entry entry, const std::vector<Input>& before) {
   const sim::Instant at{sim::Duration{entry.at}};
   const bool is_first = before.empty() || before.back().kind == Input::Kind::reset;
   if (kind > Input::last_kind) protocol::throw_malformed("an entry is of no known kind");
-  if (at < (is_first ? sim::Instant{} : before.back().at) || at.time_since_epoch() > script::limits::time)
+  if (at < (is_first ? sim::Instant{} : before.back().at) || at.time_since_epoch() > scenarios::limits::time)
     protocol::throw_malformed("a time is impossible");
   if (entry.number < -longest_calendar_move.count() || entry.number > longest_calendar_move.count())
     protocol::throw_malformed("a number is impossible");
@@ -98,9 +98,9 @@ bool starts_as_recording(std::string_view bytes) { return bytes.starts_with(befo
 
 Recording read_recording(const sim::Bytes& bytes, const std::string& file) {
   if (!starts_as_recording(bytes.text()))
-    throw script::BadInput({file}, "this is not a recording, or has been changed; 'klamm serve --record' makes one");
+    throw scenarios::BadInput({file}, "this is not a recording, or has been changed; 'klamm serve --record' makes one");
   if (!bytes.text().starts_with(first_line) && !bytes.text().starts_with(first_line_of_format_1))
-    throw script::BadInput({file}, "the format of this recording is later than Klamm " KLAMM_VERSION " can read");
+    throw scenarios::BadInput({file}, "the format of this recording is later than Klamm " KLAMM_VERSION " can read");
   protocol::Reader reader{bytes.slice(first_line.size(), std::dynamic_extent)};
   size_t position = first_line.size();
   try {
@@ -130,7 +130,7 @@ Recording read_recording(const sim::Bytes& bytes, const std::string& file) {
     if (reader.remaining() > 0) protocol::throw_malformed("more follows its end");
     return recording;
   } catch (const protocol::MalformedMessage& error) {
-    throw script::BadInput({file}, fmt::format("the recording is damaged at byte {}: {}", position, error.what()));
+    throw scenarios::BadInput({file}, fmt::format("the recording is damaged at byte {}: {}", position, error.what()));
   }
 }
 

@@ -5,13 +5,11 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "sim/text/words.h"
 #include "serve/traffic.h"
+#include "sim/text/words.h"
 
 namespace klamm::serve {
 namespace {
-
-using protocol::in_quotes;
 
 constexpr std::string_view report_keys[] = {"client", "event", "id"};
 constexpr std::string_view report_events[] = {"sent", "failed", "processed"};
@@ -23,7 +21,7 @@ Report read_report(const nlohmann::json& item, size_t number) {
   if (!item.is_object()) throw refusal("expected an object with client, event and id");
   for (const auto& entry : item.items()) {
     if (std::ranges::count(report_keys, entry.key()) == 0)
-      throw refusal("unknown key " + in_quotes(entry.key()) + protocol::suggestion(entry.key(), report_keys));
+      throw refusal("unknown key " + in_quotes(entry.key()) + suggestion(entry.key(), report_keys));
   }
   const auto text = [&](const char* key) -> std::string {
     const auto value = item.find(key);
@@ -32,10 +30,10 @@ Report read_report(const nlohmann::json& item, size_t number) {
       throw refusal(fmt::format("'{}' needs a text or a whole number", key));
     return *value;
   };
-  const std::string event = protocol::lower_case(protocol::trim(text("event")));
+  const std::string event = lower_case(trim(text("event")));
   const auto* known = std::ranges::find(report_events, event);
   if (known == std::end(report_events))
-    throw refusal("unknown event " + in_quotes(event) + protocol::suggestion(event, report_events));
+    throw refusal("unknown event " + in_quotes(event) + suggestion(event, report_events));
   return {text("client"), static_cast<Report::Event>(known - std::begin(report_events)), text("id")};
 }
 

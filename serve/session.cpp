@@ -4,7 +4,6 @@
 
 #include "broker/node.h"
 #include "check/history/facts.h"
-#include "sim/text/words.h"
 #include "scenarios/run/conclusion.h"
 #include "serve/bridge.h"
 #include "serve/live_step.h"
@@ -12,6 +11,7 @@
 #include "serve/reports.h"
 #include "serve/steps.h"
 #include "serve/unknowns.h"
+#include "sim/text/words.h"
 
 namespace klamm::serve {
 namespace {
@@ -19,14 +19,14 @@ namespace {
 // About what loopback takes.
 constexpr sim::LinkQuality served_network{.latency = 20us, .jitter = 10us};
 
-script::Scenario with_bounded_disks(script::Scenario scenario) {
-  for (script::ClusterSpec& cluster : scenario.clusters)
+scenarios::Scenario with_bounded_disks(scenarios::Scenario scenario) {
+  for (scenarios::ClusterSpec& cluster : scenario.clusters)
     cluster.disk_size = cluster.disk_size.value_or(default_disk_bytes);
   return scenario;
 }
 
-bool starts_own_clients(const script::Scenario& scenario) {
-  const auto is_timed = [](const script::ClientSpec& client) { return client.start.has_value(); };
+bool starts_own_clients(const scenarios::Scenario& scenario) {
+  const auto is_timed = [](const scenarios::ClientSpec& client) { return client.start.has_value(); };
   return std::ranges::any_of(scenario.producers, is_timed) || std::ranges::any_of(scenario.consumers, is_timed) ||
          std::ranges::any_of(scenario.mirrors, is_timed);
 }
@@ -45,11 +45,11 @@ class Session::Run final : public sim::Observer {
     world_.set_log_level(options_.log);
     if (options_.on_event) world_.observe(*this);
     world_.network().set_quality(served_network);
-    for (const script::ClusterSpec& cluster : scenario_.clusters) {
+    for (const scenarios::ClusterSpec& cluster : scenario_.clusters) {
       for (int32_t id = 1; id <= cluster.brokers; ++id) add_port(cluster.name, id);
     }
     for (const auto* steps : {&scenario_.steps, &scenario_.meanwhile}) {
-      for (const script::Step& step : *steps) add_port_for(step);
+      for (const scenarios::Step& step : *steps) add_port_for(step);
     }
     stage_.emplace(scenario_, simulation_).set_outside(clients_);
     registry_.emplace(*stage_, outputs_);
@@ -74,8 +74,8 @@ class Session::Run final : public sim::Observer {
                       settings.duration("connections.max.idle.ms")});
   }
 
-  void add_port_for(const script::Step& step) {
-    if (const auto* addition = std::get_if<script::AddBroker>(&step.arguments))
+  void add_port_for(const scenarios::Step& step) {
+    if (const auto* addition = std::get_if<scenarios::AddBroker>(&step.arguments))
       add_port(addition->cluster, addition->id);
   }
 
@@ -116,13 +116,13 @@ class Session::Run final : public sim::Observer {
       if (partition.exists()) ++present.partitions[world_.names().text_of(partition.topic)];
     }
     try {
-      script::Step step = read_live_step(input.bytes.text(), scenario_, present);
+      scenarios::Step step = read_live_step(input.bytes.text(), scenario_, present);
       const auto has_started = [this](const Destination& port) { return world_.find_host(port.broker) != nullptr; };
-      if (step.verb == script::Verb::add_broker && !std::ranges::all_of(ports_, has_started))
-        throw script::BadInput{step.place, "an earlier add_broker has yet to fire"};
+      if (step.verb == scenarios::Verb::add_broker && !std::ranges::all_of(ports_, has_started))
+        throw scenarios::BadInput{step.place, "an earlier add_broker has yet to fire"};
       add_port_for(step);
       steps_->post(input.connection, std::move(step));
-    } catch (const script::BadInput& error) {
+    } catch (const scenarios::BadInput& error) {
       throw Refusal{400, error.what()};
     }
   }
@@ -135,7 +135,7 @@ class Session::Run final : public sim::Observer {
       const std::string mistake =
           tap_.is_stored(report.id)
               ? clients_.why_no_reader(report.client)
-              : fmt::format("no record with the header klamm-id = {} was stored", protocol::in_quotes(report.id));
+              : fmt::format("no record with the header klamm-id = {} was stored", in_quotes(report.id));
       if (!mistake.empty()) throw Refusal{400, fmt::format("history: item {}: {}", index + 1, mistake)};
     }
     for (const auto& [name, event, id] : reports) {
@@ -150,9 +150,9 @@ class Session::Run final : public sim::Observer {
   }
 
   Judgement judgement(check::Verdict verdict, std::vector<std::string> problems) {
-    script::RunResult result{.scenario = scenario_.name, .kafka = scenario_.kafka.name(), .seed = options_.seed};
+    scenarios::RunResult result{.scenario = scenario_.name, .kafka = scenario_.kafka.name(), .seed = options_.seed};
     result.verdict = std::move(verdict);
-    script::take_totals(world_, result);
+    scenarios::take_totals(world_, result);
     steps_->faults().report(result);
     const std::vector<std::string> unknown = conclude_served(scenario_, simulation_.history(), tap_, result);
     result.problems = std::move(problems);
@@ -168,7 +168,7 @@ class Session::Run final : public sim::Observer {
     tap_.close_consumers();
     steps_->cut_short();
     steps_->answer();
-    const auto has_closed = [this](const script::ProducerSpec& spec) {
+    const auto has_closed = [this](const scenarios::ProducerSpec& spec) {
       return !world_.find_host(spec.name)->running();
     };
     if (!scenario_.until) {
@@ -180,11 +180,11 @@ class Session::Run final : public sim::Observer {
     idle_clock_ = began;
     std::vector<std::string> problems;
     for (const std::string& id : clients_.never_seen())
-      problems.push_back(fmt::format("a step names {}, but no client had that client.id", protocol::in_quotes(id)));
+      problems.push_back(fmt::format("a step names {}, but no client had that client.id", in_quotes(id)));
     return judgement(std::move(verdict), std::move(problems));
   }
 
-  const script::Scenario& scenario_;
+  const scenarios::Scenario& scenario_;
   const SessionOptions& options_;
   Outputs& outputs_;
   bool& was_reached_;
@@ -196,12 +196,12 @@ class Session::Run final : public sim::Observer {
   std::vector<Destination> ports_;
   // Once it has settled the world stands still, and this keeps the time of the inputs in its place.
   std::optional<sim::Instant> idle_clock_;
-  std::optional<script::Stage> stage_;
+  std::optional<scenarios::Stage> stage_;
   std::optional<RegistryGateway> registry_;
   std::optional<Steps> steps_;
 };
 
-Session::Session(script::Scenario scenario, SessionOptions options)
+Session::Session(scenarios::Scenario scenario, SessionOptions options)
     : scenario_(with_bounded_disks(std::move(scenario))),
       options_(std::move(options)),
       run_(std::make_unique<Run>(*this, options_.seed)) {}
@@ -284,7 +284,7 @@ void Session::reset() {
 }
 
 void Session::mark_drawn(const Input& input) {
-  const auto mark_last = [](std::vector<script::Step>& steps, int64_t count) {
+  const auto mark_last = [](std::vector<scenarios::Step>& steps, int64_t count) {
     for (auto step = steps.rbegin(); step != steps.rend() && count-- > 0; ++step) step->drawn = true;
   };
   scenario_.faults_are_drawn = true;

@@ -25,7 +25,7 @@ struct SessionOptions {
 };
 
 struct Judgement {
-  script::RunResult result;
+  scenarios::RunResult result;
   // The scenario expects something of a count that is not known, which is bad input. These are among the problems.
   bool asks_for_unknown = false;
 };
@@ -33,7 +33,7 @@ struct Judgement {
 class Session {
  public:
   // Runs the world until the clusters are up. Throws BadInput.
-  Session(script::Scenario scenario, SessionOptions options);
+  Session(scenarios::Scenario scenario, SessionOptions options);
   ~Session();
 
   sim::Instant now() const;
@@ -66,7 +66,7 @@ class Session {
   void reset();
   void mark_drawn(const Input& input);
 
-  script::Scenario scenario_;
+  scenarios::Scenario scenario_;
   SessionOptions options_;
   uint64_t resets_ = 0;
   bool was_reached_ = false;

@@ -24,9 +24,9 @@ void Steps::start_lists() {
   }
 }
 
-void Steps::post(int64_t connection, script::Step step) {
-  if (std::ssize(posted_) >= script::limits::steps)
-    throw Refusal{400, fmt::format("this is past the limit of {} steps; POST /reset", script::limits::steps)};
+void Steps::post(int64_t connection, scenarios::Step step) {
+  if (std::ssize(posted_) >= scenarios::limits::steps)
+    throw Refusal{400, fmt::format("this is past the limit of {} steps; POST /reset", scenarios::limits::steps)};
   Posted& posted = posted_.emplace_back();
   posted.connection = connection;
   posted.step.push_back(std::move(step));
@@ -38,7 +38,7 @@ void Steps::answer() {
   const auto& clusters = stage_.simulation().clusters();
   std::erase_if(unanswered_, [&](const Posted* posted) {
     if (!posted->sequence || !posted->sequence->finished()) return false;
-    const bool is_under_way = script::is_administrative(posted->step.front().verb) &&
+    const bool is_under_way = scenarios::is_administrative(posted->step.front().verb) &&
                               !std::ranges::all_of(clusters, &world::Cluster::administrator_is_idle);
     if (posted->problems.empty() && is_under_way) return false;
     const bool failed = !posted->problems.empty();
@@ -62,7 +62,7 @@ void Steps::cut_short() {
 }
 
 void Steps::note_idle_interceptions() {
-  for (const script::Step* step : faults_.idle_interceptions()) listed_->fail(*step, "matched no request");
+  for (const scenarios::Step* step : faults_.idle_interceptions()) listed_->fail(*step, "matched no request");
 }
 
 }  // namespace klamm::serve

@@ -13,24 +13,24 @@ using check::Metric;
 using wire::Side;
 using wire::Sight;
 
-Sight sight_of(Metric metric, const script::Scenario& scenario, const wire::WireTap& tap) {
+Sight sight_of(Metric metric, const scenarios::Scenario& scenario, const wire::WireTap& tap) {
   const Side side = wire::visibility_of(metric).side;
   const bool has_own =
       side == Side::producer ? !scenario.producers.empty() : !scenario.consumers.empty() || !scenario.mirrors.empty();
   return has_own && !tap.saw(side) ? Sight::whole : tap.sight_of(metric);
 }
 
-bool is_own_client(const script::Scenario& scenario, const std::string& scope) {
+bool is_own_client(const scenarios::Scenario& scenario, const std::string& scope) {
   return scenario.find_producer(scope) || scenario.find_consumer(scope) || scenario.find_mirror(scope);
 }
 
 // Empty if the expectation can be judged.
-std::string why_unknown(const script::ExpectationResult& judged, Sight sight, const check::Facts& facts) {
+std::string why_unknown(const scenarios::ExpectationResult& judged, Sight sight, const check::Facts& facts) {
   const auto& [quantity, bound] = std::tie(judged.expectation.quantity, judged.expectation.bound);
   const wire::Visibility visibility = wire::visibility_of(*check::find_metric(quantity.name));
   const bool is_proven =
       sight == Sight::partial &&
-      (judged.actual > 0 || (judged.holds() && bound.max == script::Bound::highest && !bound.outside));
+      (judged.actual > 0 || (judged.holds() && bound.max == scenarios::Bound::highest && !bound.outside));
   if (sight != Sight::whole && !is_proven) {
     return visibility.with_reports == Sight::whole ? "the wire does not show it; report it with POST /history"
                                                    : "the wire does not show it";
@@ -48,20 +48,20 @@ std::string why_unknown(const script::ExpectationResult& judged, Sight sight, co
 
 }  // namespace
 
-std::vector<std::string> conclude_served(const script::Scenario& scenario, const check::History& history,
-                                         const wire::WireTap& tap, script::RunResult& result) {
+std::vector<std::string> conclude_served(const scenarios::Scenario& scenario, const check::History& history,
+                                         const wire::WireTap& tap, scenarios::RunResult& result) {
   for (const check::MetricInfo& info : check::all_metrics()) {
     const Sight sight = sight_of(info.metric, scenario, tap);
     // Harm that is found is true, whatever else went unseen.
     const bool is_proven = sight == Sight::partial && check::is_harm(info.metric) && result.verdict[info.metric] > 0;
     if (sight != Sight::whole && !is_proven) result.unknown.push_back(info.metric);
   }
-  script::conclude(scenario, history, result);
+  scenarios::conclude(scenario, history, result);
   std::erase_if(result.verdict.findings, [&](const check::Finding& finding) { return !result.knows(finding.kind); });
 
   std::vector<std::string> refusals;
-  std::erase_if(result.expectations, [&](const script::ExpectationResult& judged) {
-    const script::Quantity& quantity = judged.expectation.quantity;
+  std::erase_if(result.expectations, [&](const scenarios::ExpectationResult& judged) {
+    const scenarios::Quantity& quantity = judged.expectation.quantity;
     const Metric metric = *check::find_metric(quantity.name);
     if (judged.implied) return !result.knows(metric);
     if (is_own_client(scenario, quantity.scope)) return false;

@@ -9,7 +9,7 @@
 namespace klamm::serve {
 
 // The result must have its verdict. Returns a message for each expectation that names what is not known.
-std::vector<std::string> conclude_served(const script::Scenario& scenario, const check::History& history,
-                                         const wire::WireTap& tap, script::RunResult& result);
+std::vector<std::string> conclude_served(const scenarios::Scenario& scenario, const check::History& history,
+                                         const wire::WireTap& tap, scenarios::RunResult& result);
 
 }  // namespace klamm::serve

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "protocol/settings/definitions.h"
 #include "audit/diff/rule_notes.h"
+#include "protocol/settings/definitions.h"
 
 namespace klamm::diff {
 namespace {
@@ -17,16 +17,17 @@ struct Part {
   const protocol::Rules* rules = nullptr;
 };
 
-std::vector<Part> parts_of(const script::Scenario& scenario) {
+std::vector<Part> parts_of(const scenarios::Scenario& scenario) {
   std::vector<Part> parts;
   parts.reserve(scenario.clusters.size());
-  for (const script::ClusterSpec& cluster : scenario.clusters) parts.push_back({cluster.settings, &cluster.rules});
-  for (const script::ProducerSpec& producer : scenario.producers) parts.push_back({producer.settings, &producer.rules});
-  for (const script::ConsumerSpec& consumer : scenario.consumers) {
+  for (const scenarios::ClusterSpec& cluster : scenario.clusters) parts.push_back({cluster.settings, &cluster.rules});
+  for (const scenarios::ProducerSpec& producer : scenario.producers)
+    parts.push_back({producer.settings, &producer.rules});
+  for (const scenarios::ConsumerSpec& consumer : scenario.consumers) {
     parts.push_back({consumer.settings, &consumer.rules});
     if (consumer.output) parts.push_back({consumer.output->settings});
   }
-  for (const script::MirrorSpec& mirror : scenario.mirrors) {
+  for (const scenarios::MirrorSpec& mirror : scenario.mirrors) {
     parts.push_back({mirror.settings, &mirror.rules});
     parts.push_back({mirror.producer_settings});
   }
@@ -55,7 +56,7 @@ void add_counts(Diff& diff, uint64_t first_seed, const Runner& run) {
   std::array<std::array<Range, check::metric_count>, 2> ranges;
   for (size_t side = 0; side < 2; ++side) {
     for (uint64_t i = 0; i < diff.seeds; ++i) {
-      const script::RunResult result = run(side, first_seed + i);
+      const scenarios::RunResult result = run(side, first_seed + i);
       diff.seeds_passed[side] += result.passed() ? 1 : 0;
       for (size_t metric = 0; metric < check::metric_count; ++metric) {
         const int64_t value = result.verdict.total[metric];
@@ -77,7 +78,7 @@ void add_counts(Diff& diff, uint64_t first_seed, const Runner& run) {
 
 }  // namespace
 
-Diff compare(const script::Scenario& first, const script::Scenario& second, uint64_t first_seed, uint64_t seeds,
+Diff compare(const scenarios::Scenario& first, const scenarios::Scenario& second, uint64_t first_seed, uint64_t seeds,
              const Runner& run) {
   Diff diff{.scenario = first.name, .kafka = {first.kafka.name(), second.kafka.name()}, .seeds = seeds};
   const std::vector<Part> before = parts_of(first);

@@ -45,10 +45,10 @@ struct Diff {
 };
 
 // `run` plays one side's scenario on a seed.
-using Runner = std::function<script::RunResult(size_t side, uint64_t seed)>;
+using Runner = std::function<scenarios::RunResult(size_t side, uint64_t seed)>;
 
 // The two are one file, as read for each release.
-[[nodiscard]] Diff compare(const script::Scenario& first, const script::Scenario& second, uint64_t first_seed,
+[[nodiscard]] Diff compare(const scenarios::Scenario& first, const scenarios::Scenario& second, uint64_t first_seed,
                            uint64_t seeds, const Runner& run);
 
 }  // namespace klamm::diff

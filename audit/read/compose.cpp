@@ -5,9 +5,9 @@
 #include <charconv>
 #include <filesystem>
 
+#include "audit/read/compose_command.h"
 #include "protocol/settings/definitions.h"
 #include "sim/text/words.h"
-#include "audit/read/compose_command.h"
 
 namespace klamm::audit {
 namespace {
@@ -94,7 +94,7 @@ std::string setting_name(std::string_view variable) {
     name += run == 0 ? variable.front() : "._-"[run - 1];
     variable.remove_prefix(std::max<size_t>(run, 1));
   }
-  return protocol::lower_case(name);
+  return lower_case(name);
 }
 
 // Bitnami's image still reads these without CFG_, and they then win. Empty for any other name.
@@ -163,7 +163,7 @@ bool has_shipped_file(Statements& statements, Maker maker, const Command& comman
   if (!file.empty() && (!is_shipped || std::ranges::any_of(settings, is_lost))) {
     statements.doubt(command.place,
                      fmt::format("this command starts the broker with {}, not with its variables; audit that file",
-                                 protocol::in_quotes(file)));
+                                 in_quotes(file)));
   }
   return is_shipped;
 }
@@ -194,7 +194,7 @@ void refuse_settings_from_elsewhere(const Node& service) {
         mount.fail(
             fmt::format("what is mounted at {} can replace the broker's settings, and Klamm does not follow mounts; "
                         "audit the mounted file itself",
-                        protocol::in_quotes(target)));
+                        in_quotes(target)));
       }
     }
   }
@@ -217,11 +217,10 @@ void refuse_unknown_broker(const Node& name, const Node& service, const Lines& v
       is_listed(last.substr(0, last.find_first_of(":@")),
                 "kafka kafka-native confluent-local redpanda fast-data-dev") ||
       std::ranges::any_of(variables, is_a_brokers)) {
-    name.fail(
-        fmt::format("service {} is a broker, and Klamm does not know {}; give it the server.properties that the "
-                    "container ends up with",
-                    protocol::in_quotes(name.scalar),
-                    image.empty() ? "the image that it is built from" : "its image " + protocol::in_quotes(image)));
+    name.fail(fmt::format(
+        "service {} is a broker, and Klamm does not know {}; give it the server.properties that the "
+        "container ends up with",
+        in_quotes(name.scalar), image.empty() ? "the image that it is built from" : "its image " + in_quotes(image)));
   }
 }
 
@@ -261,8 +260,7 @@ void check_files_beside(Statements& statements, const Node& service, const ReadO
 std::string membership_of(const Node& service, const Lines& settings) {
   const Line* quorum = find_line(settings, "controller.quorum.voters");
   if (quorum == nullptr) quorum = find_line(settings, "zookeeper.connect");
-  std::vector<std::string_view> members =
-      protocol::split(quorum != nullptr ? std::string_view{quorum->value} : "", ',');
+  std::vector<std::string_view> members = split(quorum != nullptr ? std::string_view{quorum->value} : "", ',');
   std::ranges::sort(members);
   std::string text = text_of(find_path(service, {"profiles"}));
   for (const std::string_view member : members) text.append("|").append(member.substr(0, member.find('@')));
@@ -274,8 +272,8 @@ void read_created_topics(Statements& statements, const Lines& variables) {
   const Line* list = find_line(variables, "KAFKA_CREATE_TOPICS");
   if (list == nullptr) return;
   if (!list->unknown.empty()) return warn_of_placeholder(statements, *list);
-  for (const std::string_view item : protocol::split(list->value, ',')) {
-    const std::vector<std::string_view> parts = protocol::split(item, ':');
+  for (const std::string_view item : split(list->value, ',')) {
+    const std::vector<std::string_view> parts = split(item, ':');
     if (parts.size() < 3) throw BadInput(list->place, "KAFKA_CREATE_TOPICS: expected name:partitions:replicas");
     const auto part = [&](const char* name, size_t index) {
       return Line{name, std::string{parts[index]}, list->place};

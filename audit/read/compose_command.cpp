@@ -17,7 +17,7 @@ std::vector<std::string> words_in(std::string text) {
   std::erase_if(text, [](char letter) { return letter == '"' || letter == '\'' || letter == '\\'; });
   std::ranges::replace_if(text, [](char letter) { return contains_any("\t\r\n;&|()", {{&letter, 1}}); }, ' ');
   std::vector<std::string> words;
-  for (const std::string_view word : protocol::split(text, ' ')) {
+  for (const std::string_view word : split(text, ' ')) {
     const size_t equals = word.starts_with("--") ? word.find('=') : std::string_view::npos;
     words.emplace_back(word.substr(0, equals));
     if (equals != std::string_view::npos) words.emplace_back(word.substr(equals + 1));
@@ -75,7 +75,7 @@ Command read_command(Statements& statements, const Node& service) {
     command.text.append(" ").append(node->scalar);
     for (const Node& item : node->items) command.text.append(" ").append(item.scalar);
   }
-  command.text = std::string{protocol::trim(command.text)};
+  command.text = std::string{trim(command.text)};
   const std::vector<std::string> words = words_in(command.text);
   for (size_t at = 0; at < words.size(); ++at) {
     const std::string& word = words[at];
@@ -91,7 +91,7 @@ Command read_command(Statements& statements, const Node& service) {
       ++at;
     } else if (is_listed(word, "--replication-factor --add-config-file") ||
                is_listed(program, "kafka-features kafka-reassign-partitions")) {
-      statements.doubt(command.place, fmt::format("Klamm does not read {} here", protocol::in_quotes(word)));
+      statements.doubt(command.place, fmt::format("Klamm does not read {} here", in_quotes(word)));
     } else if (word.ends_with(".sh") && !contains_any(program, {"kafka-", "zookeeper-", "start-kafka", "wait"}) &&
                !word.starts_with("/opt/bitnami/scripts/")) {
       command.runs_unknown_script = true;

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/text/words.h"
 #include "audit/read/forms.h"
+#include "sim/text/words.h"
 
 namespace klamm::audit {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 // All that follows a label.
 std::optional<std::string_view> after_label(std::string_view line, std::string_view label) {
   for (size_t at = line.find(label); at != std::string_view::npos; at = line.find(label, at + 1)) {
-    if (at == 0 || line[at - 1] == ' ' || line[at - 1] == '\t') return protocol::trim(line.substr(at + label.size()));
+    if (at == 0 || line[at - 1] == ' ' || line[at - 1] == '\t') return trim(line.substr(at + label.size()));
   }
   return std::nullopt;
 }
@@ -30,11 +30,10 @@ Lines configs_in(std::string_view line, const Place& place) {
   std::string_view rest = after_label(line, "Configs:").value_or("");
   rest = rest.substr(0, rest.find("MarkedForDeletion:"));
   Lines lines;
-  for (const std::string_view piece : protocol::split(rest, ',')) {
+  for (const std::string_view piece : split(rest, ',')) {
     const size_t equals = piece.find('=');
     if (equals != std::string_view::npos) {
-      lines.push_back(
-          {std::string{protocol::trim(piece.substr(0, equals))}, std::string{piece.substr(equals + 1)}, place});
+      lines.push_back({std::string{trim(piece.substr(0, equals))}, std::string{piece.substr(equals + 1)}, place});
     } else if (!lines.empty()) {
       lines.back().value.append(",").append(piece);
     } else {
@@ -54,11 +53,11 @@ bool read_describe(Statements& statements, const std::string& file, std::string_
   Lines others;
   for (const std::string_view raw : split_lines(text)) {
     ++place.line;
-    std::string line{protocol::trim(raw)};
+    std::string line{trim(raw)};
     // Pasting through a web page leaves these for tabs.
     for (size_t at = line.find("\u00a0"); at != std::string::npos; at = line.find("\u00a0", at))
       line.replace(at, 2, "  ");
-    const std::string name = protocol::trim(line).starts_with("Topic:") ? *field(line, "Topic:") : "";
+    const std::string name = trim(line).starts_with("Topic:") ? *field(line, "Topic:") : "";
     const bool is_topic = !name.empty() && field(line, "PartitionCount:");
     const bool is_partition = !name.empty() && field(line, "Partition:") && field(line, "Replicas:");
     if (std::exchange(follows_topic, is_topic) && !is_topic && !is_partition && line.find('=') != std::string::npos &&
@@ -86,7 +85,7 @@ bool read_describe(Statements& statements, const std::string& file, std::string_
     }
     if (is_new) statements.doubt(place, "this topic has no line with its 'Configs:', so its settings are unknown");
     const std::string listed = *field(line, "Replicas:");
-    const std::vector<std::string_view> replicas = protocol::split(listed, ',');
+    const std::vector<std::string_view> replicas = split(listed, ',');
     for (const std::string_view id : replicas) brokers.emplace(id);
     topic.partitions = std::max(topic.partitions.value_or(0), *count("Partition:", 0) + 1);
     if (!topic.replicas && !replicas.empty()) topic.replicas = static_cast<int32_t>(replicas.size());

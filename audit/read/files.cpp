@@ -6,8 +6,8 @@
 #include <list>
 #include <locale>
 
-#include "sim/text/words.h"
 #include "audit/read/forms.h"
+#include "sim/text/words.h"
 
 namespace klamm::audit {
 namespace {
@@ -37,14 +37,14 @@ std::string as_utf8(const File& file) {
 
 // `acks: all` is a line of either form, so only nesting tells, or else the file's name.
 bool is_yaml(const std::string& name, std::string_view text) {
-  const std::string lowered = protocol::lower_case(name);
-  if (lowered.ends_with(".yml") || lowered.ends_with(".yaml") || protocol::trim(text).starts_with('{')) return true;
+  const std::string lowered = lower_case(name);
+  if (lowered.ends_with(".yml") || lowered.ends_with(".yaml") || trim(text).starts_with('{')) return true;
   // A JSON list of objects, as against an INI file's first section.
-  const std::string_view start = protocol::trim(text);
-  if (start.starts_with('[') && protocol::trim(start.substr(1)).starts_with('{')) return true;
+  const std::string_view start = trim(text);
+  if (start.starts_with('[') && trim(start.substr(1)).starts_with('{')) return true;
   size_t indent_of_opener = std::string_view::npos;
   for (const std::string_view line : split_lines(text)) {
-    const std::string_view content = protocol::trim(line.substr(0, line.find(" #")));
+    const std::string_view content = trim(line.substr(0, line.find(" #")));
     if (content.empty() || content.starts_with('#') || content.starts_with('!')) continue;
     if (line.starts_with("apiVersion: ") || line.starts_with("services: ")) return true;
     const size_t indent = line.find_first_not_of(" \t");
@@ -66,9 +66,9 @@ std::string with_maven_placeholders(std::string text) {
   return text;
 }
 
-std::vector<Node> yaml_documents(const script::Source& source) {
+std::vector<Node> yaml_documents(const scenarios::Source& source) {
   try {
-    return script::parse_documents(source);
+    return scenarios::parse_documents(source);
   } catch (const BadInput&) {
     const size_t at = source.text.find("{{");
     if (at == std::string::npos) throw;
@@ -160,7 +160,7 @@ class Reader {
 
   const ReadOptions& options_;
   Statements statements_;
-  std::list<script::Source> sources_;  // of the nodes below
+  std::list<scenarios::Source> sources_;  // of the nodes below
   std::vector<Node> strimzi_resources_;
   std::vector<SpringFile> spring_files_;
 };

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "sim/text/words.h"
 #include "audit/read/forms.h"
+#include "sim/text/words.h"
 
 namespace klamm::audit {
 namespace {
@@ -79,7 +79,7 @@ constexpr Ending endings[] = {
 
 [[noreturn]] void refuse_form(const Place& place, const Form& form, std::string_view sign = {}) {
   throw BadInput(place, fmt::format("this is {}{}, which the audit does not read; {}", form.name,
-                                    sign.empty() ? "" : ", by its " + protocol::in_quotes(sign), form.remedy));
+                                    sign.empty() ? "" : ", by its " + in_quotes(sign), form.remedy));
 }
 
 void refuse_marked(const Lines& lines, std::span<const Framework> known, Markers which) {
@@ -87,7 +87,7 @@ void refuse_marked(const Lines& lines, std::span<const Framework> known, Markers
   keys.reserve(lines.size());
   for (const Line& line : lines) keys.push_back(".^." + dotted(line.name) + ".$.");
   for (const auto& [form, markers] : known) {
-    for (const std::string_view marker : protocol::split(markers, ' ')) {
+    for (const std::string_view marker : split(markers, ' ')) {
       if (marker.starts_with('^') && which == Markers::certain) continue;
       const std::string part = fmt::format(".{}.", marker);
       const auto key = std::ranges::find_if(keys, [&](const std::string& each) { return contains_any(each, {part}); });
@@ -109,7 +109,7 @@ void collect_names(const Node& node, Lines& names) {
 }  // namespace
 
 void refuse_foreign_text(const std::string& file, std::string_view text) {
-  const std::filesystem::path path{protocol::lower_case(file)};
+  const std::filesystem::path path{lower_case(file)};
   Place place{file, 1, 1};
   if (path.filename().string().starts_with(".env")) refuse_form(place, variables);
   for (const auto& [extensions, form] : endings) {
@@ -118,7 +118,7 @@ void refuse_foreign_text(const std::string& file, std::string_view text) {
   if (text.starts_with("#!/")) refuse_form(place, {"a script"});
   for (const std::string_view line : split_lines(text)) {
     const std::string_view word = line.substr(0, line.find(' '));
-    const bool opens_block = protocol::trim(line).ends_with('{');
+    const bool opens_block = trim(line).ends_with('{');
     if (opens_block && is_listed(word, "resource module provider variable data locals terraform"))
       refuse_form(place, terraform);
     if (word == "FROM" && line.find('=') == std::string_view::npos)
@@ -139,7 +139,7 @@ void refuse_foreign(const Lines& lines, Markers which) {
   refuse_marked(lines, frameworks, which);
   for (const Line& line : lines) {
     // Read as properties, the lines of all its blocks would run together.
-    if (which == Markers::all && (protocol::trim(line.value) == "{" || line.name == "}"))
+    if (which == Markers::all && (trim(line.value) == "{" || line.name == "}"))
       refuse_form(line.place, {"HOCON or another syntax with blocks in braces"});
   }
 }

@@ -3,13 +3,13 @@
 
 #include <span>
 
-#include "protocol/settings/settings.h"
 #include "audit/read/files.h"
+#include "protocol/settings/settings.h"
 #include "scenarios/file/read/node.h"
 
 namespace klamm::audit {
 
-using script::Node;
+using scenarios::Node;
 
 // A setting as a file has it, be that a property, a variable or a YAML key.
 struct Line {

@@ -1,8 +1,8 @@
 // The syntax of java.util.Properties, of which librdkafka's files use a part.
 #include <charconv>
 
-#include "sim/text/words.h"
 #include "audit/read/forms.h"
+#include "sim/text/words.h"
 
 namespace klamm::audit {
 namespace {
@@ -57,7 +57,7 @@ std::vector<Lines> parse_properties(const std::string& file, std::string_view te
   const std::vector<std::string_view> lines = split_lines(text);
   for (size_t index = 0; index < lines.size(); ++index) {
     std::string_view piece = without_indent(lines[index]);
-    if (protocol::trim(piece) == "#---" || protocol::trim(piece) == "!---") documents.emplace_back();
+    if (trim(piece) == "#---" || trim(piece) == "!---") documents.emplace_back();
     if (piece.empty() || piece.starts_with('#') || piece.starts_with('!')) continue;
     const Place place{file, static_cast<int>(index + 1), static_cast<int>(lines[index].size() - piece.size() + 1)};
     std::string whole;

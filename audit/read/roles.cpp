@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "audit/read/forms.h"
 #include "protocol/settings/definitions.h"
 #include "sim/text/words.h"
-#include "audit/read/forms.h"
 
 namespace klamm::audit {
 namespace {
@@ -75,7 +75,7 @@ void doubt_the_rest(Statements& statements, const Lines& lines, const std::funct
     } else if (!is_sure && hides_setting(line.name, Among::kafkas)) {
       statements.doubt(line.place,
                        fmt::format("{} is not for the same program as the other lines; give each its own file",
-                                   protocol::in_quotes(line.name)));
+                                   in_quotes(line.name)));
     }
   }
 }

@@ -5,15 +5,14 @@
 #include <charconv>
 #include <utility>
 
+#include "audit/read/forms.h"
 #include "protocol/settings/definitions.h"
 #include "sim/text/words.h"
-#include "audit/read/forms.h"
 
 namespace klamm::audit {
 namespace {
 
 using protocol::Definition;
-using protocol::in_quotes;
 using protocol::Scope;
 
 // It has every choice, and the widest ranges. The release that is audited checks the values again.
@@ -44,7 +43,7 @@ bool is_plumbing(std::string_view name) {
                                         "metric",
                                         "config.providers",
                                         "advertised."};
-  return protocol::names_a_secret(name) ||
+  return names_a_secret(name) ||
          std::ranges::any_of(parts, [&](std::string_view part) { return name.find(part) != std::string_view::npos; });
 }
 
@@ -78,7 +77,7 @@ std::string checked_value(Scope scope, const Definition& definition, const Line&
   const auto refuse = [&](std::string_view cause) {
     refuse_value(line, fmt::format("{}: {} {}", line.name, in_quotes(line.value), cause));
   };
-  const std::string lowered = protocol::lower_case(line.value);
+  const std::string lowered = lower_case(line.value);
   if (definition.type == Definition::Type::flag) {
     if (lowered == "true" || (scope == Scope::librdkafka && is_among(lowered, {"t", "1"}))) return "true";
     if (lowered == "false" || (scope == Scope::librdkafka && is_among(lowered, {"f", "0"}))) return "false";
@@ -91,7 +90,7 @@ std::string checked_value(Scope scope, const Definition& definition, const Line&
       definition, most_lenient, definition.type == Definition::Type::integer ? std::to_string(*number) : line.value);
   const bool ignores_case =
       scope == Scope::librdkafka || is_among(definition.name, {"group.protocol", "metadata.recovery.strategy"});
-  if (!ignores_case && value != line.value && protocol::equal_ignoring_case(value, line.value))
+  if (!ignores_case && value != line.value && equal_ignoring_case(value, line.value))
     refuse(fmt::format("is refused by Kafka, which takes only '{}'", value));
   return value;
 }
@@ -112,7 +111,7 @@ void warn_of_unknown(Statements& statements, Scope scope, const Line& line) {
 
 // Klamm does not model these, and yet with such a value they decide what is kept.
 bool is_unmodelled_risk(const Line& line) {
-  const std::string_view value = protocol::trim(line.value);
+  const std::string_view value = trim(line.value);
   if (line.name.ends_with("message.format.version")) return value.starts_with("0.") && !value.starts_with("0.11");
   return (line.name == "offsets.commit.required.acks" && value != "-1") ||
          (line.name.ends_with("placement.constraints") && !value.empty());
@@ -157,7 +156,7 @@ Config config_of(Statements& statements, Scope scope, const Lines& lines) {
                       fmt::format("Kafka ignores this: {} is a feature, which kafka-features sets", line.name));
     } else if (winners.at(definition->name) == &line && !is_id_or_address(*definition)) {
       Line trimmed = line;
-      trimmed.value = protocol::trim(line.value);
+      trimmed.value = trim(line.value);
       take(statements, scope, *definition, trimmed, config);
     }
   }
@@ -182,15 +181,14 @@ ClusterStatement broker_of(Statements& statements, const Place& place, const Lin
       cluster.config.erase(found);
     }
   }
-  if (const Line* roles = find_line(lines, "process.roles");
-      roles != nullptr && protocol::trim(roles->value) == "controller")
+  if (const Line* roles = find_line(lines, "process.roles"); roles != nullptr && trim(roles->value) == "controller")
     cluster.controller = std::exchange(cluster.config, {});
   return cluster;
 }
 
 const Line* find_line(const Lines& lines, std::string_view name) {
   const auto found = std::find_if(lines.rbegin(), lines.rend(), [&](const Line& line) { return line.name == name; });
-  return found == lines.rend() || (protocol::trim(found->value).empty() && found->unknown.empty()) ? nullptr : &*found;
+  return found == lines.rend() || (trim(found->value).empty() && found->unknown.empty()) ? nullptr : &*found;
 }
 
 void warn_of_placeholder(Statements& statements, const Line& line) {
@@ -211,7 +209,7 @@ std::optional<int32_t> count_in(Statements& statements, const Line& line, int32_
     return std::nullopt;
   }
   constexpr int32_t most = 1'000'000;
-  const std::optional<int64_t> count = plain_integer(protocol::trim(line.value));
+  const std::optional<int64_t> count = plain_integer(trim(line.value));
   if (!count || *count < least || *count > most) {
     refuse_value(line, fmt::format("{}: expected a number from {} to the limit of {}, not {}", line.name, least, most,
                                    in_quotes(line.value)));

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "audit/read/spring_environment.h"
 #include "protocol/settings/definitions.h"
 #include "sim/text/words.h"
-#include "audit/read/spring_environment.h"
 
 namespace klamm::audit {
 namespace {
@@ -59,19 +59,19 @@ std::optional<std::string_view> kafka_part(std::string_view key) {
 
 // As Kafka takes it.
 std::string bound_value(Binding binding, const std::string& value) {
-  std::string text = protocol::lower_case(value);
+  std::string text = lower_case(value);
   switch (binding) {
-    case Binding::flag: return text == "1" || (text != "0" && protocol::parse_flag(text)) ? "true" : "false";
+    case Binding::flag: return text == "1" || (text != "0" && parse_flag(text)) ? "true" : "false";
     case Binding::enumeration: return relaxed(text).starts_with("read") ? "read_" + relaxed(text).substr(4) : value;
     case Binding::size:
       // Spring's KB is 1024 bytes.
-      if (text.size() > 2 && text.ends_with('b') && protocol::has_unit(text.substr(0, text.size() - 1)))
+      if (text.size() > 2 && text.ends_with('b') && has_unit(text.substr(0, text.size() - 1)))
         text.insert(text.size() - 1, "i");
-      return std::to_string(protocol::parse_size(text));
+      return std::to_string(parse_size(text));
     case Binding::duration:
-      if (!protocol::has_unit(text)) return value;
+      if (!has_unit(text)) return value;
       if (text.starts_with('p')) std::erase_if(text, [](char letter) { return letter == 'p' || letter == 't'; });
-      return std::to_string(std::chrono::floor<std::chrono::milliseconds>(protocol::parse_duration(text)).count());
+      return std::to_string(std::chrono::floor<std::chrono::milliseconds>(parse_duration(text)).count());
     case Binding::text: break;
   }
   return value;
@@ -154,13 +154,13 @@ class Binder {
     for (const NamedKey& named : named_keys) {
       if (named.scope == scope) names.push_back(named.key);
     }
-    std::string meant{protocol::nearest(key, names, 2)};
+    std::string meant{nearest(key, names, 2)};
     names.clear();
     for (const protocol::Definition* definition : protocol::definitions(scope)) names.push_back(definition->name);
-    if (const std::string_view setting = protocol::nearest(key, names, 6); meant.empty() && !setting.empty())
+    if (const std::string_view setting = nearest(key, names, 6); meant.empty() && !setting.empty())
       meant = fmt::format("properties.{}", setting);
     statements_.warn(place, fmt::format("Spring Boot ignores {}, though the application's code may read it{}",
-                                        protocol::in_quotes(fmt::format("{}.{}", section, key)),
+                                        in_quotes(fmt::format("{}.{}", section, key)),
                                         meant.empty() ? "" : fmt::format("; did you mean '{}.{}'?", section, meant)));
   }
 
@@ -198,8 +198,8 @@ class Binder {
                                           "manual", "manual_immediate"};
     const auto* mode = std::ranges::find(modes, relaxed(line.value), relaxed);
     if (mode == std::end(modes)) {
-      throw BadInput(line.place, fmt::format("unknown ack-mode {}{}", protocol::in_quotes(line.value),
-                                             protocol::suggestion(line.value, modes)));
+      throw BadInput(line.place,
+                     fmt::format("unknown ack-mode {}{}", in_quotes(line.value), suggestion(line.value, modes)));
     }
     manual_acks_ = mode->starts_with("manual") ? std::optional{line.place} : std::nullopt;
     client_.commits_each_record = *mode == "record";
@@ -231,7 +231,7 @@ class Binder {
     if (line.unknown.empty() && line.value.empty()) return;
     try {
       if (line.unknown.empty()) line.value = bound_value(named.binding, line.value);
-    } catch (const protocol::BadValue& error) {
+    } catch (const BadValue& error) {
       throw BadInput(line.place, fmt::format("{}: {}", named.key, error.what()));
     }
     lines.push_back(std::move(line));

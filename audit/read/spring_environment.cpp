@@ -33,7 +33,7 @@ void refuse_other_sources(const Lines& document, bool is_of_a_profile) {
   for (const Line& line : document) {
     const std::string whole = relaxed(line.name);
     const std::string name = whole.substr(0, whole.find('['));
-    if (protocol::trim(line.value).empty()) continue;
+    if (trim(line.value).empty()) continue;
     if (is_listed(name,
                   "spring.config.import spring.config.location spring.config.additionallocation "
                   "spring.config.activate.oncloudplatform spring.cloud.config.uri")) {
@@ -52,7 +52,7 @@ void refuse_other_sources(const Lines& document, bool is_of_a_profile) {
 }  // namespace
 
 std::string relaxed(std::string_view name) {
-  std::string result = protocol::lower_case(name);
+  std::string result = lower_case(name);
   std::erase_if(result, [](char letter) { return letter == '-' || letter == '_'; });
   return result;
 }
@@ -78,7 +78,7 @@ SpringEnvironment::SpringEnvironment(Statements& statements, const std::vector<c
 
   const auto leave_unread = [&](const Place& place, const std::string& profile) {
     statements_.warn(place, fmt::format("profile {} is not active, so this is left unread; --profile chooses it",
-                                        protocol::in_quotes(profile)));
+                                        in_quotes(profile)));
   };
   for (const std::string& profile : profiles_) {
     std::ranges::copy_if(overlays, std::back_inserter(ordered),
@@ -119,7 +119,7 @@ std::vector<std::string> SpringEnvironment::profiles_under(const std::string& ke
       warn_of_placeholder(statements_, line);
       continue;
     }
-    for (const std::string_view profile : protocol::split(line.value, ',')) profiles.emplace_back(profile);
+    for (const std::string_view profile : split(line.value, ',')) profiles.emplace_back(profile);
   }
   return profiles;
 }
@@ -176,7 +176,7 @@ void SpringEnvironment::refuse_missing_files(const std::vector<const SpringFile*
     if (std::ranges::none_of(files, holds_it)) {
       throw BadInput({first, 1, 1},
                      fmt::format("spring.profiles.include names {}, which none of these files holds; name its file too",
-                                 protocol::in_quotes(profile)));
+                                 in_quotes(profile)));
     }
   }
 }
@@ -186,17 +186,17 @@ bool SpringEnvironment::is_active(const Line& expression) const {
     throw BadInput(expression.place, "brackets in a profile expression are not supported yet");
   std::string text = expression.value;
   std::ranges::replace(text, '|', ',');
-  return std::ranges::any_of(protocol::split(text, ','), [&](std::string_view alternative) {
-    return std::ranges::all_of(protocol::split(alternative, '&'), [&](std::string_view term) {
+  return std::ranges::any_of(split(text, ','), [&](std::string_view alternative) {
+    return std::ranges::all_of(split(alternative, '&'), [&](std::string_view term) {
       const bool negated = term.starts_with('!');
-      return (std::ranges::count(profiles_, protocol::trim(term.substr(negated ? 1 : 0))) > 0) != negated;
+      return (std::ranges::count(profiles_, trim(term.substr(negated ? 1 : 0))) > 0) != negated;
     });
   });
 }
 
 Line SpringEnvironment::resolved(Line line) const {
   int budget = most_placeholders;
-  line.value = protocol::trim(expand(line.value, line, budget));
+  line.value = trim(expand(line.value, line, budget));
   // What Maven was to fill in.
   if (line.value.starts_with('$') || (line.value.starts_with('@') && line.value.ends_with('@')))
     line.unknown = line.value;
@@ -220,11 +220,11 @@ std::string SpringEnvironment::expand(std::string_view text, Line& line, int& bu
     const std::string key = expand(inside.substr(0, colon), line, budget);
     if (!line.unknown.empty()) break;
     // A secret's value could end up in a message about this line.
-    const auto found = protocol::names_a_secret(key) ? latest_.end() : latest_.find(relaxed(key));
+    const auto found = names_a_secret(key) ? latest_.end() : latest_.find(relaxed(key));
     if (found != latest_.end()) {
       referred_.insert(found->first);
       result += expand(lines_[found->second].value, line, budget);
-    } else if (colon < inside.size() && !protocol::names_a_secret(key)) {
+    } else if (colon < inside.size() && !names_a_secret(key)) {
       result += expand(inside.substr(colon + 1), line, budget);
     } else {
       line.unknown = "${" + key + "}";

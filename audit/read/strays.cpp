@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "audit/read/forms.h"
 #include "protocol/settings/definitions.h"
 #include "sim/text/words.h"
-#include "audit/read/forms.h"
 
 namespace klamm::audit {
 namespace {
@@ -26,7 +26,7 @@ constexpr std::string_view words_of_plumbing =
 constexpr std::string_view words_of_conduct = "commit delivery guarantee semantics retry transaction sync async";
 
 bool has_word(std::string_view name, std::string_view words) {
-  return std::ranges::any_of(protocol::split(name, '.'), [&](std::string_view word) { return is_listed(word, words); });
+  return std::ranges::any_of(split(name, '.'), [&](std::string_view word) { return is_listed(word, words); });
 }
 
 bool is_modelled(std::string_view name) {
@@ -47,10 +47,10 @@ std::vector<std::string_view> endings_of(std::string_view name) {
 }
 
 bool is_number_or_flag(std::string_view value) {
-  value = protocol::trim(value);
+  value = trim(value);
   if (value.starts_with('-')) value.remove_prefix(1);
-  return !value.empty() && (std::isdigit(static_cast<unsigned char>(value.front())) != 0 ||
-                            is_listed(protocol::lower_case(value), "true false"));
+  return !value.empty() &&
+         (std::isdigit(static_cast<unsigned char>(value.front())) != 0 || is_listed(lower_case(value), "true false"));
 }
 
 }  // namespace
@@ -129,7 +129,7 @@ std::string stray_text(const Line& line) {
   return fmt::format(
       "{} looks like a setting for Kafka, but Klamm cannot tell what takes it; give it under Kafka's "
       "own name, or leave it out",
-      protocol::in_quotes(line.name));
+      in_quotes(line.name));
 }
 
 void doubt_names(Statements& statements, const Lines& names) {

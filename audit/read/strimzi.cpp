@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "sim/text/words.h"
 #include "audit/read/forms.h"
+#include "sim/text/words.h"
 
 namespace klamm::audit {
 namespace {

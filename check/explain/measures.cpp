@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 
 #include "check/explain/inquiry.h"
-#include "sim/text/figures.h"
 #include "check/history/history.h"
 #include "check/judges/disk_reader.h"
+#include "sim/text/figures.h"
 #include "sim/world.h"
 
 namespace klamm::check {

@@ -5,9 +5,9 @@
 #include <set>
 
 #include "check/explain/narrator.h"
-#include "sim/text/figures.h"
 #include "check/history/history.h"
 #include "check/history/work_left.h"
+#include "sim/text/figures.h"
 #include "sim/world.h"
 
 namespace klamm::check {

@@ -4,8 +4,8 @@
 
 #include "check/explain/causes/causes.h"
 #include "check/explain/narrator.h"
-#include "sim/text/figures.h"
 #include "check/promises/promises.h"
+#include "sim/text/figures.h"
 #include "sim/world.h"
 
 namespace klamm::check {

@@ -30,11 +30,11 @@ struct StepArguments {
   std::optional<std::string> url;
 };
 
-// These two throw protocol::BadValue.
+// These two throw BadValue.
 void parse_listen(const std::string& text, ServeArguments& arguments);
 void parse_advertise(const std::string& text, ServeArguments& arguments);
 
-// Each may throw script::BadInput.
+// Each may throw scenarios::BadInput.
 Status serve_command(const ServeArguments& arguments);
 Status replay_command(const ReplayArguments& arguments);
 Status step_command(const StepArguments& arguments);

@@ -58,7 +58,7 @@ Child::Child(const std::vector<std::string>& words, std::vector<std::string> var
   }
   const int error = start(pid_, words, variables, output_to_stderr);
   if (error != 0)
-    throw script::BadInput({words.front()}, fmt::format("cannot run the command: {}", std::strerror(error)));
+    throw scenarios::BadInput({words.front()}, fmt::format("cannot run the command: {}", std::strerror(error)));
 }
 
 Child::~Child() {

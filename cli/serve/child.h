@@ -11,7 +11,7 @@ namespace klamm::cli {
 
 class Child {
  public:
-  // No shell runs. `variables` are NAME=VALUE. Throws script::BadInput if it cannot be started.
+  // No shell runs. `variables` are NAME=VALUE. Throws scenarios::BadInput if it cannot be started.
   Child(const std::vector<std::string>& words, std::vector<std::string> variables, bool output_to_stderr);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;

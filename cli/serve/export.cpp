@@ -52,14 +52,14 @@ Export::Export(const std::optional<std::string>& folder) : name_(folder.value_or
   if (!folder_.has_filename()) folder_ = folder_.parent_path();
   if (name_ == "-" ||
       (fs::exists(folder_, error) && !(fs::is_directory(folder_, error) && fs::is_empty(folder_, error))))
-    throw script::BadInput({name_}, "--export needs a new or empty folder");
+    throw scenarios::BadInput({name_}, "--export needs a new or empty folder");
   fs::remove(make_sibling(), error);
 }
 
 fs::path Export::make_sibling() const {
   fs::path sibling = folder_.parent_path() / fmt::format(".klamm-export-{}", getpid());
   if (std::error_code error; !fs::create_directory(sibling, error))
-    throw script::BadInput({name_}, "cannot write the folder: " + (error ? error.message() : std::strerror(EEXIST)));
+    throw scenarios::BadInput({name_}, "cannot write the folder: " + (error ? error.message() : std::strerror(EEXIST)));
   return sibling;
 }
 
@@ -86,7 +86,7 @@ void Export::write(const check::History& history) const {
   } catch (const fs::filesystem_error& error) {
     std::error_code ignored;
     fs::remove_all(draft, ignored);
-    throw script::BadInput({name_}, "cannot write the folder: " + error.code().message());
+    throw scenarios::BadInput({name_}, "cannot write the folder: " + error.code().message());
   }
 }
 

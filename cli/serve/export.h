@@ -9,7 +9,7 @@
 
 namespace klamm::cli {
 
-// The folder appears whole or not at all. Every member throws script::BadInput.
+// The folder appears whole or not at all. Every member throws scenarios::BadInput.
 class Export {
  public:
   // Checks at once that the folder is new or empty, and can be written. Without one, it does nothing.

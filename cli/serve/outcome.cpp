@@ -16,7 +16,7 @@ Outcome::Outcome(const CommonFlags& flags, const std::optional<std::string>& exp
 
 Status Outcome::report(const serve::Session& session, double wall_seconds, const std::string& replay,
                        const serve::Comparison* comparison) {
-  script::RunResult result = session.judgement().result;
+  scenarios::RunResult result = session.judgement().result;
   result.wall_seconds = wall_seconds;
   result.replay = replay;
   export_.write(session.history());

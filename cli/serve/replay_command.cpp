@@ -25,21 +25,22 @@ serve::Recording load_recording(const std::string& path) {
   sim::ByteBuffer bytes;
   do {
     if (bytes.size() > max_recording_bytes)
-      throw script::BadInput({path}, fmt::format("the file is past the limit of {} GiB", max_recording_bytes >> 30));
+      throw scenarios::BadInput({path}, fmt::format("the file is past the limit of {} GiB", max_recording_bytes >> 30));
     file.read(reinterpret_cast<char*>(bytes.extend(piece_bytes)), piece_bytes);
     bytes.resize(bytes.size() - piece_bytes + file.gcount());
   } while (file && serve::starts_as_recording(sim::as_text(bytes.span())));
   if (!file && !file.eof())
-    throw script::BadInput({path}, fmt::format("cannot read the file: {}", std::strerror(errno)));
+    throw scenarios::BadInput({path}, fmt::format("cannot read the file: {}", std::strerror(errno)));
   return serve::read_recording(bytes.freeze(), path);
 }
 
 Status unpack(const ReplayArguments& arguments, const std::filesystem::path& folder) {
   if (arguments.json || arguments.junit || arguments.trace || arguments.export_to)
-    throw script::BadInput({"--unpack"}, "this replays nothing, so it takes no --json, --junit, --trace or --export");
+    throw scenarios::BadInput({"--unpack"},
+                              "this replays nothing, so it takes no --json, --junit, --trace or --export");
   std::error_code error;
   if (folder == "-" || (std::filesystem::exists(folder, error) && !std::filesystem::is_empty(folder, error)))
-    throw script::BadInput({folder}, "--unpack needs a new or empty folder");
+    throw scenarios::BadInput({folder}, "--unpack needs a new or empty folder");
   const serve::Recording recording = load_recording(arguments.file);
   make_folder(folder);
   write_whole(folder / "scenario.yaml", recording.scenario);
@@ -52,7 +53,7 @@ Status unpack(const ReplayArguments& arguments, const std::filesystem::path& fol
   write_lines("steps.jsonl", serve::list_steps);
   write_lines("records.jsonl", serve::list_records);
   write_whole(folder / "klamm.txt", fmt::format("Recorded by Klamm {} with seed {}, and unpacked by Klamm {}\n",
-                                                reports::printable(recording.version), recording.seed, KLAMM_VERSION));
+                                                printable(recording.version), recording.seed, KLAMM_VERSION));
   return Status::passed;
 }
 
@@ -64,18 +65,18 @@ Status replay_command(const ReplayArguments& arguments) {
   const serve::Recording recording = load_recording(arguments.file);
   const std::string unpacking =
       shell_command({"klamm", "replay", arguments.file, "--unpack", "DIR"}) + " gives its scenario, steps and records";
-  script::Scenario scenario;
+  scenarios::Scenario scenario;
   try {
-    scenario = script::read_scenario(recording.scenario, "its scenario", {.served = true}).scenario;
-  } catch (const script::BadInput& error) {
-    throw script::BadInput({arguments.file}, fmt::format("{}; {}", error.what(), unpacking));
+    scenario = scenarios::read_scenario(recording.scenario, "its scenario", {.served = true}).scenario;
+  } catch (const scenarios::BadInput& error) {
+    throw scenarios::BadInput({arguments.file}, fmt::format("{}; {}", error.what(), unpacking));
   }
   Outcome outcome{arguments, arguments.export_to, arguments.trace, arguments.file};
   std::optional<OutputFile> trace = open_if_asked(arguments.trace);
   const std::string replay = shell_command({"klamm", "replay", arguments.file});
 
   const auto address_of = [&](size_t place) {
-    if (place >= recording.addresses.size()) throw script::BadInput({arguments.file}, "a broker has no port");
+    if (place >= recording.addresses.size()) throw scenarios::BadInput({arguments.file}, "a broker has no port");
     return recording.addresses[place];
   };
   serve::SessionOptions options{recording.seed, address_of, arguments.log};
@@ -101,7 +102,7 @@ Status replay_command(const ReplayArguments& arguments) {
         fmt::format("{} Unless another build recorded it, that is a defect; {}", comparison.text(), unpacking)};
   const double wall_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
   const Status status = outcome.report(session, wall_seconds, replay, is_ours ? nullptr : &comparison);
-  std::string note = reports::printable(comparison.text()) + "\n";
+  std::string note = printable(comparison.text()) + "\n";
   if (!comparison.matches())
     note += "The verdict is that of the replay, to which the clients could not react.\n" + unpacking + ".\n";
   print(outcome.is_quiet() ? stderr : stdout, note);

@@ -10,32 +10,32 @@
 #include "cli/serve/outcome.h"
 #include "cli/serve/server.h"
 #include "cli/terminal.h"
+#include "scenarios/file/writer.h"
+#include "search/plan.h"
+#include "serve/recording.h"
 #include "sim/text/units.h"
 #include "sim/text/words.h"
-#include "search/plan.h"
-#include "scenarios/file/writer.h"
-#include "serve/recording.h"
 
 namespace klamm::cli {
 namespace {
 
 bool is_wildcard(std::string_view address) { return address == "0.0.0.0" || address == "::"; }
 
-script::Scenario served_scenario(const ServeArguments& arguments) {
-  script::Overrides overrides = arguments.overrides;
+scenarios::Scenario served_scenario(const ServeArguments& arguments) {
+  scenarios::Overrides overrides = arguments.overrides;
   overrides.served = true;
   // So that `programs` get the refusal below, and no advice to add a flag.
   overrides.allow_exec = true;
   if (!arguments.scenario.empty()) return read_input(arguments.scenario, overrides).reading.scenario;
-  script::Reading reading = script::read_scenario("{}", "serve", overrides);
+  scenarios::Reading reading = scenarios::read_scenario("{}", "serve", overrides);
   for (const std::string& warning : reading.warnings) print_message(warning);
   return std::move(reading.scenario);
 }
 
-std::string ready_line(const Server& server, const script::Scenario& scenario) {
+std::string ready_line(const Server& server, const scenarios::Scenario& scenario) {
   std::string line =
       fmt::format("ready bootstrap={} http={}", server.bootstrap(scenario.clusters.front().name), server.url());
-  for (const script::ClusterSpec& cluster : scenario.clusters) {
+  for (const scenarios::ClusterSpec& cluster : scenario.clusters) {
     if (!cluster.name.empty()) line += fmt::format(" bootstrap.{}={}", cluster.name, server.bootstrap(cluster.name));
   }
   return line + "\n";
@@ -58,9 +58,9 @@ std::string serve_to_the_end(Server& server, std::optional<Child>& child) {
 
 void parse_listen(const std::string& text, ServeArguments& arguments) {
   const auto [host, port] = sim::live::split_port(text);
-  arguments.listen = sim::live::literal_address(protocol::lower_case(host) == "localhost" ? "127.0.0.1" : host);
+  arguments.listen = sim::live::literal_address(lower_case(host) == "localhost" ? "127.0.0.1" : host);
   if (arguments.listen.empty() || !port.empty())
-    throw protocol::BadValue("expected an IP address with no port, such as 0.0.0.0; --port gives the port");
+    throw BadValue("expected an IP address with no port, such as 0.0.0.0; --port gives the port");
 }
 
 void parse_advertise(const std::string& text, ServeArguments& arguments) {
@@ -70,25 +70,26 @@ void parse_advertise(const std::string& text, ServeArguments& arguments) {
   constexpr size_t longest_host_name = 253;
   if (host.empty() || host.size() > longest_host_name || is_wildcard(literal) ||
       (literal.empty() && !std::ranges::all_of(host, is_plain)))
-    throw protocol::BadValue("expected the HOST or HOST:PORT by which clients reach the first broker");
+    throw BadValue("expected the HOST or HOST:PORT by which clients reach the first broker");
   arguments.advertised_host = host;
   if (port.empty()) return;
-  const int64_t number = protocol::parse_integer(port);
-  if (number < 1 || number > UINT16_MAX) throw protocol::BadValue("a port is from 1 to the limit of 65535");
+  const int64_t number = parse_integer(port);
+  if (number < 1 || number > UINT16_MAX) throw BadValue("a port is from 1 to the limit of 65535");
   arguments.advertised_port = static_cast<uint16_t>(number);
 }
 
 Status serve_command(const ServeArguments& arguments) {
   if (is_wildcard(arguments.listen) && arguments.advertised_host.empty())
-    throw script::BadInput({"--listen"}, "say with --advertise by which name clients reach this machine");
-  const script::Scenario stated = served_scenario(arguments);
+    throw scenarios::BadInput({"--listen"}, "say with --advertise by which name clients reach this machine");
+  const scenarios::Scenario stated = served_scenario(arguments);
   if (!stated.programs.empty())
-    throw script::BadInput(stated.programs.front().place, "'programs' are not supported here; give a command after --");
+    throw scenarios::BadInput(stated.programs.front().place,
+                              "'programs' are not supported here; give a command after --");
   const uint64_t seed = arguments.seed.value_or(stated.seed.value_or(1));
-  const script::Scenario scenario = fuzz::plan_faults(stated, seed);
+  const scenarios::Scenario scenario = search::plan_faults(stated, seed);
   Outcome outcome{arguments, arguments.export_to, arguments.record, arguments.scenario};
   std::optional<OutputFile> recording = open_if_asked(arguments.record);
-  if (recording) recording->write(serve::recorded_start(KLAMM_VERSION, script::write_scenario(scenario), seed));
+  if (recording) recording->write(serve::recorded_start(KLAMM_VERSION, scenarios::write_scenario(scenario), seed));
   const std::string replay = recording ? shell_command({"klamm", "replay", *arguments.record}) : "";
 
   const CrashGuard guard{"klamm serve"};
@@ -105,7 +106,7 @@ Status serve_command(const ServeArguments& arguments) {
   }
   try {
     server.finish(serve_to_the_end(server, child));
-  } catch (const script::BadInput&) {
+  } catch (const scenarios::BadInput&) {
     throw;
   } catch (const std::exception& error) {
     server.record_defect();

@@ -6,9 +6,9 @@
 #include <system_error>
 
 #include "check/history/facts.h"
-#include "sim/text/words.h"
 #include "reports/json.h"
 #include "serve/recording.h"
+#include "sim/text/words.h"
 
 namespace klamm::cli {
 namespace {
@@ -51,7 +51,7 @@ sim::Duration in_microseconds(Span span) {
 
 }  // namespace
 
-Server::Server(const script::Scenario& scenario, uint64_t seed, const ServeArguments& arguments,
+Server::Server(const scenarios::Scenario& scenario, uint64_t seed, const ServeArguments& arguments,
                std::optional<OutputFile>& recording)
     : arguments_(arguments),
       recording_(recording),
@@ -63,8 +63,8 @@ Server::Server(const script::Scenario& scenario, uint64_t seed, const ServeArgum
   // The scenario's text, which is what a recording holds, does not say this.
   if (scenario.faults_are_drawn) {
     apply({.kind = Kind::drawn,
-           .connection = std::ranges::count_if(scenario.meanwhile, &script::Step::drawn),
-           .number = std::ranges::count_if(scenario.steps, &script::Step::drawn)});
+           .connection = std::ranges::count_if(scenario.meanwhile, &scenarios::Step::drawn),
+           .number = std::ranges::count_if(scenario.steps, &scenarios::Step::drawn)});
   }
   epoch_ = WallClock::now() - session_->now().time_since_epoch();
   follow_wall_clock();
@@ -72,15 +72,16 @@ Server::Server(const script::Scenario& scenario, uint64_t seed, const ServeArgum
 }
 
 uint16_t Server::open_port(int number, std::string_view flag) {
-  const script::Place place{std::string{flag}};
-  if (number > UINT16_MAX) throw script::BadInput(place, fmt::format("port {} is past the limit of 65535", number));
+  const scenarios::Place place{std::string{flag}};
+  if (number > UINT16_MAX) throw scenarios::BadInput(place, fmt::format("port {} is past the limit of 65535", number));
   try {
     return sockets_.open_port(static_cast<uint16_t>(number));
   } catch (const std::system_error& error) {
     if (error.code() == std::errc::address_in_use)
-      throw script::BadInput(place, fmt::format("port {} is in use; choose another, or 0 for free ones", number));
-    throw script::BadInput(place, fmt::format("cannot listen on {}: {}",
-                                              sim::live::with_port(arguments_.listen, number), error.code().message()));
+      throw scenarios::BadInput(place, fmt::format("port {} is in use; choose another, or 0 for free ones", number));
+    throw scenarios::BadInput(place,
+                              fmt::format("cannot listen on {}: {}", sim::live::with_port(arguments_.listen, number),
+                                          error.code().message()));
   }
 }
 
@@ -88,7 +89,7 @@ sim::Address Server::address_of(size_t place) {
   if (place < addresses_.size()) return addresses_[place];
   const auto offset = static_cast<int>(place);
   if (arguments_.advertised_port.value_or(0) + offset > UINT16_MAX)
-    throw script::BadInput({"--advertise"}, "the last broker's port is past the limit of 65535");
+    throw scenarios::BadInput({"--advertise"}, "the last broker's port is past the limit of 65535");
   ports_.push_back(open_port(arguments_.port == 0 ? 0 : arguments_.port + offset, "--port"));
   addresses_.push_back({arguments_.advertised_host.empty() ? arguments_.listen : arguments_.advertised_host,
                         arguments_.advertised_port ? *arguments_.advertised_port + offset : ports_.back()});
@@ -194,7 +195,7 @@ void Server::route(const sim::live::HttpRequest& request) {
   if (route == std::end(routes)) {
     std::vector<std::string_view> paths;
     std::ranges::transform(routes, std::back_inserter(paths), &Route::path);
-    return refuse(404, "unknown path " + protocol::in_quotes(path) + protocol::suggestion(path, paths));
+    return refuse(404, "unknown path " + in_quotes(path) + suggestion(path, paths));
   }
   if (request.method != route->method) return refuse(405, fmt::format("{} takes {}", path, route->method));
   if (path != request.target) return refuse(400, path + " takes no query");
@@ -217,7 +218,7 @@ void Server::route(const sim::live::HttpRequest& request) {
 }
 
 void Server::send_result(int64_t connection) {
-  script::RunResult result = session_->judgement().result;
+  scenarios::RunResult result = session_->judgement().result;
   result.wall_seconds = wall_seconds();
   http_.respond(connection, {200, reports::json_report({&result, 1})});
 }
@@ -275,7 +276,7 @@ void Server::finish(std::string failure) {
   }
   apply({.kind = Kind::finish, .bytes = sim::Bytes::copy_of(failure)});
   answer_finishing();
-  const script::RunResult& result = session_->judgement().result;
+  const scenarios::RunResult& result = session_->judgement().result;
   if (recording_) recording_->write(serve::recorded_end(result.trace_hash, reports::json_report({&result, 1})));
 }
 

@@ -13,8 +13,8 @@ namespace klamm::cli {
 
 class Server {
  public:
-  // Listens, and returns once clients can connect. Throws script::BadInput.
-  Server(const script::Scenario& scenario, uint64_t seed, const ServeArguments& arguments,
+  // Listens, and returns once clients can connect. Throws scenarios::BadInput.
+  Server(const scenarios::Scenario& scenario, uint64_t seed, const ServeArguments& arguments,
          std::optional<OutputFile>& recording);
 
   std::string bootstrap(std::string_view cluster) const;

@@ -64,8 +64,8 @@ class RestCall {
     method_ = line.substr(0, line.find(' '));
     const std::string_view target = line.substr(std::min(method_.size() + 1, line.size()));
     const std::string_view path = target.substr(0, target.find('?'));
-    for (const std::string_view part : protocol::split(path, '/')) path_.push_back(percent_decoded(part));
-    query_ = protocol::split(target.substr(std::min(path.size() + 1, target.size())), '&');
+    for (const std::string_view part : split(path, '/')) path_.push_back(percent_decoded(part));
+    query_ = split(target.substr(std::min(path.size() + 1, target.size())), '&');
   }
 
   RestJson answer() {
@@ -93,14 +93,14 @@ class RestCall {
 
  private:
   bool is(std::string_view route) const {
-    const std::vector<std::string_view> parts = protocol::split(route, '/');
+    const std::vector<std::string_view> parts = split(route, '/');
     const auto fits = [](std::string_view part, const std::string& given) { return part == "*" || part == given; };
     return parts.front() == method_ && std::equal(parts.begin() + 1, parts.end(), path_.begin(), path_.end(), fits);
   }
 
   bool asks(const std::string& flag) const {
-    return std::ranges::any_of(
-        query_, [&](std::string_view each) { return protocol::equal_ignoring_case(each, flag + "=true"); });
+    return std::ranges::any_of(query_,
+                               [&](std::string_view each) { return equal_ignoring_case(each, flag + "=true"); });
   }
 
   RestJson body() const {
@@ -133,7 +133,7 @@ class RestCall {
 
   SchemaStore::Versions live_versions(const std::string& subject) const {
     SchemaStore::Versions versions = store_.versions(subject);
-    if (versions.empty()) throw RestRefusal{no_subject, "there is no subject " + protocol::in_quotes(subject)};
+    if (versions.empty()) throw RestRefusal{no_subject, "there is no subject " + in_quotes(subject)};
     return versions;
   }
 

@@ -44,7 +44,7 @@ std::optional<CompatibilityLevel> CompatibilityLevel::named(std::string_view nam
   for (const Compatibility direction : {none, backward, forward, full}) {
     for (const bool transitive : {false, direction != none}) {
       const CompatibilityLevel level{direction, transitive};
-      if (protocol::equal_ignoring_case(level.name(), name)) return level;
+      if (equal_ignoring_case(level.name(), name)) return level;
     }
   }
   return std::nullopt;

@@ -4,8 +4,8 @@
 #include <charconv>
 
 #include "protocol/settings/table.h"
-#include "sim/text/words.h"
 #include "sim/defect.h"
+#include "sim/text/words.h"
 
 namespace klamm::protocol {
 namespace {

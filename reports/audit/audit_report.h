@@ -1,8 +1,8 @@
 // An audit as text, JSON and JUnit; docs/audit.md describes them.
 #pragma once
 
-#include "reports/text.h"
 #include "audit/audit.h"
+#include "reports/text.h"
 
 namespace klamm::reports {
 

@@ -4,11 +4,11 @@
 #include <cctype>
 #include <utility>
 
-#include "sim/text/figures.h"
-#include "sim/text/words.h"
 #include "reports/audit/audit_report.h"
 #include "reports/junit.h"
 #include "reports/page.h"
+#include "sim/text/figures.h"
+#include "sim/text/words.h"
 
 namespace klamm::reports {
 namespace {
@@ -40,11 +40,10 @@ void write_heading(Page& page, const Audit& audit) {
   const audit::Subject& any = audit.subjects.front();
   page.entry(audit.passed() ? "Passed: " : "Failed: ", audit.passed() ? Tone::good : Tone::bad,
              fmt::format("{} (Kafka {}, {}, {})",
-                         audit.passed() ? "no single fault leaves a record " + protocol::alternatives(counts)
+                         audit.passed() ? "no single fault leaves a record " + alternatives(counts)
                          : is_broken    ? "these settings do harm without any fault"
                                         : "a single fault does harm",
-                         any.broker.release().name(), check::counted(any.brokers, "broker"),
-                         check::counted(audit.runs, "run")));
+                         any.broker.release().name(), counted(any.brokers, "broker"), counted(audit.runs, "run")));
   std::vector<std::string> verdicts;
   bool any_passes = false;
   for (const auto& [client, passes] : audit.verdicts_by_client()) {
@@ -52,7 +51,7 @@ void write_heading(Page& page, const Audit& audit) {
     any_passes = any_passes || passes;
   }
   if (any_passes && !audit.passed())
-    page.entry("", Tone::plain, fmt::format("It {}. State your client with --client.", check::list_text(verdicts)));
+    page.entry("", Tone::plain, fmt::format("It {}. State your client with --client.", list_text(verdicts)));
 }
 
 void write_table(Page& page, const Audit& audit) {
@@ -95,11 +94,10 @@ void write_endurances(Page& page, const Audit& audit) {
   std::string label = "Outage  ";
   for (const audit::Endurance& endurance : audit.endurances) {
     if (label.front() != ' ') page.blank_line();
-    page.entry(
-        std::exchange(label, "        "), Tone::strong,
-        fmt::format("{} survives {} without its cluster{}", client_text(audit.subjects[endurance.subject].producer),
-                    check::span_text(endurance.survived),
-                    endurance.too_long ? ", but not " + check::span_text(*endurance.too_long) : ", or more"));
+    page.entry(std::exchange(label, "        "), Tone::strong,
+               fmt::format("{} survives {} without its cluster{}",
+                           client_text(audit.subjects[endurance.subject].producer), span_text(endurance.survived),
+                           endurance.too_long ? ", but not " + span_text(*endurance.too_long) : ", or more"));
   }
 }
 
@@ -121,20 +119,18 @@ void write_advice(Page& page, const Audit& audit, const Risks& risks) {
   }
   std::vector<std::string> clients;
   clients.reserve(libraries.size());
-  for (const auto& [file, used] : libraries) clients.push_back(fmt::format("{} as {}", file, check::list_text(used)));
+  for (const auto& [file, used] : libraries) clients.push_back(fmt::format("{} as {}", file, list_text(used)));
   const Risk& first = *risks.front();
   page.blank_line();
   page.entry(first.fails ? "Change  " : "Consider  ", first.fails ? Tone::bad : Tone::notable, advice_of(first),
              Tone::strong);
   std::string harms;
   for (const auto& [kind, titles] : faults)
-    harms +=
-        fmt::format("{}{} when {}", harms.empty() ? "" : "; ", check::info_of(kind).name, check::list_text(titles));
+    harms += fmt::format("{}{} when {}", harms.empty() ? "" : "; ", check::info_of(kind).name, list_text(titles));
   page.entry("  Harm    ", Tone::strong, harms);
   if (!topics.empty() || !clients.empty()) {
-    page.entry(
-        "  For     ", Tone::strong,
-        check::list_text(topics, 5) + (topics.empty() || clients.empty() ? "" : "; ") + check::list_text(clients));
+    page.entry("  For     ", Tone::strong,
+               list_text(topics, 5) + (topics.empty() || clients.empty() ? "" : "; ") + list_text(clients));
   }
   if (first.fails && !first.cause.empty()) page.entry("  Cause   ", Tone::strong, first.cause);
   page.command("  Replay  ", first.replay);

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "sim/text/figures.h"
 #include "reports/page.h"
+#include "sim/text/figures.h"
 
 namespace klamm::reports {
 namespace {
@@ -48,7 +48,7 @@ std::string diff_text(const diff::Diff& diff, const TextStyle& style) {
   Page page{style};
   page.entry("", Tone::plain,
              fmt::format("{} on Kafka {} and {} ({} each)", diff.scenario, diff.kafka[0], diff.kafka[1],
-                         check::counted(static_cast<int64_t>(diff.seeds), "seed")),
+                         counted(static_cast<int64_t>(diff.seeds), "seed")),
              Tone::strong);
   std::vector<Row> rows;
   if (diff.seeds_passed[0] != diff.seeds_passed[1]) {

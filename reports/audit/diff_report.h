@@ -1,8 +1,8 @@
 // The difference between two releases as text and JSON; docs/audit.md describes them.
 #pragma once
 
-#include "reports/text.h"
 #include "audit/diff/diff.h"
+#include "reports/text.h"
 
 namespace klamm::reports {
 

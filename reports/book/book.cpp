@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "sim/text/figures.h"
 #include "reports/book/lesson_page.h"
 #include "reports/html/assets.h"
 #include "reports/phrases.h"
 #include "reports/recording/recorder.h"
 #include "reports/relevance.h"
-#include "search/plan.h"
 #include "scenarios/file/reader.h"
+#include "search/plan.h"
+#include "sim/text/figures.h"
 
 namespace klamm::reports {
 namespace {
@@ -24,7 +24,7 @@ size_t chapter_number(const Lesson& lesson) {
 
 std::vector<Lesson> read_lessons() {
   std::vector<Lesson> lessons;
-  for (const script::BuiltIn& file : script::library()) {
+  for (const scenarios::BuiltIn& file : scenarios::library()) {
     Lesson& lesson = lessons.emplace_back(read_lesson(file));
     lesson.chapter = chapters[chapter_number(lesson)];
   }
@@ -34,14 +34,14 @@ std::vector<Lesson> read_lessons() {
   return lessons;
 }
 
-script::RunResult play(const script::Scenario& scenario, script::RunOptions options = {}) {
+scenarios::RunResult play(const scenarios::Scenario& scenario, scenarios::RunOptions options = {}) {
   options.seed = scenario.seed.value_or(1);
-  return script::run_scenario(fuzz::plan_faults(scenario, options.seed), options);
+  return scenarios::run_scenario(search::plan_faults(scenario, options.seed), options);
 }
 
-RecordedRun play_recorded(const script::Scenario& scenario, std::string replay_fixed) {
+RecordedRun play_recorded(const scenarios::Scenario& scenario, std::string replay_fixed) {
   Recorder recorder{scenario, Recorder::room_of_a_page / 2};
-  script::RunOptions options;
+  scenarios::RunOptions options;
   recorder.watch(options);
   RecordedRun run{play(scenario, options), recorder.json()};
   run.result.replay_fixed = std::move(replay_fixed);
@@ -52,8 +52,8 @@ PlayedLesson play_lesson(const Lesson& lesson) {
   PlayedLesson played{lesson, play_recorded(lesson.plain, fmt::format("klamm run {} --fixed", lesson.file.name)),
                       play_recorded(lesson.fixed, "")};
   if (lesson.plain.kafka != protocol::default_release && lesson.plain.bugs.empty()) {
-    const script::Overrides today{.kafka = protocol::default_release.name()};
-    played.today = play(script::read_scenario(lesson.file.text, lesson.plain.place.file, today).scenario);
+    const scenarios::Overrides today{.kafka = protocol::default_release.name()};
+    played.today = play(scenarios::read_scenario(lesson.file.text, lesson.plain.place.file, today).scenario);
   }
   return played;
 }

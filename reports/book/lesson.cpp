@@ -4,15 +4,15 @@
 
 #include <algorithm>
 
-#include "sim/text/words.h"
 #include "reports/page.h"
 #include "scenarios/file/read/node.h"
 #include "scenarios/file/reader.h"
+#include "sim/text/words.h"
 
 namespace klamm::reports {
 namespace {
 
-using script::Node;
+using scenarios::Node;
 
 std::vector<std::string_view> lines_of(std::string_view text) {
   std::vector<std::string_view> lines;
@@ -39,7 +39,7 @@ std::string without_entries(std::string_view file, const Node& map, int first, i
 }
 
 void split_about(Lesson& lesson) {
-  std::vector<std::string_view> paragraphs = protocol::split(lesson.plain.about, '\n');
+  std::vector<std::string_view> paragraphs = split(lesson.plain.about, '\n');
   if (paragraphs.size() > 1 && paragraphs.front().starts_with('"') && paragraphs.front().ends_with('"')) {
     lesson.belief = paragraphs.front().substr(1, paragraphs.front().size() - 2);
     paragraphs.erase(paragraphs.begin());
@@ -51,7 +51,7 @@ void split_about(Lesson& lesson) {
   for (const std::string_view paragraph : paragraphs) lesson.truth.append(lesson.truth.empty() ? "" : " ") += paragraph;
 }
 
-std::string expectations_text(const std::vector<script::Expectation>& expectations) {
+std::string expectations_text(const std::vector<scenarios::Expectation>& expectations) {
   std::string text;
   for (const auto& [place, quantity, bound] : expectations) {
     const bool is_plain = bound.min == bound.max && !bound.outside;
@@ -62,13 +62,13 @@ std::string expectations_text(const std::vector<script::Expectation>& expectatio
 
 }  // namespace
 
-Lesson read_lesson(const script::BuiltIn& file) {
-  const script::Source source{std::string{file.name} + ".yaml", file.text};
+Lesson read_lesson(const scenarios::BuiltIn& file) {
+  const scenarios::Source source{std::string{file.name} + ".yaml", file.text};
   Lesson lesson{.file = file,
-                .plain = script::read_scenario(file.text, source.name).scenario,
-                .fixed = script::read_scenario(file.text, source.name, {.fixed = true}).scenario};
+                .plain = scenarios::read_scenario(file.text, source.name).scenario,
+                .fixed = scenarios::read_scenario(file.text, source.name, {.fixed = true}).scenario};
   split_about(lesson);
-  const Node root = script::parse_document(source);
+  const Node root = scenarios::parse_document(source);
   for (size_t index = 0; index < root.keys.size(); ++index) {
     const Node& key = root.keys[index];
     if (key.is("x-chapter")) lesson.chapter = root.items[index].word();
@@ -80,7 +80,7 @@ Lesson read_lesson(const script::BuiltIn& file) {
 }
 
 std::string exercise_of(const Lesson& lesson) {
-  const script::Source source{std::string{lesson.file.name}, lesson.file.text};
+  const scenarios::Source source{std::string{lesson.file.name}, lesson.file.text};
   Page about{{.width = 116}};
   if (!lesson.belief.empty()) {
     about.entry("  ", Tone::plain, '"' + lesson.belief + '"');
@@ -91,7 +91,7 @@ std::string exercise_of(const Lesson& lesson) {
       "# An exercise: `klamm run` fails on this file. Mend it, leaving the faults and `expect` as they are.\n"
       "# `klamm show {0}` has one answer.\nname: {0}\nabout: >\n{1}{2}{3}",
       lesson.file.name, about.text(),
-      without_entries(lesson.file.text, script::parse_document(source), 1, INT32_MAX - 1,
+      without_entries(lesson.file.text, scenarios::parse_document(source), 1, INT32_MAX - 1,
                       {"name", "about", "x-chapter", "expect", "fix"}),
       expectations_text(lesson.fixed.expect));
 }

@@ -10,17 +10,17 @@
 namespace klamm::reports {
 
 struct Lesson {
-  script::BuiltIn file;
+  scenarios::BuiltIn file;
   std::string chapter;
   std::string belief;  // empty if the file states none
   std::string truth;
   std::string cure;
-  script::Scenario plain;
-  script::Scenario fixed;
+  scenarios::Scenario plain;
+  scenarios::Scenario fixed;
   std::string fix;  // as the file has it, without its expectations
 };
 
-[[nodiscard]] Lesson read_lesson(const script::BuiltIn& file);
+[[nodiscard]] Lesson read_lesson(const scenarios::BuiltIn& file);
 
 // The file for a student to mend: it expects what the cure gives, and has neither the fix nor the words that tell it.
 [[nodiscard]] std::string exercise_of(const Lesson& lesson);

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-#include "sim/text/figures.h"
 #include "reports/book/settings_table.h"
 #include "reports/phrases.h"
 #include "reports/relevance.h"
+#include "sim/text/figures.h"
 
 namespace klamm::reports {
 namespace {
 
 using check::Metric;
-using script::Quantity;
+using scenarios::Quantity;
 
 struct Price {
   Metric metric;
@@ -28,7 +28,7 @@ const check::MetricInfo& metric_of(const Quantity& quantity) {
   return check::info_of(*check::find_metric(quantity.name));
 }
 
-int64_t amount_of(const script::RunResult& result, const Quantity& quantity) {
+int64_t amount_of(const scenarios::RunResult& result, const Quantity& quantity) {
   return result.verdict.value(quantity.name, quantity.scope);
 }
 
@@ -44,8 +44,8 @@ std::vector<Quantity> outcomes_of(const PlayedLesson& played) {
   const auto add = [&all](const Quantity& quantity) {
     if (std::count(all.begin(), all.end(), quantity) == 0) all.push_back(quantity);
   };
-  for (const script::Scenario* scenario : {&played.lesson.plain, &played.lesson.fixed}) {
-    for (const script::Expectation& expectation : scenario->expect) add(expectation.quantity);
+  for (const scenarios::Scenario* scenario : {&played.lesson.plain, &played.lesson.fixed}) {
+    for (const scenarios::Expectation& expectation : scenario->expect) add(expectation.quantity);
   }
   for (const check::MetricInfo& info : check::all_metrics()) {
     const bool happens =
@@ -89,12 +89,12 @@ Html comparisons(const PlayedLesson& played) {
 std::string today_text(const PlayedLesson& played) {
   std::vector<std::string> figures;
   figures.reserve(played.lesson.plain.expect.size());
-  for (const script::Expectation& expectation : played.lesson.plain.expect) {
+  for (const scenarios::Expectation& expectation : played.lesson.plain.expect) {
     const Quantity& quantity = expectation.quantity;
     figures.push_back(fmt::format("{} {}", quantity.text(), amount_text(quantity, amount_of(*played.today, quantity))));
   }
   return fmt::format(" With the defaults and rules of Kafka {}, the same file without its fix gives {}.",
-                     played.today->kafka, check::list_text(figures, figures.size()));
+                     played.today->kafka, list_text(figures, figures.size()));
 }
 
 Html releases_paragraph(const PlayedLesson& played) {
@@ -102,7 +102,7 @@ Html releases_paragraph(const PlayedLesson& played) {
   const std::string& after = played.cure.result.kafka;
   std::string text = before == after ? fmt::format("Both runs are of Kafka {}.", before)
                                      : fmt::format("The harm runs on Kafka {}, and the cure on {}.", before, after);
-  for (const script::BugSwitch& bug : played.lesson.plain.bugs) {
+  for (const scenarios::BugSwitch& bug : played.lesson.plain.bugs) {
     if (!bug.present) continue;
     text += fmt::format(" The file restores the rule before {}: {}.", bug.id, protocol::find_bug(bug.id)->summary);
   }

@@ -12,7 +12,7 @@ struct PlayedLesson {
   Lesson lesson;
   RecordedRun harm;
   RecordedRun cure;
-  std::optional<script::RunResult> today;  // the plain file on the default release, if it only names an older one
+  std::optional<scenarios::RunResult> today;  // the plain file on the default release, if it only names an older one
 };
 
 // Its neighbours in the book may be null.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "sim/text/figures.h"
 #include "protocol/settings/definitions.h"
+#include "sim/text/figures.h"
 #include "sim/text/words.h"
 
 namespace klamm::reports {
@@ -14,16 +14,17 @@ using protocol::Scope;
 using protocol::Settings;
 
 // By whose they are: "brokers", "topic orders", "producer shop".
-std::map<std::string, Settings> all_settings(const script::Scenario& scenario) {
+std::map<std::string, Settings> all_settings(const scenarios::Scenario& scenario) {
   std::map<std::string, Settings> all;
-  for (const script::ClusterSpec& cluster : scenario.clusters) all.emplace(cluster.name + " brokers", cluster.settings);
-  for (const script::TopicSpec& topic : scenario.topics) {
-    Settings settings = Settings::topic_defaults(scenario.find_cluster(script::cluster_of(topic.name))->settings);
+  for (const scenarios::ClusterSpec& cluster : scenario.clusters)
+    all.emplace(cluster.name + " brokers", cluster.settings);
+  for (const scenarios::TopicSpec& topic : scenario.topics) {
+    Settings settings = Settings::topic_defaults(scenario.find_cluster(scenarios::cluster_of(topic.name))->settings);
     settings.merge(topic.settings);
     all.emplace("topic " + topic.name, std::move(settings));
   }
-  for (const script::ProducerSpec& spec : scenario.producers) all.emplace("producer " + spec.name, spec.settings);
-  for (const script::ConsumerSpec& spec : scenario.consumers) {
+  for (const scenarios::ProducerSpec& spec : scenario.producers) all.emplace("producer " + spec.name, spec.settings);
+  for (const scenarios::ConsumerSpec& spec : scenario.consumers) {
     all.emplace("consumer " + spec.name, spec.settings);
     if (spec.output) all.emplace("the producer in " + spec.name, spec.output->settings);
   }
@@ -32,7 +33,7 @@ std::map<std::string, Settings> all_settings(const script::Scenario& scenario) {
 
 bool names_setting(std::string_view text, std::string_view setting) {
   constexpr std::string_view punctuation = ".,;:\"";
-  return std::ranges::any_of(protocol::split(text, ' '), [&](std::string_view word) {
+  return std::ranges::any_of(split(text, ' '), [&](std::string_view word) {
     word.remove_prefix(std::min(word.find_first_not_of(punctuation), word.size()));
     word = word.substr(0, word.find('='));
     return word.substr(0, word.find_last_not_of(punctuation) + 1) == setting;
@@ -45,7 +46,7 @@ std::string setting_text(const Settings& settings, std::string_view name) {
   if (value.empty()) return "none";
   const bool is_time = name.ends_with(".ms") || name.ends_with(".minutes");
   if (is_time && settings.duration(name) >= 1s && settings.duration(name) < sim::forever) {
-    return fmt::format("{} ({})", value, check::span_text(settings.duration(name)));
+    return fmt::format("{} ({})", value, span_text(settings.duration(name)));
   }
   return value;
 }
@@ -102,13 +103,13 @@ Html settings_table(const Lesson& lesson) {
       if (!changed && !(names_setting(words, setting->name) && is_meant(fixed, after, setting->name))) continue;
       const Html cells = markup("{}{}<td>{}</td>", setting_cell(before, setting->name),
                                 setting_cell(&after, setting->name), defaults_text(after.scope(), setting->name));
-      owners[{!changed, setting->name, cells.text}].emplace_back(protocol::trim(owner));
+      owners[{!changed, setting->name, cells.text}].emplace_back(trim(owner));
     }
   }
   Html rows;
   for (const auto& [row, names] : owners) {
-    rows += markup(R"(<tr><th scope="row"><code>{}</code></th><td>{}</td>{}</tr>)", std::get<1>(row),
-                   check::list_text(names), Html{std::get<2>(row)});
+    rows += markup(R"(<tr><th scope="row"><code>{}</code></th><td>{}</td>{}</tr>)", std::get<1>(row), list_text(names),
+                   Html{std::get<2>(row)});
   }
   if (owners.empty()) return {};
   return markup(R"(<div class="card scroll" tabindex="0"><table class="figures settings"><thead><tr><th>Setting</th>)"

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "sim/text/figures.h"
 #include "reports/fuzz_report.h"
 #include "reports/html/document.h"
 #include "reports/phrases.h"
+#include "sim/text/figures.h"
 
 namespace klamm::reports {
 namespace {
 
-std::string seeds_text(uint64_t seeds) { return check::counted(static_cast<int64_t>(seeds), "seed"); }
+std::string seeds_text(uint64_t seeds) { return counted(static_cast<int64_t>(seeds), "seed"); }
 
 Html share_row(const Html& label, uint64_t seeds, uint64_t of, std::string_view kind) {
   const double percent = 100.0 * static_cast<double>(seeds) / static_cast<double>(std::max<uint64_t>(of, 1));
@@ -28,7 +28,7 @@ Html share_table(std::string_view what, const Html& rows) {
       what, rows);
 }
 
-Html failure_card(const fuzz::Failure& failure, size_t number) {
+Html failure_card(const search::Failure& failure, size_t number) {
   Html counts;
   for (const auto& [name, count] : failure.counts) {
     if (count <= 0) continue;
@@ -37,24 +37,24 @@ Html failure_card(const fuzz::Failure& failure, size_t number) {
   }
   const std::string& promise = failure.diagnosis.promise;
   const std::string& advice = failure.diagnosis.advice;
-  return markup(
-      R"(<section class="card finding bad" id="failure-{}"><header><h3>{}</h3>)"
-      R"(<span class="which">{}, first seed {}</span></header><dl>{}<dt>Cause</dt><dd>{}.</dd>{})"
-      R"(<dt>Plan</dt><dd><details open><summary>{} {}</summary>{}</details><ul class="counts">{}</ul></dd>)"
-      R"(<dt>See it</dt><dd>{}</dd><dt>Whole</dt><dd>{}</dd></dl></section>)",
-      number, title_of(failure), seeds_text(failure.seeds), failure.seed,
-      promise.empty() ? Html{} : markup("<dt>Breaks</dt><dd>{}</dd>", promise), prose(failure.diagnosis.cause),
-      advice.empty() ? Html{} : markup("<dt>Advice</dt><dd>{}</dd>", prose(advice)),
-      failure.shrunk ? "Shrunk to" : "Not shrunk:", check::counted(failure.steps, "step"), listing(failure.plan),
-      counts, listing(failure.replay + " --html run.html"), listing(failure.replay_seed));
+  return markup(R"(<section class="card finding bad" id="failure-{}"><header><h3>{}</h3>)"
+                R"(<span class="which">{}, first seed {}</span></header><dl>{}<dt>Cause</dt><dd>{}.</dd>{})"
+                R"(<dt>Plan</dt><dd><details open><summary>{} {}</summary>{}</details><ul class="counts">{}</ul></dd>)"
+                R"(<dt>See it</dt><dd>{}</dd><dt>Whole</dt><dd>{}</dd></dl></section>)",
+                number, title_of(failure), seeds_text(failure.seeds), failure.seed,
+                promise.empty() ? Html{} : markup("<dt>Breaks</dt><dd>{}</dd>", promise),
+                prose(failure.diagnosis.cause),
+                advice.empty() ? Html{} : markup("<dt>Advice</dt><dd>{}</dd>", prose(advice)),
+                failure.shrunk ? "Shrunk to" : "Not shrunk:", counted(failure.steps, "step"), listing(failure.plan),
+                counts, listing(failure.replay + " --html run.html"), listing(failure.replay_seed));
 }
 
-Html failure_section(const fuzz::Summary& summary) {
+Html failure_section(const search::Summary& summary) {
   if (summary.failures.empty()) return {};
   Html rows;
   Html cards;
   size_t number = 0;
-  for (const fuzz::Failure& failure : summary.failures) {
+  for (const search::Failure& failure : summary.failures) {
     const Html link = markup(R"(<a href="#failure-{}">{}</a>)", ++number, title_of(failure));
     rows += share_row(link, failure.seeds, summary.seeds_run, "harm");
     cards += failure_card(failure, number);
@@ -62,7 +62,7 @@ Html failure_section(const fuzz::Summary& summary) {
   return markup("<h2>Failures by cause</h2>{}{}", share_table("Cause", rows), cards);
 }
 
-Html probe_section(const fuzz::Summary& summary) {
+Html probe_section(const search::Summary& summary) {
   std::vector<std::pair<std::string, uint64_t>> probes{summary.probes.begin(), summary.probes.end()};
   std::stable_sort(probes.begin(), probes.end(), [](auto& left, auto& right) { return left.second > right.second; });
   Html rows;
@@ -73,7 +73,7 @@ Html probe_section(const fuzz::Summary& summary) {
                 reached, probes.size(), share_table("State", rows));
 }
 
-Html tally_section(const fuzz::Summary& summary) {
+Html tally_section(const search::Summary& summary) {
   return markup(R"(<h2>Faults played</h2><p class="card">{}</p><h2>Waivers used</h2><p class="card">{}</p>)",
                 summary.tally ? tally_text(summary.tally->faults_played) : "not known",
                 summary.tally ? tally_text(summary.tally->waivers) : "not known");
@@ -81,14 +81,13 @@ Html tally_section(const fuzz::Summary& summary) {
 
 }  // namespace
 
-std::string fuzz_page(const fuzz::Summary& summary) {
+std::string fuzz_page(const search::Summary& summary) {
   const Headline headline = headline_of(summary);
   std::string outcome = headline.outcome;
   if (summary.passed()) outcome += " on " + seeds_text(summary.seeds_run);
   if (summary.seeds_failed > 0)
     outcome += fmt::format(" on {} of {}", summary.seeds_failed, seeds_text(summary.seeds_run));
-  const std::string facts =
-      fmt::format("{} simulated in {:.1f} s", check::span_text(summary.simulated), summary.wall_seconds);
+  const std::string facts = fmt::format("{} simulated in {:.1f} s", span_text(summary.simulated), summary.wall_seconds);
   return html_document(headline.line(),
                        markup("{}{}{}{}", title_block(summary.scenario, headline, outcome, facts),
                               failure_section(summary), tally_section(summary), probe_section(summary)));

@@ -8,6 +8,6 @@
 
 namespace klamm::reports {
 
-[[nodiscard]] std::string fuzz_page(const fuzz::Summary& summary);
+[[nodiscard]] std::string fuzz_page(const search::Summary& summary);
 
 }  // namespace klamm::reports

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "sim/text/words.h"
 #include "sim/text/printable.h"
+#include "sim/text/words.h"
 
 namespace klamm::reports {
 namespace {
@@ -24,7 +24,7 @@ Html prose(std::string_view text) {
   std::string spaced{text};
   std::replace(spaced.begin(), spaced.end(), '\n', ' ');
   Html html;
-  for (const std::string_view piece : protocol::split(spaced, ' ')) {
+  for (const std::string_view piece : split(spaced, ' ')) {
     const std::string_view word = piece.substr(0, piece.find_last_not_of(".,;:") + 1);
     if (!html.text.empty()) html.text += ' ';
     html += looks_like_code(word) ? markup("<code>{}</code>{}", word, piece.substr(word.size())) : markup("{}", piece);

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "sim/text/figures.h"
 #include "reports/phrases.h"
 #include "reports/relevance.h"
+#include "sim/text/figures.h"
 
 namespace klamm::reports {
 namespace {
 
-using script::RunResult;
+using scenarios::RunResult;
 
 constexpr size_t most_cards = 20;
 constexpr size_t most_complaints = 50;
@@ -31,8 +31,8 @@ Html finding_card(const RunResult& result, const check::Finding& finding) {
 
 Html complaints(const RunResult& result) {
   std::vector<std::string> all = result.problems;
-  for (const script::ExpectationResult& judged : result.expectations) {
-    const script::Place& place = judged.expectation.place;
+  for (const scenarios::ExpectationResult& judged : result.expectations) {
+    const scenarios::Place& place = judged.expectation.place;
     if (!judged.holds()) all.push_back(place.line > 0 ? place.describe(complaint_of(judged)) : complaint_of(judged));
   }
   Html items;
@@ -56,7 +56,7 @@ Html count_chips(const RunResult& result) {
 
 Html expectation_table(const RunResult& result) {
   Html rows;
-  for (const script::ExpectationResult& judged : result.expectations) {
+  for (const scenarios::ExpectationResult& judged : result.expectations) {
     if (judged.implied && judged.holds()) continue;
     rows += markup("<tr><th scope=\"row\"><code>{}</code></th><td>{}</td><td>{}</td><td>{}</td></tr>",
                    judged.expectation.quantity.text(), judged.expectation.bound.text(), value_of(judged),
@@ -73,7 +73,7 @@ Html run_article(const RecordedRun& run) {
   const Html fixed = result.replay_fixed.empty() ? Html{} : listing(result.replay_fixed);
   const Headline headline = headline_of(result);
   const std::string facts =
-      fmt::format("Kafka {} · seed {} · {} simulated", result.kafka, result.seed, check::span_text(result.simulated));
+      fmt::format("Kafka {} · seed {} · {} simulated", result.kafka, result.seed, span_text(result.simulated));
   return markup(R"(<article class="run">{}{}{}<p class="note">Faults played: {}. Waivers used: {}.</p>{}{})"
                 R"(<h2>Replay</h2>{}{}</article>)",
                 title_block(result.scenario, headline, headline.outcome, facts), complaints(result),
@@ -95,8 +95,8 @@ Html finding_cards(const RunResult& result) {
   if (findings.size() > most_cards) others += markup("<p>{}</p>", prose("--json has the rest."));
   Html cards = finding_card(result, *findings.front());
   if (!headlines.empty()) {
-    cards += markup(R"(<details class="also"><summary>Also: {}</summary>{}</details>)", check::list_text(headlines, 4),
-                    others);
+    cards +=
+        markup(R"(<details class="also"><summary>Also: {}</summary>{}</details>)", list_text(headlines, 4), others);
   }
   return cards;
 }

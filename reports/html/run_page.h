@@ -9,7 +9,7 @@
 namespace klamm::reports {
 
 struct RecordedRun {
-  script::RunResult result;
+  scenarios::RunResult result;
   std::string recording;  // Recorder::json()
 };
 
@@ -22,7 +22,7 @@ struct Tab {
 };
 
 [[nodiscard]] Html tabs(std::span<const Tab> all, size_t chosen);
-[[nodiscard]] Html finding_cards(const script::RunResult& result);
+[[nodiscard]] Html finding_cards(const scenarios::RunResult& result);
 // Its counts, and below them the pictures.
 [[nodiscard]] Html run_pictures(const RecordedRun& run);
 

@@ -23,13 +23,13 @@ class Recorder::Watcher final : public sim::Observer {
   Recording recording;
 };
 
-Recorder::Recorder(const script::Scenario& scenario, int64_t room) : scenario_(scenario), room_(room) {}
+Recorder::Recorder(const scenarios::Scenario& scenario, int64_t room) : scenario_(scenario), room_(room) {}
 
 Recorder::~Recorder() = default;
 
-void Recorder::watch(script::RunOptions& options) {
+void Recorder::watch(scenarios::RunOptions& options) {
   options.on_begin = [this](const check::History& history) { watcher_ = std::make_unique<Watcher>(history.facts()); };
-  options.on_end = [this](const check::History& /*history*/, const script::RunResult& result) {
+  options.on_end = [this](const check::History& /*history*/, const scenarios::RunResult& result) {
     json_ = recording_json(watcher_->recording, scenario_, result, room_);
   };
 }

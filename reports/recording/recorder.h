@@ -2,7 +2,7 @@
 //
 //   Recorder recorder{scenario, Recorder::room_of_a_page};
 //   recorder.watch(options);
-//   script::RunResult result = script::run_scenario(scenario, options);
+//   scenarios::RunResult result = scenarios::run_scenario(scenario, options);
 //   show(result, recorder.json());
 #pragma once
 
@@ -20,18 +20,18 @@ class Recorder {
   static constexpr int64_t room_of_a_page = 9'500'000;
 
   // What does not fit in `room` is left out: first the journeys of unharmed records, from the last backwards.
-  Recorder(const script::Scenario& scenario, int64_t room);
+  Recorder(const scenarios::Scenario& scenario, int64_t room);
   ~Recorder();
 
   // The recorder must outlive the run.
-  void watch(script::RunOptions& options);
+  void watch(scenarios::RunOptions& options);
   // Once the run has ended. It is ASCII without "<", so it can stand in a script element; assets/recording.js reads it.
   const std::string& json() const { return json_; }
 
  private:
   class Watcher;
 
-  const script::Scenario& scenario_;
+  const scenarios::Scenario& scenario_;
   int64_t room_;
   std::unique_ptr<Watcher> watcher_;
   std::string json_;

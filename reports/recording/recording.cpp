@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "reports/phrases.h"
-#include "sim/text/printable.h"
 #include "reports/recording/packing.h"
+#include "sim/text/printable.h"
 #include "sim/world.h"
 
 namespace klamm::reports {
@@ -56,10 +56,10 @@ sim::Instant end_of(const check::Fault& fault, std::span<const check::Fault* con
 
 class RecordingWriter {
  public:
-  RecordingWriter(const Recording& recording, const script::RunResult& result)
+  RecordingWriter(const Recording& recording, const scenarios::RunResult& result)
       : recording_(recording), facts_(recording.facts), result_(result) {}
 
-  json whole(const script::Scenario& scenario, int64_t room) {
+  json whole(const scenarios::Scenario& scenario, int64_t room) {
     json all{{"end", time(facts_.world.now())},
              {"story", story()},
              {"hosts", hosts()},
@@ -127,7 +127,7 @@ class RecordingWriter {
     std::vector<Level> active;
     for (const check::RoleChange& change : facts_.role_changes) {
       if (change.kind != check::RoleChange::Kind::became_controller) continue;
-      if (script::cluster_of(facts_.world.host(change.host).name()) != cluster) continue;
+      if (scenarios::cluster_of(facts_.world.host(change.host).name()) != cluster) continue;
       if (change.host == host || !active.empty()) active.push_back({change.at, change.host == host ? 1 : 0});
     }
     return levels(active);
@@ -152,7 +152,7 @@ class RecordingWriter {
       const auto member = recording_.activity.members().find(id);
       json& lane = list[id]["lane"];
       lane = {{"faults", faults(troubles[id])},
-              {"control", control(id, std::string{script::cluster_of(facts_.world.host(id).name())})},
+              {"control", control(id, std::string{scenarios::cluster_of(facts_.world.host(id).name())})},
               {"owned", member == recording_.activity.members().end() ? json::array() : levels(member->second.owned)}};
       if (sending[id].first != check::never) lane["sending"] = {time(sending[id].first), time(sending[id].second)};
     }
@@ -280,7 +280,7 @@ class RecordingWriter {
     return list;
   }
 
-  json sheets(const script::Scenario& scenario, int64_t room) {
+  json sheets(const scenarios::Scenario& scenario, int64_t room) {
     json by_key = json::object();
     for (Sheets::Packed& sheet : recording_.journeys.sheets().pack(scenario, room)) {
       by_key[sheet.key] = json::array({std::move(sheet.rows), std::move(sheet.contents)});
@@ -290,14 +290,14 @@ class RecordingWriter {
 
   const Recording& recording_;
   const check::Facts& facts_;
-  const script::RunResult& result_;
+  const scenarios::RunResult& result_;
   std::set<std::string> left_out_;
 };
 
 }  // namespace
 
-std::string recording_json(Recording& recording, const script::Scenario& scenario, const script::RunResult& result,
-                           int64_t room) {
+std::string recording_json(Recording& recording, const scenarios::Scenario& scenario,
+                           const scenarios::RunResult& result, int64_t room) {
   const std::span findings{result.verdict.findings};
   recording.journeys.conclude(findings.first(std::min(findings.size(), most_findings_recorded)));
   std::string text;

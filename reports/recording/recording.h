@@ -16,7 +16,7 @@ struct Recording {
 };
 
 // Call it once, while the world still exists.
-[[nodiscard]] std::string recording_json(Recording& recording, const script::Scenario& scenario,
-                                         const script::RunResult& result, int64_t room);
+[[nodiscard]] std::string recording_json(Recording& recording, const scenarios::Scenario& scenario,
+                                         const scenarios::RunResult& result, int64_t room);
 
 }  // namespace klamm::reports

@@ -4,9 +4,9 @@
 
 #include <functional>
 
-#include "sim/text/printable.h"
 #include "reports/recording/packing.h"
 #include "scenarios/workloads/producer_records.h"
+#include "sim/text/printable.h"
 #include "sim/world.h"
 
 namespace klamm::reports {
@@ -23,12 +23,12 @@ std::string content_text(const std::optional<std::string>& content) {
 }
 
 // A line for each record: its key, a tab, and its value if the file states one, or "-" for a tombstone.
-std::string packed_contents(const script::ProducerSpec* spec, int64_t first) {
+std::string packed_contents(const scenarios::ProducerSpec* spec, int64_t first) {
   if (spec == nullptr || (spec->records.empty() && spec->keys.empty() && spec->key_count == 0)) return "";
   std::string lines = first == 0 ? "\n" : "";
   for (int64_t number = std::max<int64_t>(first, 1); number < first + Sheets::size && number <= spec->count; ++number) {
-    const script::RecordSpec stated = spec->records.empty() ? script::RecordSpec{} : spec->records[number - 1];
-    lines += fmt::format("{}\t{}\n", content_text(script::make_record(*spec, number).key),
+    const scenarios::RecordSpec stated = spec->records.empty() ? scenarios::RecordSpec{} : spec->records[number - 1];
+    lines += fmt::format("{}\t{}\n", content_text(scenarios::make_record(*spec, number).key),
                          stated.tombstone ? "-" : content_text(stated.value));
   }
   return packed(lines);
@@ -100,7 +100,7 @@ void Sheets::prefer(check::RecordId record, int rank) {
   }
 }
 
-std::vector<Sheets::Packed> Sheets::pack(const script::Scenario& scenario, int64_t& room) const {
+std::vector<Sheets::Packed> Sheets::pack(const scenarios::Scenario& scenario, int64_t& room) const {
   struct Candidate {
     int rank;
     int64_t index;

@@ -70,7 +70,7 @@ class Sheets {
   void prefer(check::RecordId record, int rank);
 
   // As many as fit in `room`, which it lessens by what they take.
-  [[nodiscard]] std::vector<Packed> pack(const script::Scenario& scenario, int64_t& room) const;
+  [[nodiscard]] std::vector<Packed> pack(const scenarios::Scenario& scenario, int64_t& room) const;
   size_t count() const { return of_records_.size() + of_offsets_.size(); }
   // What the rows' names stand for.
   const std::vector<sim::Name>& names() const { return names_; }

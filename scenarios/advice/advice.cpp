@@ -7,7 +7,7 @@
 
 #include "scenarios/advice/cures.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 using check::Finding;
@@ -324,4 +324,4 @@ Finding advised(const Scenario& scenario, const check::History& history, const c
   return finding;
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

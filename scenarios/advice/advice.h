@@ -8,7 +8,7 @@
 #include "check/explain/measures.h"
 #include "scenarios/model/scenario.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 // Both fill in `advice` and `changes`. Call them before the world runs on.
 void advise(const Scenario& scenario, const check::History& history, check::Verdict& verdict);
@@ -18,4 +18,4 @@ void advise(const Scenario& scenario, const check::History& history, check::Verd
 // The changes as a scenario's `fix`, in JSON: "null" if there are none.
 [[nodiscard]] std::string fix_text(std::span<const check::Change> changes);
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

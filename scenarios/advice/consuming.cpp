@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <bit>
 
-#include "sim/text/figures.h"
 #include "scenarios/advice/cures.h"
+#include "sim/text/figures.h"
 #include "sim/world.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 using Commit = ConsumerSpec::Commit;
@@ -47,9 +47,8 @@ std::optional<sim::Duration> longest_silence(const Remedy& remedy, const Configu
 
 void settle_for(Remedy& remedy, const Configurable& consumer, sim::Duration time) {
   const int64_t millis = round_millis(time);
-  remedy.change(
-      {"settle"}, json_string(fmt::format("{}s", millis / 1000)),
-      fmt::format("allow {} {} to catch up (`settle`)", consumer.name, check::span_text(sim::millis(millis))));
+  remedy.change({"settle"}, json_string(fmt::format("{}s", millis / 1000)),
+                fmt::format("allow {} {} to catch up (`settle`)", consumer.name, span_text(sim::millis(millis))));
 }
 
 void agree_on_assignor(Remedy& remedy, Configurable& consumer) {
@@ -327,4 +326,4 @@ void prevent_exit(Remedy& remedy, check::FaultId exit) {
   if (error == "RECORD_TOO_LARGE") fetch_whole_batches(remedy, consumer);
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

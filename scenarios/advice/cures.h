@@ -7,7 +7,7 @@
 #include "check/explain/measures.h"
 #include "scenarios/advice/remedy.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 using check::Evidence;
 
@@ -92,4 +92,4 @@ void prevent_exit(Remedy& remedy, check::FaultId exit);
 
 void improve(Remedy& remedy, const check::Account& account);
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

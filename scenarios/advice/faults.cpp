@@ -5,11 +5,11 @@
 #include <set>
 
 #include "check/explain/narrator.h"
-#include "sim/text/figures.h"
 #include "scenarios/advice/cures.h"
+#include "sim/text/figures.h"
 #include "sim/world.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 using check::Trouble;
@@ -163,7 +163,7 @@ void separate_faults(Remedy& remedy, const check::Fault& first, const check::Fau
         if (later->at) *later->at += delay;
       }
       return remedy.describe(fmt::format("wait until {} is back in the ISR before taking {} away: {} later",
-                                         say.host(first.host), say.host(second.host), check::span_text(delay)));
+                                         say.host(first.host), say.host(second.host), span_text(delay)));
     }
   }
 }
@@ -237,4 +237,4 @@ void start_with_all_partitions(Remedy& remedy, const check::PartitionFacts& part
   if (!remedy.empty()) remedy.describe("add none later");
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

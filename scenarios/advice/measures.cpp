@@ -6,7 +6,7 @@
 #include "scenarios/advice/cures.h"
 #include "sim/world.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 using check::Account;
@@ -270,4 +270,4 @@ void improve(Remedy& remedy, const Account& account) {
   }
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -9,7 +9,7 @@
 #include "scenarios/advice/cures.h"
 #include "sim/world.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 using check::PartitionFacts;
@@ -434,4 +434,4 @@ void time_transactions_out(Remedy& remedy, Configurable& producer, sim::Duration
   }
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -5,7 +5,7 @@
 
 #include "scenarios/advice/cures.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 using protocol::Release;
@@ -65,4 +65,4 @@ void upgrade_for(Remedy& remedy, Rule rule, std::string_view cluster, Configurab
   client->settings = later;
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "sim/text/figures.h"
 #include "clients/consumer/consumer_config.h"
 #include "clients/producer/producer_config.h"
 #include "protocol/settings/definitions.h"
@@ -13,8 +12,9 @@
 #include "scenarios/file/read/node.h"
 #include "scenarios/file/reader.h"
 #include "scenarios/file/writer.h"
+#include "sim/text/figures.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 using Kind = Configurable::Kind;
@@ -309,7 +309,7 @@ std::string Remedy::sentence() const {
     const bool goes_on =
         index + 1 < clauses_.size() && !clause.verb.empty() && clauses_[index + 1].owner == clause.owner;
     if (index > 0) text += index + 1 == clauses_.size() ? ", and " : ", ";
-    const std::string items = check::list_text(clause.items, clause.items.size());
+    const std::string items = list_text(clause.items, clause.items.size());
     text +=
         clause.verb.empty() ? items : fmt::format("{} {}{}", clause.verb, items, goes_on ? "" : " on " + clause.owner);
   }
@@ -331,4 +331,4 @@ void Remedy::write_to(check::Finding& finding) {
   if (!reaches_outside_) finding.changes = std::move(changes_);
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

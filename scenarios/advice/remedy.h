@@ -11,7 +11,7 @@
 #include "check/verdict.h"
 #include "scenarios/model/scenario.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 using Path = std::vector<std::string>;
 
@@ -98,4 +98,4 @@ class Remedy {
   std::string last_resort_;
 };
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "sim/text/figures.h"
 #include "scenarios/advice/cures.h"
 #include "scenarios/model/limits.h"
+#include "sim/text/figures.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 using check::PartitionFacts;
@@ -161,7 +161,7 @@ void make_disk_room(Remedy& remedy, const Evidence& evidence) {
   wanted = (2 * std::max(wanted, *size) + mebibyte - 1) / mebibyte * mebibyte;
   remedy.explain("retention.bytes limits each replica by itself, and new ones are placed by number, not by size.");
   change_cluster(remedy, cluster, {"disk", "size"}, wanted,
-                 fmt::format("give each log directory {}", check::size_text(wanted)));
+                 fmt::format("give each log directory {}", size_text(wanted)));
 }
 
 void retain_longer(Remedy& remedy, const Evidence& evidence) {
@@ -205,4 +205,4 @@ void add_partitions(Remedy& remedy, sim::Name topic, int64_t count) {
   remedy.raise(remedy.brokers(cluster_of(subject.name)), "num.partitions", count);
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 struct BuiltIn {
   std::string_view name;
@@ -14,4 +14,4 @@ struct BuiltIn {
 // In order of name.
 [[nodiscard]] std::span<const BuiltIn> library();
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

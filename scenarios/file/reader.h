@@ -8,7 +8,7 @@
 
 #include "scenarios/model/scenario.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 // The command line's changes to a file, as typed.
 struct Overrides {
@@ -30,4 +30,4 @@ struct Reading {
 // `file` names the text in messages, and its stem is the default name. Throws BadInput.
 [[nodiscard]] Reading read_scenario(std::string_view text, const std::string& file, const Overrides& overrides = {});
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

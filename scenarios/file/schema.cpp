@@ -9,17 +9,17 @@
 #include "protocol/api_key.h"
 #include "protocol/settings/definitions.h"
 #include "protocol/settings/names.h"
-#include "sim/text/words.h"
 #include "scenarios/file/read/sections.h"
 #include "sim/defect.h"
+#include "sim/text/words.h"
 
-namespace klamm::schema {
+namespace klamm::scenarios {
 namespace {
 
 using Json = nlohmann::json;
 using protocol::Definition;
 using protocol::Scope;
-namespace spellings = script::spellings;
+namespace spellings = scenarios::spellings;
 
 // In a `fix` no key is required, and each may be `unset`. Its definitions have this before their names.
 constexpr std::string_view in_fix = "fix.";
@@ -50,14 +50,14 @@ Json words(const Words& all, Word word_of) {
 }
 
 template <class Value, size_t count>
-Json words(const script::Spelling<Value> (&all)[count]) {
-  return words(all, &script::Spelling<Value>::word);
+Json words(const scenarios::Spelling<Value> (&all)[count]) {
+  return words(all, &scenarios::Spelling<Value>::word);
 }
 
 Json setting_schema(const Definition& definition) {
   Json choices = Json::array();
-  for (const std::string_view choice : protocol::split(definition.choices, '|')) {
-    for (const std::string_view word : protocol::split(choice.substr(0, choice.find('@')), '=')) {
+  for (const std::string_view choice : split(definition.choices, '|')) {
+    for (const std::string_view word : split(choice.substr(0, choice.find('@')), '=')) {
       choices.push_back(word);
       if (const Json number = Json::parse(word, nullptr, false); number.is_number()) choices.push_back(number);
     }
@@ -124,7 +124,7 @@ Json bugs_schema(bool is_fix) {
 Json value_definitions() {
   const auto release_name = [](protocol::Release line) { return line.name(); };
   const auto api_name = [](protocol::ApiKey api) { return protocol::api_info(api).name; };
-  std::vector<std::string_view> errors = script::broker_error_names();
+  std::vector<std::string_view> errors = scenarios::broker_error_names();
   errors.emplace_back("NOT_LEADER_FOR_PARTITION");
   return {
       {"anything", Json::object()},
@@ -162,7 +162,7 @@ Json value_definitions() {
 class Generator {
  public:
   Json schema() {
-    Json schema = table_schema(script::keys::scenario, false);
+    Json schema = table_schema(scenarios::keys::scenario, false);
     static_cast<void>(definition_of("scenario", true));
     schema["$schema"] = "http://json-schema.org/draft-07/schema#";
     schema["$comment"] = "Written by Klamm " KLAMM_VERSION;
@@ -175,7 +175,7 @@ class Generator {
  private:
   Json shape_schema(std::string_view shape, bool is_fix) {
     std::vector<Json> choices;
-    for (const std::string_view choice : protocol::split(shape, '|')) {
+    for (const std::string_view choice : split(shape, '|')) {
       const std::string_view inner = choice.substr(1, choice.size() - 2);
       // A fix replaces a list as a whole.
       if (choice.starts_with('[')) {
@@ -189,13 +189,13 @@ class Generator {
     return any_of(choices);
   }
 
-  Json table_schema(std::span<const script::Key> keys, bool is_fix) {
+  Json table_schema(std::span<const scenarios::Key> keys, bool is_fix) {
     Json schema = map_of(false);
-    for (const script::Key& key : keys) {
+    for (const scenarios::Key& key : keys) {
       if (is_fix && key.shape == "fix") continue;
       schema["properties"][std::string{key.name}] =
           described(or_unset(shape_schema(key.shape, is_fix), is_fix), key.help);
-      if (key.need == script::Key::Need::required && !is_fix) schema["required"].push_back(key.name);
+      if (key.need == scenarios::Key::Need::required && !is_fix) schema["required"].push_back(key.name);
     }
     return schema;
   }
@@ -206,8 +206,8 @@ class Generator {
     if (name == "topic_config") return config_schema({Scope::topic}, is_fix);
     if (name == "producer_config") return config_schema({Scope::producer, Scope::librdkafka}, is_fix);
     if (name == "consumer_config") return config_schema({Scope::consumer, Scope::librdkafka}, is_fix);
-    const auto* table = std::ranges::find(script::keys::tables, name, &script::keys::Table::name);
-    if (table == std::end(script::keys::tables)) throw sim::Defect{fmt::format("no shape is called {}", name)};
+    const auto* table = std::ranges::find(scenarios::keys::tables, name, &scenarios::keys::Table::name);
+    if (table == std::end(scenarios::keys::tables)) throw sim::Defect{fmt::format("no shape is called {}", name)};
     return table_schema(table->keys, is_fix);
   }
 
@@ -230,4 +230,4 @@ class Generator {
 
 std::string scenario_schema() { return Generator{}.schema().dump(1) + "\n"; }
 
-}  // namespace klamm::schema
+}  // namespace klamm::scenarios

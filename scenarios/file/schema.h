@@ -3,8 +3,8 @@
 
 #include <string>
 
-namespace klamm::schema {
+namespace klamm::scenarios {
 
 [[nodiscard]] std::string scenario_schema();
 
-}  // namespace klamm::schema
+}  // namespace klamm::scenarios

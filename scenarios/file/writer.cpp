@@ -5,21 +5,19 @@
 
 #include "protocol/api_key.h"
 #include "protocol/errors.h"
+#include "scenarios/model/spellings.h"
 #include "sim/text/units.h"
 #include "sim/text/words.h"
-#include "scenarios/model/spellings.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
-
-using protocol::duration_text;
 
 // A user's text as a YAML value that is safe inside [ ] and { }.
 std::string scalar(std::string_view text) {
   constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./- ";
   const bool needs_quotes = text.empty() || text.find_first_not_of(plain) != std::string_view::npos ||
-                            protocol::trim(text) != text || text == "-" || text.starts_with("- ") ||
-                            protocol::equal_ignoring_case(text, "null");
+                            trim(text) != text || text == "-" || text.starts_with("- ") ||
+                            equal_ignoring_case(text, "null");
   if (!needs_quotes) return std::string{text};
   YAML::Emitter emitter;
   emitter << YAML::DoubleQuoted << std::string{text};
@@ -412,4 +410,4 @@ std::string write_scenario(const Scenario& scenario) {
          ending(scenario).lines("");
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

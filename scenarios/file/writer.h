@@ -6,11 +6,11 @@
 
 #include "scenarios/model/scenario.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 // The first line of each scenario that Klamm writes.
 inline constexpr std::string_view written_by = "# Written by Klamm " KLAMM_VERSION "\n";
 
 [[nodiscard]] std::string write_scenario(const Scenario& scenario);
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

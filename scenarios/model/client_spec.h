@@ -15,7 +15,7 @@
 #include "scenarios/model/place.h"
 #include "sim/time.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 // "orders" of "a/orders": the name that goes on the wire.
 [[nodiscard]] std::string_view without_cluster(std::string_view name);
@@ -224,4 +224,4 @@ struct ProgramSpec : ClientSpec {
   bool operator==(const ProgramSpec&) const = default;
 };
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

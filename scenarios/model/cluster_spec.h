@@ -11,7 +11,7 @@
 #include "scenarios/model/place.h"
 #include "sim/time.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 // Its hosts are broker-1, ... and controller-1, ...; in a cluster with a name, a/broker-1 and a/controller-1.
 struct ClusterSpec {
@@ -59,4 +59,4 @@ struct RegistrySpec {
   bool operator==(const RegistrySpec&) const = default;
 };
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

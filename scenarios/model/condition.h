@@ -8,7 +8,7 @@
 #include "scenarios/model/place.h"
 #include "scenarios/model/target.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 // 5, "> 0", "195..205", "!= 1" or any. A time is in sim::Duration's ticks, a size in bytes.
 struct Bound {
@@ -65,4 +65,4 @@ struct Condition {
   bool operator==(const Condition&) const = default;
 };
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

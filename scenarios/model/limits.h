@@ -5,7 +5,7 @@
 
 #include "sim/time.h"
 
-namespace klamm::script::limits {
+namespace klamm::scenarios::limits {
 
 inline constexpr int64_t file_bytes = 1 << 20;
 inline constexpr int64_t nesting = 32;
@@ -32,4 +32,4 @@ inline constexpr int64_t random_faults = 1'000;
 // Of any one duration, and of all the steps or sends in a row.
 inline constexpr sim::Duration time = std::chrono::days{3650};
 
-}  // namespace klamm::script::limits
+}  // namespace klamm::scenarios::limits

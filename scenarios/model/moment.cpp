@@ -12,7 +12,7 @@
 #include "protocol/events/replication.h"
 #include "protocol/events/transactions.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 namespace events = protocol::events;
@@ -61,4 +61,4 @@ const Moment* find_moment(std::string_view name) {
   return found == moments.end() ? nullptr : found;
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -7,7 +7,7 @@
 
 #include "sim/event.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 struct Moment {
   enum class Of : uint8_t { nothing, partition, group };
@@ -24,4 +24,4 @@ struct Moment {
 // Null if there is none.
 [[nodiscard]] const Moment* find_moment(std::string_view name);
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 struct Place {
   std::string file;  // a path, a built-in name, or the flag that the value came from
@@ -24,4 +24,4 @@ class BadInput : public std::runtime_error {
   BadInput(const Place& place, const std::string& cause) : std::runtime_error(place.describe(cause)) {}
 };
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -3,10 +3,10 @@
 
 #include <fmt/core.h>
 
-#include "sim/text/units.h"
 #include "scenarios/model/spellings.h"
+#include "sim/text/units.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 template <class Spec>
@@ -44,7 +44,7 @@ std::string Target::text() const {
 
 std::string Bound::text() const {
   const auto amount = [this](int64_t value) {
-    return is_time ? protocol::duration_text(sim::Duration{value}) : std::to_string(value);
+    return is_time ? duration_text(sim::Duration{value}) : std::to_string(value);
   };
   if (min == lowest && max == highest) return "any";
   if (min == max) return (outside ? "!= " : "") + amount(min);
@@ -104,4 +104,4 @@ const ConsumerSpec* Scenario::find_consumer(std::string_view wanted) const { ret
 const MirrorSpec* Scenario::find_mirror(std::string_view wanted) const { return find_named(mirrors, wanted); }
 const ProgramSpec* Scenario::find_program(std::string_view wanted) const { return find_named(programs, wanted); }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -13,7 +13,7 @@
 #include "scenarios/model/condition.h"
 #include "scenarios/model/step.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 // What the fuzzer may add.
 struct FaultsSpec {
@@ -69,4 +69,4 @@ struct Scenario {
   bool operator==(const Scenario&) const = default;
 };
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

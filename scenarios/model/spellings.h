@@ -6,7 +6,7 @@
 
 #include "scenarios/model/scenario.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 template <class Value>
 struct Spelling {
@@ -154,4 +154,4 @@ inline constexpr Spelling<Condition::Kind> states[] = {
 };
 
 }  // namespace spellings
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -15,7 +15,7 @@ namespace klamm::protocol {
 enum class ErrorCode : int16_t;
 }
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 // Beside each verb: the type in Step::arguments, where it has any.
 enum class Verb : uint8_t {
@@ -194,4 +194,4 @@ struct Step {
   bool operator==(const Step&) const = default;
 };
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -7,7 +7,7 @@
 
 #include "scenarios/model/client_spec.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 struct Target {
   enum class Kind : uint8_t {
@@ -35,4 +35,4 @@ struct Target {
 
 using Targets = std::vector<Target>;
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

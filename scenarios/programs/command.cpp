@@ -5,10 +5,10 @@
 
 #include <filesystem>
 
-#include "sim/text/words.h"
 #include "sim/guest/executable.h"
+#include "sim/text/words.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 std::string in_folder_of(const ProgramSpec& program, const std::string& path) {
@@ -26,7 +26,7 @@ bool is_local_path(const ProgramSpec& program, const std::string& word) {
 std::string executable_of(const ProgramSpec& program) {
   const std::string& name = program.run.front();
   const auto refusal = [&](const std::string& cause) {
-    return BadInput(program.place, fmt::format("cannot run {}: {}", protocol::in_quotes(name), cause));
+    return BadInput(program.place, fmt::format("cannot run {}: {}", in_quotes(name), cause));
   };
   const bool is_bare = name.find('/') == std::string::npos;
   std::string path = is_bare ? sim::guest::find_in_path(name) : "";
@@ -64,4 +64,4 @@ std::vector<std::string> arguments_of(const ProgramSpec& program, const std::str
   return arguments;
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

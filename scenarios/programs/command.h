@@ -6,7 +6,7 @@
 
 #include "scenarios/model/client_spec.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 // Throws BadInput if there is no such program, or Klamm could not control it.
 [[nodiscard]] std::string executable_of(const ProgramSpec& program);
@@ -15,4 +15,4 @@ namespace klamm::script {
 // Likewise, and with each path that exists in the program's `folder` made absolute.
 [[nodiscard]] std::vector<std::string> arguments_of(const ProgramSpec& program, const std::string& servers);
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "sim/text/figures.h"
 #include "sim/network.h"
+#include "sim/text/figures.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 constexpr sim::Duration exit_limit = 10min;
@@ -63,11 +63,11 @@ void ExitWait::report(std::vector<std::string>& problems, std::vector<std::strin
     const std::string& name = entry.spec->name;
     if (!is_pending(entry)) continue;
     if (entry.host->stop_requested()) {
-      problems.push_back(entry.spec->place.describe(
-          fmt::format("{} has not exited {} after SIGTERM", name, check::span_text(stop_limit_))));
+      problems.push_back(
+          entry.spec->place.describe(fmt::format("{} has not exited {} after SIGTERM", name, span_text(stop_limit_))));
       continue;
     }
-    const std::string words = fmt::format("{} has not exited in {}", name, check::span_text(exit_limit));
+    const std::string words = fmt::format("{} has not exited in {}", name, span_text(exit_limit));
     simulation_.history().note(words);
     // A file with `until` says that something in it runs without end.
     if (!scenario_.until && programs_.reached_for_no_broker()) {
@@ -78,4 +78,4 @@ void ExitWait::report(std::vector<std::string>& problems, std::vector<std::strin
   }
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

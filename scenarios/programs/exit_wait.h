@@ -3,7 +3,7 @@
 
 #include "scenarios/programs/programs.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 // It waits for each program that was stopped, and for each that neither joins a group nor listens on a port.
 class ExitWait {
@@ -36,4 +36,4 @@ class ExitWait {
   std::vector<Entry> entries_;
 };
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

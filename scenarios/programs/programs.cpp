@@ -9,7 +9,7 @@
 #include "sim/guest/process.h"
 #include "sim/guest/surroundings.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 using sim::guest::Misdeed;
@@ -197,4 +197,4 @@ void Programs::report(RunResult& result) const {
   }
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -6,7 +6,7 @@
 #include "scenarios/run/result.h"
 #include "scenarios/run/stage.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 class Programs {
  public:
@@ -32,4 +32,4 @@ class Programs {
   std::shared_ptr<Shared> shared_;
 };
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

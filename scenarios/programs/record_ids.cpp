@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 RecordIds::RecordIds(const Scenario& scenario) {
   for (const ProducerSpec& producer : scenario.producers) prefixes_.push_back(producer.name + "-");
@@ -27,4 +27,4 @@ std::optional<std::string_view> RecordIds::first_in(std::string_view text) const
   return first;
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -8,7 +8,7 @@
 
 #include "scenarios/model/scenario.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 class RecordIds {
  public:
@@ -22,4 +22,4 @@ class RecordIds {
   std::vector<std::string> prefixes_;
 };
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

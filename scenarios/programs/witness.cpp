@@ -6,7 +6,7 @@
 #include "protocol/codec.h"
 #include "protocol/events/consumer.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 // A program that sees a terminal may colour its lines.
@@ -184,4 +184,4 @@ std::vector<std::string> Witness::doubts() const {
   return doubts;
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -9,7 +9,7 @@
 #include "scenarios/run/stage.h"
 #include "sim/guest/tcp_socket.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 class Witness final : public sim::Observer {
  public:
@@ -65,4 +65,4 @@ class Witness final : public sim::Observer {
   bool gave_input_ = false;
 };
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

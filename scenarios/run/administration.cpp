@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 using clients::Admin;
@@ -150,4 +150,4 @@ void administer(const Step& step, Stage& stage, std::function<void(const std::st
       });
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -7,7 +7,7 @@
 #include "sim/network.h"
 #include "sim/world.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 // An upper limit that holds says that all is well.
@@ -52,4 +52,4 @@ void conclude(const Scenario& scenario, const check::History& history, RunResult
   explain_measures(scenario, history, result);
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

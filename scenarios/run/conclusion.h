@@ -4,7 +4,7 @@
 #include "check/history/history.h"
 #include "scenarios/run/result.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 // The trace hash, and how much was simulated.
 void take_totals(const sim::World& world, RunResult& result);
@@ -13,4 +13,4 @@ void take_totals(const sim::World& world, RunResult& result);
 // violations to the historic bugs that the scenario restores.
 void conclude(const Scenario& scenario, const check::History& history, RunResult& result);
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -1,6 +1,6 @@
 #include "scenarios/run/conditions.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 using Kind = Condition::Kind;
@@ -56,4 +56,4 @@ world::Predicate watch(const Condition& condition, Stage& stage) {
   });
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -3,8 +3,8 @@
 
 #include "scenarios/run/stage.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 [[nodiscard]] world::Predicate watch(const Condition& condition, Stage& stage);
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 using check::Metric;
@@ -72,4 +72,4 @@ std::vector<std::string> caveats_of(const RunResult& result) {
   return caveats;
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

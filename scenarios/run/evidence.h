@@ -3,7 +3,7 @@
 
 #include "scenarios/run/result.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 struct HarmSeen {
   enum class Standing : uint8_t {
@@ -24,4 +24,4 @@ struct HarmSeen {
 // The result's own, and one for a run without a record.
 [[nodiscard]] std::vector<std::string> caveats_of(const RunResult& result);
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

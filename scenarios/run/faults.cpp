@@ -5,7 +5,7 @@
 #include "scenarios/model/real_targets.h"
 #include "sim/disk.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 std::vector<sim::HostId> ids_of(const world::Hosts& hosts) {
@@ -234,4 +234,4 @@ void Faults::restart_in_turn(world::Hosts hosts, std::optional<int32_t> max_down
                             [this, hosts, max_down] { restart_in_turn(hosts, max_down); });
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -6,7 +6,7 @@
 #include "scenarios/run/result.h"
 #include "scenarios/run/stage.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 // A step cannot do what it says, as when its target is a role that nobody holds.
 struct StepFailure : std::runtime_error {
@@ -55,4 +55,4 @@ class Faults {
   std::vector<std::pair<const Step*, world::Interception*>> interceptions_;
 };
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -5,7 +5,7 @@
 
 #include "scenarios/run/world/cluster.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 class Outside {
  public:
@@ -20,4 +20,4 @@ class Outside {
   virtual sim::Duration skipped() const = 0;
 };
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "sim/text/figures.h"
 #include "check/history/facts.h"
 #include "scenarios/programs/programs.h"
+#include "sim/text/figures.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 using world::Pace;
@@ -112,8 +112,8 @@ void Player::report_standstill() {
   for (const ProgramSpec& program : scenario_.programs) {
     const sim::Host& host = *world_.find_host(program.name);
     if (!host.running() || !host.stop_requested()) continue;
-    problems_.push_back(program.place.describe(
-        fmt::format("{} has not exited {} after SIGTERM", program.name, check::span_text(patience_))));
+    problems_.push_back(
+        program.place.describe(fmt::format("{} has not exited {} after SIGTERM", program.name, span_text(patience_))));
     return;
   }
   const sim::Host* busy = awaited();
@@ -124,7 +124,7 @@ void Player::report_standstill() {
       (client != nullptr ? client->place : scenario_.place)
           .describe(fmt::format("the scenario can never finish: {} has made no progress for {}; end the fault that "
                                 "holds it up, or set 'until'",
-                                client != nullptr ? client->name : "a restart", check::span_text(patience_))));
+                                client != nullptr ? client->name : "a restart", span_text(patience_))));
 }
 
 // With nothing sent, or all of it rolled back, no count could show harm.
@@ -152,4 +152,4 @@ std::vector<std::string> Player::problems() {
   return std::move(problems_);
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

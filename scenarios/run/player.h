@@ -7,7 +7,7 @@
 #include "scenarios/programs/exit_wait.h"
 #include "scenarios/run/sequence.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 class Player {
  public:
@@ -43,4 +43,4 @@ class Player {
   Sequence meanwhile_;
 };
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 bool RunResult::knows(check::Metric metric) const { return std::count(unknown.begin(), unknown.end(), metric) == 0; }
 
@@ -70,4 +70,4 @@ std::vector<ExpectationResult> judge_expectations(const std::vector<Expectation>
   return results;
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -11,7 +11,7 @@
 #include "check/verdict.h"
 #include "scenarios/model/scenario.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 struct ExpectationResult {
   Expectation expectation;
@@ -65,4 +65,4 @@ struct RunResult {
 [[nodiscard]] std::vector<ExpectationResult> judge_expectations(const std::vector<Expectation>& stated,
                                                                 const check::Verdict& verdict);
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -4,7 +4,7 @@
 #include "scenarios/run/conclusion.h"
 #include "scenarios/run/player.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 // Minutes of work, and far more than the largest scenario that the reader admits should need.
@@ -56,4 +56,4 @@ RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
   return result;
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -6,7 +6,7 @@
 #include "scenarios/run/result.h"
 #include "sim/host.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 struct RunOptions {
   uint64_t seed = 1;
@@ -18,8 +18,8 @@ struct RunOptions {
   std::function<void(const check::History&, const RunResult&)> on_end{};
 };
 
-// It knows nothing of `faults:`; fuzz::plan_faults turns those into steps beforehand. Throws BadInput if the cluster
+// It knows nothing of `faults:`; search::plan_faults turns those into steps beforehand. Throws BadInput if the cluster
 // refuses what the file declares, and sim::Defect for a bug in Klamm.
 [[nodiscard]] RunResult run_scenario(const Scenario& scenario, const RunOptions& options);
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "sim/text/figures.h"
 #include "scenarios/run/administration.h"
 #include "scenarios/run/conditions.h"
+#include "sim/text/figures.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 Sequence::Sequence(const std::vector<Step>& steps, Stage& stage, Faults& faults, std::vector<std::string>& problems)
     : steps_(steps),
@@ -82,7 +82,7 @@ void Sequence::take() {
   if (step.verb == Verb::skip) {
     faults_.count_as_played(step);
     const sim::Duration length = std::get<Span>(step.arguments).length;
-    stage_.simulation().history().note("time skips ahead by " + check::span_text(length));
+    stage_.simulation().history().note("time skips ahead by " + span_text(length));
     if (Outside* outside = stage_.outside()) {
       outside->skip(length);
     } else {
@@ -152,4 +152,4 @@ void Sequence::observe(const sim::Event& event) {
   that_host_ = &world_.host(event.host);
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

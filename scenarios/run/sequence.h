@@ -7,7 +7,7 @@
 #include "scenarios/model/moment.h"
 #include "scenarios/run/faults.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 class Sequence final : public sim::Observer {
  public:
@@ -50,4 +50,4 @@ class Sequence final : public sim::Observer {
   sim::Host* that_host_ = nullptr;
 };
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

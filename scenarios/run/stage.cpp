@@ -7,7 +7,7 @@
 #include "scenarios/workloads/consumer_app.h"
 #include "scenarios/workloads/producer_app.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 clients::NewTopic registry_topic(const ClusterSpec& cluster) {
@@ -203,4 +203,4 @@ world::Cluster* Stage::cluster_of_broker(const sim::Host& host) {
   return nullptr;
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -4,11 +4,11 @@
 #include <map>
 #include <string>
 
-#include "scenarios/run/outside.h"
 #include "scenarios/model/scenario.h"
+#include "scenarios/run/outside.h"
 #include "scenarios/run/world/simulation.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 class Stage {
  public:
@@ -68,4 +68,4 @@ bool expects_exits(const Scenario& scenario);
 
 clients::NewTopic new_topic(const TopicSpec& spec);
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

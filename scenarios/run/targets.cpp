@@ -3,7 +3,7 @@
 
 #include "scenarios/run/stage.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 void add_new(world::Hosts& hosts, const world::Hosts& more) {
@@ -72,4 +72,4 @@ world::Hosts Stage::hosts_of(const Target& target) {
   return hosts;
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -9,7 +9,7 @@
 #include "scenarios/workloads/record_work.h"
 #include "scenarios/workloads/worker_pool.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 namespace {
 
@@ -388,4 +388,4 @@ std::vector<sim::Host::Main> consumer_app(const ConsumerSpec& spec, const check:
   return instances;
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -2,7 +2,7 @@
 
 #include "scenarios/workloads/record_work.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 using clients::ClientError;
 using clients::ConsumerRecord;
@@ -136,4 +136,4 @@ void ConsumerOutput::close() {
   if (producer_) producer_->close(30s);
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

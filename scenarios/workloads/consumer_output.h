@@ -10,7 +10,7 @@
 #include "scenarios/model/client_spec.h"
 #include "sim/host.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 // Whether the consumer commits its offsets in the transactions of its output.
 bool is_transactional(const ConsumerSpec& spec);
@@ -55,4 +55,4 @@ class ConsumerOutput {
   std::vector<clients::ConsumerRecord> uncommitted_dead_letters_;
 };
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

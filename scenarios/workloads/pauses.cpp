@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 Pauses::Pauses(sim::Host& host, clients::Consumer& consumer)
     : host_(host), consumer_(consumer), next_release_(host, sim::TimerKind::deadline, [this] { consumer_.wakeup(); }) {}
@@ -24,4 +24,4 @@ void Pauses::apply() {
   next_release_.arm(next);
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -6,7 +6,7 @@
 #include "clients/consumer/consumer.h"
 #include "sim/host.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 class Pauses {
  public:
@@ -30,4 +30,4 @@ class Pauses {
   sim::Timer next_release_;
 };
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

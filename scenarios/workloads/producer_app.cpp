@@ -9,7 +9,7 @@
 #include "protocol/events/application.h"
 #include "scenarios/workloads/producer_records.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 using clients::ClientError;
@@ -314,4 +314,4 @@ sim::Host::Main producer_app(const ProducerSpec& spec, std::optional<sim::Instan
   };
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 using protocol::PartitionIndex;
@@ -98,4 +98,4 @@ std::shared_ptr<clients::Partitioner> make_partitioner(const PartitionerSpec& sp
   return nullptr;
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

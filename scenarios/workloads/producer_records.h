@@ -6,7 +6,7 @@
 #include "clients/producer/partitioner.h"
 #include "scenarios/model/client_spec.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 // `number` counts from 1.
 clients::ProducerRecord make_record(const ProducerSpec& spec, int64_t number);
@@ -14,4 +14,4 @@ clients::ProducerRecord make_record(const ProducerSpec& spec, int64_t number);
 // Null for the client's own.
 std::shared_ptr<clients::Partitioner> make_partitioner(const PartitionerSpec& spec);
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

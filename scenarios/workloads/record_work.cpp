@@ -2,7 +2,7 @@
 
 #include "check/history/history.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 using clients::ConsumerRecord;
 using protocol::events::Handling;
@@ -95,4 +95,4 @@ bool RecordWork::passes_filter(const ConsumerRecord& record) const {
   return spec_.output && (spec_.output->drop_every == 0 || id_of(record).second % spec_.output->drop_every != 0);
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

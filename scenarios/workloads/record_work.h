@@ -16,7 +16,7 @@ namespace klamm::check {
 class History;
 }
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 // shop-23, with the producer's name interned.
 using RecordId = std::pair<sim::Name, int64_t>;
@@ -62,4 +62,4 @@ class RecordWork {
 
 void publish_handling(sim::Host& host, const clients::ConsumerRecord& record, protocol::events::Handling handling);
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

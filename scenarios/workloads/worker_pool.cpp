@@ -1,6 +1,6 @@
 #include "scenarios/workloads/worker_pool.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 WorkerPool::WorkerPool(sim::Host& host, int32_t workers, Work work, std::function<void()> on_progress)
     : work_(std::move(work)), on_progress_(std::move(on_progress)), queued_(host), progressed_(host) {
@@ -56,4 +56,4 @@ void WorkerPool::drain() {
   while (backlog_ > 0) progressed_.wait();
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

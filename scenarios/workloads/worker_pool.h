@@ -9,7 +9,7 @@
 #include "clients/consumer/record.h"
 #include "sim/host.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 class WorkerPool {
  public:
@@ -52,4 +52,4 @@ class WorkerPool {
   std::vector<sim::Task> workers_;
 };
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -5,16 +5,16 @@
 
 namespace klamm {
 
-using api::inward;
-using api::with_public_errors;
+using sdk::inward;
+using sdk::with_public_errors;
 
 struct Admin::Parts : clients::Admin {
   using clients::Admin::Admin;
 };
 
 Admin::Admin(Host& host, const std::string& cluster) {
-  api::Machine& machine = host.machine();
-  const world::Hosts& brokers = machine.session().cluster_named(api::Arguments{"Admin"}, cluster).brokers();
+  sdk::Machine& machine = host.machine();
+  const world::Hosts& brokers = machine.session().cluster_named(sdk::Arguments{"Admin"}, cluster).brokers();
   parts_ = std::make_unique<Parts>(machine.host(), world::addresses_of(brokers));
 }
 

@@ -1,8 +1,8 @@
 #include "sdk/cpp/arguments.h"
 
-namespace klamm::api {
+namespace klamm::sdk {
 
-using script::Node;
+using scenarios::Node;
 
 Node Arguments::text(std::string_view value) const {
   return {.source = &source_, .kind = Node::Kind::scalar, .scalar = std::string{value}};
@@ -35,4 +35,4 @@ Node Arguments::config(const Config& settings) const {
   return map(std::move(fields));
 }
 
-}  // namespace klamm::api
+}  // namespace klamm::sdk

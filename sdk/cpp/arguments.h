@@ -8,27 +8,27 @@
 #include "klamm/types.h"
 #include "scenarios/file/read/node.h"
 
-namespace klamm::api {
+namespace klamm::sdk {
 
 // It must outlive its nodes.
 class Arguments {
  public:
-  using Fields = std::vector<std::pair<std::string, script::Node>>;
+  using Fields = std::vector<std::pair<std::string, scenarios::Node>>;
 
   // Errors begin with `call`.
   explicit Arguments(std::string call) : source_(std::move(call)) {}
 
-  script::Node text(std::string_view value) const;
-  script::Node number(int64_t value) const { return text(std::to_string(value)); }
-  script::Node list(const std::vector<std::string>& values) const;
-  script::Node list(std::vector<script::Node> items) const;
-  script::Node map(Fields fields) const;
-  script::Node config(const Config& settings) const;
+  scenarios::Node text(std::string_view value) const;
+  scenarios::Node number(int64_t value) const { return text(std::to_string(value)); }
+  scenarios::Node list(const std::vector<std::string>& values) const;
+  scenarios::Node list(std::vector<scenarios::Node> items) const;
+  scenarios::Node map(Fields fields) const;
+  scenarios::Node config(const Config& settings) const;
 
-  [[noreturn]] void refuse(const std::string& cause) const { throw script::BadInput({source_.name}, cause); }
+  [[noreturn]] void refuse(const std::string& cause) const { throw scenarios::BadInput({source_.name}, cause); }
 
  private:
-  script::Source source_;
+  scenarios::Source source_;
 };
 
-}  // namespace klamm::api
+}  // namespace klamm::sdk

@@ -1,21 +1,21 @@
 // World::cluster, and the Cluster that it gives.
 #include "clients/consumer/consumer.h"
-#include "sdk/cpp/session.h"
-#include "sdk/cpp/translate.h"
 #include "scenarios/file/read/sections.h"
 #include "scenarios/file/reader.h"
+#include "sdk/cpp/session.h"
+#include "sdk/cpp/translate.h"
 
 namespace klamm {
 namespace {
 
-using api::Arguments;
+using sdk::Arguments;
 
-void choose_release(api::Session& session, const Arguments& call, const ClusterOptions& options) {
-  script::Overrides overrides;
+void choose_release(sdk::Session& session, const Arguments& call, const ClusterOptions& options) {
+  scenarios::Overrides overrides;
   if (!options.kafka.empty()) overrides.kafka = options.kafka;
   for (const auto& [bug, present] : options.bugs) overrides.bugs.push_back(bug + (present ? "=on" : "=off"));
-  const script::Scenario chosen = script::read_scenario("{}", "World::cluster", overrides).scenario;
-  script::Scenario& scenario = session.context.scenario;
+  const scenarios::Scenario chosen = scenarios::read_scenario("{}", "World::cluster", overrides).scenario;
+  scenarios::Scenario& scenario = session.context.scenario;
   if (!session.has_begun()) {
     scenario.kafka = chosen.kafka;
     scenario.bugs = chosen.bugs;
@@ -29,7 +29,7 @@ void read_to_end(clients::Consumer& consumer, const protocol::TopicPartition& pa
   consumer.assign({partition});
   consumer.seek_to_beginning(partition);
   for (const protocol::Offset end = consumer.end_offset(partition); consumer.position(partition) < end;) {
-    for (const clients::ConsumerRecord& record : consumer.poll(100ms)) records.push_back(api::outward(record));
+    for (const clients::ConsumerRecord& record : consumer.poll(100ms)) records.push_back(sdk::outward(record));
   }
 }
 
@@ -39,18 +39,18 @@ std::string name_or_nothing(const sim::Host* host) { return host != nullptr ? ho
 
 Cluster& World::cluster(const ClusterOptions& options) {
   const Arguments call{"World::cluster"};
-  api::Session& session = *session_;
-  const std::vector<script::ClusterSpec>& specs = session.context.scenario.clusters;
+  sdk::Session& session = *session_;
+  const std::vector<scenarios::ClusterSpec>& specs = session.context.scenario.clusters;
   if (!session.is_setting_up()) call.refuse("clusters must come before hosts and faults");
   if (!specs.empty() && (options.name.empty() || specs.front().name.empty())) {
     call.refuse("where there are several clusters, each needs a name");
   }
-  if (!options.name.empty()) script::check_name(call.text(options.name), options.name, "cluster");
+  if (!options.name.empty()) scenarios::check_name(call.text(options.name), options.name, "cluster");
   choose_release(session, call, options);
 
   // On a copy, so that a refusal leaves no names behind.
-  script::Context context = session.context;
-  script::read_cluster(
+  scenarios::Context context = session.context;
+  scenarios::read_cluster(
       context,
       call.map({{"brokers", call.number(options.brokers)},
                 {"controllers", options.combined ? call.text("combined") : call.number(options.controllers)},
@@ -67,17 +67,17 @@ void Cluster::create_topic(const std::string& topic, const TopicOptions& options
   Arguments::Fields stated{{"config", call.config(options.config)}};
   if (options.partitions != 0) stated.emplace_back("partitions", call.number(options.partitions));
   if (options.replicas != 0) stated.emplace_back("replicas", call.number(options.replicas));
-  const script::Node name = call.text(script::in_cluster(name_, topic));
-  const script::Node fields = call.map(std::move(stated));
-  script::Context& context = session_.context;
-  const script::TopicSpec spec =
-      script::read_topic(context, name, script::Fields{fields, {"partitions", "replicas", "assignment", "config"}});
-  context.add_topic(name, spec.name, script::partition_count(context, spec));
+  const scenarios::Node name = call.text(scenarios::in_cluster(name_, topic));
+  const scenarios::Node fields = call.map(std::move(stated));
+  scenarios::Context& context = session_.context;
+  const scenarios::TopicSpec spec = scenarios::read_topic(
+      context, name, scenarios::Fields{fields, {"partitions", "replicas", "assignment", "config"}});
+  context.add_topic(name, spec.name, scenarios::partition_count(context, spec));
   context.scenario.topics.push_back(spec);
 
   world::Simulation& simulation = session_.simulation();
   session_.drive([&] {
-    api::with_public_errors([&] { simulation.create_topics(simulation.cluster(name_), {script::new_topic(spec)}); });
+    sdk::with_public_errors([&] { simulation.create_topics(simulation.cluster(name_), {scenarios::new_topic(spec)}); });
   });
   if (session_.is_setting_up()) simulation.world().set_origin();
 }

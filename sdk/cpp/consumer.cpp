@@ -5,9 +5,9 @@
 namespace klamm {
 namespace {
 
-using api::inward;
-using api::outward;
-using api::with_public_errors;
+using sdk::inward;
+using sdk::outward;
+using sdk::with_public_errors;
 
 std::function<void(const clients::Partitions&)> hook_for(const std::function<void(const Partitions&)>& hook) {
   if (!hook) return nullptr;

@@ -8,7 +8,7 @@
 namespace klamm {
 
 struct Consumer::Parts {
-  Parts(api::Machine& owner, const Config& stated, const ClientOptions& options)
+  Parts(sdk::Machine& owner, const Config& stated, const ClientOptions& options)
       : machine(owner),
         reports_work(options.reports_work),
         config(machine.introduce(protocol::Scope::consumer, stated, options)),
@@ -20,7 +20,7 @@ struct Consumer::Parts {
     machine.publish_backlog();
   }
 
-  api::Machine& machine;
+  sdk::Machine& machine;
   bool reports_work;
   clients::ClientConfig config;
   clients::Consumer consumer;

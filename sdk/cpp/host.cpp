@@ -5,7 +5,7 @@
 
 namespace klamm {
 
-using api::with_public_errors;
+using sdk::with_public_errors;
 
 struct Task::Parts {
   sim::Task task;

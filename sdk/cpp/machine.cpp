@@ -1,10 +1,10 @@
 #include "sdk/cpp/machine.h"
 
 #include "protocol/events/application.h"
-#include "sdk/cpp/session.h"
 #include "scenarios/file/read/sections.h"
+#include "sdk/cpp/session.h"
 
-namespace klamm::api {
+namespace klamm::sdk {
 namespace {
 
 // Kubernetes' default.
@@ -38,17 +38,17 @@ void Machine::run(sim::Host& host) {
 clients::ClientConfig Machine::introduce(protocol::Scope scope, const Config& config, const ClientOptions& options) {
   const bool consumes = scope == protocol::Scope::consumer;
   const Arguments arguments{consumes ? "Consumer" : "Producer"};
-  script::Context& context = session_.context;
-  const script::Node name = arguments.text(host_->name());
-  const script::Node fields =
+  scenarios::Context& context = session_.context;
+  const scenarios::Node name = arguments.text(host_->name());
+  const scenarios::Node fields =
       arguments.map({{"client", arguments.text(options.client)}, {"config", arguments.config(config)}});
-  script::ClientSpec spec{.cluster = session_.cluster_named(arguments, options.cluster).name()};
-  script::read_client(context, name, script::Fields{fields, {"client", "config", "start"}}, scope, spec);
+  scenarios::ClientSpec spec{.cluster = session_.cluster_named(arguments, options.cluster).name()};
+  scenarios::read_client(context, name, scenarios::Fields{fields, {"client", "config", "start"}}, scope, spec);
   if (consumes) {
     if (!spec.settings.is_stated("group.id")) spec.settings.set("group.id", spec.name);
-    script::check_consumer_settings(context, spec);
+    scenarios::check_consumer_settings(context, spec);
   } else {
-    script::check_producer_settings(context, spec, spec.settings);
+    scenarios::check_producer_settings(context, spec, spec.settings);
   }
   clients::ClientConfig filled =
       session_.simulation().cluster(spec.cluster).client_config(spec.settings, spec.rules, spec.name);
@@ -85,4 +85,4 @@ void Machine::publish_backlog() {
   if (std::exchange(published_backlog_, backlog_) != backlog_) host_->emit(protocol::events::BacklogChanged{backlog_});
 }
 
-}  // namespace klamm::api
+}  // namespace klamm::sdk

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "klamm/world.h"
-#include "sdk/cpp/store_log.h"
 #include "scenarios/model/client_spec.h"
 #include "scenarios/run/world/cluster.h"
+#include "sdk/cpp/store_log.h"
 
-namespace klamm::api {
+namespace klamm::sdk {
 
 class Machine {
  public:
@@ -42,4 +42,4 @@ class Machine {
   int64_t published_backlog_ = 0;
 };
 
-}  // namespace klamm::api
+}  // namespace klamm::sdk

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace klamm::api {
+namespace klamm::sdk {
 
 inline void append_piece(std::string& whole, std::string_view piece) {
   whole.append(std::to_string(piece.size())).append(":").append(piece);
@@ -23,4 +23,4 @@ inline std::optional<std::string_view> take_piece(std::string_view& rest) {
   return piece;
 }
 
-}  // namespace klamm::api
+}  // namespace klamm::sdk

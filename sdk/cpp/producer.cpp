@@ -1,23 +1,23 @@
 #include "klamm/producer.h"
 
 #include "clients/producer/producer.h"
+#include "scenarios/model/limits.h"
 #include "sdk/cpp/consumer_parts.h"
 #include "sdk/cpp/translate.h"
-#include "scenarios/model/limits.h"
 
 namespace klamm {
 namespace {
 
-using api::with_public_errors;
+using sdk::with_public_errors;
 
 SendResult public_result(const clients::SendResult& result) {
-  return {result.metadata.partition, result.metadata.offset, result.metadata.timestamp, api::outward(result.error)};
+  return {result.metadata.partition, result.metadata.offset, result.metadata.timestamp, sdk::outward(result.error)};
 }
 
 clients::ProducerRecord record_to_send(ProducerRecord record) {
-  if (record.number < 0 || record.number > script::limits::records) {
+  if (record.number < 0 || record.number > scenarios::limits::records) {
     throw std::invalid_argument{
-        fmt::format("Producer::send: a record's number is from 1 to the limit of {}", script::limits::records)};
+        fmt::format("Producer::send: a record's number is from 1 to the limit of {}", scenarios::limits::records)};
   }
   clients::ProducerRecord inner{.topic = std::move(record.topic),
                                 .key = std::move(record.key),
@@ -53,7 +53,7 @@ struct Producer::Parts : clients::Producer {
 
 Producer::Producer(Host& host, const Config& config, const ClientOptions& options)
     : parts_(with_public_errors([&] {
-        api::Machine& machine = host.machine();
+        sdk::Machine& machine = host.machine();
         return std::make_unique<Parts>(machine.host(), machine.introduce(protocol::Scope::producer, config, options));
       })) {}
 
@@ -90,7 +90,7 @@ void Producer::begin_transaction() {
 
 void Producer::send_offsets_to_transaction(const std::vector<PartitionOffset>& offsets, const Consumer& consumer) {
   with_public_errors(
-      [&] { parts_->send_offsets_to_transaction(api::inward(offsets), consumer.parts_->consumer.group_identity()); });
+      [&] { parts_->send_offsets_to_transaction(sdk::inward(offsets), consumer.parts_->consumer.group_identity()); });
 }
 
 void Producer::commit_transaction() {

@@ -6,7 +6,7 @@
 
 #include "sim/text/figures.h"
 
-namespace klamm::api {
+namespace klamm::sdk {
 namespace {
 
 // A function that yields without end, at one instant, is stopped within a second.
@@ -28,16 +28,16 @@ void Session::begin() {
 }
 
 world::Simulation& Session::simulation() {
-  if (!simulation_) throw script::BadInput({"World"}, "start a cluster first, with world.cluster()");
+  if (!simulation_) throw scenarios::BadInput({"World"}, "start a cluster first, with world.cluster()");
   return *simulation_;
 }
 
-script::Stage& Session::stage() {
+scenarios::Stage& Session::stage() {
   simulation();
   return *stage_;
 }
 
-script::Faults& Session::faults() {
+scenarios::Faults& Session::faults() {
   simulation();
   return *faults_;
 }
@@ -88,16 +88,16 @@ void Session::add_invariant(std::string name, World::Condition holds) {
 bool Session::check_invariants() {
   for (const auto& [name, holds] : invariants_) {
     if (!breach_.empty() || holds()) continue;
-    breach_ = fmt::format("the invariant '{}' broke at {}", name, check::moment_text(now()));
+    breach_ = fmt::format("the invariant '{}' broke at {}", name, moment_text(now()));
   }
   return breach_.empty();
 }
 
-void Session::apply(script::Step step) {
+void Session::apply(scenarios::Step step) {
   drive([&] { faults().apply(single_steps_.emplace_back(std::move(step))); });
 }
 
-void Session::play(std::vector<script::Step> steps) {
+void Session::play(std::vector<scenarios::Step> steps) {
   Play& play = plays_.emplace_back();
   play.steps = std::move(steps);
   play.sequence.emplace(play.steps, stage(), faults(), problems_);
@@ -105,12 +105,12 @@ void Session::play(std::vector<script::Step> steps) {
 
 void Session::mark_as_drawn() {
   has_drawn_faults_ = true;
-  for (script::Step& step : plays_.back().steps) step.drawn = true;
+  for (scenarios::Step& step : plays_.back().steps) step.drawn = true;
 }
 
 std::optional<int64_t> Session::drawn_faults_played() const {
   if (!has_drawn_faults_ || !faults_) return std::nullopt;
-  script::RunResult result;
+  scenarios::RunResult result;
   faults_->report(result);
   return result.drawn_faults_played.value_or(0);
 }
@@ -141,16 +141,16 @@ check::Verdict Session::settle(Duration limit) {
     if (!run_until(jobs_are_done, limit)) {
       problems_.push_back(fmt::format(
           "{} has not returned {} after every fault was healed; if it is meant to run on, start it with world.service",
-          unfinished_job()->host().name(), check::span_text(limit)));
+          unfinished_job()->host().name(), span_text(limit)));
     }
   }
   check::Verdict verdict;
   drive([&] { verdict = simulation().settle(limit); });
-  for (const script::Step* step : faults().idle_interceptions()) {
+  for (const scenarios::Step* step : faults().idle_interceptions()) {
     if (!step->optional) problems_.push_back(step->place.describe("the step " + step->text() + " matched no request"));
   }
   if (!problems_.empty()) throw std::runtime_error{fmt::to_string(fmt::join(std::exchange(problems_, {}), "\n"))};
   return verdict;
 }
 
-}  // namespace klamm::api
+}  // namespace klamm::sdk

@@ -3,12 +3,12 @@
 
 #include <list>
 
-#include "sdk/cpp/arguments.h"
-#include "sdk/cpp/machine.h"
 #include "scenarios/file/read/context.h"
 #include "scenarios/run/sequence.h"
+#include "sdk/cpp/arguments.h"
+#include "sdk/cpp/machine.h"
 
-namespace klamm::api {
+namespace klamm::sdk {
 
 class Session final : private sim::Observer {
  public:
@@ -20,8 +20,8 @@ class Session final : private sim::Observer {
   void begin();
   // These refuse until it has begun.
   world::Simulation& simulation();
-  script::Stage& stage();
-  script::Faults& faults();
+  scenarios::Stage& stage();
+  scenarios::Faults& faults();
   Duration now();
   // With no name, the only one.
   world::Cluster& cluster_named(const Arguments& call, const std::string& name);
@@ -37,8 +37,8 @@ class Session final : private sim::Observer {
   bool run_until(const world::Predicate& done, Duration limit, world::Pace pace = world::Pace::wait);
   void add_invariant(std::string name, World::Condition holds);
 
-  void apply(script::Step step);
-  void play(std::vector<script::Step> steps);
+  void apply(scenarios::Step step);
+  void play(std::vector<scenarios::Step> steps);
   // Says that the steps last given to `play` are random faults.
   void mark_as_drawn();
   // None unless there were random faults to play.
@@ -46,7 +46,7 @@ class Session final : private sim::Observer {
   check::Verdict settle(Duration limit);
 
   const uint64_t seed;
-  script::Context context;
+  scenarios::Context context;
   std::list<Cluster> clusters;
   std::list<Machine> machines;
 
@@ -58,8 +58,8 @@ class Session final : private sim::Observer {
 
  private:
   struct Play {
-    std::vector<script::Step> steps;
-    std::optional<script::Sequence> sequence;
+    std::vector<scenarios::Step> steps;
+    std::optional<scenarios::Sequence> sequence;
   };
 
   void observe(const sim::Event& /*event*/) override { check_invariants(); }
@@ -69,9 +69,9 @@ class Session final : private sim::Observer {
   const Machine* unfinished_job() const;
 
   std::optional<world::Simulation> simulation_;
-  std::optional<script::Stage> stage_;
-  std::optional<script::Faults> faults_;
-  std::list<script::Step> single_steps_;
+  std::optional<scenarios::Stage> stage_;
+  std::optional<scenarios::Faults> faults_;
+  std::list<scenarios::Step> single_steps_;
   std::list<Play> plays_;
   std::vector<std::string> problems_;
   std::vector<std::pair<std::string, World::Condition>> invariants_;
@@ -80,4 +80,4 @@ class Session final : private sim::Observer {
   bool has_drawn_faults_ = false;
 };
 
-}  // namespace klamm::api
+}  // namespace klamm::sdk

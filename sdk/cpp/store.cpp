@@ -6,7 +6,7 @@
 #include "sim/disk.h"
 
 namespace klamm {
-namespace api {
+namespace sdk {
 namespace {
 
 std::string checksum_of(std::string_view entry) { return std::to_string(protocol::events::content_hash(entry)); }
@@ -56,10 +56,10 @@ size_t StoreLog::intact_bytes() {
   return bytes_read_;
 }
 
-}  // namespace api
+}  // namespace sdk
 
 Store::Store(Host& host, const std::string& name)
-    : file_(host.open(api::StoreLog::path_of(name))), log_(host.machine().store(name)) {
+    : file_(host.open(sdk::StoreLog::path_of(name))), log_(host.machine().store(name)) {
   if (log_.intact_bytes() < file_.size()) file_.truncate(log_.intact_bytes());
   // A process that was killed may have left a write in the page cache. What is read now must not vanish later.
   file_.sync();
@@ -79,7 +79,7 @@ Entries Store::entries(const std::string& prefix) const {
 }
 
 void Store::write(const Changes& changes) {
-  file_.append(api::StoreLog::encode(changes));
+  file_.append(sdk::StoreLog::encode(changes));
   file_.sync();
 }
 

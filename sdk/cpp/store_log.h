@@ -6,7 +6,7 @@
 #include "klamm/store.h"
 #include "sim/host.h"
 
-namespace klamm::api {
+namespace klamm::sdk {
 
 class StoreLog {
  public:
@@ -30,4 +30,4 @@ class StoreLog {
   std::tuple<uint32_t, bool, bool> life_;
 };
 
-}  // namespace klamm::api
+}  // namespace klamm::sdk

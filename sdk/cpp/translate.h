@@ -5,7 +5,7 @@
 #include "klamm/record.h"
 #include "sim/disk.h"
 
-namespace klamm::api {
+namespace klamm::sdk {
 
 inline protocol::TopicPartition inward(const TopicPartition& each) { return {each.topic, each.partition}; }
 inline TopicPartition outward(const protocol::TopicPartition& each) { return {each.topic, each.partition}; }
@@ -59,4 +59,4 @@ auto with_public_errors(const Call& call) {
   }
 }
 
-}  // namespace klamm::api
+}  // namespace klamm::sdk

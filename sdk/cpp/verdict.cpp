@@ -2,28 +2,28 @@
 
 #include <ostream>
 
-#include "sdk/cpp/session.h"
-#include "search/failure.h"
 #include "scenarios/advice/advice.h"
 #include "scenarios/file/read/sections.h"
+#include "sdk/cpp/session.h"
+#include "search/failure.h"
 
 namespace klamm {
 
 struct Verdict::Parts {
   check::Verdict verdict;
-  script::Context context;  // for the names of scopes
+  scenarios::Context context;  // for the names of scopes
 };
 
-Verdict::Verdict(api::Session& session, Duration settle_limit) {
+Verdict::Verdict(sdk::Session& session, Duration settle_limit) {
   check::Verdict verdict = session.settle(settle_limit);
-  script::advise(session.context.scenario, session.simulation().history(), verdict);
+  scenarios::advise(session.context.scenario, session.simulation().history(), verdict);
   parts_ = std::make_shared<Parts>(Parts{std::move(verdict), session.context});
 }
 
 int64_t Verdict::count(std::string_view name) const {
-  const api::Arguments call{"Verdict::count"};
-  const script::Quantity quantity =
-      script::read_expectations(parts_->context, call.map({{std::string{name}, call.text("any")}})).front().quantity;
+  const sdk::Arguments call{"Verdict::count"};
+  const scenarios::Quantity quantity =
+      scenarios::read_expectations(parts_->context, call.map({{std::string{name}, call.text("any")}})).front().quantity;
   return parts_->verdict.value(quantity.name, quantity.scope);
 }
 
@@ -38,15 +38,15 @@ std::vector<Finding> Verdict::findings() const {
 }
 
 std::vector<std::string> Verdict::unmet(std::string_view expectations, Implied implied) const {
-  const script::Source source{"expectations", expectations};
-  script::RunResult result{.verdict = parts_->verdict};
-  result.expectations = script::judge_expectations(
-      script::read_expectations(parts_->context, script::parse_document(source)), result.verdict);
+  const scenarios::Source source{"expectations", expectations};
+  scenarios::RunResult result{.verdict = parts_->verdict};
+  result.expectations = scenarios::judge_expectations(
+      scenarios::read_expectations(parts_->context, scenarios::parse_document(source)), result.verdict);
   if (implied == Implied::no) std::erase_if(result.expectations, [](const auto& each) { return each.implied; });
 
   std::vector<std::string> figures;
   std::vector<std::string> causes;
-  for (const fuzz::Diagnosis& each : fuzz::diagnose(result)) {
+  for (const search::Diagnosis& each : search::diagnose(result)) {
     if (each.signature.mechanism.empty()) {
       figures.push_back(each.cause);
     } else {

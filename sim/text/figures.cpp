@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-namespace klamm::check {
+namespace klamm {
 namespace {
 
 // `value` divided by `unit`, rounded to `digits` decimals, without trailing zeros.
@@ -77,4 +77,4 @@ std::string without_numbers(std::string_view text) {
   return wording;
 }
 
-}  // namespace klamm::check
+}  // namespace klamm

@@ -8,7 +8,7 @@
 
 #include "sim/time.h"
 
-namespace klamm::check {
+namespace klamm {
 
 // "12 ms", "30 s", "1.5 s", "5 min", "16 h 48 min", "7 d".
 std::string span_text(sim::Duration span);
@@ -24,4 +24,4 @@ std::string list_text(const std::vector<std::string>& items, size_t most = 3);
 // What two lines have in common if they tell of the same kind of thing. Digits that are part of a name stay.
 std::string without_numbers(std::string_view text);
 
-}  // namespace klamm::check
+}  // namespace klamm

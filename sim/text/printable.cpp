@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-namespace klamm::reports {
+namespace klamm {
 namespace {
 
 struct Character {
@@ -66,4 +66,4 @@ std::string xml_escaped(std::string_view text) {
   return xml;
 }
 
-}  // namespace klamm::reports
+}  // namespace klamm

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace klamm::reports {
+namespace klamm {
 
 // The text with control characters, bidirectional overrides and invalid UTF-8 written as escapes such as \x1b, so that
 // it can neither steer a terminal nor break an XML file.
@@ -12,4 +12,4 @@ namespace klamm::reports {
 // For XML and HTML, of text that is printable already, apart from its line breaks.
 [[nodiscard]] std::string xml_escaped(std::string_view text);
 
-}  // namespace klamm::reports
+}  // namespace klamm

@@ -8,7 +8,7 @@
 
 #include "sim/text/words.h"
 
-namespace klamm::protocol {
+namespace klamm {
 namespace {
 
 struct Unit {
@@ -198,4 +198,4 @@ std::string duration_text(sim::Duration duration) {
          std::string{unit.spellings.substr(0, unit.spellings.find(' '))};
 }
 
-}  // namespace klamm::protocol
+}  // namespace klamm

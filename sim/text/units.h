@@ -8,7 +8,7 @@
 
 #include "sim/time.h"
 
-namespace klamm::protocol {
+namespace klamm {
 
 // The message quotes the text and says what is wrong with it.
 class BadValue : public std::runtime_error {
@@ -35,4 +35,4 @@ class BadValue : public std::runtime_error {
 // In the largest unit that loses nothing: "90s", "8d".
 [[nodiscard]] std::string duration_text(sim::Duration duration);
 
-}  // namespace klamm::protocol
+}  // namespace klamm

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace klamm::protocol {
+namespace klamm {
 namespace {
 
 constexpr size_t longest_quote = 80;
@@ -116,4 +116,4 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
   return names.empty() || names.size() > most_listed ? "" : "; expected " + alternatives(names);
 }
 
-}  // namespace klamm::protocol
+}  // namespace klamm

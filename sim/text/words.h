@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace klamm::protocol {
+namespace klamm {
 
 [[nodiscard]] std::string_view trim(std::string_view text);
 [[nodiscard]] std::string lower_case(std::string_view text);
@@ -27,4 +27,4 @@ namespace klamm::protocol {
 // The end of a message about an unknown `word`: "; did you mean 'acks'?", or failing that the names, if they are few.
 [[nodiscard]] std::string suggestion(std::string_view word, std::span<const std::string_view> names);
 
-}  // namespace klamm::protocol
+}  // namespace klamm

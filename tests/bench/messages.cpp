@@ -5,9 +5,9 @@
 #include <boost/context/fiber.hpp>
 #include <queue>
 
-#include "tests/bench/ping_pong.h"
 #include "sim/network.h"
 #include "sim/world.h"
+#include "tests/bench/ping_pong.h"
 
 namespace klamm {
 namespace {

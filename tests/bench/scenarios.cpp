@@ -5,9 +5,9 @@
 #include <fstream>
 #include <iterator>
 
-#include "search/plan.h"
 #include "scenarios/file/reader.h"
 #include "scenarios/run/run.h"
+#include "search/plan.h"
 
 namespace klamm {
 namespace {
@@ -15,14 +15,14 @@ namespace {
 // Each iteration is the next seed, from planning its faults to its verdict.
 void seeds_of(benchmark::State& state, const std::string& path) {
   std::ifstream file{path};
-  const script::Scenario scenario =
-      script::read_scenario(std::string{std::istreambuf_iterator{file}, {}}, path, {.allow_exec = true}).scenario;
+  const scenarios::Scenario scenario =
+      scenarios::read_scenario(std::string{std::istreambuf_iterator{file}, {}}, path, {.allow_exec = true}).scenario;
   uint64_t seed = 0;
   double simulated = 0;
   double messages = 0;
   for ([[maybe_unused]] auto iteration : state) {
     ++seed;
-    const script::RunResult result = script::run_scenario(fuzz::plan_faults(scenario, seed), {.seed = seed});
+    const scenarios::RunResult result = scenarios::run_scenario(search::plan_faults(scenario, seed), {.seed = seed});
     if (!result.passed()) state.SkipWithError("a seed failed");
     simulated += sim::to_seconds(result.simulated);
     messages += static_cast<double>(result.messages);
@@ -35,7 +35,9 @@ void seeds_of(benchmark::State& state, const std::string& path) {
   state.counters["peak_MB"] = static_cast<double>(usage.ru_maxrss) / 1024;
 }
 
-BENCHMARK_CAPTURE(seeds_of, empty_world, "tests/bench/empty-world.yaml")->Unit(benchmark::kMillisecond)->Iterations(500);
+BENCHMARK_CAPTURE(seeds_of, empty_world, "tests/bench/empty-world.yaml")
+    ->Unit(benchmark::kMillisecond)
+    ->Iterations(500);
 BENCHMARK_CAPTURE(seeds_of, safe_settings, "scenarios/soak/safe-settings.yaml")
     ->Unit(benchmark::kMillisecond)
     ->Iterations(200);

@@ -13,7 +13,7 @@ void read_or_refuse(const klamm::sim::Bytes& file) {
     const klamm::serve::Recording recording = klamm::serve::read_recording(file, "fuzz");
     klamm::serve::list_steps(recording, [](const std::string&) {});
     klamm::serve::list_records(recording, [](const std::string&) {});
-  } catch (const klamm::script::BadInput&) {
+  } catch (const klamm::scenarios::BadInput&) {
     return;
   }
 }

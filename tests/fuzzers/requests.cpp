@@ -7,11 +7,11 @@
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace klamm;
   using Kind = serve::Input::Kind;
-  static const script::Scenario scenario = script::read_scenario(
-                                               "{cluster: {brokers: 1, config: {offsets.topic.num.partitions: 1, "
-                                               "transaction.state.log.num.partitions: 1}}, topics: {t: {}}}",
-                                               "fuzz", {.served = true})
-                                               .scenario;
+  static const scenarios::Scenario scenario = scenarios::read_scenario(
+                                                  "{cluster: {brokers: 1, config: {offsets.topic.num.partitions: 1, "
+                                                  "transaction.state.log.num.partitions: 1}}, topics: {t: {}}}",
+                                                  "fuzz", {.served = true})
+                                                  .scenario;
   serve::Session session{scenario, {.address_of = [](size_t) { return sim::Address{"localhost", 1}; }}};
   int64_t connection = 0;
   bool is_open = false;

@@ -6,12 +6,12 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace klamm;
-  script::Scenario scenario;
+  scenarios::Scenario scenario;
   try {
-    scenario = script::read_scenario(sim::as_text({data, size}), "fuzz", {.fixed = size % 2 == 0}).scenario;
-  } catch (const script::BadInput&) {
+    scenario = scenarios::read_scenario(sim::as_text({data, size}), "fuzz", {.fixed = size % 2 == 0}).scenario;
+  } catch (const scenarios::BadInput&) {
     return 0;
   }
-  KLAMM_ASSERT(script::read_scenario(script::write_scenario(scenario), "fuzz").scenario == scenario);
+  KLAMM_ASSERT(scenarios::read_scenario(scenarios::write_scenario(scenario), "fuzz").scenario == scenario);
   return 0;
 }

@@ -9,7 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const audit::File file{"fuzz", std::string{sim::as_text({data, size})}};
   try {
     static_cast<void>(audit::prepare(audit::read_files({&file, 1}), {}));
-  } catch (const script::BadInput&) {
+  } catch (const scenarios::BadInput&) {
     return 0;
   }
   return 0;

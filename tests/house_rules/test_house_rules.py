@@ -1,4 +1,4 @@
-"""The layers and the ban on what would make a seed differ between runs, checked on the source text."""
+"""The order of the rooms and the ban on what would make a seed differ between runs, checked on the source text."""
 
 import re
 import unittest
@@ -6,24 +6,30 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 
-# Each layer, with the others that it may include. The first prefix that matches is a file's layer.
-BASE = ["sim/", "protocol/"]
-LAYERS = {
+# Each room, with the others that it may include. The longest prefix that matches is a file's room.
+BASE = ["sim/", "sim/text/", "protocol/"]
+SCENARIOS = [*BASE, "clients/", "check/", "scenarios/model/", "scenarios/file/", "scenarios/run/", "scenarios/"]
+ROOMS = {
     "sim/": [],
-    "preload/": ["sim/guest/channel.h"],
-    "protocol/": ["sim/"],
+    "sim/text/": ["sim/"],
+    "sim/live/": ["sim/", "sim/text/"],
+    "sim/guest/": ["sim/", "sim/text/"],
+    "sim/guest/preload/": ["sim/guest/channel.h"],
+    "protocol/": BASE,
     "broker/": BASE,
     "clients/": BASE,
     "check/": BASE,
-    "scenarios/world/": [*BASE, "broker/", "clients/", "check/"],
-    "scenarios/serve/": [*BASE, "broker/node.h", "clients/", "check/", "scenarios/"],
-    "scenarios/script/": [*BASE, "clients/", "check/", "scenarios/world/"],
-    "include/klamm/": ["klamm/"],
-    "scenarios/api/": [*BASE, "clients/", "check/", "scenarios/", "klamm/"],
-    "scenarios/testing/": [*BASE, "check/", "scenarios/", "klamm/"],
-    "scenarios/": [*BASE, "clients/", "check/", "scenarios/"],
-    "reports/": [*BASE, "check/", "scenarios/"],
-    "cli/": [*BASE, "check/", "scenarios/", "reports/"],
+    "scenarios/model/": [*BASE, "clients/", "check/"],
+    "scenarios/file/": SCENARIOS,
+    "scenarios/run/": [*SCENARIOS, "broker/"],
+    "scenarios/": [*SCENARIOS, "sim/guest/"],
+    "search/": SCENARIOS,
+    "serve/": [*SCENARIOS, "sim/live/", "broker/node.h"],
+    "audit/": [*SCENARIOS, "search/"],
+    "sdk/cpp/include/": ["klamm/"],
+    "sdk/": [*SCENARIOS, "search/", "klamm/"],
+    "reports/": [*SCENARIOS, "search/", "audit/"],
+    "cli/": [*SCENARIOS, "sim/live/", "search/", "serve/", "audit/", "reports/"],
 }
 
 UNREPEATABLE = re.compile(
@@ -33,29 +39,31 @@ UNREPEATABLE = re.compile(
 )
 OUTSIDE_THE_WORLD = (
     "cli/",
-    "preload/",
     "sim/guest/",
     "sim/live/",
-    "scenarios/fuzz/supervisor.",
-    "scenarios/fuzz/campaign.",
-    "scenarios/testing/",
+    "search/supervisor.",
+    "search/campaign.",
+    "sdk/cpp/explore/",
 )
 HEAVY_LIBRARY = re.compile(r"#include <(?:boost|spdlog|gtest|gmock|rapidcheck|nlohmann|CLI)\b")
-GLUE_FOR_USERS = ("include/klamm/gtest.h", "include/klamm/rapidcheck.h")
+GLUE_FOR_USERS = ("sdk/cpp/include/klamm/gtest.h", "sdk/cpp/include/klamm/rapidcheck.h")
 MAX_LINES = 600
 
 
 def sources():
-    for folder in sorted({layer.split("/")[0] for layer in LAYERS}):
+    for folder in sorted({room.split("/")[0] for room in ROOMS}):
         for path in sorted((ROOT / folder).rglob("*")):
             if path.suffix in (".h", ".cpp"):
                 yield path.relative_to(ROOT).as_posix(), path.read_text()
 
 
+def room_of(name):
+    return max((room for room in [*ROOMS, "klamm/"] if name.startswith(room)), key=len, default=None)
+
+
 def wrong_includes(name, text):
-    layer = next(prefix for prefix in LAYERS if name.startswith(prefix))
-    includes = re.findall(r'#include "([^"]+)"', text)
-    return [header for header in includes if not header.startswith((layer, *LAYERS[layer]))]
+    allowed = {room_of(name), *ROOMS[room_of(name)]}
+    return [header for header in re.findall(r'#include "([^"]+)"', text) if not allowed & {header, room_of(header)}]
 
 
 def walked_hash_tables(text, declared):
@@ -70,7 +78,7 @@ class HouseRules(unittest.TestCase):
         self.assertEqual(walked_hash_tables("for (auto& x : seen_) {}", "std::unordered_set<int> seen_;"), ["seen_"])
         self.assertGreater(len(list(sources())), 100)
 
-    def test_layers_include_only_from_above(self):
+    def test_rooms_include_only_from_those_before_them(self):
         self.assertEqual({name: wrong for name, text in sources() if (wrong := wrong_includes(name, text))}, {})
 
     def test_nothing_in_a_world_is_unrepeatable(self):

@@ -3,22 +3,22 @@
 
 #include <nlohmann/json.hpp>
 
-#include "sim/text/figures.h"
 #include "protocol/events/log.h"
 #include "reports/html/run_page.h"
 #include "reports/json.h"
 #include "reports/junit.h"
 #include "reports/text.h"
 #include "reports/trace.h"
+#include "sim/text/figures.h"
 #include "sim/world.h"
 
 namespace klamm::reports {
 namespace {
 
 using check::Metric;
-using script::Bound;
-using script::Expectation;
-using script::RunResult;
+using scenarios::Bound;
+using scenarios::Expectation;
+using scenarios::RunResult;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
@@ -58,7 +58,7 @@ RunResult result_with(const std::vector<Expectation>& expectations) {
                                      "Set acks=all."});
   result.verdict.partitions.push_back({"orders-0", 2, {1, 2, 3}, 0, 97, 97});
   result.story.push_back({2s, check::StoryLine::Weight::fault, "broker-1 is killed"});
-  result.expectations = script::judge_expectations(expectations, result.verdict);
+  result.expectations = scenarios::judge_expectations(expectations, result.verdict);
   return result;
 }
 
@@ -79,9 +79,9 @@ TEST(Expectations, AScopeExcusesOnlyItsOwnHarm) {
 TEST(Expectations, NamingAnInvariantExcusesOnlyItsViolations) {
   RunResult result;
   add_harm(result.verdict, Metric::violations, {"isr-holds-committed"}, 1);
-  result.expectations = script::judge_expectations({expect("", "isr-holds-committed", any)}, result.verdict);
+  result.expectations = scenarios::judge_expectations({expect("", "isr-holds-committed", any)}, result.verdict);
   EXPECT_TRUE(result.passed());
-  result.expectations = script::judge_expectations({expect("", "clean-handover", any)}, result.verdict);
+  result.expectations = scenarios::judge_expectations({expect("", "clean-handover", any)}, result.verdict);
   EXPECT_FALSE(result.passed());
 }
 
@@ -114,8 +114,8 @@ TEST(Headline, CallsHarmExpectedOnlyIfAllOfItIs) {
   RunResult result = result_with({});
   add_harm(result.verdict, Metric::duplicated, {"shop"}, 2);
   const auto remarks = [&] {
-    result.expectations =
-        script::judge_expectations({expect("orders", "lost", any), expect("shop", "duplicated", any)}, result.verdict);
+    result.expectations = scenarios::judge_expectations(
+        {expect("orders", "lost", any), expect("shop", "duplicated", any)}, result.verdict);
     return headline_of(result).remarks_text();
   };
   EXPECT_EQ(remarks(), "expected harm: 3 lost, 2 duplicated");
@@ -203,14 +203,14 @@ TEST(Trace, NamesEachField) {
 }
 
 TEST(Words, ReadAsAPersonWouldWriteThem) {
-  EXPECT_EQ(check::span_text(0s), "0 ms");
-  EXPECT_EQ(check::span_text(1500ms), "1.5 s");
-  EXPECT_EQ(check::span_text(1008min), "16 h 48 min");
-  EXPECT_EQ(check::span_text(168h), "7 d");
-  EXPECT_EQ(check::moment_text(100s), "100 s");
-  EXPECT_EQ(check::size_text(1536), "1.5 KiB");
-  EXPECT_EQ(check::counted(1234567, "record"), "1,234,567 records");
-  EXPECT_EQ(check::list_text({"a", "b", "c", "d"}), "a, b and 2 more");
+  EXPECT_EQ(span_text(0s), "0 ms");
+  EXPECT_EQ(span_text(1500ms), "1.5 s");
+  EXPECT_EQ(span_text(1008min), "16 h 48 min");
+  EXPECT_EQ(span_text(168h), "7 d");
+  EXPECT_EQ(moment_text(100s), "100 s");
+  EXPECT_EQ(size_text(1536), "1.5 KiB");
+  EXPECT_EQ(counted(1234567, "record"), "1,234,567 records");
+  EXPECT_EQ(list_text({"a", "b", "c", "d"}), "a, b and 2 more");
 }
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 
 #include "check/explain/narrator.h"
-#include "sim/text/figures.h"
 #include "check/harm.h"
+#include "sim/text/figures.h"
 
 namespace klamm::check {
 

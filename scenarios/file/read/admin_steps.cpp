@@ -2,14 +2,13 @@
 #include <fmt/core.h>
 
 #include "protocol/settings/definitions.h"
-#include "sim/text/words.h"
-#include "scenarios/model/limits.h"
 #include "scenarios/file/read/sections.h"
+#include "scenarios/model/limits.h"
+#include "sim/text/words.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
-using protocol::in_quotes;
 using protocol::Rule;
 using Kind = Context::Kind;
 
@@ -84,7 +83,7 @@ AlterConfig read_alter_config(Context& context, const Node& node) {
   const Node* unset = fields.find("unset");
   context.read_settings(unset != nullptr ? fields.find("config") : &fields.need("config"), change.settings, {});
   for (const Node& item : unset != nullptr ? unset->list() : std::span<const Node>{}) {
-    change.unset.push_back(protocol::lower_case(item.word()));
+    change.unset.push_back(lower_case(item.word()));
     if (protocol::find_definition(scope, change.unset.back()) == nullptr)
       item.refuse(protocol::explain_unknown_setting(scope, item.word()));
   }
@@ -156,7 +155,7 @@ ResetOffsets read_reset_offsets(const Context& context, const Node& node) {
   context.require(fields.need("group"), reset.consumer, {Kind::consumer}, "consumer");
   if (fields.find("topic") != nullptr || fields.find("partition") != nullptr)
     reset.of = read_topic_fields(context, fields);
-  if (const Node& to = fields.need("to"); protocol::has_unit(to.word())) {
+  if (const Node& to = fields.need("to"); has_unit(to.word())) {
     reset.to = to.choice(spellings::offset_resets);
   } else {
     reset.to = ResetOffsets::To::offset;
@@ -194,4 +193,4 @@ Step::Arguments read_admin_arguments(Context& context, Verb verb, const Node& no
   }
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -7,13 +7,12 @@
 #include "clients/consumer/consumer_config.h"
 #include "clients/producer/producer_config.h"
 #include "clients/schemas/avro_schema.h"
-#include "sim/text/words.h"
 #include "scenarios/file/read/sections.h"
+#include "sim/text/words.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
-using protocol::in_quotes;
 using protocol::Rule;
 using protocol::Scope;
 
@@ -21,7 +20,7 @@ void read_kind_of_client(const Context& context, const Node* node, Scope java_sc
   protocol::Release release = context.scenario.kafka;
   bool librdkafka = false;
   if (node != nullptr) {
-    const std::string text = protocol::lower_case(node->word());
+    const std::string text = lower_case(node->word());
     constexpr std::string_view java = "java";
     librdkafka = text == "librdkafka";
     if (librdkafka) {
@@ -30,9 +29,9 @@ void read_kind_of_client(const Context& context, const Node* node, Scope java_sc
       node->refuse("choosing a release of librdkafka is not supported yet; write 'librdkafka'");
     } else if (!text.starts_with(java)) {
       constexpr std::string_view kinds[] = {java, "librdkafka"};
-      node->refuse(fmt::format("unknown client {}{}", in_quotes(text), protocol::suggestion(text, kinds)));
+      node->refuse(fmt::format("unknown client {}{}", in_quotes(text), suggestion(text, kinds)));
     } else if (text != java) {
-      release = read_release(*node, protocol::trim(text.substr(java.size())));
+      release = read_release(*node, trim(text.substr(java.size())));
     }
   }
   spec.settings = protocol::Settings{librdkafka ? Scope::librdkafka : java_scope, release};
@@ -47,7 +46,7 @@ void check_bootstrap_servers(const Context& context, const ClientSpec& client, c
     const Context::Named* named = context.find(host);
     if (named != nullptr && named->kind == Context::Kind::broker && address == host + ":9092") continue;
     const std::vector<std::string_view> brokers = context.names_of({Context::Kind::broker});
-    const std::string_view near = protocol::nearest(host, brokers);
+    const std::string_view near = nearest(host, brokers);
     throw BadInput(client.place, fmt::format("bootstrap.servers of {}: no simulated broker listens there; leave it "
                                              "out, or write addresses such as '{}:9092'",
                                              in_quotes(client.name), near.empty() ? brokers.front() : near));
@@ -186,4 +185,4 @@ void read_mirror(Context& context, const Node::Entry& entry) {
   context.scenario.mirrors.push_back(std::move(mirror));
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

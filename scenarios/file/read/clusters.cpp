@@ -4,14 +4,13 @@
 #include <algorithm>
 
 #include "protocol/settings/definitions.h"
-#include "sim/text/words.h"
-#include "scenarios/model/limits.h"
 #include "scenarios/file/read/sections.h"
+#include "scenarios/model/limits.h"
+#include "sim/text/words.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
-using protocol::in_quotes;
 using protocol::Rule;
 
 std::string brokers_text(int32_t count) { return fmt::format("{} broker{}", count, count == 1 ? "" : "s"); }
@@ -27,10 +26,10 @@ Place place_of(const Node* config, std::string_view setting, const Place& otherw
 void read_controllers(const Node& node, ClusterSpec& cluster) {
   constexpr int32_t combined_voters = 3;
   constexpr std::string_view choices[] = {"1", "3", "5", "combined"};
-  if (!protocol::has_unit(node.word())) {
+  if (!has_unit(node.word())) {
     cluster.controllers = node.small_integer(0);
     if (cluster.controllers > 5) node.refuse(fmt::format("{} is above the limit of 5", cluster.controllers));
-    if (cluster.controllers % 2 == 0) node.refuse("expected " + protocol::alternatives(choices));
+    if (cluster.controllers % 2 == 0) node.refuse("expected " + alternatives(choices));
     return;
   }
   cluster.combined = choices[node.index_among(choices)] == "combined";
@@ -193,7 +192,7 @@ int32_t partition_count(const Context& context, const TopicSpec& topic) {
 }
 
 int32_t read_broker_id(const Context& context, const Node& node, const std::string& cluster) {
-  const auto host = split_number(protocol::lower_case(without_cluster(node.word())));
+  const auto host = split_number(lower_case(without_cluster(node.word())));
   const int64_t id = host && host->first == "broker" ? host->second : node.integer(0);
   if (const int32_t brokers = context.broker_count(cluster); id < 1 || id > brokers) {
     node.refuse(fmt::format("there is no broker {}; the cluster has {}, numbered from 1", id, brokers_text(brokers)));
@@ -220,9 +219,9 @@ std::string read_directory(const Node& node, const ClusterSpec& cluster) {
   std::string directory = node.word();
   if (std::count(directories.begin(), directories.end(), directory) == 0) {
     const std::vector<std::string_view> names(directories.begin(), directories.end());
-    node.refuse(fmt::format("{} is not in log.dirs{}", in_quotes(directory), protocol::suggestion(directory, names)));
+    node.refuse(fmt::format("{} is not in log.dirs{}", in_quotes(directory), suggestion(directory, names)));
   }
   return directory;
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -3,14 +3,12 @@
 
 #include <algorithm>
 
-#include "sim/text/words.h"
-#include "scenarios/model/limits.h"
 #include "scenarios/file/read/sections.h"
+#include "scenarios/model/limits.h"
+#include "sim/text/words.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
-
-using protocol::in_quotes;
 
 std::vector<RecordName> read_record_names(const Context& context, const Node& node) {
   std::vector<RecordName> names;
@@ -188,4 +186,4 @@ void read_consumer(Context& context, const Node::Entry& entry) {
   context.scenario.consumers.push_back(std::move(consumer));
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

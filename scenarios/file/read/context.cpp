@@ -7,13 +7,12 @@
 #include <utility>
 
 #include "protocol/settings/definitions.h"
-#include "sim/text/words.h"
 #include "scenarios/model/limits.h"
+#include "sim/text/words.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
-using protocol::in_quotes;
 using Kind = Context::Kind;
 
 std::string_view kind_name(Kind kind) {
@@ -140,10 +139,10 @@ std::vector<std::string_view> Context::names_of(std::initializer_list<Kind> kind
 
 bool Context::is_real(std::string_view name) const {
   if (!served || name.empty() || find(name) != nullptr) return false;
-  const std::string plain = protocol::lower_case(without_cluster(name));
+  const std::string plain = lower_case(without_cluster(name));
   std::vector<std::string_view> own = names_of({Kind::broker, Kind::controller});
   own.insert(own.end(), {"brokers", "controller", "controllers"});
-  return !plain.starts_with("broker-") && !plain.starts_with("controller-") && protocol::nearest(name, own, 1).empty();
+  return !plain.starts_with("broker-") && !plain.starts_with("controller-") && nearest(name, own, 1).empty();
 }
 
 int32_t Context::broker_count(const std::string& cluster) const { return broker_counts_.at(cluster); }
@@ -152,7 +151,7 @@ void Context::require(const Node& at, std::string_view name, std::initializer_li
                       std::string_view what) const {
   const Named* named = find(name);
   if (named != nullptr && std::count(kinds.begin(), kinds.end(), named->kind) > 0) return;
-  const std::string advice = protocol::suggestion(name, names_of(kinds));
+  const std::string advice = suggestion(name, names_of(kinds));
   if (named == nullptr) at.refuse(fmt::format("unknown {} {}{}", what, in_quotes(name), advice));
   at.refuse(fmt::format("{} is {}, not a {}{}", in_quotes(name), kind_name(named->kind), what, advice));
 }
@@ -166,7 +165,7 @@ const ClusterSpec& Context::cluster(const Node& at, std::string_view name) const
   std::vector<std::string_view> names;
   names.reserve(scenario.clusters.size());
   for (const ClusterSpec& other : scenario.clusters) names.emplace_back(other.name);
-  at.refuse(fmt::format("unknown cluster {}{}", in_quotes(name), protocol::suggestion(name, names)));
+  at.refuse(fmt::format("unknown cluster {}{}", in_quotes(name), suggestion(name, names)));
 }
 
 const ClusterSpec& Context::cluster_of_name(const Node& at, std::string_view name) const {
@@ -203,14 +202,14 @@ void Context::check_uses() {
   for (const auto& [name, place] : undeclared_topics_) {
     const protocol::Settings& broker = scenario.find_cluster(cluster_of(name))->settings;
     if (find(name)->declared || declared.empty() || broker.is_stated("auto.create.topics.enable")) continue;
-    if (constexpr size_t edits_in_a_slip = 2; protocol::nearest(name, declared, edits_in_a_slip).empty()) {
+    if (constexpr size_t edits_in_a_slip = 2; nearest(name, declared, edits_in_a_slip).empty()) {
       warn(place,
            fmt::format("topic {} is not declared, so the brokers create it with their defaults", in_quotes(name)));
       continue;
     }
     throw BadInput(
         place, fmt::format("unknown topic {}{} (to leave its creation to the brokers, state auto.create.topics.enable)",
-                           in_quotes(name), protocol::suggestion(name, declared)));
+                           in_quotes(name), suggestion(name, declared)));
   }
 }
 
@@ -229,7 +228,7 @@ PartitionName Context::partition(const Node& at, std::string_view text) const {
   if (!numbered) at.refuse(in_quotes(text) + " is not a partition such as orders-0");
   const auto& [topic, index] = *numbered;
   const std::vector<std::string_view> topics = names_of({Kind::topic});
-  if (const std::string_view near = protocol::nearest(topic, topics); find(topic) == nullptr && !near.empty()) {
+  if (const std::string_view near = nearest(topic, topics); find(topic) == nullptr && !near.empty()) {
     at.refuse(fmt::format("unknown partition {}; did you mean '{}-{}'?", in_quotes(text), near, index));
   }
   require(at, topic, {Kind::topic}, "topic");
@@ -266,8 +265,8 @@ void Context::read_settings(const Node* config, protocol::Settings& settings,
   const protocol::Scope scope = settings.scope();
   std::map<std::string, const Node*> seen;
   for (const Node::Entry& entry : config != nullptr ? config->entries() : std::vector<Node::Entry>{}) {
-    const std::string written{protocol::trim(entry.key.scalar)};
-    const std::string key = protocol::is_unmodelled(scope, written) ? written : protocol::lower_case(written);
+    const std::string written{trim(entry.key.scalar)};
+    const std::string key = protocol::is_unmodelled(scope, written) ? written : lower_case(written);
     const protocol::Definition* definition = protocol::find_definition(scope, key);
     if (definition == nullptr && !protocol::is_unmodelled(scope, key)) {
       const std::string hint =
@@ -295,4 +294,4 @@ void Context::read_settings(const Node* config, protocol::Settings& settings,
   }
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -8,7 +8,7 @@
 #include "scenarios/file/read/node.h"
 #include "scenarios/model/scenario.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 // One `--set TARGET:KEY=VALUE`.
 struct SettingOverride {
@@ -99,4 +99,4 @@ class Context {
 // Refuses what Kafka would not take as a topic's name.
 void check_name(const Node& at, std::string_view name, std::string_view what);
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

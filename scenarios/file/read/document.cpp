@@ -10,11 +10,11 @@
 #include <map>
 #include <sstream>
 
-#include "sim/text/words.h"
-#include "scenarios/model/limits.h"
 #include "scenarios/file/read/node.h"
+#include "scenarios/model/limits.h"
+#include "sim/text/words.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 bool is_utf8(const std::string& text) {
@@ -187,15 +187,14 @@ class Builder : public YAML::EventHandler {
       const Node& key = keys[i];
       if (values[i].is_null()) {
         // In {password: a,b} the rest of the secret becomes a key, which no message may show.
-        if (i > 0 && keys[i - 1].line == key.line && protocol::names_a_secret(keys[i - 1].scalar)) {
+        if (i > 0 && keys[i - 1].line == key.line && names_a_secret(keys[i - 1].scalar)) {
           keys[i - 1].fail("a comma cuts this value short; put it in quotes");
         }
         values[i].line = key.line;  // yaml-cpp places it at whatever comes next
         values[i].column = key.column;
       }
       if (const auto [first, is_new] = lines.emplace(key.scalar, key.line); !is_new) {
-        key.fail(
-            fmt::format("duplicate key {}; it is also on line {}", protocol::in_quotes(key.scalar), first->second));
+        key.fail(fmt::format("duplicate key {}; it is also on line {}", in_quotes(key.scalar), first->second));
       }
       set_label(values[i], key.scalar.substr(0, longest_label));
       if (key.scalar == "<<" && !key.is_quoted) {
@@ -290,4 +289,4 @@ Node parse_document(const Source& source) {
 
 std::vector<Node> parse_documents(const Source& source) { return documents_of(source, Dialect::foreign); }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

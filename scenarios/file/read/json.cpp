@@ -2,7 +2,7 @@
 
 #include "scenarios/file/read/node.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 nlohmann::ordered_json to_json(const Node& node) {
@@ -24,4 +24,4 @@ nlohmann::ordered_json to_json(const Node& node) {
 
 std::string json_text(const Node& node) { return to_json(node).dump(); }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 struct Key {
   enum class Need : bool { optional, required };
@@ -358,4 +358,4 @@ inline constexpr Table tables[] = {
 #undef KLAMM_TABLE
 
 }  // namespace keys
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -6,7 +6,7 @@
 #include "protocol/settings/definitions.h"
 #include "sim/text/words.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 bool is_among(const std::string& key, std::initializer_list<std::string_view> keys) {
@@ -23,7 +23,7 @@ std::string main_name(const std::string& setting) {
 void merge(Node& base, const Node& fix, bool has_names) {
   const auto identity = [&](const Node& key) {
     if (has_names) return key.scalar;
-    return folded(base.label == "config" ? main_name(protocol::lower_case(key.scalar)) : key.scalar);
+    return folded(base.label == "config" ? main_name(lower_case(key.scalar)) : key.scalar);
   };
   std::map<std::string, size_t> positions;
   for (size_t i = 0; i < base.keys.size(); ++i) positions.emplace(identity(base.keys[i]), i);
@@ -32,15 +32,14 @@ void merge(Node& base, const Node& fix, bool has_names) {
   std::vector<size_t> removed;
   for (const auto& [key, value] : fix.entries()) {
     const std::string name = identity(key);
-    if (!seen.emplace(name, true).second) key.fail("duplicate key " + protocol::in_quotes(key.scalar));
+    if (!seen.emplace(name, true).second) key.fail("duplicate key " + in_quotes(key.scalar));
     const auto found = positions.find(name);
     if (value.is("unset") && !value.is_quoted) {
       if (found == positions.end()) {
         std::vector<std::string_view> names;
         names.reserve(base.keys.size());
         for (const Node& other : base.keys) names.emplace_back(other.scalar);
-        key.fail("there is no " + protocol::in_quotes(key.scalar) + " to unset" +
-                 protocol::suggestion(key.scalar, names));
+        key.fail("there is no " + in_quotes(key.scalar) + " to unset" + suggestion(key.scalar, names));
       }
       removed.push_back(found->second);
     } else if (found == positions.end()) {
@@ -70,4 +69,4 @@ Node merged_with_fix(Node scenario, const Node& fix) {
   return scenario;
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -3,10 +3,10 @@
 
 #include "scenarios/file/read/node.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 // Maps merge; lists, single values, `expect`, `schema` and `partitioner` replace; and the value `unset` removes its
 // key.
 [[nodiscard]] Node merged_with_fix(Node scenario, const Node& fix);
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -5,13 +5,11 @@
 #include <algorithm>
 
 #include "protocol/settings/definitions.h"
-#include "sim/text/words.h"
 #include "scenarios/model/limits.h"
+#include "sim/text/words.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
-
-using protocol::in_quotes;
 
 std::string_view line_of(std::string_view text, int line) {
   for (; line > 1 && !text.empty(); --line) text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
@@ -34,11 +32,11 @@ std::string unknown_key_advice(const Node::Entry& entry, std::span<const std::st
   }
   if (allows("clusters") && (key == "brokers" || key == "controllers" || key == "config"))
     return "; it goes under 'cluster'";
-  const bool is_near = !protocol::nearest(key, keys).empty() && key.find(':') == std::string::npos;
+  const bool is_near = !nearest(key, keys).empty() && key.find(':') == std::string::npos;
   if (!is_near && !entry.value.is_null() && allows("power_off"))
     return "; the verbs, such as kill, stop, isolate and intercept, are listed in scenarios.md";
   const std::string hint = is_near ? "" : punctuation_hint(entry);
-  return hint.empty() ? protocol::suggestion(key, keys) : hint;
+  return hint.empty() ? suggestion(key, keys) : hint;
 }
 
 std::vector<std::string_view> names_in(std::span<const Key> table) {
@@ -71,7 +69,7 @@ std::string Source::with_hint(int line, std::string cause) const {
 }
 
 std::string folded(std::string_view word) {
-  std::string result = protocol::lower_case(protocol::trim(word));
+  std::string result = lower_case(trim(word));
   std::replace_if(result.begin(), result.end(), [](char c) { return c == '-' || c == ' '; }, '_');
   return result;
 }
@@ -100,27 +98,23 @@ const std::string& Node::text() const {
 }
 
 std::string Node::word() const {
-  const std::string_view trimmed = protocol::trim(text());
+  const std::string_view trimmed = trim(text());
   if (trimmed.empty()) refuse("the value is missing");
   return std::string{trimmed};
 }
 
-bool Node::flag() const { return parsed(protocol::parse_flag, word()); }
+bool Node::flag() const { return parsed(parse_flag, word()); }
 
-int64_t Node::integer(int64_t min, int64_t max) const {
-  return within(*this, parsed(protocol::parse_integer, word()), min, max);
-}
+int64_t Node::integer(int64_t min, int64_t max) const { return within(*this, parsed(parse_integer, word()), min, max); }
 
 int32_t Node::small_integer(int32_t min, int64_t max) const { return static_cast<int32_t>(integer(min, max)); }
 
-int64_t Node::size(int64_t min, int64_t max) const {
-  return within(*this, parsed(protocol::parse_size, word()), min, max);
-}
+int64_t Node::size(int64_t min, int64_t max) const { return within(*this, parsed(parse_size, word()), min, max); }
 
 sim::Duration Node::signed_duration() const {
-  const sim::Duration value = parsed(protocol::parse_duration, word());
+  const sim::Duration value = parsed(parse_duration, word());
   if (std::chrono::abs(value) > limits::time) {
-    refuse(fmt::format("{} is past the limit of {}", in_quotes(word()), protocol::duration_text(limits::time)));
+    refuse(fmt::format("{} is past the limit of {}", in_quotes(word()), duration_text(limits::time)));
   }
   return value;
 }
@@ -133,7 +127,7 @@ sim::Duration Node::duration() const {
 
 std::optional<int64_t> Node::times() const {
   if (is("always")) return std::nullopt;
-  if (protocol::has_unit(word())) refuse(in_quotes(word()) + " is neither a number nor 'always'");
+  if (has_unit(word())) refuse(in_quotes(word()) + " is neither a number nor 'always'");
   return integer(1, std::numeric_limits<int32_t>::max());
 }
 
@@ -141,7 +135,7 @@ size_t Node::index_among(std::span<const std::string_view> words) const {
   for (size_t i = 0; i < words.size(); ++i) {
     if (is(words[i])) return i;
   }
-  refuse(fmt::format("unknown value {}{}", in_quotes(word()), protocol::suggestion(word(), words)));
+  refuse(fmt::format("unknown value {}{}", in_quotes(word()), suggestion(word(), words)));
 }
 
 std::string punctuation_hint(const Node::Entry& entry) {
@@ -154,7 +148,7 @@ std::string punctuation_hint(const Node::Entry& entry) {
 
 Fields::Fields(const Node& node, std::span<const std::string_view> keys) : node_(node) {
   if (constexpr size_t few = 8; node.kind == Node::Kind::scalar && keys.size() <= few) {
-    node.refuse("expected KEY: VALUE pairs, with keys such as " + protocol::alternatives(keys));
+    node.refuse("expected KEY: VALUE pairs, with keys such as " + alternatives(keys));
   }
   for (const Node::Entry& entry : node.entries()) {
     const std::string written = folded(entry.key.scalar);
@@ -194,4 +188,4 @@ const Node* Fields::one_of(std::initializer_list<std::string_view> keys) const {
   return chosen;
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -11,12 +11,12 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/text/units.h"
-#include "scenarios/model/place.h"
 #include "scenarios/file/read/keys.h"
+#include "scenarios/model/place.h"
 #include "scenarios/model/spellings.h"
+#include "sim/text/units.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 // A file, or a flag of the command line. It must outlive its nodes.
 struct Source {
@@ -89,7 +89,7 @@ struct Node {
   [[nodiscard]] Result parsed(Result (*parse)(std::string_view), std::string_view text) const {
     try {
       return parse(text);
-    } catch (const protocol::BadValue& error) {
+    } catch (const BadValue& error) {
       refuse(error.what());
     }
   }
@@ -124,4 +124,4 @@ class Fields {
 // The same tree in JSON. What reads as a number or a truth, and is not in quotes, becomes one.
 [[nodiscard]] std::string json_text(const Node& node);
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

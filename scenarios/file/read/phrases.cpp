@@ -5,15 +5,14 @@
 
 #include "check/counts.h"
 #include "clients/common/client_error.h"
-#include "sim/text/words.h"
-#include "scenarios/model/moment.h"
 #include "scenarios/file/read/sections.h"
+#include "scenarios/model/moment.h"
 #include "scenarios/model/real_targets.h"
+#include "sim/text/words.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
-using protocol::in_quotes;
 using Kind = Context::Kind;
 
 constexpr std::initializer_list<Kind> client_kinds = {Kind::producer, Kind::consumer, Kind::mirror, Kind::program};
@@ -22,14 +21,13 @@ constexpr std::initializer_list<Kind> client_kinds = {Kind::producer, Kind::cons
 std::string tidy(std::string text) {
   std::replace_if(text.begin(), text.end(), [](char c) { return c == '\t' || c == '\n'; }, ' ');
   std::string result;
-  for (const std::string_view word : protocol::split(text, ' '))
-    result += (result.empty() ? "" : " ") + std::string{word};
+  for (const std::string_view word : split(text, ' ')) result += (result.empty() ? "" : " ") + std::string{word};
   return result;
 }
 
 // The text before and after a word such as " of ", in any letter case.
 std::optional<std::pair<std::string, std::string>> split_at(const std::string& text, std::string_view word) {
-  const size_t at = protocol::lower_case(text).find(word);
+  const size_t at = lower_case(text).find(word);
   if (at == std::string::npos) return std::nullopt;
   return std::pair{text.substr(0, at), text.substr(at + word.size())};
 }
@@ -44,7 +42,7 @@ Node piece(const Node& whole, std::string_view text) {
 // Klamm's own hosts answer to any letter case.
 std::string host_name(const Context& context, const std::string& text) {
   if (context.find(text) != nullptr) return text;
-  const std::string lowered = in_cluster(cluster_of(text), protocol::lower_case(without_cluster(text)));
+  const std::string lowered = in_cluster(cluster_of(text), lower_case(without_cluster(text)));
   const Context::Named* named = context.find(lowered);
   return named != nullptr && (named->kind == Kind::broker || named->kind == Kind::controller) ? lowered : text;
 }
@@ -70,18 +68,18 @@ Target read_target(const Context& context, const Node& node) {
     return {.kind = role, .name = phrase->second};
   }
   for (const auto& [word, kind] : spellings::host_groups) {
-    if (!protocol::equal_ignoring_case(without_cluster(text), word)) continue;
+    if (!equal_ignoring_case(without_cluster(text), word)) continue;
     const std::string_view cluster = cluster_of(text);
     if (!cluster.empty() && (kind == Target::Kind::all || kind == Target::Kind::clients)) continue;
     return {.kind = kind,
             .name = cluster.empty() && kind != Target::Kind::controller ? "" : context.cluster(node, cluster).name};
   }
   const std::string name = host_name(context, text);
-  if (context.served && protocol::lower_case(text).starts_with(group_prefix))
+  if (context.served && lower_case(text).starts_with(group_prefix))
     return {.kind = Target::Kind::client, .name = std::string{group_prefix} + text.substr(group_prefix.size())};
   if (const size_t space = text.find(' '); space != std::string::npos) {
     constexpr std::string_view roles[] = {"leader", "follower", "followers", "coordinator"};
-    const std::string_view role = protocol::nearest(text.substr(0, space), roles, 2);
+    const std::string_view role = nearest(text.substr(0, space), roles, 2);
     if (!role.empty())
       node.refuse(fmt::format("unknown target {}; did you mean '{} of {}'?", in_quotes(text), role,
                               text.substr(text.rfind(' ') + 1)));
@@ -93,7 +91,7 @@ Target read_target(const Context& context, const Node& node) {
         context.names_of({Kind::broker, Kind::controller, Kind::producer, Kind::consumer, Kind::mirror, Kind::instance,
                           Kind::registry, Kind::program});
     for (const auto& [word, kind] : spellings::host_groups) names.push_back(word);
-    node.refuse(fmt::format("unknown target {}{}", in_quotes(text), protocol::suggestion(text, names)));
+    node.refuse(fmt::format("unknown target {}{}", in_quotes(text), suggestion(text, names)));
   }
   if (named->kind == Kind::topic)
     node.refuse(fmt::format("{} is a topic, not a host; did you mean 'leader of {}-0'?", in_quotes(text), text));
@@ -108,8 +106,8 @@ int64_t read_amount(const Node& node, std::string_view text, check::Unit unit) {
 }
 
 Bound read_bound(const Node& node, std::string_view text, check::Unit unit) {
-  text = protocol::trim(text);
-  if (protocol::equal_ignoring_case(text, "any")) return {};
+  text = trim(text);
+  if (equal_ignoring_case(text, "any")) return {};
   Bound bound{.is_time = unit == check::Unit::time};
   const std::string_view comparison = text.substr(0, text.find_first_not_of("<>=!"));
   text.remove_prefix(comparison.size());
@@ -121,7 +119,7 @@ Bound read_bound(const Node& node, std::string_view text, check::Unit unit) {
     if (bound.min > bound.max) node.refuse(fmt::format("the range {} runs backwards", in_quotes(text)));
     return bound;
   }
-  if (text.find('-') != std::string_view::npos && !protocol::trim(text).starts_with('-'))
+  if (text.find('-') != std::string_view::npos && !trim(text).starts_with('-'))
     node.refuse("a range has two dots, as in 195..205");
   const int64_t amount = read_amount(node, text, unit);
   if (is_equality || comparison == "!=") {
@@ -171,7 +169,7 @@ void check_scope(const Context& context, const Node& node, const Quantity& quant
     scope = Scope::producer | Scope::consumer;
   } else if (scope == 0) {
     const auto numbered = split_number(quantity.scope);
-    if (numbered && !protocol::nearest(numbered->first, context.names_of({Kind::topic})).empty()) {
+    if (numbered && !nearest(numbered->first, context.names_of({Kind::topic})).empty()) {
       static_cast<void>(context.partition(node, quantity.scope));
     }
     context.require(
@@ -187,7 +185,7 @@ void check_scope(const Context& context, const Node& node, const Quantity& quant
     if ((metric.scopes >> bit & 1) != 0) allowed.push_back(words[bit]);
   }
   node.refuse(fmt::format("'{}' cannot be taken for {}, only for {}", metric.name, in_quotes(quantity.scope),
-                          protocol::alternatives(allowed)));
+                          alternatives(allowed)));
 }
 
 std::pair<Quantity, const check::MetricInfo*> read_quantity(const Context& context, const Node& node,
@@ -211,7 +209,7 @@ std::pair<Quantity, const check::MetricInfo*> read_quantity(const Context& conte
     if (start > 0) check_scope(context, node, quantity, metric);
     return {quantity, &metric};
   }
-  node.refuse(fmt::format("unknown count {}{}", in_quotes(word), protocol::suggestion(word, names)));
+  node.refuse(fmt::format("unknown count {}{}", in_quotes(word), suggestion(word, names)));
 }
 
 // "election of orders-0", after the word "next".
@@ -254,12 +252,12 @@ Targets read_targets(const Context& context, const Node& node) {
 Condition read_condition(const Context& context, const Node& node) {
   const std::string text = tidy(node.word());
   Condition condition;
-  if (constexpr std::string_view next = "next "; protocol::lower_case(text).starts_with(next)) {
+  if (constexpr std::string_view next = "next "; lower_case(text).starts_with(next)) {
     return {.kind = Condition::Kind::moment, .quantity = read_moment(context, node, text.substr(next.size()))};
   }
   const size_t comparison = text.find_first_of("<>=!");
   if (comparison == std::string::npos) {
-    if (!protocol::lower_case(text).ends_with(" stable")) {
+    if (!lower_case(text).ends_with(" stable")) {
       node.refuse(in_quotes(text) +
                   " is not a condition such as 'shop.acked >= 100', 'isr of orders-0 == 1' or 'billing stable'");
     }
@@ -268,7 +266,7 @@ Condition read_condition(const Context& context, const Node& node) {
     require_group(context, node, condition.name);
     return condition;
   }
-  const std::string subject{protocol::trim(text.substr(0, comparison))};
+  const std::string subject{trim(text.substr(0, comparison))};
   const auto state = split_at(subject, " of ");
   if (!state) {
     const auto [quantity, metric] = read_quantity(context, node, subject);
@@ -310,4 +308,4 @@ std::vector<Expectation> read_expectations(const Context& context, const Node& n
   return expectations;
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -3,11 +3,11 @@
 
 #include "clients/common/client_error.h"
 #include "clients/schemas/avro_schema.h"
-#include "sim/text/words.h"
-#include "scenarios/model/limits.h"
 #include "scenarios/file/read/sections.h"
+#include "scenarios/model/limits.h"
+#include "sim/text/words.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 Headers read_headers(const Node& node) {
@@ -64,7 +64,7 @@ void read_records(Context& context, const Node& name, const Fields& fields, Prod
   const Node& blamed = count != nullptr ? *count : name;
   context.add_records(blamed, producer.count, bytes);
   if (producer.count > 1 && producer.every > limits::time / (producer.count - 1)) {
-    blamed.fail("sending these records would take longer than the limit of " + protocol::duration_text(limits::time));
+    blamed.fail("sending these records would take longer than the limit of " + duration_text(limits::time));
   }
 }
 
@@ -154,4 +154,4 @@ void read_producer(Context& context, const Node::Entry& entry) {
   context.scenario.producers.push_back(std::move(producer));
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "sim/text/words.h"
-#include "scenarios/model/limits.h"
 #include "scenarios/file/read/sections.h"
+#include "scenarios/model/limits.h"
+#include "sim/text/words.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 std::string read_system_text(const Node& node) {
@@ -44,7 +44,7 @@ InputSpec read_input(Context& context, const Node& node) {
   if (const Node* size = fields.find("size")) input.size = size->size(0, limits::record_bytes);
   context.add_records(node, input.count, input.count * input.size);
   if (input.count > 1 && input.every > limits::time / (input.count - 1)) {
-    node.refuse("this would take longer than the limit of " + protocol::duration_text(limits::time));
+    node.refuse("this would take longer than the limit of " + duration_text(limits::time));
   }
   return input;
 }
@@ -76,7 +76,7 @@ void read_consuming(Context& context, const Fields& fields, ProgramSpec& program
   if (topics == nullptr) return;
   for (const Node& item : topics->list()) {
     const std::string topic = read_program_topic(context, item, program);
-    if (std::ranges::count(program.topics, topic) > 0) item.refuse(protocol::in_quotes(topic) + " is listed twice");
+    if (std::ranges::count(program.topics, topic) > 0) item.refuse(in_quotes(topic) + " is listed twice");
     program.topics.push_back(topic);
   }
 }
@@ -108,4 +108,4 @@ void read_program(Context& context, const Node::Entry& entry) {
   context.scenario.programs.push_back(std::move(program));
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

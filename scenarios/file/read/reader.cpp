@@ -7,16 +7,14 @@
 #include <set>
 #include <utility>
 
-#include "sim/text/words.h"
-#include "scenarios/model/limits.h"
-#include "scenarios/programs/command.h"
 #include "scenarios/file/read/merge.h"
 #include "scenarios/file/read/sections.h"
+#include "scenarios/model/limits.h"
+#include "scenarios/programs/command.h"
+#include "sim/text/words.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
-
-using protocol::in_quotes;
 
 std::string stem_of(std::string_view path) {
   const std::string_view file = path.substr(path.rfind('/') + 1);
@@ -53,7 +51,7 @@ std::vector<BugSwitch> read_bugs(const Node* node, const Overrides& overrides) {
     for (size_t i = 0; i < ids.size(); ++i) {
       if (id.is(ids[i])) return i;
     }
-    id.fail(fmt::format("unknown bug {}{}", in_quotes(id.word()), protocol::suggestion(id.word(), ids)));
+    id.fail(fmt::format("unknown bug {}{}", in_quotes(id.word()), suggestion(id.word(), ids)));
   };
   for (const auto& [id, present] : entries_of(node)) {
     if (switches[position(id)]) id.fail("duplicate key " + in_quotes(id.scalar));
@@ -79,8 +77,8 @@ SettingOverride parse_override(std::string_view text) {
     throw BadInput({"--set"}, "expected TARGET:KEY=VALUE, as in shop:acks=1; TARGET is 'cluster', a topic or a client");
   }
   return {.place = {"--set"},
-          .target = std::string{protocol::trim(text.substr(0, colon))},
-          .key = protocol::lower_case(protocol::trim(text.substr(colon + 1, equals - colon - 1))),
+          .target = std::string{trim(text.substr(0, colon))},
+          .key = lower_case(trim(text.substr(colon + 1, equals - colon - 1))),
           .value = std::string{text.substr(equals + 1)}};
 }
 
@@ -95,9 +93,8 @@ void check_overrides_found_targets(const Context& context) {
       throw BadInput(override.place,
                      in_quotes(override.target) + " is a program, and has its own way to take settings");
     }
-    throw BadInput(override.place,
-                   fmt::format("{} has no target {}{}", context.scenario.place.file, in_quotes(override.target),
-                               protocol::suggestion(override.target, targets)));
+    throw BadInput(override.place, fmt::format("{} has no target {}{}", context.scenario.place.file,
+                                               in_quotes(override.target), suggestion(override.target, targets)));
   }
 }
 
@@ -111,12 +108,12 @@ void read_heading(const Fields& fields, const Overrides& overrides, Scenario& sc
       name->refuse(fmt::format("this is past the limit of {} bytes", limits::name_length));
   }
   if (const Node* about = fields.find("about"); about != nullptr && !about->is_null())
-    scenario.about = protocol::trim(about->text());
+    scenario.about = trim(about->text());
   if (const Node* kafka = fields.find("kafka")) scenario.kafka = read_release(*kafka, kafka->word());
   const Source flag{"--kafka"};
   if (overrides.kafka) scenario.kafka = read_release(flag_value(flag, *overrides.kafka), *overrides.kafka);
   scenario.bugs = read_bugs(fields.find("bugs"), overrides);
-  if (const Node* seed = fields.find("seed")) scenario.seed = seed->parsed(protocol::parse_seed, seed->word());
+  if (const Node* seed = fields.find("seed")) scenario.seed = seed->parsed(parse_seed, seed->word());
   if (const Node* until = fields.find("until")) scenario.until = until->duration();
   if (const Node* settle = fields.find("settle")) scenario.settle = settle->duration();
 }
@@ -153,8 +150,7 @@ void read_steps(Context& context, const Node& node, std::vector<Step>& steps) {
     const Step& step = steps.emplace_back(read_step(context, item));
     elapsed = std::max(elapsed, step.at.value_or(elapsed)) + step.after.value_or(sim::Duration{});
     if (step.verb == Verb::skip) elapsed += std::get<Span>(step.arguments).length;
-    if (elapsed > limits::time)
-      item.fail("the steps take longer than the limit of " + protocol::duration_text(limits::time));
+    if (elapsed > limits::time) item.fail("the steps take longer than the limit of " + duration_text(limits::time));
   }
 }
 
@@ -225,7 +221,7 @@ void check_added_topics(const Scenario& fixed, const Node* plain_topics) {
   for (const TopicSpec& topic : fixed.topics) {
     if (used.contains(topic.name)) continue;
     throw BadInput(topic.place, fmt::format("the fix adds topic {}, which no client uses{}", in_quotes(topic.name),
-                                            protocol::suggestion(topic.name, plain)));
+                                            suggestion(topic.name, plain)));
   }
 }
 
@@ -282,4 +278,4 @@ Reading read_scenario(std::string_view text, const std::string& file, const Over
   return reading;
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

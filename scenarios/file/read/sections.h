@@ -3,7 +3,7 @@
 
 #include "scenarios/file/read/context.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 [[nodiscard]] protocol::Release read_release(const Node& at, std::string_view text);
 
@@ -47,4 +47,4 @@ void make_transactional(const Context& context, const Node& at, const ClientSpec
 [[nodiscard]] FaultsSpec read_faults(const Context& context, const Node& node);
 [[nodiscard]] std::vector<Expectation> read_expectations(const Context& context, const Node& node);
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

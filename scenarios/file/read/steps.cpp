@@ -5,12 +5,12 @@
 
 #include "protocol/api_key.h"
 #include "protocol/errors.h"
-#include "sim/text/words.h"
-#include "scenarios/model/limits.h"
 #include "scenarios/file/read/sections.h"
+#include "scenarios/model/limits.h"
 #include "scenarios/model/real_targets.h"
+#include "sim/text/words.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 // What `faults: all` stands for.
@@ -43,14 +43,14 @@ double read_loss(const Node& node) {
   const std::string text = node.word();
   const bool is_percent = text.ends_with('%');
   const double loss =
-      node.parsed(protocol::parse_number, text.substr(0, text.size() - (is_percent ? 1 : 0))) / (is_percent ? 100 : 1);
+      node.parsed(parse_number, text.substr(0, text.size() - (is_percent ? 1 : 0))) / (is_percent ? 100 : 1);
   if (loss < 0 || loss >= 1) node.refuse("expected a share from 0 to below 1, such as 0.05 or 5%");
   return loss;
 }
 
 int64_t read_bandwidth(Node node) {
   node.scalar = node.word();
-  if (protocol::lower_case(node.scalar).ends_with("/s")) node.scalar.resize(node.scalar.size() - 2);
+  if (lower_case(node.scalar).ends_with("/s")) node.scalar.resize(node.scalar.size() - 2);
   for (const std::string_view bits : {"Kb", "Mb", "Gb", "bps", "bit"}) {
     if (node.scalar.ends_with(bits)) node.refuse("a bandwidth is in bytes a second, not bits; write 1MB or 100KiB");
   }
@@ -137,7 +137,7 @@ void read_sides(const Context& context, const Node& one, const Node& other, Step
   step.targets = read_targets(context, one);
   const Targets others = read_targets(context, other);
   if (others == step.targets && others.size() == 1 && others.front().kind == Target::Kind::host) {
-    other.refuse(protocol::in_quotes(others.front().name) + " is on both sides");
+    other.refuse(in_quotes(others.front().name) + " is on both sides");
   }
   step.arguments = OtherSide{others};
 }
@@ -182,7 +182,7 @@ void refuse_real_clients(const Context& context, const Node& node, const Step& s
     node.refuse(
         fmt::format("{} is no host of the scenario, and of a real client Klamm holds only the connections; use "
                     "isolate or reject, or act on the process yourself",
-                    protocol::in_quotes(target.name)));
+                    in_quotes(target.name)));
   }
 }
 
@@ -251,4 +251,4 @@ FaultsSpec read_faults(const Context& context, const Node& node) {
   return faults;
 }
 
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

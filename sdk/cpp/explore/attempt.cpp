@@ -7,17 +7,17 @@
 
 #include <system_error>
 
+#include "sdk/cpp/pieces.h"
+#include "sdk/cpp/session.h"
 #include "sim/text/figures.h"
 #include "sim/text/units.h"
 #include "sim/text/words.h"
-#include "sdk/cpp/pieces.h"
-#include "sdk/cpp/session.h"
 
 // Defined only under LeakSanitizer.
 extern "C" [[gnu::weak]] void __lsan_disable();  // NOLINT(readability-identifier-naming)
 extern "C" [[gnu::weak]] void __lsan_enable();   // NOLINT(readability-identifier-naming)
 
-namespace klamm::exploring {
+namespace klamm::sdk {
 namespace {
 
 enum Entry : char {
@@ -43,12 +43,12 @@ std::string Case::text() const {
 }
 
 Case Case::parse(std::string_view text) {
-  Case parsed{protocol::parse_seed(protocol::trim(text.substr(0, text.find(':'))))};
+  Case parsed{parse_seed(trim(text.substr(0, text.find(':'))))};
   while (text.find(':') != std::string_view::npos) {
     text.remove_prefix(text.find(':') + 1);
     std::vector<size_t>& path = parsed.shrink_paths.emplace_back();
-    for (const std::string_view index : protocol::split(text.substr(0, text.find(':')), '.')) {
-      path.push_back(protocol::parse_seed(index));
+    for (const std::string_view index : split(text.substr(0, text.find(':')), '.')) {
+      path.push_back(parse_seed(index));
     }
   }
   return parsed;
@@ -56,7 +56,7 @@ Case Case::parse(std::string_view text) {
 
 std::string Account::signature() const {
   const Complaint& first = complaints.front();
-  return first.line > 0 ? fmt::format("{}:{}", first.file, first.line) : check::without_numbers(first.message);
+  return first.line > 0 ? fmt::format("{}:{}", first.file, first.line) : without_numbers(first.message);
 }
 
 Journal::Journal() : file_(memfd_create("klamm-journal", MFD_CLOEXEC)) {
@@ -67,7 +67,7 @@ Journal::~Journal() { close(file_); }
 
 void Journal::write(char kind, std::string_view text) const {
   std::string entry;
-  api::append_piece(entry, kind + std::string{text});
+  sdk::append_piece(entry, kind + std::string{text});
   // A lost entry could pass for success, and a dead process cannot.
   if (::write(file_, entry.data(), entry.size()) != std::ssize(entry)) std::abort();
 }
@@ -83,7 +83,7 @@ void Journal::complain(const Complaint& complaint) {
 void Journal::run(const Test& test, const Case& which, std::string_view log_level) {
   if (__lsan_disable != nullptr) __lsan_disable();
   World& world = *new World{which.seed};
-  api::Session& session = world.session();
+  sdk::Session& session = world.session();
   session.log = sim::find_log_level(log_level).value();
   session.shrink_paths = which.shrink_paths;
   session.on_draw = [this](const std::string& value, bool path_exists) {
@@ -114,7 +114,7 @@ Account Journal::read() const {
   }
   Account account;
   std::string_view rest = bytes;
-  while (const std::optional<std::string_view> entry = api::take_piece(rest)) {
+  while (const std::optional<std::string_view> entry = sdk::take_piece(rest)) {
     const std::string text{entry->substr(1)};
     switch (entry->front()) {
       case complaint_entry: account.complaints.push_back({text}); break;
@@ -130,4 +130,4 @@ Account Journal::read() const {
   return account;
 }
 
-}  // namespace klamm::exploring
+}  // namespace klamm::sdk

@@ -3,7 +3,7 @@
 
 #include "klamm/explore.h"
 
-namespace klamm::exploring {
+namespace klamm::sdk {
 
 // A seed, and which shrinks of each of its draws to take. As text: "7", or "7:0.2::1" for three draws.
 struct Case {
@@ -11,7 +11,7 @@ struct Case {
   std::vector<std::vector<size_t>> shrink_paths{};
 
   std::string text() const;
-  // Throws protocol::BadValue.
+  // Throws BadValue.
   static Case parse(std::string_view text);
 };
 
@@ -51,4 +51,4 @@ class Journal {
   int complaints_ = 0;
 };
 
-}  // namespace klamm::exploring
+}  // namespace klamm::sdk

@@ -1,8 +1,8 @@
 // A failure of a user's test, in words.
 #include <fmt/format.h>
 
-#include "sim/text/figures.h"
 #include "klamm/explore.h"
+#include "sim/text/figures.h"
 
 namespace klamm {
 namespace {
@@ -21,11 +21,10 @@ std::string indented(std::string_view text) {
 }  // namespace
 
 std::string Exploration::describe(const SeedFailure& failure, const std::string& command) const {
-  std::string text =
-      fmt::format("{} of {} failed in this way: {}{}\nSeed {}{}:\n", failure.seed_count,
-                  check::counted(static_cast<int64_t>(seeds_run), "seed"), fmt::join(failure.seeds, ", "),
-                  failure.seed_count > failure.seeds.size() ? ", ..." : "", failure.seeds.front(),
-                  failure.shrinks > 0 ? ", after " + check::counted(failure.shrinks, "shrink") : "");
+  std::string text = fmt::format("{} of {} failed in this way: {}{}\nSeed {}{}:\n", failure.seed_count,
+                                 counted(static_cast<int64_t>(seeds_run), "seed"), fmt::join(failure.seeds, ", "),
+                                 failure.seed_count > failure.seeds.size() ? ", ..." : "", failure.seeds.front(),
+                                 failure.shrinks > 0 ? ", after " + counted(failure.shrinks, "shrink") : "");
   for (const Complaint& complaint : failure.complaints) {
     if (&complaint != &failure.complaints.front() && complaint.line > 0) {
       text += fmt::format("  {}:{}:\n", complaint.file, complaint.line);

@@ -10,15 +10,15 @@
 #include <cstring>
 #include <set>
 
-#include "sim/text/units.h"
-#include "sim/text/words.h"
-#include "search/supervisor.h"
 #include "scenarios/model/place.h"
 #include "sdk/cpp/explore/attempt.h"
+#include "search/supervisor.h"
+#include "sim/text/units.h"
+#include "sim/text/words.h"
 #include "sim/world.h"
 
 namespace klamm {
-namespace exploring {
+namespace sdk {
 namespace {
 
 constexpr size_t seeds_listed = 10;
@@ -29,30 +29,30 @@ constexpr int real_seconds_per_cpu_second = 10;
 template <class Parse>
 auto from_environment(const char* name, const Parse& parse) -> std::optional<decltype(parse(""))> {
   const char* const value = std::getenv(name);
-  if (value == nullptr || protocol::trim(value).empty()) return std::nullopt;
+  if (value == nullptr || trim(value).empty()) return std::nullopt;
   try {
-    return parse(protocol::trim(value));
-  } catch (const protocol::BadValue& error) {
-    throw script::BadInput({name}, error.what());
+    return parse(trim(value));
+  } catch (const BadValue& error) {
+    throw scenarios::BadInput({name}, error.what());
   }
 }
 
 std::string checked_log_level(std::string_view name) {
-  if (!sim::find_log_level(name)) throw protocol::BadValue{"expected trace, debug, info, warn, error or off"};
+  if (!sim::find_log_level(name)) throw BadValue{"expected trace, debug, info, warn, error or off"};
   return std::string{name};
 }
 
 Search with_environment(Search search) {
-  search.seeds = from_environment("KLAMM_SEEDS", protocol::parse_seed).value_or(search.seeds);
-  const int64_t jobs = from_environment("KLAMM_JOBS", protocol::parse_integer).value_or(search.jobs);
-  const script::Place place{"klamm::Search"};
-  if (search.seeds == 0) throw script::BadInput(place, "a test needs at least one seed");
+  search.seeds = from_environment("KLAMM_SEEDS", parse_seed).value_or(search.seeds);
+  const int64_t jobs = from_environment("KLAMM_JOBS", parse_integer).value_or(search.jobs);
+  const scenarios::Place place{"klamm::Search"};
+  if (search.seeds == 0) throw scenarios::BadInput(place, "a test needs at least one seed");
   if (search.seeds - 1 > UINT64_MAX - search.first_seed)
-    throw script::BadInput(place, "the last seed is past 2^64 - 1");
+    throw scenarios::BadInput(place, "the last seed is past 2^64 - 1");
   if (jobs < 0 || jobs > most_jobs)
-    throw script::BadInput(place, fmt::format("jobs are 0 to the limit of {}", most_jobs));
-  if (search.cpu_limit < 1s) throw script::BadInput(place, "cpu_limit must be at least 1 s");
-  search.jobs = jobs > 0 ? static_cast<int>(jobs) : fuzz::usable_cores();
+    throw scenarios::BadInput(place, fmt::format("jobs are 0 to the limit of {}", most_jobs));
+  if (search.cpu_limit < 1s) throw scenarios::BadInput(place, "cpu_limit must be at least 1 s");
+  search.jobs = jobs > 0 ? static_cast<int>(jobs) : search::usable_cores();
   return search;
 }
 
@@ -118,28 +118,28 @@ class Explorer {
     };
     std::map<uint64_t, Running> running;
     uint64_t begun = 0;
-    fuzz::supervise({.workers = search_.jobs,
-                     .cpu_limit = search_.cpu_limit,
-                     .reuse_workers = false,
-                     .work =
-                         [&](uint64_t job) {
-                           prepare_worker(output);
-                           running.at(job).journal.run(test_, running.at(job).which, log_level_);
-                           std::fflush(nullptr);
-                           return std::string{};
-                         },
-                     .next_job = [&]() -> std::optional<uint64_t> {
-                       std::optional<Case> which = next_case();
-                       if (!which) return std::nullopt;
-                       running[begun].which = std::move(*which);
-                       return begun++;
-                     },
-                     .on_result =
-                         [&](const fuzz::JobResult& result) {
-                           const auto ended = running.extract(result.job);
-                           on_account(ended.mapped().which, account_of(ended.mapped().journal, result));
-                         },
-                     .should_abort = [] { return false; }});
+    search::supervise({.workers = search_.jobs,
+                       .cpu_limit = search_.cpu_limit,
+                       .reuse_workers = false,
+                       .work =
+                           [&](uint64_t job) {
+                             prepare_worker(output);
+                             running.at(job).journal.run(test_, running.at(job).which, log_level_);
+                             std::fflush(nullptr);
+                             return std::string{};
+                           },
+                       .next_job = [&]() -> std::optional<uint64_t> {
+                         std::optional<Case> which = next_case();
+                         if (!which) return std::nullopt;
+                         running[begun].which = std::move(*which);
+                         return begun++;
+                       },
+                       .on_result =
+                           [&](const search::JobResult& result) {
+                             const auto ended = running.extract(result.job);
+                             on_account(ended.mapped().which, account_of(ended.mapped().journal, result));
+                           },
+                       .should_abort = [] { return false; }});
   }
 
   void prepare_worker(Output output) const {
@@ -151,10 +151,10 @@ class Explorer {
     for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, stream);
   }
 
-  Account account_of(const Journal& journal, const fuzz::JobResult& result) const {
+  Account account_of(const Journal& journal, const search::JobResult& result) const {
     Account account = journal.read();
-    if (result.end == fuzz::JobResult::End::answered) return account;
-    const bool spun = result.end == fuzz::JobResult::End::spun;
+    if (result.end == search::JobResult::End::answered) return account;
+    const bool spun = result.end == search::JobResult::End::spun;
     account.hung = spun || result.text == strsignal(SIGALRM);
     const int64_t seconds = search_.cpu_limit.count() * (spun ? 1 : real_seconds_per_cpu_second);
     account.complaints.push_back(
@@ -246,8 +246,8 @@ class Explorer {
 };
 
 }  // namespace
-}  // namespace exploring
+}  // namespace sdk
 
-Exploration explore(const Search& search, const Test& test) { return exploring::Explorer{search, test}.run(); }
+Exploration explore(const Search& search, const Test& test) { return sdk::Explorer{search, test}.run(); }
 
 }  // namespace klamm

@@ -6,11 +6,11 @@
 #include <fstream>
 
 #include "scenarios/file/library.h"
-#include "scenarios/model/spellings.h"
 #include "scenarios/file/writer.h"
+#include "scenarios/model/spellings.h"
 #include "sim/random.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 
 // So that a failed comparison shows two files.
 std::ostream& operator<<(std::ostream& stream, const Scenario& scenario) { return stream << write_scenario(scenario); }
@@ -324,4 +324,4 @@ TEST(Overrides, WinOverTheFileAndItsFix) {
 }
 
 }  // namespace
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -4,7 +4,7 @@
 #include "scenarios/file/reader.h"
 #include "scenarios/run/run.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 // 200 records with keys, from 5 s to 15 s, in two partitions.
@@ -182,4 +182,4 @@ TEST(ConsumerApp, StoresEachOffsetItselfWhereLibrdkafkaDoesNot) {
 }
 
 }  // namespace
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -4,7 +4,7 @@
 #include "scenarios/file/reader.h"
 #include "scenarios/run/run.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 // One producer, shop, with a record due every 100 ms.
@@ -109,4 +109,4 @@ TEST(ProducerApp, LosesATransactionToARefusalOnlyWithLibrdkafka) {
 }
 
 }  // namespace
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

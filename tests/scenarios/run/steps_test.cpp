@@ -9,7 +9,7 @@
 #include "scenarios/run/run.h"
 #include "sim/world.h"
 
-namespace klamm::script {
+namespace klamm::scenarios {
 namespace {
 
 using testing::AllOf;
@@ -355,4 +355,4 @@ TEST(Verbs, AMoveBetweenDirectoriesFailsNoAppendThatWaitsForTheDisk) {
 }
 
 }  // namespace
-}  // namespace klamm::script
+}  // namespace klamm::scenarios

@@ -32,7 +32,7 @@
   void suite##_##name##_Seed::run_seed([[maybe_unused]] ::klamm::World& world)
 
 namespace klamm {
-namespace api {
+namespace sdk {
 
 // While it lives, failed assertions are complaints about the seed.
 class AssertionRelay final : public testing::ScopedFakeTestPartResultReporter {
@@ -75,12 +75,12 @@ class VerdictMatcher {
   Verdict::Implied implied_;
 };
 
-}  // namespace api
+}  // namespace sdk
 
 // What KLAMM_TEST does, for use in any other kind of case, such as TEST_P.
 inline void expect_all_seeds_pass(const Search& search, const std::function<void(World&)>& body) {
   const Exploration exploration = explore(search, [&](World& world, const Complain& complain) {
-    const api::AssertionRelay relay{complain};
+    const sdk::AssertionRelay relay{complain};
     body(world);
   });
   for (const std::string& warning : exploration.warnings) std::cerr << warning << '\n';
@@ -95,16 +95,16 @@ inline void expect_all_seeds_pass(const Search& search, const std::function<void
 }
 
 // As `expect` in a scenario file: lost, dropped, skipped, unprocessed, stuck and violations must be 0 unless named.
-inline api::VerdictMatcher Meets(std::string expectations) { return {std::move(expectations), Verdict::Implied::yes}; }
-inline api::VerdictMatcher Harmless() { return Meets("{lost: 0}"); }
+inline sdk::VerdictMatcher Meets(std::string expectations) { return {std::move(expectations), Verdict::Implied::yes}; }
+inline sdk::VerdictMatcher Harmless() { return Meets("{lost: 0}"); }
 // Just what is named.
-inline api::VerdictMatcher HasCounts(std::string expectations) {
+inline sdk::VerdictMatcher HasCounts(std::string expectations) {
   return {std::move(expectations), Verdict::Implied::no};
 }
-inline api::VerdictMatcher LostNothing() { return HasCounts("{lost: 0}"); }
-inline api::VerdictMatcher DuplicatedNothing() { return HasCounts("{duplicated: 0}"); }
-inline api::VerdictMatcher KeptOrder() { return HasCounts("{reordered: 0}"); }
-inline api::VerdictMatcher ProcessedEverything() { return HasCounts("{skipped: 0, unprocessed: 0}"); }
+inline sdk::VerdictMatcher LostNothing() { return HasCounts("{lost: 0}"); }
+inline sdk::VerdictMatcher DuplicatedNothing() { return HasCounts("{duplicated: 0}"); }
+inline sdk::VerdictMatcher KeptOrder() { return HasCounts("{reordered: 0}"); }
+inline sdk::VerdictMatcher ProcessedEverything() { return HasCounts("{skipped: 0, unprocessed: 0}"); }
 
 }  // namespace klamm
 // NOLINTEND(bugprone-macro-parentheses, readability-identifier-naming)

@@ -56,7 +56,7 @@ class File {
 
 class Host {
  public:
-  explicit Host(api::Machine& machine) : machine_(machine) {}
+  explicit Host(sdk::Machine& machine) : machine_(machine) {}
   Host(const Host&) = delete;
   Host& operator=(const Host&) = delete;
 
@@ -89,10 +89,10 @@ class Host {
   void rename(std::string_view from, std::string_view to);
   void remove(std::string_view path);
 
-  api::Machine& machine() const { return machine_; }
+  sdk::Machine& machine() const { return machine_; }
 
  private:
-  api::Machine& machine_;
+  sdk::Machine& machine_;
 };
 
 }  // namespace klamm

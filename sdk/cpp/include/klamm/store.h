@@ -32,7 +32,7 @@ class Store {
 
  private:
   File file_;
-  api::StoreLog& log_;
+  sdk::StoreLog& log_;
 };
 
 }  // namespace klamm

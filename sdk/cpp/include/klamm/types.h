@@ -52,10 +52,10 @@ class DiskError : public std::runtime_error {
 };
 
 // What the classes of this library hold of the simulator. None of it is for users.
-namespace api {
+namespace sdk {
 class Machine;
 class Session;
 class StoreLog;
-}  // namespace api
+}  // namespace sdk
 
 }  // namespace klamm

@@ -37,7 +37,7 @@ class Verdict {
   friend std::ostream& operator<<(std::ostream& out, const Verdict& verdict);
   struct Parts;
 
-  explicit Verdict(api::Session& session, Duration settle_limit);
+  explicit Verdict(sdk::Session& session, Duration settle_limit);
 
   std::shared_ptr<const Parts> parts_;
 };

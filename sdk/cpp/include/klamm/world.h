@@ -29,7 +29,7 @@ struct ClusterOptions {
 
 class Cluster {
  public:
-  Cluster(api::Session& session, std::string name) : session_(session), name_(std::move(name)) {}
+  Cluster(sdk::Session& session, std::string name) : session_(session), name_(std::move(name)) {}
 
   // Runs the world until every partition has a leader.
   void create_topic(const std::string& topic, const TopicOptions& options = {});
@@ -43,7 +43,7 @@ class Cluster {
   std::vector<std::string> isr_of(const std::string& topic, int32_t partition) const;
 
  private:
-  api::Session& session_;
+  sdk::Session& session_;
   std::string name_;
 };
 
@@ -133,10 +133,10 @@ class World {
   Draw begin_draw();
   void end_draw(const std::string& value_as_text, bool path_exists);
 
-  api::Session& session() const { return *session_; }
+  sdk::Session& session() const { return *session_; }
 
  private:
-  std::unique_ptr<api::Session> session_;
+  std::unique_ptr<sdk::Session> session_;
 };
 
 }  // namespace klamm
