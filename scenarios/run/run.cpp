@@ -2,7 +2,7 @@
 
 #include "scenarios/programs/programs.h"
 #include "scenarios/run/conclusion.h"
-#include "scenarios/run/player.h"
+#include "scenarios/run/declared_applications.h"
 
 namespace klamm::scenarios {
 namespace {

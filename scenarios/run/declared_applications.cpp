@@ -1,4 +1,4 @@
-#include "scenarios/run/player.h"
+#include "scenarios/run/declared_applications.h"
 
 #include <algorithm>
 
