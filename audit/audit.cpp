@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "search/supervisor.h"
+#include "search/workers.h"
 #include "sim/defect.h"
 #include "sim/text/figures.h"
 

@@ -9,7 +9,7 @@
 #include "cli/process.h"
 #include "cli/terminal.h"
 #include "search/campaign.h"
-#include "search/supervisor.h"
+#include "search/workers.h"
 
 namespace klamm::cli {
 namespace {

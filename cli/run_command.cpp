@@ -6,7 +6,7 @@
 #include "cli/determinism.h"
 #include "cli/inputs.h"
 #include "cli/output_file.h"
-#include "cli/serve/export.h"
+#include "reports/export.h"
 #include "cli/terminal.h"
 #include "reports/html/run_page.h"
 #include "reports/json.h"

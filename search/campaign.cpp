@@ -4,8 +4,8 @@
 
 #include "protocol/events/common.h"
 #include "scenarios/file/writer.h"
-#include "search/supervisor.h"
-#include "search/trial.h"
+#include "search/workers.h"
+#include "search/fuzz.h"
 
 namespace klamm::search {
 namespace {

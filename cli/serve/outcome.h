@@ -3,7 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/output_file.h"
-#include "cli/serve/export.h"
+#include "reports/export.h"
 #include "serve/comparison.h"
 #include "serve/session.h"
 

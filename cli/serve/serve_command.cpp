@@ -6,9 +6,9 @@
 
 #include "cli/crash_guard.h"
 #include "cli/inputs.h"
-#include "cli/serve/child.h"
+#include "serve/command.h"
 #include "cli/serve/outcome.h"
-#include "cli/serve/server.h"
+#include "serve/server.h"
 #include "cli/terminal.h"
 #include "scenarios/file/writer.h"
 #include "search/plan.h"

@@ -12,7 +12,7 @@
 
 #include "scenarios/model/place.h"
 #include "sdk/cpp/explore/attempt.h"
-#include "search/supervisor.h"
+#include "search/workers.h"
 #include "sim/text/units.h"
 #include "sim/text/words.h"
 #include "sim/world.h"

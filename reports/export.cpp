@@ -1,4 +1,4 @@
-#include "cli/serve/export.h"
+#include "reports/export.h"
 
 #include <fmt/core.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "cli/serve/server.h"
+#include "serve/server.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "search/supervisor.h"
+#include "search/workers.h"
 
 #include <fmt/core.h>
 #include <poll.h>

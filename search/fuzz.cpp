@@ -1,4 +1,4 @@
-#include "search/trial.h"
+#include "search/fuzz.h"
 
 #include "scenarios/file/writer.h"
 #include "scenarios/run/run.h"

@@ -1,4 +1,4 @@
-#include "cli/serve/child.h"
+#include "serve/command.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
