@@ -28,7 +28,7 @@ klamm_room(serve PUBLIC klamm_scenarios klamm_live PRIVATE nlohmann_json::nlohma
 klamm_room(audit PUBLIC klamm_search PRIVATE yaml-cpp nlohmann_json::nlohmann_json)
 klamm_room(sdk FOLDER sdk/cpp PRIVATE klamm_search rapidcheck)
 klamm_room(reports PUBLIC klamm_audit PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
-klamm_room(cli PUBLIC klamm_reports PRIVATE klamm_serve CLI11::CLI11)
+klamm_room(cli PUBLIC klamm_reports klamm_serve PRIVATE CLI11::CLI11)
 
 include(cmake/library.cmake)
 include(cmake/assets.cmake)

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "search/workers.h"
+#include "search/campaign.h"
 #include "sim/defect.h"
 #include "sim/text/figures.h"
 
@@ -17,9 +17,6 @@ constexpr Metric always_watched[] = {Metric::lost,      Metric::dropped,     Met
                                      Metric::reordered, Metric::reprocessed, Metric::unprocessed, Metric::stuck};
 constexpr std::chrono::seconds cpu_limit{600};
 
-// The first letter of a worker's answer.
-enum Answer : char { tried = 'T', bad_input = 'B', defect = 'D' };
-
 struct Job {
   size_t subject;
   const Fault* fault;
@@ -28,38 +25,57 @@ struct Job {
 
 bool varies_length(const Fault& fault) { return &fault == &battery().back(); }
 
-std::string answer_to(const Job& job, const Audit& audit, const Options& options) {
-  const Subject& subject = audit.subjects[job.subject];
-  try {
-    return static_cast<char>(tried) + packed(varies_length(*job.fault)
-                                                 ? find_longest_outage(subject, *job.fault)
-                                                 : try_fault(subject, *job.fault, options.outage, audit.watched));
+// The campaign's seeds are the places of the jobs.
+class Battery final : public search::SeedTest {
+ public:
+  Battery(std::vector<Job>& jobs, const Audit& audit, const Options& options)
+      : jobs_(jobs), audit_(audit), options_(options), results_(jobs.size()) {}
+
+  void run() {
+    search::run_campaign({.first_seed = 0, .seeds = jobs_.size(), .jobs = options_.jobs, .cpu_limit = cpu_limit},
+                         *this);
+    // In order, so that which error is told does not depend on the workers' pace.
+    for (const search::JobResult& result : results_) {
+      const bool finished = result.end == search::JobResult::End::finished;
+      const std::string& text = finished ? result.messages.at(1) : result.death;
+      if (finished && result.messages.front() == refused) throw BadInput({"klamm audit"}, text);
+      if (!finished || result.messages.front() != tried)
+        throw sim::Defect{fmt::format("when {}: {}", jobs_[result.job].fault->title, text)};
+      jobs_[result.job].trial = unpacked(text);
+    }
+  }
+
+  void try_seed(uint64_t place, const search::Send& send) const override {
+    const auto [outcome, text] = answer_to(jobs_[place]);
+    send(outcome);
+    send(text);
+  }
+
+  Outcome take_result(search::JobResult result) override {
+    const uint64_t place = result.job;
+    results_[place] = std::move(result);
+    return Outcome::passed;
+  }
+
+ private:
+  static constexpr std::string_view tried = "tried", refused = "refused", defect = "defect";
+
+  std::pair<std::string_view, std::string> answer_to(const Job& job) const try {
+    const Subject& subject = audit_.subjects[job.subject];
+    return {tried, packed(varies_length(*job.fault) ? find_longest_outage(subject, *job.fault)
+                                                    : try_fault(subject, *job.fault, options_.outage, audit_.watched))};
   } catch (const BadInput& error) {
     const std::string message = error.what();
-    return static_cast<char>(bad_input) + message.substr(message.find(": ") + 2);
+    return {refused, message.substr(message.find(": ") + 2)};
   } catch (const std::exception& error) {
-    return static_cast<char>(defect) + std::string{error.what()};
+    return {defect, error.what()};
   }
-}
 
-void work_through(std::vector<Job>& jobs, const Audit& audit, const Options& options) {
-  std::vector<search::JobResult> results(jobs.size());
-  uint64_t next = 0;
-  search::supervise({.workers = options.jobs,
-                     .cpu_limit = cpu_limit,
-                     .work = [&](uint64_t job) { return answer_to(jobs[job], audit, options); },
-                     .next_job = [&] { return next < jobs.size() ? std::optional{next++} : std::nullopt; },
-                     .on_result = [&](const search::JobResult& result) { results[result.job] = result; },
-                     .should_abort = [] { return false; }});
-  for (size_t i = 0; i < jobs.size(); ++i) {
-    const bool has_answer = results[i].end == search::JobResult::End::answered;
-    const std::string text = results[i].text.substr(has_answer ? 1 : 0);
-    if (has_answer && results[i].text.front() == bad_input) throw BadInput({"klamm audit"}, text);
-    if (!has_answer || results[i].text.front() == defect)
-      throw sim::Defect{fmt::format("when {}: {}", jobs[i].fault->title, text)};
-    jobs[i].trial = unpacked(text);
-  }
-}
+  std::vector<Job>& jobs_;
+  const Audit& audit_;
+  const Options& options_;
+  std::vector<search::JobResult> results_;
+};
 
 // What cannot work without a fault fails the audit whatever is asked for.
 bool fails(const Job& job, Metric kind, const Options& options) {
@@ -124,7 +140,7 @@ void run(Audit& audit, const Options& options) {
   std::vector<Job> jobs;
   jobs.reserve(audit.subjects.size());
   for (size_t subject = 0; subject < audit.subjects.size(); ++subject) jobs.push_back({subject, &battery().front()});
-  work_through(jobs, audit, options);
+  Battery{jobs, audit, options}.run();
   for (const Job& job : jobs) record(audit, job, options);
 
   // Faults add nothing to a subject that does not work without them.
@@ -147,7 +163,7 @@ void run(Audit& audit, const Options& options) {
         jobs.push_back({index, &fault});
     }
   }
-  work_through(jobs, audit, options);
+  Battery{jobs, audit, options}.run();
   for (const Job& job : jobs) record(audit, job, options);
 }
 

@@ -8,10 +8,10 @@
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/output_file.h"
-#include "cli/process.h"
 #include "cli/terminal.h"
 #include "reports/audit/audit_report.h"
 #include "scenarios/file/read/sections.h"
+#include "search/workers.h"
 #include "sim/text/units.h"
 #include "sim/text/words.h"
 
@@ -55,7 +55,7 @@ void take_audit_flags(const AuditArguments& arguments, audit::ReadOptions& readi
   if (options.outage < std::chrono::seconds{1} || options.outage > audit::longest_outage)
     throw scenarios::BadInput({"--outage"}, "expected from 1s to the limit of " + duration_text(audit::longest_outage));
   if (arguments.fail_on) options.fail_on = counts_named(*arguments.fail_on);
-  options.jobs = arguments.jobs.value_or(usable_cores());
+  options.jobs = arguments.jobs.value_or(search::usable_cores());
 }
 
 std::vector<audit::File> files_named(const std::vector<std::string>& paths) {

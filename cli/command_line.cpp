@@ -153,13 +153,13 @@ CLI::App* add_serve(CLI::App& app, ServeArguments& arguments) {
   serve->add_option("scenario", arguments.scenario, "A file or a built-in name; else three brokers")->type_name("");
   const auto port = [](const std::string& text) { return static_cast<uint16_t>(integer_between(text, 0, UINT16_MAX)); };
   add_flag_with_value(*serve, "--port", "N", "Broker k listens on N+k-1 (9092); 0 picks free ports",
-                      [&, port](auto& text) { arguments.port = port(text); });
+                      [&, port](auto& text) { arguments.ports.port = port(text); });
   add_flag_with_value(*serve, "--http-port", "N", "For steps, results and the schema registry (2 below --port)",
-                      [&, port](auto& text) { arguments.http_port = port(text); });
+                      [&, port](auto& text) { arguments.ports.http_port = port(text); });
   add_flag_with_value(*serve, "--listen", "ADDRESS", "The IP address to listen on (127.0.0.1)",
-                      [&](auto& text) { parse_listen(text, arguments); });
+                      [&](auto& text) { parse_listen(text, arguments.ports); });
   add_flag_with_value(*serve, "--advertise", "HOST[:PORT]", "Where clients reach the first broker, if ports are mapped",
-                      [&](auto& text) { parse_advertise(text, arguments); });
+                      [&](auto& text) { parse_advertise(text, arguments.ports); });
   add_flag_with_value(*serve, "--record", "FILE", "Save all that comes in, for 'klamm replay'",
                       [&](auto& text) { arguments.record = text; });
   add_flag_with_value(*serve, "--seed", "N", "The seed; else the file's, else 1",

@@ -8,8 +8,7 @@
 #include "cli/inputs.h"
 #include "cli/process.h"
 #include "cli/terminal.h"
-#include "search/campaign.h"
-#include "search/workers.h"
+#include "search/fuzz.h"
 
 namespace klamm::cli {
 namespace {
@@ -65,10 +64,10 @@ class ProgressBar {
   std::chrono::steady_clock::time_point next_update_;
 };
 
-search::Summary run_with_progress(const scenarios::Scenario& scenario, search::Campaign campaign) {
+search::Summary run_with_progress(const scenarios::Scenario& scenario, const search::Campaign& campaign,
+                                  sim::LogLevel log) {
   ProgressBar bar{campaign};
-  campaign.on_progress = [&](const search::Summary& so_far) { bar.update(so_far); };
-  return search::run_campaign(scenario, campaign);
+  return search::fuzz(scenario, campaign, {log, [&](const search::Summary& so_far) { bar.update(so_far); }});
 }
 
 }  // namespace
@@ -81,17 +80,16 @@ Status fuzz_command(const FuzzArguments& arguments) {
   }
   FuzzOutput output{arguments, arguments.out, {input.argument}};
   catch_interrupts();
-  search::Summary summary =
-      run_with_progress(input.reading.scenario, {.first_seed = arguments.first_seed,
-                                                 .seeds = seeds,
-                                                 .shard = arguments.shard.value_or(search::Shard{}),
-                                                 .time = arguments.time,
-                                                 .jobs = arguments.jobs.value_or(search::usable_cores()),
-                                                 .log = arguments.log,
-                                                 .stop_at_failure = arguments.stop_at_failure,
-                                                 .shrinks = !arguments.no_shrink,
-                                                 .interrupted = [] { return interrupting_signal != 0; }});
-  summary.version = KLAMM_VERSION;
+  search::Summary summary = run_with_progress(input.reading.scenario,
+                                              {.first_seed = arguments.first_seed,
+                                               .seeds = seeds,
+                                               .shard = arguments.shard.value_or(search::Shard{}),
+                                               .time = arguments.time,
+                                               .jobs = arguments.jobs.value_or(search::usable_cores()),
+                                               .stop_at_failure = arguments.stop_at_failure,
+                                               .shrinks = !arguments.no_shrink,
+                                               .interrupted = [] { return interrupting_signal != 0; }},
+                                              arguments.log);
   summary.is_share = arguments.shard.has_value();
   for (search::Failure& failure : summary.failures) failure.replay_seed = input.replay(failure.seed);
   if (!summary.interrupted) return output.deliver(std::move(summary));

@@ -1,6 +1,5 @@
 #include "cli/process.h"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -9,11 +8,6 @@
 #include "cli/commands.h"
 
 namespace klamm::cli {
-
-int usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 void survive_exhaustion() {
   // A handler that does nothing: programs that Klamm starts would inherit SIG_IGN.

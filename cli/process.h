@@ -3,8 +3,6 @@
 
 namespace klamm::cli {
 
-[[nodiscard]] int usable_cores();
-
 // From here on a closed pipe or a file past its quota fails the write, and a lack of memory ends Klamm with a message.
 void survive_exhaustion();
 

@@ -6,8 +6,8 @@
 #include "cli/determinism.h"
 #include "cli/inputs.h"
 #include "cli/output_file.h"
-#include "reports/export.h"
 #include "cli/terminal.h"
+#include "reports/export.h"
 #include "reports/html/run_page.h"
 #include "reports/json.h"
 #include "reports/junit.h"
@@ -39,8 +39,8 @@ std::optional<RunResult> run_once(const Input& input, const RunArguments& argume
     };
   }
   if (arguments.export_to) {
-    options.on_end = [disks = Export{arguments.export_to}, before = options.on_end](const auto& history,
-                                                                                    const auto& result) {
+    options.on_end = [disks = reports::Export{arguments.export_to}, before = options.on_end](const auto& history,
+                                                                                             const auto& result) {
       if (before) before(history, result);
       disks.write(history);
     };

@@ -12,7 +12,7 @@
 #include "sim/disk.h"
 #include "sim/world.h"
 
-namespace klamm::cli {
+namespace klamm::reports {
 namespace {
 
 namespace fs = std::filesystem;
@@ -90,4 +90,4 @@ void Export::write(const check::History& history) const {
   }
 }
 
-}  // namespace klamm::cli
+}  // namespace klamm::reports

@@ -7,7 +7,7 @@
 
 #include "check/history/history.h"
 
-namespace klamm::cli {
+namespace klamm::reports {
 
 // The folder appears whole or not at all. Every member throws scenarios::BadInput.
 class Export {
@@ -24,4 +24,4 @@ class Export {
   std::filesystem::path folder_;
 };
 
-}  // namespace klamm::cli
+}  // namespace klamm::reports

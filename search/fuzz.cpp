@@ -1,5 +1,8 @@
 #include "search/fuzz.h"
 
+#include <algorithm>
+
+#include "protocol/events/common.h"
 #include "scenarios/file/writer.h"
 #include "scenarios/run/run.h"
 #include "search/plan.h"
@@ -30,9 +33,14 @@ std::string without_host(const sim::Defect& defect) {
   return std::string{dynamic_cast<const sim::Crash*>(&defect) ? text.substr(text.find(": ") + 2) : text};
 }
 
-}  // namespace
+// For a seed that gave no result.
+Summary lost_seed(const scenarios::Scenario& scenario, uint64_t seed, Diagnosis diagnosis) {
+  return {.seeds_run = 1,
+          .seeds_failed = 1,
+          .failures = {failure_of(plan_faults(scenario, seed), std::move(diagnosis), {})}};
+}
 
-Summary try_seed(const scenarios::Scenario& scenario, uint64_t seed, sim::LogLevel log) try {
+Summary run_seed(const scenarios::Scenario& scenario, uint64_t seed, sim::LogLevel log) try {
   const scenarios::Scenario plan = plan_faults(scenario, seed);
   Probes probes;
   const scenarios::RunResult result = scenarios::run_scenario(
@@ -61,21 +69,84 @@ Summary try_seed(const scenarios::Scenario& scenario, uint64_t seed, sim::LogLev
   return lost_seed(scenario, seed, {{std::string{unfinished_kind}}, refusal.what()});
 }
 
-Summary lost_seed(const scenarios::Scenario& scenario, uint64_t seed, Diagnosis diagnosis) {
-  return {.seeds_run = 1,
-          .seeds_failed = 1,
-          .failures = {failure_of(plan_faults(scenario, seed), std::move(diagnosis), {})}};
-}
+class ScenarioTest final : public SeedTest {
+ public:
+  ScenarioTest(const scenarios::Scenario& scenario, const Campaign& campaign, const FuzzOptions& options,
+               Summary& summary)
+      : scenario_(scenario), cpu_limit_(campaign.cpu_limit), options_(options), summary_(summary) {}
 
-Failure shrink_failure(const scenarios::Scenario& scenario, const Failure& failure,
-                       const std::function<bool()>& go_on) {
-  const scenarios::Scenario plan = plan_faults(scenario, failure.seed);
-  const Specimen small = shrink({plan, scenarios::run_scenario(plan, {.seed = failure.seed})}, scenario,
-                                failure.diagnosis.signature, go_on);
-  Failure shrunk = failure_of(small.scenario, diagnose(small.result).at(0), small.result.verdict);
-  shrunk.seeds = failure.seeds;
-  shrunk.shrunk = true;
-  return shrunk;
+  void try_seed(uint64_t seed, const Send& send) const override {
+    send(to_json(run_seed(scenario_, seed, options_.log)));
+  }
+
+  Outcome take_result(JobResult result) override {
+    const Summary seed = summary_of(result);
+    summary_.add(seed);
+    options_.on_progress(summary_);
+    if (seed.failures.empty()) return Outcome::passed;
+    return seed.failures.front().diagnosis.signature.stalls() ? Outcome::hopeless : Outcome::failed;
+  }
+
+  std::vector<uint64_t> seeds_to_shrink() override {
+    std::vector<uint64_t> seeds;
+    for (const Failure& failure : summary_.failures) {
+      if (failure.diagnosis.signature.can_be_shrunk()) seeds.push_back(failure.seed);
+    }
+    return seeds;
+  }
+
+  void shrink(uint64_t seed, const std::function<bool()>& go_on, const Send& send) const override {
+    const Failure& failure = failure_with(seed);
+    const scenarios::Scenario plan = plan_faults(scenario_, seed);
+    const FailingRun small = search::shrink({plan, scenarios::run_scenario(plan, {.seed = seed})}, scenario_,
+                                            failure.diagnosis.signature, go_on);
+    Failure shrunk = failure_of(small.scenario, diagnose(small.result).at(0), small.result.verdict);
+    shrunk.seeds = failure.seeds;
+    shrunk.shrunk = true;
+    send(to_json({.failures = {shrunk}}));
+  }
+
+  void take_shrunk(uint64_t seed, const std::vector<std::string>& messages) override {
+    failure_with(seed) = summary_from_json(messages.at(0)).failures.at(0);
+    options_.on_progress(summary_);
+  }
+
+ private:
+  Failure& failure_with(uint64_t seed) const { return *std::ranges::find(summary_.failures, seed, &Failure::seed); }
+
+  Summary summary_of(const JobResult& result) const {
+    if (result.end == JobResult::End::finished) return summary_from_json(result.messages.at(0));
+    if (result.end == JobResult::End::crashed) {
+      return lost_seed(scenario_, result.job,
+                       {{std::string{crash_kind}, result.death}, "its process died: " + result.death});
+    }
+    return lost_seed(
+        scenario_, result.job,
+        {{std::string{hang_kind}}, fmt::format("it was still running after {} s of CPU time", cpu_limit_.count())});
+  }
+
+  const scenarios::Scenario& scenario_;
+  std::chrono::seconds cpu_limit_;
+  const FuzzOptions& options_;
+  Summary& summary_;
+};
+
+}  // namespace
+
+Summary fuzz(const scenarios::Scenario& scenario, const Campaign& campaign, const FuzzOptions& options) {
+  const auto began = std::chrono::steady_clock::now();
+  const std::string identity =
+      fmt::format("{} {} {}", scenarios::write_scenario(scenario), campaign.first_seed, campaign.seeds.value_or(0));
+  Summary summary{
+      .version = KLAMM_VERSION,
+      .scenario = scenario.name,
+      .fingerprint = fmt::format("{:016x}", static_cast<uint64_t>(protocol::events::content_hash(identity))),
+      .shards = {campaign.shard}};
+  ScenarioTest test{scenario, campaign, options, summary};
+  run_campaign(campaign, test);
+  summary.interrupted = campaign.interrupted();
+  summary.wall_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+  return summary;
 }
 
 }  // namespace klamm::search

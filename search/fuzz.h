@@ -1,21 +1,19 @@
-// One seed's work, as a worker does it.
+// A campaign over a scenario: each seed draws a plan of faults from its `faults:`, and plays it.
 #pragma once
-
-#include <functional>
 
 #include "search/summary.h"
 #include "sim/host.h"
 
 namespace klamm::search {
 
-// Plans the seed, runs it and sums it up. One seed in 20 is run twice, and fails if it does not replay exactly.
-[[nodiscard]] Summary try_seed(const scenarios::Scenario& scenario, uint64_t seed, sim::LogLevel log);
+struct FuzzOptions {
+  sim::LogLevel log = sim::LogLevel::off;
+  // After each seed, and each failure that has been shrunk.
+  std::function<void(const Summary& so_far)> on_progress = [](const Summary& /*so_far*/) {};
+};
 
-// For a seed that took its worker with it.
-[[nodiscard]] Summary lost_seed(const scenarios::Scenario& scenario, uint64_t seed, Diagnosis diagnosis);
-
-// Runs the failure's seed again, and shrinks it for as long as `go_on`.
-[[nodiscard]] Failure shrink_failure(const scenarios::Scenario& scenario, const Failure& failure,
-                                     const std::function<bool()>& go_on);
+// One seed in 20 is run twice, and fails if it does not replay exactly.
+[[nodiscard]] Summary fuzz(const scenarios::Scenario& scenario, const Campaign& campaign,
+                           const FuzzOptions& options = {});
 
 }  // namespace klamm::search

@@ -38,13 +38,13 @@ void expect_only(Scenario& scenario, const std::string& kind) {
 }
 
 // Drops each `any` that lets nothing pass, and states the expectation that fails even if it is implied.
-void tidy_expectations(Specimen& specimen, const std::string& kind) {
-  std::vector<scenarios::Expectation>& expect = specimen.scenario.expect;
+void tidy_expectations(FailingRun& failing, const std::string& kind) {
+  std::vector<scenarios::Expectation>& expect = failing.scenario.expect;
   std::erase_if(expect, [&](const scenarios::Expectation& each) {
     return each.quantity.name != kind && each.bound == scenarios::Bound{} &&
-           specimen.result.verdict.value(each.quantity.name) == 0;
+           failing.result.verdict.value(each.quantity.name) == 0;
   });
-  for (const scenarios::ExpectationResult& each : specimen.result.expectations) {
+  for (const scenarios::ExpectationResult& each : failing.result.expectations) {
     const auto same = [&](const scenarios::Expectation& stated) {
       return stated.quantity == each.expectation.quantity;
     };
@@ -55,10 +55,10 @@ void tidy_expectations(Specimen& specimen, const std::string& kind) {
 
 class Shrinker {
  public:
-  Shrinker(Specimen failing, const Scenario& original, const Signature& signature, const std::function<bool()>& go_on)
+  Shrinker(FailingRun failing, const Scenario& original, const Signature& signature, const std::function<bool()>& go_on)
       : best_(std::move(failing)), original_(original), signature_(signature), go_on_(go_on) {}
 
-  Specimen run() {
+  FailingRun run() {
     expect_only(best_.scenario, signature_.kind);
     best_.result.expectations = scenarios::judge_expectations(best_.scenario.expect, best_.result.verdict);
     for (bool improved = true; improved;) {
@@ -110,7 +110,7 @@ class Shrinker {
     }
   }
 
-  Specimen best_;
+  FailingRun best_;
   const Scenario& original_;
   const Signature& signature_;
   const std::function<bool()>& go_on_;
@@ -119,8 +119,8 @@ class Shrinker {
 
 }  // namespace
 
-Specimen shrink(Specimen failing, const Scenario& original, const Signature& signature,
-                const std::function<bool()>& go_on) {
+FailingRun shrink(FailingRun failing, const Scenario& original, const Signature& signature,
+                  const std::function<bool()>& go_on) {
   return Shrinker{std::move(failing), original, signature, go_on}.run();
 }
 

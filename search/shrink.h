@@ -7,14 +7,14 @@
 
 namespace klamm::search {
 
-struct Specimen {
+struct FailingRun {
   scenarios::Scenario scenario;
   scenarios::RunResult result;
 };
 
 // The scenario has its seed and no `faults:`. What comes back fails for that signature alone: its `expect` lets every
 // other harm pass. `original` is the file before the fuzzer's draws. `go_on` is asked before each run.
-[[nodiscard]] Specimen shrink(Specimen failing, const scenarios::Scenario& original, const Signature& signature,
-                              const std::function<bool()>& go_on);
+[[nodiscard]] FailingRun shrink(FailingRun failing, const scenarios::Scenario& original, const Signature& signature,
+                                const std::function<bool()>& go_on);
 
 }  // namespace klamm::search

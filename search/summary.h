@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "search/campaign.h"
 #include "search/failure.h"
 #include "search/tally.h"
 
@@ -24,13 +25,6 @@ struct Failure {
   std::string file{};
   std::string replay{};       // runs that file
   std::string replay_seed{};  // runs the seed, unshrunk
-};
-
-struct Shard {
-  uint64_t index = 1;  // from 1
-  uint64_t of = 1;
-
-  auto operator<=>(const Shard&) const = default;
 };
 
 struct Summary {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <sched.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -14,12 +13,15 @@
 #include <cstring>
 #include <list>
 #include <system_error>
-#include <vector>
+
+#include "sim/child_process.h"
 
 namespace klamm::search {
 namespace {
 
 constexpr int poll_interval_ms = 100;
+// In place of a message's size.
+constexpr size_t end_of_job = SIZE_MAX;
 
 void check(bool succeeded, const char* call) {
   if (!succeeded) throw std::system_error{errno, std::generic_category(), call};
@@ -44,74 +46,64 @@ bool receive_all(int socket, void* data, size_t size) {
   return true;
 }
 
-[[noreturn]] void serve(int socket, const Supervision& supervision) noexcept {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+int take_jobs(int socket, const Workers& pool) {
   // Ctrl-C goes to the whole process group; the parent decides what it means.
   std::signal(SIGINT, SIG_IGN);
+  const Send send = [socket](std::string_view message) {
+    const size_t size = message.size();
+    // A lost message could pass for success, and a dead worker cannot.
+    if (!send_all(socket, &size, sizeof size) || !send_all(socket, message.data(), size)) _exit(1);
+  };
   for (uint64_t job = 0; receive_all(socket, &job, sizeof job);) {
-    const itimerval limit{.it_value = {.tv_sec = supervision.cpu_limit.count()}};
+    const itimerval limit{.it_value = {.tv_sec = pool.cpu_limit.count()}};
     setitimer(ITIMER_PROF, &limit, nullptr);
-    const std::string answer = supervision.work(job);
-    const size_t size = answer.size();
-    if (!send_all(socket, &size, sizeof size) || !send_all(socket, answer.data(), size)) break;
+    pool.work(job, send);
+    send_all(socket, &end_of_job, sizeof end_of_job);
   }
-  _exit(0);
+  return 0;
 }
 
 class Worker {
  public:
-  explicit Worker(const Supervision& supervision) {
+  explicit Worker(const Workers& pool) {
     int ends[2];
-    check(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0, "socketpair");
+    check(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0, "socketpair");
     std::fflush(nullptr);
-    process_ = fork();
-    check(process_ >= 0, "fork");
-    close(ends[process_ == 0 ? 0 : 1]);
-    if (process_ == 0) serve(ends[1], supervision);
+    process_.emplace(SIGKILL, [&] {
+      close(ends[0]);
+      return take_jobs(ends[1], pool);
+    });
+    close(ends[1]);
     socket_ = ends[0];
   }
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
-  ~Worker() {
-    close(socket_);
-    if (process_ == 0) return;
-    kill(process_, SIGKILL);
-    reap();
-  }
+  ~Worker() { close(socket_); }
 
   int socket() const { return socket_; }
 
   void give(uint64_t job) {
-    job_ = job;
+    result_ = {job};
     // If it has died meanwhile, `collect` will say so.
     send_all(socket_, &job, sizeof job);
   }
 
-  JobResult collect() {
-    size_t size = 0;
-    if (receive_all(socket_, &size, sizeof size)) {
-      std::string answer(size, '\0');
-      if (receive_all(socket_, answer.data(), size)) return {job_, JobResult::End::answered, std::move(answer)};
+  // Takes one message. Gives the result if that was the job's end.
+  std::optional<JobResult> collect() {
+    if (size_t size = 0; receive_all(socket_, &size, sizeof size)) {
+      if (size == end_of_job) return std::move(result_);
+      if (receive_all(socket_, result_.messages.emplace_back(size, '\0').data(), size)) return std::nullopt;
+      result_.messages.pop_back();
     }
-    const int status = reap();
-    if (!WIFSIGNALED(status))
-      return {job_, JobResult::End::crashed, fmt::format("exit status {}", WEXITSTATUS(status))};
-    return {job_, WTERMSIG(status) == SIGPROF ? JobResult::End::spun : JobResult::End::crashed,
-            strsignal(WTERMSIG(status))};
+    const int status = process_->wait();
+    const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    result_.end = signal == SIGPROF ? JobResult::End::spun : JobResult::End::crashed;
+    result_.death = signal != 0 ? strsignal(signal) : fmt::format("exit status {}", WEXITSTATUS(status));
+    return std::move(result_);
   }
 
  private:
-  int reap() {
-    int status = 0;
-    while (waitpid(process_, &status, 0) < 0 && errno == EINTR) {
-    }
-    process_ = 0;
-    return status;
-  }
-
-  pid_t process_ = 0;
+  std::optional<sim::ChildProcess> process_;
   int socket_ = -1;
-  uint64_t job_ = 0;
+  JobResult result_;
 };
 
 }  // namespace
@@ -121,20 +113,20 @@ int usable_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-void supervise(const Supervision& supervision) {
+void run_workers(const Workers& pool) {
   std::list<Worker> workers;
   bool has_more = true;
   const auto next_job = [&] {
-    const std::optional<uint64_t> job = has_more ? supervision.next_job() : std::nullopt;
+    const std::optional<uint64_t> job = has_more ? pool.next_job() : std::nullopt;
     has_more = job.has_value();
     return job;
   };
 
-  while (!supervision.should_abort()) {
-    while (std::ssize(workers) < supervision.workers) {
+  while (!pool.should_abort()) {
+    while (std::ssize(workers) < pool.count) {
       const std::optional<uint64_t> job = next_job();
       if (!job) break;
-      workers.emplace_back(supervision).give(*job);
+      workers.emplace_back(pool).give(*job);
     }
     if (workers.empty()) return;
 
@@ -142,14 +134,14 @@ void supervise(const Supervision& supervision) {
     for (const Worker& worker : workers) sockets.push_back({worker.socket(), POLLIN, 0});
     check(poll(sockets.data(), sockets.size(), poll_interval_ms) >= 0 || errno == EINTR, "poll");
     // A signal to the whole process group also hits workers and their programs, whose end is then no failure.
-    if (supervision.should_abort()) return;
+    if (pool.should_abort()) return;
     auto worker = workers.begin();
     for (const pollfd& socket : sockets) {
       const auto current = worker++;
-      if (socket.revents == 0) continue;
-      const JobResult result = current->collect();
-      supervision.on_result(result);
-      const bool goes_on = result.end == JobResult::End::answered && supervision.reuse_workers;
+      std::optional<JobResult> result = socket.revents != 0 ? current->collect() : std::nullopt;
+      if (!result) continue;
+      const bool goes_on = result->end == JobResult::End::finished && !pool.one_job_each;
+      pool.on_result(std::move(*result));
       const std::optional<uint64_t> job = goes_on ? next_job() : std::nullopt;
       if (job) {
         current->give(*job);

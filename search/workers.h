@@ -1,4 +1,4 @@
-// Long-lived worker processes. A job that crashes or spins costs its worker, which is replaced, and nothing else.
+// A pool of worker processes. A job that crashes or spins costs its worker, which is replaced, and nothing else.
 #pragma once
 
 #include <chrono>
@@ -6,34 +6,39 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace klamm::search {
 
-struct JobResult {
-  enum class End : uint8_t { answered, crashed, spun };
+// Passes a message from a worker to the parent at once, so that it outlives a crash.
+using Send = std::function<void(std::string_view message)>;
 
-  uint64_t job;
-  End end;
-  std::string text;  // the answer, or how the worker died
+struct JobResult {
+  enum class End : uint8_t { finished, crashed, spun };
+
+  uint64_t job = 0;
+  End end = End::finished;
+  std::vector<std::string> messages{};
+  std::string death{};  // how the worker died
 };
 
-struct Supervision {
-  int workers = 1;
+struct Workers {
+  int count = 1;
   std::chrono::seconds cpu_limit{};  // for each job
-  bool reuse_workers = true;
+  bool one_job_each = false;
   // In a worker, which sees the memory of the moment that it was forked.
-  std::function<std::string(uint64_t job)> work;
+  std::function<void(uint64_t job, const Send&)> work;
   // The rest run in the parent. Once `next_job` has given nothing, it is not asked again.
   std::function<std::optional<uint64_t>()> next_job;
-  std::function<void(const JobResult&)> on_result;
+  std::function<void(JobResult)> on_result;
   // Asked several times a second. If it says yes, the jobs under way are dropped.
-  std::function<bool()> should_abort;
+  std::function<bool()> should_abort = [] { return false; };
 };
 
 // Those that this process may run on.
 int usable_cores();
 
 // Returns when all jobs are done and no worker is left.
-void supervise(const Supervision& supervision);
+void run_workers(const Workers& pool);
 
 }  // namespace klamm::search

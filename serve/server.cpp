@@ -6,14 +6,14 @@
 #include <system_error>
 
 #include "check/history/facts.h"
-#include "reports/json.h"
+#include "scenarios/file/writer.h"
 #include "serve/recording.h"
 #include "sim/text/words.h"
 
-namespace klamm::cli {
+namespace klamm::serve {
 namespace {
 
-using Kind = serve::Input::Kind;
+using Kind = Input::Kind;
 using sim::live::News;
 
 // The world may be this far ahead of the wall clock, so that a request is replicated and answered without a sleep.
@@ -51,15 +51,15 @@ sim::Duration in_microseconds(Span span) {
 
 }  // namespace
 
-Server::Server(const scenarios::Scenario& scenario, uint64_t seed, const ServeArguments& arguments,
-               std::optional<OutputFile>& recording)
-    : arguments_(arguments),
-      recording_(recording),
-      sockets_(arguments.listen, signals_to_catch()),
-      http_(sockets_, arguments.advertised_host) {
+Server::Server(const scenarios::Scenario& scenario, ServerOptions options)
+    : options_(std::move(options)),
+      sockets_(options_.ports.listen, signals_to_catch()),
+      http_(sockets_, options_.ports.advertised_host) {
+  if (options_.record)
+    options_.record(recorded_start(KLAMM_VERSION, scenarios::write_scenario(scenario), options_.seed));
   session_.emplace(scenario,
-                   serve::SessionOptions{seed, [this](size_t place) { return address_of(place); }, arguments.log});
-  http_port_ = open_port(arguments.http_port.value_or(std::max(arguments.port - 2, 0)), "--http-port");
+                   SessionOptions{options_.seed, [this](size_t place) { return address_of(place); }, options_.log});
+  http_port_ = open_port(options_.ports.http_port.value_or(std::max(options_.ports.port - 2, 0)), "--http-port");
   // The scenario's text, which is what a recording holds, does not say this.
   if (scenario.faults_are_drawn) {
     apply({.kind = Kind::drawn,
@@ -79,21 +79,22 @@ uint16_t Server::open_port(int number, std::string_view flag) {
   } catch (const std::system_error& error) {
     if (error.code() == std::errc::address_in_use)
       throw scenarios::BadInput(place, fmt::format("port {} is in use; choose another, or 0 for free ones", number));
-    throw scenarios::BadInput(place,
-                              fmt::format("cannot listen on {}: {}", sim::live::with_port(arguments_.listen, number),
-                                          error.code().message()));
+    throw scenarios::BadInput(
+        place, fmt::format("cannot listen on {}: {}", sim::live::with_port(options_.ports.listen, number),
+                           error.code().message()));
   }
 }
 
 sim::Address Server::address_of(size_t place) {
   if (place < addresses_.size()) return addresses_[place];
   const auto offset = static_cast<int>(place);
-  if (arguments_.advertised_port.value_or(0) + offset > UINT16_MAX)
+  if (options_.ports.advertised_port.value_or(0) + offset > UINT16_MAX)
     throw scenarios::BadInput({"--advertise"}, "the last broker's port is past the limit of 65535");
-  ports_.push_back(open_port(arguments_.port == 0 ? 0 : arguments_.port + offset, "--port"));
-  addresses_.push_back({arguments_.advertised_host.empty() ? arguments_.listen : arguments_.advertised_host,
-                        arguments_.advertised_port ? *arguments_.advertised_port + offset : ports_.back()});
-  if (recording_) recording_->write(serve::recorded_address(addresses_.back()));
+  broker_ports_.push_back(open_port(options_.ports.port == 0 ? 0 : options_.ports.port + offset, "--port"));
+  addresses_.push_back(
+      {options_.ports.advertised_host.empty() ? options_.ports.listen : options_.ports.advertised_host,
+       options_.ports.advertised_port ? *options_.ports.advertised_port + offset : broker_ports_.back()});
+  if (options_.record) options_.record(recorded_address(addresses_.back()));
   return addresses_.back();
 }
 
@@ -105,7 +106,7 @@ std::string Server::bootstrap(std::string_view cluster) const {
 }
 
 std::string Server::url() const {
-  const std::string& listen = arguments_.listen;
+  const std::string& listen = options_.ports.listen;
   return "http://" + sim::live::with_port(listen == "0.0.0.0" ? "127.0.0.1"
                                           : listen == "::"    ? "::1"
                                                               : listen,
@@ -173,7 +174,7 @@ void Server::take(const News& news) {
   if (news.kind == News::Kind::connected) {
     apply({.kind = Kind::connect,
            .connection = news.id,
-           .number = std::ranges::find(ports_, news.port) - ports_.begin()});
+           .number = std::ranges::find(broker_ports_, news.port) - broker_ports_.begin()});
   } else {
     apply({.kind = Kind::bytes, .connection = news.id, .bytes = news.bytes});
   }
@@ -183,7 +184,7 @@ void Server::take(const News& news) {
 void Server::route(const sim::live::HttpRequest& request) {
   const int64_t connection = request.connection;
   const auto refuse = [&](int status, const std::string& cause) {
-    http_.respond(connection, {status, serve::Refusal{status, cause}.json()});
+    http_.respond(connection, {status, Refusal{status, cause}.json()});
   };
   const std::string path = request.target.substr(0, request.target.find('?'));
   if (std::ranges::count(registry_paths, path.substr(0, path.find('/', 1))) > 0) {
@@ -210,7 +211,7 @@ void Server::route(const sim::live::HttpRequest& request) {
     follow_wall_clock();
     deliver();
     for (const int64_t waiting : std::exchange(unanswered_, {}))
-      http_.respond(waiting, {409, serve::Refusal{409, "the cluster was reset"}.json()});
+      http_.respond(waiting, {409, Refusal{409, "the cluster was reset"}.json()});
     http_.respond(connection, {200, "{}\n"});
   } else {
     unanswered_.insert(connection);
@@ -220,7 +221,7 @@ void Server::route(const sim::live::HttpRequest& request) {
 void Server::send_result(int64_t connection) {
   scenarios::RunResult result = session_->judgement().result;
   result.wall_seconds = wall_seconds();
-  http_.respond(connection, {200, reports::json_report({&result, 1})});
+  http_.respond(connection, {200, options_.json_of(result)});
 }
 
 void Server::answer_finishing() {
@@ -228,26 +229,25 @@ void Server::answer_finishing() {
   for (const int64_t connection : std::exchange(finishing_, {})) send_result(connection);
 }
 
-void Server::apply(serve::Input input) {
+void Server::apply(Input input) {
   input.at = heading_for_ = session_->now();
-  if (recording_) recording_->write(serve::recorded_input(input));
+  if (options_.record) options_.record(recorded_input(input));
   has_finished_ = input.kind == Kind::finish;
   session_->apply(input);
-  if (recording_)
-    recording_->write(serve::recorded_checkpoint(serve::Checkpoint::of(session_->history().facts().world)));
+  if (options_.record) options_.record(recorded_checkpoint(Checkpoint::of(session_->history().facts().world)));
 }
 
 void Server::deliver() {
   using sim::live::Parting;
   // First, so that whoever is told of a kill finds the port closed.
-  for (size_t place = 0; place < ports_.size(); ++place)
-    sockets_.set_listening(ports_[place], !session_->refuses_connections(place));
-  for (serve::Output& output : session_->take_outputs()) {
+  for (size_t place = 0; place < broker_ports_.size(); ++place)
+    sockets_.set_listening(broker_ports_[place], !session_->refuses_connections(place));
+  for (Output& output : session_->take_outputs()) {
     switch (output.kind) {
-      case serve::Output::Kind::bytes: sockets_.send(output.connection, std::move(output.bytes)); break;
-      case serve::Output::Kind::close: sockets_.close(output.connection, Parting::graceful); break;
-      case serve::Output::Kind::reset: sockets_.close(output.connection, Parting::reset); break;
-      case serve::Output::Kind::reply:
+      case Output::Kind::bytes: sockets_.send(output.connection, std::move(output.bytes)); break;
+      case Output::Kind::close: sockets_.close(output.connection, Parting::graceful); break;
+      case Output::Kind::reset: sockets_.close(output.connection, Parting::reset); break;
+      case Output::Kind::reply:
         unanswered_.erase(output.connection);
         http_.respond(output.connection, {output.status, std::string{output.bytes.text()}});
     }
@@ -267,23 +267,18 @@ void Server::drain() {
   }
 }
 
-void Server::finish(std::string failure) {
+void Server::finish(const std::function<std::string()>& failure) {
   drain();
-  if (failure.empty() && !arguments_.command.empty() && !session_->was_reached()) {
-    failure =
-        "the command reached neither a broker nor the registry; its clients must connect to "
-        "$KAFKA_BOOTSTRAP_SERVERS or $KLAMM_URL";
-  }
-  apply({.kind = Kind::finish, .bytes = sim::Bytes::copy_of(failure)});
+  apply({.kind = Kind::finish, .bytes = sim::Bytes::copy_of(failure ? failure() : "")});
   answer_finishing();
   const scenarios::RunResult& result = session_->judgement().result;
-  if (recording_) recording_->write(serve::recorded_end(result.trace_hash, reports::json_report({&result, 1})));
+  if (options_.record) options_.record(recorded_end(result.trace_hash, options_.json_of(result)));
 }
 
 void Server::record_defect() {
-  if (!recording_) return;
-  if (!has_finished_) recording_->write(serve::recorded_input({Kind::finish, heading_for_}));
-  recording_->write(serve::recorded_end(std::nullopt));
+  if (!options_.record) return;
+  if (!has_finished_) options_.record(recorded_input({Kind::finish, heading_for_}));
+  options_.record(recorded_end(std::nullopt));
 }
 
-}  // namespace klamm::cli
+}  // namespace klamm::serve

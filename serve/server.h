@@ -1,31 +1,47 @@
-// Keeps a session in step with the wall clock, and carries bytes and HTTP requests between it and real sockets.
+// The serve room puts a scenario on real ports, for real clients. The Server keeps a Session in step with the wall
+// clock, and carries bytes and HTTP requests between it and the sockets. Only the Session's inputs decide what happens,
+// so a recording of them replays.
+//
+//   Server server{scenario, {.ports = {.port = 0}, .json_of = to_json}};
+//   print(server.bootstrap(""));
+//   server.serve();  // until a signal
+//   server.finish();
+//   const bool passed = server.session().judgement().result.passed();
 #pragma once
 
 #include <chrono>
 #include <set>
 
-#include "cli/output_file.h"
-#include "cli/serve/arguments.h"
+#include "serve/ports.h"
 #include "serve/session.h"
 #include "sim/live/http.h"
 
-namespace klamm::cli {
+namespace klamm::serve {
+
+struct ServerOptions {
+  uint64_t seed = 1;
+  Ports ports;
+  sim::LogLevel log = sim::LogLevel::off;
+  // A result as GET /result gives it, and a recording keeps it.
+  std::function<std::string(const scenarios::RunResult&)> json_of;
+  // Takes the recording, piece by piece, if one is wanted.
+  std::function<void(std::string_view)> record{};
+};
 
 class Server {
  public:
   // Listens, and returns once clients can connect. Throws scenarios::BadInput.
-  Server(const scenarios::Scenario& scenario, uint64_t seed, const ServeArguments& arguments,
-         std::optional<OutputFile>& recording);
+  Server(const scenarios::Scenario& scenario, ServerOptions options);
 
   std::string bootstrap(std::string_view cluster) const;
   std::string url() const;
-  const serve::Session& session() const { return *session_; }
+  const Session& session() const { return *session_; }
   double wall_seconds() const { return std::chrono::duration<double>(WallClock::now() - began_).count(); }
 
   // Serves until a signal comes, which it returns, or the scenario's `until`, which gives 0.
   int serve();
-  // Takes in what clients have sent by now, and has the run judged. `failure` fails it.
-  void finish(std::string failure);
+  // Takes in what clients have sent by now, and has the run judged. Any text that `failure` then gives fails it.
+  void finish(const std::function<std::string()>& failure = {});
   // After a defect: ends the recording so that a replay runs into it too.
   void record_defect();
 
@@ -44,18 +60,17 @@ class Server {
   // Takes in what is still in the kernel's buffers.
   void drain();
   void answer_finishing();
-  void apply(serve::Input input);
+  void apply(Input input);
   void deliver();
 
-  const ServeArguments& arguments_;
-  std::optional<OutputFile>& recording_;
+  const ServerOptions options_;
   const WallClock::time_point began_ = WallClock::now();
   sim::live::Sockets sockets_;
   sim::live::HttpServer http_;
   uint16_t http_port_ = 0;
-  std::vector<uint16_t> ports_;
+  std::vector<uint16_t> broker_ports_;
   std::vector<sim::Address> addresses_;
-  std::optional<serve::Session> session_;
+  std::optional<Session> session_;
   // When the world's clock read 0.
   WallClock::time_point epoch_;
   // The real calendar less the world's clock, as the world was last told.
@@ -68,4 +83,4 @@ class Server {
   bool has_finished_ = false;
 };
 
-}  // namespace klamm::cli
+}  // namespace klamm::serve

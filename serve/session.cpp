@@ -4,7 +4,6 @@
 
 #include "broker/node.h"
 #include "check/history/facts.h"
-#include "scenarios/run/conclusion.h"
 #include "serve/bridge.h"
 #include "serve/live_step.h"
 #include "serve/registry_gateway.h"
@@ -34,16 +33,14 @@ bool starts_own_clients(const scenarios::Scenario& scenario) {
 }  // namespace
 
 // One world; a reset makes another.
-class Session::Run final : public sim::Observer {
+class Session::ServedRun final : public scenarios::Applications {
  public:
-  Run(Session& session, uint64_t seed)
+  ServedRun(Session& session, uint64_t seed)
       : scenario_(session.scenario_),
         options_(session.options_),
         outputs_(session.outputs_),
         was_reached_(session.was_reached_),
-        simulation_(seed, protocol::Rules{scenario_.kafka}) {
-    world_.set_log_level(options_.log);
-    if (options_.on_event) world_.observe(*this);
+        run_(scenario_, {seed, options_.log, options_.on_event}) {
     world_.network().set_quality(served_network);
     for (const scenarios::ClusterSpec& cluster : scenario_.clusters) {
       for (int32_t id = 1; id <= cluster.brokers; ++id) add_port(cluster.name, id);
@@ -51,15 +48,13 @@ class Session::Run final : public sim::Observer {
     for (const auto* steps : {&scenario_.steps, &scenario_.meanwhile}) {
       for (const scenarios::Step& step : *steps) add_port_for(step);
     }
-    stage_.emplace(scenario_, simulation_).set_outside(clients_);
-    registry_.emplace(*stage_, outputs_);
-    steps_.emplace(*stage_, outputs_);
-    if (starts_own_clients(scenario_)) steps_->begin();
+    run_.start(*this);
+    run_.stage().set_outside(clients_);
+    registry_.emplace(run_.stage(), outputs_);
+    if (starts_own_clients(scenario_)) steps_.begin();
   }
   // Fibers refer to the members, so they must end first.
-  ~Run() override { world_.shut_down(); }
-
-  void observe(const sim::Event& event) override { options_.on_event(event, world_); }
+  ~ServedRun() override { world_.shut_down(); }
 
  private:
   friend class Session;
@@ -80,16 +75,16 @@ class Session::Run final : public sim::Observer {
   }
 
   void begin() {
-    if (steps_->has_begun()) return;
+    if (steps_.has_begun()) return;
     const sim::Duration calendar = world_.calendar();
     world_.set_origin();
     world_.move_calendars(calendar - world_.calendar());
-    steps_->begin();
+    steps_.begin();
   }
 
   void meet(sim::Host& client) {
     was_reached_ = true;
-    steps_->faults().meet(client);
+    run_.faults().meet(client);
   }
 
   sim::Instant now() const { return idle_clock_.value_or(world_.now()); }
@@ -99,12 +94,12 @@ class Session::Run final : public sim::Observer {
       idle_clock_ = std::max(*idle_clock_, to);
       return;
     }
-    simulation_.agenda().run_until(nullptr, to);
-    steps_->answer();
+    run_.advance(nullptr, to);
+    steps_.answer();
   }
 
   sim::Instant end() const {
-    if (!scenario_.until || !steps_->has_begun()) return sim::Instant::max();
+    if (!scenario_.until || !steps_.has_begun()) return sim::Instant::max();
     return world_.origin() + *scenario_.until - clients_.skipped();
   }
 
@@ -121,7 +116,7 @@ class Session::Run final : public sim::Observer {
       if (step.verb == scenarios::Verb::add_broker && !std::ranges::all_of(ports_, has_started))
         throw scenarios::BadInput{step.place, "an earlier add_broker has yet to fire"};
       add_port_for(step);
-      steps_->post(input.connection, std::move(step));
+      steps_.post(input.connection, std::move(step));
     } catch (const scenarios::BadInput& error) {
       throw Refusal{400, error.what()};
     }
@@ -149,46 +144,47 @@ class Session::Run final : public sim::Observer {
     outputs_.push_back({Output::Kind::reply, input.connection, sim::Bytes::copy_of("{}\n"), 200});
   }
 
-  Judgement judgement(check::Verdict verdict, std::vector<std::string> problems) {
-    scenarios::RunResult result{.scenario = scenario_.name, .kafka = scenario_.kafka.name(), .seed = options_.seed};
-    result.verdict = std::move(verdict);
-    scenarios::take_totals(world_, result);
-    steps_->faults().report(result);
-    const std::vector<std::string> unknown = conclude_served(scenario_, simulation_.history(), tap_, result);
-    result.problems = std::move(problems);
-    for (const auto* more : {&steps_->problems(), &unknown})
-      result.problems.insert(result.problems.end(), more->begin(), more->end());
-    return {std::move(result), !unknown.empty()};
-  }
-
   // The real clients are gone, so from here on the world need not keep pace with anything.
-  Judgement settle() {
-    const sim::Instant began = world_.now();
+  void await_work() override {
+    idle_clock_ = world_.now();
     bridge_.hang_up_all();
     tap_.close_consumers();
-    steps_->cut_short();
-    steps_->answer();
+    steps_.cut_short();
+    steps_.answer();
+  }
+
+  void await_exits() override {
+    if (scenario_.until) return;
     const auto has_closed = [this](const scenarios::ProducerSpec& spec) {
       return !world_.find_host(spec.name)->running();
     };
-    if (!scenario_.until) {
-      simulation_.heal_all();
-      simulation_.run_until([&] { return std::ranges::all_of(scenario_.producers, has_closed); }, scenario_.settle);
+    simulation_.heal_all();
+    simulation_.run_until([&] { return std::ranges::all_of(scenario_.producers, has_closed); }, scenario_.settle);
+  }
+
+  void report(scenarios::RunResult& result, check::Settled settled) override {
+    // Not that of the world, which each reset changes.
+    result.seed = options_.seed;
+    if (settled == check::Settled::no) return;
+    auto place = result.problems.begin();
+    for (const std::string& id : clients_.never_seen()) {
+      place = 1 + result.problems.insert(
+                      place, fmt::format("a step names {}, but no client had that client.id", in_quotes(id)));
     }
-    check::Verdict verdict = simulation_.settle(scenario_.settle);
-    steps_->note_idle_interceptions();
-    idle_clock_ = began;
-    std::vector<std::string> problems;
-    for (const std::string& id : clients_.never_seen())
-      problems.push_back(fmt::format("a step names {}, but no client had that client.id", in_quotes(id)));
-    return judgement(std::move(verdict), std::move(problems));
+  }
+
+  Judgement judgement(scenarios::RunResult result) {
+    const std::vector<std::string> unknown = conclude_served(scenario_, simulation_.history(), tap_, result);
+    result.problems.insert(result.problems.end(), unknown.begin(), unknown.end());
+    return {std::move(result), !unknown.empty()};
   }
 
   const scenarios::Scenario& scenario_;
   const SessionOptions& options_;
   Outputs& outputs_;
   bool& was_reached_;
-  world::Simulation simulation_;
+  scenarios::Run run_;
+  world::Simulation& simulation_ = run_.simulation();
   sim::World& world_ = simulation_.world();
   wire::WireTap tap_{world_, simulation_.history(), wire::header_id};
   RealClients clients_{simulation_, tap_, [this](sim::Host& client) { meet(client); }};
@@ -196,31 +192,31 @@ class Session::Run final : public sim::Observer {
   std::vector<Destination> ports_;
   // Once it has settled the world stands still, and this keeps the time of the inputs in its place.
   std::optional<sim::Instant> idle_clock_;
-  std::optional<scenarios::Stage> stage_;
   std::optional<RegistryGateway> registry_;
-  std::optional<Steps> steps_;
+  Steps steps_{run_, outputs_};
 };
 
 Session::Session(scenarios::Scenario scenario, SessionOptions options)
     : scenario_(with_bounded_disks(std::move(scenario))),
       options_(std::move(options)),
-      run_(std::make_unique<Run>(*this, options_.seed)) {}
+      served_(std::make_unique<ServedRun>(*this, options_.seed)) {}
 
 Session::~Session() = default;
 
-sim::Instant Session::now() const { return run_->now(); }
+sim::Instant Session::now() const { return served_->now(); }
 
 sim::Instant Session::next_due() {
-  if (run_->idle_clock_) return std::max(run_->end(), now());
-  return std::min({run_->world_.next_due(), run_->simulation_.agenda().next_time(), std::max(run_->end(), now())});
+  if (served_->idle_clock_) return std::max(served_->end(), now());
+  return std::min(
+      {served_->world_.next_due(), served_->simulation_.agenda().next_time(), std::max(served_->end(), now())});
 }
 
-void Session::advance(sim::Instant to) { run_->advance(to); }
+void Session::advance(sim::Instant to) { served_->advance(to); }
 
 void Session::apply(const Input& input) {
-  run_->advance(input.at);
+  served_->advance(input.at);
   try {
-    if (run_->idle_clock_) {
+    if (served_->idle_clock_) {
       apply_to_settled(input);
     } else {
       apply_to_running(input);
@@ -231,35 +227,32 @@ void Session::apply(const Input& input) {
   if (input.kind == Input::Kind::finish && !input.bytes.empty())
     judgement_.result.problems.emplace(judgement_.result.problems.begin(), input.bytes.text());
   // Takes a step that is due at once.
-  run_->advance(now());
+  served_->advance(now());
 }
 
 void Session::apply_to_running(const Input& input) {
   using Kind = Input::Kind;
-  Run& run = *run_;
   switch (input.kind) {
     case Kind::connect:
-      if (input.number < 0 || input.number >= std::ssize(run.ports_)) {
+      if (input.number < 0 || input.number >= std::ssize(served_->ports_)) {
         outputs_.push_back({Output::Kind::reset, input.connection});
       } else {
-        run.bridge_.connect(input.connection, run.ports_[input.number]);
+        served_->bridge_.connect(input.connection, served_->ports_[input.number]);
       }
       break;
-    case Kind::bytes: run.bridge_.take(input.connection, input.bytes); break;
-    case Kind::hang_up: run.bridge_.hang_up(input.connection); break;
-    case Kind::step: run.post_step(input); break;
-    case Kind::history: run.take_reports(input); break;
+    case Kind::bytes: served_->bridge_.take(input.connection, input.bytes); break;
+    case Kind::hang_up: served_->bridge_.hang_up(input.connection); break;
+    case Kind::step: served_->post_step(input); break;
+    case Kind::history: served_->take_reports(input); break;
     case Kind::registry:
       was_reached_ = true;
-      run.registry_->ask(input.connection, std::string{input.bytes.text()});
+      served_->registry_->ask(input.connection, std::string{input.bytes.text()});
       break;
-    case Kind::inspect:
-      judgement_ = run.judgement(check::judge(run.simulation_.history(), check::Settled::no), {});
-      break;
-    case Kind::calendar: run.world_.move_calendars(sim::Duration{input.number}); break;
+    case Kind::inspect: judgement_ = served_->judgement(served_->run_.result_so_far()); break;
+    case Kind::calendar: served_->world_.move_calendars(sim::Duration{input.number}); break;
     case Kind::reset: reset(); break;
     case Kind::settle:
-    case Kind::finish: judgement_ = run.settle(); break;
+    case Kind::finish: judgement_ = served_->judgement(served_->run_.finish()); break;
     case Kind::drawn: mark_drawn(input); break;
   }
 }
@@ -277,10 +270,10 @@ void Session::apply_to_settled(const Input& input) {
 }
 
 void Session::reset() {
-  run_->bridge_.hang_up_all();
-  run_.reset();
+  served_->bridge_.hang_up_all();
+  served_.reset();
   // With other ids for its topics, so that no client takes the new cluster for the old.
-  run_ = std::make_unique<Run>(*this, options_.seed + ++resets_);
+  served_ = std::make_unique<ServedRun>(*this, options_.seed + ++resets_);
 }
 
 void Session::mark_drawn(const Input& input) {
@@ -296,20 +289,23 @@ Outputs Session::take_outputs() { return std::exchange(outputs_, {}); }
 
 std::vector<size_t> Session::bootstrap_places(std::string_view cluster) const {
   std::vector<size_t> places;
-  for (const sim::Host* broker : run_->simulation_.cluster(cluster).brokers())
-    places.push_back(std::ranges::find(run_->ports_, broker->name(), &Destination::broker) - run_->ports_.begin());
+  for (const sim::Host* broker : served_->simulation_.cluster(cluster).brokers())
+    places.push_back(std::ranges::find(served_->ports_, broker->name(), &Destination::broker) -
+                     served_->ports_.begin());
   return places;
 }
 
 bool Session::refuses_connections(size_t place) const {
-  const sim::Host* broker = place < run_->ports_.size() ? run_->world_.find_host(run_->ports_[place].broker) : nullptr;
-  return broker == nullptr || run_->idle_clock_ || run_->world_.network().refuses(broker->id(), broker::broker_port);
+  const sim::Host* broker =
+      place < served_->ports_.size() ? served_->world_.find_host(served_->ports_[place].broker) : nullptr;
+  return broker == nullptr || served_->idle_clock_ ||
+         served_->world_.network().refuses(broker->id(), broker::broker_port);
 }
 
-bool Session::is_congested(int64_t connection) const { return run_->bridge_.is_congested(connection); }
+bool Session::is_congested(int64_t connection) const { return served_->bridge_.is_congested(connection); }
 
-bool Session::is_over() const { return now() >= run_->end(); }
+bool Session::is_over() const { return now() >= served_->end(); }
 
-const check::History& Session::history() const { return run_->simulation_.history(); }
+const check::History& Session::history() const { return served_->simulation_.history(); }
 
 }  // namespace klamm::serve

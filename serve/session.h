@@ -59,7 +59,7 @@ class Session {
   const check::History& history() const;
 
  private:
-  class Run;
+  class ServedRun;
 
   void apply_to_running(const Input& input);
   void apply_to_settled(const Input& input);
@@ -72,7 +72,7 @@ class Session {
   bool was_reached_ = false;
   Outputs outputs_;
   Judgement judgement_;
-  std::unique_ptr<Run> run_;
+  std::unique_ptr<ServedRun> served_;
 };
 
 }  // namespace klamm::serve

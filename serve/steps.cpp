@@ -11,14 +11,14 @@ void Steps::begin() {
   // The story leaves out what came before time 0.
   for (const Posted& posted : posted_) {
     if (posted.sequence && posted.sequence->finished() && posted.problems.empty())
-      stage_.simulation().history().note(fmt::format("the step {} has been taken", posted.step.front().text()));
+      run_.simulation().history().note(fmt::format("the step {} has been taken", posted.step.front().text()));
   }
   start_lists();
 }
 
 void Steps::start_lists() {
-  listed_.emplace(stage_.scenario().steps, stage_, faults_, problems_);
-  meanwhile_.emplace(stage_.scenario().meanwhile, stage_, faults_, problems_);
+  has_begun_ = true;
+  run_.begin_steps();
   for (Posted* posted : unanswered_) {
     if (!posted->sequence) start(*posted);
   }
@@ -35,11 +35,10 @@ void Steps::post(int64_t connection, scenarios::Step step) {
 }
 
 void Steps::answer() {
-  const auto& clusters = stage_.simulation().clusters();
   std::erase_if(unanswered_, [&](const Posted* posted) {
     if (!posted->sequence || !posted->sequence->finished()) return false;
-    const bool is_under_way = scenarios::is_administrative(posted->step.front().verb) &&
-                              !std::ranges::all_of(clusters, &world::Cluster::administrator_is_idle);
+    const bool is_under_way =
+        scenarios::is_administrative(posted->step.front().verb) && !run_.administrators_are_idle();
     if (posted->problems.empty() && is_under_way) return false;
     const bool failed = !posted->problems.empty();
     outputs_.push_back({Output::Kind::reply, posted->connection,
@@ -52,17 +51,8 @@ void Steps::answer() {
 void Steps::cut_short() {
   const std::string_view why = has_begun() ? "the run ended first" : "no client produced or joined a group";
   if (!has_begun()) start_lists();
-  listed_->cut_short(why);
-  meanwhile_->cut_short(why);
-  for (Posted* posted : unanswered_) {
-    if (posted->sequence->finished()) continue;
-    posted->sequence->cut_short(why);
-    problems_.insert(problems_.end(), posted->problems.begin(), posted->problems.end());
-  }
-}
-
-void Steps::note_idle_interceptions() {
-  for (const scenarios::Step* step : faults_.idle_interceptions()) listed_->fail(*step, "matched no request");
+  run_.cut_steps_short(why);
+  for (const Posted* posted : unanswered_) std::ranges::copy(posted->problems, std::back_inserter(run_.problems()));
 }
 
 }  // namespace klamm::serve

@@ -4,47 +4,39 @@
 #include <deque>
 #include <optional>
 
-#include "scenarios/run/sequence.h"
+#include "scenarios/run/run.h"
 #include "serve/traffic.h"
 
 namespace klamm::serve {
 
 class Steps {
  public:
-  Steps(scenarios::Stage& stage, Outputs& outputs) : stage_(stage), outputs_(outputs), faults_(stage) {}
+  Steps(scenarios::Run& run, Outputs& outputs) : run_(run), outputs_(outputs) {}
 
   // It is time 0.
   void begin();
-  bool has_begun() const { return listed_.has_value(); }
-  // Throws Refusal. The reply comes from `answer`.
+  bool has_begun() const { return has_begun_; }
+  // Throws Refusal. The reply comes from `answer`; a failure that is told there does not fail the run.
   void post(int64_t connection, scenarios::Step step);
   // Replies for the steps that have fired or failed. Changes nothing in the world.
   void answer();
   // Fails whatever has not fired.
   void cut_short();
-  // A posted step that fails is told to whoever posted it, and is not among these.
-  const std::vector<std::string>& problems() const { return problems_; }
-  scenarios::Faults& faults() { return faults_; }
-  // Once the world has settled.
-  void note_idle_interceptions();
 
  private:
   struct Posted {
     int64_t connection;
     std::vector<scenarios::Step> step;
     std::vector<std::string> problems;
-    std::optional<scenarios::Sequence> sequence;
+    scenarios::Sequence* sequence = nullptr;
   };
 
   void start_lists();
-  void start(Posted& posted) { posted.sequence.emplace(posted.step, stage_, faults_, posted.problems); }
+  void start(Posted& posted) { posted.sequence = &run_.play(posted.step, &posted.problems); }
 
-  scenarios::Stage& stage_;
+  scenarios::Run& run_;
   Outputs& outputs_;
-  scenarios::Faults faults_;
-  std::vector<std::string> problems_;
-  std::optional<scenarios::Sequence> listed_;
-  std::optional<scenarios::Sequence> meanwhile_;
+  bool has_begun_ = false;
   // The agenda refers to them for as long as it lives.
   std::deque<Posted> posted_;
   std::vector<Posted*> unanswered_;

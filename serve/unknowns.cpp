@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "check/history/facts.h"
-#include "scenarios/run/conclusion.h"
 #include "sim/world.h"
 
 namespace klamm::serve {
@@ -56,7 +55,6 @@ std::vector<std::string> conclude_served(const scenarios::Scenario& scenario, co
     const bool is_proven = sight == Sight::partial && check::is_harm(info.metric) && result.verdict[info.metric] > 0;
     if (sight != Sight::whole && !is_proven) result.unknown.push_back(info.metric);
   }
-  scenarios::conclude(scenario, history, result);
   std::erase_if(result.verdict.findings, [&](const check::Finding& finding) { return !result.knows(finding.kind); });
 
   std::vector<std::string> refusals;

@@ -2,17 +2,14 @@
 #pragma once
 
 #include "cli/commands.h"
+#include "serve/ports.h"
 
 namespace klamm::cli {
 
 struct ServeArguments : CommonFlags {
   std::string scenario;  // empty: three brokers
   std::optional<uint64_t> seed;
-  uint16_t port = 9092;
-  std::optional<uint16_t> http_port;
-  std::string listen = "127.0.0.1";
-  std::string advertised_host;  // empty: the address that it listens on
-  std::optional<uint16_t> advertised_port;
+  serve::Ports ports;
   std::optional<std::string> record;
   std::optional<std::string> export_to;
   std::vector<std::string> command;
@@ -31,8 +28,8 @@ struct StepArguments {
 };
 
 // These two throw BadValue.
-void parse_listen(const std::string& text, ServeArguments& arguments);
-void parse_advertise(const std::string& text, ServeArguments& arguments);
+void parse_listen(const std::string& text, serve::Ports& ports);
+void parse_advertise(const std::string& text, serve::Ports& ports);
 
 // Each may throw scenarios::BadInput.
 Status serve_command(const ServeArguments& arguments);

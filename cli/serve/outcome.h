@@ -25,7 +25,7 @@ class Outcome {
   bool is_quiet_;
   std::optional<OutputFile> json_;
   std::optional<OutputFile> junit_;
-  Export export_;
+  reports::Export export_;
 };
 
 }  // namespace klamm::cli

@@ -6,13 +6,12 @@
 
 #include "cli/crash_guard.h"
 #include "cli/inputs.h"
-#include "serve/command.h"
 #include "cli/serve/outcome.h"
-#include "serve/server.h"
 #include "cli/terminal.h"
-#include "scenarios/file/writer.h"
+#include "reports/json.h"
 #include "search/plan.h"
-#include "serve/recording.h"
+#include "serve/command.h"
+#include "serve/server.h"
 #include "sim/text/units.h"
 #include "sim/text/words.h"
 
@@ -32,7 +31,7 @@ scenarios::Scenario served_scenario(const ServeArguments& arguments) {
   return std::move(reading.scenario);
 }
 
-std::string ready_line(const Server& server, const scenarios::Scenario& scenario) {
+std::string ready_line(const serve::Server& server, const scenarios::Scenario& scenario) {
   std::string line =
       fmt::format("ready bootstrap={} http={}", server.bootstrap(scenario.clusters.front().name), server.url());
   for (const scenarios::ClusterSpec& cluster : scenario.clusters) {
@@ -42,28 +41,28 @@ std::string ready_line(const Server& server, const scenarios::Scenario& scenario
 }
 
 // Returns what went wrong with the command, if anything.
-std::string serve_to_the_end(Server& server, std::optional<Child>& child) {
+std::string serve_to_the_end(serve::Server& server, std::optional<serve::Command>& command) {
   while (true) {
     const int signal = server.serve();
-    if (child && child->outcome()) return *child->outcome();
+    if (command && command->outcome()) return *command->outcome();
     if (signal == SIGCHLD) continue;
-    if (!child) return {};
+    if (!command) return {};
     if (signal == 0) return "the command was still running when 'until' came";
     // It is served meanwhile, so that its clients can close cleanly.
-    child->interrupt(signal);
+    command->interrupt(signal);
   }
 }
 
 }  // namespace
 
-void parse_listen(const std::string& text, ServeArguments& arguments) {
+void parse_listen(const std::string& text, serve::Ports& ports) {
   const auto [host, port] = sim::live::split_port(text);
-  arguments.listen = sim::live::literal_address(lower_case(host) == "localhost" ? "127.0.0.1" : host);
-  if (arguments.listen.empty() || !port.empty())
+  ports.listen = sim::live::literal_address(lower_case(host) == "localhost" ? "127.0.0.1" : host);
+  if (ports.listen.empty() || !port.empty())
     throw BadValue("expected an IP address with no port, such as 0.0.0.0; --port gives the port");
 }
 
-void parse_advertise(const std::string& text, ServeArguments& arguments) {
+void parse_advertise(const std::string& text, serve::Ports& ports) {
   const auto [host, port] = sim::live::split_port(text);
   const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || std::strchr(".-_", letter); };
   const std::string literal = sim::live::literal_address(host);
@@ -71,15 +70,15 @@ void parse_advertise(const std::string& text, ServeArguments& arguments) {
   if (host.empty() || host.size() > longest_host_name || is_wildcard(literal) ||
       (literal.empty() && !std::ranges::all_of(host, is_plain)))
     throw BadValue("expected the HOST or HOST:PORT by which clients reach the first broker");
-  arguments.advertised_host = host;
+  ports.advertised_host = host;
   if (port.empty()) return;
   const int64_t number = parse_integer(port);
   if (number < 1 || number > UINT16_MAX) throw BadValue("a port is from 1 to the limit of 65535");
-  arguments.advertised_port = static_cast<uint16_t>(number);
+  ports.advertised_port = static_cast<uint16_t>(number);
 }
 
 Status serve_command(const ServeArguments& arguments) {
-  if (is_wildcard(arguments.listen) && arguments.advertised_host.empty())
+  if (is_wildcard(arguments.ports.listen) && arguments.ports.advertised_host.empty())
     throw scenarios::BadInput({"--listen"}, "say with --advertise by which name clients reach this machine");
   const scenarios::Scenario stated = served_scenario(arguments);
   if (!stated.programs.empty())
@@ -89,23 +88,30 @@ Status serve_command(const ServeArguments& arguments) {
   const scenarios::Scenario scenario = search::plan_faults(stated, seed);
   Outcome outcome{arguments, arguments.export_to, arguments.record, arguments.scenario};
   std::optional<OutputFile> recording = open_if_asked(arguments.record);
-  if (recording) recording->write(serve::recorded_start(KLAMM_VERSION, scenarios::write_scenario(scenario), seed));
   const std::string replay = recording ? shell_command({"klamm", "replay", *arguments.record}) : "";
 
   const CrashGuard guard{"klamm serve"};
-  Server server{scenario, seed, arguments, recording};
+  serve::ServerOptions options{seed, arguments.ports, arguments.log,
+                               [](const scenarios::RunResult& result) { return reports::json_report({&result, 1}); }};
+  if (recording) options.record = [&](std::string_view piece) { recording->write(piece); };
+  serve::Server server{scenario, std::move(options)};
   std::FILE* const announcements = outcome.is_quiet() ? stderr : stdout;
   print(announcements, ready_line(server, scenario));
   std::fflush(announcements);
-  std::optional<Child> child;
+  std::optional<serve::Command> command;
   if (!arguments.command.empty()) {
-    child.emplace(arguments.command,
-                  std::vector{"KAFKA_BOOTSTRAP_SERVERS=" + server.bootstrap(scenario.clusters.front().name),
-                              "KLAMM_URL=" + server.url()},
-                  outcome.is_quiet());
+    command.emplace(arguments.command,
+                    std::vector{"KAFKA_BOOTSTRAP_SERVERS=" + server.bootstrap(scenario.clusters.front().name),
+                                "KLAMM_URL=" + server.url()},
+                    outcome.is_quiet());
   }
   try {
-    server.finish(serve_to_the_end(server, child));
+    const std::string failure = serve_to_the_end(server, command);
+    server.finish([&]() -> std::string {
+      if (!failure.empty() || !command || server.session().was_reached()) return failure;
+      return "the command reached neither a broker nor the registry; its clients must connect to "
+             "$KAFKA_BOOTSTRAP_SERVERS or $KLAMM_URL";
+    });
   } catch (const scenarios::BadInput&) {
     throw;
   } catch (const std::exception& error) {

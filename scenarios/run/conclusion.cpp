@@ -4,8 +4,6 @@
 
 #include "check/explain/measures.h"
 #include "scenarios/advice/advice.h"
-#include "sim/network.h"
-#include "sim/world.h"
 
 namespace klamm::scenarios {
 namespace {
@@ -37,13 +35,6 @@ void explain_measures(const Scenario& scenario, const check::History& history, R
 }
 
 }  // namespace
-
-void take_totals(const sim::World& world, RunResult& result) {
-  result.trace_hash = world.trace_hash();
-  result.simulated = world.now() - world.origin() - world.clock().skipped;
-  result.events = world.event_count();
-  result.messages = world.network().deliveries();
-}
 
 void conclude(const Scenario& scenario, const check::History& history, RunResult& result) {
   result.story = check::tell_story(history);

@@ -6,9 +6,6 @@
 
 namespace klamm::scenarios {
 
-// The trace hash, and how much was simulated.
-void take_totals(const sim::World& world, RunResult& result);
-
 // Given the verdict: tells the story, judges the expectations, explains the measures that they name, and points from
 // violations to the historic bugs that the scenario restores.
 void conclude(const Scenario& scenario, const check::History& history, RunResult& result);

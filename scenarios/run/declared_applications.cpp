@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "check/history/facts.h"
-#include "scenarios/programs/programs.h"
 #include "sim/text/figures.h"
 
 namespace klamm::scenarios {
@@ -39,53 +38,43 @@ sim::Duration patience_for(const Scenario& scenario) {
 
 }  // namespace
 
-Player::Player(Stage& stage, const Programs& programs)
-    : scenario_(stage.scenario()),
-      simulation_(stage.simulation()),
-      world_(simulation_.world()),
-      patience_(patience_for(scenario_)),
-      programs_(programs),
-      exits_(stage, programs, patience_),
-      faults_(stage),
-      steps_(scenario_.steps, stage, faults_, problems_),
-      meanwhile_(scenario_.meanwhile, stage, faults_, problems_) {
+DeclaredApplications::DeclaredApplications(Run& run) : run_(run), patience_(patience_for(scenario_)) {
   for (const ProducerSpec& producer : scenario_.producers) producers_.push_back(world_.find_host(producer.name));
   for (const ProgramSpec& program : scenario_.programs) {
     if (program.input) producers_.push_back(world_.find_host(program.name));
   }
 }
 
-const sim::Host* Player::awaited() const {
+const sim::Host* DeclaredApplications::awaited() const {
   for (const sim::Host* host : producers_) {
     if (host->running()) return host;
   }
   return programs_.yet_to_read();
 }
 
-void Player::play() {
-  world::Agenda& agenda = simulation_.agenda();
-  const auto& clusters = simulation_.clusters();
-  const auto finished = [&] {
-    return awaited() == nullptr && agenda.empty() &&
-           std::all_of(clusters.begin(), clusters.end(), [](const auto& each) { return each.administrator_is_idle(); });
-  };
-  bool stands_still = false;
+void DeclaredApplications::await_work() {
   if (scenario_.until) {
     const sim::Instant end = world_.origin() + *scenario_.until;
-    agenda.run_until(nullptr, std::min(end, world_.origin() + longest_plain_wait));
-    agenda.run_until(nullptr, end, Pace::skip);
-  } else {
-    while (!stands_still && !wait_for(finished)) stands_still = !steps_.give_up() && !meanwhile_.give_up();
-    if (!stands_still) exits_.wait_under_faults();
+    run_.advance(nullptr, std::min(end, world_.origin() + longest_plain_wait));
+    run_.advance(nullptr, end, Pace::skip);
+    return;
   }
-  if (stands_still) report_standstill();
-  for (Sequence* sequence : {&steps_, &meanwhile_}) sequence->cut_short("the run ended first");
-  if (stands_still) return;
-  exits_.wait_once_healed();
-  exits_.report(problems_, caveats_);
+  const auto finished = [this] { return awaited() == nullptr && run_.steps_are_over(); };
+  while (!stands_still_ && !wait_for(finished)) stands_still_ = !run_.give_up_a_step();
+  if (stands_still_) {
+    run_.problems().push_back(describe_standstill());
+  } else {
+    exits_.wait_under_faults();
+  }
 }
 
-bool Player::wait_for(const world::Predicate& done) {
+void DeclaredApplications::await_exits() {
+  if (stands_still_) return;
+  exits_.wait_once_healed();
+  exits_.report(run_.problems(), caveats_);
+}
+
+bool DeclaredApplications::wait_for(const world::Predicate& done) {
   world::Agenda& agenda = simulation_.agenda();
   sim::Instant last_progress = world_.now();
   while (world_.now() - last_progress < patience_) {
@@ -95,40 +84,38 @@ bool Player::wait_for(const world::Predicate& done) {
     const sim::Instant end =
         expects_more ? agenda.next_time() : world_.now() + (is_long ? patience_ : progress_check_interval);
     if (end - world_.now() > longest_plain_wait) agenda.skip_until(end);
-    if (agenda.run_until(done, end, is_long ? Pace::skip : Pace::wait)) return true;
+    if (run_.advance(done, end, is_long ? Pace::skip : Pace::wait)) return true;
     if (expects_more || agenda.has_timed_actions() || progress() != before) last_progress = world_.now();
   }
   return false;
 }
 
-int64_t Player::progress() const {
+int64_t DeclaredApplications::progress() const {
   using check::Metric;
   const check::History& history = simulation_.history();
   return history.count(Metric::sent) + history.count(Metric::acked) + history.count(Metric::failed) +
          history.count(Metric::processed) - history.count(Metric::reprocessed);
 }
 
-void Player::report_standstill() {
+std::string DeclaredApplications::describe_standstill() const {
   for (const ProgramSpec& program : scenario_.programs) {
     const sim::Host& host = *world_.find_host(program.name);
     if (!host.running() || !host.stop_requested()) continue;
-    problems_.push_back(
-        program.place.describe(fmt::format("{} has not exited {} after SIGTERM", program.name, span_text(patience_))));
-    return;
+    return program.place.describe(
+        fmt::format("{} has not exited {} after SIGTERM", program.name, span_text(patience_)));
   }
   const sim::Host* busy = awaited();
   const ClientSpec* client = nullptr;
   if (busy != nullptr) client = scenario_.find_producer(busy->name());
   if (busy != nullptr && client == nullptr) client = scenario_.find_program(busy->name());
-  problems_.push_back(
-      (client != nullptr ? client->place : scenario_.place)
-          .describe(fmt::format("the scenario can never finish: {} has made no progress for {}; end the fault that "
-                                "holds it up, or set 'until'",
-                                client != nullptr ? client->name : "a restart", span_text(patience_))));
+  return (client != nullptr ? client->place : scenario_.place)
+      .describe(fmt::format("the scenario can never finish: {} has made no progress for {}; end the fault that "
+                            "holds it up, or set 'until'",
+                            client != nullptr ? client->name : "a restart", span_text(patience_)));
 }
 
 // With nothing sent, or all of it rolled back, no count could show harm.
-void Player::report_idle_producers() {
+void DeclaredApplications::report_idle_producers(std::vector<std::string>& problems) const {
   if (expects_exits(scenario_)) return;
   const check::Facts& facts = simulation_.history().facts();
   for (const ProducerSpec& producer : scenario_.producers) {
@@ -140,16 +127,20 @@ void Player::report_idle_producers() {
       return record.client == host.client && !is_rolled_back;
     };
     if (host.gave_up_on == sim::Name::none || std::ranges::any_of(facts.records, is_its)) continue;
-    problems_.push_back(producer.place.describe(fmt::format("{} exits with {} before it has {} a record", producer.name,
-                                                            facts.text_of(host.gave_up_on),
-                                                            producer.transaction ? "committed" : "sent")));
+    problems.push_back(producer.place.describe(fmt::format("{} exits with {} before it has {} a record", producer.name,
+                                                           facts.text_of(host.gave_up_on),
+                                                           producer.transaction ? "committed" : "sent")));
   }
 }
 
-std::vector<std::string> Player::problems() {
-  for (const Step* step : faults_.idle_interceptions()) steps_.fail(*step, "matched no request");
-  report_idle_producers();
-  return std::move(problems_);
+void DeclaredApplications::report(RunResult& result, check::Settled settled) {
+  if (settled == check::Settled::yes) {
+    report_idle_producers(result.problems);
+    result.caveats = caveats_;
+    for (const std::string& client : run_.stage().clients_never_started())
+      result.caveats.push_back(client + " was never started");
+  }
+  programs_.report(result);
 }
 
 }  // namespace klamm::scenarios

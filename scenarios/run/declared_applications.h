@@ -1,24 +1,19 @@
-// Runs a scenario's world until its steps are taken, its producers have closed and its programs have exited.
+// The applications that a file declares. Their work is done when the steps are taken, the producers have closed and
+// the programs have exited.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "scenarios/programs/exit_wait.h"
-#include "scenarios/run/sequence.h"
+#include "scenarios/run/run.h"
 
 namespace klamm::scenarios {
 
-class Player {
+class DeclaredApplications final : public Applications {
  public:
-  Player(Stage& stage, const Programs& programs);
+  explicit DeclaredApplications(Run& run);
 
-  // Returns when it is time to heal and settle.
-  void play();
-  // What fails the run apart from its counts, each with its place. Ask once the world has settled.
-  std::vector<std::string> problems();
-  const std::vector<std::string>& caveats() const { return caveats_; }
-  const Faults& faults() const { return faults_; }
+  void await_work() override;
+  void await_exits() override;
+  void report(RunResult& result, check::Settled settled) override;
 
  private:
   // For what may never come: gives up once no record has made progress for longer than any client would wait.
@@ -26,21 +21,19 @@ class Player {
   int64_t progress() const;
   // An application that the run must still wait for, if there is one.
   const sim::Host* awaited() const;
-  void report_standstill();
-  void report_idle_producers();
+  std::string describe_standstill() const;
+  void report_idle_producers(std::vector<std::string>& problems) const;
 
-  const Scenario& scenario_;
-  world::Simulation& simulation_;
-  sim::World& world_;
+  Run& run_;
+  const Scenario& scenario_ = run_.scenario();
+  world::Simulation& simulation_ = run_.simulation();
+  sim::World& world_ = simulation_.world();
   sim::Duration patience_;
-  const Programs& programs_;
-  ExitWait exits_;
+  Programs programs_{run_.stage()};
+  ExitWait exits_{run_.stage(), programs_, patience_};
   world::Hosts producers_;  // and programs with input
-  std::vector<std::string> problems_;
   std::vector<std::string> caveats_;
-  Faults faults_;
-  Sequence steps_;
-  Sequence meanwhile_;
+  bool stands_still_ = false;
 };
 
 }  // namespace klamm::scenarios

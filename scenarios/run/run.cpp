@@ -1,59 +1,112 @@
 #include "scenarios/run/run.h"
 
-#include "scenarios/programs/programs.h"
+#include <algorithm>
+
 #include "scenarios/run/conclusion.h"
 #include "scenarios/run/declared_applications.h"
+#include "sim/network.h"
 
 namespace klamm::scenarios {
 namespace {
 
 // Minutes of work, and far more than the largest scenario that the reader admits should need.
-constexpr uint64_t max_turns = 1'000'000'000;
+constexpr uint64_t max_turns_of_a_file = 1'000'000'000;
+// A function that yields without end, at one instant, is stopped within a second.
 constexpr uint64_t max_turns_at_one_instant = 10'000'000;
-
-class Tracer final : public sim::Observer {
- public:
-  Tracer(const RunOptions& options, const sim::World& world) : options_(options), world_(world) {}
-
-  void observe(const sim::Event& event) override { options_.on_event(event, world_); }
-
- private:
-  const RunOptions& options_;
-  const sim::World& world_;
-};
 
 }  // namespace
 
-RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
-  world::Simulation simulation{options.seed, protocol::Rules{scenario.kafka}};
-  sim::World& world = simulation.world();
-  world.set_log_level(options.log);
-  world.set_budget(max_turns, max_turns_at_one_instant);
-  Tracer tracer{options, world};
-  if (options.on_event) world.observe(tracer);
-  if (options.on_begin) options.on_begin(simulation.history());
+Run::Run(const Scenario& scenario, RunOptions options)
+    : scenario_(scenario), options_(std::move(options)), simulation_(options_.seed, protocol::Rules{scenario.kafka}) {
+  sim::World& world = simulation_.world();
+  world.set_log_level(options_.log);
+  world.set_budget(UINT64_MAX, max_turns_at_one_instant);
+  if (options_.on_event) world.observe(*this);
+  if (options_.on_begin) options_.on_begin(simulation_.history());
+}
 
-  RunResult result{.scenario = scenario.name, .kafka = scenario.kafka.name(), .seed = options.seed};
-  Stage stage{scenario, simulation};
-  const Programs programs{stage};
-  Player player{stage, programs};
-  try {
-    player.play();
-    result.verdict = simulation.settle(scenario.settle);
-    result.problems = player.problems();
-    result.caveats = player.caveats();
-    for (const std::string& client : stage.clients_never_started())
-      result.caveats.push_back(client + " was never started");
-  } catch (const sim::BudgetExhausted& exhausted) {
-    result.verdict = check::judge(simulation.history(), check::Settled::no);
-    result.problems = {scenario.place.describe(fmt::format("the scenario does not finish: {}", exhausted.what()))};
-  }
-  programs.report(result);
-  player.faults().report(result);
-  take_totals(world, result);
-  conclude(scenario, simulation.history(), result);
-  if (options.on_end) options.on_end(simulation.history(), result);
+// Processes refer to the members, so they must end first.
+Run::~Run() { simulation_.world().shut_down(); }
+
+void Run::start() {
+  simulation_.world().set_budget(max_turns_of_a_file, max_turns_at_one_instant);
+  faults_.emplace(stage_.emplace(scenario_, simulation_));
+  declared_ = std::make_unique<DeclaredApplications>(*this);
+  applications_ = declared_.get();
+  begin_steps();
+}
+
+void Run::start(Applications& applications) {
+  faults_.emplace(stage_.emplace(scenario_, simulation_));
+  applications_ = &applications;
+}
+
+void Run::begin_steps() {
+  play(scenario_.steps);
+  play(scenario_.meanwhile);
+}
+
+Sequence& Run::play(const std::vector<Step>& steps, std::vector<std::string>* failures) {
+  return sequences_.emplace_back(steps, *stage_, *faults_, failures != nullptr ? *failures : problems_);
+}
+
+bool Run::advance(const world::Predicate& done, sim::Instant end, world::Pace pace) {
+  return simulation_.agenda().run_until(done, end, pace);
+}
+
+void Run::pause_at(sim::Duration since_origin, world::Action action) {
+  simulation_.agenda().pause_at(simulation_.world().origin() + since_origin, std::move(action));
+}
+
+bool Run::steps_are_over() { return simulation_.agenda().empty() && administrators_are_idle(); }
+
+bool Run::administrators_are_idle() {
+  return std::ranges::all_of(simulation_.clusters(), &world::Cluster::administrator_is_idle);
+}
+
+bool Run::give_up_a_step() {
+  return std::ranges::any_of(sequences_, [](Sequence& sequence) { return sequence.give_up(); });
+}
+
+void Run::cut_steps_short(std::string_view why) {
+  for (Sequence& sequence : sequences_) sequence.cut_short(why);
+}
+
+RunResult Run::finish() {
+  applications_->await_work();
+  cut_steps_short("the run ended first");
+  applications_->await_exits();
+  simulation_.settle(scenario_.settle);
+  for (const Step* step : faults_->idle_interceptions()) note_failure(*step, "matched no request", problems_);
+  return result(check::Settled::yes, std::exchange(problems_, {}));
+}
+
+RunResult Run::result(check::Settled settled, std::vector<std::string> problems) {
+  const sim::World& world = simulation_.world();
+  RunResult result{.scenario = scenario_.name,
+                   .kafka = scenario_.kafka.name(),
+                   .seed = options_.seed,
+                   .trace_hash = world.trace_hash(),
+                   .simulated = world.now() - world.origin() - world.clock().skipped,
+                   .events = world.event_count(),
+                   .messages = world.network().deliveries(),
+                   .verdict = check::judge(simulation_.history(), settled),
+                   .problems = std::move(problems)};
+  applications_->report(result, settled);
+  faults_->report(result);
+  conclude(scenario_, simulation_.history(), result);
+  if (options_.on_end) options_.on_end(simulation_.history(), result);
   return result;
+}
+
+RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
+  Run run{scenario, options};
+  run.start();
+  try {
+    return run.finish();
+  } catch (const sim::BudgetExhausted& exhausted) {
+    return run.abandon(scenario.place.describe(fmt::format("the scenario does not finish: {}", exhausted.what())));
+  }
 }
 
 }  // namespace klamm::scenarios

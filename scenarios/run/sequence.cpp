@@ -8,6 +8,10 @@
 
 namespace klamm::scenarios {
 
+void note_failure(const Step& step, std::string_view what, std::vector<std::string>& problems) {
+  if (!step.optional) problems.push_back(step.place.describe(fmt::format("the step {} {}", step.text(), what)));
+}
+
 Sequence::Sequence(const std::vector<Step>& steps, Stage& stage, Faults& faults, std::vector<std::string>& problems)
     : steps_(steps),
       stage_(stage),
@@ -124,10 +128,6 @@ bool Sequence::give_up() {
 void Sequence::cut_short(std::string_view why) {
   skip_ends_ = {};
   while (!finished()) miss(why);
-}
-
-void Sequence::fail(const Step& step, std::string_view what) {
-  if (!step.optional) problems_.push_back(step.place.describe(fmt::format("the step {} {}", step.text(), what)));
 }
 
 world::Predicate Sequence::watch_for(const Quantity& moment) {

@@ -9,9 +9,12 @@
 
 namespace klamm::scenarios {
 
+// Adds why the step failed to `problems`, unless it is optional.
+void note_failure(const Step& step, std::string_view what, std::vector<std::string>& problems);
+
 class Sequence final : public sim::Observer {
  public:
-  // Puts the first step on the agenda. Why a step failed is added to `problems`, unless it is optional.
+  // Puts the first step on the agenda.
   Sequence(const std::vector<Step>& steps, Stage& stage, Faults& faults, std::vector<std::string>& problems);
 
   bool finished() const { return next_ == steps_.size(); }
@@ -19,7 +22,6 @@ class Sequence final : public sim::Observer {
   bool give_up();
   // Ends the list for good; what is left of it never fired.
   void cut_short(std::string_view why);
-  void fail(const Step& step, std::string_view what);
 
   void observe(const sim::Event& event) override;
 
@@ -28,6 +30,7 @@ class Sequence final : public sim::Observer {
   void await_condition(const Step& step);
   void await_time(const Step& step);
   void take();
+  void fail(const Step& step, std::string_view what) { note_failure(step, what, problems_); }
   void miss(std::string_view why);
   // Wraps an action so that it does nothing once its step has been given up.
   world::Action for_this_step(world::Action action);

@@ -7,39 +7,15 @@
 #include "sim/text/figures.h"
 
 namespace klamm::sdk {
-namespace {
-
-// A function that yields without end, at one instant, is stopped within a second.
-constexpr uint64_t most_turns_at_one_instant = 10'000'000;
-
-}  // namespace
-
-// The users' functions refer to the members, so they must end first.
-Session::~Session() {
-  if (simulation_) simulation_->world().shut_down();
-}
 
 void Session::begin() {
-  sim::World& world = simulation_.emplace(seed, protocol::Rules{context.scenario.kafka}).world();
-  world.set_log_level(log);
-  world.set_budget(UINT64_MAX, most_turns_at_one_instant);
-  world.observe(*this);
-  faults_.emplace(stage_.emplace(context.scenario, *simulation_));
+  const auto on_event = [this](const sim::Event& /*event*/, const sim::World& /*world*/) { check_invariants(); };
+  run_.emplace(context.scenario, scenarios::RunOptions{seed, log, on_event}).start(*this);
 }
 
-world::Simulation& Session::simulation() {
-  if (!simulation_) throw scenarios::BadInput({"World"}, "start a cluster first, with world.cluster()");
-  return *simulation_;
-}
-
-scenarios::Stage& Session::stage() {
-  simulation();
-  return *stage_;
-}
-
-scenarios::Faults& Session::faults() {
-  simulation();
-  return *faults_;
+scenarios::Run& Session::run() {
+  if (!run_) throw scenarios::BadInput({"World"}, "start a cluster first, with world.cluster()");
+  return *run_;
 }
 
 Duration Session::now() { return simulation().world().now() - simulation().world().origin(); }
@@ -54,12 +30,12 @@ void Session::require_test_body(const Arguments& call) const {
   if (is_driving_) call.refuse("only the test itself may do this, not a host's function or a condition");
 }
 
-void Session::drive(const std::function<void()>& advance) {
+void Session::drive(const std::function<void()>& action) {
   require_test_body(Arguments{"running the world"});
   is_driving_ = true;
   try {
-    advance();
-    check_invariants();
+    action();
+    throw_if_broken();
   } catch (const sim::Crash& crash) {
     // For a test that catches this and goes on.
     simulation().world().host(crash.host).kill();
@@ -70,14 +46,19 @@ void Session::drive(const std::function<void()>& advance) {
     throw;
   }
   is_driving_ = false;
-  if (!breach_.empty()) throw std::runtime_error{std::exchange(breach_, {})};
 }
 
 bool Session::run_until(const world::Predicate& done, Duration limit, world::Pace pace) {
+  bool reached = false;
+  drive([&] { reached = advance(done, limit, pace); });
+  return reached;
+}
+
+bool Session::advance(const world::Predicate& done, Duration limit, world::Pace pace) {
   const sim::Instant end = simulation().world().now() + std::min(limit, forever / 4);
   const world::Predicate done_or_broken = [&] { return !check_invariants() || (done && done()); };
-  bool reached = false;
-  drive([&] { reached = simulation().agenda().run_until(invariants_.empty() ? done : done_or_broken, end, pace); });
+  const bool reached = run().advance(invariants_.empty() ? done : done_or_broken, end, pace);
+  throw_if_broken();
   return reached;
 }
 
@@ -93,38 +74,26 @@ bool Session::check_invariants() {
   return breach_.empty();
 }
 
-void Session::apply(scenarios::Step step) {
-  drive([&] { faults().apply(single_steps_.emplace_back(std::move(step))); });
+void Session::throw_if_broken() {
+  if (!check_invariants()) throw std::runtime_error{std::exchange(breach_, {})};
 }
 
-void Session::play(std::vector<scenarios::Step> steps) {
-  Play& play = plays_.emplace_back();
-  play.steps = std::move(steps);
-  play.sequence.emplace(play.steps, stage(), faults(), problems_);
+void Session::apply(scenarios::Step step) {
+  drive([&] { run().faults().apply(single_steps_.emplace_back(std::move(step))); });
 }
+
+void Session::play(std::vector<scenarios::Step> steps) { run().play(plays_.emplace_back(std::move(steps))); }
 
 void Session::mark_as_drawn() {
   has_drawn_faults_ = true;
-  for (scenarios::Step& step : plays_.back().steps) step.drawn = true;
+  for (scenarios::Step& step : plays_.back()) step.drawn = true;
 }
 
-std::optional<int64_t> Session::drawn_faults_played() const {
-  if (!has_drawn_faults_ || !faults_) return std::nullopt;
+std::optional<int64_t> Session::drawn_faults_played() {
+  if (!has_drawn_faults_) return std::nullopt;
   scenarios::RunResult result;
-  faults_->report(result);
+  run().faults().report(result);
   return result.drawn_faults_played.value_or(0);
-}
-
-void Session::finish_steps(Duration limit) {
-  const world::Agenda& agenda = simulation().agenda();
-  const auto& all = simulation().clusters();
-  const auto are_over = [&] {
-    return agenda.empty() && std::ranges::all_of(all, &world::Cluster::administrator_is_idle);
-  };
-  const auto give_up_a_step = [](Play& play) { return play.sequence->give_up(); };
-  while (!run_until(are_over, limit) && (agenda.has_timed_actions() || std::ranges::any_of(plays_, give_up_a_step))) {
-  }
-  for (Play& play : plays_) play.sequence->cut_short("the run ended first");
 }
 
 const Machine* Session::unfinished_job() const {
@@ -133,24 +102,31 @@ const Machine* Session::unfinished_job() const {
   return found == machines.end() ? nullptr : &*found;
 }
 
-check::Verdict Session::settle(Duration limit) {
-  finish_steps(limit);
+void Session::await_work() {
+  while (!advance([this] { return run().steps_are_over(); }, context.scenario.settle) &&
+         (simulation().agenda().has_timed_actions() || run().give_up_a_step())) {
+  }
+}
+
+void Session::await_exits() {
+  const Duration limit = context.scenario.settle;
   const auto jobs_are_done = [this] { return unfinished_job() == nullptr; };
-  if (!run_until(jobs_are_done, limit)) {
-    drive([this] { simulation().heal_all(); });
-    if (!run_until(jobs_are_done, limit)) {
-      problems_.push_back(fmt::format(
-          "{} has not returned {} after every fault was healed; if it is meant to run on, start it with world.service",
-          unfinished_job()->host().name(), span_text(limit)));
-    }
-  }
-  check::Verdict verdict;
-  drive([&] { verdict = simulation().settle(limit); });
-  for (const scenarios::Step* step : faults().idle_interceptions()) {
-    if (!step->optional) problems_.push_back(step->place.describe("the step " + step->text() + " matched no request"));
-  }
-  if (!problems_.empty()) throw std::runtime_error{fmt::to_string(fmt::join(std::exchange(problems_, {}), "\n"))};
-  return verdict;
+  if (advance(jobs_are_done, limit)) return;
+  simulation().heal_all();
+  if (advance(jobs_are_done, limit)) return;
+  run().problems().push_back(fmt::format(
+      "{} has not returned {} after every fault was healed; if it is meant to run on, start it with world.service",
+      unfinished_job()->host().name(), span_text(limit)));
+}
+
+check::Verdict Session::settle(Duration limit) {
+  scenarios::RunResult result;
+  drive([&] {
+    context.scenario.settle = limit;
+    result = run().finish();
+  });
+  if (!result.problems.empty()) throw std::runtime_error{fmt::to_string(fmt::join(result.problems, "\n"))};
+  return std::move(result.verdict);
 }
 
 }  // namespace klamm::sdk

@@ -4,24 +4,23 @@
 #include <list>
 
 #include "scenarios/file/read/context.h"
-#include "scenarios/run/sequence.h"
+#include "scenarios/run/run.h"
 #include "sdk/cpp/arguments.h"
 #include "sdk/cpp/machine.h"
 
 namespace klamm::sdk {
 
-class Session final : private sim::Observer {
+class Session final : private scenarios::Applications {
  public:
   explicit Session(uint64_t world_seed) : seed(world_seed) {}
-  ~Session() override;
 
-  bool has_begun() const { return simulation_.has_value(); }
-  // Makes the simulation, for the release in `context`.
+  bool has_begun() const { return run_.has_value(); }
+  // Makes the run, for the release in `context`.
   void begin();
   // These refuse until it has begun.
-  world::Simulation& simulation();
-  scenarios::Stage& stage();
-  scenarios::Faults& faults();
+  scenarios::Run& run();
+  world::Simulation& simulation() { return run().simulation(); }
+  scenarios::Stage& stage() { return run().stage(); }
   Duration now();
   // With no name, the only one.
   world::Cluster& cluster_named(const Arguments& call, const std::string& name);
@@ -31,8 +30,8 @@ class Session final : private sim::Observer {
   // Whether time 0 is still to come.
   bool is_setting_up() const { return machines.empty() && plays_.empty() && single_steps_.empty(); }
 
-  // Runs the world as `advance` does, and then throws if an invariant broke.
-  void drive(const std::function<void()>& advance);
+  // Runs the world as `action` does, and then throws if an invariant broke.
+  void drive(const std::function<void()>& action);
   // Stops early, and throws, if an invariant breaks.
   bool run_until(const world::Predicate& done, Duration limit, world::Pace pace = world::Pace::wait);
   void add_invariant(std::string name, World::Condition holds);
@@ -42,7 +41,8 @@ class Session final : private sim::Observer {
   // Says that the steps last given to `play` are random faults.
   void mark_as_drawn();
   // None unless there were random faults to play.
-  std::optional<int64_t> drawn_faults_played() const;
+  std::optional<int64_t> drawn_faults_played();
+  // Throws if the run has problems apart from its counts.
   check::Verdict settle(Duration limit);
 
   const uint64_t seed;
@@ -57,27 +57,23 @@ class Session final : private sim::Observer {
   std::function<void(const std::string& value_as_text, bool path_exists)> on_draw;
 
  private:
-  struct Play {
-    std::vector<scenarios::Step> steps;
-    std::optional<scenarios::Sequence> sequence;
-  };
-
-  void observe(const sim::Event& /*event*/) override { check_invariants(); }
+  void await_work() override;
+  void await_exits() override;
+  // As `run_until`, but from within `drive`.
+  bool advance(const world::Predicate& done, Duration limit, world::Pace pace = world::Pace::wait);
   // False once one has broken.
   bool check_invariants();
-  void finish_steps(Duration limit);
+  void throw_if_broken();
   const Machine* unfinished_job() const;
 
-  std::optional<world::Simulation> simulation_;
-  std::optional<scenarios::Stage> stage_;
-  std::optional<scenarios::Faults> faults_;
   std::list<scenarios::Step> single_steps_;
-  std::list<Play> plays_;
-  std::vector<std::string> problems_;
+  std::list<std::vector<scenarios::Step>> plays_;
   std::vector<std::pair<std::string, World::Condition>> invariants_;
   std::string breach_;
   bool is_driving_ = false;
   bool has_drawn_faults_ = false;
+  // Last, as the users' functions in it refer to the other members.
+  std::optional<scenarios::Run> run_;
 };
 
 }  // namespace klamm::sdk

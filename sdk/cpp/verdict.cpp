@@ -2,7 +2,6 @@
 
 #include <ostream>
 
-#include "scenarios/advice/advice.h"
 #include "scenarios/file/read/sections.h"
 #include "sdk/cpp/session.h"
 #include "search/failure.h"
@@ -14,11 +13,8 @@ struct Verdict::Parts {
   scenarios::Context context;  // for the names of scopes
 };
 
-Verdict::Verdict(sdk::Session& session, Duration settle_limit) {
-  check::Verdict verdict = session.settle(settle_limit);
-  scenarios::advise(session.context.scenario, session.simulation().history(), verdict);
-  parts_ = std::make_shared<Parts>(Parts{std::move(verdict), session.context});
-}
+Verdict::Verdict(sdk::Session& session, Duration settle_limit)
+    : parts_(std::make_shared<Parts>(Parts{session.settle(settle_limit), session.context})) {}
 
 int64_t Verdict::count(std::string_view name) const {
   const sdk::Arguments call{"Verdict::count"};

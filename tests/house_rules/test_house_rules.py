@@ -41,7 +41,9 @@ OUTSIDE_THE_WORLD = (
     "cli/",
     "sim/guest/",
     "sim/live/",
-    "search/supervisor.",
+    "search/workers.",
+    "search/fuzz.",
+    "serve/server.",
     "search/campaign.",
     "sdk/cpp/explore/",
 )

@@ -25,6 +25,11 @@ void Agenda::when(Predicate condition, Action action, sim::Instant deadline, Act
   }
 }
 
+void Agenda::pause_at(sim::Instant time, Action action) {
+  pause_ = time;
+  on_pause_ = std::move(action);
+}
+
 sim::Instant Agenda::next_time() const {
   sim::Instant next = timed_.empty() ? sim::Instant::max() : timed_.begin()->first;
   for (const Awaited& each : awaited_) next = std::min(next, each.deadline);
@@ -58,6 +63,11 @@ bool Agenda::run_until(const Predicate& done, sim::Instant end, Pace pace) {
            std::any_of(awaited_.begin(), awaited_.end(), [](const Awaited& each) { return each.condition(); });
   };
   while (true) {
+    if (world_.now() >= pause_) {
+      pause_ = sim::Instant::max();
+      std::exchange(on_pause_, nullptr)();
+      continue;
+    }
     if (take_next(world_.now())) continue;
     if (done && done()) return true;
     if (world_.now() >= end) return false;
@@ -66,7 +76,7 @@ bool Agenda::run_until(const Predicate& done, sim::Instant end, Pace pace) {
     if (pace == Pace::skip || world_.now() < skip_until_) {
       world_.skip_until(interrupt, span);
     } else {
-      world_.run_until(interrupt, span);
+      world_.run_until(interrupt, std::min(span, pause_ - world_.now()));
     }
   }
 }

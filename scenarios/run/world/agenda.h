@@ -28,6 +28,8 @@ class Agenda {
   void when(Predicate condition, Action action);
   // As above, but once `deadline` comes it does `otherwise` instead.
   void when(Predicate condition, Action action, sim::Instant deadline, Action otherwise);
+  // One at a time. It is no timed action, and never cuts a skip in two, so the world runs as it would without it.
+  void pause_at(sim::Instant time, Action action);
   // Lets the world jump over quiet time until then.
   void skip_until(sim::Instant time) { skip_until_ = std::max(skip_until_, time); }
   // The latest of all instants if nothing is timed.
@@ -54,6 +56,8 @@ class Agenda {
   std::multimap<sim::Instant, Action> timed_;
   std::vector<Awaited> awaited_;
   sim::Instant skip_until_;
+  sim::Instant pause_ = sim::Instant::max();
+  Action on_pause_;
 };
 
 }  // namespace klamm::world

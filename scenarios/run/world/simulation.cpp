@@ -99,7 +99,7 @@ void Simulation::heal_all() {
   }
 }
 
-check::Verdict Simulation::settle(sim::Duration limit) {
+void Simulation::settle(sim::Duration limit) {
   heal_all();
   const sim::Instant end = world_.now() + limit;
   // Bytes still under way may yet be stored, though nobody waits for them: acks=0, or a request that was held up.
@@ -107,7 +107,6 @@ check::Verdict Simulation::settle(sim::Duration limit) {
   while (world_.now() < end && !(agenda_.empty() && history_.caught_up())) {
     run_for(std::min(settle_check_interval, end - world_.now()));
   }
-  return check::judge(history_);
 }
 
 }  // namespace klamm::world

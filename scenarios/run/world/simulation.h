@@ -1,4 +1,4 @@
-// A world of Kafka clusters and applications, watched by the checker. Scenarios and C++ tests both drive it.
+// A world of Kafka clusters and applications, watched by the checker. A Run drives it.
 //
 //   Simulation simulation{seed};
 //   Cluster& kafka = simulation.add_cluster({.brokers = 3});
@@ -6,7 +6,8 @@
 //   simulation.world().add_host("shop", shop).start();
 //   simulation.run_until([&] { return simulation.history().count(check::Metric::acked) >= 50; }, 1min);
 //   kafka.leader_of("orders", 0)->power_off();
-//   const check::Verdict verdict = simulation.settle();
+//   simulation.settle();
+//   const check::Verdict verdict = check::judge(simulation.history());
 #pragma once
 
 #include <deque>
@@ -55,8 +56,8 @@ class Simulation {
   void repair_disks(sim::Host& host, std::string_view name = "");
   // Ends every fault but a skewed clock, and starts the brokers and controllers that are down.
   void heal_all();
-  // Heals all, runs until replicas and running groups have caught up or `limit` has passed, and judges.
-  check::Verdict settle(sim::Duration limit = 10min);
+  // Heals all, and runs until replicas and running groups have caught up or `limit` has passed.
+  void settle(sim::Duration limit = 10min);
 
  private:
   sim::World world_;

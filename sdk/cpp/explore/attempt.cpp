@@ -2,12 +2,7 @@
 
 #include <fmt/format.h>
 #include <rapidcheck/detail/Results.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include <system_error>
-
-#include "sdk/cpp/pieces.h"
 #include "sdk/cpp/session.h"
 #include "sim/text/figures.h"
 #include "sim/text/units.h"
@@ -54,44 +49,32 @@ Case Case::parse(std::string_view text) {
   return parsed;
 }
 
-std::string Account::signature() const {
+std::string Attempt::signature() const {
   const Complaint& first = complaints.front();
   return first.line > 0 ? fmt::format("{}:{}", first.file, first.line) : without_numbers(first.message);
 }
 
-Journal::Journal() : file_(memfd_create("klamm-journal", MFD_CLOEXEC)) {
-  if (file_ < 0) throw std::system_error{errno, std::generic_category(), "memfd_create"};
-}
-
-Journal::~Journal() { close(file_); }
-
-void Journal::write(char kind, std::string_view text) const {
-  std::string entry;
-  sdk::append_piece(entry, kind + std::string{text});
-  // A lost entry could pass for success, and a dead process cannot.
-  if (::write(file_, entry.data(), entry.size()) != std::ssize(entry)) std::abort();
-}
-
-void Journal::complain(const Complaint& complaint) {
-  if (complaints_ == most_complaints) return;
-  ++complaints_;
-  write(complaint_entry, complaint.message);
-  write(file_entry, complaint.file);
-  write(line_entry, std::to_string(complaint.line));
-}
-
-void Journal::run(const Test& test, const Case& which, std::string_view log_level) {
+void run_attempt(const Test& test, const Case& which, sim::LogLevel log, const search::Send& send) {
+  const auto write = [&](char kind, const std::string& text) { send(kind + text); };
+  int complaints = 0;
+  const Complain complain = [&](const Complaint& complaint) {
+    if (complaints == most_complaints) return;
+    ++complaints;
+    write(complaint_entry, complaint.message);
+    write(file_entry, complaint.file);
+    write(line_entry, std::to_string(complaint.line));
+  };
   if (__lsan_disable != nullptr) __lsan_disable();
   World& world = *new World{which.seed};
   sdk::Session& session = world.session();
-  session.log = sim::find_log_level(log_level).value();
+  session.log = log;
   session.shrink_paths = which.shrink_paths;
-  session.on_draw = [this](const std::string& value, bool path_exists) {
+  session.on_draw = [&](const std::string& value, bool path_exists) {
     write(draw_entry, value);
     if (!path_exists) write(no_path_entry, "");
   };
   try {
-    test(world, [this](const Complaint& complaint) { complain(complaint); });
+    test(world, complain);
   } catch (const std::exception& error) {
     complain({error.what()});
   } catch (const rc::detail::CaseResult& result) {
@@ -101,33 +84,28 @@ void Journal::run(const Test& test, const Case& which, std::string_view log_leve
   }
   for (const std::string& warning : world.warnings()) write(warning_entry, warning);
   if (const auto played = session.drawn_faults_played()) write(played_entry, std::to_string(*played));
-  if (complaints_ > 0) {
+  if (complaints > 0) {
     for (const std::string& line : world.story()) write(story_entry, line);
   }
   if (__lsan_enable != nullptr) __lsan_enable();
 }
 
-Account Journal::read() const {
-  std::string bytes(lseek(file_, 0, SEEK_END), '\0');
-  if (pread(file_, bytes.data(), bytes.size(), 0) != std::ssize(bytes)) {
-    throw std::system_error{errno, std::generic_category(), "reading a seed's journal"};
-  }
-  Account account;
-  std::string_view rest = bytes;
-  while (const std::optional<std::string_view> entry = sdk::take_piece(rest)) {
-    const std::string text{entry->substr(1)};
-    switch (entry->front()) {
-      case complaint_entry: account.complaints.push_back({text}); break;
-      case file_entry: account.complaints.back().file = text; break;
-      case line_entry: account.complaints.back().line = std::stoi(text); break;
-      case draw_entry: account.draws.push_back(text); break;
-      case no_path_entry: account.draws_without_path.push_back(account.draws.size() - 1); break;
-      case played_entry: account.drawn_faults_played = std::stoll(text); break;
-      case story_entry: account.story.push_back(text); break;
-      default: account.warnings.push_back(text);
+Attempt read_attempt(const std::vector<std::string>& messages) {
+  Attempt told;
+  for (const std::string& entry : messages) {
+    const std::string text = entry.substr(1);
+    switch (entry.front()) {
+      case complaint_entry: told.complaints.push_back({text}); break;
+      case file_entry: told.complaints.back().file = text; break;
+      case line_entry: told.complaints.back().line = std::stoi(text); break;
+      case draw_entry: told.draws.push_back(text); break;
+      case no_path_entry: told.draws_without_path.push_back(told.draws.size() - 1); break;
+      case played_entry: told.drawn_faults_played = std::stoll(text); break;
+      case story_entry: told.story.push_back(text); break;
+      default: told.warnings.push_back(text);
     }
   }
-  return account;
+  return told;
 }
 
 }  // namespace klamm::sdk

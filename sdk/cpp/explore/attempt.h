@@ -1,7 +1,9 @@
-// One run of a user's test on one seed, and a journal of it that outlives a crash.
+// One run of a user's test on one seed, told as it happens so that the news outlives a crash.
 #pragma once
 
 #include "klamm/explore.h"
+#include "search/workers.h"
+#include "sim/host.h"
 
 namespace klamm::sdk {
 
@@ -15,7 +17,7 @@ struct Case {
   static Case parse(std::string_view text);
 };
 
-struct Account {
+struct Attempt {
   std::vector<Complaint> complaints;
   std::vector<std::string> draws;
   std::vector<size_t> draws_without_path;  // that have no such shrink
@@ -32,23 +34,8 @@ struct Account {
   std::string signature() const;
 };
 
-// A file in memory. Make it before forking; the child writes it as things happen, and the parent reads it afterwards.
-class Journal {
- public:
-  Journal();
-  Journal(const Journal&) = delete;
-  Journal& operator=(const Journal&) = delete;
-  ~Journal();
-
-  void run(const Test& test, const Case& which, std::string_view log_level);
-  Account read() const;
-
- private:
-  void write(char kind, std::string_view text) const;
-  void complain(const Complaint& complaint);
-
-  int file_;
-  int complaints_ = 0;
-};
+void run_attempt(const Test& test, const Case& which, sim::LogLevel log, const search::Send& send);
+// From what `run_attempt` sent.
+Attempt read_attempt(const std::vector<std::string>& messages);
 
 }  // namespace klamm::sdk

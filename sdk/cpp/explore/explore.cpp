@@ -12,7 +12,7 @@
 
 #include "scenarios/model/place.h"
 #include "sdk/cpp/explore/attempt.h"
-#include "search/workers.h"
+#include "search/campaign.h"
 #include "sim/text/units.h"
 #include "sim/text/words.h"
 #include "sim/world.h"
@@ -37,9 +37,9 @@ auto from_environment(const char* name, const Parse& parse) -> std::optional<dec
   }
 }
 
-std::string checked_log_level(std::string_view name) {
-  if (!sim::find_log_level(name)) throw BadValue{"expected trace, debug, info, warn, error or off"};
-  return std::string{name};
+sim::LogLevel parse_log_level(std::string_view name) {
+  if (const std::optional<sim::LogLevel> level = sim::find_log_level(name)) return *level;
+  throw BadValue{"expected trace, debug, info, warn, error or off"};
 }
 
 Search with_environment(Search search) {
@@ -56,30 +56,35 @@ Search with_environment(Search search) {
   return search;
 }
 
-class Explorer {
+class Explorer final : private search::SeedTest {
  public:
   Explorer(const Search& search, const Test& test)
       : search_(with_environment(search)),
         test_(test),
-        log_level_(from_environment("KLAMM_LOG", checked_log_level).value_or("off")) {}
+        log_(from_environment("KLAMM_LOG", parse_log_level).value_or(sim::LogLevel::off)) {}
 
   Exploration run() {
     const std::optional<Case> replay = from_environment("KLAMM_SEED", Case::parse);
     if (replay) {
       run_here(*replay);
     } else {
-      try_seeds();
-      for (auto& [signature, group] : groups_) shrink(group);
+      // A process for each seed, so that none sees what another left in a global variable.
+      search::run_campaign({.first_seed = search_.first_seed,
+                            .seeds = search_.seeds,
+                            .jobs = search_.jobs,
+                            .cpu_limit = search_.cpu_limit,
+                            .process_for_each_seed = true},
+                           *this);
       if (groups_.empty() && drawn_faults_played_ == 0) fail_for_want_of_faults();
     }
-    for (auto& [signature, group] : groups_) {
+    for (Group& group : groups_) {
       int shrinks = 0;
       for (const std::vector<size_t>& path : group.shown.shrink_paths) shrinks += static_cast<int>(path.size());
       result_.failures.push_back({{group.seeds.begin(), group.seeds.end()},
                                   group.count,
-                                  std::move(group.account.complaints),
-                                  std::move(group.account.draws),
-                                  std::move(group.account.story),
+                                  std::move(group.attempt.complaints),
+                                  std::move(group.attempt.draws),
+                                  std::move(group.attempt.story),
                                   shrinks,
                                   group.shown.text()});
     }
@@ -93,115 +98,98 @@ class Explorer {
     std::set<uint64_t> seeds;
     uint64_t count = 0;
     Case shown;
-    Account account;
-  };
+    Attempt attempt;
 
-  enum class Output : bool { shown, hidden };
+    uint64_t lowest_seed() const { return shown.seed; }
+    // If it fails in the same way. A later draw may have gone, or lost the shrinks that it had.
+    bool adopt(const Case& which, Attempt other) {
+      if (!other.followed(which) || !other.failed() || other.signature() != attempt.signature()) return false;
+      shown = which;
+      attempt = std::move(other);
+      return true;
+    }
+  };
 
   // So that a debugger sees it.
   void run_here(const Case& which) {
-    Journal journal;
-    journal.run(test_, which, log_level_);
-    Account account = journal.read();
-    if (!account.followed(which)) {
-      account.complaints = {{"KLAMM_SEED names shrinks that this test does not have; give the seed alone"}};
+    std::vector<std::string> messages;
+    run_attempt(test_, which, log_, [&](std::string_view message) { messages.emplace_back(message); });
+    Attempt attempt = read_attempt(messages);
+    if (!attempt.followed(which)) {
+      attempt.complaints = {{"KLAMM_SEED names shrinks that this test does not have; give the seed alone"}};
     }
-    count(which, std::move(account));
+    count(which, std::move(attempt));
   }
 
-  // A process for each case, so that none sees what another left in a global variable.
-  void run_apart(const std::function<std::optional<Case>()>& next_case, Output output,
-                 const std::function<void(const Case&, Account)>& on_account) const {
-    struct Running {
-      Case which;
-      Journal journal;
-    };
-    std::map<uint64_t, Running> running;
-    uint64_t begun = 0;
-    search::supervise({.workers = search_.jobs,
-                       .cpu_limit = search_.cpu_limit,
-                       .reuse_workers = false,
-                       .work =
-                           [&](uint64_t job) {
-                             prepare_worker(output);
-                             running.at(job).journal.run(test_, running.at(job).which, log_level_);
-                             std::fflush(nullptr);
-                             return std::string{};
-                           },
-                       .next_job = [&]() -> std::optional<uint64_t> {
-                         std::optional<Case> which = next_case();
-                         if (!which) return std::nullopt;
-                         running[begun].which = std::move(*which);
-                         return begun++;
-                       },
-                       .on_result =
-                           [&](const search::JobResult& result) {
-                             const auto ended = running.extract(result.job);
-                             on_account(ended.mapped().which, account_of(ended.mapped().journal, result));
-                           },
-                       .should_abort = [] { return false; }});
-  }
+  void try_seed(uint64_t seed, const search::Send& send) const override { run_in_worker({seed}, send); }
 
-  void prepare_worker(Output output) const {
+  void run_in_worker(const Case& which, const search::Send& send) const {
     alarm(search_.cpu_limit.count() * real_seconds_per_cpu_second);
     const rlimit no_core_file{};
     setrlimit(RLIMIT_CORE, &no_core_file);
-    if (output == Output::shown) return;
-    const int nowhere = open("/dev/null", O_WRONLY);
-    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, stream);
+    run_attempt(test_, which, log_, send);
+    std::fflush(nullptr);
   }
 
-  Account account_of(const Journal& journal, const search::JobResult& result) const {
-    Account account = journal.read();
-    if (result.end == search::JobResult::End::answered) return account;
+  Outcome take_result(search::JobResult result) override { return count({result.job}, attempt_of(result)); }
+
+  Attempt attempt_of(const search::JobResult& result) const {
+    Attempt attempt = read_attempt(result.messages);
+    if (result.end == search::JobResult::End::finished) return attempt;
     const bool spun = result.end == search::JobResult::End::spun;
-    account.hung = spun || result.text == strsignal(SIGALRM);
+    attempt.hung = spun || result.death == strsignal(SIGALRM);
     const int64_t seconds = search_.cpu_limit.count() * (spun ? 1 : real_seconds_per_cpu_second);
-    account.complaints.push_back(
-        {account.hung ? fmt::format("hang: it was still running after {} s of {} time", seconds, spun ? "CPU" : "real")
-                      : "crash: its process died: " + result.text});
-    return account;
+    attempt.complaints.push_back(
+        {attempt.hung ? fmt::format("hang: it was still running after {} s of {} time", seconds, spun ? "CPU" : "real")
+                      : "crash: its process died: " + result.death});
+    return attempt;
   }
 
-  void try_seeds() {
-    uint64_t begun = 0;
-    run_apart([&] { return begun < search_.seeds ? std::optional{Case{search_.first_seed + begun++}} : std::nullopt; },
-              Output::shown, [this](const Case& which, Account account) { count(which, std::move(account)); });
-  }
-
-  void count(const Case& which, Account account) {
+  Outcome count(const Case& which, Attempt attempt) {
     ++result_.seeds_run;
-    warnings_.insert(account.warnings.begin(), account.warnings.end());
-    if (account.drawn_faults_played)
-      drawn_faults_played_ = drawn_faults_played_.value_or(0) + *account.drawn_faults_played;
-    if (!account.failed()) return;
+    warnings_.insert(attempt.warnings.begin(), attempt.warnings.end());
+    if (attempt.drawn_faults_played)
+      drawn_faults_played_ = drawn_faults_played_.value_or(0) + *attempt.drawn_faults_played;
+    if (!attempt.failed()) return Outcome::passed;
     ++result_.seeds_failed;
-    Group& group = groups_[account.signature()];
+    const auto known =
+        std::ranges::find(groups_, attempt.signature(), [](const Group& each) { return each.attempt.signature(); });
+    Group& group = known != groups_.end() ? *known : groups_.emplace_back();
     ++group.count;
     group.seeds.insert(which.seed);
     if (group.seeds.size() > seeds_listed) group.seeds.erase(std::prev(group.seeds.end()));
-    if (*group.seeds.begin() != which.seed) return;
-    group.shown = which;
-    group.account = std::move(account);
+    if (*group.seeds.begin() == which.seed) {
+      group.shown = which;
+      group.attempt = std::move(attempt);
+    }
+    return Outcome::failed;
   }
 
   void fail_for_want_of_faults() {
     result_.seeds_failed = result_.seeds_run;
-    Group& group = groups_[""];
+    Group& group = groups_.emplace_back();
     group.count = result_.seeds_run;
     group.seeds = {search_.first_seed};
     group.shown = {search_.first_seed};
-    group.account.complaints = {
+    group.attempt.complaints = {
         {"no random fault could fire in any seed; let the world run after they are drawn, and check their targets and "
          "max_down"}};
   }
 
-  Account run_one(const Case& which) const {
-    Account outcome;
-    std::optional<Case> pending = which;
-    run_apart([&] { return std::exchange(pending, std::nullopt); }, Output::hidden,
-              [&](const Case& /*which*/, Account account) { outcome = std::move(account); });
-    return outcome;
+  // Whatever the test prints is dropped.
+  Attempt run_apart(const Case& which) const {
+    const auto work = [&](uint64_t /*job*/, const search::Send& send) {
+      const int nowhere = open("/dev/null", O_WRONLY);
+      for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, stream);
+      run_in_worker(which, send);
+    };
+    Attempt attempt;
+    std::optional<uint64_t> job = 0;
+    search::run_workers({.cpu_limit = search_.cpu_limit,
+                         .work = work,
+                         .next_job = [&] { return std::exchange(job, std::nullopt); },
+                         .on_result = [&](const search::JobResult& result) { attempt = attempt_of(result); }});
+    return attempt;
   }
 
   // As RapidCheck does: take the first shrink that still fails, and go on from there.
@@ -211,36 +199,47 @@ class Explorer {
       Case candidate = group.shown;
       candidate.shrink_paths.resize(std::max(candidate.shrink_paths.size(), draw + 1));
       candidate.shrink_paths[draw].push_back(index++);
-      Account account = run_one(candidate);
-      if (account.hung || account.draws.size() <= draw || std::ranges::count(account.draws_without_path, draw) > 0)
+      Attempt attempt = run_apart(candidate);
+      if (attempt.hung || attempt.draws.size() <= draw || std::ranges::count(attempt.draws_without_path, draw) > 0)
         break;
-      // A later draw may have gone, or lost the shrinks that it had.
-      if (!account.followed(candidate) || !account.failed() || account.signature() != group.account.signature())
-        continue;
-      group.shown = std::move(candidate);
-      group.account = std::move(account);
+      if (!group.adopt(candidate, std::move(attempt))) continue;
       improved = true;
       index = 0;
     }
     return improved;
   }
 
-  void shrink(Group& group) const {
-    // Each try would cost the whole limit.
-    if (group.account.hung) return;
+  std::vector<uint64_t> seeds_to_shrink() override {
+    std::vector<uint64_t> seeds;
+    for (const Group& group : groups_) {
+      // Each try at a hang would cost the whole limit.
+      if (!group.attempt.hung) seeds.push_back(group.shown.seed);
+    }
+    return seeds;
+  }
+
+  void shrink(uint64_t seed, const std::function<bool()>& /*go_on*/, const search::Send& send) const override {
+    Group group = *std::ranges::find(groups_, seed, &Group::lowest_seed);
     int runs_left = search_.shrink_runs;
-    const size_t draws = group.account.draws.size();
+    const size_t draws = group.attempt.draws.size();
     // Shrinking one draw can let another shrink further.
     for (size_t draw = 0, unchanged = 0; unchanged < draws && runs_left > 0; draw = (draw + 1) % draws) {
       unchanged = shrink_draw(group, draw, runs_left) ? 1 : unchanged + 1;
     }
+    send(group.shown.text());
+  }
+
+  void take_shrunk(uint64_t seed, const std::vector<std::string>& messages) override {
+    Group& group = *std::ranges::find(groups_, seed, &Group::lowest_seed);
+    const Case shrunk = Case::parse(messages.at(0));
+    if (!shrunk.shrink_paths.empty()) group.adopt(shrunk, run_apart(shrunk));
   }
 
   const Search search_;
   const Test& test_;
-  const std::string log_level_;
+  const sim::LogLevel log_;
   Exploration result_;
-  std::map<std::string, Group> groups_;
+  std::vector<Group> groups_;
   std::set<std::string> warnings_;
   std::optional<int64_t> drawn_faults_played_;
 };

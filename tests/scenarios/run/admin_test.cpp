@@ -103,7 +103,8 @@ TEST_F(AdminClient, GivesUpAfterAMinuteWithoutBrokers) {
   expect_refusal("timed out", [](Admin& admin) { admin.describe_topic("orders"); });
   EXPECT_GE(simulation_.world().now() - start, 60s);
   EXPECT_LT(simulation_.world().now() - start, 61s);
-  EXPECT_EQ(simulation_.settle()[check::Metric::stuck], 0);
+  simulation_.settle();
+  EXPECT_EQ(check::judge(simulation_.history())[check::Metric::stuck], 0);
   EXPECT_TRUE(kafka_.is_up());
 }
 
