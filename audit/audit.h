@@ -1,4 +1,10 @@
-// Tries the whole battery on all that a team's files describe. docs/audit.md tells what the result means.
+// The audit reads a team's own settings files, tries a battery of faults on all that they describe, and looks for the
+// cure of each harm. docs/audit.md tells what the result means.
+//
+//   const Options options{.jobs = 2};
+//   Audit audit = prepare(read_files({{"server.properties", text}}, {}), options);
+//   run(audit, options);
+//   for (const Risk& risk : audit.risks) print(risk.cause, risk.advice);
 #pragma once
 
 #include "audit/trial.h"

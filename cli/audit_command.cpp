@@ -7,7 +7,7 @@
 #include "audit/read/files.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
-#include "cli/output_file.h"
+#include "cli/report_files.h"
 #include "cli/terminal.h"
 #include "reports/audit/audit_report.h"
 #include "scenarios/file/read/sections.h"
@@ -97,9 +97,7 @@ Status audit_command(const AuditArguments& arguments) {
   audit::Options options;
   take_audit_flags(arguments, reading, options);
   audit::Audit audit = audit::prepare(audit::read_files(files_named(arguments.files), reading), options);
-  const bool is_quiet = check_outputs({arguments.json, arguments.junit}, arguments.files);
-  std::optional<OutputFile> json = open_if_asked(arguments.json);
-  std::optional<OutputFile> junit = open_if_asked(arguments.junit);
+  ReportFiles files{arguments, arguments.files};
   check_folder(arguments.out, "name another folder with --out");
 
   size_t warned = 0;
@@ -116,11 +114,8 @@ Status audit_command(const AuditArguments& arguments) {
   print_warnings();
 
   write_risks(audit, arguments.out);
-  if (json) json->write(reports::audit_json(audit));
-  if (junit) junit->write(reports::audit_junit(audit));
-  if (json) json->commit();
-  if (junit) junit->commit();
-  if (!is_quiet) print(stdout, reports::audit_text(audit, output_style()));
+  files.write([&] { return reports::audit_json(audit); }, [&] { return reports::audit_junit(audit); });
+  if (!files.is_quiet()) print(stdout, reports::audit_text(audit, output_style()));
   return audit.passed() ? Status::passed : Status::failed;
 }
 

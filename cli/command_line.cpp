@@ -18,12 +18,11 @@ namespace {
 
 using scenarios::BadInput;
 
-constexpr int64_t most_jobs = 1024;
 constexpr int64_t most_shards = 1'000'000;
 
-template <class Take>
-CLI::Option* add_flag_with_value(CLI::App& command, const std::string& flag, const std::string& value,
-                                 const std::string& help, Take take) {
+template <std::invocable<const std::string&> Take>
+void add_flag(CLI::App& command, const std::string& flag, const std::string& value, const std::string& help,
+              Take take) {
   const auto checked = [flag, take](const std::string& text) {
     try {
       if (text.empty() || text.starts_with("--")) throw BadValue("the value is missing");
@@ -32,7 +31,13 @@ CLI::Option* add_flag_with_value(CLI::App& command, const std::string& flag, con
       throw BadInput({flag}, error.what());
     }
   };
-  return command.add_option_function<std::string>(flag, checked, help)->type_name(value);
+  command.add_option_function<std::string>(flag, checked, help)->type_name(value);
+}
+
+template <class Value, class Parse = std::identity>
+void add_flag(CLI::App& command, const std::string& flag, const std::string& value, const std::string& help,
+              Value& target, Parse parse = {}) {
+  add_flag(command, flag, value, help, [&target, parse](const std::string& text) { target = parse(text); });
 }
 
 int64_t integer_between(std::string_view text, int64_t min, int64_t max) {
@@ -42,22 +47,27 @@ int64_t integer_between(std::string_view text, int64_t min, int64_t max) {
   return value;
 }
 
+auto between(int64_t min, int64_t max) {
+  return [=](std::string_view text) { return integer_between(text, min, max); };
+}
+
 sim::LogLevel parse_log_level(const std::string& text) {
   if (const std::optional<sim::LogLevel> level = sim::find_log_level(lower_case(text))) return *level;
   constexpr std::string_view levels[] = {"trace", "debug", "info", "warn", "error", "off"};
   throw BadValue("unknown level " + in_quotes(text) + suggestion(text, levels));
 }
 
+void add_json_flag(CLI::App& command, CommonFlags& flags) {
+  add_flag(command, "--json", "FILE", "Write the result as JSON; - is standard output", flags.json);
+}
+
 void add_report_flags(CLI::App& command, CommonFlags& flags) {
-  add_flag_with_value(command, "--json", "FILE", "Write the result as JSON; - is standard output",
-                      [&](auto& text) { flags.json = text; });
-  add_flag_with_value(command, "--junit", "FILE", "Write the result as JUnit XML",
-                      [&](auto& text) { flags.junit = text; });
+  add_json_flag(command, flags);
+  add_flag(command, "--junit", "FILE", "Write the result as JUnit XML", flags.junit);
 }
 
 void add_html_flag(CLI::App& command, CommonFlags& flags) {
-  add_flag_with_value(command, "--html", "FILE", "Write the result as a web page",
-                      [&](auto& text) { flags.html = text; });
+  add_flag(command, "--html", "FILE", "Write the result as a web page", flags.html);
 }
 
 void add_override_flags(CLI::App& command, scenarios::Overrides& overrides) {
@@ -71,36 +81,46 @@ void add_override_flags(CLI::App& command, scenarios::Overrides& overrides) {
 }
 
 void add_common_flags(CLI::App& command, CommonFlags& flags) {
-  add_flag_with_value(command, "--kafka", "RELEASE", "Use this release in place of the file's",
-                      [&](auto& text) { flags.overrides.kafka = text; });
+  add_flag(command, "--kafka", "RELEASE", "Use this release in place of the file's", flags.overrides.kafka);
   add_override_flags(command, flags.overrides);
   add_report_flags(command, flags);
-  add_flag_with_value(command, "--log", "LEVEL", "Log to standard error: trace, debug, info, warn, error or off",
-                      [&](auto& text) { flags.log = parse_log_level(text); });
+  add_flag(command, "--log", "LEVEL", "Log to standard error: trace, debug, info, warn, error or off", flags.log,
+           parse_log_level);
 }
 
 void add_export_flag(CLI::App& command, std::optional<std::string>& folder) {
-  add_flag_with_value(command, "--export", "DIR", "At the end, write the brokers' disks as Kafka log directories",
-                      [&](auto& text) { folder = text; });
+  add_flag(command, "--export", "DIR", "At the end, write the brokers' disks as Kafka log directories", folder);
+}
+
+void add_seed_flag(CLI::App& command, std::optional<uint64_t>& seed) {
+  add_flag(command, "--seed", "N", "The seed; else the file's, else 1", seed, parse_seed);
+}
+
+void add_trace_flag(CLI::App& command, std::optional<std::string>& file) {
+  add_flag(command, "--trace", "FILE", "Write every event as JSON Lines", file);
+}
+
+void add_jobs_flag(CLI::App& command, std::optional<int>& jobs) {
+  add_flag(command, "--jobs", "N", "Worker processes (one for each core)", jobs, between(1, search::most_jobs));
+}
+
+void add_out_flag(CLI::App& command, std::string& folder) {
+  add_flag(command, "--out", "DIR", "Where failing scenarios are written (klamm-out)", folder);
 }
 
 void add_allow_exec(CLI::App& command, CommonFlags& flags) {
   command.add_flag("--allow-exec", flags.overrides.allow_exec, "Let the file run its programs, with your rights");
 }
 
-CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
-  CLI::App* run = app.add_subcommand("run", "Run scenarios once each, and tell what happened");
-  run->add_option("scenario", arguments.scenarios, "Files, folders or built-in names")->type_name("");
-  add_flag_with_value(*run, "--seed", "N", "The seed; else the file's, else 1",
-                      [&](auto& text) { arguments.seed = parse_seed(text); });
-  add_common_flags(*run, arguments);
-  add_html_flag(*run, arguments);
-  add_flag_with_value(*run, "--trace", "FILE", "Write every event as JSON Lines",
-                      [&](auto& text) { arguments.trace = text; });
-  add_export_flag(*run, arguments.export_to);
-  add_allow_exec(*run, arguments);
-  run->add_flag("--check-determinism", arguments.check_determinism, "Run twice, and show the first difference");
-  return run;
+void add_run_arguments(CLI::App& command, RunArguments& arguments) {
+  command.add_option("scenario", arguments.scenarios, "Files, folders or built-in names")->type_name("");
+  add_seed_flag(command, arguments.seed);
+  add_common_flags(command, arguments);
+  add_html_flag(command, arguments);
+  add_trace_flag(command, arguments.trace);
+  add_export_flag(command, arguments.export_to);
+  add_allow_exec(command, arguments);
+  command.add_flag("--check-determinism", arguments.check_determinism, "Run twice, and show the first difference");
 }
 
 void parse_shard(const std::string& text, FuzzArguments& arguments) {
@@ -111,84 +131,63 @@ void parse_shard(const std::string& text, FuzzArguments& arguments) {
                      static_cast<uint64_t>(shards)};
 }
 
-CLI::App* add_fuzz(CLI::App& app, FuzzArguments& arguments) {
-  CLI::App* fuzz = app.add_subcommand("fuzz", "Run a scenario on many seeds, with its random faults");
-  fuzz->add_option("scenario", arguments.scenario, "A file or a built-in name")->type_name("");
-  add_flag_with_value(*fuzz, "--seeds", "N", "How many seeds (1000)",
-                      [&](auto& text) { arguments.seeds = integer_between(text, 1, INT64_MAX); });
-  add_flag_with_value(*fuzz, "--first-seed", "N", "The first of them (1)",
-                      [&](auto& text) { arguments.first_seed = parse_seed(text); });
-  add_flag_with_value(*fuzz, "--time", "DURATION", "Stop after this long, as in 60s", [&](auto& text) {
+void add_fuzz_arguments(CLI::App& command, FuzzArguments& arguments) {
+  command.add_option("scenario", arguments.scenario, "A file or a built-in name")->type_name("");
+  add_flag(command, "--seeds", "N", "How many seeds (1000)", arguments.seeds, between(1, INT64_MAX));
+  add_flag(command, "--first-seed", "N", "The first of them (1)", arguments.first_seed, parse_seed);
+  add_flag(command, "--time", "DURATION", "Stop after this long, as in 60s", [&](auto& text) {
     arguments.time = parse_duration(text);
     if (arguments.time->count() <= 0) throw BadValue("the time must be more than 0s");
   });
-  add_flag_with_value(*fuzz, "--jobs", "N", "Worker processes (one for each core)",
-                      [&](auto& text) { arguments.jobs = static_cast<int>(integer_between(text, 1, most_jobs)); });
-  add_flag_with_value(*fuzz, "--shard", "K/N", "Take only the Kth of N shares of the seeds",
-                      [&](auto& text) { parse_shard(text, arguments); });
-  add_flag_with_value(*fuzz, "--out", "DIR", "Where failing scenarios are written (klamm-out)",
-                      [&](auto& text) { arguments.out = text; });
-  fuzz->add_flag("--stop-at-failure", arguments.stop_at_failure, "Start no more seeds once one has failed");
-  fuzz->add_flag("--no-shrink", arguments.no_shrink, "Report each failure with its whole plan");
-  add_common_flags(*fuzz, arguments);
-  add_html_flag(*fuzz, arguments);
-  add_allow_exec(*fuzz, arguments);
-  return fuzz;
+  add_jobs_flag(command, arguments.jobs);
+  add_flag(command, "--shard", "K/N", "Take only the Kth of N shares of the seeds",
+           [&](auto& text) { parse_shard(text, arguments); });
+  add_out_flag(command, arguments.out);
+  command.add_flag("--stop-at-failure", arguments.stop_at_failure, "Start no more seeds once one has failed");
+  command.add_flag("--no-shrink", arguments.no_shrink, "Report each failure with its whole plan");
+  add_common_flags(command, arguments);
+  add_html_flag(command, arguments);
+  add_allow_exec(command, arguments);
 }
 
-CLI::App* add_merge(CLI::App& app, MergeArguments& arguments) {
-  CLI::App* merge = app.add_subcommand("merge", "Join the results of the shards of one fuzz run");
-  merge->add_option("folder", arguments.folders, "The --out of each shard")->type_name("")->required();
-  add_flag_with_value(*merge, "--out", "DIR", "Where failing scenarios are written (klamm-out)",
-                      [&](auto& text) { arguments.out = text; });
-  merge->add_flag("--partial", arguments.partial, "Accept that some shards are missing");
-  add_report_flags(*merge, arguments);
-  add_html_flag(*merge, arguments);
-  return merge;
+void add_merge_arguments(CLI::App& command, MergeArguments& arguments) {
+  command.add_option("folder", arguments.folders, "The --out of each shard")->type_name("")->required();
+  add_out_flag(command, arguments.out);
+  command.add_flag("--partial", arguments.partial, "Accept that some shards are missing");
+  add_report_flags(command, arguments);
+  add_html_flag(command, arguments);
 }
 
-CLI::App* add_serve(CLI::App& app, ServeArguments& arguments) {
-  CLI::App* serve = app.add_subcommand("serve", "Serve the simulated cluster to real Kafka clients");
-  serve->footer("After --, a command to run with KAFKA_BOOTSTRAP_SERVERS and KLAMM_URL set; the run ends with it.");
-  serve->add_option("scenario", arguments.scenario, "A file or a built-in name; else three brokers")->type_name("");
-  const auto port = [](const std::string& text) { return static_cast<uint16_t>(integer_between(text, 0, UINT16_MAX)); };
-  add_flag_with_value(*serve, "--port", "N", "Broker k listens on N+k-1 (9092); 0 picks free ports",
-                      [&, port](auto& text) { arguments.ports.port = port(text); });
-  add_flag_with_value(*serve, "--http-port", "N", "For steps, results and the schema registry (2 below --port)",
-                      [&, port](auto& text) { arguments.ports.http_port = port(text); });
-  add_flag_with_value(*serve, "--listen", "ADDRESS", "The IP address to listen on (127.0.0.1)",
-                      [&](auto& text) { parse_listen(text, arguments.ports); });
-  add_flag_with_value(*serve, "--advertise", "HOST[:PORT]", "Where clients reach the first broker, if ports are mapped",
-                      [&](auto& text) { parse_advertise(text, arguments.ports); });
-  add_flag_with_value(*serve, "--record", "FILE", "Save all that comes in, for 'klamm replay'",
-                      [&](auto& text) { arguments.record = text; });
-  add_flag_with_value(*serve, "--seed", "N", "The seed; else the file's, else 1",
-                      [&](auto& text) { arguments.seed = parse_seed(text); });
-  add_export_flag(*serve, arguments.export_to);
-  add_common_flags(*serve, arguments);
-  return serve;
+void add_serve_arguments(CLI::App& command, ServeArguments& arguments) {
+  command.footer("After --, a command to run with KAFKA_BOOTSTRAP_SERVERS and KLAMM_URL set; the run ends with it.");
+  command.add_option("scenario", arguments.scenario, "A file or a built-in name; else three brokers")->type_name("");
+  add_flag(command, "--port", "N", "Broker k listens on N+k-1 (9092); 0 picks free ports", arguments.ports.port,
+           between(0, UINT16_MAX));
+  add_flag(command, "--http-port", "N", "For steps, results and the schema registry (2 below --port)",
+           arguments.ports.http_port, between(0, UINT16_MAX));
+  add_flag(command, "--listen", "ADDRESS", "The IP address to listen on (127.0.0.1)",
+           [&](auto& text) { parse_listen(text, arguments.ports); });
+  add_flag(command, "--advertise", "HOST[:PORT]", "Where clients reach the first broker, if ports are mapped",
+           [&](auto& text) { parse_advertise(text, arguments.ports); });
+  add_flag(command, "--record", "FILE", "Save all that comes in, for 'klamm replay'", arguments.record);
+  add_seed_flag(command, arguments.seed);
+  add_export_flag(command, arguments.export_to);
+  add_common_flags(command, arguments);
 }
 
-CLI::App* add_step(CLI::App& app, StepArguments& arguments) {
-  CLI::App* step = app.add_subcommand("step", "Have a running 'klamm serve' take a step");
-  step->add_option("step", arguments.step, "As in a scenario: 'kill: broker-1'")->type_name("")->required();
-  add_flag_with_value(*step, "--url", "URL", "The http address that it printed; else $KLAMM_URL",
-                      [&](auto& text) { arguments.url = text; });
-  return step;
+void add_step_arguments(CLI::App& command, StepArguments& arguments) {
+  command.add_option("step", arguments.step, "As in a scenario: 'kill: broker-1'")->type_name("")->required();
+  add_flag(command, "--url", "URL", "The http address that it printed; else $KLAMM_URL", arguments.url);
 }
 
-CLI::App* add_replay(CLI::App& app, ReplayArguments& arguments) {
-  CLI::App* replay = app.add_subcommand("replay", "Run the cluster's side of a 'klamm serve --record' again");
-  replay->add_option("file", arguments.file, "The recording")->type_name("")->required();
-  add_report_flags(*replay, arguments);
-  add_flag_with_value(*replay, "--trace", "FILE", "Write every event as JSON Lines",
-                      [&](auto& text) { arguments.trace = text; });
-  add_export_flag(*replay, arguments.export_to);
-  add_flag_with_value(*replay, "--unpack", "DIR", "Replay nothing, and write out its scenario, steps and records",
-                      [&](auto& text) { arguments.unpack_to = text; });
-  add_flag_with_value(*replay, "--log", "LEVEL", "Log to standard error",
-                      [&](auto& text) { arguments.log = parse_log_level(text); });
-  return replay;
+void add_replay_arguments(CLI::App& command, ReplayArguments& arguments) {
+  command.add_option("file", arguments.file, "The recording")->type_name("")->required();
+  add_report_flags(command, arguments);
+  add_trace_flag(command, arguments.trace);
+  add_export_flag(command, arguments.export_to);
+  add_flag(command, "--unpack", "DIR", "Replay nothing, and write out its scenario, steps and records",
+           arguments.unpack_to);
+  add_flag(command, "--log", "LEVEL", "Log to standard error", arguments.log, parse_log_level);
 }
 
 // Returns how many words are Klamm's own.
@@ -200,43 +199,29 @@ int split_off_command(int count, const char* const* words, ServeArguments& argum
   return static_cast<int>(dashes - words);
 }
 
-CLI::App* add_audit(CLI::App& app, AuditArguments& arguments) {
-  CLI::App* audit =
-      app.add_subcommand("audit", "Read your own Kafka settings, and find the faults that would cost you data");
-  audit->add_option("file", arguments.files, "Properties, Spring Boot, Compose or Strimzi files, or described topics")
+void add_audit_arguments(CLI::App& command, AuditArguments& arguments) {
+  command.add_option("file", arguments.files, "Properties, Spring Boot, Compose or Strimzi files, or described topics")
       ->type_name("");
-  add_flag_with_value(*audit, "--client", "CLIENT", "The clients' library, as in 'java 2.8' or librdkafka",
-                      [&](auto& text) { arguments.client = text; });
-  add_flag_with_value(*audit, "--kafka", "RELEASE", "The brokers' release; else the files', else 4.2",
-                      [&](auto& text) { arguments.overrides.kafka = text; });
-  add_flag_with_value(*audit, "--profile", "NAMES", "Spring's active profiles, in place of the files'",
-                      [&](auto& text) { arguments.profile = text; });
-  add_flag_with_value(*audit, "--outage", "DURATION", "How long each fault lasts (60s)",
-                      [&](auto& text) { arguments.outage = parse_duration(text); });
-  add_flag_with_value(*audit, "--fail-on", "COUNTS", "What no single fault may cause (lost,dropped,skipped)",
-                      [&](auto& text) { arguments.fail_on = text; });
-  add_flag_with_value(*audit, "--jobs", "N", "Worker processes (one for each core)",
-                      [&](auto& text) { arguments.jobs = static_cast<int>(integer_between(text, 1, most_jobs)); });
-  add_flag_with_value(*audit, "--out", "DIR", "Where each risk's scenario is written (klamm-out)",
-                      [&](auto& text) { arguments.out = text; });
-  audit->add_flag("--read-only", arguments.read_only, "Play no fault; print what was read and assumed, as JSON");
-  add_report_flags(*audit, arguments);
-  return audit;
+  add_flag(command, "--client", "CLIENT", "The clients' library, as in 'java 2.8' or librdkafka", arguments.client);
+  add_flag(command, "--kafka", "RELEASE", "The brokers' release; else the files', else 4.2", arguments.overrides.kafka);
+  add_flag(command, "--profile", "NAMES", "Spring's active profiles, in place of the files'", arguments.profile);
+  add_flag(command, "--outage", "DURATION", "How long each fault lasts (60s)", arguments.outage, parse_duration);
+  add_flag(command, "--fail-on", "COUNTS", "What no single fault may cause (lost,dropped,skipped)", arguments.fail_on);
+  add_jobs_flag(command, arguments.jobs);
+  add_flag(command, "--out", "DIR", "Where each risk's scenario is written (klamm-out)", arguments.out);
+  command.add_flag("--read-only", arguments.read_only, "Play no fault; print what was read and assumed, as JSON");
+  add_report_flags(command, arguments);
 }
 
-CLI::App* add_diff(CLI::App& app, DiffArguments& arguments) {
+void add_diff_arguments(CLI::App& command, DiffArguments& arguments) {
   constexpr int64_t most_seeds = 10'000;
-  CLI::App* diff = app.add_subcommand("diff", "Compare a scenario on two releases of Kafka");
-  diff->add_option("scenario", arguments.scenario, "A file or a built-in name")->type_name("");
-  diff->add_option("--kafka", arguments.releases, "Given twice: the release that you have, and the next")
+  command.add_option("scenario", arguments.scenario, "A file or a built-in name")->type_name("");
+  command.add_option("--kafka", arguments.releases, "Given twice: the release that you have, and the next")
       ->type_name("RELEASE")
       ->allow_extra_args(false);
-  add_flag_with_value(*diff, "--seeds", "N", "How many seeds on each (5)",
-                      [&](auto& text) { arguments.seeds = integer_between(text, 1, most_seeds); });
-  add_override_flags(*diff, arguments.overrides);
-  add_flag_with_value(*diff, "--json", "FILE", "Write the result as JSON; - is standard output",
-                      [&](auto& text) { arguments.json = text; });
-  return diff;
+  add_flag(command, "--seeds", "N", "How many seeds on each (5)", arguments.seeds, between(1, most_seeds));
+  add_override_flags(command, arguments.overrides);
+  add_json_flag(command, arguments);
 }
 
 std::vector<CommandWords> words_of(CLI::App& app) {
@@ -280,53 +265,66 @@ void refuse_extras(CLI::App& command) {
   if (!extras.empty()) throw BadInput(place, "unexpected argument " + in_quotes(extras.front()));
 }
 
+Status printed(std::string_view text) {
+  print(stdout, text);
+  return Status::passed;
+}
+
 Status dispatch(int count, const char* const* words) {
   CLI::App app{"Klamm, a deterministic simulator of Apache Kafka. Try: klamm run network-pull", "klamm"};
   app.set_version_flag("--version", "klamm " KLAMM_VERSION);
   app.allow_extras()->require_subcommand(0, 1);
   app.footer("Exit status: 0 all expectations hold, 1 one does not, 2 bad input, 3 a defect in Klamm.");
-  RunArguments run_arguments;
-  FuzzArguments fuzz_arguments;
-  MergeArguments merge_arguments;
-  std::string shown;
-  const CLI::App* run = add_run(app, run_arguments);
-  const CLI::App* fuzz = add_fuzz(app, fuzz_arguments);
-  const CLI::App* merge = add_merge(app, merge_arguments);
-  ServeArguments serve_arguments;
-  StepArguments step_arguments;
-  ReplayArguments replay_arguments;
-  const CLI::App* serve = add_serve(app, serve_arguments);
-  const CLI::App* step = add_step(app, step_arguments);
-  const CLI::App* replay = add_replay(app, replay_arguments);
-  AuditArguments audit_arguments;
-  const CLI::App* audit = add_audit(app, audit_arguments);
-  DiffArguments diff_arguments;
-  const CLI::App* diff = add_diff(app, diff_arguments);
-  const CLI::App* schema = app.add_subcommand("schema", "Print a JSON Schema of scenario files, for your editor");
+  // Each command's arguments live as long as its action.
+  std::map<std::string, std::function<Status()>> actions;
+  const auto add = [&]<class Arguments>(const char* name, const char* about,
+                                        void (*add_arguments)(CLI::App&, Arguments&),
+                                        Status (*command)(const Arguments&)) -> Arguments& {
+    const auto arguments = std::make_shared<Arguments>();
+    add_arguments(*app.add_subcommand(name, about), *arguments);
+    actions[name] = [=] { return command(*arguments); };
+    return *arguments;
+  };
+  add("run", "Run scenarios once each, and tell what happened", add_run_arguments, run_command);
+  add("fuzz", "Run a scenario on many seeds, with its random faults", add_fuzz_arguments, fuzz_command);
+  add("merge", "Join the results of the shards of one fuzz run", add_merge_arguments, merge_command);
+  ServeArguments& serve_arguments =
+      add("serve", "Serve the simulated cluster to real Kafka clients", add_serve_arguments, serve_command);
+  add("step", "Have a running 'klamm serve' take a step", add_step_arguments, step_command);
+  add("replay", "Run the cluster's side of a 'klamm serve --record' again", add_replay_arguments, replay_command);
+  add("audit", "Read your own Kafka settings, and find the faults that would cost you data", add_audit_arguments,
+      audit_command);
+  add("diff", "Compare a scenario on two releases of Kafka", add_diff_arguments, diff_command);
+  app.add_subcommand("schema", "Print a JSON Schema of scenario files, for your editor");
+  actions["schema"] = [] { return printed(scenarios::scenario_schema()); };
   std::string shell;
   CLI::App* completion = app.add_subcommand("completion", "Print a script that completes Klamm's arguments");
   completion->add_option("shell", shell, "bash, zsh or fish")->type_name("");
-  const CLI::App* list = app.add_subcommand("list", "List the built-in scenarios");
+  actions["completion"] = [&] { return printed(completion_script(shell, words_of(app))); };
+  app.add_subcommand("list", "List the built-in scenarios");
+  actions["list"] = list_command;
+  std::string shown;
   CLI::App* show = app.add_subcommand("show", "Print a built-in scenario's file, ready to copy and edit");
   show->add_option("name", shown, "One of 'klamm list'")->type_name("");
   bool as_exercise = false;
   show->add_flag("--exercise", as_exercise, "Without its fix, and expecting what the fix gives");
+  actions["show"] = [&] { return show_command(shown, as_exercise); };
   std::string book_folder;
   CLI::App* book = app.add_subcommand("book", "Write a lesson for each built-in scenario, as a static site");
   book->add_option("folder", book_folder, "Where to; it is made if need be")->type_name("");
+  actions["book"] = [&] { return book_command(book_folder); };
 
   const std::string first = count > 1 ? words[1] : "";
   if (first.empty() || first == "help") {
     print(first.empty() ? stderr : stdout, app.help());
     return first.empty() ? Status::bad_input : Status::passed;
   }
-  const bool is_command = !app.get_subcommands([&](CLI::App* command) { return command->get_name() == first; }).empty();
-  if (!is_command && first != "--help" && first != "-h" && first != "--version") refuse_command(app, first);
+  if (!actions.contains(first) && first != "--help" && first != "-h" && first != "--version")
+    refuse_command(app, first);
   try {
     app.parse(first == "serve" ? split_off_command(count, words, serve_arguments) : count, words);
   } catch (const CLI::Success& request) {
-    print(stdout, request.get_name() == "CallForVersion" ? app.version() + "\n" : app.help());
-    return Status::passed;
+    return printed(request.get_name() == "CallForVersion" ? app.version() + "\n" : app.help());
   } catch (const CLI::ParseError& error) {
     throw BadInput({"klamm " + first}, error.what());
   }
@@ -334,23 +332,7 @@ Status dispatch(int count, const char* const* words) {
   if (!app.remaining().empty())
     throw BadInput({"klamm " + first}, "unexpected argument " + in_quotes(app.remaining().front()));
 
-  if (audit->parsed()) return audit_command(audit_arguments);
-  if (diff->parsed()) return diff_command(diff_arguments);
-  if (schema->parsed() || completion->parsed()) {
-    print(stdout, schema->parsed() ? scenarios::scenario_schema() : completion_script(shell, words_of(app)));
-    return Status::passed;
-  }
-  if (list->parsed()) return list_command();
-  if (serve->parsed()) return serve_command(serve_arguments);
-  if (step->parsed()) return step_command(step_arguments);
-  if (replay->parsed()) return replay_command(replay_arguments);
-  if (book->parsed()) return book_command(book_folder);
-  if (merge->parsed()) return merge_command(merge_arguments);
-  if (run_arguments.scenarios.empty() && fuzz_arguments.scenario.empty() && shown.empty()) {
-    throw BadInput({"klamm " + first}, "name a scenario; 'klamm list' shows the built-in ones");
-  }
-  if (run->parsed()) return run_command(run_arguments);
-  return fuzz->parsed() ? fuzz_command(fuzz_arguments) : show_command(shown, as_exercise);
+  return actions.at(first)();
 }
 
 }  // namespace

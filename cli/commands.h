@@ -1,4 +1,8 @@
-// The commands of `klamm`, each in a file of its own: arguments in, exit status out. docs/cli.md describes them.
+// The command line: arguments in, files and an exit status out. Each command has a file of its own, and leaves the work
+// to another room. docs/cli.md describes them.
+//
+//   const char* words[] = {"klamm", "run", "network-pull", "--seed", "7"};
+//   const Status status = execute(std::size(words), words);
 #pragma once
 
 #include <cstdint>

@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/crash_guard.h"
 #include "cli/inputs.h"
-#include "cli/output_file.h"
+#include "cli/report_files.h"
 #include "cli/terminal.h"
 #include "reports/audit/diff_report.h"
 #include "scenarios/run/run.h"
@@ -11,9 +11,8 @@
 namespace klamm::cli {
 
 Status diff_command(const DiffArguments& arguments) {
+  require_scenario("diff", !arguments.scenario.empty());
   const scenarios::Place command{"klamm diff"};
-  if (arguments.scenario.empty())
-    throw scenarios::BadInput(command, "name a scenario; 'klamm list' shows the built-in ones");
   if (arguments.scenario == "-") throw scenarios::BadInput(command, "standard input cannot be read twice; name a file");
   if (arguments.releases.size() != 2)
     throw scenarios::BadInput(command, "name two releases, as in --kafka 2.8 --kafka 4.2");
@@ -23,8 +22,7 @@ Status diff_command(const DiffArguments& arguments) {
     overrides.kafka = release;
     inputs.push_back(read_input(arguments.scenario, overrides));
   }
-  const bool is_quiet = check_outputs({arguments.json}, {arguments.scenario});
-  std::optional<OutputFile> json = open_if_asked(arguments.json);
+  ReportFiles files{arguments, {arguments.scenario}};
 
   const auto run = [&](size_t side, uint64_t seed) {
     const CrashGuard guard{inputs[side].replay(seed)};
@@ -33,9 +31,8 @@ Status diff_command(const DiffArguments& arguments) {
   const scenarios::Scenario& first = inputs[0].reading.scenario;
   const diff::Diff diff =
       diff::compare(first, inputs[1].reading.scenario, first.seed.value_or(1), arguments.seeds, run);
-  if (json) json->write(reports::diff_json(diff));
-  if (json) json->commit();
-  if (!is_quiet) print(stdout, reports::diff_text(diff, output_style()));
+  files.write([&] { return reports::diff_json(diff); });
+  if (!files.is_quiet()) print(stdout, reports::diff_text(diff, output_style()));
   return Status::passed;
 }
 

@@ -25,11 +25,7 @@ void catch_interrupts() {
   struct sigaction action{};
   action.sa_handler = [](int signal) { interrupting_signal = signal; };
   action.sa_flags = SA_RESETHAND;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-  struct sigaction on_hang_up{};
-  sigaction(SIGHUP, nullptr, &on_hang_up);
-  // Under nohup the search is meant to go on.
-  if (on_hang_up.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
+  for (const int signal : ending_signals()) sigaction(signal, &action, nullptr);
 }
 
 // On a terminal only.
@@ -73,6 +69,7 @@ search::Summary run_with_progress(const scenarios::Scenario& scenario, const sea
 }  // namespace
 
 Status fuzz_command(const FuzzArguments& arguments) {
+  require_scenario("fuzz", !arguments.scenario.empty());
   const Input input = read_input(arguments.scenario, arguments.overrides);
   const std::optional<uint64_t> seeds = arguments.time ? arguments.seeds : arguments.seeds.value_or(usual_seeds);
   if (seeds && *seeds - 1 > UINT64_MAX - arguments.first_seed) {

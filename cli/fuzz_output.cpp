@@ -25,11 +25,7 @@ std::string file_name_of(const search::Summary& summary, const search::Failure& 
 }  // namespace
 
 FuzzOutput::FuzzOutput(const CommonFlags& flags, std::string folder, const std::vector<std::string>& inputs)
-    : folder_(std::move(folder)),
-      is_quiet_(check_outputs({flags.json, flags.junit, flags.html}, inputs)),
-      json_(open_if_asked(flags.json)),
-      junit_(open_if_asked(flags.junit)),
-      html_(open_if_asked(flags.html)) {
+    : folder_(std::move(folder)), files_(flags, inputs) {
   check_folder(folder_, "name another folder with --out");
 }
 
@@ -50,13 +46,9 @@ Status FuzzOutput::deliver(search::Summary summary) {
   // An older summary there must not pass for this run's.
   const bool has_summary = std::filesystem::exists(std::filesystem::path{folder_} / summary_file_name, ignored);
   if (!summary.passed() || summary.is_share || has_summary) fill_folder(summary);
-  if (json_) json_->write(search::to_json(summary));
-  if (junit_) junit_->write(reports::fuzz_junit(summary));
-  if (html_) html_->write(reports::fuzz_page(summary));
-  if (json_) json_->commit();
-  if (junit_) junit_->commit();
-  if (html_) html_->commit();
-  if (!is_quiet_) print(stdout, reports::fuzz_text(summary, output_style()));
+  files_.write([&] { return search::to_json(summary); }, [&] { return reports::fuzz_junit(summary); },
+               [&] { return reports::fuzz_page(summary); });
+  if (!files_.is_quiet()) print(stdout, reports::fuzz_text(summary, output_style()));
   if (summary.found_defect()) return Status::defect;
   return summary.passed() ? Status::passed : Status::failed;
 }

@@ -3,8 +3,7 @@
 
 #include <string_view>
 
-#include "cli/commands.h"
-#include "cli/output_file.h"
+#include "cli/report_files.h"
 #include "search/summary.h"
 
 namespace klamm::cli {
@@ -24,10 +23,7 @@ class FuzzOutput {
   void fill_folder(search::Summary& summary) const;
 
   std::string folder_;
-  bool is_quiet_;
-  std::optional<OutputFile> json_;
-  std::optional<OutputFile> junit_;
-  std::optional<OutputFile> html_;
+  ReportFiles files_;
 };
 
 }  // namespace klamm::cli

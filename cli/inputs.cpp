@@ -60,6 +60,10 @@ const scenarios::BuiltIn* built_in_named(std::string_view name) {
 
 }  // namespace
 
+void require_scenario(const std::string& command, bool is_named) {
+  if (!is_named) throw BadInput({"klamm " + command}, "name a scenario; 'klamm list' shows the built-in ones");
+}
+
 std::string read_text(const std::string& path, size_t limit) {
   const auto close = [](std::FILE* file) { return file == stdin ? 0 : std::fclose(file); };
   const std::unique_ptr<std::FILE, decltype(close)> file{path == "-" ? stdin : std::fopen(path.c_str(), "rb")};

@@ -20,6 +20,9 @@ struct Input {
   [[nodiscard]] std::string replay_fixed(uint64_t seed) const;
 };
 
+// Throws scenarios::BadInput if the command was given none.
+void require_scenario(const std::string& command, bool is_named);
+
 // Stops one byte past the limit, which is enough to refuse even an endless file. Throws scenarios::BadInput.
 [[nodiscard]] std::string read_text(const std::string& path, size_t limit);
 

@@ -9,6 +9,13 @@
 
 namespace klamm::cli {
 
+std::vector<int> ending_signals() {
+  struct sigaction hang_up{};
+  sigaction(SIGHUP, nullptr, &hang_up);
+  if (hang_up.sa_handler == SIG_IGN) return {SIGINT, SIGTERM};
+  return {SIGINT, SIGTERM, SIGHUP};
+}
+
 void survive_exhaustion() {
   // A handler that does nothing: programs that Klamm starts would inherit SIG_IGN.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, [](int /*signal*/) {});

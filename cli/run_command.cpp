@@ -5,7 +5,7 @@
 #include "cli/crash_guard.h"
 #include "cli/determinism.h"
 #include "cli/inputs.h"
-#include "cli/output_file.h"
+#include "cli/report_files.h"
 #include "cli/terminal.h"
 #include "reports/export.h"
 #include "reports/html/run_page.h"
@@ -73,6 +73,7 @@ std::optional<RunResult> run_once(const Input& input, const RunArguments& argume
 }  // namespace
 
 Status run_command(const RunArguments& arguments) {
+  require_scenario("run", !arguments.scenarios.empty());
   const std::vector<Input> inputs = read_inputs(arguments.scenarios, arguments.overrides);
   const bool is_single = inputs.size() == 1;
   if (arguments.trace && !is_single) throw scenarios::BadInput({"--trace"}, "a trace is of one run; name one scenario");
@@ -81,10 +82,8 @@ Status run_command(const RunArguments& arguments) {
   std::vector<std::string> paths;
   paths.reserve(inputs.size());
   for (const Input& input : inputs) paths.push_back(input.argument);
-  const bool is_quiet = check_outputs({arguments.json, arguments.junit, arguments.html, arguments.trace}, paths);
-  std::optional<OutputFile> json = open_if_asked(arguments.json);
-  std::optional<OutputFile> junit = open_if_asked(arguments.junit);
-  std::optional<OutputFile> html = open_if_asked(arguments.html);
+  ReportFiles files{arguments, paths, arguments.trace};
+  const bool is_quiet = files.is_quiet();
   std::optional<OutputFile> trace = open_if_asked(arguments.trace);
 
   const reports::TextStyle style = output_style();
@@ -95,19 +94,17 @@ Status run_command(const RunArguments& arguments) {
     std::optional<RunResult> result = run_once(input, arguments, trace, recorder);
     if (!result) continue;
     if (!is_quiet && !is_single) print(stdout, reports::text_line(*result, style));
-    if (html) recorded.push_back({*result, recorder.json()});
+    if (arguments.html) recorded.push_back({*result, recorder.json()});
     results.push_back(std::move(*result));
   }
 
   // The trace up to a defect helps to find it. A report that lacks a run would mislead.
   const bool is_complete = results.size() == inputs.size();
   if (trace) trace->commit();
-  if (json && is_complete) json->write(reports::json_report(results));
-  if (junit && is_complete) junit->write(reports::junit_report(results));
-  if (html && is_complete) html->write(reports::run_page(recorded));
-  if (json && is_complete) json->commit();
-  if (junit && is_complete) junit->commit();
-  if (html && is_complete) html->commit();
+  if (is_complete) {
+    files.write([&] { return reports::json_report(results); }, [&] { return reports::junit_report(results); },
+                [&] { return reports::run_page(recorded); });
+  }
 
   bool passed = true;
   for (const RunResult& result : results) {

@@ -35,6 +35,8 @@ struct Workers {
   std::function<bool()> should_abort = [] { return false; };
 };
 
+inline constexpr int most_jobs = 1024;
+
 // Those that this process may run on.
 int usable_cores();
 

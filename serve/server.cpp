@@ -36,14 +36,6 @@ constexpr Route routes[] = {{"POST", "/steps", Kind::step},
                             {"POST", "/reset", Kind::reset}};
 constexpr std::string_view registry_paths[] = {"/subjects", "/schemas", "/config", "/compatibility", "/mode"};
 
-std::vector<int> signals_to_catch() {
-  struct sigaction hang_up{};
-  sigaction(SIGHUP, nullptr, &hang_up);
-  // As under nohup.
-  if (hang_up.sa_handler == SIG_IGN) return {SIGINT, SIGTERM, SIGCHLD};
-  return {SIGINT, SIGTERM, SIGCHLD, SIGHUP};
-}
-
 template <class Span>
 sim::Duration in_microseconds(Span span) {
   return std::chrono::duration_cast<sim::Duration>(span);
@@ -53,7 +45,7 @@ sim::Duration in_microseconds(Span span) {
 
 Server::Server(const scenarios::Scenario& scenario, ServerOptions options)
     : options_(std::move(options)),
-      sockets_(options_.ports.listen, signals_to_catch()),
+      sockets_(options_.ports.listen, options_.signals),
       http_(sockets_, options_.ports.advertised_host) {
   if (options_.record)
     options_.record(recorded_start(KLAMM_VERSION, scenarios::write_scenario(scenario), options_.seed));

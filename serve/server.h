@@ -24,6 +24,7 @@ struct ServerOptions {
   sim::LogLevel log = sim::LogLevel::off;
   // A result as GET /result gives it, and a recording keeps it.
   std::function<std::string(const scenarios::RunResult&)> json_of;
+  std::vector<int> signals{};  // on which `serve` returns
   // Takes the recording, piece by piece, if one is wanted.
   std::function<void(std::string_view)> record{};
 };

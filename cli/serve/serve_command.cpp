@@ -6,6 +6,7 @@
 
 #include "cli/crash_guard.h"
 #include "cli/inputs.h"
+#include "cli/process.h"
 #include "cli/serve/outcome.h"
 #include "cli/terminal.h"
 #include "reports/json.h"
@@ -92,7 +93,9 @@ Status serve_command(const ServeArguments& arguments) {
 
   const CrashGuard guard{"klamm serve"};
   serve::ServerOptions options{seed, arguments.ports, arguments.log,
-                               [](const scenarios::RunResult& result) { return reports::json_report({&result, 1}); }};
+                               [](const scenarios::RunResult& result) { return reports::json_report({&result, 1}); },
+                               ending_signals()};
+  options.signals.push_back(SIGCHLD);
   if (recording) options.record = [&](std::string_view piece) { recording->write(piece); };
   serve::Server server{scenario, std::move(options)};
   std::FILE* const announcements = outcome.is_quiet() ? stderr : stdout;

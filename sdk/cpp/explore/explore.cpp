@@ -22,7 +22,6 @@ namespace sdk {
 namespace {
 
 constexpr size_t seeds_listed = 10;
-constexpr int64_t most_jobs = 1024;
 // For a seed that waits for a real lock, socket or clock, and so uses no CPU time.
 constexpr int real_seconds_per_cpu_second = 10;
 
@@ -49,8 +48,8 @@ Search with_environment(Search search) {
   if (search.seeds == 0) throw scenarios::BadInput(place, "a test needs at least one seed");
   if (search.seeds - 1 > UINT64_MAX - search.first_seed)
     throw scenarios::BadInput(place, "the last seed is past 2^64 - 1");
-  if (jobs < 0 || jobs > most_jobs)
-    throw scenarios::BadInput(place, fmt::format("jobs are 0 to the limit of {}", most_jobs));
+  if (jobs < 0 || jobs > search::most_jobs)
+    throw scenarios::BadInput(place, fmt::format("jobs are 0 to the limit of {}", search::most_jobs));
   if (search.cpu_limit < 1s) throw scenarios::BadInput(place, "cpu_limit must be at least 1 s");
   search.jobs = jobs > 0 ? static_cast<int>(jobs) : search::usable_cores();
   return search;
