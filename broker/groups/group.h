@@ -16,7 +16,7 @@
 #include "broker/groups/group_config.h"
 #include "broker/groups/group_offsets.h"
 #include "broker/groups/group_replay.h"
-#include "broker/groups/member.h"
+#include "broker/groups/classic/member.h"
 #include "protocol/events/groups.h"
 #include "sim/sweep.h"
 

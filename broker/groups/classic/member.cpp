@@ -1,4 +1,4 @@
-#include "broker/groups/member.h"
+#include "broker/groups/classic/member.h"
 
 #include <algorithm>
 
