@@ -3,6 +3,7 @@
 
 #include "broker/api/authorized_operations.h"
 #include "broker/api/handlers.h"
+#include "broker/groups/classic/classic_group.h"
 #include "broker/groups/group_coordinator.h"
 
 namespace klamm::broker {
@@ -20,16 +21,17 @@ DescribeGroupsResponse::Group describe_group(Broker& broker, int16_t version, co
   described.error_code = error;
   if (error != ErrorCode::none) return described;
 
-  if (!group || group->consumers()) {
+  const ClassicGroup* classic = group ? group->as<ClassicGroup>() : nullptr;
+  if (!classic) {
     described.group_state = "Dead";
     if (version >= describe_groups_not_found_since) described.error_code = ErrorCode::group_id_not_found;
     return described;
   }
-  described.group_state = group->state_name();
-  const bool is_stable = group->state() == GroupState::stable;
-  described.protocol_type = group->protocol_type();
-  if (is_stable) described.protocol_data = group->protocol_name().value_or("");
-  for (const auto& [member_id, member] : group->members()) {
+  described.group_state = classic->state_name();
+  const bool is_stable = classic->state() == GroupState::stable;
+  described.protocol_type = classic->protocol_type();
+  if (is_stable) described.protocol_data = classic->protocol_name().value_or("");
+  for (const auto& [member_id, member] : classic->members()) {
     DescribeGroupsResponse::Member& entry = described.members.emplace_back();
     entry.member_id = member_id;
     entry.group_instance_id = member.instance_id;

@@ -2,6 +2,7 @@
 #include "protocol/messages/heartbeat.h"
 
 #include "broker/api/handlers.h"
+#include "broker/groups/classic/classic_group.h"
 #include "broker/groups/group_coordinator.h"
 
 namespace klamm::broker {
@@ -13,7 +14,8 @@ namespace {
 ErrorCode heartbeat(Broker& broker, const HeartbeatRequest& request) {
   if (request.group_id.empty()) return ErrorCode::invalid_group_id;
   const auto [group, error] = broker.groups->find(request.group_id);
-  if (group) return group->heartbeat({request.member_id, request.group_instance_id, request.generation_id});
+  ClassicGroup* classic = group ? group->as<ClassicGroup>() : nullptr;
+  if (classic) return classic->heartbeat({request.member_id, request.group_instance_id, request.generation_id});
   // Loading gives every member a new session anyway.
   if (error == ErrorCode::coordinator_load_in_progress) return ErrorCode::none;
   return error == ErrorCode::none ? ErrorCode::unknown_member_id : error;

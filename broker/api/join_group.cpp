@@ -3,6 +3,7 @@
 
 #include "broker/api/handlers.h"
 #include "broker/groups/group_coordinator.h"
+#include "broker/groups/migration.h"
 
 namespace klamm::broker {
 
@@ -23,7 +24,7 @@ JoinGroupResponse handle(Broker& broker, const RequestContext& context, const Jo
   if (!group) group = broker.groups->find_or_create(request.group_id).group;
 
   const JoinAnswer answer{broker.host};
-  group->join(request, context.header.client_id, context.header.version, answer);
+  join_group(*group, request, context.header.client_id, context.header.version, answer);
   return answer.wait();
 }
 

@@ -13,7 +13,7 @@ namespace {
 constexpr int16_t leave_group_batches_since = 3;
 
 ErrorCode leave(Group* group, const MemberClaim& claim) {
-  return group ? group->leave(claim) : ErrorCode::unknown_member_id;
+  return group ? group->protocol().leave(claim) : ErrorCode::unknown_member_id;
 }
 
 }  // namespace

@@ -27,10 +27,11 @@ ListGroupsResponse handle(Broker& broker, const RequestContext& /*context*/, con
   ListGroupsResponse response;
   if (broker.groups->topic().is_loading()) response.error_code = ErrorCode::coordinator_load_in_progress;
   for (const auto& [group_id, group] : broker.groups->groups()) {
-    const std::string_view state = group->state_name();
-    const std::string_view type = group->consumers() ? "consumer" : "classic";
+    const std::string_view state = group->protocol().state_name();
+    const std::string_view type = group->protocol().type_name();
     if (passes(request.states_filter, state) && passes(request.types_filter, type)) {
-      response.groups.push_back({group_id, group->protocol_type(), std::string{state}, std::string{type}});
+      response.groups.push_back(
+          {group_id, std::string{group->protocol().protocol_type()}, std::string{state}, std::string{type}});
     }
   }
   return response;

@@ -3,6 +3,7 @@
 
 #include "broker/api/commit_screen.h"
 #include "broker/api/handlers.h"
+#include "broker/groups/consumer/consumer_group.h"
 
 namespace klamm::broker {
 
@@ -23,8 +24,9 @@ ErrorCode commit_offsets(Broker& broker, int16_t version, const OffsetCommitRequ
   if (!group) {
     return version >= offset_commit_not_found_since ? ErrorCode::group_id_not_found : ErrorCode::illegal_generation;
   }
-  const ConsumerGroupState* consumers = group->consumers();
-  if (consumers && consumers->members.contains(request.member_id) && version < offset_commit_member_epoch_since) {
+  const auto* consumer = group->as<ConsumerGroup>();
+  if (consumer && consumer->consumers().members.contains(request.member_id) &&
+      version < offset_commit_member_epoch_since) {
     return ErrorCode::unsupported_version;
   }
   const Deferred<ErrorCode> answer{broker.host};

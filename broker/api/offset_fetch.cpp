@@ -2,6 +2,7 @@
 #include "protocol/messages/offset_fetch.h"
 
 #include "broker/api/handlers.h"
+#include "broker/groups/consumer/consumer_group.h"
 #include "broker/groups/group_coordinator.h"
 #include "broker/metadata/cluster_link.h"
 
@@ -32,8 +33,9 @@ class OffsetReader {
   OffsetFetchResponse::Group read(const OffsetFetchRequest::Group& asked) const {
     const WantedTopics& wanted = asked.topics;
     auto [group, error] = broker_.groups->find(asked.group_id);
-    if (group && group->consumers() && (asked.member_id || asked.member_epoch >= 0)) {
-      error = check_member_epoch(*group->consumers(), asked.member_id.value_or(""), asked.member_epoch);
+    const ConsumerGroup* consumer = group ? group->as<ConsumerGroup>() : nullptr;
+    if (consumer && (asked.member_id || asked.member_epoch >= 0)) {
+      error = check_member_epoch(consumer->consumers(), asked.member_id.value_or(""), asked.member_epoch);
     }
     OffsetFetchResponse::Group answer{asked.group_id, {}, error};
     if (error != ErrorCode::none && version_ >= offset_fetch_group_error_since) return answer;

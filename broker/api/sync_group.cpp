@@ -2,6 +2,7 @@
 #include "protocol/messages/sync_group.h"
 
 #include "broker/api/handlers.h"
+#include "broker/groups/classic/classic_group.h"
 #include "broker/groups/group_coordinator.h"
 
 namespace klamm::broker {
@@ -14,10 +15,11 @@ SyncGroupResponse handle(Broker& broker, const RequestContext& /*context*/, cons
   // The generation that was never stored is gone with the old coordinator.
   if (error == ErrorCode::coordinator_load_in_progress) return sync_error(ErrorCode::rebalance_in_progress);
   if (error != ErrorCode::none) return sync_error(error);
-  if (!group) return sync_error(ErrorCode::unknown_member_id);
+  ClassicGroup* classic = group ? group->as<ClassicGroup>() : nullptr;
+  if (!classic) return sync_error(ErrorCode::unknown_member_id);
 
   const SyncAnswer answer{broker.host};
-  group->sync(request, answer);
+  classic->sync(request, answer);
   return answer.wait();
 }
 

@@ -76,7 +76,7 @@ void GroupCoordinator::drop_dead_groups() {
 
 void GroupCoordinator::run_alarms() {
   while (true) {
-    for (const auto& [group_id, group] : groups_) group->hear_alarms();
+    for (const auto& [group_id, group] : groups_) group->protocol().hear_alarms();
     context_.bell.wait();
   }
 }

@@ -18,4 +18,20 @@ sim::Bytes group_metadata_key(const std::string& group) {
   return protocol::encode_versioned(GroupMetadataKey{group}, GroupMetadataKey::version);
 }
 
+void append_changes(GroupRecords& stored, const GroupRecords& wanted, protocol::Timestamp now,
+                    protocol::BatchBuilder& batch) {
+  // Kafka wants a member's assignments deleted before the member, and the members before the group.
+  for (auto record = stored.rbegin(); record != stored.rend(); ++record) {
+    if (wanted.contains(record->first)) continue;
+    batch.append(now, record->first, std::nullopt);
+    record->second.clear();
+  }
+  for (const auto& [key, value] : wanted) {
+    std::string& known = stored[key];
+    if (known == value) continue;
+    batch.append(now, key, value);
+    known.clear();
+  }
+}
+
 }  // namespace klamm::broker

@@ -1,11 +1,13 @@
 // The records of __consumer_offsets, in Kafka's formats. A key's version says what kind it is; a null value deletes.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "protocol/message.h"
+#include "protocol/records/batch_builder.h"
 
 namespace klamm::broker {
 
@@ -100,5 +102,12 @@ struct GroupMetadataValue {
 
 sim::Bytes offset_commit_key(const std::string& group, const protocol::TopicPartition& partition);
 sim::Bytes group_metadata_key(const std::string& group);
+
+// From key to value. An empty value stands for one that is unknown, because its write failed.
+using GroupRecords = std::map<std::string, std::string>;
+
+// Appends what turns `stored` into `wanted`, and marks those keys as unknown in `stored`.
+void append_changes(GroupRecords& stored, const GroupRecords& wanted, protocol::Timestamp now,
+                    protocol::BatchBuilder& batch);
 
 }  // namespace klamm::broker

@@ -1,6 +1,7 @@
 #include "broker/groups/group_replay.h"
 
 #include "broker/coordination/stored_record.h"
+#include "broker/groups/consumer/consumer_records.h"
 #include "protocol/records/control.h"
 
 namespace klamm::broker {
@@ -24,7 +25,7 @@ void replay_record(const RecordView& record, ProducerId producer, StoredGroups& 
   } else if (const std::optional<GroupMetadataKey> group_key = read_key<GroupMetadataKey>(record)) {
     groups[group_key->group].metadata = read_value<GroupMetadataValue>(record);
   } else if (const std::optional<std::string> group_id = consumer_group_of(record)) {
-    ConsumerRecords& records = groups[*group_id].consumer_records;
+    GroupRecords& records = groups[*group_id].consumer_records;
     const std::string record_key{record.key.value_or("")};
     if (record.value) {
       records[record_key] = *record.value;

@@ -4,7 +4,6 @@
 #include <map>
 #include <span>
 
-#include "broker/groups/consumer/consumer_records.h"
 #include "broker/groups/group_offsets.h"
 
 namespace klamm::broker {
@@ -12,7 +11,7 @@ namespace klamm::broker {
 struct StoredGroup {
   // A group that only ever committed offsets has neither of these.
   std::optional<GroupMetadataValue> metadata;
-  ConsumerRecords consumer_records;
+  GroupRecords consumer_records;
   GroupOffsets offsets;
 };
 

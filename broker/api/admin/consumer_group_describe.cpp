@@ -3,6 +3,7 @@
 
 #include "broker/api/authorized_operations.h"
 #include "broker/api/handlers.h"
+#include "broker/groups/consumer/consumer_group.h"
 #include "broker/groups/group_coordinator.h"
 #include "broker/metadata/cluster_link.h"
 
@@ -30,18 +31,19 @@ DescribedConsumers::Assignment with_topic_names(const PartitionSet& partitions, 
 DescribedConsumers::Group describe_consumers(const Broker& broker, const std::string& group_id) {
   if (group_id.empty()) return {.error_code = ErrorCode::invalid_group_id};
   const auto [group, error] = broker.groups->find(group_id);
-  const ConsumerGroupState* state = group ? group->consumers() : nullptr;
+  const ConsumerGroup* consumer = group ? group->as<ConsumerGroup>() : nullptr;
   if (error != ErrorCode::none) return {.error_code = error, .group_id = group_id};
-  if (!state) {
+  if (!consumer) {
     return {ErrorCode::group_id_not_found, fmt::format("there is no consumer group {}", group_id), group_id};
   }
+  const ConsumerGroupState& state = consumer->consumers();
   DescribedConsumers::Group described{.group_id = group_id,
-                                      .group_state = std::string{group->state_name()},
-                                      .group_epoch = state->epoch,
-                                      .assignment_epoch = state->assignment_epoch,
-                                      .assignor_name = chosen_assignor(*state, broker.groups->config())};
+                                      .group_state = std::string{consumer->state_name()},
+                                      .group_epoch = state.epoch,
+                                      .assignment_epoch = state.assignment_epoch,
+                                      .assignor_name = chosen_assignor(state, broker.groups->config())};
   const MetadataImage& image = broker.cluster->image();
-  for (const auto& [member_id, member] : state->members) {
+  for (const auto& [member_id, member] : state.members) {
     const ConsumerProfile& profile = member.profile;
     described.members.push_back({member_id, profile.instance_id, profile.rack_id, member.epoch, profile.client_id,
                                  profile.client_host, profile.topics, profile.pattern,

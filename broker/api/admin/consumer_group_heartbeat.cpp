@@ -4,6 +4,7 @@
 #include "broker/api/handlers.h"
 #include "broker/coordination/name_pattern.h"
 #include "broker/groups/group_coordinator.h"
+#include "broker/groups/migration.h"
 
 namespace klamm::broker {
 
@@ -59,8 +60,8 @@ ConsumerGroupHeartbeatResponse handle(Broker& broker, const RequestContext& cont
 
   ConsumerHeartbeat named = request;
   if (joins && named.member_id.empty()) named.member_id = to_string(random_uuid(broker.host.random()));
-  const Deferred<ConsumerGroupHeartbeatResponse> answer{broker.host};
-  group->consumer_heartbeat(named, context.header.client_id, answer);
+  const ConsumerAnswer answer{broker.host};
+  consumer_group_heartbeat(*group, named, context.header.client_id, answer);
   return answer.wait();
 }
 

@@ -14,7 +14,9 @@ OffsetDeleteResponse handle(Broker& broker, const RequestContext& /*context*/, c
   const auto [group, error] = broker.groups->find(request.group_id);
   if (!group) return {error == ErrorCode::none ? ErrorCode::group_id_not_found : error};
   // Only consumers say which topics they read.
-  if (group->state() != GroupState::empty && group->protocol_type() != "consumer") return {ErrorCode::non_empty_group};
+  if (group->state() != GroupState::empty && group->protocol().protocol_type() != "consumer") {
+    return {ErrorCode::non_empty_group};
+  }
 
   OffsetDeleteResponse response;
   std::set<TopicPartition> doomed;
@@ -24,7 +26,7 @@ OffsetDeleteResponse handle(Broker& broker, const RequestContext& /*context*/, c
       ErrorCode& outcome = answers.emplace_back(OffsetDeleteResponse::Partition{index}).error_code;
       if (!broker.cluster->image().partition(name, index)) {
         outcome = ErrorCode::unknown_topic_or_partition;
-      } else if (group->subscribes_to(name)) {
+      } else if (group->protocol().subscribes_to(name)) {
         outcome = ErrorCode::group_subscribed_to_topic;
       } else {
         doomed.insert({name, index});

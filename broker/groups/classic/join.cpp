@@ -1,7 +1,7 @@
 // JoinGroup: who gets into a group, and under which id.
 #include <algorithm>
 
-#include "broker/groups/group.h"
+#include "broker/groups/classic/classic_group.h"
 
 namespace klamm::broker {
 
@@ -30,19 +30,8 @@ void await_generation(Member& member, const JoinGroupRequest& request, const Joi
 
 }  // namespace
 
-void Group::join(const JoinGroupRequest& request, const std::string& client_id, int16_t version,
-                 const JoinAnswer& answer) {
-  if (consumers_) {
-    if (state_ != GroupState::empty) {
-      answer.give(join_error(ErrorCode::inconsistent_group_protocol));
-      return;
-    }
-    if (!request.member_id.empty()) {
-      answer.give(join_error(ErrorCode::unknown_member_id, request.member_id));
-      return;
-    }
-    turn_classic();
-  }
+void ClassicGroup::join(const JoinGroupRequest& request, const std::string& client_id, int16_t version,
+                        const JoinAnswer& answer) {
   Member* member = find_member(request.member_id);
   if (!has_room_for(member)) {
     promised_ids_.erase(request.member_id);
@@ -58,7 +47,7 @@ void Group::join(const JoinGroupRequest& request, const std::string& client_id, 
   complete_join_if_all_joined();
 }
 
-bool Group::has_room_for(const Member* member) const {
+bool ClassicGroup::has_room_for(const Member* member) const {
   if (state_ != GroupState::preparing_rebalance) return member || members_.size() < context_.config.max_size;
   // The places go to those who rejoin first.
   if (member && member->waiting_join) return true;
@@ -67,7 +56,7 @@ bool Group::has_room_for(const Member* member) const {
   return joined < context_.config.max_size;
 }
 
-bool Group::supports(const JoinGroupRequest& request) const {
+bool ClassicGroup::supports(const JoinGroupRequest& request) const {
   if (state_ == GroupState::empty ? request.protocol_type.empty() : request.protocol_type != protocol_type_) {
     return false;
   }
@@ -75,20 +64,20 @@ bool Group::supports(const JoinGroupRequest& request) const {
                      [&](const auto& offer) { return all_support(offer.name); });
 }
 
-bool Group::all_support(std::string_view protocol_name) const {
+bool ClassicGroup::all_support(std::string_view protocol_name) const {
   return std::all_of(members_.begin(), members_.end(),
                      [&](const auto& entry) { return entry.second.metadata_for(protocol_name) != nullptr; });
 }
 
-std::string Group::new_member_id(std::string_view prefix) {
+std::string ClassicGroup::new_member_id(std::string_view prefix) {
   const uint64_t high = host().random().next();
   const uint64_t low = host().random().next();
   return fmt::format("{}-{:08x}-{:04x}-{:04x}-{:04x}-{:012x}", prefix, high >> 32, (high >> 16) & 0xffff, high & 0xffff,
                      low >> 48, low & 0xffffffffffff);
 }
 
-void Group::join_without_id(const JoinGroupRequest& request, const std::string& client_id, int16_t version,
-                            const JoinAnswer& answer) {
+void ClassicGroup::join_without_id(const JoinGroupRequest& request, const std::string& client_id, int16_t version,
+                                   const JoinAnswer& answer) {
   if (request.group_instance_id) {
     if (Member* known = find_static_member(*request.group_instance_id)) {
       replace_static_member(*known, request, version, answer);
@@ -105,7 +94,8 @@ void Group::join_without_id(const JoinGroupRequest& request, const std::string& 
   }
 }
 
-void Group::join_with_id(const JoinGroupRequest& request, const std::string& client_id, const JoinAnswer& answer) {
+void ClassicGroup::join_with_id(const JoinGroupRequest& request, const std::string& client_id,
+                                const JoinAnswer& answer) {
   if (!request.group_instance_id && promised_ids_.erase(request.member_id) > 0) {
     add_member(request.member_id, request, client_id, answer);
     return;
@@ -126,8 +116,8 @@ void Group::join_with_id(const JoinGroupRequest& request, const std::string& cli
   prepare_rebalance();
 }
 
-void Group::add_member(const std::string& member_id, const JoinGroupRequest& request, const std::string& client_id,
-                       const JoinAnswer& answer) {
+void ClassicGroup::add_member(const std::string& member_id, const JoinGroupRequest& request,
+                              const std::string& client_id, const JoinAnswer& answer) {
   if (members_.empty()) {
     protocol_type_ = request.protocol_type;
     leader_id_ = member_id;
@@ -147,12 +137,12 @@ void Group::add_member(const std::string& member_id, const JoinGroupRequest& req
 }
 
 // KIP-345: a restarted instance takes over its place under a new id, which fences the old holder.
-void Group::replace_static_member(Member& member, const JoinGroupRequest& request, int16_t version,
-                                  const JoinAnswer& answer) {
+void ClassicGroup::replace_static_member(Member& member, const JoinGroupRequest& request, int16_t version,
+                                         const JoinAnswer& answer) {
   const std::string old_leader_id = leader_id_;
   const std::string old_id = member.id;
   const JoinTerms old_terms = member.terms;
-  publish_removal(member, RemovalReason::replaced, 0);
+  group_.publish_removal(member.id, member.client_id, RemovalReason::replaced, 0);
   rename(member, new_member_id(*member.instance_id));
   await_generation(member, request, answer);
 
@@ -190,7 +180,7 @@ void Group::replace_static_member(Member& member, const JoinGroupRequest& reques
   }
 }
 
-void Group::rename(Member& member, const std::string& member_id) {
+void ClassicGroup::rename(Member& member, const std::string& member_id) {
   member.answer_join(join_error(ErrorCode::fenced_instance_id, member.id));
   member.answer_sync(sync_error(ErrorCode::fenced_instance_id));
   if (leader_id_ == member.id) leader_id_ = member_id;
@@ -200,7 +190,7 @@ void Group::rename(Member& member, const std::string& member_id) {
   member.renew_session();
 }
 
-JoinGroupResponse Group::join_response(const Member& member) const {
+JoinGroupResponse ClassicGroup::join_response(const Member& member) const {
   JoinGroupResponse response;
   response.generation_id = generation_;
   response.protocol_type = protocol_type_;

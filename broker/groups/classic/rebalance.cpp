@@ -1,7 +1,7 @@
 // From one generation to the next: collecting joins, then handing out the leader's assignment.
 #include <algorithm>
 
-#include "broker/groups/group.h"
+#include "broker/groups/classic/classic_group.h"
 #include "protocol/codec.h"
 #include "protocol/messages/consumer_protocol.h"
 
@@ -10,7 +10,7 @@ namespace klamm::broker {
 using namespace protocol;
 
 // Starts a rebalance unless one is collecting joins already. Either way, it may be complete at once.
-void Group::prepare_rebalance() {
+void ClassicGroup::prepare_rebalance() {
   if (state_ != GroupState::preparing_rebalance) {
     if (state_ == GroupState::completing_rebalance) {
       for (auto& [member_id, member] : members_) {
@@ -32,13 +32,13 @@ void Group::prepare_rebalance() {
   complete_join_if_all_joined();
 }
 
-sim::Duration Group::rebalance_timeout() const {
+sim::Duration ClassicGroup::rebalance_timeout() const {
   int32_t longest = 0;
   for (const auto& [member_id, member] : members_) longest = std::max(longest, member.terms.rebalance_timeout_ms);
   return sim::millis(longest);
 }
 
-void Group::complete_join_if_all_joined() {
+void ClassicGroup::complete_join_if_all_joined() {
   if (state_ != GroupState::preparing_rebalance || initial_delay_left_ || !promised_ids_.empty()) return;
   for (const auto& [member_id, member] : members_) {
     if (!member.waiting_join) return;
@@ -46,7 +46,7 @@ void Group::complete_join_if_all_joined() {
   complete_join();
 }
 
-void Group::end_join_wait() {
+void ClassicGroup::end_join_wait() {
   if (std::exchange(member_added_in_delay_, false) && initial_delay_left_ > 0us) {
     const sim::Duration delay = std::min(context_.config.initial_rebalance_delay, *initial_delay_left_);
     *initial_delay_left_ -= delay;
@@ -65,7 +65,7 @@ void Group::end_join_wait() {
   complete_join();
 }
 
-void Group::complete_join() {
+void ClassicGroup::complete_join() {
   join_wait_.cancel();
   // A group that was loaded from a damaged file may name a leader that is no member.
   const Member* leader = find_member(leader_id_);
@@ -99,7 +99,7 @@ void Group::complete_join() {
 }
 
 // Each member votes for its favourite among the protocols that all support.
-std::string Group::select_protocol() const {
+std::string ClassicGroup::select_protocol() const {
   std::map<std::string_view, int> votes;
   for (const auto& [member_id, member] : members_) {
     const auto& offers = member.terms.protocols;
@@ -112,7 +112,7 @@ std::string Group::select_protocol() const {
   return std::string{std::max_element(votes.begin(), votes.end(), fewer)->first};
 }
 
-void Group::note_subscriptions() {
+void ClassicGroup::note_subscriptions() {
   subscribed_topics_.reset();
   if (protocol_type_ != "consumer") return;
   try {
@@ -125,11 +125,12 @@ void Group::note_subscriptions() {
     }
     subscribed_topics_ = std::move(topics);
   } catch (const MalformedMessage&) {
-    host().log(sim::LogLevel::warn, "group {} has a subscription that cannot be read, so it keeps all offsets", id_);
+    host().log(sim::LogLevel::warn, "group {} has a subscription that cannot be read, so it keeps all offsets",
+               group_.id());
   }
 }
 
-void Group::sync(const SyncGroupRequest& request, const SyncAnswer& answer) {
+void ClassicGroup::sync(const SyncGroupRequest& request, const SyncAnswer& answer) {
   ErrorCode error = check_generation({request.member_id, request.group_instance_id, request.generation_id});
   if (error == ErrorCode::none) {
     if ((request.protocol_type && request.protocol_type != protocol_type_) ||
@@ -159,7 +160,7 @@ void Group::sync(const SyncGroupRequest& request, const SyncAnswer& answer) {
   if (member.id == leader_id_) distribute(request.assignments);
 }
 
-sim::Bytes Group::assignment_of(std::string_view member_id, const Assignments& assignments) {
+sim::Bytes ClassicGroup::assignment_of(std::string_view member_id, const Assignments& assignments) {
   for (const auto& given : assignments) {
     if (given.member_id == member_id) return given.assignment;
   }
@@ -167,7 +168,7 @@ sim::Bytes Group::assignment_of(std::string_view member_id, const Assignments& a
 }
 
 // Nobody hears of the assignment until the ISR has it.
-void Group::distribute(const Assignments& assignments) {
+void ClassicGroup::distribute(const Assignments& assignments) {
   store(&assignments, [this, assignments, generation = generation_](ErrorCode error) {
     if (state_ != GroupState::completing_rebalance || generation_ != generation) return;
     for (auto& [member_id, member] : members_) {
@@ -183,7 +184,7 @@ void Group::distribute(const Assignments& assignments) {
   });
 }
 
-SyncGroupResponse Group::sync_response(const Member& member) const {
+SyncGroupResponse ClassicGroup::sync_response(const Member& member) const {
   SyncGroupResponse response;
   response.protocol_type = protocol_type_;
   response.protocol_name = protocol_name_;
@@ -192,7 +193,7 @@ SyncGroupResponse Group::sync_response(const Member& member) const {
 }
 
 // KAFKA-12890: heartbeats alone do not keep a member that never asks for its assignment.
-void Group::end_sync_wait() {
+void ClassicGroup::end_sync_wait() {
   const int64_t timeout_ms = sim::to_millis(rebalance_timeout());
   for (auto next = members_.begin(); next != members_.end();) {
     Member& member = (next++)->second;

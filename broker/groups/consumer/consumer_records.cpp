@@ -115,8 +115,8 @@ void read_into(ConsumerGroupState& state, RecordKind kind, const std::string& me
 
 }  // namespace
 
-ConsumerRecords to_records(const std::string& group_id, const ConsumerGroupState& state) {
-  ConsumerRecords records;
+GroupRecords to_records(const std::string& group_id, const ConsumerGroupState& state) {
+  GroupRecords records;
   const auto put = [&](RecordKind kind, const std::string& member_id, const auto& value) {
     records.emplace(encode_versioned(ConsumerKey{group_id, member_id}, kind).text(), encode_versioned(value, 0).text());
   };
@@ -136,7 +136,7 @@ ConsumerRecords to_records(const std::string& group_id, const ConsumerGroupState
   return records;
 }
 
-ConsumerGroupState from_records(const ConsumerRecords& records) {
+ConsumerGroupState from_records(const GroupRecords& records) {
   ConsumerGroupState state;
   for (const auto& [key, value] : records) {
     const auto parsed = read_consumer_key(key);
@@ -147,22 +147,6 @@ ConsumerGroupState from_records(const ConsumerRecords& records) {
     }
   }
   return state;
-}
-
-void append_changes(ConsumerRecords& stored, const ConsumerRecords& wanted, protocol::Timestamp now,
-                    protocol::BatchBuilder& batch) {
-  // Kafka wants a member's assignments deleted before the member, and the members before the group.
-  for (auto record = stored.rbegin(); record != stored.rend(); ++record) {
-    if (wanted.contains(record->first)) continue;
-    batch.append(now, record->first, std::nullopt);
-    record->second.clear();
-  }
-  for (const auto& [key, value] : wanted) {
-    std::string& known = stored[key];
-    if (known == value) continue;
-    batch.append(now, key, value);
-    known.clear();
-  }
 }
 
 std::optional<std::string> consumer_group_of(const protocol::RecordView& record) {

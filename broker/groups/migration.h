@@ -1,0 +1,17 @@
+// The two requests that can find a group under another protocol. An empty group passes to whichever protocol its next
+// member speaks, and keeps its offsets; one with members refuses.
+#pragma once
+
+#include <string>
+
+#include "broker/groups/classic/classic_group.h"
+#include "broker/groups/consumer/consumer_group.h"
+
+namespace klamm::broker {
+
+void join_group(Group& group, const protocol::JoinGroupRequest& request, const std::string& client_id, int16_t version,
+                const JoinAnswer& answer);
+void consumer_group_heartbeat(Group& group, const ConsumerHeartbeat& request, const std::string& client_id,
+                              const ConsumerAnswer& answer);
+
+}  // namespace klamm::broker
