@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/defect.h"
+
 namespace klamm::broker {
 namespace {
 
@@ -100,6 +102,7 @@ std::optional<PartitionChange> change_partition(const PartitionState& current, P
   }
   // Before KIP-966 the last member stays in the ISR, and leads again when it returns.
   if (next.isr.empty() && !policy.keeps_eligible_replicas) next.isr = current.isr;
+  KLAMM_ASSERT(next.leader == no_leader || contains(next.isr, next.leader));
   if (next == current) return std::nullopt;
 
   const bool bumps_leader_epoch = next.leader != current.leader || !contains_all(next.replicas, current.replicas) ||

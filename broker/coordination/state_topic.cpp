@@ -168,6 +168,7 @@ void StateTopic::load(PartitionIndex partition) {
   }
   // If the disk has failed, a resignation follows.
   if (!log || !log->is_online() || status(partition) == ErrorCode::not_coordinator) return;
+  KLAMM_ASSERT(status(partition) == ErrorCode::coordinator_load_in_progress);
   shards_[partition].status = ErrorCode::none;
   owner_.load(partition, chunks);
 }
@@ -188,6 +189,7 @@ void StateTopic::append(Write write) {
 }
 
 void StateTopic::await(Appended appended) {
+  KLAMM_ASSERT(status(appended.partition) == ErrorCode::none);
   const auto later = std::find_if(appended_.begin(), appended_.end(), [&](const Appended& other) {
     return other.partition == appended.partition && other.append.base_offset > appended.append.base_offset;
   });

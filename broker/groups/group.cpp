@@ -65,11 +65,13 @@ void Group::unload() {
 
 // What the old protocol has in the log is deleted by the next store_records.
 void Group::replace_protocol(std::shared_ptr<GroupProtocol> next) {
+  KLAMM_ASSERT(state() == GroupState::empty);
   if (const std::optional<std::string> key = protocol_->written_key()) stored_records_.emplace(*key, "");
   protocol_ = std::move(next);
 }
 
 void Group::on_state_changed() {
+  KLAMM_ASSERT(!is_dead_);
   publish_state();
   schedule_expiry();
 }
@@ -104,6 +106,7 @@ void Group::store_records(std::function<void(ErrorCode)> done) {
 }
 
 void Group::write_records() {
+  KLAMM_ASSERT(!is_storing_ && !awaiting_store_.empty());
   auto tell = [waiting = std::exchange(awaiting_store_, {})](ErrorCode error) {
     for (const auto& done : waiting) done(error);
   };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "broker/log/checkpoint_file.h"
+#include "sim/defect.h"
 
 namespace klamm::broker {
 namespace {
@@ -55,6 +56,10 @@ void LeaderEpochCache::load(const LogFolder& folder) {
 }
 
 void LeaderEpochCache::save(const LogFolder& folder) {
+  for (size_t next = 1; next < entries_.size(); ++next) {
+    KLAMM_ASSERT(entries_[next - 1].epoch < entries_[next].epoch);
+    KLAMM_ASSERT(entries_[next - 1].start_offset < entries_[next].start_offset);
+  }
   std::vector<CheckpointEntry> lines;
   lines.reserve(entries_.size());
   for (const Entry& entry : entries_) lines.push_back({std::to_string(entry.epoch), entry.start_offset});

@@ -22,6 +22,16 @@ Log::Log(LogContext& context, LogDirectory& directory, protocol::TopicPartition 
   segments_.emplace_back(folder_, 0);
 }
 
+// These hold whatever a disk has done to the bytes. A damaged offset may be negative, and may leave two segments with
+// one base offset.
+void Log::assert_offsets() const {
+  KLAMM_ASSERT(segments_.front().base_offset() <= log_start_offset_);
+  KLAMM_ASSERT(log_start_offset_ <= high_watermark_);
+  KLAMM_ASSERT(high_watermark_ <= log_end_offset_);
+  KLAMM_ASSERT(segments_.back().base_offset() <= log_end_offset_);
+  KLAMM_ASSERT(recovery_point_ <= log_end_offset_);
+}
+
 void Log::announce(int64_t discarded_bytes) {
   context_.host.emit(events::LogOpened{name_, log_start_offset_, log_end_offset_, size_, discarded_bytes,
                                        static_cast<int64_t>(folder_.topic_id().low)});
@@ -105,6 +115,7 @@ void Log::flush_up_to(Offset offset) {
     confirm_segments_up_to(newest_segment);
     if (offset <= recovery_point_) return;
     recovery_point_ = offset;
+    assert_offsets();
     last_flush_ms_ = context_.host.calendar_ms();
     directory().note_moved(Checkpoint::recovery_point);
   });

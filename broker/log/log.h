@@ -129,6 +129,7 @@ class Log {
   }
 
   // log.cpp
+  void assert_offsets() const;
   void announce(int64_t discarded_bytes);
   void move_high_watermark(Offset offset);
   void flush_up_to(Offset offset);

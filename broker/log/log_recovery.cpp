@@ -34,6 +34,7 @@ int64_t Log::load(const CheckpointedOffsets& checkpointed, bool was_shut_down_cl
   const Offset first_dirty = checkpointed[Checkpoint::first_dirty];
   first_dirty_offset_ = first_dirty <= log_end_offset_ ? first_dirty : 0;
   set_high_watermark(checkpointed[Checkpoint::high_watermark]);
+  assert_offsets();
   epochs_.truncate_from_end(log_end_offset_);
   epochs_.truncate_from_start(log_start_offset_);
   epochs_.save_if_changed(folder_);

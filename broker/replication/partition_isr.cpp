@@ -18,6 +18,8 @@ using protocol::AlterPartitionResponse;
 using protocol::Rule;
 
 void Partition::commit_isr(const Replicas& isr, int32_t partition_epoch) {
+  KLAMM_ASSERT(is_leader());
+  KLAMM_ASSERT(contains(isr, broker_.id()));
   drop_proposal();
   partition_epoch_ = partition_epoch;
   isr_size_ = static_cast<int32_t>(isr.size());
@@ -66,6 +68,9 @@ bool Partition::shrink_isr_if_lagging() {
 }
 
 void Partition::propose_isr(NodeId joining, const Replicas& leaving) {
+  KLAMM_ASSERT(is_leader() && !proposal_);
+  // A proposal grows the ISR or shrinks it, never both.
+  KLAMM_ASSERT((joining == protocol::no_node) != leaving.empty());
   joining_ = joining;
   proposal_ = std::make_unique<AlterPartitionRequest::Partition>();
   proposal_->partition_index = index_;
@@ -112,6 +117,7 @@ bool Partition::on_proposal_answered(const AlterPartitionRequest::Partition& sen
 }
 
 void Partition::raise_high_watermark() {
+  KLAMM_ASSERT(is_leader());
   if (broker_.has(Rule::high_watermark_needs_min_isr) && isr_size_ < min_isr()) return;
   Offset high_watermark = log_->log_end_offset();
   for (const Replica& follower : followers_) {
@@ -124,6 +130,7 @@ void Partition::raise_high_watermark() {
   if (high_watermark <= log_->high_watermark()) return;
 
   log_->set_high_watermark(high_watermark);
+  KLAMM_ASSERT(log_->high_watermark() == high_watermark);
   broker_.host.emit(
       protocol::events::HighWatermarkMoved{log_->name(), high_watermark, log_->last_stable_offset(), leader_epoch_});
   std::erase_if(pending_acks_, [&](PendingAck* ack) {

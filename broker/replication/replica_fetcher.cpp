@@ -77,6 +77,7 @@ LeaderEpoch ReplicaFetcher::epoch_for_fencing(const Followed& followed) const {
 }
 
 void ReplicaFetcher::resume(Followed& followed) {
+  KLAMM_ASSERT(followed.partition->role() == Partition::Role::follower);
   const Log& log = followed.log();
   if (std::exchange(followed.is_held, false)) std::erase(held_, &followed);
   followed.state = State::fetching;
@@ -99,6 +100,7 @@ void ReplicaFetcher::hold(Followed& followed, State state, sim::Duration delay) 
 }
 
 void ReplicaFetcher::stop(Followed& followed) {
+  KLAMM_ASSERT(followed.state != State::stopped && followed_count_ > 0);
   if (std::exchange(followed.is_held, false)) std::erase(held_, &followed);
   followed.state = State::stopped;
   followed.changed_in = round_;
@@ -187,6 +189,7 @@ void ReplicaFetcher::process(Followed& followed, const FetchResponse::Partition&
 }
 
 void ReplicaFetcher::append(Followed& followed, const FetchResponse::Partition& answer) {
+  KLAMM_ASSERT(followed.partition->role() == Partition::Role::follower);
   const bool has_batch = protocol::whole_batch_size(answer.records.span()) > 0;
   // Kafka asks again at once for a batch that it cannot use, which changes nothing but the load.
   if (!has_batch && !answer.records.empty()) return on_error(followed, ErrorCode::corrupt_message);

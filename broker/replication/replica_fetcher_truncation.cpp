@@ -44,6 +44,7 @@ void ReplicaFetcher::truncate_by_epoch(const std::vector<Followed*>& partitions)
 }
 
 void ReplicaFetcher::reconcile(Followed& followed, EpochEnd leader) {
+  KLAMM_ASSERT(followed.partition->role() == Partition::Role::follower);
   Log& log = followed.log();
   const Truncation truncation = find_truncation(log, leader);
   truncate(log, truncation.offset,

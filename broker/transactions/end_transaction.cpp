@@ -118,6 +118,7 @@ void TransactionCoordinator::decide(const TransactionPtr& transaction, Decision 
 }
 
 void TransactionCoordinator::send_markers(const TransactionPtr& transaction) {
+  KLAMM_ASSERT(transaction->metadata.is_decided() && !transaction->is_changing);
   transaction->is_changing = true;
   markers_.send(transaction->partition, topic_.epoch(transaction->partition), transaction->metadata,
                 [this, transaction] { complete(transaction); });

@@ -31,6 +31,18 @@ ErrorCode check_writer(const TransactionMetadata& metadata, ProducerIdentity pro
   return metadata.is_decided() ? ErrorCode::concurrent_transactions : ErrorCode::none;
 }
 
+bool may_follow(const TransactionMetadata& before, TransactionState after) {
+  switch (after) {
+    case TransactionState::empty: return before.is_idle();
+    case TransactionState::ongoing:
+    case TransactionState::prepare_abort: return !before.is_decided();
+    case TransactionState::prepare_commit: return before.state == TransactionState::ongoing;
+    case TransactionState::complete_commit: return before.state == TransactionState::prepare_commit;
+    case TransactionState::complete_abort: return before.state == TransactionState::prepare_abort;
+  }
+  return false;
+}
+
 // The first moment at which an open transaction is overdue.
 Timestamp timeout_of(const TransactionMetadata& metadata) { return metadata.start_timestamp + metadata.timeout_ms + 1; }
 
@@ -139,6 +151,7 @@ TransactionCoordinator::TransactionPtr TransactionCoordinator::create(const std:
   }
   const sim::Name name = broker_.host.intern(events::scoped_name(broker_.config.cluster_id, transactional_id));
   auto transaction = std::make_shared<Transaction>(Transaction{transactional_id, name, partition, std::move(metadata)});
+  KLAMM_ASSERT(!transactions_.contains(transactional_id));
   transactions_.emplace(transactional_id, transaction);
   schedule_checks(*transaction);
   const std::string state_partition = events::partition_name(broker_.config.cluster_id, topic_.name(), partition);
@@ -149,6 +162,13 @@ TransactionCoordinator::TransactionPtr TransactionCoordinator::create(const std:
 // A write that fails changes nothing here, though its record may be in the log for the next coordinator to find.
 void TransactionCoordinator::change(const TransactionPtr& transaction, TransactionMetadata next,
                                     std::function<void(ErrorCode)> done) {
+  const TransactionMetadata& current = transaction->metadata;
+  KLAMM_ASSERT(!transaction->is_unloaded);
+  KLAMM_ASSERT(may_follow(current, next.state));
+  // One change at a time. A decided transaction counts as changing until it is complete.
+  KLAMM_ASSERT(transaction->is_changing == current.is_decided());
+  // Epochs start again only with a new producer id.
+  KLAMM_ASSERT(next.producer.epoch >= current.producer.epoch || next.producer.epoch == 0);
   transaction->is_changing = true;
   next.update_timestamp = broker_.host.calendar_ms();
   BatchBuilder batch;
@@ -158,6 +178,7 @@ void TransactionCoordinator::change(const TransactionPtr& transaction, Transacti
   auto finish = [this, transaction, next = std::move(next), done = std::move(done)](ErrorCode error,
                                                                                     Offset /*offset*/) mutable {
     if (transaction->is_unloaded) return done(ErrorCode::not_coordinator);
+    KLAMM_ASSERT(transaction->is_changing);
     transaction->is_changing = false;
     if (error == ErrorCode::none) transaction->metadata = std::move(next);
     schedule_checks(*transaction);
@@ -207,6 +228,7 @@ void TransactionCoordinator::expire(const TransactionPtr& transaction) {
   topic_.write(transaction->partition, batch.finish(), broker_.config.settings.duration("request.timeout.ms"),
                [this, transaction](ErrorCode error, Offset /*offset*/) {
                  if (transaction->is_unloaded) return;
+                 KLAMM_ASSERT(transaction->is_changing && transaction->metadata.is_idle());
                  transaction->is_changing = false;
                  if (error == ErrorCode::none) {
                    transactions_.erase(transaction->id);

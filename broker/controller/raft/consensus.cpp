@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/defect.h"
+
 namespace klamm::broker::raft {
 
 Consensus::Consensus(NodeId self, const std::vector<NodeId>& voters, ElectionState election, RaftLog log)
@@ -20,6 +22,9 @@ const Consensus::Member* Consensus::member(NodeId id) const {
 Consensus::Member* Consensus::member(NodeId id) { return const_cast<Member*>(std::as_const(*this).member(id)); }
 
 void Consensus::become(Role role, NodeId leader) {
+  KLAMM_ASSERT((role == Role::leader) == (leader == self_));
+  KLAMM_ASSERT(role != Role::follower || member(leader));
+  KLAMM_ASSERT(role != Role::leader || (role_ == Role::candidate && election_.voted_for == self_));
   role_ = role;
   leader_ = leader;
   has_fetched_ = false;
@@ -28,7 +33,8 @@ void Consensus::become(Role role, NodeId leader) {
 }
 
 void Consensus::time_out() {
-  if (role_ == Role::leader) {
+  // Only damage or a forged request leads to the last epoch, after which there is none to stand in.
+  if (role_ == Role::leader || election_.epoch == INT32_MAX) {
     become(Role::unattached, nobody);
   } else if (role_ == Role::prospective) {
     give_up_standing();
@@ -146,6 +152,7 @@ bool Consensus::on_fetch_answer(const FetchAsk& ask, FetchAnswer answer) {
   for (Batch& batch : answer.batches) {
     if (log_.accepts(batch)) log_.append(std::move(batch));
   }
+  KLAMM_ASSERT(log_.end().epoch <= election_.epoch);
   high_watermark_ = std::max(high_watermark_, std::min(answer.high_watermark, log_.end().offset));
   return true;
 }
@@ -157,7 +164,9 @@ void Consensus::on_durable(LogPosition end) {
 }
 
 void Consensus::advance_high_watermark() {
+  KLAMM_ASSERT(role_ == Role::leader);
   for (const Member& voter : voters_) {
+    KLAMM_ASSERT(voter.log_end <= log_.end().offset);
     // Counting copies commits only records of this epoch; older ones are committed along with them.
     if (voter.log_end <= std::max(high_watermark_, epoch_start_)) continue;
     const auto copies = std::count_if(voters_.begin(), voters_.end(),

@@ -71,6 +71,10 @@ Quorum::Quorum(sim::Host& host, const NodeConfig& config, QuorumListener& listen
 void Quorum::settle() {
   save();
   if (settled_turn_ != consensus_.turn()) begin_turn();
+  // A leader only appends, and the commit point never falls. That followers keep what is committed is no invariant
+  // here: wiped disks can break it.
+  KLAMM_ASSERT(!leading_ || settled_end_ <= log().end().offset);
+  KLAMM_ASSERT(reported_end_ <= consensus_.high_watermark());
   if (settled_end_ != log().end().offset) {
     settled_end_ = log().end().offset;
     progressed_.notify();
@@ -122,7 +126,7 @@ void Quorum::sync() {
 void Quorum::append(const sim::Bytes& batch) {
   const protocol::BatchView view{batch.data()};
   Batch entry{view.leader_epoch(), view.base_offset(), view.next_offset(), batch};
-  KLAMM_ASSERT(leading_ && entry.epoch == epoch() && log().accepts(entry));
+  KLAMM_ASSERT(leading_ && entry.epoch == epoch());
   consensus_.log().append(std::move(entry));
   settle();
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "protocol/records/batch.h"
+#include "sim/defect.h"
 
 namespace klamm::broker::raft {
 
@@ -43,7 +44,10 @@ bool RaftLog::accepts(const Batch& batch) const {
   return batch.base_offset == last.offset && batch.end_offset > batch.base_offset && batch.epoch >= last.epoch;
 }
 
-void RaftLog::append(Batch batch) { batches_.push_back(std::move(batch)); }
+void RaftLog::append(Batch batch) {
+  KLAMM_ASSERT(accepts(batch));
+  batches_.push_back(std::move(batch));
+}
 
 void RaftLog::truncate_to(Offset offset) {
   while (!batches_.empty() && batches_.back().end_offset > offset) batches_.pop_back();

@@ -1,6 +1,7 @@
 #include "broker/controller/raft/raft_store.h"
 
 #include "protocol/codec.h"
+#include "sim/defect.h"
 
 namespace klamm::broker::raft {
 namespace {
@@ -37,6 +38,9 @@ RaftLog RaftStore::load_log() {
 
 void RaftStore::save(const ElectionState& election, RaftLog& log) {
   if (election != saved_election_) {
+    KLAMM_ASSERT(election.epoch >= saved_election_.epoch);
+    // One vote for each epoch.
+    KLAMM_ASSERT(election.epoch > saved_election_.epoch || saved_election_.voted_for == nobody);
     sim::ByteBuffer buffer;
     protocol::Writer writer{buffer};
     writer.int32(election.epoch);
@@ -45,6 +49,7 @@ void RaftStore::save(const ElectionState& election, RaftLog& log) {
     saved_election_ = election;
   }
   const size_t kept = log.saved_batches();
+  KLAMM_ASSERT(kept <= batch_positions_.size());
   if (kept < batch_positions_.size()) {
     file_.truncate(batch_positions_[kept]);
     batch_positions_.resize(kept);

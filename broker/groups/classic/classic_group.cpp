@@ -7,6 +7,21 @@ namespace klamm::broker {
 
 using namespace protocol;
 
+namespace {
+
+bool may_follow(GroupState before, GroupState after) {
+  switch (after) {
+    case GroupState::preparing_rebalance: return before != GroupState::preparing_rebalance;
+    case GroupState::empty:
+    case GroupState::completing_rebalance: return before == GroupState::preparing_rebalance;
+    case GroupState::stable: return before == GroupState::completing_rebalance;
+    case GroupState::dead: break;
+  }
+  return false;
+}
+
+}  // namespace
+
 ClassicGroup::ClassicGroup(Group& group)
     : GroupProtocol(group),
       context_(group.context()),
@@ -167,6 +182,8 @@ void ClassicGroup::remove_member(Member& member, RemovalReason reason, int64_t t
 }
 
 void ClassicGroup::enter(GroupState state) {
+  KLAMM_ASSERT(may_follow(state_, state));
+  KLAMM_ASSERT(state == GroupState::preparing_rebalance || (state == GroupState::empty) == members_.empty());
   state_ = state;
   state_timestamp_ = host().calendar_ms();
   group_.on_state_changed();

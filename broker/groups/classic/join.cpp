@@ -118,6 +118,7 @@ void ClassicGroup::join_with_id(const JoinGroupRequest& request, const std::stri
 
 void ClassicGroup::add_member(const std::string& member_id, const JoinGroupRequest& request,
                               const std::string& client_id, const JoinAnswer& answer) {
+  KLAMM_ASSERT(!members_.contains(member_id));
   if (members_.empty()) {
     protocol_type_ = request.protocol_type;
     leader_id_ = member_id;
@@ -184,6 +185,7 @@ void ClassicGroup::rename(Member& member, const std::string& member_id) {
   member.answer_join(join_error(ErrorCode::fenced_instance_id, member.id));
   member.answer_sync(sync_error(ErrorCode::fenced_instance_id));
   if (leader_id_ == member.id) leader_id_ = member_id;
+  KLAMM_ASSERT(!members_.contains(member_id));
   auto node = members_.extract(member.id);
   node.key() = member.id = member_id;
   members_.insert(std::move(node));

@@ -79,6 +79,8 @@ void ClassicGroup::complete_join() {
     leader_id_ = joined->first;
   }
 
+  KLAMM_ASSERT(state_ == GroupState::preparing_rebalance && !initial_delay_left_);
+  KLAMM_ASSERT(members_.empty() || members_.contains(leader_id_));
   ++generation_;
   protocol_name_ = members_.empty() ? std::nullopt : std::optional{select_protocol()};
   note_subscriptions();
@@ -155,6 +157,7 @@ void ClassicGroup::sync(const SyncGroupRequest& request, const SyncAnswer& answe
     member.renew_session();
     return;
   }
+  KLAMM_ASSERT(state_ == GroupState::completing_rebalance);
   member.answer_sync(sync_error(ErrorCode::rebalance_in_progress));
   member.waiting_sync = answer;
   if (member.id == leader_id_) distribute(request.assignments);
@@ -194,6 +197,7 @@ SyncGroupResponse ClassicGroup::sync_response(const Member& member) const {
 
 // KAFKA-12890: heartbeats alone do not keep a member that never asks for its assignment.
 void ClassicGroup::end_sync_wait() {
+  KLAMM_ASSERT(state_ == GroupState::completing_rebalance || state_ == GroupState::stable);
   const int64_t timeout_ms = sim::to_millis(rebalance_timeout());
   for (auto next = members_.begin(); next != members_.end();) {
     Member& member = (next++)->second;

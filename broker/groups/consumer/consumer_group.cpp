@@ -42,6 +42,8 @@ ConsumerGroupHeartbeatResponse ConsumerGroup::keep_member(const ConsumerHeartbea
       take_heartbeat(consumers_, request, client_id, context_.config, context_.broker.cluster->image());
   if (response.error_code != ErrorCode::none) return response;
 
+  KLAMM_ASSERT(consumers_.assignment_epoch == consumers_.epoch);
+  KLAMM_ASSERT(consumers_.epoch >= generation_);
   const ConsumerMember& member = consumers_.members.at(request.member_id);
   Alarms& alarms = alarms_of(request.member_id);
   alarms.session.arm(context_.config.consumer.session_timeout, sim::TimerKind::timeout);
@@ -106,6 +108,7 @@ ConsumerGroup::Alarms& ConsumerGroup::alarms_of(const std::string& member_id) {
 // Events know the classic states only. Assigning and Reconciling go by the names of the two phases of a rebalance.
 void ConsumerGroup::update_state() {
   std::erase_if(alarms_, [&](const auto& entry) { return !consumers_.members.contains(entry.first); });
+  KLAMM_ASSERT(alarms_.size() == consumers_.members.size());
   GroupState state = GroupState::stable;
   if (consumers_.members.empty()) {
     state = GroupState::empty;

@@ -4,6 +4,7 @@
 
 #include "broker/coordination/name_pattern.h"
 #include "broker/groups/consumer/server_assignors.h"
+#include "sim/defect.h"
 
 namespace klamm::broker {
 namespace {
@@ -123,6 +124,8 @@ void reconcile(ConsumerGroupState& group, ConsumerMember& member, const Owned& o
   for (const PartitionById& partition : member.target) {
     if (!is_held(group, partition)) member.assigned.insert(partition);
   }
+  KLAMM_ASSERT(
+      std::includes(member.target.begin(), member.target.end(), member.assigned.begin(), member.assigned.end()));
   member.epoch = group.assignment_epoch;
   member.progress = member.assigned == member.target ? Progress::stable : Progress::awaits_release;
 }
