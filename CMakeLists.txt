@@ -18,7 +18,7 @@ klamm_room(live FOLDER sim/live PUBLIC klamm_text)
 klamm_room(guest FOLDER sim/guest PUBLIC klamm_text WITHOUT sim/guest/preload)
 klamm_room(protocol PUBLIC klamm_text
   PRIVATE PkgConfig::isal PkgConfig::xxhash ZLIB::ZLIB PkgConfig::lz4 PkgConfig::zstd PkgConfig::snappy)
-klamm_room(broker PUBLIC klamm_protocol)
+klamm_room(broker PUBLIC klamm_protocol PRIVATE PkgConfig::re2 utf8cpp)
 klamm_room(clients PUBLIC klamm_protocol PRIVATE ZLIB::ZLIB PkgConfig::avro nlohmann_json::nlohmann_json)
 klamm_room(check PUBLIC klamm_protocol)
 klamm_room(scenarios PUBLIC klamm_check klamm_clients

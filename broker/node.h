@@ -1,4 +1,11 @@
-// One Kafka server process: a broker, a controller, or both.
+// Kafka's server: logs, replication, the controller quorum, and the coordinators of groups and transactions. It runs on
+// a simulated host, speaks Kafka's wire protocol, and behaves as the release whose rules it is given. One process is a
+// broker, a controller, or both:
+//
+//   const broker::NodeConfig config{.cluster_id = "klamm", .node_id = 1, .is_broker = true, .is_controller = true,
+//                                   .voters = {{1, {"node-1", broker::controller_port}}},
+//                                   .settings = settings, .rules = rules};
+//   world.add_host("node-1", [config](sim::Host& host) { broker::run_node(host, config); }).start();
 #pragma once
 
 #include <cstdint>

@@ -1,7 +1,8 @@
 #include "broker/coordination/state_topic.h"
 
+#include <utf8.h>
+
 #include <algorithm>
-#include <bit>
 
 #include "broker/log/log.h"
 #include "broker/metadata/cluster_link.h"
@@ -18,22 +19,10 @@ constexpr sim::Duration load_time = 2ms;
 constexpr int64_t load_buffer_bytes = 5 << 20;
 constexpr sim::PulseInstant never = sim::PulseInstant::max();
 
-// Java hashes UTF-16 code units, and the wire carries UTF-8.
+// Java hashes UTF-16 code units, and the wire carries UTF-8, of which it reads what is invalid as U+FFFD.
 uint32_t java_hash(std::string_view text) {
   uint32_t hash = 0;
-  for (size_t next = 0; next < text.size();) {
-    const auto lead = static_cast<uint8_t>(text[next++]);
-    const int prefix = std::countl_one(lead);
-    uint32_t code_point = lead & (0x7fU >> prefix);
-    for (int more = prefix - 1; more > 0 && next < text.size(); --more) {
-      code_point = (code_point << 6) | (static_cast<uint8_t>(text[next++]) & 0x3fU);
-    }
-    if (code_point > 0xffff) {
-      hash = 31 * hash + 0xd800 + ((code_point - 0x10000) >> 10);
-      code_point = 0xdc00 + (code_point & 0x3ff);
-    }
-    hash = 31 * hash + code_point;
-  }
+  for (const char16_t unit : utf8::utf8to16(utf8::replace_invalid(text))) hash = 31 * hash + unit;
   return hash;
 }
 

@@ -161,6 +161,8 @@ TEST(NamePattern, MatchesWholeNamesWithoutBacktrackingAndRefusesTheUnwieldy) {
   EXPECT_TRUE(NamePattern::compile("(^a\\d+)|(^b.*)").value().matches("a12"));
   EXPECT_FALSE(NamePattern::compile("a").value().matches("ab"));
   EXPECT_FALSE(NamePattern::compile("(a*)*b").value().matches(std::string(249, 'a')));
+  EXPECT_TRUE(NamePattern::compile("(?i)\\Qa.b\\E").value().matches("A.B"));
+  EXPECT_FALSE(NamePattern::compile("(?!a)b"));
   EXPECT_FALSE(NamePattern::compile("(a"));
   EXPECT_FALSE(NamePattern::compile("((a?){90}){90}"));
 }

@@ -18,6 +18,7 @@ TEST(GroupKeys, HashAsJavaStringsDo) {
   EXPECT_EQ(broker::partition_for_key("hello", INT32_MAX), 99162322);
   EXPECT_EQ(broker::partition_for_key("polygenelubricants", 50), 0);  // Integer.MIN_VALUE
   EXPECT_EQ(broker::partition_for_key("\xc3\xa9", INT32_MAX), 0xe9);
+  EXPECT_EQ(broker::partition_for_key("\xc3", INT32_MAX), 0xfffd);
   EXPECT_EQ(broker::partition_for_key("\xf0\x9f\x98\x80", INT32_MAX), 31 * 0xd83d + 0xde00);
 }
 
