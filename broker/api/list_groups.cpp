@@ -1,10 +1,9 @@
 // ListGroups: the groups that this broker coordinates.
 #include "protocol/messages/list_groups.h"
 
-#include <algorithm>
-
 #include "broker/api/handlers.h"
 #include "broker/groups/group_coordinator.h"
+#include "sim/text/words.h"
 
 namespace klamm::broker {
 
@@ -12,11 +11,10 @@ using namespace protocol;
 
 namespace {
 
-// An empty filter lets everything through. Names are letters only, and their case does not matter.
+// An empty filter lets everything through.
 bool passes(const std::vector<std::string>& filter, std::string_view name) {
-  const auto same_letter = [](char left, char right) { return (left | 0x20) == (right | 0x20); };
   for (const std::string& wanted : filter) {
-    if (std::equal(wanted.begin(), wanted.end(), name.begin(), name.end(), same_letter)) return true;
+    if (equal_ignoring_case(wanted, name)) return true;
   }
   return filter.empty();
 }
