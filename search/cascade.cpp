@@ -13,8 +13,9 @@ using scenarios::Step;
 using scenarios::Target;
 using scenarios::Verb;
 
-std::vector<Verb> allowed_among(std::vector<Verb> verbs, const std::vector<Verb>& allowed) {
-  std::erase_if(verbs, [&](Verb verb) { return std::count(allowed.begin(), allowed.end(), verb) == 0; });
+std::vector<Verb> allowed_among(std::initializer_list<std::string_view> names, const std::vector<Verb>& allowed) {
+  std::vector<Verb> verbs(names.begin(), names.end());
+  std::erase_if(verbs, [&](Verb verb) { return std::ranges::count(allowed, verb) == 0; });
   return verbs;
 }
 
@@ -45,9 +46,8 @@ class Cascade {
 
   std::vector<Step> draw() {
     const std::vector<Verb>& kinds = scenario_.faults->kinds;
-    const std::vector<Verb> cuts = allowed_among({Verb::partition, Verb::partition, Verb::block, Verb::slow}, kinds);
-    const std::vector<Verb> ends =
-        allowed_among({Verb::stop, Verb::stop, Verb::stop, Verb::stop, Verb::kill, Verb::power_off, Verb::wipe}, kinds);
+    const std::vector<Verb> cuts = allowed_among({"partition", "partition", "block", "slow"}, kinds);
+    const std::vector<Verb> ends = allowed_among({"stop", "stop", "stop", "stop", "kill", "power_off", "wipe"}, kinds);
     if (ends.empty()) return {};
     // One kind recurs in every round, so that it meets the state both before and after each change of leader.
     const Verb recurring = draw_one(kinds);

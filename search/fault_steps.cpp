@@ -5,7 +5,7 @@
 
 #include "protocol/api_key.h"
 #include "protocol/errors.h"
-#include "scenarios/model/real_targets.h"
+#include "scenarios/file/shapes.h"
 #include "search/draw.h"
 
 namespace klamm::search {
@@ -18,6 +18,11 @@ using scenarios::Scenario;
 using scenarios::Step;
 using scenarios::Target;
 using scenarios::Verb;
+using Class = scenarios::VerbRow::Class;
+namespace shapes = scenarios::shapes;
+
+// A verb's arguments are drawn by their shape, so that a new verb needs nothing here.
+bool takes(Verb verb, const scenarios::Shape& shape) { return &verb->shape == &shape; }
 
 // Half outlast the usual sessions and request timeouts; the rest end before anyone has given up.
 sim::Duration draw_length() { return draw_chance(50) ? draw_duration(8s, 64s) : draw_duration(32ms, 8s); }
@@ -110,7 +115,7 @@ scenarios::DiskFault draw_disk_fault(Verb verb, const scenarios::ClusterSpec& cl
   // Always a log directory: Raft promises nothing once a voter has lost its own log.
   const protocol::Settings& settings = cluster.settings;
   scenarios::DiskFault fault{.dir = draw_one(settings.list(settings.has_value("log.dirs") ? "log.dirs" : "log.dir"))};
-  if (verb == Verb::slow_disk) fault.latency = draw_duration(4ms, 2s);
+  if (takes(verb, shapes::slow_disk)) fault.latency = draw_duration(4ms, 2s);
   return fault;
 }
 
@@ -125,14 +130,15 @@ scenarios::Reassign draw_reassignment(const PlannedPartition& partition, const s
 }
 
 std::optional<Step> draw_operation(Verb verb, const Scenario& scenario, const Victims& victims) {
-  if (verb == Verb::skip) return Step{.verb = verb, .arguments = scenarios::Span{draw_duration(10min, 24h * 14)}};
+  if (takes(verb, shapes::duration))
+    return Step{.verb = verb, .arguments = scenarios::Span{draw_duration(10min, 24h * 14)}};
   if (victims.partitions.empty()) return std::nullopt;
   const PlannedPartition partition = draw_one(victims.partitions);
   const std::string& topic = partition.name.topic;
   const scenarios::ClusterSpec& cluster = *scenario.find_cluster(scenarios::cluster_of(topic));
   Step step{.verb = verb, .arguments = scenarios::OfTopic{cluster.name, topic}};
-  if (verb == Verb::reassign) step.arguments = draw_reassignment(partition, cluster);
-  if (verb == Verb::add_partitions) {
+  if (takes(verb, shapes::moves)) step.arguments = draw_reassignment(partition, cluster);
+  if (takes(verb, shapes::more_partitions)) {
     const int64_t total = scenario.find_topic(topic)->partitions.value_or(1) + draw_between(1, 3);
     step.arguments = scenarios::AddPartitions{topic, static_cast<int32_t>(total)};
   }
@@ -142,36 +148,30 @@ std::optional<Step> draw_operation(Verb verb, const Scenario& scenario, const Vi
 }  // namespace
 
 std::optional<Step> draw_fault(Verb verb, const Scenario& scenario, const Victims& victims) {
-  if (verb >= Verb::skip) return draw_operation(verb, scenario, victims);
-  const bool on_disk = verb >= Verb::wipe && verb <= Verb::slow_disk;
+  if (verb->acts_on == Class::time || verb->acts_on == Class::admin) return draw_operation(verb, scenario, victims);
+  const bool on_disk = verb->acts_on == Class::disk;
   std::vector<Victim> candidates = on_disk ? victims.brokers : victims.all;
   if (!scenarios::acts_on_network(verb)) std::erase_if(candidates, [](const Victim& victim) { return victim.is_real; });
   if (candidates.empty()) return std::nullopt;
 
   const Victim victim = draw_one(candidates);
   Step step{.verb = verb, .targets = {victim.target}, .max_down = scenario.faults->max_down};
-  if (scenarios::can_be_undone(verb)) step.lasts = draw_length();
-  if (on_disk) step.arguments = draw_disk_fault(verb, *victim.cluster);
-  switch (verb) {
-    case Verb::partition:
-    case Verb::block: step.arguments = scenarios::OtherSide{draw_other_side(victim)}; break;
-    case Verb::slow: step.arguments = draw_slow_link(); break;
-    case Verb::skew_clock: {
-      const sim::Duration by = draw_duration(100ms, 10min);
-      step.arguments = scenarios::Span{draw_chance(50) ? by : -by};
-      break;
-    }
-    case Verb::intercept:
-      step.targets.clear();
-      step.arguments = draw_intercept(scenario, victim);
-      break;
-    case Verb::rolling_restart:
-      if (victim.kind == Victim::Kind::broker && victims.any_broker) {
-        step.targets = {{Target::Kind::brokers, victim.cluster->name}};
-      }
-      break;
-    default: break;
+  if (verb->undo != nullptr) step.lasts = draw_length();
+  if (takes(verb, shapes::disk) || takes(verb, shapes::slow_disk) || takes(verb, shapes::corruption))
+    step.arguments = draw_disk_fault(verb, *victim.cluster);
+  if (takes(verb, shapes::sides) || takes(verb, shapes::direction))
+    step.arguments = scenarios::OtherSide{draw_other_side(victim)};
+  if (takes(verb, shapes::slow_link)) step.arguments = draw_slow_link();
+  if (takes(verb, shapes::clock_skew)) {
+    const sim::Duration by = draw_duration(100ms, 10min);
+    step.arguments = scenarios::Span{draw_chance(50) ? by : -by};
   }
+  if (takes(verb, shapes::intercept)) {
+    step.targets.clear();
+    step.arguments = draw_intercept(scenario, victim);
+  }
+  if (verb->has(scenarios::VerbRow::in_turn) && victim.kind == Victim::Kind::broker && victims.any_broker)
+    step.targets = {{Target::Kind::brokers, victim.cluster->name}};
   return step;
 }
 

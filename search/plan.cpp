@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "scenarios/model/real_targets.h"
 #include "search/cascade.h"
 #include "search/draw.h"
 #include "search/fault_steps.h"

@@ -17,9 +17,9 @@ void vary(protocol::Settings& settings, std::string_view name, const std::vector
 }
 
 bool may_skip(const scenarios::Scenario& scenario) {
-  const auto is_skip = [](const scenarios::Step& step) { return step.verb == scenarios::Verb::skip; };
+  const auto is_skip = [](const scenarios::Step& step) { return step.verb == scenarios::Verb{"skip"}; };
   const std::vector<scenarios::Verb> kinds = scenario.faults ? scenario.faults->kinds : std::vector<scenarios::Verb>{};
-  return std::ranges::count(kinds, scenarios::Verb::skip) > 0 || std::ranges::any_of(scenario.steps, is_skip) ||
+  return std::ranges::count(kinds, scenarios::Verb{"skip"}) > 0 || std::ranges::any_of(scenario.steps, is_skip) ||
          std::ranges::any_of(scenario.meanwhile, is_skip);
 }
 

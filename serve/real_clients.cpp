@@ -6,7 +6,7 @@
 
 #include "check/history/facts.h"
 #include "scenarios/model/limits.h"
-#include "scenarios/model/real_targets.h"
+#include "scenarios/model/target.h"
 #include "sim/text/words.h"
 
 namespace klamm::serve {

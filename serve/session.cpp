@@ -113,7 +113,7 @@ class Session::ServedRun final : public scenarios::Applications {
     try {
       scenarios::Step step = read_live_step(input.bytes.text(), scenario_, present);
       const auto has_started = [this](const Destination& port) { return world_.find_host(port.broker) != nullptr; };
-      if (step.verb == scenarios::Verb::add_broker && !std::ranges::all_of(ports_, has_started))
+      if (step.verb == scenarios::Verb{"add_broker"} && !std::ranges::all_of(ports_, has_started))
         throw scenarios::BadInput{step.place, "an earlier add_broker has yet to fire"};
       add_port_for(step);
       steps_.post(input.connection, std::move(step));

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "scenarios/model/limits.h"
-#include "scenarios/run/administration.h"
 
 namespace klamm::serve {
 
@@ -38,7 +37,7 @@ void Steps::answer() {
   std::erase_if(unanswered_, [&](const Posted* posted) {
     if (!posted->sequence || !posted->sequence->finished()) return false;
     const bool is_under_way =
-        scenarios::is_administrative(posted->step.front().verb) && !run_.administrators_are_idle();
+        posted->step.front().verb->acts_on == scenarios::VerbRow::Class::admin && !run_.administrators_are_idle();
     if (posted->problems.empty() && is_under_way) return false;
     const bool failed = !posted->problems.empty();
     outputs_.push_back({Output::Kind::reply, posted->connection,

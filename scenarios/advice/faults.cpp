@@ -25,7 +25,7 @@ bool any_step(const Scenario& scenario, const auto& holds) {
 bool ends_with_run(const Remedy& remedy, const check::Fault& fault) {
   if (fault.until == check::never) return true;
   const auto lacks_end = [](const Step& step) {
-    return can_be_undone(step.verb) && step.verb != Verb::intercept && !step.lasts;
+    return step.verb->undo != nullptr && step.verb != Verb{"intercept"} && !step.lasts;
   };
   if (remedy.scenario.until || !any_step(remedy.scenario, lacks_end)) return false;
   const auto ran_on = [&](const check::ProducerFacts& producer) {
@@ -154,7 +154,7 @@ void separate_faults(Remedy& remedy, const check::Fault& first, const check::Fau
       time = step->at.value_or(time + step->after.value_or(0s));
       const bool is_second = hits(*step, say.host(second.host), "") || origin + time == second.from;
       const bool is_first = hits(*step, say.host(first.host), "") || origin + time == first.from;
-      if (!first_ends_by_itself || !is_second || step->when || !can_be_undone(step->verb) || delay <= 0s) {
+      if (!first_ends_by_itself || !is_second || step->when || step->verb->undo == nullptr || delay <= 0s) {
         first_ends_by_itself |= is_first && step->lasts;
         continue;
       }
@@ -179,8 +179,8 @@ void start_again(Remedy& remedy, const Configurable& client, check::FaultId endi
   bool changed = false;
   for (std::vector<Step>& steps : remedy.step_lists()) {
     for (Step& step : steps) {
-      const bool ends_it =
-          step.verb == Verb::stop || step.verb == Verb::kill || step.verb == Verb::power_off || step.verb == Verb::wipe;
+      const bool ends_it = step.verb == Verb{"stop"} || step.verb == Verb{"kill"} || step.verb == Verb{"power_off"} ||
+                           step.verb == Verb{"wipe"};
       if (!ends_it || step.lasts || !hits(step, host, client.name)) continue;
       step.lasts = 1s;
       changed = true;
@@ -204,14 +204,14 @@ void stop_around_deletion(Remedy& remedy, Configurable& consumer, const std::str
   bool changed = false;
   for (std::vector<Step>& steps : remedy.step_lists()) {
     for (auto step = steps.begin(); step != steps.end() && !consumer.is_real(); ++step) {
-      if (step->verb != Verb::delete_topic || std::get<OfTopic>(step->arguments).topic != topic) continue;
-      Step stop = of_consumer(Verb::stop);
+      if (step->verb != Verb{"delete_topic"} || std::get<OfTopic>(step->arguments).topic != topic) continue;
+      Step stop = of_consumer(Verb{"stop"});
       take_turn(stop, *step);
       step = steps.insert(step, stop) + 1;
       const auto creation = std::find_if(step, steps.end(), [&](const Step& later) {
-        return later.verb == Verb::create_topic && std::get<TopicSpec>(later.arguments).name == topic;
+        return later.verb == Verb{"create_topic"} && std::get<TopicSpec>(later.arguments).name == topic;
       });
-      Step start = of_consumer(Verb::start);
+      Step start = of_consumer(Verb{"start"});
       start.after = 1s;
       step = steps.insert((creation == steps.end() ? step : creation) + 1, start);
       changed = true;

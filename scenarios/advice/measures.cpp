@@ -141,7 +141,7 @@ void use_new_broker(Remedy& remedy, const check::HostFacts& broker) {
     Reassign::Move move{.partition = {topic, 0}, .replicas = {partition.assigned.begin(), partition.assigned.end()}};
     move.replicas.front() = static_cast<int32_t>(broker.broker);
     return add_last_step(
-        remedy, Verb::reassign, Reassign{{move}},
+        remedy, Verb{"reassign"}, Reassign{{move}},
         fmt::format("reassign partitions to {}, such as {}", facts.text_of(broker.name), move.partition.text()));
   }
 }
@@ -262,7 +262,7 @@ void improve(Remedy& remedy, const Account& account) {
     case Reason::never_reassigned: return use_new_broker(remedy, facts.hosts[evidence.host]);
     case Reason::not_preferred: {
       const std::string cluster{cluster_of(facts.text_of(facts.hosts[evidence.host].name))};
-      return add_last_step(remedy, Verb::elect_preferred, OfTopic{.cluster = cluster},
+      return add_last_step(remedy, Verb{"elect_preferred"}, OfTopic{.cluster = cluster},
                            "elect the preferred leaders once the brokers are back (`elect_preferred`)");
     }
     case Reason::catching_up: return limit_rates(remedy, account);

@@ -167,7 +167,7 @@ Configurable& Remedy::topic(sim::Name name) {
       const Settings* stated = settings_in(step, text);
       if (stated == nullptr) continue;
       added.settings.merge(*stated);
-      if (step.verb == Verb::create_topic) added.path = {"topics", text};
+      if (step.verb == Verb{"create_topic"}) added.path = {"topics", text};
     }
   }
   const auto known = facts.topics.find(name);
@@ -240,7 +240,7 @@ void Remedy::state_for_topic(const std::string& topic, std::string_view name, co
   for (std::vector<Step>& steps : step_lists()) {
     for (Step& step : steps) {
       Settings* stated = settings_in(step, topic);
-      if (stated != nullptr && (step.verb == Verb::create_topic || stated->is_stated(name))) stated->set(name, value);
+      if (stated != nullptr && (step.verb == Verb{"create_topic"} || stated->is_stated(name))) stated->set(name, value);
     }
   }
 }

@@ -76,7 +76,7 @@ bool destroys_data(Trouble trouble) { return trouble == Trouble::wiped || troubl
 
 void outlive_disks(Remedy& remedy, const PartitionFacts& partition) {
   const int64_t gone = std::max<int64_t>(replicas_hit(remedy, partition, {}, check::never, destroys_data), 1);
-  if (aims_at(remedy.scenario, {Verb::wipe}, {Target::Kind::brokers, Target::Kind::all}) || gone > 2) {
+  if (aims_at(remedy.scenario, {Verb{"wipe"}}, {Target::Kind::brokers, Target::Kind::all}) || gone > 2) {
     return remedy.otherwise("Only a copy outside the cluster outlives the loss of every replica's disk.");
   }
   replicate(remedy, partition, 2 * gone + 1);

@@ -1,8 +1,8 @@
-// Reads the arguments of the verbs that go through the admin client.
+// The arguments of the administrator's verbs: for each shape its keys, reader and writer.
 #include <fmt/core.h>
 
 #include "protocol/settings/definitions.h"
-#include "scenarios/file/read/sections.h"
+#include "scenarios/file/shapes.h"
 #include "scenarios/model/limits.h"
 #include "sim/text/words.h"
 
@@ -17,6 +17,11 @@ std::string read_topic_name(const Context& context, const Node& node) {
   return node.word();
 }
 
+constexpr Key whole_topic{"topic", "text", "A topic"};
+constexpr Key one_partition{"partition", "text", "A partition as orders-0, or beside topic its number"};
+constexpr Key topic_keys[] = {whole_topic};
+constexpr Key partition_keys[] = {whole_topic, one_partition};
+
 // {topic: orders}, {partition: orders-0} or {topic: orders, partition: 0}.
 OfTopic read_topic_fields(const Context& context, const Fields& fields) {
   const Node* partition = fields.find("partition");
@@ -28,9 +33,32 @@ OfTopic read_topic_fields(const Context& context, const Fields& fields) {
   return {std::string{cluster_of(name.topic)}, name.topic, name.index};
 }
 
-OfTopic read_of_topic(const Context& context, const Node& node) {
-  return node.is_map() ? read_topic_fields(context, Fields{node, keys::of_topic})
-                       : read_topic_or_partition(context, node);
+Yaml topic_fields(const OfTopic& of) { return Yaml{}.add("topic", of.topic).add("partition", of.partition); }
+
+void read_whole_topic(Context& context, const Node& node, Step& step) {
+  const std::string topic = read_topic_name(context, node.is_map() ? Fields{node, topic_keys}.need("topic") : node);
+  step.arguments = OfTopic{std::string{cluster_of(topic)}, topic};
+}
+
+void read_of_topic(Context& context, const Node& node, Step& step) {
+  step.arguments =
+      node.is_map() ? read_topic_fields(context, Fields{node, partition_keys}) : read_topic_or_partition(context, node);
+}
+
+// Nothing, {} or true, after a verb that needs no argument.
+bool is_bare(const Node& node) { return node.is_null() || (node.is_map() && node.keys.empty()) || node.is("true"); }
+
+void read_any_partitions(Context& context, const Node& node, Step& step) {
+  const bool is_all = is_bare(node) || (!node.is_map() && context.find(node.word()) == nullptr &&
+                                        folded(without_cluster(node.word())) == "all");
+  if (!is_all) return read_of_topic(context, node, step);
+  step.arguments = OfTopic{.cluster = context.cluster_of_name(node, is_bare(node) ? "" : node.word()).name};
+}
+
+Yaml write_of_topic(const Step& step) {
+  const auto& of = std::get<OfTopic>(step.arguments);
+  if (of.partition) return topic_fields(of);
+  return of.topic.empty() ? in_cluster(of.cluster, "all") : of.topic;
 }
 
 void require_rule(const Context& context, const Node& node, const std::string& cluster, Rule rule,
@@ -40,39 +68,71 @@ void require_rule(const Context& context, const Node& node, const std::string& c
       fmt::format("this needs Kafka {} or later, and the cluster runs {}", release, context.scenario.kafka.name()));
 }
 
-AddPartitions read_add_partitions(Context& context, const Node& node) {
-  const Fields fields{node, keys::add_partitions};
+constexpr Key more_partitions_keys[] = {whole_topic, {"to", "integer", "How many it then has", keys::required}};
+
+void read_more_partitions(Context& context, const Node& node, Step& step) {
+  const Fields fields{node, more_partitions_keys};
   const AddPartitions add{read_topic_name(context, fields.need("topic")),
                           fields.need("to").small_integer(1, limits::partitions)};
   context.grow_topic(fields.need("to"), add.topic, add.to);
-  return add;
+  step.arguments = add;
 }
 
-TopicSpec read_create_topic(Context& context, const Node& node) {
+Yaml write_more_partitions(const Step& step) {
+  const auto& add = std::get<AddPartitions>(step.arguments);
+  return Yaml{}.add("topic", add.topic).add("to", add.to);
+}
+
+constexpr Key new_topic_keys[] = {
+    whole_topic, {"name", "text", "The same as topic"}, keys::topic[0], keys::topic[1], keys::topic[2], keys::topic[3]};
+
+void read_new_topic(Context& context, const Node& node, Step& step) {
   const Node no_fields{.source = node.source};
-  const Fields fields{node.is_map() ? node : no_fields, keys::create_topic};
+  const Fields fields{node.is_map() ? node : no_fields, new_topic_keys};
   const Node* name = node.is_map() ? fields.one_of({"topic", "name"}) : &node;
   TopicSpec topic = read_topic(context, name != nullptr ? *name : fields.need("topic"), fields);
   context.grow_topic(node, topic.name, partition_count(context, topic));
-  return topic;
+  step.arguments = std::move(topic);
 }
 
-DeleteRecords read_delete_records(const Context& context, const Node& node) {
-  DeleteRecords deletion;
+Yaml write_new_topic(const Step& step) {
+  const auto& topic = std::get<TopicSpec>(step.arguments);
+  return with_topic(Yaml{}.add("topic", topic.name), topic);
+}
+
+constexpr Key log_start_keys[] = {
+    whole_topic,
+    one_partition,
+    {"before", "integer", "The new log start; else the high watermark"},
+};
+
+void read_log_start(Context& context, const Node& node, Step& step) {
+  auto& deletion = step.arguments.emplace<DeleteRecords>();
   if (node.is_map()) {
-    const Fields fields{node, keys::delete_records};
+    const Fields fields{node, log_start_keys};
     deletion.of = read_topic_fields(context, fields);
     if (const Node* before = fields.find("before")) deletion.before = before->integer();
   } else {
     deletion.of = read_topic_or_partition(context, node);
   }
   require_rule(context, node, deletion.of.cluster, Rule::delete_records, "0.11");
-  return deletion;
 }
 
-AlterConfig read_alter_config(Context& context, const Node& node) {
-  const Fields fields{node, keys::alter_config};
-  AlterConfig change;
+Yaml write_log_start(const Step& step) {
+  const auto& deletion = std::get<DeleteRecords>(step.arguments);
+  return topic_fields(deletion.of).add("before", deletion.before);
+}
+
+constexpr Key config_change_keys[] = {
+    whole_topic,
+    {"cluster", "text", "Whose brokers, where there are several clusters"},
+    {"config", "topic_config|broker_config", "Settings to set"},
+    {"unset", "[text]", "Settings to remove"},
+};
+
+void read_config_change(Context& context, const Node& node, Step& step) {
+  const Fields fields{node, config_change_keys};
+  auto& change = step.arguments.emplace<AlterConfig>();
   const Node* subject = fields.one_of({"topic", "cluster"});
   if (fields.find("topic") != nullptr) change.topic = read_topic_name(context, *subject);
   const std::string cluster =
@@ -93,11 +153,24 @@ AlterConfig read_alter_config(Context& context, const Node& node) {
     if (change.topic.empty() && !protocol::is_dynamic(name))
       node.refuse(fmt::format("'{}' cannot be changed on a running broker", name));
   }
-  return change;
 }
 
-void read_moves(Context& context, const Node& node, Reassign& reassign) {
-  const Fields fields{node, keys::move};
+Yaml write_config_change(const Step& step) {
+  const auto& change = std::get<AlterConfig>(step.arguments);
+  Yaml map = change.topic.empty() ? Yaml{}.unless("cluster", change.cluster, {}) : Yaml{}.add("topic", change.topic);
+  return map.set("config", change.settings).add("unset", change.unset);
+}
+
+constexpr Key move_keys[] = {
+    whole_topic,
+    one_partition,
+    {"to", "[[broker]]", "The new replicas, or a list of them for each partition"},
+    {"broker", "broker", "With dir: whose replica"},
+    {"dir", "text", "One of log.dirs"},
+};
+
+void read_move(Context& context, const Node& node, Reassign& reassign) {
+  const Fields fields{node, move_keys};
   const OfTopic of = read_topic_fields(context, fields);
   const Node* destination = fields.one_of({"to", "dir"});
   if (destination == nullptr) node.refuse("say where to, with a list of brokers in 'to', or with 'broker' and 'dir'");
@@ -123,34 +196,46 @@ void read_moves(Context& context, const Node& node, Reassign& reassign) {
   }
 }
 
-Reassign read_reassign(Context& context, const Node& node) {
-  Reassign reassign;
-  for (const Node& item : node.list()) read_moves(context, item, reassign);
+void read_moves(Context& context, const Node& node, Step& step) {
+  auto& reassign = step.arguments.emplace<Reassign>();
+  for (const Node& item : node.list()) read_move(context, item, reassign);
   if (reassign.moves.empty()) node.refuse("expected a move such as {partition: orders-0, to: [2, 3, 1]}");
-  return reassign;
 }
 
-// Nothing, {} or true, after a verb that needs no argument.
-bool is_bare(const Node& node) { return node.is_null() || (node.is_map() && node.keys.empty()) || node.is("true"); }
-
-OfTopic read_elect_preferred(const Context& context, const Node& node) {
-  if (is_bare(node)) return {.cluster = context.cluster(node, "").name};
-  if (node.is_map() || context.find(node.word()) != nullptr || folded(without_cluster(node.word())) != "all")
-    return read_of_topic(context, node);
-  return {.cluster = context.cluster_of_name(node, node.word()).name};
+Yaml write_moves(const Step& step) {
+  const auto one = [](const Reassign::Move& move) {
+    return Yaml{}
+        .add("partition", move.partition)
+        .add("to", move.replicas)
+        .unless("broker", move.broker, 0)
+        .unless("dir", move.dir, {});
+  };
+  return Yaml{std::get<Reassign>(step.arguments).moves, one}.or_lone();
 }
 
-AddBroker read_add_broker(Context& context, const Node& node) {
+void read_next_broker(Context& context, const Node& node, Step& step) {
   const std::string cluster = context.cluster_of_name(node, is_bare(node) ? "" : node.word()).name;
   const int32_t id = context.add_broker(node, cluster);
   const std::string next = in_cluster(cluster, fmt::format("broker-{}", id));
   if (!is_bare(node) && !node.is(next) && !node.is(std::to_string(id)))
     node.refuse(fmt::format("the next broker is '{}', not {}", next, in_quotes(node.word())));
-  return {cluster, id};
+  step.arguments = AddBroker{cluster, id};
 }
 
-ResetOffsets read_reset_offsets(const Context& context, const Node& node) {
-  const Fields fields{node, keys::reset_offsets};
+Yaml write_next_broker(const Step& step) {
+  const auto& add = std::get<AddBroker>(step.arguments);
+  return in_cluster(add.cluster, fmt::format("broker-{}", add.id));
+}
+
+constexpr Key group_offsets_keys[] = {
+    {"group", "text", "A consumer", keys::required},
+    whole_topic,
+    one_partition,
+    {"to", "offset_reset|integer", "Where", keys::required},
+};
+
+void read_group_offsets(Context& context, const Node& node, Step& step) {
+  const Fields fields{node, group_offsets_keys};
   ResetOffsets reset{.consumer = fields.need("group").word()};
   context.require(fields.need("group"), reset.consumer, {Kind::consumer}, "consumer");
   if (fields.find("topic") != nullptr || fields.find("partition") != nullptr)
@@ -161,7 +246,14 @@ ResetOffsets read_reset_offsets(const Context& context, const Node& node) {
     reset.to = ResetOffsets::To::offset;
     reset.offset = to.integer();
   }
-  return reset;
+  step.arguments = reset;
+}
+
+Yaml write_group_offsets(const Step& step) {
+  const auto& reset = std::get<ResetOffsets>(step.arguments);
+  Yaml map = (reset.of ? topic_fields(*reset.of) : Yaml{}).add("group", reset.consumer);
+  if (reset.to == ResetOffsets::To::offset) return map.add("to", reset.offset);
+  return map.add("to", spelling_of(reset.to, spellings::offset_resets));
 }
 
 }  // namespace
@@ -174,23 +266,21 @@ OfTopic read_topic_or_partition(const Context& context, const Node& node) {
   return {cluster, partition.topic, partition.index};
 }
 
-Step::Arguments read_admin_arguments(Context& context, Verb verb, const Node& node) {
-  switch (verb) {
-    case Verb::add_partitions: return read_add_partitions(context, node);
-    case Verb::create_topic: return read_create_topic(context, node);
-    case Verb::delete_topic: {
-      const std::string topic =
-          read_topic_name(context, node.is_map() ? Fields{node, keys::delete_topic}.need("topic") : node);
-      return OfTopic{std::string{cluster_of(topic)}, topic};
-    }
-    case Verb::delete_records: return read_delete_records(context, node);
-    case Verb::alter_config: return read_alter_config(context, node);
-    case Verb::reassign: return read_reassign(context, node);
-    case Verb::elect_preferred: return read_elect_preferred(context, node);
-    case Verb::add_broker: return read_add_broker(context, node);
-    case Verb::reset_offsets: return read_reset_offsets(context, node);
-    default: return read_of_topic(context, node);
-  }
-}
+namespace shapes {
 
+const Shape topic{"text|delete_topic", {"delete_topic", topic_keys}, read_whole_topic, write_of_topic};
+const Shape topic_or_partition{"text|of_topic", {"of_topic", partition_keys}, read_of_topic, write_of_topic};
+const Shape any_partitions{"text|nothing|of_topic", {"of_topic", partition_keys}, read_any_partitions, write_of_topic};
+const Shape new_topic{"text|create_topic", {"create_topic", new_topic_keys}, read_new_topic, write_new_topic};
+const Shape more_partitions{
+    "add_partitions", {"add_partitions", more_partitions_keys}, read_more_partitions, write_more_partitions};
+const Shape log_start{"text|delete_records", {"delete_records", log_start_keys}, read_log_start, write_log_start};
+const Shape config_change{
+    "alter_config", {"alter_config", config_change_keys}, read_config_change, write_config_change};
+const Shape moves{"[move]", {"move", move_keys}, read_moves, write_moves};
+const Shape next_broker{"anything", {}, read_next_broker, write_next_broker};
+const Shape group_offsets{
+    "reset_offsets", {"reset_offsets", group_offsets_keys}, read_group_offsets, write_group_offsets};
+
+}  // namespace shapes
 }  // namespace klamm::scenarios

@@ -9,7 +9,7 @@
 #include "protocol/api_key.h"
 #include "protocol/settings/definitions.h"
 #include "protocol/settings/names.h"
-#include "scenarios/file/read/sections.h"
+#include "scenarios/file/shapes.h"
 #include "sim/defect.h"
 #include "sim/text/words.h"
 
@@ -19,7 +19,6 @@ namespace {
 using Json = nlohmann::json;
 using protocol::Definition;
 using protocol::Scope;
-namespace spellings = scenarios::spellings;
 
 // In a `fix` no key is required, and each may be `unset`. Its definitions have this before their names.
 constexpr std::string_view in_fix = "fix.";
@@ -50,8 +49,8 @@ Json words(const Words& all, Word word_of) {
 }
 
 template <class Value, size_t count>
-Json words(const scenarios::Spelling<Value> (&all)[count]) {
-  return words(all, &scenarios::Spelling<Value>::word);
+Json words(const Spelling<Value> (&all)[count]) {
+  return words(all, &Spelling<Value>::word);
 }
 
 Json setting_schema(const Definition& definition) {
@@ -124,7 +123,7 @@ Json bugs_schema(bool is_fix) {
 Json value_definitions() {
   const auto release_name = [](protocol::Release line) { return line.name(); };
   const auto api_name = [](protocol::ApiKey api) { return protocol::api_info(api).name; };
-  std::vector<std::string_view> errors = scenarios::broker_error_names();
+  std::vector<std::string_view> errors = broker_error_names();
   errors.emplace_back("NOT_LEADER_FOR_PARTITION");
   return {
       {"anything", Json::object()},
@@ -143,7 +142,7 @@ Json value_definitions() {
       {"api", words(protocol::all_apis(), api_name)},
       {"error", words(errors, std::identity{})},
       {"expectations", expectations_schema()},
-      {"verb", words(spellings::verbs)},
+      {"verb", words(all_verbs(), &VerbRow::name)},
       {"send", words(spellings::sends)},
       {"close", words(spellings::closes)},
       {"producer_reaction", words(spellings::producer_reactions)},
@@ -162,7 +161,7 @@ Json value_definitions() {
 class Generator {
  public:
   Json schema() {
-    Json schema = table_schema(scenarios::keys::scenario, false);
+    Json schema = table_schema(keys::scenario, false);
     static_cast<void>(definition_of("scenario", true));
     schema["$schema"] = "http://json-schema.org/draft-07/schema#";
     schema["$comment"] = "Written by Klamm " KLAMM_VERSION;
@@ -189,13 +188,13 @@ class Generator {
     return any_of(choices);
   }
 
-  Json table_schema(std::span<const scenarios::Key> keys, bool is_fix) {
+  Json table_schema(std::span<const Key> keys, bool is_fix) {
     Json schema = map_of(false);
-    for (const scenarios::Key& key : keys) {
+    for (const Key& key : keys) {
       if (is_fix && key.shape == "fix") continue;
       schema["properties"][std::string{key.name}] =
           described(or_unset(shape_schema(key.shape, is_fix), is_fix), key.help);
-      if (key.need == scenarios::Key::Need::required && !is_fix) schema["required"].push_back(key.name);
+      if (key.need == Key::Need::required && !is_fix) schema["required"].push_back(key.name);
     }
     return schema;
   }
@@ -206,9 +205,14 @@ class Generator {
     if (name == "topic_config") return config_schema({Scope::topic}, is_fix);
     if (name == "producer_config") return config_schema({Scope::producer, Scope::librdkafka}, is_fix);
     if (name == "consumer_config") return config_schema({Scope::consumer, Scope::librdkafka}, is_fix);
-    const auto* table = std::ranges::find(scenarios::keys::tables, name, &scenarios::keys::Table::name);
-    if (table == std::end(scenarios::keys::tables)) throw sim::Defect{fmt::format("no shape is called {}", name)};
-    return table_schema(table->keys, is_fix);
+    if (name == "step") return table_schema(keys::step(), is_fix);
+    for (const keys::Table& table : keys::tables) {
+      if (table.name == name) return table_schema(table.keys, is_fix);
+    }
+    for (const VerbRow& verb : all_verbs()) {
+      if (verb.shape.map.name == name) return table_schema(verb.shape.map.keys, is_fix);
+    }
+    throw sim::Defect{fmt::format("no shape is called {}", name)};
   }
 
   // A reference to it. A map is defined when it is first needed.

@@ -21,6 +21,8 @@ namespace klamm::scenarios {
 [[nodiscard]] std::string_view without_cluster(std::string_view name);
 // "a" of "a/orders"; empty for "orders".
 [[nodiscard]] std::string_view cluster_of(std::string_view name);
+// "a/broker-1" of "a" and "broker-1"; with no cluster, "broker-1".
+[[nodiscard]] std::string in_cluster(std::string_view cluster, std::string_view name);
 
 struct PartitionName {
   std::string topic;
@@ -30,11 +32,11 @@ struct PartitionName {
   bool operator==(const PartitionName&) const = default;
 };
 
-// shop-23
 struct RecordName {
   std::string producer;
   int64_t number = 1;  // from 1
 
+  [[nodiscard]] std::string text() const;  // "shop-23"
   bool operator==(const RecordName&) const = default;
 };
 

@@ -3,18 +3,19 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "scenarios/model/spellings.h"
+#include "sim/defect.h"
 #include "sim/text/units.h"
 
 namespace klamm::scenarios {
 namespace {
 
-template <class Spec>
-const Spec* find_named(const std::vector<Spec>& specs, std::string_view name) {
-  for (const Spec& spec : specs) {
-    if (spec.name == name) return &spec;
-  }
-  return nullptr;
+template <class Specs>
+const typename Specs::value_type* find_named(const Specs& specs, std::string_view name) {
+  const auto found = std::ranges::find(specs, name, &Specs::value_type::name);
+  return found == specs.end() ? nullptr : &*found;
 }
 
 }  // namespace
@@ -31,6 +32,12 @@ std::string_view cluster_of(std::string_view name) {
   return slash == std::string_view::npos ? std::string_view{} : name.substr(0, slash);
 }
 
+std::string in_cluster(std::string_view cluster, std::string_view name) {
+  return fmt::format("{}{}{}", cluster, cluster.empty() ? "" : "/", name);
+}
+
+std::string RecordName::text() const { return fmt::format("{}-{}", producer, number); }
+
 std::string PartitionName::text() const { return fmt::format("{}-{}", topic, index); }
 
 std::string Target::text() const {
@@ -39,7 +46,7 @@ std::string Target::text() const {
   if (const std::string_view role = spelling_of(kind, spellings::roles); !role.empty()) {
     return fmt::format("{} of {}", role, kind == Kind::coordinator ? name : partition.text());
   }
-  return fmt::format("{}{}{}", name, name.empty() ? "" : "/", spelling_of(kind, spellings::host_groups));
+  return in_cluster(name, spelling_of(kind, spellings::host_groups));
 }
 
 std::string Bound::text() const {
@@ -74,27 +81,16 @@ std::string Condition::text() const {
   return fmt::format("{} {}{}", subject, has_operator ? "" : "== ", comparison);
 }
 
-std::string_view verb_name(Verb verb) { return spelling_of(verb, spellings::verbs); }
+Verb::Verb(std::string_view name) : row_(find_named(all_verbs(), name)) { KLAMM_ASSERT(row_ != nullptr); }
 
-bool can_be_undone(Verb verb) {
-  switch (verb) {
-    case Verb::isolate:
-    case Verb::reject:
-    case Verb::partition:
-    case Verb::block:
-    case Verb::slow:
-    case Verb::intercept:
-    case Verb::stop:
-    case Verb::kill:
-    case Verb::power_off:
-    case Verb::pause:
-    case Verb::wipe:
-    case Verb::fill_disk:
-    case Verb::fail_disk:
-    case Verb::slow_disk:
-    case Verb::skew_clock: return true;
-    default: return false;
+std::vector<Verb> usual_faults() {
+  std::vector<Verb> verbs;
+  for (const VerbRow& row : all_verbs()) {
+    if (row.has(VerbRow::drawn)) verbs.emplace_back(row);
   }
+  // What a seed draws depends on the order, which for these two is not the table's.
+  std::iter_swap(std::ranges::find(verbs, Verb{"reassign"}), std::ranges::find(verbs, Verb{"elect_preferred"}));
+  return verbs;
 }
 
 const ClusterSpec* Scenario::find_cluster(std::string_view wanted) const { return find_named(clusters, wanted); }

@@ -25,40 +25,6 @@ constexpr std::string_view spelling_of(Value value, const Spelling<Value> (&spel
 
 namespace spellings {
 
-inline constexpr Spelling<Verb> verbs[] = {
-    {"isolate", Verb::isolate},
-    {"reject", Verb::reject},
-    {"partition", Verb::partition},
-    {"block", Verb::block},
-    {"slow", Verb::slow},
-    {"heal", Verb::heal},
-    {"intercept", Verb::intercept},
-    {"stop", Verb::stop},
-    {"kill", Verb::kill},
-    {"power_off", Verb::power_off},
-    {"start", Verb::start},
-    {"pause", Verb::pause},
-    {"resume", Verb::resume},
-    {"rolling_restart", Verb::rolling_restart},
-    {"wipe", Verb::wipe},
-    {"corrupt", Verb::corrupt},
-    {"fill_disk", Verb::fill_disk},
-    {"fail_disk", Verb::fail_disk},
-    {"slow_disk", Verb::slow_disk},
-    {"skew_clock", Verb::skew_clock},
-    {"skip", Verb::skip},
-    {"add_partitions", Verb::add_partitions},
-    {"create_topic", Verb::create_topic},
-    {"delete_topic", Verb::delete_topic},
-    {"delete_records", Verb::delete_records},
-    {"alter_config", Verb::alter_config},
-    {"reassign", Verb::reassign},
-    {"elect_preferred", Verb::elect_preferred},
-    {"add_broker", Verb::add_broker},
-    {"reset_offsets", Verb::reset_offsets},
-    {"list_offsets", Verb::list_offsets},
-};
-
 inline constexpr Spelling<ProducerSpec::Send> sends[] = {
     {"async", ProducerSpec::Send::async},
     {"fire-and-forget", ProducerSpec::Send::fire_and_forget},

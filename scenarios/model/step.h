@@ -4,57 +4,18 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <variant>
 #include <vector>
 
 #include "scenarios/model/cluster_spec.h"
 #include "scenarios/model/condition.h"
+#include "scenarios/model/verb.h"
 
 namespace klamm::protocol {
 enum class ErrorCode : int16_t;
 }
 
 namespace klamm::scenarios {
-
-// Beside each verb: the type in Step::arguments, where it has any.
-enum class Verb : uint8_t {
-  isolate,
-  reject,
-  partition,  // OtherSide
-  block,      // OtherSide: `targets` is `from`
-  slow,       // SlowLink
-  heal,
-  intercept,  // Intercept
-  stop,
-  kill,
-  power_off,
-  start,
-  pause,
-  resume,
-  rolling_restart,
-  wipe,             // DiskFault, as are the next four
-  corrupt,          //
-  fill_disk,        //
-  fail_disk,        //
-  slow_disk,        //
-  skew_clock,       // Span: by how much; may be negative
-  skip,             // Span
-  add_partitions,   // AddPartitions
-  create_topic,     // TopicSpec
-  delete_topic,     // OfTopic
-  delete_records,   // DeleteRecords
-  alter_config,     // AlterConfig
-  reassign,         // Reassign
-  elect_preferred,  // OfTopic
-  add_broker,       // AddBroker
-  reset_offsets,    // ResetOffsets
-  list_offsets,     // OfTopic: asks for the end offsets
-};
-
-[[nodiscard]] std::string_view verb_name(Verb verb);
-// Whether `for` can undo it.
-[[nodiscard]] bool can_be_undone(Verb verb);
 
 struct OtherSide {
   Targets targets;
@@ -180,15 +141,19 @@ struct Step {
   std::optional<sim::Duration> not_before;  // how long after the step before `when` is first looked at
   std::optional<sim::Duration> within;      // how long `when` is waited for
 
-  Verb verb = Verb::heal;
-  Targets targets;  // the hosts that it acts on; empty for intercept, skip and the admin verbs
-  Arguments arguments;
+  Verb verb{"heal"};
+  Targets targets;                     // the hosts that it acts on; empty for intercept, skip and the admin verbs
+  Arguments arguments;                 // of the type that the verb's shape reads
   std::optional<sim::Duration> lasts;  // `for`
   bool optional = false;
   // The fuzzer's gate: the step is passed over if it would leave more than this many brokers impaired.
   std::optional<int32_t> max_down;
   bool drawn = false;  // from `faults:`; no file can say so
 
+  // How far it moves the clock.
+  [[nodiscard]] sim::Duration skipped() const {
+    return verb->acts_on == VerbRow::Class::time ? std::get<Span>(arguments).length : sim::Duration{};
+  }
   // "{at: 2s, kill: leader of orders-0, for: 30s}"
   [[nodiscard]] std::string text() const;
   bool operator==(const Step&) const = default;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "scenarios/model/client_spec.h"
@@ -34,5 +35,8 @@ struct Target {
 };
 
 using Targets = std::vector<Target>;
+
+// In a scenario that is served, a real client is of Kind::client. Its name is a client.id, a glob, or this and a group.
+inline constexpr std::string_view group_prefix = "group ";
 
 }  // namespace klamm::scenarios

@@ -1,4 +1,4 @@
-// The verbs that act on hosts, their network and their disks.
+// Takes steps: finds their hosts, calls their verbs, has them undone, and counts what was played.
 #pragma once
 
 #include <map>
@@ -13,23 +13,48 @@ struct StepFailure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+class Faults;
+
+// What a verb's functions are given: a step, on one of its hosts.
+struct Act {
+  Faults& faults;
+  Stage& stage;
+  world::Simulation& simulation;
+  const Step& step;
+  sim::Host* host;      // null if the step has no targets
+  world::Hosts others;  // the other side, or those whose turn is yet to come
+  std::function<void(const std::string& cause)> on_refusal;
+  // Of the host just before.
+  bool was_running = host != nullptr && host->running();
+  uint32_t incarnation = host != nullptr ? host->incarnation() : 0;
+
+  template <class Arguments>
+  const Arguments& arguments() const {
+    return std::get<Arguments>(step.arguments);
+  }
+  sim::Network& network() const { return simulation.world().network(); }
+};
+
 class Faults {
  public:
   explicit Faults(Stage& stage) : stage_(stage), simulation_(stage.simulation()) {}
 
   // Applies the step, and arranges for its `for`. Returns the hosts that it hit: none if `max_down` held it back.
-  // Throws StepFailure.
-  world::Hosts apply(const Step& step);
+  // Throws StepFailure. `on_refusal` is told later if the cluster refuses the administrator, or never answers.
+  world::Hosts apply(const Step& step, const std::function<void(const std::string& cause)>& on_refusal = {});
   // A real client has made its first request. The faults that are waiting out their `for` hit it too, if they name it.
   void meet(sim::Host& client);
   // The intercept steps that have caught no request so far.
   std::vector<const Step*> idle_interceptions() const;
 
-  // For the verbs that `apply` does not take: skips, and the administrator's work unless it is refused.
-  void count_as_played(const Step& step) { played_.push_back(&step); }
-  void count_as_refused(const Step& step) { std::erase(played_, &step); }
   // Fills in the faults played so far. One that had nothing to act on, or caught no request, is not among them.
   void report(RunResult& result) const;
+
+  // For the verbs' functions.
+  bool within_limit(const world::Hosts& hosts, std::optional<int32_t> max_down);
+  void arm_interception(const Step& step);
+  void disarm_interception(const Step& step);
+  void count_as_refused(const Step& step) { std::erase(played_, &step); }
 
  private:
   struct Lasting {
@@ -40,12 +65,9 @@ class Faults {
   };
 
   world::Hosts resolve(const Targets& targets);
-  bool within_limit(const world::Hosts& hosts, int32_t max_down);
-  // Each returns how to undo what it did.
-  world::Action apply_to(sim::Host& host, const Step& step, const world::Hosts& other_side);
-  world::Action apply_to_disks(sim::Host& host, const Step& step);
-  world::Action intercept(const Step& step);
-  void restart_in_turn(world::Hosts hosts, std::optional<int32_t> max_down);
+  // Returns how to undo it.
+  world::Action perform(const Step& step, sim::Host* host, world::Hosts others,
+                        std::function<void(const std::string& cause)> on_refusal = {});
 
   Stage& stage_;
   world::Simulation& simulation_;

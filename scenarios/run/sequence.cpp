@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "scenarios/run/administration.h"
 #include "scenarios/run/conditions.h"
-#include "sim/text/figures.h"
 
 namespace klamm::scenarios {
 
@@ -83,29 +81,13 @@ void Sequence::take() {
   const Step& step = steps_[next_++];
   stopping_.clear();
   stage_.point_at(that_host_);
-  if (step.verb == Verb::skip) {
-    faults_.count_as_played(step);
-    const sim::Duration length = std::get<Span>(step.arguments).length;
-    stage_.simulation().history().note("time skips ahead by " + span_text(length));
-    if (Outside* outside = stage_.outside()) {
-      outside->skip(length);
-    } else {
-      skip_ends_ = world_.now() + length;
-      agenda_.skip_until(skip_ends_);
-    }
-  } else if (is_administrative(step.verb)) {
-    faults_.count_as_played(step);
-    administer(step, stage_, [this, &step](const std::string& cause) {
-      faults_.count_as_refused(step);
-      fail(step, "failed: " + cause);
-    });
-  } else {
-    try {
-      world::Hosts hit = faults_.apply(step);
-      if (step.verb == Verb::stop) stopping_ = std::move(hit);
-    } catch (const StepFailure& failure) {
-      fail(step, fmt::format("failed: {}", failure.what()));
-    }
+  const auto on_failure = [this, &step](const std::string& cause) { fail(step, "failed: " + cause); };
+  try {
+    world::Hosts hit = faults_.apply(step, on_failure);
+    if (step.verb->has(VerbRow::awaited)) stopping_ = std::move(hit);
+    if (stage_.outside() == nullptr) skip_ends_ = world_.now() + step.skipped();
+  } catch (const StepFailure& failure) {
+    on_failure(failure.what());
   }
   await_next();
 }

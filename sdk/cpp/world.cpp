@@ -111,7 +111,7 @@ void World::play(std::string_view steps) {
   const scenarios::Node document = scenarios::parse_document(source);
   std::vector<scenarios::Step> parsed;
   for (const scenarios::Node& node : document.list()) {
-    if (parsed.emplace_back(step_of(*session_, call, node)).verb == scenarios::Verb::reset_offsets) {
+    if (parsed.emplace_back(step_of(*session_, call, node)).verb == scenarios::Verb{"reset_offsets"}) {
       node.fail("'reset_offsets' is not supported here; call Admin::set_group_offset from a host");
     }
   }

@@ -43,10 +43,6 @@ std::string setting_text(const Node& value) {
 
 }  // namespace
 
-std::string in_cluster(std::string_view cluster, std::string_view name) {
-  return fmt::format("{}{}{}", cluster, cluster.empty() ? "" : "/", name);
-}
-
 std::optional<std::pair<std::string, int64_t>> split_number(std::string_view text) {
   const size_t dash = text.rfind('-');
   if (dash == std::string_view::npos) return std::nullopt;

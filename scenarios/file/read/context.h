@@ -92,8 +92,6 @@ class Context {
   int64_t payload_bytes_ = 0;
 };
 
-// "a/broker-1" of "a" and "broker-1"; with no cluster, "broker-1".
-[[nodiscard]] std::string in_cluster(std::string_view cluster, std::string_view name);
 // "shop" and 23 of "shop-23".
 [[nodiscard]] std::optional<std::pair<std::string, int64_t>> split_number(std::string_view text);
 // Refuses what Kafka would not take as a topic's name.

@@ -11,7 +11,7 @@ struct Key {
 
   std::string_view name;
   // What its value may be, as alternatives parted by `|`. Each is a table below, a kind of value that
-  // scenarios/schema/ defines, `=word` for that word, `[x]` for a list of x or a lone one, or `{x}` for names with an x
+  // schema.cpp defines, `=word` for that word, `[x]` for a list of x or a lone one, or `{x}` for names with an x
   // each.
   std::string_view shape;
   std::string_view help;
@@ -210,8 +210,8 @@ inline constexpr Key program_input[] = {
     {"size", "size", "Pads each with spaces"},
 };
 
-// The verbs are those of spellings::verbs.
-inline constexpr Key step[] = {
+// A step has these and a verb; the keys of a verb's arguments are with their shape.
+inline constexpr Key beside_verb[] = {
     {"at", "duration", "A time since time 0"},
     {"after", "duration", "A time since the step before finished"},
     {"when", "text", "A condition, as shop.acked >= 100"},
@@ -220,112 +220,12 @@ inline constexpr Key step[] = {
     {"for", "duration", "Undoes the fault that much later"},
     {"optional", "flag", "Lets the step go unfired"},
     {"max_down", "integer", "Passes over the step if it would impair more brokers than this"},
-    {"isolate", "[target]", "Silence both ways"},
-    {"reject", "[target]", "Resets connections, and refuses new ones"},
-    {"partition", "[[target]]", "Silence between two sides"},
-    {"block", "block", "Silence in one direction"},
-    {"slow", "slow_link", "Slows a host's links"},
-    {"heal", "[target]", "Ends network faults"},
-    {"intercept", "intercept", "Interferes with a request"},
-    {"stop", "[target]", "A clean shutdown"},
-    {"kill", "[target]", "The process dies; the page cache survives"},
-    {"power_off", "[target]", "What was not synced is lost too"},
-    {"start", "[target]", "Starts what is down"},
-    {"pause", "[target]", "Freezes the process"},
-    {"resume", "[target]", "Ends a pause"},
-    {"rolling_restart", "[target]", "Restarts one by one"},
-    {"wipe", "[target]|disk_fault", "Kills the process and empties its disks"},
-    {"corrupt", "[target]|corruption", "Damages a segment file"},
-    {"fill_disk", "[target]|disk_fault", "Writes find no space"},
-    {"fail_disk", "[target]|disk_fault", "The disk gives errors"},
-    {"slow_disk", "[target]|slow_disk", "Slows the disk"},
-    {"skew_clock", "skew_clock", "Moves a host's calendar"},
-    {"skip", "duration", "Lets a long quiet time pass cheaply"},
-    {"add_partitions", "add_partitions", "Grows a topic"},
-    {"create_topic", "text|create_topic", "Creates a topic"},
-    {"delete_topic", "text|delete_topic", "Deletes a topic"},
-    {"delete_records", "text|delete_records", "Moves the log start"},
-    {"alter_config", "alter_config", "Changes a topic's settings, or the brokers' defaults for topics"},
-    {"reassign", "[move]", "Moves replicas"},
-    {"elect_preferred", "text|nothing|of_topic", "Returns leadership to the first replica"},
-    {"add_broker", "anything", "Starts the cluster's next broker"},
-    {"reset_offsets", "reset_offsets", "Commits other offsets for a group"},
-    {"list_offsets", "text|of_topic", "Asks for end offsets"},
-};
-
-inline constexpr Key block[] = {
-    {"from", "[target]", "Whose bytes are held", required},
-    {"to", "[target]", "On their way to whom", required},
-};
-
-inline constexpr Key slow_link[] = {
-    {"host", "[target]", "Whose links", required},
-    {"latency", "duration", "Added in each direction"},
-    {"jitter", "duration", "The most that is added at random"},
-    {"loss", "text", "A share of packets, as 5%"},
-    {"bandwidth", "text", "Bytes a second"},
-};
-
-inline constexpr Key intercept[] = {
-    {"api", "api", "The kind of request", required},
-    {"from", "[target]", "Its sender"},
-    {"to", "[target]", "Its receiver"},
-    {"nth", "integer", "Which one from now (1)"},
-    {"times", "integer|=always", "How many (1)"},
-    {"do", "drop|interference", "What happens to it", required},
 };
 
 inline constexpr Key interference[] = {
     {"delay", "duration", "The request arrives late"},
     {"delay-response", "duration", "The answer arrives late"},
     {"error", "error", "Answers so, without applying the request"},
-};
-
-inline constexpr Key faulty_host{"host", "[target]", "Whose disk", required};
-inline constexpr Key faulty_directory{"dir", "text", "One of log.dirs; else all"};
-inline constexpr Key disk_fault[] = {faulty_host, faulty_directory};
-inline constexpr Key slow_disk[] = {faulty_host, faulty_directory, {"latency", "duration", "How much slower (100ms)"}};
-inline constexpr Key corruption[] = {faulty_host, faulty_directory, {"partition", "text", "Whose segment"}};
-
-inline constexpr Key skew_clock[] = {
-    {"host", "[target]", "Whose calendar", required},
-    {"by", "duration", "How far; negative for back", required},
-};
-
-inline constexpr Key whole_topic{"topic", "text", "A topic"};
-inline constexpr Key one_partition{"partition", "text", "A partition as orders-0, or beside topic its number"};
-inline constexpr Key of_topic[] = {whole_topic, one_partition};
-inline constexpr Key delete_topic[] = {whole_topic};
-inline constexpr Key add_partitions[] = {whole_topic, {"to", "integer", "How many it then has", required}};
-inline constexpr Key create_topic[] = {whole_topic, {"name", "text", "The same as topic"}, topic[0], topic[1], topic[2],
-                                       topic[3]};
-
-inline constexpr Key delete_records[] = {
-    whole_topic,
-    one_partition,
-    {"before", "integer", "The new log start; else the high watermark"},
-};
-
-inline constexpr Key alter_config[] = {
-    whole_topic,
-    {"cluster", "text", "Whose brokers, where there are several clusters"},
-    {"config", "topic_config|broker_config", "Settings to set"},
-    {"unset", "[text]", "Settings to remove"},
-};
-
-inline constexpr Key move[] = {
-    whole_topic,
-    one_partition,
-    {"to", "[[broker]]", "The new replicas, or a list of them for each partition"},
-    {"broker", "broker", "With dir: whose replica"},
-    {"dir", "text", "One of log.dirs"},
-};
-
-inline constexpr Key reset_offsets[] = {
-    {"group", "text", "A consumer", required},
-    whole_topic,
-    one_partition,
-    {"to", "offset_reset|integer", "Where", required},
 };
 
 inline constexpr Key faults[] = {
@@ -344,18 +244,17 @@ struct Table {
 #define KLAMM_TABLE(name) \
   Table { #name, name }
 inline constexpr Table tables[] = {
-    KLAMM_TABLE(scenario),       KLAMM_TABLE(network),       KLAMM_TABLE(registry),       KLAMM_TABLE(cluster),
-    KLAMM_TABLE(disk),           KLAMM_TABLE(topic),         KLAMM_TABLE(producer),       KLAMM_TABLE(record),
-    KLAMM_TABLE(partitioner),    KLAMM_TABLE(transaction),   KLAMM_TABLE(on_error),       KLAMM_TABLE(consumer),
-    KLAMM_TABLE(process),        KLAMM_TABLE(fail),          KLAMM_TABLE(slow_records),   KLAMM_TABLE(workers),
-    KLAMM_TABLE(output),         KLAMM_TABLE(mirror),        KLAMM_TABLE(mirror_output),  KLAMM_TABLE(program),
-    KLAMM_TABLE(program_input),  KLAMM_TABLE(step),          KLAMM_TABLE(block),          KLAMM_TABLE(slow_link),
-    KLAMM_TABLE(intercept),      KLAMM_TABLE(interference),  KLAMM_TABLE(disk_fault),     KLAMM_TABLE(slow_disk),
-    KLAMM_TABLE(corruption),     KLAMM_TABLE(skew_clock),    KLAMM_TABLE(of_topic),       KLAMM_TABLE(delete_topic),
-    KLAMM_TABLE(add_partitions), KLAMM_TABLE(create_topic),  KLAMM_TABLE(delete_records), KLAMM_TABLE(alter_config),
-    KLAMM_TABLE(move),           KLAMM_TABLE(reset_offsets), KLAMM_TABLE(faults),
+    KLAMM_TABLE(scenario),      KLAMM_TABLE(network),      KLAMM_TABLE(registry),      KLAMM_TABLE(cluster),
+    KLAMM_TABLE(disk),          KLAMM_TABLE(topic),        KLAMM_TABLE(producer),      KLAMM_TABLE(record),
+    KLAMM_TABLE(partitioner),   KLAMM_TABLE(transaction),  KLAMM_TABLE(on_error),      KLAMM_TABLE(consumer),
+    KLAMM_TABLE(process),       KLAMM_TABLE(fail),         KLAMM_TABLE(slow_records),  KLAMM_TABLE(workers),
+    KLAMM_TABLE(output),        KLAMM_TABLE(mirror),       KLAMM_TABLE(mirror_output), KLAMM_TABLE(program),
+    KLAMM_TABLE(program_input), KLAMM_TABLE(interference), KLAMM_TABLE(faults),
 };
 #undef KLAMM_TABLE
+
+// Those of `beside_verb`, and every verb.
+[[nodiscard]] std::span<const Key> step();
 
 }  // namespace keys
 }  // namespace klamm::scenarios

@@ -33,7 +33,7 @@ std::string unknown_key_advice(const Node::Entry& entry, std::span<const std::st
   if (allows("clusters") && (key == "brokers" || key == "controllers" || key == "config"))
     return "; it goes under 'cluster'";
   const bool is_near = !nearest(key, keys).empty() && key.find(':') == std::string::npos;
-  if (!is_near && !entry.value.is_null() && allows("power_off"))
+  if (!is_near && !entry.value.is_null() && allows("optional"))
     return "; the verbs, such as kill, stop, isolate and intercept, are listed in scenarios.md";
   const std::string hint = is_near ? "" : punctuation_hint(entry);
   return hint.empty() ? suggestion(key, keys) : hint;

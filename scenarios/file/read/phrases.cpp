@@ -7,7 +7,6 @@
 #include "clients/common/client_error.h"
 #include "scenarios/file/read/sections.h"
 #include "scenarios/model/moment.h"
-#include "scenarios/model/real_targets.h"
 #include "sim/text/words.h"
 
 namespace klamm::scenarios {

@@ -148,17 +148,14 @@ void read_steps(Context& context, const Node& node, std::vector<Step>& steps) {
   sim::Duration elapsed{};
   for (const Node& item : node.list()) {
     const Step& step = steps.emplace_back(read_step(context, item));
-    elapsed = std::max(elapsed, step.at.value_or(elapsed)) + step.after.value_or(sim::Duration{});
-    if (step.verb == Verb::skip) elapsed += std::get<Span>(step.arguments).length;
+    elapsed = std::max(elapsed, step.at.value_or(elapsed)) + step.after.value_or(sim::Duration{}) + step.skipped();
     if (elapsed > limits::time) item.fail("the steps take longer than the limit of " + duration_text(limits::time));
   }
 }
 
 void warn_of_clients_never_started(Context& context) {
   const Scenario& scenario = context.scenario;
-  const auto may_start = [](const Step& step) {
-    return step.verb == Verb::start || step.verb == Verb::rolling_restart;
-  };
+  const auto may_start = [](const Step& step) { return step.verb->has(VerbRow::starts_host); };
   if (context.served || std::ranges::any_of(scenario.steps, may_start) ||
       std::ranges::any_of(scenario.meanwhile, may_start))
     return;

@@ -42,8 +42,6 @@ void make_transactional(const Context& context, const Node& at, const ClientSpec
 [[nodiscard]] Step read_step(Context& context, const Node& node);
 // `orders` or `orders-0`.
 [[nodiscard]] OfTopic read_topic_or_partition(const Context& context, const Node& node);
-// The arguments of a verb that goes through the admin client.
-[[nodiscard]] Step::Arguments read_admin_arguments(Context& context, Verb verb, const Node& node);
 [[nodiscard]] FaultsSpec read_faults(const Context& context, const Node& node);
 [[nodiscard]] std::vector<Expectation> read_expectations(const Context& context, const Node& node);
 

@@ -3,11 +3,12 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "scenarios/file/library.h"
+#include "scenarios/file/schema.h"
 #include "scenarios/file/writer.h"
-#include "scenarios/model/spellings.h"
 #include "sim/random.h"
 
 namespace klamm::scenarios {
@@ -41,10 +42,12 @@ std::string refusal(const std::string& text, const Overrides& overrides = {}) {
   }
 }
 
-std::string every_key() {
-  std::ifstream file{"tests/scenarios/file/every_key.yaml"};
+std::string file_text(const std::string& path) {
+  std::ifstream file{path};
   return {std::istreambuf_iterator<char>{file}, {}};
 }
+
+std::string every_key() { return file_text("tests/scenarios/file/every_key.yaml"); }
 
 std::string repeated(const std::string& text, int times) {
   std::string all;
@@ -94,8 +97,24 @@ TEST(Reader, ReadsEveryKey) {
   EXPECT_EQ(scenario.expect.at(3).quantity, (Quantity{"a/orders.v2", "lost"}));
   EXPECT_EQ(scenario.expect.at(5).quantity, (Quantity{"shop", "errors.NOT_ENOUGH_REPLICAS"}));
   EXPECT_EQ(scenario.expect.at(6).bound.max, 4'999'999);
-  for (const auto& [word, verb] : spellings::verbs) {
-    EXPECT_THAT(scenario.steps, testing::Contains(testing::Field(&Step::verb, verb))) << word;
+}
+
+TEST(Verbs, EachIsReadWrittenBackAndDescribed) {
+  const Scenario scenario = read(every_key());
+  const Scenario again = read(write_scenario(scenario));
+  const std::string schema = scenario_schema();
+  const std::string manual = file_text("docs/scenarios.md");
+  for (const VerbRow& row : all_verbs()) {
+    const std::string name{row.name};
+    SCOPED_TRACE(name);
+    EXPECT_TRUE(Verb{name} == row) << "an earlier row has this name";
+    const auto step = std::ranges::find(scenario.steps, Verb{row}, &Step::verb);
+    ASSERT_NE(step, scenario.steps.end()) << "every_key.yaml lacks it";
+    EXPECT_THAT(step->text(), HasSubstr(name + ": "));
+    EXPECT_EQ(std::ranges::count(again.steps, *step), 1);
+    EXPECT_TRUE(schema.find("\"" + name + "\": {") != std::string::npos && schema.find(row.help) != std::string::npos);
+    EXPECT_TRUE(manual.find("`" + name + "`") != std::string::npos ||
+                manual.find("`" + name + ":") != std::string::npos);
   }
 }
 
