@@ -1,4 +1,12 @@
-// Kafka's wire encoding: primitives through Writer and Reader, whole messages through encode and decode.
+// What brokers, clients and the checker share: Kafka's messages/, records/, rpc/ over simulated sockets, the settings/
+// of each release, and the events/ that they publish. This header is the wire encoding: primitives through Writer and
+// Reader, whole messages through encode and decode.
+//
+//   sim::ByteBuffer buffer;
+//   Writer writer(buffer);
+//   encode(writer, HeartbeatRequest{.group_id = "billing", .generation_id = 3}, version);
+//   Reader reader(buffer.freeze());
+//   const auto request = decode<HeartbeatRequest>(reader, version);
 #pragma once
 
 #include <cstddef>

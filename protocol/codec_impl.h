@@ -3,7 +3,8 @@
 //   KLAMM_INSTANTIATE_CODEC(klamm::broker::OffsetCommitValue);  // at global scope
 //
 // The struct has `fields` (protocol/message.h), and `api` or `first_flexible`. Members may be integers, bools, enums,
-// Uuid, std::string, sim::Bytes, such structs, vectors of these, and optional strings, vectors and structs.
+// offsets, epochs, ids, Uuid, std::string, sim::Bytes, such structs, vectors of these, and optional strings, vectors
+// and structs.
 #pragma once
 
 #include <optional>
@@ -80,6 +81,10 @@ class Encoder {
   template <Scalar T>
   [[gnu::always_inline]] void write(const T& value) {
     writer_.integer(static_cast<Carrier<sizeof(T)>>(value));
+  }
+  template <AnyDistinct T>
+  [[gnu::always_inline]] void write(const T& number) {
+    writer_.integer(number.value());
   }
   template <class T>
   void write(const T& value) {
@@ -163,6 +168,10 @@ class Decoder {
   template <Scalar T>
   [[gnu::always_inline]] void read(T& value) {
     value = static_cast<T>(reader_.integer<Carrier<sizeof(T)>>());
+  }
+  template <AnyDistinct T>
+  [[gnu::always_inline]] void read(T& number) {
+    number = T::of(reader_.integer<typename T::Integer>());
   }
   template <class T>
   void read(T& value) {

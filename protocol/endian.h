@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "protocol/distinct.h"
+
 namespace klamm::protocol {
 
 template <class Integer>
@@ -31,6 +33,16 @@ template <class Integer>
 void store_big_endian(uint8_t* at, Integer value) {
   value = swap_if_little_endian(value);
   std::memcpy(at, &value, sizeof value);
+}
+
+template <AnyDistinct T>
+[[gnu::always_inline]] inline T load_big_endian(const uint8_t* at) {
+  return T::of(load_big_endian<typename T::Integer>(at));
+}
+
+template <AnyDistinct T>
+[[gnu::always_inline]] inline void store_big_endian(uint8_t* at, T number) {
+  store_big_endian(at, number.value());
 }
 
 }  // namespace klamm::protocol

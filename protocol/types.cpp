@@ -4,6 +4,13 @@
 
 namespace klamm::protocol {
 
+std::vector<NodeId> node_ids(const std::vector<int32_t>& numbers) {
+  std::vector<NodeId> ids;
+  ids.reserve(numbers.size());
+  for (const int32_t number : numbers) ids.push_back(NodeId::of(number));
+  return ids;
+}
+
 std::string to_string(const Uuid& id) {
   constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
   std::string text;

@@ -1,18 +1,21 @@
-// The identifiers that appear all over Kafka's protocol.
+// The identifiers that appear all over Kafka's protocol. Each is a type of its own, so a mix-up does not compile.
 #pragma once
 
 #include <compare>
 #include <cstdint>
 #include <string>
+#include <vector>
+
+#include "protocol/distinct.h"
 
 namespace klamm::protocol {
 
-using Offset = int64_t;
-using LeaderEpoch = int32_t;
-using NodeId = int32_t;
-using PartitionIndex = int32_t;
-using ProducerId = int64_t;
-using ProducerEpoch = int16_t;
+using Offset = Distinct<struct OffsetKind, int64_t, Arithmetic::distances>;
+using LeaderEpoch = Distinct<struct LeaderEpochKind, int32_t, Arithmetic::steps>;
+using NodeId = Distinct<struct NodeIdKind, int32_t, Arithmetic::none>;
+using PartitionIndex = Distinct<struct PartitionIndexKind, int32_t, Arithmetic::steps>;
+using ProducerId = Distinct<struct ProducerIdKind, int64_t, Arithmetic::none>;
+using ProducerEpoch = Distinct<struct ProducerEpochKind, int16_t, Arithmetic::steps>;
 using Timestamp = int64_t;  // milliseconds since 1970
 
 inline constexpr Offset no_offset = -1;
@@ -37,6 +40,9 @@ struct TopicPartition {
 
   auto operator<=>(const TopicPartition&) const = default;
 };
+
+// For brokers that a scenario or a user's program names by number.
+std::vector<NodeId> node_ids(const std::vector<int32_t>& numbers);
 
 // 22 characters of URL-safe base 64, as Kafka prints ids.
 std::string to_string(const Uuid& id);

@@ -43,7 +43,7 @@ void list_batch(protocol::BatchView batch, Line line, const LineSink& sink) {
   int32_t index = 0;
   for (const protocol::RecordView& record : protocol::Records{batch}) {
     if (batch.has_producer_id()) {
-      line["producer_id"] = batch.producer_id();
+      line["producer_id"] = batch.producer_id().value();
       line["sequence"] = protocol::add_to_sequence(batch.base_sequence(), index++);
     }
     line["timestamp"] = record.timestamp;
@@ -69,7 +69,7 @@ void list_frame(const sim::Bytes& frame, Line line, const LineSink& sink) {
       line["topic"] = text_or_hex(topic.name);
     }
     for (const auto& [index, records] : topic.partition_data) {
-      line["partition"] = index;
+      line["partition"] = index.value();
       for (const protocol::BatchView batch : protocol::Batches{records}) list_batch(batch, line, sink);
     }
   }

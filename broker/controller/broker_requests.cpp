@@ -130,7 +130,7 @@ protocol::AssignReplicasToDirsResponse decide(ClusterState& state,
 protocol::AllocateProducerIdsResponse decide(ClusterState& state, const protocol::AllocateProducerIdsRequest& request) {
   if (!state.is_current(request.broker_id, request.broker_epoch)) return {.error_code = ErrorCode::stale_broker_epoch};
   const protocol::ProducerId first = state.image().next_producer_id();
-  state.write(ProducerIdsRecord{first + producer_id_block_size});
+  state.write(ProducerIdsRecord{protocol::ProducerId::of(first.value() + producer_id_block_size)});
   return {.producer_id_start = first, .producer_id_len = producer_id_block_size};
 }
 

@@ -27,9 +27,9 @@ std::optional<Refusal> check_resource(const ClusterState& state, ConfigResource 
   }
   if (resource != ConfigResource::broker) return Refusal{ErrorCode::invalid_request, "unsupported type of resource"};
   if (name.empty()) return std::nullopt;
-  NodeId id = -1;
+  int32_t id = -1;
   std::from_chars(name.data(), name.data() + name.size(), id);
-  if (name == std::to_string(id) && state.image().broker(id)) return std::nullopt;
+  if (name == std::to_string(id) && state.image().broker(NodeId::of(id))) return std::nullopt;
   return Refusal{ErrorCode::broker_id_not_registered, fmt::format("broker {} is not registered", name)};
 }
 

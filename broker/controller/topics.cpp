@@ -90,7 +90,7 @@ void add_partitions(ClusterState& state, const TopicImage& topic, std::vector<Re
     std::erase_if(partition.isr, [&](NodeId id) { return !state.image().is_active(id); });
     partition.leader = partition.isr.front();
     state.fill_directories(partition);
-    const auto index = static_cast<PartitionIndex>(topic.partitions.size());
+    const auto index = PartitionIndex::of(topic.partitions.size());
     state.write(PartitionRecord{topic.id, index, std::move(partition), LeaderSource::in_sync});
   }
 }

@@ -40,7 +40,7 @@ Entries take(Entries& entries, PartitionIndex partition) {
 
 PartitionIndex partition_for_key(std::string_view key, int32_t partition_count) {
   const auto hash = static_cast<int32_t>(java_hash(key));
-  return hash == INT32_MIN ? 0 : std::abs(hash) % partition_count;
+  return PartitionIndex::of(hash == INT32_MIN ? 0 : std::abs(hash) % partition_count);
 }
 
 ErrorCode as_coordinator_error(ErrorCode write_error) {
@@ -148,7 +148,7 @@ void StateTopic::run_appends() {
 void StateTopic::load(PartitionIndex partition) {
   std::vector<sim::Bytes> chunks;
   Log* log = broker_.replicas->leader_log(options_.name, partition);
-  for (Offset next = log ? log->log_start_offset() : 0; log && next < log->log_end_offset();) {
+  for (Offset next = log ? log->log_start_offset() : Offset{0}; log && next < log->log_end_offset();) {
     ReadResult read = log->read(next, load_buffer_bytes, Isolation::log_end, true);
     const Offset from = next;
     for (const protocol::BatchView batch : protocol::Batches(read.records)) next = std::max(next, batch.next_offset());

@@ -40,7 +40,7 @@ std::vector<CheckpointEntry> read_checkpoint(const sim::Disk& disk, std::string_
     const size_t space = line.rfind(' ');
     const std::optional<int64_t> offset = parse_integer(line.substr(space + 1));
     if (space == std::string_view::npos || !offset) return {};
-    entries.push_back({std::string(line.substr(0, space)), *offset});
+    entries.push_back({std::string(line.substr(0, space)), protocol::Offset::of(*offset)});
   }
   if (count != static_cast<int64_t>(entries.size())) return {};
   return entries;

@@ -7,13 +7,14 @@
 #include <string_view>
 #include <vector>
 
+#include "protocol/types.h"
 #include "sim/disk.h"
 
 namespace klamm::broker {
 
 struct CheckpointEntry {
   std::string key;  // all words but the last: "orders 0", or a leader epoch
-  int64_t offset;
+  protocol::Offset offset;
 };
 
 std::string format_checkpoint(const std::vector<CheckpointEntry>& entries);

@@ -83,7 +83,7 @@ class Compactor {
       for (const RecordView& record : protocol::Records(batch)) {
         if (!record.key || record.offset < log_.first_dirty_offset()) continue;
         auto known = latest_offsets_.find(*record.key);
-        if (known == latest_offsets_.end()) known = latest_offsets_.emplace(*record.key, 0).first;
+        if (known == latest_offsets_.end()) known = latest_offsets_.emplace(*record.key, Offset{0}).first;
         known->second = record.offset;
       }
     }

@@ -53,8 +53,8 @@ struct TransactionIndexEntry {
   AbortedTransaction aborted;
 
   static TransactionIndexEntry read(const uint8_t* at) {
-    const auto field = [at](size_t index) { return protocol::load_big_endian<int64_t>(at + 2 + 8 * index); };
-    return {{field(0), field(1), field(2), field(3)}};
+    const auto offset = [at](size_t position) { return protocol::load_big_endian<Offset>(at + position); };
+    return {{protocol::load_big_endian<ProducerId>(at + 2), offset(10), offset(18), offset(26)}};
   }
   void write(uint8_t* at) const {
     protocol::store_big_endian(at, int16_t{0});

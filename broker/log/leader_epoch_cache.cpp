@@ -50,7 +50,7 @@ void LeaderEpochCache::truncate_from_start(Offset start_offset) {
 
 void LeaderEpochCache::load(const LogFolder& folder) {
   for (const CheckpointEntry& entry : read_checkpoint(folder.disk(), folder.path(checkpoint_name))) {
-    add(static_cast<LeaderEpoch>(parse_integer(entry.key).value_or(protocol::no_leader_epoch)), entry.offset);
+    add(LeaderEpoch::of(parse_integer(entry.key).value_or(protocol::no_leader_epoch)), entry.offset);
   }
   changed_ = false;
 }

@@ -19,7 +19,7 @@ Log::Log(LogContext& context, LogDirectory& directory, protocol::TopicPartition 
       active_since_ms_(context.host.calendar_ms()),
       last_flush_ms_(active_since_ms_),
       holds_group_offsets_(partition_.topic == "__consumer_offsets") {
-  segments_.emplace_back(folder_, 0);
+  segments_.emplace_back(folder_, Offset{0});
 }
 
 // These hold whatever a disk has done to the bytes. A damaged offset may be negative, and may leave two segments with
@@ -95,7 +95,8 @@ void Log::expire_producers() {
   std::vector<events::ProducerExpired> known;
   for (const auto& [id, producer] : producers_.entries()) known.push_back({name_, id, now - producer.last_timestamp});
   const Timestamp next = producers_.expire(now);
-  std::erase_if(known, [this](const events::ProducerExpired& each) { return producers_.find(each.producer_id); });
+  std::erase_if(
+      known, [this](const events::ProducerExpired& each) { return producers_.find(ProducerId::of(each.producer_id)); });
   for (const events::ProducerExpired& expired : known) context_.host.emit(expired);
   if (next < unlimited) context_.producer_expiry.request_at(next);
 }

@@ -26,7 +26,8 @@ std::optional<DirectoryContents::Folder> parse_folder(std::string_view name) {
   const size_t dash = name.rfind('-');
   const std::optional<int64_t> index = parse_integer(name.substr(dash + 1));
   if (dash == std::string_view::npos || !index) return std::nullopt;
-  return DirectoryContents::Folder{{std::string(name.substr(0, dash)), static_cast<int32_t>(*index)}, is_future, {}};
+  return DirectoryContents::Folder{
+      {std::string(name.substr(0, dash)), protocol::PartitionIndex::of(*index)}, is_future, {}};
 }
 
 int64_t parse_broker_epoch(std::string_view text) {

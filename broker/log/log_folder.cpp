@@ -32,7 +32,8 @@ std::vector<Offset> LogFolder::list(std::string_view suffix) const {
   std::vector<Offset> offsets;
   for (const std::string& file : disk().list(prefix_)) {
     if (file.size() != prefix_.size() + offset_digits + suffix.size() || !file.ends_with(suffix)) continue;
-    if (const auto offset = parse_integer(file.substr(prefix_.size(), offset_digits))) offsets.push_back(*offset);
+    if (const auto offset = parse_integer(file.substr(prefix_.size(), offset_digits)))
+      offsets.push_back(Offset::of(*offset));
   }
   return offsets;
 }

@@ -32,7 +32,7 @@ int64_t Log::load(const CheckpointedOffsets& checkpointed, bool was_shut_down_cl
 
   recovery_point_ = was_shut_down_cleanly ? log_end_offset_ : std::min(recovery_point_, log_end_offset_);
   const Offset first_dirty = checkpointed[Checkpoint::first_dirty];
-  first_dirty_offset_ = first_dirty <= log_end_offset_ ? first_dirty : 0;
+  first_dirty_offset_ = first_dirty <= log_end_offset_ ? first_dirty : Offset{0};
   set_high_watermark(checkpointed[Checkpoint::high_watermark]);
   assert_offsets();
   epochs_.truncate_from_end(log_end_offset_);

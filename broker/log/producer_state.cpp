@@ -192,8 +192,8 @@ void ProducerState::forget_markers_below(Offset offset) {
 }
 
 void ProducerState::update_first_unstable_offset() {
-  first_unstable_offset_ = std::min(open_.empty() ? INT64_MAX : open_.begin()->first,
-                                    unreplicated_.empty() ? INT64_MAX : unreplicated_.begin()->first);
+  first_unstable_offset_ = std::min(open_.empty() ? Offset{INT64_MAX} : open_.begin()->first,
+                                    unreplicated_.empty() ? Offset{INT64_MAX} : unreplicated_.begin()->first);
 }
 
 }  // namespace klamm::broker

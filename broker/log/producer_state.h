@@ -29,7 +29,7 @@ struct ProducerEntry {
   bool is_in_transaction() const { return transaction_start != protocol::no_offset; }
 
   ProducerEpoch epoch = protocol::no_producer_epoch;
-  int32_t coordinator_epoch = -1;
+  LeaderEpoch coordinator_epoch = -1;
   Timestamp last_timestamp = protocol::no_timestamp;
   Offset transaction_start = protocol::no_offset;
   std::array<RememberedBatch, remembered_batches> batches;  // a ring

@@ -62,7 +62,7 @@ void MetadataImage::replay(RemoveTopicRecord& record, MetadataDelta* delta) {
 
 void MetadataImage::replay(PartitionRecord& record, MetadataDelta* delta) {
   TopicImage& topic = *topics_by_id_.at(record.topic_id);
-  if (std::cmp_equal(record.index, topic.partitions.size())) {
+  if (std::cmp_equal(record.index.value(), topic.partitions.size())) {
     topic.partitions.push_back(std::move(record.state));
   } else {
     topic.partitions.at(record.index) = std::move(record.state);
@@ -95,7 +95,7 @@ MetadataDelta MetadataImage::everything() const {
   delta.broker_config_changed = !broker_configs_.empty();
   for (const auto& [name, topic] : topics_) {
     std::vector<PartitionIndex> partitions(topic.partitions.size());
-    std::iota(partitions.begin(), partitions.end(), 0);
+    std::iota(partitions.begin(), partitions.end(), PartitionIndex{0});
     delta.topics.push_back({&topic, std::move(partitions), true});
   }
   return delta;

@@ -94,7 +94,7 @@ class MetadataImage {
   // Those set on one resource: a broker's id in decimal, or empty for the default of all brokers.
   const ConfigMap* broker_resource_config(std::string_view resource_name) const;
 
-  int64_t next_producer_id() const { return next_producer_id_; }
+  protocol::ProducerId next_producer_id() const { return next_producer_id_; }
 
  private:
   void replay(BrokerRecord& record, MetadataDelta* delta);
@@ -108,7 +108,7 @@ class MetadataImage {
   std::map<Uuid, TopicImage*> topics_by_id_;
   Brokers brokers_;
   std::map<std::string, ConfigMap, std::less<>> broker_configs_;
-  int64_t next_producer_id_ = 0;
+  protocol::ProducerId next_producer_id_ = 0;
 };
 
 }  // namespace klamm::broker

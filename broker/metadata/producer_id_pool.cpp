@@ -16,7 +16,7 @@ std::optional<protocol::ProducerId> ProducerIdPool::next() {
     block_arrived_.wait_for(block_wait, sim::TimerKind::deadline);
     if (next_ == end_) return std::nullopt;
   }
-  return next_++;
+  return protocol::ProducerId::of(next_++);
 }
 
 void ProducerIdPool::fetch_block() {

@@ -21,8 +21,8 @@ class ProducerIdPool {
   sim::Host& host_;
   const NodeConfig& config_;
   ClusterLink& link_;
-  protocol::ProducerId next_ = 0;
-  protocol::ProducerId end_ = 0;
+  int64_t next_ = 0;
+  int64_t end_ = 0;
   sim::Signal block_arrived_;
   sim::Task task_;
 };

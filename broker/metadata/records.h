@@ -152,7 +152,7 @@ struct ConfigRecord {
 };
 
 struct ProducerIdsRecord {
-  int64_t next_producer_id = 0;
+  protocol::ProducerId next_producer_id = 0;
 
   static void fields(auto& wire, auto& m) { wire(m.next_producer_id); }
 };

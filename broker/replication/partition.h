@@ -30,7 +30,7 @@ struct KnownTopic {
   Uuid id;
   LogConfig config;
   TopicListener* listener = nullptr;
-  PartitionIndex partition_count = 0;
+  int32_t partition_count = 0;
   std::map<PartitionIndex, std::unique_ptr<Partition>> hosted;
 
   Partition* partition(PartitionIndex index) const {

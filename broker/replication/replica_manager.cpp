@@ -125,7 +125,7 @@ KnownTopic& ReplicaManager::learn_topic(const TopicImage& image) {
     if (const auto listener = listeners_.find(image.name); listener != listeners_.end())
       topic->listener = listener->second;
   }
-  topic->partition_count = static_cast<PartitionIndex>(image.partitions.size());
+  topic->partition_count = static_cast<int32_t>(image.partitions.size());
   return *topic;
 }
 

@@ -23,7 +23,7 @@ protocol::CreateTopicsRequest::Topic creation_of(const NewTopic& topic) {
       .num_partitions = assigned ? -1 : topic.partitions.value_or(-1),
       .replication_factor = static_cast<int16_t>(assigned ? -1 : topic.replicas.value_or(-1))};
   for (const Replicas& replicas : topic.assignment) {
-    entry.assignments.push_back({static_cast<int32_t>(entry.assignments.size()), replicas});
+    entry.assignments.push_back({protocol::PartitionIndex::of(entry.assignments.size()), replicas});
   }
   for (const auto& [name, value] : topic.config) entry.configs.push_back({name, value});
   return entry;

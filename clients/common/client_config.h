@@ -1,4 +1,11 @@
-// What every client is made from.
+// Kafka's clients, as Java's of any release or as librdkafka: producer/, consumer/ and admin/, and on top of them
+// mirror/ and schemas/. They run on a simulated host, and reach brokers only through the wire protocol. This header
+// holds what a producer or a consumer is made from.
+//
+//   ClientConfig config{protocol::Settings{protocol::Scope::producer}, protocol::Rules{}};
+//   config.settings.set("bootstrap.servers", "broker-1:9092");
+//   Producer producer{host, config};
+//   producer.send({.topic = "orders", .value = "1"}).get();
 #pragma once
 
 #include <string>

@@ -36,7 +36,7 @@ std::vector<Node> bootstrap_nodes(const ClientConfig& config) {
   std::vector<Node> nodes;
   for (const std::string& server : config.settings.list("bootstrap.servers")) {
     nodes.push_back(
-        {-1 - static_cast<protocol::NodeId>(nodes.size()), parse_address(server, config.rules.has(Rule::librdkafka))});
+        {protocol::NodeId::of(-1 - std::ssize(nodes)), parse_address(server, config.rules.has(Rule::librdkafka))});
   }
   if (nodes.empty()) throw ClientError{Failure::config, "bootstrap.servers names no server"};
   return nodes;

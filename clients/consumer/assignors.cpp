@@ -184,7 +184,7 @@ std::vector<Partitions> assign_partitions(Assignor assignor, const std::vector<G
   for (const Topic& topic : topics) {
     for (size_t index = 0; index < topic.owners.size(); ++index) {
       if (topic.owners[index] == nobody) continue;
-      shares[ranks[topic.owners[index]] - members.data()].push_back({*topic.name, static_cast<int32_t>(index)});
+      shares[ranks[topic.owners[index]] - members.data()].push_back({*topic.name, protocol::PartitionIndex::of(index)});
     }
   }
   for (Partitions& share : shares) std::sort(share.begin(), share.end());

@@ -58,7 +58,7 @@ void CoordinatorLink::finish_lookup(const ClientResponse& response) {
                                           : answer.coordinators.front();
   if (context_.noted(found.error_code) != ErrorCode::none) return fail_lookup();
   // An id of its own gives it a connection of its own.
-  node_ = Node{INT32_MAX - found.node_id, {found.host, found.port}};
+  node_ = Node{protocol::NodeId::of(INT32_MAX - found.node_id), {found.host, found.port}};
   context_.network.client().ready(*node_);
   if (!is_known()) return fail_lookup();
   // librdkafka goes on asking until it has reached the coordinator, so a silent one does not hold it up.

@@ -90,7 +90,7 @@ class Mirror {
   // Gives the target's topics at least these partitions.
   void make_room(const Partitions& partitions) {
     std::map<std::string, int32_t> counts;
-    for (const auto& [topic, index] : partitions) counts[topic] = std::max(counts[topic], index + 1);
+    for (const auto& [topic, index] : partitions) counts[topic] = std::max(counts[topic], index.value() + 1);
     const ClusterMetadata target{host_, config_.target, {}};
     std::vector<sim::Address> bootstrap;
     for (const Node& node : target.nodes()) bootstrap.push_back(node.address);

@@ -191,8 +191,9 @@ ErrorCode CoordinatorClient::find_coordinator(const CoordinatorRequest& request,
   if (!response) return call_failure_;
   const auto read = [&](const auto& answer) {
     // An id of its own gives it a connection of its own.
-    const protocol::NodeId id =
-        config_.is_librdkafka() && !for_group ? INT32_MAX - std::max(answer.node_id, 0) : answer.node_id;
+    const protocol::NodeId id = config_.is_librdkafka() && !for_group
+                                    ? protocol::NodeId::of(INT32_MAX - std::max(answer.node_id.value(), 0))
+                                    : answer.node_id;
     if (answer.error_code == ErrorCode::none) coordinator = Node{id, {answer.host, answer.port}};
     network_.note_error(answer.error_code);
     return answer.error_code;

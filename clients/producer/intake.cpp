@@ -51,7 +51,8 @@ Intake::Outcome Intake::admit_blocking(TopicQueues& topic, const ProducerRecord&
   const sim::Instant start = host_.now();
   const sim::Instant deadline = start + config_.max_block;
   Outcome refusal = check_state();
-  if (!refusal) refusal = await_metadata(topic.metadata, record.partition.value_or(0), deadline);
+  if (!refusal)
+    refusal = await_metadata(topic.metadata, record.partition.value_or(protocol::PartitionIndex{0}), deadline);
   const sim::Instant known = host_.now();
   if (!refusal && size_alone(record) > std::min(config_.max_request_size, config_.buffer_memory)) {
     refusal = {SendFailure::too_large,
@@ -68,7 +69,7 @@ Intake::Outcome Intake::admit_blocking(TopicQueues& topic, const ProducerRecord&
 Intake::Outcome Intake::await_metadata(TopicMetadata& topic, PartitionIndex needed, sim::Instant deadline) {
   for (;;) {
     core_.metadata.use(topic);
-    if (std::max(needed, 0) < std::ssize(topic.partitions)) return std::nullopt;
+    if (std::max(needed.value(), 0) < std::ssize(topic.partitions)) return std::nullopt;
     if (topic.error == ErrorCode::invalid_topic_exception)
       return Refusal{SendFailure::refused, ClientError{topic.error}};
     if (core_.accumulator.closed()) return Refusal{SendFailure::closed, closed_error()};
@@ -105,7 +106,7 @@ PartitionQueue* Intake::choose_partition(TopicQueues& topic, const ProducerRecor
   } else if (is_uniform(record)) {
     index = core_.uniform_partitioner.partition(topic);
   } else {
-    index = static_cast<PartitionIndex>(murmur2(*record.key) % count);
+    index = PartitionIndex::of(murmur2(*record.key) % count);
   }
   return static_cast<size_t>(index) < count ? &core_.accumulator.partition(topic, index) : nullptr;
 }

@@ -15,7 +15,7 @@ using KeyHash = uint32_t (*)(std::string_view);
 bool has_leader(const PartitionMetadata& partition) { return partition.leader != protocol::no_node; }
 
 PartitionIndex by_hash(uint32_t hash, const TopicMetadata& topic) {
-  return static_cast<PartitionIndex>(hash % topic.partitions.size());
+  return PartitionIndex::of(hash % topic.partitions.size());
 }
 
 uint32_t crc32_of(std::string_view key) { return crc32_z(0, sim::as_bytes(key).data(), key.size()); }
@@ -59,7 +59,7 @@ class StickyPerBatch final : public Partitioner {
 
   PartitionIndex partition(const ProducerRecord& record, const TopicMetadata& topic, sim::Host& host) override {
     if (record.key && hashes_keys_) return by_hash(murmur2(*record.key), topic);
-    const auto [current, is_new] = current_.try_emplace(topic.name, 0);
+    const auto [current, is_new] = current_.try_emplace(topic.name);
     if (is_new || static_cast<size_t>(current->second) >= topic.partitions.size())
       current->second = available_partition(topic, host.random().next());
     return current->second;
@@ -98,7 +98,7 @@ class Librdkafka final : public Partitioner {
 
     Choice& choice = choices_[topic.name];
     if (host.now() >= choice.until || topic.leader_of(choice.index) == protocol::no_node) {
-      const auto draw = [&] { return static_cast<PartitionIndex>(host.random().below(topic.partitions.size())); };
+      const auto draw = [&] { return PartitionIndex::of(host.random().below(topic.partitions.size())); };
       choice = {draw(), host.now() + stickiness_};
       if (topic.leader_of(choice.index) == protocol::no_node) choice.index = draw();
     }
@@ -143,7 +143,7 @@ uint32_t murmur2(std::string_view key) {
 
 PartitionIndex available_partition(const TopicMetadata& topic, uint64_t number) {
   const uint64_t available = std::ranges::count_if(topic.partitions, has_leader);
-  if (available == 0) return static_cast<PartitionIndex>(number % topic.partitions.size());
+  if (available == 0) return PartitionIndex::of(number % topic.partitions.size());
   number %= available;
   PartitionIndex index = 0;
   while (!has_leader(topic.partitions[index]) || number-- > 0) ++index;

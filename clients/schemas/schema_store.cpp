@@ -146,7 +146,7 @@ std::optional<std::string> SchemaStore::incompatibility(const std::string& subje
 }
 
 void SchemaStore::write(const std::string& key, const std::optional<std::string>& value) {
-  producer_.send({.topic = partition_.topic, .key = key, .value = value, .partition = 0}).get();
+  producer_.send({.topic = partition_.topic, .key = key, .value = value, .partition = partition_.partition}).get();
   catch_up();
 }
 

@@ -18,9 +18,9 @@ int64_t content_hash(std::optional<std::string_view> bytes) {
   return static_cast<int64_t>(XXH3_64bits(bytes->data(), bytes->size()) >> 1U) | 1;
 }
 
-std::string broker_list(std::span<const int32_t> ids) {
+std::string broker_list(std::span<const NodeId> ids) {
   std::string text;
-  for (const int32_t id : ids) text.append(text.empty() ? "" : ",").append(std::to_string(id));
+  for (const NodeId id : ids) text.append(text.empty() ? "" : ",").append(std::to_string(id));
   return text;
 }
 

@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#include "protocol/types.h"
 #include "sim/event.h"
 
 namespace klamm::protocol::events {
@@ -25,6 +26,6 @@ std::string partition_name(std::string_view cluster_id, std::string_view topic, 
 int64_t content_hash(std::optional<std::string_view> bytes);
 
 // The text to intern for some brokers: "1,3,2".
-std::string broker_list(std::span<const int32_t> ids);
+std::string broker_list(std::span<const NodeId> ids);
 
 }  // namespace klamm::protocol::events

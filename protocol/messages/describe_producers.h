@@ -35,10 +35,10 @@ struct DescribeProducersResponse {
 
   struct Producer {
     ProducerId producer_id = 0;
-    int32_t producer_epoch = 0;
+    int32_t producer_epoch = 0;  // wider here than a ProducerEpoch
     int32_t last_sequence = -1;
     int64_t last_timestamp = -1;
-    int32_t coordinator_epoch = 0;
+    LeaderEpoch coordinator_epoch = 0;
     Offset current_txn_start_offset = -1;
 
     static void fields(auto& wire, auto& m) {

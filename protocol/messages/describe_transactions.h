@@ -39,7 +39,7 @@ struct DescribeTransactionsResponse {
     int32_t transaction_timeout_ms = 0;
     int64_t transaction_start_time_ms = 0;
     ProducerId producer_id = 0;
-    int16_t producer_epoch = 0;
+    ProducerEpoch producer_epoch = 0;
     std::vector<Topic> topics;
 
     static void fields(auto& wire, auto& m) {

@@ -29,7 +29,7 @@ struct EndQuorumEpochRequest {
     PartitionIndex partition_index = 0;
     NodeId leader_id = 0;
     LeaderEpoch leader_epoch = 0;
-    std::vector<int32_t> preferred_successors;
+    std::vector<NodeId> preferred_successors;
     std::vector<Candidate> preferred_candidates;
 
     static void fields(auto& wire, auto& m) {

@@ -109,7 +109,7 @@ struct FetchResponse {
   static constexpr ApiKey api = ApiKey::fetch;
 
   struct DivergingEpoch {
-    int32_t epoch = -1;
+    LeaderEpoch epoch = -1;
     Offset end_offset = -1;
 
     bool operator==(const DivergingEpoch&) const = default;
@@ -132,7 +132,7 @@ struct FetchResponse {
 
   struct SnapshotId {
     Offset end_offset = -1;
-    int32_t epoch = -1;
+    LeaderEpoch epoch = -1;
 
     bool operator==(const SnapshotId&) const = default;
     static void fields(auto& wire, auto& m) {

@@ -17,11 +17,11 @@ struct VoteRequest {
 
   struct Partition {
     PartitionIndex partition_index = 0;
-    int32_t replica_epoch = 0;
+    LeaderEpoch replica_epoch = 0;
     NodeId replica_id = 0;
     Uuid replica_directory_id;
     Uuid voter_directory_id;
-    int32_t last_offset_epoch = 0;
+    LeaderEpoch last_offset_epoch = 0;
     Offset last_offset = 0;
     bool pre_vote = false;
 

@@ -29,7 +29,7 @@ struct WriteTxnMarkersRequest {
     ProducerEpoch producer_epoch = 0;
     bool transaction_result = false;
     std::vector<Topic> topics;
-    int32_t coordinator_epoch = 0;
+    LeaderEpoch coordinator_epoch = 0;
     int8_t transaction_version = 0;
 
     static void fields(auto& wire, auto& m) {

@@ -57,17 +57,17 @@ class BatchView {
   // The records as stored, perhaps compressed.
   sim::ByteSpan payload() const { return {start_ + batch_header_size, size() - batch_header_size}; }
 
-  Offset base_offset() const { return get<int64_t>(batch_layout::base_offset); }
+  Offset base_offset() const { return get<Offset>(batch_layout::base_offset); }
   int32_t last_offset_delta() const { return get<int32_t>(batch_layout::last_offset_delta); }
   // Compaction keeps the range of offsets and sequences, whichever records it removes.
   Offset last_offset() const { return offset_at(last_offset_delta()); }
   Offset next_offset() const { return offset_at(int64_t{last_offset_delta()} + 1); }
   // Wraps rather than overflows: the bytes may be anyone's.
   Offset offset_at(int64_t delta) const {
-    return static_cast<Offset>(get<uint64_t>(batch_layout::base_offset) + static_cast<uint64_t>(delta));
+    return Offset::of(get<uint64_t>(batch_layout::base_offset) + static_cast<uint64_t>(delta));
   }
   int32_t record_count() const { return get<int32_t>(batch_layout::record_count); }
-  LeaderEpoch leader_epoch() const { return get<int32_t>(batch_layout::leader_epoch); }
+  LeaderEpoch leader_epoch() const { return get<LeaderEpoch>(batch_layout::leader_epoch); }
   int8_t magic() const { return get<int8_t>(batch_layout::magic); }
   uint32_t crc() const { return get<uint32_t>(batch_layout::crc); }
 
@@ -82,9 +82,9 @@ class BatchView {
   Timestamp base_timestamp() const { return get<int64_t>(batch_layout::base_timestamp); }
   Timestamp max_timestamp() const { return get<int64_t>(batch_layout::max_timestamp); }
 
-  ProducerId producer_id() const { return get<int64_t>(batch_layout::producer_id); }
+  ProducerId producer_id() const { return get<ProducerId>(batch_layout::producer_id); }
   bool has_producer_id() const { return producer_id() > no_producer_id; }
-  ProducerEpoch producer_epoch() const { return get<int16_t>(batch_layout::producer_epoch); }
+  ProducerEpoch producer_epoch() const { return get<ProducerEpoch>(batch_layout::producer_epoch); }
   int32_t base_sequence() const { return get<int32_t>(batch_layout::base_sequence); }
   int32_t last_sequence() const {
     return base_sequence() == no_sequence ? no_sequence : add_to_sequence(base_sequence(), last_offset_delta());

@@ -38,7 +38,7 @@ std::optional<TransactionMarker> read_marker(BatchView batch) {
   const auto type = ControlType{load_big_endian<int16_t>(sim::as_bytes(*record->key).data() + version_size)};
   if (type != ControlType::abort && type != ControlType::commit) return std::nullopt;
   return TransactionMarker{type == ControlType::commit,
-                           load_big_endian<int32_t>(sim::as_bytes(*record->value).data() + version_size)};
+                           load_big_endian<LeaderEpoch>(sim::as_bytes(*record->value).data() + version_size)};
 }
 
 }  // namespace klamm::protocol

@@ -12,7 +12,7 @@ enum class ControlType : int16_t { abort = 0, commit = 1, leader_change = 2 };
 
 struct TransactionMarker {
   bool is_commit = false;
-  int32_t coordinator_epoch = 0;
+  LeaderEpoch coordinator_epoch = 0;  // of the partition of the state topic that holds the transaction
 };
 
 // A batch of one control record.

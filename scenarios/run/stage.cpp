@@ -21,7 +21,8 @@ bool expects_exits(const Scenario& scenario) {
 }
 
 clients::NewTopic new_topic(const TopicSpec& spec) {
-  clients::NewTopic topic{std::string{without_cluster(spec.name)}, spec.partitions, spec.replicas, spec.assignment};
+  clients::NewTopic topic{std::string{without_cluster(spec.name)}, spec.partitions, spec.replicas};
+  for (const auto& replicas : spec.assignment) topic.assignment.push_back(protocol::node_ids(replicas));
   for (const auto& [name, value] : spec.settings.stated()) topic.config.emplace(name, value);
   return topic;
 }

@@ -16,6 +16,8 @@ namespace verbs {
 namespace {
 
 using clients::Admin;
+using protocol::Offset;
+using protocol::PartitionIndex;
 using protocol::TopicPartition;
 using sim::NetworkFault;
 
@@ -153,10 +155,10 @@ std::string text_of(const OfTopic& of) {
 
 std::vector<TopicPartition> partitions_of(const OfTopic& of, Admin& admin) {
   if (of.topic.empty()) return {};
-  if (of.partition) return {{on_wire(of.topic), *of.partition}};
+  if (of.partition) return {{on_wire(of.topic), PartitionIndex::of(*of.partition)}};
   std::vector<TopicPartition> partitions(admin.describe_topic(on_wire(of.topic)).partitions.size());
   for (size_t index = 0; index < partitions.size(); ++index) {
-    partitions[index] = {on_wire(of.topic), static_cast<int32_t>(index)};
+    partitions[index] = {on_wire(of.topic), PartitionIndex::of(index)};
   }
   return partitions;
 }
@@ -196,7 +198,8 @@ void delete_topic(const Act& act) {
 void delete_records(const Act& act) {
   const auto& cut = act.arguments<DeleteRecords>();
   administer(act, cut.of.cluster, "deletes records of " + text_of(cut.of), [&cut](Admin& admin) {
-    for (const TopicPartition& each : partitions_of(cut.of, admin)) admin.delete_records(each, cut.before);
+    const std::optional<Offset> before = cut.before ? std::optional{Offset::of(*cut.before)} : std::nullopt;
+    for (const TopicPartition& each : partitions_of(cut.of, admin)) admin.delete_records(each, before);
   });
 }
 
@@ -226,11 +229,11 @@ void reassign(const Act& act) {
   }
   administer(act, cluster_of(first.partition.topic), story, [&plan](Admin& admin) {
     for (const Reassign::Move& move : plan.moves) {
-      const TopicPartition partition{on_wire(move.partition.topic), move.partition.index};
+      const TopicPartition partition{on_wire(move.partition.topic), PartitionIndex::of(move.partition.index)};
       if (move.replicas.empty()) {
-        admin.move_to_directory(partition, move.broker, move.dir);
+        admin.move_to_directory(partition, protocol::NodeId::of(move.broker), move.dir);
       } else {
-        admin.reassign(partition, move.replicas);
+        admin.reassign(partition, protocol::node_ids(move.replicas));
       }
     }
   });
@@ -260,7 +263,7 @@ void reset_offsets(const Act& act) {
     for (const OfTopic& subject : subjects) {
       for (const TopicPartition& partition : partitions_of(subject, admin)) {
         const bool given = reset.to == ResetOffsets::To::offset;
-        admin.set_group_offset(group, partition, given ? reset.offset : admin.list_offset(partition, end));
+        admin.set_group_offset(group, partition, given ? Offset::of(reset.offset) : admin.list_offset(partition, end));
       }
     }
   };
@@ -270,7 +273,7 @@ void reset_offsets(const Act& act) {
 void list_offsets(const Act& act) {
   const auto& of = act.arguments<OfTopic>();
   administer(act, of.cluster, "", [&of, &history = act.simulation.history()](Admin& admin) {
-    std::vector<protocol::Offset> ends;
+    std::vector<Offset> ends;
     for (const TopicPartition& each : partitions_of(of, admin)) ends.push_back(admin.list_offset(each, Admin::latest));
     history.note(fmt::format("the administrator is told that {} ends at {}", text_of(of), fmt::join(ends, ", ")));
   });

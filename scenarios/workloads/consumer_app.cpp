@@ -150,7 +150,7 @@ class ConsumerApp {
     if (!spec_.assign.empty()) {
       Partitions partitions;
       for (const PartitionName& name : spec_.assign) {
-        partitions.push_back({std::string{without_cluster(name.topic)}, name.index});
+        partitions.push_back({std::string{without_cluster(name.topic)}, protocol::PartitionIndex::of(name.index)});
       }
       consumer_.assign(partitions);
       return take_over(partitions);

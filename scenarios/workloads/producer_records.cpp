@@ -27,14 +27,14 @@ class PinningPartitioner final : public clients::Partitioner {
   PartitionIndex partition(const clients::ProducerRecord& record, const clients::TopicMetadata& topic,
                            sim::Host& /*host*/) override {
     for (const auto& [key, partition] : pinned_) {
-      if (record.key == key) return partition;
+      if (record.key == key) return PartitionIndex::of(partition);
     }
     const uint64_t number = record.key ? clients::murmur2(*record.key) : turn_++;
     std::vector<PartitionIndex> rest;
     for (PartitionIndex index = 0; index < std::ssize(topic.partitions); ++index) {
-      if (std::ranges::count(pinned_, index, &Pin::second) == 0) rest.push_back(index);
+      if (std::ranges::count(pinned_, index.value(), &Pin::second) == 0) rest.push_back(index);
     }
-    return rest.empty() ? static_cast<PartitionIndex>(number % topic.partitions.size()) : rest[number % rest.size()];
+    return rest.empty() ? PartitionIndex::of(number % topic.partitions.size()) : rest[number % rest.size()];
   }
 
  private:
@@ -78,7 +78,7 @@ clients::ProducerRecord make_record(const ProducerSpec& spec, int64_t number) {
   const RecordSpec& stated = spec.records[index];
   if (stated.key) record.key = stated.key;
   if (stated.timestamp) record.timestamp = stated.timestamp;
-  record.partition = stated.partition;
+  if (stated.partition) record.partition = PartitionIndex::of(*stated.partition);
   for (const auto& [name, value] : stated.headers) record.headers.push_back({name, value});
   if (stated.tombstone) return record;
   record.value = stated.value ? *stated.value : made_up_value(spec.name, number, stated.size.value_or(spec.size));

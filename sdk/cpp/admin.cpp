@@ -39,7 +39,9 @@ std::vector<PartitionInfo> Admin::describe_topic(const std::string& topic) {
   const clients::TopicDescription description = with_public_errors([&] { return parts_->describe_topic(topic); });
   std::vector<PartitionInfo> partitions;
   partitions.reserve(description.partitions.size());
-  for (const auto& each : description.partitions) partitions.push_back({each.leader, each.replicas, each.isr});
+  for (const auto& each : description.partitions)
+    partitions.push_back(
+        {each.leader, {each.replicas.begin(), each.replicas.end()}, {each.isr.begin(), each.isr.end()}});
   return partitions;
 }
 
@@ -52,7 +54,7 @@ void Admin::alter_topic_config(const std::string& topic, const Config& changes) 
 }
 
 void Admin::reassign(const TopicPartition& partition, const std::vector<int32_t>& replicas) {
-  with_public_errors([&] { parts_->reassign(inward(partition), replicas); });
+  with_public_errors([&] { parts_->reassign(inward(partition), protocol::node_ids(replicas)); });
 }
 
 void Admin::elect_preferred(const TopicPartition& partition) {
@@ -60,11 +62,11 @@ void Admin::elect_preferred(const TopicPartition& partition) {
 }
 
 void Admin::delete_records(const TopicPartition& partition, int64_t before) {
-  with_public_errors([&] { parts_->delete_records(inward(partition), before); });
+  with_public_errors([&] { parts_->delete_records(inward(partition), protocol::Offset::of(before)); });
 }
 
 void Admin::set_group_offset(const std::string& group, const TopicPartition& partition, int64_t offset) {
-  with_public_errors([&] { parts_->set_group_offset(group, inward(partition), offset); });
+  with_public_errors([&] { parts_->set_group_offset(group, inward(partition), protocol::Offset::of(offset)); });
 }
 
 }  // namespace klamm

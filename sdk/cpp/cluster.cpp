@@ -99,7 +99,8 @@ std::vector<ConsumerRecord> Cluster::read(const std::string& topic) {
   sim::Host& reader = simulation.world().add_host(
       name, [=, config = cluster.client_config(settings, cluster.rules(), "reader")](sim::Host& host) {
         clients::Consumer consumer{host, config};
-        for (int32_t index = 0; index < partitions; ++index) read_to_end(consumer, {topic, index}, *records);
+        for (protocol::PartitionIndex index = 0; index < partitions; ++index)
+          read_to_end(consumer, {topic, index}, *records);
       });
   reader.start();
   if (!session_.run_until([&] { return !reader.running(); }, 10min)) call.refuse("the topic cannot be read to its end");

@@ -95,7 +95,7 @@ int64_t Consumer::position(const TopicPartition& partition) {
 }
 
 void Consumer::seek(const TopicPartition& partition, int64_t offset) {
-  with_public_errors([&] { parts_->consumer.seek({inward(partition), offset}); });
+  with_public_errors([&] { parts_->consumer.seek({inward(partition), protocol::Offset::of(offset)}); });
 }
 
 void Consumer::pause(const TopicPartition& partition) {

@@ -22,12 +22,13 @@ clients::ProducerRecord record_to_send(ProducerRecord record) {
   clients::ProducerRecord inner{.topic = std::move(record.topic),
                                 .key = std::move(record.key),
                                 .value = std::move(record.value),
-                                .partition = record.partition,
                                 .timestamp = record.timestamp,
                                 .number = record.number};
+  if (record.partition) inner.partition = protocol::PartitionIndex::of(*record.partition);
   for (auto& [key, value] : record.headers) inner.headers.push_back({std::move(key), std::move(value)});
   if (const ConsumerRecord* input = record.input) {
-    inner.input = {sim::Name{input->trace_id}, input->offset, input->leader_epoch};
+    inner.input = {sim::Name{input->trace_id}, protocol::Offset::of(input->offset),
+                   protocol::LeaderEpoch::of(input->leader_epoch)};
   }
   return inner;
 }

@@ -7,11 +7,13 @@
 
 namespace klamm::sdk {
 
-inline protocol::TopicPartition inward(const TopicPartition& each) { return {each.topic, each.partition}; }
+inline protocol::TopicPartition inward(const TopicPartition& each) {
+  return {each.topic, protocol::PartitionIndex::of(each.partition)};
+}
 inline TopicPartition outward(const protocol::TopicPartition& each) { return {each.topic, each.partition}; }
 
 inline clients::PartitionOffset inward(const PartitionOffset& each) {
-  return {inward(each.partition), each.offset, each.leader_epoch};
+  return {inward(each.partition), protocol::Offset::of(each.offset), protocol::LeaderEpoch::of(each.leader_epoch)};
 }
 
 inline KafkaError outward(const clients::ClientError& error) { return {error.name(), error.what()}; }

@@ -76,7 +76,7 @@ class Shop {
   int64_t sent() const { return sent_; }
 
   void send_batch() {
-    const auto partition = static_cast<int32_t>(host_.random().below(partitions));
+    const auto partition = protocol::PartitionIndex::of(host_.random().below(partitions));
     protocol::BatchBuilder batch{{.producer_id = 1, .producer_epoch = 0, .base_sequence = sequences_[partition]}};
     sequences_[partition] += traffic_.batch_size;
     std::vector<std::string> ids(traffic_.batch_size);

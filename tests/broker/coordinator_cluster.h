@@ -47,9 +47,9 @@ class CoordinatorCluster {
     settings.set("group.initial.rebalance.delay.ms", "0");
     for (const auto& [name, value] : options.settings) settings.set(name, value);
 
-    for (NodeId id = 0; id <= brokers_; ++id) {
-      const broker::NodeConfig config{"klamm",  id,    id > 0, id == 0, {{0, {"node-0", broker::controller_port}}},
-                                      settings, rules_};
+    for (int id = 0; id <= brokers_; ++id) {
+      const broker::NodeConfig config{
+          "klamm", NodeId::of(id), id > 0, id == 0, {{0, {"node-0", broker::controller_port}}}, settings, rules_};
       world.add_host("node-" + std::to_string(id), [config](sim::Host& host) { broker::run_node(host, config); })
           .start();
     }
@@ -100,7 +100,7 @@ class CoordinatorCluster {
 
   sim::Host& node(NodeId id) { return world.host(id); }
   NodeId leader_of(const std::string& topic, PartitionIndex index = 0) { return leaders_.at({topic, index}); }
-  NodeId other_than(NodeId id) const { return id % brokers_ + 1; }
+  NodeId other_than(NodeId id) const { return NodeId::of(id % brokers_ + 1); }
 
   // Its partitions move to the others, and it comes back as a follower.
   void restart(NodeId id) {
@@ -153,8 +153,8 @@ class CoordinatorCluster {
   }
 
   bool has_full_isrs(const std::string& topic) {
-    for (NodeId id = 1; id <= brokers_; ++id) {
-      const MetadataResponse response = metadata(topic, id);
+    for (int id = 1; id <= brokers_; ++id) {
+      const MetadataResponse response = metadata(topic, NodeId::of(id));
       if (response.topics.empty() || response.topics[0].partitions.empty()) return false;
       for (const auto& partition : response.topics[0].partitions) {
         if (partition.leader_id < 0 || partition.isr_nodes.size() != static_cast<size_t>(brokers_)) return false;

@@ -145,8 +145,8 @@ int64_t Puppets::append(int64_t send, const Text& value) {
   emit(*shop, events::RecordTransmitted{send, partition, 1, ++correlation_id_});
   emit(broker(leader_),
        events::BatchAccepted{partition, offset, 1, epoch, 1, correlation_id_, producer_id, producer_epoch_, send});
-  protocol::BatchBuilder batch{{.base_offset = offset,
-                                .leader_epoch = static_cast<int32_t>(epoch),
+  protocol::BatchBuilder batch{{.base_offset = protocol::Offset::of(offset),
+                                .leader_epoch = protocol::LeaderEpoch::of(epoch),
                                 .producer_id = producer_id,
                                 .is_transactional = options_.transactional}};
   batch.append(0, contents_[send].key, value ? value : contents_[send].value);
@@ -158,7 +158,7 @@ int64_t Puppets::append_marker(bool commit) {
   const int64_t offset = end_of(leader_);
   sim::ByteBuffer batch;
   batch.append(protocol::make_marker_batch(producer_id, 0, {.is_commit = commit}, 0).span());
-  protocol::BatchEditor{batch.data()}.set_base_offset(offset);
+  protocol::BatchEditor{batch.data()}.set_base_offset(protocol::Offset::of(offset));
   store(leader_, {offset, epoch, batch.freeze()});
   emit(broker(leader_), events::PartitionTransactionChanged{partition, producer_id, 0, offset, commit});
   return offset;
@@ -184,7 +184,7 @@ void Puppets::change_partition(events::Election election) {
   world.run_for(1s);
   ++metadata_offset_;
   const sim::Name replicas = name("1,2,3");
-  const sim::Name isr = name(events::broker_list(isr_));
+  const sim::Name isr = name(events::broker_list(protocol::node_ids(isr_)));
   emit(broker(1), events::PartitionChanged{name("klamm"), metadata_offset_, name("orders"), partition, metadata_offset_,
                                            leader_, epoch, election, replicas, isr, sim::Name::none});
 }

@@ -37,7 +37,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     broker::Log& log = *machine.log;
     log.set_high_watermark(log.log_end_offset());
     static_cast<void>(log.offset_for_timestamp(1));
-    for (const protocol::Offset from : {log.log_start_offset(), log.log_end_offset() / 2}) {
+    for (const protocol::Offset from : {log.log_start_offset(), protocol::Offset::of(log.log_end_offset() / 2)}) {
       const broker::ReadResult read = log.read(from, 1 << 20, broker::Isolation::last_stable_offset, true);
       for (const protocol::BatchView batch : protocol::Batches{read.records}) {
         for (const protocol::RecordView& record : protocol::Records{batch}) static_cast<void>(record.headers());

@@ -56,7 +56,7 @@ TopicPage handle(Broker& broker, const RequestContext& /*context*/, const Descri
       continue;
     }
     described.topic_id = topic->id;
-    PartitionIndex index = *name == start.topic_name ? start.partition_index : 0;
+    PartitionIndex index = *name == start.topic_name ? start.partition_index : PartitionIndex{0};
     for (; room > 0 && topic->partition(index); ++index, --room) {
       described.partitions.push_back(describe_partition(image, index, *topic->partition(index)));
     }

@@ -16,8 +16,8 @@ RaftStore::RaftStore(sim::Disk& disk) : disk_(disk), file_(disk.open(log_path)) 
 ElectionState RaftStore::load_election() {
   if (const sim::File file = disk_.find(election_path)) {
     protocol::Reader reader{sim::Bytes::copy_of(file.read())};
-    saved_election_.epoch = reader.int32();
-    saved_election_.voted_for = reader.int32();
+    saved_election_.epoch = Epoch::of(reader.int32());
+    saved_election_.voted_for = NodeId::of(reader.int32());
   }
   return saved_election_;
 }

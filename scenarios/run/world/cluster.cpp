@@ -10,7 +10,9 @@ namespace klamm::world {
 namespace {
 
 // Node ids of controllers on hosts of their own, out of the way of any broker's.
-constexpr protocol::NodeId controller_id_base = 9000;
+using protocol::NodeId;
+
+constexpr int controller_id_base = 9000;
 
 void lower_to_fit(protocol::Settings& settings, std::string_view name, int64_t most) {
   if (!settings.is_stated(name) && settings.integer(name) > most) settings.set(name, std::to_string(most));
@@ -32,7 +34,7 @@ Cluster::Cluster(sim::World& world, const check::History& history, ClusterOption
   lower_to_fit(settings, "transaction.state.log.min.isr", settings.integer("transaction.state.log.replication.factor"));
 
   for (int32_t number = 1; !options_.combined && number <= options_.controllers; ++number) {
-    add_node(host_name("controller", number), controller_id_base + number, false, true);
+    add_node(host_name("controller", number), NodeId::of(controller_id_base + number), false, true);
   }
   for (int32_t number = 1; number <= options_.brokers; ++number) add_broker();
   // No user can give a host this name.
@@ -50,14 +52,15 @@ std::string Cluster::host_name(std::string_view role, size_t number) const {
 
 sim::Host& Cluster::add_broker() {
   const auto number = static_cast<int32_t>(brokers_.size() + 1);
-  return add_node(host_name("broker", number), number, true, options_.combined && number <= options_.controllers);
+  return add_node(host_name("broker", number), NodeId::of(number), true,
+                  options_.combined && number <= options_.controllers);
 }
 
-sim::Host& Cluster::add_node(std::string name, protocol::NodeId node_id, bool is_broker, bool is_controller) {
+sim::Host& Cluster::add_node(std::string name, NodeId node_id, bool is_broker, bool is_controller) {
   broker::NodeConfig config{id(), node_id, is_broker, is_controller, {}, options_.settings, options_.rules};
   for (int32_t number = 1; number <= options_.controllers; ++number) {
     config.voters.push_back(
-        {options_.combined ? number : controller_id_base + number,
+        {NodeId::of(options_.combined ? number : controller_id_base + number),
          {host_name(options_.combined ? "broker" : "controller", number), broker::controller_port}});
   }
   sim::Host& host = world_.add_host(std::move(name), [config](sim::Host& node) { broker::run_node(node, config); });

@@ -54,8 +54,8 @@ TEST(Topics, PlacementSpreadsLeadersAndReplicasEvenly) {
     ++leaders[partition.leader];
     for (const NodeId id : std::set(partition.replicas.begin(), partition.replicas.end())) ++replicas[id];
   }
-  EXPECT_EQ(leaders, (std::map<NodeId, int>{{1, 3}, {2, 3}, {3, 3}, {4, 3}}));
-  EXPECT_EQ(replicas, (std::map<NodeId, int>{{1, 9}, {2, 9}, {3, 9}, {4, 9}}));
+  EXPECT_EQ(leaders, (std::map<NodeId, int>{{NodeId{1}, 3}, {NodeId{2}, 3}, {NodeId{3}, 3}, {NodeId{4}, 3}}));
+  EXPECT_EQ(replicas, (std::map<NodeId, int>{{NodeId{1}, 9}, {NodeId{2}, 9}, {NodeId{3}, 9}, {NodeId{4}, 9}}));
 }
 
 TEST(Topics, OnlyKRaftPlacesReplicasOnFencedBrokers) {
@@ -118,7 +118,7 @@ TEST(Topics, ABrokerThatMissedADeletionAndANewTopicOfTheSameNameHearsOfBoth) {
   EXPECT_EQ(deltas[0].deleted_topics.at(0).id, old_id);
   EXPECT_EQ(deltas[0].deleted_topics.at(0).partition_count, 2);
   EXPECT_NE(deltas[0].topics.at(0).topic->id, old_id);
-  EXPECT_EQ(deltas[0].topics.at(0).partitions, std::vector{0});
+  EXPECT_EQ(deltas[0].topics.at(0).partitions, std::vector<PartitionIndex>{0});
 }
 
 TEST(Metadata, AskingForAMissingTopicCreatesItIfBothSidesAllow) {

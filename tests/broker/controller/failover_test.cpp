@@ -86,7 +86,7 @@ NodeId leader_after_last_replica_crashes(protocol::Release release) {
   cluster.stop(3);
   cluster.crash(1);
   EXPECT_EQ(cluster.partition("orders").leader, no_leader);
-  for (const NodeId id : {1, 2, 3}) cluster.start(id);
+  for (const NodeId id : std::vector<NodeId>{1, 2, 3}) cluster.start(id);
   return cluster.partition("orders").leader;
 }
 
@@ -116,7 +116,7 @@ TEST(Failover, AllowingUncleanElectionEndsAnOutage) {
     cluster.crash(1);
     EXPECT_EQ(cluster.partition("orders").leader, no_leader);
     cluster.set_config(ConfigResource::topic, "orders", "unclean.leader.election.enable", "true");
-    EXPECT_EQ(cluster.partition("orders").leader, is_immediate ? 2 : no_leader);
+    EXPECT_EQ(cluster.partition("orders").leader, is_immediate ? NodeId{2} : no_leader);
     cluster.world().skip(5min);
     EXPECT_EQ(cluster.partition("orders").leader, 2);
     EXPECT_EQ(cluster.partition("orders").isr, Replicas{2});
@@ -174,7 +174,8 @@ TEST(Failover, AFailedDirectoryTakesOnlyItsOwnReplicas) {
   cluster.create_topic("orders", {{1, 2}, {1, 2}});
   const Uuid topic = cluster.image().topic("orders")->id;
   cluster.on_broker(1, [&](Broker& broker) {
-    for (const PartitionIndex index : {0, 1}) broker.cluster->assign_to_directory(topic, index, directory_id(1, index));
+    for (const PartitionIndex index : std::vector<PartitionIndex>{0, 1})
+      broker.cluster->assign_to_directory(topic, index, directory_id(1, index));
   });
   cluster.on_broker(1, [](Broker& broker) { broker.cluster->report_failed_directory(directory_id(1, 1)); });
   EXPECT_EQ(cluster.partition("orders", 0).leader, 1);
@@ -232,7 +233,7 @@ TEST(Quorum, AWipedVoterCatchesUpButBrokersExitIfItWasTheOnlyOne) {
 TEST(Quorum, ProducerIdsAreNeverHandedOutTwice) {
   TestCluster cluster;
   std::set<protocol::ProducerId> ids;
-  for (const NodeId id : {1, 2, 1, 3}) {
+  for (const NodeId id : std::vector<NodeId>{1, 2, 1, 3}) {
     cluster.on_broker(id, [&](Broker& broker) {
       for (int count = 0; count < 700; ++count) ids.insert(broker.cluster->next_producer_id().value());
     });
@@ -288,7 +289,7 @@ void survive_random_faults(uint64_t seed) {
 
   ASSERT_EQ(cluster.create_topic("last", {{1, 2, 3}}), ErrorCode::none);
   ASSERT_EQ(cluster.broker(3).incarnation(), 1U);
-  for (const NodeId id : {1, 2}) {
+  for (const NodeId id : std::vector<NodeId>{1, 2}) {
     const MetadataImage& image = cluster.link(id).image();
     ASSERT_TRUE(image.is_active(id));
     ASSERT_EQ(image.topics().size(), cluster.image().topics().size());

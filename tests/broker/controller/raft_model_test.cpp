@@ -5,7 +5,6 @@
 #include <rapidcheck/state.h>
 
 #include <map>
-#include <numeric>
 
 #include "broker/controller/raft/consensus.h"
 
@@ -21,8 +20,8 @@ struct Model {
 // Voters joined by a network that delays, reorders, repeats and loses.
 class Voters {
  public:
-  explicit Voters(int count) : ids_(count), durable_batches_(count) {
-    std::iota(ids_.begin(), ids_.end(), 0);
+  explicit Voters(int count) : durable_batches_(count) {
+    for (int id = 0; id < count; ++id) ids_.push_back(NodeId::of(id));
     for (const NodeId id : ids_) nodes_.emplace_back(id, ids_, ElectionState{}, RaftLog{});
   }
 
@@ -48,7 +47,7 @@ class Voters {
   // A power loss keeps what was synced and some of the rest.
   void crash(NodeId id, size_t unsynced_kept) {
     RaftLog log = node(id).log();
-    log.truncate_to(static_cast<Offset>(durable_batches_[id] + unsynced_kept));
+    log.truncate_to(Offset::of(durable_batches_[id] + unsynced_kept));
     nodes_[id] = Consensus{id, ids_, node(id).election(), std::move(log)};
   }
 
@@ -177,10 +176,10 @@ int below(int bound) { return *rc::gen::resize(rc::kNominalSize, rc::gen::inRang
 
 // Every command is about one voter and a majority that begins with it.
 struct Command : rc::state::Command<Model, Voters> {
-  explicit Command(const Model& model) : voter(below(model.voters)), amount(below(4)) {
+  explicit Command(const Model& model) : voter(NodeId::of(below(model.voters))), amount(below(4)) {
     const int stride = 1 + below(std::max(1, model.voters - 1));
     for (int member = 0; member <= model.voters / 2; ++member) {
-      majority.push_back((voter + member * stride) % model.voters);
+      majority.push_back(NodeId::of((voter.value() + member * stride) % model.voters));
     }
   }
 
@@ -211,7 +210,7 @@ struct Stand : Command {
 
 // Two voters pass the pre-vote before either asks for real votes.
 struct Race : Command {
-  explicit Race(const Model& model) : Command(model), rival(below(model.voters)) {}
+  explicit Race(const Model& model) : Command(model), rival(NodeId::of(below(model.voters))) {}
   const char* name() const override { return "race"; }
   void act(const std::string& /*next_value*/, Voters& voters) const override {
     voters.time_out(rival);
@@ -302,7 +301,7 @@ TEST(Raft, CopiesOfAnEarlierEpochsRecordDoNotCommitIt) {
   voters.talk_among({0, 1}, 2, 1);
   voters.propose(first, "0");
   voters.sync(first);
-  const NodeId other = 1 - first;
+  const NodeId other = NodeId::of(1 - first);
   for (const NodeId id : {first, other}) voters.crash(id, 0);
 
   voters.time_out(first);
@@ -320,7 +319,7 @@ TEST(Raft, AVoterThatWasCutOffDoesNotDisturbTheLeader) {
   Voters voters{3};
   const NodeId leader = voters.elect_among({0, 1, 2});
   const Leadership before = voters.node(leader).view();
-  const NodeId loner = (leader + 1) % 3;
+  const NodeId loner = NodeId::of((leader.value() + 1) % 3);
   for (int timeouts = 0; timeouts < 5; ++timeouts) voters.time_out(loner);
   voters.talk_among({0, 1, 2}, 3, 1);
   EXPECT_EQ(voters.node(leader).view(), before);

@@ -6,7 +6,7 @@
 namespace klamm::broker {
 namespace {
 
-constexpr NodeId first_controller_id = 101;
+constexpr int first_controller_id = 101;
 constexpr sim::Duration propagation = 50ms;
 
 }  // namespace
@@ -23,7 +23,7 @@ TestCluster::TestCluster(const TestClusterOptions& options) : world_(options.see
   for (const auto& [name, value] : options.settings) config.settings.set(name, value);
   for (int index = 0; index < options.controllers; ++index) {
     config.voters.push_back(
-        {first_controller_id + index, {"controller-" + std::to_string(index + 1), controller_port}});
+        {NodeId::of(first_controller_id + index), {"controller-" + std::to_string(index + 1), controller_port}});
   }
   for (const Voter& voter : config.voters) {
     config.node_id = voter.id;
@@ -35,15 +35,15 @@ TestCluster::TestCluster(const TestClusterOptions& options) : world_(options.see
   }
   config.is_broker = true;
   config.is_controller = false;
-  for (NodeId id = 1; id <= options.brokers; ++id) {
-    config.node_id = id;
-    brokers_[id] = {};
+  for (int id = 1; id <= options.brokers; ++id) {
+    config.node_id = NodeId::of(id);
+    brokers_[config.node_id] = {};
     world_.add_host("broker-" + std::to_string(id), [this, config, directories = options.directories](sim::Host& host) {
       run_broker(host, config, directories);
     });
   }
   for (const auto& host : world_.hosts()) host->start();
-  for (NodeId id = 1; id <= options.brokers; ++id) await([&] { return has_joined(id); });
+  for (int id = 1; id <= options.brokers; ++id) await([&] { return has_joined(NodeId::of(id)); });
   world_.run_for(propagation);
 }
 
@@ -104,7 +104,7 @@ protocol::ErrorCode TestCluster::create_topic(const std::string& name, const std
   topic.num_partitions = -1;
   topic.replication_factor = -1;
   for (const Replicas& replicas : assignment) {
-    topic.assignments.push_back({static_cast<PartitionIndex>(topic.assignments.size()), replicas});
+    topic.assignments.push_back({PartitionIndex::of(topic.assignments.size()), replicas});
   }
   for (const auto& [setting, value] : config) topic.configs.push_back({setting, value});
   return ask(request).topics.at(0).error_code;

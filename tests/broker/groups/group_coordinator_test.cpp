@@ -204,7 +204,7 @@ TEST(Commit, GoesWithItsTopic) {
 }
 
 TEST(Expiry, ALiveGroupKeepsItsOffsetsFrom21) {
-  for (const auto& [release, offset] : {std::pair<const char*, Offset>{"2.0", no_offset}, {"2.1", 10}}) {
+  for (const auto& [release, offset] : {std::pair<const char*, Offset>{"2.0", no_offset}, {"2.1", Offset{10}}}) {
     GroupCluster kafka{{.release = release, .settings = short_retention}};
     TestMember member;
     kafka.form({&member});

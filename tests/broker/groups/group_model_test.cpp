@@ -82,7 +82,8 @@ struct System {
       kafka.heartbeat(members[number]);
     }
     RC_ASSERT(described == expected);
-    for (const PartitionIndex index : {0, 1}) RC_ASSERT(kafka.committed(index) == model.offsets[index]);
+    for (const PartitionIndex index : std::vector<PartitionIndex>{0, 1})
+      RC_ASSERT(kafka.committed(index) == model.offsets[index]);
   }
 
   GroupCluster kafka{{}};
@@ -176,11 +177,12 @@ struct Commit : OnceSeated {
     if (is_accepted(model)) model.offsets[seat % 2] = offset;
   }
   void act(const Model& before, System& system) const override {
-    const ErrorCode error = system.kafka.commit(system.members[before.holder[seat]], seat % 2, offset);
+    const ErrorCode error =
+        system.kafka.commit(system.members[before.holder[seat]], PartitionIndex::of(seat % 2), offset);
     RC_ASSERT((error == ErrorCode::none) == is_accepted(before));
   }
 
-  Offset offset = *rc::gen::resize(100, rc::gen::inRange(0, 1000));
+  Offset offset = Offset::of(*rc::gen::resize(100, rc::gen::inRange(0, 1000)));
 };
 
 struct FallSilent : Step {

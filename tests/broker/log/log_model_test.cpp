@@ -36,7 +36,7 @@ struct ModelTransaction {
 };
 
 struct ModelLog {
-  Offset end() const { return batches.empty() ? 0 : batches.back().end(); }
+  Offset end() const { return batches.empty() ? Offset{0} : batches.back().end(); }
 
   const ModelBatch& append(ModelBatch batch) {
     batch.base = end();
@@ -96,7 +96,7 @@ ModelBatch draw_batch() {
   ModelBatch batch{.kind = *rc::gen::element(Kind::plain, Kind::plain, Kind::transactional, Kind::transactional,
                                              Kind::commit, Kind::abort),
                    .timestamp = origin_ms + pick(0, 50)};
-  if (batch.kind != Kind::plain) batch.producer = pick(1, 2);
+  if (batch.kind != Kind::plain) batch.producer = ProducerId::of(pick(1, 2));
   if (batch.is_marker()) return batch;
   batch.count = pick(1, 3);
   batch.key = pick(0, 5);

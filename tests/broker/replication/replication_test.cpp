@@ -16,7 +16,7 @@ const Config min_isr_2{{"min.insync.replicas", "2"}};
 TEST(Replication, AnAckMeansThatTheWholeIsrHasTheRecords) {
   TestCluster kafka;
   EXPECT_EQ(kafka.produce(1, {"a", "b"}), ErrorCode::none);
-  for (const NodeId id : {1, 2, 3}) EXPECT_EQ(kafka.stored(id), (Values{"a", "b"}));
+  for (const NodeId id : std::vector<NodeId>{1, 2, 3}) EXPECT_EQ(kafka.stored(id), (Values{"a", "b"}));
   EXPECT_EQ(kafka.high_watermark(1), 2);
 }
 
@@ -176,7 +176,7 @@ TEST(Epochs, StaleAndUnknownLeaderEpochsAreRefused) {
   kafka.produce(1, {"a"});
   kafka.stop(1);
   kafka.produce(2, {"b"});
-  const auto ask = [&](int32_t current, int32_t about) {
+  const auto ask = [&](protocol::LeaderEpoch current, protocol::LeaderEpoch about) {
     const protocol::OffsetForLeaderEpochRequest request{.topics = {{"t", {{0, current, about}}}}};
     return kafka.call(2, request).topics.at(0).partitions.at(0);
   };
@@ -197,7 +197,7 @@ TEST(Epochs, ANewLeaderWithholdsAnEndOffsetThatCouldGoBack) {
     kafka.stop(1);
     const auto answer = kafka.list_offset(2, ListOffsetsRequest::latest);
     EXPECT_EQ(answer.error_code, has_bug ? ErrorCode::none : ErrorCode::offset_not_available);
-    EXPECT_EQ(answer.offset, has_bug ? 0 : protocol::no_offset);
+    EXPECT_EQ(answer.offset, has_bug ? protocol::Offset{0} : protocol::no_offset);
     EXPECT_EQ(kafka.list_offset(2, ListOffsetsRequest::earliest).offset, 0);
   }
 }
@@ -208,8 +208,8 @@ TEST(Replication, WithFlushMessagesAnAckedRecordOutlivesAPowerCutOfEveryBroker) 
   const auto write = kafka.send(1, kafka.produce_request({"a"}));
   kafka.finish(write);
   EXPECT_GE(write->took, 1s);
-  for (const NodeId id : {1, 2, 3}) kafka.broker(id).power_off();
-  for (const NodeId id : {1, 2, 3}) EXPECT_EQ(kafka.stored(id), Values{"a"});
+  for (const NodeId id : std::vector<NodeId>{1, 2, 3}) kafka.broker(id).power_off();
+  for (const NodeId id : std::vector<NodeId>{1, 2, 3}) EXPECT_EQ(kafka.stored(id), Values{"a"});
 }
 
 }  // namespace

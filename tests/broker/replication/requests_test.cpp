@@ -131,7 +131,7 @@ TEST(Fetch, DeletingTheTopicEndsAWaitAndRemovesTheFiles) {
   kafka.call(1, protocol::DeleteTopicsRequest{.topics = {{.name = "t"}}, .timeout_ms = 1000});
   kafka.run_for(1s);
   EXPECT_EQ(only(waiting->response.value()).error_code, ErrorCode::unknown_topic_id);
-  for (const NodeId id : {1, 2, 3}) EXPECT_TRUE(kafka.stored(id).empty());
+  for (const NodeId id : std::vector<NodeId>{1, 2, 3}) EXPECT_TRUE(kafka.stored(id).empty());
 }
 
 TEST(ListOffsets, FindsByTimeBelowTheHighWatermark) {
@@ -201,7 +201,7 @@ TEST(LogDirectories, LeaderAndFollowerMoveAndCarryOn) {
   EXPECT_EQ(move_to(kafka, 2, "/b"), ErrorCode::none);
   EXPECT_EQ(kafka.produce(1, {"b"}), ErrorCode::none);
   kafka.run_for(1s);
-  for (const NodeId id : {1, 2}) {
+  for (const NodeId id : std::vector<NodeId>{1, 2}) {
     EXPECT_TRUE(kafka.stored(id, "/a").empty());
     EXPECT_EQ(kafka.stored(id, "/b"), (Values{"a", "b"}));
   }

@@ -32,7 +32,7 @@ TestCluster::TestCluster(const ClusterSetup& setup) : world_(setup.seed) {
                     .rules = protocol::Rules{release}};
   for (const auto& [name, value] : setup.broker_config) config.settings.set(name, value);
   for (const std::string& bug : setup.bugs) config.rules.set_bug(*protocol::find_bug(bug), true);
-  for (const NodeId id : {controller_id, 1, 2, 3}) {
+  for (const NodeId id : std::vector<NodeId>{controller_id, 1, 2, 3}) {
     config.node_id = id;
     config.is_controller = id == controller_id;
     config.is_broker = !config.is_controller;
@@ -57,18 +57,24 @@ void TestCluster::observe(const sim::Event& event) {
       unfenced_ += event.as<events::BrokerStandingChanged>().standing == events::BrokerStanding::unfenced ? 1 : 0;
       break;
     case events::PartitionChanged::type.id:
-      leader_ = static_cast<NodeId>(event.as<events::PartitionChanged>().leader);
+      leader_ = NodeId::of(event.as<events::PartitionChanged>().leader);
       leader_epoch_ = static_cast<int32_t>(event.as<events::PartitionChanged>().leader_epoch);
       ++partition_changes_;
       break;
-    case events::LogOpened::type.id: log_ends_[event.host] = event.as<events::LogOpened>().end_offset; break;
-    case events::LogAppended::type.id: log_ends_[event.host] = event.as<events::LogAppended>().end_offset; break;
-    case events::LogTruncated::type.id: log_ends_[event.host] = event.as<events::LogTruncated>().end_offset; break;
+    case events::LogOpened::type.id:
+      log_ends_[event.host] = protocol::Offset::of(event.as<events::LogOpened>().end_offset);
+      break;
+    case events::LogAppended::type.id:
+      log_ends_[event.host] = protocol::Offset::of(event.as<events::LogAppended>().end_offset);
+      break;
+    case events::LogTruncated::type.id:
+      log_ends_[event.host] = protocol::Offset::of(event.as<events::LogTruncated>().end_offset);
+      break;
     case events::BecameLeader::type.id:
-      high_watermarks_[event.host] = event.as<events::BecameLeader>().high_watermark;
+      high_watermarks_[event.host] = protocol::Offset::of(event.as<events::BecameLeader>().high_watermark);
       break;
     case events::HighWatermarkMoved::type.id:
-      high_watermarks_[event.host] = event.as<events::HighWatermarkMoved>().high_watermark;
+      high_watermarks_[event.host] = protocol::Offset::of(event.as<events::HighWatermarkMoved>().high_watermark);
       break;
     default: break;
   }

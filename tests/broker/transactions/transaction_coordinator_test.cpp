@@ -102,7 +102,7 @@ TEST(EndTxn, TheNextCoordinatorFinishesWhatWasDecided) {
     TransactionCluster kafka{{.brokers = 3}};
     TestProducer producer{.bumps_epoch = bumps_epoch};
     kafka.init(producer);
-    for (const PartitionIndex index : {0, 1}) kafka.write(producer, index);
+    for (const PartitionIndex index : std::vector<PartitionIndex>{0, 1}) kafka.write(producer, index);
     kafka.send_offset(producer, 10);
     ASSERT_EQ(kafka.decide(producer, true), ErrorCode::none);
     sim::Host& coordinator = kafka.node(kafka.coordinator());
@@ -110,7 +110,8 @@ TEST(EndTxn, TheNextCoordinatorFinishesWhatWasDecided) {
     kafka.world.run_for(15s);
     coordinator.start();
     kafka.await_full_isrs();
-    for (const PartitionIndex index : {0, 1}) EXPECT_EQ(kafka.log_of(index).substr(0, 2), "rC");
+    for (const PartitionIndex index : std::vector<PartitionIndex>{0, 1})
+      EXPECT_EQ(kafka.log_of(index).substr(0, 2), "rC");
     EXPECT_EQ(kafka.fetch_offset(0, true).committed_offset, 10);
     EXPECT_EQ(kafka.write(producer, 0), ErrorCode::none);
   }

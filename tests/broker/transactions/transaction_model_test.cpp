@@ -43,7 +43,8 @@ struct System {
 
   void expect_like(const Model& model) {
     if (!model.timed_out) RC_ASSERT(producer.epoch == model.epoch);
-    for (const PartitionIndex index : {0, 1}) RC_ASSERT(kafka.log_of(index) == model.logs[index]);
+    for (const PartitionIndex index : std::vector<PartitionIndex>{0, 1})
+      RC_ASSERT(kafka.log_of(index) == model.logs[index]);
     RC_ASSERT(kafka.fetch_offset(0).committed_offset == model.committed_offset);
     const bool is_unstable = kafka.fetch_offset(0, true).error_code == ErrorCode::unstable_offset_commit;
     RC_ASSERT(is_unstable == model.sent_offset.has_value());
@@ -64,6 +65,7 @@ struct Step : rc::state::Command<Model, System> {
     system.expect_like(nextState(before));
   }
   void show(std::ostream& out) const final { out << name() << '(' << choice << ')'; }
+  PartitionIndex partition() const { return PartitionIndex::of(choice % 2); }
 
   int choice = *rc::gen::resize(100, rc::gen::inRange(0, 100));
 };
@@ -71,19 +73,19 @@ struct Step : rc::state::Command<Model, System> {
 struct Write : Step {
   const char* name() const override { return "Write"; }
   void apply(Model& model) const override {
-    model.written.insert(choice % 2);
-    model.logs[choice % 2] += 'r';
+    model.written.insert(partition());
+    model.logs[partition()] += 'r';
   }
   void act(const Model& /*before*/, System& system) const override {
-    RC_ASSERT(system.kafka.write(system.producer, choice % 2) == ErrorCode::none);
+    RC_ASSERT(system.kafka.write(system.producer, partition()) == ErrorCode::none);
   }
 };
 
 struct SendOffset : Step {
   const char* name() const override { return "SendOffset"; }
-  void apply(Model& model) const override { model.sent_offset = choice; }
+  void apply(Model& model) const override { model.sent_offset = Offset::of(choice); }
   void act(const Model& /*before*/, System& system) const override {
-    RC_ASSERT(system.kafka.send_offset(system.producer, choice) == ErrorCode::none);
+    RC_ASSERT(system.kafka.send_offset(system.producer, Offset::of(choice)) == ErrorCode::none);
   }
 };
 
@@ -128,8 +130,8 @@ struct ZombieActs : Step {
   void checkPreconditions(const Model& model) const override { RC_PRE(model.has_zombie); }
   void act(const Model& before, System& system) const override {
     TestProducer zombie = system.zombie;
-    RC_ASSERT(system.kafka.produce(zombie, choice % 2) != ErrorCode::none);
-    RC_ASSERT(system.kafka.send_offset(zombie, choice) != ErrorCode::none);
+    RC_ASSERT(system.kafka.produce(zombie, partition()) != ErrorCode::none);
+    RC_ASSERT(system.kafka.send_offset(zombie, Offset::of(choice)) != ErrorCode::none);
     RC_ASSERT(system.kafka.end(zombie, true) != ErrorCode::none);
     // Kafka aborts an open transaction before it looks at the epoch in InitProducerId.
     if (!before.is_open()) RC_ASSERT(system.kafka.init(zombie) == ErrorCode::producer_fenced);
@@ -156,7 +158,7 @@ struct RestartBroker : Step {
   // Each takes some seconds of the transaction's time.
   void checkPreconditions(const Model& model) const override { RC_PRE(!model.is_open() || model.moves_while_open < 3); }
   void apply(Model& model) const override { model.moves_while_open = model.is_open() ? model.moves_while_open + 1 : 0; }
-  void act(const Model& /*before*/, System& system) const override { system.kafka.restart(choice % 2 + 1); }
+  void act(const Model& /*before*/, System& system) const override { system.kafka.restart(NodeId::of(choice % 2 + 1)); }
 };
 
 RC_GTEST_PROP(TransactionCoordinator, BehavesAsItsModel, (bool bumps_epoch)) {

@@ -76,7 +76,7 @@ RC_GTEST_PROP(Assignors, EveryPartitionGoesToOneMemberThatReadsIt, ()) {
     for (const auto& [topic, count] : counts) {
       if (*rc::gen::arbitrary<bool>()) continue;
       member.topics.push_back(topic);
-      for (int32_t index = 0; index < count; ++index) expected.insert({topic, index});
+      for (protocol::PartitionIndex index = 0; index < count; ++index) expected.insert({topic, index});
     }
   }
   const auto shares = assign_partitions(assignor, members, counts);

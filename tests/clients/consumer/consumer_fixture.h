@@ -55,7 +55,7 @@ class ConsumerFixture : public testing::Test {
   }
 
   // One batch for each record.
-  void produce(int count, int32_t partition = 0) {
+  void produce(int count, protocol::PartitionIndex partition = 0) {
     run([=, this](sim::Host& host) {
       Producer producer{host, config_of(protocol::Scope::producer, {})};
       for (int number = 0; number < count; ++number) {

@@ -4,7 +4,6 @@ namespace klamm::clients {
 namespace {
 
 using protocol::Scope;
-using testing::ElementsAre;
 
 class Group : public ConsumerFixture {
  protected:
@@ -28,7 +27,7 @@ class Group : public ConsumerFixture {
   protocol::Offset committed_offset(sim::Host& host) const {
     Consumer onlooker{host, java()};
     const auto committed = onlooker.committed(first);
-    return committed ? committed->offset : -1;
+    return committed ? committed->offset : protocol::no_offset;
   }
 
   std::string old_calls;
@@ -44,7 +43,7 @@ TEST_F(Group, EveryReleaseResumesWhereTheLastOneClosed) {
     run([&](sim::Host& host) {
       Consumer consumer{host, java({}, release)};
       consumer.subscribe({"orders"});
-      EXPECT_THAT(read(consumer, 2), ElementsAre(next, next + 1));
+      EXPECT_EQ(read(consumer, 2), (Offsets{next, next + 1}));
       consumer.close();
     });
     next += 2;
@@ -125,7 +124,7 @@ TEST_F(Group, HeartbeatsOutlastTheSessionButNotThePollInterval) {
     EXPECT_EQ(error_of([&] { consumer.commit_sync({{first, 0}}); }), "none");
     host.sleep(2s);
     EXPECT_EQ(error_of([&] { consumer.commit_sync(); }), "COMMIT_FAILED");
-    EXPECT_THAT(read(consumer, 1), ElementsAre(0));
+    EXPECT_EQ(read(consumer, 1), Offsets{0});
   });
   EXPECT_EQ(old_calls, "+1!1+1");
 }
@@ -150,7 +149,7 @@ TEST_F(Group, LibrdkafkaCommitsWhatItHandedOutWhileTheWorkGoesOn) {
   run([&](sim::Host& host) {
     Consumer consumer{host, config_of(Scope::librdkafka, {})};
     consumer.subscribe({"orders"});
-    EXPECT_THAT(read(consumer, 1), ElementsAre(0));
+    EXPECT_EQ(read(consumer, 1), Offsets{0});
     host.sleep(6s);
     EXPECT_EQ(committed_offset(host), 1);
   });

@@ -39,9 +39,9 @@ TEST_F(Reading, DrainsOnePartitionBeforeTheNext) {
   run([&](sim::Host& host) {
     Consumer consumer{host, java({{"max.poll.records", "2"}})};
     consumer.assign({first, second});
-    EXPECT_THAT(read(consumer, 1), ElementsAre(0, 1));
-    EXPECT_THAT(read(consumer, 1), ElementsAre(2, 0));
-    EXPECT_THAT(read(consumer, 1), ElementsAre(1, 2));
+    EXPECT_EQ(read(consumer, 1), (Offsets{0, 1}));
+    EXPECT_EQ(read(consumer, 1), (Offsets{2, 0}));
+    EXPECT_EQ(read(consumer, 1), (Offsets{1, 2}));
   });
 }
 
@@ -51,13 +51,13 @@ TEST_F(Reading, SeeksPausesAndResumes) {
   run([&](sim::Host& host) {
     Consumer consumer{host, java({{"max.poll.records", "2"}})};
     consumer.assign({first});
-    EXPECT_THAT(read(consumer, 1), ElementsAre(0, 1));
+    EXPECT_EQ(read(consumer, 1), (Offsets{0, 1}));
     consumer.pause(first);
     EXPECT_THAT(read(consumer, 1), IsEmpty());
     consumer.resume(first);
-    EXPECT_THAT(read(consumer, 1), ElementsAre(2, 3));
+    EXPECT_EQ(read(consumer, 1), (Offsets{2, 3}));
     consumer.seek({first, 1});
-    EXPECT_THAT(read(consumer, 1), ElementsAre(1, 2));
+    EXPECT_EQ(read(consumer, 1), (Offsets{1, 2}));
     consumer.seek_to_end(first);
     EXPECT_EQ(consumer.position(first), 5);
     consumer.seek_to_beginning(first);
@@ -91,7 +91,7 @@ TEST_F(Reading, ResetsAsToldWithoutACommitOrOutOfRange) {
     Consumer earliest{host, java({{"enable.auto.commit", "false"}})};
     earliest.assign({first});
     earliest.seek({first, 99});
-    EXPECT_THAT(read(earliest, 3), ElementsAre(0, 1, 2));
+    EXPECT_EQ(read(earliest, 3), (Offsets{0, 1, 2}));
 
     Consumer none{host, java({{"auto.offset.reset", "none"}})};
     none.assign({first});
@@ -109,12 +109,12 @@ TEST_F(Reading, ThrowsAtAnUndecodableRecordUntilItIsPassed) {
                         if (record.value == "2") throw ClientError(Failure::serialization, "not a number we like");
                       }};
     consumer.assign({first});
-    EXPECT_THAT(read(consumer, 1), ElementsAre(0, 1));
+    EXPECT_EQ(read(consumer, 1), (Offsets{0, 1}));
     EXPECT_EQ(error_of([&] { consumer.poll(1s); }), "SERIALIZATION");
     EXPECT_EQ(error_of([&] { consumer.poll(1s); }), "SERIALIZATION");
     EXPECT_EQ(consumer.position(first), 2);
     consumer.seek({first, 3});
-    EXPECT_THAT(read(consumer, 1), ElementsAre(3));
+    EXPECT_EQ(read(consumer, 1), Offsets{3});
   });
 }
 
@@ -135,12 +135,12 @@ TEST_F(Reading, ReadCommittedDropsAbortedRecordsAndStopsAtAnOpenTransaction) {
 
     Consumer committed{host, java({{"isolation.level", "read_committed"}, {"group.id", "careful"}})};
     committed.assign({first});
-    EXPECT_THAT(read(committed, 9), ElementsAre(2));
+    EXPECT_EQ(read(committed, 9), Offsets{2});
     EXPECT_EQ(committed.position(first), 4);
     EXPECT_EQ(committed.end_offset(first), 4);
     Consumer uncommitted{host, java()};
     uncommitted.assign({first});
-    EXPECT_THAT(read(uncommitted, 9), ElementsAre(0, 2, 4));
+    EXPECT_EQ(read(uncommitted, 9), (Offsets{0, 2, 4}));
   });
 }
 
@@ -157,7 +157,7 @@ TEST_F(Reading, FollowsTheLeader) {
   kafka->leader_of("orders", 0)->kill();
   produce(2);
   simulation.run_for(5s);
-  EXPECT_THAT(seen, ElementsAre(0, 1, 2, 3));
+  EXPECT_EQ(seen, (Offsets{0, 1, 2, 3}));
 }
 
 TEST_F(Reading, ReportsATruncationIfItMayNotReset) {

@@ -76,8 +76,8 @@ TEST(Send, BlocksForMetadataAndThenFailsThroughItsFuture) {
     const SendFuture future = producer.send({.topic = "missing"});
     EXPECT_EQ(host.now() - start, 60s);
     EXPECT_EQ(outcome(future), "TIMEOUT");
-    EXPECT_EQ(outcome(producer.send({.topic = "orders", .partition = 7})), "TIMEOUT");
-    EXPECT_EQ(outcome(producer.send({.topic = "orders", .partition = -2})), "UNKNOWN_PARTITION");
+    EXPECT_EQ(outcome(producer.send({.topic = "orders", .partition = PartitionIndex{7}})), "TIMEOUT");
+    EXPECT_EQ(outcome(producer.send({.topic = "orders", .partition = PartitionIndex{-2}})), "UNKNOWN_PARTITION");
     EXPECT_EQ(outcome(producer.send(order(std::string(1 << 20, 'x')))), "RECORD_TOO_LARGE");
     producer.close();
     EXPECT_EQ(outcome(producer.send(order("late"))), "CLOSED");
@@ -162,8 +162,10 @@ TEST(Retry, AfterADisconnectIsReversedFrom20) {
 TEST(Retry, GoesToANamedLeaderWithoutBackoffFrom37) {
   const auto pause_before_retry = [](const char* client) {
     StubCluster kafka{1, 2};
-    send_pipelined(kafka, producer_config(client, {{"retry.backoff.ms", "1s"}}), 1,
-                   [&] { kafka.leader = kafka.leader_epoch = 2; });
+    send_pipelined(kafka, producer_config(client, {{"retry.backoff.ms", "1s"}}), 1, [&] {
+      kafka.leader = 2;
+      kafka.leader_epoch = 2;
+    });
     EXPECT_EQ(kafka.batches.back().broker, 2);
     return kafka.batches.back().at - kafka.batches[1].at;
   };
@@ -380,8 +382,9 @@ TEST(Partitioner, RoundRobinSkipsEveryOtherPartitionBefore40) {
 
 TEST(Partitioner, CanBeTheUsersOwn) {
   struct ByLength final : Partitioner {
-    int32_t partition(const ProducerRecord& record, const TopicMetadata& /*topic*/, sim::Host& /*host*/) override {
-      return static_cast<int32_t>(record.value->size());
+    PartitionIndex partition(const ProducerRecord& record, const TopicMetadata& /*topic*/,
+                             sim::Host& /*host*/) override {
+      return PartitionIndex::of(record.value->size());
     }
   };
   StubCluster kafka{3};

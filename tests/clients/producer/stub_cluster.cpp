@@ -66,7 +66,8 @@ StubCluster::StubCluster(int32_t partitions, int32_t brokers, std::string_view r
     : world(seed), partition_count(partitions), rules_(find_release(release).value()), broker_count_(brokers) {
   for (int32_t id = 1; id <= brokers; ++id) {
     const auto main = [this, id](sim::Host& host) {
-      const Server server{host, {.port = 9092}, [&](const Incoming& request) { return serve(host, id, request); }};
+      const Server server{
+          host, {.port = 9092}, [&](const Incoming& request) { return serve(host, NodeId::of(id), request); }};
       host.wait_for_stop();
     };
     world.add_host(broker_name(id), main).start();
@@ -98,12 +99,12 @@ void StubCluster::silence() { world.network().isolate(0); }
 void StubCluster::reject() { world.network().reject(0); }
 void StubCluster::heal() { world.network().heal(0); }
 
-Answer StubCluster::serve(sim::Host& host, int32_t broker, const Incoming& request) {
+Answer StubCluster::serve(sim::Host& host, NodeId broker, const Incoming& request) {
   const ApiKey api = request.header.api;
   if (api == ApiKey::api_versions) return request.reply(versions(rules_));
   if (api == ApiKey::metadata) {
     MetadataResponse response;
-    for (int32_t id = 1; id <= broker_count_; ++id) response.brokers.push_back({id, broker_name(id), 9092});
+    for (int32_t id = 1; id <= broker_count_; ++id) response.brokers.push_back({NodeId::of(id), broker_name(id), 9092});
     const auto asked = request.as<MetadataRequest>();
     for (const auto& wanted : *asked.topics) {
       auto& topic = response.topics.emplace_back(MetadataResponse::Topic{.name = wanted.name});
@@ -112,7 +113,7 @@ Answer StubCluster::serve(sim::Host& host, int32_t broker, const Incoming& reque
         continue;
       }
       topic.topic_id = topic_id;
-      for (int32_t index = 0; index < partition_count; ++index)
+      for (PartitionIndex index = 0; index < partition_count; ++index)
         topic.partitions.push_back({{}, index, leader, leader_epoch});
     }
     return request.reply(response);
@@ -127,7 +128,7 @@ Answer StubCluster::serve(sim::Host& host, int32_t broker, const Incoming& reque
   return bare_reply(request, error);
 }
 
-Answer StubCluster::produce(sim::Host& host, int32_t broker, const Incoming& request, ErrorCode forced) {
+Answer StubCluster::produce(sim::Host& host, NodeId broker, const Incoming& request, ErrorCode forced) {
   const auto produce = request.as<ProduceRequest>();
   ProduceResponse response{.responses = {{"orders", topic_id}}};
   for (const auto& partition : produce.topic_data.at(0).partition_data) {
@@ -139,7 +140,8 @@ Answer StubCluster::produce(sim::Host& host, int32_t broker, const Incoming& req
     for (const RecordView& record : Records{batch}) seen.values.emplace_back(record.value.value_or("null"));
     batches.push_back(seen);
 
-    ProduceResponse::Partition answer{partition.index, forced, std::ssize(logs[partition.index]), no_timestamp, 0};
+    ProduceResponse::Partition answer{partition.index, forced, Offset::of(std::ssize(logs[partition.index])),
+                                      no_timestamp, 0};
     if (broker != leader) {
       answer.error_code = ErrorCode::not_leader_or_follower;
       answer.current_leader = {leader, leader_epoch};
@@ -173,7 +175,7 @@ Answer StubCluster::coordinate(const Incoming& request) {
           .node_id = 1, .host = "broker-1", .port = 9092, .coordinators = {{"", 1, "broker-1", 9092}}});
     case ApiKey::init_producer_id:
       if (!request.as<InitProducerIdRequest>().transactional_id) {
-        return request.reply(InitProducerIdResponse{.producer_id = ++producer_id_});
+        return request.reply(InitProducerIdResponse{.producer_id = ProducerId::of(++producer_ids_given_)});
       }
       return request.reply(InitProducerIdResponse{.producer_id = 0, .producer_epoch = ++epoch_});
     case ApiKey::end_txn:

@@ -15,6 +15,8 @@ namespace klamm::clients::test {
 
 using protocol::ApiKey;
 using protocol::ErrorCode;
+using protocol::NodeId;
+using protocol::PartitionIndex;
 using SettingList = std::vector<std::pair<std::string, std::string>>;
 using Values = std::vector<std::string>;
 
@@ -23,10 +25,10 @@ ClientConfig producer_config(std::string_view client, const SettingList& setting
 
 struct SeenBatch {
   sim::Instant at;
-  int32_t broker;
-  int32_t partition;
-  int64_t producer_id;
-  int16_t epoch;
+  NodeId broker;
+  PartitionIndex partition;
+  protocol::ProducerId producer_id;
+  protocol::ProducerEpoch epoch;
   int32_t sequence;
   size_t bytes;
   Values values;
@@ -50,8 +52,8 @@ class StubCluster {
 
   sim::World world;
   // Of every partition.
-  int32_t leader = 1;
-  int32_t leader_epoch = 0;
+  NodeId leader = 1;
+  protocol::LeaderEpoch leader_epoch = 0;
   int32_t partition_count;
   // The errors to answer an API's next requests with.
   std::map<ApiKey, std::deque<ErrorCode>> errors;
@@ -66,20 +68,20 @@ class StubCluster {
 
  private:
   struct ProducerState {
-    int16_t epoch = 0;
+    protocol::ProducerEpoch epoch = 0;
     int32_t next_sequence = 0;
   };
 
-  protocol::Answer serve(sim::Host& host, int32_t broker, const protocol::Incoming& request);
-  protocol::Answer produce(sim::Host& host, int32_t broker, const protocol::Incoming& request, ErrorCode forced);
+  protocol::Answer serve(sim::Host& host, NodeId broker, const protocol::Incoming& request);
+  protocol::Answer produce(sim::Host& host, NodeId broker, const protocol::Incoming& request, ErrorCode forced);
   protocol::Answer coordinate(const protocol::Incoming& request);
   ErrorCode append(const SeenBatch& batch);
 
   protocol::Rules rules_;
   int32_t broker_count_;
-  int64_t producer_id_ = 0;
-  int16_t epoch_ = -1;
-  std::map<std::pair<int32_t, int64_t>, ProducerState> producers_;
+  int64_t producer_ids_given_ = 0;
+  protocol::ProducerEpoch epoch_ = -1;
+  std::map<std::pair<PartitionIndex, protocol::ProducerId>, ProducerState> producers_;
   std::multimap<sim::Instant, std::function<void()>> agenda_;
 };
 

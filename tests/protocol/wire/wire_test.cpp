@@ -60,6 +60,12 @@ class Walker {
       if constexpr (requires { T::tagged_fields(*this, value); }) T::tagged_fields(*this, value);
     }
   }
+  template <AnyDistinct T>
+  void walk(T& number) {
+    auto value = number.value();
+    walk(value);
+    number = T::of(value);
+  }
   void walk(Uuid& id) {
     walk(id.high);
     walk(id.low);

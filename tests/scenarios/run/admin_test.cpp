@@ -80,7 +80,7 @@ TEST_F(AdminClient, PassesOnWhatTheClusterRefuses) {
   expect_refusal("INVALID_CONFIG",
                  [](Admin& admin) { admin.alter_topic_config("orders", {{"retention.ms", "soon"}}); });
   expect_refusal("INVALID_REPLICA_ASSIGNMENT", [](Admin& admin) { admin.reassign({"orders", 0}, {1, 9}); });
-  expect_refusal("OFFSET_OUT_OF_RANGE", [](Admin& admin) { admin.delete_records({"orders", 0}, 5); });
+  expect_refusal("OFFSET_OUT_OF_RANGE", [](Admin& admin) { admin.delete_records({"orders", 0}, protocol::Offset{5}); });
   expect_refusal("LOG_DIR_NOT_FOUND", [](Admin& admin) { admin.move_to_directory({"orders", 0}, 1, "/none"); });
 }
 
