@@ -11,7 +11,6 @@
 
 #include <compare>
 #include <concepts>
-#include <functional>
 #include <limits>
 
 namespace klamm::protocol {
@@ -95,9 +94,6 @@ template <Stepping T>
 }
 
 }  // namespace klamm::protocol
-
-template <klamm::protocol::AnyDistinct T>
-struct std::hash<T> : std::hash<typename T::Integer> {};
 
 // The primary template would give 0 for every limit.
 template <class Kind, class Integer, klamm::protocol::Arithmetic allowed>
