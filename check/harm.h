@@ -13,7 +13,7 @@ struct Breach;
 struct Jump;
 struct RoleChange;
 struct Term;
-struct UpsetEvent;
+struct Disruption;
 
 enum class Mechanism : uint8_t {
   // lost: record, send, producer; where known partition, copy, term (the leader that lacked it) and fault (damage)
@@ -180,7 +180,7 @@ struct Evidence {
   sim::Instant at = never;
   const Term* term = nullptr;
   const Jump* jump = nullptr;
-  const UpsetEvent* upset = nullptr;
+  const Disruption* disruption = nullptr;
   const RoleChange* full_disk = nullptr;
   const Breach* breach = nullptr;
 };

@@ -1,7 +1,7 @@
-// Accounts for the measures of consumers: what a record waited for, and how a group shared its work.
+// Explains the measures of consumers: what a record waited for, and how a group shared its work.
 #include <fmt/core.h>
 
-#include "check/explain/inquiry.h"
+#include "check/explain/measure_query.h"
 #include "sim/text/figures.h"
 
 namespace klamm::check {
@@ -13,10 +13,10 @@ constexpr sim::Duration first_rebalance_time = 7s;
 // The longest that a record waited between becoming readable and being finished.
 class Wait {
  public:
-  Wait(const Inquiry& inquiry, const GroupFacts& group, const Delay& delay)
-      : inquiry_(inquiry),
-        facts_(inquiry.facts),
-        say_(inquiry.say),
+  Wait(const MeasureQuery& query, const GroupFacts& group, const Delay& delay)
+      : query_(query),
+        facts_(query.facts),
+        say_(query.say),
         group_(group),
         copy_(facts_.copies[delay.copy]),
         partition_(facts_.partitions[copy_.partition]),
@@ -24,10 +24,10 @@ class Wait {
         from_(copy_.readable_at),
         to_(from_ + delay.length) {}
 
-  Account account() const {
+  Explanation explanation() const {
     for (const auto reason :
          {&Wait::open_transaction, &Wait::dead_member, &Wait::late_start, &Wait::other_partitions, &Wait::backlog}) {
-      if (std::optional<Account> found = (this->*reason)()) return *found;
+      if (std::optional<Explanation> found = (this->*reason)()) return *found;
     }
     const std::string because = say_.because(from_, to_, {consumer_.host, copy_.leader});
     const bool is_new = because.empty() && group_.generation > 0 && to_ - consumer_.started_at < first_rebalance_time;
@@ -40,7 +40,7 @@ class Wait {
   const std::string& client() const { return say_.name(consumer_.client); }
   bool is_late_in_the_wait(sim::Instant at) const { return at <= to_ && at - from_ > (to_ - from_) / 2; }
 
-  Account told(Reason reason, const std::string& why) const {
+  Explanation told(Reason reason, const std::string& why) const {
     return {reason,
             say_.record(copy_.record),
             fmt::format("{} was in {} from {} and finished only at {}: {}", say_.record(copy_.record),
@@ -50,27 +50,27 @@ class Wait {
              .consumer = static_cast<ConsumerId>(&consumer_ - facts_.consumers.data())}};
   }
 
-  std::optional<Account> open_transaction() const {
+  std::optional<Explanation> open_transaction() const {
     if (consumer_.settings.read_committed == 0) return std::nullopt;
     for (const Copy& open : facts_.copies) {
       if (open.partition != copy_.partition || open.offset > copy_.offset || !is_late_in_the_wait(open.marked_at))
         continue;
       const ProducerFacts& producer = facts_.producers[facts_.sends[open.send].producer];
       const bool died = producer.ending != none && facts_.faults[producer.ending].from < open.marked_at;
-      Account account = told(
+      Explanation explanation = told(
           Reason::open_transaction,
           fmt::format(
               "read_committed stops at the oldest open transaction, and that of {} (from offset {}) ended only at {}{}",
               say_.name(producer.client), open.offset, say_.at(open.marked_at),
               died ? "; " + say_.fault(producer.ending) : ""));
-      account.evidence.producer = facts_.sends[open.send].producer;
-      return account;
+      explanation.evidence.producer = facts_.sends[open.send].producer;
+      return explanation;
     }
     return std::nullopt;
   }
 
-  std::optional<Account> dead_member() const {
-    for (const UpsetEvent& eviction : group_.upsets[static_cast<size_t>(Upset::session_timeout)]) {
+  std::optional<Explanation> dead_member() const {
+    for (const Disruption& eviction : group_.disruptions[static_cast<size_t>(DisruptionKind::session_timeout)]) {
       if (!is_late_in_the_wait(eviction.at)) continue;
       return told(Reason::dead_member,
                   fmt::format("a silent member kept its partitions until session.timeout.ms ({}) ran out at {}{}",
@@ -80,7 +80,7 @@ class Wait {
     return std::nullopt;
   }
 
-  std::optional<Account> late_start() const {
+  std::optional<Explanation> late_start() const {
     const auto starts_in_time = [&](const ConsumerFacts& other) {
       return other.group == consumer_.group && other.started_at <= from_ + (to_ - from_) / 2 &&
              (other.ending == none || facts_.faults[other.ending].from > from_ + (to_ - from_) / 2);
@@ -107,7 +107,7 @@ class Wait {
     return work;
   }
 
-  std::optional<Account> other_partitions() const {
+  std::optional<Explanation> other_partitions() const {
     const auto [own, others] = work_meanwhile();
     if (others <= 10 * std::max<int64_t>(own, 1)) return std::nullopt;
     return told(
@@ -117,22 +117,22 @@ class Wait {
             say_.host(consumer_.host), counted(others, "record")));
   }
 
-  std::optional<Account> backlog() const {
+  std::optional<Explanation> backlog() const {
     const auto [own, others] = work_meanwhile();
     if (own + others == 0) return std::nullopt;
     const int64_t partitions = std::ssize(facts_.topics.at(partition_.topic).partitions);
-    const bool is_skewed = partitions > 1 && inquiry_.figure(Metric::skew, partition_.topic) * partitions > 175;
-    Account account =
+    const bool is_skewed = partitions > 1 && query_.figure(Metric::skew, partition_.topic) * partitions > 175;
+    Explanation explanation =
         told(Reason::backlog, fmt::format("{} had {} to finish before it, at {} each", say_.host(consumer_.host),
                                           counted(own + others, "record"), span_text((to_ - from_) / (own + others))));
     if (const std::optional<HotKey> hot = is_skewed ? find_hot_key(facts_, partition_) : std::nullopt) {
-      account.cause += fmt::format("; most have the key {}", hot->key);
-      account.key = hot->key;
+      explanation.cause += fmt::format("; most have the key {}", hot->key);
+      explanation.key = hot->key;
     }
-    return account;
+    return explanation;
   }
 
-  const Inquiry& inquiry_;
+  const MeasureQuery& query_;
   const Facts& facts_;
   const Narrator& say_;
   const GroupFacts& group_;
@@ -157,96 +157,99 @@ Evidence about(const Facts& facts, const GroupFacts& group) {
 
 }  // namespace
 
-std::optional<Account> account_for_delay(const Inquiry& inquiry) {
+std::optional<Explanation> explain_delay(const MeasureQuery& query) {
   const GroupFacts* slowest = nullptr;
   Delay longest;
-  for (const GroupFacts& group : inquiry.facts.groups) {
-    for (PartitionId id = 0; id < std::ssize(inquiry.facts.partitions); ++id) {
+  for (const GroupFacts& group : query.facts.groups) {
+    for (PartitionId id = 0; id < std::ssize(query.facts.partitions); ++id) {
       const Delay& delay = group.progress.get(id).longest_delay;
-      const PartitionFacts& partition = inquiry.facts.partitions[id];
+      const PartitionFacts& partition = query.facts.partitions[id];
       if (delay.length <= longest.length || !partition.exists()) continue;
-      const ConsumerFacts& consumer = inquiry.facts.consumers[delay.consumer];
-      if (!inquiry.covers({consumer.client, inquiry.facts.hosts[consumer.host].name, partition.topic, partition.name}))
+      const ConsumerFacts& consumer = query.facts.consumers[delay.consumer];
+      if (!query.covers({consumer.client, query.facts.hosts[consumer.host].name, partition.topic, partition.name}))
         continue;
       slowest = &group;
       longest = delay;
     }
   }
   if (slowest == nullptr) return std::nullopt;
-  return Wait{inquiry, *slowest, longest}.account();
+  return Wait{query, *slowest, longest}.explanation();
 }
 
-std::optional<Account> account_for_rebalances(const Inquiry& inquiry) {
-  for (const GroupFacts& group : inquiry.facts.groups) {
-    if (!inquiry.covers(group) || group.generation < 2) continue;
-    const auto times = [&](Upset kind) { return std::ssize(group.upsets[static_cast<size_t>(kind)]); };
-    const std::string& name = inquiry.say.name(group.name);
+std::optional<Explanation> explain_rebalances(const MeasureQuery& query) {
+  for (const GroupFacts& group : query.facts.groups) {
+    if (!query.covers(group) || group.generation < 2) continue;
+    const auto times = [&](DisruptionKind kind) { return std::ssize(group.disruptions[static_cast<size_t>(kind)]); };
+    const std::string& name = query.say.name(group.name);
     const std::string start =
         fmt::format("{} reached generation {} and its members gave up {} on the way", name, group.generation,
-                    counted(inquiry.figure(Metric::revoked, group.clients.front()), "partition"));
-    if (times(Upset::slow_poll) > 0) {
-      return Account{Reason::slow_poll, name,
-                     fmt::format("{}: a member polled too late {}", start, counted(times(Upset::slow_poll), "time")),
-                     about(inquiry.facts, group)};
+                    counted(query.figure(Metric::revoked, group.clients.front()), "partition"));
+    if (times(DisruptionKind::slow_poll) > 0) {
+      return Explanation{
+          Reason::slow_poll, name,
+          fmt::format("{}: a member polled too late {}", start, counted(times(DisruptionKind::slow_poll), "time")),
+          about(query.facts, group)};
     }
-    if (times(Upset::ended) + times(Upset::died) > 0) {
-      return Account{Reason::restarts, name,
-                     fmt::format("{}: {} ended, and each leave and each join is a rebalance", start,
-                                 counted(times(Upset::ended) + times(Upset::died), "member")),
-                     about(inquiry.facts, group)};
+    if (times(DisruptionKind::ended) + times(DisruptionKind::died) > 0) {
+      return Explanation{Reason::restarts, name,
+                         fmt::format("{}: {} ended, and each leave and each join is a rebalance", start,
+                                     counted(times(DisruptionKind::ended) + times(DisruptionKind::died), "member")),
+                         about(query.facts, group)};
     }
-    if (times(Upset::session_timeout) > 0) {
-      return Account{Reason::silent_member, name,
-                     fmt::format("{}: {} fell silent", start, counted(times(Upset::session_timeout), "member")),
-                     about(inquiry.facts, group)};
+    if (times(DisruptionKind::session_timeout) > 0) {
+      return Explanation{
+          Reason::silent_member, name,
+          fmt::format("{}: {} fell silent", start, counted(times(DisruptionKind::session_timeout), "member")),
+          about(query.facts, group)};
     }
   }
   return std::nullopt;
 }
 
-std::optional<Account> account_for_rate(const Inquiry& inquiry) {
+std::optional<Explanation> explain_rate(const MeasureQuery& query) {
   std::vector<std::string> clients;
   int64_t backlog = 0;
-  for (const GroupFacts& group : inquiry.facts.groups) {
-    if (!inquiry.covers(group)) continue;
-    clients.push_back(inquiry.say.name(group.clients.front()));
-    backlog += inquiry.figure(Metric::max_lag, group.clients.front());
+  for (const GroupFacts& group : query.facts.groups) {
+    if (!query.covers(group)) continue;
+    clients.push_back(query.say.name(group.clients.front()));
+    backlog += query.figure(Metric::max_lag, group.clients.front());
   }
-  if (backlog < inquiry.figure(Metric::max_rate, inquiry.scope)) return std::nullopt;
-  return Account{Reason::catching_up, list_text(clients),
-                 fmt::format("{} had {} to catch up on, and a consumer that is behind reads as fast as it can",
-                             list_text(clients), counted(backlog, "record"))};
+  if (backlog < query.figure(Metric::max_rate, query.scope)) return std::nullopt;
+  return Explanation{Reason::catching_up, list_text(clients),
+                     fmt::format("{} had {} to catch up on, and a consumer that is behind reads as fast as it can",
+                                 list_text(clients), counted(backlog, "record"))};
 }
 
-std::optional<Account> account_for_idle_instances(const Inquiry& inquiry) {
-  for (const GroupFacts& group : inquiry.facts.groups) {
-    if (!inquiry.covers(group) || inquiry.figure(Metric::idle_instances, group.clients.front()) == 0) continue;
-    const std::string& name = inquiry.say.name(group.name);
-    const std::vector<PartitionId> partitions = partitions_read_by(inquiry.facts, group);
+std::optional<Explanation> explain_idle_instances(const MeasureQuery& query) {
+  for (const GroupFacts& group : query.facts.groups) {
+    if (!query.covers(group) || query.figure(Metric::idle_instances, group.clients.front()) == 0) continue;
+    const std::string& name = query.say.name(group.name);
+    const std::vector<PartitionId> partitions = partitions_read_by(query.facts, group);
     if (partitions.empty()) continue;
     const bool are_too_few = partitions.size() < group.live_consumers.size();
-    Account account{are_too_few ? Reason::whole_partitions : Reason::uneven_assignor, name,
-                    fmt::format("{} has {} for {}, and {}", name, counted(std::ssize(group.live_consumers), "member"),
-                                counted(std::ssize(partitions), "partition"),
-                                are_too_few ? "a partition goes to one member only"
-                                            : "the range assignor shares out each topic by itself"),
-                    about(inquiry.facts, group)};
-    account.evidence.partition = partitions.front();
-    return account;
+    Explanation explanation{
+        are_too_few ? Reason::whole_partitions : Reason::uneven_assignor, name,
+        fmt::format(
+            "{} has {} for {}, and {}", name, counted(std::ssize(group.live_consumers), "member"),
+            counted(std::ssize(partitions), "partition"),
+            are_too_few ? "a partition goes to one member only" : "the range assignor shares out each topic by itself"),
+        about(query.facts, group)};
+    explanation.evidence.partition = partitions.front();
+    return explanation;
   }
   return std::nullopt;
 }
 
-std::optional<Account> account_for_sharing(const Inquiry& inquiry) {
-  for (const GroupFacts& group : inquiry.facts.groups) {
-    if (inquiry.scope == sim::Name::none || !inquiry.covers(group) || group.clients.size() < 2) continue;
+std::optional<Explanation> explain_sharing(const MeasureQuery& query) {
+  for (const GroupFacts& group : query.facts.groups) {
+    if (query.scope == sim::Name::none || !query.covers(group) || group.clients.size() < 2) continue;
     std::vector<std::string> clients;
     clients.reserve(group.clients.size());
-    for (const sim::Name client : group.clients) clients.push_back(inquiry.say.name(client));
-    return Account{Reason::shared_group, inquiry.say.name(inquiry.scope),
-                   fmt::format("{} share the group {}, which hands each record to only one of its members",
-                               list_text(clients), inquiry.say.name(group.name)),
-                   about(inquiry.facts, group)};
+    for (const sim::Name client : group.clients) clients.push_back(query.say.name(client));
+    return Explanation{Reason::shared_group, query.say.name(query.scope),
+                       fmt::format("{} share the group {}, which hands each record to only one of its members",
+                                   list_text(clients), query.say.name(group.name)),
+                       about(query.facts, group)};
   }
   return std::nullopt;
 }

@@ -3,28 +3,28 @@
 
 #include <ranges>
 
-#include "check/explain/inquiry.h"
+#include "check/explain/measure_query.h"
 
 namespace klamm::check {
 namespace {
 
 // The member that joined the group last before this host was fenced.
-std::string rival_of(const Inquiry& inquiry, const Fault& exit) {
-  const Facts& facts = inquiry.facts;
+std::string rival_of(const MeasureQuery& query, const Fault& exit) {
+  const Facts& facts = query.facts;
   std::string rival = "another member";
   for (const ConsumerFacts& other : facts.consumers) {
     if (other.group == facts.hosts[exit.host].declared_group && other.host != exit.host &&
         other.started_at <= exit.from)
-      rival = inquiry.say.host(other.host);
+      rival = query.say.host(other.host);
   }
   return rival;
 }
 
 // Empty unless the host's last producer is transactional, and something is known to have ended its epoch.
-std::string fencing_of(const Inquiry& inquiry, const Fault& exit) {
-  for (const ProducerFacts& producer : inquiry.facts.producers | std::views::reverse) {
+std::string fencing_of(const MeasureQuery& query, const Fault& exit) {
+  for (const ProducerFacts& producer : query.facts.producers | std::views::reverse) {
     if (producer.host == exit.host && producer.started_at <= exit.from && producer.transactional())
-      return inquiry.say.fencing_of(producer, producer.started_at, exit.from);
+      return query.say.fencing_of(producer, producer.started_at, exit.from);
   }
   return "";
 }
@@ -50,22 +50,22 @@ std::string_view meaning_of_exit(std::string_view error) {
 
 }  // namespace
 
-std::optional<Account> account_for_exit(const Inquiry& inquiry) {
-  const Facts& facts = inquiry.facts;
+std::optional<Explanation> explain_exit(const MeasureQuery& query) {
+  const Facts& facts = query.facts;
   for (FaultId id = 0; id < std::ssize(facts.faults); ++id) {
     const Fault& fault = facts.faults[id];
     const HostFacts& host = facts.hosts[fault.host];
-    if (fault.trouble != Trouble::exited || !inquiry.covers({host.name, host.client})) continue;
-    std::string cause = inquiry.say.fault(id);
-    const std::string& error = inquiry.say.name(fault.detail);
-    if (const std::string fencing = is_fencing(error) ? fencing_of(inquiry, fault) : ""; !fencing.empty()) {
+    if (fault.kind != FaultKind::exited || !query.covers({host.name, host.client})) continue;
+    std::string cause = query.say.fault(id);
+    const std::string& error = query.say.name(fault.detail);
+    if (const std::string fencing = is_fencing(error) ? fencing_of(query, fault) : ""; !fencing.empty()) {
       cause += ": " + fencing;
     } else if (error == "FENCED_INSTANCE_ID") {
-      cause += fmt::format(": {} joined with the same group.instance.id, and took its place", rival_of(inquiry, fault));
+      cause += fmt::format(": {} joined with the same group.instance.id, and took its place", rival_of(query, fault));
     } else if (const std::string_view meaning = meaning_of_exit(error); !meaning.empty()) {
       cause += fmt::format(": {}", meaning);
     }
-    return Account{Reason::exit, inquiry.say.host(fault.host), cause, {.host = fault.host, .fault = id}};
+    return Explanation{Reason::exit, query.say.host(fault.host), cause, {.host = fault.host, .fault = id}};
   }
   return std::nullopt;
 }

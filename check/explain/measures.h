@@ -22,14 +22,14 @@ enum class Reason : uint8_t {
   buffer_full,
   small_batches,
 
-  // unavailable: partition, at, and the account's length
+  // unavailable: partition, at, and the explanation's length
   outage,
   no_election,
   refusals,            // with send
-  overlapping_faults,  // with fault, and the account's earlier_fault
+  overlapping_faults,  // with fault, and the explanation's earlier_fault
 
   // Of a partition
-  hot_key,  // with the account's key
+  hot_key,  // with the explanation's key
   not_cleaned,
   ever_new_keys,
 
@@ -42,7 +42,7 @@ enum class Reason : uint8_t {
   dead_member,
   not_running,
   other_partitions,
-  backlog,  // with the account's key, if one key makes it
+  backlog,  // with the explanation's key, if one key makes it
   first_rebalance,
   not_reading,
 
@@ -58,7 +58,7 @@ enum class Reason : uint8_t {
   catching_up,
 };
 
-struct Account {
+struct Explanation {
   Reason reason;
   std::string subject;  // the record, partition or host that it is about
   std::string cause;
@@ -73,10 +73,10 @@ struct Account {
 };
 
 // Why the figure is as high as it is in that scope, or in the whole run. Nothing if the history shows no reason.
-std::optional<Account> explain_measure(const History& history, const Verdict& verdict, Metric metric,
-                                       std::string_view scope);
+std::optional<Explanation> explain_measure(const History& history, const Verdict& verdict, Metric metric,
+                                           std::string_view scope);
 
 // As yet without advice.
-Finding finding_of(const Account& account, const Verdict& verdict);
+Finding finding_of(const Explanation& explanation, const Verdict& verdict);
 
 }  // namespace klamm::check

@@ -8,30 +8,30 @@
 namespace klamm::check {
 namespace {
 
-std::string_view past_tense(Trouble trouble) {
-  switch (trouble) {
-    case Trouble::isolated: return "was cut off from the network";
-    case Trouble::rejected: return "had its connections reset and refused";
-    case Trouble::blocked: return "lost touch with";
-    case Trouble::slowed: return "had its network slowed";
-    case Trouble::stopped: return "was stopped";
-    case Trouble::killed: return "was killed";
-    case Trouble::powered_off: return "lost power";
-    case Trouble::exited: return "exited";
-    case Trouble::finished: return "ended";
-    case Trouble::paused: return "froze";
-    case Trouble::wiped: return "had its disk wiped";
-    case Trouble::corrupted: return "had a file corrupted";
-    case Trouble::disk_full: return "had its disk filled";
-    case Trouble::disk_failed: return "had a disk fail";
-    case Trouble::disk_slow: return "had its disk slowed";
-    case Trouble::clock_skewed: break;
+std::string_view past_tense(FaultKind kind) {
+  switch (kind) {
+    case FaultKind::isolated: return "was cut off from the network";
+    case FaultKind::rejected: return "had its connections reset and refused";
+    case FaultKind::blocked: return "lost touch with";
+    case FaultKind::slowed: return "had its network slowed";
+    case FaultKind::stopped: return "was stopped";
+    case FaultKind::killed: return "was killed";
+    case FaultKind::powered_off: return "lost power";
+    case FaultKind::exited: return "exited";
+    case FaultKind::finished: return "ended";
+    case FaultKind::paused: return "froze";
+    case FaultKind::wiped: return "had its disk wiped";
+    case FaultKind::corrupted: return "had a file corrupted";
+    case FaultKind::disk_full: return "had its disk filled";
+    case FaultKind::disk_failed: return "had a disk fail";
+    case FaultKind::disk_slow: return "had its disk slowed";
+    case FaultKind::clock_skewed: break;
   }
   return "had its clock moved";
 }
 
-bool is_mild(Trouble trouble) {
-  return trouble == Trouble::slowed || trouble == Trouble::disk_slow || trouble == Trouble::clock_skewed;
+bool is_mild(FaultKind kind) {
+  return kind == FaultKind::slowed || kind == FaultKind::disk_slow || kind == FaultKind::clock_skewed;
 }
 
 }  // namespace
@@ -54,10 +54,10 @@ std::string Narrator::brokers(Brokers ids) {
 
 std::string Narrator::fault(FaultId id) const {
   const Fault& fault = facts_.faults[id];
-  std::string text = fmt::format("{} {}", host(fault.host), past_tense(fault.trouble));
-  if (fault.trouble == Trouble::blocked) text += " " + facts_.world.host(fault.peer).name();
+  std::string text = fmt::format("{} {}", host(fault.host), past_tense(fault.kind));
+  if (fault.kind == FaultKind::blocked) text += " " + facts_.world.host(fault.peer).name();
   text += " at " + at(fault.from);
-  if (fault.trouble == Trouble::exited && fault.detail != sim::Name::none) text += " (" + name(fault.detail) + ")";
+  if (fault.kind == FaultKind::exited && fault.detail != sim::Name::none) text += " (" + name(fault.detail) + ")";
   return text;
 }
 
@@ -66,13 +66,13 @@ FaultId Narrator::fault_during(sim::Instant from, sim::Instant to, std::initiali
   size_t best_rank = SIZE_MAX;
   for (FaultId id = 0; id < std::ssize(facts_.faults); ++id) {
     const Fault& fault = facts_.faults[id];
-    if (fault.from > to || fault.until < from || fault.trouble == Trouble::finished) continue;
+    if (fault.from > to || fault.until < from || fault.kind == FaultKind::finished) continue;
     const auto suspect =
         static_cast<size_t>(std::find(suspects.begin(), suspects.end(), fault.host) - suspects.begin());
     if (suspect == suspects.size() && facts_.hosts[fault.host].client != sim::Name::none) continue;
     // A lost link between two hosts explains less than a fault of the whole host.
-    const size_t rank = 2 * (suspect + (is_mild(fault.trouble) ? suspects.size() + 1 : 0)) +
-                        (fault.trouble == Trouble::blocked ? 1 : 0);
+    const size_t rank =
+        2 * (suspect + (is_mild(fault.kind) ? suspects.size() + 1 : 0)) + (fault.kind == FaultKind::blocked ? 1 : 0);
     if (rank >= best_rank) continue;
     best = id;
     best_rank = rank;
@@ -83,7 +83,7 @@ FaultId Narrator::fault_during(sim::Instant from, sim::Instant to, std::initiali
 std::string Narrator::because(sim::Instant from, sim::Instant to, std::initializer_list<sim::HostId> suspects) const {
   const FaultId id = fault_during(from, to, suspects);
   std::string clause = id == none ? "" : "; " + fault(id);
-  const bool is_grave = id != none && !is_mild(facts_.faults[id].trouble);
+  const bool is_grave = id != none && !is_mild(facts_.faults[id].kind);
   if (is_grave && facts_.faults[id].from <= from) return clause;
   for (const auto& [when, order, text] : facts_.notes) {
     // A request that is held up also holds up those behind it.
@@ -93,7 +93,7 @@ std::string Narrator::because(sim::Instant from, sim::Instant to, std::initializ
   return clause;
 }
 
-std::string Narrator::silence_of_member(const GroupFacts& group, const UpsetEvent& eviction) const {
+std::string Narrator::silence_of_member(const GroupFacts& group, const Disruption& eviction) const {
   const sim::Instant last_heard = eviction.at - sim::millis(eviction.amount);
   for (const sim::HostId host : group.hosts) {
     const FaultId id = fault_during(last_heard, eviction.at, {host});

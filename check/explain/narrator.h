@@ -30,7 +30,7 @@ class Narrator {
   std::string because(sim::Instant from, sim::Instant to, std::initializer_list<sim::HostId> suspects) const;
 
   // As `because`, for a member that its coordinator evicted.
-  std::string silence_of_member(const GroupFacts& group, const UpsetEvent& eviction) const;
+  std::string silence_of_member(const GroupFacts& group, const Disruption& eviction) const;
   // "shop-2 has the same transactional.id", or that the coordinator timed its transaction out in that time. Else
   // nothing.
   std::string fencing_of(const ProducerFacts& producer, sim::Instant from, sim::Instant to) const;

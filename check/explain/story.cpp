@@ -20,7 +20,7 @@ constexpr sim::Duration joined_within = 2s;
 // Failed sends with one reason make one line as long as they follow each other this closely.
 constexpr sim::Duration failures_joined_within = 65s;
 
-struct Beat {
+struct Moment {
   sim::Instant at;
   Weight weight;
   // The subjects stand for "{}". Where the verb depends on their number it follows them as "<is|are>".
@@ -28,29 +28,28 @@ struct Beat {
   std::set<std::string> subjects;
 };
 
-std::string in_words(const Beat& beat) {
-  std::string text = beat.sentence;
-  if (beat.subjects.empty()) return text;
+std::string in_words(const Moment& moment) {
+  std::string text = moment.sentence;
+  if (moment.subjects.empty()) return text;
   if (size_t open = text.find("{} <"); open != std::string::npos) {
     open += 3;
     const size_t bar = text.find('|', open);
     const size_t close = text.find('>', bar);
     text.replace(
         open, close - open + 1,
-        beat.subjects.size() == 1 ? text.substr(open + 1, bar - open - 1) : text.substr(bar + 1, close - bar - 1));
+        moment.subjects.size() == 1 ? text.substr(open + 1, bar - open - 1) : text.substr(bar + 1, close - bar - 1));
   }
-  return text.replace(text.find("{}"), 2, list_text({beat.subjects.begin(), beat.subjects.end()}));
+  return text.replace(text.find("{}"), 2, list_text({moment.subjects.begin(), moment.subjects.end()}));
 }
 
-class Teller {
+class StoryWriter {
  public:
-  explicit Teller(const Facts& facts) : facts_(facts), say_(facts) {}
+  explicit StoryWriter(const Facts& facts) : facts_(facts), say_(facts) {}
 
   std::vector<StoryLine> tell() {
     tell_notes();
     for (const Fault& fault : facts_.faults) {
-      if (fault.trouble == Trouble::blocked)
-        blocks_.try_emplace({fault.from, fault.host, fault.peer}, fault.from_order);
+      if (fault.kind == FaultKind::blocked) blocks_.try_emplace({fault.from, fault.host, fault.peer}, fault.from_order);
     }
     for (const Fault& fault : facts_.faults) tell_fault(fault);
     for (const RoleChange& change : facts_.role_changes) tell_role(change);
@@ -73,7 +72,7 @@ class Teller {
   using Place = std::pair<sim::Instant, uint64_t>;
 
   void add(sim::Instant at, Weight weight, std::string subject, std::string sentence, uint64_t order = UINT64_MAX) {
-    if (at != never) beats_.emplace(Place{at, order}, Beat{at, weight, std::move(sentence), {std::move(subject)}});
+    if (at != never) moments_.emplace(Place{at, order}, Moment{at, weight, std::move(sentence), {std::move(subject)}});
   }
 
   // An intercept may strike again and again; only its first time is news.
@@ -81,8 +80,8 @@ class Teller {
     std::set<std::string> wordings;
     for (const Note& note : facts_.notes) {
       const bool is_news = wordings.insert(without_numbers(note.text)).second;
-      beats_.emplace(Place{note.at, note.order},
-                     Beat{note.at, is_news ? Weight::fault : Weight::detail, note.text, {}});
+      moments_.emplace(Place{note.at, note.order},
+                       Moment{note.at, is_news ? Weight::fault : Weight::detail, note.text, {}});
     }
   }
 
@@ -94,23 +93,23 @@ class Teller {
     const std::string healed = "the network heals for {}";
     const std::string started = "{} <starts|start> again";
     const std::string repaired = "the disk of {} is repaired";
-    switch (fault.trouble) {
-      case Trouble::isolated: return tell("{} <is|are> cut off from the network", healed);
-      case Trouble::rejected: return tell("connections of {} are reset, and new ones refused", healed);
-      case Trouble::blocked: return tell_block(fault, healed);
-      case Trouble::slowed: return tell("the network slows down for {}", healed);
-      case Trouble::stopped: return tell("{} <is|are> shut down", started);
-      case Trouble::killed: return tell("{} <is|are> killed", started);
-      case Trouble::powered_off: return tell("{} <loses|lose> power", started);
-      case Trouble::exited: return tell("{} <exits|exit>: " + say_.name(fault.detail), started);
-      case Trouble::finished: return;
-      case Trouble::paused: return tell("{} <freezes|freeze>", "{} <runs|run> again");
-      case Trouble::wiped: return tell("the disk of {} is wiped", "");
-      case Trouble::corrupted: return tell("a bit flips on the disk of {}", "");
-      case Trouble::disk_full: return tell("the disk of {} is filled", repaired);
-      case Trouble::disk_failed: return tell("the disk of {} fails", repaired);
-      case Trouble::disk_slow: return tell("the disk of {} slows down", repaired);
-      case Trouble::clock_skewed: return tell("the clock of {} moves by " + span_text(sim::millis(fault.amount)), "");
+    switch (fault.kind) {
+      case FaultKind::isolated: return tell("{} <is|are> cut off from the network", healed);
+      case FaultKind::rejected: return tell("connections of {} are reset, and new ones refused", healed);
+      case FaultKind::blocked: return tell_block(fault, healed);
+      case FaultKind::slowed: return tell("the network slows down for {}", healed);
+      case FaultKind::stopped: return tell("{} <is|are> shut down", started);
+      case FaultKind::killed: return tell("{} <is|are> killed", started);
+      case FaultKind::powered_off: return tell("{} <loses|lose> power", started);
+      case FaultKind::exited: return tell("{} <exits|exit>: " + say_.name(fault.detail), started);
+      case FaultKind::finished: return;
+      case FaultKind::paused: return tell("{} <freezes|freeze>", "{} <runs|run> again");
+      case FaultKind::wiped: return tell("the disk of {} is wiped", "");
+      case FaultKind::corrupted: return tell("a bit flips on the disk of {}", "");
+      case FaultKind::disk_full: return tell("the disk of {} is filled", repaired);
+      case FaultKind::disk_failed: return tell("the disk of {} fails", repaired);
+      case FaultKind::disk_slow: return tell("the disk of {} slows down", repaired);
+      case FaultKind::clock_skewed: return tell("the clock of {} moves by " + span_text(sim::millis(fault.amount)), "");
     }
   }
 
@@ -186,68 +185,68 @@ class Teller {
   }
 
   void tell_sends() {
-    struct Spell {
+    struct Period {
       sim::Instant from;
       sim::Instant to;
       int64_t count;
     };
-    std::map<std::pair<sim::Name, sim::Name>, std::vector<Spell>> spells;  // by client and error
-    std::map<sim::Name, std::vector<Spell>> outwaited;
-    std::map<sim::Name, Spell> activity;
-    const auto extend = [](std::vector<Spell>& known, sim::Instant at) {
+    std::map<std::pair<sim::Name, sim::Name>, std::vector<Period>> periods;  // by client and error
+    std::map<sim::Name, std::vector<Period>> outwaited;
+    std::map<sim::Name, Period> activity;
+    const auto extend = [](std::vector<Period>& known, sim::Instant at) {
       if (known.empty() || at - known.back().to > failures_joined_within) known.push_back({at, at, 0});
-      Spell& spell = known.back();
-      spell = {std::min(spell.from, at), std::max(spell.to, at), spell.count + 1};
+      Period& period = known.back();
+      period = {std::min(period.from, at), std::max(period.to, at), period.count + 1};
     };
     for (SendId id = 0; id < std::ssize(facts_.sends); ++id) {
       const Send& send = facts_.sends[id];
       const Record& record = facts_.records[send.record];
       if (send.input == none && record.first_send == id) {
-        Spell& all = activity.try_emplace(record.client, Spell{send.at, send.at, 0}).first->second;
+        Period& all = activity.try_emplace(record.client, Period{send.at, send.at, 0}).first->second;
         all = {all.from, send.at, all.count + 1};
       }
       if (send.outwaited_at != never) extend(outwaited[record.client], send.outwaited_at);
-      if (send.answer == Answer::failed) extend(spells[{record.client, send.error}], send.answered_at);
+      if (send.answer == Answer::failed) extend(periods[{record.client, send.error}], send.answered_at);
     }
-    const auto until = [this](const Spell& spell) {
-      return spell.to - spell.from < 1s ? "" : ", until " + say_.at(spell.to);
+    const auto until = [this](const Period& period) {
+      return period.to - period.from < 1s ? "" : ", until " + say_.at(period.to);
     };
     for (const auto& [client, all] : activity) {
       add(all.from, Weight::reaction, say_.name(client),
           fmt::format("{{}} <sends|each send> {}{}", counted(all.count, "record"), until(all)));
     }
     for (const auto& [client, known] : outwaited) {
-      for (const Spell& spell : known) {
-        add(spell.from, Weight::harm, say_.name(client),
-            fmt::format("the wait of {{}} runs out for {}{}", counted(spell.count, "send"), until(spell)));
+      for (const Period& period : known) {
+        add(period.from, Weight::harm, say_.name(client),
+            fmt::format("the wait of {{}} runs out for {}{}", counted(period.count, "send"), until(period)));
       }
     }
-    for (const auto& [key, known] : spells) {
-      for (const Spell& spell : known) {
-        add(spell.from, Weight::harm, say_.name(key.first),
-            fmt::format("the producer of {{}} gives up on {}{}{}{}", counted(spell.count, "record"),
-                        key.second == sim::Name::none ? "" : " with ", say_.name(key.second), until(spell)));
+    for (const auto& [key, known] : periods) {
+      for (const Period& period : known) {
+        add(period.from, Weight::harm, say_.name(key.first),
+            fmt::format("the producer of {{}} gives up on {}{}{}{}", counted(period.count, "record"),
+                        key.second == sim::Name::none ? "" : " with ", say_.name(key.second), until(period)));
       }
     }
   }
 
   void tell_group(const GroupFacts& group) {
-    const auto upsets = [&](Upset kind) -> const std::vector<UpsetEvent>& {
-      return group.upsets[static_cast<size_t>(kind)];
+    const auto disruptions = [&](DisruptionKind kind) -> const std::vector<Disruption>& {
+      return group.disruptions[static_cast<size_t>(kind)];
     };
     const std::string& name = say_.name(group.name);
     for (const sim::HostId host : group.hosts) {
       const sim::Instant started = facts_.hosts[host].first_started;
       if (started > facts_.world.origin()) add(started, Weight::fault, say_.host(host), "{} <starts|start>");
     }
-    for (const UpsetEvent& event : upsets(Upset::session_timeout)) {
+    for (const Disruption& event : disruptions(DisruptionKind::session_timeout)) {
       add(event.at, Weight::reaction, name,
           fmt::format("the group {{}} evicts a member that was silent for {}", span_text(sim::millis(event.amount))));
     }
-    for (const UpsetEvent& event : upsets(Upset::slow_poll)) {
+    for (const Disruption& event : disruptions(DisruptionKind::slow_poll)) {
       add(event.at, Weight::reaction, say_.host(event.host), "{} <leaves|leave> the group, having polled too late");
     }
-    for (const UpsetEvent& event : upsets(Upset::commit_failed)) {
+    for (const Disruption& event : disruptions(DisruptionKind::commit_failed)) {
       add(event.at, Weight::detail, say_.host(event.host), "a commit of {} fails with " + say_.name(event.detail));
     }
     for (PartitionId id = 0; id < std::ssize(facts_.partitions); ++id) {
@@ -261,7 +260,7 @@ class Teller {
             say_.host(facts_.consumers[jump.consumer].host) + " passes over unread records of {}");
       }
     }
-    for (const CopyId id : group.troublesome) {
+    for (const CopyId id : group.failed_copies) {
       const RecordId record = facts_.copies[id].record;
       const Reading& reading = facts_.reading_of(group, record);
       add(reading.failed_at, Weight::harm, say_.record(record),
@@ -281,33 +280,34 @@ class Teller {
   }
 
   std::vector<StoryLine> join() {
-    std::vector<Beat> joined;
+    std::vector<Moment> joined;
     std::map<std::string, size_t> latest;  // by sentence
-    for (auto& [place, beat] : beats_) {
-      if (beat.at < facts_.world.origin()) continue;
-      const auto [entry, is_new] = latest.try_emplace(beat.sentence, joined.size());
+    for (auto& [place, moment] : moments_) {
+      if (moment.at < facts_.world.origin()) continue;
+      const auto [entry, is_new] = latest.try_emplace(moment.sentence, joined.size());
       // Faults keep their own times, as their order matters.
-      if (is_new || beat.at - joined[entry->second].at > (place.second != UINT64_MAX ? 0s : joined_within)) {
+      if (is_new || moment.at - joined[entry->second].at > (place.second != UINT64_MAX ? 0s : joined_within)) {
         entry->second = joined.size();
-        joined.push_back(std::move(beat));
+        joined.push_back(std::move(moment));
         continue;
       }
-      joined[entry->second].subjects.merge(beat.subjects);
+      joined[entry->second].subjects.merge(moment.subjects);
     }
     std::vector<StoryLine> lines;
     lines.reserve(joined.size());
-    for (const Beat& beat : joined) lines.push_back({beat.at - facts_.world.origin(), beat.weight, in_words(beat)});
+    for (const Moment& moment : joined)
+      lines.push_back({moment.at - facts_.world.origin(), moment.weight, in_words(moment)});
     return lines;
   }
 
   const Facts& facts_;
   Narrator say_;
-  std::multimap<Place, Beat> beats_;
+  std::multimap<Place, Moment> moments_;
   std::map<std::tuple<sim::Instant, sim::HostId, sim::HostId>, uint64_t> blocks_;  // the order of each
 };
 
 }  // namespace
 
-std::vector<StoryLine> tell_story(const History& history) { return Teller{history.facts()}.tell(); }
+std::vector<StoryLine> tell_story(const History& history) { return StoryWriter{history.facts()}.tell(); }
 
 }  // namespace klamm::check

@@ -75,7 +75,7 @@ GroupId Facts::group_id(sim::Name name) {
 
 CopyId Facts::find_copy(const PartitionFacts& partition, int64_t offset, int64_t epoch) const {
   CopyId id = partition.copy_at.get(offset);
-  while (id != none && (epoch == Lineage::unknown ? copies[id].readable_at == never : copies[id].epoch != epoch)) {
+  while (id != none && (epoch == LogEpochs::unknown ? copies[id].readable_at == never : copies[id].epoch != epoch)) {
     id = copies[id].earlier_at_offset;
   }
   return id;
@@ -164,7 +164,7 @@ const Term* PartitionFacts::first_without(int64_t offset, int64_t epoch, sim::In
     if (!term.begun || !term.follows(epoch, written_at) || term.at > until) continue;
     // A deposed leader can take a record, lead again and only then commit it.
     if (term.log.holds(offset, epoch)) {
-      if (term.log.epoch_at(offset) != Lineage::unknown) first = nullptr;
+      if (term.log.epoch_at(offset) != LogEpochs::unknown) first = nullptr;
     } else if (first == nullptr) {
       first = &term;
     }

@@ -6,8 +6,9 @@ std::optional<protocol::Rule> faulty_rule(const Facts& facts, const PartitionFac
                                           const ReplicaFacts& replica, int64_t offset) {
   using protocol::Rule;
   const bool diverges = offset < replica.log.end();
-  const auto was_never_shared = [&](const Lineage::Run& run) {
-    return run.start >= offset && std::ranges::count(partition.committed.runs(), run.epoch, &Lineage::Run::epoch) == 0;
+  const auto was_never_shared = [&](const LogEpochs::Run& run) {
+    return run.start >= offset &&
+           std::ranges::count(partition.committed.runs(), run.epoch, &LogEpochs::Run::epoch) == 0;
   };
   const auto was_cut = [&](events::TruncationReason reason) {
     return !diverges && std::ranges::any_of(partition.truncations, [&](const Truncation& cut) {

@@ -111,7 +111,7 @@ struct CopyReading {
 };
 
 // What may make a group read records again, the likeliest root cause first.
-enum class Upset : uint8_t {
+enum class DisruptionKind : uint8_t {
   died,
   gave_up,
   slow_poll,
@@ -124,9 +124,9 @@ enum class Upset : uint8_t {
   offset_lowered,
   ended,
 };
-inline constexpr size_t upset_count = static_cast<size_t>(Upset::ended) + 1;
+inline constexpr size_t disruption_kinds = static_cast<size_t>(DisruptionKind::ended) + 1;
 
-struct UpsetEvent {
+struct Disruption {
   sim::Instant at;
   sim::HostId host;  // the consumer's, or the coordinator's
   sim::Name detail;  // a client.id, an error or a partition
@@ -207,8 +207,8 @@ struct GroupFacts {
   PackedTable<CopyId> newest_of_key{none};  // the latest sent among those finished
   Table<CopyId> newest_of_producer{none};
 
-  std::array<std::vector<UpsetEvent>, upset_count> upsets;
-  std::vector<CopyId> troublesome;  // each record that failed, at its first failure
+  std::array<std::vector<Disruption>, disruption_kinds> disruptions;
+  std::vector<CopyId> failed_copies;  // each record that failed, at its first failure
   std::vector<Repeat> repeats;
   std::vector<Inversion> inversions;
 };

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "check/history/ids.h"
-#include "check/history/lineage.h"
+#include "check/history/log_epochs.h"
 #include "protocol/events/application.h"
 #include "protocol/events/controller.h"
 #include "protocol/settings/rules.h"
@@ -13,7 +13,7 @@
 
 namespace klamm::check {
 
-enum class Trouble : uint8_t {
+enum class FaultKind : uint8_t {
   isolated,
   rejected,
   blocked,
@@ -32,14 +32,14 @@ enum class Trouble : uint8_t {
   clock_skewed,
 };
 
-constexpr bool is_network(Trouble trouble) { return trouble <= Trouble::slowed; }
-constexpr bool is_process(Trouble trouble) { return trouble >= Trouble::stopped && trouble <= Trouble::paused; }
-constexpr bool is_disk(Trouble trouble) { return trouble >= Trouble::wiped && trouble <= Trouble::disk_slow; }
+constexpr bool is_network(FaultKind kind) { return kind <= FaultKind::slowed; }
+constexpr bool is_process(FaultKind kind) { return kind >= FaultKind::stopped && kind <= FaultKind::paused; }
+constexpr bool is_disk(FaultKind kind) { return kind >= FaultKind::wiped && kind <= FaultKind::disk_slow; }
 
 // Any end of a process is one, as it explains what that process left undone.
 struct Fault {
   sim::HostId host;
-  Trouble trouble;
+  FaultKind kind;
   sim::Instant from;
   uint64_t from_order;  // the number of events before it
   sim::Instant until = never;
@@ -78,7 +78,7 @@ struct HostFacts {
   std::optional<events::CommitMode> commit;  // none: no application says what becomes of its records
   int64_t backlog = 0;
   sim::Name gave_up_on{};                     // the error that ended its current or last process
-  std::vector<sim::Instant> sequence_doubts;  // when a send failed, or a broker refused its sequence numbers
+  std::vector<sim::Instant> sequence_errors;  // when a send failed, or a broker refused its sequence numbers
   PackedTable<int32_t> by_serial{none};  // the producer, send or consumer that drew each of the host's serial numbers
 
   bool is_librdkafka() const { return rules && rules->has(protocol::Rule::librdkafka); }
@@ -95,7 +95,7 @@ struct ClusterFacts {
   sim::HostId controller = sim::no_host;
   int64_t controller_epoch = -1;
   std::map<int64_t, sim::HostId> controllers;  // by epoch
-  Lineage metadata;                            // the committed log
+  LogEpochs metadata;                          // the committed log
   sim::Instant broken_at = never;  // when an epoch first had two controllers, or committed metadata was first replaced
   FaultId metadata_damage = none;  // the last before that
 

@@ -8,7 +8,7 @@
 
 #include "check/counts.h"
 #include "check/history/ids.h"
-#include "check/history/lineage.h"
+#include "check/history/log_epochs.h"
 #include "protocol/events/controller.h"
 #include "protocol/events/log.h"
 #include "protocol/events/replication.h"
@@ -22,7 +22,7 @@ struct ReplicaFacts {
   bool open = false;  // in the broker's current process
   sim::Instant opened_at;
   sim::Name directory{};
-  Lineage log;
+  LogEpochs log;
   int64_t start = 0;
   int64_t size = 0;
   int64_t led_epoch = -1;  // the last that the current process took up
@@ -46,7 +46,7 @@ struct Term {
   bool unclean_is_allowed = false;  // by the setting, or by an operator's request
   // The rest is as of when the broker took over, which it may never do.
   bool begun = false;
-  Lineage log;
+  LogEpochs log;
   FaultId damage = none;    // to the leader's own disk
   int replicas_failed = 0;  // by an unclean end or a damaged disk, and not yet in sync again
   bool lacks_committed = false;
@@ -158,7 +158,7 @@ struct PartitionFacts {
   int64_t last_stable_offset = 0;
 
   std::vector<ReplicaFacts> replicas;
-  Lineage committed;         // below the highest high watermark, less what a later leader lacked
+  LogEpochs committed;       // below the highest high watermark, less what a later leader lacked
   int64_t begun_epoch = -1;  // the newest that a leader took up, and which
   sim::HostId begun_by = sim::no_host;
   int64_t unclean_epoch = -1;  // the newest whose leader was not known to hold all that was committed

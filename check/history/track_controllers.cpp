@@ -57,7 +57,7 @@ struct ControllerHandler {
   }
 
   void on(const events::MetadataCommitted& batch) const {
-    Lineage& log = facts.clusters[batch.cluster].metadata;
+    LogEpochs& log = facts.clusters[batch.cluster].metadata;
     if (batch.base_offset >= log.end()) {
       log.append(batch.base_offset, batch.end_offset, batch.epoch);
     } else if (!log.holds(batch.base_offset, batch.epoch)) {

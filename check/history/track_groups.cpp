@@ -50,7 +50,7 @@ class GroupTracker::Handler {
     if (!position.owned) position.had_fallen_from = std::exchange(position.fell_from, 0);
     if (change.ownership == events::Ownership::revoked) position.uncommitted_since = consumer->last_commit_begun;
     if (!position.owned) facts_.tally.add(Metric::revoked, scopes_of(*consumer, partition));
-    if (change.ownership == events::Ownership::lost) upset(group, Upset::partitions_lost);
+    if (change.ownership == events::Ownership::lost) disruption(group, DisruptionKind::partitions_lost);
     if (!group.declared && !partition.internal && group.progress[id].client == sim::Name::none) {
       tracker_.subscribe(consumer->group, {consumer->client, partition.name, consumer->settings.read_committed != 0});
     }
@@ -76,7 +76,7 @@ class GroupTracker::Handler {
     const bool is_known =
         !progress.jumps.empty() && progress.jumps.back().from <= from && set.offset <= progress.jumps.back().to;
     if (set.offset > from && !is_known)
-      progress.jumps.push_back({event_.at, drawn_by(set.consumer), from, set.offset, set.source});
+      progress.jumps.push_back({event_.at, id_of(set.consumer), from, set.offset, set.source});
     if (set.source != events::PositionSource::committed) {
       if (set.offset < progress.handed_to) progress.rewinds.push_back({event_.at, set.offset, set.source});
       if (set.offset > progress.committed) progress.moved_to = std::max(progress.moved_to, set.offset);
@@ -94,7 +94,7 @@ class GroupTracker::Handler {
   void on(const events::RecordHanded& handed) {
     ConsumerFacts* consumer = find_consumer(handed.consumer);
     if (consumer == nullptr) return;
-    const ConsumerId consumer_id = drawn_by(handed.consumer);
+    const ConsumerId consumer_id = id_of(handed.consumer);
     const PartitionId partition = fetched_from(handed);
     const PartitionId named = facts_.partition_id(handed.partition);
     GroupFacts& group = facts_.groups[consumer->group];
@@ -192,7 +192,7 @@ class GroupTracker::Handler {
     GroupFacts& group = facts_.groups[facts_.group_id(committed.group)];
     Progress& progress = group.progress[facts_.partition_id(committed.partition)];
     if (committed.offset < progress.committed)
-      upset(group, Upset::offset_lowered, committed.partition, committed.offset);
+      disruption(group, DisruptionKind::offset_lowered, committed.partition, committed.offset);
     if (committed.offset != progress.committed) progress.committed_at = when_it_fitted(committed, group, progress);
     progress.committed = committed.offset;
     if (committed.source == events::CommitSource::request)
@@ -229,10 +229,11 @@ class GroupTracker::Handler {
 
   void on(const events::MemberRemoved& removed) {
     if (removed.reason == events::RemovalReason::left) return;
-    const Upset kind = removed.reason == events::RemovalReason::session_timeout ? Upset::session_timeout
-                       : removed.reason == events::RemovalReason::replaced      ? Upset::replaced
-                                                                                : Upset::rebalance_timeout;
-    upset(facts_.groups[facts_.group_id(removed.group)], kind, removed.client, removed.timeout_ms);
+    const DisruptionKind kind = removed.reason == events::RemovalReason::session_timeout
+                                    ? DisruptionKind::session_timeout
+                                : removed.reason == events::RemovalReason::replaced ? DisruptionKind::replaced
+                                                                                    : DisruptionKind::rebalance_timeout;
+    disruption(facts_.groups[facts_.group_id(removed.group)], kind, removed.client, removed.timeout_ms);
   }
 
   void on(const events::LastCommitBegun& begun) {
@@ -242,20 +243,21 @@ class GroupTracker::Handler {
   void on(const events::CommitFailed& failed) {
     if (const ConsumerFacts* consumer = find_consumer(failed.consumer)) {
       facts_.tally.add(Metric::failed_commits, {.client = consumer->client, .host = facts_.host(event_.host).name});
-      upset(facts_.groups[consumer->group], Upset::commit_failed, failed.error);
+      disruption(facts_.groups[consumer->group], DisruptionKind::commit_failed, failed.error);
     }
   }
 
   void on(const events::PollIntervalExceeded& exceeded) {
     if (const ConsumerFacts* consumer = find_consumer(exceeded.consumer)) {
-      upset(facts_.groups[consumer->group], Upset::slow_poll, {}, consumer->settings.max_poll_interval_ms);
+      disruption(facts_.groups[consumer->group], DisruptionKind::slow_poll, {},
+                 consumer->settings.max_poll_interval_ms);
     }
   }
 
   void on(const events::TransactionEnded& ended) {
     GroupFacts* group = own_group();
     if (group != nullptr && ended.outcome != events::TransactionOutcome::committed) {
-      upset(*group, Upset::transaction_aborted);
+      disruption(*group, DisruptionKind::transaction_aborted);
     }
   }
 
@@ -268,25 +270,26 @@ class GroupTracker::Handler {
       if (producer.settings.transactional_id != decided.transactional_id || producer.in_transaction.empty()) continue;
       const ConsumerId id = tracker_.consumer_on_.get(producer.host);
       if (id == none) continue;
-      facts_.groups[facts_.consumers[id].group].upsets[static_cast<size_t>(Upset::transaction_aborted)].push_back(
-          {event_.at, producer.host});
+      facts_.groups[facts_.consumers[id].group]
+          .disruptions[static_cast<size_t>(DisruptionKind::transaction_aborted)]
+          .push_back({event_.at, producer.host});
     }
   }
 
   // A pipeline replaces a producer that can do no more, and whose transaction took the work's offsets with it.
   void on(const events::ProducerClosed& closed) {
     GroupFacts* group = own_group();
-    if (group != nullptr && !facts_.producers[drawn_by(closed.producer)].in_transaction.empty())
-      upset(*group, Upset::transaction_aborted);
+    if (group != nullptr && !facts_.producers[id_of(closed.producer)].in_transaction.empty())
+      disruption(*group, DisruptionKind::transaction_aborted);
   }
 
   void on(const events::ApplicationGaveUp& gave_up) {
-    if (GroupFacts* group = own_group()) upset(*group, Upset::gave_up, gave_up.error);
+    if (GroupFacts* group = own_group()) disruption(*group, DisruptionKind::gave_up, gave_up.error);
   }
 
   void on(const events::ConsumerClosed& closed) {
     if (const ConsumerFacts* consumer = find_consumer(closed.consumer)) {
-      std::erase(facts_.groups[consumer->group].live_consumers, drawn_by(closed.consumer));
+      std::erase(facts_.groups[consumer->group].live_consumers, id_of(closed.consumer));
     }
   }
 
@@ -299,16 +302,16 @@ class GroupTracker::Handler {
       consumer.ending = ending;
       GroupFacts& group = facts_.groups[consumer.group];
       const bool left_open = std::erase(group.live_consumers, id) > 0;
-      upset(group, died || left_open ? Upset::died : Upset::ended, {}, ending);
+      disruption(group, died || left_open ? DisruptionKind::died : DisruptionKind::ended, {}, ending);
     }
   }
 
  private:
-  ConsumerId drawn_by(int64_t serial) const { return facts_.host(event_.host).by_serial.get(serial); }
+  ConsumerId id_of(int64_t serial) const { return facts_.host(event_.host).by_serial.get(serial); }
 
   // Null for a consumer without a group.
   ConsumerFacts* find_consumer(int64_t serial) const {
-    const ConsumerId id = drawn_by(serial);
+    const ConsumerId id = id_of(serial);
     return id == none ? nullptr : &facts_.consumers[id];
   }
 
@@ -372,14 +375,14 @@ class GroupTracker::Handler {
     return {consumer.client, facts_.host(consumer.host).name, partition.topic, partition.name};
   }
 
-  void upset(GroupFacts& group, Upset kind, sim::Name detail = {}, int64_t amount = 0) const {
-    group.upsets[static_cast<size_t>(kind)].push_back({event_.at, event_.host, detail, amount});
+  void disruption(GroupFacts& group, DisruptionKind kind, sim::Name detail = {}, int64_t amount = 0) const {
+    group.disruptions[static_cast<size_t>(kind)].push_back({event_.at, event_.host, detail, amount});
   }
 
   void note_failure(GroupFacts& group, Reading& reading, CopyId copy) const {
     if (reading.failed_at != never) return;
     reading.failed_at = event_.at;
-    group.troublesome.push_back(copy);
+    group.failed_copies.push_back(copy);
   }
 
   void measure_lag(GroupFacts& group, PartitionId id) const {

@@ -8,15 +8,15 @@
 namespace klamm::check {
 namespace {
 
-Trouble trouble_of(sim::Ending how) {
+FaultKind kind_of(sim::Ending how) {
   switch (how) {
-    case sim::Ending::finished: return Trouble::finished;
-    case sim::Ending::stopped: return Trouble::stopped;
-    case sim::Ending::exited: return Trouble::exited;
-    case sim::Ending::killed: return Trouble::killed;
+    case sim::Ending::finished: return FaultKind::finished;
+    case sim::Ending::stopped: return FaultKind::stopped;
+    case sim::Ending::exited: return FaultKind::exited;
+    case sim::Ending::killed: return FaultKind::killed;
     case sim::Ending::powered_off: break;
   }
-  return Trouble::powered_off;
+  return FaultKind::powered_off;
 }
 
 struct HostHandler {
@@ -25,9 +25,9 @@ struct HostHandler {
 
   HostFacts& host() const { return facts.host(event.host); }
 
-  Fault& begin(Trouble trouble) const {
+  Fault& begin(FaultKind kind) const {
     host().open_faults.push_back(static_cast<FaultId>(facts.faults.size()));
-    return facts.faults.emplace_back(Fault{event.host, trouble, event.at, facts.world.event_count()});
+    return facts.faults.emplace_back(Fault{event.host, kind, event.at, facts.world.event_count()});
   }
 
   template <class Matches>
@@ -41,17 +41,17 @@ struct HostHandler {
     });
   }
 
-  void end(Trouble trouble) const {
-    end([trouble](const Fault& fault) { return fault.trouble == trouble; });
+  void end(FaultKind kind) const {
+    end([kind](const Fault& fault) { return fault.kind == kind; });
   }
 
   // For a fault that is over as it happens.
-  Fault& strike(Trouble trouble) const {
-    return facts.faults.emplace_back(Fault{event.host, trouble, event.at, facts.world.event_count(), event.at});
+  Fault& strike(FaultKind kind) const {
+    return facts.faults.emplace_back(Fault{event.host, kind, event.at, facts.world.event_count(), event.at});
   }
 
   void on(const sim::ProcessStarted& /*started*/) const {
-    end([](const Fault& fault) { return is_process(fault.trouble); });
+    end([](const Fault& fault) { return is_process(fault.kind); });
     HostFacts& self = host();
     self.running = true;
     self.first_started = std::min(self.first_started, event.at);
@@ -60,39 +60,39 @@ struct HostHandler {
   }
 
   // The fault is dated from the request, since leadership moves before the process ends.
-  void on(const sim::StopRequested& /*requested*/) const { begin(Trouble::stopped); }
+  void on(const sim::StopRequested& /*requested*/) const { begin(FaultKind::stopped); }
 
   void on(const sim::ProcessEnded& ended) const {
     HostFacts& self = host();
-    end(Trouble::paused);
+    end(FaultKind::paused);
     const bool gave_up = self.gave_up_on != sim::Name::none && ended.how == sim::Ending::finished;
-    const Trouble trouble = gave_up ? Trouble::exited : trouble_of(ended.how);
+    const FaultKind kind = gave_up ? FaultKind::exited : kind_of(ended.how);
     self.last_ending = none;
     for (const FaultId id : self.open_faults) {
-      if (facts.faults[id].trouble == trouble) self.last_ending = id;
+      if (facts.faults[id].kind == kind) self.last_ending = id;
     }
     if (self.last_ending == none) {
-      begin(trouble).detail = gave_up ? self.gave_up_on : ended.reason;
+      begin(kind).detail = gave_up ? self.gave_up_on : ended.reason;
       self.last_ending = self.open_faults.back();
     }
-    if (trouble == Trouble::exited) facts.tally.add(Metric::exits, {.client = self.client, .host = self.name});
+    if (kind == FaultKind::exited) facts.tally.add(Metric::exits, {.client = self.client, .host = self.name});
     self.running = self.registered = false;
     self.backlog = 0;
   }
 
-  void on(const sim::Paused& /*paused*/) const { begin(Trouble::paused); }
+  void on(const sim::Paused& /*paused*/) const { begin(FaultKind::paused); }
 
-  void on(const sim::Resumed& /*resumed*/) const { end(Trouble::paused); }
+  void on(const sim::Resumed& /*resumed*/) const { end(FaultKind::paused); }
 
   void on(const sim::NetworkChanged& change) const {
     switch (change.fault) {
-      case sim::NetworkFault::isolate: begin(Trouble::isolated); break;
-      case sim::NetworkFault::reject: begin(Trouble::rejected); break;
-      case sim::NetworkFault::block: begin(Trouble::blocked).peer = static_cast<sim::HostId>(change.peer); break;
-      case sim::NetworkFault::slow: begin(Trouble::slowed); break;
+      case sim::NetworkFault::isolate: begin(FaultKind::isolated); break;
+      case sim::NetworkFault::reject: begin(FaultKind::rejected); break;
+      case sim::NetworkFault::block: begin(FaultKind::blocked).peer = static_cast<sim::HostId>(change.peer); break;
+      case sim::NetworkFault::slow: begin(FaultKind::slowed); break;
       case sim::NetworkFault::heal:
         end([&](const Fault& fault) {
-          return is_network(fault.trouble) && (change.peer == sim::no_host || fault.peer == change.peer);
+          return is_network(fault.kind) && (change.peer == sim::no_host || fault.peer == change.peer);
         });
         break;
     }
@@ -104,19 +104,19 @@ struct HostHandler {
       host().metadata_damage = static_cast<FaultId>(facts.faults.size());
     }
     switch (change.fault) {
-      case sim::DiskFault::wipe: strike(Trouble::wiped).detail = change.disk; break;
-      case sim::DiskFault::corrupt: strike(Trouble::corrupted).detail = change.disk; break;
-      case sim::DiskFault::fill: begin(Trouble::disk_full).detail = change.disk; break;
-      case sim::DiskFault::fail: begin(Trouble::disk_failed).detail = change.disk; break;
-      case sim::DiskFault::slow: begin(Trouble::disk_slow).detail = change.disk; break;
+      case sim::DiskFault::wipe: strike(FaultKind::wiped).detail = change.disk; break;
+      case sim::DiskFault::corrupt: strike(FaultKind::corrupted).detail = change.disk; break;
+      case sim::DiskFault::fill: begin(FaultKind::disk_full).detail = change.disk; break;
+      case sim::DiskFault::fail: begin(FaultKind::disk_failed).detail = change.disk; break;
+      case sim::DiskFault::slow: begin(FaultKind::disk_slow).detail = change.disk; break;
       case sim::DiskFault::repair:
-        end([&](const Fault& fault) { return is_disk(fault.trouble) && fault.detail == change.disk; });
+        end([&](const Fault& fault) { return is_disk(fault.kind) && fault.detail == change.disk; });
         break;
     }
   }
 
   void on(const sim::ClockSkewed& skewed) const {
-    strike(Trouble::clock_skewed).amount = skewed.by_ms;
+    strike(FaultKind::clock_skewed).amount = skewed.by_ms;
     facts.least_skew =
         std::min(facts.least_skew, sim::millis(facts.world.host(event.host).calendar_ms()) - facts.world.calendar());
   }
@@ -136,7 +136,7 @@ struct HostHandler {
     if (id == sim::no_host) return;
     HostFacts& broker = facts.host(id);
     if (change.standing == events::BrokerStanding::registered_fenced) broker.registered = broker.running;
-    const auto is_stop = [this](FaultId fault) { return facts.faults[fault].trouble == Trouble::stopped; };
+    const auto is_stop = [this](FaultId fault) { return facts.faults[fault].kind == FaultKind::stopped; };
     if (change.standing == events::BrokerStanding::fenced && broker.standing == events::BrokerStanding::unfenced &&
         std::none_of(broker.open_faults.begin(), broker.open_faults.end(), is_stop)) {
       facts.role_changes.push_back({event.at, id, RoleChange::Kind::fenced});

@@ -134,10 +134,10 @@ struct PartitionHandler {
   static void forget_unverifiable_end(const PartitionFacts& partition, ReplicaFacts& follower) {
     const ReplicaFacts* leader = partition.acting_leader();
     const int64_t end = follower.log.end();
-    if (leader == nullptr || end == 0 || end > leader->log.end() || leader->log.epoch_at(end - 1) != Lineage::unknown)
+    if (leader == nullptr || end == 0 || end > leader->log.end() || leader->log.epoch_at(end - 1) != LogEpochs::unknown)
       return;
     const int64_t kept = follower.log.common_prefix(partition.committed);
-    if (kept == end || leader->log.epoch_at(kept) != Lineage::unknown) return;
+    if (kept == end || leader->log.epoch_at(kept) != LogEpochs::unknown) return;
     follower.log.set_end(kept);
     follower.log.set_end(end);
   }

@@ -29,7 +29,7 @@ class RecordTracker::Handler {
       if (facts_.is_internal(sent.topic)) return;
       tracker_.last_topic_ = sent.topic;
     }
-    const ProducerId producer_id = drawn_by(sent.producer);
+    const ProducerId producer_id = id_of(sent.producer);
     ProducerFacts& producer = facts_.producers[producer_id];
     const auto id = static_cast<SendId>(facts_.sends.size());
     const CopyId input = input_of(sent);
@@ -41,7 +41,7 @@ class RecordTracker::Handler {
   }
 
   void on(const events::RecordSeen& seen) {
-    const ProducerId producer = drawn_by(seen.producer);
+    const ProducerId producer = id_of(seen.producer);
     const events::RecordSent sent{.topic = seen.topic, .key_hash = seen.key_hash};
     auto id = static_cast<SendId>(facts_.sends.size());
     auto record_id = static_cast<RecordId>(seen.record);
@@ -65,7 +65,7 @@ class RecordTracker::Handler {
     if (const Send* send = find_send(blocked.send)) {
       const sim::Duration held = sim::millis(blocked.for_metadata_ms + blocked.for_memory_ms);
       facts_.tally.raise(Metric::max_send_block, scopes_of(*send), held.count());
-      facts_.blocks.push_back({drawn_by(blocked.send), held, blocked.for_metadata_ms >= blocked.for_memory_ms});
+      facts_.blocks.push_back({id_of(blocked.send), held, blocked.for_metadata_ms >= blocked.for_memory_ms});
     }
   }
 
@@ -79,7 +79,7 @@ class RecordTracker::Handler {
     send->taken_over = false;
     send->batch = static_cast<int32_t>(tracker_.batches_.size()) - 1;
     ++tracker_.batches_.edit(send->batch).count;
-    tracker_.transmitted_.push_back(drawn_by(transmitted.send));
+    tracker_.transmitted_.push_back(id_of(transmitted.send));
   }
 
   void on(const events::BatchAccepted& accepted) {
@@ -113,8 +113,8 @@ class RecordTracker::Handler {
     if (send->partition != none) end_wait(facts_.partitions[send->partition]);
     if (facts_.producers[send->producer].transactional()) return;
     // Kafka has made its promise, whether or not the application still listens.
-    facts_.records.edit(send->record).acked_send = drawn_by(acked.send);
-    if (send->outwaited_at == never) report_acked(drawn_by(acked.send));
+    facts_.records.edit(send->record).acked_send = id_of(acked.send);
+    if (send->outwaited_at == never) report_acked(id_of(acked.send));
   }
 
   void on(const events::RecordFailed& failed) {
@@ -138,7 +138,7 @@ class RecordTracker::Handler {
     if (wait.success_seen_since == 0) {
       report_failed(*send);
     } else if (!facts_.producers[send->producer].transactional()) {
-      report_acked(drawn_by(wait.send));
+      report_acked(id_of(wait.send));
     }
   }
 
@@ -155,7 +155,7 @@ class RecordTracker::Handler {
   }
 
   void on(const events::TransactionEnded& ended) {
-    ProducerFacts& producer = facts_.producers[drawn_by(ended.producer)];
+    ProducerFacts& producer = facts_.producers[id_of(ended.producer)];
     for (const SendId id : producer.in_transaction) {
       Send& send = facts_.sends.edit(id);
       Record& record = facts_.records.edit(send.record);
@@ -197,10 +197,10 @@ class RecordTracker::Handler {
   }
 
   void on(const events::SequencesReset& reset) {
-    facts_.producers[drawn_by(reset.producer)].sequence_resets.push_back(event_.at);
+    facts_.producers[id_of(reset.producer)].sequence_resets.push_back(event_.at);
   }
 
-  void on(const events::ProducerClosed& closed) { facts_.producers[drawn_by(closed.producer)].live = false; }
+  void on(const events::ProducerClosed& closed) { facts_.producers[id_of(closed.producer)].live = false; }
 
   void on(const sim::ProcessEnded& /*ended*/) {
     for (ProducerFacts& producer : facts_.producers) {
@@ -211,7 +211,7 @@ class RecordTracker::Handler {
   }
 
  private:
-  int32_t drawn_by(int64_t serial) const { return facts_.host(event_.host).by_serial.get(serial); }
+  int32_t id_of(int64_t serial) const { return facts_.host(event_.host).by_serial.get(serial); }
 
   void begin_send(SendId id, int64_t serial) {
     const Send& send = facts_.sends[id];
@@ -224,7 +224,7 @@ class RecordTracker::Handler {
 
   // Null for a record of an internal topic.
   Send* find_send(int64_t serial) const {
-    const SendId id = drawn_by(serial);
+    const SendId id = id_of(serial);
     return id == none ? nullptr : &facts_.sends.edit(id);
   }
 

@@ -63,18 +63,18 @@ struct SequenceHandler {
     if (expired.idle_ms >= limit) partition.producer_expiries.push_back({event.at, event.host, expired.producer_id});
   }
 
-  void doubt() const {
-    std::vector<sim::Instant>& doubts = facts.host(event.host).sequence_doubts;
-    if (doubts.empty() || doubts.back() != event.at) doubts.push_back(event.at);
+  void note_error() const {
+    std::vector<sim::Instant>& errors = facts.host(event.host).sequence_errors;
+    if (errors.empty() || errors.back() != event.at) errors.push_back(event.at);
   }
 
   void on(const events::RecordFailed& failed) const {
-    if (failed.failure == events::SendFailure::expired || failed.failure == events::SendFailure::refused) doubt();
+    if (failed.failure == events::SendFailure::expired || failed.failure == events::SendFailure::refused) note_error();
   }
 
   void on(const events::ErrorReceived& received) const {
     const std::string& error = facts.text_of(received.error);
-    if (error == "OUT_OF_ORDER_SEQUENCE_NUMBER" || error == "UNKNOWN_PRODUCER_ID") doubt();
+    if (error == "OUT_OF_ORDER_SEQUENCE_NUMBER" || error == "UNKNOWN_PRODUCER_ID") note_error();
   }
 
   void on(const events::TransactionDecided& decided) const {

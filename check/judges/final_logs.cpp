@@ -68,9 +68,9 @@ void FinalLogs::account_for_missing(PartitionId id, const ReplicaFacts* leader) 
   const PartitionFacts& partition = facts_.partitions[id];
   const int64_t end = leader != nullptr ? leader->high_watermark : partition.committed.end();
   for (int64_t offset = 0; offset < end; ++offset) {
-    const int64_t epoch = leader != nullptr ? leader->log.epoch_at(offset) : Lineage::unknown;
-    const CopyId copy = epoch != Lineage::unknown ? facts_.find_copy(partition, offset, epoch)
-                                                  : facts_.committed_copy(partition, offset);
+    const int64_t epoch = leader != nullptr ? leader->log.epoch_at(offset) : LogEpochs::unknown;
+    const CopyId copy = epoch != LogEpochs::unknown ? facts_.find_copy(partition, offset, epoch)
+                                                    : facts_.committed_copy(partition, offset);
     if (copy == none) continue;
     if (fates_[copy] == Fate::gone) {
       const Removal* removal = partition.removal_of(offset);

@@ -72,8 +72,8 @@ void Findings::add(const Harm& harm, const Scopes& scopes, Victim victim) {
   const Key key{harm.kind, mechanism, ruling.is_violation(), scopes.client,
                 ruling.is_violation() ? scopes.topic : sim::Name::none};
   auto entry = alike_.find(key);
-  if (entry == alike_.end()) entry = alike_.emplace(key, Alike{harm, ruling, scopes}).first;
-  Alike& alike = entry->second;
+  if (entry == alike_.end()) entry = alike_.emplace(key, SimilarHarms{harm, ruling, scopes}).first;
+  SimilarHarms& alike = entry->second;
   if (harm.evidence.breach != nullptr && !alike.broken_in.insert(victim.name).second) return;
 
   if (!info.live) tally_.add(harm.kind, scopes, victim.count);
@@ -88,7 +88,7 @@ void Findings::add(const Harm& harm, const Scopes& scopes, Victim victim) {
   }
 }
 
-Finding Findings::finding_of(const Key& key, Alike& found) const {
+Finding Findings::finding_of(const Key& key, SimilarHarms& found) const {
   const auto& [kind, mechanism, violation, client, topic] = key;
   Finding finding{.kind = kind,
                   .count = found.count,

@@ -32,7 +32,7 @@ class Findings {
   Verdict close();
 
  private:
-  struct Alike {
+  struct SimilarHarms {
     Harm first;
     Ruling ruling;
     Scopes scopes;
@@ -49,12 +49,12 @@ class Findings {
   using Key = std::tuple<Metric, std::string_view, bool, sim::Name, sim::Name>;  // a violation is also of one topic
   using ShareKey = std::tuple<Metric, sim::Name, sim::Name, sim::Name, sim::Name>;
 
-  Finding finding_of(const Key& key, Alike& alike) const;
+  Finding finding_of(const Key& key, SimilarHarms& alike) const;
   std::vector<std::string> names_of(std::initializer_list<sim::Name> scopes) const;
 
   const Facts& facts_;
   Tally tally_;
-  std::map<Key, Alike> alike_;
+  std::map<Key, SimilarHarms> alike_;
   std::map<ShareKey, int64_t> shares_;
   std::map<Waiver, Excused> excused_;
 };

@@ -16,7 +16,7 @@ Mechanism cut_by(const Facts& facts, const Evidence& evidence) {
   if (term.damage == none) return Mechanism::replication;
   if (partition.isr_at(facts.sends[evidence.send].answered_at).size() == 1) return Mechanism::isr_of_one;
   if (term.replicas_failed < std::max<int64_t>(partition.min_isr, 2)) return Mechanism::last_replica_standing;
-  return facts.faults[term.damage].trouble == Trouble::powered_off ? Mechanism::power_loss : Mechanism::disk_loss;
+  return facts.faults[term.damage].kind == FaultKind::powered_off ? Mechanism::power_loss : Mechanism::disk_loss;
 }
 
 // The producer's first copy in the partition, if that is of a later send and only librdkafka's ack can be taken from

@@ -61,7 +61,7 @@ CopyId first_unread(const Facts& facts, const GroupFacts& group) {
     const int64_t from = is_idle ? owner->positions.get(id).next : std::max(progress.committed, progress.last_set);
     CopyId next = next_to_read(facts, partition, from, progress.read_committed);
     // A busy group may have finished more than it has committed; one that keeps losing its place never gets further.
-    while (next != none && !is_idle && group.upsets[static_cast<size_t>(Upset::slow_poll)].empty() &&
+    while (next != none && !is_idle && group.disruptions[static_cast<size_t>(DisruptionKind::slow_poll)].empty() &&
            facts.reading_of(group, facts.copies[next].record).dealt_with()) {
       next = next_to_read(facts, partition, facts.copies[next].offset + 1, progress.read_committed);
     }

@@ -8,17 +8,17 @@ namespace {
 using events::CommitMode;
 using events::PositionSource;
 
-constexpr std::array<Mechanism, upset_count> upset_mechanisms{Mechanism::crash,
-                                                              Mechanism::application_stopped,
-                                                              Mechanism::slow_poll,
-                                                              Mechanism::session_timeout,
-                                                              Mechanism::rebalance_timeout,
-                                                              Mechanism::member_replaced,
-                                                              Mechanism::transaction_aborted,
-                                                              Mechanism::commit_failed,
-                                                              Mechanism::partitions_lost,
-                                                              Mechanism::offset_lowered,
-                                                              Mechanism::uncommitted_at_close};
+constexpr std::array<Mechanism, disruption_kinds> disruption_mechanisms{Mechanism::crash,
+                                                                        Mechanism::application_stopped,
+                                                                        Mechanism::slow_poll,
+                                                                        Mechanism::session_timeout,
+                                                                        Mechanism::rebalance_timeout,
+                                                                        Mechanism::member_replaced,
+                                                                        Mechanism::transaction_aborted,
+                                                                        Mechanism::commit_failed,
+                                                                        Mechanism::partitions_lost,
+                                                                        Mechanism::offset_lowered,
+                                                                        Mechanism::uncommitted_at_close};
 
 Mechanism find_repeat(const Facts& facts, const GroupFacts& group, const Repeat& repeat, Evidence& evidence) {
   if (!repeat.same_offset)
@@ -38,11 +38,11 @@ Mechanism find_repeat(const Facts& facts, const GroupFacts& group, const Repeat&
   // A clean stop commits what is finished, unless the work goes on beside the polling.
   const bool commits_at_handover = host.commit != CommitMode::queued && host.commit != CommitMode::finished &&
                                    (host.commit || earlier.settings.auto_commit != 0);
-  const MemberTrouble trouble =
-      find_trouble(facts, group, repeat, commits_at_handover ? Upset::offset_lowered : Upset::ended);
-  if (trouble.event != nullptr) {
-    evidence.upset = trouble.event;
-    return upset_mechanisms[static_cast<size_t>(trouble.kind)];
+  const MemberDisruption found = find_disruption(
+      facts, group, repeat, commits_at_handover ? DisruptionKind::offset_lowered : DisruptionKind::ended);
+  if (found.event != nullptr) {
+    evidence.disruption = found.event;
+    return disruption_mechanisms[static_cast<size_t>(found.kind)];
   }
   if (repeat.source == PositionSource::seek || repeat.source == PositionSource::truncation || !commits_at_handover)
     return Mechanism::read_again;

@@ -46,7 +46,7 @@ ProducerId keeps_timing_out(const Facts& facts, const GroupFacts& group) {
 
 // One late poll is enough if the member that took over is still at the same work.
 bool keeps_polling_late(const Facts& facts, const GroupFacts& group, const ConsumerFacts* owner) {
-  const std::vector<UpsetEvent>& late = group.upsets[static_cast<size_t>(Upset::slow_poll)];
+  const std::vector<Disruption>& late = group.disruptions[static_cast<size_t>(DisruptionKind::slow_poll)];
   if (late.size() != 1) return late.size() > 1;
   if (owner == nullptr || facts.hosts[owner->host].backlog == 0) return false;
   for (PartitionId id = 0; id < std::ssize(facts.partitions); ++id) {
@@ -65,7 +65,7 @@ bool keeps_polling_late(const Facts& facts, const GroupFacts& group, const Consu
 FaultId silenced_leader(const Facts& facts, const PartitionFacts& partition, sim::Instant since) {
   for (FaultId id = 0; id < std::ssize(facts.faults); ++id) {
     const Fault& fault = facts.faults[id];
-    if (fault.trouble != Trouble::powered_off || fault.from < since) continue;
+    if (fault.kind != FaultKind::powered_off || fault.from < since) continue;
     if (const Term* term = partition.term_at(fault.from); term != nullptr && term->leader == fault.host) return id;
   }
   return none;
@@ -76,7 +76,7 @@ FaultId silenced_leader(const Facts& facts, const PartitionFacts& partition, sim
 Stalls::Stalls(const Judging& judging, const GroupFacts& group) : judging_(judging), group_(group) {
   const Facts& facts = judging.facts;
   for (const sim::HostId host : group.hosts) ending_ = std::max(ending_, facts.hosts[host].last_ending);
-  if (ending_ == none || facts.faults[ending_].trouble != Trouble::exited) return;
+  if (ending_ == none || facts.faults[ending_].kind != FaultKind::exited) return;
   for (SendId id = 0; id < std::ssize(facts.sends) && refused_output_ == none; ++id) {
     const Send& send = facts.sends[id];
     if (send.answer == Answer::failed && send.error == facts.faults[ending_].detail &&

@@ -8,41 +8,46 @@ constexpr sim::Duration metadata_age = 5min;
 // A commit that the member did not wait for fails within this: twice the default of request.timeout.ms.
 constexpr sim::Duration commit_patience = 1min;
 
-bool is_eviction(Upset kind) {
-  return kind == Upset::session_timeout || kind == Upset::rebalance_timeout || kind == Upset::replaced;
+bool is_eviction(DisruptionKind kind) {
+  return kind == DisruptionKind::session_timeout || kind == DisruptionKind::rebalance_timeout ||
+         kind == DisruptionKind::replaced;
 }
 
 }  // namespace
 
-MemberTrouble find_trouble(const Facts& facts, const GroupFacts& group, const Repeat& repeat, Upset last_kind) {
+MemberDisruption find_disruption(const Facts& facts, const GroupFacts& group, const Repeat& repeat,
+                                 DisruptionKind last_kind) {
   const Copy& copy = facts.copies[repeat.copy];
   const sim::Instant first_read = facts.reading_of(group, copy.record).first_handed_at;
-  const auto bears_on_it = [&](Upset kind, const UpsetEvent& event) {
-    if (kind == Upset::offset_lowered)
+  const auto bears_on_it = [&](DisruptionKind kind, const Disruption& event) {
+    if (kind == DisruptionKind::offset_lowered)
       return event.detail == facts.partitions[copy.partition].name && event.amount <= copy.offset;
     return is_eviction(kind) || event.host == facts.consumers[repeat.earlier_by].host ||
            event.host == facts.consumers[repeat.consumer].host;
   };
-  const auto search = [&](auto from, auto to) -> MemberTrouble {
+  const auto search = [&](auto from, auto to) -> MemberDisruption {
     for (size_t index = 0; index <= static_cast<size_t>(last_kind); ++index) {
-      const auto kind = static_cast<Upset>(index);
-      const std::vector<UpsetEvent>& upsets = group.upsets[index];
-      for (auto event = std::ranges::lower_bound(upsets, from(kind), {}, &UpsetEvent::at);
-           event != upsets.end() && event->at <= to(kind); ++event) {
+      const auto kind = static_cast<DisruptionKind>(index);
+      const std::vector<Disruption>& disruptions = group.disruptions[index];
+      for (auto event = std::ranges::lower_bound(disruptions, from(kind), {}, &Disruption::at);
+           event != disruptions.end() && event->at <= to(kind); ++event) {
         if (bears_on_it(kind, *event)) return {kind, &*event};
       }
     }
     return {};
   };
-  const MemberTrouble between = search([&](Upset) { return first_read; }, [&](Upset) { return repeat.at; });
+  const MemberDisruption between =
+      search([&](DisruptionKind) { return first_read; }, [&](DisruptionKind) { return repeat.at; });
   if (between.event != nullptr) return between;
   // A member that has lost its place works on until it learns so.
   return search(
-      [&](Upset kind) { return is_eviction(kind) || kind == Upset::slow_poll ? repeat.owned_since : first_read; },
-      [&](Upset kind) {
-        return repeat.both_own && kind != Upset::offset_lowered
+      [&](DisruptionKind kind) {
+        return is_eviction(kind) || kind == DisruptionKind::slow_poll ? repeat.owned_since : first_read;
+      },
+      [&](DisruptionKind kind) {
+        return repeat.both_own && kind != DisruptionKind::offset_lowered
                    ? never
-                   : repeat.at + (kind == Upset::commit_failed ? commit_patience : 0s);
+                   : repeat.at + (kind == DisruptionKind::commit_failed ? commit_patience : 0s);
       });
 }
 

@@ -5,14 +5,15 @@
 
 namespace klamm::check {
 
-struct MemberTrouble {
-  Upset kind{};
-  const UpsetEvent* event = nullptr;
+struct MemberDisruption {
+  DisruptionKind kind{};
+  const Disruption* event = nullptr;
 };
 
 // The likeliest root cause, up to `last_kind`: trouble of one of the two members that finished it, from when it was
 // first read; an eviction since either was given the partition; or that partition's offset going back below it.
-MemberTrouble find_trouble(const Facts& facts, const GroupFacts& group, const Repeat& repeat, Upset last_kind);
+MemberDisruption find_disruption(const Facts& facts, const GroupFacts& group, const Repeat& repeat,
+                                 DisruptionKind last_kind);
 
 // The Java consumer commits only positions that it has checked with the current leader (SubscriptionState.allConsumed).
 // Null unless the partition's leader changed before the repeat, and at most metadata.max.age.ms before the first read.

@@ -8,98 +8,102 @@ namespace {
 
 using protocol::Rule;
 
-Excuse excuse_for_damage(const Claim& claim, const Term& term) {
-  const Trouble trouble = claim.facts.faults[term.damage].trouble;
-  if (trouble == Trouble::corrupted) return {Waiver::damaged_file};
-  if (trouble == Trouble::powered_off && term.flushes_each_write) return {};
+Excuse excuse_for_damage(const HarmContext& context, const Term& term) {
+  const FaultKind kind = context.facts.faults[term.damage].kind;
+  if (kind == FaultKind::corrupted) return {Waiver::damaged_file};
+  if (kind == FaultKind::powered_off && term.flushes_each_write) return {};
   if (term.replicas_failed >= std::max<int64_t>(term.min_isr, 1)) return {Waiver::replicas_lost_data};
   // Fewer failed than min.insync.replicas allows for, so a complete replica was passed over.
-  const Excuse bug = claim.bug(term.was_alone_in_isr ? Rule::eligible_leader_replicas : Rule::isr_checks_broker_epoch);
+  const Excuse bug =
+      context.bug(term.was_alone_in_isr ? Rule::eligible_leader_replicas : Rule::isr_checks_broker_epoch);
   return bug ? Excuse{Waiver::replicas_lost_data, bug.rule} : bug;
 }
 
 // Why that leader may lack what was committed.
-Excuse excuse_for(const Claim& claim, const PartitionFacts& partition, const Term& term) {
+Excuse excuse_for(const HarmContext& context, const PartitionFacts& partition, const Term& term) {
   for (const Term& elected : partition.elections_behind(term) | std::views::reverse) {
     if (elected.unclean_is_allowed) return {Waiver::unclean_election};
     if (&elected != &term && elected.election == events::Election::last_known_leader)
       return {Waiver::replicas_lost_data};
   }
-  return term.damage == none ? Excuse{} : excuse_for_damage(claim, term);
+  return term.damage == none ? Excuse{} : excuse_for_damage(context, term);
 }
 
-Excuse damage_in(const Facts& facts, const Site& site) {
+Excuse damage_in(const Facts& facts, const Location& location) {
   const auto covers = [&](const Damage& damage) {
-    return damage.from <= site.offset && facts.faults[damage.fault].from <= site.at;
+    return damage.from <= location.offset && facts.faults[damage.fault].from <= location.at;
   };
-  return {std::ranges::any_of(facts.partitions[site.partition].damages, covers) ? Waiver::damaged_file : Waiver::none};
+  return {std::ranges::any_of(facts.partitions[location.partition].damages, covers) ? Waiver::damaged_file
+                                                                                    : Waiver::none};
 }
 
-Excuse aged_out(const Claim& claim, int64_t offset, sim::Instant written_at) {
+Excuse aged_out(const HarmContext& context, int64_t offset, sim::Instant written_at) {
   const auto may_remove = [&](const Cleaning& cleaning) {
     return cleaning.end > offset && cleaning.at - written_at + cleaning.clock_gain >= cleaning.delete_retention;
   };
-  return {std::ranges::any_of(claim.partition().cleanings, may_remove) ? Waiver::delete_retention : Waiver::none};
+  return {std::ranges::any_of(context.partition().cleanings, may_remove) ? Waiver::delete_retention : Waiver::none};
 }
 
 }  // namespace
 
-Excuse cut_by_leader(const Claim& claim) {
-  const Term* term = claim.harm.evidence.term;
-  return term == nullptr ? Excuse{} : excuse_for(claim, claim.partition(), *term);
+Excuse cut_by_leader(const HarmContext& context) {
+  const Term* term = context.harm.evidence.term;
+  return term == nullptr ? Excuse{} : excuse_for(context, context.partition(), *term);
 }
 
-Excuse damaged_file(const Claim& claim) {
-  return claim.site.partition == none ? Excuse{} : damage_in(claim.facts, claim.site);
+Excuse damaged_file(const HarmContext& context) {
+  return context.location.partition == none ? Excuse{} : damage_in(context.facts, context.location);
 }
 
-Excuse metadata_lost(const Claim& claim) {
-  const auto cluster = claim.facts.clusters.find(claim.cluster());
-  const bool is_lost = cluster != claim.facts.clusters.end() && cluster->second.metadata_damage != none &&
-                       cluster->second.broken_at <= claim.site.at;
+Excuse metadata_lost(const HarmContext& context) {
+  const auto cluster = context.facts.clusters.find(context.cluster());
+  const bool is_lost = cluster != context.facts.clusters.end() && cluster->second.metadata_damage != none &&
+                       cluster->second.broken_at <= context.location.at;
   return {is_lost ? Waiver::metadata_lost : Waiver::none};
 }
 
-Excuse faulty_replication(const Claim& claim) {
-  if (claim.site.partition == none) return {};
-  for (const FaultyReplication& faulty : claim.partition().faulty_replications) {
-    if (faulty.from <= claim.site.offset && faulty.at <= claim.site.at) return claim.bug(faulty.rule);
+Excuse faulty_replication(const HarmContext& context) {
+  if (context.location.partition == none) return {};
+  for (const FaultyReplication& faulty : context.partition().faulty_replications) {
+    if (faulty.from <= context.location.offset && faulty.at <= context.location.at) return context.bug(faulty.rule);
   }
   // A replica can part from the log while it is outside the ISR, and return with that unseen.
-  for (const ReplicaFacts& replica : claim.partition().replicas) {
-    const int64_t parted = replica.log.common_prefix(claim.partition().committed);
-    if (parted > claim.site.offset || parted >= std::min(replica.log.end(), claim.partition().committed.end()))
+  for (const ReplicaFacts& replica : context.partition().replicas) {
+    const int64_t parted = replica.log.common_prefix(context.partition().committed);
+    if (parted > context.location.offset || parted >= std::min(replica.log.end(), context.partition().committed.end()))
       continue;
-    if (const auto rule = faulty_rule(claim.facts, claim.partition(), replica, parted)) return claim.bug(*rule);
+    if (const auto rule = faulty_rule(context.facts, context.partition(), replica, parted)) return context.bug(*rule);
   }
   return {};
 }
 
-Excuse removed_and_cut(const Claim& claim) {
+Excuse removed_and_cut(const HarmContext& context) {
   // A follower that is stuck differs just below its end.
-  const int64_t offset = claim.site.offset - (claim.harm.kind == Metric::replicas_catch_up ? 1 : 0);
-  const Removal* removal = offset < 0 ? nullptr : claim.partition().removal_of(offset);
-  return removal == nullptr ? Excuse{} : loss_between(claim, claim.site.partition, removal->at, claim.site.at, offset);
+  const int64_t offset = context.location.offset - (context.harm.kind == Metric::replicas_catch_up ? 1 : 0);
+  const Removal* removal = offset < 0 ? nullptr : context.partition().removal_of(offset);
+  return removal == nullptr
+             ? Excuse{}
+             : loss_between(context, context.location.partition, removal->at, context.location.at, offset);
 }
 
-Excuse stale_high_watermark(const Claim& claim) {
-  const Term* term = claim.harm.evidence.term;
-  const bool trails = term != nullptr && claim.harm.evidence.breach->found < term->log.end();
-  return trails ? claim.bug(Rule::end_offset_waits_for_epoch_start) : Excuse{};
+Excuse stale_high_watermark(const HarmContext& context) {
+  const Term* term = context.harm.evidence.term;
+  const bool trails = term != nullptr && context.harm.evidence.breach->found < term->log.end();
+  return trails ? context.bug(Rule::end_offset_waits_for_epoch_start) : Excuse{};
 }
 
-Excuse successor_cut(const Claim& claim) {
-  const Evidence& evidence = claim.harm.evidence;
-  if (evidence.other == none) return claim.producer().transactional() ? marker_cut(claim) : Excuse{};
-  if (claim.facts.copies[evidence.other].readable_at == never) {
-    if (const Excuse bug = claim.bug(Rule::cleaner_stops_at_high_watermark); bug.rule) return bug;
+Excuse successor_cut(const HarmContext& context) {
+  const Evidence& evidence = context.harm.evidence;
+  if (evidence.other == none) return context.producer().transactional() ? marker_cut(context) : Excuse{};
+  if (context.facts.copies[evidence.other].readable_at == never) {
+    if (const Excuse bug = context.bug(Rule::cleaner_stops_at_high_watermark); bug.rule) return bug;
   }
-  return cut_by_leader(claim);
+  return cut_by_leader(context);
 }
 
-Excuse commit_cleaned_early(const Claim& claim) {
-  const Breach& breach = *claim.harm.evidence.breach;
-  const PartitionFacts& offsets = claim.facts.partitions[breach.partition];
+Excuse commit_cleaned_early(const HarmContext& context) {
+  const Breach& breach = *context.harm.evidence.breach;
+  const PartitionFacts& offsets = context.facts.partitions[breach.partition];
   for (const Cleaning& cleaning : offsets.cleanings) {
     if (cleaning.host != breach.host || cleaning.at > breach.at ||
         cleaning.end <= std::max(cleaning.committed, breach.found))
@@ -108,33 +112,33 @@ Excuse commit_cleaned_early(const Claim& claim) {
       return cut.host == breach.host && cut.at >= cleaning.at && cut.at <= breach.at && cut.from > breach.found &&
              cut.from < cleaning.end;
     };
-    if (std::ranges::any_of(offsets.truncations, undoes_it)) return claim.bug(Rule::cleaner_stops_at_high_watermark);
+    if (std::ranges::any_of(offsets.truncations, undoes_it)) return context.bug(Rule::cleaner_stops_at_high_watermark);
   }
   return {};
 }
 
-Excuse tombstone_aged(const Claim& claim) {
-  return aged_out(claim, claim.site.offset, claim.facts.copies[claim.harm.evidence.copy].at);
+Excuse tombstone_aged(const HarmContext& context) {
+  return aged_out(context, context.location.offset, context.facts.copies[context.harm.evidence.copy].at);
 }
 
-Excuse marker_cleaned(const Claim& claim) {
-  const sim::Instant marked_at = claim.facts.copies[claim.harm.evidence.copy].marked_at;
-  return marked_at == never ? Excuse{} : aged_out(claim, claim.site.offset, marked_at);
+Excuse marker_cleaned(const HarmContext& context) {
+  const sim::Instant marked_at = context.facts.copies[context.harm.evidence.copy].marked_at;
+  return marked_at == never ? Excuse{} : aged_out(context, context.location.offset, marked_at);
 }
 
-Excuse loss_between(const Claim& claim, PartitionId id, sim::Instant from, sim::Instant to, int64_t above) {
+Excuse loss_between(const HarmContext& context, PartitionId id, sim::Instant from, sim::Instant to, int64_t above) {
   if (id == none) return {};
-  const PartitionFacts& partition = claim.facts.partitions[id];
+  const PartitionFacts& partition = context.facts.partitions[id];
   Excuse found;
   for (const Term& term : partition.terms) {
     if (!term.cuts() || term.cut_to <= above || term.cut_until < from || term.at > to) continue;
-    if (const Excuse excuse = excuse_for(claim, partition, term); excuse || !found.rule) found = excuse;
+    if (const Excuse excuse = excuse_for(context, partition, term); excuse || !found.rule) found = excuse;
     if (found) return found;
   }
   for (const FaultyReplication& faulty : partition.faulty_replications) {
-    if (faulty.at <= to && !found) found = claim.bug(faulty.rule);
+    if (faulty.at <= to && !found) found = context.bug(faulty.rule);
   }
-  const Excuse damage = damage_in(claim.facts, {.partition = id, .at = to});
+  const Excuse damage = damage_in(context.facts, {.partition = id, .at = to});
   return damage ? damage : found;
 }
 

@@ -14,80 +14,80 @@ constexpr sim::Duration time_to_recover = 1min;
 
 struct Promise {
   std::string_view name;
-  bool (*covers)(const Claim&);  // whether the harm breaks it, under these settings
-  std::array<Ground, 6> waivers;
+  bool (*covers)(const HarmContext&);  // whether the harm breaks it, under these settings
+  std::array<WaiverTest, 6> waivers;
 };
 
 template <Metric Invariant>
-bool is_of(const Claim& claim) {
-  return claim.harm.kind == Invariant;
+bool is_of(const HarmContext& context) {
+  return context.harm.kind == Invariant;
 }
 
-bool has_wrong_marker(const Claim& claim) {
-  return claim.is_by({late_end, late_write, marker_missing, hanging_transaction}) &&
-         claim.harm.kind != Metric::unprocessed && claim.harm.kind != Metric::input_has_output;
+bool has_wrong_marker(const HarmContext& context) {
+  return context.is_by({late_end, late_write, marker_missing, hanging_transaction}) &&
+         context.harm.kind != Metric::unprocessed && context.harm.kind != Metric::input_has_output;
 }
 
-bool loses_write_acked_by_all(const Claim& claim) {
-  return claim.harm.kind == Metric::lost && claim.producer().settings.acks == -1 &&
-         !claim.is_by({above_high_watermark});
+bool loses_write_acked_by_all(const HarmContext& context) {
+  return context.harm.kind == Metric::lost && context.producer().settings.acks == -1 &&
+         !context.is_by({above_high_watermark});
 }
 
-bool shows_aborted_record(const Claim& claim) { return claim.is_by({abort_ignored}); }
+bool shows_aborted_record(const HarmContext& context) { return context.is_by({abort_ignored}); }
 
-bool repeats_idempotent_write(const Claim& claim) {
-  return claim.harm.kind == Metric::duplicated && claim.is_by({idempotence, epoch_bump});
+bool repeats_idempotent_write(const HarmContext& context) {
+  return context.harm.kind == Metric::duplicated && context.is_by({idempotence, epoch_bump});
 }
 
-bool reorders_guarded_write(const Claim& claim) {
-  return claim.harm.kind == Metric::reordered && claim.is_by({overtaken, epoch_bump});
+bool reorders_guarded_write(const HarmContext& context) {
+  return context.harm.kind == Metric::reordered && context.is_by({overtaken, epoch_bump});
 }
 
 // Its offsets must go with its output, and whoever had the input before must be fenced.
-bool repeats_transactional_output(const Claim& claim) {
-  if (!claim.is_by({exactly_once})) return false;
-  const Facts& facts = claim.facts;
-  const GroupFacts& group = claim.group();
+bool repeats_transactional_output(const HarmContext& context) {
+  if (!context.is_by({exactly_once})) return false;
+  const Facts& facts = context.facts;
+  const GroupFacts& group = context.group();
   const auto commits_in_transactions = [&](const GroupFacts& each) {
     return without_cluster(facts.text_of(each.name)) == without_cluster(facts.text_of(group.name)) &&
            !each.transactional_commits.empty();
   };
   return std::ranges::any_of(facts.groups, commits_in_transactions) &&
-         facts.hosts[claim.producer().host].commit != events::CommitMode::external &&
-         (claim.first_producer().settings.transactional_id == claim.producer().settings.transactional_id ||
+         facts.hosts[context.producer().host].commit != events::CommitMode::external &&
+         (context.first_producer().settings.transactional_id == context.producer().settings.transactional_id ||
           group.fences_transactions ||
-          !facts.has_rule(protocol::Rule::generation_fences_transactional_commit, claim.cluster(),
-                          claim.producer().host));
+          !facts.has_rule(protocol::Rule::generation_fences_transactional_commit, context.cluster(),
+                          context.producer().host));
 }
 
-bool passes_over_record(const Claim& claim) {
-  return claim.harm.kind == Metric::skipped && claim.is_by({gap, missed_truncation, came_back, late_fetch});
+bool passes_over_record(const HarmContext& context) {
+  return context.harm.kind == Metric::skipped && context.is_by({gap, missed_truncation, came_back, late_fetch});
 }
 
-bool expires_offsets_in_use(const Claim& claim) {
-  return claim.is_by({offsets_expired_in_live_group}) && claim.harm.kind != Metric::repeated;
+bool expires_offsets_in_use(const HarmContext& context) {
+  return context.is_by({offsets_expired_in_live_group}) && context.harm.kind != Metric::repeated;
 }
 
-bool parts_in_sync_replicas(const Claim& claim) {
-  return claim.harm.kind == Metric::diverged && !claim.is_by({stale_replica});
+bool parts_in_sync_replicas(const HarmContext& context) {
+  return context.harm.kind == Metric::diverged && !context.is_by({stale_replica});
 }
 
-bool repeats_committed_work(const Claim& claim) {
-  const bool is_after_trouble = claim.harm.evidence.upset != nullptr && !claim.is_by({uncommitted_at_close});
-  return claim.harm.kind == Metric::clean_handover ||
-         (claim.harm.kind == Metric::reprocessed &&
-          (is_after_trouble || claim.is_by({position_unchecked, revoked_uncommitted})));
+bool repeats_committed_work(const HarmContext& context) {
+  const bool is_after_trouble = context.harm.evidence.disruption != nullptr && !context.is_by({uncommitted_at_close});
+  return context.harm.kind == Metric::clean_handover ||
+         (context.harm.kind == Metric::reprocessed &&
+          (is_after_trouble || context.is_by({position_unchecked, revoked_uncommitted})));
 }
 
-bool lags_long_after_healing(const Claim& claim) {
-  if (claim.harm.kind != Metric::replicas_catch_up) return false;
-  const Facts& facts = claim.facts;
+bool lags_long_after_healing(const HarmContext& context) {
+  if (context.harm.kind != Metric::replicas_catch_up) return false;
+  const Facts& facts = context.facts;
   const auto is_recent = [&](const Fault& fault) {
-    const bool of_cluster = facts.hosts[fault.host].client == sim::Name::none && fault.trouble != Trouble::finished;
-    return of_cluster && fault.until != never && claim.site.at - fault.until < time_to_recover;
+    const bool of_cluster = facts.hosts[fault.host].client == sim::Name::none && fault.kind != FaultKind::finished;
+    return of_cluster && fault.until != never && context.location.at - fault.until < time_to_recover;
   };
-  const IsrChange& last_change = facts.partitions[claim.site.partition].isr_changes.back();
-  return std::ranges::none_of(facts.faults, is_recent) && claim.site.at - last_change.at >= time_to_recover;
+  const IsrChange& last_change = facts.partitions[context.location.partition].isr_changes.back();
+  return std::ranges::none_of(facts.faults, is_recent) && context.location.at - last_change.at >= time_to_recover;
 }
 
 // The first row that covers a harm decides. `metadata_lost` is a waiver of every one.
@@ -102,7 +102,7 @@ constexpr Promise promises[] = {
   {"consumer-misses-nothing",      passes_over_record,           {truncation_unseen, damaged_file, faulty_replication}},
   {"live-group-keeps-offsets",     expires_offsets_in_use,       {offsets_age_from_commit}},
   {"replicas-agree",               parts_in_sync_replicas,       {damaged_file, removed_and_cut, faulty_replication}},
-  {"clean-handover",               repeats_committed_work,       {member_trouble, records_after_commit, offsets_cut}},
+  {"clean-handover",               repeats_committed_work,       {member_disrupted, records_after_commit, offsets_cut}},
   {"replicas-catch-up",            lags_long_after_healing,      {damaged_file, removed_and_cut, faulty_replication}},
   {"one-leader-per-epoch",         is_of<Metric::one_leader_per_epoch>,        {}},
   {"isr-holds-committed",          is_of<Metric::isr_holds_committed>,         {damaged_file, faulty_replication}},
@@ -130,16 +130,16 @@ const protocol::Bug* bug_cured_by(std::optional<protocol::Rule> rule) {
 }  // namespace
 
 Ruling rule_on(const Facts& facts, const Harm& harm) {
-  const Claim claim{facts, harm};
-  const auto promise = std::ranges::find_if(promises, [&](const Promise& each) { return each.covers(claim); });
-  if (promise == std::end(promises)) return {.bug = bug_cured_by(bug_behind(claim))};
+  const HarmContext context{facts, harm};
+  const auto promise = std::ranges::find_if(promises, [&](const Promise& each) { return each.covers(context); });
+  if (promise == std::end(promises)) return {.bug = bug_cured_by(bug_behind(context))};
   Ruling ruling{promise->name};
-  for (const Ground ground : promise->waivers) {
-    const Excuse excuse = ground != nullptr ? ground(claim) : Excuse{};
+  for (const WaiverTest test : promise->waivers) {
+    const Excuse excuse = test != nullptr ? test(context) : Excuse{};
     if (excuse) return {promise->name, excuse.waiver, bug_cured_by(excuse.rule)};
     if (ruling.bug == nullptr) ruling.bug = bug_cured_by(excuse.rule);
   }
-  ruling.waiver = waivers::metadata_lost(claim).waiver;
+  ruling.waiver = waivers::metadata_lost(context).waiver;
   return ruling;
 }
 

@@ -22,16 +22,16 @@ void Producers::closed(const Peer& peer) {
   client.has_several_plain = false;
 }
 
-Producers::Grant* Producers::grant_of(const Peer& peer, Stamp stamp) {
+Producers::Grant* Producers::grant_of(const Peer& peer, ProducerIdAndEpoch id_and_epoch) {
   auto& grants = client_on(peer.client).grants;
-  const auto later = grants.upper_bound({peer.cluster_id, stamp});
+  const auto later = grants.upper_bound({peer.cluster_id, id_and_epoch});
   if (later == grants.begin()) return nullptr;
   auto& [key, grant] = *std::prev(later);
-  return key.first == peer.cluster_id && key.second.producer_id == stamp.producer_id ? &grant : nullptr;
+  return key.first == peer.cluster_id && key.second.producer_id == id_and_epoch.producer_id ? &grant : nullptr;
 }
 
 // A new holder of a transactional id gets the same producer id as the last, but names none in its request.
-void Producers::granted(const Peer& peer, Stamp held, Stamp given) {
+void Producers::granted(const Peer& peer, ProducerIdAndEpoch held, ProducerIdAndEpoch given) {
   const Grant* earlier = grant_of(peer, held);
   const Id id = earlier != nullptr ? earlier->producer : none;
   Client& client = client_on(peer.client);
@@ -41,7 +41,7 @@ void Producers::granted(const Peer& peer, Stamp held, Stamp given) {
   renumber(id, given);
 }
 
-void Producers::ended_transaction(const Peer& peer, Stamp held, Stamp next, bool committed) {
+void Producers::ended_transaction(const Peer& peer, ProducerIdAndEpoch held, ProducerIdAndEpoch next, bool committed) {
   const Grant* grant = grant_of(peer, held);
   if (grant == nullptr || grant->producer == none) return;
   // Its epochs have run out.
@@ -64,16 +64,16 @@ Producers::Id Producers::start(sim::Host& client, const Batch& batch, sim::Insta
   const auto id = static_cast<Id>(producers_.size());
   const Producer& producer =
       producers_.emplace_back(Producer{client.id(), client.incarnation(), client.next_serial(), batch.acks,
-                                       batch.transactional_id != sim::Name::none, batch.stamp, since});
+                                       batch.transactional_id != sim::Name::none, batch.id_and_epoch, since});
   world_.emit(client.id(), events::ProducerStarted{producer.serial, client.intern(client.name()), batch.acks,
                                                    producer.idempotent(), batch.transactional_id, events::unseen,
                                                    INT32_MAX, events::unseen, events::unseen});
   return id;
 }
 
-void Producers::renumber(Id id, Stamp stamp) {
+void Producers::renumber(Id id, ProducerIdAndEpoch id_and_epoch) {
   Producer& producer = producers_[id];
-  if (std::exchange(producer.stamp, stamp) != stamp)
+  if (std::exchange(producer.id_and_epoch, id_and_epoch) != id_and_epoch)
     world_.emit(producer.host, events::SequencesReset{producer.serial});
 }
 
@@ -83,38 +83,39 @@ Producers::Id Producers::reporter_on(sim::Host& client) {
   return reporter;
 }
 
-Producers::Id Producers::sender_of(const Peer& peer, const Batch& batch, std::span<const Lead> leads) {
-  return batch.stamp.producer_id >= 0 ? idempotent_sender(peer, batch, leads) : plain_sender(peer, batch, leads);
+Producers::Id Producers::sender_of(const Peer& peer, const Batch& batch, std::span<const RetryHint> hints) {
+  return batch.id_and_epoch.producer_id >= 0 ? idempotent_sender(peer, batch, hints) : plain_sender(peer, batch, hints);
 }
 
-Producers::Id Producers::idempotent_sender(const Peer& peer, const Batch& batch, std::span<const Lead> leads) {
+Producers::Id Producers::idempotent_sender(const Peer& peer, const Batch& batch, std::span<const RetryHint> hints) {
   Client& client = client_on(peer.client);
-  Grant* grant = grant_of(peer, batch.stamp);
-  if (grant == nullptr) grant = &(client.grants[{peer.cluster_id, batch.stamp}] = {world_.now()});
+  Grant* grant = grant_of(peer, batch.id_and_epoch);
+  if (grant == nullptr) grant = &(client.grants[{peer.cluster_id, batch.id_and_epoch}] = {world_.now()});
   if (grant->producer == none) {
-    if (batch.transactional_id == sim::Name::none) grant->producer = predecessor(peer, *grant, leads);
+    if (batch.transactional_id == sim::Name::none) grant->producer = predecessor(peer, *grant, hints);
     if (grant->producer == none) grant->producer = start(peer.client, batch, grant->at);
-    renumber(grant->producer, batch.stamp);
+    renumber(grant->producer, batch.id_and_epoch);
   }
   const Id id = client.connections[peer.connection].idempotent = grant->producer;
   Producer& producer = producers_[id];
   // One without transactions raises its epoch by itself. In a transaction that is the coordinator's business.
   if (producer.transactional) {
     producer.in_transaction = true;
-  } else if (batch.stamp.producer_id == producer.stamp.producer_id && batch.stamp.epoch > producer.stamp.epoch) {
-    renumber(id, batch.stamp);
+  } else if (batch.id_and_epoch.producer_id == producer.id_and_epoch.producer_id &&
+             batch.id_and_epoch.epoch > producer.id_and_epoch.epoch) {
+    renumber(id, batch.id_and_epoch);
   }
   return id;
 }
 
 // The producer that has taken this fresh id in place of its old one. It does so only after trouble.
-Producers::Id Producers::predecessor(const Peer& peer, const Grant& grant, std::span<const Lead> leads) {
+Producers::Id Producers::predecessor(const Peer& peer, const Grant& grant, std::span<const RetryHint> hints) {
   const auto may_be = [&](Id id) {
     return id != none && producers_[id].idempotent() && !producers_[id].transactional &&
            producers_[id].incarnation == peer.client.incarnation();
   };
-  for (const Lead& lead : leads) {
-    if (lead.is_sure && lead.sent_at < grant.at && may_be(lead.producer)) return lead.producer;
+  for (const RetryHint& hint : hints) {
+    if (hint.is_sure && hint.sent_at < grant.at && may_be(hint.producer)) return hint.producer;
   }
   for (const Id id : {grant.neighbour, client_on(peer.client).connections[peer.connection].idempotent}) {
     if (may_be(id) && producers_[id].troubled_at <= grant.at) return id;
@@ -122,7 +123,7 @@ Producers::Id Producers::predecessor(const Peer& peer, const Grant& grant, std::
   return none;
 }
 
-Producers::Id Producers::plain_sender(const Peer& peer, const Batch& batch, std::span<const Lead> leads) {
+Producers::Id Producers::plain_sender(const Peer& peer, const Batch& batch, std::span<const RetryHint> hints) {
   Client& client = client_on(peer.client);
   Connection& connection = client.connections[peer.connection];
   Plain& own = connection.plain[batch.acks];
@@ -136,13 +137,13 @@ Producers::Id Producers::plain_sender(const Peer& peer, const Batch& batch, std:
     });
   };
 
-  if (std::ranges::count(leads, own.producer, &Lead::producer) > 0) return own.producer;
-  for (const Lead& lead : leads) {
-    const Producer& sender = producers_[lead.producer];
+  if (std::ranges::count(hints, own.producer, &RetryHint::producer) > 0) return own.producer;
+  for (const RetryHint& hint : hints) {
+    const Producer& sender = producers_[hint.producer];
     const bool is_alike =
         !sender.idempotent() && sender.acks == batch.acks && sender.incarnation == peer.client.incarnation();
-    if (is_alike && (lead.is_sure || own.producer == none) && !is_beside(lead.producer, lead.stale_connection))
-      return (own = {lead.producer}).producer;
+    if (is_alike && (hint.is_sure || own.producer == none) && !is_beside(hint.producer, hint.stale_connection))
+      return (own = {hint.producer}).producer;
   }
   if (own.producer != none) return own.producer;
 

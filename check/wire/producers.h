@@ -15,11 +15,11 @@
 namespace klamm::wire {
 
 // What a batch says of its sender. -1 without idempotence.
-struct Stamp {
+struct ProducerIdAndEpoch {
   int64_t producer_id = -1;
   int16_t epoch = -1;
 
-  auto operator<=>(const Stamp&) const = default;
+  auto operator<=>(const ProducerIdAndEpoch&) const = default;
 };
 
 class Producers {
@@ -32,20 +32,20 @@ class Producers {
     int64_t serial;
     int16_t acks;
     bool transactional;
-    Stamp stamp;         // its newest
-    sim::Instant since;  // it did not exist much earlier
+    ProducerIdAndEpoch id_and_epoch;  // its newest
+    sim::Instant since;               // it did not exist much earlier
     sim::Instant troubled_at = check::never;
     bool in_transaction = false;
 
-    bool idempotent() const { return stamp.producer_id >= 0; }
+    bool idempotent() const { return id_and_epoch.producer_id >= 0; }
   };
   struct Batch {
-    Stamp stamp;
+    ProducerIdAndEpoch id_and_epoch;
     int16_t acks;
     sim::Name transactional_id;
   };
   // The batch begins with a record that equals one which this producer has had no ack for.
-  struct Lead {
+  struct RetryHint {
     Id producer;
     sim::Instant sent_at;
     bool is_sure;              // it has the same id or timestamp too
@@ -57,13 +57,13 @@ class Producers {
   void opened(const Peer& peer, sim::HostId broker);
   void closed(const Peer& peer);
   // InitProducerId succeeded. `held` is what the request named.
-  void granted(const Peer& peer, Stamp held, Stamp given);
+  void granted(const Peer& peer, ProducerIdAndEpoch held, ProducerIdAndEpoch given);
   // EndTxn succeeded. `next` is what the response named.
-  void ended_transaction(const Peer& peer, Stamp held, Stamp next, bool committed);
+  void ended_transaction(const Peer& peer, ProducerIdAndEpoch held, ProducerIdAndEpoch next, bool committed);
   // One of its batches met an error or got no answer.
   void troubled(Id id);
 
-  Id sender_of(const Peer& peer, const Batch& batch, std::span<const Lead> leads);
+  Id sender_of(const Peer& peer, const Batch& batch, std::span<const RetryHint> hints);
   // Stands for whichever of the client's producers a report speaks of, until the wire shows which.
   Id reporter_on(sim::Host& client);
   const Producer& operator[](Id id) const { return producers_[id]; }
@@ -87,7 +87,8 @@ class Producers {
   // One process, as far as that can be seen.
   struct Client {
     std::map<int64_t, Connection> connections;
-    std::map<std::pair<std::string, Stamp>, Grant> grants;  // by cluster; each holds for the later epochs too
+    std::map<std::pair<std::string, ProducerIdAndEpoch>, Grant>
+        grants;  // by cluster; each holds for the later epochs too
     Id reporter = check::none;
     // These last while any connection is open.
     std::map<int16_t, Id> only_plain;  // by acks
@@ -95,13 +96,13 @@ class Producers {
   };
 
   Client& client_on(const sim::Host& host) { return clients_[{host.id(), host.incarnation()}]; }
-  Grant* grant_of(const Peer& peer, Stamp stamp);
+  Grant* grant_of(const Peer& peer, ProducerIdAndEpoch id_and_epoch);
   Id start(sim::Host& client, const Batch& batch, sim::Instant since);
-  void renumber(Id id, Stamp stamp);
+  void renumber(Id id, ProducerIdAndEpoch id_and_epoch);
   void end_transaction(Id id, bool committed);
-  Id idempotent_sender(const Peer& peer, const Batch& batch, std::span<const Lead> leads);
-  Id predecessor(const Peer& peer, const Grant& grant, std::span<const Lead> leads);
-  Id plain_sender(const Peer& peer, const Batch& batch, std::span<const Lead> leads);
+  Id idempotent_sender(const Peer& peer, const Batch& batch, std::span<const RetryHint> hints);
+  Id predecessor(const Peer& peer, const Grant& grant, std::span<const RetryHint> hints);
+  Id plain_sender(const Peer& peer, const Batch& batch, std::span<const RetryHint> hints);
 
   sim::World& world_;
   std::deque<Producer> producers_;

@@ -1,11 +1,11 @@
-// Pairs responses with their requests, and hands each to the writers or the readers.
+// Pairs responses with their requests, and hands each to the sends, the producers or the consumers.
 #include "check/wire/wire_tap.h"
 
 #include <algorithm>
 #include <deque>
 
 #include "check/history/facts.h"
-#include "check/wire/writers.h"
+#include "check/wire/sends.h"
 #include "protocol/headers.h"
 #include "protocol/messages/consumer_group_heartbeat.h"
 #include "protocol/messages/end_txn.h"
@@ -28,7 +28,7 @@ struct Awaited {
   int16_t version;
   int32_t correlation_id;
   // Of EndTxn and InitProducerId
-  Stamp stamp{};
+  ProducerIdAndEpoch id_and_epoch{};
   bool commits = false;
 };
 
@@ -58,20 +58,20 @@ std::optional<std::string_view> header_id(const protocol::RecordView& record) {
 struct WireTap::State {
   State(sim::World& world, const check::Facts& known, Identify identify)
       : facts(known),
-        labels(known),
+        by_id(known),
         producers(world),
-        readers(world, known, labels),
-        writers(known, labels, producers, readers, std::move(identify)) {}
+        consumers(world, known, by_id),
+        sends(known, by_id, producers, consumers, std::move(identify)) {}
 
   void on_request(Tapped& tapped, protocol::Reader reader);
   void on_response(const Peer& peer, const Awaited& request, protocol::Reader reader);
   void on_offsets(const Peer& peer, const std::vector<protocol::OffsetFetchResponse::Topic>& offsets);
 
   const check::Facts& facts;
-  Labels labels;
+  RecordsById by_id;
   Producers producers;
-  Readers readers;
-  Writers writers;
+  Consumers consumers;
+  Sends sends;
   bool sends_reported = false;
   bool work_reported = false;
   std::map<std::string, std::map<protocol::Uuid, std::string>, std::less<>> topics;  // by cluster
@@ -89,38 +89,40 @@ void WireTap::State::on_request(Tapped& tapped, protocol::Reader reader) {
   switch (header.api) {
     case ApiKey::produce: {
       const auto request = decode<ProduceRequest>(reader, version);
-      writers.transmit(peer, header.correlation_id, request);
+      sends.transmit(peer, header.correlation_id, request);
       if (request.acks == 0) return;
       break;
     }
     case ApiKey::init_producer_id: {
       const auto request = decode<InitProducerIdRequest>(reader, version);
-      awaited.stamp = {request.producer_id, request.producer_epoch};
+      awaited.id_and_epoch = {request.producer_id, request.producer_epoch};
       break;
     }
     case ApiKey::end_txn: {
       const auto request = decode<EndTxnRequest>(reader, version);
-      awaited.stamp = {request.producer_id, request.producer_epoch};
+      awaited.id_and_epoch = {request.producer_id, request.producer_epoch};
       awaited.commits = request.committed;
       break;
     }
-    case ApiKey::fetch: readers.fetches(peer.client, decode<FetchRequest>(reader, version).isolation_level != 0); break;
+    case ApiKey::fetch:
+      consumers.fetches(peer.client, decode<FetchRequest>(reader, version).isolation_level != 0);
+      break;
     case ApiKey::metadata:
     case ApiKey::offset_fetch:
     case ApiKey::list_offsets: break;
     case ApiKey::join_group:
-      return readers.joins(peer.client, peer.scoped(decode<JoinGroupRequest>(reader, version).group_id));
+      return consumers.joins(peer.client, peer.scoped(decode<JoinGroupRequest>(reader, version).group_id));
     case ApiKey::consumer_group_heartbeat: {
       const auto heartbeat = decode<ConsumerGroupHeartbeatRequest>(reader, version);
-      if (heartbeat.member_epoch == 0) readers.joins(peer.client, peer.scoped(heartbeat.group_id));
-      if (heartbeat.member_epoch < 0) readers.leaves(peer.client);
+      if (heartbeat.member_epoch == 0) consumers.joins(peer.client, peer.scoped(heartbeat.group_id));
+      if (heartbeat.member_epoch < 0) consumers.leaves(peer.client);
       return;
     }
-    case ApiKey::leave_group: return readers.leaves(peer.client);
+    case ApiKey::leave_group: return consumers.leaves(peer.client);
     case ApiKey::offset_commit:
-      return readers.commits(peer.client, peer.scoped(decode<OffsetCommitRequest>(reader, version).group_id));
+      return consumers.commits(peer.client, peer.scoped(decode<OffsetCommitRequest>(reader, version).group_id));
     case ApiKey::txn_offset_commit:
-      return readers.commits(peer.client, peer.scoped(decode<TxnOffsetCommitRequest>(reader, version).group_id));
+      return consumers.commits(peer.client, peer.scoped(decode<TxnOffsetCommitRequest>(reader, version).group_id));
     default: return;
   }
   tapped.awaited.push_back(awaited);
@@ -130,8 +132,9 @@ void WireTap::State::on_offsets(const Peer& peer, const std::vector<protocol::Of
   for (const auto& topic : offsets) {
     for (const auto& each : topic.partitions) {
       if (each.error_code != protocol::ErrorCode::none) continue;
-      readers.told_committed(peer.client, peer.partition(peer.topic(topic.name, topic.topic_id), each.partition_index),
-                             each.committed_offset);
+      consumers.told_committed(peer.client,
+                               peer.partition(peer.topic(topic.name, topic.topic_id), each.partition_index),
+                               each.committed_offset);
     }
   }
 }
@@ -141,16 +144,16 @@ void WireTap::State::on_response(const Peer& peer, const Awaited& request, proto
   const int16_t version = request.version;
   read_response_header(reader, request.api, version);
   switch (request.api) {
-    case ApiKey::produce: return writers.answer(peer, decode<ProduceResponse>(reader, version));
+    case ApiKey::produce: return sends.answer(peer, decode<ProduceResponse>(reader, version));
     case ApiKey::init_producer_id: {
       const auto response = decode<InitProducerIdResponse>(reader, version);
       if (response.error_code != ErrorCode::none) return;
-      return producers.granted(peer, request.stamp, {response.producer_id, response.producer_epoch});
+      return producers.granted(peer, request.id_and_epoch, {response.producer_id, response.producer_epoch});
     }
     case ApiKey::end_txn: {
       const auto response = decode<EndTxnResponse>(reader, version);
       if (response.error_code != ErrorCode::none) return;
-      return producers.ended_transaction(peer, request.stamp, {response.producer_id, response.producer_epoch},
+      return producers.ended_transaction(peer, request.id_and_epoch, {response.producer_id, response.producer_epoch},
                                          request.commits);
     }
     case ApiKey::metadata:
@@ -169,7 +172,7 @@ void WireTap::State::on_response(const Peer& peer, const Awaited& request, proto
       for (const auto& topic : decode<ListOffsetsResponse>(reader, version).topics) {
         for (const auto& each : topic.partitions) {
           if (each.error_code == ErrorCode::none && each.offset >= 0)
-            readers.told_offset(peer.client, peer.partition(topic.name, each.partition_index), each.offset);
+            consumers.told_offset(peer.client, peer.partition(topic.name, each.partition_index), each.offset);
         }
       }
       return;
@@ -177,8 +180,8 @@ void WireTap::State::on_response(const Peer& peer, const Awaited& request, proto
       for (const auto& topic : decode<FetchResponse>(reader, version).responses) {
         for (const auto& each : topic.partitions) {
           if (each.error_code != ErrorCode::offset_out_of_range) continue;
-          readers.told_out_of_range(peer.client,
-                                    peer.partition(peer.topic(topic.topic, topic.topic_id), each.partition_index));
+          consumers.told_out_of_range(peer.client,
+                                      peer.partition(peer.topic(topic.topic, topic.topic_id), each.partition_index));
         }
       }
   }
@@ -225,45 +228,45 @@ void WireTap::received(int64_t connection, const sim::Bytes& frame) {
 void WireTap::closed(int64_t connection) {
   const auto node = state_->connections.extract(connection);
   if (!node) return;
-  state_->writers.closed(node.mapped()->peer);
+  state_->sends.closed(node.mapped()->peer);
   state_->producers.closed(node.mapped()->peer);
 }
 
 void WireTap::report_sent(sim::Host& client, std::string_view id) {
   state_->sends_reported = true;
-  state_->writers.report_sent(client, id);
+  state_->sends.report_sent(client, id);
 }
 
 void WireTap::report_failed(sim::Host& client, std::string_view id) {
   state_->sends_reported = true;
-  state_->writers.report_failed(client, id);
+  state_->sends.report_failed(client, id);
 }
 
 bool WireTap::report_processed(sim::Host& client, std::string_view id) {
   if (!is_stored(id)) return false;
   state_->work_reported = true;
-  state_->readers.process(client, id);
+  state_->consumers.process(client, id);
   return true;
 }
 
 bool WireTap::is_stored(std::string_view id) const {
-  return std::ranges::any_of(state_->labels.find(id), [this](check::RecordId record) {
+  return std::ranges::any_of(state_->by_id.find(id), [this](check::RecordId record) {
     return state_->facts.records[record].last_copy != check::none;
   });
 }
 
-void WireTap::adopt(int32_t record) { state_->labels.add(record); }
+void WireTap::adopt(int32_t record) { state_->by_id.add(record); }
 
-void WireTap::follow_reading(sim::Host& client) { state_->readers.follow(client); }
+void WireTap::follow_reading(sim::Host& client) { state_->consumers.follow(client); }
 
-void WireTap::declare_output(sim::Host& client, sim::Name topic) { state_->writers.declare_output(client, topic); }
+void WireTap::declare_output(sim::Host& client, sim::Name topic) { state_->sends.declare_output(client, topic); }
 
-void WireTap::close_consumers() { state_->readers.all_leave(); }
+void WireTap::close_consumers() { state_->consumers.all_leave(); }
 
-std::vector<sim::Host*> WireTap::members_of(sim::Name group) const { return state_->readers.members_of(group); }
+std::vector<sim::Host*> WireTap::members_of(sim::Name group) const { return state_->consumers.members_of(group); }
 
 bool WireTap::saw(Side side) const {
-  return side == Side::producer ? state_->writers.saw_any() : state_->readers.saw_any();
+  return side == Side::producer ? state_->sends.saw_any() : state_->consumers.saw_any();
 }
 
 Sight WireTap::sight_of(check::Metric metric) const {
@@ -272,6 +275,6 @@ Sight WireTap::sight_of(check::Metric metric) const {
   return is_reported ? visibility.with_reports : visibility.on_the_wire;
 }
 
-bool WireTap::awaits_answers() const { return state_->writers.awaits_answers(); }
+bool WireTap::awaits_answers() const { return state_->sends.awaits_answers(); }
 
 }  // namespace klamm::wire

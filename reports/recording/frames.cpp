@@ -82,7 +82,7 @@ void Frames::describe(const check::PartitionFacts& partition, const Track& track
         {replica.host, check::contains(partition.isr, facts_.hosts[replica.host].broker) ? 1 : 0, replica.start,
          replica.log.end(), replica.high_watermark,
          cleaned == track.cleaned_to.end() ? 0 : std::min(cleaned->second, replica.log.end()), std::ssize(epochs)});
-    for (const check::Lineage::Run& run : epochs) values_.insert(values_.end(), {run.start, run.epoch});
+    for (const check::LogEpochs::Run& run : epochs) values_.insert(values_.end(), {run.start, run.epoch});
   }
   values_.push_back(std::ssize(track.groups));
   for (const auto& [group, place] : track.groups) {

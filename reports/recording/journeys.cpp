@@ -15,12 +15,12 @@ using check::SendId;
 
 // Calls `visit` with the copy that a log holds at each offset in the range. Markers have none.
 template <class Visit>
-void for_each_copy(const check::Facts& facts, PartitionId partition, const check::Lineage& log, int64_t from,
+void for_each_copy(const check::Facts& facts, PartitionId partition, const check::LogEpochs& log, int64_t from,
                    int64_t to, Visit visit) {
   for (int64_t offset = from; offset < std::min(to, log.end()); ++offset) {
     const int64_t epoch = log.epoch_at(offset);
     const CopyId id =
-        epoch == check::Lineage::unknown ? none : facts.find_copy(facts.partitions[partition], offset, epoch);
+        epoch == check::LogEpochs::unknown ? none : facts.find_copy(facts.partitions[partition], offset, epoch);
     if (id != none) visit(id);
   }
 }
@@ -34,7 +34,7 @@ struct Journeys::Handler {
   const check::Facts& facts;
   const sim::Event& event;
 
-  int32_t drawn_by(int64_t serial) const { return facts.hosts[event.host].by_serial.get(serial); }
+  int32_t id_of(int64_t serial) const { return facts.hosts[event.host].by_serial.get(serial); }
 
   // None for one of Kafka's own.
   PartitionId users_partition(sim::Name name) const {
@@ -65,7 +65,7 @@ struct Journeys::Handler {
   }
 
   void on(const events::RecordSent& sent) const {
-    const SendId id = drawn_by(sent.send);
+    const SendId id = id_of(sent.send);
     if (id == none) return;
     const check::Send& send = facts.sends[id];
     file_send(id, Kind::sent, sent.topic, send.input != none ? 1 : 0);
@@ -75,11 +75,11 @@ struct Journeys::Handler {
   void on(const events::SendBlocked& blocked) const {
     const int64_t held_ms = blocked.for_metadata_ms + blocked.for_memory_ms;
     constexpr int64_t noticeable_ms = 10;
-    if (held_ms >= noticeable_ms) file_send(drawn_by(blocked.send), Kind::blocked, {}, held_ms);
+    if (held_ms >= noticeable_ms) file_send(id_of(blocked.send), Kind::blocked, {}, held_ms);
   }
 
   void on(const events::RecordTransmitted& transmitted) const {
-    const SendId id = drawn_by(transmitted.send);
+    const SendId id = id_of(transmitted.send);
     if (id == none) return;
     self.sent_to_[id] = self.servers_.get(transmitted.connection);
     self.batches_[facts.sends[id].batch].push_back(id);
@@ -87,23 +87,23 @@ struct Journeys::Handler {
   }
 
   void on(const events::BatchRetried& retried) const {
-    const SendId first = drawn_by(retried.send);
+    const SendId first = id_of(retried.send);
     if (first == none) return;
     for (const SendId id : self.batches_.get(facts.sends[first].batch)) file_send(id, Kind::retried, retried.error);
   }
 
   void on(const events::RecordAcked& acked) const {
-    const SendId id = drawn_by(acked.send);
+    const SendId id = id_of(acked.send);
     if (id == none) return;
     const bool was_answered = facts.producers[facts.sends[id].producer].settings.acks != 0;
     file_send(id, Kind::acked, {}, was_answered ? 1 : 0, was_answered ? self.sent_to_.get(id) : sim::no_host);
   }
 
-  void on(const events::RecordFailed& failed) const { file_send(drawn_by(failed.send), Kind::failed, failed.error); }
-  void on(const events::FailureSeen& seen) const { file_send(drawn_by(seen.send), Kind::failure_seen); }
+  void on(const events::RecordFailed& failed) const { file_send(id_of(failed.send), Kind::failed, failed.error); }
+  void on(const events::FailureSeen& seen) const { file_send(id_of(seen.send), Kind::failure_seen); }
 
   void on(const events::TransactionEnded& ended) const {
-    std::vector<SendId>& sends = self.in_transaction_[drawn_by(ended.producer)];
+    std::vector<SendId>& sends = self.in_transaction_[id_of(ended.producer)];
     for (const SendId id : sends) file_send(id, Kind::told, {}, static_cast<int64_t>(ended.outcome));
     if (ended.outcome != events::TransactionOutcome::unknown) sends.clear();
   }
@@ -117,7 +117,7 @@ struct Journeys::Handler {
   void on(const events::LogAppended& appended) const {
     const PartitionId id = users_partition(appended.partition);
     if (id == none) return;
-    check::Lineage& log = self.logs_[{id, event.host}];
+    check::LogEpochs& log = self.logs_[{id, event.host}];
     log.append(appended.base_offset, appended.end_offset, appended.leader_epoch);
     for_each_copy(facts, id, log, appended.base_offset, appended.end_offset, [&](CopyId copy) {
       const bool is_first_write = facts.copies[copy].leader == event.host && source_of(copy) == event.host;
@@ -128,7 +128,7 @@ struct Journeys::Handler {
   void cut_log(sim::Name partition, int64_t start, int64_t end, bool at_restart) const {
     const PartitionId id = users_partition(partition);
     if (id == none) return;
-    check::Lineage& log = self.logs_[{id, event.host}];
+    check::LogEpochs& log = self.logs_[{id, event.host}];
     for_each_copy(facts, id, log, end, log.end(),
                   [&](CopyId copy) { file_copy(copy, Kind::truncated, {}, at_restart ? 1 : 0); });
     if (start == end) log.set_end(0);
@@ -144,7 +144,7 @@ struct Journeys::Handler {
   void note_commits(sim::Name partition) const {
     const PartitionId id = users_partition(partition);
     if (id == none) return;
-    const check::Lineage& committed = facts.partitions[id].committed;
+    const check::LogEpochs& committed = facts.partitions[id].committed;
     const int64_t from = std::exchange(self.committed_to_[id], committed.end());
     for_each_copy(facts, id, committed, from, committed.end(), [&](CopyId copy) { file_copy(copy, Kind::committed); });
   }

@@ -38,7 +38,7 @@ class Journeys final : public sim::Tap {
   check::Table<int64_t> committed_to_;                       // by partition
   check::CopyId next_copy_ = 0;
   // Each as it was before the present event.
-  std::map<std::pair<check::PartitionId, sim::HostId>, check::Lineage> logs_;
+  std::map<std::pair<check::PartitionId, sim::HostId>, check::LogEpochs> logs_;
   std::map<std::pair<check::PartitionId, sim::Name>, int64_t> group_offsets_;
 };
 

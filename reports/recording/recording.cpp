@@ -21,25 +21,25 @@ constexpr size_t most_lag_lines = 4;
 constexpr size_t most_partitions_recorded = 500;
 constexpr int64_t harm_slots = 400;
 
-std::string_view trouble_label(check::Trouble trouble) {
-  using check::Trouble;
-  switch (trouble) {
-    case Trouble::isolated: return "cut off";
-    case Trouble::rejected: return "connections reset";
-    case Trouble::blocked: return "not heard by";
-    case Trouble::slowed: return "slow network";
-    case Trouble::stopped: return "stopped";
-    case Trouble::killed: return "killed";
-    case Trouble::powered_off: return "no power";
-    case Trouble::exited: return "exited";
-    case Trouble::finished: return "finished";
-    case Trouble::paused: return "frozen";
-    case Trouble::wiped: return "disk wiped";
-    case Trouble::corrupted: return "bit flipped";
-    case Trouble::disk_full: return "disk full";
-    case Trouble::disk_failed: return "disk failed";
-    case Trouble::disk_slow: return "slow disk";
-    case Trouble::clock_skewed: break;
+std::string_view fault_label(check::FaultKind kind) {
+  using check::FaultKind;
+  switch (kind) {
+    case FaultKind::isolated: return "cut off";
+    case FaultKind::rejected: return "connections reset";
+    case FaultKind::blocked: return "not heard by";
+    case FaultKind::slowed: return "slow network";
+    case FaultKind::stopped: return "stopped";
+    case FaultKind::killed: return "killed";
+    case FaultKind::powered_off: return "no power";
+    case FaultKind::exited: return "exited";
+    case FaultKind::finished: return "finished";
+    case FaultKind::paused: return "frozen";
+    case FaultKind::wiped: return "disk wiped";
+    case FaultKind::corrupted: return "bit flipped";
+    case FaultKind::disk_full: return "disk full";
+    case FaultKind::disk_failed: return "disk failed";
+    case FaultKind::disk_slow: return "slow disk";
+    case FaultKind::clock_skewed: break;
   }
   return "clock moved";
 }
@@ -47,10 +47,10 @@ std::string_view trouble_label(check::Trouble trouble) {
 // The history keeps an isolation open until the network heals, though a rejection replaces it.
 sim::Instant end_of(const check::Fault& fault, std::span<const check::Fault* const> of_host) {
   const auto replaces = [&](const check::Fault* other) {
-    return other->trouble == check::Trouble::rejected && other->from_order > fault.from_order;
+    return other->kind == check::FaultKind::rejected && other->from_order > fault.from_order;
   };
   const auto rejection = std::find_if(of_host.begin(), of_host.end(), replaces);
-  const bool is_replaced = fault.trouble == check::Trouble::isolated && rejection != of_host.end();
+  const bool is_replaced = fault.kind == check::FaultKind::isolated && rejection != of_host.end();
   return is_replaced ? std::min(fault.until, (*rejection)->from) : fault.until;
 }
 
@@ -115,9 +115,9 @@ class RecordingWriter {
     for (const check::Fault* fault : first(all, most_spans_in_a_lane, "the later changes in busy lanes")) {
       list.push_back({{"from", time(fault->from)},
                       {"to", time(end_of(*fault, all))},
-                      {"label", trouble_label(fault->trouble)},
+                      {"label", fault_label(fault->kind)},
                       {"peer", fault->peer},
-                      {"down", check::is_process(fault->trouble)}});
+                      {"down", check::is_process(fault->kind)}});
     }
     return list;
   }
@@ -136,9 +136,9 @@ class RecordingWriter {
   // Every host has its name here. Those with faults are the first to get a lane.
   json hosts() {
     const size_t count = facts_.hosts.size();
-    std::vector<std::vector<const check::Fault*>> troubles(count);
+    std::vector<std::vector<const check::Fault*>> faults_of(count);
     for (const check::Fault& fault : facts_.faults) {
-      if (fault.trouble != check::Trouble::finished) troubles[fault.host].push_back(&fault);
+      if (fault.kind != check::FaultKind::finished) faults_of[fault.host].push_back(&fault);
     }
     std::vector<sim::HostId> order;
     json list = json::array();
@@ -146,12 +146,12 @@ class RecordingWriter {
       if (host.first_started != check::never) order.push_back(static_cast<sim::HostId>(list.size()));
       list.push_back({{"name", text(host.name)}, {"broker", host.broker >= 0}, {"group", host.declared_group}});
     }
-    std::stable_partition(order.begin(), order.end(), [&](sim::HostId id) { return !troubles[id].empty(); });
+    std::stable_partition(order.begin(), order.end(), [&](sim::HostId id) { return !faults_of[id].empty(); });
     const std::vector<std::pair<sim::Instant, sim::Instant>> sending = sending_spans();
     for (const sim::HostId id : first(order, most_lanes, "the lanes of some hosts")) {
       const auto member = recording_.activity.members().find(id);
       json& lane = list[id]["lane"];
-      lane = {{"faults", faults(troubles[id])},
+      lane = {{"faults", faults(faults_of[id])},
               {"control", control(id, std::string{scenarios::cluster_of(facts_.world.host(id).name())})},
               {"owned", member == recording_.activity.members().end() ? json::array() : levels(member->second.owned)}};
       if (sending[id].first != check::never) lane["sending"] = {time(sending[id].first), time(sending[id].second)};

@@ -13,7 +13,7 @@ namespace klamm::scenarios {
 // Both fill in `advice` and `changes`. Call them before the world runs on.
 void advise(const Scenario& scenario, const check::History& history, check::Verdict& verdict);
 [[nodiscard]] check::Finding advised(const Scenario& scenario, const check::History& history,
-                                     const check::Verdict& verdict, const check::Account& account);
+                                     const check::Verdict& verdict, const check::Explanation& explanation);
 
 // The changes as a scenario's `fix`, in JSON: "null" if there are none.
 [[nodiscard]] std::string fix_text(std::span<const check::Change> changes);

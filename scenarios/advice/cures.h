@@ -1,11 +1,11 @@
-// The cures, by whom they concern. Each adds to the remedy what the evidence calls for, which may be nothing.
+// The cures, by whom they concern. Each adds to the advice what the evidence calls for, which may be nothing.
 #pragma once
 
 #include <initializer_list>
 #include <optional>
 
 #include "check/explain/measures.h"
-#include "scenarios/advice/remedy.h"
+#include "scenarios/advice/advice_builder.h"
 
 namespace klamm::scenarios {
 
@@ -15,81 +15,81 @@ using check::Evidence;
 
 // From `from` until the faults on the brokers and on `client` that follow one another from then on are over, and a
 // little more. None if one of them ends only with the run.
-std::optional<sim::Duration> time_to_outlast(const Remedy& remedy, sim::Instant from, sim::Instant to,
+std::optional<sim::Duration> time_to_outlast(const AdviceBuilder& advice, sim::Instant from, sim::Instant to,
                                              sim::HostId client);
 // The brokers of the partition that had such trouble in that time.
-int64_t replicas_hit(const Remedy& remedy, const check::PartitionFacts& partition, sim::Instant from, sim::Instant to,
-                     bool (*counts)(check::Trouble));
+int64_t replicas_hit(const AdviceBuilder& advice, const check::PartitionFacts& partition, sim::Instant from,
+                     sim::Instant to, bool (*counts)(check::FaultKind));
 // Whether a step of one of these verbs aims at one of these kinds of target, however many hosts that makes.
 bool aims_at(const Scenario& scenario, std::initializer_list<Verb> verbs, std::initializer_list<Target::Kind> kinds);
 // The run's length and every move of a clock: the oldest that anything in it can seem.
-sim::Duration greatest_age(const Remedy& remedy);
+sim::Duration greatest_age(const AdviceBuilder& advice);
 // In milliseconds, rounded up to a figure that a person would choose.
 int64_t round_millis(sim::Duration span);
-void separate_faults(Remedy& remedy, const check::Fault& first, const check::Fault& second);
-void start_again(Remedy& remedy, const Configurable& client, check::FaultId ending);
-void stop_around_deletion(Remedy& remedy, Configurable& consumer, const std::string& topic);
-void start_with_all_partitions(Remedy& remedy, const check::PartitionFacts& partition);
+void separate_faults(AdviceBuilder& advice, const check::Fault& first, const check::Fault& second);
+void start_again(AdviceBuilder& advice, const Configurable& client, check::FaultId ending);
+void stop_around_deletion(AdviceBuilder& advice, Configurable& consumer, const std::string& topic);
+void start_with_all_partitions(AdviceBuilder& advice, const check::PartitionFacts& partition);
 
 // releases.cpp
 
 // To the first later release with the rule. `client` is upgraded too where the rule is one of clients.
-void upgrade_for(Remedy& remedy, protocol::Rule rule, std::string_view cluster, Configurable* client);
+void upgrade_for(AdviceBuilder& advice, protocol::Rule rule, std::string_view cluster, Configurable* client);
 
 // storing.cpp
 
-void keep_acked(Remedy& remedy, const Evidence& evidence);
+void keep_acked(AdviceBuilder& advice, const Evidence& evidence);
 // So that the partition takes writes with that many of its brokers down.
-void outlive_brokers(Remedy& remedy, const check::PartitionFacts& partition, int64_t down);
-void keep_controllers(Remedy& remedy, std::string_view cluster);
-void make_disk_room(Remedy& remedy, const Evidence& evidence);
-void retain_longer(Remedy& remedy, const Evidence& evidence);
-void keep_tombstones(Remedy& remedy, const Evidence& evidence);
-void add_partitions(Remedy& remedy, sim::Name topic, int64_t count);
+void outlive_brokers(AdviceBuilder& advice, const check::PartitionFacts& partition, int64_t down);
+void keep_controllers(AdviceBuilder& advice, std::string_view cluster);
+void make_disk_room(AdviceBuilder& advice, const Evidence& evidence);
+void retain_longer(AdviceBuilder& advice, const Evidence& evidence);
+void keep_tombstones(AdviceBuilder& advice, const Evidence& evidence);
+void add_partitions(AdviceBuilder& advice, sim::Name topic, int64_t count);
 
 // producing.cpp
 
 // The size of the largest record that the scenario's producers make, with room for its batch; 0 if none is known.
 int64_t largest_batch(const Scenario& scenario);
 // So that a send that failed, or that nobody waited for, succeeds.
-void get_through(Remedy& remedy, check::SendId id);
+void get_through(AdviceBuilder& advice, check::SendId id);
 // For a send that is to meet the faults that it has been spared so far.
-void wait_out_faults(Remedy& remedy, check::SendId id);
-void outlive_process(Remedy& remedy, const Evidence& evidence);
-void enlarge_buffer(Remedy& remedy, Configurable& producer);
-void make_idempotent(Remedy& remedy, Configurable& producer);
-void write_once(Remedy& remedy, const Evidence& evidence);
-void hash_keys(Remedy& remedy, Configurable& producer);
-void give_keys(Remedy& remedy, Configurable& producer, std::string_view deed);
-void own_transactional_id(Remedy& remedy, Configurable& producer);
+void wait_out_faults(AdviceBuilder& advice, check::SendId id);
+void outlive_process(AdviceBuilder& advice, const Evidence& evidence);
+void enlarge_buffer(AdviceBuilder& advice, Configurable& producer);
+void make_idempotent(AdviceBuilder& advice, Configurable& producer);
+void write_once(AdviceBuilder& advice, const Evidence& evidence);
+void hash_keys(AdviceBuilder& advice, Configurable& producer);
+void give_keys(AdviceBuilder& advice, Configurable& producer, std::string_view deed);
+void own_transactional_id(AdviceBuilder& advice, Configurable& producer);
 // For a producer that keeps each transaction open for longer than it may.
-void outlast_hold(Remedy& remedy, Configurable& producer, Configurable& brokers);
-void time_transactions_out(Remedy& remedy, Configurable& producer, sim::Duration after);
+void outlast_hold(AdviceBuilder& advice, Configurable& producer, Configurable& brokers);
+void time_transactions_out(AdviceBuilder& advice, Configurable& producer, sim::Duration after);
 
 // consuming.cpp
 
-Configurable& reader_in(Remedy& remedy, const Evidence& evidence);
-void get_past_failures(Remedy& remedy, Configurable& consumer);
+Configurable& reader_in(AdviceBuilder& advice, const Evidence& evidence);
+void get_past_failures(AdviceBuilder& advice, Configurable& consumer);
 // How long it takes over every record of the run, which one poll may return.
-sim::Duration work_of_all(const Remedy& remedy, const ConsumerSpec& spec);
-void commit_in_time(Remedy& remedy, Configurable& consumer, Configurable& producer);
-void commit_after_work(Remedy& remedy, Configurable& consumer);
-void make_repeats_harmless(Remedy& remedy, Configurable& consumer);
-void poll_in_time(Remedy& remedy, Configurable& consumer);
-void outlast_silence(Remedy& remedy, Configurable& consumer);
-void set_session(Remedy& remedy, Configurable& consumer, int64_t millis);
-void keep_offsets(Remedy& remedy, const Configurable& consumer);
-void fetch_whole_batches(Remedy& remedy, Configurable& consumer);
-void notice_new_partitions(Remedy& remedy, Configurable& consumer);
-void find_owner(Remedy& remedy, Configurable& consumer, const check::GroupFacts& group);
-void outwait_fetch(Remedy& remedy, const Configurable& consumer);
-void allow_time(Remedy& remedy, const Configurable& consumer);
-void own_instance_id(Remedy& remedy, Configurable& consumer);
+sim::Duration work_of_all(const AdviceBuilder& advice, const ConsumerSpec& spec);
+void commit_in_time(AdviceBuilder& advice, Configurable& consumer, Configurable& producer);
+void commit_after_work(AdviceBuilder& advice, Configurable& consumer);
+void make_repeats_harmless(AdviceBuilder& advice, Configurable& consumer);
+void poll_in_time(AdviceBuilder& advice, Configurable& consumer);
+void outlast_silence(AdviceBuilder& advice, Configurable& consumer);
+void set_session(AdviceBuilder& advice, Configurable& consumer, int64_t millis);
+void keep_offsets(AdviceBuilder& advice, const Configurable& consumer);
+void fetch_whole_batches(AdviceBuilder& advice, Configurable& consumer);
+void notice_new_partitions(AdviceBuilder& advice, Configurable& consumer);
+void find_owner(AdviceBuilder& advice, Configurable& consumer, const check::GroupFacts& group);
+void outwait_fetch(AdviceBuilder& advice, const Configurable& consumer);
+void allow_time(AdviceBuilder& advice, const Configurable& consumer);
+void own_instance_id(AdviceBuilder& advice, Configurable& consumer);
 // Removes what made a process end itself.
-void prevent_exit(Remedy& remedy, check::FaultId exit);
+void prevent_exit(AdviceBuilder& advice, check::FaultId exit);
 
 // measures.cpp
 
-void improve(Remedy& remedy, const check::Account& account);
+void improve(AdviceBuilder& advice, const check::Explanation& explanation);
 
 }  // namespace klamm::scenarios

@@ -12,7 +12,7 @@
 namespace klamm::scenarios {
 namespace {
 
-using check::Trouble;
+using check::FaultKind;
 
 // For a broker to register and rejoin its ISRs, and for a client's backoff to end.
 constexpr sim::Duration recovery_time = 30s;
@@ -22,17 +22,17 @@ bool any_step(const Scenario& scenario, const auto& holds) {
 }
 
 // Without `until`, the faults that no step ends are healed only once the producers are done.
-bool ends_with_run(const Remedy& remedy, const check::Fault& fault) {
+bool ends_with_run(const AdviceBuilder& advice, const check::Fault& fault) {
   if (fault.until == check::never) return true;
   const auto lacks_end = [](const Step& step) {
     return step.verb->undo != nullptr && step.verb != Verb{"intercept"} && !step.lasts;
   };
-  if (remedy.scenario.until || !any_step(remedy.scenario, lacks_end)) return false;
+  if (advice.scenario.until || !any_step(advice.scenario, lacks_end)) return false;
   const auto ran_on = [&](const check::ProducerFacts& producer) {
-    return remedy.scenario.find_producer(remedy.facts.text_of(producer.client)) != nullptr &&
-           (producer.ending == check::none || remedy.facts.faults[producer.ending].from > fault.until);
+    return advice.scenario.find_producer(advice.facts.text_of(producer.client)) != nullptr &&
+           (producer.ending == check::none || advice.facts.faults[producer.ending].from > fault.until);
   };
-  return std::ranges::none_of(remedy.facts.producers, ran_on);
+  return std::ranges::none_of(advice.facts.producers, ran_on);
 }
 
 // Requests that an `intercept` holds up leave no fault among the facts.
@@ -81,22 +81,21 @@ void remove_step(std::vector<Step>& steps, size_t index) {
 
 }  // namespace
 
-std::optional<sim::Duration> time_to_outlast(const Remedy& remedy, sim::Instant from, sim::Instant to,
+std::optional<sim::Duration> time_to_outlast(const AdviceBuilder& advice, sim::Instant from, sim::Instant to,
                                              sim::HostId client) {
-  const check::Facts& facts = remedy.facts;
+  const check::Facts& facts = advice.facts;
   const auto never_lets_up = [](const Step& step) {
     const auto* intercept = std::get_if<Intercept>(&step.arguments);
     return intercept != nullptr && !intercept->times && !step.lasts;
   };
-  if (!remedy.scenario.until && any_step(remedy.scenario, never_lets_up)) return std::nullopt;
+  if (!advice.scenario.until && any_step(advice.scenario, never_lets_up)) return std::nullopt;
   sim::Instant end = std::min(to, facts.world.now());
   for (const check::Fault& fault : facts.faults) {
-    const bool is_own_end =
-        fault.host == client && check::is_process(fault.trouble) && fault.trouble != Trouble::paused;
+    const bool is_own_end = fault.host == client && check::is_process(fault.kind) && fault.kind != FaultKind::paused;
     const bool concerns = fault.host == client || facts.hosts[fault.host].client == sim::Name::none;
-    if (!concerns || is_own_end || fault.trouble == Trouble::finished) continue;
+    if (!concerns || is_own_end || fault.kind == FaultKind::finished) continue;
     if (fault.from > end + recovery_time || fault.until < from) continue;
-    if (!ends_with_run(remedy, fault)) {
+    if (!ends_with_run(advice, fault)) {
       end = std::max(end, fault.until);
       continue;
     }
@@ -105,17 +104,17 @@ std::optional<sim::Duration> time_to_outlast(const Remedy& remedy, sim::Instant 
       return send.answer == check::Answer::acked && send.at > std::max(from, fault.from) &&
              send.answered_at < fault.until && facts.producers[send.producer].host == client;
     };
-    const bool is_replaceable = fault.host != client && fault.trouble != Trouble::blocked && to - from < recovery_time;
+    const bool is_replaceable = fault.host != client && fault.kind != FaultKind::blocked && to - from < recovery_time;
     if (std::none_of(facts.sends.begin(), facts.sends.end(), got_through) && !is_replaceable) return std::nullopt;
   }
-  return end - from + time_intercepted(remedy.scenario) + 2 * recovery_time;
+  return end - from + time_intercepted(advice.scenario) + 2 * recovery_time;
 }
 
-int64_t replicas_hit(const Remedy& remedy, const check::PartitionFacts& partition, sim::Instant from, sim::Instant to,
-                     bool (*counts)(Trouble)) {
+int64_t replicas_hit(const AdviceBuilder& advice, const check::PartitionFacts& partition, sim::Instant from,
+                     sim::Instant to, bool (*counts)(FaultKind)) {
   std::set<sim::HostId> hosts;
-  for (const check::Fault& fault : remedy.facts.faults) {
-    if (fault.from <= to && fault.until >= from && counts(fault.trouble) && partition.replica_on(fault.host) != nullptr)
+  for (const check::Fault& fault : advice.facts.faults) {
+    if (fault.from <= to && fault.until >= from && counts(fault.kind) && partition.replica_on(fault.host) != nullptr)
       hosts.insert(fault.host);
   }
   return std::ssize(hosts);
@@ -129,10 +128,10 @@ bool aims_at(const Scenario& scenario, std::initializer_list<Verb> verbs, std::i
   });
 }
 
-sim::Duration greatest_age(const Remedy& remedy) {
-  sim::Duration age = remedy.facts.world.now() - remedy.facts.world.origin();
-  for (const check::Fault& fault : remedy.facts.faults) {
-    if (fault.trouble == Trouble::clock_skewed) age += sim::millis(std::abs(fault.amount));
+sim::Duration greatest_age(const AdviceBuilder& advice) {
+  sim::Duration age = advice.facts.world.now() - advice.facts.world.origin();
+  for (const check::Fault& fault : advice.facts.faults) {
+    if (fault.kind == FaultKind::clock_skewed) age += sim::millis(std::abs(fault.amount));
   }
   return age;
 }
@@ -142,12 +141,12 @@ int64_t round_millis(sim::Duration span) {
   return sim::to_millis((span + unit - 1us) / unit * unit);
 }
 
-void separate_faults(Remedy& remedy, const check::Fault& first, const check::Fault& second) {
-  const check::Narrator say{remedy.facts};
-  const sim::Instant origin = remedy.facts.world.origin();
+void separate_faults(AdviceBuilder& advice, const check::Fault& first, const check::Fault& second) {
+  const check::Narrator say{advice.facts};
+  const sim::Instant origin = advice.facts.world.origin();
   if (first.until == check::never) return;
   const sim::Duration delay = std::chrono::ceil<std::chrono::seconds>(first.until + recovery_time - second.from);
-  for (std::vector<Step>& steps : remedy.step_lists()) {
+  for (std::vector<Step>& steps : advice.step_lists()) {
     bool first_ends_by_itself = false;
     sim::Duration time{};
     for (auto step = steps.begin(); step != steps.end(); ++step) {
@@ -162,22 +161,22 @@ void separate_faults(Remedy& remedy, const check::Fault& first, const check::Fau
       for (auto later = step; later != steps.end(); ++later) {
         if (later->at) *later->at += delay;
       }
-      return remedy.describe(fmt::format("wait until {} is back in the ISR before taking {} away: {} later",
+      return advice.describe(fmt::format("wait until {} is back in the ISR before taking {} away: {} later",
                                          say.host(first.host), say.host(second.host), span_text(delay)));
     }
   }
 }
 
-void start_again(Remedy& remedy, const Configurable& client, check::FaultId ending) {
-  if (client.is_real() && remedy.scenario.find_program(client.name) == nullptr)
-    return remedy.tell(fmt::format("start {} again", client.name));
+void start_again(AdviceBuilder& advice, const Configurable& client, check::FaultId ending) {
+  if (client.is_real() && advice.scenario.find_program(client.name) == nullptr)
+    return advice.tell(fmt::format("start {} again", client.name));
   if (ending == check::none) {
-    if (client.spec != nullptr && client.spec->start != 0s) remedy.have(client, "run from the start", {"start"}, "0");
+    if (client.spec != nullptr && client.spec->start != 0s) advice.have(client, "run from the start", {"start"}, "0");
     return;
   }
-  const std::string& host = remedy.facts.text_of(remedy.facts.hosts[remedy.facts.faults[ending].host].name);
+  const std::string& host = advice.facts.text_of(advice.facts.hosts[advice.facts.faults[ending].host].name);
   bool changed = false;
-  for (std::vector<Step>& steps : remedy.step_lists()) {
+  for (std::vector<Step>& steps : advice.step_lists()) {
     for (Step& step : steps) {
       const bool ends_it = step.verb == Verb{"stop"} || step.verb == Verb{"kill"} || step.verb == Verb{"power_off"} ||
                            step.verb == Verb{"wipe"};
@@ -186,15 +185,15 @@ void start_again(Remedy& remedy, const Configurable& client, check::FaultId endi
       changed = true;
     }
   }
-  if (changed) remedy.describe(fmt::format("start {} again (`for: 1s`)", client.name));
+  if (changed) advice.describe(fmt::format("start {} again (`for: 1s`)", client.name));
 }
 
-void stop_around_deletion(Remedy& remedy, Configurable& consumer, const std::string& topic) {
+void stop_around_deletion(AdviceBuilder& advice, Configurable& consumer, const std::string& topic) {
   const std::string words = fmt::format(
       "stop {} before {} is deleted and start it once the new one is there, so that "
       "it keeps no position in the old one",
       consumer.name, topic);
-  if (consumer.is_real()) remedy.tell(words);
+  if (consumer.is_real()) advice.tell(words);
   const auto of_consumer = [&](Verb verb) {
     Step step;
     step.verb = verb;
@@ -202,7 +201,7 @@ void stop_around_deletion(Remedy& remedy, Configurable& consumer, const std::str
     return step;
   };
   bool changed = false;
-  for (std::vector<Step>& steps : remedy.step_lists()) {
+  for (std::vector<Step>& steps : advice.step_lists()) {
     for (auto step = steps.begin(); step != steps.end() && !consumer.is_real(); ++step) {
       if (step->verb != Verb{"delete_topic"} || std::get<OfTopic>(step->arguments).topic != topic) continue;
       Step stop = of_consumer(Verb{"stop"});
@@ -217,14 +216,14 @@ void stop_around_deletion(Remedy& remedy, Configurable& consumer, const std::str
       changed = true;
     }
   }
-  if (changed) remedy.describe(words);
-  if (!remedy.empty()) remedy.set(consumer, "auto.offset.reset", "earliest");
+  if (changed) advice.describe(words);
+  if (!advice.empty()) advice.set(consumer, "auto.offset.reset", "earliest");
 }
 
-void start_with_all_partitions(Remedy& remedy, const check::PartitionFacts& partition) {
-  const std::string& topic = remedy.facts.text_of(partition.topic);
+void start_with_all_partitions(AdviceBuilder& advice, const check::PartitionFacts& partition) {
+  const std::string& topic = advice.facts.text_of(partition.topic);
   int32_t most = 0;
-  for (std::vector<Step>& steps : remedy.step_lists()) {
+  for (std::vector<Step>& steps : advice.step_lists()) {
     for (size_t index = steps.size(); index-- > 0;) {
       const auto* growth = std::get_if<AddPartitions>(&steps[index].arguments);
       if (growth == nullptr || growth->topic != topic) continue;
@@ -233,8 +232,8 @@ void start_with_all_partitions(Remedy& remedy, const check::PartitionFacts& part
     }
   }
   if (most == 0) return;
-  add_partitions(remedy, partition.topic, most);
-  if (!remedy.empty()) remedy.describe("add none later");
+  add_partitions(advice, partition.topic, most);
+  if (!advice.empty()) advice.describe("add none later");
 }
 
 }  // namespace klamm::scenarios

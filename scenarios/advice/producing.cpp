@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "check/explain/inquiry.h"
+#include "check/explain/measure_query.h"
 #include "protocol/errors.h"
 #include "scenarios/advice/cures.h"
 #include "sim/world.h"
@@ -41,59 +41,59 @@ int64_t largest_record(const ProducerSpec& spec) {
 // One send that did not succeed, and the ways to make it.
 class FailedSend {
  public:
-  FailedSend(Remedy& remedy, const Send& send)
-      : remedy_(remedy),
-        facts_(remedy.facts),
+  FailedSend(AdviceBuilder& advice, const Send& send)
+      : advice_(advice),
+        facts_(advice.facts),
         send_(send),
         seen_(facts_.producers[send.producer]),
-        producer_(remedy.producer(send.producer)),
-        spec_(remedy.producer_spec(producer_)),
+        producer_(advice.producer(send.producer)),
+        spec_(advice.producer_spec(producer_)),
         topic_(facts_.records[send.record].topic),
         error_(facts_.text_of(send.error)) {}
 
   void cure() {
     if (error_ == "MESSAGE_TOO_LARGE" || met("MESSAGE_TOO_LARGE") || failed_as(SendFailure::too_large)) fit_sizes();
     if (lacks_key()) add_keys();
-    if (remedy_.empty()) cure_failure();
-    if (remedy_.empty()) return;
+    if (advice_.empty()) cure_failure();
+    if (advice_.empty()) return;
     forestall_refusals();
     // A send that waits longer is all the more likely to be there at the exit.
     if (spec_ != nullptr && spec_->close == ProducerSpec::Close::exit)
-      remedy_.have(producer_, "flush before it exits", {"close"}, json_string("flush"));
+      advice_.have(producer_, "flush before it exits", {"close"}, json_string("flush"));
   }
 
   void wait_out() {
     if (producer_.is_real() || seen_.transactional()) return;
     forestall_refusals();
     const auto is_fault = [&](const check::Fault& fault) {
-      return fault.trouble != check::Trouble::finished && fault.until >= send_.at && fault.from <= given_up_at() + 1min;
+      return fault.kind != check::FaultKind::finished && fault.until >= send_.at && fault.from <= given_up_at() + 1min;
     };
     if (std::ranges::none_of(facts_.faults, is_fault)) return;
-    if (const auto time = time_to_outlast(remedy_, send_.at, given_up_at(), seen_.host)) persist(*time);
+    if (const auto time = time_to_outlast(advice_, send_.at, given_up_at(), seen_.host)) persist(*time);
   }
 
  private:
   void cure_failure() {
-    if (check::is_fencing(error_)) own_transactional_id(remedy_, producer_);
-    if (!remedy_.empty()) return;
+    if (check::is_fencing(error_)) own_transactional_id(advice_, producer_);
+    if (!advice_.empty()) return;
     if (met("OUT_OF_ORDER_SEQUENCE_NUMBER") && failed_as(SendFailure::expired))
-      return remedy_.set(producer_, requests_in_flight, "1");
+      return advice_.set(producer_, requests_in_flight, "1");
     if (failed_as(SendFailure::buffer_full)) {
-      enlarge_buffer(remedy_, producer_);
-      return remedy_.empty() ? void() : wait_out();
+      enlarge_buffer(advice_, producer_);
+      return advice_.empty() ? void() : wait_out();
     }
     if (error_ == "OUT_OF_ORDER_SEQUENCE_NUMBER" || error_ == "UNKNOWN_PRODUCER_ID") return keep_sequences();
     if (error_ == "INVALID_TIMESTAMP") return accept_timestamps();
     if (error_ == "SERIALIZATION")
-      return remedy_.otherwise("Use a schema that is compatible with the topic's latest, and keep the registry up.");
+      return advice_.otherwise("Use a schema that is compatible with the topic's latest, and keep the registry up.");
     if (lacks_key()) return;
     if (!facts_.topics.contains(topic_)) return create_topic();
     if (mend_cluster()) return;
     if (failed_as(SendFailure::no_metadata) && list_all_brokers()) return;
-    if (const std::optional<sim::Duration> time = time_to_outlast(remedy_, send_.at, given_up_at(), seen_.host))
+    if (const std::optional<sim::Duration> time = time_to_outlast(advice_, send_.at, given_up_at(), seen_.host))
       return persist(*time);
     for (const PartitionFacts* partition : destinations()) {
-      if (remedy_.empty()) outlive_brokers(remedy_, *partition, brokers_down(*partition));
+      if (advice_.empty()) outlive_brokers(advice_, *partition, brokers_down(*partition));
     }
   }
 
@@ -115,8 +115,8 @@ class FailedSend {
   }
 
   int64_t brokers_down(const PartitionFacts& partition) const {
-    return replicas_hit(remedy_, partition, send_.at, given_up_at(), [](check::Trouble trouble) {
-      return trouble != check::Trouble::clock_skewed && trouble != check::Trouble::blocked;
+    return replicas_hit(advice_, partition, send_.at, given_up_at(), [](check::FaultKind kind) {
+      return kind != check::FaultKind::clock_skewed && kind != check::FaultKind::blocked;
     });
   }
 
@@ -124,12 +124,12 @@ class FailedSend {
     return std::ranges::any_of(destinations(), [this](const PartitionFacts* each) { return brokers_down(*each) > 0; });
   }
 
-  void add_keys() { give_keys(remedy_, producer_, "give each record a key, which a compacted topic needs"); }
+  void add_keys() { give_keys(advice_, producer_, "give each record a key, which a compacted topic needs"); }
 
   // A record that fails for one reason may also be one that its topic never takes.
   void forestall_refusals() {
     if (spec_ == nullptr || !spec_->records.empty()) return;
-    const protocol::Settings& topic = remedy_.topic(topic_).settings;
+    const protocol::Settings& topic = advice_.topic(topic_).settings;
     if (spec_->keys.empty() && spec_->key_count == 0 &&
         topic.text("cleanup.policy").find("compact") != std::string_view::npos)
       add_keys();
@@ -140,76 +140,76 @@ class FailedSend {
   // A leader that has lost a producer's records has lost its sequence numbers with them.
   void keep_sequences() {
     for (const check::PartitionId id : facts_.destinations_of(send_))
-      keep_acked(remedy_, {.partition = id, .producer = send_.producer});
-    if (remedy_.empty() && !seen_.transactional()) send_again();
+      keep_acked(advice_, {.partition = id, .producer = send_.producer});
+    if (advice_.empty() && !seen_.transactional()) send_again();
   }
 
   void fit_sizes() {
-    Configurable& topic = remedy_.topic(topic_);
-    const int64_t size = spec_ != nullptr ? largest_record(*spec_) : largest_batch(remedy_.scenario);
+    Configurable& topic = advice_.topic(topic_);
+    const int64_t size = spec_ != nullptr ? largest_record(*spec_) : largest_batch(advice_.scenario);
     if (producer_.is_real() || size == 0) {
-      return remedy_.tell(fmt::format(
+      return advice_.tell(fmt::format(
           "keep each record and batch.size of {} below max.message.bytes of {} and its own max.request.size "
           "(librdkafka: message.max.bytes), or raise those",
           producer_.name, topic.name));
     }
     const auto fit = [&](Configurable& owner, std::string_view name) {
       if (owner.settings.exists(name) && owner.settings.integer(name) < size)
-        remedy_.raise(owner, name, power_of_two_above(size));
+        advice_.raise(owner, name, power_of_two_above(size));
     };
     fit(producer_, producer_.is_librdkafka() ? "message.max.bytes" : "max.request.size");
     fit(producer_, "buffer.memory");
     fit(topic, "max.message.bytes");
-    remedy_.lower(producer_, "batch.size", topic.settings.integer("max.message.bytes"));
+    advice_.lower(producer_, "batch.size", topic.settings.integer("max.message.bytes"));
   }
 
   void accept_timestamps() {
-    Configurable& topic = remedy_.topic(topic_);
-    const auto is_skew = [](const check::Fault& fault) { return fault.trouble == check::Trouble::clock_skewed; };
-    remedy_.explain("The timestamps are too far from the broker's clock.");
+    Configurable& topic = advice_.topic(topic_);
+    const auto is_skew = [](const check::Fault& fault) { return fault.kind == check::FaultKind::clock_skewed; };
+    advice_.explain("The timestamps are too far from the broker's clock.");
     if (std::ranges::none_of(facts_.faults, is_skew))
-      return remedy_.set(topic, "message.timestamp.type", "LogAppendTime");
+      return advice_.set(topic, "message.timestamp.type", "LogAppendTime");
     for (const std::string_view limit :
          {"message.timestamp.after.max.ms", "message.timestamp.before.max.ms", "message.timestamp.difference.max.ms"})
-      remedy_.raise(topic, limit, round_millis(greatest_age(remedy_)));
+      advice_.raise(topic, limit, round_millis(greatest_age(advice_)));
   }
 
   void create_topic() {
     const std::string& name = facts_.text_of(topic_);
     const auto is_its = [&](const PartitionFacts& partition) { return partition.topic == topic_; };
     if (std::ranges::any_of(facts_.partitions, is_its))
-      return remedy_.otherwise(fmt::format("Stop the producers of {} before it is deleted.", name));
-    Configurable& brokers = remedy_.brokers(cluster_of(name));
+      return advice_.otherwise(fmt::format("Stop the producers of {} before it is deleted.", name));
+    Configurable& brokers = advice_.brokers(cluster_of(name));
     if (!brokers.settings.flag("auto.create.topics.enable"))
-      return remedy_.change({"topics", name, "partitions"}, "1", fmt::format("create {} first", name));
-    remedy_.lower(brokers, "default.replication.factor", remedy_.scenario.find_cluster(brokers.name)->brokers);
-    if (!remedy_.empty() || list_all_brokers()) return;
-    if (const auto time = time_to_outlast(remedy_, send_.at, given_up_at(), seen_.host)) persist(*time);
+      return advice_.change({"topics", name, "partitions"}, "1", fmt::format("create {} first", name));
+    advice_.lower(brokers, "default.replication.factor", advice_.scenario.find_cluster(brokers.name)->brokers);
+    if (!advice_.empty() || list_all_brokers()) return;
+    if (const auto time = time_to_outlast(advice_, send_.at, given_up_at(), seen_.host)) persist(*time);
   }
 
   // Where waiting is no answer, or not the first.
   bool mend_cluster() {
     for (const PartitionFacts* partition : destinations()) {
-      if (!remedy_.empty()) break;
+      if (!advice_.empty()) break;
       if (partition->min_isr > std::ssize(partition->assigned) &&
           (met("NOT_ENOUGH_REPLICAS") || error_ == "NOT_ENOUGH_REPLICAS")) {
-        outlive_brokers(remedy_, *partition, 0);
+        outlive_brokers(advice_, *partition, 0);
       } else if (std::ssize(partition->assigned) >= partition->min_isr + brokers_down(*partition) &&
                  check::explain_missing_election(facts_, *partition, send_.at, given_up_at())) {
-        keep_controllers(remedy_, cluster_of(facts_.text_of(topic_)));
+        keep_controllers(advice_, cluster_of(facts_.text_of(topic_)));
       }
     }
-    return !remedy_.empty();
+    return !advice_.empty();
   }
 
   bool list_all_brokers() {
     if (producer_.is_real() || !producer_.settings.is_stated("bootstrap.servers")) return false;
-    const ClusterSpec& cluster = *remedy_.scenario.find_cluster(cluster_of(facts_.text_of(topic_)));
+    const ClusterSpec& cluster = *advice_.scenario.find_cluster(cluster_of(facts_.text_of(topic_)));
     if (std::ssize(producer_.settings.list("bootstrap.servers")) >= std::min(cluster.brokers, 3)) return false;
     std::vector<std::string> addresses;
     for (int32_t id = 1; id <= std::min(cluster.brokers, 3); ++id)
       addresses.push_back(fmt::format("{}{}broker-{}:9092", cluster.name, cluster.name.empty() ? "" : "/", id));
-    remedy_.set(producer_, "bootstrap.servers", fmt::to_string(fmt::join(addresses, ",")));
+    advice_.set(producer_, "bootstrap.servers", fmt::to_string(fmt::join(addresses, ",")));
     return true;
   }
 
@@ -217,20 +217,20 @@ class FailedSend {
     const int64_t millis = round_millis(time);
     if (seen_.transactional()) return repeat_transaction(millis);
     if (spec_ != nullptr && spec_->wait && *spec_->wait < time)
-      remedy_.have(producer_, "wait longer for each result", {"wait"}, json_string(fmt::format("{}s", millis / 1000)));
+      advice_.have(producer_, "wait longer for each result", {"wait"}, json_string(fmt::format("{}s", millis / 1000)));
     const std::optional<protocol::ErrorCode> code = protocol::find_error(error_);
     if (failed_as(SendFailure::closed) || (failed_as(SendFailure::refused) && code && !protocol::is_retriable(*code)))
       return send_again();
     if (failed_as(SendFailure::no_metadata) || (failed_as(SendFailure::buffer_full) && brokers_were_down()))
-      remedy_.raise(producer_, "max.block.ms", millis);
+      advice_.raise(producer_, "max.block.ms", millis);
     if (failed_as(SendFailure::no_metadata) && producer_.settings.exists("topic.metadata.propagation.max.ms"))
-      remedy_.raise(producer_, "topic.metadata.propagation.max.ms", millis);
-    if (seen_.settings.retries < INT32_MAX) remedy_.set(producer_, "retries", std::to_string(INT32_MAX));
+      advice_.raise(producer_, "topic.metadata.propagation.max.ms", millis);
+    if (seen_.settings.retries < INT32_MAX) advice_.set(producer_, "retries", std::to_string(INT32_MAX));
     // Before 2.1 one timeout bounds both a request and the queue behind it, so raising it gains nothing.
-    if (!failed_as(SendFailure::refused)) upgrade_for(remedy_, Rule::delivery_timeout, {}, &producer_);
+    if (!failed_as(SendFailure::refused)) upgrade_for(advice_, Rule::delivery_timeout, {}, &producer_);
     if (producer_.is_real() || seen_.settings.delivery_timeout_ms < millis)
-      remedy_.raise(producer_, "delivery.timeout.ms", millis);
-    if (remedy_.empty() && send_.answer == check::Answer::failed) send_again();
+      advice_.raise(producer_, "delivery.timeout.ms", millis);
+    if (advice_.empty() && send_.answer == check::Answer::failed) send_again();
   }
 
   void repeat_transaction(int64_t millis) {
@@ -238,13 +238,13 @@ class FailedSend {
       return abort.timed_out && abort.transactional_id == seen_.settings.transactional_id;
     };
     if (spec_ != nullptr && spec_->wait)
-      remedy_.have(producer_, "wait longer for each result", {"wait"}, json_string(fmt::format("{}s", millis / 1000)));
+      advice_.have(producer_, "wait longer for each result", {"wait"}, json_string(fmt::format("{}s", millis / 1000)));
     if (std::ranges::any_of(facts_.forced_aborts, timed_out)) {
       if (spec_ != nullptr) millis += round_millis(spec_->transaction->hold + spec_->every * spec_->transaction->size);
-      if (const ConsumerSpec* pipeline = remedy_.consumer_spec(producer_))
-        millis += round_millis(work_of_all(remedy_, *pipeline));
-      remedy_.raise(producer_, "transaction.timeout.ms", millis);
-      remedy_.raise(remedy_.brokers(cluster_of(facts_.text_of(topic_))), "transaction.max.timeout.ms", millis);
+      if (const ConsumerSpec* pipeline = advice_.consumer_spec(producer_))
+        millis += round_millis(work_of_all(advice_, *pipeline));
+      advice_.raise(producer_, "transaction.timeout.ms", millis);
+      advice_.raise(advice_.brokers(cluster_of(facts_.text_of(topic_))), "transaction.max.timeout.ms", millis);
     }
     send_again();
   }
@@ -252,12 +252,12 @@ class FailedSend {
   void send_again() {
     if (spec_ == nullptr && !producer_.is_real()) return;
     if (spec_ != nullptr && spec_->send == ProducerSpec::Send::fire_and_forget)
-      remedy_.have(producer_, "look at each result", {"send"}, json_string("async"));
+      advice_.have(producer_, "look at each result", {"send"}, json_string("async"));
     if (spec_ == nullptr || spec_->on_error.action != OnError::Action::retry || spec_->on_error.attempts)
-      remedy_.have(producer_, "send what fails again", {"on_error"}, json_string("resend"));
+      advice_.have(producer_, "send what fails again", {"on_error"}, json_string("resend"));
   }
 
-  Remedy& remedy_;
+  AdviceBuilder& advice_;
   const check::Facts& facts_;
   const Send send_;
   const check::ProducerFacts& seen_;
@@ -275,162 +275,162 @@ int64_t largest_batch(const Scenario& scenario) {
   return largest;
 }
 
-void get_through(Remedy& remedy, check::SendId id) { FailedSend{remedy, remedy.facts.sends[id]}.cure(); }
+void get_through(AdviceBuilder& advice, check::SendId id) { FailedSend{advice, advice.facts.sends[id]}.cure(); }
 
-void wait_out_faults(Remedy& remedy, check::SendId id) { FailedSend{remedy, remedy.facts.sends[id]}.wait_out(); }
+void wait_out_faults(AdviceBuilder& advice, check::SendId id) { FailedSend{advice, advice.facts.sends[id]}.wait_out(); }
 
-void outlive_process(Remedy& remedy, const Evidence& evidence) {
-  const check::ProducerFacts& seen = remedy.facts.producers[evidence.producer];
-  const check::Fault& ending = remedy.facts.faults[seen.ending];
-  Configurable& producer = remedy.producer(evidence.producer);
-  const ProducerSpec* spec = remedy.producer_spec(producer);
-  if (ending.trouble == check::Trouble::exited && !producer.is_real()) return prevent_exit(remedy, seen.ending);
-  if (spec == nullptr && !producer.is_real()) return start_again(remedy, producer, seen.ending);
-  const bool was_left_alone = ending.trouble == check::Trouble::finished || ending.trouble == check::Trouble::exited;
-  if (spec == nullptr && (was_left_alone || ending.trouble == check::Trouble::stopped)) {
-    const Send send = remedy.facts.sends[evidence.send];
+void outlive_process(AdviceBuilder& advice, const Evidence& evidence) {
+  const check::ProducerFacts& seen = advice.facts.producers[evidence.producer];
+  const check::Fault& ending = advice.facts.faults[seen.ending];
+  Configurable& producer = advice.producer(evidence.producer);
+  const ProducerSpec* spec = advice.producer_spec(producer);
+  if (ending.kind == check::FaultKind::exited && !producer.is_real()) return prevent_exit(advice, seen.ending);
+  if (spec == nullptr && !producer.is_real()) return start_again(advice, producer, seen.ending);
+  const bool was_left_alone = ending.kind == check::FaultKind::finished || ending.kind == check::FaultKind::exited;
+  if (spec == nullptr && (was_left_alone || ending.kind == check::FaultKind::stopped)) {
+    const Send send = advice.facts.sends[evidence.send];
     if (send.retried_for != sim::Name::none) {
-      return remedy.tell(fmt::format(
+      return advice.tell(fmt::format(
           "have {} retry for longer (delivery.timeout.ms; librdkafka: message.timeout.ms), and flush before it exits",
           producer.name));
     }
-    return remedy.tell(fmt::format("have {} {}flush before it exits, and send again what fails", producer.name,
+    return advice.tell(fmt::format("have {} {}flush before it exits, and send again what fails", producer.name,
                                    send.transmissions > 0 ? "" : "connect to $KAFKA_BOOTSTRAP_SERVERS, "));
   }
   if (spec != nullptr && spec->close == ProducerSpec::Close::exit) {
-    remedy.have(producer, "flush before it exits", {"close"}, json_string("flush"));
-    wait_out_faults(remedy, evidence.send);
+    advice.have(producer, "flush before it exits", {"close"}, json_string("flush"));
+    wait_out_faults(advice, evidence.send);
     if (was_left_alone) return;
   }
-  if (spec != nullptr && spec->wait) return remedy.otherwise("Keep each record in an outbox until it is acked.");
+  if (spec != nullptr && spec->wait) return advice.otherwise("Keep each record in an outbox until it is acked.");
   if (spec == nullptr || spec->send != ProducerSpec::Send::outbox)
-    remedy.have(producer, "keep each record in an outbox until it is acked", {"send"}, json_string("outbox"));
-  if (ending.until == check::never && spec != nullptr) start_again(remedy, producer, seen.ending);
+    advice.have(producer, "keep each record in an outbox until it is acked", {"send"}, json_string("outbox"));
+  if (ending.until == check::never && spec != nullptr) start_again(advice, producer, seen.ending);
 }
 
-void enlarge_buffer(Remedy& remedy, Configurable& producer) {
-  const ProducerSpec* spec = remedy.producer_spec(producer);
+void enlarge_buffer(AdviceBuilder& advice, Configurable& producer) {
+  const ProducerSpec* spec = advice.producer_spec(producer);
   if (producer.is_real()) {
-    return remedy.tell(
+    return advice.tell(
         fmt::format("have {} wait while many sends are unanswered, or raise its buffer.memory "
                     "(librdkafka: queue.buffering.max.messages and queue.buffering.max.kbytes)",
                     producer.name));
   }
-  const int64_t records = spec != nullptr ? spec->count : remedy.verdict[check::Metric::sent];
-  const int64_t bytes = records * (spec != nullptr ? largest_record(*spec) : largest_batch(remedy.scenario));
+  const int64_t records = spec != nullptr ? spec->count : advice.verdict[check::Metric::sent];
+  const int64_t bytes = records * (spec != nullptr ? largest_record(*spec) : largest_batch(advice.scenario));
   if (producer.is_librdkafka()) {
     if (producer.settings.integer("queue.buffering.max.messages") > 0)
-      remedy.raise(producer, "queue.buffering.max.messages", records);
-    return remedy.raise(producer, "queue.buffering.max.kbytes", power_of_two_above(bytes / 1024 + 1));
+      advice.raise(producer, "queue.buffering.max.messages", records);
+    return advice.raise(producer, "queue.buffering.max.kbytes", power_of_two_above(bytes / 1024 + 1));
   }
   // Each batch takes batch.size, however little it holds.
   const int64_t batches = 16 * producer.settings.integer("batch.size");
-  remedy.raise(producer, "buffer.memory",
+  advice.raise(producer, "buffer.memory",
                power_of_two_above(std::max(bytes + batches, 2 * producer.settings.integer("buffer.memory"))));
 }
 
-void make_idempotent(Remedy& remedy, Configurable& producer) {
-  upgrade_for(remedy, Rule::idempotence_and_transactions, producer.spec != nullptr ? producer.spec->cluster : "",
+void make_idempotent(AdviceBuilder& advice, Configurable& producer) {
+  upgrade_for(advice, Rule::idempotence_and_transactions, producer.spec != nullptr ? producer.spec->cluster : "",
               &producer);
   // It brings its own defaults for the others, so only what is stated against it has to change.
   const auto is_stated = [&](std::string_view name) { return producer.settings.is_stated(name); };
-  if (is_stated("acks")) remedy.set(producer, "acks", "all");
+  if (is_stated("acks")) advice.set(producer, "acks", "all");
   if (!is_stated("enable.idempotence")) producer.settings.set("enable.idempotence", "false");
-  remedy.set(producer, "enable.idempotence", "true");
+  advice.set(producer, "enable.idempotence", "true");
   if (is_stated("retries") && producer.settings.integer("retries") == 0)
-    remedy.set(producer, "retries", std::to_string(INT32_MAX));
+    advice.set(producer, "retries", std::to_string(INT32_MAX));
   if (is_stated(requests_in_flight))
-    remedy.lower(producer, requests_in_flight,
+    advice.lower(producer, requests_in_flight,
                  protocol::Rules{producer.settings.release()}.has(Rule::idempotence_allows_five_in_flight) ? 5 : 1);
 }
 
-void write_once(Remedy& remedy, const Evidence& evidence) {
-  const check::Facts& facts = remedy.facts;
+void write_once(AdviceBuilder& advice, const Evidence& evidence) {
+  const check::Facts& facts = advice.facts;
   const auto writer_of = [&](check::CopyId copy) { return facts.sends[facts.copies[copy].send].producer; };
-  Configurable& again = remedy.producer(writer_of(evidence.copy));
-  Configurable& first = remedy.producer(writer_of(evidence.other));
+  Configurable& again = advice.producer(writer_of(evidence.copy));
+  Configurable& first = advice.producer(writer_of(evidence.other));
   if (again.is_real()) {
-    return remedy.tell(
+    return advice.tell(
         fmt::format("give {} a stable transactional.id, and commit its offsets in the transaction that "
                     "writes the output",
                     again.name));
   }
   if (!again.settings.exists("transactional.id") ||
-      !protocol::Rules{remedy.scenario.kafka}.has(Rule::idempotence_and_transactions))
+      !protocol::Rules{advice.scenario.kafka}.has(Rule::idempotence_and_transactions))
     return;
   if (again.settings.has_value("transactional.id") && first.settings.has_value("transactional.id")) {
-    return upgrade_for(remedy, Rule::generation_fences_transactional_commit, again.spec->cluster, &again);
+    return upgrade_for(advice, Rule::generation_fences_transactional_commit, again.spec->cluster, &again);
   }
   for (Configurable* writer : {&first, &again}) {
-    const ConsumerSpec* pipeline = remedy.consumer_spec(*writer);
+    const ConsumerSpec* pipeline = advice.consumer_spec(*writer);
     if (writer->settings.has_value("transactional.id") || (pipeline != nullptr && pipeline->workers)) continue;
     if (pipeline != nullptr) {
-      remedy.set(*writer, "transactional.id", writer->name);
+      advice.set(*writer, "transactional.id", writer->name);
     } else {
-      remedy.have(*writer, "copy in transactions", {"transactional"}, "true");
+      advice.have(*writer, "copy in transactions", {"transactional"}, "true");
     }
     if (writer->settings.is_stated("acks") || writer->settings.is_stated("enable.idempotence"))
-      make_idempotent(remedy, *writer);
-    remedy.explain("A transaction commits the output and the offsets as one.");
+      make_idempotent(advice, *writer);
+    advice.explain("A transaction commits the output and the offsets as one.");
   }
 }
 
-void hash_keys(Remedy& remedy, Configurable& producer) {
+void hash_keys(AdviceBuilder& advice, Configurable& producer) {
   using Kind = PartitionerSpec::Kind;
-  const ProducerSpec* spec = remedy.producer_spec(producer);
+  const ProducerSpec* spec = advice.producer_spec(producer);
   const Kind kind = spec != nullptr ? spec->partitioner.kind : Kind::standard;
   if (producer.is_real()) {
-    return remedy.tell(fmt::format(
+    return advice.tell(fmt::format(
         "have {} hash keys with murmur2 (Java's default; librdkafka: partitioner=murmur2_random)", producer.name));
   }
   if (kind == Kind::murmur2) return;
   const bool has_class = producer.settings.is_stated("partitioner.class") &&
                          !producer.settings.text("partitioner.class").ends_with("DefaultPartitioner");
   if (spec != nullptr && (kind != Kind::standard || has_class))
-    return remedy.have(producer, "place each record by its key", {"partitioner"}, json_string("murmur2"));
+    return advice.have(producer, "place each record by its key", {"partitioner"}, json_string("murmur2"));
   if (producer.is_librdkafka() && !producer.settings.text("partitioner").starts_with("murmur2"))
-    remedy.set(producer, "partitioner", "murmur2_random");
-  remedy.set(producer, "partitioner.ignore.keys", "false");
+    advice.set(producer, "partitioner", "murmur2_random");
+  advice.set(producer, "partitioner.ignore.keys", "false");
 }
 
-void give_keys(Remedy& remedy, Configurable& producer, std::string_view deed) {
-  const ProducerSpec* spec = remedy.producer_spec(producer);
+void give_keys(AdviceBuilder& advice, Configurable& producer, std::string_view deed) {
+  const ProducerSpec* spec = advice.producer_spec(producer);
   if (!producer.is_real() && (spec == nullptr || !spec->records.empty()))
-    return remedy.otherwise(fmt::format("Have {} {}.", producer.name, deed));
-  remedy.have(producer, deed, {"keys"}, "[" + json_string(producer.name) + "]");
+    return advice.otherwise(fmt::format("Have {} {}.", producer.name, deed));
+  advice.have(producer, deed, {"keys"}, "[" + json_string(producer.name) + "]");
 }
 
-void own_transactional_id(Remedy& remedy, Configurable& producer) {
+void own_transactional_id(AdviceBuilder& advice, Configurable& producer) {
   const auto shares_it = [&](const check::ProducerFacts& other) {
-    const Configurable& rival = remedy.producer(remedy.facts.text_of(other.client));
+    const Configurable& rival = advice.producer(advice.facts.text_of(other.client));
     return &rival != &producer && rival.settings.text("transactional.id") == producer.settings.text("transactional.id");
   };
-  if (!producer.settings.has_value("transactional.id") || std::ranges::none_of(remedy.facts.producers, shares_it))
+  if (!producer.settings.has_value("transactional.id") || std::ranges::none_of(advice.facts.producers, shares_it))
     return;
-  remedy.explain("Each producer needs a transactional.id of its own.");
-  remedy.set(producer, "transactional.id",
+  advice.explain("Each producer needs a transactional.id of its own.");
+  advice.set(producer, "transactional.id",
              fmt::format("{}-{}", producer.settings.text("transactional.id"), producer.name));
 }
 
-void outlast_hold(Remedy& remedy, Configurable& producer, Configurable& brokers) {
-  const ProducerSpec* spec = remedy.producer_spec(producer);
+void outlast_hold(AdviceBuilder& advice, Configurable& producer, Configurable& brokers) {
+  const ProducerSpec* spec = advice.producer_spec(producer);
   if (spec == nullptr || !spec->transaction) return;
   const sim::Duration open = spec->transaction->hold + spec->every * spec->transaction->size;
   if (open < producer.settings.duration("transaction.timeout.ms")) return;
-  remedy.raise(producer, "transaction.timeout.ms", round_millis(2 * open));
-  remedy.raise(brokers, "transaction.max.timeout.ms", round_millis(2 * open));
+  advice.raise(producer, "transaction.timeout.ms", round_millis(2 * open));
+  advice.raise(brokers, "transaction.max.timeout.ms", round_millis(2 * open));
 }
 
-void time_transactions_out(Remedy& remedy, Configurable& producer, sim::Duration after) {
-  const ProducerSpec* spec = remedy.producer_spec(producer);
+void time_transactions_out(AdviceBuilder& advice, Configurable& producer, sim::Duration after) {
+  const ProducerSpec* spec = advice.producer_spec(producer);
   if (spec != nullptr && spec->transaction)
     after =
         std::max(after, 2 * (spec->transaction->hold + spec->every * std::min(spec->transaction->size, spec->count)));
   const int64_t millis = round_millis(after);
-  remedy.lower(producer, "transaction.timeout.ms", millis);
-  if (!producer.is_librdkafka() || remedy.empty()) return;
+  advice.lower(producer, "transaction.timeout.ms", millis);
+  if (!producer.is_librdkafka() || advice.empty()) return;
   for (const std::string_view name : {"message.timeout.ms", "socket.timeout.ms"}) {
-    if (producer.settings.is_stated(name)) remedy.lower(producer, name, millis);
+    if (producer.settings.is_stated(name)) advice.lower(producer, name, millis);
   }
 }
 

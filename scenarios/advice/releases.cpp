@@ -28,38 +28,38 @@ std::optional<Release> first_release_with(Rule rule, Release from) {
   return std::nullopt;
 }
 
-void upgrade_brokers(Remedy& remedy, Rule rule, std::string_view cluster) {
-  Configurable& brokers = remedy.brokers(cluster);
-  const protocol::Rules& rules = remedy.scenario.find_cluster(brokers.name)->rules;
+void upgrade_brokers(AdviceBuilder& advice, Rule rule, std::string_view cluster) {
+  Configurable& brokers = advice.brokers(cluster);
+  const protocol::Rules& rules = advice.scenario.find_cluster(brokers.name)->rules;
   if (rules.has(rule)) return;
-  if (rule == Rule::eligible_leader_replicas) remedy.set(brokers, "eligible.leader.replicas.version", "1");
-  if (rule == Rule::epoch_bump_per_transaction) remedy.set(brokers, "transaction.version", "2");
-  const std::optional<Release> release = first_release_with(rule, remedy.scenario.kafka);
+  if (rule == Rule::eligible_leader_replicas) advice.set(brokers, "eligible.leader.replicas.version", "1");
+  if (rule == Rule::epoch_bump_per_transaction) advice.set(brokers, "transaction.version", "2");
+  const std::optional<Release> release = first_release_with(rule, advice.scenario.kafka);
   const bool has_feature =
       rule == Rule::eligible_leader_replicas && brokers.settings.exists("eligible.leader.replicas.version");
   if (!release || has_feature) return;
-  if (!protocol::Rules{remedy.scenario.kafka}.has(rule))
-    remedy.change({"kafka"}, json_string(release->name()), fmt::format("use Kafka {} or later", release->name()));
+  if (!protocol::Rules{advice.scenario.kafka}.has(rule))
+    advice.change({"kafka"}, json_string(release->name()), fmt::format("use Kafka {} or later", release->name()));
   const bool keeps_zookeeper =
       rule != Rule::isr_checks_broker_epoch &&
       protocol::Settings{protocol::Scope::broker, *release}.exists("zookeeper.session.timeout.ms");
   if (rules.has(Rule::zookeeper) && !keeps_zookeeper) {
     Path mode = brokers.path;
     mode.emplace_back("mode");
-    remedy.change(mode, json_string("kraft"), "move from ZooKeeper to KRaft");
+    advice.change(mode, json_string("kraft"), "move from ZooKeeper to KRaft");
   }
 }
 
 }  // namespace
 
-void upgrade_for(Remedy& remedy, Rule rule, std::string_view cluster, Configurable* client) {
-  if (!is_of_clients_alone(rule)) upgrade_brokers(remedy, rule, cluster);
+void upgrade_for(AdviceBuilder& advice, Rule rule, std::string_view cluster, Configurable* client) {
+  if (!is_of_clients_alone(rule)) upgrade_brokers(advice, rule, cluster);
   if (client == nullptr || client->spec == nullptr || client->is_librdkafka() || !is_of_clients(rule)) return;
   const Release own = client->spec->rules.release();
-  const bool follows_brokers = own == remedy.scenario.kafka && !is_of_clients_alone(rule);
+  const bool follows_brokers = own == advice.scenario.kafka && !is_of_clients_alone(rule);
   const std::optional<Release> release = first_release_with(rule, own);
   if (!release || protocol::Rules{own}.has(rule)) return;
-  if (!follows_brokers) remedy.have(*client, "use a later client", {"client"}, json_string("java " + release->name()));
+  if (!follows_brokers) advice.have(*client, "use a later client", {"client"}, json_string("java " + release->name()));
   protocol::Settings later{client->settings.scope(), *release};
   later.merge(client->settings);
   client->settings = later;

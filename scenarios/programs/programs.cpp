@@ -4,7 +4,7 @@
 #include <system_error>
 
 #include "scenarios/programs/command.h"
-#include "scenarios/programs/witness.h"
+#include "scenarios/programs/program_observer.h"
 #include "sim/disk.h"
 #include "sim/guest/process.h"
 #include "sim/guest/surroundings.h"
@@ -26,12 +26,12 @@ constexpr check::Metric untold_counts[] = {check::Metric::failed, check::Metric:
 struct Programs::Shared {
   explicit Shared(Stage& stage)
       : world(stage.simulation().world()),
-        witness(stage),
+        observer(stage),
         until(stage.until()),
         may_exit(expects_exits(stage.scenario())) {}
 
   sim::World& world;
-  Witness witness;
+  ProgramObserver observer;
   std::optional<sim::Instant> until;
   bool may_exit;
   sim::guest::CorePin pin;
@@ -59,7 +59,7 @@ class Programs::Program {
     std::string reason;
     try {
       if (const int status = run_process(host); status != 0) reason = fmt::format("status {}{}", status, last_words_);
-      if (!reason.empty() && !host.stop_requested() && !shared_->witness.has_connected(host)) {
+      if (!reason.empty() && !host.stop_requested() && !shared_->observer.has_connected(host)) {
         blame(Misdeed::crash, "ends before it has reached for a broker, with " + reason);
       } else if (!reason.empty() && !host.stop_requested() && !shared_->may_exit) {
         blame(Misdeed::crash, fmt::format("exits with {}; name 'exits' in 'expect' if it may", reason));
@@ -92,13 +92,13 @@ class Programs::Program {
   }
 
   int run_process(sim::Host& host) {
-    Witness& witness = shared_->witness;
+    ProgramObserver& observer = shared_->observer;
     last_words_.clear();
     const auto process = std::make_shared<sim::guest::Process>(
         shared_->world, host, launch_,
-        sim::guest::Process::Hooks{[&](const sim::Socket& socket) { return witness.follow(host, socket); },
+        sim::guest::Process::Hooks{[&](const sim::Socket& socket) { return observer.follow(host, socket); },
                                    [&](sim::guest::Stream stream, std::string_view line) {
-                                     if (stream == sim::guest::Stream::out) witness.printed(host, line);
+                                     if (stream == sim::guest::Stream::out) observer.printed(host, line);
                                      if (stream == sim::guest::Stream::error && !line.empty()) {
                                        last_words_ = fmt::format(", after \"{}\"", line.substr(0, longest_last_words));
                                      }
@@ -118,7 +118,7 @@ class Programs::Program {
       if (!process.await_room_for_input()) break;
       const std::string id = fmt::format("{}-{}", spec_.name, ++fed_);
       process.give_input(fmt::format("{:<{}}\n", id, std::max<int64_t>(spec_.input->size, 1)));
-      shared_->witness.given(host, id);
+      shared_->observer.given(host, id);
     }
     process.end_input();
   }
@@ -161,32 +161,33 @@ void Programs::add(Stage& stage, const ProgramSpec& spec) {
   check::ClientDeclaration declaration{.topics = spec.topics};
   if (!spec.group.empty()) declaration.group = protocol::events::scoped_name(cluster.id(), spec.group);
   stage.add_client(spec, std::move(declaration), {{spec.name, [program](sim::Host& host) { program->main(host); }}});
-  shared_->witness.watch(*shared_->world.find_host(spec.name), spec);
+  shared_->observer.watch(*shared_->world.find_host(spec.name), spec);
 }
 
 Programs::~Programs() = default;
 
-const sim::Host* Programs::yet_to_read() const { return shared_ ? shared_->witness.yet_to_read() : nullptr; }
+const sim::Host* Programs::yet_to_read() const { return shared_ ? shared_->observer.yet_to_read() : nullptr; }
 
 bool Programs::is_service(const sim::Host& host) const {
   const auto process = shared_->processes[host.id()].lock();
-  return shared_->witness.has_joined(host) || (process && process->listens());
+  return shared_->observer.has_joined(host) || (process && process->listens());
 }
 
 bool Programs::reached_for_no_broker() const {
   return std::ranges::none_of(scenario_.programs, [this](const ProgramSpec& spec) {
-    return shared_->witness.has_connected(*shared_->world.find_host(spec.name));
+    return shared_->observer.has_connected(*shared_->world.find_host(spec.name));
   });
 }
 
 void Programs::report(RunResult& result) const {
   if (!shared_) return;
-  const std::vector<std::string> own = shared_->offences.empty() ? shared_->witness.doubts() : shared_->offences;
+  const std::vector<std::string> own =
+      shared_->offences.empty() ? shared_->observer.reading_problems() : shared_->offences;
   result.problems.insert(result.problems.begin(), own.begin(), own.end());
-  for (const std::string& name : shared_->witness.unjudged_readers())
+  for (const std::string& name : shared_->observer.unjudged_readers())
     result.caveats.push_back(fmt::format("what {} read is not judged, as it has no 'group'", name));
   result.program_failure = shared_->first_misdeed;
-  if (!shared_->witness.saw_sends()) return;
+  if (!shared_->observer.saw_sends()) return;
   result.unknown.assign(std::begin(untold_counts), std::end(untold_counts));
   for (const Expectation& expectation : scenario_.expect) {
     const Quantity& quantity = expectation.quantity;

@@ -17,9 +17,10 @@ bool wants_explaining(const ExpectationResult& judged) {
 void explain_measures(const Scenario& scenario, const check::History& history, RunResult& result) {
   std::vector<check::Finding>& findings = result.verdict.findings;
   const auto explain = [&](check::Metric metric, const std::string& scope) {
-    const std::optional<check::Account> account = check::explain_measure(history, result.verdict, metric, scope);
-    if (account && std::ranges::count(findings, account->cause, &check::Finding::cause) == 0)
-      findings.push_back(advised(scenario, history, result.verdict, *account));
+    const std::optional<check::Explanation> explanation =
+        check::explain_measure(history, result.verdict, metric, scope);
+    if (explanation && std::ranges::count(findings, explanation->cause, &check::Finding::cause) == 0)
+      findings.push_back(advised(scenario, history, result.verdict, *explanation));
   };
   for (const ExpectationResult& judged : result.expectations) {
     const Quantity& quantity = judged.expectation.quantity;

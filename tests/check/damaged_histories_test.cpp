@@ -4,7 +4,7 @@
 
 #include "check/explain/measures.h"
 #include "check/explain/story.h"
-#include "check/history/lineage.h"
+#include "check/history/log_epochs.h"
 #include "protocol/events/groups.h"
 #include "protocol/events/log.h"
 #include "protocol/events/replication.h"
@@ -23,7 +23,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 TEST(SoundHistory, HasNoHarm) {
-  Puppets run{{.has_consumer = true}};
+  FakeCluster run{{.has_consumer = true}};
   produce(run, 5);
   run.start_consumer(0);
   run.consume(0, 4);
@@ -41,7 +41,7 @@ TEST(SoundHistory, HasNoHarm) {
 }
 
 TEST(SoundHistory, AnUnansweredSendIsHarmOnlyOnceTheRunHasSettled) {
-  Puppets run{{}};
+  FakeCluster run{{}};
   run.send(1);
   EXPECT_FALSE(run.history.caught_up());
   EXPECT_EQ(harm(run, Settled::no), "");
@@ -49,7 +49,7 @@ TEST(SoundHistory, AnUnansweredSendIsHarmOnlyOnceTheRunHasSettled) {
 }
 
 TEST(Lost, WithAcksOneIsNoViolation) {
-  Puppets run{{.acks = 1, .idempotent = false}};
+  FakeCluster run{{.acks = 1, .idempotent = false}};
   produce(run, 2);
   const int64_t send = run.send(3);
   run.ack(send, run.append(send));
@@ -59,7 +59,7 @@ TEST(Lost, WithAcksOneIsNoViolation) {
 }
 
 TEST(Lost, WithAcksAllIsAViolation) {
-  Puppets run{{}};
+  FakeCluster run{{}};
   produce(run, 2);
   const int64_t send = run.send(3);
   run.ack(send, run.append(send));
@@ -68,7 +68,7 @@ TEST(Lost, WithAcksAllIsAViolation) {
 }
 
 TEST(Lost, ByAnUncleanElectionIsTracedToItsEvents) {
-  Puppets run{{}};
+  FakeCluster run{{}};
   run.allow_unclean_election();
   run.produce(1);
   run.set_isr({1});
@@ -96,8 +96,8 @@ TEST(Lost, ByAnUncleanElectionIsTracedToItsEvents) {
                                  "the ISR of orders-0 is full again"));
 }
 
-std::string harm_of_power_loss(const std::string& release, const Puppets::Brokers& unpowered) {
-  Puppets run{{.release = release}};
+std::string harm_of_power_loss(const std::string& release, const FakeCluster::Brokers& unpowered) {
+  FakeCluster run{{.release = release}};
   produce(run, 2);
   for (const int32_t id : unpowered) run.broker(id).power_off();
   run.elect(-1, {2});
@@ -113,14 +113,14 @@ TEST(Lost, ByPowerLossIsAViolationOnlyWhereTheReleasePromisesMore) {
 }
 
 TEST(Lost, IsFoundOnTheDiskThoughNoEventTellsOfIt) {
-  Puppets run{{}};
+  FakeCluster run{{}};
   produce(run, 3);
   for (const int32_t id : {1, 2, 3}) run.erase(id, 1);
   EXPECT_EQ(harm(run), "lost=1 unnoticed=1 violations=1");
 }
 
 TEST(Lost, WithTheControllersMetadataIsNoViolation) {
-  Puppets run{{}};
+  FakeCluster run{{}};
   sim::Host& controller = run.broker(1);
   run.emit(controller, events::ControllerElected{run.name("klamm"), 1, 1});
   produce(run, 2);
@@ -131,7 +131,7 @@ TEST(Lost, WithTheControllersMetadataIsNoViolation) {
 }
 
 TEST(Lost, IsNotJudgedWithoutALeader) {
-  Puppets run{{}};
+  FakeCluster run{{}};
   produce(run, 3);
   run.erase(1, 1);
   run.elect(-1, {1});
@@ -141,7 +141,7 @@ TEST(Lost, IsNotJudgedWithoutALeader) {
 }
 
 TEST(Dropped, IsUnnoticedUnlessTheApplicationLooked) {
-  Puppets run{{}};
+  FakeCluster run{{}};
   run.fail(run.send(1));
   const int64_t seen = run.send(2);
   run.fail(seen);
@@ -151,7 +151,7 @@ TEST(Dropped, IsUnnoticedUnlessTheApplicationLooked) {
 }
 
 TEST(Dropped, IsUndoneByAResend) {
-  Puppets run{{}};
+  FakeCluster run{{}};
   run.fail(run.send(1));
   run.produce(1);
   EXPECT_EQ(harm(run), "");
@@ -159,7 +159,7 @@ TEST(Dropped, IsUndoneByAResend) {
 }
 
 TEST(Ghost, IsStoredThoughReportedFailed) {
-  Puppets run{{}};
+  FakeCluster run{{}};
   const int64_t send = run.send(1);
   run.append(send);
   run.replicate();
@@ -168,7 +168,7 @@ TEST(Ghost, IsStoredThoughReportedFailed) {
 }
 
 TEST(Expired, IsNotLostAndNeitherIsDeleted) {
-  Puppets run{{}};
+  FakeCluster run{{}};
   produce(run, 5);
   run.emit(run.broker(1), events::LogStartMoved{run.partition, 2, events::LogStartReason::retention_time, 60'000, 0});
   run.emit(run.broker(1), events::LogStartMoved{run.partition, 3, events::LogStartReason::delete_records, 0, 0});
@@ -177,7 +177,7 @@ TEST(Expired, IsNotLostAndNeitherIsDeleted) {
 
 TEST(Duplicated, IsAViolationOnlyWithIdempotence) {
   for (const bool idempotent : {false, true}) {
-    Puppets run{{.idempotent = idempotent}};
+    FakeCluster run{{.idempotent = idempotent}};
     const int64_t send = run.produce(1);
     run.append(send);
     run.append(send);
@@ -187,7 +187,7 @@ TEST(Duplicated, IsAViolationOnlyWithIdempotence) {
 }
 
 TEST(Duplicated, ByTheApplicationEscapesIdempotenceAndIsRepeated) {
-  Puppets run{{.has_consumer = true}};
+  FakeCluster run{{.has_consumer = true}};
   run.produce(1);
   run.produce(1);
   run.start_consumer(0);
@@ -197,7 +197,7 @@ TEST(Duplicated, ByTheApplicationEscapesIdempotenceAndIsRepeated) {
 
 TEST(Reordered, LeavesAStaleKey) {
   for (const bool idempotent : {false, true}) {
-    Puppets run{{.idempotent = idempotent}};
+    FakeCluster run{{.idempotent = idempotent}};
     const int64_t create = run.send(1, "product");
     const int64_t remove = run.send(2, "product", true);
     run.ack(remove, run.append(remove));
@@ -210,7 +210,7 @@ TEST(Reordered, LeavesAStaleKey) {
 }
 
 TEST(Skipped, ByStartingAtTheEnd) {
-  Puppets run{{.has_consumer = true}};
+  FakeCluster run{{.has_consumer = true}};
   produce(run, 3);
   run.start_consumer(3, PositionSource::no_committed_offset);
   EXPECT_EQ(harm(run), "skipped=3");
@@ -218,7 +218,7 @@ TEST(Skipped, ByStartingAtTheEnd) {
 }
 
 TEST(Skipped, AfterAnErrorButNotAfterADeadLetter) {
-  Puppets run{{.has_consumer = true}};
+  FakeCluster run{{.has_consumer = true}};
   produce(run, 2);
   run.start_consumer(0);
   run.hand(0);
@@ -230,7 +230,7 @@ TEST(Skipped, AfterAnErrorButNotAfterADeadLetter) {
 }
 
 TEST(Skipped, ByAGapIsAViolation) {
-  Puppets run{{.has_consumer = true}};
+  FakeCluster run{{.has_consumer = true}};
   produce(run, 3);
   run.start_consumer(0);
   run.consume(0, 1);
@@ -239,7 +239,7 @@ TEST(Skipped, ByAGapIsAViolation) {
 }
 
 TEST(Unprocessed, BeginsWhereADeadConsumerCommitted) {
-  Puppets run{{.has_consumer = true}};
+  FakeCluster run{{.has_consumer = true}};
   produce(run, 5);
   run.start_consumer(0);
   for (int64_t offset = 0; offset < 5; ++offset) run.hand(offset);
@@ -251,7 +251,7 @@ TEST(Unprocessed, BeginsWhereADeadConsumerCommitted) {
 }
 
 TEST(Unprocessed, LeavesARunningGroupStuck) {
-  Puppets run{{.has_consumer = true}};
+  FakeCluster run{{.has_consumer = true}};
   produce(run, 3);
   run.start_consumer(0);
   run.consume(0, 1);
@@ -261,7 +261,7 @@ TEST(Unprocessed, LeavesARunningGroupStuck) {
 }
 
 TEST(Reprocessed, AfterACrash) {
-  Puppets run{{.has_consumer = true}};
+  FakeCluster run{{.has_consumer = true}};
   produce(run, 3);
   run.start_consumer(0);
   run.consume(0, 3);
@@ -274,7 +274,7 @@ TEST(Reprocessed, AfterACrash) {
 }
 
 TEST(Reprocessed, WithNothingGoneWrongBreaksCleanHandover) {
-  Puppets run{{.has_consumer = true}};
+  FakeCluster run{{.has_consumer = true}};
   run.produce(1);
   run.start_consumer(0);
   run.consume(0, 1);
@@ -285,7 +285,7 @@ TEST(Reprocessed, WithNothingGoneWrongBreaksCleanHandover) {
 
 TEST(Reprocessed, AfterOffsetsExpireInALiveGroupIsAViolationFromKip211On) {
   for (const std::string release : {"2.0", "2.1"}) {
-    Puppets run{{.release = release, .has_consumer = true}};
+    FakeCluster run{{.release = release, .has_consumer = true}};
     run.produce(1);
     run.start_consumer(0);
     run.consume(0, 1);
@@ -297,7 +297,7 @@ TEST(Reprocessed, AfterOffsetsExpireInALiveGroupIsAViolationFromKip211On) {
 }
 
 TEST(OutOfOrder, GoesByKey) {
-  Puppets run{{.has_consumer = true}};
+  FakeCluster run{{.has_consumer = true}};
   run.produce(1, "a");
   run.produce(2, "b");
   run.produce(3, "a");
@@ -308,7 +308,7 @@ TEST(OutOfOrder, GoesByKey) {
 }
 
 std::string harm_of_transaction(TransactionOutcome told, bool commit_marker, bool is_read, bool read_committed) {
-  Puppets run{{.transactional = true, .has_consumer = is_read, .read_committed = read_committed}};
+  FakeCluster run{{.transactional = true, .has_consumer = is_read, .read_committed = read_committed}};
   run.produce(1);
   EXPECT_EQ(run.history.count(Metric::acked), 0);
   run.end_transaction(told);
@@ -331,7 +331,7 @@ TEST(Transactions, GoByWhatTheApplicationWasTold) {
 }
 
 TEST(Transactions, OnlyCommittedCopiesAreDuplicates) {
-  Puppets run{{.transactional = true}};
+  FakeCluster run{{.transactional = true}};
   for (const bool commit : {false, true}) {
     run.produce(1);
     run.end_transaction(commit ? TransactionOutcome::committed : TransactionOutcome::aborted);
@@ -343,7 +343,7 @@ TEST(Transactions, OnlyCommittedCopiesAreDuplicates) {
 }
 
 TEST(Diverged, WhenAFollowerKeepsWhatItShouldHaveTruncated) {
-  Puppets run{{.acks = 1, .idempotent = false}};
+  FakeCluster run{{.acks = 1, .idempotent = false}};
   run.produce(1);
   const int64_t orphan = run.send(2);
   run.append(orphan);
@@ -357,7 +357,7 @@ TEST(Diverged, WhenAFollowerKeepsWhatItShouldHaveTruncated) {
 }
 
 TEST(Diverged, AllowsForCompactionButNotForItsTakingTheLatestValue) {
-  Puppets run{{}};
+  FakeCluster run{{}};
   run.produce(1, "a");
   run.produce(2, "a");
   run.emit(run.broker(1), events::LogCompacted{run.partition, 2, 1, 0});
@@ -368,13 +368,13 @@ TEST(Diverged, AllowsForCompactionButNotForItsTakingTheLatestValue) {
 }
 
 TEST(Invariants, OneLeaderPerEpoch) {
-  Puppets run{{}};
+  FakeCluster run{{}};
   run.emit(run.broker(2), events::BecameLeader{run.partition, run.epoch, 0, 0, 2, INT64_MAX, 0});
   EXPECT_EQ(harm(run), "violations=1 one-leader-per-epoch=1");
 }
 
 TEST(Invariants, IsrHoldsCommitted) {
-  Puppets run{{}};
+  FakeCluster run{{}};
   const int64_t send = run.send(1);
   run.ack(send, run.append(send));
   run.replicate({2});
@@ -386,7 +386,7 @@ TEST(Invariants, IsrHoldsCommitted) {
 
 TEST(Invariants, EndOffsetMonotonicIsPromisedFromKip207On) {
   for (const std::string release : {"2.1", "2.2"}) {
-    Puppets run{{.release = release}};
+    FakeCluster run{{.release = release}};
     produce(run, 2);
     run.emit(run.broker(1), events::EndOffsetServed{run.partition, 2, run.epoch});
     run.elect(2, {1, 2, 3});
@@ -396,7 +396,7 @@ TEST(Invariants, EndOffsetMonotonicIsPromisedFromKip207On) {
 }
 
 TEST(Invariants, StoredAsSent) {
-  Puppets run{{}};
+  FakeCluster run{{}};
   const int64_t send = run.send(1);
   run.ack(send, run.append(send, "something else"));
   run.replicate();
@@ -404,7 +404,7 @@ TEST(Invariants, StoredAsSent) {
 }
 
 TEST(Invariants, ReplicasCatchUp) {
-  Puppets run{{}};
+  FakeCluster run{{}};
   run.set_isr({1, 2});
   run.produce(1);
   EXPECT_FALSE(run.history.caught_up());
@@ -415,7 +415,7 @@ TEST(Invariants, ReplicasCatchUp) {
 }
 
 TEST(Invariants, ForgetWhatAnEmptiedFollowerHeld) {
-  Puppets run{{}};
+  FakeCluster run{{}};
   const int64_t orphan = run.send(1);
   run.append(orphan);
   run.fail(orphan);
@@ -428,7 +428,7 @@ TEST(Invariants, ForgetWhatAnEmptiedFollowerHeld) {
 }
 
 TEST(Measures, ADelayIsTracedToTheOpenTransactionBeforeIt) {
-  Puppets run{{.transactional = true, .has_consumer = true, .read_committed = true}};
+  FakeCluster run{{.transactional = true, .has_consumer = true, .read_committed = true}};
   run.start_consumer(0);
   run.produce(1);
   run.world.run_for(1min);
@@ -442,17 +442,17 @@ TEST(Measures, ADelayIsTracedToTheOpenTransactionBeforeIt) {
   EXPECT_FALSE(explain_measure(run.history, verdict, Metric::unavailable, ""));
 }
 
-TEST(Lineage, FindsWhereTwoLogsPart) {
-  Lineage left;
+TEST(LogEpochs, FindsWhereTwoLogsPart) {
+  LogEpochs left;
   left.append(0, 10, 1);
   left.append(10, 20, 3);
-  Lineage right;
+  LogEpochs right;
   right.append(5, 12, 1);
   EXPECT_EQ(left.common_prefix(right), 10);
   right.set_end(10);
   right.extend_from(left, 15);
   EXPECT_EQ(right.common_prefix(left), 15);
-  EXPECT_EQ(right.epoch_at(4), Lineage::unknown);
+  EXPECT_EQ(right.epoch_at(4), LogEpochs::unknown);
   EXPECT_FALSE(right.holds(15, 3));
 }
 

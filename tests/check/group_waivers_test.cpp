@@ -11,7 +11,7 @@ using events::CommitSource;
 using events::Election;
 using events::PositionSource;
 
-void read_again(Puppets& run, int64_t from, int64_t to, PositionSource source = PositionSource::committed) {
+void read_again(FakeCluster& run, int64_t from, int64_t to, PositionSource source = PositionSource::committed) {
   run.world.run_for(1s);
   run.emit(*run.billing, events::PositionSet{run.consumer, run.partition, from, source});
   run.consume(from, to);
@@ -19,7 +19,7 @@ void read_again(Puppets& run, int64_t from, int64_t to, PositionSource source = 
 
 TEST(MemberFailed, WaivesOnlyWhatWasReadBeforeIt) {
   for (const bool is_between : {true, false}) {
-    Puppets run{{.has_consumer = true}};
+    FakeCluster run{{.has_consumer = true}};
     run.produce(1);
     run.start_consumer(0);
     const events::CommitFailed failure{run.consumer, run.name("REBALANCE_IN_PROGRESS")};
@@ -36,7 +36,7 @@ TEST(MemberFailed, WaivesOnlyWhatWasReadBeforeIt) {
 
 TEST(OffsetsMoved, WaivesOnlyTheOffsetsThatTheGroupWasSetBackOver) {
   for (const int64_t lowered_to : {0, 1}) {
-    Puppets run{{.has_consumer = true}};
+    FakeCluster run{{.has_consumer = true}};
     produce(run, 2);
     run.start_consumer(0);
     run.consume(0, 2);
@@ -50,7 +50,7 @@ TEST(OffsetsMoved, WaivesOnlyTheOffsetsThatTheGroupWasSetBackOver) {
 
 TEST(PositionUnchecked, TakesARecentChangeOfLeader) {
   for (const sim::Duration wait : {298s, 300s}) {
-    Puppets run{{.has_consumer = true}};
+    FakeCluster run{{.has_consumer = true}};
     run.produce(1);
     run.elect(2, {1, 2, 3});
     run.world.run_for(wait);
@@ -63,7 +63,7 @@ TEST(PositionUnchecked, TakesARecentChangeOfLeader) {
 }
 
 TEST(RevokedUncommitted, WaivesOnlyWhatWasReadAfterTheLastCommit) {
-  Puppets run{{.has_consumer = true, .auto_commit = true}};
+  FakeCluster run{{.has_consumer = true, .auto_commit = true}};
   produce(run, 2);
   run.start_consumer(0);
   run.consume(0, 1);
@@ -79,7 +79,7 @@ TEST(RevokedUncommitted, WaivesOnlyWhatWasReadAfterTheLastCommit) {
 
 TEST(KnownBug, LetsOnlyAnAutoCommitMissTheLastPoll) {
   for (const bool auto_commit : {true, false}) {
-    Puppets run{{.release = "3.2.1", .has_consumer = true, .auto_commit = auto_commit}};
+    FakeCluster run{{.release = "3.2.1", .has_consumer = true, .auto_commit = auto_commit}};
     run.produce(1);
     run.start_consumer(0);
     run.consume(0, 1);
@@ -89,7 +89,7 @@ TEST(KnownBug, LetsOnlyAnAutoCommitMissTheLastPoll) {
 }
 
 // Only broker 1 has offset 1. The consumer has been handed the offsets below `read_to` when broker 2 takes over.
-void cut_under_consumer(Puppets& run, int64_t read_to) {
+void cut_under_consumer(FakeCluster& run, int64_t read_to) {
   run.allow_unclean_election();
   run.produce(1);
   run.set_isr({1});
@@ -99,7 +99,7 @@ void cut_under_consumer(Puppets& run, int64_t read_to) {
   run.elect(2, {2}, Election::unclean);
 }
 
-void refill(Puppets& run) {
+void refill(FakeCluster& run) {
   run.truncate(1, 1);
   run.set_isr({1, 2, 3});
   for (const int64_t number : {3, 4, 5}) run.produce(number);
@@ -109,7 +109,7 @@ TEST(KnownBug, LetsAConsumerMissOnlyTheOffsetsThatWereCut) {
   for (const auto& [release, goes_on_at, expected] : {std::tuple{"2.2", 2, "known-bug KIP-320"},
                                                       {"2.2", 3, "breaks consumer-misses-nothing"},
                                                       {"2.3", 2, "breaks consumer-misses-nothing"}}) {
-    Puppets run{{.release = release, .has_consumer = true}};
+    FakeCluster run{{.release = release, .has_consumer = true}};
     cut_under_consumer(run, 2);
     refill(run);
     run.consume(goes_on_at, 4);
@@ -119,7 +119,7 @@ TEST(KnownBug, LetsAConsumerMissOnlyTheOffsetsThatWereCut) {
 
 TEST(OffsetsMoved, WaivesAMissedTruncationOnlyWhileASeekHasLeftNoEpoch) {
   for (const bool reads_on : {false, true}) {
-    Puppets run{{.has_consumer = true}};
+    FakeCluster run{{.has_consumer = true}};
     run.allow_unclean_election();
     run.produce(1);
     run.set_isr({1});
@@ -138,7 +138,7 @@ TEST(OffsetsMoved, WaivesAMissedTruncationOnlyWhileASeekHasLeftNoEpoch) {
 
 TEST(LateFetch, TakesAnAnswerFromAfterTheElection) {
   for (const bool is_late : {true, false}) {
-    Puppets run{{.has_consumer = true}};
+    FakeCluster run{{.has_consumer = true}};
     cut_under_consumer(run, is_late ? 1 : 2);
     if (is_late) {
       run.emit(*run.billing, events::RecordHanded{run.consumer, run.partition, 1, run.epoch - 1});
@@ -152,7 +152,7 @@ TEST(LateFetch, TakesAnAnswerFromAfterTheElection) {
 
 TEST(CameBack, WaivesOnlyTheOffsetsAtWhichOthersWereRead) {
   for (const int64_t goes_on_at : {2, 3}) {
-    Puppets run{{.has_consumer = true}};
+    FakeCluster run{{.has_consumer = true}};
     cut_under_consumer(run, 1);
     run.produce(3);
     run.consume(1, 2);
@@ -165,13 +165,13 @@ TEST(CameBack, WaivesOnlyTheOffsetsAtWhichOthersWereRead) {
   }
 }
 
-void commit_to(Puppets& run, sim::Name offsets, int64_t offset, CommitSource source, int32_t broker = 1) {
+void commit_to(FakeCluster& run, sim::Name offsets, int64_t offset, CommitSource source, int32_t broker = 1) {
   run.emit(run.broker(broker), events::OffsetCommitted{run.name("billing"), run.partition, offset, source, offsets, 0});
 }
 
 TEST(Invariants, AnAckedCommitSurvivesAllButItsRemovalAndAnAllowedElection) {
   for (const std::string fate : {"unclean", "in sync", "removed"}) {
-    Puppets run{{.has_consumer = true}};
+    FakeCluster run{{.has_consumer = true}};
     run.allow_unclean_election("");
     const sim::Name offsets = run.add_internal("__consumer_offsets");
     commit_to(run, offsets, 0, CommitSource::request);
@@ -184,7 +184,7 @@ TEST(Invariants, AnAckedCommitSurvivesAllButItsRemovalAndAnAllowedElection) {
 
 TEST(Invariants, AStaleMembersCommitIsRefused) {
   for (const auto& [member, generation, expected] : {std::tuple{1, 2, 0}, {1, 1, 1}, {9, 2, 1}, {9, -1, 0}}) {
-    Puppets run{{.has_consumer = true}};
+    FakeCluster run{{.has_consumer = true}};
     const sim::Name group = run.name("billing");
     run.emit(run.broker(1), events::GroupStateChanged{group, {}, events::GroupState::stable, 2, 2});
     run.emit(run.broker(1), events::MemberRemoved{group, group, events::RemovalReason::left, 0, 9});
@@ -194,7 +194,7 @@ TEST(Invariants, AStaleMembersCommitIsRefused) {
 }
 
 // The pipeline reads offset 0, and writes its output in a transaction.
-void pipe(Puppets& run, bool commits, bool sends_offsets = true) {
+void pipe(FakeCluster& run, bool commits, bool sends_offsets = true) {
   run.consume(0, 1);
   const int64_t send = run.forward(0);
   run.ack(send, run.append(send));
@@ -206,7 +206,7 @@ void pipe(Puppets& run, bool commits, bool sends_offsets = true) {
     run.end_transaction(commits ? events::TransactionOutcome::committed : events::TransactionOutcome::aborted);
 }
 
-void begin_pipeline(Puppets& run) {
+void begin_pipeline(FakeCluster& run) {
   run.produce(1);
   run.start_consumer(0);
   run.start_pipeline("billing");
@@ -214,7 +214,7 @@ void begin_pipeline(Puppets& run) {
 
 TEST(Invariants, ACommittedInputHasItsOutputUnlessTheGroupWasMoved) {
   for (const CommitSource source : {CommitSource::log, CommitSource::request}) {
-    Puppets run{{.has_consumer = true, .read_committed = true}};
+    FakeCluster run{{.has_consumer = true, .read_committed = true}};
     begin_pipeline(run);
     pipe(run, false);
     commit_to(run, {}, 1, source);
@@ -224,7 +224,7 @@ TEST(Invariants, ACommittedInputHasItsOutputUnlessTheGroupWasMoved) {
 
 TEST(UncleanElection, WaivesAMissingOutputOnlyForAnInputAtAnOffsetThatItCut) {
   for (const bool is_cut : {true, false}) {
-    Puppets run{{.has_consumer = true, .read_committed = true}};
+    FakeCluster run{{.has_consumer = true, .read_committed = true}};
     run.allow_unclean_election();
     if (!is_cut) run.produce(1);
     run.set_isr({1});
@@ -242,7 +242,7 @@ TEST(UncleanElection, WaivesAMissingOutputOnlyForAnInputAtAnOffsetThatItCut) {
 
 TEST(OffsetsMoved, WaivesASecondOutputOnlyAfterAChosenSeek) {
   for (const PositionSource source : {PositionSource::seek, PositionSource::committed}) {
-    Puppets run{{.has_consumer = true}};
+    FakeCluster run{{.has_consumer = true}};
     begin_pipeline(run);
     pipe(run, true);
     read_again(run, 0, 0, source);
@@ -254,7 +254,7 @@ TEST(OffsetsMoved, WaivesASecondOutputOnlyAfterAChosenSeek) {
 
 TEST(UncleanElection, OfTheOffsetsWaivesOnlyWhatWasWrittenBeforeIt) {
   for (const bool is_between : {true, false}) {
-    Puppets run{{.has_consumer = true}};
+    FakeCluster run{{.has_consumer = true}};
     run.allow_unclean_election("");
     commit_to(run, run.add_internal("__consumer_offsets"), 0, CommitSource::request);
     if (!is_between) run.lose_internal("__consumer_offsets", Election::unclean);
@@ -269,7 +269,7 @@ TEST(UncleanElection, OfTheOffsetsWaivesOnlyWhatWasWrittenBeforeIt) {
 
 TEST(KnownBug, LetsOnlyAnotherTransactionalIdWriteAnOutputAgain) {
   for (const std::string id : {"another", "billing"}) {
-    Puppets run{{.release = "2.4", .has_consumer = true}};
+    FakeCluster run{{.release = "2.4", .has_consumer = true}};
     begin_pipeline(run);
     pipe(run, true);
     run.start_pipeline(id);
@@ -281,7 +281,7 @@ TEST(KnownBug, LetsOnlyAnotherTransactionalIdWriteAnOutputAgain) {
 
 TEST(KnownBug, LetsALateCommitPartAnOutputOnlyFromOffsetsNotYetSent) {
   for (const bool sends_offsets : {false, true}) {
-    Puppets run{{.release = "3.9", .has_consumer = true}};
+    FakeCluster run{{.release = "3.9", .has_consumer = true}};
     begin_pipeline(run);
     pipe(run, true, sends_offsets);
     run.start_pipeline("billing");

@@ -12,7 +12,7 @@ namespace {
 using events::Election;
 
 // Broker 1 alone gets offset 2, and broker 2 is then elected from outside the ISR.
-void elect_unclean(Puppets& run) {
+void elect_unclean(FakeCluster& run) {
   produce(run, 2);
   run.set_isr({1});
   run.produce(3);
@@ -21,13 +21,13 @@ void elect_unclean(Puppets& run) {
 
 TEST(UncleanElection, WaivesOnlyWhereItWasAllowedOrAskedFor) {
   for (const std::string allowed : {"orders", "", "another-topic"}) {
-    Puppets run{{}};
+    FakeCluster run{{}};
     run.allow_unclean_election(allowed);
     elect_unclean(run);
     EXPECT_EQ(ruling(run, Metric::lost),
               allowed == "another-topic" ? "breaks acked-record-is-kept" : "unclean-election");
   }
-  Puppets asked{{}};
+  FakeCluster asked{{}};
   asked.emit(asked.broker(1), events::UncleanElectionAsked{asked.partition});
   elect_unclean(asked);
   EXPECT_EQ(harm(asked), "lost=1 unnoticed=1");
@@ -35,14 +35,14 @@ TEST(UncleanElection, WaivesOnlyWhereItWasAllowedOrAskedFor) {
 }
 
 TEST(UncleanElection, WaivesNeitherTheOffsetBelowItsCutNorALaterLoss) {
-  Puppets below{{}};
+  FakeCluster below{{}};
   below.allow_unclean_election();
   elect_unclean(below);
   for (const int32_t id : {1, 2, 3}) below.erase(id, 1);
   EXPECT_EQ(finding(below, Metric::lost).summary, "shop-2");
   EXPECT_EQ(ruling(below, Metric::lost), "breaks acked-record-is-kept");
 
-  Puppets later{{}};
+  FakeCluster later{{}};
   later.allow_unclean_election();
   elect_unclean(later);
   const int64_t send = later.send(4);
@@ -52,9 +52,9 @@ TEST(UncleanElection, WaivesNeitherTheOffsetBelowItsCutNorALaterLoss) {
   EXPECT_EQ(ruling(later, Metric::lost), "breaks acked-record-is-kept");
 }
 
-std::string ruling_on_power_loss(const std::string& release, const Puppets::Brokers& unpowered,
-                                 const Puppets::Brokers& isr) {
-  Puppets run{{.release = release}};
+std::string ruling_on_power_loss(const std::string& release, const FakeCluster::Brokers& unpowered,
+                                 const FakeCluster::Brokers& isr) {
+  FakeCluster run{{.release = release}};
   produce(run, 2);
   for (const int32_t id : unpowered) run.broker(id).power_off();
   run.elect(-1, isr);
@@ -73,7 +73,7 @@ TEST(ReplicasLostData, TakesAsManyAsTheMinimumIsrOrAKnownBug) {
 
 TEST(UncleanElection, WaivesADivergenceOnlyAtOffsetsThatHadBeenRemoved) {
   for (const int64_t start : {2, 1}) {
-    Puppets run{{}};
+    FakeCluster run{{}};
     run.allow_unclean_election();
     run.produce(1);
     run.set_isr({1});
@@ -93,7 +93,7 @@ TEST(DamagedFile, WaivesItsOwnPartitionFromItsOwnSegmentOn) {
       {"orders-0/00000000000000000002.log", "breaks acked-record-is-kept"},
       {"orders-1/00000000000000000000.log", "breaks acked-record-is-kept"}};
   for (const auto& [path, expected] : cases) {
-    Puppets run{{}};
+    FakeCluster run{{}};
     produce(run, 3);
     run.corrupt(1, path);
     run.erase(1, 1);
@@ -102,7 +102,7 @@ TEST(DamagedFile, WaivesItsOwnPartitionFromItsOwnSegmentOn) {
 }
 
 TEST(DamagedFile, WaivesNothingBeforeIt) {
-  Puppets run{{}};
+  FakeCluster run{{}};
   run.append(run.send(1));
   run.replicate({2});
   run.world.run_for(1ms);
@@ -112,7 +112,7 @@ TEST(DamagedFile, WaivesNothingBeforeIt) {
 
 TEST(MetadataLost, TakesADamagedDiskAndWaivesNothingBeforeIt) {
   for (const bool is_wiped : {true, false}) {
-    Puppets run{{}};
+    FakeCluster run{{}};
     run.emit(run.broker(2), events::BecameLeader{run.partition, run.epoch, 0, 0, 2, INT64_MAX, 0});
     run.emit(run.broker(1), events::MetadataCommitted{run.name("klamm"), 0, 5, 1});
     run.world.run_for(1ms);
@@ -126,7 +126,7 @@ TEST(MetadataLost, TakesADamagedDiskAndWaivesNothingBeforeIt) {
 
 TEST(Invariants, OneControllerPerEpoch) {
   for (const int64_t epoch : {1, 2, 3}) {
-    Puppets run{{}};
+    FakeCluster run{{}};
     run.emit(run.broker(1), events::ControllerElected{run.name("klamm"), 1, 2});
     run.emit(run.broker(2), events::ControllerElected{run.name("klamm"), 2, epoch});
     EXPECT_EQ(harm(run), epoch == 2 ? "violations=1 one-controller-per-epoch=1" : "");
@@ -134,28 +134,28 @@ TEST(Invariants, OneControllerPerEpoch) {
 }
 
 // Broker 2 cuts its log to offset 1 while in the ISR, and then leads.
-void lead_after_truncating(Puppets& run, events::TruncationReason reason) {
+void lead_after_truncating(FakeCluster& run, events::TruncationReason reason) {
   produce(run, 2);
   run.truncate(2, 1, reason);
   fail_over(run, 1, {2}, Election::in_sync);
 }
 
 TEST(KnownBug, WaivesOnlyWhatItsOwnRuleDid) {
-  Puppets blind{{.release = "0.10.2"}};
+  FakeCluster blind{{.release = "0.10.2"}};
   lead_after_truncating(blind, events::TruncationReason::own_high_watermark);
   EXPECT_EQ(ruling(blind, Metric::lost), "known-bug KIP-101");
   for (const int32_t id : {1, 2, 3}) blind.erase(id, 0);
   EXPECT_EQ(finding(blind, Metric::lost).summary, "shop-1");
   EXPECT_EQ(ruling(blind, Metric::lost), "breaks acked-record-is-kept");
 
-  Puppets other{{.release = "0.10.2"}};
+  FakeCluster other{{.release = "0.10.2"}};
   lead_after_truncating(other, events::TruncationReason::diverging_epoch);
   EXPECT_EQ(ruling(other, Metric::lost), "breaks acked-record-is-kept");
 }
 
 TEST(KnownBug, IsBlamedButWaivesNothingWhereTheRunRestoresIt) {
   for (const std::string id : {"KIP-101", "KIP-211"}) {
-    Puppets run{{}};
+    FakeCluster run{{}};
     protocol::Rules rules;
     rules.set_bug(*protocol::find_bug(id), true);
     run.history.restore(*protocol::find_bug(id));
@@ -168,7 +168,7 @@ TEST(KnownBug, IsBlamedButWaivesNothingWhereTheRunRestoresIt) {
 
 TEST(KnownBug, LetsAnEndOffsetGoBackOnlyBelowTheEpochsStart) {
   for (const int64_t served : {1, 2}) {
-    Puppets run{{.release = "2.1"}};
+    FakeCluster run{{.release = "2.1"}};
     produce(run, 2);
     run.elect(2, {1, 2, 3});
     run.produce(3);
@@ -183,7 +183,7 @@ TEST(KnownBug, LetsTheCleanerTakeAValueOnlyForAnUncommittedOne) {
   for (const auto& [release, key, expected] : {std::tuple{"3.0", "a", "known-bug KAFKA-13194"},
                                                {"3.0", "b", "breaks compaction-keeps-latest"},
                                                {"3.1", "a", "breaks compaction-keeps-latest"}}) {
-    Puppets run{{.release = release}};
+    FakeCluster run{{.release = release}};
     run.produce(1, "a");
     const int64_t send = run.send(2, key);
     run.append(send);
@@ -196,7 +196,7 @@ TEST(KnownBug, LetsTheCleanerTakeAValueOnlyForAnUncommittedOne) {
 }
 
 // The cleaner takes a key's value and its tombstone from every replica but broker 3, which has only the value.
-void clean_tombstone(Puppets& run, sim::Duration age) {
+void clean_tombstone(FakeCluster& run, sim::Duration age) {
   const int64_t tombstone = run.send(2, "a", true);
   run.ack(tombstone, run.append(tombstone));
   run.replicate();
@@ -208,7 +208,7 @@ void clean_tombstone(Puppets& run, sim::Duration age) {
 
 TEST(DeleteRetention, WaivesATombstoneOnlyOnceItIsThatOld) {
   for (const bool is_old : {true, false}) {
-    Puppets run{{.has_consumer = true}};
+    FakeCluster run{{.has_consumer = true}};
     run.produce(1, "a");
     run.start_consumer(0);
     run.consume(0, 1);
@@ -224,7 +224,7 @@ TEST(DeleteRetention, WaivesATombstoneOnlyOnceItIsThatOld) {
 
 TEST(DeleteRetention, WaivesAnAbortMarkerOnlyOnceItIsThatOld) {
   for (const bool is_old : {true, false}) {
-    Puppets run{{.transactional = true, .has_consumer = true, .read_committed = true}};
+    FakeCluster run{{.transactional = true, .has_consumer = true, .read_committed = true}};
     run.produce(1, "a");
     run.end_transaction(events::TransactionOutcome::aborted);
     run.append_marker(false);

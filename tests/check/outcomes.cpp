@@ -4,7 +4,7 @@
 
 namespace klamm::check {
 
-std::string harm(const Puppets& run, Settled settled) {
+std::string harm(const FakeCluster& run, Settled settled) {
   const Verdict verdict = judge(run.history, settled);
   std::string text;
   for (const MetricInfo& info : all_metrics()) {
@@ -14,7 +14,7 @@ std::string harm(const Puppets& run, Settled settled) {
   return text;
 }
 
-Finding finding(const Puppets& run, Metric kind) {
+Finding finding(const FakeCluster& run, Metric kind) {
   for (const Finding& found : judge(run.history).findings) {
     if (found.kind == kind) return found;
   }
@@ -22,16 +22,16 @@ Finding finding(const Puppets& run, Metric kind) {
   return {};
 }
 
-std::string ruling(const Puppets& run, Metric kind) {
+std::string ruling(const FakeCluster& run, Metric kind) {
   const Finding found = finding(run, kind);
   return (found.violation ? "breaks " + found.promise : found.waiver) + (found.bug.empty() ? "" : " " + found.bug);
 }
 
-void produce(Puppets& run, int64_t count) {
+void produce(FakeCluster& run, int64_t count) {
   for (int64_t number = 1; number <= count; ++number) run.produce(number);
 }
 
-void fail_over(Puppets& run, int64_t end, const Puppets::Brokers& isr, events::Election election) {
+void fail_over(FakeCluster& run, int64_t end, const FakeCluster::Brokers& isr, events::Election election) {
   run.elect(2, isr, election);
   run.truncate(1, end);
   run.truncate(3, end);

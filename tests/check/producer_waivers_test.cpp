@@ -13,22 +13,22 @@ using events::Election;
 using events::TransactionDecision;
 using events::TransactionOutcome;
 
-void hear_out_of_order(Puppets& run) {
+void hear_out_of_order(FakeCluster& run) {
   run.emit(*run.shop, events::ErrorReceived{run.name("shop"), run.name("OUT_OF_ORDER_SEQUENCE_NUMBER")});
 }
 
-void refuse_retry(Puppets& run, int64_t send) {
-  run.emit(run.broker(1), events::SequenceNotNext{run.partition, Puppets::producer_id, 0, send, 1, -1});
+void refuse_retry(FakeCluster& run, int64_t send) {
+  run.emit(run.broker(1), events::SequenceNotNext{run.partition, FakeCluster::producer_id, 0, send, 1, -1});
 }
 
-void store_again(Puppets& run, int64_t send) {
+void store_again(FakeCluster& run, int64_t send) {
   run.append(send);
   run.replicate();
 }
 
 TEST(SequencesReset, TakesACauseWhileTheSendWasUnderWay) {
   for (const bool is_during : {true, false}) {
-    Puppets run{{}};
+    FakeCluster run{{}};
     if (!is_during) hear_out_of_order(run);
     const int64_t send = run.produce(1);
     if (is_during) hear_out_of_order(run);
@@ -41,7 +41,7 @@ TEST(SequencesReset, TakesACauseWhileTheSendWasUnderWay) {
 
 TEST(SequencesReset, TakesACauseThatNoResetBeforeTheFirstCopyUsedUp) {
   for (const bool has_own_cause : {true, false}) {
-    Puppets run{{}};
+    FakeCluster run{{}};
     const int64_t send = run.send(1);
     hear_out_of_order(run);
     run.bump_epoch();
@@ -56,7 +56,7 @@ TEST(SequencesReset, TakesACauseThatNoResetBeforeTheFirstCopyUsedUp) {
 
 TEST(SequencesReset, IsNoExcuseForALeaderThatShouldHaveKnownTheBatch) {
   for (const int64_t later : {4, 5}) {
-    Puppets run{{}};
+    FakeCluster run{{}};
     const int64_t send = run.produce(1);
     for (int64_t number = 2; number <= later + 1; ++number) run.produce(number);
     refuse_retry(run, send);
@@ -69,7 +69,7 @@ TEST(SequencesReset, IsNoExcuseForALeaderThatShouldHaveKnownTheBatch) {
 
 TEST(ProducerSnapshot, WaivesOnlyBatchesFromBeforeTheLogWasLoaded) {
   for (const bool is_before : {true, false}) {
-    Puppets run{{}};
+    FakeCluster run{{}};
     const int64_t first = run.produce(1);
     run.emit(run.broker(1), events::LogOpened{run.partition, 0, 1, 0, 0});
     const int64_t second = run.produce(2);
@@ -81,17 +81,17 @@ TEST(ProducerSnapshot, WaivesOnlyBatchesFromBeforeTheLogWasLoaded) {
 }
 
 TEST(Invariants, NoBatchIsADuplicateOfOneThatIsGone) {
-  Puppets run{{}};
+  FakeCluster run{{}};
   const int64_t send = run.send(1);
   run.append(send);
   run.truncate(1, 0);
-  run.emit(run.broker(1), events::SequenceNotNext{run.partition, Puppets::producer_id, 0, send, 1, 0});
+  run.emit(run.broker(1), events::SequenceNotNext{run.partition, FakeCluster::producer_id, 0, send, 1, 0});
   EXPECT_EQ(ruling(run, Metric::retry_is_recognised), "breaks retry-is-recognised");
 }
 
 TEST(UncleanElection, WaivesAnAckForOldSequencesOnlyIfItCutTheNewOnes) {
   for (const bool is_after_reset : {true, false}) {
-    Puppets run{{.release = "2.0"}};
+    FakeCluster run{{.release = "2.0"}};
     run.allow_unclean_election();
     run.produce(1);
     if (is_after_reset) run.bump_epoch();
@@ -109,7 +109,7 @@ TEST(UncleanElection, WaivesAnAckForOldSequencesOnlyIfItCutTheNewOnes) {
 
 TEST(ImpliedAck, WaivesOnlyASendBeforeTheProducersFirstRecord) {
   for (const bool is_first : {true, false}) {
-    Puppets run{{}};
+    FakeCluster run{{}};
     protocol::Rules rules;
     rules.set(protocol::Rule::librdkafka, true);
     run.history.declare({.name = "shop", .hosts = {run.shop->id()}, .rules = rules});
@@ -126,9 +126,9 @@ TEST(ImpliedAck, WaivesOnlyASendBeforeTheProducersFirstRecord) {
 TEST(ProducerForgotten, TakesTheIdleTimeThatTheSettingsAskFor) {
   constexpr int64_t day_ms = 86'400'000;
   for (const int64_t idle_ms : {day_ms, day_ms - 1}) {
-    Puppets run{{}};
+    FakeCluster run{{}};
     const int64_t send = run.produce(1);
-    run.emit(run.broker(1), events::ProducerExpired{run.partition, Puppets::producer_id, idle_ms});
+    run.emit(run.broker(1), events::ProducerExpired{run.partition, FakeCluster::producer_id, idle_ms});
     store_again(run, send);
     EXPECT_EQ(ruling(run, Metric::duplicated),
               idle_ms == day_ms ? "producer-forgotten" : "breaks idempotent-write-is-once");
@@ -137,7 +137,7 @@ TEST(ProducerForgotten, TakesTheIdleTimeThatTheSettingsAskFor) {
 
 TEST(ProducerForgotten, TakesTheRemovalOfThatVeryBatch) {
   for (const int64_t start : {2, 1}) {
-    Puppets run{{}};
+    FakeCluster run{{}};
     run.produce(1);
     const int64_t send = run.produce(2);
     run.emit(run.broker(1), events::LogStartMoved{run.partition, start, events::LogStartReason::delete_records, 0, 0});
@@ -148,7 +148,7 @@ TEST(ProducerForgotten, TakesTheRemovalOfThatVeryBatch) {
 
 TEST(KnownBug, LetsOneRequestInFlightBeOvertakenOnlyInARetry) {
   for (const bool is_retried : {true, false}) {
-    Puppets run{{.idempotent = false, .max_in_flight = 1}};
+    FakeCluster run{{.idempotent = false, .max_in_flight = 1}};
     protocol::Rules rules;
     rules.set_bug(*protocol::find_bug("KAFKA-3197"), true);
     run.history.declare({.name = "shop", .hosts = {run.shop->id()}, .rules = rules});
@@ -161,15 +161,15 @@ TEST(KnownBug, LetsOneRequestInFlightBeOvertakenOnlyInARetry) {
   }
 }
 
-void decide(Puppets& run, TransactionDecision decision) {
+void decide(FakeCluster& run, TransactionDecision decision) {
   run.world.run_for(10ms);
-  run.emit(run.broker(1), events::TransactionDecided{run.name("shop"), Puppets::producer_id, decision, 60'000});
+  run.emit(run.broker(1), events::TransactionDecided{run.name("shop"), FakeCluster::producer_id, decision, 60'000});
   run.world.run_for(10ms);
 }
 
-void complete(Puppets& run, bool committed) {
+void complete(FakeCluster& run, bool committed) {
   run.world.run_for(10ms);
-  run.emit(run.broker(1), events::TransactionCompleted{run.name("shop"), Puppets::producer_id, committed});
+  run.emit(run.broker(1), events::TransactionCompleted{run.name("shop"), FakeCluster::producer_id, committed});
   run.world.run_for(10ms);
 }
 
@@ -179,7 +179,7 @@ TEST(KnownBug, BlamesALateEndOnlyIfTheCoordinatorTookOne) {
       {"3.9", TransactionDecision::commit, "breaks transaction-is-atomic"},
       {"4.0", TransactionDecision::abort, "breaks transaction-is-atomic"}};
   for (const auto& [release, decision, expected] : cases) {
-    Puppets run{{.release = release, .transactional = true}};
+    FakeCluster run{{.release = release, .transactional = true}};
     run.produce(1);
     decide(run, decision);
     complete(run, decision == TransactionDecision::commit);
@@ -194,7 +194,7 @@ TEST(KnownBug, LetsATransactionHangOnlyAfterALateWrite) {
   for (const auto& [release, is_late, expected] : {std::tuple{"3.5", true, "known-bug KIP-890"},
                                                    {"3.5", false, "breaks transaction-is-atomic"},
                                                    {"3.6", true, "breaks transaction-is-atomic"}}) {
-    Puppets run{{.release = release, .transactional = true, .has_consumer = true, .read_committed = true}};
+    FakeCluster run{{.release = release, .transactional = true, .has_consumer = true, .read_committed = true}};
     const int64_t send = run.send(1);
     if (!is_late) run.append(send);
     decide(run, TransactionDecision::commit);
@@ -210,7 +210,7 @@ TEST(KnownBug, LetsATransactionHangOnlyAfterALateWrite) {
 // The producer is told of a commit. `damage` runs before or after; the next marker in the log is an abort.
 template <class Damage>
 std::string ruling_on_missing_marker(Damage damage, bool is_after_write) {
-  Puppets run{{.transactional = true}};
+  FakeCluster run{{.transactional = true}};
   run.allow_unclean_election("");
   run.emit(run.broker(1), events::TransactionalIdPlaced{run.name("shop"), run.add_internal("__transaction_state")});
   if (!is_after_write) damage(run);
@@ -226,7 +226,7 @@ std::string ruling_on_missing_marker(Damage damage, bool is_after_write) {
 }
 
 TEST(UncleanElection, WaivesAMarkerThatItCutButNoLaterOne) {
-  const auto cut_marker = [](Puppets& run) {
+  const auto cut_marker = [](FakeCluster& run) {
     run.set_isr({1});
     const int64_t marker = run.append_marker(true);
     run.replicate({});
@@ -238,7 +238,7 @@ TEST(UncleanElection, WaivesAMarkerThatItCutButNoLaterOne) {
 
 TEST(UnreplicatedState, TakesALoadOfRecordsThatAreThenLost) {
   for (const bool is_loaded : {true, false}) {
-    const auto lose_tail = [is_loaded](Puppets& run) {
+    const auto lose_tail = [is_loaded](FakeCluster& run) {
       const sim::Name state = run.name("__transaction_state-0");
       run.emit(run.broker(2), events::LogAppended{state, 0, 1, 1, 100});
       run.emit(run.broker(1), events::LogAppended{state, 1, 2, 1, 200});
@@ -251,7 +251,7 @@ TEST(UnreplicatedState, TakesALoadOfRecordsThatAreThenLost) {
 }
 
 TEST(UncleanElection, OfTheTransactionsStateWaivesOnlyThoseUnderWay) {
-  const auto cut_state = [](Puppets& run) { run.lose_internal("__transaction_state", Election::unclean); };
+  const auto cut_state = [](FakeCluster& run) { run.lose_internal("__transaction_state", Election::unclean); };
   EXPECT_EQ(ruling_on_missing_marker(cut_state, true), "unclean-election");
   EXPECT_EQ(ruling_on_missing_marker(cut_state, false), "breaks transaction-is-atomic");
 }

@@ -1,11 +1,11 @@
 #include "check/explain/causes/causes.h"
 
-#include "check/explain/causes/telling.h"
+#include "check/explain/causes/harm_narrator.h"
 
 namespace klamm::check {
 namespace {
 
-std::string cause_of_silence(const Telling& say) {
+std::string cause_of_silence(const HarmNarrator& say) {
   const std::string& client = say.name(say.facts.records[say.evidence.record].client);
   if (say.harm.mechanism == Mechanism::acked)
     return fmt::format("{} was told that {} was written", client, say.the_record());
@@ -15,7 +15,7 @@ std::string cause_of_silence(const Telling& say) {
                      client);
 }
 
-std::string cause_of_expiry(const Telling& say) {
+std::string cause_of_expiry(const HarmNarrator& say) {
   const Removal& removal = *say.partition().removal_of(say.copy().offset);
   const bool by_time = say.harm.mechanism == Mechanism::retention_time;
   return fmt::format("{} was stored at {}; {} deleted {} of {} at {}, since {} is {}", say.the_record(),
@@ -24,7 +24,7 @@ std::string cause_of_expiry(const Telling& say) {
                      by_time ? span_text(sim::millis(removal.limit)) : size_text(removal.limit));
 }
 
-std::string cause_of_ghost(const Telling& say) {
+std::string cause_of_ghost(const HarmNarrator& say) {
   const Copy copy = say.copy();
   const Send send = say.send();
   const std::string stored =
@@ -39,7 +39,7 @@ std::string cause_of_ghost(const Telling& say) {
                      say.because(copy.at, send.answered_at, {copy.leader, say.producer().host}));
 }
 
-std::string tell(const Telling& say) {
+std::string tell(const HarmNarrator& say) {
   switch (say.harm.kind) {
     case Metric::lost: return cause_of_loss(say);
     case Metric::dropped:

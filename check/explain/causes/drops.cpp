@@ -1,20 +1,22 @@
 // Why a record never reached a log, or an input never got its output.
-#include "check/explain/causes/telling.h"
-#include "check/explain/inquiry.h"
+#include "check/explain/causes/harm_narrator.h"
+#include "check/explain/measure_query.h"
 #include "protocol/events/outside.h"
 
 namespace klamm::check {
 namespace {
 
-std::string sent(const Telling& say) { return fmt::format("{}, sent at {},", say.the_record(), say.at(say.send().at)); }
+std::string sent(const HarmNarrator& say) {
+  return fmt::format("{}, sent at {},", say.the_record(), say.at(say.send().at));
+}
 
-std::string trouble_meanwhile(const Telling& say) {
+std::string trouble_meanwhile(const HarmNarrator& say) {
   const Send send = say.send();
   const Term* term = send.partition == none ? nullptr : say.partition().term_at(send.at);
   return say.because(send.at, send.answered_at, {term != nullptr ? term->leader : sim::no_host, say.producer().host});
 }
 
-std::string expired_in_producer(const Telling& say) {
+std::string expired_in_producer(const HarmNarrator& say) {
   const Send send = say.send();
   const events::ProducerStarted& settings = say.producer().settings;
   const std::string when = say.at(send.answered_at);
@@ -42,11 +44,11 @@ std::string expired_in_producer(const Telling& say) {
       sent(say), when, last_error, span_text(sim::millis(settings.request_timeout_ms)), trouble_meanwhile(say));
 }
 
-std::string ended_with_producer(const Telling& say) {
-  const Trouble trouble = say.facts.faults[say.producer().ending].trouble;
+std::string ended_with_producer(const HarmNarrator& say) {
+  const FaultKind kind = say.facts.faults[say.producer().ending].kind;
   const bool is_transmitted = say.send().transmissions > 0;
   const bool left_by_itself =
-      events::is_outside(say.producer().settings) && trouble != Trouble::killed && trouble != Trouble::powered_off;
+      events::is_outside(say.producer().settings) && kind != FaultKind::killed && kind != FaultKind::powered_off;
   const std::string_view state = left_by_itself
                                      ? (is_transmitted ? "had no acknowledgement" : "was in no request yet")
                                      : (is_transmitted ? "was still unanswered" : "was still in the producer's buffer");
@@ -56,14 +58,14 @@ std::string ended_with_producer(const Telling& say) {
 }
 
 // A send may be refused for a fencing that came before it.
-std::string fencing_until(const Telling& say, sim::Instant end) {
+std::string fencing_until(const HarmNarrator& say, sim::Instant end) {
   const Send send = say.send();
   const sim::Instant since = is_fencing(say.name(send.error)) ? say.producer().started_at : send.at;
   const std::string fencing = say.producer().transactional() ? say.fencing_of(say.producer(), since, end) : "";
   return fencing.empty() ? "" : ": " + fencing;
 }
 
-std::string never_committed(const Telling& say) {
+std::string never_committed(const HarmNarrator& say) {
   const Send send = say.send();
   const CopyId stored = say.facts.records[send.record].last_copy;
   const sim::Instant ended_at = stored != none ? say.facts.copies[stored].marked_at : send.answered_at;
@@ -72,7 +74,7 @@ std::string never_committed(const Telling& say) {
                      fencing_until(say, ended_at), say.because(send.at, ended_at, {say.producer().host}));
 }
 
-std::string without_output(const Telling& say) {
+std::string without_output(const HarmNarrator& say) {
   const Copy input = say.copy();
   const std::string start = fmt::format(
       "no committed transaction holds the output for {}, yet the committed offset of {} has passed its input at {}",
@@ -86,7 +88,7 @@ std::string without_output(const Telling& say) {
 
 }  // namespace
 
-std::string cause_of_drop(const Telling& say) {
+std::string cause_of_drop(const HarmNarrator& say) {
   if (say.evidence.group != none) return without_output(say);
   const Send send = say.send();
   const auto failed_at = [&] { return say.at(send.answered_at); };

@@ -1,17 +1,17 @@
 // How replicas differ, and how an invariant failed.
-#include "check/explain/causes/telling.h"
+#include "check/explain/causes/harm_narrator.h"
 
 namespace klamm::check {
 namespace {
 
-std::string held_by(const Telling& say, const ReplicaFacts& replica) {
+std::string held_by(const HarmNarrator& say, const ReplicaFacts& replica) {
   const int64_t epoch = replica.log.epoch_at(say.evidence.offset);
   const CopyId copy = say.facts.find_copy(say.partition(), say.evidence.offset, epoch);
   return fmt::format("{} holds {} from leader epoch {}", say.host(replica.host),
                      copy == none ? "a marker" : say.record(say.facts.copies[copy].record), epoch);
 }
 
-std::string what_happened(const Telling& say, const Breach& breach) {
+std::string what_happened(const HarmNarrator& say, const Breach& breach) {
   switch (breach.invariant) {
     case Metric::one_leader_per_epoch:
       return fmt::format("became leader of {} in epoch {}, as {} had before it", say.the_partition(), breach.found,
@@ -64,7 +64,7 @@ std::string what_happened(const Telling& say, const Breach& breach) {
   }
 }
 
-std::string without_tombstone(const Telling& say) {
+std::string without_tombstone(const HarmNarrator& say) {
   const Copy tombstone = say.copy();
   const bool is_reader = say.evidence.group != none;
   std::string text = fmt::format("{} {} {}, and {} the tombstone {} that deletes its key at {}",
@@ -79,7 +79,7 @@ std::string without_tombstone(const Telling& say) {
                      text, say.at(tombstone.at), span_text(last->at - tombstone.at), span_text(last->delete_retention));
 }
 
-std::string without_latest_value(const Telling& say) {
+std::string without_latest_value(const HarmNarrator& say) {
   std::string start = fmt::format("{} lacks {} ({}), the last committed value of its key", say.host(say.evidence.host),
                                   say.the_record(), say.place_of(say.copy()));
   if (say.evidence.other == none) return start;
@@ -90,7 +90,7 @@ std::string without_latest_value(const Telling& say) {
 
 }  // namespace
 
-std::string cause_of_divergence(const Telling& say) {
+std::string cause_of_divergence(const HarmNarrator& say) {
   const PartitionFacts& partition = say.partition();
   const std::string place = fmt::format("at offset {} of {}", say.evidence.offset, say.the_partition());
   if (say.evidence.fault != none)
@@ -103,7 +103,7 @@ std::string cause_of_divergence(const Telling& say) {
                          : "it is in the ISR, yet never truncated what it had from an earlier leader");
 }
 
-std::string cause_of_breach(const Telling& say) {
+std::string cause_of_breach(const HarmNarrator& say) {
   if (const Breach* breach = say.evidence.breach)
     return fmt::format("at {}, {} {}", say.at(breach->at), say.host(breach->host), what_happened(say, *breach));
   if (say.harm.kind == Metric::compaction_keeps_latest) return without_latest_value(say);

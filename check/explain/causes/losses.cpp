@@ -1,10 +1,10 @@
 // Why an acknowledged record is gone.
-#include "check/explain/causes/telling.h"
+#include "check/explain/causes/harm_narrator.h"
 
 namespace klamm::check {
 namespace {
 
-std::string acknowledgement(const Telling& say) {
+std::string acknowledgement(const HarmNarrator& say) {
   const sim::Instant at = say.send().answered_at;
   const std::string start =
       fmt::format("{} was acked by {} at {}", say.the_record(), say.host(say.copy().leader), say.at(at));
@@ -15,7 +15,7 @@ std::string acknowledgement(const Telling& say) {
 }
 
 // The fault that the leader before had when its term ended.
-FaultId ousting(const Telling& say) {
+FaultId ousting(const HarmNarrator& say) {
   for (const Term* next = say.evidence.term; next != say.partition().terms.data(); --next) {
     const sim::HostId leader = (next - 1)->leader;
     if (leader == sim::no_host) continue;
@@ -26,7 +26,7 @@ FaultId ousting(const Telling& say) {
 }
 
 // What took the leadership from the one that had the record, who got it, and how the record's last copy went.
-std::string succession(const Telling& say) {
+std::string succession(const HarmNarrator& say) {
   const Term& term = *say.evidence.term;
   const Copy copy = say.copy();
   std::multimap<sim::Instant, std::string> clauses;
@@ -51,7 +51,7 @@ std::string succession(const Telling& say) {
   return text;
 }
 
-std::string never_answered_for(const Telling& say) {
+std::string never_answered_for(const HarmNarrator& say) {
   const Send send = say.send();
   const std::string start =
       fmt::format("{} was reported as written at {}{}", say.the_record(), say.at(send.answered_at),
@@ -65,7 +65,7 @@ std::string never_answered_for(const Telling& say) {
 
 }  // namespace
 
-std::string how_elected(const Telling& say, const Term& term) {
+std::string how_elected(const HarmNarrator& say, const Term& term) {
   const bool unclean = term.election == events::Election::unclean;
   return fmt::format("{} {} at {} with a log that ended at offset {}{}", say.host(term.leader),
                      unclean ? "was elected unclean" : "became leader", say.at(term.at), term.log.end(),
@@ -74,7 +74,7 @@ std::string how_elected(const Telling& say, const Term& term) {
                          : "");
 }
 
-std::string why_wrongly_marked(const Telling& say) {
+std::string why_wrongly_marked(const HarmNarrator& say) {
   switch (say.harm.mechanism) {
     case Mechanism::late_end: return "a request that ended an earlier transaction arrived late, and ended this one";
     case Mechanism::late_write:
@@ -83,7 +83,7 @@ std::string why_wrongly_marked(const Telling& say) {
   }
 }
 
-std::string cause_of_loss(const Telling& say) {
+std::string cause_of_loss(const HarmNarrator& say) {
   switch (say.harm.mechanism) {
     case Mechanism::acks_zero:
     case Mechanism::never_stored: return never_answered_for(say);

@@ -1,11 +1,11 @@
 // Why a log holds a record twice or out of its place, or leaves a key with the wrong value.
-#include "check/explain/causes/telling.h"
+#include "check/explain/causes/harm_narrator.h"
 #include "protocol/events/outside.h"
 
 namespace klamm::check {
 namespace {
 
-std::string why_output_twice(const Telling& say, const Send& first_send) {
+std::string why_output_twice(const HarmNarrator& say, const Send& first_send) {
   const ProducerFacts& first = say.facts.producers[first_send.producer];
   const ProducerFacts& producer = say.producer();
   const bool is_zombie =
@@ -16,7 +16,7 @@ std::string why_output_twice(const Telling& say, const Send& first_send) {
                      say.because(std::min(first_send.at, say.send().at), say.copy().at, {producer.host, first.host}));
 }
 
-std::string why_stored_twice(const Telling& say) {
+std::string why_stored_twice(const HarmNarrator& say) {
   const Copy first = say.other();
   const Send first_send = say.facts.sends[first.send];
   const ProducerFacts& first_producer = say.facts.producers[first_send.producer];
@@ -43,12 +43,12 @@ std::string why_stored_twice(const Telling& say) {
 
 }  // namespace
 
-std::string cause_of_duplicate(const Telling& say) {
+std::string cause_of_duplicate(const HarmNarrator& say) {
   return fmt::format("{} was stored at {} and again at {} ({}): {}", say.the_record(), say.at(say.other().at),
                      say.at(say.copy().at), say.place_of(say.copy()), why_stored_twice(say));
 }
 
-std::string cause_of_reordering(const Telling& say) {
+std::string cause_of_reordering(const HarmNarrator& say) {
   const Copy late = say.copy();
   const Send send = say.send();
   const ProducerFacts& producer = say.producer();
@@ -72,7 +72,7 @@ std::string cause_of_reordering(const Telling& say) {
                      because);
 }
 
-std::string cause_of_stale_key(const Telling& say) {
+std::string cause_of_stale_key(const HarmNarrator& say) {
   const bool is_tombstone = say.facts.sends[say.facts.records[say.evidence.record].acked_send].value_hash == 0;
   const std::string start =
       fmt::format("the last record acked for the key is {}{}", is_tombstone ? "the tombstone " : "", say.the_record());

@@ -1,23 +1,23 @@
 // Why a group passed over a record, or was handed an aborted one.
-#include "check/explain/causes/telling.h"
+#include "check/explain/causes/harm_narrator.h"
 
 namespace klamm::check {
 namespace {
 
 using events::CommitMode;
 
-std::string went_on(const Telling& say) {
+std::string went_on(const HarmNarrator& say) {
   const Jump& jump = *say.evidence.jump;
   return fmt::format("{} went to offset {} of {} at {}", say.host(say.facts.consumers[jump.consumer].host), jump.to,
                      say.the_partition(), say.at(jump.at));
 }
 
-std::string was_readable(const Telling& say) {
+std::string was_readable(const HarmNarrator& say) {
   return fmt::format("{} was readable at {} from {}", say.the_record(), say.place_of(say.copy()),
                      say.at(say.copy().readable_at));
 }
 
-std::string committed_too_soon(const Telling& say, const Reading& reading) {
+std::string committed_too_soon(const HarmNarrator& say, const Reading& reading) {
   const ConsumerFacts& consumer = say.consumer();
   const std::optional<CommitMode> mode = say.facts.hosts[consumer.host].commit;
   const std::string_view how = mode == CommitMode::queued   ? "it was committed while it waited in the workers' queue"
@@ -29,7 +29,7 @@ std::string committed_too_soon(const Telling& say, const Reading& reading) {
                      consumer.ending == none ? "" : "; " + say.fault(consumer.ending));
 }
 
-std::string removed_too_soon(const Telling& say) {
+std::string removed_too_soon(const HarmNarrator& say) {
   const Copy copy = say.copy();
   const Removal& removal = *say.partition().removal_of(copy.offset);
   const bool was_born_old =
@@ -48,14 +48,14 @@ std::string removed_too_soon(const Telling& say) {
 
 }  // namespace
 
-std::string why_offsets_expired(const Telling& say) {
+std::string why_offsets_expired(const HarmNarrator& say) {
   const Expiry& expiry = say.group().progress.get(say.evidence.partition).expiry;
   return fmt::format("the offsets of {} expired at {}, {} after {} (offsets.retention.minutes)",
                      say.name(say.group().name), say.at(expiry.at), span_text(sim::millis(expiry.retention_ms)),
                      expiry.had_members ? "their last commit, though the group was running" : "it was last active");
 }
 
-std::string cause_of_skip(const Telling& say) {
+std::string cause_of_skip(const HarmNarrator& say) {
   const std::string name = say.the_record();
   const std::string& client = say.the_reader();
   const Copy copy = say.copy();
@@ -117,7 +117,7 @@ std::string cause_of_skip(const Telling& say) {
   }
 }
 
-std::string cause_of_aborted_read(const Telling& say) {
+std::string cause_of_aborted_read(const HarmNarrator& say) {
   const std::string start = fmt::format("{} was handed {} ({}), whose transaction was aborted",
                                         say.host(say.consumer().host), say.the_record(), say.place_of(say.copy()));
   if (say.harm.mechanism == Mechanism::read_uncommitted)

@@ -1,11 +1,11 @@
 // Why a group finished a record again, or after a later one.
-#include "check/explain/causes/telling.h"
+#include "check/explain/causes/harm_narrator.h"
 
 namespace klamm::check {
 namespace {
 
-std::string why_upset(const Telling& say, sim::Instant since) {
-  const UpsetEvent& event = *say.evidence.upset;
+std::string why_disrupted(const HarmNarrator& say, sim::Instant since) {
+  const Disruption& event = *say.evidence.disruption;
   const std::string when = say.at(event.at);
   const std::string& host = say.host(event.host);
   switch (say.harm.mechanism) {
@@ -50,8 +50,8 @@ std::string why_upset(const Telling& say, sim::Instant since) {
   }
 }
 
-std::string why_repeated(const Telling& say, sim::Instant since) {
-  if (say.evidence.upset != nullptr) return why_upset(say, since);
+std::string why_repeated(const HarmNarrator& say, sim::Instant since) {
+  if (say.evidence.disruption != nullptr) return why_disrupted(say, since);
   switch (say.harm.mechanism) {
     case Mechanism::stored_twice: return "the log has another copy of it at " + say.place_of(say.copy());
     case Mechanism::moved_cluster:
@@ -81,7 +81,7 @@ std::string why_repeated(const Telling& say, sim::Instant since) {
   }
 }
 
-std::string why_inverted(const Telling& say) {
+std::string why_inverted(const HarmNarrator& say) {
   const std::string apart = fmt::format("they are in {} and {}", say.the_partition(),
                                         say.name(say.facts.partitions[say.other().partition].name));
   const std::string_view rule = ", and Kafka keeps order only within a partition";
@@ -106,13 +106,13 @@ std::string why_inverted(const Telling& say) {
 
 }  // namespace
 
-std::string cause_of_repeat(const Telling& say) {
+std::string cause_of_repeat(const HarmNarrator& say) {
   const sim::Instant since = say.facts.reading_of(say.group(), say.evidence.record).first_handed_at;
   return fmt::format("{} was read at {} and finished again by {} at {}: {}", say.the_record(), say.at(since),
                      say.host(say.consumer().host), say.at(say.evidence.at), why_repeated(say, since));
 }
 
-std::string cause_of_inversion(const Telling& say) {
+std::string cause_of_inversion(const HarmNarrator& say) {
   const bool has_key = say.facts.records[say.facts.records[say.evidence.record].origin].key != none;
   return fmt::format("{} finished {} at {}, after the later {}{}: {}", say.host(say.consumer().host), say.the_record(),
                      say.at(say.evidence.at), say.record(say.other().record), has_key ? " of the same key" : "",

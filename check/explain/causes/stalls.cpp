@@ -1,11 +1,11 @@
 // Why a partition, a producer or a group was still not moving at the end.
-#include "check/explain/causes/telling.h"
+#include "check/explain/causes/harm_narrator.h"
 #include "check/history/work_left.h"
 
 namespace klamm::check {
 namespace {
 
-std::string without_leader(const Telling& say) {
+std::string without_leader(const HarmNarrator& say) {
   const PartitionFacts& partition = say.partition();
   const std::string start =
       fmt::format("{} has had no working leader {}", say.the_partition(),
@@ -25,7 +25,7 @@ std::string without_leader(const Telling& say) {
                      Narrator::brokers(partition.assigned));
 }
 
-std::string without_answers(const Telling& say) {
+std::string without_answers(const HarmNarrator& say) {
   const Send oldest = say.send();
   return fmt::format(
       "{} still waits for the result of {}; the oldest, {}, was sent at {} and has had {}{}",
@@ -34,7 +34,7 @@ std::string without_answers(const Telling& say) {
       oldest.retried_for == sim::Name::none ? "" : ", the last of which met " + say.name(oldest.retried_for));
 }
 
-std::string behind_transaction(const Telling& say) {
+std::string behind_transaction(const HarmNarrator& say) {
   const Copy first = say.other();
   const std::string start = fmt::format(
       "{} reads only committed records, and the last stable offset stands at {}, where {} opened a transaction at {}",
@@ -47,7 +47,7 @@ std::string behind_transaction(const Telling& say) {
          "it";
 }
 
-std::string without_progress(const Telling& say) {
+std::string without_progress(const HarmNarrator& say) {
   const GroupFacts& group = say.group();
   const std::string& client = say.the_reader();
   const Copy next = say.copy();
@@ -78,7 +78,7 @@ std::string without_progress(const Telling& say) {
       return ending == none ? client + " is not running"
                             : fmt::format("{} and stayed down, short of {}", say.fault(ending), record);
     case Mechanism::endless_rebalances: {
-      const std::vector<UpsetEvent>& slow = group.upsets[static_cast<size_t>(Upset::slow_poll)];
+      const std::vector<Disruption>& slow = group.disruptions[static_cast<size_t>(DisruptionKind::slow_poll)];
       return fmt::format(
           "the work of one poll outlasts max.poll.interval.ms ({}), so {} left its group {} before it could "
           "commit, and keeps starting over",
@@ -132,12 +132,12 @@ std::string without_progress(const Telling& say) {
 
 }  // namespace
 
-std::string why_disk_full(const Telling& say) {
+std::string why_disk_full(const HarmNarrator& say) {
   const RoleChange& full = *say.evidence.full_disk;
   const std::string start =
       fmt::format("{} ran out of space in {} at {}", say.host(full.host), say.name(full.directory), say.at(full.at));
   const FaultId fault = say.fault_during(full.at, full.at, {full.host});
-  if (fault != none && say.facts.faults[fault].trouble == Trouble::disk_full) return start + "; " + say.fault(fault);
+  if (fault != none && say.facts.faults[fault].kind == FaultKind::disk_full) return start + "; " + say.fault(fault);
   std::vector<std::string> held;
   int64_t bytes_elsewhere = -1;
   for (const PartitionFacts& partition : say.facts.partitions) {
@@ -153,7 +153,7 @@ std::string why_disk_full(const Telling& say) {
                      bytes_elsewhere < 0 ? "" : ", while its other directories hold " + size_text(bytes_elsewhere));
 }
 
-std::string cause_of_stall(const Telling& say) {
+std::string cause_of_stall(const HarmNarrator& say) {
   if (say.evidence.group != none) return without_progress(say);
   return say.evidence.producer != none ? without_answers(say) : without_leader(say);
 }

@@ -10,8 +10,8 @@
 namespace klamm::check {
 
 // Each accessor needs the evidence of its name.
-struct Telling : Narrator {
-  Telling(const Facts& known, const Harm& found)
+struct HarmNarrator : Narrator {
+  HarmNarrator(const Facts& known, const Harm& found)
       : Narrator(known), facts(known), harm(found), evidence(found.evidence) {}
 
   Copy copy() const { return facts.copies[evidence.copy]; }
@@ -37,24 +37,24 @@ struct Telling : Narrator {
   const Evidence& evidence;
 };
 
-std::string cause_of_loss(const Telling& say);
-std::string cause_of_drop(const Telling& say);
-std::string cause_of_duplicate(const Telling& say);
-std::string cause_of_reordering(const Telling& say);
-std::string cause_of_stale_key(const Telling& say);
-std::string cause_of_skip(const Telling& say);
-std::string cause_of_aborted_read(const Telling& say);
-std::string cause_of_repeat(const Telling& say);
-std::string cause_of_inversion(const Telling& say);
-std::string cause_of_stall(const Telling& say);
-std::string cause_of_divergence(const Telling& say);
-std::string cause_of_breach(const Telling& say);
+std::string cause_of_loss(const HarmNarrator& say);
+std::string cause_of_drop(const HarmNarrator& say);
+std::string cause_of_duplicate(const HarmNarrator& say);
+std::string cause_of_reordering(const HarmNarrator& say);
+std::string cause_of_stale_key(const HarmNarrator& say);
+std::string cause_of_skip(const HarmNarrator& say);
+std::string cause_of_aborted_read(const HarmNarrator& say);
+std::string cause_of_repeat(const HarmNarrator& say);
+std::string cause_of_inversion(const HarmNarrator& say);
+std::string cause_of_stall(const HarmNarrator& say);
+std::string cause_of_divergence(const HarmNarrator& say);
+std::string cause_of_breach(const HarmNarrator& say);
 
 // Clauses that several of them need.
-std::string why_wrongly_marked(const Telling& say);
-std::string why_offsets_expired(const Telling& say);
-std::string why_disk_full(const Telling& say);
+std::string why_wrongly_marked(const HarmNarrator& say);
+std::string why_offsets_expired(const HarmNarrator& say);
+std::string why_disk_full(const HarmNarrator& say);
 // "broker-2 was elected unclean at 102 s with a log that ended at offset 100"
-std::string how_elected(const Telling& say, const Term& term);
+std::string how_elected(const HarmNarrator& say, const Term& term);
 
 }  // namespace klamm::check

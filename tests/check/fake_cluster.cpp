@@ -1,4 +1,4 @@
-#include "tests/check/puppets.h"
+#include "tests/check/fake_cluster.h"
 
 #include "protocol/events/groups.h"
 #include "protocol/events/log.h"
@@ -16,7 +16,7 @@ void idle(sim::Host& host) { host.wait_for_stop(); }
 
 }  // namespace
 
-Puppets::Puppets(const Options& options)
+FakeCluster::FakeCluster(const Options& options)
     : history(world, protocol::Rules{*protocol::find_release(options.release)}),
       partition(name("orders-0")),
       options_(options) {
@@ -40,7 +40,7 @@ Puppets::Puppets(const Options& options)
                                name(options.transactional ? "shop" : ""), options.max_in_flight, 10, 30'000, 120'000});
 }
 
-void Puppets::start_broker(int32_t id, int64_t end) {
+void FakeCluster::start_broker(int32_t id, int64_t end) {
   broker(id).start();
   emit(broker(id), events::BrokerStarted{name("klamm"), id});
   for (const auto standing : {events::BrokerStanding::registered_fenced, events::BrokerStanding::unfenced}) {
@@ -50,7 +50,7 @@ void Puppets::start_broker(int32_t id, int64_t end) {
   emit(broker(id), events::LogPlaced{partition, name("/data")});
 }
 
-int64_t Puppets::send(int64_t number, const Text& key, bool tombstone) {
+int64_t FakeCluster::send(int64_t number, const Text& key, bool tombstone) {
   world.run_for(10ms);
   const int64_t id = shop->next_serial();
   contents_.resize(id + 1);
@@ -60,23 +60,23 @@ int64_t Puppets::send(int64_t number, const Text& key, bool tombstone) {
   return id;
 }
 
-void Puppets::ack(int64_t send, int64_t offset) { emit(*shop, events::RecordAcked{send, offset}); }
+void FakeCluster::ack(int64_t send, int64_t offset) { emit(*shop, events::RecordAcked{send, offset}); }
 
-void Puppets::fail(int64_t send) {
+void FakeCluster::fail(int64_t send) {
   emit(*shop, events::RecordFailed{send, events::SendFailure::expired, name("TIMEOUT")});
 }
 
-void Puppets::end_transaction(events::TransactionOutcome outcome) {
+void FakeCluster::end_transaction(events::TransactionOutcome outcome) {
   emit(*shop, events::TransactionEnded{producer, outcome});
 }
 
-void Puppets::bump_epoch() {
+void FakeCluster::bump_epoch() {
   world.run_for(10ms);
   ++producer_epoch_;
   emit(*shop, events::SequencesReset{producer});
 }
 
-void Puppets::start_pipeline(std::string_view transactional_id) {
+void FakeCluster::start_pipeline(std::string_view transactional_id) {
   shop = billing;
   options_.transactional = true;
   producer = shop->next_serial();
@@ -84,7 +84,7 @@ void Puppets::start_pipeline(std::string_view transactional_id) {
        events::ProducerStarted{producer, name("billing"), -1, 1, name(transactional_id), 5, 10, 30'000, 120'000});
 }
 
-int64_t Puppets::forward(int64_t offset) {
+int64_t FakeCluster::forward(int64_t offset) {
   world.run_for(10ms);
   const int64_t id = shop->next_serial();
   contents_.resize(std::max<size_t>(contents_.size(), id + 1));
@@ -94,16 +94,16 @@ int64_t Puppets::forward(int64_t offset) {
   return id;
 }
 
-void Puppets::allow_unclean_election(std::string_view topic) {
+void FakeCluster::allow_unclean_election(std::string_view topic) {
   emit(broker(1), events::UncleanElectionSet{name("klamm"), ++metadata_offset_, name(topic), events::Stated::on});
 }
 
-void Puppets::corrupt(int32_t id, std::string_view path) {
+void FakeCluster::corrupt(int32_t id, std::string_view path) {
   emit(broker(id), sim::FileCorrupted{name(path)});
   emit(broker(id), sim::DiskChanged{sim::DiskFault::corrupt, name("/data")});
 }
 
-void Puppets::change_internal(std::string_view topic, int32_t leader, events::Election election, int64_t end) {
+void FakeCluster::change_internal(std::string_view topic, int32_t leader, events::Election election, int64_t end) {
   world.run_for(1s);
   const int64_t own_epoch = 2 * leader - 1;
   const sim::Name own = name(std::string{topic} + "-0");
@@ -115,7 +115,7 @@ void Puppets::change_internal(std::string_view topic, int32_t leader, events::El
   emit(broker(leader), events::BecameLeader{own, own_epoch, 0, 0, 1, INT64_MAX, 1});
 }
 
-sim::Name Puppets::add_internal(std::string_view topic) {
+sim::Name FakeCluster::add_internal(std::string_view topic) {
   change_internal(topic, 1, events::Election::in_sync);
   const sim::Name own = name(std::string{topic} + "-0");
   emit(broker(1), events::LogAppended{own, 0, 1, 1, 100});
@@ -123,24 +123,24 @@ sim::Name Puppets::add_internal(std::string_view topic) {
   return own;
 }
 
-void Puppets::lose_internal(std::string_view topic, events::Election election, int64_t end) {
+void FakeCluster::lose_internal(std::string_view topic, events::Election election, int64_t end) {
   change_internal(topic, 2, election, end);
 }
 
-void Puppets::store(int32_t id, const Entry& entry) {
+void FakeCluster::store(int32_t id, const Entry& entry) {
   logs_[id].push_back(entry);
   broker(id).disk("/data").open(segment).append(entry.batch.span());
   emit(broker(id),
        events::LogAppended{partition, entry.offset, entry.offset + 1, entry.epoch, 100 * (entry.offset + 1)});
 }
 
-void Puppets::rewrite(int32_t id) {
+void FakeCluster::rewrite(int32_t id) {
   sim::File file = broker(id).disk("/data").open(segment);
   file.truncate(0);
   for (const Entry& entry : logs_[id]) file.append(entry.batch.span());
 }
 
-int64_t Puppets::append(int64_t send, const Text& value) {
+int64_t FakeCluster::append(int64_t send, const Text& value) {
   const int64_t offset = end_of(leader_);
   emit(*shop, events::RecordTransmitted{send, partition, 1, ++correlation_id_});
   emit(broker(leader_),
@@ -154,7 +154,7 @@ int64_t Puppets::append(int64_t send, const Text& value) {
   return offset;
 }
 
-int64_t Puppets::append_marker(bool commit) {
+int64_t FakeCluster::append_marker(bool commit) {
   const int64_t offset = end_of(leader_);
   sim::ByteBuffer batch;
   batch.append(protocol::make_marker_batch(producer_id, 0, {.is_commit = commit}, 0).span());
@@ -164,7 +164,7 @@ int64_t Puppets::append_marker(bool commit) {
   return offset;
 }
 
-void Puppets::replicate(const Brokers& followers, int64_t last_stable_offset) {
+void FakeCluster::replicate(const Brokers& followers, int64_t last_stable_offset) {
   for (const int32_t id : followers) {
     while (end_of(id) < end_of(leader_)) store(id, logs_[leader_][end_of(id)]);
   }
@@ -172,7 +172,7 @@ void Puppets::replicate(const Brokers& followers, int64_t last_stable_offset) {
        events::HighWatermarkMoved{partition, end_of(leader_), std::min(last_stable_offset, end_of(leader_)), epoch});
 }
 
-int64_t Puppets::produce(int64_t number, const Text& key) {
+int64_t FakeCluster::produce(int64_t number, const Text& key) {
   const int64_t id = send(number, key);
   const int64_t offset = append(id);
   replicate(isr_);
@@ -180,7 +180,7 @@ int64_t Puppets::produce(int64_t number, const Text& key) {
   return id;
 }
 
-void Puppets::change_partition(events::Election election) {
+void FakeCluster::change_partition(events::Election election) {
   world.run_for(1s);
   ++metadata_offset_;
   const sim::Name replicas = name("1,2,3");
@@ -189,12 +189,12 @@ void Puppets::change_partition(events::Election election) {
                                            leader_, epoch, election, replicas, isr, sim::Name::none});
 }
 
-void Puppets::set_isr(const Brokers& isr) {
+void FakeCluster::set_isr(const Brokers& isr) {
   isr_ = isr;
   change_partition(events::Election::none);
 }
 
-void Puppets::elect(int32_t leader, const Brokers& isr, events::Election election) {
+void FakeCluster::elect(int32_t leader, const Brokers& isr, events::Election election) {
   leader_ = leader;
   isr_ = isr;
   ++epoch;
@@ -203,28 +203,28 @@ void Puppets::elect(int32_t leader, const Brokers& isr, events::Election electio
     emit(broker(leader), events::BecameLeader{partition, epoch, end_of(leader), end_of(leader), 2, INT64_MAX, 0});
 }
 
-void Puppets::truncate(int32_t id, int64_t end, events::TruncationReason reason) {
+void FakeCluster::truncate(int32_t id, int64_t end, events::TruncationReason reason) {
   logs_[id].resize(end);
   rewrite(id);
   emit(broker(id), events::FollowerTruncating{partition, end, reason});
   emit(broker(id), events::LogTruncated{partition, 0, end, 0});
 }
 
-void Puppets::erase(int32_t id, int64_t offset) {
+void FakeCluster::erase(int32_t id, int64_t offset) {
   logs_[id][offset].batch = {};
   rewrite(id);
 }
 
-void Puppets::restart(int32_t id, int64_t end) {
+void FakeCluster::restart(int32_t id, int64_t end) {
   world.run_for(1s);
   logs_[id].resize(end);
   start_broker(id, end);
   rewrite(id);
 }
 
-int64_t Puppets::epoch_at(int64_t offset) const { return logs_[leader_][offset].epoch; }
+int64_t FakeCluster::epoch_at(int64_t offset) const { return logs_[leader_][offset].epoch; }
 
-void Puppets::start_consumer(int64_t offset, events::PositionSource source) {
+void FakeCluster::start_consumer(int64_t offset, events::PositionSource source) {
   world.run_for(1s);
   billing->start();
   consumer = billing->next_serial();
@@ -235,21 +235,23 @@ void Puppets::start_consumer(int64_t offset, events::PositionSource source) {
   emit(*billing, events::PositionSet{consumer, partition, offset, source});
 }
 
-void Puppets::hand(int64_t offset) {
+void FakeCluster::hand(int64_t offset) {
   emit(*billing, events::RecordHanded{consumer, partition, offset, epoch_at(offset)});
 }
 
-void Puppets::handle(int64_t offset, events::Handling handling) {
+void FakeCluster::handle(int64_t offset, events::Handling handling) {
   emit(*billing, events::RecordHandled{partition, offset, epoch_at(offset), handling});
 }
 
-void Puppets::consume(int64_t from, int64_t to) {
+void FakeCluster::consume(int64_t from, int64_t to) {
   for (int64_t offset = from; offset < to; ++offset) {
     hand(offset);
     handle(offset);
   }
 }
 
-void Puppets::commit(int64_t offset) { emit(broker(1), events::OffsetCommitted{name("billing"), partition, offset}); }
+void FakeCluster::commit(int64_t offset) {
+  emit(broker(1), events::OffsetCommitted{name("billing"), partition, offset});
+}
 
 }  // namespace klamm::check

@@ -11,10 +11,10 @@
 
 namespace klamm::scenarios {
 
-class Witness final : public sim::Observer {
+class ProgramObserver final : public sim::Observer {
  public:
   // It may outlive the stage, but is not used once that is gone.
-  explicit Witness(Stage& stage);
+  explicit ProgramObserver(Stage& stage);
 
   void watch(sim::Host& host, const ProgramSpec& program);
   // Null for a connection to anything but a broker.
@@ -30,7 +30,7 @@ class Witness final : public sim::Observer {
   [[nodiscard]] bool saw_sends() const { return gave_input_ || tap_.saw(wire::Side::producer); }
   [[nodiscard]] const sim::Host* yet_to_read() const;
   // Why the reading of a program could not be judged, each with its place.
-  [[nodiscard]] std::vector<std::string> doubts() const;
+  [[nodiscard]] std::vector<std::string> reading_problems() const;
 
   // The programs that joined a group which the scenario does not name, and whose reading is therefore not judged.
   [[nodiscard]] std::vector<std::string> unjudged_readers() const;

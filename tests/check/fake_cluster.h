@@ -22,7 +22,7 @@ namespace klamm::check {
 namespace events = protocol::events;
 
 // Three brokers hold orders-0, which broker 1 leads with a minimum ISR of 2. `shop` produces and `billing` consumes.
-class Puppets {
+class FakeCluster {
  public:
   struct Options {
     std::string release = "4.2";
@@ -37,7 +37,7 @@ class Puppets {
   using Brokers = std::vector<int32_t>;
   using Text = std::optional<std::string>;
 
-  explicit Puppets(const Options& options);
+  explicit FakeCluster(const Options& options);
 
   sim::Name name(std::string_view text) { return world.names().intern(text); }
   sim::Host& broker(int32_t id) { return world.host(id - 1); }

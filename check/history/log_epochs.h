@@ -8,7 +8,7 @@
 
 namespace klamm::check {
 
-class Lineage {
+class LogEpochs {
  public:
   // Of offsets that the log passed over, by compaction or by starting higher up. It agrees with any epoch.
   static constexpr int64_t unknown = -1;
@@ -26,7 +26,7 @@ class Lineage {
   // Where the first later epoch begins, or else the end: what a leader answers to a consumer that checks its position.
   int64_t end_of(int64_t epoch) const;
   // The first offset at which the two differ, or either ends.
-  int64_t common_prefix(const Lineage& other) const;
+  int64_t common_prefix(const LogEpochs& other) const;
 
   void append(int64_t from, int64_t to, int64_t epoch);
   // Cuts the log short, or extends it with offsets of unknown epoch.
@@ -34,7 +34,7 @@ class Lineage {
   // Makes the epochs below that offset unknown.
   void forget_below(int64_t offset);
   // Appends what `other` has from this one's end up to `to`.
-  void extend_from(const Lineage& other, int64_t to);
+  void extend_from(const LogEpochs& other, int64_t to);
 
  private:
   size_t run_at(int64_t offset) const;

@@ -7,16 +7,16 @@
 #include <vector>
 
 #include "check/history/history.h"
-#include "check/wire/labels.h"
 #include "check/wire/peer.h"
+#include "check/wire/records_by_id.h"
 #include "protocol/events/consumer.h"
 
 namespace klamm::wire {
 
-class Readers {
+class Consumers {
  public:
-  Readers(sim::World& world, const check::Facts& facts, const Labels& labels)
-      : world_(world), facts_(facts), labels_(labels) {}
+  Consumers(sim::World& world, const check::Facts& facts, const RecordsById& by_id)
+      : world_(world), facts_(facts), by_id_(by_id) {}
 
   void joins(sim::Host& client, sim::Name group);
   void commits(sim::Host& client, sim::Name group);
@@ -41,7 +41,7 @@ class Readers {
     int64_t offset;
     events::PositionSource source;
   };
-  struct Reader {
+  struct Consumer {
     uint32_t incarnation = 0;
     sim::Name group{};
     bool read_committed = false;
@@ -53,16 +53,16 @@ class Readers {
     std::vector<Start> untold;
   };
 
-  Reader& reader_on(sim::Host& client);
-  void introduce(sim::Host& client, Reader& reader);
-  void take(sim::Host& client, Reader& reader, sim::Name partition);
-  void start_at(sim::Host& client, Reader& reader, const Start& start);
-  check::CopyId likeliest_copy(const Reader& reader, check::GroupId group, std::string_view id) const;
+  Consumer& consumer_on(sim::Host& client);
+  void introduce(sim::Host& client, Consumer& consumer);
+  void take(sim::Host& client, Consumer& consumer, sim::Name partition);
+  void start_at(sim::Host& client, Consumer& consumer, const Start& start);
+  check::CopyId likeliest_copy(const Consumer& consumer, check::GroupId group, std::string_view id) const;
 
   sim::World& world_;
   const check::Facts& facts_;
-  const Labels& labels_;
-  std::map<sim::HostId, Reader> readers_;
+  const RecordsById& by_id_;
+  std::map<sim::HostId, Consumer> consumers_;
   std::set<sim::HostId> followed_;
   std::map<sim::Name, std::set<sim::HostId>> members_;
   bool saw_any_ = false;

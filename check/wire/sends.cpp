@@ -1,4 +1,4 @@
-#include "check/wire/writers.h"
+#include "check/wire/sends.h"
 
 #include <algorithm>
 
@@ -30,18 +30,19 @@ bool may_be_retried(ErrorCode error) {
 
 }  // namespace
 
-Writers::Writers(const check::Facts& facts, Labels& labels, Producers& producers, Readers& readers, Identify identify)
+Sends::Sends(const check::Facts& facts, RecordsById& by_id, Producers& producers, Consumers& consumers,
+             Identify identify)
     : world_(facts.world),
       facts_(facts),
-      labels_(labels),
+      by_id_(by_id),
       producers_(producers),
-      readers_(readers),
+      consumers_(consumers),
       identify_(std::move(identify)) {}
 
-void Writers::transmit(const Peer& peer, int32_t correlation_id, const protocol::ProduceRequest& request) {
+void Sends::transmit(const Peer& peer, int32_t correlation_id, const protocol::ProduceRequest& request) {
   sim::Host& client = peer.client;
   saw_any_ = true;
-  Flight flight{world_.now(), std::max<sim::Duration>(sim::millis(request.timeout_ms), shortest_patience)};
+  InFlight in_flight{world_.now(), std::max<sim::Duration>(sim::millis(request.timeout_ms), shortest_patience)};
   std::set<sim::Name> partitions;
   for (const auto& data : request.topic_data) {
     const std::string_view topic = peer.topic(data.name, data.topic_id);
@@ -51,7 +52,7 @@ void Writers::transmit(const Peer& peer, int32_t correlation_id, const protocol:
       if (view.magic() != protocol::batch_magic) continue;
       Batch batch{peer.scoped(topic), client.intern(peer.partition(topic, index)), {}};
       if (facts_.is_internal(batch.topic) || !partitions.insert(batch.partition).second) continue;
-      if (view.has_producer_id()) batch.stamp = {view.producer_id(), view.producer_epoch()};
+      if (view.has_producer_id()) batch.id_and_epoch = {view.producer_id(), view.producer_epoch()};
       protocol::Records records{view};
       for (const protocol::RecordView& record : records) {
         const int64_t key = events::content_hash(record.key);
@@ -61,68 +62,69 @@ void Writers::transmit(const Peer& peer, int32_t correlation_id, const protocol:
       }
       if (batch.records.empty()) continue;
 
-      doubt_overdue(peer, batch.partition);
+      note_overdue(peer, batch.partition);
       const bool is_transactional = view.is_transactional() && view.has_producer_id();
       const sim::Name transactional_id =
           is_transactional ? peer.scoped(request.transactional_id.value_or("")) : sim::Name::none;
-      batch.producer = producers_.sender_of(peer, {batch.stamp, request.acks, transactional_id},
-                                            leads_for(client, batch.records.front()));
+      batch.producer = producers_.sender_of(peer, {batch.id_and_epoch, request.acks, transactional_id},
+                                            hints_for(client, batch.records.front()));
       find_sends(client, batch);
       for (const Seen& seen : batch.records) {
         world_.emit(client.id(), events::RecordTransmitted{serials_.get(seen.send), batch.partition, peer.connection,
                                                            correlation_id});
       }
       if (request.acks == 0) acknowledge(client, batch, -1);
-      flight.batches.push_back(std::move(batch));
+      in_flight.batches.push_back(std::move(batch));
     }
   }
-  if (request.acks != 0) flights_[{client.id(), peer.connection}].push_back(std::move(flight));
+  if (request.acks != 0) in_flight_[{client.id(), peer.connection}].push_back(std::move(in_flight));
 }
 
 // Some clients leave a connection open when a request on it times out.
-void Writers::doubt_overdue(const Peer& peer, sim::Name partition) {
+void Sends::note_overdue(const Peer& peer, sim::Name partition) {
   const sim::HostId host = peer.client.id();
-  for (auto next = flights_.lower_bound({host, 0}); next != flights_.end() && next->first.first == host; ++next) {
+  for (auto next = in_flight_.lower_bound({host, 0}); next != in_flight_.end() && next->first.first == host; ++next) {
     const int64_t connection = next->first.second;
-    for (Flight& flight : next->second) {
-      if (world_.now() - flight.at < (connection == peer.connection ? flight.timeout : shortest_patience)) break;
-      for (Batch& batch : flight.batches) {
+    for (InFlight& in_flight : next->second) {
+      if (world_.now() - in_flight.at < (connection == peer.connection ? in_flight.timeout : shortest_patience)) break;
+      for (Batch& batch : in_flight.batches) {
         if (batch.partition != partition) continue;
-        doubt(batch, flight.at, ErrorCode::request_timed_out, connection);
+        note_unacked(batch, in_flight.at, ErrorCode::request_timed_out, connection);
         batch.is_overdue = true;
       }
     }
   }
 }
 
-std::vector<Producers::Lead> Writers::leads_for(const sim::Host& client, const Seen& first) const {
-  std::vector<const Doubt*> doubts;
+std::vector<Producers::RetryHint> Sends::hints_for(const sim::Host& client, const Seen& first) const {
+  std::vector<const UnackedSend*> candidates;
   if (first.id.empty()) {
-    doubts = doubts_.alike(first.content);
+    candidates = unacked_.alike(first.content);
   } else {
-    for (const check::RecordId record : labels_.find(first.id))
-      doubts.push_back(doubts_.of(facts_.records[record].last_send));
+    for (const check::RecordId record : by_id_.find(first.id))
+      candidates.push_back(unacked_.of(facts_.records[record].last_send));
   }
-  std::vector<Producers::Lead> leads;
-  for (const Doubt* doubt : doubts) {
-    if (doubt == nullptr || doubt->content != first.content || producers_[doubt->producer].host != client.id())
+  std::vector<Producers::RetryHint> hints;
+  for (const UnackedSend* unacked : candidates) {
+    if (unacked == nullptr || unacked->content != first.content || producers_[unacked->producer].host != client.id())
       continue;
     // A new producer id with a known record is also what a restart looks like; only a retry keeps its timestamp.
-    const bool is_sure = doubt->timestamp == first.timestamp || (!first.id.empty() && doubt->stamp == Stamp{});
-    leads.push_back({doubt->producer, doubt->sent_at, is_sure, doubt->stale_connection});
+    const bool is_sure =
+        unacked->timestamp == first.timestamp || (!first.id.empty() && unacked->id_and_epoch == ProducerIdAndEpoch{});
+    hints.push_back({unacked->producer, unacked->sent_at, is_sure, unacked->stale_connection});
   }
-  return leads;
+  return hints;
 }
 
-void Writers::find_sends(sim::Host& client, Batch& batch) {
-  const bool is_idempotent = batch.stamp != Stamp{};
+void Sends::find_sends(sim::Host& client, Batch& batch) {
+  const bool is_idempotent = batch.id_and_epoch != ProducerIdAndEpoch{};
   const std::pair place{batch.producer, facts_.partition_ids.get(batch.partition)};
   std::vector<Numbered>* numbered = is_idempotent ? &numbered_[place] : nullptr;
   // A retry may be only a part of its batch, if that was too large.
   const auto numbered_send = [&](const Seen& seen) {
     for (const Numbered& known : *numbered) {
       const int64_t index = seen.sequence - known.first_sequence;
-      if (known.stamp != batch.stamp || index < 0 || index >= std::ssize(known.sends)) continue;
+      if (known.id_and_epoch != batch.id_and_epoch || index < 0 || index >= std::ssize(known.sends)) continue;
       if (known.sends[index].second == static_cast<uint32_t>(seen.content)) return known.sends[index].first;
     }
     return none;
@@ -134,15 +136,15 @@ void Writers::find_sends(sim::Host& client, Batch& batch) {
     if (is_idempotent) seen.send = numbered_send(seen);
     if (seen.send == none) {
       has_new = true;
-      seen.send = seen.id.empty() ? unlabelled_send(client, batch, seen) : labelled_send(client, batch, seen);
+      seen.send = seen.id.empty() ? send_without_id(client, batch, seen) : send_with_id(client, batch, seen);
     }
-    const Doubt* doubt = doubts_.of(seen.send);
-    if (doubt != nullptr && &seen == &batch.records.front()) retried_for = doubt->error;
-    doubts_.remove(seen.send);
+    const UnackedSend* unacked = unacked_.of(seen.send);
+    if (unacked != nullptr && &seen == &batch.records.front()) retried_for = unacked->error;
+    unacked_.remove(seen.send);
   }
   if (is_idempotent && has_new) {
     if (numbered->size() == numbered_batches_kept) numbered->erase(numbered->begin());
-    Numbered& known = numbered->emplace_back(Numbered{batch.stamp, batch.records.front().sequence, {}});
+    Numbered& known = numbered->emplace_back(Numbered{batch.id_and_epoch, batch.records.front().sequence, {}});
     known.sends.reserve(batch.records.size());
     for (const Seen& seen : batch.records) known.sends.emplace_back(seen.send, static_cast<uint32_t>(seen.content));
   }
@@ -151,121 +153,122 @@ void Writers::find_sends(sim::Host& client, Batch& batch) {
 }
 
 // Under a new epoch or producer id, a producer numbers what it still holds anew.
-bool Writers::is_retry(const Doubt& doubt, const Batch& batch, const Seen& seen) const {
-  const check::Send send = facts_.sends[doubt.send];
-  if (doubt.producer != batch.producer || doubt.content != seen.content) return false;
+bool Sends::is_retry(const UnackedSend& unacked, const Batch& batch, const Seen& seen) const {
+  const check::Send send = facts_.sends[unacked.send];
+  if (unacked.producer != batch.producer || unacked.content != seen.content) return false;
   if (send.answer != check::Answer::none || send.told || went_with_its_topic(send.record)) return false;
-  if (batch.stamp == Stamp{}) return true;
-  return batch.partition == doubt.partition && (batch.stamp != doubt.stamp || seen.sequence <= doubt.sequence);
+  if (batch.id_and_epoch == ProducerIdAndEpoch{}) return true;
+  return batch.partition == unacked.partition &&
+         (batch.id_and_epoch != unacked.id_and_epoch || seen.sequence <= unacked.sequence);
 }
 
 // A topic that is made again under its name is another topic, whose records are other records.
-bool Writers::went_with_its_topic(check::RecordId record) const {
+bool Sends::went_with_its_topic(check::RecordId record) const {
   const check::CopyId copy = facts_.records[record].last_copy;
   return copy != none && facts_.partitions[facts_.copies[copy].partition].deleted_at != check::never;
 }
 
 template <class Event>
-check::SendId Writers::add_send(const sim::Host& client, const Event& event) {
+check::SendId Sends::add_send(const sim::Host& client, const Event& event) {
   world_.emit(client.id(), event);
   const check::SendId send = facts_.hosts[client.id()].by_serial.get(event.send);
   serials_[send] = event.send;
   return send;
 }
 
-check::SendId Writers::labelled_send(sim::Host& client, const Batch& batch, const Seen& seen) {
+check::SendId Sends::send_with_id(sim::Host& client, const Batch& batch, const Seen& seen) {
   const bool is_output = outputs_.contains({client.id(), batch.topic});
   check::RecordId known = none;
-  for (const check::RecordId id : labels_.find(seen.id)) {
+  for (const check::RecordId id : by_id_.find(seen.id)) {
     const check::Record record = facts_.records[id];
     const bool fits =
         record.topic == sim::Name::none ? !is_output : record.topic == batch.topic && record.key_hash == seen.key;
     if (!fits || serials_.get(record.last_send) == 0 || went_with_its_topic(id)) continue;
-    const Doubt* doubt = doubts_.of(record.last_send);
-    if (doubt != nullptr && is_retry(*doubt, batch, seen)) return record.last_send;
-    doubts_.remove(record.last_send);
+    const UnackedSend* unacked = unacked_.of(record.last_send);
+    if (unacked != nullptr && is_retry(*unacked, batch, seen)) return record.last_send;
+    unacked_.remove(record.last_send);
     known = id;
     break;
   }
 
   const int64_t producer = producers_[batch.producer].serial;
   check::SendId send = none;
-  if (const check::CopyId input = is_output ? readers_.process(client, seen.id) : none; input != none) {
+  if (const check::CopyId input = is_output ? consumers_.process(client, seen.id) : none; input != none) {
     const check::Copy copy = facts_.copies[input];
     send = add_send(client, events::RecordSent{producer, client.next_serial(), batch.topic, 0,
                                                facts_.partitions[copy.partition].name, copy.offset, copy.epoch,
                                                seen.key, seen.value});
   } else {
-    const check::RecordName name = labels_.name_for(seen.id);
+    const check::RecordName name = by_id_.name_for(seen.id);
     send = add_send(client, events::RecordSeen{producer, client.next_serial(), batch.topic, known, name.producer,
                                                name.number, seen.key, seen.value, name.uuid[0], name.uuid[1]});
   }
-  if (const check::RecordId record = facts_.sends[send].record; record != known) labels_.add(record);
+  if (const check::RecordId record = facts_.sends[send].record; record != known) by_id_.add(record);
   return send;
 }
 
-check::SendId Writers::unlabelled_send(sim::Host& client, const Batch& batch, const Seen& seen) {
+check::SendId Sends::send_without_id(sim::Host& client, const Batch& batch, const Seen& seen) {
   check::RecordId record = none;
-  if (const Doubt* own = doubts_.own(seen.content, batch.producer, batch.partition)) {
+  if (const UnackedSend* own = unacked_.own(seen.content, batch.producer, batch.partition)) {
     if (is_retry(*own, batch, seen)) return own->send;
     const check::Send earlier = facts_.sends[own->send];
     const bool is_gone = went_with_its_topic(earlier.record);
     // The application itself sends again what was refused or aborted.
     if (!is_gone && (earlier.answer != check::Answer::none || earlier.told)) record = earlier.record;
     if (is_gone || record != none) {
-      doubts_.remove(own->send);
+      unacked_.remove(own->send);
     } else if (own->partition != batch.partition) {
       record = take_over(batch, seen);
     }
   } else {
     record = take_over(batch, seen);
   }
-  const int64_t number = record == none ? ++unlabelled_counts_[client.id()] : 0;
+  const int64_t number = record == none ? ++counts_without_id_[client.id()] : 0;
   return add_send(client, events::RecordSeen{producers_[batch.producer].serial, client.next_serial(), batch.topic,
                                              record, facts_.hosts[client.id()].name, number, seen.key, seen.value});
 }
 
 // An equal record of another producer or partition has had no ack. Returns that record if this is the same, as after a
 // restart. If it only may be, they stay two, and nothing shows any more that the first was dropped.
-check::RecordId Writers::take_over(const Batch& batch, const Seen& seen) {
+check::RecordId Sends::take_over(const Batch& batch, const Seen& seen) {
   const Producers::Producer& sender = producers_[batch.producer];
-  const Doubt* likeliest = nullptr;
-  for (const Doubt* doubt : doubts_.alike(seen.content)) {
-    const bool is_same_client = producers_[doubt->producer].host == sender.host;
-    const bool is_successor = sender.since > doubt->sent_at;
-    const check::RecordId record = facts_.sends[doubt->send].record;
+  const UnackedSend* likeliest = nullptr;
+  for (const UnackedSend* unacked : unacked_.alike(seen.content)) {
+    const bool is_same_client = producers_[unacked->producer].host == sender.host;
+    const bool is_successor = sender.since > unacked->sent_at;
+    const check::RecordId record = facts_.sends[unacked->send].record;
     if (is_same_client && is_successor && !went_with_its_topic(record)) {
-      doubts_.remove(doubt->send);
+      unacked_.remove(unacked->send);
       return record;
     }
-    if (likeliest == nullptr && (is_same_client || is_successor)) likeliest = doubt;
+    if (likeliest == nullptr && (is_same_client || is_successor)) likeliest = unacked;
   }
   if (likeliest == nullptr) return none;
-  doubts_.withdraw(*likeliest);
+  unacked_.withdraw(*likeliest);
   world_.emit(producers_[likeliest->producer].host, events::RecordTakenOver{serials_.get(likeliest->send)});
   return none;
 }
 
-void Writers::acknowledge(const sim::Host& client, const Batch& batch, int64_t offset) {
+void Sends::acknowledge(const sim::Host& client, const Batch& batch, int64_t offset) {
   for (const Seen& seen : batch.records) {
-    doubts_.remove(seen.send);
+    unacked_.remove(seen.send);
     world_.emit(client.id(), events::RecordAcked{serials_.get(seen.send), offset < 0 ? offset : offset++});
   }
 }
 
-void Writers::doubt(const Batch& batch, sim::Instant sent_at, ErrorCode error, int64_t stale_connection) {
+void Sends::note_unacked(const Batch& batch, sim::Instant sent_at, ErrorCode error, int64_t stale_connection) {
   if (batch.is_overdue) return;
   producers_.troubled(batch.producer);
   const sim::Name name = world_.names().intern(protocol::error_name(error));
   for (const Seen& seen : batch.records) {
     if (facts_.sends[seen.send].answer != check::Answer::none) continue;
-    doubts_.add({seen.send, seen.content, seen.timestamp, batch.producer, batch.partition, batch.stamp, seen.sequence,
-                 sent_at, name, stale_connection},
-                !seen.id.empty());
+    unacked_.add({seen.send, seen.content, seen.timestamp, batch.producer, batch.partition, batch.id_and_epoch,
+                  seen.sequence, sent_at, name, stale_connection},
+                 !seen.id.empty());
   }
 }
 
-void Writers::turn_away(const sim::Host& client, const Batch& batch, ErrorCode error) {
+void Sends::turn_away(const sim::Host& client, const Batch& batch, ErrorCode error) {
   const sim::Name name = world_.names().intern(protocol::error_name(error));
   for (const Seen& seen : batch.records) {
     if (facts_.sends[seen.send].answer == check::Answer::none)
@@ -273,7 +276,7 @@ void Writers::turn_away(const sim::Host& client, const Batch& batch, ErrorCode e
   }
 }
 
-void Writers::refuse(const sim::Host& client, const Batch& batch, ErrorCode error) {
+void Sends::refuse(const sim::Host& client, const Batch& batch, ErrorCode error) {
   const bool is_fenced = error == ErrorCode::invalid_producer_epoch || error == ErrorCode::producer_fenced;
   // Without transactions, such a producer takes a new epoch and goes on.
   if (batch.is_overdue || (is_fenced && !producers_[batch.producer].transactional)) return;
@@ -287,13 +290,13 @@ void Writers::refuse(const sim::Host& client, const Batch& batch, ErrorCode erro
   }
 }
 
-void Writers::answer(const Peer& peer, const protocol::ProduceResponse& response) {
+void Sends::answer(const Peer& peer, const protocol::ProduceResponse& response) {
   sim::Host& client = peer.client;
-  const auto queue = flights_.find({client.id(), peer.connection});
-  if (queue == flights_.end()) return;
-  const Flight flight = std::move(queue->second.front());
+  const auto queue = in_flight_.find({client.id(), peer.connection});
+  if (queue == in_flight_.end()) return;
+  const InFlight in_flight = std::move(queue->second.front());
   queue->second.pop_front();
-  if (queue->second.empty()) flights_.erase(queue);
+  if (queue->second.empty()) in_flight_.erase(queue);
 
   std::map<sim::Name, std::pair<ErrorCode, int64_t>> outcomes;
   for (const auto& topic : response.responses) {
@@ -302,10 +305,10 @@ void Writers::answer(const Peer& peer, const protocol::ProduceResponse& response
                            each.error_code, each.base_offset);
     }
   }
-  for (const Batch& batch : flight.batches) {
+  for (const Batch& batch : in_flight.batches) {
     const auto outcome = outcomes.find(batch.partition);
     if (outcome == outcomes.end()) {
-      doubt(batch, flight.at, ErrorCode::network_exception);
+      note_unacked(batch, in_flight.at, ErrorCode::network_exception);
       continue;
     }
     const auto [error, offset] = outcome->second;
@@ -313,7 +316,7 @@ void Writers::answer(const Peer& peer, const protocol::ProduceResponse& response
       acknowledge(client, batch, error == ErrorCode::none ? offset : -1);
       continue;
     }
-    doubt(batch, flight.at, error);
+    note_unacked(batch, in_flight.at, error);
     world_.emit(client.id(),
                 events::ErrorReceived{facts_.hosts[client.id()].name, client.intern(protocol::error_name(error))});
     if (may_be_retried(error)) {
@@ -324,31 +327,31 @@ void Writers::answer(const Peer& peer, const protocol::ProduceResponse& response
   }
 }
 
-void Writers::closed(const Peer& peer) {
-  const auto queue = flights_.extract({peer.client.id(), peer.connection});
+void Sends::closed(const Peer& peer) {
+  const auto queue = in_flight_.extract({peer.client.id(), peer.connection});
   if (!queue) return;
-  for (const Flight& flight : queue.mapped()) {
-    for (const Batch& batch : flight.batches) doubt(batch, flight.at, ErrorCode::network_exception);
+  for (const InFlight& in_flight : queue.mapped()) {
+    for (const Batch& batch : in_flight.batches) note_unacked(batch, in_flight.at, ErrorCode::network_exception);
   }
 }
 
-void Writers::report_sent(sim::Host& client, std::string_view id) {
-  if (!labels_.find(id).empty()) return;
+void Sends::report_sent(sim::Host& client, std::string_view id) {
+  if (!by_id_.find(id).empty()) return;
   const int64_t producer = producers_[producers_.reporter_on(client)].serial;
-  const check::RecordName name = labels_.name_for(id);
+  const check::RecordName name = by_id_.name_for(id);
   const check::SendId send = add_send(
       client,
       events::RecordSeen{
           producer, client.next_serial(), {}, none, name.producer, name.number, 0, 0, name.uuid[0], name.uuid[1]});
-  labels_.add(facts_.sends[send].record);
+  by_id_.add(facts_.sends[send].record);
 }
 
-void Writers::report_failed(sim::Host& client, std::string_view id) {
+void Sends::report_failed(sim::Host& client, std::string_view id) {
   report_sent(client, id);
   const auto host_of = [this](check::SendId send) { return facts_.producers[facts_.sends[send].producer].host; };
   // The client's newest with that id, or failing that anyone's.
   check::SendId failed = none;
-  for (const check::RecordId record : labels_.find(id)) {
+  for (const check::RecordId record : by_id_.find(id)) {
     const check::SendId send = facts_.records[record].last_send;
     if (serials_.get(send) != 0 && (failed == none || host_of(send) == client.id())) failed = send;
   }

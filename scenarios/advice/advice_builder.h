@@ -32,9 +32,9 @@ struct Configurable {
 
 [[nodiscard]] std::string json_string(std::string_view text);
 
-class Remedy {
+class AdviceBuilder {
  public:
-  Remedy(const Scenario& played, const check::Facts& known, const check::Verdict& judged);
+  AdviceBuilder(const Scenario& played, const check::Facts& known, const check::Verdict& judged);
 
   const Scenario& scenario;
   const check::Facts& facts;

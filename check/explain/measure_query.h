@@ -8,7 +8,7 @@
 
 namespace klamm::check {
 
-struct Inquiry {
+struct MeasureQuery {
   const Facts& facts;
   const Verdict& verdict;
   Narrator say;
@@ -35,12 +35,12 @@ struct HotKey {
 };
 std::optional<HotKey> find_hot_key(const Facts& facts, const PartitionFacts& partition);
 
-std::optional<Account> account_for_exit(const Inquiry& inquiry);
-std::optional<Account> account_for_delay(const Inquiry& inquiry);
-std::optional<Account> account_for_rebalances(const Inquiry& inquiry);
-std::optional<Account> account_for_rate(const Inquiry& inquiry);
-std::optional<Account> account_for_idle_instances(const Inquiry& inquiry);
-std::optional<Account> account_for_sharing(const Inquiry& inquiry);
+std::optional<Explanation> explain_exit(const MeasureQuery& query);
+std::optional<Explanation> explain_delay(const MeasureQuery& query);
+std::optional<Explanation> explain_rebalances(const MeasureQuery& query);
+std::optional<Explanation> explain_rate(const MeasureQuery& query);
+std::optional<Explanation> explain_idle_instances(const MeasureQuery& query);
+std::optional<Explanation> explain_sharing(const MeasureQuery& query);
 
 // For a leader that was down for long and never replaced.
 struct MissingElection {

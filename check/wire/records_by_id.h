@@ -10,9 +10,9 @@
 
 namespace klamm::wire {
 
-class Labels {
+class RecordsById {
  public:
-  explicit Labels(const check::Facts& facts) : facts_(facts) {}
+  explicit RecordsById(const check::Facts& facts) : facts_(facts) {}
 
   // What the history is to call a record with that id.
   check::RecordName name_for(std::string_view id) const;

@@ -1,32 +1,32 @@
-#include "check/promises/claim.h"
+#include "check/promises/harm_context.h"
 
 #include "sim/world.h"
 
 namespace klamm::check {
 
-Claim::Claim(const Facts& known, const Harm& found) : facts(known), harm(found) {
+HarmContext::HarmContext(const Facts& known, const Harm& found) : facts(known), harm(found) {
   const Evidence& evidence = harm.evidence;
-  site = {.partition = evidence.partition, .at = std::min(evidence.at, facts.world.now())};
+  location = {.partition = evidence.partition, .at = std::min(evidence.at, facts.world.now())};
   if (const Breach* breach = evidence.breach) {
     const bool has_gone_back = harm.kind == Metric::end_offset_monotonic || harm.kind == Metric::poll_follows_position;
-    site = {breach->partition, has_gone_back ? std::max(breach->found, breach->required) : breach->found, breach->epoch,
-            breach->at};
+    location = {breach->partition, has_gone_back ? std::max(breach->found, breach->required) : breach->found,
+                breach->epoch, breach->at};
   } else if (evidence.copy != none) {
     const Copy& copy = facts.copies[evidence.copy];
-    site = {copy.partition, copy.offset, copy.epoch, site.at};
+    location = {copy.partition, copy.offset, copy.epoch, location.at};
   } else if (evidence.offset >= 0) {
-    site.offset = evidence.offset;
+    location.offset = evidence.offset;
   }
 }
 
-sim::Name Claim::cluster() const {
-  if (site.partition != none) return partition().cluster;
+sim::Name HarmContext::cluster() const {
+  if (location.partition != none) return partition().cluster;
   const Breach* breach = harm.evidence.breach;
   if (breach == nullptr) return {};
   return breach->group == none ? breach->subject : facts.hosts[breach->host].cluster;
 }
 
-Excuse Claim::bug(protocol::Rule rule, sim::HostId client) const {
+Excuse HarmContext::bug(protocol::Rule rule, sim::HostId client) const {
   if (facts.has_rule(rule, cluster(), client)) return {};
   return {facts.promises(rule, cluster(), client) ? Waiver::none : Waiver::known_bug, rule};
 }

@@ -1,4 +1,4 @@
-#include "scenarios/programs/witness.h"
+#include "scenarios/programs/program_observer.h"
 
 #include "check/history/facts.h"
 #include "check/wire/frame_cutter.h"
@@ -21,19 +21,19 @@ std::string without_colours(std::string_view line) {
 
 }  // namespace
 
-class Witness::BrokerConversation final : public sim::guest::Conversation {
+class ProgramObserver::BrokerConversation final : public sim::guest::Conversation {
  public:
-  BrokerConversation(Witness& witness, const sim::Host& host, int64_t connection)
-      : witness_(witness), host_(host), connection_(connection) {}
+  BrokerConversation(ProgramObserver& observer, const sim::Host& host, int64_t connection)
+      : observer_(observer), host_(host), connection_(connection) {}
 
   void forward(sim::ByteSpan bytes, sim::Socket& socket) override {
-    witness_.learn_built_in_records();
+    observer_.learn_built_in_records();
     sim::Bytes piece = sim::Bytes::copy_of(bytes);
     try {
       while (const std::optional<sim::Bytes> frame = cutter_.cut(piece)) {
-        witness_.tap_.sent(connection_, *frame);
+        observer_.tap_.sent(connection_, *frame);
         socket.send(*frame);
-        witness_.note_joining(host_, *frame);
+        observer_.note_joining(host_, *frame);
       }
     } catch (const protocol::MalformedMessage&) {
       // A broker would hang up too.
@@ -42,19 +42,19 @@ class Witness::BrokerConversation final : public sim::guest::Conversation {
   }
 
   // A broker sends each frame in one piece.
-  void heard(const sim::Bytes& piece) override { witness_.tap_.received(connection_, piece); }
-  void closed() override { witness_.tap_.closed(connection_); }
+  void heard(const sim::Bytes& piece) override { observer_.tap_.received(connection_, piece); }
+  void closed() override { observer_.tap_.closed(connection_); }
 
  private:
   static constexpr size_t largest_frame = 256 << 20;
 
-  Witness& witness_;
+  ProgramObserver& observer_;
   const sim::Host& host_;
   int64_t connection_;
   wire::FrameCutter cutter_{largest_frame};
 };
 
-Witness::Witness(Stage& stage)
+ProgramObserver::ProgramObserver(Stage& stage)
     : stage_(stage),
       world_(stage.simulation().world()),
       history_(stage.simulation().history()),
@@ -66,13 +66,13 @@ Witness::Witness(Stage& stage)
   world_.observe(*this);
 }
 
-void Witness::watch(sim::Host& host, const ProgramSpec& program) {
+void ProgramObserver::watch(sim::Host& host, const ProgramSpec& program) {
   watched_.emplace(host.id(), Watched{&host, &program, stage_.group_of(program.name)});
   if (!program.group.empty()) tap_.follow_reading(host);
   if (!program.output.empty()) tap_.declare_output(host, stage_.name(program.output));
 }
 
-std::unique_ptr<sim::guest::Conversation> Witness::follow(sim::Host& host, const sim::Socket& socket) {
+std::unique_ptr<sim::guest::Conversation> ProgramObserver::follow(sim::Host& host, const sim::Socket& socket) {
   const world::Cluster* cluster = stage_.cluster_of_broker(world_.host(socket.peer()));
   if (cluster == nullptr) return nullptr;
   watched_.at(host.id()).has_connected = true;
@@ -82,7 +82,7 @@ std::unique_ptr<sim::guest::Conversation> Witness::follow(sim::Host& host, const
 
 // Settling waits for a declared group, even one that assigns its own partitions. Nothing waits for any other, so its
 // member is given until its first heartbeat, by when it has had its partitions for a while.
-void Witness::note_joining(const sim::Host& host, const sim::Bytes& frame) {
+void ProgramObserver::note_joining(const sim::Host& host, const sim::Bytes& frame) {
   using protocol::ApiKey;
   constexpr size_t key_at = sizeof(int32_t);
   if (frame.size() < key_at + sizeof(ApiKey)) return;
@@ -93,12 +93,12 @@ void Witness::note_joining(const sim::Host& host, const sim::Bytes& frame) {
   if (is_member || (begins_to_read && !watched.program->group.empty())) watched.joined_incarnation = host.incarnation();
 }
 
-void Witness::given(sim::Host& host, std::string_view id) {
+void ProgramObserver::given(sim::Host& host, std::string_view id) {
   gave_input_ = true;
   tap_.report_sent(host, id);
 }
 
-void Witness::printed(sim::Host& host, std::string_view line) {
+void ProgramObserver::printed(sim::Host& host, std::string_view line) {
   const ProgramSpec& program = *watched_.at(host.id()).program;
   if (program.group.empty() || !program.output.empty()) return;
   learn_built_in_records();
@@ -112,7 +112,7 @@ void Witness::printed(sim::Host& host, std::string_view line) {
   }
 }
 
-void Witness::learn_built_in_records() {
+void ProgramObserver::learn_built_in_records() {
   const check::Facts& facts = history_.facts();
   for (; records_learnt_ < facts.records.size(); ++records_learnt_) {
     const check::Record& record = facts.records[records_learnt_];
@@ -122,7 +122,7 @@ void Witness::learn_built_in_records() {
 }
 
 // Only the wire shows a program's isolation level and, unless the file names them, its topics.
-void Witness::observe(const sim::Event& event) {
+void ProgramObserver::observe(const sim::Event& event) {
   namespace events = protocol::events;
   if (!event.is<events::ConsumerStarted>() && !event.is<events::OwnershipChanged>()) return;
   const auto found = watched_.find(event.host);
@@ -140,7 +140,7 @@ void Witness::observe(const sim::Event& event) {
   }
 }
 
-void Witness::subscribe(const Watched& watched, const std::string& topic) {
+void ProgramObserver::subscribe(const Watched& watched, const std::string& topic) {
   if (!subscriptions_.emplace(watched.host->id(), topic).second) return;
   history_.declare({.name = watched.program->name,
                     .group = world_.names().text_of(watched.group),
@@ -148,19 +148,19 @@ void Witness::subscribe(const Watched& watched, const std::string& topic) {
                     .read_committed = watched.reads_committed});
 }
 
-bool Witness::lacks_topics(const Watched& watched) const {
+bool ProgramObserver::lacks_topics(const Watched& watched) const {
   const check::Facts& facts = history_.facts();
   return watched.group != sim::Name::none && facts.groups[facts.group_ids.get(watched.group)].subscriptions.empty();
 }
 
-const sim::Host* Witness::yet_to_read() const {
+const sim::Host* ProgramObserver::yet_to_read() const {
   for (const auto& [id, watched] : watched_) {
     if (watched.host->running() && lacks_topics(watched)) return watched.host;
   }
   return nullptr;
 }
 
-std::vector<std::string> Witness::unjudged_readers() const {
+std::vector<std::string> ProgramObserver::unjudged_readers() const {
   std::vector<std::string> names;
   for (const auto& [id, watched] : watched_) {
     if (watched.group == sim::Name::none && watched.joined_incarnation > 0) names.push_back(watched.program->name);
@@ -168,20 +168,20 @@ std::vector<std::string> Witness::unjudged_readers() const {
   return names;
 }
 
-std::vector<std::string> Witness::doubts() const {
-  std::vector<std::string> doubts;
+std::vector<std::string> ProgramObserver::reading_problems() const {
+  std::vector<std::string> reading_problems;
   for (const auto& [id, watched] : watched_) {
     const ProgramSpec& program = *watched.program;
     if (watched.other_group != sim::Name::none) {
-      doubts.push_back(
+      reading_problems.push_back(
           program.place.describe(fmt::format("{} joins the group '{}', but its 'group' says '{}'", program.name,
                                              world_.names().text_of(watched.other_group), program.group)));
     } else if (lacks_topics(watched) && watched.host->incarnation() > 0) {
-      doubts.push_back(program.place.describe(fmt::format(
+      reading_problems.push_back(program.place.describe(fmt::format(
           "{} never began to read, so there is no telling what it left unread; name its 'topics'", program.name)));
     }
   }
-  return doubts;
+  return reading_problems;
 }
 
 }  // namespace klamm::scenarios

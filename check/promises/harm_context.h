@@ -10,10 +10,10 @@
 namespace klamm::check {
 
 // What every waiver is bounded by.
-struct Site {
+struct Location {
   PartitionId partition = none;
   int64_t offset = INT64_MAX;  // where none is known
-  int64_t epoch = Lineage::unknown;
+  int64_t epoch = LogEpochs::unknown;
   sim::Instant at;  // the latest that the harm can have come about
 };
 
@@ -25,13 +25,13 @@ struct Excuse {
   explicit operator bool() const { return waiver != Waiver::none; }
 };
 
-struct Claim {
-  Claim(const Facts& known, const Harm& found);
+struct HarmContext {
+  HarmContext(const Facts& known, const Harm& found);
 
   bool is_by(std::initializer_list<Mechanism> mechanisms) const {
     return std::ranges::count(mechanisms, harm.mechanism) > 0;
   }
-  const PartitionFacts& partition() const { return facts.partitions[site.partition]; }
+  const PartitionFacts& partition() const { return facts.partitions[location.partition]; }
   sim::Name cluster() const;
   const GroupFacts& group() const { return facts.groups[harm.evidence.group]; }
   const ProducerFacts& producer() const { return facts.producers[harm.evidence.producer]; }
@@ -44,7 +44,7 @@ struct Claim {
 
   const Facts& facts;
   const Harm& harm;
-  Site site;
+  Location location;
 };
 
 }  // namespace klamm::check

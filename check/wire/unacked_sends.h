@@ -12,36 +12,36 @@
 namespace klamm::wire {
 
 // How a record was last on the wire.
-struct Doubt {
+struct UnackedSend {
   check::SendId send;
   uint64_t content;  // a hash of its topic, key and value
   int64_t timestamp;
   Producers::Id producer;
   sim::Name partition;
-  Stamp stamp;
+  ProducerIdAndEpoch id_and_epoch;
   int64_t sequence;
   sim::Instant sent_at;
   sim::Name error;
   int64_t stale_connection;  // where its request is long overdue; else -1
 };
 
-class Doubts {
+class UnackedSends {
  public:
   // A record that has an id is not looked for by its content.
-  void add(const Doubt& doubt, bool has_id);
+  void add(const UnackedSend& unacked, bool has_id);
   void remove(check::SendId send);
   // From now on only its own producer finds it by its content.
-  void withdraw(const Doubt& doubt) { offered_.erase({doubt.content, doubt.producer, doubt.send}); }
+  void withdraw(const UnackedSend& unacked) { offered_.erase({unacked.content, unacked.producer, unacked.send}); }
 
   // Each pointer lasts until that send is removed. Null if there is none.
-  const Doubt* of(check::SendId send) const;
+  const UnackedSend* of(check::SendId send) const;
   // The producer's oldest with that content; in that partition, if it has one there.
-  const Doubt* own(uint64_t content, Producers::Id producer, sim::Name partition) const;
+  const UnackedSend* own(uint64_t content, Producers::Id producer, sim::Name partition) const;
   // Each producer's oldest with that content.
-  std::vector<const Doubt*> alike(uint64_t content) const;
+  std::vector<const UnackedSend*> alike(uint64_t content) const;
 
  private:
-  std::map<check::SendId, Doubt> doubts_;
+  std::map<check::SendId, UnackedSend> unacked_;
   std::set<std::tuple<uint64_t, Producers::Id, sim::Name, check::SendId>> owned_;
   std::set<std::tuple<uint64_t, Producers::Id, check::SendId>> offered_;
 };

@@ -1,4 +1,4 @@
-#include "check/wire/labels.h"
+#include "check/wire/records_by_id.h"
 
 #include <algorithm>
 
@@ -25,13 +25,13 @@ std::pair<check::RecordName, int32_t> rounded(check::RecordName name) {
 
 }  // namespace
 
-check::RecordName Labels::name_for(std::string_view id) const {
+check::RecordName RecordsById::name_for(std::string_view id) const {
   auto [prefix, name] = check::split_record_id(id);
   name.producer = facts_.world.names().intern(prefix);
   return name;
 }
 
-void Labels::add(check::RecordId record) {
+void RecordsById::add(check::RecordId record) {
   if (has(record)) return;
   if (record >= std::ssize(added_)) added_.resize(record + 1);
   added_[record] = true;
@@ -40,7 +40,7 @@ void Labels::add(check::RecordId record) {
   index_.add(record, [this](check::RecordId id) { return hash_of_name(facts_.records[id].name); });
 }
 
-std::vector<check::RecordId> Labels::indexed_as(const check::RecordName& name) const {
+std::vector<check::RecordId> RecordsById::indexed_as(const check::RecordName& name) const {
   std::vector<check::RecordId> records;
   index_.find(hash_of_name(name), [&](check::RecordId record) {
     if (facts_.records[record].name == name) records.push_back(record);
@@ -49,7 +49,7 @@ std::vector<check::RecordId> Labels::indexed_as(const check::RecordName& name) c
   return records;
 }
 
-std::vector<check::RecordId> Labels::find(std::string_view id) const {
+std::vector<check::RecordId> RecordsById::find(std::string_view id) const {
   const auto parts = check::split_record_id(id);
   check::RecordName name = parts.second;
   name.producer = facts_.world.names().find(parts.first);

@@ -1,4 +1,4 @@
-#include "scenarios/advice/remedy.h"
+#include "scenarios/advice/advice_builder.h"
 
 #include <fmt/format.h>
 
@@ -102,16 +102,16 @@ std::string fix_text(std::span<const check::Change> changes) {
   return fix.dump();
 }
 
-Remedy::Remedy(const Scenario& played, const check::Facts& known, const check::Verdict& judged)
+AdviceBuilder::AdviceBuilder(const Scenario& played, const check::Facts& known, const check::Verdict& judged)
     : scenario(played), facts(known), verdict(judged) {}
 
-Configurable* Remedy::find(Kind kind, std::string_view name) {
+Configurable* AdviceBuilder::find(Kind kind, std::string_view name) {
   const auto found = std::ranges::find_if(
       configurables_, [&](const Configurable& each) { return each.kind == kind && each.name == name; });
   return found == configurables_.end() ? nullptr : &*found;
 }
 
-Configurable& Remedy::add_real_client(Kind kind, const std::string& name) {
+Configurable& AdviceBuilder::add_real_client(Kind kind, const std::string& name) {
   Settings settings{kind == Kind::producer ? Scope::producer : Scope::consumer};
   for (const check::ProducerFacts& seen : facts.producers) {
     if (kind == Kind::producer && facts.text_of(seen.client) == name && seen.settings.acks >= -1)
@@ -120,7 +120,7 @@ Configurable& Remedy::add_real_client(Kind kind, const std::string& name) {
   return configurables_.emplace_back(Configurable{kind, name, {}, settings});
 }
 
-Configurable& Remedy::producer(const std::string& client) {
+Configurable& AdviceBuilder::producer(const std::string& client) {
   if (Configurable* known = find(Kind::producer, client)) return *known;
   const auto add = [&](Path path, const Settings& settings, const ClientSpec* spec) -> Configurable& {
     return configurables_.emplace_back(Configurable{Kind::producer, client, std::move(path), settings, spec});
@@ -134,7 +134,7 @@ Configurable& Remedy::producer(const std::string& client) {
   return add({"consumers", client, "output"}, spec->output->settings, spec);
 }
 
-Configurable& Remedy::consumer(const std::string& client) {
+Configurable& AdviceBuilder::consumer(const std::string& client) {
   if (Configurable* known = find(Kind::consumer, client)) return *known;
   // A host of the C++ API stands in the scenario as a consumer of no instances.
   const ConsumerSpec* application = scenario.find_consumer(client);
@@ -146,7 +146,7 @@ Configurable& Remedy::consumer(const std::string& client) {
       Configurable{Kind::consumer, client, {is_application ? "consumers" : "mirrors", client}, spec->settings, spec});
 }
 
-Configurable& Remedy::brokers(std::string_view cluster) {
+Configurable& AdviceBuilder::brokers(std::string_view cluster) {
   const ClusterSpec* spec = scenario.find_cluster(cluster);
   if (spec == nullptr) spec = &scenario.clusters.front();
   if (Configurable* known = find(Kind::brokers, spec->name)) return *known;
@@ -154,7 +154,7 @@ Configurable& Remedy::brokers(std::string_view cluster) {
   return configurables_.emplace_back(Configurable{Kind::brokers, spec->name, std::move(path), spec->settings});
 }
 
-Configurable& Remedy::topic(sim::Name name) {
+Configurable& AdviceBuilder::topic(sim::Name name) {
   const std::string& text = facts.text_of(name);
   if (Configurable* known = find(Kind::topic, text)) return *known;
   Configurable added{Kind::topic, text, {}, Settings::topic_defaults(brokers(cluster_of(text)).settings)};
@@ -177,36 +177,36 @@ Configurable& Remedy::topic(sim::Name name) {
   return configurables_.emplace_back(std::move(added));
 }
 
-const ProducerSpec* Remedy::producer_spec(const Configurable& client) const {
+const ProducerSpec* AdviceBuilder::producer_spec(const Configurable& client) const {
   return scenario.find_producer(client.name);
 }
 
-const ConsumerSpec* Remedy::consumer_spec(const Configurable& client) const {
+const ConsumerSpec* AdviceBuilder::consumer_spec(const Configurable& client) const {
   return client.is_real() ? nullptr : scenario.find_consumer(client.name);
 }
 
-void Remedy::set(Configurable& owner, std::string_view name, const std::string& value) {
+void AdviceBuilder::set(Configurable& owner, std::string_view name, const std::string& value) {
   name = own_name(owner, name);
   if (!owner.settings.exists(name)) return;
   const bool is_known = !owner.is_real() || owner.settings.is_stated(name);
   if (!is_known || owner.settings.text(name) != value) state(owner, "set", name, value);
 }
 
-void Remedy::raise(Configurable& owner, std::string_view name, int64_t least) {
+void AdviceBuilder::raise(Configurable& owner, std::string_view name, int64_t least) {
   name = own_name(owner, name);
   if (!owner.settings.exists(name)) return;
   least = std::min(least, protocol::find_definition(owner.settings.scope(), name)->max);
   if (owner.is_real() || owner.settings.integer(name) < least) state(owner, "raise", name, std::to_string(least));
 }
 
-void Remedy::lower(Configurable& owner, std::string_view name, int64_t most) {
+void AdviceBuilder::lower(Configurable& owner, std::string_view name, int64_t most) {
   name = own_name(owner, name);
   if (!owner.settings.exists(name)) return;
   most = std::max(most, protocol::find_definition(owner.settings.scope(), name)->min);
   if (owner.is_real() || owner.settings.integer(name) > most) state(owner, "lower", name, std::to_string(most));
 }
 
-void Remedy::state(Configurable& owner, std::string_view verb, std::string_view name, const std::string& value) {
+void AdviceBuilder::state(Configurable& owner, std::string_view verb, std::string_view name, const std::string& value) {
   owner.settings.set(name, value);
   Configurable* holder = &owner;
   if (owner.follows_brokers) {
@@ -234,7 +234,7 @@ void Remedy::state(Configurable& owner, std::string_view verb, std::string_view 
   if (std::ranges::count(clause.items, item) == 0) clause.items.push_back(item);
 }
 
-void Remedy::state_for_topic(const std::string& topic, std::string_view name, const std::string& value) {
+void AdviceBuilder::state_for_topic(const std::string& topic, std::string_view name, const std::string& value) {
   if (scenario.find_topic(topic) != nullptr)
     change({"topics", topic, "config", std::string{name}}, setting_json(value));
   for (std::vector<Step>& steps : step_lists()) {
@@ -245,7 +245,7 @@ void Remedy::state_for_topic(const std::string& topic, std::string_view name, co
   }
 }
 
-void Remedy::have(const Configurable& client, std::string_view deed, const Path& key, const std::string& json) {
+void AdviceBuilder::have(const Configurable& client, std::string_view deed, const Path& key, const std::string& json) {
   const std::string words = fmt::format("have {} {}", client.name, deed);
   if (client.is_real()) return tell(words);
   std::string shown = json;
@@ -254,29 +254,29 @@ void Remedy::have(const Configurable& client, std::string_view deed, const Path&
          fmt::format("{} (`{}: {}`)", words, fmt::join(key, "."), shown));
 }
 
-void Remedy::change(Path path, std::string json, std::string words) {
+void AdviceBuilder::change(Path path, std::string json, std::string words) {
   check::Change added{std::move(path), std::move(json)};
   if (std::ranges::count(changes_, added) > 0) return;
   changes_.push_back(std::move(added));
   if (!words.empty()) describe(std::move(words));
 }
 
-void Remedy::tell(std::string words) {
+void AdviceBuilder::tell(std::string words) {
   reaches_outside_ = true;
   describe(std::move(words));
 }
 
-std::span<std::vector<Step>> Remedy::step_lists() {
+std::span<std::vector<Step>> AdviceBuilder::step_lists() {
   if (step_lists_.empty()) step_lists_ = {stated_steps(scenario.steps), stated_steps(scenario.meanwhile)};
   return step_lists_;
 }
 
-void Remedy::describe(std::string words) {
+void AdviceBuilder::describe(std::string words) {
   const auto says_so = [&](const Clause& clause) { return clause.items.front() == words; };
   if (std::ranges::none_of(clauses_, says_so)) clauses_.push_back({{}, {}, {std::move(words)}});
 }
 
-bool Remedy::clients_would_start() const {
+bool AdviceBuilder::clients_would_start() const {
   return std::ranges::none_of(configurables_, [](const Configurable& each) {
     if (each.spec == nullptr) return false;
     const clients::ClientConfig config{each.settings, each.spec->rules};
@@ -288,7 +288,7 @@ bool Remedy::clients_would_start() const {
 
 // Another release or another number of hosts can clash with anything in the file. Reading it again takes as long as a
 // short run, so other changes go without.
-bool Remedy::reader_accepts() const {
+bool AdviceBuilder::reader_accepts() const {
   const auto is_far_reaching = [](const check::Change& change) {
     const std::string& key = change.path.back();
     return key == "kafka" || key == "client" || key == "mode" || key == "brokers" || key == "controllers";
@@ -302,7 +302,7 @@ bool Remedy::reader_accepts() const {
   return !before || (after && *after <= *before);
 }
 
-std::string Remedy::sentence() const {
+std::string AdviceBuilder::sentence() const {
   std::string text;
   for (size_t index = 0; index < clauses_.size(); ++index) {
     const Clause& clause = clauses_[index];
@@ -317,7 +317,7 @@ std::string Remedy::sentence() const {
   return text + ".";
 }
 
-void Remedy::write_to(check::Finding& finding) {
+void AdviceBuilder::write_to(check::Finding& finding) {
   for (size_t index = 0; index < step_lists_.size(); ++index) {
     if (step_lists_[index] != stated_steps(index == 0 ? scenario.steps : scenario.meanwhile))
       change({std::string{step_list_keys[index]}}, steps_json(step_lists_[index]));
