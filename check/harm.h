@@ -15,6 +15,7 @@ struct RoleChange;
 struct Term;
 struct Disruption;
 
+// Results have each under its name here, with dashes: "unclean-election".
 enum class Mechanism : uint8_t {
   // lost: record, send, producer; where known partition, copy, term (the leader that lacked it) and fault (damage)
   acks_zero,
@@ -42,7 +43,7 @@ enum class Mechanism : uint8_t {
   given_up,
   producer_ended,
   unanswered,
-  disk_full,  // with full_disk. Also stuck, with partition
+  disk_full,  // with full_disk and its host. Also stuck, with partition
   first_batch_overtaken,
   batch_too_large,
   expired,
@@ -109,7 +110,7 @@ enum class Mechanism : uint8_t {
   never_commits,
   two_readers,  // both have the partition by assign()
   read_again,
-  position_unchecked,   // with term
+  position_unchecked,
   revoked_uncommitted,  // read during a cooperative rebalance
   below_last_commit,
   handover,
@@ -161,9 +162,6 @@ enum class Mechanism : uint8_t {
   invariant,
 };
 
-// "unclean-election"
-std::string_view name_of(Mechanism mechanism);
-
 // Each mechanism says above which of these it has. The pointers lead into Facts.
 struct Evidence {
   RecordId record = none;
@@ -184,6 +182,11 @@ struct Evidence {
   const RoleChange* full_disk = nullptr;
   const Breach* breach = nullptr;
 };
+
+// What a transactional producer is told once its epoch has ended.
+inline bool is_fencing(std::string_view error) {
+  return error == "PRODUCER_FENCED" || error == "INVALID_PRODUCER_EPOCH" || error == "INVALID_TXN_STATE";
+}
 
 struct Harm {
   Metric kind;

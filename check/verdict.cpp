@@ -45,6 +45,17 @@ int64_t Verdict::value_outside(Metric metric, std::span<const std::string> scope
   return count;
 }
 
+const Gap* Verdict::gap_in(Metric metric) const {
+  const auto found = gaps.find(metric);
+  return found != gaps.end() ? &found->second : nullptr;
+}
+
+bool Verdict::knows(Metric metric) const {
+  const Gap* gap = gap_in(metric);
+  // Harm that is found is true, whatever else went unseen.
+  return gap == nullptr || (gap->is_lower_bound && is_harm(metric) && (*this)[metric] > 0);
+}
+
 Verdict judge(const History& history, Settled settled) {
   const Facts& facts = history.facts();
   const FinalLogs logs{facts};
@@ -61,6 +72,12 @@ Verdict judge(const History& history, Settled settled) {
   take_measures(judging);
   Verdict verdict = findings.close();
   verdict.partitions = summarise_partitions(history);
+  for (const MetricInfo& info : all_metrics()) {
+    if (const std::optional<Gap> gap = facts.sources.gap_in(info.metric)) verdict.gaps.emplace(info.metric, *gap);
+  }
+  // Beside programs, a scenario can still expect such harm of its own producers.
+  if (facts.sources.is_served())
+    std::erase_if(verdict.findings, [&](const Finding& finding) { return !verdict.knows(finding.kind); });
   return verdict;
 }
 

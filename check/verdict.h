@@ -11,6 +11,7 @@
 
 #include "check/counts.h"
 #include "check/harm.h"
+#include "check/history/sources.h"
 
 namespace klamm::check {
 
@@ -40,7 +41,7 @@ struct Finding {
   std::string waiver{};               // what excuses it from that
   std::string bug{};                  // the historic bug whose rule acted: "KIP-101"
   std::vector<Change> changes{};      // the advice, as changes to the scenario; none if no cure is known
-  // The first harm, from which scenarios/script/advice/ makes `advice` and `changes`. Its pointers hold until the world
+  // The first harm, from which scenarios/advice/ makes `advice` and `changes`. Its pointers hold until the world
   // runs again. None for a measure.
   std::optional<Harm> harm{};
   // Each set of client, topic and partition that some of it counts under. None for a measure.
@@ -71,6 +72,10 @@ struct Verdict {
   int64_t value(std::string_view name, std::string_view scope = {}) const;
   // How much of a count that must be 0 by default lies in none of these scopes.
   int64_t value_outside(Metric metric, std::span<const std::string> scopes) const;
+  // If not, its figures mean nothing, and its gap says why.
+  bool knows(Metric metric) const;
+  // Null if the sources of facts show all of it.
+  const Gap* gap_in(Metric metric) const;
 
   Row total{};
   std::map<std::string, Row, std::less<>> scoped;
@@ -79,6 +84,7 @@ struct Verdict {
   std::vector<Finding> findings;             // violations first, then the gravest kinds, then the largest
   std::vector<PartitionSummary> partitions;  // without Kafka's own topics
   std::map<std::string, int64_t> waivers;    // how much harm each one excused
+  std::map<Metric, Gap> gaps;
 };
 
 // Whether the world was healed and given its time to catch up. Only then is anything `stuck`.

@@ -7,7 +7,6 @@
 #include <cstring>
 #include <fstream>
 
-#include "check/history/facts.h"
 #include "scenarios/model/place.h"
 #include "sim/disk.h"
 #include "sim/world.h"
@@ -65,12 +64,10 @@ fs::path Export::make_sibling() const {
 
 void Export::write(const check::History& history) const {
   if (name_.empty()) return;
-  const check::Facts& facts = history.facts();
   const fs::path draft = make_sibling();
   try {
-    for (size_t id = 0; id < facts.hosts.size(); ++id) {
-      if (facts.hosts[id].broker < 0) continue;
-      const sim::Host& broker = facts.world.host(static_cast<sim::HostId>(id));
+    for (const sim::HostId id : history.brokers()) {
+      const sim::Host& broker = *history.world().hosts()[id];
       std::vector<const sim::Disk*> disks;
       for (const auto& disk : broker.disks()) {
         if (disk->name() != controller_disk) disks.push_back(disk.get());

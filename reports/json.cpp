@@ -29,7 +29,8 @@ Json figures(const scenarios::RunResult& result, MetricKind kind) {
   Json json = Json::object();
   for (const check::MetricInfo& info : check::all_metrics()) {
     if (info.kind == kind)
-      json[std::string{info.name}] = result.knows(info.metric) ? figure(info, result.verdict[info.metric]) : Json{};
+      json[std::string{info.name}] =
+          result.verdict.knows(info.metric) ? figure(info, result.verdict[info.metric]) : Json{};
   }
   return json;
 }

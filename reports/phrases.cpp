@@ -67,6 +67,11 @@ std::string complaint_of(const scenarios::ExpectationResult& result) {
                      result.expectation.bound.text(), result.implied ? " by default" : "");
 }
 
+std::string placed_complaint_of(const scenarios::ExpectationResult& result) {
+  const scenarios::Place& place = result.expectation.place;
+  return place.line > 0 ? place.describe(complaint_of(result)) : complaint_of(result);
+}
+
 std::string failure_of(const scenarios::RunResult& result) {
   std::string text;
   for (const std::string& problem : result.problems) text += (text.empty() ? "" : "; ") + problem;

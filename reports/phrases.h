@@ -20,6 +20,8 @@ namespace klamm::reports {
 [[nodiscard]] std::string figure_of(const scenarios::ExpectationResult& result);
 // "lost is 12, expected 0".
 [[nodiscard]] std::string complaint_of(const scenarios::ExpectationResult& result);
+// With its place in the file, if it has one.
+[[nodiscard]] std::string placed_complaint_of(const scenarios::ExpectationResult& result);
 // Every problem and unmet expectation, in one line.
 [[nodiscard]] std::string failure_of(const scenarios::RunResult& result);
 

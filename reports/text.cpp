@@ -26,7 +26,7 @@ constexpr int most_repeats = 3;
 Page finding_page(const RunResult& result, const Finding& finding, const TextStyle& style) {
   const bool is_loss = finding.kind == Metric::lost || finding.kind == Metric::dropped;
   const bool unnoticed =
-      is_loss && result.knows(Metric::unnoticed) &&
+      is_loss && result.verdict.knows(Metric::unnoticed) &&
       result.verdict[Metric::unnoticed] == result.verdict[Metric::lost] + result.verdict[Metric::dropped];
   Page page{style};
   page.entry(fmt::format("{}{}{}: ", finding.violation ? "Violation! " : "", headline_of(finding),
@@ -78,13 +78,10 @@ std::vector<const StoryLine*> lines_to_show(const std::vector<StoryLine>& story,
   }
   std::sort(ranked.begin(), ranked.end());
   while (!ranked.empty() && (ranked.size() > room || std::get<bool>(ranked.back()))) ranked.pop_back();
-  std::vector<size_t> indexes;
-  indexes.reserve(ranked.size());
-  for (const auto& entry : ranked) indexes.push_back(std::get<size_t>(entry));
-  std::sort(indexes.begin(), indexes.end());
   std::vector<const StoryLine*> lines;
-  lines.reserve(indexes.size());
-  for (const size_t index : indexes) lines.push_back(&story[index]);
+  lines.reserve(ranked.size());
+  for (const auto& entry : ranked) lines.push_back(&story[std::get<size_t>(entry)]);
+  std::ranges::sort(lines);
   return lines;
 }
 
@@ -112,7 +109,7 @@ std::string counts_of(const RunResult& result) {
   std::string text;
   for (const check::MetricInfo& info : check::all_metrics()) {
     const int64_t count = result.verdict[info.metric];
-    if (info.kind != check::MetricKind::count || !result.knows(info.metric) ||
+    if (info.kind != check::MetricKind::count || !result.verdict.knows(info.metric) ||
         (count == 0 && info.metric != Metric::sent && info.metric != Metric::acked))
       continue;
     text += fmt::format("{}{} {}", text.empty() ? "" : ", ", info.name, count);
@@ -124,7 +121,7 @@ std::string counts_of(const RunResult& result) {
 std::string unknown_harms(const RunResult& result) {
   std::string text;
   for (const check::MetricInfo& info : check::all_metrics()) {
-    if (info.zero_by_default && !result.knows(info.metric))
+    if (info.zero_by_default && !result.verdict.knows(info.metric))
       text += fmt::format("{}{}", text.empty() ? "" : ", ", info.name);
   }
   return text;
@@ -151,10 +148,7 @@ Page closing_page(const RunResult& result, const TextStyle& style) {
   if (const std::string met = met_expectations(result); !met.empty()) page.list("Expected  ", met);
   for (const std::string& problem : result.problems) page.entry("Problem   ", Tone::bad, problem);
   for (const ExpectationResult& expectation : result.expectations) {
-    if (expectation.holds()) continue;
-    const scenarios::Place& place = expectation.expectation.place;
-    page.entry("Not met   ", Tone::bad,
-               place.line > 0 ? place.describe(complaint_of(expectation)) : complaint_of(expectation));
+    if (!expectation.holds()) page.entry("Not met   ", Tone::bad, placed_complaint_of(expectation));
   }
   if (!result.replay.empty()) page.command("Replay    ", result.replay);
   if (!result.replay_fixed.empty()) page.command("With fix  ", result.replay_fixed);

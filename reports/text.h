@@ -1,4 +1,11 @@
-// A run's result for a terminal.
+// The reports. They put a result before a reader, and judge nothing themselves.
+//
+//   const scenarios::RunResult result = scenarios::run_scenario(scenario, options);
+//   fmt::print("{}", reports::text_report(result, {.width = 80}));
+//   fmt::print("{}", reports::json_report({&result, 1}));   // reports/json.h
+//
+// This header is for a terminal. junit.h is for CI, html/ for a page with the pictures that recording/ packs, book/ for
+// the lessons, and fuzz_report.h and audit/ for searches. headline.h and phrases.h have the words that they share.
 #pragma once
 
 #include <span>

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "check/history/facts.h"
 #include "scenarios/model/limits.h"
 #include "scenarios/model/target.h"
 #include "sim/text/words.h"
@@ -80,9 +79,7 @@ bool RealClients::is_client(const sim::Host& host) const {
 }
 
 bool RealClients::group_is_stable(sim::Name group) const {
-  const check::Facts& facts = simulation_.history().facts();
-  const check::GroupId id = facts.group_ids.get(group);
-  return id != check::none && facts.groups[id].state == protocol::events::GroupState::stable;
+  return simulation_.history().coordinator_says_stable(group);
 }
 
 void RealClients::skip(sim::Duration length) {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <system_error>
 
-#include "check/history/facts.h"
 #include "scenarios/file/writer.h"
 #include "serve/recording.h"
 #include "sim/text/words.h"
@@ -116,7 +115,7 @@ void Server::follow_wall_clock() {
   const sim::Duration offset =
       in_microseconds(std::chrono::system_clock::now().time_since_epoch()) - wall_time().time_since_epoch();
   if (calendar_offset_ == 0s)
-    calendar_offset_ = session_->history().facts().world.calendar() - session_->now().time_since_epoch();
+    calendar_offset_ = session_->history().world().calendar() - session_->now().time_since_epoch();
   if (std::chrono::abs(offset - calendar_offset_) < longest_lag) return;
   apply({.kind = Kind::calendar, .number = (offset - calendar_offset_).count()});
   calendar_offset_ = offset;
@@ -211,7 +210,7 @@ void Server::route(const sim::live::HttpRequest& request) {
 }
 
 void Server::send_result(int64_t connection) {
-  scenarios::RunResult result = session_->judgement().result;
+  scenarios::RunResult result = session_->result();
   result.wall_seconds = wall_seconds();
   http_.respond(connection, {200, options_.json_of(result)});
 }
@@ -226,7 +225,7 @@ void Server::apply(Input input) {
   if (options_.record) options_.record(recorded_input(input));
   has_finished_ = input.kind == Kind::finish;
   session_->apply(input);
-  if (options_.record) options_.record(recorded_checkpoint(Checkpoint::of(session_->history().facts().world)));
+  if (options_.record) options_.record(recorded_checkpoint(Checkpoint::of(session_->history().world())));
 }
 
 void Server::deliver() {
@@ -263,7 +262,7 @@ void Server::finish(const std::function<std::string()>& failure) {
   drain();
   apply({.kind = Kind::finish, .bytes = sim::Bytes::copy_of(failure ? failure() : "")});
   answer_finishing();
-  const scenarios::RunResult& result = session_->judgement().result;
+  const scenarios::RunResult& result = session_->result();
   if (options_.record) options_.record(recorded_end(result.trace_hash, options_.json_of(result)));
 }
 

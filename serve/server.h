@@ -6,7 +6,7 @@
 //   print(server.bootstrap(""));
 //   server.serve();  // until a signal
 //   server.finish();
-//   const bool passed = server.session().judgement().result.passed();
+//   const bool passed = server.session().result().passed();
 #pragma once
 
 #include <chrono>

@@ -3,13 +3,11 @@
 #include <algorithm>
 
 #include "broker/node.h"
-#include "check/history/facts.h"
 #include "serve/bridge.h"
 #include "serve/live_step.h"
 #include "serve/registry_gateway.h"
 #include "serve/reports.h"
 #include "serve/steps.h"
-#include "serve/unknowns.h"
 #include "sim/text/words.h"
 
 namespace klamm::serve {
@@ -107,9 +105,7 @@ class Session::ServedRun final : public scenarios::Applications {
     Present present{.has_registry = world_.find_host("registry") != nullptr};
     for (const world::Cluster& cluster : simulation_.clusters())
       present.brokers[cluster.name()] = static_cast<int32_t>(cluster.brokers().size());
-    for (const check::PartitionFacts& partition : simulation_.history().facts().partitions) {
-      if (partition.exists()) ++present.partitions[world_.names().text_of(partition.topic)];
-    }
+    present.partitions = simulation_.history().partition_counts();
     try {
       scenarios::Step step = read_live_step(input.bytes.text(), scenario_, present);
       const auto has_started = [this](const Destination& port) { return world_.find_host(port.broker) != nullptr; };
@@ -173,12 +169,6 @@ class Session::ServedRun final : public scenarios::Applications {
     }
   }
 
-  Judgement judgement(scenarios::RunResult result) {
-    const std::vector<std::string> unknown = conclude_served(scenario_, simulation_.history(), tap_, result);
-    result.problems.insert(result.problems.end(), unknown.begin(), unknown.end());
-    return {std::move(result), !unknown.empty()};
-  }
-
   const scenarios::Scenario& scenario_;
   const SessionOptions& options_;
   Outputs& outputs_;
@@ -186,7 +176,7 @@ class Session::ServedRun final : public scenarios::Applications {
   scenarios::Run run_;
   world::Simulation& simulation_ = run_.simulation();
   sim::World& world_ = simulation_.world();
-  wire::WireTap tap_{world_, simulation_.history(), wire::header_id};
+  wire::WireTap tap_{world_, simulation_.history(), check::Source::wire, wire::header_id};
   RealClients clients_{simulation_, tap_, [this](sim::Host& client) { meet(client); }};
   Bridge bridge_{world_, clients_, tap_, outputs_, [this] { begin(); }};
   std::vector<Destination> ports_;
@@ -225,7 +215,7 @@ void Session::apply(const Input& input) {
     outputs_.push_back({Output::Kind::reply, input.connection, sim::Bytes::copy_of(refusal.json()), refusal.status});
   }
   if (input.kind == Input::Kind::finish && !input.bytes.empty())
-    judgement_.result.problems.emplace(judgement_.result.problems.begin(), input.bytes.text());
+    result_.problems.emplace(result_.problems.begin(), input.bytes.text());
   // Takes a step that is due at once.
   served_->advance(now());
 }
@@ -248,11 +238,11 @@ void Session::apply_to_running(const Input& input) {
       was_reached_ = true;
       served_->registry_->ask(input.connection, std::string{input.bytes.text()});
       break;
-    case Kind::inspect: judgement_ = served_->judgement(served_->run_.result_so_far()); break;
+    case Kind::inspect: result_ = served_->run_.result_so_far(); break;
     case Kind::calendar: served_->world_.move_calendars(sim::Duration{input.number}); break;
     case Kind::reset: reset(); break;
     case Kind::settle:
-    case Kind::finish: judgement_ = served_->judgement(served_->run_.finish()); break;
+    case Kind::finish: result_ = served_->run_.finish(); break;
     case Kind::drawn: mark_drawn(input); break;
   }
 }

@@ -24,12 +24,6 @@ struct SessionOptions {
   std::function<void(const sim::Event&, const sim::World&)> on_event{};
 };
 
-struct Judgement {
-  scenarios::RunResult result;
-  // The scenario expects something of a count that is not known, which is bad input. These are among the problems.
-  bool asks_for_unknown = false;
-};
-
 class Session {
  public:
   // Runs the world until the clusters are up. Throws BadInput.
@@ -55,7 +49,7 @@ class Session {
   bool was_reached() const { return was_reached_; }
 
   // As of the last `inspect`, `settle` or `finish`.
-  const Judgement& judgement() const { return judgement_; }
+  const scenarios::RunResult& result() const { return result_; }
   const check::History& history() const;
 
  private:
@@ -71,7 +65,7 @@ class Session {
   uint64_t resets_ = 0;
   bool was_reached_ = false;
   Outputs outputs_;
-  Judgement judgement_;
+  scenarios::RunResult result_;
   std::unique_ptr<ServedRun> served_;
 };
 

@@ -70,7 +70,7 @@ class Wait {
   }
 
   std::optional<Explanation> dead_member() const {
-    for (const Disruption& eviction : group_.disruptions[static_cast<size_t>(DisruptionKind::session_timeout)]) {
+    for (const Disruption& eviction : group_.disrupted_by(DisruptionKind::session_timeout)) {
       if (!is_late_in_the_wait(eviction.at)) continue;
       return told(Reason::dead_member,
                   fmt::format("a silent member kept its partitions until session.timeout.ms ({}) ran out at {}{}",
@@ -151,10 +151,6 @@ std::vector<PartitionId> partitions_read_by(const Facts& facts, const GroupFacts
   return read;
 }
 
-Evidence about(const Facts& facts, const GroupFacts& group) {
-  return {.group = static_cast<GroupId>(&group - facts.groups.data())};
-}
-
 }  // namespace
 
 std::optional<Explanation> explain_delay(const MeasureQuery& query) {
@@ -179,28 +175,31 @@ std::optional<Explanation> explain_delay(const MeasureQuery& query) {
 std::optional<Explanation> explain_rebalances(const MeasureQuery& query) {
   for (const GroupFacts& group : query.facts.groups) {
     if (!query.covers(group) || group.generation < 2) continue;
-    const auto times = [&](DisruptionKind kind) { return std::ssize(group.disruptions[static_cast<size_t>(kind)]); };
+    const auto times = [&](DisruptionKind kind) { return std::ssize(group.disrupted_by(kind)); };
     const std::string& name = query.say.name(group.name);
     const std::string start =
         fmt::format("{} reached generation {} and its members gave up {} on the way", name, group.generation,
                     counted(query.figure(Metric::revoked, group.clients.front()), "partition"));
     if (times(DisruptionKind::slow_poll) > 0) {
       return Explanation{
-          Reason::slow_poll, name,
+          Reason::slow_poll,
+          name,
           fmt::format("{}: a member polled too late {}", start, counted(times(DisruptionKind::slow_poll), "time")),
-          about(query.facts, group)};
+          {.group = query.facts.id_of(group)}};
     }
     if (times(DisruptionKind::ended) + times(DisruptionKind::died) > 0) {
-      return Explanation{Reason::restarts, name,
+      return Explanation{Reason::restarts,
+                         name,
                          fmt::format("{}: {} ended, and each leave and each join is a rebalance", start,
                                      counted(times(DisruptionKind::ended) + times(DisruptionKind::died), "member")),
-                         about(query.facts, group)};
+                         {.group = query.facts.id_of(group)}};
     }
     if (times(DisruptionKind::session_timeout) > 0) {
       return Explanation{
-          Reason::silent_member, name,
+          Reason::silent_member,
+          name,
           fmt::format("{}: {} fell silent", start, counted(times(DisruptionKind::session_timeout), "member")),
-          about(query.facts, group)};
+          {.group = query.facts.id_of(group)}};
     }
   }
   return std::nullopt;
@@ -228,12 +227,13 @@ std::optional<Explanation> explain_idle_instances(const MeasureQuery& query) {
     if (partitions.empty()) continue;
     const bool are_too_few = partitions.size() < group.live_consumers.size();
     Explanation explanation{
-        are_too_few ? Reason::whole_partitions : Reason::uneven_assignor, name,
+        are_too_few ? Reason::whole_partitions : Reason::uneven_assignor,
+        name,
         fmt::format(
             "{} has {} for {}, and {}", name, counted(std::ssize(group.live_consumers), "member"),
             counted(std::ssize(partitions), "partition"),
             are_too_few ? "a partition goes to one member only" : "the range assignor shares out each topic by itself"),
-        about(query.facts, group)};
+        {.group = query.facts.id_of(group)}};
     explanation.evidence.partition = partitions.front();
     return explanation;
   }
@@ -246,10 +246,11 @@ std::optional<Explanation> explain_sharing(const MeasureQuery& query) {
     std::vector<std::string> clients;
     clients.reserve(group.clients.size());
     for (const sim::Name client : group.clients) clients.push_back(query.say.name(client));
-    return Explanation{Reason::shared_group, query.say.name(query.scope),
+    return Explanation{Reason::shared_group,
+                       query.say.name(query.scope),
                        fmt::format("{} share the group {}, which hands each record to only one of its members",
                                    list_text(clients), query.say.name(group.name)),
-                       about(query.facts, group)};
+                       {.group = query.facts.id_of(group)}};
   }
   return std::nullopt;
 }

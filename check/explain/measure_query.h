@@ -42,11 +42,8 @@ std::optional<Explanation> explain_rate(const MeasureQuery& query);
 std::optional<Explanation> explain_idle_instances(const MeasureQuery& query);
 std::optional<Explanation> explain_sharing(const MeasureQuery& query);
 
-// For a leader that was down for long and never replaced.
-struct MissingElection {
-  std::string cause;  // to follow a clause: it starts with "; "
-};
-std::optional<MissingElection> explain_missing_election(const Facts& facts, const PartitionFacts& partition,
-                                                        sim::Instant from, sim::Instant to);
+// For a leader that was down for long and never replaced. It is to follow a clause, and starts with "; ".
+std::optional<std::string> explain_missing_election(const Facts& facts, const PartitionFacts& partition,
+                                                    sim::Instant from, sim::Instant to);
 
 }  // namespace klamm::check

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "check/enum_names.h"
 #include "check/explain/measure_query.h"
 #include "check/history/history.h"
 #include "check/judges/disk_reader.h"
@@ -32,10 +33,6 @@ const PartitionFacts* partition_with_most(const MeasureQuery& query, Metric metr
   });
 }
 
-PartitionId id_of(const Facts& facts, const PartitionFacts& partition) {
-  return static_cast<PartitionId>(&partition - facts.partitions.data());
-}
-
 bool covers_send(const MeasureQuery& query, const Send& send) {
   const Record& record = query.facts.records[send.record];
   return query.covers({record.client, record.topic,
@@ -53,9 +50,9 @@ std::optional<Explanation> explain_ack_time(const MeasureQuery& query) {
   }
   if (id == none) return std::nullopt;
   const Send& send = facts.sends[id];
-  const Term* term = facts.partitions[send.partition].term_at(send.at);
-  const std::string because = query.say.because(
-      send.at, send.answered_at, {term != nullptr ? term->leader : sim::no_host, facts.producers[send.producer].host});
+  const sim::HostId leader = facts.partitions[send.partition].leader_at(send.at);
+  const std::string because =
+      query.say.because(send.at, send.answered_at, {leader, facts.producers[send.producer].host});
   const std::string record = query.say.record(send.record);
   return Explanation{
       because.empty() ? Reason::latency : Reason::slow_ack,
@@ -101,14 +98,13 @@ SendId find_refusal(const Facts& facts, PartitionId partition, sim::Instant from
 std::optional<std::pair<FaultId, FaultId>> find_overlap(const Facts& facts, const PartitionFacts& partition,
                                                         sim::Instant from, sim::Instant to) {
   const sim::Instant middle = from + (to - from) / 2;
-  const Term* term = partition.term_at(middle);
-  const bool is_led = term != nullptr && term->leader != sim::no_host;
+  const bool is_led = partition.leader_at(middle) != sim::no_host;
   if (is_led && std::ssize(partition.isr_at(middle)) >= partition.min_isr) return std::nullopt;
   const auto last_takedown = [&](sim::Instant before, const auto& counts) {
     for (auto id = static_cast<FaultId>(facts.faults.size()); id-- > 0;) {
       const Fault& fault = facts.faults[id];
-      const bool takes_down = fault.kind <= FaultKind::paused && fault.kind != FaultKind::slowed;
-      if (takes_down && fault.from < before && partition.replica_on(fault.host) != nullptr && counts(fault)) return id;
+      if (takes_down(fault.kind) && fault.from < before && partition.replica_on(fault.host) != nullptr && counts(fault))
+        return id;
     }
     return none;
   };
@@ -138,11 +134,11 @@ std::optional<Explanation> explain_outage(const MeasureQuery& query) {
   Explanation explanation{Reason::outage,
                           name,
                           fmt::format("{} took no writes from {} to {}", name, say.at(from), say.at(to)),
-                          {.partition = id_of(facts, *partition), .at = from},
+                          {.partition = facts.id_of(*partition), .at = from},
                           length};
-  if (const std::optional<MissingElection> why = explain_missing_election(facts, *partition, from, to)) {
+  if (const std::optional<std::string> why = explain_missing_election(facts, *partition, from, to)) {
     explanation.reason = Reason::no_election;
-    explanation.cause += why->cause;
+    explanation.cause += *why;
   } else if (const SendId refused = find_refusal(facts, explanation.evidence.partition, from); refused != none) {
     explanation.reason = Reason::refusals;
     explanation.evidence.send = refused;
@@ -157,8 +153,7 @@ std::optional<Explanation> explain_outage(const MeasureQuery& query) {
         say.fault(overlap->first), say.fault(overlap->second), say.host(facts.faults[overlap->first].host),
         partition->min_isr);
   } else {
-    const Term* term = partition->term_at(from - 1us);
-    explanation.cause += say.because(from, to, {term != nullptr ? term->leader : sim::no_host});
+    explanation.cause += say.because(from, to, {partition->leader_at(from - 1us)});
   }
   return explanation;
 }
@@ -172,7 +167,7 @@ std::optional<Explanation> explain_skew(const MeasureQuery& query) {
                      .subject = name,
                      .cause = fmt::format("{} of the {} in {} have the key {}, and a key always goes to one partition",
                                           hot->records, counted(hot->of, "record"), name, hot->key),
-                     .evidence = {.partition = id_of(query.facts, *partition)},
+                     .evidence = {.partition = query.facts.id_of(*partition)},
                      .key = hot->key};
 }
 
@@ -219,7 +214,7 @@ std::optional<Explanation> explain_compaction(const MeasureQuery& query) {
                     start,
                     partition->cleanings.empty() ? "has removed nothing"
                                                  : fmt::format("has come only to offset {}", partition->compacted_to)),
-        {.partition = id_of(query.facts, *partition)}};
+        {.partition = query.facts.id_of(*partition)}};
   }
   if (!partition->removals.empty() || records < partition->committed.end()) return std::nullopt;
   return Explanation{Reason::ever_new_keys,
@@ -227,7 +222,7 @@ std::optional<Explanation> explain_compaction(const MeasureQuery& query) {
                      start +
                          ": compaction keeps the last record of each key for ever, and retention.ms applies only if "
                          "cleanup.policy includes delete",
-                     {.partition = id_of(query.facts, *partition)}};
+                     {.partition = query.facts.id_of(*partition)}};
 }
 
 std::optional<Explanation> explain_placement(const MeasureQuery& query) {
@@ -283,37 +278,8 @@ std::optional<Explanation> explain(const MeasureQuery& query, Metric metric) {
 }
 
 std::string_view name_of(Reason reason) {
-  constexpr std::string_view names[] = {"exit",
-                                        "latency",
-                                        "fault",
-                                        "no-metadata",
-                                        "buffer-full",
-                                        "small-batches",
-                                        "fault",
-                                        "no-election",
-                                        "refusals",
-                                        "overlapping-faults",
-                                        "hot-key",
-                                        "not-cleaned",
-                                        "ever-new-keys",
-                                        "never-reassigned",
-                                        "not-preferred",
-                                        "open-transaction",
-                                        "session-timeout",
-                                        "not-running",
-                                        "other-partitions",
-                                        "backlog",
-                                        "first-rebalance",
-                                        "not-reading",
-                                        "slow-poll",
-                                        "restarts",
-                                        "session-timeout",
-                                        "whole-partitions",
-                                        "uneven-assignor",
-                                        "shared-group",
-                                        "catching-up"};
-  static_assert(std::size(names) == static_cast<size_t>(Reason::catching_up) + 1);
-  return names[static_cast<size_t>(reason)];
+  if (reason == Reason::slow_ack || reason == Reason::outage) return "fault";
+  return reason == Reason::dead_member || reason == Reason::silent_member ? "session-timeout" : dashed_name(reason);
 }
 
 }  // namespace
@@ -334,8 +300,8 @@ std::optional<HotKey> find_hot_key(const Facts& facts, const PartitionFacts& par
   return HotKey{hottest->first, hottest->second, records};
 }
 
-std::optional<MissingElection> explain_missing_election(const Facts& facts, const PartitionFacts& partition,
-                                                        sim::Instant from, sim::Instant to) {
+std::optional<std::string> explain_missing_election(const Facts& facts, const PartitionFacts& partition,
+                                                    sim::Instant from, sim::Instant to) {
   const Term* term = partition.term_at(from);
   if (term == nullptr || term->leader == sim::no_host || to - from < longest_failover ||
       term != partition.term_at(from + longest_failover))
@@ -352,14 +318,14 @@ std::optional<MissingElection> explain_missing_election(const Facts& facts, cons
            other.host != fault.host && facts.hosts[other.host].client == sim::Name::none;
   });
   if (down == 0 && facts.clusters.at(partition.cluster).controller != fault.host) return std::nullopt;
-  return MissingElection{fmt::format("; {}, and no controller was there to elect another leader", say.fault(id))};
+  return fmt::format("; {}, and no controller was there to elect another leader", say.fault(id));
 }
 
 std::optional<Explanation> explain_measure(const History& history, const Verdict& verdict, Metric metric,
                                            std::string_view scope) {
   const Facts& facts = history.facts();
   const sim::Name name = facts.world.names().find(scope);
-  if (name == sim::Name::none && !scope.empty()) return std::nullopt;
+  if (!verdict.knows(metric) || (name == sim::Name::none && !scope.empty())) return std::nullopt;
   std::optional<Explanation> explanation = explain({facts, verdict, Narrator{facts}, name}, metric);
   if (!explanation) return std::nullopt;
   explanation->metric = metric;

@@ -72,7 +72,8 @@ struct Explanation {
   std::string scope{};
 };
 
-// Why the figure is as high as it is in that scope, or in the whole run. Nothing if the history shows no reason.
+// Why the figure is as high as it is in that scope, or in the whole run. Nothing if the figure is not known, or the
+// history shows no reason.
 std::optional<Explanation> explain_measure(const History& history, const Verdict& verdict, Metric metric,
                                            std::string_view scope);
 

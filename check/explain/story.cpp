@@ -231,22 +231,19 @@ class StoryWriter {
   }
 
   void tell_group(const GroupFacts& group) {
-    const auto disruptions = [&](DisruptionKind kind) -> const std::vector<Disruption>& {
-      return group.disruptions[static_cast<size_t>(kind)];
-    };
     const std::string& name = say_.name(group.name);
     for (const sim::HostId host : group.hosts) {
       const sim::Instant started = facts_.hosts[host].first_started;
       if (started > facts_.world.origin()) add(started, Weight::fault, say_.host(host), "{} <starts|start>");
     }
-    for (const Disruption& event : disruptions(DisruptionKind::session_timeout)) {
+    for (const Disruption& event : group.disrupted_by(DisruptionKind::session_timeout)) {
       add(event.at, Weight::reaction, name,
           fmt::format("the group {{}} evicts a member that was silent for {}", span_text(sim::millis(event.amount))));
     }
-    for (const Disruption& event : disruptions(DisruptionKind::slow_poll)) {
+    for (const Disruption& event : group.disrupted_by(DisruptionKind::slow_poll)) {
       add(event.at, Weight::reaction, say_.host(event.host), "{} <leaves|leave> the group, having polled too late");
     }
-    for (const Disruption& event : disruptions(DisruptionKind::commit_failed)) {
+    for (const Disruption& event : group.disrupted_by(DisruptionKind::commit_failed)) {
       add(event.at, Weight::detail, say_.host(event.host), "a commit of {} fails with " + say_.name(event.detail));
     }
     for (PartitionId id = 0; id < std::ssize(facts_.partitions); ++id) {

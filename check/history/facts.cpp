@@ -112,14 +112,18 @@ RecordId Facts::before_mirroring(RecordId record) const {
   }
 }
 
+std::span<const TransactionEnd> Facts::transaction_ends_of(const ProducerFacts& producer) const {
+  const auto found = transaction_ends.find(producer.settings.transactional_id);
+  return found != transaction_ends.end() ? found->second : std::span<const TransactionEnd>{};
+}
+
 bool Facts::has_rule(protocol::Rule rule, sim::Name cluster, sim::HostId client) const {
   const auto found = clusters.find(cluster);
   const protocol::Rules brokers = found != clusters.end() ? found->second.rules.value_or(release) : release;
   if (!brokers.has(rule)) return false;
   if (client == sim::no_host || !hosts[client].rules) return true;
-  // A client that knows version 9 of Metadata believes no leader epoch of an older one (KAFKA-9212).
-  const auto knows_9 = [](const protocol::Rules& rules) { return rules.max_version(protocol::ApiKey::metadata) >= 9; };
-  if (rule == protocol::Rule::consumer_detects_truncation && knows_9(*hosts[client].rules) && !knows_9(brokers))
+  if (rule == protocol::Rule::consumer_detects_truncation &&
+      brokers.max_version(protocol::ApiKey::metadata) < hosts[client].rules->first_metadata_version_with_epochs())
     return false;
   return hosts[client].rules->has(rule);
 }
@@ -155,6 +159,11 @@ bool PartitionFacts::holds_committed(const ReplicaFacts& replica) const {
 const Term* PartitionFacts::term_at(sim::Instant at) const {
   const auto later = std::partition_point(terms.begin(), terms.end(), [at](const Term& term) { return term.at <= at; });
   return later == terms.begin() ? nullptr : &*(later - 1);
+}
+
+sim::HostId PartitionFacts::leader_at(sim::Instant at) const {
+  const Term* term = term_at(at);
+  return term != nullptr ? term->leader : sim::no_host;
 }
 
 const Term* PartitionFacts::first_without(int64_t offset, int64_t epoch, sim::Instant written_at,

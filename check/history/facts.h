@@ -41,6 +41,7 @@ struct Facts {
   sim::World& world;
   protocol::Rules release;
   std::vector<protocol::Rule> restored;  // those of the release that the run switches off
+  Sources sources;
   Tally tally;
   std::map<std::pair<sim::Name, sim::Name>, int64_t> errors;  // by client, then error; the empty client is all of them
   std::vector<Note> notes;
@@ -80,6 +81,10 @@ struct Facts {
   HostFacts& host(sim::HostId id) { return hosts[id]; }
   sim::HostId broker_host(sim::Name cluster, int64_t broker) const;
   Brokers brokers_in(sim::Name list);
+  PartitionId id_of(const PartitionFacts& partition) const {
+    return static_cast<PartitionId>(&partition - partitions.data());
+  }
+  GroupId id_of(const GroupFacts& group) const { return static_cast<GroupId>(&group - groups.data()); }
   // Null unless it exists now.
   const PartitionFacts* find_partition(sim::Name name) const;
   PartitionId partition_id(sim::Name name) {
@@ -107,6 +112,9 @@ struct Facts {
   Reading& reading_for(const GroupFacts& group, RecordId record) {
     return groups[group.home].readings[has_mirrors ? before_mirroring(record) : record];
   }
+  // Of all that have had its transactional id, in the order of time.
+  std::span<const TransactionEnd> transaction_ends_of(const ProducerFacts& producer) const;
+
   // Whether that cluster and the client on that host both run with the rule.
   bool has_rule(protocol::Rule rule, sim::Name cluster, sim::HostId client = sim::no_host) const;
   // Whether they would, if the run restored no bug.

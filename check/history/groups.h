@@ -30,6 +30,7 @@ struct ConsumerFacts {
   GroupId group;
   events::ConsumerStarted settings;
   sim::Instant started_at;
+  bool is_real = false;  // see Sources::add_real_client
   sim::Instant last_commit_begun = never;
   FaultId ending = none;                  // of its process
   Table<Position> positions{Position{}};  // by partition
@@ -211,6 +212,13 @@ struct GroupFacts {
   std::vector<CopyId> failed_copies;  // each record that failed, at its first failure
   std::vector<Repeat> repeats;
   std::vector<Inversion> inversions;
+
+  const std::vector<Disruption>& disrupted_by(DisruptionKind kind) const {
+    return disruptions[static_cast<size_t>(kind)];
+  }
+  bool is_rebalancing() const {
+    return state == events::GroupState::preparing_rebalance || state == events::GroupState::completing_rebalance;
+  }
 };
 
 }  // namespace klamm::check

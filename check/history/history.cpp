@@ -39,6 +39,8 @@ History::History(sim::World& world, const protocol::Rules& release) : state_(std
 History::~History() = default;
 
 const Facts& History::facts() const { return state_->facts; }
+const sim::World& History::world() const { return facts().world; }
+Sources& History::sources() { return state_->facts.sources; }
 
 void History::declare_cluster(std::string_view id, const protocol::Settings& settings, const protocol::Rules& rules) {
   ClusterFacts& cluster = state_->facts.clusters[state_->facts.world.names().intern(id)];
@@ -67,6 +69,7 @@ void History::declare(const ClientDeclaration& client) {
     host.assigns_by_hand = !client.partitions.empty();
     if (group != none) facts.groups[group].hosts.push_back(id);
   }
+  if (client.rules) facts.sources.declare(Source::own_client, group == none ? Side::producer : Side::consumer);
   if (group == none) return;
   facts.groups[group].declared = true;
   if (client.is_mirror) {
@@ -98,10 +101,7 @@ void History::observe(const sim::Event& event) {
   state.groups.track(event);
 }
 
-int64_t History::count(Metric metric, sim::Name scope) const {
-  const Tally::Row* row = facts().tally.find(scope);
-  return row == nullptr ? 0 : (*row)[static_cast<size_t>(metric)];
-}
+int64_t History::count(Metric metric, sim::Name scope) const { return facts().tally.get(metric, scope); }
 
 int64_t History::errors(sim::Name error, sim::Name client) const {
   const auto found = facts().errors.find({client, error});
@@ -196,6 +196,16 @@ bool History::group_is_stable(sim::Name group) const {
   return offsets == nullptr || offsets->acting_leader() != nullptr;
 }
 
+bool History::coordinator_says_stable(sim::Name group) const {
+  const GroupId id = facts().group_ids.get(group);
+  return id != none && facts().groups[id].state == events::GroupState::stable;
+}
+
+bool History::has_subscriptions(sim::Name group) const {
+  const GroupId id = facts().group_ids.get(group);
+  return id != none && !facts().groups[id].subscriptions.empty();
+}
+
 bool History::shares_in_rebalances(sim::HostId host) const {
   if (host >= std::ssize(facts().hosts)) return false;
   const HostFacts& known = facts().hosts[host];
@@ -207,9 +217,7 @@ bool History::shares_in_rebalances(sim::HostId host) const {
 bool History::caught_up() const {
   const Facts& known = facts();
   const auto group_is_done = [&](const GroupFacts& group) {
-    const bool rebalancing = group.state == events::GroupState::preparing_rebalance ||
-                             group.state == events::GroupState::completing_rebalance;
-    return !is_running(known, group) || (!rebalancing && has_caught_up(known, group));
+    return !is_running(known, group) || (!group.is_rebalancing() && has_caught_up(known, group));
   };
   const auto partition_is_done = [&](const PartitionFacts& partition) {
     return !partition.exists() || (is_replicated(known, partition) && !awaits_marker(known, partition));
@@ -220,6 +228,45 @@ bool History::caught_up() const {
                         std::all_of(known.partitions.begin(), known.partitions.end(), partition_is_done);
   }
   return *state_->caught_up;
+}
+
+std::vector<sim::HostId> History::brokers() const {
+  std::vector<sim::HostId> ids;
+  for (sim::HostId id = 0; id < std::ssize(facts().hosts); ++id) {
+    if (facts().hosts[id].broker >= 0) ids.push_back(id);
+  }
+  return ids;
+}
+
+std::map<std::string, int32_t> History::partition_counts() const {
+  std::map<std::string, int32_t> counts;
+  for (const PartitionFacts& partition : facts().partitions) {
+    if (partition.exists()) ++counts[facts().text_of(partition.topic)];
+  }
+  return counts;
+}
+
+sim::Name History::error_before_first_record(sim::HostId host, bool in_transactions) const {
+  const HostFacts& known = facts().hosts[host];
+  const auto is_its = [&](const Record& record) {
+    const Send send = facts().sends[record.last_send];
+    const bool is_rolled_back =
+        in_transactions && send.answer != Answer::failed && send.told != events::TransactionOutcome::committed;
+    return record.client == known.client && !is_rolled_back;
+  };
+  const bool is_idle = known.gave_up_on != sim::Name::none && std::ranges::none_of(facts().records, is_its);
+  return is_idle ? known.gave_up_on : sim::Name::none;
+}
+
+std::string_view History::why_unseen(Metric metric, std::string_view scope) const {
+  const sim::Name name = world().names().find(scope);
+  if (!facts().sources.is_served() || scope.empty() || facts().topics.contains(name) ||
+      facts().find_partition(name) != nullptr)
+    return {};
+  const sim::Host* host = facts().world.find_host(scope);
+  if (host == nullptr) return "no client had that client.id";
+  const bool has_worked = std::ranges::count(facts().consumers, host->id(), &ConsumerFacts::host) > 0;
+  return side_of(metric) == Side::consumer && !has_worked ? "that client reported no work with POST /history" : "";
 }
 
 }  // namespace klamm::check

@@ -1,14 +1,19 @@
-// Everything that happened in a world, as far as it bears on a verdict, gathered from its events.
+// The checker. It watches a world's events and then says what became of each record: what harm was done, how it came
+// about, and whether Kafka promises otherwise. It shares no code with the brokers or the clients that it judges.
 //
 //   check::History history{world, protocol::Rules{release}};   // before any host starts
 //   world.run_until([&] { return history.count(Metric::acked) >= 50; });
-//   check::Verdict verdict = check::judge(history);
+//   const check::Verdict verdict = check::judge(history);      // check/verdict.h
+//   for (const check::Finding& finding : verdict.findings) fmt::print("{}\n", finding.cause);
 //
-// Partitions, topics and groups are named as in protocol/events/common.h. The queries are cheap enough to ask after
-// every event.
+// history/ gathers facts from events, and wire/ from the bytes of real clients. judges/ find harm in the facts,
+// promises/ rule on it, and explain/ puts it into words. timeline/ follows a run for pictures.
+//
+// Partitions, topics and groups are named as in protocol/events/common.h.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -18,6 +23,7 @@
 
 #include "check/counts.h"
 #include "check/history/record_name.h"
+#include "check/history/sources.h"
 #include "protocol/events/common.h"
 #include "protocol/settings/rules.h"
 #include "protocol/settings/settings.h"
@@ -65,6 +71,8 @@ class History final : public sim::Observer {
   // Without this a cluster has the release's rules and defaults.
   void declare_cluster(std::string_view id, const protocol::Settings& settings, const protocol::Rules& rules);
   void declare(const ClientDeclaration& client);
+  // Whoever feeds it in the name of real clients says so here.
+  Sources& sources();
   // The run switches this bug on. If the release had mended it, its harm stays a violation.
   void restore(const protocol::Bug& bug);
   // Adds a line to the story, for what the simulator's own events do not show: an intercept taking effect, a skip, an
@@ -72,6 +80,8 @@ class History final : public sim::Observer {
   void note(std::string text);
 
   void observe(const sim::Event& event) override;
+
+  // The queries from here to `caught_up` are cheap enough to ask after every event.
 
   // A live metric so far. The scope is a client, host, topic or partition; none is the whole run.
   int64_t count(Metric metric, sim::Name scope = sim::Name::none) const;
@@ -99,6 +109,10 @@ class History final : public sim::Observer {
   sim::HostId coordinator_of(sim::Name id) const;
   // The coordinator says so, and its members are exactly the group's running consumers.
   bool group_is_stable(sim::Name group) const;
+  // As above, for a group whose consumers are not all known.
+  bool coordinator_says_stable(sim::Name group) const;
+  // Whether anything is known that the group must read.
+  bool has_subscriptions(sim::Name group) const;
   // Its group has members, and it does not assign its partitions by hand.
   bool shares_in_rebalances(sim::HostId host) const;
 
@@ -106,6 +120,16 @@ class History final : public sim::Observer {
   // and finished all there is.
   bool caught_up() const;
 
+  std::vector<sim::HostId> brokers() const;
+  // By topic.
+  std::map<std::string, int32_t> partition_counts() const;
+  // The error on which that producing application gave up with no record sent, or in transactions none committed.
+  sim::Name error_before_first_record(sim::HostId host, bool in_transactions) const;
+  // Why a served run has no such figure under the name of a real client. Empty if it has, and for a topic or partition.
+  std::string_view why_unseen(Metric metric, std::string_view scope) const;
+
+  const sim::World& world() const;
+  // For the checker itself.
   const Facts& facts() const;
 
  private:

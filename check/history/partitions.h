@@ -59,6 +59,7 @@ struct Term {
   sim::Instant cut_until;  // when it last did
 
   bool cuts() const { return begun && cut_to > cut_from; }
+  bool cuts_offset(int64_t offset) const { return begun && cut_from <= offset && offset < cut_to; }
 
   // A deposed leader can still write after the election, so time alone does not tell.
   bool follows(int64_t write_epoch, sim::Instant written_at) const { return epoch > write_epoch || at > written_at; }
@@ -199,11 +200,13 @@ struct PartitionFacts {
   const ReplicaFacts* acting_leader() const;
   bool holds_committed(const ReplicaFacts& replica) const;
   const Term* term_at(sim::Instant at) const;
+  sim::HostId leader_at(sim::Instant at) const;
   // That term, after those just before it whose leaders were never seen to take over: they may have been followed.
   std::span<const Term> elections_behind(const Term& term) const;
   // The first leader that lacked that write, after the last that had it.
   const Term* first_without(int64_t offset, int64_t epoch, sim::Instant written_at, sim::Instant until = never) const;
   Brokers isr_at(sim::Instant at) const;
+  int64_t removed_to() const { return removals.empty() ? 0 : removals.back().to; }
   const Removal* removal_of(int64_t offset) const;
 };
 

@@ -15,6 +15,7 @@ struct ProducerFacts {
   sim::Name client;
   events::ProducerStarted settings;
   sim::Instant started_at;
+  bool is_real = false;  // see Sources::add_real_client
   bool live = true;
   FaultId ending = none;  // of its process
   int64_t unanswered = 0;
@@ -23,11 +24,6 @@ struct ProducerFacts {
 
   bool transactional() const { return settings.transactional_id != sim::Name::none; }
 };
-
-// What a transactional producer is told once its epoch has ended.
-inline bool is_fencing(std::string_view error) {
-  return error == "PRODUCER_FENCED" || error == "INVALID_PRODUCER_EPOCH" || error == "INVALID_TXN_STATE";
-}
 
 enum class Answer : uint8_t { none, acked, failed };
 

@@ -31,6 +31,10 @@ class Tally {
     for_each(metric, scopes, [value](int64_t& figure) { figure = figure < value ? value : figure; });
   }
 
+  int64_t get(Metric metric, sim::Name scope = sim::Name::none) const {
+    const Row* figures = find(scope);
+    return figures == nullptr ? 0 : (*figures)[static_cast<size_t>(metric)];
+  }
   // The empty name is the whole run. Null if nothing was counted under it.
   const Row* find(sim::Name scope) const {
     const auto index = static_cast<size_t>(scope);

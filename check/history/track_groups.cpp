@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "check/history/facts.h"
-#include "protocol/events/outside.h"
 #include "protocol/events/transactions.h"
 #include "sim/events.h"
 
@@ -29,8 +28,8 @@ class GroupTracker::Handler {
     if (host.declared_group == none && started.group == sim::Name::none) return;
     const GroupId group_id = host.declared_group != none ? host.declared_group : facts_.group_id(started.group);
     const auto id = static_cast<ConsumerId>(facts_.consumers.size());
-    facts_.consumers.push_back(
-        {event_.host, host.client != sim::Name::none ? host.client : started.client, group_id, started, event_.at});
+    facts_.consumers.push_back({event_.host, host.client != sim::Name::none ? host.client : started.client, group_id,
+                                started, event_.at, facts_.sources.is_real_client(event_.host)});
     host.by_serial[started.consumer] = tracker_.consumer_on_[event_.host] = id;
     facts_.groups[group_id].live_consumers.push_back(id);
   }
@@ -99,7 +98,7 @@ class GroupTracker::Handler {
     const PartitionId named = facts_.partition_id(handed.partition);
     GroupFacts& group = facts_.groups[consumer->group];
     // A broker that is behind may still answer from a deleted topic, at the position in the new one.
-    if (!events::is_outside(consumer->settings) && partition == named) check_position(consumer_id, partition, handed);
+    if (!consumer->is_real && partition == named) check_position(consumer_id, partition, handed);
     if (Position& latest = consumer->positions[named]; latest.is_inherited) {
       latest.next = handed.offset + 1;
       latest.is_inherited = facts_.partitions[partition].deleted_at != never;
@@ -107,7 +106,7 @@ class GroupTracker::Handler {
     }
     // A real client reports records as it finishes them, which need not be in their order.
     int64_t& next = consumer->positions[partition].next;
-    next = events::is_outside(consumer->settings) ? std::max(next, handed.offset + 1) : handed.offset + 1;
+    next = consumer->is_real ? std::max(next, handed.offset + 1) : handed.offset + 1;
     Progress& progress = group.progress[partition];
     progress.handed_to = std::max(progress.handed_to, handed.offset + 1);
     progress.last_handed_at = event_.at;
@@ -389,8 +388,9 @@ class GroupTracker::Handler {
     if (group.progress.get(id).client == sim::Name::none) return;
     const PartitionFacts& partition = facts_.partitions[id];
     Progress& progress = group.progress[id];
-    const int64_t removed = partition.removals.empty() ? 0 : partition.removals.back().to;
-    const int64_t behind = partition.committed.end() - std::max({progress.finished_to, progress.last_set, removed});
+
+    const int64_t behind =
+        partition.committed.end() - std::max({progress.finished_to, progress.last_set, partition.removed_to()});
     const int64_t lag = std::max<int64_t>(behind, 0);
     group.lag += lag - progress.lag;
     if (lag <= std::exchange(progress.lag, lag)) return;

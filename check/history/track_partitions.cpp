@@ -14,6 +14,33 @@ bool is_unclean(events::Election election) {
   return election == events::Election::unclean || election == events::Election::last_known_leader;
 }
 
+// Where a leader has no epochs, it cannot tell a follower that differs to truncate. These three forget a follower's
+// epochs there, so that it is not blamed for what it could not learn.
+
+// A leader keeps no epochs below its log start.
+void forget_below_start(ReplicaFacts& follower) { follower.log.forget_below(follower.start); }
+
+// The same, for a follower that has yet to hear that all of the committed log has been removed.
+void forget_removed_end(const PartitionFacts& partition, ReplicaFacts& follower) {
+  const int64_t end = partition.committed.end();
+  if (partition.removal_of(end - 1) != nullptr && follower.log.end() >= end && !partition.holds_committed(follower))
+    follower.log.forget_below(end);
+}
+
+// Before an append. A log that has expired whole has no epoch to be checked by. And a leader that copied a compacted
+// log takes an epoch to begin at its first record that was left (LeaderEpochFileCache.endOffsetFor), after a gap.
+void forget_unchecked_end(const PartitionFacts& partition, ReplicaFacts& follower) {
+  const int64_t end = follower.log.end();
+  if (follower.start == end && follower.host != partition.leader) forget_below_start(follower);
+  const ReplicaFacts* leader = partition.compacted_to > 0 ? partition.acting_leader() : nullptr;
+  if (leader == nullptr || end == 0 || end > leader->log.end() || leader->log.epoch_at(end - 1) != LogEpochs::unknown)
+    return;
+  const int64_t kept = follower.log.common_prefix(partition.committed);
+  if (kept == end || leader->log.epoch_at(kept) != LogEpochs::unknown) return;
+  follower.log.set_end(kept);
+  follower.log.set_end(end);
+}
+
 struct PartitionHandler {
   Facts& facts;
   const sim::Event& event;
@@ -40,9 +67,8 @@ struct PartitionHandler {
   void breach(const PartitionFacts& partition, Metric invariant, sim::HostId host, int64_t found,
               int64_t required) const {
     if (!partition.exists()) return;
-    const auto id = static_cast<PartitionId>(&partition - facts.partitions.data());
-    facts.breaches.push_back({invariant, event.at, host, id, found, required, partition.committed.epoch_at(found),
-                              static_cast<int32_t>(partition.terms.size()) - 1});
+    facts.breaches.push_back({invariant, event.at, host, facts.id_of(partition), found, required,
+                              partition.committed.epoch_at(found), static_cast<int32_t>(partition.terms.size()) - 1});
   }
 
   void check_isr(PartitionFacts& partition) const {
@@ -50,10 +76,7 @@ struct PartitionHandler {
     if (partition.unclean_epoch > partition.begun_epoch) return;
     for (ReplicaFacts& replica : partition.replicas) {
       if (!replica.exists || !contains(partition.isr, facts.hosts[replica.host].broker)) continue;
-      // A leader keeps no epochs below its log start, so it cannot tell a follower that differs there to truncate.
-      const int64_t end = partition.committed.end();
-      if (partition.removal_of(end - 1) != nullptr && replica.log.end() >= end && !partition.holds_committed(replica))
-        replica.log.forget_below(end);
+      forget_removed_end(partition, replica);
       if (!partition.holds_committed(replica)) {
         if (replica.damage != none || std::exchange(replica.lacks_committed, true)) continue;
         const int64_t kept = replica.log.common_prefix(partition.committed);
@@ -129,25 +152,10 @@ struct PartitionHandler {
     partition.served_end = 0;
   }
 
-  // A leader that copied a compacted log takes an epoch to begin at its first record that was left
-  // (LeaderEpochFileCache.endOffsetFor). It cannot tell a follower that differs in the gap before that to truncate.
-  static void forget_unverifiable_end(const PartitionFacts& partition, ReplicaFacts& follower) {
-    const ReplicaFacts* leader = partition.acting_leader();
-    const int64_t end = follower.log.end();
-    if (leader == nullptr || end == 0 || end > leader->log.end() || leader->log.epoch_at(end - 1) != LogEpochs::unknown)
-      return;
-    const int64_t kept = follower.log.common_prefix(partition.committed);
-    if (kept == end || leader->log.epoch_at(kept) != LogEpochs::unknown) return;
-    follower.log.set_end(kept);
-    follower.log.set_end(end);
-  }
-
   void on(const events::LogAppended& appended) const {
     PartitionFacts& partition = partition_named(appended.partition);
     ReplicaFacts& replica = own_replica(partition);
-    // A follower whose log has expired whole has no epoch to be checked by.
-    if (replica.start == replica.log.end() && event.host != partition.leader) replica.log.forget_below(replica.start);
-    if (partition.compacted_to > 0) forget_unverifiable_end(partition, replica);
+    forget_unchecked_end(partition, replica);
     if (replica.log.end() < partition.compacted_to)
       replica.copied_compacted_to = std::min(appended.end_offset, partition.compacted_to);
     replica.log.append(appended.base_offset, appended.end_offset, appended.leader_epoch);
@@ -264,9 +272,9 @@ struct PartitionHandler {
     ReplicaFacts& replica = own_replica(partition);
     replica.start = moved.start_offset;
     replica.size = moved.size;
-    // A leader cannot say where an epoch ended below its log start, so a follower may have kept other records there.
-    if (moved.reason == events::LogStartReason::follow_leader) replica.log.forget_below(moved.start_offset);
-    const int64_t removed = partition.removals.empty() ? 0 : partition.removals.back().to;
+
+    if (moved.reason == events::LogStartReason::follow_leader) forget_below_start(replica);
+    const int64_t removed = partition.removed_to();
     if (moved.reason != events::LogStartReason::follow_leader && moved.start_offset > removed) {
       partition.removals.push_back({event.at, event.host, removed, moved.start_offset, moved.reason, moved.limit});
     }

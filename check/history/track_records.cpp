@@ -20,8 +20,8 @@ class RecordTracker::Handler {
   void on(const events::ProducerStarted& started) {
     HostFacts& host = facts_.host(event_.host);
     host.by_serial[started.producer] = static_cast<ProducerId>(facts_.producers.size());
-    facts_.producers.push_back(
-        {event_.host, host.client != sim::Name::none ? host.client : started.client, started, event_.at});
+    facts_.producers.push_back({event_.host, host.client != sim::Name::none ? host.client : started.client, started,
+                                event_.at, facts_.sources.is_real_client(event_.host)});
   }
 
   void on(const events::RecordSent& sent) {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "protocol/events/outside.h"
-
 namespace klamm::check {
 namespace {
 
@@ -56,7 +54,7 @@ bool awaits_marker(const Facts& facts, const PartitionFacts& partition) {
     const Send& send = facts.sends[copy.send];
     // Only the end of a real client's transaction shows that it is done with it.
     const ProducerFacts& producer = facts.producers[send.producer];
-    const bool is_under_way = producer.live && events::is_outside(producer.settings);
+    const bool is_under_way = producer.live && producer.is_real;
     return (is_under_way || send.told == events::TransactionOutcome::committed) &&
            facts.committed_copy(partition, copy.offset) == id;
   });
@@ -64,7 +62,7 @@ bool awaits_marker(const Facts& facts, const PartitionFacts& partition) {
 
 // The wire does not show when a client gives a record up.
 bool awaits_answers(const ProducerFacts& producer) {
-  return producer.live && producer.unanswered > 0 && !events::is_outside(producer.settings);
+  return producer.live && producer.unanswered > 0 && !producer.is_real;
 }
 
 bool is_running(const Facts& facts, const GroupFacts& group) {

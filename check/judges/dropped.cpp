@@ -1,6 +1,5 @@
 // Why a record never reached a log. Kafka promises nothing for a send that it did not acknowledge.
 #include "check/judges/judges.h"
-#include "protocol/events/outside.h"
 
 namespace klamm::check {
 namespace {
@@ -8,7 +7,7 @@ namespace {
 using events::SendFailure;
 
 const RoleChange* full_disk_for(const Facts& facts, const Send& send) {
-  if (facts.tally.find(sim::Name::none)->at(static_cast<size_t>(Metric::offline_directories)) == 0) return nullptr;
+  if (facts.tally.get(Metric::offline_directories) == 0) return nullptr;
   for (const PartitionId id : facts.destinations_of(send)) {
     if (const RoleChange* full = find_full_disk(facts, facts.partitions[id], send.answered_at)) return full;
   }
@@ -31,8 +30,7 @@ Mechanism mechanism_of_drop(const Judging& judging, const Evidence& evidence) {
   const ProducerFacts& producer = facts.producers[send.producer];
   if (send.answer == Answer::acked) return Mechanism::transaction_unfinished;
   const bool gave_up = send.answer == Answer::none ? producer.ending == none : send.failure == SendFailure::expired;
-  if (gave_up && events::is_outside(producer.settings))
-    return send.transmissions == 0 ? Mechanism::never_transmitted : Mechanism::given_up;
+  if (gave_up && producer.is_real) return send.transmissions == 0 ? Mechanism::never_transmitted : Mechanism::given_up;
   if (send.answer == Answer::none) return producer.ending != none ? Mechanism::producer_ended : Mechanism::unanswered;
   if (evidence.full_disk != nullptr) return Mechanism::disk_full;
   switch (send.failure) {
@@ -59,6 +57,7 @@ Harm find_drop(const Judging& judging, RecordId record) {
   if (send.answer == Answer::failed &&
       (send.failure == SendFailure::expired || send.failure == SendFailure::no_metadata)) {
     evidence.full_disk = full_disk_for(judging.facts, send);
+    if (evidence.full_disk != nullptr) evidence.host = evidence.full_disk->host;
   }
   return {Metric::dropped, mechanism_of_drop(judging, evidence), evidence};
 }

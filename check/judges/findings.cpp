@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "check/enum_names.h"
 #include "check/explain/causes/causes.h"
 #include "check/explain/narrator.h"
 #include "check/promises/promises.h"
@@ -68,7 +69,7 @@ void Findings::add(const Harm& harm, const Scopes& scopes, Victim victim) {
 
   const std::string_view mechanism = harm.mechanism == Mechanism::refused
                                          ? facts_.text_of(facts_.sends[harm.evidence.send].error)
-                                         : name_of(harm.mechanism);
+                                         : dashed_name(harm.mechanism);
   const Key key{harm.kind, mechanism, ruling.is_violation(), scopes.client,
                 ruling.is_violation() ? scopes.topic : sim::Name::none};
   auto entry = alike_.find(key);
@@ -96,7 +97,7 @@ Finding Findings::finding_of(const Key& key, SimilarHarms& found) const {
                   .mechanism = std::string{mechanism},
                   .cause = cause_of(facts_, found.first, found.ruling),
                   .promise = std::string{found.ruling.promise},
-                  .waiver = std::string{name_of(found.ruling.waiver)},
+                  .waiver = found.ruling.waiver != Waiver::none ? std::string{dashed_name(found.ruling.waiver)} : "",
                   .bug = found.ruling.bug != nullptr ? std::string{found.ruling.bug->id} : "",
                   .harm = found.first};
   for (const auto& [who, where, part] : found.all_scopes) finding.scopes.push_back(names_of({who, where, part}));
@@ -150,7 +151,7 @@ Verdict Findings::close() {
   for (auto& [waiver, excused] : excused_) {
     std::ranges::sort(excused.records);
     const int64_t records = std::ranges::unique(excused.records).begin() - excused.records.begin();
-    verdict.waivers[std::string{name_of(waiver)}] = records > 0 ? records : excused.others;
+    verdict.waivers[std::string{dashed_name(waiver)}] = records > 0 ? records : excused.others;
   }
 
   verdict.total = *tally_.find(sim::Name::none);

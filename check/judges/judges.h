@@ -37,7 +37,7 @@ struct Judging {
     return {.record = copy.record,
             .copy = id,
             .partition = copy.partition,
-            .group = static_cast<GroupId>(&group - facts.groups.data()),
+            .group = facts.id_of(group),
             .consumer = consumer};
   }
 };

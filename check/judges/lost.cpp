@@ -70,14 +70,14 @@ Mechanism mechanism_of_loss(const Judging& judging, const Evidence& evidence) {
 Mechanism find_wrong_marker(const Facts& facts, CopyId id, bool should_commit) {
   const Copy& copy = facts.copies[id];
   const Send& send = facts.sends[copy.send];
-  const auto ends = facts.transaction_ends.find(facts.producers[send.producer].settings.transactional_id);
-  if (ends == facts.transaction_ends.end()) return Mechanism::marker_missing;
+  const std::span ends = facts.transaction_ends_of(facts.producers[send.producer]);
+  if (ends.empty()) return Mechanism::marker_missing;
   const auto own =
-      std::ranges::partition_point(ends->second, [&](const TransactionEnd& end) { return end.known_at() < copy.at; });
-  if (own != ends->second.begin() && std::prev(own)->decided_at != never && std::prev(own)->decided_at > send.at)
+      std::ranges::partition_point(ends, [&](const TransactionEnd& end) { return end.known_at() < copy.at; });
+  if (own != ends.begin() && std::prev(own)->decided_at != never && std::prev(own)->decided_at > send.at)
     return Mechanism::late_write;
   const bool is_marked_wrongly = copy.marker == (should_commit ? Marker::aborted : Marker::committed);
-  if (own == ends->second.end()) return is_marked_wrongly ? Mechanism::late_end : Mechanism::marker_missing;
+  if (own == ends.end()) return is_marked_wrongly ? Mechanism::late_end : Mechanism::marker_missing;
   const bool is_decided_wrongly = own->by_request && own->committed != should_commit;
   return is_decided_wrongly ||
                  (is_marked_wrongly && own->committed == should_commit && copy.marked_at < own->completed_at)

@@ -2,7 +2,6 @@
 #include "check/explain/narrator.h"
 #include "check/judges/disk_reader.h"
 #include "check/judges/judges.h"
-#include "protocol/events/outside.h"
 
 namespace klamm::check {
 namespace {
@@ -130,8 +129,8 @@ void judge_order(const Judging& judging) {
     const Copy& copy = facts.copies[id];
     const Send& send = facts.sends[copy.send];
     const SendId first = facts.records[copy.record].first_send;
-    const bool is_taken_over = first != copy.send && facts.sends[first].producer != send.producer &&
-                               events::is_outside(facts.producers[send.producer].settings);
+    const bool is_taken_over =
+        first != copy.send && facts.sends[first].producer != send.producer && facts.producers[send.producer].is_real;
     return send.input != none || is_taken_over ? copy.send : first;
   };
   for (PartitionId partition = 0; partition < std::ssize(facts.partitions); ++partition) {
@@ -142,9 +141,7 @@ void judge_order(const Judging& judging) {
       const ProducerId producer_id = facts.sends[facts.copies[id].send].producer;
       const ProducerFacts& producer = facts.producers[producer_id];
       CopyId& latest =
-          latest_sent
-              .try_emplace({producer.host, producer.client, events::is_outside(producer.settings) ? producer_id : none},
-                           id)
+          latest_sent.try_emplace({producer.host, producer.client, producer.is_real ? producer_id : none}, id)
               .first->second;
       if (rank(latest) > rank(id)) {
         judging.findings.add(find_reordering(judging, id, latest), judging.scopes_of(facts.copies[id]));

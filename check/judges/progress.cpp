@@ -9,7 +9,8 @@ namespace {
 void judge_leaderless(const Judging& judging, PartitionId id) {
   const Facts& facts = judging.facts;
   const PartitionFacts& partition = facts.partitions[id];
-  const Evidence evidence{.partition = id, .full_disk = find_full_disk(facts, partition, facts.world.now())};
+  Evidence evidence{.partition = id, .full_disk = find_full_disk(facts, partition, facts.world.now())};
+  if (evidence.full_disk != nullptr) evidence.host = evidence.full_disk->host;
   bool is_down = false;
   bool has_halted = false;
   for (const ReplicaFacts& replica : partition.replicas) {
@@ -61,7 +62,7 @@ CopyId first_unread(const Facts& facts, const GroupFacts& group) {
     const int64_t from = is_idle ? owner->positions.get(id).next : std::max(progress.committed, progress.last_set);
     CopyId next = next_to_read(facts, partition, from, progress.read_committed);
     // A busy group may have finished more than it has committed; one that keeps losing its place never gets further.
-    while (next != none && !is_idle && group.disruptions[static_cast<size_t>(DisruptionKind::slow_poll)].empty() &&
+    while (next != none && !is_idle && group.disrupted_by(DisruptionKind::slow_poll).empty() &&
            facts.reading_of(group, facts.copies[next].record).dealt_with()) {
       next = next_to_read(facts, partition, facts.copies[next].offset + 1, progress.read_committed);
     }

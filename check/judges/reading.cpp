@@ -1,7 +1,6 @@
 // Finds the records that a group passed without finishing, has yet to reach, or should never have been handed.
 #include "check/history/work_left.h"
 #include "check/judges/judges.h"
-#include "protocol/events/outside.h"
 
 namespace klamm::check {
 namespace {
@@ -18,8 +17,8 @@ class GroupJudge {
         group_(group),
         stalls_(judging, group),
         missed_(missed) {
-    is_outside_ = std::ranges::any_of(facts_.consumers, [&](const ConsumerFacts& consumer) {
-      return &facts_.groups[consumer.group] == &group && events::is_outside(consumer.settings);
+    is_real_ = std::ranges::any_of(facts_.consumers, [&](const ConsumerFacts& consumer) {
+      return &facts_.groups[consumer.group] == &group && consumer.is_real;
     });
     for (PartitionId id = 0; id < std::ssize(facts_.partitions); ++id) passed_.push_back(passed_in(id));
     if (group.is_mirror) note_copied();
@@ -31,7 +30,7 @@ class GroupJudge {
       judge_unfinished(record);
     }
     for (PartitionId id = 0; id < std::ssize(facts_.partitions); ++id) {
-      if (!facts_.partitions[id].cleanings.empty() && !is_outside_) judge_tombstones(id);
+      if (!facts_.partitions[id].cleanings.empty() && !is_real_) judge_tombstones(id);
     }
   }
 
@@ -60,7 +59,7 @@ class GroupJudge {
   int64_t once_checked(PartitionId id, int64_t offset, sim::Instant since) const {
     const PartitionFacts& partition = facts_.partitions[id];
     const auto checks = [&](sim::HostId host) { return knows_epochs(partition, host); };
-    if (is_outside_ || !std::ranges::all_of(group_.hosts, checks)) return offset;
+    if (is_real_ || !std::ranges::all_of(group_.hosts, checks)) return offset;
     const int64_t epoch_end = partition.committed.end_of(group_.progress.get(id).handed_epoch);
     for (const Term& term : partition.terms) {
       if (term.cuts() && term.at > since) offset = std::min(offset, std::max(term.cut_from, epoch_end));
@@ -167,7 +166,7 @@ class GroupJudge {
       return by(Mechanism::topic_recreated);
     }
     // Whether a real client was handed the record is not known, so this is never Kafka's fault.
-    if (is_outside_ && logs_.is_kept(id) && came_by) return by(Mechanism::not_reported);
+    if (is_real_ && logs_.is_kept(id) && came_by) return by(Mechanism::not_reported);
     if (reading.handed_to != none && came_by) return by(Mechanism::committed_unfinished);
     if (came_by && logs_.fate(id) == Fate::gone) return by(Mechanism::lost_unread);
     if (jump != nullptr) return by(mechanism_of(*jump, copy));
@@ -211,7 +210,7 @@ class GroupJudge {
     const Term* without = nullptr;
     for (const Term& term : partition.terms) {
       if (term.begun && term.follows(copy.epoch, copy.at) && !term.log.holds(copy.offset, copy.epoch)) without = &term;
-      if (term.cuts() && term.cut_from <= copy.offset && copy.offset < term.cut_to) evidence.term = &term;
+      if (term.cuts_offset(copy.offset)) evidence.term = &term;
     }
     if (evidence.term == nullptr) return Mechanism::gap;
     // A consumer compares only where its epoch ended. That cannot tell it of records that a second election put back.
@@ -277,7 +276,7 @@ class GroupJudge {
   const GroupFacts& group_;
   Stalls stalls_;
   std::set<RecordId>& missed_;
-  bool is_outside_ = false;
+  bool is_real_ = false;
   std::vector<int64_t> passed_;  // by partition
   Table<uint8_t> copied_;        // by record
   std::map<PartitionId, Harm> first_stalls_;

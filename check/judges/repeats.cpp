@@ -49,8 +49,7 @@ Mechanism find_repeat(const Facts& facts, const GroupFacts& group, const Repeat&
   // rd_kafka_topic_partition_list_set_offsets takes only a stored offset that lies past the last commit.
   if (repeat.was_below_old_position && earlier.settings.auto_commit != 0 && host.is_librdkafka())
     return Mechanism::below_last_commit;
-  evidence.term = find_leader_change(facts, group, repeat);
-  return evidence.term != nullptr ? Mechanism::position_unchecked : Mechanism::handover;
+  return had_new_leader_epoch(facts, group, repeat) ? Mechanism::position_unchecked : Mechanism::handover;
 }
 
 void judge_repeat(const Judging& judging, const GroupFacts& group, const Repeat& repeat) {

@@ -1,7 +1,6 @@
 // Why a group has not read on.
 #include "check/history/work_left.h"
 #include "check/judges/judges.h"
-#include "protocol/events/outside.h"
 #include "sim/world.h"
 
 namespace klamm::check {
@@ -19,9 +18,8 @@ Mechanism find_blocker(const Facts& facts, Evidence& evidence) {
   if (find_wrong_marker(facts, evidence.other, committed) == Mechanism::late_write)
     return Mechanism::hanging_transaction;
   // Its coordinator may still be at it.
-  const auto ends = facts.transaction_ends.find(facts.producers[send.producer].settings.transactional_id);
   const bool is_completed =
-      ends != facts.transaction_ends.end() && std::ranges::any_of(ends->second, [&](const TransactionEnd& end) {
+      std::ranges::any_of(facts.transaction_ends_of(facts.producers[send.producer]), [&](const TransactionEnd& end) {
         return end.completed_at != never && end.completed_at > facts.copies[evidence.other].at;
       });
   return is_completed ? Mechanism::marker_missing : Mechanism::open_transaction;
@@ -32,12 +30,12 @@ ProducerId keeps_timing_out(const Facts& facts, const GroupFacts& group) {
   for (ProducerId id = 0; id < std::ssize(facts.producers); ++id) {
     const ProducerFacts& producer = facts.producers[id];
     if (!producer.transactional() || std::ranges::find(group.hosts, producer.host) == group.hosts.end()) continue;
-    const auto ends = facts.transaction_ends.find(producer.settings.transactional_id);
-    if (ends == facts.transaction_ends.end()) continue;
+
     sim::Instant last_commit = sim::Instant::min();
-    for (const TransactionEnd& end : ends->second) last_commit = end.committed ? end.known_at() : last_commit;
+    for (const TransactionEnd& end : facts.transaction_ends_of(producer))
+      last_commit = end.committed ? end.known_at() : last_commit;
     const auto is_timeout = [&](const ForcedAbort& abort) {
-      return abort.timed_out && abort.transactional_id == ends->first && abort.at > last_commit;
+      return abort.timed_out && abort.transactional_id == producer.settings.transactional_id && abort.at > last_commit;
     };
     if (std::ranges::count_if(facts.forced_aborts, is_timeout) > 1) return id;
   }
@@ -46,7 +44,7 @@ ProducerId keeps_timing_out(const Facts& facts, const GroupFacts& group) {
 
 // One late poll is enough if the member that took over is still at the same work.
 bool keeps_polling_late(const Facts& facts, const GroupFacts& group, const ConsumerFacts* owner) {
-  const std::vector<Disruption>& late = group.disruptions[static_cast<size_t>(DisruptionKind::slow_poll)];
+  const std::vector<Disruption>& late = group.disrupted_by(DisruptionKind::slow_poll);
   if (late.size() != 1) return late.size() > 1;
   if (owner == nullptr || facts.hosts[owner->host].backlog == 0) return false;
   for (PartitionId id = 0; id < std::ssize(facts.partitions); ++id) {
@@ -65,8 +63,8 @@ bool keeps_polling_late(const Facts& facts, const GroupFacts& group, const Consu
 FaultId silenced_leader(const Facts& facts, const PartitionFacts& partition, sim::Instant since) {
   for (FaultId id = 0; id < std::ssize(facts.faults); ++id) {
     const Fault& fault = facts.faults[id];
-    if (fault.kind != FaultKind::powered_off || fault.from < since) continue;
-    if (const Term* term = partition.term_at(fault.from); term != nullptr && term->leader == fault.host) return id;
+    if (fault.kind == FaultKind::powered_off && fault.from >= since && partition.leader_at(fault.from) == fault.host)
+      return id;
   }
   return none;
 }
@@ -121,7 +119,7 @@ Harm Stalls::at(Metric kind, CopyId next) const {
   if (owner == nullptr) return by(Mechanism::no_owner);
   if (facts.hosts[owner->host].backlog > 0 || facts.world.now() - progress.last_handed_at < recently)
     return by(Mechanism::too_slow);
-  if (events::is_outside(owner->settings)) return by(Mechanism::not_reported);
+  if (owner->is_real) return by(Mechanism::not_reported);
   evidence.fault = silenced_leader(facts, partition, progress.last_handed_at);
   return by(evidence.fault != none ? Mechanism::fetch_unanswered : Mechanism::fetch_returns_nothing);
 }

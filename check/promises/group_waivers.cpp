@@ -23,9 +23,8 @@ Excuse offsets_moved(const HarmContext& context) {
     return lowered.detail == facts.partitions[input.partition].name && is_between(lowered.at) &&
            lowered.amount <= input.offset;
   };
-  const bool has_moved =
-      is_between(progress.expiry.at) || std::ranges::any_of(progress.rewinds, goes_back) ||
-      std::ranges::any_of(context.group().disruptions[static_cast<size_t>(DisruptionKind::offset_lowered)], lowers);
+  const bool has_moved = is_between(progress.expiry.at) || std::ranges::any_of(progress.rewinds, goes_back) ||
+                         std::ranges::any_of(context.group().disrupted_by(DisruptionKind::offset_lowered), lowers);
   return {has_moved ? Waiver::offsets_moved : Waiver::none};
 }
 
@@ -49,9 +48,7 @@ Excuse offsets_cut(const HarmContext& context) {
 }
 
 Excuse input_cut(const HarmContext& context) {
-  const auto covers = [&](const Term& term) {
-    return term.cuts() && term.cut_from <= context.location.offset && context.location.offset < term.cut_to;
-  };
+  const auto covers = [&](const Term& term) { return term.cuts_offset(context.location.offset); };
   if (std::ranges::none_of(context.partition().terms, covers)) return damaged_file(context);
   return loss_between(context, context.location.partition, sim::Instant::min(), context.location.at,
                       context.location.offset);

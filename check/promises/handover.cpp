@@ -51,15 +51,15 @@ MemberDisruption find_disruption(const Facts& facts, const GroupFacts& group, co
       });
 }
 
-const Term* find_leader_change(const Facts& facts, const GroupFacts& group, const Repeat& repeat) {
+bool had_new_leader_epoch(const Facts& facts, const GroupFacts& group, const Repeat& repeat) {
   const Copy& copy = facts.copies[repeat.copy];
   const PartitionFacts& partition = facts.partitions[copy.partition];
   if (!facts.has_rule(protocol::Rule::consumer_detects_truncation, partition.cluster,
                       facts.consumers[repeat.earlier_by].host))
-    return nullptr;
+    return false;
   const sim::Instant since = facts.reading_of(group, copy.record).first_handed_at - metadata_age;
   const auto is_recent = [&](sim::Instant at) { return at >= since && at <= repeat.at; };
-  return std::ranges::any_of(partition.epoch_changes, is_recent) ? partition.term_at(repeat.at) : nullptr;
+  return std::ranges::any_of(partition.epoch_changes, is_recent);
 }
 
 }  // namespace klamm::check

@@ -16,7 +16,8 @@ MemberDisruption find_disruption(const Facts& facts, const GroupFacts& group, co
                                  DisruptionKind last_kind);
 
 // The Java consumer commits only positions that it has checked with the current leader (SubscriptionState.allConsumed).
-// Null unless the partition's leader changed before the repeat, and at most metadata.max.age.ms before the first read.
-const Term* find_leader_change(const Facts& facts, const GroupFacts& group, const Repeat& repeat);
+// Whether the partition's leader epoch changed before the repeat, and at most metadata.max.age.ms before the first
+// read.
+bool had_new_leader_epoch(const Facts& facts, const GroupFacts& group, const Repeat& repeat);
 
 }  // namespace klamm::check

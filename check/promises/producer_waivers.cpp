@@ -1,6 +1,5 @@
 #include "check/promises/promises.h"
 #include "check/promises/waivers.h"
-#include "protocol/events/outside.h"
 
 namespace klamm::check::waivers {
 namespace {
@@ -9,7 +8,7 @@ using protocol::Rule;
 
 // librdkafka speaks only the first version of transactions, and the wire does not show which one a real client does.
 Excuse shared_epoch(const HarmContext& context, const ProducerFacts& producer) {
-  if (events::is_outside(producer.settings) || context.facts.hosts[producer.host].is_librdkafka())
+  if (producer.is_real || context.facts.hosts[producer.host].is_librdkafka())
     return {Waiver::known_bug, Rule::epoch_bump_per_transaction};
   return context.bug(Rule::epoch_bump_per_transaction, producer.host);
 }
@@ -34,7 +33,7 @@ Excuse sequences_reset(const HarmContext& context) {
     if (rule_on(facts, {breach.invariant, Mechanism::invariant, {.breach = &breach}}).is_violation()) return {};
   }
   // The wire does not show a send that expires.
-  if (events::is_outside(context.producer().settings)) return {Waiver::sequences_reset};
+  if (context.producer().is_real) return {Waiver::sequences_reset};
   // Such an error calls for one reset. Those before the earlier copy was stored count only if no later one came.
   const sim::Instant stored_at = facts.copies[write_of(context)].at;
   const std::vector<sim::Instant>& errors = facts.hosts[context.producer().host].sequence_errors;
@@ -129,12 +128,10 @@ Excuse transaction_state_cut(const HarmContext& context) {
   const sim::Name state = facts.state_partitions.get(producer.settings.transactional_id);
   // What the coordinator forgot can be the end of the transaction before.
   sim::Instant from = facts.sends[send].at;
-  if (const auto ends = facts.transaction_ends.find(producer.settings.transactional_id);
-      ends != facts.transaction_ends.end()) {
-    const auto later =
-        std::ranges::partition_point(ends->second, [&](const TransactionEnd& end) { return end.known_at() < from; });
-    if (later != ends->second.begin()) from = std::prev(later)->known_at();
-  }
+  const std::span ends = facts.transaction_ends_of(producer);
+  const auto later =
+      std::ranges::partition_point(ends, [&](const TransactionEnd& end) { return end.known_at() < from; });
+  if (later != ends.begin()) from = std::prev(later)->known_at();
   const PartitionId id = facts.partition_ids.get(state);
   const Excuse loss = loss_between(context, id, from, context.location.at);
   if (loss || id == none) return loss;

@@ -143,28 +143,4 @@ Ruling rule_on(const Facts& facts, const Harm& harm) {
   return ruling;
 }
 
-std::string_view name_of(Waiver waiver) {
-  switch (waiver) {
-    case Waiver::none: break;
-    case Waiver::unclean_election: return "unclean-election";
-    case Waiver::replicas_lost_data: return "replicas-lost-data";
-    case Waiver::damaged_file: return "damaged-file";
-    case Waiver::metadata_lost: return "metadata-lost";
-    case Waiver::known_bug: return "known-bug";
-    case Waiver::sequences_reset: return "sequences-reset";
-    case Waiver::producer_forgotten: return "producer-forgotten";
-    case Waiver::producer_snapshot: return "producer-snapshot";
-    case Waiver::implied_ack: return "implied-ack";
-    case Waiver::unreplicated_state: return "unreplicated-state";
-    case Waiver::delete_retention: return "delete-retention";
-    case Waiver::offsets_moved: return "offsets-moved";
-    case Waiver::member_failed: return "member-failed";
-    case Waiver::position_unchecked: return "position-unchecked";
-    case Waiver::revoked_uncommitted: return "revoked-uncommitted";
-    case Waiver::late_fetch: return "late-fetch";
-    case Waiver::came_back: return "came-back";
-  }
-  return {};
-}
-
 }  // namespace klamm::check

@@ -8,6 +8,7 @@
 namespace klamm::check {
 
 // An event that Kafka permits, and after which a promise does not hold for certain offsets of certain partitions.
+// Results have each under its name here, with dashes.
 enum class Waiver : uint8_t {
   none,
   unclean_election,
@@ -28,9 +29,6 @@ enum class Waiver : uint8_t {
   late_fetch,
   came_back,
 };
-
-// "unclean-election"; empty for none.
-std::string_view name_of(Waiver waiver);
 
 struct Ruling {
   std::string_view promise{};  // empty if Kafka promises nothing against this harm, under these settings

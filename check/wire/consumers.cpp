@@ -26,7 +26,6 @@ void Consumers::commits(sim::Host& client, sim::Name group) {
 }
 
 void Consumers::joins(sim::Host& client, sim::Name group) {
-  saw_any_ = true;
   members_[group].insert(client.id());
   Consumer& consumer = consumer_on(client);
   if (consumer.has_left || consumer.group != group) {
@@ -50,7 +49,6 @@ void Consumers::all_leave() {
 }
 
 void Consumers::fetches(sim::Host& client, bool read_committed) {
-  saw_any_ = true;
   Consumer& consumer = consumer_on(client);
   consumer.read_committed = read_committed;
   // Not before this, as only a fetch shows the isolation level.

@@ -33,7 +33,6 @@ class Consumers {
   check::CopyId process(sim::Host& client, std::string_view id);
 
   std::vector<sim::Host*> members_of(sim::Name group) const;
-  bool saw_any() const { return saw_any_; }
 
  private:
   struct Start {
@@ -65,7 +64,6 @@ class Consumers {
   std::map<sim::HostId, Consumer> consumers_;
   std::set<sim::HostId> followed_;
   std::map<sim::Name, std::set<sim::HostId>> members_;
-  bool saw_any_ = false;
 };
 
 }  // namespace klamm::wire

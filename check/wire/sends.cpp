@@ -41,7 +41,6 @@ Sends::Sends(const check::Facts& facts, RecordsById& by_id, Producers& producers
 
 void Sends::transmit(const Peer& peer, int32_t correlation_id, const protocol::ProduceRequest& request) {
   sim::Host& client = peer.client;
-  saw_any_ = true;
   InFlight in_flight{world_.now(), std::max<sim::Duration>(sim::millis(request.timeout_ms), shortest_patience)};
   std::set<sim::Name> partitions;
   for (const auto& data : request.topic_data) {

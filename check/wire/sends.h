@@ -26,7 +26,6 @@ class Sends {
   void report_failed(sim::Host& client, std::string_view id);
   void declare_output(sim::Host& client, sim::Name topic) { outputs_.emplace(client.id(), topic); }
 
-  bool saw_any() const { return saw_any_; }
   bool awaits_answers() const { return !in_flight_.empty(); }
 
  private:
@@ -81,7 +80,6 @@ class Sends {
   Producers& producers_;
   Consumers& consumers_;
   Identify identify_;
-  bool saw_any_ = false;
   std::map<sim::HostId, int64_t> counts_without_id_;
   std::set<std::pair<sim::HostId, sim::Name>> outputs_;
   check::PackedTable<int64_t> serials_;  // by send; 0 unless it came through the tap

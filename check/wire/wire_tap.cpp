@@ -56,24 +56,36 @@ std::optional<std::string_view> header_id(const protocol::RecordView& record) {
 }
 
 struct WireTap::State {
-  State(sim::World& world, const check::Facts& known, Identify identify)
-      : facts(known),
-        by_id(known),
+  State(sim::World& world, check::History& history, check::Source seen_as, Identify identify)
+      : facts(history.facts()),
+        sources(history.sources()),
+        source(seen_as),
+        by_id(facts),
         producers(world),
-        consumers(world, known, by_id),
-        sends(known, by_id, producers, consumers, std::move(identify)) {}
+        consumers(world, facts, by_id),
+        sends(facts, by_id, producers, consumers, std::move(identify)) {}
+
+  void note_report(const sim::Host& client, check::Side side) {
+    sources.add_real_client(client.id());
+    sources.declare(source == check::Source::wire ? check::Source::reports : source, side);
+  }
+  void joins(const Peer& peer, std::string_view group) {
+    sources.declare(source, check::Side::consumer);
+    consumers.joins(peer.client, peer.scoped(group));
+  }
 
   void on_request(Tapped& tapped, protocol::Reader reader);
   void on_response(const Peer& peer, const Awaited& request, protocol::Reader reader);
   void on_offsets(const Peer& peer, const std::vector<protocol::OffsetFetchResponse::Topic>& offsets);
 
   const check::Facts& facts;
+  check::Sources& sources;
+  check::Source source;
   RecordsById by_id;
   Producers producers;
   Consumers consumers;
   Sends sends;
-  bool sends_reported = false;
-  bool work_reported = false;
+  check::RecordId adopted_to = 0;
   std::map<std::string, std::map<protocol::Uuid, std::string>, std::less<>> topics;  // by cluster
   // Shared, since a call that is frozen at an event may outlast its connection.
   std::map<int64_t, std::shared_ptr<Tapped>> connections;
@@ -89,6 +101,7 @@ void WireTap::State::on_request(Tapped& tapped, protocol::Reader reader) {
   switch (header.api) {
     case ApiKey::produce: {
       const auto request = decode<ProduceRequest>(reader, version);
+      sources.declare(source, check::Side::producer);
       sends.transmit(peer, header.correlation_id, request);
       if (request.acks == 0) return;
       break;
@@ -106,15 +119,15 @@ void WireTap::State::on_request(Tapped& tapped, protocol::Reader reader) {
     }
     case ApiKey::fetch:
       consumers.fetches(peer.client, decode<FetchRequest>(reader, version).isolation_level != 0);
+      sources.declare(source, check::Side::consumer);
       break;
     case ApiKey::metadata:
     case ApiKey::offset_fetch:
     case ApiKey::list_offsets: break;
-    case ApiKey::join_group:
-      return consumers.joins(peer.client, peer.scoped(decode<JoinGroupRequest>(reader, version).group_id));
+    case ApiKey::join_group: return joins(peer, decode<JoinGroupRequest>(reader, version).group_id);
     case ApiKey::consumer_group_heartbeat: {
       const auto heartbeat = decode<ConsumerGroupHeartbeatRequest>(reader, version);
-      if (heartbeat.member_epoch == 0) consumers.joins(peer.client, peer.scoped(heartbeat.group_id));
+      if (heartbeat.member_epoch == 0) joins(peer, heartbeat.group_id);
       if (heartbeat.member_epoch < 0) consumers.leaves(peer.client);
       return;
     }
@@ -187,12 +200,15 @@ void WireTap::State::on_response(const Peer& peer, const Awaited& request, proto
   }
 }
 
-WireTap::WireTap(sim::World& world, const check::History& history, Identify identify)
-    : state_(std::make_unique<State>(world, history.facts(), std::move(identify))) {}
+WireTap::WireTap(sim::World& world, check::History& history, check::Source source, Identify identify)
+    : state_(std::make_unique<State>(world, history, source, std::move(identify))) {
+  if (source == check::Source::wire) history.sources().serve();
+}
 
 WireTap::~WireTap() = default;
 
 void WireTap::opened(sim::Host& client, const sim::Socket& socket, std::string_view cluster_id) {
+  state_->sources.add_real_client(client.id());
   const std::string id{cluster_id};
   const Peer peer{client, socket.connection_id(), id, state_->topics[id]};
   state_->connections[peer.connection] = std::make_shared<Tapped>(Tapped{peer});
@@ -233,18 +249,18 @@ void WireTap::closed(int64_t connection) {
 }
 
 void WireTap::report_sent(sim::Host& client, std::string_view id) {
-  state_->sends_reported = true;
+  state_->note_report(client, check::Side::producer);
   state_->sends.report_sent(client, id);
 }
 
 void WireTap::report_failed(sim::Host& client, std::string_view id) {
-  state_->sends_reported = true;
+  state_->note_report(client, check::Side::producer);
   state_->sends.report_failed(client, id);
 }
 
 bool WireTap::report_processed(sim::Host& client, std::string_view id) {
   if (!is_stored(id)) return false;
-  state_->work_reported = true;
+  state_->note_report(client, check::Side::consumer);
   state_->consumers.process(client, id);
   return true;
 }
@@ -255,7 +271,12 @@ bool WireTap::is_stored(std::string_view id) const {
   });
 }
 
-void WireTap::adopt(int32_t record) { state_->by_id.add(record); }
+void WireTap::adopt_own_records() {
+  const check::Facts& facts = state_->facts;
+  for (check::RecordId& id = state_->adopted_to; id < std::ssize(facts.records); ++id) {
+    if (!facts.producers[facts.sends[facts.records[id].first_send].producer].is_real) state_->by_id.add(id);
+  }
+}
 
 void WireTap::follow_reading(sim::Host& client) { state_->consumers.follow(client); }
 
@@ -264,16 +285,6 @@ void WireTap::declare_output(sim::Host& client, sim::Name topic) { state_->sends
 void WireTap::close_consumers() { state_->consumers.all_leave(); }
 
 std::vector<sim::Host*> WireTap::members_of(sim::Name group) const { return state_->consumers.members_of(group); }
-
-bool WireTap::saw(Side side) const {
-  return side == Side::producer ? state_->sends.saw_any() : state_->consumers.saw_any();
-}
-
-Sight WireTap::sight_of(check::Metric metric) const {
-  const Visibility visibility = visibility_of(metric);
-  const bool is_reported = visibility.side == Side::producer ? state_->sends_reported : state_->work_reported;
-  return is_reported ? visibility.with_reports : visibility.on_the_wire;
-}
 
 bool WireTap::awaits_answers() const { return state_->sends.awaits_answers(); }
 

@@ -1,7 +1,7 @@
 // Lets the checker judge clients that publish no events, from their requests and the responses that reach them.
 // Whoever holds such a client's socket feeds it, since only there is it known what really arrived.
 //
-//   WireTap tap{world, history, header_id};
+//   WireTap tap{world, history, check::Source::wire, header_id};
 //   tap.opened(host, socket, cluster.id());
 //   tap.sent(socket.connection_id(), frame);   // then socket.send(frame)
 //
@@ -17,7 +17,6 @@
 #include <vector>
 
 #include "check/history/history.h"
-#include "check/wire/sight.h"
 #include "protocol/records/record.h"
 #include "sim/socket.h"
 #include "sim/world.h"
@@ -33,7 +32,8 @@ std::optional<std::string_view> header_id(const protocol::RecordView& record);
 
 class WireTap {
  public:
-  WireTap(sim::World& world, const check::History& history, Identify identify);
+  // `source` is `wire` for served clients, and `program` for programs. It declares to the history what it sees.
+  WireTap(sim::World& world, check::History& history, check::Source source, Identify identify);
   ~WireTap();
 
   void opened(sim::Host& client, const sim::Socket& socket, std::string_view cluster_id);
@@ -50,8 +50,8 @@ class WireTap {
   bool report_processed(sim::Host& client, std::string_view id);
   bool is_stored(std::string_view id) const;
 
-  // Lets a client report a record of one of Klamm's own producers as processed, by its name.
-  void adopt(int32_t record);
+  // Lets a client report the records that Klamm's own producers have sent so far as processed, by their names.
+  void adopt_own_records();
 
   // A client's reading is judged from its first report, or from this call. Its group and partitions come from the wire,
   // unless the history has a declaration with a group for the host.
@@ -63,10 +63,7 @@ class WireTap {
 
   // Every client that has joined the group or committed for it.
   std::vector<sim::Host*> members_of(sim::Name group) const;
-  // Whether any client on the wire has produced, or consumed.
-  bool saw(Side side) const;
-  // How far the count can be known of such clients, by what they have reported so far.
-  Sight sight_of(check::Metric metric) const;
+
   // Whether a Produce request on an open connection awaits its response. The history does not wait for these.
   bool awaits_answers() const;
 

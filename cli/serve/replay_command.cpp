@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <fstream>
 
-#include "check/history/facts.h"
 #include "cli/crash_guard.h"
 #include "cli/serve/arguments.h"
 #include "cli/serve/outcome.h"
@@ -90,12 +89,12 @@ Status replay_command(const ReplayArguments& arguments) {
   serve::Comparison comparison{recording};
   for (const serve::Input& input : recording.inputs) {
     session.apply(input);
-    comparison.follow(session.history().facts().world);
+    comparison.follow(session.history().world());
     session.take_outputs();
     if (trace) trace->write(std::exchange(lines, {}));
   }
   if (trace) trace->commit();
-  comparison.end(session.judgement().result.trace_hash);
+  comparison.end(session.result().trace_hash);
   const bool is_ours = recording.version == KLAMM_VERSION;
   if (is_ours && !comparison.matches())
     throw sim::Defect{

@@ -12,13 +12,6 @@ namespace {
 using protocol::ErrorCode;
 using protocol::Rule;
 
-// The oldest Metadata version whose leader epochs the client believes. Brokers before version 9 could hand out stale
-// ones, so clients that know that version disregard them (KAFKA-9212).
-int16_t first_version_with_epochs(const protocol::Rules& rules) {
-  if (!rules.has(Rule::client_tracks_leader_epochs)) return INT16_MAX;
-  return std::min<int16_t>(9, rules.max_version(protocol::ApiKey::metadata));
-}
-
 sim::Address parse_address(std::string_view server, bool port_is_optional) {
   if (const size_t scheme = server.find("://"); scheme != std::string_view::npos) server.remove_prefix(scheme + 3);
   const size_t colon = server.rfind(':');
@@ -60,7 +53,7 @@ protocol::Backoff retry_backoff(const ClientConfig& config) {
 ClusterMetadata::ClusterMetadata(sim::Host& host, const ClientConfig& config, Options options)
     : host_(host),
       options_(options),
-      first_version_with_epochs_(first_version_with_epochs(config.rules)),
+      first_version_with_epochs_(config.rules.first_metadata_version_with_epochs()),
       follows_hints_(config.rules.has(Rule::leader_hints)),
       backoff_(retry_backoff(config)),
       max_age_(refresh_interval(config)),

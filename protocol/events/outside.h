@@ -12,9 +12,6 @@ namespace klamm::protocol::events {
 // Stands for a setting that the wire does not show.
 inline constexpr int64_t unseen = -2;
 
-inline bool is_outside(const ProducerStarted& producer) { return producer.max_in_flight == unseen; }
-inline bool is_outside(const ConsumerStarted& consumer) { return consumer.max_poll_interval_ms == unseen; }
-
 // In place of RecordSent. If the application reported the send before any request carried it, it has no topic and no
 // content; the next RecordSeen of that record then completes the same send.
 struct RecordSeen {

@@ -135,4 +135,9 @@ int16_t Rules::max_version(ApiKey api) const {
   return std::min(version, api_info(api).max_version);
 }
 
+int16_t Rules::first_metadata_version_with_epochs() const {
+  return has(Rule::client_tracks_leader_epochs) ? std::min<int16_t>(9, max_version(ApiKey::metadata))
+                                                : int16_t{INT16_MAX};
+}
+
 }  // namespace klamm::protocol

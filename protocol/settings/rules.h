@@ -238,6 +238,9 @@ class Rules {
   // The newest version that this process speaks: its release's, raised where a rule that is ON needs more. Never below
   // Produce 3 and Fetch 4, the first with record batches.
   [[nodiscard]] int16_t max_version(ApiKey api) const;
+  // The oldest Metadata version whose leader epochs a client believes. Brokers before version 9 could hand out stale
+  // ones, so clients that know that version disregard them (KAFKA-9212).
+  [[nodiscard]] int16_t first_metadata_version_with_epochs() const;
 
   // For reports and for choosing defaults; not for comparing.
   [[nodiscard]] Release release() const { return release_; }

@@ -32,8 +32,7 @@ Html finding_card(const RunResult& result, const check::Finding& finding) {
 Html complaints(const RunResult& result) {
   std::vector<std::string> all = result.problems;
   for (const scenarios::ExpectationResult& judged : result.expectations) {
-    const scenarios::Place& place = judged.expectation.place;
-    if (!judged.holds()) all.push_back(place.line > 0 ? place.describe(complaint_of(judged)) : complaint_of(judged));
+    if (!judged.holds()) all.push_back(placed_complaint_of(judged));
   }
   Html items;
   for (size_t index = 0; index < std::min(all.size(), most_complaints); ++index) {
@@ -47,7 +46,7 @@ Html count_chips(const RunResult& result) {
   Html chips;
   for (const check::MetricInfo& info : check::all_metrics()) {
     const int64_t count = result.verdict[info.metric];
-    if (info.kind != check::MetricKind::count || count == 0 || !result.knows(info.metric)) continue;
+    if (info.kind != check::MetricKind::count || count == 0 || !result.verdict.knows(info.metric)) continue;
     chips += markup(R"(<li class="{}"><b>{}</b> {}</li>)", counts_as_harm(result, info.metric) ? "harm" : "",
                     number_text(count), info.name);
   }

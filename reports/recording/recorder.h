@@ -14,6 +14,8 @@
 
 namespace klamm::reports {
 
+struct Recording;
+
 class Recorder {
  public:
   // In bytes. With the rest of a page this stays under 10 MB.
@@ -29,11 +31,9 @@ class Recorder {
   const std::string& json() const { return json_; }
 
  private:
-  class Watcher;
-
   const scenarios::Scenario& scenario_;
   int64_t room_;
-  std::unique_ptr<Watcher> watcher_;
+  std::unique_ptr<Recording> recording_;
   std::string json_;
 };
 

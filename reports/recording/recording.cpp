@@ -1,7 +1,9 @@
 #include "reports/recording/recording.h"
 
 #include <nlohmann/json.hpp>
+#include <set>
 
+#include "check/history/history.h"
 #include "reports/phrases.h"
 #include "reports/recording/packing.h"
 #include "sim/text/printable.h"
@@ -10,6 +12,8 @@
 namespace klamm::reports {
 namespace {
 
+using check::Series;
+using check::Timeline;
 using nlohmann::json;
 
 constexpr size_t most_story_moments = 1'000;
@@ -44,38 +48,22 @@ std::string_view fault_label(check::FaultKind kind) {
   return "clock moved";
 }
 
-// The history keeps an isolation open until the network heals, though a rejection replaces it.
-sim::Instant end_of(const check::Fault& fault, std::span<const check::Fault* const> of_host) {
-  const auto replaces = [&](const check::Fault* other) {
-    return other->kind == check::FaultKind::rejected && other->from_order > fault.from_order;
-  };
-  const auto rejection = std::find_if(of_host.begin(), of_host.end(), replaces);
-  const bool is_replaced = fault.kind == check::FaultKind::isolated && rejection != of_host.end();
-  return is_replaced ? std::min(fault.until, (*rejection)->from) : fault.until;
-}
-
 class RecordingWriter {
  public:
-  RecordingWriter(const Recording& recording, const scenarios::RunResult& result)
-      : recording_(recording), facts_(recording.facts), result_(result) {}
+  RecordingWriter(const Recording& recording, const Timeline& timeline, const scenarios::RunResult& result)
+      : world_(recording.world), chunks_(recording.chunks), timeline_(timeline), result_(result) {}
 
   json whole(const scenarios::Scenario& scenario, int64_t room) {
-    json all{{"end", time(facts_.world.now())},
-             {"story", story()},
-             {"hosts", hosts()},
-             {"groups", groups()},
-             {"findings", findings()},
-             {"producers", producers()},
-             {"throughput", throughput()},
-             {"lag", lag()},
-             {"hops", Hop::kind_names},
-             {"sheetSize", Sheets::size},
-             {"names", names()},
-             {"resolution", recording_.frames.resolution().count()}};
+    json all{{"end", time(world_.now())},  {"story", story()},
+             {"hosts", hosts()},           {"groups", groups()},
+             {"findings", findings()},     {"producers", producers()},
+             {"throughput", throughput()}, {"lag", lag()},
+             {"hops", Hop::kind_names},    {"sheetSize", JourneyChunks::size},
+             {"names", names()},           {"resolution", timeline_.resolution.count()}};
     room -= std::ssize(all.dump(-1, ' ', true));
     all["partitions"] = partitions(room);
-    all["sheets"] = sheets(scenario, room);
-    all["lacksSheets"] = all["sheets"].size() < recording_.journeys.sheets().count();
+    all["sheets"] = chunks(scenario, room);
+    all["lacksSheets"] = all["sheets"].size() < chunks_.count();
     if (all["lacksSheets"] == true) left_out_.insert("the journeys of some records");
     all["leftOut"] = left_out_;
     return all;
@@ -83,9 +71,9 @@ class RecordingWriter {
 
  private:
   int64_t time(sim::Instant at) const {
-    return std::max<int64_t>((std::min(at, facts_.world.now()) - facts_.world.origin()).count(), 0);
+    return std::max<int64_t>((std::min(at, world_.now()) - world_.origin()).count(), 0);
   }
-  std::string text(sim::Name name) const { return printable(facts_.text_of(name)); }
+  std::string text(sim::Name name) const { return printable(world_.names().text_of(name)); }
 
   template <class Item>
   std::span<const Item> first(const std::vector<Item>& items, size_t most, const std::string& what) {
@@ -101,101 +89,67 @@ class RecordingWriter {
     return lines;
   }
 
-  json levels(const std::vector<Level>& all) {
+  json levels(const std::vector<Timeline::Level>& all) {
     json list = json::array();
-    for (const Level& level : first(all, most_spans_in_a_lane, "the later changes in busy lanes")) {
+    for (const Timeline::Level& level : first(all, most_spans_in_a_lane, "the later changes in busy lanes")) {
       list.push_back({time(level.at), level.value});
     }
     if (all.size() > list.size()) list.push_back({time(all[list.size()].at), 0});
     return list;
   }
 
-  json faults(const std::vector<const check::Fault*>& all) {
+  json faults(const std::vector<check::Fault>& all) {
     json list = json::array();
-    for (const check::Fault* fault : first(all, most_spans_in_a_lane, "the later changes in busy lanes")) {
-      list.push_back({{"from", time(fault->from)},
-                      {"to", time(end_of(*fault, all))},
-                      {"label", fault_label(fault->kind)},
-                      {"peer", fault->peer},
-                      {"down", check::is_process(fault->kind)}});
+    for (const check::Fault& fault : first(all, most_spans_in_a_lane, "the later changes in busy lanes")) {
+      list.push_back({{"from", time(fault.from)},
+                      {"to", time(fault.until)},
+                      {"label", fault_label(fault.kind)},
+                      {"peer", fault.peer},
+                      {"down", check::is_process(fault.kind)}});
     }
     return list;
-  }
-
-  // When the host was its cluster's active controller.
-  json control(sim::HostId host, const std::string& cluster) {
-    std::vector<Level> active;
-    for (const check::RoleChange& change : facts_.role_changes) {
-      if (change.kind != check::RoleChange::Kind::became_controller) continue;
-      if (scenarios::cluster_of(facts_.world.host(change.host).name()) != cluster) continue;
-      if (change.host == host || !active.empty()) active.push_back({change.at, change.host == host ? 1 : 0});
-    }
-    return levels(active);
   }
 
   // Every host has its name here. Those with faults are the first to get a lane.
   json hosts() {
-    const size_t count = facts_.hosts.size();
-    std::vector<std::vector<const check::Fault*>> faults_of(count);
-    for (const check::Fault& fault : facts_.faults) {
-      if (fault.kind != check::FaultKind::finished) faults_of[fault.host].push_back(&fault);
-    }
     std::vector<sim::HostId> order;
     json list = json::array();
-    for (const check::HostFacts& host : facts_.hosts) {
-      if (host.first_started != check::never) order.push_back(static_cast<sim::HostId>(list.size()));
-      list.push_back({{"name", text(host.name)}, {"broker", host.broker >= 0}, {"group", host.declared_group}});
+    for (const Timeline::Host& host : timeline_.hosts) {
+      if (host.has_run) order.push_back(static_cast<sim::HostId>(list.size()));
+      list.push_back({{"name", printable(host.name)}, {"broker", host.is_broker}, {"group", host.group}});
     }
-    std::stable_partition(order.begin(), order.end(), [&](sim::HostId id) { return !faults_of[id].empty(); });
-    const std::vector<std::pair<sim::Instant, sim::Instant>> sending = sending_spans();
+    std::stable_partition(order.begin(), order.end(),
+                          [&](sim::HostId id) { return !timeline_.hosts[id].faults.empty(); });
     for (const sim::HostId id : first(order, most_lanes, "the lanes of some hosts")) {
-      const auto member = recording_.activity.members().find(id);
+      const Timeline::Host& host = timeline_.hosts[id];
       json& lane = list[id]["lane"];
-      lane = {{"faults", faults(faults_of[id])},
-              {"control", control(id, std::string{scenarios::cluster_of(facts_.world.host(id).name())})},
-              {"owned", member == recording_.activity.members().end() ? json::array() : levels(member->second.owned)}};
-      if (sending[id].first != check::never) lane["sending"] = {time(sending[id].first), time(sending[id].second)};
+      lane = {{"faults", faults(host.faults)}, {"control", levels(host.control)}, {"owned", levels(host.owned)}};
+      if (host.first_send != check::never) lane["sending"] = {time(host.first_send), time(host.last_send)};
     }
     return list;
   }
 
-  // By host, its first send of a record of its own and its last.
-  std::vector<std::pair<sim::Instant, sim::Instant>> sending_spans() const {
-    std::vector<std::pair<sim::Instant, sim::Instant>> spans(facts_.hosts.size(), {check::never, check::never});
-    for (const check::Send& send : facts_.sends) {
-      auto& span = spans[facts_.producers[send.producer].host];
-      if (send.input == check::none) span = {std::min(span.first, send.at), send.at};
-    }
-    return spans;
-  }
-
   json groups() {
     json list = json::array();
-    for (const auto& [id, group] : recording_.activity.groups()) {
-      list[id] = {{"name", text(facts_.groups[id].name)},
-                  {"rebalancing", static_cast<size_t>(id) < most_lanes ? levels(group.rebalancing) : json::array()}};
+    for (const Timeline::Group& group : timeline_.groups) {
+      list.push_back({{"name", printable(group.name)},
+                      {"rebalancing", list.size() < most_lanes ? levels(group.rebalancing) : json::array()}});
     }
     return list;
   }
 
   // When the harmed records were first sent: spans of [from, to, the first of them].
-  json sending_of(const check::Finding& finding) const {
-    std::vector<std::pair<sim::Instant, check::RecordId>> sent;
-    sent.reserve(finding.record_ids.size());
-    for (const check::RecordId id : finding.record_ids) {
-      sent.emplace_back(facts_.sends[facts_.records[id].first_send].at, id);
-    }
-    std::sort(sent.begin(), sent.end());
+  json sending_of(std::vector<Timeline::HarmedRecord> sent) const {
+    std::ranges::sort(sent, {}, [](const auto& record) { return std::pair{record.sent_at, record.id}; });
     json spans = json::array();
     const sim::Duration near = result_.simulated / harm_slots;
     for (size_t index = 0; index < sent.size() && spans.size() < 2 * harm_slots;) {
-      const auto [from, id] = sent[index++];
+      const Timeline::HarmedRecord& start = sent[index++];
       while (index < sent.size() &&
-             (sent[index].first - sent[index - 1].first <= near || sent[index].second == sent[index - 1].second + 1)) {
+             (sent[index].sent_at - sent[index - 1].sent_at <= near || sent[index].id == sent[index - 1].id + 1)) {
         ++index;
       }
-      const std::string name = printable(facts_.records[id].name.text(facts_.world.names()));
-      spans.push_back({time(from), time(sent[index - 1].first), name});
+      spans.push_back({time(start.sent_at), time(sent[index - 1].sent_at), printable(start.name.text(world_.names()))});
     }
     return spans;
   }
@@ -208,19 +162,16 @@ class RecordingWriter {
                       {"count", finding.count},
                       {"cause", printable(finding.cause)},
                       {"first", finding.records.empty() ? "" : printable(finding.records.front())},
-                      {"sent", list.size() < most_findings_on_the_timeline ? sending_of(finding) : json::array()}});
+                      {"sent", list.size() < most_findings_on_the_timeline ? sending_of(timeline_.harmed[list.size()])
+                                                                           : json::array()}});
     }
     return list;
   }
 
   // The highest number among each one's records.
   json producers() const {
-    std::map<sim::Name, int64_t> counts;
-    for (const check::Record& record : facts_.records) {
-      counts[record.name.producer] = std::max(counts[record.name.producer], record.name.number);
-    }
     json list = json::array();
-    for (const auto& [name, count] : counts) list.push_back({text(name), count});
+    for (const auto& [name, count] : timeline_.highest_numbers) list.push_back({text(name), count});
     return list;
   }
 
@@ -235,44 +186,55 @@ class RecordingWriter {
 
   json throughput() const {
     json list = json::array();
-    for (size_t index = 0; index < Activity::flows.size(); ++index) {
-      const Series& flow = recording_.activity.throughput()[index];
-      if (!flow.buckets().empty()) list.push_back(series(check::info_of(Activity::flows[index]).name, flow));
+    for (size_t index = 0; index < Timeline::flows.size(); ++index) {
+      const Series& flow = timeline_.throughput[index];
+      if (!flow.buckets().empty()) list.push_back(series(check::info_of(Timeline::flows[index]).name, flow));
     }
     return list;
   }
 
   json lag() {
     std::vector<std::pair<int64_t, check::GroupId>> ranked;
-    for (const auto& [id, group] : recording_.activity.groups()) {
-      const auto& buckets = group.lag.buckets();
+    for (check::GroupId id = 0; id < std::ssize(timeline_.groups); ++id) {
+      const auto& buckets = timeline_.groups[id].lag.buckets();
       if (!buckets.empty()) ranked.emplace_back(-std::ranges::max(buckets, {}, &Series::Bucket::peak).peak, id);
     }
     std::sort(ranked.begin(), ranked.end());
     json list = json::array();
     for (const auto& [peak, id] : first(ranked, most_lag_lines, "the lag of the groups that are least behind")) {
-      list.push_back(series(text(facts_.groups[id].name), recording_.activity.groups().at(id).lag));
+      list.push_back(series(printable(timeline_.groups[id].name), timeline_.groups[id].lag));
     }
     return list;
   }
 
   json names() const {
     json list = json::array();
-    for (const sim::Name name : recording_.journeys.sheets().names()) list.push_back(text(name));
+    for (const sim::Name name : chunks_.names()) list.push_back(text(name));
     return list;
+  }
+
+  std::string frames(const Timeline::Partition& partition) const {
+    std::string bytes;
+    std::vector<int64_t> previous;
+    sim::Instant previous_at = world_.origin();
+    for (const Timeline::Frame& frame : partition.frames) {
+      append_varint(bytes, (frame.at - std::exchange(previous_at, frame.at)).count());
+      append_varint(bytes, std::ssize(frame.values));
+      append_differences(bytes, frame.values, previous);
+    }
+    return packed(bytes);
   }
 
   // They may take a third of the room, but the first is always there.
   json partitions(int64_t& room) {
-    const int64_t kept_for_sheets = room - room / 3;
+    const int64_t kept_for_chunks = room - room / 3;
     json list = json::array();
-    for (const check::PartitionId id : recording_.frames.partitions()) {
-      if (list.size() == most_partitions_recorded || (!list.empty() && room < kept_for_sheets)) {
+    for (const Timeline::Partition& partition : timeline_.partitions) {
+      if (list.size() == most_partitions_recorded || (!list.empty() && room < kept_for_chunks)) {
         left_out_.insert("the logs of some partitions");
         break;
       }
-      const check::PartitionFacts& partition = facts_.partitions[id];
-      json entry{{"id", id}, {"name", text(partition.name)}, {"frames", recording_.frames.packed_frames(id)}};
+      json entry{{"id", partition.id}, {"name", printable(partition.name)}, {"frames", frames(partition)}};
       if (partition.deleted_at != check::never) entry["deleted"] = time(partition.deleted_at);
       room -= std::ssize(entry.dump());
       list.push_back(std::move(entry));
@@ -280,28 +242,37 @@ class RecordingWriter {
     return list;
   }
 
-  json sheets(const scenarios::Scenario& scenario, int64_t room) {
+  json chunks(const scenarios::Scenario& scenario, int64_t room) {
     json by_key = json::object();
-    for (Sheets::Packed& sheet : recording_.journeys.sheets().pack(scenario, room)) {
-      by_key[sheet.key] = json::array({std::move(sheet.rows), std::move(sheet.contents)});
+    for (JourneyChunks::Packed& chunk : chunks_.pack(scenario, room)) {
+      by_key[chunk.key] = json::array({std::move(chunk.rows), std::move(chunk.contents)});
     }
     return by_key;
   }
 
-  const Recording& recording_;
-  const check::Facts& facts_;
+  const sim::World& world_;
+  const JourneyChunks& chunks_;
+  const Timeline& timeline_;
   const scenarios::RunResult& result_;
   std::set<std::string> left_out_;
 };
 
 }  // namespace
 
+Recording::Recording(const check::History& history)
+    : world(history.world()), timeline(history, [this](const Hop& hop) { chunks.add(hop); }) {}
+
 std::string recording_json(Recording& recording, const scenarios::Scenario& scenario,
                            const scenarios::RunResult& result, int64_t room) {
   const std::span findings{result.verdict.findings};
-  recording.journeys.conclude(findings.first(std::min(findings.size(), most_findings_recorded)));
+  const Timeline timeline =
+      recording.timeline.finish(findings.first(std::min(findings.size(), most_findings_recorded)));
+  for (const std::vector<Timeline::HarmedRecord>& records : timeline.harmed) {
+    for (const Timeline::HarmedRecord& record : records)
+      recording.chunks.prefer(record, &record == &records.front() ? 0 : 1);
+  }
   std::string text;
-  for (const char letter : RecordingWriter{recording, result}.whole(scenario, room).dump(-1, ' ', true)) {
+  for (const char letter : RecordingWriter{recording, timeline, result}.whole(scenario, room).dump(-1, ' ', true)) {
     if (letter == '<') {
       text += "\\u003c";
     } else {

@@ -1,18 +1,17 @@
-// All that was recorded of a run, and the JSON that a page gets of it.
+// A run's timeline and the journeys of its records, as the JSON that a page gets.
 #pragma once
 
-#include "reports/recording/activity.h"
-#include "reports/recording/frames.h"
-#include "reports/recording/journeys.h"
+#include "reports/recording/journey_chunks.h"
 #include "scenarios/run/result.h"
 
 namespace klamm::reports {
 
 struct Recording {
-  const check::Facts& facts;
-  Activity activity;
-  Frames frames;
-  Journeys journeys;
+  explicit Recording(const check::History& history);
+
+  const sim::World& world;
+  JourneyChunks chunks{world};
+  check::TimelineRecorder timeline;
 };
 
 // Call it once, while the world still exists.

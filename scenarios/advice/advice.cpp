@@ -23,7 +23,7 @@ void cure(AdviceBuilder& advice, const Finding& finding);
 
 // Where one harm only follows from another to the same record, or to the one that it was made from.
 void cure_origin(AdviceBuilder& advice, check::RecordId record, std::initializer_list<Metric> kinds) {
-  const check::RecordId origin = advice.facts.records[record].origin;
+  const check::RecordId origin = advice.run.record(record).origin;
   for (const check::RecordId harmed : {record, origin}) {
     for (const Finding& other : advice.verdict.findings) {
       if (std::ranges::count(kinds, other.kind) == 0 || !other.harm ||
@@ -35,32 +35,21 @@ void cure_origin(AdviceBuilder& advice, check::RecordId record, std::initializer
   }
 }
 
-check::ProducerId producer_of(const check::Facts& facts, check::CopyId copy) {
-  return facts.sends[facts.copies[copy].send].producer;
-}
-
-// The first send of the record that gave its application a reason to send it again, or to give it up.
 void cure_first_failure(AdviceBuilder& advice, check::RecordId record) {
-  const check::Record known = advice.facts.records[record];
-  for (check::SendId id = known.first_send; id <= known.last_send; ++id) {
-    const check::Send& send = advice.facts.sends[id];
-    if (send.record == record && (send.answer == check::Answer::failed || send.outwaited_at != check::never))
-      return get_through(advice, id);
-  }
+  if (const check::SendId send = advice.run.record(record).first_failure; send != none) get_through(advice, send);
 }
 
 void cure_drop(AdviceBuilder& advice, Mechanism mechanism, const Evidence& evidence) {
-  const check::Facts& facts = advice.facts;
-  const check::ProducerFacts& producer = facts.producers[evidence.producer];
-  const bool ended_first = producer.ending != none &&
-                           facts.faults[producer.ending].kind != check::FaultKind::finished &&
-                           facts.sends[evidence.send].answer != check::Answer::failed;
+  const check::FaultId ending = advice.run.producers[evidence.producer].ending;
+  const bool ended_first = ending != none && advice.run.faults[ending].kind != check::FaultKind::finished &&
+                           !advice.run.send(evidence.send).failure;
   if (mechanism == Mechanism::producer_ended || ended_first) return outlive_process(advice, evidence);
   get_through(advice, evidence.send);
 }
 
 void cure_repeat(AdviceBuilder& advice, Mechanism mechanism, const Evidence& evidence) {
-  Configurable& consumer = reader_in(advice, evidence);
+  const Postmortem::Reader reader = advice.run.reader(evidence);
+  Configurable& consumer = advice.consumer(reader.client);
   if (mechanism == Mechanism::moved_cluster)
     return advice.otherwise("Translate the group's offsets before it moves, or share a record of what is done.");
   if (mechanism == Mechanism::stored_twice) cure_origin(advice, evidence.record, {Metric::duplicated});
@@ -70,37 +59,34 @@ void cure_repeat(AdviceBuilder& advice, Mechanism mechanism, const Evidence& evi
   if (mechanism == Mechanism::revoked_uncommitted || mechanism == Mechanism::below_last_commit)
     commit_after_work(advice, consumer);
   if ((mechanism == Mechanism::member_replaced && !consumer.is_real()) ||
-      (mechanism == Mechanism::application_stopped &&
-       advice.facts.text_of(evidence.disruption->detail) == "FENCED_INSTANCE_ID"))
+      (mechanism == Mechanism::application_stopped && reader.error == "FENCED_INSTANCE_ID"))
     own_instance_id(advice, consumer);
   if (mechanism == Mechanism::session_timeout) outlast_silence(advice, consumer);
   if (!advice.empty()) return;
   advice.explain("");
-  const check::ConsumerId first = advice.facts.groups[evidence.group].copies.get(evidence.other).finished_by;
-  if (first != none && advice.facts.text_of(advice.facts.consumers[first].client) != consumer.name)
+  if (!reader.earlier_client.empty() && reader.earlier_client != consumer.name)
     return advice.otherwise("Have the group's members share a record of what is done.");
   make_repeats_harmless(advice, consumer);
 }
 
 void cure_disorder(AdviceBuilder& advice, Mechanism mechanism, const Evidence& evidence) {
-  const check::Facts& facts = advice.facts;
+  const Postmortem& run = advice.run;
   Configurable& consumer = reader_in(advice, evidence);
   const ConsumerSpec* spec = advice.consumer_spec(consumer);
-  const auto writer = [&](check::CopyId copy) -> Configurable& { return advice.producer(producer_of(facts, copy)); };
+  const auto writer = [&](check::CopyId copy) -> Configurable& { return advice.producer(run.copy(copy).producer); };
   switch (mechanism) {
     case Mechanism::no_key: {
-      const check::RecordId origin = facts.records[evidence.record].origin;
-      Configurable& source = advice.producer(facts.text_of(facts.records[origin].client));
+      Configurable& source = advice.producer(run.record(run.record(evidence.record).origin).client);
       give_keys(advice, source, "give records that belong together one key");
       const ProducerSpec* sender = advice.producer_spec(source);
       if (!advice.empty() && sender != nullptr && sender->partitioner.kind != PartitionerSpec::Kind::standard)
         hash_keys(advice, source);
-      if (!advice.empty()) start_with_all_partitions(advice, facts.partitions[evidence.partition]);
+      if (!advice.empty()) start_with_all_partitions(advice, run.partitions[evidence.partition]);
       return;
     }
     case Mechanism::key_moved:
       advice.otherwise("A key's partition depends on how many there are: start with enough, and add none.");
-      return start_with_all_partitions(advice, facts.partitions[evidence.partition]);
+      return start_with_all_partitions(advice, run.partitions[evidence.partition]);
     case Mechanism::partitioners_differ:
       advice.explain("Producers that share keys must hash them alike.");
       hash_keys(advice, writer(evidence.other));
@@ -127,21 +113,20 @@ void cure_stall(AdviceBuilder& advice, Mechanism mechanism, const Evidence& evid
     case Mechanism::record_too_large: return fetch_whole_batches(advice, consumer);
     case Mechanism::output_refused: return get_through(advice, evidence.send);
     case Mechanism::not_running:
-      if (evidence.fault != none && advice.facts.faults[evidence.fault].kind == check::FaultKind::exited)
+      if (evidence.fault != none && advice.run.faults[evidence.fault].kind == check::FaultKind::exited)
         return prevent_exit(advice, evidence.fault);
       return start_again(advice, consumer, evidence.fault);
     case Mechanism::open_transaction:
       return time_transactions_out(advice, advice.producer(evidence.producer),
                                    std::min<sim::Duration>(advice.scenario.settle / 4, 1min));
     case Mechanism::hanging_transaction:
-      return advice.set(
-          advice.brokers(cluster_of(advice.facts.text_of(advice.facts.partitions[evidence.partition].topic))),
-          "transaction.partition.verification.enable", "true");
+      return advice.set(advice.brokers(cluster_of(advice.run.partitions[evidence.partition].topic)),
+                        "transaction.partition.verification.enable", "true");
     case Mechanism::endless_rebalances:
       poll_in_time(advice, consumer);
       return advice.empty() ? void() : notice_new_partitions(advice, consumer);
     case Mechanism::endless_aborts: return commit_in_time(advice, consumer, advice.producer(evidence.producer));
-    case Mechanism::no_owner: return find_owner(advice, consumer, advice.facts.groups[evidence.group]);
+    case Mechanism::no_owner: return find_owner(advice, consumer, advice.run.group(evidence.group));
     case Mechanism::fetch_unanswered: return outwait_fetch(advice, consumer);
     case Mechanism::too_slow: return allow_time(advice, consumer);
     default: return;
@@ -155,8 +140,7 @@ void cure_skip(AdviceBuilder& advice, Mechanism mechanism, const Evidence& evide
     case Mechanism::committed_unfinished: return commit_after_work(advice, consumer);
     case Mechanism::removed_unread:
       retain_longer(advice, evidence);
-      if (!advice.empty() && evidence.jump != nullptr &&
-          evidence.jump->source == protocol::events::PositionSource::no_committed_offset)
+      if (!advice.empty() && advice.run.reader(evidence).had_no_committed_offset)
         advice.set(consumer, "auto.offset.reset", "earliest");
       return;
     case Mechanism::offsets_expired:
@@ -166,23 +150,16 @@ void cure_skip(AdviceBuilder& advice, Mechanism mechanism, const Evidence& evide
     case Mechanism::offset_moved:
       return advice.otherwise("Move a group's offsets forward only past records that it no longer needs.");
     case Mechanism::topic_recreated:
-      return stop_around_deletion(advice, consumer,
-                                  advice.facts.text_of(advice.facts.partitions[evidence.partition].topic));
+      return stop_around_deletion(advice, consumer, advice.run.partitions[evidence.partition].topic);
     case Mechanism::lost_unread: return cure_origin(advice, evidence.record, {Metric::lost});
-    default: return keep_acked(advice, {.partition = evidence.partition, .term = evidence.term});
+    default: return keep_acked(advice, {.partition = evidence.partition});
   }
-}
-
-void outlast_retention(AdviceBuilder& advice, const Evidence& evidence) {
-  const std::vector<check::Removal>& removals = advice.facts.partitions[evidence.partition].removals;
-  if (!removals.empty() && removals.front().reason != protocol::events::LogStartReason::delete_records)
-    retain_longer(advice, evidence);
 }
 
 void cure_mechanism(AdviceBuilder& advice, const check::Harm& harm) {
   const auto& [kind, mechanism, evidence] = harm;
-  const check::Facts& facts = advice.facts;
-  const auto cluster = [&] { return cluster_of(facts.text_of(facts.partitions[harm.evidence.partition].topic)); };
+  const Postmortem& run = advice.run;
+  const auto cluster = [&] { return cluster_of(run.partitions[harm.evidence.partition].topic); };
   switch (mechanism) {
     case Mechanism::metadata_lost:
       advice.otherwise("Keep the controllers' metadata on disks that fail apart.");
@@ -203,13 +180,13 @@ void cure_mechanism(AdviceBuilder& advice, const check::Harm& harm) {
       return upgrade_for(advice, Rule::epoch_bump_per_transaction, cluster(), &advice.producer(evidence.producer));
     case Mechanism::implied_ack:
       return advice.set(advice.producer(evidence.producer), "max.in.flight.requests.per.connection", "1");
-    case Mechanism::disk_full: return make_disk_room(advice, evidence);
+    case Mechanism::disk_full: return make_disk_room(advice, evidence.host);
     case Mechanism::input_passed: return commit_after_work(advice, reader_in(advice, evidence));
     case Mechanism::acked:
     case Mechanism::lost: return cure_origin(advice, evidence.record, {Metric::lost, Metric::dropped});
     case Mechanism::no_result: return cure_origin(advice, evidence.record, {Metric::dropped});
     case Mechanism::result_ignored:
-      if (facts.hosts[facts.producers[evidence.producer].host].commit) return;
+      if (run.producers[evidence.producer].is_of_pipeline) return;
       return advice.have(advice.producer(evidence.producer), "look at the result of each send", {"send"},
                          json_string("async"));
     case Mechanism::retention_time:
@@ -219,14 +196,14 @@ void cure_mechanism(AdviceBuilder& advice, const check::Harm& harm) {
       return cure_first_failure(advice, evidence.record);
     case Mechanism::ghost:
       advice.otherwise("Take a send without an ack as unknown, and send the key's value again.");
-      return cure_origin(advice, facts.copies[evidence.copy].record, {Metric::ghosts});
-    case Mechanism::retry: return make_idempotent(advice, advice.producer(producer_of(facts, evidence.copy)));
+      return cure_origin(advice, run.copy(evidence.copy).record, {Metric::ghosts});
+    case Mechanism::retry: return make_idempotent(advice, advice.producer(run.copy(evidence.copy).producer));
     case Mechanism::late_arrival:
     case Mechanism::resend:
       advice.otherwise("Give each record an id, and deduplicate in the consumer.");
-      cure_first_failure(advice, facts.copies[evidence.copy].record);
-      if (const check::ProducerId id = producer_of(facts, evidence.copy);
-          facts.producers[id].settings.idempotent == 0 && (!advice.empty() || mechanism == Mechanism::late_arrival))
+      cure_first_failure(advice, run.copy(evidence.copy).record);
+      if (const check::ProducerId id = run.copy(evidence.copy).producer;
+          !run.producers[id].idempotent && (!advice.empty() || mechanism == Mechanism::late_arrival))
         make_idempotent(advice, advice.producer(id));
       return;
     case Mechanism::idempotence:
@@ -236,10 +213,10 @@ void cure_mechanism(AdviceBuilder& advice, const check::Harm& harm) {
     case Mechanism::input_read_again: return write_once(advice, evidence);
     case Mechanism::overtaken:
       if (kind == Metric::stale_keys &&
-          facts.records[evidence.record].client != facts.records[facts.copies[evidence.copy].record].client)
+          run.record(evidence.record).client != run.record(run.copy(evidence.copy).record).client)
         advice.otherwise(std::string{one_writer_for_a_key});
       if (kind == Metric::stale_keys)
-        cure_origin(advice, facts.copies[evidence.copy].record, {Metric::reordered, Metric::duplicated});
+        cure_origin(advice, run.copy(evidence.copy).record, {Metric::reordered, Metric::duplicated});
       return;
     case Mechanism::read_uncommitted:
       return advice.set(reader_in(advice, evidence), "isolation.level", "read_committed");
@@ -262,7 +239,9 @@ void cure_mechanism(AdviceBuilder& advice, const check::Harm& harm) {
     case Metric::skipped:
       cure_skip(advice, mechanism, evidence);
       // A group that no longer skips falls further behind.
-      if (!advice.empty() && mechanism != Mechanism::topic_recreated) outlast_retention(advice, evidence);
+      if (!advice.empty() && mechanism != Mechanism::topic_recreated &&
+          run.partitions[evidence.partition].met_retention)
+        retain_longer(advice, evidence);
       return;
     case Metric::reprocessed:
     case Metric::repeated: return cure_repeat(advice, mechanism, evidence);
@@ -282,14 +261,13 @@ bool cure_bug(AdviceBuilder& advice, const protocol::Bug& bug, const Evidence& e
                   fmt::format("turn it off in `bugs`, or with --bug {}=off", bug.id));
     return true;
   }
-  const check::Facts& facts = advice.facts;
   const bool of_consumers =
       bug.cured_by == Rule::consumer_detects_truncation || bug.cured_by == Rule::no_records_after_revoking_commit;
   Configurable* client = nullptr;
   if (of_consumers && (evidence.group != none || evidence.consumer != none)) client = &reader_in(advice, evidence);
   if (!of_consumers && evidence.producer != none) client = &advice.producer(evidence.producer);
-  const sim::Name topic = evidence.partition != none ? facts.partitions[evidence.partition].topic : sim::Name::none;
-  upgrade_for(advice, bug.cured_by, cluster_of(facts.text_of(topic)), client);
+  const std::string topic = evidence.partition != none ? advice.run.partitions[evidence.partition].topic : "";
+  upgrade_for(advice, bug.cured_by, cluster_of(topic), client);
   advice.explain(fmt::format("This is {}: {}.", bug.id, bug.summary));
   return false;
 }
@@ -307,9 +285,11 @@ void cure(AdviceBuilder& advice, const Finding& finding) {
 }  // namespace
 
 void advise(const Scenario& scenario, const check::History& history, check::Verdict& verdict) {
+  if (verdict.findings.empty()) return;
+  const Postmortem run{history};
   for (Finding& finding : verdict.findings) {
     if (!finding.harm) continue;
-    AdviceBuilder advice{scenario, history.facts(), verdict};
+    AdviceBuilder advice{scenario, run, verdict};
     cure(advice, finding);
     advice.write_to(finding);
   }
@@ -317,7 +297,8 @@ void advise(const Scenario& scenario, const check::History& history, check::Verd
 
 Finding advised(const Scenario& scenario, const check::History& history, const check::Verdict& verdict,
                 const check::Explanation& explanation) {
-  AdviceBuilder advice{scenario, history.facts(), verdict};
+  const Postmortem run{history};
+  AdviceBuilder advice{scenario, run, verdict};
   improve(advice, explanation);
   Finding finding = check::finding_of(explanation, verdict);
   advice.write_to(finding);

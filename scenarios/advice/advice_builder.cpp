@@ -102,8 +102,8 @@ std::string fix_text(std::span<const check::Change> changes) {
   return fix.dump();
 }
 
-AdviceBuilder::AdviceBuilder(const Scenario& played, const check::Facts& known, const check::Verdict& judged)
-    : scenario(played), facts(known), verdict(judged) {}
+AdviceBuilder::AdviceBuilder(const Scenario& played, const Postmortem& known, const check::Verdict& judged)
+    : scenario(played), run(known), verdict(judged) {}
 
 Configurable* AdviceBuilder::find(Kind kind, std::string_view name) {
   const auto found = std::ranges::find_if(
@@ -113,9 +113,9 @@ Configurable* AdviceBuilder::find(Kind kind, std::string_view name) {
 
 Configurable& AdviceBuilder::add_real_client(Kind kind, const std::string& name) {
   Settings settings{kind == Kind::producer ? Scope::producer : Scope::consumer};
-  for (const check::ProducerFacts& seen : facts.producers) {
-    if (kind == Kind::producer && facts.text_of(seen.client) == name && seen.settings.acks >= -1)
-      settings.set("acks", std::to_string(seen.settings.acks));
+  for (const Postmortem::Producer& seen : run.producers) {
+    if (kind == Kind::producer && seen.client == name && seen.acks >= -1)
+      settings.set("acks", std::to_string(seen.acks));
   }
   return configurables_.emplace_back(Configurable{kind, name, {}, settings});
 }
@@ -154,26 +154,24 @@ Configurable& AdviceBuilder::brokers(std::string_view cluster) {
   return configurables_.emplace_back(Configurable{Kind::brokers, spec->name, std::move(path), spec->settings});
 }
 
-Configurable& AdviceBuilder::topic(sim::Name name) {
-  const std::string& text = facts.text_of(name);
-  if (Configurable* known = find(Kind::topic, text)) return *known;
-  Configurable added{Kind::topic, text, {}, Settings::topic_defaults(brokers(cluster_of(text)).settings)};
-  if (const TopicSpec* spec = scenario.find_topic(text)) {
+Configurable& AdviceBuilder::topic(const std::string& name) {
+  if (Configurable* known = find(Kind::topic, name)) return *known;
+  Configurable added{Kind::topic, name, {}, Settings::topic_defaults(brokers(cluster_of(name)).settings)};
+  if (const TopicSpec* spec = scenario.find_topic(name)) {
     added.settings.merge(spec->settings);
-    added.path = {"topics", text};
+    added.path = {"topics", name};
   }
   for (std::vector<Step>& steps : step_lists()) {
     for (Step& step : steps) {
-      const Settings* stated = settings_in(step, text);
+      const Settings* stated = settings_in(step, name);
       if (stated == nullptr) continue;
       added.settings.merge(*stated);
-      if (step.verb == Verb{"create_topic"}) added.path = {"topics", text};
+      if (step.verb == Verb{"create_topic"}) added.path = {"topics", name};
     }
   }
-  const auto known = facts.topics.find(name);
-  const bool made_on_demand = known == facts.topics.end() || known->second.auto_created;
+  const Postmortem::Topic known = run.topic(name);
   added.follows_brokers =
-      added.path.empty() && (made_on_demand || facts.is_internal(name) || !scenario.mirrors.empty());
+      added.path.empty() && (!known.exists || known.auto_created || known.internal || !scenario.mirrors.empty());
   return configurables_.emplace_back(std::move(added));
 }
 

@@ -7,12 +7,13 @@
 #include <string_view>
 #include <vector>
 
-#include "check/history/facts.h"
+#include "check/postmortem.h"
 #include "check/verdict.h"
 #include "scenarios/model/scenario.h"
 
 namespace klamm::scenarios {
 
+using check::Postmortem;
 using Path = std::vector<std::string>;
 
 // A producer, a consumer, a topic or a cluster's brokers, as the advice so far would leave it.
@@ -34,17 +35,17 @@ struct Configurable {
 
 class AdviceBuilder {
  public:
-  AdviceBuilder(const Scenario& played, const check::Facts& known, const check::Verdict& judged);
+  AdviceBuilder(const Scenario& played, const Postmortem& known, const check::Verdict& judged);
 
   const Scenario& scenario;
-  const check::Facts& facts;
+  const Postmortem& run;
   const check::Verdict& verdict;
 
   // That of a pipeline or a mirror is its `output`.
   Configurable& producer(const std::string& client);
-  Configurable& producer(check::ProducerId id) { return producer(facts.text_of(facts.producers[id].client)); }
+  Configurable& producer(check::ProducerId id) { return producer(run.producers[id].client); }
   Configurable& consumer(const std::string& client);
-  Configurable& topic(sim::Name name);
+  Configurable& topic(const std::string& name);
   Configurable& brokers(std::string_view cluster);
   // Null unless it is a scenario's application of that kind.
   [[nodiscard]] const ProducerSpec* producer_spec(const Configurable& client) const;

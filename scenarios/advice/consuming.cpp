@@ -2,11 +2,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "scenarios/advice/cures.h"
 #include "sim/text/figures.h"
-#include "sim/world.h"
 
 namespace klamm::scenarios {
 namespace {
@@ -35,9 +33,9 @@ std::vector<const ConsumerSpec*> fellow_members(const Scenario& scenario, const 
 std::optional<sim::Duration> longest_silence(const AdviceBuilder& advice, const Configurable& client,
                                              bool only_pauses) {
   sim::Duration longest{};
-  for (const check::Fault& fault : advice.facts.faults) {
-    const check::HostFacts& host = advice.facts.hosts[fault.host];
-    const bool is_its = advice.facts.text_of(host.client) == client.name;
+  for (const check::Fault& fault : advice.run.faults) {
+    const Postmortem::Host host = advice.run.host(fault.host);
+    const bool is_its = host.client == client.name;
     const bool silences = fault.kind == check::FaultKind::paused || (!only_pauses && check::is_network(fault.kind));
     if (!silences || !(is_its || (host.broker >= 0 && !only_pauses))) continue;
     if (fault.until == check::never) return std::nullopt;
@@ -63,44 +61,22 @@ void agree_on_assignor(AdviceBuilder& advice, Configurable& consumer) {
     take_range(advice.consumer(fellow->name));
 }
 
-// The first send of that host to fail with the error; else its last to fail at all.
-check::SendId fatal_send(const check::Facts& facts, const check::Fault& exit) {
-  check::SendId found = check::none;
-  for (check::SendId id = 0; id < std::ssize(facts.sends); ++id) {
-    const check::Send& send = facts.sends[id];
-    if (send.answer != check::Answer::failed || send.answered_at > exit.from) continue;
-    if (facts.producers[send.producer].host != exit.host) continue;
-    if (send.error == exit.detail) return id;
-    found = id;
-  }
-  return found;
+// For a wait that ends by itself, but later than the scenario allows.
+void outwait(AdviceBuilder& advice, const Configurable& consumer, std::string_view timeout, std::string why) {
+  const sim::Duration wait = consumer.settings.duration(timeout) + 30s;
+  if (advice.scenario.settle >= wait || wait > 1h) return;
+  advice.explain(std::move(why));
+  settle_for(advice, consumer, 2 * wait);
 }
 
-void prevent_broker_exit(AdviceBuilder& advice, const check::Fault& exit) {
-  const check::HostFacts& host = advice.facts.hosts[exit.host];
-  if (host.halted_ahead_of_leader) {
-    return upgrade_for(advice, protocol::Rule::follower_ahead_truncates, cluster_of(advice.facts.text_of(host.name)),
-                       nullptr);
-  }
-  const auto ran_full = [&](const check::RoleChange& change) {
-    return change.host == exit.host && change.kind == check::RoleChange::Kind::directory_full;
-  };
-  const auto is_filled = [](const check::Fault& fault) { return fault.kind == check::FaultKind::disk_full; };
-  if (std::ranges::any_of(advice.facts.role_changes, ran_full) && std::ranges::none_of(advice.facts.faults, is_filled))
-    make_disk_room(advice, {.host = exit.host});
+sim::Duration slow_work(const ConsumerSpec& spec) {
+  return spec.slow ? spec.slow->process * std::ssize(spec.slow->records) : 0s;
 }
 
 }  // namespace
 
 Configurable& reader_in(AdviceBuilder& advice, const Evidence& evidence) {
-  const check::Facts& facts = advice.facts;
-  if (evidence.consumer != check::none)
-    return advice.consumer(facts.text_of(facts.consumers[evidence.consumer].client));
-  const check::GroupFacts& group = facts.groups[evidence.group];
-  sim::Name client =
-      evidence.partition != check::none ? group.progress.get(evidence.partition).client : sim::Name::none;
-  if (client == sim::Name::none) client = group.clients.empty() ? group.name : group.clients.front();
-  return advice.consumer(facts.text_of(client));
+  return advice.consumer(advice.run.reader(evidence).client);
 }
 
 void get_past_failures(AdviceBuilder& advice, Configurable& consumer) {
@@ -160,8 +136,7 @@ void poll_in_time(AdviceBuilder& advice, Configurable& consumer) {
   const std::optional<sim::Duration> pause = longest_silence(advice, consumer, true);
   if (spec == nullptr || !pause) return;
   const sim::Duration interval = consumer.settings.duration("max.poll.interval.ms");
-  const sim::Duration fixed =
-      *pause + spec->process_batch + (spec->slow ? spec->slow->process * std::ssize(spec->slow->records) : 0s);
+  const sim::Duration fixed = *pause + spec->process_batch + slow_work(*spec);
   const bool has_limit = consumer.settings.exists("max.poll.records");
   const int64_t records =
       std::min(has_limit ? consumer.settings.integer("max.poll.records") : 500, advice.verdict[check::Metric::sent]);
@@ -174,8 +149,7 @@ void poll_in_time(AdviceBuilder& advice, Configurable& consumer) {
 }
 
 sim::Duration work_of_all(const AdviceBuilder& advice, const ConsumerSpec& spec) {
-  return spec.process_batch + spec.process_record * advice.verdict[check::Metric::sent] +
-         (spec.slow ? spec.slow->process * std::ssize(spec.slow->records) : 0s);
+  return spec.process_batch + spec.process_record * advice.verdict[check::Metric::sent] + slow_work(spec);
 }
 
 void commit_in_time(AdviceBuilder& advice, Configurable& consumer, Configurable& producer) {
@@ -184,8 +158,7 @@ void commit_in_time(AdviceBuilder& advice, Configurable& consumer, Configurable&
     return advice.tell(fmt::format("raise transaction.timeout.ms on {} beyond the work of one", consumer.name));
   if (spec == nullptr) return;
   const sim::Duration work = work_of_all(advice, *spec);
-  advice.raise(producer, "transaction.timeout.ms", round_millis(2 * work));
-  advice.raise(brokers_of(advice, consumer), "transaction.max.timeout.ms", round_millis(2 * work));
+  allow_transactions(advice, producer, brokers_of(advice, consumer), round_millis(2 * work));
   if (!advice.empty()) poll_in_time(advice, consumer);
 }
 
@@ -224,47 +197,43 @@ void fetch_whole_batches(AdviceBuilder& advice, Configurable& consumer) {
         "raise max.partition.fetch.bytes and fetch.max.bytes on {} to the topic's max.message.bytes", consumer.name));
   }
   for (const std::string_view name : {"max.partition.fetch.bytes", "fetch.max.bytes"}) {
-    if (consumer.settings.integer(name) < size)
-      advice.raise(consumer, name, static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(size))));
+    if (consumer.settings.integer(name) < size) advice.raise(consumer, name, power_of_two_above(size));
   }
 }
 
 void notice_new_partitions(AdviceBuilder& advice, Configurable& consumer) {
-  const auto came_late = [&](const check::PartitionFacts& partition) {
-    return !partition.internal && partition.exists() && !partition.terms.empty() &&
-           partition.terms.front().at > advice.facts.world.origin();
+  const auto came_late = [&](const Postmortem::Partition& partition) {
+    return !partition.internal && partition.exists && partition.was_added_late;
   };
   const std::string_view refresh =
       consumer.is_librdkafka() ? "topic.metadata.refresh.interval.ms" : "metadata.max.age.ms";
-  if (std::ranges::any_of(advice.facts.partitions, came_late) &&
+  if (std::ranges::any_of(advice.run.partitions, came_late) &&
       consumer.settings.duration(refresh) > advice.scenario.settle / 2)
     advice.lower(consumer, refresh, round_millis(std::min<sim::Duration>(advice.scenario.settle / 4, 30s)));
 }
 
-void find_owner(AdviceBuilder& advice, Configurable& consumer, const check::GroupFacts& group) {
+void find_owner(AdviceBuilder& advice, Configurable& consumer, const Postmortem::Group& group) {
   Configurable& brokers = brokers_of(advice, consumer);
   constexpr std::string_view replicas = "offsets.topic.replication.factor";
   const int32_t count = advice.scenario.find_cluster(brokers.name)->brokers;
-  const check::PartitionFacts* offsets = advice.facts.find_partition(group.offsets_partition);
-  if (offsets == nullptr && brokers.settings.is_stated(replicas)) advice.lower(brokers, replicas, count);
-  if (offsets != nullptr) advice.lower(brokers, "min.insync.replicas", std::ssize(offsets->assigned));
+
+  if (group.offsets == check::none && brokers.settings.is_stated(replicas)) advice.lower(brokers, replicas, count);
+  if (group.offsets != check::none)
+    advice.lower(brokers, "min.insync.replicas", std::ssize(advice.run.partitions[group.offsets].assigned));
   if (!advice.empty() || consumer.is_real()) return;
   notice_new_partitions(advice, consumer);
-  const sim::Duration join = consumer.settings.duration("max.poll.interval.ms") + 30s;
+
   const auto fell_silent = [](const check::Fault& fault) {
     return fault.kind == check::FaultKind::powered_off || fault.kind == check::FaultKind::wiped;
   };
-  if (advice.scenario.settle >= join || join > 1h || std::ranges::none_of(advice.facts.faults, fell_silent)) return;
-  advice.explain("A member waits max.poll.interval.ms for a coordinator that fell silent while it joined.");
-  settle_for(advice, consumer, 2 * join);
+  if (std::ranges::none_of(advice.run.faults, fell_silent)) return;
+  outwait(advice, consumer, "max.poll.interval.ms",
+          "A member waits max.poll.interval.ms for a coordinator that fell silent while it joined.");
 }
 
 void outwait_fetch(AdviceBuilder& advice, const Configurable& consumer) {
   const std::string_view timeout = consumer.is_librdkafka() ? "socket.timeout.ms" : "request.timeout.ms";
-  const sim::Duration wait = consumer.settings.duration(timeout) + 30s;
-  if (advice.scenario.settle >= wait || wait > 1h) return;
-  advice.explain(fmt::format("A consumer waits {} for a broker that fell silent.", timeout));
-  settle_for(advice, consumer, 2 * wait);
+  outwait(advice, consumer, timeout, fmt::format("A consumer waits {} for a broker that fell silent.", timeout));
 }
 
 void allow_time(AdviceBuilder& advice, const Configurable& consumer) {
@@ -272,7 +241,7 @@ void allow_time(AdviceBuilder& advice, const Configurable& consumer) {
   if (spec == nullptr) return advice.otherwise("Make the work faster, or allow it more time.");
   const sim::Duration each =
       spec->process_record + spec->process_batch + (spec->rate ? sim::Duration{1s} / *spec->rate : 0s);
-  const sim::Duration slow = spec->slow ? spec->slow->process * std::ssize(spec->slow->records) : 0s;
+  const sim::Duration slow = slow_work(*spec);
   if (each == 0s && slow == 0s) return;
   const int64_t left = advice.verdict[check::Metric::unprocessed] + 500;
   settle_for(advice, consumer, advice.scenario.settle + 2 * (each * left + slow) + 1min);
@@ -288,12 +257,15 @@ void own_instance_id(AdviceBuilder& advice, Configurable& consumer) {
   if (is_shared) advice.set(consumer, "group.instance.id", fmt::format("{}-{}", id, consumer.name));
 }
 
-void prevent_exit(AdviceBuilder& advice, check::FaultId exit) {
-  const check::Facts& facts = advice.facts;
-  const check::Fault& fault = facts.faults[exit];
-  if (facts.hosts[fault.host].client == sim::Name::none) return prevent_broker_exit(advice, fault);
-  const std::string& client = facts.text_of(facts.hosts[fault.host].client);
-  const std::string& error = facts.text_of(fault.detail);
+void prevent_exit(AdviceBuilder& advice, check::FaultId fault) {
+  const sim::HostId id = advice.run.faults[fault].host;
+  const Postmortem::Host host = advice.run.host(id);
+  const Postmortem::Exit exit = advice.run.exit(fault);
+  const std::string& client = host.client;
+  const std::string& error = exit.error;
+  if (client.empty() && exit.was_ahead_of_leader)
+    return upgrade_for(advice, protocol::Rule::follower_ahead_truncates, cluster_of(host.name), nullptr);
+  if (client.empty()) return exit.outgrew_its_disk ? make_disk_room(advice, id) : void();
   if (advice.scenario.find_program(client) != nullptr)
     return advice.otherwise(fmt::format("Remove what made {} exit.", client));
   Configurable& consumer = advice.consumer(client);
@@ -323,7 +295,7 @@ void prevent_exit(AdviceBuilder& advice, check::FaultId exit) {
   if (!advice.empty()) return;
   if (error == "PROCESSING_FAILED" || (error == "SERIALIZATION" && consumer.spec != nullptr))
     return get_past_failures(advice, consumer);
-  if (const check::SendId send = fatal_send(facts, fault); send != check::none) return get_through(advice, send);
+  if (exit.failed_send != check::none) return get_through(advice, exit.failed_send);
   if (error == "RECORD_TOO_LARGE") fetch_whole_batches(advice, consumer);
 }
 

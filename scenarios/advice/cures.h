@@ -17,8 +17,8 @@ using check::Evidence;
 // little more. None if one of them ends only with the run.
 std::optional<sim::Duration> time_to_outlast(const AdviceBuilder& advice, sim::Instant from, sim::Instant to,
                                              sim::HostId client);
-// The brokers of the partition that had such trouble in that time.
-int64_t replicas_hit(const AdviceBuilder& advice, const check::PartitionFacts& partition, sim::Instant from,
+// The brokers of the partition that had such a fault in that time.
+int64_t replicas_hit(const AdviceBuilder& advice, const Postmortem::Partition& partition, sim::Instant from,
                      sim::Instant to, bool (*counts)(check::FaultKind));
 // Whether a step of one of these verbs aims at one of these kinds of target, however many hosts that makes.
 bool aims_at(const Scenario& scenario, std::initializer_list<Verb> verbs, std::initializer_list<Target::Kind> kinds);
@@ -29,7 +29,7 @@ int64_t round_millis(sim::Duration span);
 void separate_faults(AdviceBuilder& advice, const check::Fault& first, const check::Fault& second);
 void start_again(AdviceBuilder& advice, const Configurable& client, check::FaultId ending);
 void stop_around_deletion(AdviceBuilder& advice, Configurable& consumer, const std::string& topic);
-void start_with_all_partitions(AdviceBuilder& advice, const check::PartitionFacts& partition);
+void start_with_all_partitions(AdviceBuilder& advice, const Postmortem::Partition& partition);
 
 // releases.cpp
 
@@ -40,17 +40,18 @@ void upgrade_for(AdviceBuilder& advice, protocol::Rule rule, std::string_view cl
 
 void keep_acked(AdviceBuilder& advice, const Evidence& evidence);
 // So that the partition takes writes with that many of its brokers down.
-void outlive_brokers(AdviceBuilder& advice, const check::PartitionFacts& partition, int64_t down);
+void outlive_brokers(AdviceBuilder& advice, const Postmortem::Partition& partition, int64_t down);
 void keep_controllers(AdviceBuilder& advice, std::string_view cluster);
-void make_disk_room(AdviceBuilder& advice, const Evidence& evidence);
+void make_disk_room(AdviceBuilder& advice, sim::HostId broker);
 void retain_longer(AdviceBuilder& advice, const Evidence& evidence);
 void keep_tombstones(AdviceBuilder& advice, const Evidence& evidence);
-void add_partitions(AdviceBuilder& advice, sim::Name topic, int64_t count);
+void add_partitions(AdviceBuilder& advice, const std::string& topic, int64_t count);
 
 // producing.cpp
 
 // The size of the largest record that the scenario's producers make, with room for its batch; 0 if none is known.
 int64_t largest_batch(const Scenario& scenario);
+int64_t power_of_two_above(int64_t size);
 // So that a send that failed, or that nobody waited for, succeeds.
 void get_through(AdviceBuilder& advice, check::SendId id);
 // For a send that is to meet the faults that it has been spared so far.
@@ -62,6 +63,7 @@ void write_once(AdviceBuilder& advice, const Evidence& evidence);
 void hash_keys(AdviceBuilder& advice, Configurable& producer);
 void give_keys(AdviceBuilder& advice, Configurable& producer, std::string_view deed);
 void own_transactional_id(AdviceBuilder& advice, Configurable& producer);
+void allow_transactions(AdviceBuilder& advice, Configurable& producer, Configurable& brokers, int64_t millis);
 // For a producer that keeps each transaction open for longer than it may.
 void outlast_hold(AdviceBuilder& advice, Configurable& producer, Configurable& brokers);
 void time_transactions_out(AdviceBuilder& advice, Configurable& producer, sim::Duration after);
@@ -81,12 +83,12 @@ void set_session(AdviceBuilder& advice, Configurable& consumer, int64_t millis);
 void keep_offsets(AdviceBuilder& advice, const Configurable& consumer);
 void fetch_whole_batches(AdviceBuilder& advice, Configurable& consumer);
 void notice_new_partitions(AdviceBuilder& advice, Configurable& consumer);
-void find_owner(AdviceBuilder& advice, Configurable& consumer, const check::GroupFacts& group);
+void find_owner(AdviceBuilder& advice, Configurable& consumer, const Postmortem::Group& group);
 void outwait_fetch(AdviceBuilder& advice, const Configurable& consumer);
 void allow_time(AdviceBuilder& advice, const Configurable& consumer);
 void own_instance_id(AdviceBuilder& advice, Configurable& consumer);
 // Removes what made a process end itself.
-void prevent_exit(AdviceBuilder& advice, check::FaultId exit);
+void prevent_exit(AdviceBuilder& advice, check::FaultId fault);
 
 // measures.cpp
 

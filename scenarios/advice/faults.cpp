@@ -4,10 +4,8 @@
 #include <algorithm>
 #include <set>
 
-#include "check/explain/narrator.h"
 #include "scenarios/advice/cures.h"
 #include "sim/text/figures.h"
-#include "sim/world.h"
 
 namespace klamm::scenarios {
 namespace {
@@ -28,14 +26,14 @@ bool ends_with_run(const AdviceBuilder& advice, const check::Fault& fault) {
     return step.verb->undo != nullptr && step.verb != Verb{"intercept"} && !step.lasts;
   };
   if (advice.scenario.until || !any_step(advice.scenario, lacks_end)) return false;
-  const auto ran_on = [&](const check::ProducerFacts& producer) {
-    return advice.scenario.find_producer(advice.facts.text_of(producer.client)) != nullptr &&
-           (producer.ending == check::none || advice.facts.faults[producer.ending].from > fault.until);
+  const auto ran_on = [&](const Postmortem::Producer& producer) {
+    return advice.scenario.find_producer(producer.client) != nullptr &&
+           (producer.ending == check::none || advice.run.faults[producer.ending].from > fault.until);
   };
-  return std::ranges::none_of(advice.facts.producers, ran_on);
+  return std::ranges::none_of(advice.run.producers, ran_on);
 }
 
-// Requests that an `intercept` holds up leave no fault among the facts.
+// Requests that an `intercept` holds up leave no fault in the history.
 sim::Duration time_intercepted(const Scenario& scenario) {
   sim::Duration total{};
   for (const std::vector<Step>* steps : {&scenario.steps, &scenario.meanwhile}) {
@@ -83,16 +81,16 @@ void remove_step(std::vector<Step>& steps, size_t index) {
 
 std::optional<sim::Duration> time_to_outlast(const AdviceBuilder& advice, sim::Instant from, sim::Instant to,
                                              sim::HostId client) {
-  const check::Facts& facts = advice.facts;
+  const Postmortem& run = advice.run;
   const auto never_lets_up = [](const Step& step) {
     const auto* intercept = std::get_if<Intercept>(&step.arguments);
     return intercept != nullptr && !intercept->times && !step.lasts;
   };
   if (!advice.scenario.until && any_step(advice.scenario, never_lets_up)) return std::nullopt;
-  sim::Instant end = std::min(to, facts.world.now());
-  for (const check::Fault& fault : facts.faults) {
+  sim::Instant end = std::min(to, run.now);
+  for (const check::Fault& fault : run.faults) {
     const bool is_own_end = fault.host == client && check::is_process(fault.kind) && fault.kind != FaultKind::paused;
-    const bool concerns = fault.host == client || facts.hosts[fault.host].client == sim::Name::none;
+    const bool concerns = fault.host == client || run.host(fault.host).client.empty();
     if (!concerns || is_own_end || fault.kind == FaultKind::finished) continue;
     if (fault.from > end + recovery_time || fault.until < from) continue;
     if (!ends_with_run(advice, fault)) {
@@ -100,21 +98,19 @@ std::optional<sim::Duration> time_to_outlast(const AdviceBuilder& advice, sim::I
       continue;
     }
     // The cluster may have learned to do without that host.
-    const auto got_through = [&](const check::Send& send) {
-      return send.answer == check::Answer::acked && send.at > std::max(from, fault.from) &&
-             send.answered_at < fault.until && facts.producers[send.producer].host == client;
-    };
+
     const bool is_replaceable = fault.host != client && fault.kind != FaultKind::blocked && to - from < recovery_time;
-    if (std::none_of(facts.sends.begin(), facts.sends.end(), got_through) && !is_replaceable) return std::nullopt;
+    if (!is_replaceable && !run.got_through(client, std::max(from, fault.from), fault.until)) return std::nullopt;
   }
   return end - from + time_intercepted(advice.scenario) + 2 * recovery_time;
 }
 
-int64_t replicas_hit(const AdviceBuilder& advice, const check::PartitionFacts& partition, sim::Instant from,
+int64_t replicas_hit(const AdviceBuilder& advice, const Postmortem::Partition& partition, sim::Instant from,
                      sim::Instant to, bool (*counts)(FaultKind)) {
   std::set<sim::HostId> hosts;
-  for (const check::Fault& fault : advice.facts.faults) {
-    if (fault.from <= to && fault.until >= from && counts(fault.kind) && partition.replica_on(fault.host) != nullptr)
+  for (const check::Fault& fault : advice.run.faults) {
+    if (fault.from <= to && fault.until >= from && counts(fault.kind) &&
+        std::ranges::count(partition.replicas, fault.host) > 0)
       hosts.insert(fault.host);
   }
   return std::ssize(hosts);
@@ -129,8 +125,8 @@ bool aims_at(const Scenario& scenario, std::initializer_list<Verb> verbs, std::i
 }
 
 sim::Duration greatest_age(const AdviceBuilder& advice) {
-  sim::Duration age = advice.facts.world.now() - advice.facts.world.origin();
-  for (const check::Fault& fault : advice.facts.faults) {
+  sim::Duration age = advice.run.now - advice.run.origin;
+  for (const check::Fault& fault : advice.run.faults) {
     if (fault.kind == FaultKind::clock_skewed) age += sim::millis(std::abs(fault.amount));
   }
   return age;
@@ -142,8 +138,9 @@ int64_t round_millis(sim::Duration span) {
 }
 
 void separate_faults(AdviceBuilder& advice, const check::Fault& first, const check::Fault& second) {
-  const check::Narrator say{advice.facts};
-  const sim::Instant origin = advice.facts.world.origin();
+  const std::string first_host = advice.run.host(first.host).name;
+  const std::string second_host = advice.run.host(second.host).name;
+  const sim::Instant origin = advice.run.origin;
   if (first.until == check::never) return;
   const sim::Duration delay = std::chrono::ceil<std::chrono::seconds>(first.until + recovery_time - second.from);
   for (std::vector<Step>& steps : advice.step_lists()) {
@@ -151,8 +148,8 @@ void separate_faults(AdviceBuilder& advice, const check::Fault& first, const che
     sim::Duration time{};
     for (auto step = steps.begin(); step != steps.end(); ++step) {
       time = step->at.value_or(time + step->after.value_or(0s));
-      const bool is_second = hits(*step, say.host(second.host), "") || origin + time == second.from;
-      const bool is_first = hits(*step, say.host(first.host), "") || origin + time == first.from;
+      const bool is_second = hits(*step, second_host, "") || origin + time == second.from;
+      const bool is_first = hits(*step, first_host, "") || origin + time == first.from;
       if (!first_ends_by_itself || !is_second || step->when || step->verb->undo == nullptr || delay <= 0s) {
         first_ends_by_itself |= is_first && step->lasts;
         continue;
@@ -161,8 +158,8 @@ void separate_faults(AdviceBuilder& advice, const check::Fault& first, const che
       for (auto later = step; later != steps.end(); ++later) {
         if (later->at) *later->at += delay;
       }
-      return advice.describe(fmt::format("wait until {} is back in the ISR before taking {} away: {} later",
-                                         say.host(first.host), say.host(second.host), span_text(delay)));
+      return advice.describe(fmt::format("wait until {} is back in the ISR before taking {} away: {} later", first_host,
+                                         second_host, span_text(delay)));
     }
   }
 }
@@ -174,7 +171,7 @@ void start_again(AdviceBuilder& advice, const Configurable& client, check::Fault
     if (client.spec != nullptr && client.spec->start != 0s) advice.have(client, "run from the start", {"start"}, "0");
     return;
   }
-  const std::string& host = advice.facts.text_of(advice.facts.hosts[advice.facts.faults[ending].host].name);
+  const std::string host = advice.run.host(advice.run.faults[ending].host).name;
   bool changed = false;
   for (std::vector<Step>& steps : advice.step_lists()) {
     for (Step& step : steps) {
@@ -220,8 +217,8 @@ void stop_around_deletion(AdviceBuilder& advice, Configurable& consumer, const s
   if (!advice.empty()) advice.set(consumer, "auto.offset.reset", "earliest");
 }
 
-void start_with_all_partitions(AdviceBuilder& advice, const check::PartitionFacts& partition) {
-  const std::string& topic = advice.facts.text_of(partition.topic);
+void start_with_all_partitions(AdviceBuilder& advice, const Postmortem::Partition& partition) {
+  const std::string& topic = partition.topic;
   int32_t most = 0;
   for (std::vector<Step>& steps : advice.step_lists()) {
     for (size_t index = steps.size(); index-- > 0;) {

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "scenarios/advice/cures.h"
-#include "sim/world.h"
 
 namespace klamm::scenarios {
 namespace {
@@ -20,9 +19,7 @@ bool is_silent(FaultKind kind) {
   return kind == FaultKind::isolated || kind == FaultKind::paused || kind == FaultKind::powered_off;
 }
 
-bool takes_down(FaultKind kind) {
-  return kind <= FaultKind::paused && kind != FaultKind::slowed && kind != FaultKind::blocked;
-}
+bool cuts_off(FaultKind kind) { return check::takes_down(kind) && kind != FaultKind::blocked; }
 
 void give_up_on_requests_sooner(AdviceBuilder& advice, const std::string& topic) {
   for (const ProducerSpec& spec : advice.scenario.producers) {
@@ -41,17 +38,17 @@ void give_up_on_brokers_sooner(AdviceBuilder& advice, Configurable& brokers) {
 }
 
 // Shortens the timeouts that the wait was for, and adds the replicas that it lacked.
-void get_past_fault(AdviceBuilder& advice, const check::PartitionFacts& partition, sim::Instant from, sim::Instant to) {
+void get_past_fault(AdviceBuilder& advice, const Postmortem::Partition& partition, sim::Instant from, sim::Instant to) {
   const auto hit = [&](bool (*counts)(FaultKind)) { return replicas_hit(advice, partition, from, to, counts); };
-  const std::string& topic = advice.facts.text_of(partition.topic);
+  const std::string& topic = partition.topic;
   Configurable& brokers = advice.brokers(cluster_of(topic));
-  const int64_t down = hit(takes_down);
+  const int64_t down = hit(cuts_off);
   const bool was_planned = down > 0 && hit([](FaultKind kind) { return kind == FaultKind::stopped; }) == down;
   const bool is_split = hit([](FaultKind kind) { return kind == FaultKind::blocked; }) > 0;
   if (!was_planned && to - from <= sim::millis(quick_session_ms + quick_request_ms)) return;
   if (is_split) {
     // A leader that its followers cannot reach goes on alone, if it may.
-    if (down == 0 && partition.min_isr == 1 && partition.isr_at(to).size() < partition.isr_at(from).size())
+    if (down == 0 && partition.min_isr == 1 && advice.run.isr_shrank(partition.id, from, to))
       advice.lower(brokers, "replica.lag.time.max.ms", quick_session_ms);
     return;
   }
@@ -73,20 +70,18 @@ void get_past_fault(AdviceBuilder& advice, const check::PartitionFacts& partitio
 }
 
 void shorten_ack(AdviceBuilder& advice, const Explanation& explanation) {
-  const check::Send send = advice.facts.sends[explanation.evidence.send];
+  const Postmortem::Send send = advice.run.send(explanation.evidence.send);
   Configurable& producer = advice.producer(send.producer);
   if (!producer.is_real() && 2 * producer.settings.duration("linger.ms") > send.answered_at - send.at)
     return advice.set(producer, "linger.ms", "0");
-  get_past_fault(advice, advice.facts.partitions[send.partition], send.at, send.answered_at);
+  get_past_fault(advice, advice.run.partitions[send.destinations.front()], send.at, send.answered_at);
 }
 
 void spread_key(AdviceBuilder& advice, const Explanation& explanation) {
-  const std::string& topic = advice.facts.text_of(advice.facts.partitions[explanation.evidence.partition].topic);
+  const std::string& topic = advice.run.partitions[explanation.evidence.partition].topic;
   constexpr std::string_view deed = "spread that key over the partitions, if its records need no order";
   advice.otherwise("Have the producer " + std::string{deed} + ".");
-  if (explanation.key.empty() ||
-      advice.facts.topics.at(advice.facts.partitions[explanation.evidence.partition].topic).partitions.size() < 2)
-    return;
+  if (explanation.key.empty() || advice.run.topic(topic).partitions < 2) return;
   for (const ProducerSpec& spec : advice.scenario.producers) {
     if (spec.topic == topic && (!spec.keys.empty() || spec.key_count > 0))
       advice.have(advice.producer(spec.name), deed, {"partitioner", "spread"},
@@ -105,16 +100,16 @@ void fill_batches(AdviceBuilder& advice, const Explanation& explanation) {
     advice.raise(producer, "batch.size", std::min<int64_t>(20 * spec->size, 1'000'000));
 }
 
-void clean_sooner(AdviceBuilder& advice, const check::PartitionFacts& partition) {
+void clean_sooner(AdviceBuilder& advice, const Postmortem::Partition& partition) {
   Configurable& topic = advice.topic(partition.topic);
-  const sim::Duration span = advice.facts.world.now() - advice.facts.world.origin();
+  const sim::Duration span = advice.run.now - advice.run.origin;
   if (span < 2 * advice.brokers(cluster_of(topic.name)).settings.duration("log.cleaner.backoff.ms")) return;
   advice.explain("A segment rolls at the first append after segment.ms.");
   advice.lower(topic, "segment.ms", round_millis(std::min<sim::Duration>(span / 10, 1h)));
   if (topic.settings.number("min.cleanable.dirty.ratio") > 0.01) advice.set(topic, "min.cleanable.dirty.ratio", "0.01");
 }
 
-void delete_old_keys(AdviceBuilder& advice, const check::PartitionFacts& partition) {
+void delete_old_keys(AdviceBuilder& advice, const Postmortem::Partition& partition) {
   Configurable& topic = advice.topic(partition.topic);
   advice.otherwise("Write tombstones for the keys that are done with.");
   if (topic.settings.duration("retention.ms") < greatest_age(advice) - 10min)
@@ -133,27 +128,26 @@ void add_last_step(AdviceBuilder& advice, Verb verb, Step::Arguments arguments, 
   advice.describe(std::move(words));
 }
 
-void use_new_broker(AdviceBuilder& advice, const check::HostFacts& broker) {
-  const check::Facts& facts = advice.facts;
-  for (const check::PartitionFacts& partition : facts.partitions) {
-    const std::string& topic = facts.text_of(partition.topic);
-    if (partition.cluster != broker.cluster || !partition.exists() || advice.scenario.find_topic(topic) == nullptr)
+void use_new_broker(AdviceBuilder& advice, const Postmortem::Host& broker) {
+  for (const Postmortem::Partition& partition : advice.run.partitions) {
+    const std::string& topic = partition.topic;
+    if (cluster_of(topic) != cluster_of(broker.name) || !partition.exists ||
+        advice.scenario.find_topic(topic) == nullptr)
       continue;
     Reassign::Move move{.partition = {topic, 0}, .replicas = {partition.assigned.begin(), partition.assigned.end()}};
     move.replicas.front() = static_cast<int32_t>(broker.broker);
-    return add_last_step(
-        advice, Verb{"reassign"}, Reassign{{move}},
-        fmt::format("reassign partitions to {}, such as {}", facts.text_of(broker.name), move.partition.text()));
+    return add_last_step(advice, Verb{"reassign"}, Reassign{{move}},
+                         fmt::format("reassign partitions to {}, such as {}", broker.name, move.partition.text()));
   }
 }
 
 void add_instances(AdviceBuilder& advice, const Explanation& explanation) {
-  const check::PartitionFacts& partition = advice.facts.partitions[explanation.evidence.partition];
+  const Postmortem::Partition& partition = advice.run.partitions[explanation.evidence.partition];
   Configurable& consumer = reader_in(advice, explanation.evidence);
   const ConsumerSpec* spec = advice.consumer_spec(consumer);
   advice.otherwise("Make the work cheaper, as by doing it in batches.");
   if (spec == nullptr || !spec->assign.empty() || spec->process_record == 0s || spec->instances > 50) return;
-  const auto partitions = std::ssize(advice.facts.topics.at(partition.topic).partitions);
+  const int64_t partitions = advice.run.topic(partition.topic).partitions;
   const int64_t wanted = spec->instances > partitions ? spec->instances : 2 * spec->instances;
   if (wanted > partitions) add_partitions(advice, partition.topic, wanted);
   if (wanted > spec->instances) advice.have(consumer, "run more instances", {"instances"}, std::to_string(wanted));
@@ -182,13 +176,12 @@ void keep_places(AdviceBuilder& advice, Configurable& consumer) {
 }
 
 void employ_instances(AdviceBuilder& advice, const Explanation& explanation) {
-  const check::Facts& facts = advice.facts;
-  const check::GroupFacts& group = facts.groups[explanation.evidence.group];
+  const Postmortem& run = advice.run;
+  const Postmortem::Group group = run.group(explanation.evidence.group);
   if (explanation.reason == Reason::whole_partitions)
-    return add_partitions(advice, facts.partitions[explanation.evidence.partition].topic,
-                          std::ssize(group.live_consumers));
-  for (const sim::Name client : group.clients) {
-    Configurable& consumer = advice.consumer(facts.text_of(client));
+    return add_partitions(advice, run.partitions[explanation.evidence.partition].topic, group.members);
+  for (const std::string& client : group.clients) {
+    Configurable& consumer = advice.consumer(client);
     advice.set(consumer, "partition.assignment.strategy",
                consumer.is_librdkafka() ? "roundrobin" : "org.apache.kafka.clients.consumer.RoundRobinAssignor");
   }
@@ -211,21 +204,18 @@ void improve_consumer(AdviceBuilder& advice, const Explanation& explanation) {
     case Reason::backlog:
       return explanation.key.empty() ? add_instances(advice, explanation) : spread_key(advice, explanation);
     case Reason::first_rebalance:
-      return advice.lower(
-          advice.brokers(cluster_of(advice.facts.text_of(advice.facts.partitions[evidence.partition].topic))),
-          "group.initial.rebalance.delay.ms", 0);
+      return advice.lower(advice.brokers(cluster_of(advice.run.partitions[evidence.partition].topic)),
+                          "group.initial.rebalance.delay.ms", 0);
     case Reason::slow_poll: return poll_in_time(advice, consumer);
     case Reason::restarts: return keep_places(advice, consumer);
     case Reason::silent_member: return outlast_silence(advice, consumer);
     case Reason::whole_partitions:
     case Reason::uneven_assignor: return employ_instances(advice, explanation);
     case Reason::shared_group: {
-      const check::GroupFacts& group = advice.facts.groups[evidence.group];
+      const Postmortem::Group group = advice.run.group(evidence.group);
       advice.explain("Each service that needs every record needs a group of its own.");
-      for (const sim::Name client : group.clients) {
-        const std::string& name = advice.facts.text_of(client);
-        if (name != without_cluster(advice.facts.text_of(group.name)))
-          advice.set(advice.consumer(name), "group.id", name);
+      for (const std::string& name : group.clients) {
+        if (name != without_cluster(group.name)) advice.set(advice.consumer(name), "group.id", name);
       }
       return;
     }
@@ -236,9 +226,9 @@ void improve_consumer(AdviceBuilder& advice, const Explanation& explanation) {
 }  // namespace
 
 void improve(AdviceBuilder& advice, const Explanation& explanation) {
-  const check::Facts& facts = advice.facts;
+  const Postmortem& run = advice.run;
   const Evidence& evidence = explanation.evidence;
-  const auto partition = [&]() -> const check::PartitionFacts& { return facts.partitions[evidence.partition]; };
+  const auto partition = [&]() -> const Postmortem::Partition& { return run.partitions[evidence.partition]; };
   switch (explanation.reason) {
     case Reason::exit: return prevent_exit(advice, evidence.fault);
     case Reason::latency:
@@ -252,9 +242,9 @@ void improve(AdviceBuilder& advice, const Explanation& explanation) {
     }
     case Reason::buffer_full: return enlarge_buffer(advice, advice.producer(evidence.producer));
     case Reason::small_batches: return fill_batches(advice, explanation);
-    case Reason::no_election: return keep_controllers(advice, cluster_of(facts.text_of(partition().topic)));
+    case Reason::no_election: return keep_controllers(advice, cluster_of(partition().topic));
     case Reason::overlapping_faults:
-      separate_faults(advice, facts.faults[explanation.earlier_fault], facts.faults[evidence.fault]);
+      separate_faults(advice, run.faults[explanation.earlier_fault], run.faults[evidence.fault]);
       if (!advice.empty()) return;
       [[fallthrough]];
     case Reason::outage: return get_past_fault(advice, partition(), evidence.at, evidence.at + explanation.length);
@@ -262,9 +252,9 @@ void improve(AdviceBuilder& advice, const Explanation& explanation) {
     case Reason::hot_key: return spread_key(advice, explanation);
     case Reason::not_cleaned: return clean_sooner(advice, partition());
     case Reason::ever_new_keys: return delete_old_keys(advice, partition());
-    case Reason::never_reassigned: return use_new_broker(advice, facts.hosts[evidence.host]);
+    case Reason::never_reassigned: return use_new_broker(advice, run.host(evidence.host));
     case Reason::not_preferred: {
-      const std::string cluster{cluster_of(facts.text_of(facts.hosts[evidence.host].name))};
+      const std::string cluster{cluster_of(run.host(evidence.host).name)};
       return add_last_step(advice, Verb{"elect_preferred"}, OfTopic{.cluster = cluster},
                            "elect the preferred leaders once the brokers are back (`elect_preferred`)");
     }

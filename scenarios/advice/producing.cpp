@@ -4,23 +4,17 @@
 #include <algorithm>
 #include <bit>
 
-#include "check/explain/measure_query.h"
 #include "protocol/errors.h"
 #include "scenarios/advice/cures.h"
-#include "sim/world.h"
 
 namespace klamm::scenarios {
 namespace {
 
-using check::PartitionFacts;
-using check::Send;
 using protocol::Rule;
 using protocol::events::SendFailure;
 
 constexpr std::string_view requests_in_flight = "max.in.flight.requests.per.connection";
 constexpr int64_t batch_overhead = 200;
-
-int64_t power_of_two_above(int64_t size) { return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(size))); }
 
 int64_t largest_record(const ProducerSpec& spec) {
   const auto size_of = [](const Headers& headers) {
@@ -41,18 +35,17 @@ int64_t largest_record(const ProducerSpec& spec) {
 // One send that did not succeed, and the ways to make it.
 class FailedSend {
  public:
-  FailedSend(AdviceBuilder& advice, const Send& send)
+  FailedSend(AdviceBuilder& advice, check::SendId id)
       : advice_(advice),
-        facts_(advice.facts),
-        send_(send),
-        seen_(facts_.producers[send.producer]),
-        producer_(advice.producer(send.producer)),
-        spec_(advice.producer_spec(producer_)),
-        topic_(facts_.records[send.record].topic),
-        error_(facts_.text_of(send.error)) {}
+        run_(advice.run),
+        send_(run_.send(id)),
+        seen_(run_.producers[send_.producer]),
+        producer_(advice.producer(send_.producer)),
+        spec_(advice.producer_spec(producer_)) {}
 
   void cure() {
-    if (error_ == "MESSAGE_TOO_LARGE" || met("MESSAGE_TOO_LARGE") || failed_as(SendFailure::too_large)) fit_sizes();
+    if (send_.error == "MESSAGE_TOO_LARGE" || met("MESSAGE_TOO_LARGE") || failed_as(SendFailure::too_large))
+      fit_sizes();
     if (lacks_key()) add_keys();
     if (advice_.empty()) cure_failure();
     if (advice_.empty()) return;
@@ -63,18 +56,19 @@ class FailedSend {
   }
 
   void wait_out() {
-    if (producer_.is_real() || seen_.transactional()) return;
+    if (producer_.is_real() || seen_.transactional) return;
     forestall_refusals();
     const auto is_fault = [&](const check::Fault& fault) {
-      return fault.kind != check::FaultKind::finished && fault.until >= send_.at && fault.from <= given_up_at() + 1min;
+      return fault.kind != check::FaultKind::finished && fault.until >= send_.at &&
+             fault.from <= send_.awaited_until + 1min;
     };
-    if (std::ranges::none_of(facts_.faults, is_fault)) return;
-    if (const auto time = time_to_outlast(advice_, send_.at, given_up_at(), seen_.host)) persist(*time);
+    if (std::ranges::none_of(run_.faults, is_fault)) return;
+    if (const auto time = fault_time()) persist(*time);
   }
 
  private:
   void cure_failure() {
-    if (check::is_fencing(error_)) own_transactional_id(advice_, producer_);
+    if (check::is_fencing(send_.error)) own_transactional_id(advice_, producer_);
     if (!advice_.empty()) return;
     if (met("OUT_OF_ORDER_SEQUENCE_NUMBER") && failed_as(SendFailure::expired))
       return advice_.set(producer_, requests_in_flight, "1");
@@ -82,46 +76,45 @@ class FailedSend {
       enlarge_buffer(advice_, producer_);
       return advice_.empty() ? void() : wait_out();
     }
-    if (error_ == "OUT_OF_ORDER_SEQUENCE_NUMBER" || error_ == "UNKNOWN_PRODUCER_ID") return keep_sequences();
-    if (error_ == "INVALID_TIMESTAMP") return accept_timestamps();
-    if (error_ == "SERIALIZATION")
+    if (send_.error == "OUT_OF_ORDER_SEQUENCE_NUMBER" || send_.error == "UNKNOWN_PRODUCER_ID") return keep_sequences();
+    if (send_.error == "INVALID_TIMESTAMP") return accept_timestamps();
+    if (send_.error == "SERIALIZATION")
       return advice_.otherwise("Use a schema that is compatible with the topic's latest, and keep the registry up.");
     if (lacks_key()) return;
-    if (!facts_.topics.contains(topic_)) return create_topic();
+    if (!run_.topic(send_.topic).exists) return create_topic();
     if (mend_cluster()) return;
     if (failed_as(SendFailure::no_metadata) && list_all_brokers()) return;
-    if (const std::optional<sim::Duration> time = time_to_outlast(advice_, send_.at, given_up_at(), seen_.host))
-      return persist(*time);
-    for (const PartitionFacts* partition : destinations()) {
+    if (const std::optional<sim::Duration> time = fault_time()) return persist(*time);
+    for (const Postmortem::Partition* partition : destinations()) {
       if (advice_.empty()) outlive_brokers(advice_, *partition, brokers_down(*partition));
     }
   }
 
-  bool met(std::string_view error) const { return facts_.text_of(send_.retried_for) == error; }
-  bool failed_as(SendFailure failure) const {
-    return send_.answer == check::Answer::failed && send_.failure == failure;
+  bool met(std::string_view error) const { return send_.retried_for == error; }
+  bool failed_as(SendFailure failure) const { return send_.failure == failure; }
+  std::optional<sim::Duration> fault_time() const {
+    return time_to_outlast(advice_, send_.at, send_.awaited_until, send_.host);
   }
-  sim::Instant given_up_at() const { return std::min({send_.answered_at, send_.outwaited_at, facts_.world.now()}); }
 
   bool lacks_key() const {
-    return (error_ == "INVALID_RECORD" || error_ == "CORRUPT_MESSAGE") && send_.partition != check::none &&
-           facts_.records[send_.record].key == check::none && facts_.partitions[send_.partition].compacted;
+    return (send_.error == "INVALID_RECORD" || send_.error == "CORRUPT_MESSAGE") && send_.lacks_key_for_compaction;
   }
 
-  std::vector<const PartitionFacts*> destinations() const {
-    std::vector<const PartitionFacts*> partitions;
-    for (const check::PartitionId id : facts_.destinations_of(send_)) partitions.push_back(&facts_.partitions[id]);
+  std::vector<const Postmortem::Partition*> destinations() const {
+    std::vector<const Postmortem::Partition*> partitions;
+    for (const check::PartitionId id : send_.destinations) partitions.push_back(&run_.partitions[id]);
     return partitions;
   }
 
-  int64_t brokers_down(const PartitionFacts& partition) const {
-    return replicas_hit(advice_, partition, send_.at, given_up_at(), [](check::FaultKind kind) {
+  int64_t brokers_down(const Postmortem::Partition& partition) const {
+    return replicas_hit(advice_, partition, send_.at, send_.awaited_until, [](check::FaultKind kind) {
       return kind != check::FaultKind::clock_skewed && kind != check::FaultKind::blocked;
     });
   }
 
   bool brokers_were_down() const {
-    return std::ranges::any_of(destinations(), [this](const PartitionFacts* each) { return brokers_down(*each) > 0; });
+    return std::ranges::any_of(destinations(),
+                               [this](const Postmortem::Partition* each) { return brokers_down(*each) > 0; });
   }
 
   void add_keys() { give_keys(advice_, producer_, "give each record a key, which a compacted topic needs"); }
@@ -129,7 +122,7 @@ class FailedSend {
   // A record that fails for one reason may also be one that its topic never takes.
   void forestall_refusals() {
     if (spec_ == nullptr || !spec_->records.empty()) return;
-    const protocol::Settings& topic = advice_.topic(topic_).settings;
+    const protocol::Settings& topic = advice_.topic(send_.topic).settings;
     if (spec_->keys.empty() && spec_->key_count == 0 &&
         topic.text("cleanup.policy").find("compact") != std::string_view::npos)
       add_keys();
@@ -139,13 +132,13 @@ class FailedSend {
 
   // A leader that has lost a producer's records has lost its sequence numbers with them.
   void keep_sequences() {
-    for (const check::PartitionId id : facts_.destinations_of(send_))
+    for (const check::PartitionId id : send_.destinations)
       keep_acked(advice_, {.partition = id, .producer = send_.producer});
-    if (advice_.empty() && !seen_.transactional()) send_again();
+    if (advice_.empty() && !seen_.transactional) send_again();
   }
 
   void fit_sizes() {
-    Configurable& topic = advice_.topic(topic_);
+    Configurable& topic = advice_.topic(send_.topic);
     const int64_t size = spec_ != nullptr ? largest_record(*spec_) : largest_batch(advice_.scenario);
     if (producer_.is_real() || size == 0) {
       return advice_.tell(fmt::format(
@@ -164,10 +157,10 @@ class FailedSend {
   }
 
   void accept_timestamps() {
-    Configurable& topic = advice_.topic(topic_);
+    Configurable& topic = advice_.topic(send_.topic);
     const auto is_skew = [](const check::Fault& fault) { return fault.kind == check::FaultKind::clock_skewed; };
     advice_.explain("The timestamps are too far from the broker's clock.");
-    if (std::ranges::none_of(facts_.faults, is_skew))
+    if (std::ranges::none_of(run_.faults, is_skew))
       return advice_.set(topic, "message.timestamp.type", "LogAppendTime");
     for (const std::string_view limit :
          {"message.timestamp.after.max.ms", "message.timestamp.before.max.ms", "message.timestamp.difference.max.ms"})
@@ -175,28 +168,28 @@ class FailedSend {
   }
 
   void create_topic() {
-    const std::string& name = facts_.text_of(topic_);
-    const auto is_its = [&](const PartitionFacts& partition) { return partition.topic == topic_; };
-    if (std::ranges::any_of(facts_.partitions, is_its))
+    const std::string& name = send_.topic;
+    const auto is_its = [&](const Postmortem::Partition& partition) { return partition.topic == send_.topic; };
+    if (std::ranges::any_of(run_.partitions, is_its))
       return advice_.otherwise(fmt::format("Stop the producers of {} before it is deleted.", name));
     Configurable& brokers = advice_.brokers(cluster_of(name));
     if (!brokers.settings.flag("auto.create.topics.enable"))
       return advice_.change({"topics", name, "partitions"}, "1", fmt::format("create {} first", name));
     advice_.lower(brokers, "default.replication.factor", advice_.scenario.find_cluster(brokers.name)->brokers);
     if (!advice_.empty() || list_all_brokers()) return;
-    if (const auto time = time_to_outlast(advice_, send_.at, given_up_at(), seen_.host)) persist(*time);
+    if (const auto time = fault_time()) persist(*time);
   }
 
   // Where waiting is no answer, or not the first.
   bool mend_cluster() {
-    for (const PartitionFacts* partition : destinations()) {
+    for (const Postmortem::Partition* partition : destinations()) {
       if (!advice_.empty()) break;
       if (partition->min_isr > std::ssize(partition->assigned) &&
-          (met("NOT_ENOUGH_REPLICAS") || error_ == "NOT_ENOUGH_REPLICAS")) {
+          (met("NOT_ENOUGH_REPLICAS") || send_.error == "NOT_ENOUGH_REPLICAS")) {
         outlive_brokers(advice_, *partition, 0);
       } else if (std::ssize(partition->assigned) >= partition->min_isr + brokers_down(*partition) &&
-                 check::explain_missing_election(facts_, *partition, send_.at, given_up_at())) {
-        keep_controllers(advice_, cluster_of(facts_.text_of(topic_)));
+                 run_.lacked_election(partition->id, send_.at, send_.awaited_until)) {
+        keep_controllers(advice_, cluster_of(send_.topic));
       }
     }
     return !advice_.empty();
@@ -204,7 +197,7 @@ class FailedSend {
 
   bool list_all_brokers() {
     if (producer_.is_real() || !producer_.settings.is_stated("bootstrap.servers")) return false;
-    const ClusterSpec& cluster = *advice_.scenario.find_cluster(cluster_of(facts_.text_of(topic_)));
+    const ClusterSpec& cluster = *advice_.scenario.find_cluster(cluster_of(send_.topic));
     if (std::ssize(producer_.settings.list("bootstrap.servers")) >= std::min(cluster.brokers, 3)) return false;
     std::vector<std::string> addresses;
     for (int32_t id = 1; id <= std::min(cluster.brokers, 3); ++id)
@@ -213,38 +206,36 @@ class FailedSend {
     return true;
   }
 
+  void wait_longer(int64_t millis) {
+    advice_.have(producer_, "wait longer for each result", {"wait"}, json_string(fmt::format("{}s", millis / 1000)));
+  }
+
   void persist(sim::Duration time) {
     const int64_t millis = round_millis(time);
-    if (seen_.transactional()) return repeat_transaction(millis);
-    if (spec_ != nullptr && spec_->wait && *spec_->wait < time)
-      advice_.have(producer_, "wait longer for each result", {"wait"}, json_string(fmt::format("{}s", millis / 1000)));
-    const std::optional<protocol::ErrorCode> code = protocol::find_error(error_);
+    if (seen_.transactional) return repeat_transaction(millis);
+    if (spec_ != nullptr && spec_->wait && *spec_->wait < time) wait_longer(millis);
+    const std::optional<protocol::ErrorCode> code = protocol::find_error(send_.error);
     if (failed_as(SendFailure::closed) || (failed_as(SendFailure::refused) && code && !protocol::is_retriable(*code)))
       return send_again();
     if (failed_as(SendFailure::no_metadata) || (failed_as(SendFailure::buffer_full) && brokers_were_down()))
       advice_.raise(producer_, "max.block.ms", millis);
     if (failed_as(SendFailure::no_metadata) && producer_.settings.exists("topic.metadata.propagation.max.ms"))
       advice_.raise(producer_, "topic.metadata.propagation.max.ms", millis);
-    if (seen_.settings.retries < INT32_MAX) advice_.set(producer_, "retries", std::to_string(INT32_MAX));
+    if (seen_.retries < INT32_MAX) advice_.set(producer_, "retries", std::to_string(INT32_MAX));
     // Before 2.1 one timeout bounds both a request and the queue behind it, so raising it gains nothing.
     if (!failed_as(SendFailure::refused)) upgrade_for(advice_, Rule::delivery_timeout, {}, &producer_);
-    if (producer_.is_real() || seen_.settings.delivery_timeout_ms < millis)
+    if (producer_.is_real() || seen_.delivery_timeout_ms < millis)
       advice_.raise(producer_, "delivery.timeout.ms", millis);
-    if (advice_.empty() && send_.answer == check::Answer::failed) send_again();
+    if (advice_.empty() && send_.failure) send_again();
   }
 
   void repeat_transaction(int64_t millis) {
-    const auto timed_out = [&](const check::ForcedAbort& abort) {
-      return abort.timed_out && abort.transactional_id == seen_.settings.transactional_id;
-    };
-    if (spec_ != nullptr && spec_->wait)
-      advice_.have(producer_, "wait longer for each result", {"wait"}, json_string(fmt::format("{}s", millis / 1000)));
-    if (std::ranges::any_of(facts_.forced_aborts, timed_out)) {
+    if (spec_ != nullptr && spec_->wait) wait_longer(millis);
+    if (seen_.had_transaction_time_out) {
       if (spec_ != nullptr) millis += round_millis(spec_->transaction->hold + spec_->every * spec_->transaction->size);
       if (const ConsumerSpec* pipeline = advice_.consumer_spec(producer_))
         millis += round_millis(work_of_all(advice_, *pipeline));
-      advice_.raise(producer_, "transaction.timeout.ms", millis);
-      advice_.raise(advice_.brokers(cluster_of(facts_.text_of(topic_))), "transaction.max.timeout.ms", millis);
+      allow_transactions(advice_, producer_, advice_.brokers(cluster_of(send_.topic)), millis);
     }
     send_again();
   }
@@ -258,16 +249,16 @@ class FailedSend {
   }
 
   AdviceBuilder& advice_;
-  const check::Facts& facts_;
-  const Send send_;
-  const check::ProducerFacts& seen_;
+  const Postmortem& run_;
+  const Postmortem::Send send_;
+  const Postmortem::Producer& seen_;
   Configurable& producer_;
   const ProducerSpec* spec_;
-  sim::Name topic_;
-  const std::string& error_;
 };
 
 }  // namespace
+
+int64_t power_of_two_above(int64_t size) { return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(size))); }
 
 int64_t largest_batch(const Scenario& scenario) {
   int64_t largest = 0;
@@ -275,27 +266,27 @@ int64_t largest_batch(const Scenario& scenario) {
   return largest;
 }
 
-void get_through(AdviceBuilder& advice, check::SendId id) { FailedSend{advice, advice.facts.sends[id]}.cure(); }
+void get_through(AdviceBuilder& advice, check::SendId id) { FailedSend{advice, id}.cure(); }
 
-void wait_out_faults(AdviceBuilder& advice, check::SendId id) { FailedSend{advice, advice.facts.sends[id]}.wait_out(); }
+void wait_out_faults(AdviceBuilder& advice, check::SendId id) { FailedSend{advice, id}.wait_out(); }
 
 void outlive_process(AdviceBuilder& advice, const Evidence& evidence) {
-  const check::ProducerFacts& seen = advice.facts.producers[evidence.producer];
-  const check::Fault& ending = advice.facts.faults[seen.ending];
+  const Postmortem::Producer& seen = advice.run.producers[evidence.producer];
+  const check::Fault& ending = advice.run.faults[seen.ending];
   Configurable& producer = advice.producer(evidence.producer);
   const ProducerSpec* spec = advice.producer_spec(producer);
   if (ending.kind == check::FaultKind::exited && !producer.is_real()) return prevent_exit(advice, seen.ending);
   if (spec == nullptr && !producer.is_real()) return start_again(advice, producer, seen.ending);
   const bool was_left_alone = ending.kind == check::FaultKind::finished || ending.kind == check::FaultKind::exited;
   if (spec == nullptr && (was_left_alone || ending.kind == check::FaultKind::stopped)) {
-    const Send send = advice.facts.sends[evidence.send];
-    if (send.retried_for != sim::Name::none) {
+    const Postmortem::Send send = advice.run.send(evidence.send);
+    if (!send.retried_for.empty()) {
       return advice.tell(fmt::format(
           "have {} retry for longer (delivery.timeout.ms; librdkafka: message.timeout.ms), and flush before it exits",
           producer.name));
     }
     return advice.tell(fmt::format("have {} {}flush before it exits, and send again what fails", producer.name,
-                                   send.transmissions > 0 ? "" : "connect to $KAFKA_BOOTSTRAP_SERVERS, "));
+                                   send.was_transmitted ? "" : "connect to $KAFKA_BOOTSTRAP_SERVERS, "));
   }
   if (spec != nullptr && spec->close == ProducerSpec::Close::exit) {
     advice.have(producer, "flush before it exits", {"close"}, json_string("flush"));
@@ -345,10 +336,8 @@ void make_idempotent(AdviceBuilder& advice, Configurable& producer) {
 }
 
 void write_once(AdviceBuilder& advice, const Evidence& evidence) {
-  const check::Facts& facts = advice.facts;
-  const auto writer_of = [&](check::CopyId copy) { return facts.sends[facts.copies[copy].send].producer; };
-  Configurable& again = advice.producer(writer_of(evidence.copy));
-  Configurable& first = advice.producer(writer_of(evidence.other));
+  Configurable& again = advice.producer(advice.run.copy(evidence.copy).producer);
+  Configurable& first = advice.producer(advice.run.copy(evidence.other).producer);
   if (again.is_real()) {
     return advice.tell(
         fmt::format("give {} a stable transactional.id, and commit its offsets in the transaction that "
@@ -401,15 +390,19 @@ void give_keys(AdviceBuilder& advice, Configurable& producer, std::string_view d
 }
 
 void own_transactional_id(AdviceBuilder& advice, Configurable& producer) {
-  const auto shares_it = [&](const check::ProducerFacts& other) {
-    const Configurable& rival = advice.producer(advice.facts.text_of(other.client));
+  const auto shares_it = [&](const Postmortem::Producer& other) {
+    const Configurable& rival = advice.producer(other.client);
     return &rival != &producer && rival.settings.text("transactional.id") == producer.settings.text("transactional.id");
   };
-  if (!producer.settings.has_value("transactional.id") || std::ranges::none_of(advice.facts.producers, shares_it))
-    return;
+  if (!producer.settings.has_value("transactional.id") || std::ranges::none_of(advice.run.producers, shares_it)) return;
   advice.explain("Each producer needs a transactional.id of its own.");
   advice.set(producer, "transactional.id",
              fmt::format("{}-{}", producer.settings.text("transactional.id"), producer.name));
+}
+
+void allow_transactions(AdviceBuilder& advice, Configurable& producer, Configurable& brokers, int64_t millis) {
+  advice.raise(producer, "transaction.timeout.ms", millis);
+  advice.raise(brokers, "transaction.max.timeout.ms", millis);
 }
 
 void outlast_hold(AdviceBuilder& advice, Configurable& producer, Configurable& brokers) {
@@ -417,8 +410,7 @@ void outlast_hold(AdviceBuilder& advice, Configurable& producer, Configurable& b
   if (spec == nullptr || !spec->transaction) return;
   const sim::Duration open = spec->transaction->hold + spec->every * spec->transaction->size;
   if (open < producer.settings.duration("transaction.timeout.ms")) return;
-  advice.raise(producer, "transaction.timeout.ms", round_millis(2 * open));
-  advice.raise(brokers, "transaction.max.timeout.ms", round_millis(2 * open));
+  allow_transactions(advice, producer, brokers, round_millis(2 * open));
 }
 
 void time_transactions_out(AdviceBuilder& advice, Configurable& producer, sim::Duration after) {

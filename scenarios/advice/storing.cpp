@@ -11,7 +11,6 @@ namespace klamm::scenarios {
 namespace {
 
 using check::FaultKind;
-using check::PartitionFacts;
 
 const ClusterSpec& cluster_spec(AdviceBuilder& advice, std::string_view cluster) {
   return *advice.scenario.find_cluster(advice.brokers(cluster).name);
@@ -52,7 +51,7 @@ bool reshape_topic(AdviceBuilder& advice, const std::string& name, const std::st
   return found;
 }
 
-void replicate(AdviceBuilder& advice, const PartitionFacts& partition, int64_t count) {
+void replicate(AdviceBuilder& advice, const Postmortem::Partition& partition, int64_t count) {
   if (std::ssize(partition.assigned) >= count) return;
   const Configurable& topic = advice.topic(partition.topic);
   const std::string_view cluster = cluster_of(topic.name);
@@ -75,7 +74,7 @@ void replicate(AdviceBuilder& advice, const PartitionFacts& partition, int64_t c
 
 bool destroys_data(FaultKind kind) { return kind == FaultKind::wiped || kind == FaultKind::disk_failed; }
 
-void outlive_disks(AdviceBuilder& advice, const PartitionFacts& partition) {
+void outlive_disks(AdviceBuilder& advice, const Postmortem::Partition& partition) {
   const int64_t gone = std::max<int64_t>(replicas_hit(advice, partition, {}, check::never, destroys_data), 1);
   if (aims_at(advice.scenario, {Verb{"wipe"}}, {Target::Kind::brokers, Target::Kind::all}) || gone > 2) {
     return advice.otherwise("Only a copy outside the cluster outlives the loss of every replica's disk.");
@@ -84,23 +83,20 @@ void outlive_disks(AdviceBuilder& advice, const PartitionFacts& partition) {
   if (partition.min_isr <= gone)
     advice.set(advice.topic(partition.topic), "min.insync.replicas", std::to_string(gone + 1));
   // Without these the last member of the ISR leads again, whatever it has lost.
-  upgrade_for(advice, protocol::Rule::eligible_leader_replicas, cluster_of(advice.facts.text_of(partition.topic)),
-              nullptr);
+  upgrade_for(advice, protocol::Rule::eligible_leader_replicas, cluster_of(partition.topic), nullptr);
 }
 
 }  // namespace
 
 void keep_acked(AdviceBuilder& advice, const Evidence& evidence) {
-  const check::Facts& facts = advice.facts;
-  if (evidence.producer != check::none && facts.producers[evidence.producer].settings.acks != -1)
+  const Postmortem& run = advice.run;
+  if (evidence.producer != check::none && run.producers[evidence.producer].acks != -1)
     advice.set(advice.producer(evidence.producer), "acks", "all");
   if (evidence.partition == check::none) return;
-  const PartitionFacts& partition = facts.partitions[evidence.partition];
+  const Postmortem::Partition& partition = run.partitions[evidence.partition];
   Configurable& topic = advice.topic(partition.topic);
-  const auto any_term = [&](const auto& holds) { return std::ranges::any_of(partition.terms, holds); };
-  const bool was_unclean =
-      any_term([](const check::Term& term) { return term.election == protocol::events::Election::unclean; });
-  const bool led_damaged = any_term([](const check::Term& term) { return term.damage != check::none; });
+  const bool was_unclean = partition.was_elected_unclean;
+  const bool led_damaged = partition.was_led_from_damaged_disk;
   if (was_unclean) advice.set(topic, "unclean.leader.election.enable", "false");
   if ((was_unclean || led_damaged) && replicas_hit(advice, partition, {}, check::never, destroys_data) > 0)
     return outlive_disks(advice, partition);
@@ -108,10 +104,10 @@ void keep_acked(AdviceBuilder& advice, const Evidence& evidence) {
   // One broker's loss of power is no reason to flush, unless it then led with less than it had.
   if (replicas_hit(advice, partition, {}, check::never, cuts_power) > (led_damaged ? 0 : 1)) {
     advice.set(topic, "flush.messages", "1");
-    const bool in_transactions = evidence.producer != check::none && facts.producers[evidence.producer].transactional();
-    for (const PartitionFacts& other : facts.partitions) {
-      if ((in_transactions || !other.internal) && other.cluster == partition.cluster &&
-          std::ranges::any_of(other.terms, &check::Term::cuts))
+    const bool in_transactions = evidence.producer != check::none && run.producers[evidence.producer].transactional;
+    for (const Postmortem::Partition& other : run.partitions) {
+      if ((in_transactions || !other.internal) && cluster_of(other.topic) == cluster_of(partition.topic) &&
+          other.was_cut)
         advice.set(advice.topic(other.topic), "flush.messages", "1");
     }
   } else if (!advice.empty() && partition.assigned.size() >= 3 && partition.min_isr < 2) {
@@ -119,7 +115,7 @@ void keep_acked(AdviceBuilder& advice, const Evidence& evidence) {
   }
 }
 
-void outlive_brokers(AdviceBuilder& advice, const PartitionFacts& partition, int64_t down) {
+void outlive_brokers(AdviceBuilder& advice, const Postmortem::Partition& partition, int64_t down) {
   using Kind = Target::Kind;
   const int64_t needed = partition.min_isr + down;
   if (down == 0 && needed > std::ssize(partition.assigned) && needed > 3) {
@@ -140,16 +136,15 @@ void keep_controllers(AdviceBuilder& advice, std::string_view cluster) {
   if (count <= 5) change_cluster(advice, cluster, {"controllers"}, count, fmt::format("run {} controllers", count));
 }
 
-void make_disk_room(AdviceBuilder& advice, const Evidence& evidence) {
-  const check::Facts& facts = advice.facts;
-  const sim::HostId host = evidence.full_disk != nullptr ? evidence.full_disk->host : evidence.host;
-  const std::string_view cluster = cluster_of(facts.text_of(facts.hosts[host].name));
+void make_disk_room(AdviceBuilder& advice, sim::HostId broker) {
+  const Postmortem& run = advice.run;
+  const std::string cluster{cluster_of(run.host(broker).name)};
   const auto filled_it = [&](const check::Fault& fault) {
-    return fault.host == host && fault.kind == FaultKind::disk_full;
+    return fault.host == broker && fault.kind == FaultKind::disk_full;
   };
-  if (std::ranges::any_of(facts.faults, filled_it)) {
-    for (const PartitionFacts& partition : facts.partitions) {
-      if (advice.empty() && !partition.internal && partition.replica_on(host) != nullptr)
+  if (std::ranges::any_of(run.faults, filled_it)) {
+    for (const Postmortem::Partition& partition : run.partitions) {
+      if (advice.empty() && !partition.internal && std::ranges::count(partition.replicas, broker) > 0)
         outlive_brokers(advice, partition, 1);
     }
     return advice.otherwise("Watch the free space of each disk.");
@@ -167,33 +162,31 @@ void make_disk_room(AdviceBuilder& advice, const Evidence& evidence) {
 
 void retain_longer(AdviceBuilder& advice, const Evidence& evidence) {
   using protocol::events::LogStartReason;
-  const check::Facts& facts = advice.facts;
-  const check::Copy copy = facts.copies[evidence.copy];
-  const PartitionFacts& partition = facts.partitions[copy.partition];
-  const check::Removal* removal = partition.removal_of(copy.offset);
-  Configurable& topic = advice.topic(partition.topic);
-  if (removal == nullptr) return;
-  if (removal->reason == LogStartReason::retention_size) return advice.set(topic, "retention.bytes", "-1");
-  if (removal->reason != LogStartReason::retention_time)
+  const Postmortem& run = advice.run;
+  const Postmortem::Copy copy = run.copy(evidence.copy);
+  Configurable& topic = advice.topic(run.partitions[copy.partition].topic);
+  if (!copy.removed_for) return;
+  if (copy.removed_for == LogStartReason::retention_size) return advice.set(topic, "retention.bytes", "-1");
+  if (copy.removed_for != LogStartReason::retention_time)
     return advice.otherwise("Delete records only once every group has read them.");
   const auto moved_broker = [&](const check::Fault& fault) {
-    return fault.kind == FaultKind::clock_skewed && facts.hosts[fault.host].broker >= 0;
+    return fault.kind == FaultKind::clock_skewed && run.host(fault.host).broker >= 0;
   };
-  if (removal->at - copy.at < sim::millis(removal->limit) / 2 && std::ranges::none_of(facts.faults, moved_broker)) {
+  if (copy.removed_after < sim::millis(copy.retention_limit) / 2 && std::ranges::none_of(run.faults, moved_broker)) {
     advice.explain("Retention goes by the records' own timestamps, which must be milliseconds of a true clock.");
     advice.set(topic, "message.timestamp.type", "LogAppendTime");
   }
-  if (const sim::Duration age = greatest_age(advice); age > sim::millis(removal->limit))
+  if (const sim::Duration age = greatest_age(advice); age > sim::millis(copy.retention_limit))
     advice.raise(topic, "retention.ms", round_millis(2 * (age + advice.scenario.settle)));
 }
 
 void keep_tombstones(AdviceBuilder& advice, const Evidence& evidence) {
   advice.explain("A tombstone must stay until the slowest reader or replica has passed it.");
-  advice.raise(advice.topic(advice.facts.partitions[evidence.partition].topic), "delete.retention.ms",
+  advice.raise(advice.topic(advice.run.partitions[evidence.partition].topic), "delete.retention.ms",
                round_millis(2 * (greatest_age(advice) + advice.scenario.settle)));
 }
 
-void add_partitions(AdviceBuilder& advice, sim::Name topic, int64_t count) {
+void add_partitions(AdviceBuilder& advice, const std::string& topic, int64_t count) {
   const Configurable& subject = advice.topic(topic);
   const std::string words = fmt::format("create {} with {} partitions", subject.name, count);
   const bool is_stated = reshape_topic(advice, subject.name, words, [count](TopicSpec& spec) {

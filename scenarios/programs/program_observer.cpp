@@ -1,6 +1,5 @@
 #include "scenarios/programs/program_observer.h"
 
-#include "check/history/facts.h"
 #include "check/wire/frame_cutter.h"
 #include "protocol/api_key.h"
 #include "protocol/codec.h"
@@ -27,7 +26,7 @@ class ProgramObserver::BrokerConversation final : public sim::guest::Conversatio
       : observer_(observer), host_(host), connection_(connection) {}
 
   void forward(sim::ByteSpan bytes, sim::Socket& socket) override {
-    observer_.learn_built_in_records();
+    observer_.tap_.adopt_own_records();
     sim::Bytes piece = sim::Bytes::copy_of(bytes);
     try {
       while (const std::optional<sim::Bytes> frame = cutter_.cut(piece)) {
@@ -59,7 +58,7 @@ ProgramObserver::ProgramObserver(Stage& stage)
       world_(stage.simulation().world()),
       history_(stage.simulation().history()),
       ids_(stage.scenario()),
-      tap_(world_, history_, [this](const protocol::RecordView& record) {
+      tap_(world_, history_, check::Source::program, [this](const protocol::RecordView& record) {
         const std::optional<std::string_view> id = record.value ? ids_.first_in(*record.value) : std::nullopt;
         return id ? id : wire::header_id(record);
       }) {
@@ -93,15 +92,10 @@ void ProgramObserver::note_joining(const sim::Host& host, const sim::Bytes& fram
   if (is_member || (begins_to_read && !watched.program->group.empty())) watched.joined_incarnation = host.incarnation();
 }
 
-void ProgramObserver::given(sim::Host& host, std::string_view id) {
-  gave_input_ = true;
-  tap_.report_sent(host, id);
-}
-
 void ProgramObserver::printed(sim::Host& host, std::string_view line) {
   const ProgramSpec& program = *watched_.at(host.id()).program;
   if (program.group.empty() || !program.output.empty()) return;
-  learn_built_in_records();
+  tap_.adopt_own_records();
   const std::string plain = without_colours(line);
   line = plain;
   // A line that has one id twice, in a key and in a value, tells of one record.
@@ -109,15 +103,6 @@ void ProgramObserver::printed(sim::Host& host, std::string_view line) {
   while (const std::optional<std::string_view> id = ids_.first_in(line)) {
     if (seen.insert(*id).second) tap_.report_processed(host, *id);
     line.remove_prefix(id->data() + id->size() - line.data());
-  }
-}
-
-void ProgramObserver::learn_built_in_records() {
-  const check::Facts& facts = history_.facts();
-  for (; records_learnt_ < facts.records.size(); ++records_learnt_) {
-    const check::Record& record = facts.records[records_learnt_];
-    if (watched_.contains(facts.producers[facts.sends[record.first_send].producer].host)) continue;
-    tap_.adopt(static_cast<int32_t>(records_learnt_));
   }
 }
 
@@ -149,8 +134,7 @@ void ProgramObserver::subscribe(const Watched& watched, const std::string& topic
 }
 
 bool ProgramObserver::lacks_topics(const Watched& watched) const {
-  const check::Facts& facts = history_.facts();
-  return watched.group != sim::Name::none && facts.groups[facts.group_ids.get(watched.group)].subscriptions.empty();
+  return watched.group != sim::Name::none && !history_.has_subscriptions(watched.group);
 }
 
 const sim::Host* ProgramObserver::yet_to_read() const {

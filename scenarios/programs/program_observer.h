@@ -19,7 +19,7 @@ class ProgramObserver final : public sim::Observer {
   void watch(sim::Host& host, const ProgramSpec& program);
   // Null for a connection to anything but a broker.
   std::unique_ptr<sim::guest::Conversation> follow(sim::Host& host, const sim::Socket& socket);
-  void given(sim::Host& host, std::string_view id);
+  void given(sim::Host& host, std::string_view id) { tap_.report_sent(host, id); }
   void printed(sim::Host& host, std::string_view line);
 
   [[nodiscard]] bool has_connected(const sim::Host& host) const { return watched_.at(host.id()).has_connected; }
@@ -27,7 +27,6 @@ class ProgramObserver final : public sim::Observer {
   [[nodiscard]] bool has_joined(const sim::Host& host) const {
     return watched_.at(host.id()).joined_incarnation == host.incarnation();
   }
-  [[nodiscard]] bool saw_sends() const { return gave_input_ || tap_.saw(wire::Side::producer); }
   [[nodiscard]] const sim::Host* yet_to_read() const;
   // Why the reading of a program could not be judged, each with its place.
   [[nodiscard]] std::vector<std::string> reading_problems() const;
@@ -51,7 +50,6 @@ class ProgramObserver final : public sim::Observer {
 
   void note_joining(const sim::Host& host, const sim::Bytes& frame);
   void subscribe(const Watched& watched, const std::string& topic);
-  void learn_built_in_records();
   bool lacks_topics(const Watched& watched) const;
 
   Stage& stage_;
@@ -61,8 +59,6 @@ class ProgramObserver final : public sim::Observer {
   wire::WireTap tap_;
   std::map<sim::HostId, Watched> watched_;
   std::set<std::pair<sim::HostId, std::string>> subscriptions_;
-  size_t records_learnt_ = 0;
-  bool gave_input_ = false;
 };
 
 }  // namespace klamm::scenarios

@@ -18,8 +18,6 @@ constexpr std::string_view misdeed_words[] = {"crash", "spin", "block", "fork", 
 // Its absence from the simulated disk tells that the host was wiped.
 constexpr std::string_view folder_marker = "folder";
 constexpr size_t longest_last_words = 200;
-// The wire does not show what a program was told of a failed send.
-constexpr check::Metric untold_counts[] = {check::Metric::failed, check::Metric::unnoticed, check::Metric::ghosts};
 
 }  // namespace
 
@@ -187,15 +185,6 @@ void Programs::report(RunResult& result) const {
   for (const std::string& name : shared_->observer.unjudged_readers())
     result.caveats.push_back(fmt::format("what {} read is not judged, as it has no 'group'", name));
   result.program_failure = shared_->first_misdeed;
-  if (!shared_->observer.saw_sends()) return;
-  result.unknown.assign(std::begin(untold_counts), std::end(untold_counts));
-  for (const Expectation& expectation : scenario_.expect) {
-    const Quantity& quantity = expectation.quantity;
-    if (result.knows(*check::find_metric(quantity.name)) || scenario_.find_producer(quantity.scope) != nullptr)
-      continue;
-    result.problems.push_back(expectation.place.describe(
-        fmt::format("'{}' cannot be known of a program's records; 'dropped' and 'lost' can", quantity.name)));
-  }
 }
 
 }  // namespace klamm::scenarios

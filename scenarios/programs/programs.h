@@ -19,7 +19,7 @@ class Programs {
   // Whether its present process has joined a group or listens on a port, and so is not meant to exit.
   [[nodiscard]] bool is_service(const sim::Host& host) const;
   [[nodiscard]] bool reached_for_no_broker() const;
-  // Puts what they did wrong before the run's other problems, and marks the counts that cannot be known.
+  // Puts what they did wrong before the run's other problems.
   void report(RunResult& result) const;
 
  private:

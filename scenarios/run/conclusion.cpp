@@ -1,6 +1,9 @@
 #include "scenarios/run/conclusion.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <tuple>
 
 #include "check/explain/measures.h"
 #include "scenarios/advice/advice.h"
@@ -35,6 +38,32 @@ void explain_measures(const Scenario& scenario, const check::History& history, R
   explain_exits(scenario.mirrors);
 }
 
+// Empty if the sources of facts show enough to judge it.
+std::string_view why_unknown(const check::History& history, const check::Gap* gap, const ExpectationResult& judged) {
+  const auto& [quantity, bound] = std::tie(judged.expectation.quantity, judged.expectation.bound);
+  const bool is_proven = judged.actual > 0 || (judged.holds() && bound.max == Bound::highest && !bound.outside);
+  if (gap != nullptr && !(gap->is_lower_bound && is_proven)) return gap->why;
+  return history.why_unseen(*check::find_metric(quantity.name), quantity.scope);
+}
+
+// Makes a problem of each expectation of a figure that is not known. The scenario's own clients tell all of theirs.
+void refuse_unknown(const Scenario& scenario, const check::History& history, RunResult& result) {
+  std::erase_if(result.expectations, [&](const ExpectationResult& judged) {
+    const auto& [quantity, place] = std::tie(judged.expectation.quantity, judged.expectation.place);
+    if (judged.implied || scenario.find_producer(quantity.scope)) return false;
+    const check::Gap* gap = result.verdict.gap_in(*check::find_metric(quantity.name));
+    if (gap != nullptr && gap->source == check::Source::program) {
+      result.problems.push_back(place.describe(fmt::format("'{}' {}", quantity.name, gap->why)));
+      return false;
+    }
+    const std::string_view why = why_unknown(history, gap, judged);
+    if (why.empty() || scenario.find_consumer(quantity.scope) || scenario.find_mirror(quantity.scope)) return false;
+    result.problems.push_back(place.describe(fmt::format("'{}' is not known: {}", quantity.text(), why)));
+    result.asks_for_unknown = true;
+    return true;
+  });
+}
+
 }  // namespace
 
 void conclude(const Scenario& scenario, const check::History& history, RunResult& result) {
@@ -42,6 +71,7 @@ void conclude(const Scenario& scenario, const check::History& history, RunResult
   result.expectations = judge_expectations(scenario.expect, result.verdict);
   advise(scenario, history, result.verdict);
   explain_measures(scenario, history, result);
+  refuse_unknown(scenario, history, result);
 }
 
 }  // namespace klamm::scenarios

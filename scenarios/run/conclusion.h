@@ -6,8 +6,8 @@
 
 namespace klamm::scenarios {
 
-// Given the verdict: tells the story, judges the expectations, explains the measures that they name, and points from
-// violations to the historic bugs that the scenario restores.
+// Given the verdict: tells the story, judges the expectations that can be, explains the measures that they name, and
+// gives advice.
 void conclude(const Scenario& scenario, const check::History& history, RunResult& result);
 
 }  // namespace klamm::scenarios

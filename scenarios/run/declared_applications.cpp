@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "check/history/facts.h"
 #include "sim/text/figures.h"
 
 namespace klamm::scenarios {
@@ -117,18 +116,12 @@ std::string DeclaredApplications::describe_standstill() const {
 // With nothing sent, or all of it rolled back, no count could show harm.
 void DeclaredApplications::report_idle_producers(std::vector<std::string>& problems) const {
   if (expects_exits(scenario_)) return;
-  const check::Facts& facts = simulation_.history().facts();
   for (const ProducerSpec& producer : scenario_.producers) {
-    const check::HostFacts& host = facts.hosts[world_.find_host(producer.name)->id()];
-    const auto is_its = [&](const check::Record& record) {
-      const check::Send send = facts.sends[record.last_send];
-      const bool is_rolled_back = producer.transaction && send.answer != check::Answer::failed &&
-                                  send.told != protocol::events::TransactionOutcome::committed;
-      return record.client == host.client && !is_rolled_back;
-    };
-    if (host.gave_up_on == sim::Name::none || std::ranges::any_of(facts.records, is_its)) continue;
+    const sim::Name error = simulation_.history().error_before_first_record(world_.find_host(producer.name)->id(),
+                                                                            producer.transaction.has_value());
+    if (error == sim::Name::none) continue;
     problems.push_back(producer.place.describe(fmt::format("{} exits with {} before it has {} a record", producer.name,
-                                                           facts.text_of(host.gave_up_on),
+                                                           world_.names().text_of(error),
                                                            producer.transaction ? "committed" : "sent")));
   }
 }

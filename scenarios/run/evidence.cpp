@@ -47,7 +47,7 @@ std::vector<HarmSeen> harms_in(const RunResult& result) {
   std::vector<HarmSeen> harms;
   for (const check::MetricInfo& info : check::all_metrics()) {
     const int64_t count = result.verdict[info.metric];
-    if (count == 0 || !check::is_harm(info.metric) || !result.knows(info.metric)) continue;
+    if (count == 0 || !check::is_harm(info.metric) || !result.verdict.knows(info.metric)) continue;
     const auto names_it = [&](const ExpectationResult& judged) { return is_about(judged, info.metric); };
     if (is_harm_unasked(result, info.metric) || std::ranges::any_of(result.expectations, names_it))
       harms.push_back({info.metric, count, standing_of(result, info, count)});
@@ -58,15 +58,15 @@ std::vector<HarmSeen> harms_in(const RunResult& result) {
 std::vector<std::string> unknown_counts(const RunResult& result) {
   std::vector<std::string> names;
   for (const check::MetricInfo& info : check::all_metrics()) {
-    if (info.kind != check::MetricKind::measure && !result.knows(info.metric)) names.emplace_back(info.name);
+    if (info.kind != check::MetricKind::measure && !result.verdict.knows(info.metric)) names.emplace_back(info.name);
   }
   return names;
 }
 
 std::vector<std::string> caveats_of(const RunResult& result) {
   std::vector<std::string> caveats = result.caveats;
-  if (result.knows(Metric::acked) && result.verdict[Metric::acked] == 0) {
-    const bool sent_none = result.knows(Metric::sent) && result.verdict[Metric::sent] == 0;
+  if (result.verdict.knows(Metric::acked) && result.verdict[Metric::acked] == 0) {
+    const bool sent_none = result.verdict.knows(Metric::sent) && result.verdict[Metric::sent] == 0;
     caveats.emplace_back(sent_none ? "no record sent" : "no record acked");
   }
   return caveats;

@@ -4,8 +4,6 @@
 
 namespace klamm::scenarios {
 
-bool RunResult::knows(check::Metric metric) const { return std::count(unknown.begin(), unknown.end(), metric) == 0; }
-
 bool RunResult::passed() const {
   return problems.empty() && std::all_of(expectations.begin(), expectations.end(),
                                          [](const ExpectationResult& result) { return result.holds(); });
@@ -50,7 +48,7 @@ std::vector<ExpectationResult> judge_expectations(const std::vector<Expectation>
     results.push_back({expectation, false, verdict.value(expectation.quantity.name, expectation.quantity.scope)});
   }
   for (const check::MetricInfo& info : check::all_metrics()) {
-    if (!info.zero_by_default) continue;
+    if (!info.zero_by_default || !verdict.knows(info.metric)) continue;
     bool named_for_all = false;
     std::vector<std::string> exempt;
     for (const Expectation& expectation : stated) {

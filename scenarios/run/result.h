@@ -40,8 +40,8 @@ struct RunResult {
   std::vector<std::string> problems;
   // If the first of them is a program's doing, one word for it: "crash", "spin", "fork", ...
   std::string program_failure;
-  // What the wire does not show of real clients. The verdict's figures for these mean nothing.
-  std::vector<check::Metric> unknown;
+  // The last of them are expectations of figures that a served run cannot know, which is bad input.
+  bool asks_for_unknown = false;
   // What the run left untested without failing for it: "check had not exited". Fuzzing groups equal ones.
   std::vector<std::string> caveats;
   // By verb; Faults::report fills in both.
@@ -54,14 +54,13 @@ struct RunResult {
   std::string replay;
   std::string replay_fixed;  // the command that applies the file's `fix`, if it has one and this run did not
 
-  [[nodiscard]] bool knows(check::Metric metric) const;
   [[nodiscard]] bool passed() const;
   // Whether the scenario asks for harm, and gets it.
   [[nodiscard]] bool shows_harm() const;
 };
 
-// The file's expectations in its order, then the implied ones. A count that is named only for some clients or topics
-// must still be 0 for the others.
+// The file's expectations in its order, then the implied ones that can be known. A count that is named only for some
+// clients or topics must still be 0 for the others.
 [[nodiscard]] std::vector<ExpectationResult> judge_expectations(const std::vector<Expectation>& stated,
                                                                 const check::Verdict& verdict);
 

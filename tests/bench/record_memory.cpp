@@ -138,7 +138,7 @@ Bytes growth_for_each_record(const Traffic& traffic, int64_t records, bool is_ta
   simulation.world().network().set_quality({.latency = 20us, .jitter = 10us});
   world::Cluster& kafka = simulation.add_cluster({.brokers = 1});
   simulation.create_topics(kafka, {{.name = "orders", .partitions = partitions, .config = {{"retention.ms", "-1"}}}});
-  wire::WireTap tap{simulation.world(), simulation.history(), wire::header_id};
+  wire::WireTap tap{simulation.world(), simulation.history(), check::Source::program, wire::header_id};
 
   std::vector<Bytes> samples;
   int64_t sent = 0;

@@ -121,7 +121,8 @@ TEST(Headline, CallsHarmExpectedOnlyIfAllOfItIs) {
   EXPECT_EQ(remarks(), "expected harm: 3 lost, 2 duplicated");
   add_harm(result.verdict, Metric::duplicated, {"till"}, 1);
   EXPECT_EQ(remarks(), "expected harm: 3 lost; harm that does not fail the run: 3 duplicated");
-  result.unknown = {Metric::duplicated, Metric::max_lag};
+  for (const Metric metric : {Metric::duplicated, Metric::max_lag})
+    result.verdict.gaps[metric] = {check::Source::wire, "not shown"};
   EXPECT_EQ(remarks(), "expected harm: 3 lost; not known: duplicated");
 }
 

@@ -1,7 +1,6 @@
 // Why a record never reached a log, or an input never got its output.
 #include "check/explain/causes/harm_narrator.h"
 #include "check/explain/measure_query.h"
-#include "protocol/events/outside.h"
 
 namespace klamm::check {
 namespace {
@@ -12,8 +11,7 @@ std::string sent(const HarmNarrator& say) {
 
 std::string trouble_meanwhile(const HarmNarrator& say) {
   const Send send = say.send();
-  const Term* term = send.partition == none ? nullptr : say.partition().term_at(send.at);
-  return say.because(send.at, send.answered_at, {term != nullptr ? term->leader : sim::no_host, say.producer().host});
+  return say.because(send.at, send.answered_at, {say.leader_at(send.at), say.producer().host});
 }
 
 std::string expired_in_producer(const HarmNarrator& say) {
@@ -30,7 +28,7 @@ std::string expired_in_producer(const HarmNarrator& say) {
                          counted(std::ssize(partition.assigned), "replica"));
     }
     if (const auto why = explain_missing_election(say.facts, partition, send.at, send.answered_at))
-      return fmt::format("{} expired at {}{}", sent(say), when, why->cause);
+      return fmt::format("{} expired at {}{}", sent(say), when, *why);
   }
   if (settings.delivery_timeout_ms >= 0) {
     return fmt::format(
@@ -47,8 +45,7 @@ std::string expired_in_producer(const HarmNarrator& say) {
 std::string ended_with_producer(const HarmNarrator& say) {
   const FaultKind kind = say.facts.faults[say.producer().ending].kind;
   const bool is_transmitted = say.send().transmissions > 0;
-  const bool left_by_itself =
-      events::is_outside(say.producer().settings) && kind != FaultKind::killed && kind != FaultKind::powered_off;
+  const bool left_by_itself = say.producer().is_real && kind != FaultKind::killed && kind != FaultKind::powered_off;
   const std::string_view state = left_by_itself
                                      ? (is_transmitted ? "had no acknowledgement" : "was in no request yet")
                                      : (is_transmitted ? "was still unanswered" : "was still in the producer's buffer");

@@ -22,6 +22,11 @@ struct HarmNarrator : Narrator {
   const GroupFacts& group() const { return facts.groups[evidence.group]; }
   const ConsumerFacts& consumer() const { return facts.consumers[evidence.consumer]; }
 
+  // Nobody, if the evidence has no partition.
+  sim::HostId leader_at(sim::Instant moment) const {
+    return evidence.partition != none ? partition().leader_at(moment) : sim::no_host;
+  }
+
   std::string the_record() const { return record(evidence.record); }
   const std::string& the_partition() const { return name(partition().name); }
   const std::string& the_reader() const {

@@ -57,10 +57,9 @@ std::string never_answered_for(const HarmNarrator& say) {
       fmt::format("{} was reported as written at {}{}", say.the_record(), say.at(send.answered_at),
                   say.harm.mechanism == Mechanism::never_stored ? "" : ", on reaching the socket (acks=0)");
   if (say.evidence.term != nullptr) return start + succession(say);
-  const Term* term = say.evidence.partition != none ? say.partition().term_at(send.answered_at) : nullptr;
+
   return start + (say.evidence.copy == none ? ", but no leader ever stored it" : ", but is in no final log") +
-         say.because(send.at, send.answered_at + 1s,
-                     {term != nullptr ? term->leader : sim::no_host, say.producer().host});
+         say.because(send.at, send.answered_at + 1s, {say.leader_at(send.answered_at), say.producer().host});
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 // Why a log holds a record twice or out of its place, or leaves a key with the wrong value.
 #include "check/explain/causes/harm_narrator.h"
-#include "protocol/events/outside.h"
 
 namespace klamm::check {
 namespace {
@@ -66,7 +65,7 @@ std::string cause_of_reordering(const HarmNarrator& say) {
     return fmt::format("{}: its request arrived only at {}{}", order, say.at(late.at), because);
   return fmt::format("{}: its batch met {} and was retried at {}, while later ones went ahead{}{}", order,
                      say.name(send.retried_for), say.at(late.at),
-                     events::is_outside(producer.settings)
+                     producer.is_real
                          ? ""
                          : fmt::format(" (max.in.flight.requests.per.connection={})", producer.settings.max_in_flight),
                      because);

@@ -78,7 +78,7 @@ std::string without_progress(const HarmNarrator& say) {
       return ending == none ? client + " is not running"
                             : fmt::format("{} and stayed down, short of {}", say.fault(ending), record);
     case Mechanism::endless_rebalances: {
-      const std::vector<Disruption>& slow = group.disruptions[static_cast<size_t>(DisruptionKind::slow_poll)];
+      const std::vector<Disruption>& slow = group.disrupted_by(DisruptionKind::slow_poll);
       return fmt::format(
           "the work of one poll outlasts max.poll.interval.ms ({}), so {} left its group {} before it could "
           "commit, and keeps starting over",

@@ -1,9 +1,9 @@
-#include "reports/recording/series.h"
+#include "check/timeline/series.h"
 
 #include <algorithm>
 #include <utility>
 
-namespace klamm::reports {
+namespace klamm::check {
 namespace {
 
 constexpr size_t most_buckets = 2'000;
@@ -28,4 +28,4 @@ void Series::add(sim::Duration at, int64_t value) {
   }
 }
 
-}  // namespace klamm::reports
+}  // namespace klamm::check

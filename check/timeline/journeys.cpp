@@ -1,26 +1,19 @@
-#include "reports/recording/journeys.h"
+#include "check/timeline/journeys.h"
 
 #include "check/judges/final_logs.h"
 #include "protocol/events/application.h"
 #include "sim/world.h"
 
-namespace klamm::reports {
+namespace klamm::check {
 namespace {
-
-namespace events = check::events;
-using check::CopyId;
-using check::none;
-using check::PartitionId;
-using check::SendId;
 
 // Calls `visit` with the copy that a log holds at each offset in the range. Markers have none.
 template <class Visit>
-void for_each_copy(const check::Facts& facts, PartitionId partition, const check::LogEpochs& log, int64_t from,
-                   int64_t to, Visit visit) {
+void for_each_copy(const Facts& facts, PartitionId partition, const LogEpochs& log, int64_t from, int64_t to,
+                   Visit visit) {
   for (int64_t offset = from; offset < std::min(to, log.end()); ++offset) {
     const int64_t epoch = log.epoch_at(offset);
-    const CopyId id =
-        epoch == check::LogEpochs::unknown ? none : facts.find_copy(facts.partitions[partition], offset, epoch);
+    const CopyId id = epoch == LogEpochs::unknown ? none : facts.find_copy(facts.partitions[partition], offset, epoch);
     if (id != none) visit(id);
   }
 }
@@ -31,7 +24,7 @@ struct Journeys::Handler {
   using Kind = Hop::Kind;
 
   Journeys& self;
-  const check::Facts& facts;
+  const Facts& facts;
   const sim::Event& event;
 
   int32_t id_of(int64_t serial) const { return facts.hosts[event.host].by_serial.get(serial); }
@@ -44,18 +37,17 @@ struct Journeys::Handler {
 
   void file_send(SendId send, Kind kind, sim::Name name = {}, int64_t detail = 0,
                  sim::HostId peer = sim::no_host) const {
-    if (send != none)
-      self.sheets_.file_record(facts.sends[send].record, {kind, event.at, event.host, peer, name, detail});
+    if (send != none) self.file_record(facts.sends[send].record, {kind, event.at, event.host, peer, name, detail});
   }
 
   void file_copy(CopyId copy, Kind kind, sim::Name name = {}, int64_t detail = 0,
                  sim::HostId peer = sim::no_host) const {
-    if (copy != none) self.sheets_.file_copy(copy, {kind, event.at, event.host, peer, name, detail});
+    if (copy != none) self.file_copy(copy, {kind, event.at, event.host, peer, name, detail});
   }
 
   // Events do not say whom a fetch went to. It is certain only while the leader that wrote the copy still leads.
   sim::HostId source_of(CopyId id) const {
-    const check::Copy& copy = facts.copies[id];
+    const Copy& copy = facts.copies[id];
     return facts.partitions[copy.partition].begun_epoch == copy.epoch ? copy.leader : sim::no_host;
   }
 
@@ -67,7 +59,7 @@ struct Journeys::Handler {
   void on(const events::RecordSent& sent) const {
     const SendId id = id_of(sent.send);
     if (id == none) return;
-    const check::Send& send = facts.sends[id];
+    const Send& send = facts.sends[id];
     file_send(id, Kind::sent, sent.topic, send.input != none ? 1 : 0);
     if (facts.producers[send.producer].transactional()) self.in_transaction_[send.producer].push_back(id);
   }
@@ -117,7 +109,7 @@ struct Journeys::Handler {
   void on(const events::LogAppended& appended) const {
     const PartitionId id = users_partition(appended.partition);
     if (id == none) return;
-    check::LogEpochs& log = self.logs_[{id, event.host}];
+    LogEpochs& log = self.logs_[{id, event.host}];
     log.append(appended.base_offset, appended.end_offset, appended.leader_epoch);
     for_each_copy(facts, id, log, appended.base_offset, appended.end_offset, [&](CopyId copy) {
       const bool is_first_write = facts.copies[copy].leader == event.host && source_of(copy) == event.host;
@@ -128,7 +120,7 @@ struct Journeys::Handler {
   void cut_log(sim::Name partition, int64_t start, int64_t end, bool at_restart) const {
     const PartitionId id = users_partition(partition);
     if (id == none) return;
-    check::LogEpochs& log = self.logs_[{id, event.host}];
+    LogEpochs& log = self.logs_[{id, event.host}];
     for_each_copy(facts, id, log, end, log.end(),
                   [&](CopyId copy) { file_copy(copy, Kind::truncated, {}, at_restart ? 1 : 0); });
     if (start == end) log.set_end(0);
@@ -144,7 +136,7 @@ struct Journeys::Handler {
   void note_commits(sim::Name partition) const {
     const PartitionId id = users_partition(partition);
     if (id == none) return;
-    const check::LogEpochs& committed = facts.partitions[id].committed;
+    const LogEpochs& committed = facts.partitions[id].committed;
     const int64_t from = std::exchange(self.committed_to_[id], committed.end());
     for_each_copy(facts, id, committed, from, committed.end(), [&](CopyId copy) { file_copy(copy, Kind::committed); });
   }
@@ -175,17 +167,16 @@ struct Journeys::Handler {
   }
 
   void on(const events::OffsetStored& stored) const {
-    const check::GroupId group = facts.hosts[event.host].declared_group;
+    const GroupId group = facts.hosts[event.host].declared_group;
     if (group != none) note_group_offset(facts.groups[group].name, stored.partition, stored.offset, true);
   }
 };
 
 void Journeys::observe(const sim::Event& event) {
-  using namespace check::events;
-  check::dispatch<LogAppended, HighWatermarkMoved, RecordSent, RecordTransmitted, RecordAcked, BatchAccepted,
-                  RecordHanded, RecordHandled, OffsetCommitted, OffsetStored, SendBlocked, BatchRetried, RecordFailed,
-                  FailureSeen, TransactionEnded, LogTruncated, LogOpened, LogRemoved, BecameLeader>(
-      event, Handler{*this, facts_, event});
+  using namespace events;
+  dispatch<LogAppended, HighWatermarkMoved, RecordSent, RecordTransmitted, RecordAcked, BatchAccepted, RecordHanded,
+           RecordHandled, OffsetCommitted, OffsetStored, SendBlocked, BatchRetried, RecordFailed, FailureSeen,
+           TransactionEnded, LogTruncated, LogOpened, LogRemoved, BecameLeader>(event, Handler{*this, facts_, event});
 }
 
 sim::Tap::Verdict Journeys::inspect(const Passage& passage, sim::Bytes& /*bytes*/) {
@@ -193,54 +184,72 @@ sim::Tap::Verdict Journeys::inspect(const Passage& passage, sim::Bytes& /*bytes*
   return {};
 }
 
+CopyPlace Journeys::place_of(CopyId id) const {
+  const Copy copy = facts_.copies[id];
+  return {id, copy.partition, copy.offset, copy.epoch};
+}
+
+void Journeys::file_record(RecordId id, Hop hop) const {
+  hop.record = facts_.records[id].name;
+  on_hop_(hop);
+}
+
+void Journeys::file_copy(CopyId id, Hop hop) const {
+  hop.copy = place_of(id);
+  file_record(facts_.copies[id].record, hop);
+}
+
 void Journeys::conclude_copies() {
-  const check::FinalLogs logs{facts_};
+  const FinalLogs logs{facts_};
   for (CopyId id = 0; id < std::ssize(facts_.copies); ++id) {
-    const check::Copy& copy = facts_.copies[id];
-    const check::PartitionFacts& partition = facts_.partitions[copy.partition];
-    if (copy.marked_at != check::never) {
-      const check::Term* term = partition.term_at(copy.marked_at);
+    const Copy& copy = facts_.copies[id];
+    const PartitionFacts& partition = facts_.partitions[copy.partition];
+    if (copy.marked_at != never) {
+      const Term* term = partition.term_at(copy.marked_at);
       const sim::HostId leader = term != nullptr && term->leader != sim::no_host ? term->leader : copy.leader;
-      sheets_.file_copy(
-          id, {Hop::Kind::marked, copy.marked_at, leader, sim::no_host, {}, static_cast<int64_t>(copy.marker)});
+      file_copy(id, {Hop::Kind::marked, copy.marked_at, leader, sim::no_host, {}, static_cast<int64_t>(copy.marker)});
     }
-    const check::Fate fate = logs.fate(id);
-    const check::Removal* removal = partition.removal_of(copy.offset);
-    if (removal != nullptr && (fate == check::Fate::expired || fate == check::Fate::deleted)) {
-      sheets_.file_copy(
+    const Fate fate = logs.fate(id);
+    const Removal* removal = partition.removal_of(copy.offset);
+    if (removal != nullptr && (fate == Fate::expired || fate == Fate::deleted)) {
+      file_copy(
           id,
           {Hop::Kind::removed, removal->at, removal->host, sim::no_host, {}, static_cast<int64_t>(removal->reason)});
     }
-    sheets_.file_copy(id, {.kind = Hop::Kind::fate, .at = facts_.world.now(), .detail = static_cast<int64_t>(fate)});
+    file_copy(id, {.kind = Hop::Kind::fate, .at = facts_.world.now(), .detail = static_cast<int64_t>(fate)});
   }
 }
 
 void Journeys::conclude_jumps() {
-  for (const check::GroupFacts& group : facts_.groups) {
+  for (const GroupFacts& group : facts_.groups) {
     for (PartitionId id = 0; id < std::ssize(facts_.partitions); ++id) {
-      for (const check::Jump& jump : group.progress.get(id).jumps) {
+      for (const Jump& jump : group.progress.get(id).jumps) {
         const Hop hop{.kind = Hop::Kind::passed_over,
                       .at = jump.at,
                       .host = facts_.consumers[jump.consumer].host,
                       .detail = static_cast<int64_t>(jump.source)};
         for_each_copy(facts_, id, facts_.partitions[id].committed, jump.from, jump.to, [&](CopyId copy) {
-          if (facts_.copies[copy].at <= jump.at) sheets_.file_copy(copy, hop);
+          if (facts_.copies[copy].at <= jump.at) file_copy(copy, hop);
         });
       }
     }
   }
 }
 
-void Journeys::conclude(std::span<const check::Finding> findings) {
+std::vector<std::vector<Timeline::HarmedRecord>> Journeys::finish(std::span<const Finding> findings) {
   conclude_jumps();
   conclude_copies();
+  std::vector<std::vector<Timeline::HarmedRecord>> harmed(findings.size());
   for (int64_t index = 0; index < std::ssize(findings); ++index) {
-    const std::vector<check::RecordId>& records = findings[index].record_ids;
-    for (const check::RecordId id : records) {
-      sheets_.file_record(id, {.kind = Hop::Kind::harmed, .at = facts_.world.now(), .detail = index});
-      sheets_.prefer(id, id == records.front() ? 0 : 1);
+    for (const RecordId id : findings[index].record_ids) {
+      file_record(id, {.kind = Hop::Kind::harmed, .at = facts_.world.now(), .detail = index});
+      const Record record = facts_.records[id];
+      harmed[index].push_back({id, record.name, facts_.sends[record.first_send].at});
+      for (CopyId copy = record.last_copy; copy != none; copy = facts_.copies[copy].earlier_of_record)
+        harmed[index].back().copies.push_back(place_of(copy));
     }
   }
+  return harmed;
 }
 
-}  // namespace klamm::reports
+}  // namespace klamm::check

@@ -1,10 +1,8 @@
-#include "reports/recording/frames.h"
+#include "check/timeline/frames.h"
 
 #include "protocol/events/application.h"
-#include "reports/recording/packing.h"
-#include "sim/world.h"
 
-namespace klamm::reports {
+namespace klamm::check {
 namespace {
 
 constexpr size_t most_unpinned_frames = 30'000;
@@ -22,18 +20,18 @@ struct Frames::Handler {
 
   template <class Fields>
   void on(const Fields& fields) const {
-    using namespace check::events;
-    const check::PartitionId id = frames.facts_.partition_ids.get(fields.partition);
-    if (id == check::none) return;
-    const check::PartitionFacts& partition = frames.facts_.partitions[id];
+    using namespace events;
+    const PartitionId id = frames.facts_.partition_ids.get(fields.partition);
+    if (id == none) return;
+    const PartitionFacts& partition = frames.facts_.partitions[id];
     if (partition.internal || !partition.exists()) return;
     note(frames.tracks_[id], fields);
     frames.take(id, event.at, is_one_of<Fields, PartitionChanged, LogOpened, LogTruncated, LogRemoved, OffsetExpired>);
   }
 
-  static GroupPlace* place_of(Track& track, check::GroupId group) {
+  static GroupPlace* place_of(Track& track, GroupId group) {
     const bool has_room = track.groups.size() < most_groups_of_a_partition || track.groups.contains(group);
-    return group != check::none && has_room ? &track.groups[group] : nullptr;
+    return group != none && has_room ? &track.groups[group] : nullptr;
   }
   GroupPlace* place_of(Track& track, sim::Name group) const {
     return place_of(track, frames.facts_.group_ids.get(group));
@@ -41,21 +39,20 @@ struct Frames::Handler {
   GroupPlace* own_place(Track& track) const { return place_of(track, frames.facts_.hosts[event.host].declared_group); }
 
   // What the history does not keep as it stands now.
-  void note(Track& track, const check::events::OffsetCommitted& commit) const {
+  void note(Track& track, const events::OffsetCommitted& commit) const {
     if (GroupPlace* place = place_of(track, commit.group)) place->committed = commit.offset;
   }
-  void note(Track& track, const check::events::OffsetExpired& expiry) const {
+  void note(Track& track, const events::OffsetExpired& expiry) const {
     if (GroupPlace* place = place_of(track, expiry.group)) place->committed = -1;
   }
-  void note(Track& track, const check::events::OffsetStored& stored) const {
+  void note(Track& track, const events::OffsetStored& stored) const {
     if (GroupPlace* place = own_place(track)) place->committed = stored.offset;
   }
-  void note(Track& track, const check::events::RecordHandled& handled) const {
+  void note(Track& track, const events::RecordHandled& handled) const {
     GroupPlace* place = own_place(track);
-    if (place != nullptr && handled.handling == check::events::Handling::processed)
-      place->worked_to = handled.offset + 1;
+    if (place != nullptr && handled.handling == events::Handling::processed) place->worked_to = handled.offset + 1;
   }
-  void note(Track& track, const check::events::LogCompacted& cleaning) const {
+  void note(Track& track, const events::LogCompacted& cleaning) const {
     track.cleaned_to[event.host] = cleaning.end_offset;
   }
   template <class Fields>
@@ -63,26 +60,26 @@ struct Frames::Handler {
 };
 
 void Frames::observe(const sim::Event& event) {
-  using namespace check::events;
-  check::dispatch<LogAppended, HighWatermarkMoved, FollowerHighWatermarkMoved, RecordHandled, OffsetCommitted,
-                  OffsetStored, OffsetExpired, PartitionChanged, BecameLeader, LogOpened, LogTruncated, LogStartMoved,
-                  LogCompacted, LogRemoved>(event, Handler{*this, event});
+  using namespace events;
+  dispatch<LogAppended, HighWatermarkMoved, FollowerHighWatermarkMoved, RecordHandled, OffsetCommitted, OffsetStored,
+           OffsetExpired, PartitionChanged, BecameLeader, LogOpened, LogTruncated, LogStartMoved, LogCompacted,
+           LogRemoved>(event, Handler{*this, event});
 }
 
-void Frames::describe(const check::PartitionFacts& partition, const Track& track) {
-  const auto exists = [](const check::ReplicaFacts& replica) { return replica.exists; };
+// reports/html/assets/recording.js reads the values in this order.
+void Frames::describe(const PartitionFacts& partition, const Track& track) {
+  const auto exists = [](const ReplicaFacts& replica) { return replica.exists; };
   values_ = {partition.leader, partition.leader_epoch, std::ranges::count_if(partition.replicas, exists)};
-  for (const check::ReplicaFacts& replica : partition.replicas) {
+  for (const ReplicaFacts& replica : partition.replicas) {
     if (!replica.exists) continue;
     const auto cleaned = track.cleaned_to.find(replica.host);
     const std::span all_epochs{replica.log.runs()};
     const std::span epochs = all_epochs.last(std::min(all_epochs.size(), most_epochs_in_a_log));
-    values_.insert(
-        values_.end(),
-        {replica.host, check::contains(partition.isr, facts_.hosts[replica.host].broker) ? 1 : 0, replica.start,
-         replica.log.end(), replica.high_watermark,
-         cleaned == track.cleaned_to.end() ? 0 : std::min(cleaned->second, replica.log.end()), std::ssize(epochs)});
-    for (const check::LogEpochs::Run& run : epochs) values_.insert(values_.end(), {run.start, run.epoch});
+    values_.insert(values_.end(), {replica.host, contains(partition.isr, facts_.hosts[replica.host].broker) ? 1 : 0,
+                                   replica.start, replica.log.end(), replica.high_watermark,
+                                   cleaned == track.cleaned_to.end() ? 0 : std::min(cleaned->second, replica.log.end()),
+                                   std::ssize(epochs)});
+    for (const LogEpochs::Run& run : epochs) values_.insert(values_.end(), {run.start, run.epoch});
   }
   values_.push_back(std::ssize(track.groups));
   for (const auto& [group, place] : track.groups) {
@@ -94,7 +91,7 @@ bool Frames::stands_for_its_time(const Frame& frame, sim::Instant next) const {
   return frame.pinned || frame.at.time_since_epoch() / resolution_ != next.time_since_epoch() / resolution_;
 }
 
-void Frames::take(check::PartitionId id, sim::Instant at, bool pinned) {
+void Frames::take(PartitionId id, sim::Instant at, bool pinned) {
   Track& track = tracks_[id];
   describe(facts_.partitions[id], track);
   if (track.frames.empty()) return track.frames.push_back({at, true, values_});
@@ -125,30 +122,21 @@ void Frames::thin() {
   }
 }
 
-std::vector<check::PartitionId> Frames::partitions() const {
-  std::vector<std::tuple<bool, int64_t, check::PartitionId>> ranked;
+std::vector<Timeline::Partition> Frames::finish() {
+  std::vector<std::tuple<bool, int64_t, PartitionId>> ranked;
   ranked.reserve(tracks_.size());
   for (const auto& [id, track] : tracks_) {
-    const check::PartitionFacts& partition = facts_.partitions[id];
+    const PartitionFacts& partition = facts_.partitions[id];
     ranked.emplace_back(partition.truncations.empty(), -partition.committed.end(), id);
   }
   std::sort(ranked.begin(), ranked.end());
-  std::vector<check::PartitionId> ids;
-  ids.reserve(ranked.size());
-  for (const auto& entry : ranked) ids.push_back(std::get<check::PartitionId>(entry));
-  return ids;
-}
-
-std::string Frames::packed_frames(check::PartitionId partition) const {
-  std::string bytes;
-  std::vector<int64_t> previous;
-  sim::Instant previous_at = facts_.world.origin();
-  for (const Frame& frame : tracks_.at(partition).frames) {
-    append_varint(bytes, (frame.at - std::exchange(previous_at, frame.at)).count());
-    append_varint(bytes, std::ssize(frame.values));
-    append_differences(bytes, frame.values, previous);
+  std::vector<Timeline::Partition> all;
+  all.reserve(ranked.size());
+  for (const auto& [is_whole, idleness, id] : ranked) {
+    const PartitionFacts& partition = facts_.partitions[id];
+    all.push_back({id, facts_.text_of(partition.name), partition.deleted_at, std::move(tracks_[id].frames)});
   }
-  return packed(bytes);
+  return all;
 }
 
-}  // namespace klamm::reports
+}  // namespace klamm::check

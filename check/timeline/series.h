@@ -6,7 +6,7 @@
 
 #include "sim/time.h"
 
-namespace klamm::reports {
+namespace klamm::check {
 
 class Series {
  public:
@@ -32,4 +32,4 @@ class Series {
   std::vector<Bucket> buckets_;
 };
 
-}  // namespace klamm::reports
+}  // namespace klamm::check

@@ -1,0 +1,64 @@
+#include "check/history/sources.h"
+
+namespace klamm::check {
+namespace {
+
+enum class Shown : uint8_t { nothing, part, all };
+
+struct Visibility {
+  Side side = Side::producer;
+  Shown by_wire = Shown::all;
+  Shown with_reports = Shown::all;
+  Shown by_program = Shown::all;
+};
+
+constexpr Visibility visibility_of(Metric metric) {
+  using enum Metric;
+  switch (metric) {
+    // A record can also expire in its producer's buffer.
+    case dropped: return {Side::producer, Shown::part};
+    case sent: return {Side::producer, Shown::nothing};
+    // Only an application knows what it was told of a failed send.
+    case failed:
+    case unnoticed:
+    case ghosts: return {Side::producer, Shown::nothing, Shown::all, Shown::nothing};
+    case max_send_block: return {Side::producer, Shown::nothing, Shown::nothing};
+    // The checker hears of no real group unless it reports.
+    case processed:
+    case skipped:
+    case unprocessed:
+    case reprocessed:
+    case repeated:
+    case out_of_order:
+    case aborted_reads: return {Side::consumer, Shown::part};
+    case dead_lettered:
+    case max_lag:
+    case max_delay:
+    case max_queue:
+    case max_rate:
+    case revoked:
+    case failed_commits:
+    case idle_instances: return {Side::consumer, Shown::nothing, Shown::nothing};
+    default: return {};
+  }
+}
+
+}  // namespace
+
+Side side_of(Metric metric) { return visibility_of(metric).side; }
+
+std::optional<Gap> Sources::gap_in(Metric metric) const {
+  const Visibility visibility = visibility_of(metric);
+  const auto has = [&](Source source) { return declared_.contains({source, visibility.side}); };
+  if (has(Source::program) && visibility.by_program != Shown::all)
+    return Gap{Source::program, "cannot be known of a program's records; 'dropped' and 'lost' can"};
+  if (!is_served_ || (has(Source::own_client) && !has(Source::wire))) return std::nullopt;
+  const Shown shown = has(Source::reports) ? visibility.with_reports : visibility.by_wire;
+  if (shown == Shown::all) return std::nullopt;
+  return Gap{Source::wire,
+             visibility.with_reports == Shown::all ? "the wire does not show it; report it with POST /history"
+                                                   : "the wire does not show it",
+             shown == Shown::part};
+}
+
+}  // namespace klamm::check

@@ -1,0 +1,52 @@
+// Where a history's facts come from, and so which figures it can know. No 0 may stand for "not seen".
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string_view>
+#include <utility>
+
+#include "check/counts.h"
+#include "sim/event.h"
+
+namespace klamm::check {
+
+enum class Source : uint8_t {
+  own_client,  // publishes all that it does
+  wire,        // the requests and responses of a served client
+  reports,     // what the user posts of such a client
+  program,     // its requests and responses, its input and what it prints
+};
+
+// Which end of a record a source tells of, or a figure is about.
+enum class Side : uint8_t { producer, consumer };
+
+Side side_of(Metric metric);
+
+// Why the sources do not show all of a figure.
+struct Gap {
+  Source source;
+  std::string_view why;
+  bool is_lower_bound = false;  // what is found is true, but finding nothing proves nothing
+};
+
+class Sources {
+ public:
+  void declare(Source source, Side side) { declared_.emplace(source, side); }
+  // Anyone may connect. So where no client of Klamm's own tells of a side, only the wire can.
+  void serve() { is_served_ = true; }
+  // It publishes nothing itself: the wire tap speaks for it.
+  void add_real_client(sim::HostId host) { real_clients_.insert(host); }
+
+  bool is_served() const { return is_served_; }
+  bool is_real_client(sim::HostId host) const { return real_clients_.contains(host); }
+  // Nothing if they show all of it.
+  std::optional<Gap> gap_in(Metric metric) const;
+
+ private:
+  std::set<std::pair<Source, Side>> declared_;
+  std::set<sim::HostId> real_clients_;
+  bool is_served_ = false;
+};
+
+}  // namespace klamm::check
