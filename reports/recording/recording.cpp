@@ -58,13 +58,13 @@ class RecordingWriter {
              {"hosts", hosts()},           {"groups", groups()},
              {"findings", findings()},     {"producers", producers()},
              {"throughput", throughput()}, {"lag", lag()},
-             {"hops", Hop::kind_names},    {"sheetSize", JourneyChunks::size},
+             {"hops", Hop::kind_names},    {"chunkSize", JourneyChunks::size},
              {"names", names()},           {"resolution", timeline_.resolution.count()}};
     room -= std::ssize(all.dump(-1, ' ', true));
     all["partitions"] = partitions(room);
-    all["sheets"] = chunks(scenario, room);
-    all["lacksSheets"] = all["sheets"].size() < chunks_.count();
-    if (all["lacksSheets"] == true) left_out_.insert("the journeys of some records");
+    all["chunks"] = chunks(scenario, room);
+    all["lacksChunks"] = all["chunks"].size() < chunks_.count();
+    if (all["lacksChunks"] == true) left_out_.insert("the journeys of some records");
     all["leftOut"] = left_out_;
     return all;
   }

@@ -1,4 +1,4 @@
-// A run as reports/recording/ wrote it down. Frames and sheets are unpacked when they are first asked for.
+// A run as reports/recording/ wrote it down. Frames and chunks are unpacked when they are first asked for.
 
 const HOP_FIELDS = 7;
 
@@ -6,7 +6,7 @@ class Recording {
   constructor(json) {
     Object.assign(this, JSON.parse(json));
     this.producers = new Map(this.producers);
-    this.sheets = new Map(Object.entries(this.sheets));
+    this.chunks = new Map(Object.entries(this.chunks));
     this.cache = new Map();
   }
 
@@ -37,10 +37,10 @@ class Recording {
 
   // The name of the record there; null for a transaction's marker; undefined if the page had no room for it.
   async recordAt(partition, offset, epoch) {
-    const key = `#${partition.id} ${Math.floor(offset / this.sheetSize)}`;
-    if (!this.sheets.has(key)) return this.lacksSheets ? undefined : null;
+    const key = `#${partition.id} ${Math.floor(offset / this.chunkSize)}`;
+    if (!this.chunks.has(key)) return this.lacksChunks ? undefined : null;
     const names = await this.remembered(key, async () => {
-      const rows = new Varints(await unpacked(this.sheets.get(key)[0])).rows(4);
+      const rows = new Varints(await unpacked(this.chunks.get(key)[0])).rows(4);
       return new Map(rows.map(([at, by, producer, number]) => [`${at} ${by}`, `${this.names[producer]}-${number}`]));
     });
     return names.get(`${offset} ${epoch}`) ?? null;
@@ -55,14 +55,14 @@ class Recording {
 
   // {hops, key, value}, or nothing if the page had no room for it.
   async journey({ producer, number }) {
-    const key = `${producer} ${Math.floor(number / this.sheetSize)}`;
-    if (!this.sheets.has(key)) return undefined;
-    const { hops, contents } = await this.remembered(key, () => this.readSheet(...this.sheets.get(key)));
-    const [recordKey = "", value = ""] = contents[number % this.sheetSize]?.split("\t") ?? [];
+    const key = `${producer} ${Math.floor(number / this.chunkSize)}`;
+    if (!this.chunks.has(key)) return undefined;
+    const { hops, contents } = await this.remembered(key, () => this.readChunk(...this.chunks.get(key)));
+    const [recordKey = "", value = ""] = contents[number % this.chunkSize]?.split("\t") ?? [];
     return { hops: hops.get(number) ?? [], key: recordKey, value };
   }
 
-  async readSheet(rows, contents) {
+  async readChunk(rows, contents) {
     const reader = new Varints(await unpacked(rows));
     const [tick, count] = reader.row(2);
     const order = Array.from({ length: count }, () => reader.row(2));
