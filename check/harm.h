@@ -114,7 +114,7 @@ enum class Mechanism : uint8_t {
   revoked_uncommitted,  // read during a cooperative rebalance
   below_last_commit,
   handover,
-  crash,  // with upset, as are all down to uncommitted_at_close
+  crash,  // with disruption, as are all down to uncommitted_at_close
   application_stopped,
   slow_poll,
   session_timeout,

@@ -10,8 +10,8 @@ struct MemberDisruption {
   const Disruption* event = nullptr;
 };
 
-// The likeliest root cause, up to `last_kind`: trouble of one of the two members that finished it, from when it was
-// first read; an eviction since either was given the partition; or that partition's offset going back below it.
+// The likeliest root cause, up to `last_kind`: a disruption of one of the two members that finished it, from when it
+// was first read; an eviction since either was given the partition; or that partition's offset going back below it.
 MemberDisruption find_disruption(const Facts& facts, const GroupFacts& group, const Repeat& repeat,
                                  DisruptionKind last_kind);
 

@@ -17,7 +17,7 @@ struct Location {
   sim::Instant at;  // the latest that the harm can have come about
 };
 
-// Empty if the ground does not hold. With only a rule, a bug acted that the release itself does not have.
+// Empty if the waiver does not apply. With only a rule, a bug acted that the release itself does not have.
 struct Excuse {
   Waiver waiver = Waiver::none;
   std::optional<protocol::Rule> rule{};
