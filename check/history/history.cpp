@@ -121,11 +121,6 @@ std::optional<PartitionState> History::partition_on(sim::Name name, sim::HostId 
   return state_of(facts(), *partition, replica);
 }
 
-size_t History::isr_size(sim::Name partition) const {
-  const PartitionFacts* found = facts().find_partition(partition);
-  return found != nullptr ? found->isr.size() : 0;
-}
-
 std::vector<sim::Name> History::partitions_of(sim::Name topic) const {
   std::vector<sim::Name> names;
   if (const auto found = facts().topics.find(topic); found != facts().topics.end()) {

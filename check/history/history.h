@@ -91,7 +91,6 @@ class History final : public sim::Observer {
   std::optional<PartitionState> partition(sim::Name name) const;
   // With the offsets of that broker's replica instead; nothing if it has none.
   std::optional<PartitionState> partition_on(sim::Name name, sim::HostId broker) const;
-  size_t isr_size(sim::Name partition) const;
   std::vector<sim::Name> partitions_of(sim::Name topic) const;
   // Whether the topic exists and each partition has a running leader that knows it.
   bool topic_is_led(sim::Name topic) const;

@@ -26,8 +26,6 @@ class Sends {
   void report_failed(sim::Host& client, std::string_view id);
   void declare_output(sim::Host& client, sim::Name topic) { outputs_.emplace(client.id(), topic); }
 
-  bool awaits_answers() const { return !in_flight_.empty(); }
-
  private:
   // A record as its batch shows it.
   struct Seen {

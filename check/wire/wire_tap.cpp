@@ -286,6 +286,4 @@ void WireTap::close_consumers() { state_->consumers.all_leave(); }
 
 std::vector<sim::Host*> WireTap::members_of(sim::Name group) const { return state_->consumers.members_of(group); }
 
-bool WireTap::awaits_answers() const { return state_->sends.awaits_answers(); }
-
 }  // namespace klamm::wire

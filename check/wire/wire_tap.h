@@ -64,9 +64,6 @@ class WireTap {
   // Every client that has joined the group or committed for it.
   std::vector<sim::Host*> members_of(sim::Name group) const;
 
-  // Whether a Produce request on an open connection awaits its response. The history does not wait for these.
-  bool awaits_answers() const;
-
  private:
   struct State;
 

@@ -26,7 +26,7 @@ Reading state_of(const Condition& condition, Stage& stage) {
     }
     if (!state) return std::nullopt;
     switch (kind) {
-      case Kind::isr: return static_cast<int64_t>(history.isr_size(partition));
+      case Kind::isr: return std::ssize(state->isr);
       case Kind::log_end: return state->end;
       case Kind::log_start: return state->start;
       case Kind::high_watermark: return state->high_watermark;
