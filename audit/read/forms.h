@@ -24,7 +24,7 @@ using Lines = std::vector<Line>;
 // The lines of a text, without their breaks, of whichever kind.
 [[nodiscard]] std::vector<std::string_view> split_lines(std::string_view text);
 
-// strays.cpp
+// misplaced_settings.cpp
 
 // Whether `word` is among `words`, which spaces part.
 [[nodiscard]] bool is_listed(std::string_view word, std::string_view words);
@@ -45,7 +45,7 @@ enum class Among : uint8_t { any, kafkas };
 // For names that no reader takes: refuses those of a foreign form, and doubts those that hide a setting.
 void doubt_names(Statements& statements, const Lines& names);
 
-// foreign.cpp. Each throws BadInput if it finds a form that the audit does not read.
+// unsupported_forms.cpp. Each throws BadInput if it finds a form that the audit does not read.
 
 // Some keys tell a form only if they are those of a whole file.
 enum class Markers : uint8_t { certain, all };

@@ -3,7 +3,7 @@
 
 #include <list>
 
-#include "scenarios/file/read/context.h"
+#include "scenarios/model/builder.h"
 #include "scenarios/run/run.h"
 #include "sdk/cpp/arguments.h"
 #include "sdk/cpp/machine.h"

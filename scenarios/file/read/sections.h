@@ -1,7 +1,7 @@
 // The readers of each part of a scenario file, in the order in which they run.
 #pragma once
 
-#include "scenarios/file/read/context.h"
+#include "scenarios/model/builder.h"
 
 namespace klamm::scenarios {
 

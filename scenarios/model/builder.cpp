@@ -1,4 +1,4 @@
-#include "scenarios/file/read/context.h"
+#include "scenarios/model/builder.h"
 
 #include <fmt/core.h>
 
