@@ -10,7 +10,7 @@
 #include "cli/report_files.h"
 #include "cli/terminal.h"
 #include "reports/audit/audit_report.h"
-#include "scenarios/file/read/sections.h"
+#include "scenarios/model/validation.h"
 #include "search/workers.h"
 #include "sim/text/units.h"
 #include "sim/text/words.h"
@@ -19,8 +19,7 @@ namespace klamm::cli {
 namespace {
 
 protocol::Release release_of_flag(const std::string& flag, std::string_view text) {
-  const scenarios::Source source{flag};
-  return scenarios::read_release({.source = &source}, trim(text));
+  return scenarios::release_named(scenarios::Origin{flag}, trim(text));
 }
 
 std::vector<check::Metric> counts_named(const std::string& list) {
@@ -28,13 +27,12 @@ std::vector<check::Metric> counts_named(const std::string& list) {
   for (const check::MetricInfo& info : check::all_metrics()) {
     if (info.kind == check::MetricKind::count && check::is_harm(info.metric)) names.push_back(info.name);
   }
-  const scenarios::Source source{"--fail-on"};
+  const scenarios::Origin flag{"--fail-on"};
   std::vector<check::Metric> counts;
   for (const std::string_view word : split(list, ',')) {
-    const scenarios::Node node{.source = &source, .kind = scenarios::Node::Kind::scalar, .scalar = std::string{word}};
-    counts.push_back(*check::find_metric(names[node.index_among(names)]));
+    counts.push_back(*check::find_metric(names[flag.index_among(word, names)]));
   }
-  if (counts.empty()) throw scenarios::BadInput({source.name}, "the value is missing");
+  if (counts.empty()) flag.refuse("the value is missing");
   return counts;
 }
 

@@ -45,7 +45,7 @@ scenarios::SlowLink draw_slow_link() {
 }
 
 bool has_output(const Scenario& scenario) {
-  return !scenario.mirrors.empty() ||
+  return !scenario.mirrors.empty() || std::ranges::any_of(scenario.test_hosts, &scenarios::TestHostSpec::is_service) ||
          std::any_of(scenario.consumers.begin(), scenario.consumers.end(),
                      [](const scenarios::ConsumerSpec& consumer) { return consumer.output.has_value(); });
 }
@@ -113,8 +113,7 @@ Intercept draw_intercept(const Scenario& scenario, const Victim& victim) {
 
 scenarios::DiskFault draw_disk_fault(Verb verb, const scenarios::ClusterSpec& cluster) {
   // Always a log directory: Raft promises nothing once a voter has lost its own log.
-  const protocol::Settings& settings = cluster.settings;
-  scenarios::DiskFault fault{.dir = draw_one(settings.list(settings.has_value("log.dirs") ? "log.dirs" : "log.dir"))};
+  scenarios::DiskFault fault{.dir = draw_one(cluster.log_directories())};
   if (takes(verb, shapes::slow_disk)) fault.latency = draw_duration(4ms, 2s);
   return fault;
 }

@@ -13,14 +13,14 @@ using scenarios::Target;
 using Kind = Target::Kind;
 
 constexpr int32_t partitions_aimed_at = 3;
+// Each broker is among the victims several times, by name and by role, and it is the user's code that is tested.
+constexpr size_t weight_of_a_test_host = 4;
 
 void add_partitions(const Scenario& scenario, std::vector<PlannedPartition>& partitions) {
   for (const scenarios::TopicSpec& topic : scenario.topics) {
     const protocol::Settings& defaults = scenario.find_cluster(scenarios::cluster_of(topic.name))->settings;
     const bool assigned = !topic.assignment.empty();
-    const auto count = assigned ? static_cast<int32_t>(topic.assignment.size())
-                                : topic.partitions.value_or(defaults.integer("num.partitions"));
-    for (int32_t index = 0; index < std::min(count, partitions_aimed_at); ++index) {
+    for (int32_t index = 0; index < std::min(scenario.partition_count(topic), partitions_aimed_at); ++index) {
       partitions.push_back({{topic.name, index},
                             assigned ? static_cast<int32_t>(topic.assignment[index].size())
                                      : topic.replicas.value_or(defaults.integer("default.replication.factor"))});
@@ -47,6 +47,9 @@ void add_brokers(const Scenario& scenario, const ClusterSpec& cluster, Victims& 
   for (const scenarios::ProgramSpec& program : scenario.programs) {
     if (program.cluster == cluster.name && !program.group.empty()) add({Kind::coordinator, program.name});
   }
+  for (const scenarios::TestHostSpec& host : scenario.test_hosts) {
+    if (host.is_service && &cluster == &scenario.clusters.front()) add({Kind::coordinator, host.name});
+  }
 }
 
 void add_controllers(const ClusterSpec& cluster, Victims& victims) {
@@ -55,6 +58,18 @@ void add_controllers(const ClusterSpec& cluster, Victims& victims) {
   for (int32_t number = 1; number <= cluster.controllers; ++number) {
     victims.all.push_back({host_target(cluster, cluster.combined ? "broker" : "controller", number), kind, &cluster});
   }
+}
+
+Victim single(const Scenario& scenario, const Target& target) {
+  const std::string& name = target.partition.topic.empty() ? target.name : target.partition.topic;
+  const ClusterSpec* named =
+      scenario.find_cluster(target.kind == Kind::controller ? name : scenarios::cluster_of(name));
+  const ClusterSpec* cluster = named ? named : &scenario.clusters.front();
+  const std::string_view host = target.kind == Kind::host ? scenarios::without_cluster(name) : "broker-";
+  if (host.starts_with("controller-") || (target.kind == Kind::controller && !cluster->combined)) {
+    return {target, Victim::Kind::controller, cluster};
+  }
+  return {target, host.starts_with("broker-") ? Victim::Kind::broker : Victim::Kind::client, cluster};
 }
 
 // With no name, every client.
@@ -71,24 +86,17 @@ void add_clients(const Scenario& scenario, std::string_view name, Victims& victi
       add(consumer, {Kind::host, fmt::format("{}-{}", consumer.name, instance)});
     }
   }
-}
-
-Victim single(const Scenario& scenario, const Target& target) {
-  const std::string& name = target.partition.topic.empty() ? target.name : target.partition.topic;
-  const ClusterSpec* named =
-      scenario.find_cluster(target.kind == Kind::controller ? name : scenarios::cluster_of(name));
-  const ClusterSpec* cluster = named ? named : &scenario.clusters.front();
-  const std::string_view host = target.kind == Kind::host ? scenarios::without_cluster(name) : "broker-";
-  if (host.starts_with("controller-") || (target.kind == Kind::controller && !cluster->combined)) {
-    return {target, Victim::Kind::controller, cluster};
+  for (const scenarios::TestHostSpec& host : scenario.test_hosts) {
+    if (!name.empty() && host.name != name) continue;
+    victims.all.insert(victims.all.end(), name.empty() ? weight_of_a_test_host : 1,
+                       single(scenario, {Kind::host, host.name}));
   }
-  return {target, host.starts_with("broker-") ? Victim::Kind::broker : Victim::Kind::client, cluster};
 }
 
 }  // namespace
 
 Target host_target(const ClusterSpec& cluster, std::string_view role, int64_t number) {
-  return {Kind::host, fmt::format("{}{}{}-{}", cluster.name, cluster.name.empty() ? "" : "/", role, number)};
+  return {Kind::host, scenarios::in_cluster(cluster.name, fmt::format("{}-{}", role, number))};
 }
 
 std::vector<std::string> consumers_in(const Scenario& scenario) {
@@ -97,6 +105,9 @@ std::vector<std::string> consumers_in(const Scenario& scenario) {
   for (const scenarios::ConsumerSpec& consumer : scenario.consumers) names.push_back(consumer.name);
   for (const scenarios::ProgramSpec& program : scenario.programs) {
     if (!program.group.empty()) names.push_back(program.name);
+  }
+  for (const scenarios::TestHostSpec& host : scenario.test_hosts) {
+    if (host.is_service) names.push_back(host.name);
   }
   return names;
 }

@@ -36,7 +36,7 @@ struct Victims {
 [[nodiscard]] scenarios::Target host_target(const scenarios::ClusterSpec& cluster, std::string_view role,
                                             int64_t number);
 
-// With the programs that have a group.
+// With the programs that have a group, and a test's services.
 std::vector<std::string> consumers_in(const scenarios::Scenario& scenario);
 
 }  // namespace klamm::search

@@ -316,7 +316,7 @@ std::optional<ClusterStatement> read_service(Statements& statements, const Node&
                                              const ReadOptions& options, std::string& membership) {
   const std::optional<Image> image = image_of(service);
   const Lines variables = variables_of(service);
-  refuse_foreign_program(name.place(), text_of(find_path(service, {"image"})));
+  refuse_unsupported_program(name.place(), text_of(find_path(service, {"image"})));
   const Command command = read_command(statements, service);
   Lines settings = image ? settings_of(statements, variables, image->maker) : Lines{};
   if (!image || !runs_kafka(command, settings)) {

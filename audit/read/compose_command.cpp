@@ -81,7 +81,7 @@ Command read_command(Statements& statements, const Node& service) {
     const std::string& word = words[at];
     const std::string program = program_of(word);
     const std::string next = at + 1 < words.size() ? words[at + 1] : "";
-    refuse_foreign_program(command.place, program);
+    refuse_unsupported_program(command.place, program);
     if (program == "kafka-topics") {
       at += read_topic_options(statements, Words{words}.subspan(at + 1), command.place);
     } else if (program == "kafka-server-start") {

@@ -90,7 +90,7 @@ class Reader {
     if (text.find('\0') != std::string::npos)
       throw BadInput({file.name, 1, 1}, "this is no text file, or it is UTF-16 without a byte order mark");
     statements_.files.push_back(file.name);
-    refuse_foreign_text(file.name, text);
+    refuse_unsupported_text(file.name, text);
     if (read_describe(statements_, file.name, text)) return;
     if (is_yaml(file.name, text) ? read_yaml(file.name, text) : read_plain(file, text, has_bom)) return;
     throw BadInput({file.name, 1, 1},
@@ -147,7 +147,7 @@ class Reader {
     }
     Lines lines;
     for (const Lines& document : documents) lines.insert(lines.end(), document.begin(), document.end());
-    refuse_foreign(lines, Markers::all);
+    refuse_unsupported(lines, Markers::all);
     if (read_properties(statements_, name, lines, has_bom, options_)) return true;
     if (is_application(name)) {
       // It may hold what the placeholders of another refer to.

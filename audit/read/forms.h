@@ -38,20 +38,20 @@ enum class Among : uint8_t { any, kafkas };
 // Whether the name ends in that of a setting that matters, in any spelling.
 [[nodiscard]] bool hides_setting(std::string_view name, Among among);
 // That, or it is about Kafka, and is no name or address.
-[[nodiscard]] bool is_stray(const Line& line, Among among);
-[[nodiscard]] std::string stray_text(const Line& line);
+[[nodiscard]] bool is_misplaced(const Line& line, Among among);
+[[nodiscard]] std::string misplaced_text(const Line& line);
 // The words of a text that `=` or `:` follows.
 [[nodiscard]] Lines names_within(std::string_view text, const Place& place);
-// For names that no reader takes: refuses those of a foreign form, and doubts those that hide a setting.
+// For names that no reader takes: refuses those of an unsupported form, and doubts those that hide a setting.
 void doubt_names(Statements& statements, const Lines& names);
 
 // unsupported_forms.cpp. Each throws BadInput if it finds a form that the audit does not read.
 
 // Some keys tell a form only if they are those of a whole file.
 enum class Markers : uint8_t { certain, all };
-void refuse_foreign(const Lines& lines, Markers which);
-void refuse_foreign_text(const std::string& file, std::string_view text);
-void refuse_foreign_program(const Place& place, std::string_view image_or_command);
+void refuse_unsupported(const Lines& lines, Markers which);
+void refuse_unsupported_text(const std::string& file, std::string_view text);
+void refuse_unsupported_program(const Place& place, std::string_view image_or_command);
 void refuse_helm_values(const std::string& file, const Lines& lines);
 // Of a file in which no reader found a setting.
 void refuse_unread_lines(const Lines& lines);

@@ -100,7 +100,7 @@ bool hides_setting(std::string_view name, Among among) {
   });
 }
 
-bool is_stray(const Line& line, Among among) {
+bool is_misplaced(const Line& line, Among among) {
   if (hides_setting(line.name, among)) return true;
   const std::string words = dotted(line.name);
   if (words.find("kafka") == std::string::npos || has_word(words, words_of_plumbing)) return false;
@@ -125,7 +125,7 @@ Lines names_within(std::string_view text, const Place& place) {
   return names;
 }
 
-std::string stray_text(const Line& line) {
+std::string misplaced_text(const Line& line) {
   return fmt::format(
       "{} looks like a setting for Kafka, but Klamm cannot tell what takes it; give it under Kafka's "
       "own name, or leave it out",
@@ -133,9 +133,9 @@ std::string stray_text(const Line& line) {
 }
 
 void doubt_names(Statements& statements, const Lines& names) {
-  refuse_foreign(names, Markers::certain);
+  refuse_unsupported(names, Markers::certain);
   for (const Line& line : names) {
-    if (hides_setting(line.name, Among::any)) statements.doubt(line.place, stray_text(line));
+    if (hides_setting(line.name, Among::any)) statements.doubt(line.place, misplaced_text(line));
   }
 }
 

@@ -70,7 +70,7 @@ void doubt_the_rest(Statements& statements, const Lines& lines, const std::funct
     const bool is_of_a_role = is_for_java(line.name) || is_known(Scope::librdkafka, line.name) ||
                               is_known(Scope::broker, line.name) || is_known(Scope::topic, line.name);
     if (!is_of_a_role) {
-      if (is_stray(line, Among::kafkas)) statements.doubt(line.place, stray_text(line));
+      if (is_misplaced(line, Among::kafkas)) statements.doubt(line.place, misplaced_text(line));
       doubt_names(statements, names_within(line.value, line.place));
     } else if (!is_sure && hides_setting(line.name, Among::kafkas)) {
       statements.doubt(line.place,

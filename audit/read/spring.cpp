@@ -86,7 +86,7 @@ class Binder {
 
   // Whether there was anything under spring.kafka.
   bool bind() {
-    refuse_foreign(environment_.lines(), Markers::certain);
+    refuse_unsupported(environment_.lines(), Markers::certain);
     bool found = false;
     for (const Line& line : environment_.lines()) {
       const std::optional<std::string_view> key = kafka_part(line.name);
@@ -107,8 +107,8 @@ class Binder {
     add_clients(statements_, client_, common_, sides[0], sides[1]);
     if (sides[1]) check_listener(statements_.consumers.back());
     for (const Line* line : unbound_) {
-      if (!environment_.is_referred_to(*line) && is_stray(*line, Among::any))
-        statements_.doubt(line->place, stray_text(*line));
+      if (!environment_.is_referred_to(*line) && is_misplaced(*line, Among::any))
+        statements_.doubt(line->place, misplaced_text(*line));
     }
     return true;
   }

@@ -108,7 +108,7 @@ void collect_names(const Node& node, Lines& names) {
 
 }  // namespace
 
-void refuse_foreign_text(const std::string& file, std::string_view text) {
+void refuse_unsupported_text(const std::string& file, std::string_view text) {
   const std::filesystem::path path{lower_case(file)};
   Place place{file, 1, 1};
   if (path.filename().string().starts_with(".env")) refuse_form(place, variables);
@@ -129,7 +129,7 @@ void refuse_foreign_text(const std::string& file, std::string_view text) {
   }
 }
 
-void refuse_foreign(const Lines& lines, Markers which) {
+void refuse_unsupported(const Lines& lines, Markers which) {
   for (const Line& line : lines) {
     const bool is_flow = contains_any(line.name, {"->"}) && line.name.ends_with(".enabled");
     if (is_flow) refuse_form(line.place, mirror_maker, line.name);
@@ -159,11 +159,11 @@ void refuse_unread_lines(const Lines& lines) {
       refuse_form(line.place, variables, variable);
   }
   for (const Line& line : lines) {
-    if (is_stray(line, Among::any)) throw BadInput(line.place, stray_text(line));
+    if (is_misplaced(line, Among::any)) throw BadInput(line.place, misplaced_text(line));
   }
 }
 
-void refuse_foreign_program(const Place& place, std::string_view image_or_command) {
+void refuse_unsupported_program(const Place& place, std::string_view image_or_command) {
   if (contains_any(image_or_command, {"-ui", "ksqldb-cli", "ksql-cli"})) return;
   if (contains_any(image_or_command, {"mirror-maker", "mirrormaker", "MirrorMaker"})) refuse_form(place, mirror_maker);
   if (contains_any(image_or_command, {"/cp-kafka-connect", "/cp-server-connect", "debezium/connect",
@@ -191,10 +191,11 @@ void check_other_document(const Node& document) {
 
   Lines names;
   collect_names(document, names);
-  const auto stray = std::ranges::find_if(names, [](const Line& line) { return hides_setting(line.name, Among::any); });
-  if (stray != names.end() && is_resource(document)) refuse_resource(document);
-  refuse_foreign(names, Markers::certain);
-  if (stray != names.end()) throw BadInput(stray->place, stray_text(*stray));
+  const auto misplaced =
+      std::ranges::find_if(names, [](const Line& line) { return hides_setting(line.name, Among::any); });
+  if (misplaced != names.end() && is_resource(document)) refuse_resource(document);
+  refuse_unsupported(names, Markers::certain);
+  if (misplaced != names.end()) throw BadInput(misplaced->place, misplaced_text(*misplaced));
 }
 
 bool is_resource(const Node& document) {

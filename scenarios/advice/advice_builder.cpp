@@ -130,15 +130,14 @@ Configurable& AdviceBuilder::producer(const std::string& client) {
   if (const MirrorSpec* spec = scenario.find_mirror(client))
     return add({"mirrors", client, "output"}, spec->producer_settings, spec);
   const ConsumerSpec* spec = scenario.find_consumer(client);
-  if (spec == nullptr || spec->instances == 0 || !spec->output) return add_real_client(Kind::producer, client);
+  if (spec == nullptr || !spec->output) return add_real_client(Kind::producer, client);
   return add({"consumers", client, "output"}, spec->output->settings, spec);
 }
 
 Configurable& AdviceBuilder::consumer(const std::string& client) {
   if (Configurable* known = find(Kind::consumer, client)) return *known;
-  // A host of the C++ API stands in the scenario as a consumer of no instances.
   const ConsumerSpec* application = scenario.find_consumer(client);
-  const bool is_application = application != nullptr && application->instances > 0;
+  const bool is_application = application != nullptr;
   const ClientSpec* spec = scenario.find_mirror(client);
   if (is_application) spec = application;
   if (spec == nullptr) return add_real_client(Kind::consumer, client);
@@ -291,7 +290,8 @@ bool AdviceBuilder::reader_accepts() const {
     const std::string& key = change.path.back();
     return key == "kafka" || key == "client" || key == "mode" || key == "brokers" || key == "controllers";
   };
-  if (std::ranges::none_of(changes_, is_far_reaching)) return true;
+  // No file can hold the hosts of a C++ test.
+  if (std::ranges::none_of(changes_, is_far_reaching) || !scenario.test_hosts.empty()) return true;
   const std::string file = write_scenario(scenario);
   Overrides overrides{.allow_exec = true, .served = true};
   const std::optional<size_t> before = warnings_of(file, overrides);

@@ -10,11 +10,14 @@ namespace klamm::scenarios {
 namespace {
 
 using protocol::Rule;
-using Kind = Context::Kind;
+using Kind = Named::Kind;
 
-std::string read_topic_name(const Context& context, const Node& node) {
-  context.require(node, node.word(), {Kind::topic}, "topic");
-  return node.word();
+std::string read_topic_name(const ScenarioBuilder& builder, const Node& node) {
+  return checked_topic(builder, node, node.text());
+}
+
+OfTopic read_topic_or_partition(const ScenarioBuilder& builder, const Node& node) {
+  return topic_or_partition(builder, node, node.word());
 }
 
 constexpr Key whole_topic{"topic", "text", "A topic"};
@@ -23,36 +26,36 @@ constexpr Key topic_keys[] = {whole_topic};
 constexpr Key partition_keys[] = {whole_topic, one_partition};
 
 // {topic: orders}, {partition: orders-0} or {topic: orders, partition: 0}.
-OfTopic read_topic_fields(const Context& context, const Fields& fields) {
+OfTopic read_topic_fields(const ScenarioBuilder& builder, const Fields& fields) {
   const Node* partition = fields.find("partition");
-  if (partition == nullptr) return read_topic_or_partition(context, fields.need("topic"));
+  if (partition == nullptr) return read_topic_or_partition(builder, fields.need("topic"));
   const Node* topic = fields.find("topic");
-  const PartitionName name = context.partition(
+  const PartitionName name = builder.partition(
       *partition, topic == nullptr ? partition->word()
-                                   : fmt::format("{}-{}", read_topic_name(context, *topic), partition->integer()));
+                                   : fmt::format("{}-{}", read_topic_name(builder, *topic), partition->integer()));
   return {std::string{cluster_of(name.topic)}, name.topic, name.index};
 }
 
 Yaml topic_fields(const OfTopic& of) { return Yaml{}.add("topic", of.topic).add("partition", of.partition); }
 
-void read_whole_topic(Context& context, const Node& node, Step& step) {
-  const std::string topic = read_topic_name(context, node.is_map() ? Fields{node, topic_keys}.need("topic") : node);
+void read_whole_topic(ScenarioBuilder& builder, const Node& node, Step& step) {
+  const std::string topic = read_topic_name(builder, node.is_map() ? Fields{node, topic_keys}.need("topic") : node);
   step.arguments = OfTopic{std::string{cluster_of(topic)}, topic};
 }
 
-void read_of_topic(Context& context, const Node& node, Step& step) {
+void read_of_topic(ScenarioBuilder& builder, const Node& node, Step& step) {
   step.arguments =
-      node.is_map() ? read_topic_fields(context, Fields{node, partition_keys}) : read_topic_or_partition(context, node);
+      node.is_map() ? read_topic_fields(builder, Fields{node, partition_keys}) : read_topic_or_partition(builder, node);
 }
 
 // Nothing, {} or true, after a verb that needs no argument.
 bool is_bare(const Node& node) { return node.is_null() || (node.is_map() && node.keys.empty()) || node.is("true"); }
 
-void read_any_partitions(Context& context, const Node& node, Step& step) {
-  const bool is_all = is_bare(node) || (!node.is_map() && context.find(node.word()) == nullptr &&
+void read_any_partitions(ScenarioBuilder& builder, const Node& node, Step& step) {
+  const bool is_all = is_bare(node) || (!node.is_map() && builder.find(node.word()) == nullptr &&
                                         folded(without_cluster(node.word())) == "all");
-  if (!is_all) return read_of_topic(context, node, step);
-  step.arguments = OfTopic{.cluster = context.cluster_of_name(node, is_bare(node) ? "" : node.word()).name};
+  if (!is_all) return read_of_topic(builder, node, step);
+  step.arguments = OfTopic{.cluster = builder.cluster_of_name(node, is_bare(node) ? "" : node.word()).name};
 }
 
 Yaml write_of_topic(const Step& step) {
@@ -61,20 +64,20 @@ Yaml write_of_topic(const Step& step) {
   return of.topic.empty() ? in_cluster(of.cluster, "all") : of.topic;
 }
 
-void require_rule(const Context& context, const Node& node, const std::string& cluster, Rule rule,
+void require_rule(const ScenarioBuilder& builder, const Node& node, const std::string& cluster, Rule rule,
                   std::string_view release) {
-  if (context.cluster(node, cluster).rules.has(rule)) return;
+  if (builder.cluster(node, cluster).rules.has(rule)) return;
   node.refuse(
-      fmt::format("this needs Kafka {} or later, and the cluster runs {}", release, context.scenario.kafka.name()));
+      fmt::format("this needs Kafka {} or later, and the cluster runs {}", release, builder.scenario.kafka.name()));
 }
 
 constexpr Key more_partitions_keys[] = {whole_topic, {"to", "integer", "How many it then has", keys::required}};
 
-void read_more_partitions(Context& context, const Node& node, Step& step) {
+void read_more_partitions(ScenarioBuilder& builder, const Node& node, Step& step) {
   const Fields fields{node, more_partitions_keys};
-  const AddPartitions add{read_topic_name(context, fields.need("topic")),
+  const AddPartitions add{read_topic_name(builder, fields.need("topic")),
                           fields.need("to").small_integer(1, limits::partitions)};
-  context.grow_topic(fields.need("to"), add.topic, add.to);
+  builder.grow_topic(fields.need("to"), add.topic, add.to);
   step.arguments = add;
 }
 
@@ -86,12 +89,12 @@ Yaml write_more_partitions(const Step& step) {
 constexpr Key new_topic_keys[] = {
     whole_topic, {"name", "text", "The same as topic"}, keys::topic[0], keys::topic[1], keys::topic[2], keys::topic[3]};
 
-void read_new_topic(Context& context, const Node& node, Step& step) {
+void read_new_topic(ScenarioBuilder& builder, const Node& node, Step& step) {
   const Node no_fields{.source = node.source};
   const Fields fields{node.is_map() ? node : no_fields, new_topic_keys};
   const Node* name = node.is_map() ? fields.one_of({"topic", "name"}) : &node;
-  TopicSpec topic = read_topic(context, name != nullptr ? *name : fields.need("topic"), fields);
-  context.grow_topic(node, topic.name, partition_count(context, topic));
+  TopicSpec topic = read_topic(builder, name != nullptr ? *name : fields.need("topic"), fields);
+  builder.grow_topic(node, topic.name, builder.scenario.partition_count(topic));
   step.arguments = std::move(topic);
 }
 
@@ -106,16 +109,16 @@ constexpr Key log_start_keys[] = {
     {"before", "integer", "The new log start; else the high watermark"},
 };
 
-void read_log_start(Context& context, const Node& node, Step& step) {
+void read_log_start(ScenarioBuilder& builder, const Node& node, Step& step) {
   auto& deletion = step.arguments.emplace<DeleteRecords>();
   if (node.is_map()) {
     const Fields fields{node, log_start_keys};
-    deletion.of = read_topic_fields(context, fields);
+    deletion.of = read_topic_fields(builder, fields);
     if (const Node* before = fields.find("before")) deletion.before = before->integer();
   } else {
-    deletion.of = read_topic_or_partition(context, node);
+    deletion.of = read_topic_or_partition(builder, node);
   }
-  require_rule(context, node, deletion.of.cluster, Rule::delete_records, "0.11");
+  require_rule(builder, node, deletion.of.cluster, Rule::delete_records, "0.11");
 }
 
 Yaml write_log_start(const Step& step) {
@@ -130,18 +133,18 @@ constexpr Key config_change_keys[] = {
     {"unset", "[text]", "Settings to remove"},
 };
 
-void read_config_change(Context& context, const Node& node, Step& step) {
+void read_config_change(ScenarioBuilder& builder, const Node& node, Step& step) {
   const Fields fields{node, config_change_keys};
   auto& change = step.arguments.emplace<AlterConfig>();
   const Node* subject = fields.one_of({"topic", "cluster"});
-  if (fields.find("topic") != nullptr) change.topic = read_topic_name(context, *subject);
+  if (fields.find("topic") != nullptr) change.topic = read_topic_name(builder, *subject);
   const std::string cluster =
       fields.find("cluster") != nullptr ? subject->word() : std::string{cluster_of(change.topic)};
-  change.cluster = context.cluster(subject != nullptr ? *subject : node, cluster).name;
+  change.cluster = builder.cluster(subject != nullptr ? *subject : node, cluster).name;
   const protocol::Scope scope = change.topic.empty() ? protocol::Scope::broker : protocol::Scope::topic;
-  change.settings = protocol::Settings{scope, context.scenario.kafka};
+  change.settings = protocol::Settings{scope, builder.scenario.kafka};
   const Node* unset = fields.find("unset");
-  context.read_settings(unset != nullptr ? fields.find("config") : &fields.need("config"), change.settings, {});
+  configure(builder, change.settings, read_config(unset != nullptr ? fields.find("config") : &fields.need("config")));
   for (const Node& item : unset != nullptr ? unset->list() : std::span<const Node>{}) {
     change.unset.push_back(lower_case(item.word()));
     if (protocol::find_definition(scope, change.unset.back()) == nullptr)
@@ -169,36 +172,36 @@ constexpr Key move_keys[] = {
     {"dir", "text", "One of log.dirs"},
 };
 
-void read_move(Context& context, const Node& node, Reassign& reassign) {
+void read_move(ScenarioBuilder& builder, const Node& node, Reassign& reassign) {
   const Fields fields{node, move_keys};
-  const OfTopic of = read_topic_fields(context, fields);
+  const OfTopic of = read_topic_fields(builder, fields);
   const Node* destination = fields.one_of({"to", "dir"});
   if (destination == nullptr) node.refuse("say where to, with a list of brokers in 'to', or with 'broker' and 'dir'");
-  const int32_t partitions = context.find(of.topic)->partitions;
+  const int32_t partitions = builder.find(of.topic)->partitions;
   const bool for_each_partition =
       !of.partition && destination->is_list() && !destination->items.empty() && destination->items.front().is_list();
   if (for_each_partition && std::ssize(destination->items) != partitions) {
     destination->refuse(fmt::format("it lists {} partitions, and {} has {}", destination->items.size(),
                                     in_quotes(of.topic), partitions));
   }
-  context.add_moves(node, of.partition ? 1 : partitions);
+  builder.add_moves(node, of.partition ? 1 : partitions);
   for (int32_t index = of.partition.value_or(0); index <= of.partition.value_or(partitions - 1); ++index) {
     Reassign::Move move{.partition = {of.topic, index}};
     if (fields.find("dir") != nullptr) {
-      require_rule(context, *destination, of.cluster, Rule::moves_between_directories, "1.1");
-      move.broker = read_broker_id(context, fields.need("broker"), of.cluster);
-      move.dir = read_directory(*destination, context.cluster(node, of.cluster));
+      require_rule(builder, *destination, of.cluster, Rule::moves_between_directories, "1.1");
+      move.broker = read_broker_id(builder, fields.need("broker"), of.cluster);
+      move.dir = checked_directory(*destination, builder.cluster(node, of.cluster), destination->word());
     } else {
       static_cast<void>(fields.one_of({"to", "broker"}));
-      move.replicas = read_replicas(context, for_each_partition ? destination->items[index] : *destination, of.cluster);
+      move.replicas = read_replicas(builder, for_each_partition ? destination->items[index] : *destination, of.cluster);
     }
     reassign.moves.push_back(std::move(move));
   }
 }
 
-void read_moves(Context& context, const Node& node, Step& step) {
+void read_moves(ScenarioBuilder& builder, const Node& node, Step& step) {
   auto& reassign = step.arguments.emplace<Reassign>();
-  for (const Node& item : node.list()) read_move(context, item, reassign);
+  for (const Node& item : node.list()) read_move(builder, item, reassign);
   if (reassign.moves.empty()) node.refuse("expected a move such as {partition: orders-0, to: [2, 3, 1]}");
 }
 
@@ -213,9 +216,9 @@ Yaml write_moves(const Step& step) {
   return Yaml{std::get<Reassign>(step.arguments).moves, one}.or_lone();
 }
 
-void read_next_broker(Context& context, const Node& node, Step& step) {
-  const std::string cluster = context.cluster_of_name(node, is_bare(node) ? "" : node.word()).name;
-  const int32_t id = context.add_broker(node, cluster);
+void read_next_broker(ScenarioBuilder& builder, const Node& node, Step& step) {
+  const std::string cluster = builder.cluster_of_name(node, is_bare(node) ? "" : node.word()).name;
+  const int32_t id = builder.add_broker(node, cluster);
   const std::string next = in_cluster(cluster, fmt::format("broker-{}", id));
   if (!is_bare(node) && !node.is(next) && !node.is(std::to_string(id)))
     node.refuse(fmt::format("the next broker is '{}', not {}", next, in_quotes(node.word())));
@@ -234,12 +237,12 @@ constexpr Key group_offsets_keys[] = {
     {"to", "offset_reset|integer", "Where", keys::required},
 };
 
-void read_group_offsets(Context& context, const Node& node, Step& step) {
+void read_group_offsets(ScenarioBuilder& builder, const Node& node, Step& step) {
   const Fields fields{node, group_offsets_keys};
   ResetOffsets reset{.consumer = fields.need("group").word()};
-  context.require(fields.need("group"), reset.consumer, {Kind::consumer}, "consumer");
+  builder.require(fields.need("group"), reset.consumer, {Kind::consumer, Kind::test_host}, "consumer");
   if (fields.find("topic") != nullptr || fields.find("partition") != nullptr)
-    reset.of = read_topic_fields(context, fields);
+    reset.of = read_topic_fields(builder, fields);
   if (const Node& to = fields.need("to"); has_unit(to.word())) {
     reset.to = to.choice(spellings::offset_resets);
   } else {
@@ -257,14 +260,6 @@ Yaml write_group_offsets(const Step& step) {
 }
 
 }  // namespace
-
-OfTopic read_topic_or_partition(const Context& context, const Node& node) {
-  const std::string text = node.word();
-  const std::string cluster{cluster_of(text)};
-  if (context.find(text) != nullptr || !split_number(text)) return {cluster, read_topic_name(context, node)};
-  const PartitionName partition = context.partition(node, text);
-  return {cluster, partition.topic, partition.index};
-}
 
 namespace shapes {
 

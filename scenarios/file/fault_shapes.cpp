@@ -9,24 +9,20 @@
 namespace klamm::scenarios {
 namespace {
 
-void read_hosts(Context& context, const Node& node, Step& step) { step.targets = read_targets(context, node); }
+void read_hosts(ScenarioBuilder& builder, const Node& node, Step& step) { step.targets = read_targets(builder, node); }
 Yaml write_hosts(const Step& step) { return Yaml{step.targets}.or_lone(); }
 Yaml write_other_side(const Step& step) { return Yaml{std::get<OtherSide>(step.arguments).targets}.or_lone(); }
 Yaml on_host(const Step& step) { return Yaml{}.add("host", write_hosts(step)); }
 
-void read_both(const Context& context, const Node& one, const Node& other, Step& step) {
-  step.targets = read_targets(context, one);
-  const Targets others = read_targets(context, other);
-  if (others == step.targets && others.size() == 1 && others.front().kind == Target::Kind::host) {
-    other.refuse(in_quotes(others.front().name) + " is on both sides");
-  }
-  step.arguments = OtherSide{others};
+void read_both(const ScenarioBuilder& builder, const Node& one, const Node& other, Step& step) {
+  step.targets = read_targets(builder, one);
+  set_other_side(other, step, read_targets(builder, other));
 }
 
-void read_sides(Context& context, const Node& node, Step& step) {
+void read_sides(ScenarioBuilder& builder, const Node& node, Step& step) {
   if (!node.is_list() || node.items.size() != 2)
     node.refuse("expected two sides, as in [broker-1, [broker-2, broker-3]]");
-  read_both(context, node.items[0], node.items[1], step);
+  read_both(builder, node.items[0], node.items[1], step);
 }
 
 Yaml write_sides(const Step& step) { return std::vector{write_hosts(step), write_other_side(step)}; }
@@ -36,10 +32,10 @@ constexpr Key direction_keys[] = {
     {"to", "[target]", "On their way to whom", keys::required},
 };
 
-void read_direction(Context& context, const Node& node, Step& step) {
+void read_direction(ScenarioBuilder& builder, const Node& node, Step& step) {
   const Fields fields{node, direction_keys};
   const Node& from = fields.need("from");
-  read_both(context, from, fields.need("to"), step);
+  read_both(builder, from, fields.need("to"), step);
 }
 
 Yaml write_direction(const Step& step) {
@@ -72,9 +68,9 @@ int64_t read_bandwidth(Node node) {
   return node.size(1);
 }
 
-void read_slow(Context& context, const Node& node, Step& step) {
+void read_slow(ScenarioBuilder& builder, const Node& node, Step& step) {
   const Fields fields{node, slow_link_keys};
-  step.targets = read_targets(context, fields.need("host"));
+  step.targets = read_targets(builder, fields.need("host"));
   if (node.keys.size() == 1) node.refuse("say how, with latency, jitter, loss or bandwidth");
   SlowLink link;
   if (const Node* latency = fields.find("latency")) link.latency = latency->duration();
@@ -123,14 +119,14 @@ void read_interference(const Node& node, Intercept& intercept) {
   if (intercept.error == protocol::ErrorCode::none) value->refuse("NONE is not an error");
 }
 
-void read_intercept(Context& context, const Node& node, Step& step) {
+void read_intercept(ScenarioBuilder& builder, const Node& node, Step& step) {
   const Fields fields{node, intercept_keys};
   auto& intercept = step.arguments.emplace<Intercept>();
   std::vector<std::string_view> apis;
   for (const protocol::ApiKey api : protocol::all_apis()) apis.push_back(protocol::api_info(api).name);
   intercept.api = protocol::all_apis()[fields.need("api").index_among(apis)];
-  if (const Node* from = fields.find("from")) intercept.from = read_targets(context, *from);
-  if (const Node* to = fields.find("to")) intercept.to = read_targets(context, *to);
+  if (const Node* from = fields.find("from")) intercept.from = read_targets(builder, *from);
+  if (const Node* to = fields.find("to")) intercept.to = read_targets(builder, *to);
   if (const Node* nth = fields.find("nth")) intercept.nth = nth->small_integer(1);
   if (const Node* times = fields.find("times")) intercept.times = times->times();
   read_interference(fields.need("do"), intercept);
@@ -155,32 +151,26 @@ constexpr Key disk_keys[] = {faulty_host, faulty_directory};
 constexpr Key slow_disk_keys[] = {faulty_host, faulty_directory, {"latency", "duration", "How much slower (100ms)"}};
 constexpr Key corruption_keys[] = {faulty_host, faulty_directory, {"partition", "text", "Whose segment"}};
 
-// The cluster whose log.dirs a disk fault's `dir` is one of.
-const ClusterSpec& cluster_of_target(const Context& context, const Node& node, const Target& target) {
-  if (context.scenario.clusters.size() == 1) return context.scenario.clusters.front();
-  if (target.kind == Target::Kind::brokers) return context.cluster(node, target.name);
-  return context.cluster_of_name(node, target.partition.topic.empty() ? target.name : target.partition.topic);
-}
+Step::Arguments whole_disk() { return DiskFault{}; }
+Step::Arguments slower_disk() { return DiskFault{.latency = std::chrono::milliseconds{100}}; }
 
-bool slows_disk(const Step& step) { return &step.verb->shape == &shapes::slow_disk; }
-
-void read_disk_fault(Context& context, const Node& node, Step& step) {
-  auto& fault = step.arguments.emplace<DiskFault>();
-  if (slows_disk(step)) fault.latency = std::chrono::milliseconds{100};
-  if (!node.is_map()) return read_hosts(context, node, step);
+void read_disk_fault(ScenarioBuilder& builder, const Node& node, Step& step) {
+  step.arguments = step.verb->shape.unstated();
+  auto& fault = std::get<DiskFault>(step.arguments);
+  if (!node.is_map()) return read_hosts(builder, node, step);
   const Fields fields{node, step.verb->shape.map.keys};
-  read_hosts(context, fields.need("host"), step);
+  read_hosts(builder, fields.need("host"), step);
   if (const Node* dir = fields.find("dir"))
-    fault.dir = read_directory(*dir, cluster_of_target(context, *dir, step.targets.front()));
+    fault.dir = checked_directory(builder, *dir, step.targets.front(), dir->text());
   if (const Node* latency = fields.find("latency")) fault.latency = latency->duration();
   if (const Node* partition = fields.find("partition"))
-    fault.partition = context.partition(*partition, partition->word());
+    fault.partition = builder.partition(*partition, partition->word());
 }
 
 Yaml write_disk_fault(const Step& step) {
   const auto& fault = std::get<DiskFault>(step.arguments);
   Yaml map = on_host(step).unless("dir", fault.dir, {}).add("partition", fault.partition);
-  if (slows_disk(step)) return map.add("latency", fault.latency);
+  if (&step.verb->shape == &shapes::slow_disk) return map.add("latency", fault.latency);
   return fault == DiskFault{} ? write_hosts(step) : map;
 }
 
@@ -189,13 +179,13 @@ constexpr Key clock_skew_keys[] = {
     {"by", "duration", "How far; negative for back", keys::required},
 };
 
-void read_clock_skew(Context& context, const Node& node, Step& step) {
+void read_clock_skew(ScenarioBuilder& builder, const Node& node, Step& step) {
   const Fields fields{node, clock_skew_keys};
-  read_hosts(context, fields.need("host"), step);
+  read_hosts(builder, fields.need("host"), step);
   step.arguments = Span{fields.need("by").signed_duration()};
 }
 
-void read_span(Context& /*context*/, const Node& node, Step& step) { step.arguments = Span{node.duration()}; }
+void read_span(ScenarioBuilder& /*builder*/, const Node& node, Step& step) { step.arguments = Span{node.duration()}; }
 Yaml write_span(const Step& step) { return std::get<Span>(step.arguments).length; }
 Yaml write_clock_skew(const Step& step) { return on_host(step).add("by", write_span(step)); }
 
@@ -203,14 +193,16 @@ Yaml write_clock_skew(const Step& step) { return on_host(step).add("by", write_s
 
 namespace shapes {
 
-const Shape targets{"[target]", {}, read_hosts, write_hosts};
+const Shape targets{"[target]", {}, read_hosts, write_hosts, [] { return Step::Arguments{}; }};
 const Shape sides{"[[target]]", {}, read_sides, write_sides};
 const Shape direction{"block", {"block", direction_keys}, read_direction, write_direction};
 const Shape slow_link{"slow_link", {"slow_link", slow_link_keys}, read_slow, write_slow};
 const Shape intercept{"intercept", {"intercept", intercept_keys}, read_intercept, write_intercept};
-const Shape disk{"[target]|disk_fault", {"disk_fault", disk_keys}, read_disk_fault, write_disk_fault};
-const Shape slow_disk{"[target]|slow_disk", {"slow_disk", slow_disk_keys}, read_disk_fault, write_disk_fault};
-const Shape corruption{"[target]|corruption", {"corruption", corruption_keys}, read_disk_fault, write_disk_fault};
+const Shape disk{"[target]|disk_fault", {"disk_fault", disk_keys}, read_disk_fault, write_disk_fault, whole_disk};
+const Shape slow_disk{
+    "[target]|slow_disk", {"slow_disk", slow_disk_keys}, read_disk_fault, write_disk_fault, slower_disk};
+const Shape corruption{
+    "[target]|corruption", {"corruption", corruption_keys}, read_disk_fault, write_disk_fault, whole_disk};
 const Shape clock_skew{"skew_clock", {"skew_clock", clock_skew_keys}, read_clock_skew, write_clock_skew};
 const Shape duration{"duration", {}, read_span, write_span};
 

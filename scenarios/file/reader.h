@@ -1,4 +1,11 @@
-// Reads a scenario file into the model, refusing whatever is wrong, unclear or past a limit.
+// Scenario files. This reads one into the model, with its `fix` and the command line's overrides applied, and refuses
+// whatever is wrong, unclear or past a limit. writer.h writes one, and schema.h describes them to editors.
+//
+//   const Reading reading = read_scenario("producers: {shop: {topic: orders}}", "orders.yaml", {.kafka = "2.8"});
+//   const std::string plain = write_scenario(reading.scenario);
+//
+// read/keys.h lists the keys and shapes.h the arguments of verbs. What a value must be, whoever gives it, is checked in
+// scenarios/model/validation.h.
 #pragma once
 
 #include <optional>

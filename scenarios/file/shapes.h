@@ -10,8 +10,10 @@ struct Shape {
   std::string_view syntax;  // as Key::shape
   keys::Table map;          // the map of its own that `syntax` names, if there is one
   // These two deal with the step's `targets` and `arguments`.
-  void (*read)(Context& context, const Node& node, Step& step);
+  void (*read)(ScenarioBuilder& builder, const Node& node, Step& step);
   Yaml (*write)(const Step& step);
+  // The arguments where only targets are given. Null if that is not enough.
+  Step::Arguments (*unstated)() = nullptr;
 };
 
 // Adds all but the name.

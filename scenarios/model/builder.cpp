@@ -6,16 +6,17 @@
 #include <charconv>
 #include <utility>
 
-#include "protocol/settings/definitions.h"
 #include "scenarios/model/limits.h"
+#include "scenarios/model/spellings.h"
 #include "sim/text/words.h"
 
 namespace klamm::scenarios {
 namespace {
 
-using Kind = Context::Kind;
+using Kind = Named::Kind;
 
 std::string_view kind_name(Kind kind) {
+  // A test's host can be named wherever a consumer can.
   constexpr std::string_view names[] = {"a topic",
                                         "a producer",
                                         "a consumer",
@@ -24,21 +25,14 @@ std::string_view kind_name(Kind kind) {
                                         "a controller",
                                         "a consumer's instance",
                                         "the schema registry",
-                                        "a program"};
+                                        "a program",
+                                        "a consumer"};
   return names[static_cast<size_t>(kind)];
 }
 
-void count_against(const Node& at, int64_t& total, int64_t more, int64_t limit, std::string_view what) {
+void count_against(const Origin& at, int64_t& total, int64_t more, int64_t limit, std::string_view what) {
   total += more;
   if (total > limit) at.fail(fmt::format("the scenario is past the limit of {} {}", limit, what));
-}
-
-// A list-valued setting may be written as a YAML list.
-std::string setting_text(const Node& value) {
-  if (!value.is_list()) return value.text();
-  std::string joined;
-  for (const Node& item : value.items) joined += (joined.empty() ? "" : ",") + item.word();
-  return joined;
 }
 
 }  // namespace
@@ -52,7 +46,7 @@ std::optional<std::pair<std::string, int64_t>> split_number(std::string_view tex
   return std::pair{std::string{text.substr(0, dash)}, number};
 }
 
-void check_name(const Node& at, std::string_view name, std::string_view what) {
+void check_name(const Origin& at, std::string_view name, std::string_view what) {
   if (std::ssize(name) > limits::name_length) {
     at.fail(fmt::format("this {} name is past the limit of {} characters", what, limits::name_length));
   }
@@ -63,18 +57,18 @@ void check_name(const Node& at, std::string_view name, std::string_view what) {
   }
 }
 
-void Context::add_name(const Node& at, const std::string& name, Named named) {
+void ScenarioBuilder::add_name(const Origin& at, const std::string& name, Named named) {
   if (const auto [other, is_new] = names_.emplace(name, named); !is_new) {
     at.fail(fmt::format("{} is already the name of {}", in_quotes(name), kind_name(other->second.kind)));
   }
 }
 
-void Context::add_host(const Node& at, const std::string& name, Kind kind) {
+void ScenarioBuilder::add_host(const Origin& at, const std::string& name, Kind kind) {
   add_name(at, name, {kind});
   count_against(at, hosts_, 1, limits::hosts, "hosts");
 }
 
-void Context::add_client(const Node& at, const std::string& name, Kind kind) {
+void ScenarioBuilder::add_client(const Origin& at, const std::string& name, Kind kind) {
   check_name(at, name, "client");
   constexpr std::string_view reserved[] = {"all", "brokers", "controller", "controllers", "clients", "cluster"};
   const auto numbered = split_number(name);
@@ -82,16 +76,16 @@ void Context::add_client(const Node& at, const std::string& name, Kind kind) {
       (numbered && (numbered->first == "broker" || numbered->first == "controller"))) {
     at.fail(in_quotes(name) + " already means something as a target; give the client another name");
   }
-  if (kind == Kind::consumer) return add_name(at, name, {kind});
+  if (kind == Kind::consumer || kind == Kind::test_host) return add_name(at, name, {kind});
   add_host(at, name, kind);
 }
 
-void Context::add_topic(const Node& at, const std::string& name, int32_t partitions) {
+void ScenarioBuilder::add_topic(const Origin& at, const std::string& name, int32_t partitions) {
   add_name(at, name, {Kind::topic});
   grow_topic(at, name, partitions);
 }
 
-void Context::grow_topic(const Node& at, const std::string& name, int32_t partitions) {
+void ScenarioBuilder::grow_topic(const Origin& at, const std::string& name, int32_t partitions) {
   if (partitions > limits::partitions_in_topic) {
     at.fail(
         fmt::format("{} is past the limit of {} partitions in a topic", in_quotes(name), limits::partitions_in_topic));
@@ -103,28 +97,34 @@ void Context::grow_topic(const Node& at, const std::string& name, int32_t partit
   topic.declared = true;
 }
 
-int32_t Context::add_broker(const Node& at, const std::string& cluster) {
+int32_t ScenarioBuilder::add_broker(const Origin& at, const std::string& cluster) {
   const int32_t id = ++broker_counts_[cluster];
   if (id > limits::brokers) at.fail(fmt::format("the cluster is past the limit of {} brokers", limits::brokers));
   add_host(at, in_cluster(cluster, fmt::format("broker-{}", id)), Kind::broker);
   return id;
 }
 
-void Context::add_records(const Node& at, int64_t count, int64_t bytes) {
+void ScenarioBuilder::add_nodes(const Origin& at, const ClusterSpec& cluster, int32_t brokers) {
+  for (int32_t id = 1; id <= brokers; ++id) add_broker(at, cluster.name);
+  for (int32_t id = 1; id <= cluster.controllers && !cluster.combined; ++id)
+    add_host(at, in_cluster(cluster.name, fmt::format("controller-{}", id)), Kind::controller);
+}
+
+void ScenarioBuilder::add_records(const Origin& at, int64_t count, int64_t bytes) {
   count_against(at, records_, count, limits::records, "records");
   count_against(at, payload_bytes_, bytes, limits::payload_bytes, "bytes in all records");
 }
 
-void Context::add_moves(const Node& at, int64_t count) {
+void ScenarioBuilder::add_moves(const Origin& at, int64_t count) {
   count_against(at, moves_, count, limits::partitions, "reassigned partitions");
 }
 
-const Context::Named* Context::find(std::string_view name) const {
+const Named* ScenarioBuilder::find(std::string_view name) const {
   const auto found = names_.find(name);
   return found == names_.end() ? nullptr : &found->second;
 }
 
-std::vector<std::string_view> Context::names_of(std::initializer_list<Kind> kinds) const {
+std::vector<std::string_view> ScenarioBuilder::names_of(std::initializer_list<Kind> kinds) const {
   std::vector<std::string_view> names;
   for (const auto& [name, named] : names_) {
     const bool is_internal = without_cluster(name).starts_with("__");
@@ -133,7 +133,7 @@ std::vector<std::string_view> Context::names_of(std::initializer_list<Kind> kind
   return names;
 }
 
-bool Context::is_real(std::string_view name) const {
+bool ScenarioBuilder::is_real(std::string_view name) const {
   if (!served || name.empty() || find(name) != nullptr) return false;
   const std::string plain = lower_case(without_cluster(name));
   std::vector<std::string_view> own = names_of({Kind::broker, Kind::controller});
@@ -141,10 +141,10 @@ bool Context::is_real(std::string_view name) const {
   return !plain.starts_with("broker-") && !plain.starts_with("controller-") && nearest(name, own, 1).empty();
 }
 
-int32_t Context::broker_count(const std::string& cluster) const { return broker_counts_.at(cluster); }
+int32_t ScenarioBuilder::broker_count(const std::string& cluster) const { return broker_counts_.at(cluster); }
 
-void Context::require(const Node& at, std::string_view name, std::initializer_list<Kind> kinds,
-                      std::string_view what) const {
+void ScenarioBuilder::require(const Origin& at, std::string_view name, std::initializer_list<Kind> kinds,
+                              std::string_view what) const {
   const Named* named = find(name);
   if (named != nullptr && std::count(kinds.begin(), kinds.end(), named->kind) > 0) return;
   const std::string advice = suggestion(name, names_of(kinds));
@@ -152,46 +152,44 @@ void Context::require(const Node& at, std::string_view name, std::initializer_li
   at.refuse(fmt::format("{} is {}, not a {}{}", in_quotes(name), kind_name(named->kind), what, advice));
 }
 
-const ClusterSpec& Context::cluster(const Node& at, std::string_view name) const {
+const ClusterSpec& ScenarioBuilder::cluster(const Origin& at, std::string_view name) const {
   if (const ClusterSpec* found = scenario.find_cluster(name)) return *found;
   const std::string& first = scenario.clusters.front().name;
   if (first.empty())
     at.refuse(fmt::format("unknown cluster {}; only those under 'clusters' have names", in_quotes(name)));
   if (name.empty()) at.refuse(fmt::format("say which cluster is meant, as in '{}/...'", first));
-  std::vector<std::string_view> names;
-  names.reserve(scenario.clusters.size());
-  for (const ClusterSpec& other : scenario.clusters) names.emplace_back(other.name);
+  const std::vector<std::string_view> names = words_of(scenario.clusters, &ClusterSpec::name);
   at.refuse(fmt::format("unknown cluster {}{}", in_quotes(name), suggestion(name, names)));
 }
 
-const ClusterSpec& Context::cluster_of_name(const Node& at, std::string_view name) const {
+const ClusterSpec& ScenarioBuilder::cluster_of_name(const Origin& at, std::string_view name) const {
   if (name.starts_with('/')) check_name(at, name, "topic");
   return cluster(at, cluster_of(name));
 }
 
-std::string Context::use_topic(const Node& at, std::string name, Use use) {
+std::string ScenarioBuilder::use_topic(const Origin& at, std::string name, TopicUse use) {
   if (find(name) == nullptr) {
     const ClusterSpec& home = cluster_of_name(at, name);
     check_name(at, without_cluster(name), "topic");
     add_topic(at, name, static_cast<int32_t>(home.settings.integer("num.partitions")));
     names_.at(name).declared = false;
-    undeclared_topics_.emplace_back(name, at.place());
+    undeclared_topics_.emplace_back(name, at.place);
   }
   require(at, name, {Kind::topic}, "topic");
-  if (use == Use::made_on_demand) names_.at(name).declared = true;
+  if (use == TopicUse::made_on_demand) names_.at(name).declared = true;
   return name;
 }
 
-int32_t Context::use_partition(const Node& at, const std::string& topic) {
-  const int32_t index = at.small_integer(0, limits::partitions);
-  auto& highest = highest_partitions_.try_emplace(topic, index, &at).first->second;
-  if (index > highest.first) highest = {index, &at};
+int32_t ScenarioBuilder::use_partition(const Origin& at, const std::string& topic, int64_t number) {
+  const auto index = static_cast<int32_t>(at.within(number, 0, limits::partitions));
+  auto& highest = highest_partitions_.try_emplace(topic, index, at).first->second;
+  if (index > highest.first) highest = {index, at};
   return index;
 }
 
-void Context::check_uses() {
+void ScenarioBuilder::check_uses() {
   for (const auto& [topic, highest] : std::exchange(highest_partitions_, {})) {
-    static_cast<void>(partition(*highest.second, PartitionName{topic, highest.first}.text()));
+    static_cast<void>(partition(highest.second, PartitionName{topic, highest.first}.text()));
   }
   std::vector<std::string_view> declared = names_of({Kind::topic});
   std::erase_if(declared, [&](std::string_view name) { return !find(name)->declared; });
@@ -209,14 +207,14 @@ void Context::check_uses() {
   }
 }
 
-std::optional<PartitionName> Context::find_partition(std::string_view text) const {
+std::optional<PartitionName> ScenarioBuilder::find_partition(std::string_view text) const {
   const auto numbered = split_number(text);
   const Named* topic = numbered ? find(numbered->first) : nullptr;
   if (topic == nullptr || topic->kind != Kind::topic || numbered->second >= topic->partitions) return std::nullopt;
   return PartitionName{numbered->first, static_cast<int32_t>(numbered->second)};
 }
 
-PartitionName Context::partition(const Node& at, std::string_view text) const {
+PartitionName ScenarioBuilder::partition(const Origin& at, std::string_view text) const {
   if (std::optional<PartitionName> found = find_partition(text)) return *found;
   const auto numbered = split_number(text);
   const bool is_topic = find(text) != nullptr && find(text)->kind == Kind::topic;
@@ -232,62 +230,9 @@ PartitionName Context::partition(const Node& at, std::string_view text) const {
                         find(topic)->partitions - 1));
 }
 
-protocol::Rules Context::with_bugs(protocol::Rules rules) const {
+protocol::Rules ScenarioBuilder::with_bugs(protocol::Rules rules) const {
   for (const BugSwitch& bug : scenario.bugs) rules.set_bug(*protocol::find_bug(bug.id), bug.present);
   return rules;
-}
-
-// Returns whether the setting has an effect.
-bool Context::set(const Place& place, protocol::Settings& settings, const std::string& key, const std::string& value) {
-  try {
-    settings.set(key, value);
-  } catch (const protocol::BadSetting& error) {
-    throw BadInput(place, error.what());
-  }
-  const protocol::Definition* definition = protocol::find_definition(settings.scope(), key);
-  if (definition == nullptr) {
-    warn(place, fmt::format("Klamm does not model {}, so it has no effect", in_quotes(key)));
-  } else if (!settings.exists(key)) {
-    const bool removed = definition->removed_in <= settings.release();
-    const protocol::Release& changed = removed ? definition->removed_in : definition->added_in;
-    warn(place, fmt::format("Kafka {} ignores '{}'; it was {} in {}.{}", settings.release().name(), key,
-                            removed ? "removed" : "added", changed.major_number, changed.minor_number));
-  }
-  return settings.exists(key);
-}
-
-void Context::read_settings(const Node* config, protocol::Settings& settings,
-                            std::initializer_list<std::string_view> targets) {
-  const protocol::Scope scope = settings.scope();
-  std::map<std::string, const Node*> seen;
-  for (const Node::Entry& entry : config != nullptr ? config->entries() : std::vector<Node::Entry>{}) {
-    const std::string written{trim(entry.key.scalar)};
-    const std::string key = protocol::is_unmodelled(scope, written) ? written : lower_case(written);
-    const protocol::Definition* definition = protocol::find_definition(scope, key);
-    if (definition == nullptr && !protocol::is_unmodelled(scope, key)) {
-      const std::string hint =
-          entry.value.is_map() ? "; write each name in full, with its dots" : punctuation_hint(entry);
-      entry.key.fail(hint.empty() ? protocol::explain_unknown_setting(scope, written)
-                                  : "unknown setting " + in_quotes(written) + hint);
-    }
-    if (const auto [first, is_new] = seen.emplace(definition != nullptr ? definition->name : key, &entry.key);
-        !is_new) {
-      entry.key.fail(fmt::format("duplicate setting {}; it is the same as {} on line {}", in_quotes(written),
-                                 in_quotes(first->second->scalar), first->second->line));
-    }
-    if (definition == nullptr) {
-      set(entry.key.place(), settings, key, {});
-    } else {
-      const bool takes_list = definition->type == protocol::Definition::Type::list;
-      const Node& blamed = settings.exists(key) ? entry.value : entry.key;
-      set(blamed.place(), settings, key, takes_list ? setting_text(entry.value) : entry.value.text());
-    }
-  }
-  for (SettingOverride& override : overrides) {
-    if (std::count(targets.begin(), targets.end(), override.target) == 0) continue;
-    override.found_target = true;
-    override.took_effect = set(override.place, settings, override.key, override.value) || override.took_effect;
-  }
 }
 
 }  // namespace klamm::scenarios

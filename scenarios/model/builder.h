@@ -1,11 +1,12 @@
-// What the parts of the reader share: the scenario so far, the names it has declared, and the warnings.
+// A scenario in the making, with the names that it has declared and how much of each limit it has used. The reader of
+// files and the C++ API both build one, with the checks of validation.h. Whatever is wrong is thrown as BadInput.
 #pragma once
 
 #include <map>
 #include <string>
 #include <vector>
 
-#include "scenarios/file/read/node.h"
+#include "scenarios/model/origin.h"
 #include "scenarios/model/scenario.h"
 
 namespace klamm::scenarios {
@@ -20,18 +21,32 @@ struct SettingOverride {
   bool took_effect = false;
 };
 
-class Context {
- public:
-  enum class Kind : uint8_t { topic, producer, consumer, mirror, broker, controller, instance, registry, program };
-
-  // Whether the scenario is expected to declare a topic that a client names.
-  enum class Use : uint8_t { declared, made_on_demand };
-
-  struct Named {
-    Kind kind;
-    int32_t partitions = 0;  // of a topic, as of the step being read
-    bool declared = true;    // false for a topic that only a client names
+// What a name stands for.
+struct Named {
+  enum class Kind : uint8_t {
+    topic,
+    producer,
+    consumer,
+    mirror,
+    broker,
+    controller,
+    instance,
+    registry,
+    program,
+    test_host
   };
+
+  Kind kind;
+  int32_t partitions = 0;  // of a topic, as of the step being added
+  bool declared = true;    // false for a topic that only a client names
+};
+
+// Whether the scenario is expected to declare a topic that a client names.
+enum class TopicUse : uint8_t { declared, made_on_demand };
+
+class ScenarioBuilder {
+ public:
+  using Kind = Named::Kind;
 
   Scenario scenario;
   std::vector<std::string> warnings;
@@ -41,14 +56,16 @@ class Context {
   void warn(const Place& place, const std::string& cause) { warnings.push_back(place.describe("warning: " + cause)); }
 
   // Topics, clients and hosts share one name space. These refuse a name that is taken, and hold to the limits.
-  void add_host(const Node& at, const std::string& name, Kind kind);
-  void add_client(const Node& at, const std::string& name, Kind kind);
-  void add_topic(const Node& at, const std::string& name, int32_t partitions);
-  void grow_topic(const Node& at, const std::string& name, int32_t partitions);
+  void add_host(const Origin& at, const std::string& name, Kind kind);
+  void add_client(const Origin& at, const std::string& name, Kind kind);
+  void add_topic(const Origin& at, const std::string& name, int32_t partitions);
+  void grow_topic(const Origin& at, const std::string& name, int32_t partitions);
   // Adds the cluster's next broker, and returns its id.
-  int32_t add_broker(const Node& at, const std::string& cluster);
-  void add_records(const Node& at, int64_t count, int64_t bytes);
-  void add_moves(const Node& at, int64_t count);
+  int32_t add_broker(const Origin& at, const std::string& cluster);
+  // The first `brokers` of a cluster, and its controllers.
+  void add_nodes(const Origin& at, const ClusterSpec& cluster, int32_t brokers);
+  void add_records(const Origin& at, int64_t count, int64_t bytes);
+  void add_moves(const Origin& at, int64_t count);
 
   [[nodiscard]] const Named* find(std::string_view name) const;
   [[nodiscard]] std::vector<std::string_view> names_of(std::initializer_list<Kind> kinds) const;
@@ -56,35 +73,31 @@ class Context {
   [[nodiscard]] bool is_real(std::string_view name) const;
   [[nodiscard]] int32_t broker_count(const std::string& cluster) const;
   // Refuses `name` unless it is one of these kinds, which `what` describes.
-  void require(const Node& at, std::string_view name, std::initializer_list<Kind> kinds, std::string_view what) const;
+  void require(const Origin& at, std::string_view name, std::initializer_list<Kind> kinds, std::string_view what) const;
 
-  [[nodiscard]] const ClusterSpec& cluster(const Node& at, std::string_view name) const;
+  [[nodiscard]] const ClusterSpec& cluster(const Origin& at, std::string_view name) const;
   // The cluster of a topic or host. Refuses a name that lacks one where there are several.
-  [[nodiscard]] const ClusterSpec& cluster_of_name(const Node& at, std::string_view name) const;
+  [[nodiscard]] const ClusterSpec& cluster_of_name(const Origin& at, std::string_view name) const;
   // A topic that a client names. It need not be declared, as brokers create topics on demand.
-  std::string use_topic(const Node& at, std::string name, Use use = Use::declared);
+  std::string use_topic(const Origin& at, std::string name, TopicUse use = TopicUse::declared);
   // A partition that a producer names by number. A step may yet add it.
-  int32_t use_partition(const Node& at, const std::string& topic);
-  // Once the steps are read: refuses an undeclared topic that looks like a slip, and a partition that never comes.
+  int32_t use_partition(const Origin& at, const std::string& topic, int64_t number);
+  // Once the steps are added: refuses an undeclared topic that looks like a slip, and a partition that never comes.
   void check_uses();
   // "orders-0", if there is such a partition.
   [[nodiscard]] std::optional<PartitionName> find_partition(std::string_view text) const;
-  [[nodiscard]] PartitionName partition(const Node& at, std::string_view text) const;
+  [[nodiscard]] PartitionName partition(const Origin& at, std::string_view text) const;
 
   // The rules of a release, with the scenario's bugs.
   [[nodiscard]] protocol::Rules with_bugs(protocol::Rules rules) const;
 
-  // Reads a `config` map, if there is one, and then the overrides for any of these targets.
-  void read_settings(const Node* config, protocol::Settings& settings, std::initializer_list<std::string_view> targets);
-
  private:
-  void add_name(const Node& at, const std::string& name, Named named);
-  bool set(const Place& place, protocol::Settings& settings, const std::string& key, const std::string& value);
+  void add_name(const Origin& at, const std::string& name, Named named);
 
   std::map<std::string, Named, std::less<>> names_;
   std::map<std::string, int32_t> broker_counts_;
   std::vector<std::pair<std::string, Place>> undeclared_topics_;
-  std::map<std::string, std::pair<int32_t, const Node*>> highest_partitions_;
+  std::map<std::string, std::pair<int32_t, Origin>> highest_partitions_;
   int64_t hosts_ = 0;
   int64_t partitions_ = 0;
   int64_t moves_ = 0;
@@ -95,6 +108,6 @@ class Context {
 // "shop" and 23 of "shop-23".
 [[nodiscard]] std::optional<std::pair<std::string, int64_t>> split_number(std::string_view text);
 // Refuses what Kafka would not take as a topic's name.
-void check_name(const Node& at, std::string_view name, std::string_view what);
+void check_name(const Origin& at, std::string_view name, std::string_view what);
 
 }  // namespace klamm::scenarios

@@ -226,4 +226,12 @@ struct ProgramSpec : ClientSpec {
   bool operator==(const ProgramSpec&) const = default;
 };
 
+// A host that runs a function of a C++ test. No file can declare one, and the clients on it are not known beforehand.
+struct TestHostSpec {
+  std::string name;
+  bool is_service = false;  // it runs until it is stopped, and so is taken to consume and to produce
+
+  bool operator==(const TestHostSpec&) const = default;
+};
+
 }  // namespace klamm::scenarios

@@ -26,6 +26,9 @@ struct ClusterSpec {
   std::optional<int64_t> disk_size;                  // `disk: {size}`, of each log directory, in bytes
   std::optional<sim::Duration> disk_latency;         // `disk: {latency}`
 
+  [[nodiscard]] std::vector<std::string> log_directories() const {
+    return settings.list(settings.has_value("log.dirs") ? "log.dirs" : "log.dir");
+  }
   bool operator==(const ClusterSpec&) const = default;
 };
 

@@ -99,5 +99,11 @@ const ProducerSpec* Scenario::find_producer(std::string_view wanted) const { ret
 const ConsumerSpec* Scenario::find_consumer(std::string_view wanted) const { return find_named(consumers, wanted); }
 const MirrorSpec* Scenario::find_mirror(std::string_view wanted) const { return find_named(mirrors, wanted); }
 const ProgramSpec* Scenario::find_program(std::string_view wanted) const { return find_named(programs, wanted); }
+const TestHostSpec* Scenario::find_test_host(std::string_view wanted) const { return find_named(test_hosts, wanted); }
+
+int32_t Scenario::partition_count(const TopicSpec& topic) const {
+  if (!topic.assignment.empty()) return static_cast<int32_t>(topic.assignment.size());
+  return topic.partitions.value_or(find_cluster(cluster_of(topic.name))->settings.integer("num.partitions"));
+}
 
 }  // namespace klamm::scenarios

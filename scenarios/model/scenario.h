@@ -1,5 +1,12 @@
-// A scenario as plain data, checked and with its `fix` and overrides already applied. reader.h makes one from a file,
-// and writer.h a file from one; docs/scenarios.md describes each key.
+// Scenarios: what a world holds, what happens to it, and what should come of that.
+//
+// model/ has a scenario as plain data, and the checks that make it valid. file/ reads one from YAML and writes it back;
+// the C++ API builds one call by call. run/ plays it, with the applications of workloads/ and programs/, and advice/
+// turns each finding into a change to it. docs/scenarios.md describes each key.
+//
+//   Scenario scenario = read_scenario(text, "orders.yaml").scenario;
+//   scenario.steps.push_back({.at = 2s, .verb = Verb{"kill"}, .targets = {{Target::Kind::host, "broker-1"}}});
+//   const RunResult result = run_scenario(scenario, {.seed = 7});
 #pragma once
 
 #include <cstdint>
@@ -18,8 +25,8 @@ namespace klamm::scenarios {
 // What the fuzzer may add.
 struct FaultsSpec {
   Place place;
-  std::vector<Verb> kinds;  // never empty: `all` is spelt out
-  Targets targets;          // never empty: left out, it is `all`
+  std::vector<Verb> kinds = usual_faults();      // never empty
+  Targets targets{{.kind = Target::Kind::all}};  // never empty
   sim::Duration from{};
   int32_t max = 5;
   int32_t max_down = 1;
@@ -50,6 +57,7 @@ struct Scenario {
   std::vector<ConsumerSpec> consumers;
   std::vector<MirrorSpec> mirrors;
   std::vector<ProgramSpec> programs;
+  std::vector<TestHostSpec> test_hosts;
   std::vector<Step> steps;
   std::vector<Step> meanwhile;  // a second list, taken in its own order beside the first; the fuzzer's faults go here
   std::optional<FaultsSpec> faults;
@@ -65,6 +73,10 @@ struct Scenario {
   [[nodiscard]] const ConsumerSpec* find_consumer(std::string_view wanted) const;
   [[nodiscard]] const MirrorSpec* find_mirror(std::string_view wanted) const;
   [[nodiscard]] const ProgramSpec* find_program(std::string_view wanted) const;
+  [[nodiscard]] const TestHostSpec* find_test_host(std::string_view wanted) const;
+
+  // Of a topic in one of its clusters, whether stated or not.
+  [[nodiscard]] int32_t partition_count(const TopicSpec& topic) const;
 
   bool operator==(const Scenario&) const = default;
 };

@@ -1,8 +1,9 @@
 // How a scenario file spells each choice of the model. The reader and the writer share these.
 #pragma once
 
-#include <span>
+#include <functional>
 #include <string_view>
+#include <vector>
 
 #include "scenarios/model/scenario.h"
 
@@ -21,6 +22,15 @@ constexpr std::string_view spelling_of(Value value, const Spelling<Value> (&spel
     if (spelling.value == value) return spelling.word;
   }
   return {};
+}
+
+// The name of each row of a table.
+template <class Rows, class Name>
+std::vector<std::string_view> words_of(const Rows& rows, Name name) {
+  std::vector<std::string_view> words;
+  words.reserve(std::size(rows));
+  for (const auto& row : rows) words.emplace_back(std::invoke(name, row));
+  return words;
 }
 
 namespace spellings {

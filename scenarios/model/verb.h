@@ -50,6 +50,9 @@ class Verb {
   const VerbRow* row_;
 };
 
+inline constexpr std::string_view where_verbs_are_listed =
+    "; the verbs, such as kill, stop, isolate and intercept, are listed in scenarios.md";
+
 [[nodiscard]] std::span<const VerbRow> all_verbs();
 // What `faults: all` stands for.
 [[nodiscard]] std::vector<Verb> usual_faults();

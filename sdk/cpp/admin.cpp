@@ -14,7 +14,7 @@ struct Admin::Parts : clients::Admin {
 
 Admin::Admin(Host& host, const std::string& cluster) {
   sdk::Machine& machine = host.machine();
-  const world::Hosts& brokers = machine.session().cluster_named(sdk::Arguments{"Admin"}, cluster).brokers();
+  const world::Hosts& brokers = machine.session().cluster_named(scenarios::Origin{"Admin"}, cluster).brokers();
   parts_ = std::make_unique<Parts>(machine.host(), world::addresses_of(brokers));
 }
 

@@ -1,21 +1,19 @@
 // World::cluster, and the Cluster that it gives.
 #include "clients/consumer/consumer.h"
-#include "scenarios/file/read/sections.h"
-#include "scenarios/file/reader.h"
+#include "scenarios/model/validation.h"
 #include "sdk/cpp/session.h"
 #include "sdk/cpp/translate.h"
 
 namespace klamm {
 namespace {
 
-using sdk::Arguments;
+using scenarios::Origin;
 
-void choose_release(sdk::Session& session, const Arguments& call, const ClusterOptions& options) {
-  scenarios::Overrides overrides;
-  if (!options.kafka.empty()) overrides.kafka = options.kafka;
-  for (const auto& [bug, present] : options.bugs) overrides.bugs.push_back(bug + (present ? "=on" : "=off"));
-  const scenarios::Scenario chosen = scenarios::read_scenario("{}", "World::cluster", overrides).scenario;
-  scenarios::Scenario& scenario = session.context.scenario;
+void choose_release(sdk::Session& session, const Origin& call, const ClusterOptions& options) {
+  scenarios::Scenario chosen;
+  if (!options.kafka.empty()) chosen.kafka = release_named(Origin{"--kafka"}, options.kafka);
+  for (const auto& [id, present] : options.bugs) switch_bug(chosen, bug_named(Origin{"--bug"}, id), present);
+  scenarios::Scenario& scenario = session.builder.scenario;
   if (!session.has_begun()) {
     scenario.kafka = chosen.kafka;
     scenario.bugs = chosen.bugs;
@@ -38,42 +36,41 @@ std::string name_or_nothing(const sim::Host* host) { return host != nullptr ? ho
 }  // namespace
 
 Cluster& World::cluster(const ClusterOptions& options) {
-  const Arguments call{"World::cluster"};
+  const Origin call{"World::cluster"};
   sdk::Session& session = *session_;
-  const std::vector<scenarios::ClusterSpec>& specs = session.context.scenario.clusters;
+  const std::vector<scenarios::ClusterSpec>& specs = session.builder.scenario.clusters;
   if (!session.is_setting_up()) call.refuse("clusters must come before hosts and faults");
   if (!specs.empty() && (options.name.empty() || specs.front().name.empty())) {
     call.refuse("where there are several clusters, each needs a name");
   }
-  if (!options.name.empty()) scenarios::check_name(call.text(options.name), options.name, "cluster");
+  if (!options.name.empty()) scenarios::check_name(call, options.name, "cluster");
   choose_release(session, call, options);
 
   // On a copy, so that a refusal leaves no names behind.
-  scenarios::Context context = session.context;
-  scenarios::read_cluster(
-      context,
-      call.map({{"brokers", call.number(options.brokers)},
-                {"controllers", options.combined ? call.text("combined") : call.number(options.controllers)},
-                {"config", call.config(options.config)}}),
-      options.name);
+  scenarios::ScenarioBuilder builder = session.builder;
+  scenarios::ClusterSpec spec = blank_cluster(builder, call, options.name);
+  set_brokers(call.labelled("brokers"), spec, options.brokers);
+  set_controllers(call.labelled("controllers"), spec,
+                  options.combined ? std::nullopt : std::optional<int64_t>{options.controllers});
+  const scenarios::StatedSettings config = stated_at(call, options.config);
+  configure(builder, spec.settings, config);
+  add_cluster(builder, call, std::move(spec), config);
   if (!session.has_begun()) session.begin();
-  session.context = std::move(context);
+  session.builder = std::move(builder);
   session.drive([&] { session.stage().start_cluster(specs.back()); });
   return session.clusters.emplace_back(session, options.name);
 }
 
 void Cluster::create_topic(const std::string& topic, const TopicOptions& options) {
-  const Arguments call{"Cluster::create_topic"};
-  Arguments::Fields stated{{"config", call.config(options.config)}};
-  if (options.partitions != 0) stated.emplace_back("partitions", call.number(options.partitions));
-  if (options.replicas != 0) stated.emplace_back("replicas", call.number(options.replicas));
-  const scenarios::Node name = call.text(scenarios::in_cluster(name_, topic));
-  const scenarios::Node fields = call.map(std::move(stated));
-  scenarios::Context& context = session_.context;
-  const scenarios::TopicSpec spec = scenarios::read_topic(
-      context, name, scenarios::Fields{fields, {"partitions", "replicas", "assignment", "config"}});
-  context.add_topic(name, spec.name, scenarios::partition_count(context, spec));
-  context.scenario.topics.push_back(spec);
+  const Origin call{"Cluster::create_topic"};
+  const Origin replicas = options.replicas != 0 ? call.labelled("replicas") : call;
+  scenarios::ScenarioBuilder& builder = session_.builder;
+  scenarios::TopicSpec spec = blank_topic(builder, call, scenarios::in_cluster(name_, topic));
+  if (options.partitions != 0) set_partitions(call.labelled("partitions"), spec, options.partitions);
+  if (options.replicas != 0) set_replicas(replicas, spec, options.replicas);
+  check_replicas(builder, replicas, spec);
+  configure(builder, spec.settings, stated_at(call, options.config));
+  add_topic(builder, call, spec);
 
   world::Simulation& simulation = session_.simulation();
   session_.drive([&] {
@@ -83,13 +80,13 @@ void Cluster::create_topic(const std::string& topic, const TopicOptions& options
 }
 
 std::vector<ConsumerRecord> Cluster::read(const std::string& topic) {
-  const Arguments call{"Cluster::read"};
+  const Origin call{"Cluster::read"};
   session_.require_test_body(call);
   world::Simulation& simulation = session_.simulation();
   const world::Cluster& cluster = simulation.cluster(name_);
   const auto partitions = static_cast<int32_t>(simulation.history().partitions_of(cluster.scoped(topic)).size());
   if (partitions == 0) call.refuse(fmt::format("there is no topic '{}'", topic));
-  protocol::Settings settings{protocol::Scope::consumer, session_.context.scenario.kafka};
+  protocol::Settings settings{protocol::Scope::consumer, session_.builder.scenario.kafka};
   settings.set("enable.auto.commit", "false");
   settings.set("isolation.level", "read_committed");
 
@@ -110,7 +107,7 @@ std::vector<ConsumerRecord> Cluster::read(const std::string& topic) {
 std::string Cluster::leader_of(const std::string& topic, int32_t partition) const {
   const world::Cluster& cluster = session_.simulation().cluster(name_);
   if (!session_.simulation().history().partition(cluster.scoped(topic, partition))) {
-    Arguments{"Cluster"}.refuse(fmt::format("there is no partition '{}-{}'", topic, partition));
+    Origin{"Cluster"}.refuse(fmt::format("there is no partition '{}-{}'", topic, partition));
   }
   return name_or_nothing(cluster.leader_of(topic, partition));
 }

@@ -1,7 +1,7 @@
 #include "sdk/cpp/machine.h"
 
 #include "protocol/events/application.h"
-#include "scenarios/file/read/sections.h"
+#include "scenarios/model/validation.h"
 #include "sdk/cpp/session.h"
 
 namespace klamm::sdk {
@@ -18,7 +18,7 @@ std::string group_in(const clients::ClientConfig& consumer) {
 
 Machine::Machine(Session& session, const std::string& name, World::Main main, bool is_service)
     : session_(session), main_(std::move(main)), is_service_(is_service) {
-  session.stage().add_client({.name = name, .rules = protocol::Rules{session.context.scenario.kafka}, .start = {}}, {},
+  session.stage().add_client({.name = name, .rules = protocol::Rules{session.builder.scenario.kafka}, .start = {}}, {},
                              {{name, [this](sim::Host& host) { run(host); }}});
   host_ = session.simulation().world().find_host(name);
   host_->start();
@@ -37,18 +37,16 @@ void Machine::run(sim::Host& host) {
 
 clients::ClientConfig Machine::introduce(protocol::Scope scope, const Config& config, const ClientOptions& options) {
   const bool consumes = scope == protocol::Scope::consumer;
-  const Arguments arguments{consumes ? "Consumer" : "Producer"};
-  scenarios::Context& context = session_.context;
-  const scenarios::Node name = arguments.text(host_->name());
-  const scenarios::Node fields =
-      arguments.map({{"client", arguments.text(options.client)}, {"config", arguments.config(config)}});
-  scenarios::ClientSpec spec{.cluster = session_.cluster_named(arguments, options.cluster).name()};
-  scenarios::read_client(context, name, scenarios::Fields{fields, {"client", "config", "start"}}, scope, spec);
+  const scenarios::Origin call{consumes ? "Consumer" : "Producer"};
+  scenarios::ScenarioBuilder& builder = session_.builder;
+  scenarios::ClientSpec spec{call.place, host_->name(), session_.cluster_named(call, options.cluster).name()};
+  choose_client(builder, call.labelled("client"), options.client, scope, spec);
+  configure(builder, spec.settings, stated_at(call, config));
   if (consumes) {
     if (!spec.settings.is_stated("group.id")) spec.settings.set("group.id", spec.name);
-    scenarios::check_consumer_settings(context, spec);
+    scenarios::check_consumer_settings(builder, spec);
   } else {
-    scenarios::check_producer_settings(context, spec, spec.settings);
+    scenarios::check_producer_settings(builder, spec, spec.settings);
   }
   clients::ClientConfig filled =
       session_.simulation().cluster(spec.cluster).client_config(spec.settings, spec.rules, spec.name);

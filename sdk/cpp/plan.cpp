@@ -2,7 +2,7 @@
 
 #include <ostream>
 
-#include "scenarios/file/read/sections.h"
+#include "scenarios/model/validation.h"
 #include "sdk/cpp/session.h"
 #include "search/draw.h"
 #include "search/edits.h"
@@ -11,25 +11,6 @@
 
 namespace klamm {
 namespace {
-
-// Each broker is among the fuzzer's victims several times, by name and by role, and it is the user's code that is
-// tested.
-constexpr int weight_of_a_users_host = 4;
-
-// The fuzzer finds a file's clients in the scenario, and a test's hosts are not there.
-scenarios::Targets with_hosts_by_name(const scenarios::Targets& targets, const sdk::Session& session) {
-  using Kind = scenarios::Target::Kind;
-  scenarios::Targets spelt_out;
-  for (const scenarios::Target& target : targets) {
-    spelt_out.push_back(target);
-    if (target.kind == Kind::client) spelt_out.back().kind = Kind::host;
-    if (target.kind != Kind::all && target.kind != Kind::clients) continue;
-    for (const sdk::Machine& machine : session.machines) {
-      spelt_out.insert(spelt_out.end(), weight_of_a_users_host, {Kind::host, machine.host().name()});
-    }
-  }
-  return spelt_out;
-}
 
 // An application is most at risk between its own writes and Kafka's, which a random time seldom hits.
 void aim_at_half_done_work(scenarios::Step& step, bool is_service, Duration plan_begins, sim::Random& random) {
@@ -45,7 +26,6 @@ void aim_at_half_done_work(scenarios::Step& step, bool is_service, Duration plan
 
 struct Plan::Parts {
   scenarios::Scenario scenario;
-  std::map<std::string, bool> is_service{};  // by the name of each of the user's hosts
 };
 
 size_t Plan::size() const { return parts_->scenario.steps.size(); }
@@ -76,21 +56,18 @@ std::vector<Plan> Plan::shrinks() const {
 Planner::Planner(World& world, const FaultOptions& options) {
   sdk::Session& session = world.session();
   const Duration now = std::chrono::ceil<std::chrono::milliseconds>(session.now());
-  const sdk::Arguments call{"random faults"};
-  sdk::Arguments::Fields fields{{"max", call.number(options.max)}, {"max_down", call.number(options.max_down)}};
-  if (!options.kinds.empty()) fields.emplace_back("kinds", call.list(options.kinds));
-  if (!options.targets.names.empty()) fields.emplace_back("targets", call.list(options.targets.names));
+  const scenarios::Origin call{"random faults"};
+  scenarios::FaultsSpec faults{.place = call.place, .from = now};
+  if (!options.kinds.empty()) faults.kinds.clear();
+  for (const std::string& kind : options.kinds) add_fault_kind(call, faults.kinds, kind);
+  if (!options.targets.names.empty()) faults.targets = targets_named(session.builder, call, options.targets.names);
+  faults.max = checked_max_faults(call.labelled("max"), options.max);
+  faults.max_down = checked_max_down(call.labelled("max_down"), options.max_down);
 
-  scenarios::Scenario scenario = session.context.scenario;
-  scenario.faults = scenarios::read_faults(session.context, call.map(std::move(fields)));
-  scenario.faults->targets = with_hosts_by_name(scenario.faults->targets, session);
-  scenario.faults->from = now;
+  scenarios::Scenario scenario = session.builder.scenario;
+  scenario.faults = std::move(faults);
   scenario.until = now + options.over;
-  std::map<std::string, bool> is_service;
-  for (const sdk::Machine& machine : session.machines) is_service.emplace(machine.host().name(), machine.is_service());
-  // Faults that are aimed at groups would mostly be wasted on the others.
-  std::erase_if(scenario.consumers, [&](const scenarios::ConsumerSpec& each) { return !is_service.at(each.name); });
-  blank_ = std::make_shared<Plan::Parts>(Plan::Parts{std::move(scenario), std::move(is_service)});
+  blank_ = std::make_shared<Plan::Parts>(Plan::Parts{std::move(scenario)});
 }
 
 Plan Planner::operator()(uint64_t seed) const {
@@ -98,17 +75,23 @@ Plan Planner::operator()(uint64_t seed) const {
   sim::Random random{seed, "aim"};
   for (scenarios::Step& step : planned.steps) {
     if (step.when || step.targets.size() != 1 || step.targets.front().kind != scenarios::Target::Kind::host) continue;
-    const auto victim = blank_->is_service.find(step.targets.front().name);
-    if (victim == blank_->is_service.end() || !random.chance(0.5)) continue;
-    aim_at_half_done_work(step, victim->second, blank_->scenario.faults->from, random);
+    const scenarios::TestHostSpec* victim = blank_->scenario.find_test_host(step.targets.front().name);
+    if (victim == nullptr || !random.chance(0.5)) continue;
+    aim_at_half_done_work(step, victim->is_service, blank_->scenario.faults->from, random);
   }
   return Plan{std::make_shared<Plan::Parts>(Plan::Parts{std::move(planned)})};
 }
 
-// Through its text, so that what is printed is what was played.
 void World::play(const Plan& plan) {
-  play(plan.text());
-  session().mark_as_drawn();
+  std::vector<scenarios::Step> steps = plan.parts_->scenario.steps;
+  // A step's place is where the printed plan has it, after its dash.
+  scenarios::Origin at{scenarios::Place{"World::play", 0, 3}};
+  for (scenarios::Step& step : steps) {
+    ++at.place.line;
+    add_drawn_step(session_->amend(scenarios::Origin{at.place.file}), at, step);
+  }
+  session_->play(std::move(steps));
+  session_->builder.scenario.faults_are_drawn = true;
 }
 
 void World::random_faults(const FaultOptions& options) {
@@ -127,16 +110,14 @@ void World::random_faults(const FaultOptions& options) {
 }
 
 Config random_settings(Role role, uint64_t seed, const Config& stated) {
-  scenarios::Context context;
-  scenarios::Scenario& scenario = context.scenario;
+  scenarios::ScenarioBuilder builder;
+  scenarios::Scenario& scenario = builder.scenario;
   protocol::Settings* const all[] = {&scenario.clusters.emplace_back().settings,
                                      &scenario.producers.emplace_back().settings,
                                      &scenario.consumers.emplace_back().settings};
   *all[static_cast<size_t>(Role::consumer)] = protocol::Settings{protocol::Scope::consumer};
   protocol::Settings& settings = *all[static_cast<size_t>(role)];
-  const sdk::Arguments call{"random_settings"};
-  const scenarios::Node node = call.config(stated);
-  context.read_settings(&node, settings, {});
+  configure(builder, settings, stated_at(scenarios::Origin{"random_settings"}, stated));
   const protocol::Settings before = settings;
   search::generate(seed, 0, [&] { search::vary_tuning(scenario); });
 

@@ -10,7 +10,7 @@ namespace klamm::sdk {
 
 void Session::begin() {
   const auto on_event = [this](const sim::Event& /*event*/, const sim::World& /*world*/) { check_invariants(); };
-  run_.emplace(context.scenario, scenarios::RunOptions{seed, log, on_event}).start(*this);
+  run_.emplace(builder.scenario, scenarios::RunOptions{seed, log, on_event}).start(*this);
 }
 
 scenarios::Run& Session::run() {
@@ -20,18 +20,24 @@ scenarios::Run& Session::run() {
 
 Duration Session::now() { return simulation().world().now() - simulation().world().origin(); }
 
-world::Cluster& Session::cluster_named(const Arguments& call, const std::string& name) {
+world::Cluster& Session::cluster_named(const scenarios::Origin& call, const std::string& name) {
   std::deque<world::Cluster>& all = simulation().clusters();
   if (name.empty() && all.size() == 1) return all.front();
-  return simulation().cluster(context.cluster(call.text(name), name).name);
+  return simulation().cluster(builder.cluster(call, name).name);
 }
 
-void Session::require_test_body(const Arguments& call) const {
+void Session::require_test_body(const scenarios::Origin& call) const {
   if (is_driving_) call.refuse("only the test itself may do this, not a host's function or a condition");
 }
 
+scenarios::ScenarioBuilder& Session::amend(const scenarios::Origin& call) {
+  require_test_body(call);
+  run();
+  return builder;
+}
+
 void Session::drive(const std::function<void()>& action) {
-  require_test_body(Arguments{"running the world"});
+  require_test_body(scenarios::Origin{"running the world"});
   is_driving_ = true;
   try {
     action();
@@ -84,16 +90,10 @@ void Session::apply(scenarios::Step step) {
 
 void Session::play(std::vector<scenarios::Step> steps) { run().play(plays_.emplace_back(std::move(steps))); }
 
-void Session::mark_as_drawn() {
-  has_drawn_faults_ = true;
-  for (scenarios::Step& step : plays_.back()) step.drawn = true;
-}
-
 std::optional<int64_t> Session::drawn_faults_played() {
-  if (!has_drawn_faults_) return std::nullopt;
   scenarios::RunResult result;
-  run().faults().report(result);
-  return result.drawn_faults_played.value_or(0);
+  if (has_begun()) run().faults().report(result);
+  return result.drawn_faults_played;
 }
 
 const Machine* Session::unfinished_job() const {
@@ -103,13 +103,13 @@ const Machine* Session::unfinished_job() const {
 }
 
 void Session::await_work() {
-  while (!advance([this] { return run().steps_are_over(); }, context.scenario.settle) &&
+  while (!advance([this] { return run().steps_are_over(); }, builder.scenario.settle) &&
          (simulation().agenda().has_timed_actions() || run().give_up_a_step())) {
   }
 }
 
 void Session::await_exits() {
-  const Duration limit = context.scenario.settle;
+  const Duration limit = builder.scenario.settle;
   const auto jobs_are_done = [this] { return unfinished_job() == nullptr; };
   if (advance(jobs_are_done, limit)) return;
   simulation().heal_all();
@@ -122,7 +122,7 @@ void Session::await_exits() {
 check::Verdict Session::settle(Duration limit) {
   scenarios::RunResult result;
   drive([&] {
-    context.scenario.settle = limit;
+    builder.scenario.settle = limit;
     result = run().finish();
   });
   if (!result.problems.empty()) throw std::runtime_error{fmt::to_string(fmt::join(result.problems, "\n"))};

@@ -1,11 +1,20 @@
-// The inside of a public World: a scenario that grows call by call, played by the same parts that play a file.
+// The C++ API: a user's functions as hosts of a simulated world. include/klamm/ is all that users see, and docs/cpp.md
+// is their manual.
+//
+//   World world{seed};
+//   world.cluster().create_topic("orders", {.replicas = 3});
+//   world.host("shop", [](Host& host) { Producer{host, {}}.send({.topic = "orders", .value = "1"}).get(); });
+//   world.kill("leader of orders-0", 5s);
+//   const int64_t lost = world.settle().count("lost");
+//
+// A Session is the inside of a World: a scenario that grows call by call, held to the same checks as a file
+// (scenarios/model/validation.h) and played by the same Run. explore/ runs a test for many seeds.
 #pragma once
 
 #include <list>
 
 #include "scenarios/model/builder.h"
 #include "scenarios/run/run.h"
-#include "sdk/cpp/arguments.h"
 #include "sdk/cpp/machine.h"
 
 namespace klamm::sdk {
@@ -15,7 +24,7 @@ class Session final : private scenarios::Applications {
   explicit Session(uint64_t world_seed) : seed(world_seed) {}
 
   bool has_begun() const { return run_.has_value(); }
-  // Makes the run, for the release in `context`.
+  // Makes the run, for the release in `builder`.
   void begin();
   // These refuse until it has begun.
   scenarios::Run& run();
@@ -23,10 +32,12 @@ class Session final : private scenarios::Applications {
   scenarios::Stage& stage() { return run().stage(); }
   Duration now();
   // With no name, the only one.
-  world::Cluster& cluster_named(const Arguments& call, const std::string& name);
+  world::Cluster& cluster_named(const scenarios::Origin& call, const std::string& name);
 
   // Refuses a call that only the test itself may make, if it comes from a host or a condition.
-  void require_test_body(const Arguments& call) const;
+  void require_test_body(const scenarios::Origin& call) const;
+  // The builder, for a call that adds hosts or steps. It must come from the test itself, and after a cluster.
+  scenarios::ScenarioBuilder& amend(const scenarios::Origin& call);
   // Whether time 0 is still to come.
   bool is_setting_up() const { return machines.empty() && plays_.empty() && single_steps_.empty(); }
 
@@ -38,15 +49,13 @@ class Session final : private scenarios::Applications {
 
   void apply(scenarios::Step step);
   void play(std::vector<scenarios::Step> steps);
-  // Says that the steps last given to `play` are random faults.
-  void mark_as_drawn();
   // None unless there were random faults to play.
   std::optional<int64_t> drawn_faults_played();
   // Throws if the run has problems apart from its counts.
   check::Verdict settle(Duration limit);
 
   const uint64_t seed;
-  scenarios::Context context;
+  scenarios::ScenarioBuilder builder;
   std::list<Cluster> clusters;
   std::list<Machine> machines;
 
@@ -71,7 +80,6 @@ class Session final : private scenarios::Applications {
   std::vector<std::pair<std::string, World::Condition>> invariants_;
   std::string breach_;
   bool is_driving_ = false;
-  bool has_drawn_faults_ = false;
   // Last, as the users' functions in it refer to the other members.
   std::optional<scenarios::Run> run_;
 };

@@ -10,16 +10,16 @@ namespace klamm {
 
 struct Verdict::Parts {
   check::Verdict verdict;
-  scenarios::Context context;  // for the names of scopes
+  scenarios::ScenarioBuilder builder;  // for the names of scopes
 };
 
 Verdict::Verdict(sdk::Session& session, Duration settle_limit)
-    : parts_(std::make_shared<Parts>(Parts{session.settle(settle_limit), session.context})) {}
+    : parts_(std::make_shared<Parts>(Parts{session.settle(settle_limit), session.builder})) {}
 
 int64_t Verdict::count(std::string_view name) const {
-  const sdk::Arguments call{"Verdict::count"};
-  const scenarios::Quantity quantity =
-      scenarios::read_expectations(parts_->context, call.map({{std::string{name}, call.text("any")}})).front().quantity;
+  const scenarios::Source words{"Verdict::count", name};
+  const scenarios::Node value = scenarios::as_value(words);
+  const scenarios::Quantity quantity = scenarios::read_quantity(parts_->builder, value, value.word()).first;
   return parts_->verdict.value(quantity.name, quantity.scope);
 }
 
@@ -37,7 +37,7 @@ std::vector<std::string> Verdict::unmet(std::string_view expectations, Implied i
   const scenarios::Source source{"expectations", expectations};
   scenarios::RunResult result{.verdict = parts_->verdict};
   result.expectations = scenarios::judge_expectations(
-      scenarios::read_expectations(parts_->context, scenarios::parse_document(source)), result.verdict);
+      scenarios::read_expectations(parts_->builder, scenarios::parse_document(source)), result.verdict);
   if (implied == Implied::no) std::erase_if(result.expectations, [](const auto& each) { return each.implied; });
 
   std::vector<std::string> figures;

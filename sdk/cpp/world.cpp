@@ -3,43 +3,43 @@
 #include <algorithm>
 
 #include "check/explain/story.h"
-#include "scenarios/file/read/sections.h"
+#include "scenarios/file/shapes.h"
 #include "scenarios/run/conditions.h"
 #include "sdk/cpp/session.h"
 #include "sim/text/figures.h"
+#include "sim/text/words.h"
 
 namespace klamm {
 namespace {
 
-using sdk::Arguments;
+using scenarios::Origin;
+using scenarios::Step;
+using scenarios::Verb;
 
-void add_machine(sdk::Session& session, const Arguments& call, const std::string& name, World::Main main,
+void add_machine(sdk::Session& session, const Origin& call, const std::string& name, World::Main main,
                  bool is_service) {
-  session.require_test_body(call);
-  session.simulation();
-  // To the reader of steps it is a consumer without instances, which produces too.
-  session.context.add_client(call.text(name), name, scenarios::Context::Kind::consumer);
-  scenarios::ConsumerSpec& stand_in = session.context.scenario.consumers.emplace_back();
-  stand_in.name = name;
-  stand_in.cluster = session.context.scenario.clusters.front().name;
-  stand_in.settings = protocol::Settings{protocol::Scope::consumer, session.context.scenario.kafka};
-  stand_in.instances = 0;
-  stand_in.output.emplace();
+  scenarios::ScenarioBuilder& builder = session.amend(call);
+  builder.add_client(call, name, scenarios::Named::Kind::test_host);
+  builder.scenario.test_hosts.push_back({name, is_service});
   session.machines.emplace_back(session, name, std::move(main), is_service);
 }
 
-scenarios::Step step_of(sdk::Session& session, const Arguments& call, const scenarios::Node& node) {
-  session.require_test_body(call);
-  session.simulation();
-  return scenarios::read_step(session.context, node);
+Verb verb_named(const Origin& call, std::string_view word) {
+  const std::vector<std::string_view> names = scenarios::words_of(scenarios::all_verbs(), &scenarios::VerbRow::name);
+  const auto found = std::ranges::find(names, scenarios::folded(word));
+  if (found != names.end()) return Verb{*found};
+  call.fail(fmt::format(
+      "unknown key {}{}", in_quotes(word),
+      nearest(word, names).empty() ? std::string{scenarios::where_verbs_are_listed} : suggestion(word, names)));
 }
 
-void take_at_once(sdk::Session& session, const Arguments& call, std::string_view verb, scenarios::Node arguments,
-                  World::Lasting lasting) {
-  Arguments::Fields fields{{std::string{verb}, std::move(arguments)}};
-  if (lasting) fields.emplace_back("for", call.text(fmt::format("{}ms", sim::to_millis(*lasting))));
-  scenarios::Step step = step_of(session, call, call.map(std::move(fields)));
-  if (step.targets.empty()) call.refuse(fmt::format("'{}' takes no target; use World::play", verb));
+void take_at_once(sdk::Session& session, const Origin& call, Step step, World::Lasting lasting) {
+  if (lasting) {
+    const Origin at = call.labelled("for");
+    const int64_t millis = sim::to_millis(*lasting);
+    scenarios::require_undo(at, step.verb);
+    step.lasts = at.duration(sim::millis(millis), fmt::format("{}ms", millis));
+  }
   session.apply(std::move(step));
 }
 
@@ -51,15 +51,15 @@ World::~World() = default;
 uint64_t World::seed() const { return session_->seed; }
 
 void World::host(const std::string& name, Main main) {
-  add_machine(*session_, Arguments{"World::host"}, name, std::move(main), false);
+  add_machine(*session_, Origin{"World::host"}, name, std::move(main), false);
 }
 
 void World::service(const std::string& name, Main main) {
-  add_machine(*session_, Arguments{"World::service"}, name, std::move(main), true);
+  add_machine(*session_, Origin{"World::service"}, name, std::move(main), true);
 }
 
 void World::invariant(std::string name, Condition holds) {
-  session_->require_test_body(Arguments{"World::invariant"});
+  session_->require_test_body(Origin{"World::invariant"});
   session_->add_invariant(std::move(name), std::move(holds));
 }
 
@@ -77,9 +77,10 @@ void World::run_until(const Condition& condition, Duration limit) {
 }
 
 void World::run_until(std::string_view condition, Duration limit) {
-  const Arguments call{"World::run_until"};
+  const Origin call{"World::run_until"};
   scenarios::Stage& stage = session_->stage();
-  const scenarios::Condition parsed = scenarios::read_condition(session_->context, call.text(condition));
+  const scenarios::Source words{"World::run_until", condition};
+  const scenarios::Condition parsed = scenarios::read_condition(session_->builder, scenarios::as_value(words));
   if (parsed.kind == scenarios::Condition::Kind::moment) call.refuse("'next' goes only in a step; use World::play");
   if (session_->run_until(scenarios::watch(parsed, stage), limit)) return;
   call.refuse(fmt::format("'{}' did not come true in {}", condition, span_text(limit)));
@@ -88,30 +89,43 @@ void World::run_until(std::string_view condition, Duration limit) {
 Verdict World::settle(Duration limit) { return Verdict{*session_, limit}; }
 
 void World::partition(const Targets& one_side, const Targets& other_side, Lasting lasting) {
-  const Arguments call{"World::partition"};
-  const std::vector<scenarios::Node> sides{call.list(one_side.names), call.list(other_side.names)};
-  take_at_once(*session_, call, "partition", call.list(sides), lasting);
+  const Origin call{"World::partition"};
+  const scenarios::ScenarioBuilder& builder = session_->amend(call);
+  Step step{.place = call.place, .verb = Verb{"partition"}, .targets = targets_named(builder, call, one_side.names)};
+  set_other_side(call, step, targets_named(builder, call, other_side.names));
+  take_at_once(*session_, call, std::move(step), lasting);
 }
 
 void World::fault(std::string_view verb, const Targets& targets, Lasting lasting) {
-  const Arguments call{fmt::format("World::{}", verb)};
-  if (std::ranges::any_of(targets.names, &std::string::empty)) call.refuse("nobody holds that role just now");
-  take_at_once(*session_, call, verb, call.list(targets.names), lasting);
+  const Origin call{fmt::format("World::{}", verb)};
+  const std::vector<std::string>& names = targets.names;
+  if (std::ranges::any_of(names, &std::string::empty)) call.refuse("nobody holds that role just now");
+  const scenarios::ScenarioBuilder& builder = session_->amend(call);
+  Step step{.place = call.place, .verb = verb_named(call, verb)};
+  if (step.verb == Verb{"partition"} && names.size() == 2) return partition(names[0], names[1], lasting);
+  if (step.verb->shape.unstated == nullptr)
+    call.refuse(fmt::format("'{}' takes more than a target; use World::play", verb));
+  step.targets = targets_named(builder, names.empty() ? call.labelled(verb) : call, names);
+  step.arguments = step.verb->shape.unstated();
+  take_at_once(*session_, call, std::move(step), lasting);
 }
 
 void World::alter_topic_config(const std::string& topic, const Config& changes) {
-  const Arguments call{"World::alter_topic_config"};
-  const scenarios::Node change = call.map({{"topic", call.text(topic)}, {"config", call.config(changes)}});
-  session_->play({step_of(*session_, call, call.map({{"alter_config", change}}))});
+  const Origin call{"World::alter_topic_config"};
+  scenarios::ScenarioBuilder& builder = session_->amend(call);
+  const std::string name = checked_topic(builder, call.labelled("topic"), topic);
+  scenarios::AlterConfig change{std::string{scenarios::cluster_of(name)}, name,
+                                protocol::Settings{protocol::Scope::topic, builder.scenario.kafka}};
+  configure(builder, change.settings, stated_at(call, changes));
+  session_->play({Step{.place = call.place, .verb = Verb{"alter_config"}, .arguments = std::move(change)}});
 }
 
 void World::play(std::string_view steps) {
-  const Arguments call{"World::play"};
   const scenarios::Source source{"World::play", steps};
   const scenarios::Node document = scenarios::parse_document(source);
-  std::vector<scenarios::Step> parsed;
+  std::vector<Step> parsed;
   for (const scenarios::Node& node : document.list()) {
-    if (parsed.emplace_back(step_of(*session_, call, node)).verb == scenarios::Verb{"reset_offsets"}) {
+    if (parsed.emplace_back(read_step(session_->amend(Origin{source.name}), node)).verb == Verb{"reset_offsets"}) {
       node.fail("'reset_offsets' is not supported here; call Admin::set_group_offset from a host");
     }
   }
@@ -127,7 +141,7 @@ Counts World::counts() const {
 
 bool World::running(const std::string& host) const {
   const sim::Host* found = session_->simulation().world().find_host(host);
-  if (found == nullptr) Arguments{"World::running"}.refuse(fmt::format("there is no host '{}'", host));
+  if (found == nullptr) Origin{"World::running"}.refuse(fmt::format("there is no host '{}'", host));
   return found->running();
 }
 
@@ -135,7 +149,7 @@ const Entries& World::stored(const std::string& host, const std::string& store) 
   for (sdk::Machine& machine : session_->machines) {
     if (machine.host().name() == host) return machine.store(store).entries();
   }
-  Arguments{"World::stored"}.refuse(fmt::format("the test has started no host '{}'", host));
+  Origin{"World::stored"}.refuse(fmt::format("the test has started no host '{}'", host));
 }
 
 std::vector<std::string> World::story() const {
@@ -151,14 +165,14 @@ std::vector<std::string> World::story() const {
 uint64_t World::trace_hash() const { return session_->simulation().world().trace_hash(); }
 
 std::vector<std::string> World::warnings() const {
-  std::vector<std::string> distinct = session_->context.warnings;
+  std::vector<std::string> distinct = session_->builder.warnings;
   std::ranges::sort(distinct);
   distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
   return distinct;
 }
 
 World::Draw World::begin_draw() {
-  session_->require_test_body(Arguments{"draw"});
+  session_->require_test_body(Origin{"draw"});
   const size_t index = session_->draws_begun++;
   return {sim::Random{seed(), fmt::format("draw {}", index)}.next(),
           index < session_->shrink_paths.size() ? session_->shrink_paths[index] : std::vector<size_t>{}};

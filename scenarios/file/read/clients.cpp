@@ -4,8 +4,6 @@
 #include <algorithm>
 
 #include "clients/common/client_error.h"
-#include "clients/consumer/consumer_config.h"
-#include "clients/producer/producer_config.h"
 #include "clients/schemas/avro_schema.h"
 #include "scenarios/file/read/sections.h"
 #include "sim/text/words.h"
@@ -16,50 +14,32 @@ namespace {
 using protocol::Rule;
 using protocol::Scope;
 
-void read_kind_of_client(const Context& context, const Node* node, Scope java_scope, ClientSpec& spec) {
-  protocol::Release release = context.scenario.kafka;
-  bool librdkafka = false;
-  if (node != nullptr) {
-    const std::string text = lower_case(node->word());
-    constexpr std::string_view java = "java";
-    librdkafka = text == "librdkafka";
-    if (librdkafka) {
-      release = protocol::default_release;
-    } else if (text.starts_with("librdkafka")) {
-      node->refuse("choosing a release of librdkafka is not supported yet; write 'librdkafka'");
-    } else if (!text.starts_with(java)) {
-      constexpr std::string_view kinds[] = {java, "librdkafka"};
-      node->refuse(fmt::format("unknown client {}{}", in_quotes(text), suggestion(text, kinds)));
-    } else if (text != java) {
-      release = read_release(*node, trim(text.substr(java.size())));
-    }
-  }
-  spec.settings = protocol::Settings{librdkafka ? Scope::librdkafka : java_scope, release};
-  spec.rules = context.with_bugs(protocol::Rules{release});
-  spec.rules.set(Rule::librdkafka, librdkafka);
-}
-
-// An address that names no broker could never be reached.
-void check_bootstrap_servers(const Context& context, const ClientSpec& client, const protocol::Settings& settings) {
-  for (const std::string& address : settings.list("bootstrap.servers")) {
-    const std::string host = address.substr(0, address.find(':'));
-    const Context::Named* named = context.find(host);
-    if (named != nullptr && named->kind == Context::Kind::broker && address == host + ":9092") continue;
-    const std::vector<std::string_view> brokers = context.names_of({Context::Kind::broker});
-    const std::string_view near = nearest(host, brokers);
-    throw BadInput(client.place, fmt::format("bootstrap.servers of {}: no simulated broker listens there; leave it "
-                                             "out, or write addresses such as '{}:9092'",
-                                             in_quotes(client.name), near.empty() ? brokers.front() : near));
-  }
+// A list-valued setting may be written as a YAML list.
+std::string setting_text(const Node& value) {
+  if (!value.is_list()) return value.text();
+  std::string joined;
+  for (const Node& item : value.items) joined += (joined.empty() ? "" : ",") + item.word();
+  return joined;
 }
 
 }  // namespace
 
-void read_client(Context& context, const Node& name, const Fields& fields, Scope java_scope, ClientSpec& spec) {
+StatedSettings read_config(const Node* node) {
+  StatedSettings config;
+  for (const Node::Entry& entry : entries_of(node)) {
+    const auto text = [&value = entry.value](bool is_list) { return is_list ? setting_text(value) : value.text(); };
+    config.push_back({entry.key, entry.value, entry.key.scalar, text,
+                      entry.value.is_map() ? "; write each name in full, with its dots" : punctuation_hint(entry)});
+  }
+  return config;
+}
+
+void read_client(ScenarioBuilder& builder, const Node& name, const Fields& fields, Scope java_scope, ClientSpec& spec) {
   spec.place = name.place();
   spec.name = name.word();
-  read_kind_of_client(context, fields.find("client"), java_scope, spec);
-  context.read_settings(fields.find("config"), spec.settings, {spec.name});
+  const Node* kind = fields.find("client");
+  choose_client(builder, kind != nullptr ? *kind : name, kind != nullptr ? kind->text() : "java", java_scope, spec);
+  configure(builder, spec.settings, read_config(fields.find("config")), {spec.name});
   read_start(fields, spec);
 }
 
@@ -71,42 +51,23 @@ void read_start(const Fields& fields, ClientSpec& spec) {
   }
 }
 
-protocol::Settings read_output_settings(Context& context, const Node* config, const ClientSpec& owner) {
+protocol::Settings read_output_settings(ScenarioBuilder& builder, const Node* config, const ClientSpec& owner) {
   protocol::Settings settings{owner.rules.has(Rule::librdkafka) ? Scope::librdkafka : Scope::producer,
                               owner.settings.release()};
-  context.read_settings(config, settings, {owner.name + ".output"});
+  configure(builder, settings, read_config(config), {owner.name + ".output"});
   return settings;
 }
 
-void check_producer_settings(const Context& context, const ClientSpec& client, const protocol::Settings& settings) {
-  check_bootstrap_servers(context, client, settings);
-  if (const std::optional<std::string> conflict = clients::producer_config_conflict({settings, client.rules})) {
-    throw BadInput(client.place,
-                   fmt::format("the producer of {} would not start: {}", in_quotes(client.name), *conflict));
-  }
-}
-
-void check_consumer_settings(const Context& context, const ClientSpec& client) {
-  check_bootstrap_servers(context, client, client.settings);
-  if (client.settings.text("group.protocol") != "classic") {
-    throw BadInput(client.place, "group.protocol: the consumer protocol of KIP-848 is not supported yet");
-  }
-  if (const std::optional<std::string> conflict = clients::consumer_config_conflict({client.settings, client.rules})) {
-    throw BadInput(client.place,
-                   fmt::format("the consumer of {} would not start: {}", in_quotes(client.name), *conflict));
-  }
-}
-
-void make_transactional(const Context& context, const Node& at, const ClientSpec& client,
+void make_transactional(const ScenarioBuilder& builder, const Node& at, const ClientSpec& client,
                         protocol::Settings& settings) {
   if (!client.rules.has(Rule::idempotence_and_transactions) ||
-      !context.scenario.find_cluster(client.cluster)->rules.has(Rule::idempotence_and_transactions)) {
+      !builder.scenario.find_cluster(client.cluster)->rules.has(Rule::idempotence_and_transactions)) {
     at.refuse("transactions need Kafka 0.11 or later, on the client and on the brokers");
   }
   if (!settings.has_value("transactional.id")) settings.set("transactional.id", client.name);
 }
 
-OnError read_on_error(Context& context, const Node& node, bool of_producer) {
+OnError read_on_error(ScenarioBuilder& builder, const Node& node, bool of_producer) {
   using Action = OnError::Action;
   const auto action = [&](const Node& word) {
     return of_producer ? word.choice(spellings::producer_reactions) : word.choice(spellings::consumer_reactions);
@@ -122,7 +83,7 @@ OnError read_on_error(Context& context, const Node& node, bool of_producer) {
   const auto find_if_used = [&](std::string_view key, bool is_used, std::string_view use) {
     const Node* value = fields.find(key);
     if (value != nullptr && !is_used)
-      context.warn(value->place(), fmt::format("'{}' has an effect only with {}", key, use));
+      builder.warn(value->place(), fmt::format("'{}' has an effect only with {}", key, use));
     return is_used ? value : nullptr;
   };
   const bool retries = on_error.action == Action::retry;
@@ -134,14 +95,14 @@ OnError read_on_error(Context& context, const Node& node, bool of_producer) {
   }
   const bool parks = on_error.action == Action::dead_letter || on_error.then == Action::dead_letter;
   if (const Node* topic = find_if_used("topic", parks, "dead-letter")) {
-    on_error.topic = context.use_topic(*topic, topic->word(), Context::Use::made_on_demand);
+    on_error.topic = builder.use_topic(*topic, topic->word(), TopicUse::made_on_demand);
   }
   return on_error;
 }
 
-SchemaSpec read_schema(Context& context, const Node& node) {
-  if (context.find("registry") == nullptr || context.find("registry")->kind != Context::Kind::registry) {
-    context.add_host(node, "registry", Context::Kind::registry);
+SchemaSpec read_schema(ScenarioBuilder& builder, const Node& node) {
+  if (builder.find("registry") == nullptr || builder.find("registry")->kind != Named::Kind::registry) {
+    builder.add_host(node, "registry", Named::Kind::registry);
   }
   // JSON in quotes is YAML too, and so keeps to the same limits.
   const Source inner{node.place().describe("schema"), node.is_map() ? "" : node.text()};
@@ -153,19 +114,19 @@ SchemaSpec read_schema(Context& context, const Node& node) {
   }
 }
 
-void read_mirror(Context& context, const Node::Entry& entry) {
+void read_mirror(ScenarioBuilder& builder, const Node::Entry& entry) {
   const Fields fields{entry.value, keys::mirror};
   MirrorSpec mirror;
-  context.add_client(entry.key, entry.key.word(), Context::Kind::mirror);
-  mirror.cluster = context.cluster(fields.need("from"), fields.need("from").word()).name;
-  mirror.to = context.cluster(fields.need("to"), fields.need("to").word()).name;
+  builder.add_client(entry.key, entry.key.word(), Named::Kind::mirror);
+  mirror.cluster = builder.cluster(fields.need("from"), fields.need("from").word()).name;
+  mirror.to = builder.cluster(fields.need("to"), fields.need("to").word()).name;
   if (mirror.to == mirror.cluster) fields.need("to").refuse("a mirror copies to another cluster than it reads");
-  read_client(context, entry.key, fields, Scope::consumer, mirror);
+  read_client(builder, entry.key, fields, Scope::consumer, mirror);
   for (const Node& item : fields.need("topics").list()) {
     const std::string written = item.word();
     const std::string topic{cluster_of(written) == mirror.cluster ? without_cluster(written) : written};
-    context.use_topic(item, in_cluster(mirror.cluster, topic));
-    context.use_topic(item, in_cluster(mirror.to, topic), Context::Use::made_on_demand);
+    builder.use_topic(item, in_cluster(mirror.cluster, topic));
+    builder.use_topic(item, in_cluster(mirror.to, topic), TopicUse::made_on_demand);
     if (std::count(mirror.topics.begin(), mirror.topics.end(), topic) > 0)
       item.refuse(in_quotes(topic) + " is listed twice");
     mirror.topics.push_back(topic);
@@ -173,16 +134,16 @@ void read_mirror(Context& context, const Node::Entry& entry) {
   if (mirror.topics.empty()) fields.need("topics").refuse("the list is empty");
   const Node* output = fields.find("output");
   mirror.producer_settings = read_output_settings(
-      context, output != nullptr ? Fields{*output, keys::mirror_output}.find("config") : nullptr, mirror);
+      builder, output != nullptr ? Fields{*output, keys::mirror_output}.find("config") : nullptr, mirror);
   const Node* transactional = fields.find("transactional");
   mirror.transactional =
       (transactional != nullptr && transactional->flag()) || mirror.producer_settings.has_value("transactional.id");
   if (mirror.transactional)
-    make_transactional(context, transactional != nullptr ? *transactional : entry.key, mirror,
+    make_transactional(builder, transactional != nullptr ? *transactional : entry.key, mirror,
                        mirror.producer_settings);
-  check_consumer_settings(context, mirror);
-  check_producer_settings(context, mirror, mirror.producer_settings);
-  context.scenario.mirrors.push_back(std::move(mirror));
+  check_consumer_settings(builder, mirror);
+  check_producer_settings(builder, mirror, mirror.producer_settings);
+  builder.scenario.mirrors.push_back(std::move(mirror));
 }
 
 }  // namespace klamm::scenarios

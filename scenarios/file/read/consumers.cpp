@@ -10,13 +10,13 @@
 namespace klamm::scenarios {
 namespace {
 
-std::vector<RecordName> read_record_names(const Context& context, const Node& node) {
+std::vector<RecordName> read_record_names(const ScenarioBuilder& builder, const Node& node) {
   std::vector<RecordName> names;
   for (const Node& item : node.list()) {
     const auto name = split_number(item.word());
     if (!name) item.refuse(in_quotes(item.word()) + " is not the name of a record, such as shop-23");
-    context.require(item, name->first, {Context::Kind::producer}, "producer");
-    if (const int64_t count = context.scenario.find_producer(name->first)->count;
+    builder.require(item, name->first, {Named::Kind::producer}, "producer");
+    if (const int64_t count = builder.scenario.find_producer(name->first)->count;
         name->second < 1 || name->second > count) {
       item.refuse(fmt::format("there is no record {}; they run from {}-1 to {}-{}", in_quotes(item.word()), name->first,
                               name->first, count));
@@ -32,7 +32,7 @@ void require_same_cluster(const Node& at, const std::string& topic, const Consum
                         in_quotes(topic)));
 }
 
-void read_subscription(Context& context, const Node& node, const Fields& fields, ConsumerSpec& consumer) {
+void read_subscription(ScenarioBuilder& builder, const Node& node, const Fields& fields, ConsumerSpec& consumer) {
   const Node* source = fields.one_of({"topics", "assign"});
   if (source == nullptr) node.refuse("'topics' is missing");
   if (source->list().empty()) source->refuse("the list is empty");
@@ -41,15 +41,15 @@ void read_subscription(Context& context, const Node& node, const Fields& fields,
   for (const Node& item : source->list()) {
     if (!seen.emplace(item.word(), true).second) item.refuse(in_quotes(item.word()) + " is listed twice");
     if (source == fields.find("topics")) {
-      consumer.topics.push_back(context.use_topic(item, item.word()));
+      consumer.topics.push_back(builder.use_topic(item, item.word()));
     } else {
-      consumer.assign.push_back(context.partition(item, item.word()));
+      consumer.assign.push_back(builder.partition(item, item.word()));
     }
     require_same_cluster(item, item.word(), consumer);
   }
 }
 
-void read_commit(Context& context, const Node* node, ConsumerSpec& consumer) {
+void read_commit(ScenarioBuilder& builder, const Node* node, ConsumerSpec& consumer) {
   using Commit = ConsumerSpec::Commit;
   constexpr std::string_view setting = "enable.auto.commit";
   const bool enabled = consumer.settings.flag(setting);
@@ -63,7 +63,7 @@ void read_commit(Context& context, const Node* node, ConsumerSpec& consumer) {
     return;
   }
   if (enabled && consumer.settings.is_stated(setting)) {
-    context.warn(node->place(), "this 'commit' turns enable.auto.commit off, though the config turns it on");
+    builder.warn(node->place(), "this 'commit' turns enable.auto.commit off, though the config turns it on");
   }
   consumer.settings.set(setting, "false");
 }
@@ -78,13 +78,13 @@ void read_process(const Node& node, ConsumerSpec& consumer) {
   if (const Node* record = fields.find("record")) consumer.process_record = record->duration();
 }
 
-FailSpec read_fail(const Context& context, const Node& node) {
+FailSpec read_fail(const ScenarioBuilder& builder, const Node& node) {
   const Fields fields{node, keys::fail};
   const Node* which = fields.one_of({"records", "every"});
   if (which == nullptr) node.refuse("say which records fail, with 'records' or 'every'");
   FailSpec fail;
   if (which == fields.find("records")) {
-    fail.records = read_record_names(context, *which);
+    fail.records = read_record_names(builder, *which);
   } else {
     fail.every = which->integer(1, limits::records);
   }
@@ -104,14 +104,14 @@ WorkersSpec read_workers(const Node& node) {
   return workers;
 }
 
-void check_worker_total(const Context& context, const Node& at, const ConsumerSpec& consumer) {
+void check_worker_total(const ScenarioBuilder& builder, const Node& at, const ConsumerSpec& consumer) {
   const auto threads = [](const ConsumerSpec& each) { return each.workers ? each.workers->count * each.instances : 0; };
   int64_t total = threads(consumer);
-  for (const ConsumerSpec& other : context.scenario.consumers) total += threads(other);
+  for (const ConsumerSpec& other : builder.scenario.consumers) total += threads(other);
   if (total > limits::workers) at.fail(fmt::format("the scenario is past the limit of {} workers", limits::workers));
 }
 
-OutputSpec read_output(Context& context, const Node& node, const ConsumerSpec& consumer) {
+OutputSpec read_output(ScenarioBuilder& builder, const Node& node, const ConsumerSpec& consumer) {
   const Node* topic = &node;
   const Node* config = nullptr;
   OutputSpec output;
@@ -121,40 +121,39 @@ OutputSpec read_output(Context& context, const Node& node, const ConsumerSpec& c
     config = fields.find("config");
     if (const Node* drop_every = fields.find("drop_every")) output.drop_every = drop_every->integer(0, limits::records);
   }
-  output.topic = context.use_topic(*topic, topic->word());
+  output.topic = builder.use_topic(*topic, topic->word());
   require_same_cluster(*topic, output.topic, consumer);
   if (std::count(consumer.topics.begin(), consumer.topics.end(), output.topic) > 0) {
     topic->refuse(
         fmt::format("this consumer also reads {}, so its records would go round without end", in_quotes(output.topic)));
   }
-  output.settings = read_output_settings(context, config, consumer);
-  if (output.settings.has_value("transactional.id")) make_transactional(context, node, consumer, output.settings);
-  check_producer_settings(context, consumer, output.settings);
+  output.settings = read_output_settings(builder, config, consumer);
+  if (output.settings.has_value("transactional.id")) make_transactional(builder, node, consumer, output.settings);
+  check_producer_settings(builder, consumer, output.settings);
   return output;
 }
 
-void read_reaction(Context& context, const Node& node, ConsumerSpec& consumer) {
-  consumer.on_error = read_on_error(context, node, false);
+void read_reaction(ScenarioBuilder& builder, const Node& node, ConsumerSpec& consumer) {
+  consumer.on_error = read_on_error(builder, node, false);
   const OnError& on_error = consumer.on_error;
   if (!on_error.topic.empty()) return require_same_cluster(node, on_error.topic, consumer);
   if (on_error.action != OnError::Action::dead_letter && on_error.then != OnError::Action::dead_letter) return;
-  for (const std::string& topic : consumer.topics)
-    context.use_topic(node, topic + ".DLT", Context::Use::made_on_demand);
+  for (const std::string& topic : consumer.topics) builder.use_topic(node, topic + ".DLT", TopicUse::made_on_demand);
   for (const PartitionName& partition : consumer.assign)
-    context.use_topic(node, partition.topic + ".DLT", Context::Use::made_on_demand);
+    builder.use_topic(node, partition.topic + ".DLT", TopicUse::made_on_demand);
 }
 
 }  // namespace
 
-void read_consumer(Context& context, const Node::Entry& entry) {
-  context.add_client(entry.key, entry.key.word(), Context::Kind::consumer);
+void read_consumer(ScenarioBuilder& builder, const Node::Entry& entry) {
+  builder.add_client(entry.key, entry.key.word(), Named::Kind::consumer);
   const Fields fields{entry.value, keys::consumer};
   ConsumerSpec consumer;
-  read_subscription(context, entry.value, fields, consumer);
-  read_client(context, entry.key, fields, protocol::Scope::consumer, consumer);
+  read_subscription(builder, entry.value, fields, consumer);
+  read_client(builder, entry.key, fields, protocol::Scope::consumer, consumer);
   if (const Node* instances = fields.find("instances")) consumer.instances = instances->small_integer(1, limits::hosts);
   for (int32_t instance = 1; instance <= consumer.instances; ++instance) {
-    context.add_host(entry.key, fmt::format("{}-{}", consumer.name, instance), Context::Kind::instance);
+    builder.add_host(entry.key, fmt::format("{}-{}", consumer.name, instance), Named::Kind::instance);
   }
   if (const Node* poll = fields.find("poll")) {
     consumer.poll = poll->duration();
@@ -162,28 +161,28 @@ void read_consumer(Context& context, const Node::Entry& entry) {
   }
   if (const Node* process = fields.find("process")) read_process(*process, consumer);
   if (const Node* rate = fields.find("rate")) consumer.rate = rate->integer(1, limits::records);
-  read_commit(context, fields.find("commit"), consumer);
+  read_commit(builder, fields.find("commit"), consumer);
   if (const Node* deduplicate = fields.find("deduplicate")) consumer.deduplicate = deduplicate->flag();
-  if (const Node* fail = fields.find("fail")) consumer.fail = read_fail(context, *fail);
+  if (const Node* fail = fields.find("fail")) consumer.fail = read_fail(builder, *fail);
   if (const Node* slow = fields.find("slow")) {
     const Fields slow_fields{*slow, keys::slow_records};
     consumer.slow =
-        SlowSpec{read_record_names(context, slow_fields.need("records")), slow_fields.need("process").duration()};
+        SlowSpec{read_record_names(builder, slow_fields.need("records")), slow_fields.need("process").duration()};
   }
-  if (const Node* on_error = fields.find("on_error")) read_reaction(context, *on_error, consumer);
+  if (const Node* on_error = fields.find("on_error")) read_reaction(builder, *on_error, consumer);
   if (const Node* workers = fields.find("workers")) {
     consumer.workers = read_workers(*workers);
-    check_worker_total(context, *workers, consumer);
+    check_worker_total(builder, *workers, consumer);
   }
-  if (const Node* schema = fields.find("schema")) consumer.schema = read_schema(context, *schema);
-  if (const Node* output = fields.find("output")) consumer.output = read_output(context, *output, consumer);
+  if (const Node* schema = fields.find("schema")) consumer.schema = read_schema(builder, *schema);
+  if (const Node* output = fields.find("output")) consumer.output = read_output(builder, *output, consumer);
   const bool is_transactional = consumer.output && consumer.output->settings.has_value("transactional.id");
   if (consumer.workers && (consumer.commit == ConsumerSpec::Commit::external || is_transactional)) {
     fields.need("workers").refuse(
         "workers together with 'commit: external' or a transactional output are not supported yet");
   }
-  check_consumer_settings(context, consumer);
-  context.scenario.consumers.push_back(std::move(consumer));
+  check_consumer_settings(builder, consumer);
+  builder.scenario.consumers.push_back(std::move(consumer));
 }
 
 }  // namespace klamm::scenarios

@@ -56,9 +56,9 @@ struct Weight {
 
 enum class Dialect : uint8_t { scenario, foreign };
 
-class Builder : public YAML::EventHandler {
+class TreeBuilder : public YAML::EventHandler {
  public:
-  Builder(const Source& source, Dialect dialect) : source_(source), dialect_(dialect) {}
+  TreeBuilder(const Source& source, Dialect dialect) : source_(source), dialect_(dialect) {}
 
   std::vector<Node> take() { return std::move(documents_); }
 
@@ -236,7 +236,7 @@ std::string in_plain_words(const std::string& message) {
   return message.substr(0, message.find(':'));
 }
 
-std::optional<YAML::Exception> parse(const std::string& text, Builder& builder) {
+std::optional<YAML::Exception> parse(const std::string& text, TreeBuilder& builder) {
   std::istringstream stream{text};
   try {
     YAML::Parser parser{stream};
@@ -250,7 +250,7 @@ std::optional<YAML::Exception> parse(const std::string& text, Builder& builder) 
 
 // yaml-cpp lets an unclosed quote swallow the rest of a file that ends in a line break, but not of one that does not.
 bool ends_inside_quotes(const Source& source, Dialect dialect) {
-  Builder builder{source, dialect};
+  TreeBuilder builder{source, dialect};
   try {
     const std::optional<YAML::Exception> error = parse(source.text + "####", builder);
     return error && error->msg == YAML::ErrorMsg::EOF_IN_SCALAR;
@@ -260,7 +260,7 @@ bool ends_inside_quotes(const Source& source, Dialect dialect) {
 }
 
 std::vector<Node> documents_of(const Source& source, Dialect dialect) {
-  Builder builder{source, dialect};
+  TreeBuilder builder{source, dialect};
   const std::optional<YAML::Exception> error = parse(source.text, builder);
   if (builder.suspect_quote() && ends_inside_quotes(source, dialect)) {
     builder.suspect_quote()->fail("broken YAML: this quote is not closed");

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "protocol/settings/definitions.h"
-#include "scenarios/model/limits.h"
 #include "sim/text/words.h"
 
 namespace klamm::scenarios {
@@ -14,12 +13,6 @@ namespace {
 std::string_view line_of(std::string_view text, int line) {
   for (; line > 1 && !text.empty(); --line) text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
   return line == 1 ? text.substr(0, text.find('\n')) : std::string_view{};
-}
-
-int64_t within(const Node& node, int64_t value, int64_t min, int64_t max) {
-  if (value < min) node.refuse(fmt::format("{} is too small; the least is {}", value, min));
-  if (value > max) node.refuse(fmt::format("{} is above the limit of {}", value, max));
-  return value;
 }
 
 std::string unknown_key_advice(const Node::Entry& entry, std::span<const std::string_view> keys) {
@@ -33,50 +26,34 @@ std::string unknown_key_advice(const Node::Entry& entry, std::span<const std::st
   if (allows("clusters") && (key == "brokers" || key == "controllers" || key == "config"))
     return "; it goes under 'cluster'";
   const bool is_near = !nearest(key, keys).empty() && key.find(':') == std::string::npos;
-  if (!is_near && !entry.value.is_null() && allows("optional"))
-    return "; the verbs, such as kill, stop, isolate and intercept, are listed in scenarios.md";
+  if (!is_near && !entry.value.is_null() && allows("optional")) return std::string{where_verbs_are_listed};
   const std::string hint = is_near ? "" : punctuation_hint(entry);
   return hint.empty() ? suggestion(key, keys) : hint;
 }
 
-std::vector<std::string_view> names_in(std::span<const Key> table) {
-  std::vector<std::string_view> names;
-  for (const Key& key : table) names.push_back(key.name);
-  return names;
-}
-
 }  // namespace
 
-std::string Source::with_hint(int line, std::string cause) const {
+std::string Source::hint(int line) const {
   const std::string_view content = line_of(text, line);
   const auto has = [&](std::string_view part) { return content.find(part) != std::string_view::npos; };
-  if (content.substr(0, content.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
-    cause += " (this line is indented with a tab, and YAML takes only spaces)";
-  } else if (has("\u00a0") || has("\u202f") || has("\u200b")) {
-    cause += " (this line has a non-breaking or invisible space)";
-  } else if (line_of(text, line - 1).find(":\u00a0") != std::string_view::npos) {
-    cause += " (the line above has a non-breaking space after a colon)";
-  } else if (content.starts_with("```")) {
-    cause += " (remove the Markdown fence around the text)";
-  } else if (has("\u201c") || has("\u201d") || has("\u2018") || has("\u2019")) {
-    cause += " (this line has curly quotes, and YAML takes only straight ones)";
-  } else if (has("\x1a") || has("\x04")) {
-    cause += " (this line has a control character)";
-  } else if (has(": >") || has(": !=")) {
-    cause += " (a comparison needs quotes, as in \"> 0\")";
-  }
-  return cause;
+  if (content.substr(0, content.find_first_not_of(" \t")).find('\t') != std::string_view::npos)
+    return " (this line is indented with a tab, and YAML takes only spaces)";
+  if (has("\u00a0") || has("\u202f") || has("\u200b")) return " (this line has a non-breaking or invisible space)";
+  if (line_of(text, line - 1).find(":\u00a0") != std::string_view::npos)
+    return " (the line above has a non-breaking space after a colon)";
+  if (content.starts_with("```")) return " (remove the Markdown fence around the text)";
+  if (has("\u201c") || has("\u201d") || has("\u2018") || has("\u2019"))
+    return " (this line has curly quotes, and YAML takes only straight ones)";
+  if (has("\x1a") || has("\x04")) return " (this line has a control character)";
+  return has(": >") || has(": !=") ? " (a comparison needs quotes, as in \"> 0\")" : "";
 }
 
-std::string folded(std::string_view word) {
-  std::string result = lower_case(trim(word));
-  std::replace_if(result.begin(), result.end(), [](char c) { return c == '-' || c == ' '; }, '_');
-  return result;
+Origin Node::origin() const {
+  Origin origin{place()};
+  origin.label = label;
+  origin.hint = [file = source, number = line] { return file->hint(number); };
+  return origin;
 }
-
-void Node::fail(const std::string& cause) const { throw BadInput(place(), source->with_hint(line, cause)); }
-
-void Node::refuse(const std::string& cause) const { fail(label.empty() ? cause : label + ": " + cause); }
 
 bool Node::is(std::string_view word) const { return kind == Kind::scalar && folded(scalar) == folded(word); }
 
@@ -97,45 +74,26 @@ const std::string& Node::text() const {
   return scalar;
 }
 
-std::string Node::word() const {
-  const std::string_view trimmed = trim(text());
-  if (trimmed.empty()) refuse("the value is missing");
-  return std::string{trimmed};
-}
+std::string Node::word() const { return origin().word(text()); }
 
 bool Node::flag() const { return parsed(parse_flag, word()); }
 
-int64_t Node::integer(int64_t min, int64_t max) const { return within(*this, parsed(parse_integer, word()), min, max); }
+int64_t Node::any_integer() const { return parsed(parse_integer, word()); }
+
+int64_t Node::integer(int64_t min, int64_t max) const { return origin().within(any_integer(), min, max); }
 
 int32_t Node::small_integer(int32_t min, int64_t max) const { return static_cast<int32_t>(integer(min, max)); }
 
-int64_t Node::size(int64_t min, int64_t max) const { return within(*this, parsed(parse_size, word()), min, max); }
+int64_t Node::size(int64_t min, int64_t max) const { return origin().within(parsed(parse_size, word()), min, max); }
 
-sim::Duration Node::signed_duration() const {
-  const sim::Duration value = parsed(parse_duration, word());
-  if (std::chrono::abs(value) > limits::time) {
-    refuse(fmt::format("{} is past the limit of {}", in_quotes(word()), duration_text(limits::time)));
-  }
-  return value;
-}
+sim::Duration Node::signed_duration() const { return origin().signed_duration(parsed(parse_duration, word()), word()); }
 
-sim::Duration Node::duration() const {
-  const sim::Duration value = signed_duration();
-  if (value.count() < 0) refuse(in_quotes(word()) + " is negative");
-  return value;
-}
+sim::Duration Node::duration() const { return origin().duration(parsed(parse_duration, word()), word()); }
 
 std::optional<int64_t> Node::times() const {
   if (is("always")) return std::nullopt;
   if (has_unit(word())) refuse(in_quotes(word()) + " is neither a number nor 'always'");
   return integer(1, std::numeric_limits<int32_t>::max());
-}
-
-size_t Node::index_among(std::span<const std::string_view> words) const {
-  for (size_t i = 0; i < words.size(); ++i) {
-    if (is(words[i])) return i;
-  }
-  refuse(fmt::format("unknown value {}{}", in_quotes(word()), suggestion(word(), words)));
 }
 
 std::string punctuation_hint(const Node::Entry& entry) {
@@ -146,7 +104,8 @@ std::string punctuation_hint(const Node::Entry& entry) {
   return "; it has no value, so if it is part of the one before, put that in quotes or in [ ]";
 }
 
-Fields::Fields(const Node& node, std::span<const std::string_view> keys) : node_(node) {
+Fields::Fields(const Node& node, std::span<const Key> table) : node_(node) {
+  const std::vector<std::string_view> keys = words_of(table, &Key::name);
   if (constexpr size_t few = 8; node.kind == Node::Kind::scalar && keys.size() <= few) {
     node.refuse("expected KEY: VALUE pairs, with keys such as " + alternatives(keys));
   }
@@ -161,8 +120,6 @@ Fields::Fields(const Node& node, std::span<const std::string_view> keys) : node_
     found_.emplace_back(*key, &entry.value);
   }
 }
-
-Fields::Fields(const Node& node, std::span<const Key> table) : Fields(node, names_in(table)) {}
 
 const Node* Fields::find(std::string_view key) const {
   for (const auto& [name, value] : found_) {

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "scenarios/file/read/keys.h"
-#include "scenarios/model/place.h"
+#include "scenarios/model/origin.h"
 #include "scenarios/model/spellings.h"
 #include "sim/text/units.h"
 
@@ -25,12 +25,9 @@ struct Source {
   std::string name;
   std::string text;
 
-  // `cause`, with what is odd about that line and hard to see, such as a tab or a non-breaking space.
-  [[nodiscard]] std::string with_hint(int line, std::string cause) const;
+  // What is odd about that line and hard to see, such as a tab or a non-breaking space.
+  [[nodiscard]] std::string hint(int line) const;
 };
-
-// In lower case with `_` for `-` and spaces: the form in which keys and fixed words are compared.
-[[nodiscard]] std::string folded(std::string_view word);
 
 struct Node {
   enum class Kind : uint8_t { null, scalar, list, map };
@@ -51,9 +48,11 @@ struct Node {
   std::vector<Node> items;  // of a list, or of a map beside its keys
 
   [[nodiscard]] Place place() const { return {source->name, line, column}; }
-  // Says `cause` as it is; `refuse` puts the label before it.
-  [[noreturn]] void fail(const std::string& cause) const;
-  [[noreturn]] void refuse(const std::string& cause) const;
+  // The model's checks take a node as the origin of its value.
+  [[nodiscard]] Origin origin() const;
+  operator Origin() const { return origin(); }
+  [[noreturn]] void fail(const std::string& cause) const { origin().fail(cause); }
+  [[noreturn]] void refuse(const std::string& cause) const { origin().refuse(cause); }
 
   [[nodiscard]] bool is_null() const { return kind == Kind::null; }
   [[nodiscard]] bool is_map() const { return kind == Kind::map; }
@@ -68,6 +67,7 @@ struct Node {
   [[nodiscard]] const std::string& text() const;  // exactly as given
   [[nodiscard]] std::string word() const;         // trimmed, and not empty
   [[nodiscard]] bool flag() const;
+  [[nodiscard]] int64_t any_integer() const;
   [[nodiscard]] int64_t integer(int64_t min = 0, int64_t max = std::numeric_limits<int64_t>::max()) const;
   [[nodiscard]] int32_t small_integer(int32_t min = 0, int64_t max = std::numeric_limits<int32_t>::max()) const;
   [[nodiscard]] int64_t size(int64_t min, int64_t max = std::numeric_limits<int64_t>::max()) const;
@@ -78,11 +78,11 @@ struct Node {
 
   template <class Value, size_t count>
   [[nodiscard]] Value choice(const Spelling<Value> (&spellings)[count]) const {
-    std::vector<std::string_view> words;
-    for (const Spelling<Value>& spelling : spellings) words.push_back(spelling.word);
-    return spellings[index_among(words)].value;
+    return spellings[index_among(words_of(spellings, &Spelling<Value>::word))].value;
   }
-  [[nodiscard]] size_t index_among(std::span<const std::string_view> words) const;
+  [[nodiscard]] size_t index_among(std::span<const std::string_view> words) const {
+    return origin().index_among(text(), words);
+  }
 
   // Applies one of the parsers of units.h to `text`, and blames this node for what it refuses.
   template <class Result>
@@ -98,9 +98,6 @@ struct Node {
 // A map whose keys are fixed. Any other key, or one given twice in two spellings, is refused.
 class Fields {
  public:
-  Fields(const Node& node, std::initializer_list<std::string_view> keys)
-      : Fields(node, std::span{keys.begin(), keys.end()}) {}
-  Fields(const Node& node, std::span<const std::string_view> keys);
   Fields(const Node& node, std::span<const Key> table);
 
   [[nodiscard]] const Node* find(std::string_view key) const;
@@ -115,6 +112,11 @@ class Fields {
 
 // Why a key of a map is unknown, where YAML's punctuation made it one: "{count: 1,000}", "{acks:all}". Else empty.
 [[nodiscard]] std::string punctuation_hint(const Node::Entry& entry);
+
+// All of a source as one value: a flag's, or words that a call was given.
+[[nodiscard]] inline Node as_value(const Source& source) {
+  return {.source = &source, .kind = Node::Kind::scalar, .scalar = source.text};
+}
 
 // The one document of a file, with aliases and `<<` expanded.
 [[nodiscard]] Node parse_document(const Source& source);

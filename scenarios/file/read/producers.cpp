@@ -16,7 +16,7 @@ Headers read_headers(const Node& node) {
   return headers;
 }
 
-RecordSpec read_record(Context& context, const Node& node, const std::string& topic) {
+RecordSpec read_record(ScenarioBuilder& builder, const Node& node, const std::string& topic) {
   const Fields fields{node, keys::record};
   RecordSpec record;
   if (const Node* key = fields.find("key"); key != nullptr && !key->is_null()) record.key = key->text();
@@ -26,13 +26,14 @@ RecordSpec read_record(Context& context, const Node& node, const std::string& to
   } else if (content != nullptr) {
     record.size = content->size(0, limits::record_bytes);
   }
-  if (const Node* partition = fields.find("partition")) record.partition = context.use_partition(*partition, topic);
+  if (const Node* partition = fields.find("partition"))
+    record.partition = builder.use_partition(*partition, topic, partition->any_integer());
   if (const Node* timestamp = fields.find("timestamp")) record.timestamp = timestamp->integer();
   if (const Node* headers = fields.find("headers")) record.headers = read_headers(*headers);
   return record;
 }
 
-void read_records(Context& context, const Node& name, const Fields& fields, ProducerSpec& producer) {
+void read_records(ScenarioBuilder& builder, const Node& name, const Fields& fields, ProducerSpec& producer) {
   if (const Node* every = fields.find("every")) producer.every = every->duration();
   if (const Node* size = fields.find("size")) producer.size = size->size(0, limits::record_bytes);
   if (const Node* timestamp = fields.find("timestamp")) producer.timestamp = timestamp->integer();
@@ -42,7 +43,7 @@ void read_records(Context& context, const Node& name, const Fields& fields, Prod
   if (count != nullptr) producer.count = count->integer(0, limits::records);
   const Node* source = fields.one_of({"keys", "records"});
   if (source != nullptr && source == fields.find("records")) {
-    for (const Node& record : source->list()) producer.records.push_back(read_record(context, record, producer.topic));
+    for (const Node& record : source->list()) producer.records.push_back(read_record(builder, record, producer.topic));
     if (count != nullptr && producer.count != std::ssize(producer.records)) {
       count->refuse(
           fmt::format("{} does not match the {} listed under 'records'", producer.count, producer.records.size()));
@@ -62,13 +63,13 @@ void read_records(Context& context, const Node& name, const Fields& fields, Prod
     if (record.size || record.value || record.tombstone) bytes += record.size.value_or(0) - producer.size;
   }
   const Node& blamed = count != nullptr ? *count : name;
-  context.add_records(blamed, producer.count, bytes);
+  builder.add_records(blamed, producer.count, bytes);
   if (producer.count > 1 && producer.every > limits::time / (producer.count - 1)) {
     blamed.fail("sending these records would take longer than the limit of " + duration_text(limits::time));
   }
 }
 
-PartitionerSpec read_partitioner(Context& context, const Node& node, const std::string& topic) {
+PartitionerSpec read_partitioner(ScenarioBuilder& builder, const Node& node, const std::string& topic) {
   if (!node.is_map()) return {.kind = node.choice(spellings::partitioners)};
   const Fields fields{node, keys::partitioner};
   const Node* rule = fields.one_of({"pin", "spread"});
@@ -77,7 +78,7 @@ PartitionerSpec read_partitioner(Context& context, const Node& node, const std::
   if (rule == fields.find("pin")) {
     partitioner.kind = PartitionerSpec::Kind::pin;
     for (const auto& [key, partition] : rule->entries()) {
-      partitioner.pinned.emplace_back(key.scalar, context.use_partition(partition, topic));
+      partitioner.pinned.emplace_back(key.scalar, builder.use_partition(partition, topic, partition.any_integer()));
     }
   } else {
     partitioner.kind = PartitionerSpec::Kind::spread;
@@ -96,17 +97,17 @@ TransactionSpec read_transaction(const Node& node) {
   return transaction;
 }
 
-void read_sending(Context& context, const Fields& fields, ProducerSpec& producer) {
+void read_sending(ScenarioBuilder& builder, const Fields& fields, ProducerSpec& producer) {
   if (const Node* send = fields.find("send")) producer.send = send->choice(spellings::sends);
   if (const Node* wait = fields.find("wait")) {
     producer.wait = wait->duration();
     if (producer.send != ProducerSpec::Send::sync)
-      context.warn(wait->place(), "'wait' has an effect only with 'send: sync'");
+      builder.warn(wait->place(), "'wait' has an effect only with 'send: sync'");
   }
   if (const Node* max_pending = fields.find("max_pending"))
     producer.max_pending = max_pending->integer(1, limits::records);
   if (const Node* prefetch = fields.find("prefetch_metadata")) producer.prefetch_metadata = prefetch->flag();
-  if (const Node* on_error = fields.find("on_error")) producer.on_error = read_on_error(context, *on_error, true);
+  if (const Node* on_error = fields.find("on_error")) producer.on_error = read_on_error(builder, *on_error, true);
   if (producer.send == ProducerSpec::Send::fire_and_forget) {
     constexpr std::string_view blind = "this cannot go with 'send: fire-and-forget', which never looks at a result";
     if (producer.on_error.action != OnError::Action::ignore) fields.need("on_error").refuse(std::string{blind});
@@ -114,7 +115,7 @@ void read_sending(Context& context, const Fields& fields, ProducerSpec& producer
   }
   if (const Node* close = fields.find("close")) producer.close = close->choice(spellings::closes);
   if (const Node* partitioner = fields.find("partitioner"))
-    producer.partitioner = read_partitioner(context, *partitioner, producer.topic);
+    producer.partitioner = read_partitioner(builder, *partitioner, producer.topic);
 }
 
 void check_values_fit_schema(const Node& node, const ProducerSpec& producer) {
@@ -131,27 +132,27 @@ void check_values_fit_schema(const Node& node, const ProducerSpec& producer) {
 
 }  // namespace
 
-void read_producer(Context& context, const Node::Entry& entry) {
-  context.add_client(entry.key, entry.key.word(), Context::Kind::producer);
+void read_producer(ScenarioBuilder& builder, const Node::Entry& entry) {
+  builder.add_client(entry.key, entry.key.word(), Named::Kind::producer);
   const Fields fields{entry.value, keys::producer};
   ProducerSpec producer;
-  producer.topic = context.use_topic(fields.need("topic"), fields.need("topic").word());
+  producer.topic = builder.use_topic(fields.need("topic"), fields.need("topic").word());
   producer.cluster = cluster_of(producer.topic);
-  read_client(context, entry.key, fields, protocol::Scope::producer, producer);
-  read_records(context, entry.key, fields, producer);
-  read_sending(context, fields, producer);
+  read_client(builder, entry.key, fields, protocol::Scope::producer, producer);
+  read_records(builder, entry.key, fields, producer);
+  read_sending(builder, fields, producer);
   if (const Node* schema = fields.find("schema")) {
-    producer.schema = read_schema(context, *schema);
+    producer.schema = read_schema(builder, *schema);
     check_values_fit_schema(*schema, producer);
   }
   if (const Node* transaction = fields.find("transaction")) {
     producer.transaction = read_transaction(*transaction);
-    make_transactional(context, *transaction, producer, producer.settings);
+    make_transactional(builder, *transaction, producer, producer.settings);
   } else if (producer.settings.has_value("transactional.id")) {
     entry.key.fail("a producer with a transactional.id can send only in transactions; add 'transaction: {size: 10}'");
   }
-  check_producer_settings(context, producer, producer.settings);
-  context.scenario.producers.push_back(std::move(producer));
+  check_producer_settings(builder, producer, producer.settings);
+  builder.scenario.producers.push_back(std::move(producer));
 }
 
 }  // namespace klamm::scenarios

@@ -36,13 +36,13 @@ void read_variables(const Node& node, ProgramSpec& program) {
   }
 }
 
-InputSpec read_input(Context& context, const Node& node) {
+InputSpec read_input(ScenarioBuilder& builder, const Node& node) {
   const Fields fields{node, keys::program_input};
   InputSpec input;
   if (const Node* count = fields.find("count")) input.count = count->integer(0, limits::records);
   if (const Node* every = fields.find("every")) input.every = every->duration();
   if (const Node* size = fields.find("size")) input.size = size->size(0, limits::record_bytes);
-  context.add_records(node, input.count, input.count * input.size);
+  builder.add_records(node, input.count, input.count * input.size);
   if (input.count > 1 && input.every > limits::time / (input.count - 1)) {
     node.refuse("this would take longer than the limit of " + duration_text(limits::time));
   }
@@ -57,14 +57,14 @@ std::string read_folder(const Node* stated, const Node& program) {
   return folder.has_filename() ? folder : folder.parent_path();
 }
 
-std::string read_program_topic(Context& context, const Node& node, const ProgramSpec& program) {
+std::string read_program_topic(ScenarioBuilder& builder, const Node& node, const ProgramSpec& program) {
   const std::string written = node.word();
-  if (cluster_of(written).empty()) return context.use_topic(node, in_cluster(program.cluster, written));
+  if (cluster_of(written).empty()) return builder.use_topic(node, in_cluster(program.cluster, written));
   if (cluster_of(written) != program.cluster) node.refuse("a program's topics must be in its own cluster");
-  return context.use_topic(node, written);
+  return builder.use_topic(node, written);
 }
 
-void read_consuming(Context& context, const Fields& fields, ProgramSpec& program) {
+void read_consuming(ScenarioBuilder& builder, const Fields& fields, ProgramSpec& program) {
   const Node* topics = fields.find("topics");
   const Node* output = fields.find("output");
   if (const Node* group = fields.find("group")) {
@@ -72,10 +72,10 @@ void read_consuming(Context& context, const Fields& fields, ProgramSpec& program
   } else if (const Node* needs_group = topics != nullptr ? topics : output) {
     needs_group->refuse("this goes only with 'group'");
   }
-  if (output != nullptr) program.output = read_program_topic(context, *output, program);
+  if (output != nullptr) program.output = read_program_topic(builder, *output, program);
   if (topics == nullptr) return;
   for (const Node& item : topics->list()) {
-    const std::string topic = read_program_topic(context, item, program);
+    const std::string topic = read_program_topic(builder, item, program);
     if (std::ranges::count(program.topics, topic) > 0) item.refuse(in_quotes(topic) + " is listed twice");
     program.topics.push_back(topic);
   }
@@ -83,11 +83,11 @@ void read_consuming(Context& context, const Fields& fields, ProgramSpec& program
 
 }  // namespace
 
-void read_program(Context& context, const Node::Entry& entry) {
+void read_program(ScenarioBuilder& builder, const Node::Entry& entry) {
   const Fields fields{entry.value, keys::program};
   ProgramSpec program;
-  context.add_client(entry.key, entry.key.word(), Context::Kind::program);
-  if (std::ssize(context.scenario.programs) == limits::programs) {
+  builder.add_client(entry.key, entry.key.word(), Named::Kind::program);
+  if (std::ssize(builder.scenario.programs) == limits::programs) {
     entry.key.fail(fmt::format("the scenario is past the limit of {} programs", limits::programs));
   }
   program.place = entry.key.place();
@@ -96,16 +96,16 @@ void read_program(Context& context, const Node::Entry& entry) {
   program.folder = read_folder(fields.find("folder"), entry.key);
   const Node* cluster = fields.find("cluster");
   program.cluster =
-      cluster != nullptr ? context.cluster(*cluster, cluster->word()).name : context.cluster(entry.key, "").name;
+      cluster != nullptr ? builder.cluster(*cluster, cluster->word()).name : builder.cluster(entry.key, "").name;
   if (const Node* env = fields.find("env")) read_variables(*env, program);
-  if (const Node* input = fields.find("input")) program.input = read_input(context, *input);
-  read_consuming(context, fields, program);
+  if (const Node* input = fields.find("input")) program.input = read_input(builder, *input);
+  read_consuming(builder, fields, program);
   read_start(fields, program);
   if (const Node* watchdog = fields.find("watchdog")) {
     program.watchdog = watchdog->duration();
     if (program.watchdog < std::chrono::seconds{1}) watchdog->refuse("the least is 1s");
   }
-  context.scenario.programs.push_back(std::move(program));
+  builder.scenario.programs.push_back(std::move(program));
 }
 
 }  // namespace klamm::scenarios

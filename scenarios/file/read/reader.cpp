@@ -21,10 +21,6 @@ std::string stem_of(std::string_view path) {
   return std::string{file.substr(0, file.rfind('.') == 0 ? file.size() : file.rfind('.'))};
 }
 
-std::vector<Node::Entry> entries_of(const Node* node) {
-  return node != nullptr ? node->entries() : std::vector<Node::Entry>{};
-}
-
 // As in Docker Compose, a top-level key that starts with x- is there only to hold anchors.
 Node without_anchor_blocks(Node root) {
   if (!root.is_map()) return root;
@@ -38,36 +34,17 @@ Node without_anchor_blocks(Node root) {
   return root;
 }
 
-// A value from the command line, which is blamed on its flag.
-Node flag_value(const Source& flag, std::string_view text) {
-  return {.source = &flag, .kind = Node::Kind::scalar, .scalar = std::string{text}};
-}
-
-std::vector<BugSwitch> read_bugs(const Node* node, const Overrides& overrides) {
-  std::vector<std::string_view> ids;
-  for (const protocol::Bug& bug : protocol::known_bugs()) ids.push_back(bug.id);
-  std::vector<std::optional<bool>> switches(ids.size());
-  const auto position = [&](const Node& id) {
-    for (size_t i = 0; i < ids.size(); ++i) {
-      if (id.is(ids[i])) return i;
-    }
-    id.fail(fmt::format("unknown bug {}{}", in_quotes(id.word()), suggestion(id.word(), ids)));
-  };
+void read_bugs(const Node* node, const Overrides& overrides, Scenario& scenario) {
   for (const auto& [id, present] : entries_of(node)) {
-    if (switches[position(id)]) id.fail("duplicate key " + in_quotes(id.scalar));
-    switches[position(id)] = present.flag();
+    const protocol::Bug& bug = bug_named(id, id.scalar);
+    if (std::ranges::count(scenario.bugs, bug.id, &BugSwitch::id) > 0) id.fail("duplicate key " + in_quotes(id.scalar));
+    switch_bug(scenario, bug, present.flag());
   }
-  const Source flag{"--bug"};
   for (const std::string& text : overrides.bugs) {
     const size_t equals = text.find('=');
-    const size_t index = position(flag_value(flag, text.substr(0, equals)));
-    switches[index] = equals == std::string::npos || flag_value(flag, text.substr(equals + 1)).flag();
+    const protocol::Bug& bug = bug_named(Origin{"--bug"}, text.substr(0, equals));
+    switch_bug(scenario, bug, equals == std::string::npos || as_value(Source{"--bug", text.substr(equals + 1)}).flag());
   }
-  std::vector<BugSwitch> bugs;
-  for (size_t i = 0; i < ids.size(); ++i) {
-    if (switches[i]) bugs.push_back({std::string{ids[i]}, *switches[i]});
-  }
-  return bugs;
 }
 
 SettingOverride parse_override(std::string_view text) {
@@ -82,18 +59,18 @@ SettingOverride parse_override(std::string_view text) {
           .value = std::string{text.substr(equals + 1)}};
 }
 
-void check_overrides_found_targets(const Context& context) {
-  using Kind = Context::Kind;
-  std::vector<std::string_view> targets = context.names_of({Kind::producer, Kind::consumer, Kind::mirror});
-  for (const TopicSpec& topic : context.scenario.topics) targets.emplace_back(topic.name);
+void check_overrides_found_targets(const ScenarioBuilder& builder) {
+  using Kind = Named::Kind;
+  std::vector<std::string_view> targets = builder.names_of({Kind::producer, Kind::consumer, Kind::mirror});
+  for (const TopicSpec& topic : builder.scenario.topics) targets.emplace_back(topic.name);
   targets.emplace_back("cluster");
-  for (const SettingOverride& override : context.overrides) {
+  for (const SettingOverride& override : builder.overrides) {
     if (override.found_target) continue;
-    if (context.scenario.find_program(override.target) != nullptr) {
+    if (builder.scenario.find_program(override.target) != nullptr) {
       throw BadInput(override.place,
                      in_quotes(override.target) + " is a program, and has its own way to take settings");
     }
-    throw BadInput(override.place, fmt::format("{} has no target {}{}", context.scenario.place.file,
+    throw BadInput(override.place, fmt::format("{} has no target {}{}", builder.scenario.place.file,
                                                in_quotes(override.target), suggestion(override.target, targets)));
   }
 }
@@ -109,17 +86,16 @@ void read_heading(const Fields& fields, const Overrides& overrides, Scenario& sc
   }
   if (const Node* about = fields.find("about"); about != nullptr && !about->is_null())
     scenario.about = trim(about->text());
-  if (const Node* kafka = fields.find("kafka")) scenario.kafka = read_release(*kafka, kafka->word());
-  const Source flag{"--kafka"};
-  if (overrides.kafka) scenario.kafka = read_release(flag_value(flag, *overrides.kafka), *overrides.kafka);
-  scenario.bugs = read_bugs(fields.find("bugs"), overrides);
+  if (const Node* kafka = fields.find("kafka")) scenario.kafka = release_named(*kafka, kafka->word());
+  if (overrides.kafka) scenario.kafka = release_named(Origin{"--kafka"}, *overrides.kafka);
+  read_bugs(fields.find("bugs"), overrides, scenario);
   if (const Node* seed = fields.find("seed")) scenario.seed = seed->parsed(parse_seed, seed->word());
   if (const Node* until = fields.find("until")) scenario.until = until->duration();
   if (const Node* settle = fields.find("settle")) scenario.settle = settle->duration();
 }
 
-void read_surroundings(Context& context, const Node& root, const Fields& fields) {
-  Scenario& scenario = context.scenario;
+void read_surroundings(ScenarioBuilder& builder, const Node& root, const Fields& fields) {
+  Scenario& scenario = builder.scenario;
   if (const Node* network = fields.find("network")) {
     const Fields link{*network, keys::network};
     if (const Node* latency = link.find("latency")) scenario.network.latency = latency->duration();
@@ -131,37 +107,37 @@ void read_surroundings(Context& context, const Node& root, const Fields& fields)
   }
   const Node* clusters = fields.one_of({"cluster", "clusters"});
   if (fields.find("clusters") == nullptr) {
-    return read_cluster(context, clusters != nullptr ? *clusters : Node{root.source, root.line, root.column}, "");
+    return read_cluster(builder, clusters != nullptr ? *clusters : Node{root.source, root.line, root.column}, "");
   }
   if (clusters->entries().empty()) clusters->refuse("name at least one cluster");
   if (std::ssize(clusters->keys) > limits::clusters)
     clusters->refuse(fmt::format("this is past the limit of {} clusters", limits::clusters));
   for (const auto& [name, cluster] : clusters->entries()) {
     check_name(name, name.scalar, "cluster");
-    read_cluster(context, cluster, name.scalar);
+    read_cluster(builder, cluster, name.scalar);
   }
 }
 
-void read_steps(Context& context, const Node& node, std::vector<Step>& steps) {
+void read_steps(ScenarioBuilder& builder, const Node& node, std::vector<Step>& steps) {
   if (std::ssize(node.list()) > limits::steps)
     node.refuse(fmt::format("this is past the limit of {} steps", limits::steps));
   sim::Duration elapsed{};
   for (const Node& item : node.list()) {
-    const Step& step = steps.emplace_back(read_step(context, item));
+    const Step& step = steps.emplace_back(read_step(builder, item));
     elapsed = std::max(elapsed, step.at.value_or(elapsed)) + step.after.value_or(sim::Duration{}) + step.skipped();
     if (elapsed > limits::time) item.fail("the steps take longer than the limit of " + duration_text(limits::time));
   }
 }
 
-void warn_of_clients_never_started(Context& context) {
-  const Scenario& scenario = context.scenario;
+void warn_of_clients_never_started(ScenarioBuilder& builder) {
+  const Scenario& scenario = builder.scenario;
   const auto may_start = [](const Step& step) { return step.verb->has(VerbRow::starts_host); };
-  if (context.served || std::ranges::any_of(scenario.steps, may_start) ||
+  if (builder.served || std::ranges::any_of(scenario.steps, may_start) ||
       std::ranges::any_of(scenario.meanwhile, may_start))
     return;
   const auto warn = [&](const auto& clients) {
     for (const ClientSpec& client : clients) {
-      if (!client.start) context.warn(client.place, client.name + " has 'start: manual', and no step starts it");
+      if (!client.start) builder.warn(client.place, client.name + " has 'start: manual', and no step starts it");
     }
   };
   warn(scenario.producers);
@@ -170,32 +146,30 @@ void warn_of_clients_never_started(Context& context) {
   warn(scenario.programs);
 }
 
-Context read_tree(const Node& root, const Overrides& overrides) {
+ScenarioBuilder read_tree(const Node& root, const Overrides& overrides) {
   const Fields fields{root, keys::scenario};
-  Context context;
-  Scenario& scenario = context.scenario;
-  context.served = overrides.served;
+  ScenarioBuilder builder;
+  Scenario& scenario = builder.scenario;
+  builder.served = overrides.served;
   scenario.place = root.place();
   scenario.name = stem_of(root.source->name);
-  for (const std::string& text : overrides.settings) context.overrides.push_back(parse_override(text));
+  for (const std::string& text : overrides.settings) builder.overrides.push_back(parse_override(text));
   read_heading(fields, overrides, scenario);
-  read_surroundings(context, root, fields);
-  for (const auto& [name, topic] : entries_of(fields.find("topics"))) {
-    scenario.topics.push_back(read_topic(context, name, Fields{topic, keys::topic}));
-    context.add_topic(name, scenario.topics.back().name, partition_count(context, scenario.topics.back()));
-  }
-  for (const Node::Entry& entry : entries_of(fields.find("producers"))) read_producer(context, entry);
-  for (const Node::Entry& entry : entries_of(fields.find("consumers"))) read_consumer(context, entry);
-  for (const Node::Entry& entry : entries_of(fields.find("mirrors"))) read_mirror(context, entry);
-  for (const Node::Entry& entry : entries_of(fields.find("programs"))) read_program(context, entry);
-  if (const Node* steps = fields.find("steps")) read_steps(context, *steps, scenario.steps);
-  if (const Node* steps = fields.find("meanwhile")) read_steps(context, *steps, scenario.meanwhile);
-  context.check_uses();
-  warn_of_clients_never_started(context);
-  if (const Node* faults = fields.find("faults")) scenario.faults = read_faults(context, *faults);
-  if (const Node* expect = fields.find("expect")) scenario.expect = read_expectations(context, *expect);
-  check_overrides_found_targets(context);
-  return context;
+  read_surroundings(builder, root, fields);
+  for (const auto& [name, topic] : entries_of(fields.find("topics")))
+    add_topic(builder, name, read_topic(builder, name, Fields{topic, keys::topic}));
+  for (const Node::Entry& entry : entries_of(fields.find("producers"))) read_producer(builder, entry);
+  for (const Node::Entry& entry : entries_of(fields.find("consumers"))) read_consumer(builder, entry);
+  for (const Node::Entry& entry : entries_of(fields.find("mirrors"))) read_mirror(builder, entry);
+  for (const Node::Entry& entry : entries_of(fields.find("programs"))) read_program(builder, entry);
+  if (const Node* steps = fields.find("steps")) read_steps(builder, *steps, scenario.steps);
+  if (const Node* steps = fields.find("meanwhile")) read_steps(builder, *steps, scenario.meanwhile);
+  builder.check_uses();
+  warn_of_clients_never_started(builder);
+  if (const Node* faults = fields.find("faults")) scenario.faults = read_faults(builder, *faults);
+  if (const Node* expect = fields.find("expect")) scenario.expect = read_expectations(builder, *expect);
+  check_overrides_found_targets(builder);
+  return builder;
 }
 
 // A topic that a fix adds and nothing uses is a misspelling of one that it meant to change.
@@ -222,13 +196,13 @@ void check_added_topics(const Scenario& fixed, const Node* plain_topics) {
   }
 }
 
-Context read_fixed(const Node& root, const Overrides& overrides) {
+ScenarioBuilder read_fixed(const Node& root, const Overrides& overrides) {
   const Fields fields{root, keys::scenario};
   const Node& fix = fields.need("fix");
   if (const Node* nested = Fields{fix, keys::scenario}.find("fix")) nested->fail("a fix cannot have a fix of its own");
-  Context context = read_tree(merged_with_fix(root, fix), overrides);
-  check_added_topics(context.scenario, fields.find("topics"));
-  return context;
+  ScenarioBuilder builder = read_tree(merged_with_fix(root, fix), overrides);
+  check_added_topics(builder.scenario, fields.find("topics"));
+  return builder;
 }
 
 // A slip in the fix shows at once, not on the day it is used. The overrides need not suit it.
@@ -261,16 +235,16 @@ Reading read_scenario(std::string_view text, const std::string& file, const Over
   const Node root = without_anchor_blocks(parse_document(source));
   const Node* fix = Fields{root, keys::scenario}.find("fix");
   const bool has_fix = fix != nullptr && !fix->is_null();
-  Context context = has_fix && overrides.fixed ? read_fixed(root, overrides) : read_tree(root, overrides);
+  ScenarioBuilder builder = has_fix && overrides.fixed ? read_fixed(root, overrides) : read_tree(root, overrides);
   if (has_fix && !overrides.fixed) check_fix(root, overrides);
-  check_programs(context.scenario, overrides);
+  check_programs(builder.scenario, overrides);
 
-  Reading reading{std::move(context.scenario), has_fix, std::move(context.warnings), overrides};
+  Reading reading{std::move(builder.scenario), has_fix, std::move(builder.warnings), overrides};
   reading.applied.fixed = has_fix && overrides.fixed;
   reading.applied.allow_exec = !reading.scenario.programs.empty();
   reading.applied.settings.clear();
   for (size_t i = 0; i < overrides.settings.size(); ++i) {
-    if (context.overrides[i].took_effect) reading.applied.settings.push_back(overrides.settings[i]);
+    if (builder.overrides[i].took_effect) reading.applied.settings.push_back(overrides.settings[i]);
   }
   return reading;
 }

@@ -40,6 +40,7 @@ class Plan {
 
  private:
   friend class Planner;
+  friend class World;
   struct Parts;
 
   explicit Plan(std::shared_ptr<const Parts> parts) : parts_(std::move(parts)) {}

@@ -1,0 +1,158 @@
+// Clusters and topics.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "scenarios/model/limits.h"
+#include "scenarios/model/validation.h"
+#include "sim/text/words.h"
+
+namespace klamm::scenarios {
+namespace {
+
+using protocol::Rule;
+
+std::string brokers_text(int32_t count) { return fmt::format("{} broker{}", count, count == 1 ? "" : "s"); }
+
+// Where a setting is stated, for a fault that shows only beside other settings.
+Place place_of(const StatedSettings& config, std::string_view setting, const Place& otherwise) {
+  for (const StatedSetting& stated : config) {
+    if (folded(stated.name) == folded(setting)) return stated.name_at.place;
+  }
+  return otherwise;
+}
+
+void apply_feature_levels(const protocol::Settings& settings, protocol::Rules& rules) {
+  if (rules.has(Rule::zookeeper)) rules.set(Rule::isr_checks_broker_epoch, false);
+  if (settings.is_stated("eligible.leader.replicas.version"))
+    rules.set(Rule::eligible_leader_replicas, settings.integer("eligible.leader.replicas.version") >= 1);
+  if (settings.is_stated("transaction.version"))
+    rules.set(Rule::epoch_bump_per_transaction, settings.integer("transaction.version") >= 2);
+}
+
+void warn_of_other_mode(ScenarioBuilder& builder, const StatedSettings& config, const ClusterSpec& cluster) {
+  const bool zookeeper = cluster.rules.has(Rule::zookeeper);
+  const std::vector<std::string_view> unused =
+      zookeeper ? std::vector<std::string_view>{"broker.session.timeout.ms", "broker.heartbeat.interval.ms",
+                                                "unclean.leader.election.interval.ms"}
+                : std::vector<std::string_view>{"zookeeper.session.timeout.ms", "controlled.shutdown.max.retries",
+                                                "controlled.shutdown.retry.backoff.ms",
+                                                "leader.imbalance.per.broker.percentage"};
+  for (const std::string_view name : unused) {
+    if (!cluster.settings.is_stated(name)) continue;
+    builder.warn(place_of(config, name, cluster.place),
+                 fmt::format("'{}' has no effect under {}; see cluster.mode", name, zookeeper ? "ZooKeeper" : "KRaft"));
+  }
+}
+
+void check_broker_settings(const StatedSettings& config, const ClusterSpec& cluster) {
+  const protocol::Settings& settings = cluster.settings;
+  const auto refuse = [&](std::string_view name, const std::string& cause) {
+    throw BadInput(place_of(config, name, cluster.place), fmt::format("{}: {}", name, cause));
+  };
+  const auto at_most = [&](std::string_view name, int64_t value, int64_t limit) {
+    if (value > limit) refuse(name, fmt::format("{} is above the limit of {}", value, limit));
+  };
+  for (const std::string_view name :
+       {"num.partitions", "offsets.topic.num.partitions", "transaction.state.log.num.partitions"}) {
+    at_most(name, settings.integer(name), limits::partitions_in_topic);
+  }
+  for (const std::string_view name :
+       {"default.replication.factor", "offsets.topic.replication.factor", "transaction.state.log.replication.factor"}) {
+    at_most(name, settings.integer(name), limits::replicas);
+  }
+  at_most("num.replica.fetchers", settings.integer("num.replica.fetchers"), limits::threads);
+  at_most("log.dirs", std::ssize(settings.list("log.dirs")), limits::log_directories);
+  // A real broker does not start with these.
+  const int64_t fetch_wait = settings.integer("replica.fetch.wait.max.ms");
+  for (const std::string_view name : {"replica.lag.time.max.ms", "replica.socket.timeout.ms"}) {
+    if (settings.integer(name) >= fetch_wait) continue;
+    refuse(settings.is_stated(name) ? name : "replica.fetch.wait.max.ms",
+           fmt::format("a fetch's wait of {} ms must not exceed {}, which is {}", fetch_wait, name,
+                       settings.integer(name)));
+  }
+}
+
+}  // namespace
+
+ClusterSpec blank_cluster(const ScenarioBuilder& builder, const Origin& at, const std::string& name) {
+  const protocol::Release release = builder.scenario.kafka;
+  return {.place = at.place,
+          .name = name,
+          .settings = protocol::Settings{protocol::Scope::broker, release},
+          .rules = protocol::Rules{release}};
+}
+
+void set_brokers(const Origin& at, ClusterSpec& cluster, int64_t count) {
+  cluster.brokers = at.within(count, 1, limits::brokers);
+}
+
+void set_controllers(const Origin& at, ClusterSpec& cluster, std::optional<int64_t> count) {
+  constexpr int32_t combined_voters = 3;
+  cluster.combined = !count;
+  if (!count) count = cluster.brokers >= combined_voters ? combined_voters : 1;
+  cluster.controllers = at.within(at.within(*count, 0, INT32_MAX), 0, 5);
+  if (cluster.controllers % 2 == 0) at.refuse("expected 1, 3, 5 or combined");
+}
+
+void add_cluster(ScenarioBuilder& builder, const Origin& at, ClusterSpec cluster, const StatedSettings& config) {
+  const protocol::Settings& settings = cluster.settings;
+  apply_feature_levels(settings, cluster.rules);
+  cluster.rules = builder.with_bugs(cluster.rules);
+  check_broker_settings(config, cluster);
+  warn_of_other_mode(builder, config, cluster);
+  builder.add_nodes(at, cluster, cluster.brokers);
+  builder.add_topic(at, in_cluster(cluster.name, "__consumer_offsets"),
+                    settings.integer("offsets.topic.num.partitions"));
+  builder.add_topic(at, in_cluster(cluster.name, "__transaction_state"),
+                    settings.integer("transaction.state.log.num.partitions"));
+  builder.scenario.clusters.push_back(std::move(cluster));
+}
+
+TopicSpec blank_topic(const ScenarioBuilder& builder, const Origin& at, std::string_view name) {
+  TopicSpec topic{.place = at.place,
+                  .name = at.word(name),
+                  .settings = protocol::Settings{protocol::Scope::topic, builder.scenario.kafka}};
+  static_cast<void>(builder.cluster_of_name(at, topic.name));
+  check_name(at, without_cluster(topic.name), "topic");
+  return topic;
+}
+
+void set_partitions(const Origin& at, TopicSpec& topic, int64_t count) {
+  topic.partitions = at.within(count, 1, limits::partitions_in_topic);
+}
+
+void set_replicas(const Origin& at, TopicSpec& topic, int64_t count) {
+  topic.replicas = at.within(count, 1, INT32_MAX);
+}
+
+void check_replicas(const ScenarioBuilder& builder, const Origin& at, const TopicSpec& topic) {
+  const ClusterSpec& cluster = builder.cluster_of_name(at, topic.name);
+  const int64_t wanted =
+      topic.replicas.value_or(topic.assignment.empty() ? cluster.settings.integer("default.replication.factor") : 1);
+  if (const int32_t brokers = builder.broker_count(cluster.name); wanted > brokers) {
+    at.fail(fmt::format("topic {} asks for {} replicas{}, but the cluster has only {}", in_quotes(topic.name), wanted,
+                        topic.replicas ? "" : " (default.replication.factor)", brokers_text(brokers)));
+  }
+  if (topic.replicas) at.within(*topic.replicas, 1, limits::replicas);
+}
+
+void add_topic(ScenarioBuilder& builder, const Origin& at, const TopicSpec& topic) {
+  builder.add_topic(at, topic.name, builder.scenario.partition_count(topic));
+  builder.scenario.topics.push_back(topic);
+}
+
+int32_t checked_broker(const ScenarioBuilder& builder, const Origin& at, const std::string& cluster, int64_t id) {
+  if (const int32_t brokers = builder.broker_count(cluster); id < 1 || id > brokers)
+    at.refuse(fmt::format("there is no broker {}; the cluster has {}, numbered from 1", id, brokers_text(brokers)));
+  return static_cast<int32_t>(id);
+}
+
+std::string checked_directory(const Origin& at, const ClusterSpec& cluster, std::string directory) {
+  const std::vector<std::string> directories = cluster.log_directories();
+  if (std::ranges::count(directories, directory) > 0) return directory;
+  const std::vector<std::string_view> names(directories.begin(), directories.end());
+  at.refuse(fmt::format("{} is not in log.dirs{}", in_quotes(directory), suggestion(directory, names)));
+}
+
+}  // namespace klamm::scenarios

@@ -1,0 +1,96 @@
+// The checks that the reader of files and the C++ API share. Each takes typed values and the origin to blame for them,
+// and throws BadInput. They are small, so that a caller can check each value as it comes to it.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scenarios/model/builder.h"
+
+namespace klamm::scenarios {
+
+// validate_settings.cpp
+
+// One entry of a `config`.
+struct StatedSetting {
+  Origin name_at;
+  Origin value_at;
+  std::string name;
+  std::function<std::string(bool is_list)> value;  // asked for once the setting is known, with its type
+  std::string if_unknown{};                        // said in place of the nearest name
+};
+
+using StatedSettings = std::vector<StatedSetting>;
+
+[[nodiscard]] StatedSettings stated_at(const Origin& at, const std::map<std::string, std::string>& config);
+// Sets what is stated, and then the builder's overrides for any of these targets.
+void configure(ScenarioBuilder& builder, protocol::Settings& settings, const StatedSettings& config,
+               std::initializer_list<std::string_view> targets = {});
+[[nodiscard]] protocol::Release release_named(const Origin& at, std::string_view text);
+[[nodiscard]] const protocol::Bug& bug_named(const Origin& at, std::string_view id);
+void switch_bug(Scenario& scenario, const protocol::Bug& bug, bool present);
+
+// `kind` is "java", "java 2.8" or "librdkafka". Gives the client its rules, and settings with nothing stated.
+void choose_client(const ScenarioBuilder& builder, const Origin& at, std::string_view kind, protocol::Scope java_scope,
+                   ClientSpec& spec);
+// These refuse settings with which the real client would not start.
+void check_producer_settings(const ScenarioBuilder& builder, const ClientSpec& client,
+                             const protocol::Settings& settings);
+void check_consumer_settings(const ScenarioBuilder& builder, const ClientSpec& client);
+
+// validate_clusters.cpp
+
+[[nodiscard]] ClusterSpec blank_cluster(const ScenarioBuilder& builder, const Origin& at, const std::string& name);
+void set_brokers(const Origin& at, ClusterSpec& cluster, int64_t count);
+// None: they run on the first brokers.
+void set_controllers(const Origin& at, ClusterSpec& cluster, std::optional<int64_t> count);
+// `config` is what it was configured with.
+void add_cluster(ScenarioBuilder& builder, const Origin& at, ClusterSpec cluster, const StatedSettings& config);
+
+[[nodiscard]] TopicSpec blank_topic(const ScenarioBuilder& builder, const Origin& at, std::string_view name);
+void set_partitions(const Origin& at, TopicSpec& topic, int64_t count);
+void set_replicas(const Origin& at, TopicSpec& topic, int64_t count);
+// Whether the cluster has brokers enough. `at` is the origin of `replicas` if that is stated, else of the name.
+void check_replicas(const ScenarioBuilder& builder, const Origin& at, const TopicSpec& topic);
+void add_topic(ScenarioBuilder& builder, const Origin& at, const TopicSpec& topic);
+
+// These two are of the cluster as of the step being added.
+int32_t checked_broker(const ScenarioBuilder& builder, const Origin& at, const std::string& cluster, int64_t id);
+std::string checked_directory(const Origin& at, const ClusterSpec& cluster, std::string directory);
+
+// validate_steps.cpp
+
+// With single spaces between its words.
+[[nodiscard]] std::string tidy(std::string text);
+// The text before and after a word such as " of ", in any letter case.
+[[nodiscard]] std::optional<std::pair<std::string, std::string>> split_at(const std::string& text,
+                                                                          std::string_view word);
+
+// Klamm's own hosts answer to any letter case.
+[[nodiscard]] std::string host_name(const ScenarioBuilder& builder, const std::string& text);
+[[nodiscard]] Target target_named(const ScenarioBuilder& builder, const Origin& at, std::string_view name);
+[[nodiscard]] Targets targets_named(const ScenarioBuilder& builder, const Origin& at,
+                                    const std::vector<std::string>& names);
+// `orders` or `orders-0`.
+OfTopic topic_or_partition(const ScenarioBuilder& builder, const Origin& at, const std::string& name);
+std::string checked_topic(const ScenarioBuilder& builder, const Origin& at, std::string_view name);
+void require_group(const ScenarioBuilder& builder, const Origin& at, const std::string& client);
+void check_moment(const ScenarioBuilder& builder, const Origin& at, const Quantity& moment);
+// One of the log directories of the target's cluster.
+std::string checked_directory(const ScenarioBuilder& builder, const Origin& at, const Target& target,
+                              std::string_view directory);
+
+void set_other_side(const Origin& at, Step& step, const Targets& others);
+void require_undo(const Origin& at, Verb verb);
+// For a step that was drawn for some world: refuses what this one lacks, and counts what the step adds.
+void add_drawn_step(ScenarioBuilder& builder, const Origin& at, Step& step);
+
+// Those of `faults.kinds`, without repeats.
+void add_fault_kind(const Origin& at, std::vector<Verb>& kinds, std::string_view name);
+[[nodiscard]] int32_t checked_max_faults(const Origin& at, int64_t count);
+[[nodiscard]] int32_t checked_max_down(const Origin& at, int64_t count);
+
+}  // namespace klamm::scenarios
