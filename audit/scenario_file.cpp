@@ -1,101 +1,82 @@
 #include "audit/scenario_file.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "sim/text/units.h"
+#include "scenarios/file/read/node.h"
 
 namespace klamm::audit {
 namespace {
 
-// Values are in Kafka's own form by now, of which only a list's commas mean something to YAML.
-std::string config_line(const protocol::Settings& settings) {
-  std::string pairs;
-  for (const auto& [name, value] : settings.stated()) {
-    const char* quote = value.find(',') == std::string::npos ? "" : "\"";
-    pairs += fmt::format("{}{}: {}{}{}", pairs.empty() ? "" : ", ", name, quote, value, quote);
-  }
-  return pairs.empty() ? "" : "config: {" + pairs + "}";
+using scenarios::Yaml;
+
+// A script has its steps as text.
+Yaml step_of(const std::string& text) { return Yaml{scenarios::parse_document(scenarios::Source{"audit", text})}; }
+
+Yaml cluster_section(const Subject& subject) {
+  Yaml cluster = Yaml{}.add("brokers", subject.brokers);
+  if (subject.zookeeper) cluster.add("mode", *subject.zookeeper ? "zookeeper" : "kraft");
+  return cluster.add("config", subject.broker).in_lines();
 }
 
-// Each on a line of its own, one level in.
-std::string indented(const std::vector<std::string>& entries) {
-  std::string text;
-  for (const std::string& entry : entries) {
-    if (!entry.empty()) text += "\n  ";
-    for (const char letter : entry) text += letter == '\n' ? std::string{"\n  "} : std::string{letter};
-  }
-  return text;
+Yaml topic_section(const Subject& subject, const std::string& name, const Script& script) {
+  std::vector<std::vector<int32_t>> assignment(1);
+  for (int32_t id = 1; id <= subject.replicas; ++id) assignment.front().push_back(id);
+  Yaml topics =
+      Yaml{}.set(Yaml{name}.quoted(), Yaml{}.add("assignment", assignment).add("config", subject.topic).in_lines());
+  if (script.has_consumer && subject.consumer.once_failed == "dead-letter")
+    topics.set(Yaml{name + ".DLT"}.quoted(), Yaml{}.add("replicas", subject.replicas));
+  return topics.in_lines();
 }
 
-std::string named(const std::string& name, const std::vector<std::string>& entries) {
-  return indented({name + ":" + indented(entries)});
+Yaml client_section(std::string_view name, Yaml keys, const Client& client) {
+  return Yaml{}.add(name, keys.add("client", client.library()).add("config", client.settings).in_lines()).in_lines();
 }
 
-std::string cluster_section(const Subject& subject) {
-  const std::string mode = subject.zookeeper ? (*subject.zookeeper ? "mode: zookeeper" : "mode: kraft") : "";
-  return indented({fmt::format("brokers: {}", subject.brokers), mode, config_line(subject.broker)});
-}
-
-std::string topic_section(const Subject& subject, const std::string& topic) {
-  std::string replicas = "1";
-  for (int32_t id = 2; id <= subject.replicas; ++id) replicas += fmt::format(", {}", id);
-  return named(topic, {"assignment: [[" + replicas + "]]", config_line(subject.topic)});
-}
-
-std::string producer_section(const Producer& producer, const std::string& topic, const Script& script) {
+Yaml producer_section(const Producer& producer, const Yaml& topic, const Script& script) {
   const int64_t count = script.sending / script.every + 1;
   // With a key of its own for each record, compaction hides no loss.
-  return named("producer", {"topic: " + topic, fmt::format("count: {}", count), "every: " + duration_text(script.every),
-                            fmt::format("keys: {}", count), producer.has_outbox ? "send: outbox" : "",
-                            producer.transactional ? "transaction: {size: 5}" : "", "client: " + producer.library(),
-                            config_line(producer.settings)});
+  Yaml keys = Yaml{}.add("topic", topic).add("count", count).add("every", script.every).add("keys", count);
+  if (producer.has_outbox) keys.add("send", "outbox");
+  if (producer.transactional) keys.add("transaction", Yaml{}.add("size", 5));
+  return client_section("producer", keys, producer);
 }
 
-std::string consumer_section(const Consumer& consumer, const std::string& topic, const Script& script) {
-  const std::string on_error =
-      consumer.once_failed.empty() ? "" : "on_error: {do: retry, attempts: 10, then: " + consumer.once_failed + "}";
-  return named("consumer", {"topics: [" + topic + "]", "start: 2s", "commit: " + consumer.commit, on_error,
-                            script.consumer_keys, "client: " + consumer.library(), config_line(consumer.settings)});
+Yaml consumer_section(const Consumer& consumer, const Yaml& topic, const Script& script) {
+  Yaml keys = Yaml{}.add("topics", std::vector<Yaml>{topic}).add("start", "2s").add("commit", consumer.commit);
+  if (!consumer.once_failed.empty())
+    keys.add("on_error", Yaml{}.add("do", "retry").add("attempts", 10).add("then", consumer.once_failed));
+  const scenarios::Source more{"audit", script.consumer_keys};
+  for (const scenarios::Node& document : scenarios::parse_documents(more)) {
+    for (const auto& [key, value] : document.entries()) keys.add(key.scalar, Yaml{value});
+  }
+  return client_section("consumer", keys, consumer);
 }
 
 }  // namespace
 
 Sections sections_of(const Subject& subject, const Fault& fault, sim::Duration outage) {
-  const Script script = fault.script(subject, outage);
+  Script script = fault.script(subject, outage);
   const std::string name = topic_name(subject);
-  const std::string topic = "\"" + name + "\"";
-  std::string topics = topic_section(subject, topic);
-  if (script.has_consumer && subject.consumer.once_failed == "dead-letter")
-    topics += indented({fmt::format("\"{}.DLT\": {{replicas: {}}}", name, subject.replicas)});
-  Sections sections{{"kafka", " \"" + subject.broker.release().name() + "\""},
+  const Yaml topic = Yaml{name}.quoted();
+  Sections sections{{"kafka", Yaml{subject.broker.release().name()}.quoted()},
                     {"cluster", cluster_section(subject)},
-                    {"topics", topics},
+                    {"topics", topic_section(subject, name, script)},
                     {"producers", producer_section(subject.producer, topic, script)}};
-  std::vector<std::string> steps;
   if (script.has_consumer) {
     sections.emplace_back("consumers", consumer_section(subject.consumer, topic, script));
     // The group is not a new one: it has committed before.
-    steps.emplace_back("- {reset_offsets: {group: consumer, to: 0}, optional: true}");
+    script.steps.insert(script.steps.begin(), "{reset_offsets: {group: consumer, to: 0}, optional: true}");
   }
-  for (const std::string& step : script.steps) steps.push_back("- " + step);
-  sections.emplace_back("steps", indented(steps));
+  sections.emplace_back("steps", Yaml{script.steps, step_of}.in_lines());
   return sections;
 }
 
 Sections::value_type fix_between(const Sections& before, const Sections& after) {
-  Sections changed;
-  for (const auto& section : after) {
-    if (std::ranges::count(before, section) == 0) changed.push_back(section);
-  }
-  return {"fix", indented({yaml_of(changed)})};
+  Sections changed = after;
+  std::erase_if(changed, [&](const auto& section) { return std::ranges::count(before, section) > 0; });
+  return {"fix", Yaml{changed}.in_lines()};
 }
 
-std::string yaml_of(const Sections& sections) {
-  std::string text;
-  for (const auto& [key, value] : sections) text.append(text.empty() ? "" : "\n").append(key).append(":").append(value);
-  return text;
-}
+std::string yaml_of(const Sections& sections) { return Yaml{sections}.in_lines().emit(); }
 
 }  // namespace klamm::audit

@@ -1,12 +1,13 @@
-// A fault on a subject, as the text of a plain scenario file. The audit runs nothing but these.
+// A fault on a subject, as a plain scenario file. The audit runs nothing but these.
 #pragma once
 
 #include "audit/faults.h"
+#include "scenarios/file/yaml.h"
 
 namespace klamm::audit {
 
-// Top-level keys, each with the YAML that follows its colon.
-using Sections = std::vector<std::pair<std::string, std::string>>;
+// Top-level keys, each with its value.
+using Sections = std::vector<std::pair<std::string, scenarios::Yaml>>;
 
 [[nodiscard]] Sections sections_of(const Subject& subject, const Fault& fault, sim::Duration outage);
 // The section `fix` that turns the first into the second, which may add and change keys but must take none away.

@@ -42,7 +42,7 @@ class Experiment {
     const auto finding = std::ranges::find(plain().verdict.findings, kind, &check::Finding::kind);
     if (finding != plain().verdict.findings.end()) harm.cause = finding->cause;
     const std::string_view name = check::info_of(kind).name;
-    Sections file{{"about", fmt::format(" \"From klamm audit: what is {} when {}.\"", name, fault_.title)}};
+    Sections file{{"about", fmt::format("From klamm audit: what is {} when {}.", name, fault_.title)}};
     file.insert(file.end(), plain_.begin(), plain_.end());
     file.push_back(expectations(plain().verdict, kind));
     if (const std::optional<Treatment> treatment = find_treatment(kind)) {
@@ -72,12 +72,11 @@ class Experiment {
 
   // The harm itself, and leave for the others that would fail the run.
   static Sections::value_type expectations(const check::Verdict& verdict, Metric kind) {
-    std::string pairs = fmt::format("{}: {}", check::info_of(kind).name, verdict[kind] > 0 ? "\"> 0\"" : "0");
+    scenarios::Yaml counts = scenarios::Yaml{}.add(check::info_of(kind).name, verdict[kind] > 0 ? "> 0" : "0");
     for (const check::MetricInfo& other : check::all_metrics()) {
-      if (other.zero_by_default && other.metric != kind && verdict[other.metric] > 0)
-        pairs += fmt::format(", {}: any", other.name);
+      if (other.zero_by_default && other.metric != kind && verdict[other.metric] > 0) counts.add(other.name, "any");
     }
-    return {"expect", " {" + pairs + "}"};
+    return {"expect", counts};
   }
 
   Sections treated(const Treatment& treatment, std::vector<std::string>& changes) const {

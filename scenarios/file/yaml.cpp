@@ -30,8 +30,8 @@ Yaml::Yaml(const Node& node) {
   }
 }
 
-Yaml& Yaml::set(std::string_view key, Yaml value) {
-  items_.emplace_back(key);
+Yaml& Yaml::set(Yaml key, Yaml value) {
+  items_.push_back(std::move(key));
   items_.push_back(std::move(value));
   return *this;
 }

@@ -50,7 +50,7 @@ class Yaml {
     for (const auto& [key, value] : pairs) set(key, value);
   }
 
-  Yaml& set(std::string_view key, Yaml value);
+  Yaml& set(Yaml key, Yaml value);
   // These leave out what is empty, absent or at its default.
   Yaml& add(std::string_view key, Yaml value) { return value.empty() ? *this : set(key, std::move(value)); }
   template <class Value>
@@ -76,6 +76,7 @@ class Yaml {
   [[nodiscard]] Yaml or_lone() const { return items_.size() == 1 ? items_.front() : *this; }
 
   [[nodiscard]] std::string emit() const;
+  bool operator==(const Yaml&) const = default;
 
  private:
   enum class Kind : uint8_t { null, plain, quoted, list, map };
