@@ -10,24 +10,27 @@ include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/room.cmake)
 
+# Only the program needs this. The shared one would add over a millisecond to its start.
+find_library(KLAMM_CRYPTO libcrypto.a REQUIRED)
+
 # Each room includes only from those before it; tests/house_rules holds them to that.
 klamm_room(sim PUBLIC fmt::fmt PRIVATE Boost::context spdlog::spdlog PkgConfig::xxhash
   WITHOUT sim/text sim/live sim/guest)
-klamm_room(text FOLDER sim/text PUBLIC klamm_sim)
+klamm_room(text FOLDER sim/text PUBLIC klamm_sim PRIVATE utf8cpp)
 klamm_room(live FOLDER sim/live PUBLIC klamm_text)
-klamm_room(guest FOLDER sim/guest PUBLIC klamm_text WITHOUT sim/guest/preload)
+klamm_room(guest FOLDER sim/guest PUBLIC klamm_text PRIVATE PkgConfig::elf WITHOUT sim/guest/preload)
 klamm_room(protocol PUBLIC klamm_text
   PRIVATE PkgConfig::isal PkgConfig::xxhash ZLIB::ZLIB PkgConfig::lz4 PkgConfig::zstd PkgConfig::snappy)
 klamm_room(broker PUBLIC klamm_protocol PRIVATE PkgConfig::re2 utf8cpp)
 klamm_room(clients PUBLIC klamm_protocol PRIVATE ZLIB::ZLIB PkgConfig::avro nlohmann_json::nlohmann_json)
 klamm_room(check PUBLIC klamm_protocol)
 klamm_room(scenarios PUBLIC klamm_check klamm_clients
-  PRIVATE klamm_broker klamm_guest yaml-cpp nlohmann_json::nlohmann_json)
+  PRIVATE klamm_broker klamm_guest utf8cpp yaml-cpp nlohmann_json::nlohmann_json)
 klamm_room(search PUBLIC klamm_scenarios PRIVATE rapidcheck nlohmann_json::nlohmann_json)
 klamm_room(serve PUBLIC klamm_scenarios klamm_live PRIVATE nlohmann_json::nlohmann_json)
 klamm_room(audit PUBLIC klamm_search PRIVATE yaml-cpp nlohmann_json::nlohmann_json)
 klamm_room(sdk FOLDER sdk/cpp PRIVATE klamm_search rapidcheck)
-klamm_room(reports PUBLIC klamm_audit PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+klamm_room(reports PUBLIC klamm_audit PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB ${KLAMM_CRYPTO})
 klamm_room(cli PUBLIC klamm_reports klamm_serve PRIVATE CLI11::CLI11)
 
 include(cmake/library.cmake)

@@ -1,9 +1,9 @@
 #include "reports/recording/packing.h"
 
+#include <openssl/evp.h>
 #include <zlib.h>
 
 #include <array>
-#include <boost/beast/core/detail/base64.hpp>
 
 #include "protocol/records/varint.h"
 #include "sim/defect.h"
@@ -29,9 +29,8 @@ std::string packed(std::string_view bytes) {
   std::vector<Bytef> deflated(size);
   const int status = compress(deflated.data(), &size, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
   KLAMM_ASSERT(status == Z_OK);
-  namespace base64 = boost::beast::detail::base64;
-  std::string text(base64::encoded_size(size), '\0');
-  base64::encode(text.data(), deflated.data(), size);
+  std::string text((size + 2) / 3 * 4 + 1, '\0');  // it ends in a null
+  text.resize(EVP_EncodeBlock(reinterpret_cast<uint8_t*>(text.data()), deflated.data(), static_cast<int>(size)));
   return text;
 }
 

@@ -1,13 +1,16 @@
 #include "sim/guest/executable.h"
 
-#include <elf.h>
+#include <fcntl.h>
+#include <gelf.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <memory>
 #include <sstream>
+
+#include "sim/guest/child.h"
 
 namespace klamm::sim::guest {
 namespace {
@@ -15,53 +18,33 @@ namespace {
 // The kernel's own limit on interpreters of interpreters.
 constexpr int most_interpreters = 4;
 constexpr size_t longest_first_line = 256;
-constexpr size_t longest_string_table = 16 << 20;
 
 bool is_runnable(const std::filesystem::path& path) {
   std::error_code ignored;
   return std::filesystem::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
 }
 
-class ExecutableFile {
- public:
-  explicit ExecutableFile(const std::string& path) : file_(path, std::ios::binary) {}
-
-  std::string bytes(uint64_t offset, size_t size) {
-    std::string text(std::min(size, longest_string_table), '\0');
-    file_.clear();
-    file_.seekg(static_cast<std::streamoff>(offset)).read(text.data(), std::ssize(text));
-    text.resize(file_.gcount());
-    return text;
-  }
-
-  // The item of a table. What lies past the file's end reads as zeros.
-  template <class Item>
-  Item item(uint64_t table, size_t index) {
-    Item value{};
-    bytes(table + index * sizeof value, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
-    return value;
-  }
-
- private:
-  std::ifstream file_;
-};
-
-std::optional<std::string> flaw_of_binary(ExecutableFile& file) {
-  const auto header = file.item<Elf64_Ehdr>(0, 0);
-  if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != EM_X86_64) return "is not built for x86-64";
-  for (size_t index = 0; index < header.e_shnum; ++index) {
-    const auto section = file.item<Elf64_Shdr>(header.e_shoff, index);
-    if (section.sh_type != SHT_STRTAB) continue;
-    if (index != header.e_shstrndx && (section.sh_flags & SHF_ALLOC) == 0) continue;
-    const std::string names = file.bytes(section.sh_offset, section.sh_size);
-    const auto has = [&](std::string_view name) { return names.find(name) != std::string::npos; };
+std::optional<std::string> flaw_of_binary(const std::string& path) {
+  const RealDescriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC), "open"};
+  elf_version(EV_CURRENT);
+  const std::unique_ptr<Elf, int (*)(Elf*)> elf{elf_begin(file.number(), ELF_C_READ_MMAP, nullptr), elf_end};
+  const auto holds = [&](uint64_t offset, size_t size, std::string_view text) {
+    const Elf_Data* data = elf_getdata_rawchunk(elf.get(), static_cast<int64_t>(offset), size, ELF_T_BYTE);
+    return data && std::string_view{static_cast<const char*>(data->d_buf), data->d_size}.find(text) != text.npos;
+  };
+  const Elf64_Ehdr* header = elf64_getehdr(elf.get());
+  if (!header || header->e_machine != EM_X86_64) return "is not built for x86-64";
+  for (size_t index = 0; const Elf64_Shdr* section = elf64_getshdr(elf_getscn(elf.get(), index)); ++index) {
+    if (section->sh_type != SHT_STRTAB) continue;
+    if (index != header->e_shstrndx && (section->sh_flags & SHF_ALLOC) == 0) continue;
+    const auto has = [&](std::string_view name) { return holds(section->sh_offset, section->sh_size, name); };
     if (has(".go.buildinfo") || has(".note.go.buildid")) return "is written in Go";
     if (has("libjli.so") || has("libjvm.so")) return "is a JVM";
   }
-  for (size_t index = 0; index < header.e_phnum; ++index) {
-    const auto segment = file.item<Elf64_Phdr>(header.e_phoff, index);
+  GElf_Phdr segment;
+  for (int index = 0; gelf_getphdr(elf.get(), index, &segment); ++index) {
     if (segment.p_type != PT_INTERP) continue;
-    if (file.bytes(segment.p_offset, segment.p_filesz).find("ld-linux") != std::string::npos) return std::nullopt;
+    if (holds(segment.p_offset, segment.p_filesz, "ld-linux")) return std::nullopt;
     return "does not use glibc";
   }
   return "is statically linked";
@@ -91,10 +74,10 @@ std::string find_in_path(const std::string& name) {
 std::optional<std::string> why_uncontrollable(const std::string& path) {
   std::string current = path;
   for (int depth = 0; depth <= most_interpreters && is_runnable(current); ++depth) {
-    ExecutableFile file{current};
-    const std::string start = file.bytes(0, longest_first_line);
+    std::string start(longest_first_line, '\0');
+    start.resize(std::ifstream{current, std::ios::binary}.read(start.data(), std::ssize(start)).gcount());
     if (start.starts_with(ELFMAG)) {
-      const std::optional<std::string> flaw = flaw_of_binary(file);
+      const std::optional<std::string> flaw = flaw_of_binary(current);
       if (!flaw) break;
       return depth == 0 ? "it " + *flaw : "its interpreter, " + current + ", " + *flaw;
     }

@@ -1,32 +1,13 @@
 #include "sim/text/printable.h"
 
 #include <fmt/core.h>
+#include <utf8.h>
 
+#include <algorithm>
 #include <cstdint>
 
 namespace klamm {
 namespace {
-
-struct Character {
-  uint32_t code = 0;
-  size_t length = 0;  // 0: the text does not start with valid UTF-8
-};
-
-Character decode(std::string_view text) {
-  const auto lead = static_cast<uint8_t>(text[0]);
-  if (lead < 0x80) return {lead, 1};
-  const size_t length = lead >= 0xf8 ? 0 : lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0xc0 ? 2 : 0;
-  if (length == 0 || length > text.size()) return {};
-  uint32_t code = lead & (0x7fU >> length);
-  for (size_t index = 1; index < length; ++index) {
-    const auto next = static_cast<uint8_t>(text[index]);
-    if ((next & 0xc0U) != 0x80) return {};
-    code = code << 6U | (next & 0x3fU);
-  }
-  const uint32_t least = length == 2 ? 0x80 : length == 3 ? 0x800 : 0x10000;
-  const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-  return code < least || code > 0x10ffff || is_surrogate ? Character{} : Character{code, length};
-}
 
 // Control characters, those that break lines or change the direction of text, and the two that XML forbids.
 bool steers(uint32_t code) {
@@ -39,15 +20,17 @@ bool steers(uint32_t code) {
 std::string printable(std::string_view text) {
   std::string result;
   while (!text.empty()) {
-    const Character character = decode(text);
-    if (character.length == 0 || (character.length == 1 && steers(character.code))) {
-      result += fmt::format("\\x{:02x}", static_cast<uint8_t>(text[0]));
-    } else if (steers(character.code)) {
-      result += fmt::format("\\u{:04x}", character.code);
-    } else {
-      result += text.substr(0, character.length);
+    const size_t valid = std::min(utf8::find_invalid(text), text.size());
+    for (const char32_t code : utf8::utf8to32(text.substr(0, valid))) {
+      if (!steers(code)) {
+        utf8::append(code, result);
+      } else {
+        result += code < 0x80 ? fmt::format("\\x{:02x}", uint32_t{code}) : fmt::format("\\u{:04x}", uint32_t{code});
+      }
     }
-    text.remove_prefix(character.length == 0 ? 1 : character.length);
+    if (valid == text.size()) break;
+    result += fmt::format("\\x{:02x}", static_cast<uint8_t>(text[valid]));
+    text.remove_prefix(valid + 1);
   }
   return result;
 }

@@ -1,12 +1,12 @@
 // Builds the tree from yaml-cpp's events. yaml-cpp's own tree would keep the first of two equal keys, read only the
 // first document and expand aliases without bound.
 #include <fmt/core.h>
+#include <utf8.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
-#include <locale>
 #include <map>
 #include <sstream>
 
@@ -16,13 +16,6 @@
 
 namespace klamm::scenarios {
 namespace {
-
-bool is_utf8(const std::string& text) {
-  const auto& utf8 = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
-  std::mbstate_t state{};
-  const auto* begin = reinterpret_cast<const char8_t*>(text.data());
-  return static_cast<size_t>(utf8.length(state, begin, begin + text.size(), text.size())) == text.size();
-}
 
 // yaml-cpp lets a quote that is left open run on to the next one, over lines that are not indented under its key.
 bool quote_runs_on(std::string_view text, const YAML::Mark& mark) {
@@ -88,7 +81,7 @@ class TreeBuilder : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     Node node = make(mark, Node::Kind::scalar, tag);
-    if (!is_utf8(value)) node.fail("this text is not UTF-8; save the file as UTF-8");
+    if (!utf8::is_valid(value)) node.fail("this text is not UTF-8; save the file as UTF-8");
     if (tag == "!" && dialect_ == Dialect::scenario && quote_runs_on(source_.text, mark))
       node.fail("broken YAML: this quote is not closed before the next key");
     suspect_quote_.reset();
