@@ -43,11 +43,6 @@ std::string headline_of(const check::Finding& finding) {
   return fmt::format("{} {}", records, name);
 }
 
-std::string number_text(int64_t number) {
-  const std::string text = counted(number, "");
-  return text.substr(0, text.find(' '));
-}
-
 std::string tally_text(const std::map<std::string, int64_t>& counts) {
   std::string text;
   for (const auto& [name, count] : counts) text += fmt::format("{}{} {}", text.empty() ? "" : ", ", name, count);

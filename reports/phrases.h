@@ -10,8 +10,6 @@ namespace klamm::reports {
 
 // "201 records dropped", "isr-holds-committed does not hold for 1 partition".
 [[nodiscard]] std::string headline_of(const check::Finding& finding);
-// "1,200".
-[[nodiscard]] std::string number_text(int64_t number);
 // "isolate 2, kill 1".
 [[nodiscard]] std::string tally_text(const std::map<std::string, int64_t>& counts);
 // "12", "1.5 s".

@@ -53,17 +53,21 @@ std::string size_text(int64_t bytes) {
   return decimal(bytes, unit, 1) + " GiB";
 }
 
-std::string counted(int64_t count, std::string_view noun) {
-  std::string digits = std::to_string(count);
-  for (auto at = std::ssize(digits) - 3; at > (count < 0 ? 1 : 0); at -= 3) digits.insert(at, 1, ',');
-  return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
+std::string number_text(int64_t number) {
+  std::string digits = std::to_string(number);
+  for (auto at = std::ssize(digits) - 3; at > (number < 0 ? 1 : 0); at -= 3) digits.insert(at, 1, ',');
+  return digits;
 }
 
-std::string list_text(const std::vector<std::string>& items, size_t most) {
+std::string counted(int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", number_text(count), noun, count == 1 ? "" : "s");
+}
+
+std::string list_text(const std::vector<std::string>& items, size_t most, std::string_view last_joint) {
   const size_t shown = items.size() <= most ? items.size() : std::max<size_t>(most, 2) - 1;
   std::string text;
   for (size_t index = 0; index < shown; ++index) {
-    text.append(index == 0 ? "" : index + 1 == items.size() ? " and " : ", ").append(items[index]);
+    text.append(index == 0 ? "" : index + 1 == items.size() ? last_joint : ", ").append(items[index]);
   }
   return shown == items.size() ? text : fmt::format("{} and {} more", text, items.size() - shown);
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/text/figures.h"
+
 namespace klamm {
 namespace {
 
@@ -84,12 +86,7 @@ std::string in_quotes(std::string_view text) {
 }
 
 std::string alternatives(std::span<const std::string_view> names) {
-  std::string text;
-  for (size_t i = 0; i < names.size(); ++i) {
-    if (i > 0) text += i + 1 == names.size() ? " or " : ", ";
-    text += names[i];
-  }
-  return text;
+  return list_text({names.begin(), names.end()}, names.size(), " or ");
 }
 
 std::string_view nearest(std::string_view word, std::span<const std::string_view> names, size_t most_edits) {
