@@ -1,8 +1,11 @@
-// One simulated world: its hosts, network, clock and trace. One thread runs it, and it advances only when asked.
+// One simulated world: hosts whose processes are fibers, with their disks, a network, a clock and a trace. It knows
+// nothing of Kafka. One thread runs it, it advances only when asked, and the same seed gives the same run.
 //
 //   sim::World world{seed};
-//   world.add_host("server", serve).start();
+//   sim::Host& server = world.add_host("server", [](sim::Host& host) { host.sleep(1h); });
+//   server.start();
 //   world.run_for(10s);
+//   server.kill();
 #pragma once
 
 #include <functional>

@@ -1,6 +1,12 @@
 // A real program as the process of a simulated host. The fiber that runs it is its kernel: it lets the program run
 // until the next call, answers, and sleeps in simulated time whenever all the program's threads wait. So a pause
-// freezes the program, and a kill ends it.
+// freezes the program, and a kill ends it. The library in preload/ is loaded into the program, and hands over its
+// calls.
+//
+//   world.add_host("app", [&](sim::Host& host) {
+//     const int status = guest::Process{world, host, launch, hooks}.run();
+//     host.log(sim::LogLevel::info, "{} exited with {}", launch.path, status);
+//   }).start();
 #pragma once
 
 #include "sim/guest/child.h"

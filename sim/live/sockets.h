@@ -1,4 +1,15 @@
 // Real TCP ports and signals, for a world that runs in step with the wall clock. Nothing here blocks but `wait`.
+// http.h serves HTTP on such a port. An echo server:
+//
+//   live::Sockets sockets{"127.0.0.1", {SIGINT}};
+//   sockets.open_port(7000);
+//   while (true) {
+//     for (const live::News& news : sockets.wait(1s)) {
+//       if (news.kind == live::News::Kind::signal) return;
+//       if (news.kind == live::News::Kind::bytes) sockets.send(news.id, news.bytes);
+//       if (news.kind != live::News::Kind::closed) sockets.read_more(news.id);
+//     }
+//   }
 #pragma once
 
 #include <csignal>

@@ -1,4 +1,9 @@
-// Small tools for the words that users type: comparing, splitting, quoting, and finding what was meant.
+// Text that users type and read. Here are words: comparing, splitting, quoting, and finding what was meant. Beside it,
+// units.h parses numbers, figures.h writes them for a reader, and printable.h makes any text safe to show.
+//
+//   const std::string_view names[] = {"acks", "retries"};
+//   in_quotes("akcs") + " is unknown" + suggestion("akcs", names);  // 'akcs' is unknown; did you mean 'acks'?
+//   span_text(parse_duration("1500ms"));                            // 1.5 s
 #pragma once
 
 #include <span>
