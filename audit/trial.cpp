@@ -14,6 +14,7 @@
 #include "scenarios/run/run.h"
 #include "sim/defect.h"
 #include "sim/text/figures.h"
+#include "sim/text/words.h"
 
 namespace klamm::audit {
 namespace {
@@ -51,8 +52,7 @@ class Experiment {
       cured.push_back(expectations(run(cured).verdict, kind));
       file.push_back(fix_between(plain_, cured));
       for (const std::string& change : changes) harm.advice += (harm.advice.empty() ? "" : "; ") + change;
-      harm.advice.front() = static_cast<char>(std::toupper(harm.advice.front()));
-      harm.advice += '.';
+      harm.advice = capitalised(harm.advice) + '.';
     }
     harm.scenario = std::string{scenarios::written_by} + yaml_of(file) + "\n";
     return harm;

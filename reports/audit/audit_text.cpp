@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 #include "reports/audit/audit_report.h"
@@ -20,10 +19,6 @@ using check::Metric;
 using Risks = std::vector<const Risk*>;
 
 constexpr size_t columns_always_shown = 6;
-
-std::string capitalised(std::string_view text) {
-  return static_cast<char>(std::toupper(text.front())) + std::string{text.substr(1)};
-}
 
 void add_if_new(std::vector<std::string>& items, const std::string& item) {
   if (std::ranges::count(items, item) == 0) items.push_back(item);
@@ -73,7 +68,7 @@ void write_table(Page& page, const Audit& audit) {
         page.blank_line();
         page.command(head, "");
       }
-      std::string row = fmt::format("{:<{}}", capitalised(fault->title), width);
+      std::string row = fmt::format("{:<{}}", capitalised(std::string{fault->title}), width);
       bool fails = false;
       for (const Metric kind : columns) {
         int64_t worst = 0;

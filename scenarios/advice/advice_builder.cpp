@@ -13,6 +13,7 @@
 #include "scenarios/file/reader.h"
 #include "scenarios/file/writer.h"
 #include "sim/text/figures.h"
+#include "sim/text/words.h"
 
 namespace klamm::scenarios {
 namespace {
@@ -311,8 +312,7 @@ std::string AdviceBuilder::sentence() const {
     text +=
         clause.verb.empty() ? items : fmt::format("{} {}{}", clause.verb, items, goes_on ? "" : " on " + clause.owner);
   }
-  text.front() = static_cast<char>(std::toupper(text.front()));
-  return text + ".";
+  return capitalised(text) + ".";
 }
 
 void AdviceBuilder::write_to(check::Finding& finding) {

@@ -15,6 +15,7 @@ namespace klamm {
 
 [[nodiscard]] std::string_view trim(std::string_view text);
 [[nodiscard]] std::string lower_case(std::string_view text);
+[[nodiscard]] std::string capitalised(std::string text);
 [[nodiscard]] bool equal_ignoring_case(std::string_view a, std::string_view b);
 // Trimmed, and without the empty pieces.
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
