@@ -18,33 +18,16 @@ using protocol::Scope;
 // It has every choice, and the widest ranges. The release that is audited checks the values again.
 constexpr protocol::Release most_lenient{3, 9};
 
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::count(words.begin(), words.end(), word) > 0;
-}
-
 bool is_id_or_address(const Definition& definition) {
   return definition.type == Definition::Type::text ||
-         is_among(definition.name, {"bootstrap.servers", "metadata.broker.list", "log.dirs"});
+         is_listed(definition.name, "bootstrap.servers metadata.broker.list log.dirs");
 }
 
 // No reader would expect these to bear on the fate of a record.
 bool is_plumbing(std::string_view name) {
-  constexpr std::string_view parts[] = {"ssl",
-                                        "sasl",
-                                        "secur",
-                                        "auth",
-                                        "listener",
-                                        "serializer",
-                                        "schema.",
-                                        ".id",
-                                        "voters",
-                                        "process.roles",
-                                        "zookeeper.connect",
-                                        "metric",
-                                        "config.providers",
-                                        "advertised."};
   return names_a_secret(name) ||
-         std::ranges::any_of(parts, [&](std::string_view part) { return name.find(part) != std::string_view::npos; });
+         contains_any(name, {"ssl", "sasl", "secur", "auth", "listener", "serializer", "schema.", ".id", "voters",
+                             "process.roles", "zookeeper.connect", "metric", "config.providers", "advertised."});
 }
 
 // librdkafka's settings go by the name of their Java twin, if they have one.
@@ -79,8 +62,8 @@ std::string checked_value(Scope scope, const Definition& definition, const Line&
   };
   const std::string lowered = lower_case(line.value);
   if (definition.type == Definition::Type::flag) {
-    if (lowered == "true" || (scope == Scope::librdkafka && is_among(lowered, {"t", "1"}))) return "true";
-    if (lowered == "false" || (scope == Scope::librdkafka && is_among(lowered, {"f", "0"}))) return "false";
+    if (lowered == "true" || (scope == Scope::librdkafka && is_listed(lowered, "t 1"))) return "true";
+    if (lowered == "false" || (scope == Scope::librdkafka && is_listed(lowered, "f 0"))) return "false";
     refuse("is neither true nor false");
   }
   const std::optional<int64_t> number = plain_integer(line.value);
@@ -89,7 +72,7 @@ std::string checked_value(Scope scope, const Definition& definition, const Line&
   std::string value = protocol::canonical_value(
       definition, most_lenient, definition.type == Definition::Type::integer ? std::to_string(*number) : line.value);
   const bool ignores_case =
-      scope == Scope::librdkafka || is_among(definition.name, {"group.protocol", "metadata.recovery.strategy"});
+      scope == Scope::librdkafka || is_listed(definition.name, "group.protocol metadata.recovery.strategy");
   if (!ignores_case && value != line.value && equal_ignoring_case(value, line.value))
     refuse(fmt::format("is refused by Kafka, which takes only '{}'", value));
   return value;
@@ -123,7 +106,7 @@ void take(Statements& statements, Scope scope, const Definition& definition, con
     config[std::string{kafka_name(scope, definition)}] = {checked_value(scope, definition, line), line.place};
   } catch (const protocol::BadSetting& error) {
     const bool names_class =
-        scope != Scope::librdkafka && is_among(line.name, {"partitioner.class", "partition.assignment.strategy"});
+        scope != Scope::librdkafka && is_listed(line.name, "partitioner.class partition.assignment.strategy");
     if (!names_class) refuse_value(line, error.what());
     statements.warn(line.place, fmt::format("Klamm does not model this {}, and uses the default", line.name));
   }
@@ -151,7 +134,7 @@ Config config_of(Statements& statements, Scope scope, const Lines& lines) {
       } else if (!is_plumbing(line.name)) {
         statements.unmodelled.insert(line.name);
       }
-    } else if (is_among(line.name, {"eligible.leader.replicas.version", "transaction.version"})) {
+    } else if (is_listed(line.name, "eligible.leader.replicas.version transaction.version")) {
       statements.warn(line.place,
                       fmt::format("Kafka ignores this: {} is a feature, which kafka-features sets", line.name));
     } else if (winners.at(definition->name) == &line && !is_id_or_address(*definition)) {

@@ -78,6 +78,7 @@ void ScenarioBuilder::add_client(const Origin& at, const std::string& name, Kind
   }
   if (kind == Kind::consumer || kind == Kind::test_host) return add_name(at, name, {kind});
   add_host(at, name, kind);
+  if (kind == Kind::program) count_against(at, programs_, 1, limits::programs, "programs");
 }
 
 void ScenarioBuilder::add_topic(const Origin& at, const std::string& name, int32_t partitions) {
@@ -113,6 +114,10 @@ void ScenarioBuilder::add_nodes(const Origin& at, const ClusterSpec& cluster, in
 void ScenarioBuilder::add_records(const Origin& at, int64_t count, int64_t bytes) {
   count_against(at, records_, count, limits::records, "records");
   count_against(at, payload_bytes_, bytes, limits::payload_bytes, "bytes in all records");
+}
+
+void ScenarioBuilder::add_workers(const Origin& at, int64_t count) {
+  count_against(at, workers_, count, limits::workers, "workers");
 }
 
 void ScenarioBuilder::add_moves(const Origin& at, int64_t count) {

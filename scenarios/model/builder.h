@@ -65,6 +65,7 @@ class ScenarioBuilder {
   // The first `brokers` of a cluster, and its controllers.
   void add_nodes(const Origin& at, const ClusterSpec& cluster, int32_t brokers);
   void add_records(const Origin& at, int64_t count, int64_t bytes);
+  void add_workers(const Origin& at, int64_t count);
   void add_moves(const Origin& at, int64_t count);
 
   [[nodiscard]] const Named* find(std::string_view name) const;
@@ -99,6 +100,8 @@ class ScenarioBuilder {
   std::vector<std::pair<std::string, Place>> undeclared_topics_;
   std::map<std::string, std::pair<int32_t, Origin>> highest_partitions_;
   int64_t hosts_ = 0;
+  int64_t programs_ = 0;
+  int64_t workers_ = 0;
   int64_t partitions_ = 0;
   int64_t moves_ = 0;
   int64_t records_ = 0;

@@ -150,16 +150,15 @@ std::pair<Quantity, const check::MetricInfo*> read_quantity(const ScenarioBuilde
     word = "errors";
     start = before;
   }
-  std::vector<std::string_view> names;
   for (const check::MetricInfo& metric : check::all_metrics()) {
-    names.push_back(metric.name);
     if (folded(metric.name) != folded(word)) continue;
     Quantity quantity{.scope = host_name(builder, text.substr(0, start > 0 ? start - 1 : 0)),
                       .name = std::string{metric.name} + error};
     if (start > 0) check_scope(builder, node, quantity, metric);
     return {quantity, &metric};
   }
-  node.refuse(fmt::format("unknown count {}{}", in_quotes(word), suggestion(word, names)));
+  node.refuse(fmt::format("unknown count {}{}", in_quotes(word),
+                          suggestion(word, words_of(check::all_metrics(), &check::MetricInfo::name))));
 }
 
 Condition read_condition(const ScenarioBuilder& builder, const Node& node) {

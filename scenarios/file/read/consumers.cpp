@@ -104,13 +104,6 @@ WorkersSpec read_workers(const Node& node) {
   return workers;
 }
 
-void check_worker_total(const ScenarioBuilder& builder, const Node& at, const ConsumerSpec& consumer) {
-  const auto threads = [](const ConsumerSpec& each) { return each.workers ? each.workers->count * each.instances : 0; };
-  int64_t total = threads(consumer);
-  for (const ConsumerSpec& other : builder.scenario.consumers) total += threads(other);
-  if (total > limits::workers) at.fail(fmt::format("the scenario is past the limit of {} workers", limits::workers));
-}
-
 OutputSpec read_output(ScenarioBuilder& builder, const Node& node, const ConsumerSpec& consumer) {
   const Node* topic = &node;
   const Node* config = nullptr;
@@ -172,7 +165,7 @@ void read_consumer(ScenarioBuilder& builder, const Node::Entry& entry) {
   if (const Node* on_error = fields.find("on_error")) read_reaction(builder, *on_error, consumer);
   if (const Node* workers = fields.find("workers")) {
     consumer.workers = read_workers(*workers);
-    check_worker_total(builder, *workers, consumer);
+    builder.add_workers(*workers, consumer.workers->count * consumer.instances);
   }
   if (const Node* schema = fields.find("schema")) consumer.schema = read_schema(builder, *schema);
   if (const Node* output = fields.find("output")) consumer.output = read_output(builder, *output, consumer);

@@ -35,12 +35,9 @@ void merge(Node& base, const Node& fix, bool has_names) {
     if (!seen.emplace(name, true).second) key.fail("duplicate key " + in_quotes(key.scalar));
     const auto found = positions.find(name);
     if (value.is("unset") && !value.is_quoted) {
-      if (found == positions.end()) {
-        std::vector<std::string_view> names;
-        names.reserve(base.keys.size());
-        for (const Node& other : base.keys) names.emplace_back(other.scalar);
-        key.fail("there is no " + in_quotes(key.scalar) + " to unset" + suggestion(key.scalar, names));
-      }
+      if (found == positions.end())
+        key.fail("there is no " + in_quotes(key.scalar) + " to unset" +
+                 suggestion(key.scalar, words_of(base.keys, &Node::scalar)));
       removed.push_back(found->second);
     } else if (found == positions.end()) {
       base.keys.push_back(key);

@@ -87,9 +87,6 @@ void read_program(ScenarioBuilder& builder, const Node::Entry& entry) {
   const Fields fields{entry.value, keys::program};
   ProgramSpec program;
   builder.add_client(entry.key, entry.key.word(), Named::Kind::program);
-  if (std::ssize(builder.scenario.programs) == limits::programs) {
-    entry.key.fail(fmt::format("the scenario is past the limit of {} programs", limits::programs));
-  }
   program.place = entry.key.place();
   program.name = entry.key.word();
   program.run = read_command(fields.need("run"));

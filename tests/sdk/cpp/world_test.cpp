@@ -91,6 +91,18 @@ TEST(World, RefusesWhatIsWrongAndSaysWhy) {
   EXPECT_THAT(error_of([&] { world.settle(2s); }), HasSubstr("endless has not returned"));
 }
 
+TEST(World, RefusesAPlanForHostsThatItLacks) {
+  World drawn_for{1};
+  small_cluster(drawn_for);
+  drawn_for.service("shop", [](Host& host) { host.wait_for_stop(); });
+  const Plan plan = Planner{drawn_for, {.kinds = {"kill"}, .targets = "shop", .max = 1}}(1);
+
+  World other{1};
+  small_cluster(other);
+  EXPECT_THAT(error_of([&] { other.play(plan); }), HasSubstr("World::play:1:3: kill: unknown target 'shop'"));
+  EXPECT_THAT(error_of([&] { other.fault("skip", "brokers"); }), HasSubstr("takes more than a target"));
+}
+
 TEST(World, FollowsItsReleaseAndWarnsOfSettingsWithoutEffect) {
   World world{1};
   world.cluster({.brokers = 1, .kafka = "0.10.2"}).create_topic("orders");
