@@ -28,7 +28,7 @@ klamm_room(scenarios PUBLIC klamm_check klamm_clients
   PRIVATE klamm_broker klamm_guest utf8cpp yaml-cpp nlohmann_json::nlohmann_json)
 klamm_room(search PUBLIC klamm_scenarios PRIVATE rapidcheck nlohmann_json::nlohmann_json)
 klamm_room(serve PUBLIC klamm_scenarios klamm_live PRIVATE nlohmann_json::nlohmann_json)
-klamm_room(audit PUBLIC klamm_search PRIVATE yaml-cpp nlohmann_json::nlohmann_json)
+klamm_room(audit PUBLIC klamm_search PRIVATE utf8cpp nlohmann_json::nlohmann_json)
 klamm_room(sdk FOLDER sdk/cpp PRIVATE klamm_search rapidcheck)
 klamm_room(reports PUBLIC klamm_audit PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB ${KLAMM_CRYPTO})
 klamm_room(cli PUBLIC klamm_reports klamm_serve PRIVATE CLI11::CLI11)

@@ -1,10 +1,10 @@
 #include "audit/read/files.h"
 
 #include <fmt/core.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <list>
-#include <locale>
 
 #include "audit/read/forms.h"
 #include "sim/text/words.h"
@@ -23,16 +23,11 @@ std::string as_utf8(const File& file) {
     const auto byte = [&](bool second) { return static_cast<uint8_t>(file.bytes[at + (second ? 1 : 0)]); };
     units += static_cast<char16_t>(byte(is_little) << 8 | byte(!is_little));
   }
-  std::u8string text(units.size() * 3, u8'\0');
-  std::mbstate_t state{};
-  const char16_t* read = nullptr;
-  char8_t* written = nullptr;
-  const auto& utf16 = std::use_facet<std::codecvt<char16_t, char8_t, std::mbstate_t>>(std::locale::classic());
-  if (utf16.out(state, units.data(), units.data() + units.size(), read, text.data(), text.data() + text.size(),
-                written) != std::codecvt_base::ok) {
+  try {
+    return utf8::utf16to8(units);
+  } catch (const utf8::exception&) {
     throw BadInput({file.name, 1, 1}, "this is broken UTF-16; save the file as UTF-8");
   }
-  return {text.data(), written};
 }
 
 // `acks: all` is a line of either form, so only nesting tells, or else the file's name.

@@ -52,6 +52,7 @@ void check_bootstrap_servers(const ScenarioBuilder& builder, const ClientSpec& c
 
 StatedSettings stated_at(const Origin& at, const std::map<std::string, std::string>& config) {
   StatedSettings stated;
+  stated.reserve(config.size());
   for (const auto& entry : config)
     stated.push_back({at, at, entry.first, [entry](bool /*is_list*/) { return entry.second; }});
   return stated;

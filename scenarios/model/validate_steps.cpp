@@ -94,6 +94,7 @@ Target target_named(const ScenarioBuilder& builder, const Origin& at, std::strin
 Targets targets_named(const ScenarioBuilder& builder, const Origin& at, const std::vector<std::string>& names) {
   if (names.empty()) at.refuse("the target is missing");
   Targets targets;
+  targets.reserve(names.size());
   for (const std::string& name : names) targets.push_back(target_named(builder, at, name));
   return targets;
 }
