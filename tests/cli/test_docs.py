@@ -54,7 +54,7 @@ class Examples(KlammTest):
 class Tables(unittest.TestCase):
     def test_code_reads_every_setting_that_is_marked_as_modelled(self):
         brokers = (
-            source_of("broker") + (ROOT / "scenarios/file/read/clusters.cpp").read_text().split("void warn_of")[0]
+            source_of("broker") + (ROOT / "scenarios/model/validate_clusters.cpp").read_text().split("void warn_of")[0]
         )
         clients = source_of("clients")
         tables = modelled_settings()
