@@ -174,7 +174,7 @@ struct Evidence {
   ConsumerId consumer = none;
   sim::HostId host = sim::no_host;
   FaultId fault = none;
-  int64_t offset = -1;
+  Offset offset = -1;
   sim::Instant at = never;
   const Term* term = nullptr;
   const Jump* jump = nullptr;

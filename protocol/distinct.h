@@ -7,6 +7,7 @@
 //   if (next == leader_epoch) ...    // does not compile
 //
 // A constant that passes through a template, as into an optional or a pair, is no longer one: write Offset{0} there.
+// GCC 12 wants the same in a constructor's list of initialisers.
 #pragma once
 
 #include <compare>
@@ -30,6 +31,9 @@ class Distinct {
   [[gnu::always_inline]] constexpr Distinct() = default;
   template <std::integral Constant>
   consteval Distinct(Constant constant) : value_(static_cast<Integer>(constant)) {}
+  template <class Narrow>
+    requires(sizeof(Narrow) < sizeof(Integer))
+  [[gnu::always_inline]] constexpr Distinct(Distinct<Kind, Narrow, allowed> same_kind) : value_(same_kind.value()) {}
 
   template <std::integral Number>
   [[gnu::always_inline]] static constexpr Distinct of(Number number) {

@@ -95,8 +95,7 @@ void Log::expire_producers() {
   std::vector<events::ProducerExpired> known;
   for (const auto& [id, producer] : producers_.entries()) known.push_back({name_, id, now - producer.last_timestamp});
   const Timestamp next = producers_.expire(now);
-  std::erase_if(
-      known, [this](const events::ProducerExpired& each) { return producers_.find(ProducerId::of(each.producer_id)); });
+  std::erase_if(known, [this](const events::ProducerExpired& each) { return producers_.find(each.producer_id); });
   for (const events::ProducerExpired& expired : known) context_.host.emit(expired);
   if (next < unlimited) context_.producer_expiry.request_at(next);
 }

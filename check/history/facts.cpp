@@ -73,7 +73,7 @@ GroupId Facts::group_id(sim::Name name) {
   return group_ids[name] = id;
 }
 
-CopyId Facts::find_copy(const PartitionFacts& partition, int64_t offset, int64_t epoch) const {
+CopyId Facts::find_copy(const PartitionFacts& partition, Offset offset, Epoch epoch) const {
   CopyId id = partition.copy_at.get(offset);
   while (id != none && (epoch == LogEpochs::unknown ? copies[id].readable_at == never : copies[id].epoch != epoch)) {
     id = copies[id].earlier_at_offset;
@@ -81,11 +81,11 @@ CopyId Facts::find_copy(const PartitionFacts& partition, int64_t offset, int64_t
   return id;
 }
 
-CopyId Facts::committed_copy(const PartitionFacts& partition, int64_t offset) const {
+CopyId Facts::committed_copy(const PartitionFacts& partition, Offset offset) const {
   return offset < partition.committed.end() ? find_copy(partition, offset, partition.committed.epoch_at(offset)) : none;
 }
 
-CopyId Facts::copy_handed_to(sim::HostId host, sim::Name partition, int64_t offset, int64_t epoch) {
+CopyId Facts::copy_handed_to(sim::HostId host, sim::Name partition, Offset offset, Epoch epoch) {
   PartitionId id = partition_id(partition);
   CopyId latest = find_copy(partitions[id], offset, epoch);
   if (partitions[id].predecessor == none || hosts[host].declared_group == none) return latest;
@@ -152,7 +152,7 @@ const ReplicaFacts* PartitionFacts::acting_leader() const {
 }
 
 bool PartitionFacts::holds_committed(const ReplicaFacts& replica) const {
-  const int64_t last = committed.end() - 1;
+  const Offset last = committed.end() - 1;
   return last < 0 || replica.log.holds(last, committed.epoch_at(last));
 }
 
@@ -166,7 +166,7 @@ sim::HostId PartitionFacts::leader_at(sim::Instant at) const {
   return term != nullptr ? term->leader : sim::no_host;
 }
 
-const Term* PartitionFacts::first_without(int64_t offset, int64_t epoch, sim::Instant written_at,
+const Term* PartitionFacts::first_without(Offset offset, Epoch epoch, sim::Instant written_at,
                                           sim::Instant until) const {
   const Term* first = nullptr;
   for (const Term& term : terms) {
@@ -193,7 +193,7 @@ std::span<const Term> PartitionFacts::elections_behind(const Term& term) const {
   return {first, &term + 1};
 }
 
-const Removal* PartitionFacts::removal_of(int64_t offset) const {
+const Removal* PartitionFacts::removal_of(Offset offset) const {
   const auto found = std::partition_point(removals.begin(), removals.end(),
                                           [offset](const Removal& removal) { return removal.to <= offset; });
   return found == removals.end() ? nullptr : &*found;

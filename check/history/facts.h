@@ -96,11 +96,11 @@ struct Facts {
   PartitionId partition_on(sim::HostId broker, sim::Name name);
   GroupId group_id(sim::Name name);
   // With an unknown epoch, the last copy at that offset that became readable.
-  CopyId find_copy(const PartitionFacts& partition, int64_t offset, int64_t epoch) const;
+  CopyId find_copy(const PartitionFacts& partition, Offset offset, Epoch epoch) const;
   // The copy at that offset of the committed log.
-  CopyId committed_copy(const PartitionFacts& partition, int64_t offset) const;
+  CopyId committed_copy(const PartitionFacts& partition, Offset offset) const;
   // Among the partitions that have had this name, the copy that the host's group was last handed there.
-  CopyId copy_handed_to(sim::HostId host, sim::Name partition, int64_t offset, int64_t epoch);
+  CopyId copy_handed_to(sim::HostId host, sim::Name partition, Offset offset, Epoch epoch);
   // A record that never left the producer may have been meant for any partition of its topic.
   std::vector<PartitionId> destinations_of(const Send& send) const;
   // What a mirror made the record from; else itself.

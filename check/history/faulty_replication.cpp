@@ -3,7 +3,7 @@
 namespace klamm::check {
 
 std::optional<protocol::Rule> faulty_rule(const Facts& facts, const PartitionFacts& partition,
-                                          const ReplicaFacts& replica, int64_t offset) {
+                                          const ReplicaFacts& replica, Offset offset) {
   using protocol::Rule;
   const bool diverges = offset < replica.log.end();
   const auto was_never_shared = [&](const LogEpochs::Run& run) {

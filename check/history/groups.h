@@ -13,14 +13,14 @@ namespace klamm::check {
 
 struct Position {
   bool owned = false;
-  int64_t next = -1;  // the offset that it reads next; -1 until that is known
+  Offset next = -1;  // the offset that it reads next; -1 until that is known
   events::PositionSource source{};
   CopyId last_handed = none;  // since the position was set
   sim::Instant assigned_at = never;
   sim::Instant uncommitted_since = never;  // when it was last revoked: see LastCommitBegun
-  int64_t fell_from = 0;        // the furthest that it was when the log turned out shorter, in this ownership
-  int64_t had_fallen_from = 0;  // the same, of the last ownership that has ended
-  bool is_inherited = false;    // from a deleted topic of the same name, and not yet read on from
+  Offset fell_from = 0;        // the furthest that it was when the log turned out shorter, in this ownership
+  Offset had_fallen_from = 0;  // the same, of the last ownership that has ended
+  bool is_inherited = false;   // from a deleted topic of the same name, and not yet read on from
 };
 
 // One consumer client; a restart makes another.
@@ -40,15 +40,15 @@ struct ConsumerFacts {
 struct Jump {
   sim::Instant at;
   ConsumerId consumer;
-  int64_t from;
-  int64_t to;
+  Offset from;
+  Offset to;
   events::PositionSource source;
 };
 
 // A position that was set below where the group had come to, other than from its committed offset.
 struct Rewind {
   sim::Instant at;
-  int64_t to;
+  Offset to;
   events::PositionSource source;
 };
 
@@ -69,22 +69,22 @@ struct Delay {
 struct Progress {
   sim::Name client{};  // the first that reads it; empty if the group does not
   bool read_committed = false;
-  int64_t committed = -1;  // in Kafka or in the application's database
-  int64_t last_set = 0;    // by PositionSet
+  Offset committed = -1;  // in Kafka or in the application's database
+  Offset last_set = 0;    // by PositionSet
   // When each of the two was last known to fit the log.
   sim::Instant committed_at;
   sim::Instant last_set_at;
-  int64_t handed_to = 0;
+  Offset handed_to = 0;
   sim::Instant last_handed_at;
-  int64_t handed_epoch = -1;
-  int64_t inherited = 0;  // where a position from a deleted topic led
-  int64_t finished_to = 0;
+  Epoch handed_epoch = -1;
+  Offset inherited = 0;  // where a position from a deleted topic led
+  Offset finished_to = 0;
   int64_t lag = 0;
   Delay longest_delay;
   std::vector<Jump> jumps;
   std::vector<Rewind> rewinds;
-  int64_t moved_to = 0;  // the furthest that a plain commit, a reset or a seek took the group
-  Expiry expiry;         // the last
+  Offset moved_to = 0;  // the furthest that a plain commit, a reset or a seek took the group
+  Expiry expiry;        // the last
 };
 
 // What a group did with one record.
@@ -168,17 +168,17 @@ struct Subscription {
 // The last commit that a coordinator answered, and its place in the offsets topic.
 struct AckedCommit {
   sim::Instant at;
-  int64_t offset;
-  int64_t log_offset;
-  int64_t last_offset;  // that it rests on: in a transaction, up to the marker
-  int64_t last_epoch;
+  Offset offset;
+  Offset log_offset;
+  Offset last_offset;  // that it rests on: in a transaction, up to the marker
+  Epoch last_epoch;
 };
 
 // A group as one broker has it, since it last loaded it.
 struct CoordinatorView {
   int64_t generation = 0;
   std::set<int64_t> removed_members;
-  std::map<sim::Name, int64_t> loaded;  // by partition, where in the offsets topic its offset came from
+  std::map<sim::Name, Offset> loaded;  // by partition, where in the offsets topic its offset came from
 };
 
 struct GroupFacts {

@@ -148,7 +148,7 @@ std::vector<sim::HostId> History::followers_of(sim::Name partition) const {
   return followers;
 }
 
-std::optional<RecordName> History::record_at(sim::Name partition, int64_t offset, int64_t leader_epoch) const {
+std::optional<RecordName> History::record_at(sim::Name partition, Offset offset, Epoch leader_epoch) const {
   const PartitionId id = facts().partition_ids.get(partition);
   const CopyId copy = id == none ? none : facts().find_copy(facts().partitions[id], offset, leader_epoch);
   if (copy == none) return std::nullopt;

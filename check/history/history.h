@@ -22,6 +22,7 @@
 #include <vector>
 
 #include "check/counts.h"
+#include "check/history/ids.h"
 #include "check/history/record_name.h"
 #include "check/history/sources.h"
 #include "protocol/events/common.h"
@@ -54,12 +55,12 @@ struct ClientDeclaration {
 struct PartitionState {
   sim::HostId leader = sim::no_host;
   int64_t leader_id = -1;
-  int64_t leader_epoch = 0;
+  Epoch leader_epoch = 0;
   std::span<const int32_t> replicas;  // broker ids; valid as long as the history
   std::span<const int32_t> isr;
-  int64_t start = 0;
-  int64_t end = 0;
-  int64_t high_watermark = 0;
+  Offset start = 0;
+  Offset end = 0;
+  Offset high_watermark = 0;
 };
 
 class History final : public sim::Observer {
@@ -96,7 +97,7 @@ class History final : public sim::Observer {
   bool topic_is_led(sim::Name topic) const;
   // In the order of the assignment.
   std::vector<sim::HostId> followers_of(sim::Name partition) const;
-  std::optional<RecordName> record_at(sim::Name partition, int64_t offset, int64_t leader_epoch) const;
+  std::optional<RecordName> record_at(sim::Name partition, Offset offset, Epoch leader_epoch) const;
 
   sim::HostId active_controller(sim::Name cluster) const;
   // Its current process is registered and unfenced.

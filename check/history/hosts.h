@@ -56,16 +56,16 @@ struct ClusterFacts {
   protocol::Settings settings;
   std::map<sim::Name, events::Stated> unclean_election;  // as stated since, by topic; the empty name is the default
   Table<sim::HostId> broker_hosts{sim::no_host};
-  int64_t metadata_offset = -1;  // the last that any controller applied
+  Offset metadata_offset = -1;  // the last that any controller applied
   sim::HostId controller = sim::no_host;
-  int64_t controller_epoch = -1;
-  std::map<int64_t, sim::HostId> controllers;  // by epoch
-  LogEpochs metadata;                          // the committed log
+  Epoch controller_epoch = -1;
+  std::map<Epoch, sim::HostId> controllers;  // by epoch
+  LogEpochs metadata;                        // the committed log
   sim::Instant broken_at = never;  // when an epoch first had two controllers, or committed metadata was first replaced
   FaultId metadata_damage = none;  // the last before that
 
   // Whether a record at that offset is news: each new controller publishes the earlier ones again.
-  bool advance_to(int64_t offset) { return offset > std::exchange(metadata_offset, std::max(metadata_offset, offset)); }
+  bool advance_to(Offset offset) { return offset > std::exchange(metadata_offset, std::max(metadata_offset, offset)); }
 };
 
 // A change in a host's role, for the story.

@@ -13,6 +13,8 @@
 namespace klamm::check {
 
 namespace events = protocol::events;
+using protocol::Offset;
+using Epoch = events::WideEpoch;
 
 using FaultId = int32_t;
 using PartitionId = int32_t;

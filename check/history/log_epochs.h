@@ -6,43 +6,45 @@
 #include <cstdint>
 #include <vector>
 
+#include "check/history/ids.h"
+
 namespace klamm::check {
 
 class LogEpochs {
  public:
   // Of offsets that the log passed over, by compaction or by starting higher up. It agrees with any epoch.
-  static constexpr int64_t unknown = -1;
+  static constexpr Epoch unknown = -1;
 
   struct Run {
-    int64_t start;
-    int64_t epoch;
+    Offset start;
+    Epoch epoch;
   };
 
-  int64_t end() const { return end_; }
+  Offset end() const { return end_; }
   const std::vector<Run>& runs() const { return runs_; }
   // `unknown` beyond the end too.
-  int64_t epoch_at(int64_t offset) const;
-  bool holds(int64_t offset, int64_t epoch) const;
+  Epoch epoch_at(Offset offset) const;
+  bool holds(Offset offset, Epoch epoch) const;
   // Where the first later epoch begins, or else the end: what a leader answers to a consumer that checks its position.
-  int64_t end_of(int64_t epoch) const;
+  Offset end_of(Epoch epoch) const;
   // The first offset at which the two differ, or either ends.
-  int64_t common_prefix(const LogEpochs& other) const;
+  Offset common_prefix(const LogEpochs& other) const;
 
-  void append(int64_t from, int64_t to, int64_t epoch);
+  void append(Offset from, Offset to, Epoch epoch);
   // Cuts the log short, or extends it with offsets of unknown epoch.
-  void set_end(int64_t end);
+  void set_end(Offset end);
   // Makes the epochs below that offset unknown.
-  void forget_below(int64_t offset);
+  void forget_below(Offset offset);
   // Appends what `other` has from this one's end up to `to`.
-  void extend_from(const LogEpochs& other, int64_t to);
+  void extend_from(const LogEpochs& other, Offset to);
 
  private:
-  size_t run_at(int64_t offset) const;
-  int64_t end_of_run(size_t index) const { return index + 1 < runs_.size() ? runs_[index + 1].start : end_; }
-  void extend(int64_t to, int64_t epoch);
+  size_t run_at(Offset offset) const;
+  Offset end_of_run(size_t index) const { return index + 1 < runs_.size() ? runs_[index + 1].start : end_; }
+  void extend(Offset to, Epoch epoch);
 
   std::vector<Run> runs_;
-  int64_t end_ = 0;
+  Offset end_ = 0;
 };
 
 }  // namespace klamm::check

@@ -23,15 +23,15 @@ struct ReplicaFacts {
   sim::Instant opened_at;
   sim::Name directory{};
   LogEpochs log;
-  int64_t start = 0;
+  Offset start = 0;
   int64_t size = 0;
-  int64_t led_epoch = -1;  // the last that the current process took up
-  int64_t high_watermark = 0;
+  Epoch led_epoch = -1;  // the last that the current process took up
+  Offset high_watermark = 0;
   std::optional<events::TruncationReason> truncating;
-  int64_t reloaded_end = 0;         // where its log ended when it last rebuilt its producers' state
-  int64_t copied_compacted_to = 0;  // below it, it fetched what the cleaner may have been over
-  bool lacks_committed = false;     // while in the ISR
-  FaultId power_cut = none;         // since the log was last opened
+  Offset reloaded_end = 0;         // where its log ended when it last rebuilt its producers' state
+  Offset copied_compacted_to = 0;  // below it, it fetched what the cleaner may have been over
+  bool lacks_committed = false;    // while in the ISR
+  FaultId power_cut = none;        // since the log was last opened
   // Both last until the replica is seen in the ISR with everything committed.
   FaultId unclean_end = none;
   FaultId damage = none;  // what took data from its disk
@@ -39,7 +39,7 @@ struct ReplicaFacts {
 
 // One broker's time as leader.
 struct Term {
-  int64_t epoch;
+  Epoch epoch;
   sim::HostId leader;  // no_host: the partition is offline
   sim::Instant at;
   events::Election election;
@@ -54,15 +54,15 @@ struct Term {
   bool flushes_each_write = false;
   bool was_alone_in_isr = false;  // before it was elected
   // The offsets that earlier leaders made readable and this one lacks. A deposed leader can still raise `cut_to`.
-  int64_t cut_from = 0;
-  int64_t cut_to = 0;
+  Offset cut_from = 0;
+  Offset cut_to = 0;
   sim::Instant cut_until;  // when it last did
 
   bool cuts() const { return begun && cut_to > cut_from; }
-  bool cuts_offset(int64_t offset) const { return begun && cut_from <= offset && offset < cut_to; }
+  bool cuts_offset(Offset offset) const { return begun && cut_from <= offset && offset < cut_to; }
 
   // A deposed leader can still write after the election, so time alone does not tell.
-  bool follows(int64_t write_epoch, sim::Instant written_at) const { return epoch > write_epoch || at > written_at; }
+  bool follows(Epoch write_epoch, sim::Instant written_at) const { return epoch > write_epoch || at > written_at; }
 };
 
 struct IsrChange {
@@ -73,8 +73,8 @@ struct IsrChange {
 struct Truncation {
   sim::Instant at;
   sim::HostId host;
-  int64_t from;                                    // the first offset that went
-  int64_t to;                                      // the old log end
+  Offset from;                                     // the first offset that went
+  Offset to;                                       // the old log end
   std::optional<events::TruncationReason> reason;  // none: they were gone when the log was opened
 };
 
@@ -82,8 +82,8 @@ struct Truncation {
 struct Removal {
   sim::Instant at;
   sim::HostId host;
-  int64_t from;
-  int64_t to;
+  Offset from;
+  Offset to;
   events::LogStartReason reason;
   int64_t limit;
 };
@@ -91,8 +91,8 @@ struct Removal {
 struct Cleaning {
   sim::Instant at;
   sim::HostId host;
-  int64_t end;
-  int64_t committed;  // where the committed log ended at the time
+  Offset end;
+  Offset committed;  // where the committed log ended at the time
   int64_t removed;
   sim::Duration delete_retention;
   sim::Duration clock_gain;  // the most that the broker's calendar may have run ahead of simulated time
@@ -101,36 +101,36 @@ struct Cleaning {
 // A replica's files were changed behind its broker's back.
 struct Damage {
   FaultId fault;
-  int64_t from;  // the first offset of the segment
+  Offset from;  // the first offset of the segment
 };
 
 // A rule of replication that a later release mended left a replica without these offsets, or with others.
 struct FaultyReplication {
   protocol::Rule rule;
   sim::Instant at;
-  int64_t from;
+  Offset from;
 };
 
 // A coordinator took up a log whose end was not yet committed.
 struct UnreplicatedLoad {
   sim::Instant at;
-  int64_t last_offset;
-  int64_t epoch;
+  Offset last_offset;
+  Epoch epoch;
 };
 
 struct StoredBatch {
   int64_t producer_epoch;
   int64_t base_sequence;
   int64_t count;
-  int64_t offset;
-  int64_t leader_epoch;
+  Offset offset;
+  Epoch leader_epoch;
 };
 
 // A replica forgot a producer that had been idle for as long as the settings ask.
 struct ProducerExpiry {
   sim::Instant at;
   sim::HostId host;
-  int64_t producer_id;
+  protocol::ProducerId producer_id;
 };
 
 // A topic that is deleted and made again has new partitions.
@@ -147,7 +147,7 @@ struct PartitionFacts {
   // As the controller has it
   int64_t partition_epoch = -1;
   sim::HostId leader = sim::no_host;
-  int64_t leader_epoch = -1;
+  Epoch leader_epoch = -1;
   Brokers assigned{};
   Brokers isr{};
   bool unclean_is_asked = false;  // since it last had a leader
@@ -156,17 +156,17 @@ struct PartitionFacts {
   int64_t min_isr = 1;
   bool flushes_each_write = false;
   bool compacted = false;
-  int64_t last_stable_offset = 0;
+  Offset last_stable_offset = 0;
 
   std::vector<ReplicaFacts> replicas;
-  LogEpochs committed;       // below the highest high watermark, less what a later leader lacked
-  int64_t begun_epoch = -1;  // the newest that a leader took up, and which
+  LogEpochs committed;     // below the highest high watermark, less what a later leader lacked
+  Epoch begun_epoch = -1;  // the newest that a leader took up, and which
   sim::HostId begun_by = sim::no_host;
-  int64_t unclean_epoch = -1;  // the newest whose leader was not known to hold all that was committed
-  int64_t compacted_to = 0;
+  Epoch unclean_epoch = -1;  // the newest whose leader was not known to hold all that was committed
+  Offset compacted_to = 0;
   std::optional<sim::Duration> calendar_lead;  // over simulated time, at the first write
-  int64_t served_end = 0;                      // the highest end offset given to a client, and in which epoch
-  int64_t served_epoch = -1;
+  Offset served_end = 0;                       // the highest end offset given to a client, and in which epoch
+  Epoch served_epoch = -1;
 
   std::vector<Term> terms;
   std::vector<IsrChange> isr_changes;
@@ -178,10 +178,10 @@ struct PartitionFacts {
   std::vector<FaultyReplication> faulty_replications;
   std::vector<UnreplicatedLoad> unreplicated_loads;
   std::vector<ProducerExpiry> producer_expiries;
-  std::map<int64_t, std::deque<StoredBatch>> latest_batches;  // by producer id, on any leader
+  std::map<protocol::ProducerId, std::deque<StoredBatch>> latest_batches;  // by producer id, on any leader
 
-  PackedTable<CopyId> copy_at{none};                         // the latest at each offset
-  std::map<int64_t, std::vector<CopyId>> open_transactions;  // by producer id
+  PackedTable<CopyId> copy_at{none};                                      // the latest at each offset
+  std::map<protocol::ProducerId, std::vector<CopyId>> open_transactions;  // by producer id
 
   sim::Instant leaderless_since = never;
   sim::Instant waiting_since = never;  // a write was sent, and none has been acknowledged since
@@ -204,10 +204,10 @@ struct PartitionFacts {
   // That term, after those just before it whose leaders were never seen to take over: they may have been followed.
   std::span<const Term> elections_behind(const Term& term) const;
   // The first leader that lacked that write, after the last that had it.
-  const Term* first_without(int64_t offset, int64_t epoch, sim::Instant written_at, sim::Instant until = never) const;
+  const Term* first_without(Offset offset, Epoch epoch, sim::Instant written_at, sim::Instant until = never) const;
   Brokers isr_at(sim::Instant at) const;
-  int64_t removed_to() const { return removals.empty() ? 0 : removals.back().to; }
-  const Removal* removal_of(int64_t offset) const;
+  Offset removed_to() const { return removals.empty() ? Offset{0} : removals.back().to; }
+  const Removal* removal_of(Offset offset) const;
 };
 
 struct TopicFacts {

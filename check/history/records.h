@@ -46,7 +46,7 @@ struct Send {
   events::SendFailure failure{};
   sim::Name error{};
   sim::Name retried_for{};  // the last error that made its batch go again
-  int64_t offset = -1;
+  Offset offset = -1;
   std::optional<events::TransactionOutcome> told;
   sim::Instant outwaited_at = never;  // the application stopped waiting, and never learned of a success
 };
@@ -75,8 +75,8 @@ struct Copy {
   SendId send;
   PartitionId partition;
   sim::HostId leader;
-  int64_t offset;
-  int64_t epoch;
+  Offset offset;
+  Epoch epoch;
   sim::Instant at;
   sim::Instant readable_at = never;  // when a high watermark first passed it
   sim::Instant marked_at = never;

@@ -65,7 +65,7 @@ struct CommitHandler {
     const ReplicaFacts* own = offsets.replica_on(event.host);
     if (own == nullptr) return;
     const bool has_marker = committed.source == events::CommitSource::transaction;
-    const int64_t last = std::max(committed.log_offset, has_marker ? own->high_watermark - 1 : 0);
+    const Offset last = std::max(committed.log_offset, has_marker ? own->high_watermark - 1 : Offset{0});
     const AckedCommit commit{event.at, committed.offset, committed.log_offset, last, own->log.epoch_at(last)};
     if (offsets.begun_by == event.host || offsets.begun_by != offsets.leader) {
       group.acked_commits[committed.partition] = commit;

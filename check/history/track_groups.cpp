@@ -46,7 +46,7 @@ class GroupTracker::Handler {
     position.last_handed = none;
     position.is_inherited = false;
     if (position.owned) position.assigned_at = event_.at;
-    if (!position.owned) position.had_fallen_from = std::exchange(position.fell_from, 0);
+    if (!position.owned) position.had_fallen_from = std::exchange(position.fell_from, Offset{0});
     if (change.ownership == events::Ownership::revoked) position.uncommitted_since = consumer->last_commit_begun;
     if (!position.owned) facts_.tally.add(Metric::revoked, scopes_of(*consumer, partition));
     if (change.ownership == events::Ownership::lost) disruption(group, DisruptionKind::partitions_lost);
@@ -70,7 +70,7 @@ class GroupTracker::Handler {
     Progress& progress = group.progress[id];
     progress.last_set = set.offset;
     progress.last_set_at = set.source == events::PositionSource::committed ? progress.committed_at : event_.at;
-    const int64_t from =
+    const Offset from =
         set.source == events::PositionSource::committed ? progress.handed_to : come_to(progress, id, set.source);
     const bool is_known =
         !progress.jumps.empty() && progress.jumps.back().from <= from && set.offset <= progress.jumps.back().to;
@@ -82,7 +82,7 @@ class GroupTracker::Handler {
     }
     // What the group finished above a cut says nothing of the records that are there now.
     const bool is_truncated = set.source == events::PositionSource::truncation;
-    if (const int64_t reached = is_truncated ? set.offset : std::max(set.offset, come_to(progress, id, set.source));
+    if (const Offset reached = is_truncated ? set.offset : std::max(set.offset, come_to(progress, id, set.source));
         is_truncated || reached < progress.finished_to) {
       progress.handed_to = reached;
       progress.finished_to = std::min(progress.finished_to, reached);
@@ -105,7 +105,7 @@ class GroupTracker::Handler {
       if (!latest.is_inherited) group.progress[partition].inherited = handed.offset;
     }
     // A real client reports records as it finishes them, which need not be in their order.
-    int64_t& next = consumer->positions[partition].next;
+    Offset& next = consumer->positions[partition].next;
     next = consumer->is_real ? std::max(next, handed.offset + 1) : handed.offset + 1;
     Progress& progress = group.progress[partition];
     progress.handed_to = std::max(progress.handed_to, handed.offset + 1);
@@ -315,8 +315,8 @@ class GroupTracker::Handler {
   }
 
   // How far the group has finished the log as it is now, for a position that takes no account of leader epochs.
-  int64_t come_to(const Progress& progress, PartitionId id, events::PositionSource source) const {
-    int64_t offset = progress.finished_to;
+  Offset come_to(const Progress& progress, PartitionId id, events::PositionSource source) const {
+    Offset offset = progress.finished_to;
     const std::vector<Term>& terms = facts_.partitions[id].terms;
     for (auto term = terms.rbegin(); term != terms.rend() && term->epoch > progress.handed_epoch; ++term) {
       if (term->cuts() && source != events::PositionSource::truncation) offset = std::min(offset, term->cut_from);
@@ -344,7 +344,7 @@ class GroupTracker::Handler {
     if (position.next < 0 || position.next == handed.offset || position.is_inherited) return;
     const PartitionFacts& partition = facts.partitions[partition_id];
     bool is_astray = handed.offset < position.next;
-    for (int64_t offset = std::max(position.next, partition.compacted_to); offset < handed.offset && !is_astray;
+    for (Offset offset = std::max(position.next, partition.compacted_to); offset < handed.offset && !is_astray;
          ++offset) {
       const CopyId between = facts.find_copy(partition, offset, handed.leader_epoch);
       is_astray = between != none &&

@@ -22,7 +22,7 @@ void forget_below_start(ReplicaFacts& follower) { follower.log.forget_below(foll
 
 // The same, for a follower that has yet to hear that all of the committed log has been removed.
 void forget_removed_end(const PartitionFacts& partition, ReplicaFacts& follower) {
-  const int64_t end = partition.committed.end();
+  const Offset end = partition.committed.end();
   if (partition.removal_of(end - 1) != nullptr && follower.log.end() >= end && !partition.holds_committed(follower))
     follower.log.forget_below(end);
 }
@@ -30,12 +30,12 @@ void forget_removed_end(const PartitionFacts& partition, ReplicaFacts& follower)
 // Before an append. A log that has expired whole has no epoch to be checked by. And a leader that copied a compacted
 // log takes an epoch to begin at its first record that was left (LeaderEpochFileCache.endOffsetFor), after a gap.
 void forget_unchecked_end(const PartitionFacts& partition, ReplicaFacts& follower) {
-  const int64_t end = follower.log.end();
+  const Offset end = follower.log.end();
   if (follower.start == end && follower.host != partition.leader) forget_below_start(follower);
   const ReplicaFacts* leader = partition.compacted_to > 0 ? partition.acting_leader() : nullptr;
   if (leader == nullptr || end == 0 || end > leader->log.end() || leader->log.epoch_at(end - 1) != LogEpochs::unknown)
     return;
-  const int64_t kept = follower.log.common_prefix(partition.committed);
+  const Offset kept = follower.log.common_prefix(partition.committed);
   if (kept == end || leader->log.epoch_at(kept) != LogEpochs::unknown) return;
   follower.log.set_end(kept);
   follower.log.set_end(end);
@@ -68,7 +68,8 @@ struct PartitionHandler {
               int64_t required) const {
     if (!partition.exists()) return;
     facts.breaches.push_back({invariant, event.at, host, facts.id_of(partition), found, required,
-                              partition.committed.epoch_at(found), static_cast<int32_t>(partition.terms.size()) - 1});
+                              partition.committed.epoch_at(Offset::of(found)),
+                              static_cast<int32_t>(partition.terms.size()) - 1});
   }
 
   void check_isr(PartitionFacts& partition) const {
@@ -79,7 +80,7 @@ struct PartitionHandler {
       forget_removed_end(partition, replica);
       if (!partition.holds_committed(replica)) {
         if (replica.damage != none || std::exchange(replica.lacks_committed, true)) continue;
-        const int64_t kept = replica.log.common_prefix(partition.committed);
+        const Offset kept = replica.log.common_prefix(partition.committed);
         if (const auto rule = faulty_rule(facts, partition, replica, kept))
           partition.faulty_replications.push_back({*rule, event.at, kept});
         breach(partition, Metric::isr_holds_committed, replica.host, kept, partition.committed.end());
@@ -94,11 +95,11 @@ struct PartitionHandler {
     }
   }
 
-  void commit(PartitionFacts& partition, const ReplicaFacts& leader, int64_t high_watermark) const {
-    const int64_t from = partition.committed.end();
+  void commit(PartitionFacts& partition, const ReplicaFacts& leader, Offset high_watermark) const {
+    const Offset from = partition.committed.end();
     if (high_watermark <= from) return;
     partition.committed.extend_from(leader.log, high_watermark);
-    for (int64_t offset = from; offset < partition.committed.end() && !partition.internal; ++offset) {
+    for (Offset offset = from; offset < partition.committed.end() && !partition.internal; ++offset) {
       const CopyId id = facts.committed_copy(partition, offset);
       if (id != none && facts.copies[id].readable_at == never) facts.copies.edit(id).readable_at = event.at;
     }
@@ -108,7 +109,7 @@ struct PartitionHandler {
     if (partition.begun_epoch >= 0) partition.leaderless_since = std::min(partition.leaderless_since, event.at);
   }
 
-  void begin_term(PartitionFacts& partition, const ReplicaFacts& leader, int64_t epoch) const {
+  void begin_term(PartitionFacts& partition, const ReplicaFacts& leader, Epoch epoch) const {
     if (partition.terms.empty() || partition.terms.back().leader != event.host) return;
     if (partition.terms.back().begun) {
       // A new epoch for the same leader, as after a reassignment, goes on with its term.
@@ -131,7 +132,7 @@ struct PartitionHandler {
     }
   }
 
-  void widen_cut(Term& term, int64_t from, int64_t to) const {
+  void widen_cut(Term& term, Offset from, Offset to) const {
     if (from >= to) return;
     term.cut_until = event.at;
     term.cut_from = std::min(term.cut_from, from);
@@ -139,8 +140,8 @@ struct PartitionHandler {
   }
 
   // Forgets what was committed and the new leader lacks.
-  void adopt_log(PartitionFacts& partition, const ReplicaFacts& leader, int64_t epoch) const {
-    const int64_t kept = leader.log.common_prefix(partition.committed);
+  void adopt_log(PartitionFacts& partition, const ReplicaFacts& leader, Epoch epoch) const {
+    const Offset kept = leader.log.common_prefix(partition.committed);
     if (kept == partition.committed.end()) return;
     if (!partition.terms.empty()) {
       partition.terms.back().lacks_committed = true;
@@ -203,7 +204,7 @@ struct PartitionHandler {
     partition.begun_by = event.host;
     partition.last_stable_offset = became.last_stable_offset;
     commit(partition, leader, became.high_watermark);
-    if (const int64_t last = leader.log.end() - 1; partition.internal && last >= partition.committed.end()) {
+    if (const Offset last = leader.log.end() - 1; partition.internal && last >= partition.committed.end()) {
       partition.unreplicated_loads.push_back({event.at, last, leader.log.epoch_at(last)});
     }
     if (partition.leaderless_since != never) {
@@ -274,7 +275,7 @@ struct PartitionHandler {
     replica.size = moved.size;
 
     if (moved.reason == events::LogStartReason::follow_leader) forget_below_start(replica);
-    const int64_t removed = partition.removed_to();
+    const Offset removed = partition.removed_to();
     if (moved.reason != events::LogStartReason::follow_leader && moved.start_offset > removed) {
       partition.removals.push_back({event.at, event.host, removed, moved.start_offset, moved.reason, moved.limit});
     }
@@ -397,7 +398,8 @@ struct PartitionHandler {
         std::from_chars(path.data() + slash + 1, path.data() + path.size(), from);
       }
       replica.damage = fault;
-      if (change.fault == sim::DiskFault::corrupt || replica.open) partition.damages.push_back({fault, from});
+      if (change.fault == sim::DiskFault::corrupt || replica.open)
+        partition.damages.push_back({fault, Offset::of(from)});
     });
   }
 };

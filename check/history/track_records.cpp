@@ -321,7 +321,7 @@ class RecordTracker::Handler {
     partition.waiting_since = partition.last_refused = never;
   }
 
-  void add_copy(SendId send, PartitionId partition_id, const events::BatchAccepted& accepted, int64_t offset) {
+  void add_copy(SendId send, PartitionId partition_id, const events::BatchAccepted& accepted, Offset offset) {
     const auto id = static_cast<CopyId>(facts_.copies.size());
     PartitionFacts& partition = facts_.partitions[partition_id];
     const RecordId record = facts_.sends[send].record;

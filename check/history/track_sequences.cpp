@@ -28,7 +28,7 @@ struct SequenceHandler {
     PartitionFacts& partition = facts.partitions[id];
     const ReplicaFacts* leader = partition.replica_on(event.host);
     if (leader == nullptr || !partition.exists()) return;
-    const auto breach = [&](int64_t offset, int64_t reloaded_end) {
+    const auto breach = [&](Offset offset, Offset reloaded_end) {
       facts.breaches.push_back(
           {Metric::retry_is_recognised, event.at, event.host, id, offset, reloaded_end, batch.producer_id});
     };

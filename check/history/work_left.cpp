@@ -78,7 +78,7 @@ bool is_stable(const Facts& facts, const GroupFacts& group) {
 
 const ConsumerFacts* owner_of(const Facts& facts, const GroupFacts& group, PartitionId partition) {
   const ConsumerFacts* owner = nullptr;
-  int64_t furthest = -1;
+  Offset furthest = -1;
   for (const ConsumerId id : group.live_consumers) {
     const Position& position = facts.consumers[id].positions.get(partition);
     if (!position.owned || position.next <= furthest) continue;
@@ -88,10 +88,10 @@ const ConsumerFacts* owner_of(const Facts& facts, const GroupFacts& group, Parti
   return owner;
 }
 
-CopyId next_to_read(const Facts& facts, const PartitionFacts& partition, int64_t from, bool read_committed) {
+CopyId next_to_read(const Facts& facts, const PartitionFacts& partition, Offset from, bool read_committed) {
   const ReplicaFacts* leader = partition.replica_on(partition.leader);
-  for (int64_t offset = std::max(from, leader != nullptr ? leader->start : 0); offset < partition.committed.end();
-       ++offset) {
+  for (Offset offset = std::max(from, leader != nullptr ? leader->start : Offset{0});
+       offset < partition.committed.end(); ++offset) {
     const CopyId id = facts.committed_copy(partition, offset);
     if (id != none && will_be_handed(facts, partition, facts.copies[id], read_committed)) return id;
   }
@@ -108,7 +108,7 @@ bool has_caught_up(const Facts& facts, const GroupFacts& group) {
     if (progress.client == sim::Name::none || !partition.exists()) continue;
     // Only an owner's position counts: whoever takes a partition over may have to read it all again.
     const ConsumerFacts* owner = owner_of(facts, group, id);
-    const int64_t from = owner != nullptr ? owner->positions.get(id).next : 0;
+    const Offset from = owner != nullptr ? owner->positions.get(id).next : Offset{0};
     if (next_to_read(facts, partition, from, progress.read_committed) != none) return false;
     if (owner != nullptr && has_yet_to_rewind(facts, *owner, id)) return false;
     // A position below the log start has yet to be reset, past records that were never read.

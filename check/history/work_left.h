@@ -16,7 +16,7 @@ bool is_stable(const Facts& facts, const GroupFacts& group);
 // The group's running consumer that is furthest along in the partition; null if none has a position there.
 const ConsumerFacts* owner_of(const Facts& facts, const GroupFacts& group, PartitionId partition);
 // The first committed copy from that offset on that a consumer would be handed, now or once transactions have ended.
-CopyId next_to_read(const Facts& facts, const PartitionFacts& partition, int64_t from, bool read_committed);
+CopyId next_to_read(const Facts& facts, const PartitionFacts& partition, Offset from, bool read_committed);
 bool has_caught_up(const Facts& facts, const GroupFacts& group);
 
 }  // namespace klamm::check

@@ -18,7 +18,7 @@ void judge_breaches(const Judging& judging) {
       const PartitionFacts& partition = facts.partitions[breach.partition];
       if (breach.term != none) evidence.term = &partition.terms[breach.term];
       if (breach.invariant == Metric::acked_commit_survives) {
-        evidence.term = partition.first_without(breach.found, breach.epoch, never, breach.at);
+        evidence.term = partition.first_without(Offset::of(breach.found), Epoch::of(breach.epoch), never, breach.at);
       } else {
         scopes = judging.scopes_in(breach.partition);
         subject = partition.name;

@@ -9,7 +9,7 @@ namespace {
 CopyId find_displacer(const Judging& judging, const Copy& copy) {
   const Facts& facts = judging.facts;
   const PartitionFacts& partition = facts.partitions[copy.partition];
-  for (int64_t offset = copy.offset + 1; offset < partition.compacted_to; ++offset) {
+  for (Offset offset = copy.offset + 1; offset < partition.compacted_to; ++offset) {
     for (CopyId id = partition.copy_at.get(offset); id != none; id = facts.copies[id].earlier_at_offset) {
       if (!judging.logs.is_kept(id) && facts.records[facts.copies[id].record].key == facts.records[copy.record].key)
         return id;

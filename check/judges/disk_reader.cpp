@@ -20,7 +20,7 @@ Segments segments_of(const Facts& facts, const PartitionFacts& partition, const 
 
 void for_each_record(const Segments& segments,
                      const std::function<void(protocol::BatchView, const protocol::RecordView&)>& visit) {
-  int64_t last = -1;
+  Offset last = -1;
   for (const sim::ByteSpan segment : segments) {
     for (const protocol::BatchView batch : protocol::Batches{segment}) {
       if (!batch.is_intact()) continue;
@@ -33,7 +33,7 @@ void for_each_record(const Segments& segments,
   }
 }
 
-std::vector<int64_t> read_contents(const Segments& segments, int64_t end) {
+std::vector<int64_t> read_contents(const Segments& segments, Offset end) {
   std::vector<int64_t> contents(end);
   for_each_record(segments, [&](protocol::BatchView /*batch*/, const protocol::RecordView& record) {
     if (record.offset < end)

@@ -22,7 +22,7 @@ void for_each_record(const Segments& segments,
                      const std::function<void(protocol::BatchView, const protocol::RecordView&)>& visit);
 
 // A digest of what the segments hold at each offset below `end`; 0 where they hold nothing.
-std::vector<int64_t> read_contents(const Segments& segments, int64_t end);
+std::vector<int64_t> read_contents(const Segments& segments, Offset end);
 
 // The text of each key that is still in a final log, by the hash of its content.
 std::map<int64_t, std::string> read_keys(const Facts& facts);

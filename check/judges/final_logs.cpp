@@ -40,7 +40,7 @@ CopyId FinalLogs::latest_of_key(CopyId id) const {
 }
 
 void FinalLogs::read_leader(const PartitionFacts& partition, const ReplicaFacts& leader) {
-  std::map<int64_t, std::vector<CopyId>> open;  // by producer id
+  std::map<protocol::ProducerId, std::vector<CopyId>> open;  // by producer id
   for_each_record(
       segments_of(facts_, partition, leader), [&](protocol::BatchView batch, const protocol::RecordView& record) {
         if (batch.is_control()) {
@@ -66,9 +66,9 @@ void FinalLogs::read_leader(const PartitionFacts& partition, const ReplicaFacts&
 
 void FinalLogs::account_for_missing(PartitionId id, const ReplicaFacts* leader) {
   const PartitionFacts& partition = facts_.partitions[id];
-  const int64_t end = leader != nullptr ? leader->high_watermark : partition.committed.end();
-  for (int64_t offset = 0; offset < end; ++offset) {
-    const int64_t epoch = leader != nullptr ? leader->log.epoch_at(offset) : LogEpochs::unknown;
+  const Offset end = leader != nullptr ? leader->high_watermark : partition.committed.end();
+  for (Offset offset = 0; offset < end; ++offset) {
+    const Epoch epoch = leader != nullptr ? leader->log.epoch_at(offset) : LogEpochs::unknown;
     const CopyId copy = epoch != LogEpochs::unknown ? facts_.find_copy(partition, offset, epoch)
                                                     : facts_.committed_copy(partition, offset);
     if (copy == none) continue;

@@ -28,9 +28,10 @@ CopyId find_overtaker(const Facts& facts, SendId id) {
       !facts.hosts[sender.host].is_librdkafka())
     return none;
   const PartitionFacts& partition = facts.partitions[send.partition];
-  const int64_t start =
-      partition.removals.empty() || partition.removals.back().at > send.answered_at ? 0 : partition.removals.back().to;
-  for (int64_t offset = start; offset < partition.committed.end(); ++offset) {
+  const Offset start = partition.removals.empty() || partition.removals.back().at > send.answered_at
+                           ? Offset{0}
+                           : partition.removals.back().to;
+  for (Offset offset = start; offset < partition.committed.end(); ++offset) {
     const CopyId copy = facts.committed_copy(partition, offset);
     if (copy != none && facts.sends[facts.copies[copy].send].producer == send.producer)
       return facts.copies[copy].send > id ? copy : none;

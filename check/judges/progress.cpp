@@ -35,7 +35,7 @@ void judge_followers(const Judging& judging, PartitionId id) {
     const sim::HostId host = facts.broker_host(partition.cluster, broker);
     if (contains(partition.isr, broker) || host == sim::no_host || facts.hosts[host].is_ailing()) continue;
     const ReplicaFacts* replica = partition.replica_on(host);
-    const int64_t end = replica != nullptr ? replica->log.end() : 0;
+    const Offset end = replica != nullptr ? replica->log.end() : Offset{0};
     return judging.findings.add(
         {Metric::replicas_catch_up, Mechanism::invariant, {.partition = id, .host = host, .offset = end}},
         judging.scopes_in(id), {facts.text_of(partition.name)});
@@ -59,7 +59,7 @@ CopyId first_unread(const Facts& facts, const GroupFacts& group) {
     if (progress.client == sim::Name::none || !partition.exists() || partition.acting_leader() == nullptr) continue;
     const ConsumerFacts* owner = owner_of(facts, group, id);
     const bool is_idle = owner != nullptr && facts.hosts[owner->host].backlog == 0;
-    const int64_t from = is_idle ? owner->positions.get(id).next : std::max(progress.committed, progress.last_set);
+    const Offset from = is_idle ? owner->positions.get(id).next : std::max(progress.committed, progress.last_set);
     CopyId next = next_to_read(facts, partition, from, progress.read_committed);
     // A busy group may have finished more than it has committed; one that keeps losing its place never gets further.
     while (next != none && !is_idle && group.disrupted_by(DisruptionKind::slow_poll).empty() &&

@@ -46,7 +46,7 @@ class GroupJudge {
   }
 
   // Where the group would go on from: an idle owner's position, or else what it committed or last started from.
-  int64_t passed_in(PartitionId id) const {
+  Offset passed_in(PartitionId id) const {
     const ConsumerFacts* owner = owner_of(facts_, group_, id);
     const Progress& progress = group_.progress.get(id);
     if (owner != nullptr && facts_.hosts[owner->host].backlog == 0)
@@ -56,11 +56,11 @@ class GroupJudge {
   }
 
   // A consumer that takes up an offset from before an election goes back to where its epoch ends (KIP-320).
-  int64_t once_checked(PartitionId id, int64_t offset, sim::Instant since) const {
+  Offset once_checked(PartitionId id, Offset offset, sim::Instant since) const {
     const PartitionFacts& partition = facts_.partitions[id];
     const auto checks = [&](sim::HostId host) { return knows_epochs(partition, host); };
     if (is_real_ || !std::ranges::all_of(group_.hosts, checks)) return offset;
-    const int64_t epoch_end = partition.committed.end_of(group_.progress.get(id).handed_epoch);
+    const Offset epoch_end = partition.committed.end_of(group_.progress.get(id).handed_epoch);
     for (const Term& term : partition.terms) {
       if (term.cuts() && term.at > since) offset = std::min(offset, std::max(term.cut_from, epoch_end));
     }
@@ -138,7 +138,7 @@ class GroupJudge {
     const PartitionId old = facts_.partitions[copy.partition].predecessor;
     if (old == none) return nullptr;
     const Progress& progress = group_.progress.get(old);
-    const int64_t reached = std::max(
+    const Offset reached = std::max(
         {progress.handed_to, progress.last_set, progress.committed, group_.progress.get(copy.partition).inherited});
     const bool is_kept_over =
         jump == nullptr ||
@@ -277,8 +277,8 @@ class GroupJudge {
   Stalls stalls_;
   std::set<RecordId>& missed_;
   bool is_real_ = false;
-  std::vector<int64_t> passed_;  // by partition
-  Table<uint8_t> copied_;        // by record
+  std::vector<Offset> passed_;  // by partition
+  Table<uint8_t> copied_;       // by record
   std::map<PartitionId, Harm> first_stalls_;
 };
 

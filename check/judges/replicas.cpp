@@ -27,10 +27,10 @@ void compare_with_leader(const Judging& judging, PartitionId id, const ReplicaFa
     counted_before.resize(expected.size());
     const std::vector<int64_t> found = read_contents(segments, std::min(leader.high_watermark, replica.log.end()));
 
-    int64_t first = -1;
-    int64_t last = -1;
+    Offset first = -1;
+    Offset last = -1;
     int64_t count = 0;
-    for (int64_t offset = std::max(leader.start, replica.start); offset < std::ssize(found); ++offset) {
+    for (Offset offset = std::max(leader.start, replica.start); offset < std::ssize(found); ++offset) {
       const bool cleaned = offset < partition.compacted_to && (found[offset] == 0 || expected[offset] == 0);
       if (found[offset] == expected[offset] || cleaned || counted_before[offset]) continue;
       counted_before[offset] = true;

@@ -51,7 +51,7 @@ bool keeps_polling_late(const Facts& facts, const GroupFacts& group, const Consu
     const Progress& progress = group.progress.get(id);
     if (progress.handed_to == 0) continue;
     const CopyId next =
-        next_to_read(facts, facts.partitions[id], std::max<int64_t>(progress.committed, 0), progress.read_committed);
+        next_to_read(facts, facts.partitions[id], std::max<Offset>(progress.committed, 0), progress.read_committed);
     if (next != none && facts.reading_of(group, facts.copies[next].record).first_handed_at < late.front().at &&
         group.copies.get(next).handed_at > late.front().at)
       return true;

@@ -9,11 +9,11 @@ HarmContext::HarmContext(const Facts& known, const Harm& found) : facts(known), 
   location = {.partition = evidence.partition, .at = std::min(evidence.at, facts.world.now())};
   if (const Breach* breach = evidence.breach) {
     const bool has_gone_back = harm.kind == Metric::end_offset_monotonic || harm.kind == Metric::poll_follows_position;
-    location = {breach->partition, has_gone_back ? std::max(breach->found, breach->required) : breach->found,
-                breach->epoch, breach->at};
+    location = {breach->partition,
+                Offset::of(has_gone_back ? std::max(breach->found, breach->required) : breach->found), breach->at};
   } else if (evidence.copy != none) {
     const Copy& copy = facts.copies[evidence.copy];
-    location = {copy.partition, copy.offset, copy.epoch, location.at};
+    location = {copy.partition, copy.offset, location.at};
   } else if (evidence.offset >= 0) {
     location.offset = evidence.offset;
   }

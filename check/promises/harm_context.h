@@ -12,9 +12,8 @@ namespace klamm::check {
 // What every waiver is bounded by.
 struct Location {
   PartitionId partition = none;
-  int64_t offset = INT64_MAX;  // where none is known
-  int64_t epoch = LogEpochs::unknown;
-  sim::Instant at;  // the latest that the harm can have come about
+  Offset offset = INT64_MAX;  // where none is known
+  sim::Instant at;            // the latest that the harm can have come about
 };
 
 // Empty if the waiver does not apply. With only a rule, a bug acted that the release itself does not have.

@@ -37,7 +37,7 @@ Excuse damage_in(const Facts& facts, const Location& location) {
                                                                                     : Waiver::none};
 }
 
-Excuse aged_out(const HarmContext& context, int64_t offset, sim::Instant written_at) {
+Excuse aged_out(const HarmContext& context, Offset offset, sim::Instant written_at) {
   const auto may_remove = [&](const Cleaning& cleaning) {
     return cleaning.end > offset && cleaning.at - written_at + cleaning.clock_gain >= cleaning.delete_retention;
   };
@@ -69,7 +69,7 @@ Excuse faulty_replication(const HarmContext& context) {
   }
   // A replica can part from the log while it is outside the ISR, and return with that unseen.
   for (const ReplicaFacts& replica : context.partition().replicas) {
-    const int64_t parted = replica.log.common_prefix(context.partition().committed);
+    const Offset parted = replica.log.common_prefix(context.partition().committed);
     if (parted > context.location.offset || parted >= std::min(replica.log.end(), context.partition().committed.end()))
       continue;
     if (const auto rule = faulty_rule(context.facts, context.partition(), replica, parted)) return context.bug(*rule);
@@ -79,7 +79,7 @@ Excuse faulty_replication(const HarmContext& context) {
 
 Excuse removed_and_cut(const HarmContext& context) {
   // A follower that is stuck differs just below its end.
-  const int64_t offset = context.location.offset - (context.harm.kind == Metric::replicas_catch_up ? 1 : 0);
+  const Offset offset = context.location.offset - (context.harm.kind == Metric::replicas_catch_up ? 1 : 0);
   const Removal* removal = offset < 0 ? nullptr : context.partition().removal_of(offset);
   return removal == nullptr
              ? Excuse{}
@@ -106,7 +106,7 @@ Excuse commit_cleaned_early(const HarmContext& context) {
   const PartitionFacts& offsets = context.facts.partitions[breach.partition];
   for (const Cleaning& cleaning : offsets.cleanings) {
     if (cleaning.host != breach.host || cleaning.at > breach.at ||
-        cleaning.end <= std::max(cleaning.committed, breach.found))
+        cleaning.end <= std::max(cleaning.committed, Offset::of(breach.found)))
       continue;
     const auto undoes_it = [&](const Truncation& cut) {
       return cut.host == breach.host && cut.at >= cleaning.at && cut.at <= breach.at && cut.from > breach.found &&
@@ -126,7 +126,7 @@ Excuse marker_cleaned(const HarmContext& context) {
   return marked_at == never ? Excuse{} : aged_out(context, context.location.offset, marked_at);
 }
 
-Excuse loss_between(const HarmContext& context, PartitionId id, sim::Instant from, sim::Instant to, int64_t above) {
+Excuse loss_between(const HarmContext& context, PartitionId id, sim::Instant from, sim::Instant to, Offset above) {
   if (id == none) return {};
   const PartitionFacts& partition = context.facts.partitions[id];
   Excuse found;

@@ -52,7 +52,7 @@ Excuse producer_forgotten(const HarmContext& context) {
   const Evidence& evidence = context.harm.evidence;
   const Breach* breach = evidence.breach;
   if (breach != nullptr && breach->required < 0) return {};
-  const int64_t offset = breach != nullptr ? breach->found : facts.copies[evidence.other].offset;
+  const Offset offset = breach != nullptr ? Offset::of(breach->found) : facts.copies[evidence.other].offset;
   const sim::Instant from = breach != nullptr ? sim::Instant::min() : facts.copies[evidence.other].at;
   const sim::Instant to = breach != nullptr ? breach->at : facts.copies[evidence.copy].at;
   const sim::HostId leader = breach != nullptr ? breach->host : facts.copies[evidence.copy].leader;

@@ -35,7 +35,7 @@ Excuse marker_cleaned(const HarmContext& context);
 
 // A cut, a damaged file or faulty replication, of offsets above `above`, between these moments.
 Excuse loss_between(const HarmContext& context, PartitionId partition, sim::Instant from, sim::Instant to,
-                    int64_t above = -1);
+                    Offset above = -1);
 
 // Producers: producer_waivers.cpp
 

@@ -75,10 +75,11 @@ void Frames::describe(const PartitionFacts& partition, const Track& track) {
     const auto cleaned = track.cleaned_to.find(replica.host);
     const std::span all_epochs{replica.log.runs()};
     const std::span epochs = all_epochs.last(std::min(all_epochs.size(), most_epochs_in_a_log));
-    values_.insert(values_.end(), {replica.host, contains(partition.isr, facts_.hosts[replica.host].broker) ? 1 : 0,
-                                   replica.start, replica.log.end(), replica.high_watermark,
-                                   cleaned == track.cleaned_to.end() ? 0 : std::min(cleaned->second, replica.log.end()),
-                                   std::ssize(epochs)});
+    values_.insert(values_.end(),
+                   {replica.host, contains(partition.isr, facts_.hosts[replica.host].broker) ? 1 : 0, replica.start,
+                    replica.log.end(), replica.high_watermark,
+                    cleaned == track.cleaned_to.end() ? Offset{0} : std::min(cleaned->second, replica.log.end()),
+                    std::ssize(epochs)});
     for (const LogEpochs::Run& run : epochs) values_.insert(values_.end(), {run.start, run.epoch});
   }
   values_.push_back(std::ssize(track.groups));

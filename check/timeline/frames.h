@@ -29,7 +29,7 @@ class Frames {
   struct Track {
     std::vector<Frame> frames;  // the last is always the present
     std::map<GroupId, GroupPlace> groups;
-    std::map<sim::HostId, int64_t> cleaned_to;
+    std::map<sim::HostId, Offset> cleaned_to;
   };
   struct Handler;
 

@@ -9,10 +9,10 @@ namespace {
 
 // Calls `visit` with the copy that a log holds at each offset in the range. Markers have none.
 template <class Visit>
-void for_each_copy(const Facts& facts, PartitionId partition, const LogEpochs& log, int64_t from, int64_t to,
+void for_each_copy(const Facts& facts, PartitionId partition, const LogEpochs& log, Offset from, Offset to,
                    Visit visit) {
-  for (int64_t offset = from; offset < std::min(to, log.end()); ++offset) {
-    const int64_t epoch = log.epoch_at(offset);
+  for (Offset offset = from; offset < std::min(to, log.end()); ++offset) {
+    const Epoch epoch = log.epoch_at(offset);
     const CopyId id = epoch == LogEpochs::unknown ? none : facts.find_copy(facts.partitions[partition], offset, epoch);
     if (id != none) visit(id);
   }
@@ -51,7 +51,7 @@ struct Journeys::Handler {
     return facts.partitions[copy.partition].begun_epoch == copy.epoch ? copy.leader : sim::no_host;
   }
 
-  CopyId copy_at(sim::Name partition, int64_t offset, int64_t epoch) const {
+  CopyId copy_at(sim::Name partition, Offset offset, Epoch epoch) const {
     const PartitionId id = users_partition(partition);
     return id == none ? none : facts.find_copy(facts.partitions[id], offset, epoch);
   }
@@ -117,7 +117,7 @@ struct Journeys::Handler {
     });
   }
 
-  void cut_log(sim::Name partition, int64_t start, int64_t end, bool at_restart) const {
+  void cut_log(sim::Name partition, Offset start, Offset end, bool at_restart) const {
     const PartitionId id = users_partition(partition);
     if (id == none) return;
     LogEpochs& log = self.logs_[{id, event.host}];
@@ -137,7 +137,7 @@ struct Journeys::Handler {
     const PartitionId id = users_partition(partition);
     if (id == none) return;
     const LogEpochs& committed = facts.partitions[id].committed;
-    const int64_t from = std::exchange(self.committed_to_[id], committed.end());
+    const Offset from = std::exchange(self.committed_to_[id], committed.end());
     for_each_copy(facts, id, committed, from, committed.end(), [&](CopyId copy) { file_copy(copy, Kind::committed); });
   }
 
@@ -154,10 +154,10 @@ struct Journeys::Handler {
               static_cast<int64_t>(handled.handling));
   }
 
-  void note_group_offset(sim::Name group, sim::Name partition, int64_t offset, bool in_database) const {
+  void note_group_offset(sim::Name group, sim::Name partition, Offset offset, bool in_database) const {
     const PartitionId id = users_partition(partition);
     if (id == none) return;
-    const int64_t from = std::exchange(self.group_offsets_[{id, group}], offset);
+    const Offset from = std::exchange(self.group_offsets_[{id, group}], offset);
     for_each_copy(facts, id, facts.partitions[id].committed, from, offset,
                   [&](CopyId copy) { file_copy(copy, Kind::offset_committed, group, in_database ? 1 : 0); });
   }

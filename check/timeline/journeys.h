@@ -36,11 +36,11 @@ class Journeys final : public sim::Tap {
   Table<sim::HostId> sent_to_{sim::no_host};   // by send, the last time
   Table<std::vector<SendId>> batches_;         // by Send::batch
   Table<std::vector<SendId>> in_transaction_;  // by producer
-  Table<int64_t> committed_to_;                // by partition
+  Table<Offset> committed_to_;                 // by partition
   CopyId next_copy_ = 0;
   // Each as it was before the present event.
   std::map<std::pair<PartitionId, sim::HostId>, LogEpochs> logs_;
-  std::map<std::pair<PartitionId, sim::Name>, int64_t> group_offsets_;
+  std::map<std::pair<PartitionId, sim::Name>, Offset> group_offsets_;
 };
 
 }  // namespace klamm::check

@@ -21,8 +21,8 @@ namespace klamm::check {
 struct CopyPlace {
   CopyId id;
   PartitionId partition;
-  int64_t offset;
-  int64_t epoch;
+  Offset offset;
+  Epoch epoch;
 };
 
 // One thing that happened to a record.

@@ -55,7 +55,7 @@ void Consumers::fetches(sim::Host& client, bool read_committed) {
   if (followed_.contains(client.id())) introduce(client, consumer);
 }
 
-void Consumers::told_committed(sim::Host& client, std::string_view partition, int64_t offset) {
+void Consumers::told_committed(sim::Host& client, std::string_view partition, protocol::Offset offset) {
   Consumer& consumer = consumer_on(client);
   const sim::Name name = world_.names().find(partition);
   const check::PartitionId id = facts_.partition_ids.get(name);
@@ -71,7 +71,7 @@ void Consumers::told_out_of_range(sim::Host& client, std::string_view partition)
   consumer_on(client).resetting[world_.names().find(partition)] = PositionSource::out_of_range;
 }
 
-void Consumers::told_offset(sim::Host& client, std::string_view partition, int64_t offset) {
+void Consumers::told_offset(sim::Host& client, std::string_view partition, protocol::Offset offset) {
   Consumer& consumer = consumer_on(client);
   const auto reset = consumer.resetting.extract(world_.names().find(partition));
   if (reset && reset.key() != sim::Name::none) start_at(client, consumer, {reset.key(), offset, reset.mapped()});

@@ -24,9 +24,9 @@ class Consumers {
   void all_leave();
   void fetches(sim::Host& client, bool read_committed);
   // Under either group protocol, a consumer asks for the committed offset when it is given a partition.
-  void told_committed(sim::Host& client, std::string_view partition, int64_t offset);
+  void told_committed(sim::Host& client, std::string_view partition, protocol::Offset offset);
   void told_out_of_range(sim::Host& client, std::string_view partition);
-  void told_offset(sim::Host& client, std::string_view partition, int64_t offset);
+  void told_offset(sim::Host& client, std::string_view partition, protocol::Offset offset);
 
   void follow(sim::Host& client);
   // The copy that it takes the client to have read. `none` if there is none, or its topic has been made anew.
@@ -37,7 +37,7 @@ class Consumers {
  private:
   struct Start {
     sim::Name partition;
-    int64_t offset;
+    protocol::Offset offset;
     events::PositionSource source;
   };
   struct Consumer {

@@ -16,7 +16,7 @@ namespace klamm::wire {
 
 // What a batch says of its sender. -1 without idempotence.
 struct ProducerIdAndEpoch {
-  int64_t producer_id = -1;
+  protocol::ProducerId producer_id = -1;
   int16_t epoch = -1;
 
   auto operator<=>(const ProducerIdAndEpoch&) const = default;

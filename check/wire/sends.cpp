@@ -248,7 +248,7 @@ check::RecordId Sends::take_over(const Batch& batch, const Seen& seen) {
   return none;
 }
 
-void Sends::acknowledge(const sim::Host& client, const Batch& batch, int64_t offset) {
+void Sends::acknowledge(const sim::Host& client, const Batch& batch, protocol::Offset offset) {
   for (const Seen& seen : batch.records) {
     unacked_.remove(seen.send);
     world_.emit(client.id(), events::RecordAcked{serials_.get(seen.send), offset < 0 ? offset : offset++});
@@ -297,7 +297,7 @@ void Sends::answer(const Peer& peer, const protocol::ProduceResponse& response) 
   queue->second.pop_front();
   if (queue->second.empty()) in_flight_.erase(queue);
 
-  std::map<sim::Name, std::pair<ErrorCode, int64_t>> outcomes;
+  std::map<sim::Name, std::pair<ErrorCode, protocol::Offset>> outcomes;
   for (const auto& topic : response.responses) {
     for (const auto& each : topic.partition_responses) {
       outcomes.try_emplace(world_.names().find(peer.partition(peer.topic(topic.name, topic.topic_id), each.index)),
@@ -312,7 +312,7 @@ void Sends::answer(const Peer& peer, const protocol::ProduceResponse& response) 
     }
     const auto [error, offset] = outcome->second;
     if (error == ErrorCode::none || error == ErrorCode::duplicate_sequence_number) {
-      acknowledge(client, batch, error == ErrorCode::none ? offset : -1);
+      acknowledge(client, batch, error == ErrorCode::none ? offset : protocol::no_offset);
       continue;
     }
     note_unacked(batch, in_flight.at, error);

@@ -67,7 +67,7 @@ class Sends {
   bool went_with_its_topic(check::RecordId record) const;
   template <class Event>
   check::SendId add_send(const sim::Host& client, const Event& event);
-  void acknowledge(const sim::Host& client, const Batch& batch, int64_t offset);
+  void acknowledge(const sim::Host& client, const Batch& batch, protocol::Offset offset);
   void note_unacked(const Batch& batch, sim::Instant sent_at, protocol::ErrorCode error, int64_t stale_connection = -1);
   void turn_away(const sim::Host& client, const Batch& batch, protocol::ErrorCode error);
   void refuse(const sim::Host& client, const Batch& batch, protocol::ErrorCode error);

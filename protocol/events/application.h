@@ -33,8 +33,8 @@ struct RecordHandled {
       "record_handled",
       "partition:name offset leader_epoch handling:processed|deduplicated|dead_lettered|given_up|failed|undecodable"};
   sim::Name partition;
-  int64_t offset;
-  int64_t leader_epoch;  // -1 if the record was never handed out
+  Offset offset;
+  WideEpoch leader_epoch;  // -1 if the record was never handed out
   Handling handling;
 };
 
@@ -49,7 +49,7 @@ struct BacklogChanged {
 struct OffsetStored {
   static constexpr sim::EventType type{"offset_stored", "partition:name offset"};
   sim::Name partition;
-  int64_t offset;  // the next to read
+  Offset offset;  // the next to read
 };
 
 // A producing or consuming application ends itself because of an error. Published before it closes its clients.

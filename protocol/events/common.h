@@ -15,6 +15,9 @@
 
 namespace klamm::protocol::events {
 
+// A leader epoch as wide as an event's field must be. A LeaderEpoch converts to it.
+using WideEpoch = Distinct<LeaderEpochKind, int64_t, Arithmetic::steps>;
+
 inline constexpr std::string_view default_cluster_id = "klamm";
 
 // The text to intern, once, for a topic, group or transactional id: "orders", or "a/orders" in cluster a.

@@ -43,7 +43,7 @@ struct PositionSet {
       "consumer partition:name offset source:committed|no_committed_offset|out_of_range|truncation|seek"};
   int64_t consumer;
   sim::Name partition;
-  int64_t offset;
+  Offset offset;
   PositionSource source;
 };
 
@@ -52,9 +52,9 @@ struct RecordHanded {
   static constexpr sim::EventType type{"record_handed", "consumer partition:name offset leader_epoch buffered_us"};
   int64_t consumer;
   sim::Name partition;
-  int64_t offset;
-  int64_t leader_epoch;  // as stamped in its batch, whatever the client's release
-  int64_t buffered_us;   // since the fetch response came
+  Offset offset;
+  WideEpoch leader_epoch;  // as stamped in its batch, whatever the client's release
+  int64_t buffered_us;     // since the fetch response came
 };
 
 // A Java consumer takes its positions for the auto-commit before a cooperative rebalance, through which it reads on.

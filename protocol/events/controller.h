@@ -13,16 +13,16 @@ struct ControllerElected {
   static constexpr sim::EventType type{"controller_elected", "cluster:name node epoch"};
   sim::Name cluster;  // the cluster id
   int64_t node;
-  int64_t epoch;
+  WideEpoch epoch;
 };
 
 // One batch of the metadata log. Published before the events of its records.
 struct MetadataCommitted {
   static constexpr sim::EventType type{"metadata_committed", "cluster:name base_offset end_offset epoch"};
   sim::Name cluster;
-  int64_t base_offset;
-  int64_t end_offset;
-  int64_t epoch;  // of the controller that wrote it
+  Offset base_offset;
+  Offset end_offset;
+  WideEpoch epoch;  // of the controller that wrote it
 };
 
 enum class Stated : int64_t { unset, off, on };
@@ -32,7 +32,7 @@ struct UncleanElectionSet {
   static constexpr sim::EventType type{"unclean_election_set",
                                        "cluster:name metadata_offset topic:name value:unset|off|on"};
   sim::Name cluster;
-  int64_t metadata_offset;
+  Offset metadata_offset;
   sim::Name topic;  // empty for the default
   Stated value;
 };
@@ -50,7 +50,7 @@ struct BrokerStandingChanged {
       "broker_standing_changed",
       "cluster:name metadata_offset broker standing:registered_fenced|unfenced|shutting_down|fenced"};
   sim::Name cluster;
-  int64_t metadata_offset;
+  Offset metadata_offset;
   int64_t broker;
   BrokerStanding standing;  // registered_fenced: a new process registered
 };
@@ -65,12 +65,12 @@ struct PartitionChanged {
       "cluster:name metadata_offset topic:name partition:name partition_epoch leader leader_epoch "
       "election:none|in_sync|eligible|last_known_leader|unclean replicas:name isr:name eligible:name topic_id"};
   sim::Name cluster;
-  int64_t metadata_offset;
+  Offset metadata_offset;
   sim::Name topic;
   sim::Name partition;
   int64_t partition_epoch;
   int64_t leader;  // -1: none
-  int64_t leader_epoch;
+  WideEpoch leader_epoch;
   Election election;
   sim::Name replicas;  // each a broker_list()
   sim::Name isr;
@@ -81,7 +81,7 @@ struct PartitionChanged {
 struct TopicDeleted {
   static constexpr sim::EventType type{"topic_deleted", "cluster:name metadata_offset topic:name"};
   sim::Name cluster;
-  int64_t metadata_offset;
+  Offset metadata_offset;
   sim::Name topic;
 };
 

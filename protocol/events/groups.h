@@ -56,10 +56,10 @@ struct OffsetCommitted {
       "group:name partition:name offset source:request|transaction|log offsets_partition:name log_offset"};
   sim::Name group;
   sim::Name partition;
-  int64_t offset;
+  Offset offset;
   CommitSource source;
   sim::Name offsets_partition;  // where the commit is stored
-  int64_t log_offset;
+  Offset log_offset;
 };
 
 // It expired, or was deleted by request or with its topic.

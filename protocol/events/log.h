@@ -13,8 +13,8 @@ struct LogOpened {
   static constexpr sim::EventType type{"log_opened",
                                        "partition:name start_offset end_offset size discarded_bytes topic_id"};
   sim::Name partition;
-  int64_t start_offset;
-  int64_t end_offset;
+  Offset start_offset;
+  Offset end_offset;
   int64_t size;
   int64_t discarded_bytes;  // what recovery cut off as torn or corrupt
   int64_t topic_id;         // its lower half; 0 if the folder names none
@@ -28,12 +28,12 @@ struct BatchAccepted {
       "partition:name base_offset count leader_epoch connection correlation_id producer_id "
       "producer_epoch base_sequence"};
   sim::Name partition;
-  int64_t base_offset;
+  Offset base_offset;
   int64_t count;
-  int64_t leader_epoch;
+  WideEpoch leader_epoch;
   int64_t connection;  // with the correlation id, the Produce request
   int64_t correlation_id;
-  int64_t producer_id;  // -1 without idempotence
+  ProducerId producer_id;  // -1 without idempotence
   int64_t producer_epoch;
   int64_t base_sequence;
 };
@@ -43,18 +43,18 @@ struct SequenceNotNext {
   static constexpr sim::EventType type{"sequence_not_next",
                                        "partition:name producer_id producer_epoch base_sequence count duplicate_at"};
   sim::Name partition;
-  int64_t producer_id;
+  ProducerId producer_id;
   int64_t producer_epoch;
   int64_t base_sequence;
   int64_t count;
-  int64_t duplicate_at;  // the offset that the producer is told; -1 if the batch is refused
+  Offset duplicate_at;  // the offset that the producer is told; -1 if the batch is refused
 };
 
 // The replica forgot an idle producer's sequence numbers.
 struct ProducerExpired {
   static constexpr sim::EventType type{"producer_expired", "partition:name producer_id idle_ms", sim::Change::none};
   sim::Name partition;
-  int64_t producer_id;
+  ProducerId producer_id;
   int64_t idle_ms;  // by its last timestamp and the broker's calendar
 };
 
@@ -64,18 +64,18 @@ struct LogAppended {
   static constexpr sim::EventType type{"log_appended", "partition:name base_offset end_offset leader_epoch size",
                                        sim::Change::none};
   sim::Name partition;
-  int64_t base_offset;
-  int64_t end_offset;    // the new log end
-  int64_t leader_epoch;  // as stamped in the batches
-  int64_t size;          // of the whole log, in bytes
+  Offset base_offset;
+  Offset end_offset;       // the new log end
+  WideEpoch leader_epoch;  // as stamped in the batches
+  int64_t size;            // of the whole log, in bytes
 };
 
 // The log lost its tail, or was emptied to start at another offset (then start_offset equals end_offset).
 struct LogTruncated {
   static constexpr sim::EventType type{"log_truncated", "partition:name start_offset end_offset size"};
   sim::Name partition;
-  int64_t start_offset;
-  int64_t end_offset;
+  Offset start_offset;
+  Offset end_offset;
   int64_t size;
 };
 
@@ -87,7 +87,7 @@ struct LogStartMoved {
       "log_start_moved",
       "partition:name start_offset reason:retention_time|retention_size|delete_records|follow_leader limit size"};
   sim::Name partition;
-  int64_t start_offset;
+  Offset start_offset;
   LogStartReason reason;
   int64_t limit;  // retention.ms or retention.bytes, for those reasons
   int64_t size;   // once the files have gone
@@ -99,7 +99,7 @@ struct LogCompacted {
   static constexpr sim::EventType type{"log_compacted",
                                        "partition:name end_offset removed_records size delete_retention_ms"};
   sim::Name partition;
-  int64_t end_offset;  // the end of the range whose keys it went by
+  Offset end_offset;  // the end of the range whose keys it went by
   int64_t removed_records;
   int64_t size;                 // after the swap
   int64_t delete_retention_ms;  // as configured
@@ -129,9 +129,9 @@ struct PartitionTransactionChanged {
   static constexpr sim::EventType type{"partition_transaction_changed",
                                        "partition:name producer_id open offset committed"};
   sim::Name partition;
-  int64_t producer_id;
+  ProducerId producer_id;
   int64_t open;       // 1 or 0
-  int64_t offset;     // of its first batch, or of the marker
+  Offset offset;      // of its first batch, or of the marker
   int64_t committed;  // 1 if a commit marker ended it
 };
 

@@ -36,8 +36,8 @@ struct RecordSent {
   int64_t number;   // 23 for shop-23; 0: the client's next, or that of the input
   // For a pipeline's output, a dead letter or a mirrored record: the record it was made from. Else an empty name.
   sim::Name input_partition;
-  int64_t input_offset;
-  int64_t input_leader_epoch;
+  Offset input_offset;
+  WideEpoch input_leader_epoch;
   int64_t key_hash;  // content_hash()
   int64_t value_hash;
 };
@@ -71,7 +71,7 @@ struct BatchRetried {
 struct RecordAcked {
   static constexpr sim::EventType type{"record_acked", "send offset"};
   int64_t send;
-  int64_t offset;  // -1 if unknown
+  Offset offset;  // -1 if unknown
 };
 
 enum class SendFailure : int64_t {

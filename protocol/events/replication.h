@@ -27,9 +27,9 @@ struct BecameLeader {
       "became_leader",
       "partition:name leader_epoch high_watermark last_stable_offset min_insync_replicas flush_messages compacted"};
   sim::Name partition;
-  int64_t leader_epoch;
-  int64_t high_watermark;
-  int64_t last_stable_offset;
+  WideEpoch leader_epoch;
+  Offset high_watermark;
+  Offset last_stable_offset;
   int64_t min_insync_replicas;  // as configured
   int64_t flush_messages;       // as configured
   int64_t compacted;            // 1 if cleanup.policy includes compact
@@ -40,16 +40,16 @@ struct HighWatermarkMoved {
   static constexpr sim::EventType type{
       "high_watermark_moved", "partition:name high_watermark last_stable_offset leader_epoch", sim::Change::none};
   sim::Name partition;
-  int64_t high_watermark;
-  int64_t last_stable_offset;
-  int64_t leader_epoch;
+  Offset high_watermark;
+  Offset last_stable_offset;
+  WideEpoch leader_epoch;
 };
 
 struct FollowerHighWatermarkMoved {
   static constexpr sim::EventType type{"follower_high_watermark_moved", "partition:name high_watermark",
                                        sim::Change::none};
   sim::Name partition;
-  int64_t high_watermark;
+  Offset high_watermark;
 };
 
 enum class TruncationReason : int64_t { diverging_epoch, own_high_watermark, out_of_range };
@@ -59,7 +59,7 @@ struct FollowerTruncating {
   static constexpr sim::EventType type{"follower_truncating",
                                        "partition:name offset reason:diverging_epoch|own_high_watermark|out_of_range"};
   sim::Name partition;
-  int64_t offset;
+  Offset offset;
   TruncationReason reason;
 };
 
@@ -67,8 +67,8 @@ struct FollowerTruncating {
 struct EndOffsetServed {
   static constexpr sim::EventType type{"end_offset_served", "partition:name offset leader_epoch", sim::Change::none};
   sim::Name partition;
-  int64_t offset;
-  int64_t leader_epoch;
+  Offset offset;
+  WideEpoch leader_epoch;
 };
 
 }  // namespace klamm::protocol::events

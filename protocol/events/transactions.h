@@ -21,7 +21,7 @@ struct TransactionDecided {
   static constexpr sim::EventType type{
       "transaction_decided", "transactional_id:name producer_id decision:commit|abort|timed_out|fenced timeout_ms"};
   sim::Name transactional_id;
-  int64_t producer_id;
+  ProducerId producer_id;
   TransactionDecision decision;
   int64_t timeout_ms;  // transaction.timeout.ms
 };
@@ -30,7 +30,7 @@ struct TransactionDecided {
 struct TransactionCompleted {
   static constexpr sim::EventType type{"transaction_completed", "transactional_id:name producer_id committed"};
   sim::Name transactional_id;
-  int64_t producer_id;
+  ProducerId producer_id;
   int64_t committed;
 };
 

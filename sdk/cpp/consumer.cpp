@@ -62,7 +62,8 @@ void Consumer::report(const ConsumerRecord& record, Outcome outcome) {
   constexpr Handling handlings[] = {Handling::processed, Handling::deduplicated, Handling::dead_lettered,
                                     Handling::given_up};
   parts_->machine.host().emit(protocol::events::RecordHandled{
-      sim::Name{record.trace_id}, record.offset, record.leader_epoch, handlings[static_cast<size_t>(outcome)]});
+      sim::Name{record.trace_id}, protocol::Offset::of(record.offset), protocol::LeaderEpoch::of(record.leader_epoch),
+      handlings[static_cast<size_t>(outcome)]});
 }
 
 void Consumer::commit_sync() {

@@ -242,7 +242,7 @@ TEST(Unprocessed, BeginsWhereADeadConsumerCommitted) {
   FakeCluster run{{.has_consumer = true}};
   produce(run, 5);
   run.start_consumer(0);
-  for (int64_t offset = 0; offset < 5; ++offset) run.hand(offset);
+  for (Offset offset = 0; offset < 5; ++offset) run.hand(offset);
   run.handle(0);
   run.commit(2);
   run.billing->kill();
@@ -302,8 +302,8 @@ TEST(OutOfOrder, GoesByKey) {
   run.produce(2, "b");
   run.produce(3, "a");
   run.start_consumer(0);
-  for (const int64_t offset : {0, 1, 2}) run.hand(offset);
-  for (const int64_t offset : {2, 1, 0}) run.handle(offset);
+  for (const Offset offset : std::vector<Offset>{0, 1, 2}) run.hand(offset);
+  for (const Offset offset : std::vector<Offset>{2, 1, 0}) run.handle(offset);
   EXPECT_EQ(harm(run), "out_of_order=1");
 }
 

@@ -40,7 +40,7 @@ FakeCluster::FakeCluster(const Options& options)
                                name(options.transactional ? "shop" : ""), options.max_in_flight, 10, 30'000, 120'000});
 }
 
-void FakeCluster::start_broker(int32_t id, int64_t end) {
+void FakeCluster::start_broker(int32_t id, Offset end) {
   broker(id).start();
   emit(broker(id), events::BrokerStarted{name("klamm"), id});
   for (const auto standing : {events::BrokerStanding::registered_fenced, events::BrokerStanding::unfenced}) {
@@ -60,7 +60,7 @@ int64_t FakeCluster::send(int64_t number, const Text& key, bool tombstone) {
   return id;
 }
 
-void FakeCluster::ack(int64_t send, int64_t offset) { emit(*shop, events::RecordAcked{send, offset}); }
+void FakeCluster::ack(int64_t send, Offset offset) { emit(*shop, events::RecordAcked{send, offset}); }
 
 void FakeCluster::fail(int64_t send) {
   emit(*shop, events::RecordFailed{send, events::SendFailure::expired, name("TIMEOUT")});
@@ -84,7 +84,7 @@ void FakeCluster::start_pipeline(std::string_view transactional_id) {
        events::ProducerStarted{producer, name("billing"), -1, 1, name(transactional_id), 5, 10, 30'000, 120'000});
 }
 
-int64_t FakeCluster::forward(int64_t offset) {
+int64_t FakeCluster::forward(Offset offset) {
   world.run_for(10ms);
   const int64_t id = shop->next_serial();
   contents_.resize(std::max<size_t>(contents_.size(), id + 1));
@@ -103,9 +103,9 @@ void FakeCluster::corrupt(int32_t id, std::string_view path) {
   emit(broker(id), sim::DiskChanged{sim::DiskFault::corrupt, name("/data")});
 }
 
-void FakeCluster::change_internal(std::string_view topic, int32_t leader, events::Election election, int64_t end) {
+void FakeCluster::change_internal(std::string_view topic, int32_t leader, events::Election election, Offset end) {
   world.run_for(1s);
-  const int64_t own_epoch = 2 * leader - 1;
+  const Epoch own_epoch = Epoch::of(2 * leader - 1);
   const sim::Name own = name(std::string{topic} + "-0");
   ++metadata_offset_;
   emit(broker(1),
@@ -123,7 +123,7 @@ sim::Name FakeCluster::add_internal(std::string_view topic) {
   return own;
 }
 
-void FakeCluster::lose_internal(std::string_view topic, events::Election election, int64_t end) {
+void FakeCluster::lose_internal(std::string_view topic, events::Election election, Offset end) {
   change_internal(topic, 2, election, end);
 }
 
@@ -140,13 +140,13 @@ void FakeCluster::rewrite(int32_t id) {
   for (const Entry& entry : logs_[id]) file.append(entry.batch.span());
 }
 
-int64_t FakeCluster::append(int64_t send, const Text& value) {
-  const int64_t offset = end_of(leader_);
+Offset FakeCluster::append(int64_t send, const Text& value) {
+  const Offset offset = end_of(leader_);
   emit(*shop, events::RecordTransmitted{send, partition, 1, ++correlation_id_});
   emit(broker(leader_),
        events::BatchAccepted{partition, offset, 1, epoch, 1, correlation_id_, producer_id, producer_epoch_, send});
-  protocol::BatchBuilder batch{{.base_offset = protocol::Offset::of(offset),
-                                .leader_epoch = protocol::LeaderEpoch::of(epoch),
+  protocol::BatchBuilder batch{{.base_offset = offset,
+                                .leader_epoch = protocol::LeaderEpoch::of(epoch.value()),
                                 .producer_id = producer_id,
                                 .is_transactional = options_.transactional}};
   batch.append(0, contents_[send].key, value ? value : contents_[send].value);
@@ -154,17 +154,17 @@ int64_t FakeCluster::append(int64_t send, const Text& value) {
   return offset;
 }
 
-int64_t FakeCluster::append_marker(bool commit) {
-  const int64_t offset = end_of(leader_);
+Offset FakeCluster::append_marker(bool commit) {
+  const Offset offset = end_of(leader_);
   sim::ByteBuffer batch;
   batch.append(protocol::make_marker_batch(producer_id, 0, {.is_commit = commit}, 0).span());
-  protocol::BatchEditor{batch.data()}.set_base_offset(protocol::Offset::of(offset));
+  protocol::BatchEditor{batch.data()}.set_base_offset(offset);
   store(leader_, {offset, epoch, batch.freeze()});
   emit(broker(leader_), events::PartitionTransactionChanged{partition, producer_id, 0, offset, commit});
   return offset;
 }
 
-void FakeCluster::replicate(const Brokers& followers, int64_t last_stable_offset) {
+void FakeCluster::replicate(const Brokers& followers, Offset last_stable_offset) {
   for (const int32_t id : followers) {
     while (end_of(id) < end_of(leader_)) store(id, logs_[leader_][end_of(id)]);
   }
@@ -174,7 +174,7 @@ void FakeCluster::replicate(const Brokers& followers, int64_t last_stable_offset
 
 int64_t FakeCluster::produce(int64_t number, const Text& key) {
   const int64_t id = send(number, key);
-  const int64_t offset = append(id);
+  const Offset offset = append(id);
   replicate(isr_);
   ack(id, offset);
   return id;
@@ -203,28 +203,28 @@ void FakeCluster::elect(int32_t leader, const Brokers& isr, events::Election ele
     emit(broker(leader), events::BecameLeader{partition, epoch, end_of(leader), end_of(leader), 2, INT64_MAX, 0});
 }
 
-void FakeCluster::truncate(int32_t id, int64_t end, events::TruncationReason reason) {
+void FakeCluster::truncate(int32_t id, Offset end, events::TruncationReason reason) {
   logs_[id].resize(end);
   rewrite(id);
   emit(broker(id), events::FollowerTruncating{partition, end, reason});
   emit(broker(id), events::LogTruncated{partition, 0, end, 0});
 }
 
-void FakeCluster::erase(int32_t id, int64_t offset) {
+void FakeCluster::erase(int32_t id, Offset offset) {
   logs_[id][offset].batch = {};
   rewrite(id);
 }
 
-void FakeCluster::restart(int32_t id, int64_t end) {
+void FakeCluster::restart(int32_t id, Offset end) {
   world.run_for(1s);
   logs_[id].resize(end);
   start_broker(id, end);
   rewrite(id);
 }
 
-int64_t FakeCluster::epoch_at(int64_t offset) const { return logs_[leader_][offset].epoch; }
+Epoch FakeCluster::epoch_at(Offset offset) const { return logs_[leader_][offset].epoch; }
 
-void FakeCluster::start_consumer(int64_t offset, events::PositionSource source) {
+void FakeCluster::start_consumer(Offset offset, events::PositionSource source) {
   world.run_for(1s);
   billing->start();
   consumer = billing->next_serial();
@@ -235,22 +235,22 @@ void FakeCluster::start_consumer(int64_t offset, events::PositionSource source) 
   emit(*billing, events::PositionSet{consumer, partition, offset, source});
 }
 
-void FakeCluster::hand(int64_t offset) {
+void FakeCluster::hand(Offset offset) {
   emit(*billing, events::RecordHanded{consumer, partition, offset, epoch_at(offset)});
 }
 
-void FakeCluster::handle(int64_t offset, events::Handling handling) {
+void FakeCluster::handle(Offset offset, events::Handling handling) {
   emit(*billing, events::RecordHandled{partition, offset, epoch_at(offset), handling});
 }
 
-void FakeCluster::consume(int64_t from, int64_t to) {
-  for (int64_t offset = from; offset < to; ++offset) {
+void FakeCluster::consume(Offset from, Offset to) {
+  for (Offset offset = from; offset < to; ++offset) {
     hand(offset);
     handle(offset);
   }
 }
 
-void FakeCluster::commit(int64_t offset) {
+void FakeCluster::commit(Offset offset) {
   emit(broker(1), events::OffsetCommitted{name("billing"), partition, offset});
 }
 

@@ -11,7 +11,7 @@ using events::CommitSource;
 using events::Election;
 using events::PositionSource;
 
-void read_again(FakeCluster& run, int64_t from, int64_t to, PositionSource source = PositionSource::committed) {
+void read_again(FakeCluster& run, Offset from, Offset to, PositionSource source = PositionSource::committed) {
   run.world.run_for(1s);
   run.emit(*run.billing, events::PositionSet{run.consumer, run.partition, from, source});
   run.consume(from, to);
@@ -35,7 +35,7 @@ TEST(MemberFailed, WaivesOnlyWhatWasReadBeforeIt) {
 }
 
 TEST(OffsetsMoved, WaivesOnlyTheOffsetsThatTheGroupWasSetBackOver) {
-  for (const int64_t lowered_to : {0, 1}) {
+  for (const Offset lowered_to : std::vector<Offset>{0, 1}) {
     FakeCluster run{{.has_consumer = true}};
     produce(run, 2);
     run.start_consumer(0);
@@ -89,7 +89,7 @@ TEST(KnownBug, LetsOnlyAnAutoCommitMissTheLastPoll) {
 }
 
 // Only broker 1 has offset 1. The consumer has been handed the offsets below `read_to` when broker 2 takes over.
-void cut_under_consumer(FakeCluster& run, int64_t read_to) {
+void cut_under_consumer(FakeCluster& run, Offset read_to) {
   run.allow_unclean_election();
   run.produce(1);
   run.set_isr({1});
@@ -112,7 +112,7 @@ TEST(KnownBug, LetsAConsumerMissOnlyTheOffsetsThatWereCut) {
     FakeCluster run{{.release = release, .has_consumer = true}};
     cut_under_consumer(run, 2);
     refill(run);
-    run.consume(goes_on_at, 4);
+    run.consume(Offset::of(goes_on_at), 4);
     EXPECT_EQ(ruling(run, Metric::skipped), expected);
   }
 }
@@ -127,10 +127,10 @@ TEST(OffsetsMoved, WaivesAMissedTruncationOnlyWhileASeekHasLeftNoEpoch) {
     run.start_consumer(0);
     run.consume(0, 2);
     run.hand(2);
-    read_again(run, 2, reads_on ? 3 : 2, PositionSource::seek);
+    read_again(run, 2, Offset::of(reads_on ? 3 : 2), PositionSource::seek);
     run.elect(2, {2}, Election::unclean);
     refill(run);
-    run.consume(reads_on ? 3 : 2, 4);
+    run.consume(Offset::of(reads_on ? 3 : 2), 4);
     EXPECT_EQ(finding(run, Metric::skipped).violation, reads_on);
     EXPECT_EQ(judge(run.history).waivers.contains("offsets-moved"), !reads_on);
   }
@@ -139,7 +139,7 @@ TEST(OffsetsMoved, WaivesAMissedTruncationOnlyWhileASeekHasLeftNoEpoch) {
 TEST(LateFetch, TakesAnAnswerFromAfterTheElection) {
   for (const bool is_late : {true, false}) {
     FakeCluster run{{.has_consumer = true}};
-    cut_under_consumer(run, is_late ? 1 : 2);
+    cut_under_consumer(run, Offset::of(is_late ? 1 : 2));
     if (is_late) {
       run.emit(*run.billing, events::RecordHanded{run.consumer, run.partition, 1, run.epoch - 1});
       run.emit(*run.billing, events::RecordHandled{run.partition, 1, run.epoch - 1, events::Handling::processed});
@@ -151,7 +151,7 @@ TEST(LateFetch, TakesAnAnswerFromAfterTheElection) {
 }
 
 TEST(CameBack, WaivesOnlyTheOffsetsAtWhichOthersWereRead) {
-  for (const int64_t goes_on_at : {2, 3}) {
+  for (const Offset goes_on_at : std::vector<Offset>{2, 3}) {
     FakeCluster run{{.has_consumer = true}};
     cut_under_consumer(run, 1);
     run.produce(3);
@@ -165,7 +165,7 @@ TEST(CameBack, WaivesOnlyTheOffsetsAtWhichOthersWereRead) {
   }
 }
 
-void commit_to(FakeCluster& run, sim::Name offsets, int64_t offset, CommitSource source, int32_t broker = 1) {
+void commit_to(FakeCluster& run, sim::Name offsets, Offset offset, CommitSource source, int32_t broker = 1) {
   run.emit(run.broker(broker), events::OffsetCommitted{run.name("billing"), run.partition, offset, source, offsets, 0});
 }
 
@@ -228,7 +228,7 @@ TEST(UncleanElection, WaivesAMissingOutputOnlyForAnInputAtAnOffsetThatItCut) {
     run.allow_unclean_election();
     if (!is_cut) run.produce(1);
     run.set_isr({1});
-    const int64_t marker = run.append_marker(true);
+    const Offset marker = run.append_marker(true);
     run.replicate({});
     fail_over(run, marker, {2}, Election::unclean);
     run.produce(2);

@@ -72,7 +72,7 @@ TEST(ReplicasLostData, TakesAsManyAsTheMinimumIsrOrAKnownBug) {
 }
 
 TEST(UncleanElection, WaivesADivergenceOnlyAtOffsetsThatHadBeenRemoved) {
-  for (const int64_t start : {2, 1}) {
+  for (const Offset start : std::vector<Offset>{2, 1}) {
     FakeCluster run{{}};
     run.allow_unclean_election();
     run.produce(1);
@@ -125,7 +125,7 @@ TEST(MetadataLost, TakesADamagedDiskAndWaivesNothingBeforeIt) {
 }
 
 TEST(Invariants, OneControllerPerEpoch) {
-  for (const int64_t epoch : {1, 2, 3}) {
+  for (const Epoch epoch : std::vector<Epoch>{1, 2, 3}) {
     FakeCluster run{{}};
     run.emit(run.broker(1), events::ControllerElected{run.name("klamm"), 1, 2});
     run.emit(run.broker(2), events::ControllerElected{run.name("klamm"), 2, epoch});
@@ -167,7 +167,7 @@ TEST(KnownBug, IsBlamedButWaivesNothingWhereTheRunRestoresIt) {
 }
 
 TEST(KnownBug, LetsAnEndOffsetGoBackOnlyBelowTheEpochsStart) {
-  for (const int64_t served : {1, 2}) {
+  for (const Offset served : std::vector<Offset>{1, 2}) {
     FakeCluster run{{.release = "2.1"}};
     produce(run, 2);
     run.elect(2, {1, 2, 3});

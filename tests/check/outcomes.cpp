@@ -31,7 +31,7 @@ void produce(FakeCluster& run, int64_t count) {
   for (int64_t number = 1; number <= count; ++number) run.produce(number);
 }
 
-void fail_over(FakeCluster& run, int64_t end, const FakeCluster::Brokers& isr, events::Election election) {
+void fail_over(FakeCluster& run, Offset end, const FakeCluster::Brokers& isr, events::Election election) {
   run.elect(2, isr, election);
   run.truncate(1, end);
   run.truncate(3, end);

@@ -16,6 +16,6 @@ std::string ruling(const FakeCluster& run, Metric kind);
 
 void produce(FakeCluster& run, int64_t count);
 // Broker 2 leads with a log that ends at `end`, and the others follow it.
-void fail_over(FakeCluster& run, int64_t end, const FakeCluster::Brokers& isr, events::Election election);
+void fail_over(FakeCluster& run, Offset end, const FakeCluster::Brokers& isr, events::Election election);
 
 }  // namespace klamm::check

@@ -136,7 +136,7 @@ TEST(ProducerForgotten, TakesTheIdleTimeThatTheSettingsAskFor) {
 }
 
 TEST(ProducerForgotten, TakesTheRemovalOfThatVeryBatch) {
-  for (const int64_t start : {2, 1}) {
+  for (const Offset start : std::vector<Offset>{2, 1}) {
     FakeCluster run{{}};
     run.produce(1);
     const int64_t send = run.produce(2);
@@ -228,7 +228,7 @@ std::string ruling_on_missing_marker(Damage damage, bool is_after_write) {
 TEST(UncleanElection, WaivesAMarkerThatItCutButNoLaterOne) {
   const auto cut_marker = [](FakeCluster& run) {
     run.set_isr({1});
-    const int64_t marker = run.append_marker(true);
+    const Offset marker = run.append_marker(true);
     run.replicate({});
     fail_over(run, marker, {2}, Election::unclean);
   };

@@ -5,7 +5,7 @@ namespace klamm::check {
 namespace {
 
 std::string held_by(const HarmNarrator& say, const ReplicaFacts& replica) {
-  const int64_t epoch = replica.log.epoch_at(say.evidence.offset);
+  const Epoch epoch = replica.log.epoch_at(say.evidence.offset);
   const CopyId copy = say.facts.find_copy(say.partition(), say.evidence.offset, epoch);
   return fmt::format("{} holds {} from leader epoch {}", say.host(replica.host),
                      copy == none ? "a marker" : say.record(say.facts.copies[copy].record), epoch);
@@ -115,7 +115,7 @@ std::string cause_of_breach(const HarmNarrator& say) {
   return fmt::format(
       "{} runs and every fault is healed, yet it is not back in the ISR of {}: its log ends at {} and the leader's at "
       "{}",
-      say.host(say.evidence.host), say.the_partition(), replica != nullptr ? replica->log.end() : 0,
+      say.host(say.evidence.host), say.the_partition(), replica != nullptr ? replica->log.end() : Offset{0},
       say.partition().acting_leader()->log.end());
 }
 

@@ -61,20 +61,14 @@ void TestCluster::observe(const sim::Event& event) {
       leader_epoch_ = static_cast<int32_t>(event.as<events::PartitionChanged>().leader_epoch);
       ++partition_changes_;
       break;
-    case events::LogOpened::type.id:
-      log_ends_[event.host] = protocol::Offset::of(event.as<events::LogOpened>().end_offset);
-      break;
-    case events::LogAppended::type.id:
-      log_ends_[event.host] = protocol::Offset::of(event.as<events::LogAppended>().end_offset);
-      break;
-    case events::LogTruncated::type.id:
-      log_ends_[event.host] = protocol::Offset::of(event.as<events::LogTruncated>().end_offset);
-      break;
+    case events::LogOpened::type.id: log_ends_[event.host] = event.as<events::LogOpened>().end_offset; break;
+    case events::LogAppended::type.id: log_ends_[event.host] = event.as<events::LogAppended>().end_offset; break;
+    case events::LogTruncated::type.id: log_ends_[event.host] = event.as<events::LogTruncated>().end_offset; break;
     case events::BecameLeader::type.id:
-      high_watermarks_[event.host] = protocol::Offset::of(event.as<events::BecameLeader>().high_watermark);
+      high_watermarks_[event.host] = event.as<events::BecameLeader>().high_watermark;
       break;
     case events::HighWatermarkMoved::type.id:
-      high_watermarks_[event.host] = protocol::Offset::of(event.as<events::HighWatermarkMoved>().high_watermark);
+      high_watermarks_[event.host] = event.as<events::HighWatermarkMoved>().high_watermark;
       break;
     default: break;
   }

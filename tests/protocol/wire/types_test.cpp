@@ -6,6 +6,8 @@
 #include <limits>
 #include <type_traits>
 
+#include "protocol/events/common.h"
+
 namespace klamm::protocol {
 namespace {
 
@@ -32,6 +34,9 @@ constexpr bool all_apart = (apart_from<Kinds, Kinds...> && ...);
 
 static_assert(all_apart<Offset, LeaderEpoch, NodeId, PartitionIndex, ProducerId, ProducerEpoch>);
 static_assert(!kept_apart<Offset, int64_t>);
+
+static_assert(apart_from<events::WideEpoch, Offset, NodeId, ProducerId, ProducerEpoch>);
+static_assert(Becomes<LeaderEpoch, events::WideEpoch> && !Becomes<events::WideEpoch, LeaderEpoch>);
 
 static_assert(!Adds<Offset, Offset> && !Subtracts<LeaderEpoch, LeaderEpoch> && !Subtracts<NodeId, NodeId>);
 static_assert(!Adds<NodeId, int> && !Subtracts<ProducerId, int> && !Bumps<NodeId> && !Bumps<ProducerId>);
