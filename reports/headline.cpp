@@ -56,9 +56,7 @@ Words why_it_failed(const RunResult& result) {
   Words reasons;
   if (!result.problems.empty()) reasons.push_back(result.problems.front());
   if (result.problems.size() > 1) reasons.push_back(counted(std::ssize(result.problems) - 1, "more problem"));
-  for (const scenarios::ExpectationResult& judged : result.expectations) {
-    if (!judged.holds()) reasons.push_back(complaint_of(judged));
-  }
+  for (const std::string& complaint : complaints_of(result, Places::left_out)) reasons.push_back(complaint);
   return reasons;
 }
 

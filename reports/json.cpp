@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "reports/headline.h"
+#include "reports/phrases.h"
 #include "reports/trace.h"
 #include "scenarios/advice/advice.h"
 #include "sim/event_fields.h"
@@ -16,21 +17,12 @@ namespace {
 using Json = nlohmann::ordered_json;
 using check::MetricKind;
 
-// In ASCII, so that nothing in it can steer a terminal; invalid UTF-8 becomes U+FFFD.
-std::string dump(const Json& json, int indent) {
-  return json.dump(indent, ' ', true, Json::error_handler_t::replace) + "\n";
-}
-
-Json figure(const check::MetricInfo& info, int64_t value) {
-  return info.unit == check::Unit::time ? Json(sim::to_seconds(sim::Duration{value})) : Json(value);
-}
-
 Json figures(const scenarios::RunResult& result, MetricKind kind) {
   Json json = Json::object();
   for (const check::MetricInfo& info : check::all_metrics()) {
-    if (info.kind == kind)
-      json[std::string{info.name}] =
-          result.verdict.knows(info.metric) ? figure(info, result.verdict[info.metric]) : Json{};
+    if (info.kind != kind) continue;
+    json[std::string{info.name}] =
+        result.verdict.knows(info.metric) ? json_figure<Json>(info.unit, result.verdict[info.metric]) : Json{};
   }
   return json;
 }
@@ -79,7 +71,7 @@ Json expectations(const scenarios::RunResult& result) {
     const scenarios::Expectation& expectation = judged.expectation;
     json.push_back({{"name", expectation.quantity.text()},
                     {"expected", expectation.bound.text()},
-                    {"actual", figure(check::info_of(*check::find_metric(expectation.quantity.name)), judged.actual)},
+                    {"actual", json_figure<Json>(metric_of(expectation.quantity).unit, judged.actual)},
                     {"holds", judged.holds()},
                     {"implied", judged.implied}});
   }
@@ -123,10 +115,10 @@ Json run(const scenarios::RunResult& result) {
 }  // namespace
 
 std::string json_report(std::span<const scenarios::RunResult> results) {
-  if (results.size() == 1) return dump(run(results.front()), 2);
+  if (results.size() == 1) return json_text(run(results.front()));
   Json list = Json::array();
   for (const scenarios::RunResult& result : results) list.push_back(run(result));
-  return dump(list, 2);
+  return json_text(list);
 }
 
 std::string trace_line(const sim::Event& event, const sim::World& world) {
@@ -138,7 +130,7 @@ std::string trace_line(const sim::Event& event, const sim::World& world) {
   }
   // On an event, since a line of its own would trip those who read each line as one.
   if (world.event_count() == 1) json["klamm"] = KLAMM_VERSION;
-  return dump(json, -1);
+  return json_text(json, -1);
 }
 
 }  // namespace klamm::reports

@@ -10,7 +10,7 @@ constexpr int narrowest_column = 20;
 
 int width_of(std::string_view text) {
   const auto starts_character = [](char byte) { return (static_cast<uint8_t>(byte) & 0xc0U) != 0x80; };
-  return static_cast<int>(std::count_if(text.begin(), text.end(), starts_character));
+  return static_cast<int>(std::ranges::count_if(text, starts_character));
 }
 
 // The space in "2.5 s".
@@ -46,23 +46,22 @@ void Page::write(std::string_view text, Tone tone) {
   text_.append(codes[static_cast<size_t>(tone)]).append(text).append("\x1b[0m");
 }
 
-void Page::entry(std::string_view label, Tone label_tone, std::string_view text, Tone tone) {
-  wrap(label, label_tone, text, tone, " ");
+void Page::list(std::string_view label, std::string_view items) {
+  if (!items.empty()) entry(label, Tone::strong, items, Tone::plain, ", ");
 }
 
-void Page::list(std::string_view label, std::string_view items) { wrap(label, Tone::strong, items, Tone::plain, ", "); }
-
-void Page::wrap(std::string_view label, Tone label_tone, std::string_view text, Tone tone, std::string_view separator) {
+void Page::entry(std::string_view label, Tone label_tone, std::string_view text, Tone tone,
+                 std::string_view breaks_at) {
   const std::string head = printable(label);
   const std::string body = printable(text);
   const int indent = std::min(width_of(head), std::max(style_.width - narrowest_column, 0));
   write(head, label_tone);
   std::string_view rest = body;
-  write(take_line(rest, style_.width - width_of(head), separator), tone);
+  write(take_line(rest, style_.width - width_of(head), breaks_at), tone);
   blank_line();
   while (!rest.empty()) {
     text_.append(indent, ' ');
-    write(take_line(rest, style_.width - indent, separator), tone);
+    write(take_line(rest, style_.width - indent, breaks_at), tone);
     blank_line();
   }
 }
@@ -77,16 +76,6 @@ void Page::headline(Mood mood, std::string_view label, std::string_view text) {
   write(printable(label), mood == Mood::good ? Tone::good : mood == Mood::bad ? Tone::bad : Tone::notable);
   write(printable(text), Tone::plain);
   blank_line();
-}
-
-void Page::blank_line() {
-  text_ += '\n';
-  ++lines_;
-}
-
-void Page::append(const Page& other) {
-  text_ += other.text_;
-  lines_ += other.lines_;
 }
 
 }  // namespace klamm::reports

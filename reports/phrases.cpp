@@ -8,6 +8,10 @@ namespace klamm::reports {
 
 using check::Metric;
 
+const check::MetricInfo& metric_of(const scenarios::Quantity& quantity) {
+  return check::info_of(*check::find_metric(quantity.name));
+}
+
 std::string headline_of(const check::Finding& finding) {
   const std::string records = counted(finding.count, "record");
   const std::string_view name = check::info_of(finding.kind).name;
@@ -50,30 +54,23 @@ std::string tally_text(const std::map<std::string, int64_t>& counts) {
 }
 
 std::string value_of(const scenarios::ExpectationResult& result) {
-  return check::figure_text(check::info_of(*check::find_metric(result.expectation.quantity.name)).unit, result.actual);
+  return check::figure_text(metric_of(result.expectation.quantity).unit, result.actual);
 }
 
 std::string figure_of(const scenarios::ExpectationResult& result) {
   return fmt::format("{} {}", result.expectation.quantity.text(), value_of(result));
 }
 
-std::string complaint_of(const scenarios::ExpectationResult& result) {
-  return fmt::format("{} is {}, expected {}{}", result.expectation.quantity.text(), value_of(result),
-                     result.expectation.bound.text(), result.implied ? " by default" : "");
-}
-
-std::string placed_complaint_of(const scenarios::ExpectationResult& result) {
-  const scenarios::Place& place = result.expectation.place;
-  return place.line > 0 ? place.describe(complaint_of(result)) : complaint_of(result);
-}
-
-std::string failure_of(const scenarios::RunResult& result) {
-  std::string text;
-  for (const std::string& problem : result.problems) text += (text.empty() ? "" : "; ") + problem;
-  for (const scenarios::ExpectationResult& expectation : result.expectations) {
-    if (!expectation.holds()) text += (text.empty() ? "" : "; ") + complaint_of(expectation);
+std::vector<std::string> complaints_of(const scenarios::RunResult& result, Places places) {
+  std::vector<std::string> complaints;
+  for (const scenarios::ExpectationResult& judged : result.expectations) {
+    if (judged.holds()) continue;
+    const auto& [place, quantity, bound] = judged.expectation;
+    const std::string text = fmt::format("{} is {}, expected {}{}", quantity.text(), value_of(judged), bound.text(),
+                                         judged.implied ? " by default" : "");
+    complaints.push_back(places == Places::shown && place.line > 0 ? place.describe(text) : text);
   }
-  return text;
+  return complaints;
 }
 
 }  // namespace klamm::reports

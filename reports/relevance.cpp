@@ -17,12 +17,9 @@ int relevance(const RunResult& result, const Finding& finding) {
     if (expectation.asks_for_harm()) rank = std::min(rank, 1);
   }
   // A measure is explained on request; that matters only if the run is about it.
-  if (check::info_of(finding.kind).kind != check::MetricKind::invariant && !check::is_harm(finding.kind) && rank > 0) {
-    return result.replay_fixed.empty() ? 3 : 1;
-  }
+  if (!check::is_harm(finding.kind) && rank > 0) return result.replay_fixed.empty() ? 3 : 1;
   const auto restates = [&](const Finding& other) { return &other < &finding && other.cause == finding.cause; };
-  const std::vector<Finding>& all = result.verdict.findings;
-  const bool is_echo = finding.kind == Metric::unnoticed || std::any_of(all.begin(), all.end(), restates);
+  const bool is_echo = finding.kind == Metric::unnoticed || std::ranges::any_of(result.verdict.findings, restates);
   // Nobody expects order between partitions unless they say so.
   return is_echo || (rank == 2 && finding.mechanism == "no-key") ? 3 : rank;
 }
@@ -37,9 +34,9 @@ std::vector<const Finding*> findings_to_show(const RunResult& result) {
   const std::vector<Finding>& all = result.verdict.findings;
   std::vector<std::pair<int, size_t>> ranked;
   for (size_t index = 0; index < all.size(); ++index) {
-    if (relevance(result, all[index]) == 3) continue;
-    // A finding is as relevant as any that restates it.
     int rank = relevance(result, all[index]);
+    if (rank == 3) continue;
+    // A finding is as relevant as any that restates it.
     for (const Finding& other : all) {
       if (other.cause == all[index].cause) rank = std::min(rank, relevance(result, other));
     }

@@ -1,6 +1,6 @@
 #include "reports/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -51,7 +51,7 @@ Page findings_page(const RunResult& result, const TextStyle& style, int room) {
       return (is_invariant && earlier->violation) || earlier->advice == finding->advice ||
              (earlier->kind == finding->kind && earlier->mechanism == finding->mechanism);
     };
-    const bool deserves_room = relevance(result, *finding) < 2 && std::none_of(shown.begin(), shown.end(), covers);
+    const bool deserves_room = relevance(result, *finding) < 2 && std::ranges::none_of(shown, covers);
     if (shown.empty() || (deserves_room && page.lines() + next.lines() <= room)) {
       page.append(next);
       shown.push_back(finding);
@@ -105,28 +105,6 @@ Page story_page(const std::vector<StoryLine>& story, const TextStyle& style, int
   }
 }
 
-std::string counts_of(const RunResult& result) {
-  std::string text;
-  for (const check::MetricInfo& info : check::all_metrics()) {
-    const int64_t count = result.verdict[info.metric];
-    if (info.kind != check::MetricKind::count || !result.verdict.knows(info.metric) ||
-        (count == 0 && info.metric != Metric::sent && info.metric != Metric::acked))
-      continue;
-    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", info.name, count);
-  }
-  return text;
-}
-
-// Those that would else have had to be 0.
-std::string unknown_harms(const RunResult& result) {
-  std::string text;
-  for (const check::MetricInfo& info : check::all_metrics()) {
-    if (info.zero_by_default && !result.verdict.knows(info.metric))
-      text += fmt::format("{}{}", text.empty() ? "" : ", ", info.name);
-  }
-  return text;
-}
-
 // What the file expected and got; with the bound, where that is not the figure itself.
 std::string met_expectations(const RunResult& result) {
   std::string text;
@@ -140,16 +118,26 @@ std::string met_expectations(const RunResult& result) {
 }
 
 Page closing_page(const RunResult& result, const TextStyle& style) {
+  std::vector<std::string> counts;
+  std::vector<std::string_view> unknown;  // those that would else have had to be 0
+  for (const check::MetricInfo& info : check::all_metrics()) {
+    const int64_t count = result.verdict[info.metric];
+    if (!result.verdict.knows(info.metric)) {
+      if (info.zero_by_default) unknown.push_back(info.name);
+    } else if (info.kind == check::MetricKind::count &&
+               (count != 0 || info.metric == Metric::sent || info.metric == Metric::acked)) {
+      counts.push_back(fmt::format("{} {}", info.name, count));
+    }
+  }
   Page page{style};
-  if (const std::string counts = counts_of(result); !counts.empty()) page.list("Counts    ", counts);
-  if (const std::string unknown = unknown_harms(result); !unknown.empty()) page.list("Not known ", unknown);
+  page.list("Counts    ", fmt::to_string(fmt::join(counts, ", ")));
+  page.list("Not known ", fmt::to_string(fmt::join(unknown, ", ")));
   if (!result.faults_played.empty()) page.list("Faults    ", tally_text(result.faults_played));
   if (!result.verdict.waivers.empty()) page.list("Waivers   ", tally_text(result.verdict.waivers));
-  if (const std::string met = met_expectations(result); !met.empty()) page.list("Expected  ", met);
+  page.list("Expected  ", met_expectations(result));
   for (const std::string& problem : result.problems) page.entry("Problem   ", Tone::bad, problem);
-  for (const ExpectationResult& expectation : result.expectations) {
-    if (!expectation.holds()) page.entry("Not met   ", Tone::bad, placed_complaint_of(expectation));
-  }
+  for (const std::string& complaint : complaints_of(result, Places::shown))
+    page.entry("Not met   ", Tone::bad, complaint);
   if (!result.replay.empty()) page.command("Replay    ", result.replay);
   if (!result.replay_fixed.empty()) page.command("With fix  ", result.replay_fixed);
   return page;

@@ -1,8 +1,8 @@
-#include <algorithm>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "reports/audit/audit_report.h"
+#include "reports/json.h"
 
 namespace klamm::reports {
 namespace {
@@ -55,14 +55,12 @@ Json what_was_read(const audit::Audit& audit) {
           {"warnings", audit.statements.warnings}};
 }
 
-std::string ascii_text(const Json& json) { return json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n"; }
-
 }  // namespace
 
 std::string reading_json(const audit::Audit& audit) {
   Json json = what_was_read(audit);
   json["not_understood"] = audit.statements.doubts;
-  return ascii_text(json);
+  return json_text(json);
 }
 
 std::string audit_json(const audit::Audit& audit) {
@@ -94,7 +92,7 @@ std::string audit_json(const audit::Audit& audit) {
          {"survived_seconds", sim::to_seconds(endurance.survived)},
          {"too_long_seconds", endurance.too_long ? Json(sim::to_seconds(*endurance.too_long)) : Json()}});
   }
-  return ascii_text(json);
+  return json_text(json);
 }
 
 }  // namespace klamm::reports

@@ -24,8 +24,6 @@ void add_if_new(std::vector<std::string>& items, const std::string& item) {
   if (std::ranges::count(items, item) == 0) items.push_back(item);
 }
 
-std::string client_text(const audit::Client& client) { return fmt::format("{} as {}", client.file, client.library()); }
-
 void write_heading(Page& page, const Audit& audit) {
   const bool is_broken = std::ranges::any_of(
       audit.risks, [](const Risk& risk) { return risk.fails && risk.fault == &audit::battery().front(); });
@@ -89,9 +87,10 @@ void write_endurances(Page& page, const Audit& audit) {
   std::string label = "Outage  ";
   for (const audit::Endurance& endurance : audit.endurances) {
     if (label.front() != ' ') page.blank_line();
+    const audit::Client& producer = audit.subjects[endurance.subject].producer;
     page.entry(std::exchange(label, "        "), Tone::strong,
-               fmt::format("{} survives {} without its cluster{}",
-                           client_text(audit.subjects[endurance.subject].producer), span_text(endurance.survived),
+               fmt::format("{} as {} survives {} without its cluster{}", producer.file, producer.library(),
+                           span_text(endurance.survived),
                            endurance.too_long ? ", but not " + span_text(*endurance.too_long) : ", or more"));
   }
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "reports/json.h"
 #include "reports/page.h"
 #include "sim/text/figures.h"
 
@@ -90,9 +91,7 @@ std::string diff_json(const diff::Diff& diff) {
                  {"rules", Object::array()}};
   for (const auto& [metric, ranges] : diff.counts) {
     const check::MetricInfo& info = check::info_of(metric);
-    const auto figure = [&](int64_t value) {
-      return info.unit == check::Unit::time ? Object(sim::to_seconds(sim::Duration{value})) : Object(value);
-    };
+    const auto figure = [&](int64_t value) { return json_figure<Object>(info.unit, value); };
     Object values;
     for (const diff::Range& range : ranges) values.push_back({{"min", figure(range.min)}, {"max", figure(range.max)}});
     json["counts"].push_back({{"name", info.name}, {"values", values}});
@@ -104,7 +103,7 @@ std::string diff_json(const diff::Diff& diff) {
   }
   for (const auto& [name, about, on] : diff.rules)
     json["rules"].push_back({{"name", name}, {"about", about}, {"values", on}});
-  return json.dump(2, ' ', true, Object::error_handler_t::replace) + "\n";
+  return json_text(json);
 }
 
 }  // namespace klamm::reports

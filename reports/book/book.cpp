@@ -1,5 +1,7 @@
 #include "reports/book/book.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "reports/book/lesson_page.h"
@@ -9,7 +11,6 @@
 #include "reports/relevance.h"
 #include "scenarios/file/reader.h"
 #include "search/plan.h"
-#include "sim/text/figures.h"
 
 namespace klamm::reports {
 namespace {
@@ -28,9 +29,7 @@ std::vector<Lesson> read_lessons() {
     Lesson& lesson = lessons.emplace_back(read_lesson(file));
     lesson.chapter = chapters[chapter_number(lesson)];
   }
-  std::stable_sort(lessons.begin(), lessons.end(), [](const Lesson& left, const Lesson& right) {
-    return chapter_number(left) < chapter_number(right);
-  });
+  std::ranges::stable_sort(lessons, {}, chapter_number);
   return lessons;
 }
 
@@ -64,9 +63,7 @@ Html index_card(const PlayedLesson& played) {
   std::string harm;
   if (!findings.empty()) {
     const check::Finding& first = *findings.front();
-    const bool is_figure =
-        check::info_of(first.kind).kind != check::MetricKind::invariant && !check::is_harm(first.kind);
-    harm = headline_of(first) + (is_figure ? ": " + first.summary : "");
+    harm = headline_of(first) + (check::is_harm(first.kind) ? "" : ": " + first.summary);
   }
   return markup(R"(<li><a class="card" href="{0}.html"><code>{0}</code><span>{1}</span><small>{2}</small></a></li>)",
                 lesson.file.name,
@@ -101,8 +98,10 @@ Book make_book() {
     const PlayedLesson played = play_lesson(lesson);
     for (const RecordedRun* run : {&played.harm, &played.cure}) {
       if (run->result.passed()) continue;
+      std::vector<std::string> reasons = run->result.problems;
+      for (const std::string& complaint : complaints_of(run->result, Places::left_out)) reasons.push_back(complaint);
       book.failures.push_back(
-          fmt::format("{}{}: {}", lesson.file.name, run == &played.cure ? " --fixed" : "", failure_of(run->result)));
+          fmt::format("{}{}: {}", lesson.file.name, run == &played.cure ? " --fixed" : "", fmt::join(reasons, "; ")));
     }
     cards[chapter_number(lesson)] += index_card(played);
     book.files.push_back({std::string{lesson.file.name} + ".html",

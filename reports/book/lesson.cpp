@@ -1,8 +1,9 @@
 #include "reports/book/lesson.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "reports/page.h"
 #include "scenarios/file/read/node.h"
@@ -14,26 +15,18 @@ namespace {
 
 using scenarios::Node;
 
-std::vector<std::string_view> lines_of(std::string_view text) {
-  std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
-    text.remove_prefix(lines.back().size());
-  }
-  return lines;
-}
-
 // The lines from `first` to `last` of a map in block style, less the entries with these keys.
 std::string without_entries(std::string_view file, const Node& map, int first, int last,
                             std::initializer_list<std::string_view> keys) {
-  const std::vector<std::string_view> lines = lines_of(file);
+  std::istringstream lines{std::string{file}};
   std::string text;
+  std::string line;
   bool is_kept = true;
-  for (int line = first; line <= std::min<int>(last, std::ssize(lines)); ++line) {
+  for (int number = 1; number <= last && std::getline(lines, line); ++number) {
     for (const Node& key : map.keys) {
-      if (key.line == line) is_kept = std::none_of(keys.begin(), keys.end(), [&](auto word) { return key.is(word); });
+      if (key.line == number) is_kept = std::ranges::none_of(keys, [&](auto word) { return key.is(word); });
     }
-    if (is_kept) text += lines[line - 1];
+    if (number >= first && is_kept) text += line + '\n';
   }
   return text;
 }
@@ -48,7 +41,7 @@ void split_about(Lesson& lesson) {
     lesson.cure = paragraphs.back();
     paragraphs.pop_back();
   }
-  for (const std::string_view paragraph : paragraphs) lesson.truth.append(lesson.truth.empty() ? "" : " ") += paragraph;
+  lesson.truth = fmt::to_string(fmt::join(paragraphs, " "));
 }
 
 std::string expectations_text(const std::vector<scenarios::Expectation>& expectations) {
@@ -73,7 +66,7 @@ Lesson read_lesson(const scenarios::BuiltIn& file) {
     const Node& key = root.keys[index];
     if (key.is("x-chapter")) lesson.chapter = root.items[index].word();
     if (!key.is("fix")) continue;
-    const int last = index + 1 < root.keys.size() ? root.keys[index + 1].line - 1 : INT32_MAX - 1;
+    const int last = index + 1 < root.keys.size() ? root.keys[index + 1].line - 1 : INT32_MAX;
     lesson.fix = without_entries(file.text, root.items[index], key.line, last, {"expect"});
   }
   return lesson;
@@ -91,7 +84,7 @@ std::string exercise_of(const Lesson& lesson) {
       "# An exercise: `klamm run` fails on this file. Mend it, leaving the faults and `expect` as they are.\n"
       "# `klamm show {0}` has one answer.\nname: {0}\nabout: >\n{1}{2}{3}",
       lesson.file.name, about.text(),
-      without_entries(lesson.file.text, scenarios::parse_document(source), 1, INT32_MAX - 1,
+      without_entries(lesson.file.text, scenarios::parse_document(source), 1, INT32_MAX,
                       {"name", "about", "x-chapter", "expect", "fix"}),
       expectations_text(lesson.fixed.expect));
 }

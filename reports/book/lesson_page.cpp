@@ -13,20 +13,9 @@ namespace {
 using check::Metric;
 using scenarios::Quantity;
 
-struct Price {
-  Metric metric;
-  std::string_view label;
-};
-
 // What a cure may cost. The first two are always shown, and the others where the runs differ.
-constexpr Price prices[] = {
-    {Metric::max_ack_time, "Longest wait for an ack"},  {Metric::unavailable, "Longest outage of a partition"},
-    {Metric::max_send_block, "Longest call of send()"}, {Metric::max_delay, "Longest wait to be processed"},
-    {Metric::produce_requests, "Produce requests"},     {Metric::bytes, "Size of the logs"}};
-
-const check::MetricInfo& metric_of(const Quantity& quantity) {
-  return check::info_of(*check::find_metric(quantity.name));
-}
+constexpr Metric prices[] = {Metric::max_ack_time, Metric::unavailable,      Metric::max_send_block,
+                             Metric::max_delay,    Metric::produce_requests, Metric::bytes};
 
 int64_t amount_of(const scenarios::RunResult& result, const Quantity& quantity) {
   return result.verdict.value(quantity.name, quantity.scope);
@@ -42,7 +31,7 @@ std::string amount_text(const Quantity& quantity, int64_t amount) {
 std::vector<Quantity> outcomes_of(const PlayedLesson& played) {
   std::vector<Quantity> all;
   const auto add = [&all](const Quantity& quantity) {
-    if (std::count(all.begin(), all.end(), quantity) == 0) all.push_back(quantity);
+    if (std::ranges::count(all, quantity) == 0) all.push_back(quantity);
   };
   for (const scenarios::Scenario* scenario : {&played.lesson.plain, &played.lesson.fixed}) {
     for (const scenarios::Expectation& expectation : scenario->expect) add(expectation.quantity);
@@ -77,10 +66,12 @@ Html comparisons(const PlayedLesson& played) {
     outcomes += comparison_row(played, markup("<code>{}</code>", quantity.text()), quantity);
   }
   Html costs;
-  for (const auto& [metric, label] : prices) {
+  for (const Metric metric : prices) {
     const auto [least, most] = std::minmax({played.harm.result.verdict[metric], played.cure.result.verdict[metric]});
     const bool hardly_differs = most - least <= most / 10;
     if (hardly_differs && metric != Metric::max_ack_time && metric != Metric::unavailable) continue;
+    const std::string label =
+        metric == Metric::unavailable ? "Longest outage of a partition" : headline_of(check::Finding{.kind = metric});
     costs += comparison_row(played, markup("{}", label), {"", std::string{check::info_of(metric).name}});
   }
   return markup(R"(<div class="pair">{}{}</div>)", comparison("The outcome", outcomes), comparison("The price", costs));

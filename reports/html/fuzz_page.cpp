@@ -64,10 +64,10 @@ Html failure_section(const search::Summary& summary) {
 
 Html probe_section(const search::Summary& summary) {
   std::vector<std::pair<std::string, uint64_t>> probes{summary.probes.begin(), summary.probes.end()};
-  std::stable_sort(probes.begin(), probes.end(), [](auto& left, auto& right) { return left.second > right.second; });
+  std::ranges::stable_sort(probes, std::greater{}, [](const auto& probe) { return probe.second; });
   Html rows;
   for (const auto& [probe, seeds] : probes) rows += share_row(markup("{}", probe), seeds, summary.seeds_run, "");
-  const auto reached = std::count_if(probes.begin(), probes.end(), [](auto& probe) { return probe.second > 0; });
+  const auto reached = std::ranges::count_if(probes, [](auto& probe) { return probe.second > 0; });
   return markup(R"(<h2>Probe coverage</h2><p class="note">The seeds reached {} of {} rare states. )"
                 R"(They say nothing about those that they never reached.</p>{})",
                 reached, probes.size(), share_table("State", rows));

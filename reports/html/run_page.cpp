@@ -31,9 +31,7 @@ Html finding_card(const RunResult& result, const check::Finding& finding) {
 
 Html complaints(const RunResult& result) {
   std::vector<std::string> all = result.problems;
-  for (const scenarios::ExpectationResult& judged : result.expectations) {
-    if (!judged.holds()) all.push_back(placed_complaint_of(judged));
-  }
+  for (const std::string& complaint : complaints_of(result, Places::shown)) all.push_back(complaint);
   Html items;
   for (size_t index = 0; index < std::min(all.size(), most_complaints); ++index) {
     items += markup("<li>{}</li>", all[index]);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <functional>
 
 #include "reports/recording/packing.h"
@@ -120,9 +121,7 @@ std::vector<JourneyChunks::Packed> JourneyChunks::pack(const scenarios::Scenario
                                           packed(entry.second.bytes)};
                           }});
   }
-  std::stable_sort(candidates.begin(), candidates.end(), [](const Candidate& left, const Candidate& right) {
-    return std::tie(left.rank, left.index) < std::tie(right.rank, right.index);
-  });
+  std::ranges::stable_sort(candidates, {}, [](const Candidate& each) { return std::pair{each.rank, each.index}; });
 
   constexpr int64_t punctuation = 12;
   std::vector<Packed> chunks;

@@ -14,8 +14,6 @@
 
 namespace klamm::reports {
 
-struct Recording;
-
 class Recorder {
  public:
   // In bytes. With the rest of a page this stays under 10 MB.
@@ -31,6 +29,10 @@ class Recorder {
   const std::string& json() const { return json_; }
 
  private:
+  struct Recording;
+
+  void finish(const sim::World& world, const scenarios::RunResult& result);
+
   const scenarios::Scenario& scenario_;
   int64_t room_;
   std::unique_ptr<Recording> recording_;

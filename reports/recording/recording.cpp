@@ -1,10 +1,11 @@
-#include "reports/recording/recording.h"
+#include "reports/recording/recorder.h"
 
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "check/history/history.h"
 #include "reports/phrases.h"
+#include "reports/recording/journey_chunks.h"
 #include "reports/recording/packing.h"
 #include "sim/text/printable.h"
 #include "sim/world.h"
@@ -48,10 +49,12 @@ std::string_view fault_label(check::FaultKind kind) {
   return "clock moved";
 }
 
+// Makes the JSON that a page gets of a run's timeline and of the journeys of its records.
 class RecordingWriter {
  public:
-  RecordingWriter(const Recording& recording, const Timeline& timeline, const scenarios::RunResult& result)
-      : world_(recording.world), chunks_(recording.chunks), timeline_(timeline), result_(result) {}
+  RecordingWriter(const sim::World& world, const JourneyChunks& chunks, const Timeline& timeline,
+                  const scenarios::RunResult& result)
+      : world_(world), chunks_(chunks), timeline_(timeline), result_(result) {}
 
   json whole(const scenarios::Scenario& scenario, int64_t room) {
     json all{{"end", time(world_.now())},  {"story", story()},
@@ -259,27 +262,37 @@ class RecordingWriter {
 
 }  // namespace
 
-Recording::Recording(const check::History& history)
-    : world(history.world()), timeline(history, [this](const Hop& hop) { chunks.add(hop); }) {}
+struct Recorder::Recording {
+  explicit Recording(const check::History& history)
+      : chunks(history.world()), recorder(history, [this](const Hop& hop) { chunks.add(hop); }) {}
 
-std::string recording_json(Recording& recording, const scenarios::Scenario& scenario,
-                           const scenarios::RunResult& result, int64_t room) {
+  JourneyChunks chunks;
+  check::TimelineRecorder recorder;
+};
+
+Recorder::Recorder(const scenarios::Scenario& scenario, int64_t room) : scenario_(scenario), room_(room) {}
+
+Recorder::~Recorder() = default;
+
+void Recorder::watch(scenarios::RunOptions& options) {
+  options.on_begin = [this](const check::History& history) { recording_ = std::make_unique<Recording>(history); };
+  options.on_end = [this](const check::History& history, const scenarios::RunResult& result) {
+    finish(history.world(), result);
+  };
+}
+
+void Recorder::finish(const sim::World& world, const scenarios::RunResult& result) {
   const std::span findings{result.verdict.findings};
   const Timeline timeline =
-      recording.timeline.finish(findings.first(std::min(findings.size(), most_findings_recorded)));
+      recording_->recorder.finish(findings.first(std::min(findings.size(), most_findings_recorded)));
   for (const std::vector<Timeline::HarmedRecord>& records : timeline.harmed) {
     for (const Timeline::HarmedRecord& record : records)
-      recording.chunks.prefer(record, &record == &records.front() ? 0 : 1);
+      recording_->chunks.prefer(record, &record == &records.front() ? 0 : 1);
   }
-  std::string text;
-  for (const char letter : RecordingWriter{recording, timeline, result}.whole(scenario, room).dump(-1, ' ', true)) {
-    if (letter == '<') {
-      text += "\\u003c";
-    } else {
-      text += letter;
-    }
-  }
-  return text;
+  const nlohmann::json whole = RecordingWriter{world, recording_->chunks, timeline, result}.whole(scenario_, room_);
+  json_.clear();
+  for (const char& letter : whole.dump(-1, ' ', true))
+    json_ += letter == '<' ? "\\u003c" : std::string_view{&letter, 1};
 }
 
 }  // namespace klamm::reports
