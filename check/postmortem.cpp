@@ -7,9 +7,6 @@ namespace klamm::check {
 namespace {
 
 Postmortem::Producer digest(const Facts& facts, const ProducerFacts& producer) {
-  const auto timed_out = [&](const ForcedAbort& abort) {
-    return abort.timed_out && abort.transactional_id == producer.settings.transactional_id;
-  };
   return {.client = facts.text_of(producer.client),
           .acks = producer.settings.acks,
           .retries = producer.settings.retries,
@@ -17,7 +14,7 @@ Postmortem::Producer digest(const Facts& facts, const ProducerFacts& producer) {
           .idempotent = producer.settings.idempotent != 0,
           .transactional = producer.transactional(),
           .is_of_pipeline = facts.hosts[producer.host].commit.has_value(),
-          .had_transaction_time_out = std::ranges::any_of(facts.forced_aborts, timed_out),
+          .had_transaction_time_out = !facts.timeouts_of(producer).empty(),
           .ending = producer.ending};
 }
 

@@ -14,7 +14,7 @@ std::vector<PartitionSummary> summarise_partitions(const History& history) {
     if (partition.internal || !partition.exists()) continue;
     const PartitionState state = *history.partition(partition.name);
     std::vector<int64_t> isr{state.isr.begin(), state.isr.end()};
-    std::sort(isr.begin(), isr.end());
+    std::ranges::sort(isr);
     summaries.push_back(
         {facts.text_of(partition.name), state.leader_id, std::move(isr), state.start, state.end, state.high_watermark});
   }
@@ -38,8 +38,7 @@ int64_t Verdict::value(std::string_view name, std::string_view scope) const {
 int64_t Verdict::value_outside(Metric metric, std::span<const std::string> scopes) const {
   int64_t count = 0;
   for (const Share& share : shares) {
-    const bool is_inside = std::find_first_of(share.scopes.begin(), share.scopes.end(), scopes.begin(), scopes.end()) !=
-                           share.scopes.end();
+    const bool is_inside = std::ranges::find_first_of(share.scopes, scopes) != share.scopes.end();
     if (share.metric == metric && !is_inside) count += share.count;
   }
   return count;

@@ -45,9 +45,7 @@ class Wait {
             say_.record(copy_.record),
             fmt::format("{} was in {} from {} and finished only at {}: {}", say_.record(copy_.record),
                         say_.name(partition_.name), say_.at(from_), say_.at(to_), why),
-            {.partition = copy_.partition,
-             .group = consumer_.group,
-             .consumer = static_cast<ConsumerId>(&consumer_ - facts_.consumers.data())}};
+            {.partition = copy_.partition, .group = consumer_.group, .consumer = facts_.id_of(consumer_)}};
   }
 
   std::optional<Explanation> open_transaction() const {
@@ -56,7 +54,7 @@ class Wait {
       if (open.partition != copy_.partition || open.offset > copy_.offset || !is_late_in_the_wait(open.marked_at))
         continue;
       const ProducerFacts& producer = facts_.producers[facts_.sends[open.send].producer];
-      const bool died = producer.ending != none && facts_.faults[producer.ending].from < open.marked_at;
+      const bool died = facts_.time_of(producer.ending) < open.marked_at;
       Explanation explanation = told(
           Reason::open_transaction,
           fmt::format(
@@ -81,11 +79,11 @@ class Wait {
   }
 
   std::optional<Explanation> late_start() const {
+    const sim::Instant middle = from_ + (to_ - from_) / 2;
     const auto starts_in_time = [&](const ConsumerFacts& other) {
-      return other.group == consumer_.group && other.started_at <= from_ + (to_ - from_) / 2 &&
-             (other.ending == none || facts_.faults[other.ending].from > from_ + (to_ - from_) / 2);
+      return other.group == consumer_.group && other.started_at <= middle && facts_.time_of(other.ending) > middle;
     };
-    if (std::any_of(facts_.consumers.begin(), facts_.consumers.end(), starts_in_time)) return std::nullopt;
+    if (std::ranges::any_of(facts_.consumers, starts_in_time)) return std::nullopt;
     return told(Reason::not_running,
                 fmt::format("{} started only at {}", say_.host(consumer_.host), say_.at(consumer_.started_at)));
   }
@@ -177,30 +175,20 @@ std::optional<Explanation> explain_rebalances(const MeasureQuery& query) {
     if (!query.covers(group) || group.generation < 2) continue;
     const auto times = [&](DisruptionKind kind) { return std::ssize(group.disrupted_by(kind)); };
     const std::string& name = query.say.name(group.name);
-    const std::string start =
-        fmt::format("{} reached generation {} and its members gave up {} on the way", name, group.generation,
-                    counted(query.figure(Metric::revoked, group.clients.front()), "partition"));
-    if (times(DisruptionKind::slow_poll) > 0) {
+    const auto told = [&](Reason reason, const std::string& why) {
       return Explanation{
-          Reason::slow_poll,
+          reason,
           name,
-          fmt::format("{}: a member polled too late {}", start, counted(times(DisruptionKind::slow_poll), "time")),
+          fmt::format("{} reached generation {} and its members gave up {} on the way: {}", name, group.generation,
+                      counted(query.figure(Metric::revoked, group.clients.front()), "partition"), why),
           {.group = query.facts.id_of(group)}};
-    }
-    if (times(DisruptionKind::ended) + times(DisruptionKind::died) > 0) {
-      return Explanation{Reason::restarts,
-                         name,
-                         fmt::format("{}: {} ended, and each leave and each join is a rebalance", start,
-                                     counted(times(DisruptionKind::ended) + times(DisruptionKind::died), "member")),
-                         {.group = query.facts.id_of(group)}};
-    }
-    if (times(DisruptionKind::session_timeout) > 0) {
-      return Explanation{
-          Reason::silent_member,
-          name,
-          fmt::format("{}: {} fell silent", start, counted(times(DisruptionKind::session_timeout), "member")),
-          {.group = query.facts.id_of(group)}};
-    }
+    };
+    if (const int64_t late = times(DisruptionKind::slow_poll); late > 0)
+      return told(Reason::slow_poll, "a member polled too late " + counted(late, "time"));
+    if (const int64_t ended = times(DisruptionKind::ended) + times(DisruptionKind::died); ended > 0)
+      return told(Reason::restarts, counted(ended, "member") + " ended, and each leave and each join is a rebalance");
+    if (const int64_t silent = times(DisruptionKind::session_timeout); silent > 0)
+      return told(Reason::silent_member, counted(silent, "member") + " fell silent");
   }
   return std::nullopt;
 }
@@ -226,16 +214,14 @@ std::optional<Explanation> explain_idle_instances(const MeasureQuery& query) {
     const std::vector<PartitionId> partitions = partitions_read_by(query.facts, group);
     if (partitions.empty()) continue;
     const bool are_too_few = partitions.size() < group.live_consumers.size();
-    Explanation explanation{
+    return Explanation{
         are_too_few ? Reason::whole_partitions : Reason::uneven_assignor,
         name,
         fmt::format(
             "{} has {} for {}, and {}", name, counted(std::ssize(group.live_consumers), "member"),
             counted(std::ssize(partitions), "partition"),
             are_too_few ? "a partition goes to one member only" : "the range assignor shares out each topic by itself"),
-        {.group = query.facts.id_of(group)}};
-    explanation.evidence.partition = partitions.front();
-    return explanation;
+        {.partition = partitions.front(), .group = query.facts.id_of(group)}};
   }
   return std::nullopt;
 }

@@ -21,8 +21,7 @@ struct MeasureQuery {
     return !partition.internal && partition.exists() && covers({partition.topic, partition.name});
   }
   bool covers(const GroupFacts& group) const {
-    return std::any_of(group.clients.begin(), group.clients.end(),
-                       [this](sim::Name client) { return covers({client}); });
+    return std::ranges::any_of(group.clients, [this](sim::Name client) { return covers({client}); });
   }
   int64_t figure(Metric metric, sim::Name of) const { return verdict.value(info_of(metric).name, say.name(of)); }
 };

@@ -238,11 +238,10 @@ std::optional<Explanation> explain_placement(const MeasureQuery& query) {
                                      query.say.at(host.first_started)),
                          {.host = id}};
     }
-    const auto borrowed =
-        std::count_if(facts.partitions.begin(), facts.partitions.end(), [&](const PartitionFacts& partition) {
-          return !partition.internal && partition.exists() && partition.leader == id &&
-                 partition.assigned.front() != host.broker;
-        });
+    const auto borrowed = std::ranges::count_if(facts.partitions, [&](const PartitionFacts& partition) {
+      return !partition.internal && partition.exists() && partition.leader == id &&
+             partition.assigned.front() != host.broker;
+    });
     if (borrowed == 0) continue;
     return Explanation{
         Reason::not_preferred,
@@ -294,8 +293,7 @@ std::optional<HotKey> find_hot_key(const Facts& facts, const PartitionFacts& par
                     ++records;
                     if (record.key) ++records_by_key[std::string{record.key->substr(0, longest_key_shown)}];
                   });
-  const auto hottest = std::max_element(records_by_key.begin(), records_by_key.end(),
-                                        [](const auto& left, const auto& right) { return left.second < right.second; });
+  const auto hottest = std::ranges::max_element(records_by_key, {}, [](const auto& entry) { return entry.second; });
   if (hottest == records_by_key.end() || hottest->second * 2 < records) return std::nullopt;
   return HotKey{hottest->first, hottest->second, records};
 }
@@ -313,7 +311,7 @@ std::optional<std::string> explain_missing_election(const Facts& facts, const Pa
   const Fault& fault = facts.faults[id];
   if (fault.host != term->leader || !is_process(fault.kind) || fault.until < from + longest_failover)
     return std::nullopt;
-  const auto down = std::count_if(facts.faults.begin(), facts.faults.end(), [&](const Fault& other) {
+  const auto down = std::ranges::count_if(facts.faults, [&](const Fault& other) {
     return other.from <= from + longest_failover && other.until >= from + longest_failover &&
            other.host != fault.host && facts.hosts[other.host].client == sim::Name::none;
   });

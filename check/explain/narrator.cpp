@@ -1,6 +1,6 @@
 #include "check/explain/narrator.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/text/figures.h"
 #include "sim/world.h"
@@ -36,9 +36,9 @@ bool is_mild(FaultKind kind) {
 
 }  // namespace
 
-std::string Narrator::at(sim::Instant moment) const { return moment_text(moment - facts_.world.origin()); }
+std::string Narrator::at(sim::Instant moment) const { return moment_text(moment - facts.world.origin()); }
 
-std::string Narrator::record(RecordId id) const { return facts_.records[id].name.text(facts_.world.names()); }
+std::string Narrator::record(RecordId id) const { return facts.records[id].name.text(facts.world.names()); }
 
 std::string Narrator::offsets(int64_t from, int64_t to) {
   return to - from == 1 ? fmt::format("offset {}", from) : fmt::format("offsets {}..{}", from, to - 1);
@@ -46,16 +46,14 @@ std::string Narrator::offsets(int64_t from, int64_t to) {
 
 std::string Narrator::brokers(Brokers ids) {
   std::vector<int32_t> sorted{ids.begin(), ids.end()};
-  std::sort(sorted.begin(), sorted.end());
-  std::string text;
-  for (const int32_t id : sorted) text += fmt::format("{}{}", text.empty() ? "" : ", ", id);
-  return "{" + text + "}";
+  std::ranges::sort(sorted);
+  return fmt::format("{{{}}}", fmt::join(sorted, ", "));
 }
 
 std::string Narrator::fault(FaultId id) const {
-  const Fault& fault = facts_.faults[id];
+  const Fault& fault = facts.faults[id];
   std::string text = fmt::format("{} {}", host(fault.host), past_tense(fault.kind));
-  if (fault.kind == FaultKind::blocked) text += " " + facts_.world.host(fault.peer).name();
+  if (fault.kind == FaultKind::blocked) text += " " + facts.world.host(fault.peer).name();
   text += " at " + at(fault.from);
   if (fault.kind == FaultKind::exited && fault.detail != sim::Name::none) text += " (" + name(fault.detail) + ")";
   return text;
@@ -64,12 +62,12 @@ std::string Narrator::fault(FaultId id) const {
 FaultId Narrator::fault_during(sim::Instant from, sim::Instant to, std::initializer_list<sim::HostId> suspects) const {
   FaultId best = none;
   size_t best_rank = SIZE_MAX;
-  for (FaultId id = 0; id < std::ssize(facts_.faults); ++id) {
-    const Fault& fault = facts_.faults[id];
+  for (FaultId id = 0; id < std::ssize(facts.faults); ++id) {
+    const Fault& fault = facts.faults[id];
     if (fault.from > to || fault.until < from || fault.kind == FaultKind::finished) continue;
     const auto suspect =
         static_cast<size_t>(std::find(suspects.begin(), suspects.end(), fault.host) - suspects.begin());
-    if (suspect == suspects.size() && facts_.hosts[fault.host].client != sim::Name::none) continue;
+    if (suspect == suspects.size() && facts.hosts[fault.host].client != sim::Name::none) continue;
     // A lost link between two hosts explains less than a fault of the whole host.
     const size_t rank =
         2 * (suspect + (is_mild(fault.kind) ? suspects.size() + 1 : 0)) + (fault.kind == FaultKind::blocked ? 1 : 0);
@@ -82,12 +80,12 @@ FaultId Narrator::fault_during(sim::Instant from, sim::Instant to, std::initiali
 
 std::string Narrator::because(sim::Instant from, sim::Instant to, std::initializer_list<sim::HostId> suspects) const {
   const FaultId id = fault_during(from, to, suspects);
-  std::string clause = id == none ? "" : "; " + fault(id);
-  const bool is_grave = id != none && !is_mild(facts_.faults[id].kind);
-  if (is_grave && facts_.faults[id].from <= from) return clause;
-  for (const auto& [when, order, text] : facts_.notes) {
+  std::string clause = because(id);
+  const bool is_grave = id != none && !is_mild(facts.faults[id].kind);
+  if (is_grave && facts.faults[id].from <= from) return clause;
+  for (const auto& [when, order, text] : facts.notes) {
     // A request that is held up also holds up those behind it.
-    if (when >= from - 1s && when <= (is_grave ? facts_.faults[id].from : to))
+    if (when >= from - 1s && when <= (is_grave ? facts.faults[id].from : to))
       return fmt::format("; at {}, {}{}", at(when), text, is_grave ? clause : "");
   }
   return clause;
@@ -97,7 +95,7 @@ std::string Narrator::silence_of_member(const GroupFacts& group, const Disruptio
   const sim::Instant last_heard = eviction.at - sim::millis(eviction.amount);
   for (const sim::HostId host : group.hosts) {
     const FaultId id = fault_during(last_heard, eviction.at, {host});
-    if (id != none && facts_.faults[id].host == host) return "; " + fault(id);
+    if (id != none && facts.faults[id].host == host) return because(id);
   }
   return because(last_heard, eviction.at, {eviction.host});
 }
@@ -105,13 +103,12 @@ std::string Narrator::silence_of_member(const GroupFacts& group, const Disruptio
 std::string Narrator::fencing_of(const ProducerFacts& producer, sim::Instant from, sim::Instant to) const {
   const sim::Name id = producer.settings.transactional_id;
   const ForcedAbort* abort = nullptr;
-  for (const ForcedAbort& each : facts_.forced_aborts) {
+  for (const ForcedAbort& each : facts.forced_aborts) {
     if (each.transactional_id == id && each.at >= from && each.at <= to) abort = &each;
   }
   const ProducerFacts* rival = nullptr;
-  for (const ProducerFacts& other : facts_.producers) {
-    const bool was_running =
-        other.started_at <= to && (other.ending == none || facts_.faults[other.ending].from >= from);
+  for (const ProducerFacts& other : facts.producers) {
+    const bool was_running = other.started_at <= to && facts.time_of(other.ending) >= from;
     if (other.settings.transactional_id == id && other.host != producer.host && was_running) rival = &other;
   }
   if (abort != nullptr && abort->timed_out && (rival == nullptr || rival->started_at < abort->at)) {

@@ -8,13 +8,12 @@
 
 namespace klamm::check {
 
-class Narrator {
- public:
-  explicit Narrator(const Facts& facts) : facts_(facts) {}
+struct Narrator {
+  const Facts& facts;
 
   std::string at(sim::Instant moment) const;
-  const std::string& name(sim::Name name) const { return facts_.text_of(name); }
-  const std::string& host(sim::HostId id) const { return name(facts_.hosts[id].name); }
+  const std::string& name(sim::Name name) const { return facts.text_of(name); }
+  const std::string& host(sim::HostId id) const { return name(facts.hosts[id].name); }
   std::string record(RecordId id) const;
   // "offset 7", "offsets 7..12"; `to` is the first beyond them.
   static std::string offsets(int64_t from, int64_t to);
@@ -23,10 +22,12 @@ class Narrator {
 
   // "broker-1 was killed at 90 s"
   std::string fault(FaultId id) const;
+  // "; broker-1 was killed at 90 s", or nothing for none.
+  std::string because(FaultId id) const { return id == none ? "" : "; " + fault(id); }
   // The fault that best explains trouble in that time: on the first of these hosts that had one, else on any broker or
   // controller. None if there was none.
   FaultId fault_during(sim::Instant from, sim::Instant to, std::initializer_list<sim::HostId> suspects) const;
-  // "; broker-1 was killed at 90 s", after a note in that time that came before it; or else a note, or nothing.
+  // Likewise of that fault, after a note in that time that came before it; or else a note, or nothing.
   std::string because(sim::Instant from, sim::Instant to, std::initializer_list<sim::HostId> suspects) const;
 
   // As `because`, for a member that its coordinator evicted.
@@ -34,9 +35,6 @@ class Narrator {
   // "shop-2 has the same transactional.id", or that the coordinator timed its transaction out in that time. Else
   // nothing.
   std::string fencing_of(const ProducerFacts& producer, sim::Instant from, sim::Instant to) const;
-
- private:
-  const Facts& facts_;
 };
 
 }  // namespace klamm::check

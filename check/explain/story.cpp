@@ -165,8 +165,7 @@ class StoryWriter {
         add(change.at, Weight::detail, name, "the ISR of {} is full again");
       }
     }
-    const auto lacks_committed = [](const Term& term) { return term.lacks_committed; };
-    const bool lost_committed = std::any_of(partition.terms.begin(), partition.terms.end(), lacks_committed);
+    const bool lost_committed = std::ranges::any_of(partition.terms, &Term::lacks_committed);
     for (const Truncation& cut : partition.truncations) {
       // What a follower loses with its page cache, it simply fetches again.
       add(cut.at, cut.reason || lost_committed ? Weight::harm : Weight::detail, say_.host(cut.host),

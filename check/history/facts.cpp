@@ -11,7 +11,7 @@ namespace klamm::check {
 const std::string& Facts::text_of(sim::Name name) const { return world.names().text_of(name); }
 
 bool Facts::is_internal(sim::Name topic) const {
-  const std::string_view plain = without_cluster(text_of(topic));
+  const std::string_view plain = plain_text_of(topic);
   return plain.starts_with("__") || plain == "_schemas";
 }
 
@@ -65,7 +65,7 @@ GroupId Facts::group_id(sim::Name name) {
   group.home = id;
   if (clusters.size() > 1) {
     const auto twin = std::ranges::find_if(groups, [&](const GroupFacts& other) {
-      return !other.is_mirror && without_cluster(text_of(other.name)) == without_cluster(text_of(name));
+      return !other.is_mirror && plain_text_of(other.name) == plain_text_of(name);
     });
     if (twin != groups.end()) group.home = twin->home;
   }
@@ -74,11 +74,9 @@ GroupId Facts::group_id(sim::Name name) {
 }
 
 CopyId Facts::find_copy(const PartitionFacts& partition, Offset offset, Epoch epoch) const {
-  CopyId id = partition.copy_at.get(offset);
-  while (id != none && (epoch == LogEpochs::unknown ? copies[id].readable_at == never : copies[id].epoch != epoch)) {
-    id = copies[id].earlier_at_offset;
-  }
-  return id;
+  return find_copy_if(partition, offset, [&](CopyId id) {
+    return epoch == LogEpochs::unknown ? copies[id].readable_at != never : copies[id].epoch == epoch;
+  });
 }
 
 CopyId Facts::committed_copy(const PartitionFacts& partition, Offset offset) const {
@@ -115,6 +113,14 @@ RecordId Facts::before_mirroring(RecordId record) const {
 std::span<const TransactionEnd> Facts::transaction_ends_of(const ProducerFacts& producer) const {
   const auto found = transaction_ends.find(producer.settings.transactional_id);
   return found != transaction_ends.end() ? found->second : std::span<const TransactionEnd>{};
+}
+
+std::vector<ForcedAbort> Facts::timeouts_of(const ProducerFacts& producer) const {
+  std::vector<ForcedAbort> timeouts;
+  for (const ForcedAbort& abort : forced_aborts) {
+    if (abort.timed_out && abort.transactional_id == producer.settings.transactional_id) timeouts.push_back(abort);
+  }
+  return timeouts;
 }
 
 bool Facts::has_rule(protocol::Rule rule, sim::Name cluster, sim::HostId client) const {
@@ -157,7 +163,7 @@ bool PartitionFacts::holds_committed(const ReplicaFacts& replica) const {
 }
 
 const Term* PartitionFacts::term_at(sim::Instant at) const {
-  const auto later = std::partition_point(terms.begin(), terms.end(), [at](const Term& term) { return term.at <= at; });
+  const auto later = std::ranges::upper_bound(terms, at, {}, &Term::at);
   return later == terms.begin() ? nullptr : &*(later - 1);
 }
 
@@ -182,8 +188,7 @@ const Term* PartitionFacts::first_without(Offset offset, Epoch epoch, sim::Insta
 }
 
 Brokers PartitionFacts::isr_at(sim::Instant at) const {
-  const auto later = std::partition_point(isr_changes.begin(), isr_changes.end(),
-                                          [at](const IsrChange& change) { return change.at <= at; });
+  const auto later = std::ranges::upper_bound(isr_changes, at, {}, &IsrChange::at);
   return later == isr_changes.begin() ? Brokers{} : (later - 1)->isr;
 }
 
@@ -194,8 +199,7 @@ std::span<const Term> PartitionFacts::elections_behind(const Term& term) const {
 }
 
 const Removal* PartitionFacts::removal_of(Offset offset) const {
-  const auto found = std::partition_point(removals.begin(), removals.end(),
-                                          [offset](const Removal& removal) { return removal.to <= offset; });
+  const auto found = std::ranges::upper_bound(removals, offset, {}, &Removal::to);
   return found == removals.end() ? nullptr : &*found;
 }
 

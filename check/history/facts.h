@@ -74,17 +74,22 @@ struct Facts {
   bool has_mirrors = false;
 
   const std::string& text_of(sim::Name name) const;
+  std::string_view plain_text_of(sim::Name name) const { return without_cluster(text_of(name)); }
   // Kafka's own topics and those of its tools, whose records are not the user's.
   bool is_internal(sim::Name topic) const;
-  // Takes in the hosts that the world has gained. Call it before `host`.
+  // Takes in the hosts that the world has gained.
   void meet_hosts();
-  HostFacts& host(sim::HostId id) { return hosts[id]; }
+  // When that fault began; never, for none.
+  sim::Instant time_of(FaultId id) const { return id == none ? never : faults[id].from; }
   sim::HostId broker_host(sim::Name cluster, int64_t broker) const;
   Brokers brokers_in(sim::Name list);
   PartitionId id_of(const PartitionFacts& partition) const {
     return static_cast<PartitionId>(&partition - partitions.data());
   }
   GroupId id_of(const GroupFacts& group) const { return static_cast<GroupId>(&group - groups.data()); }
+  ConsumerId id_of(const ConsumerFacts& consumer) const {
+    return static_cast<ConsumerId>(&consumer - consumers.data());
+  }
   // Null unless it exists now.
   const PartitionFacts* find_partition(sim::Name name) const;
   PartitionId partition_id(sim::Name name) {
@@ -95,6 +100,14 @@ struct Facts {
   // The one whose log that broker has open: it may not know yet that the topic was deleted and made again.
   PartitionId partition_on(sim::HostId broker, sim::Name name);
   GroupId group_id(sim::Name name);
+  GroupFacts& group_named(sim::Name name) { return groups[group_id(name)]; }
+  // The latest copy at that offset, on any leader, of which that is true.
+  template <class Test>
+  CopyId find_copy_if(const PartitionFacts& partition, Offset offset, Test test) const {
+    CopyId id = partition.copy_at.get(offset);
+    while (id != none && !test(id)) id = copies[id].earlier_at_offset;
+    return id;
+  }
   // With an unknown epoch, the last copy at that offset that became readable.
   CopyId find_copy(const PartitionFacts& partition, Offset offset, Epoch epoch) const;
   // The copy at that offset of the committed log.
@@ -114,6 +127,7 @@ struct Facts {
   }
   // Of all that have had its transactional id, in the order of time.
   std::span<const TransactionEnd> transaction_ends_of(const ProducerFacts& producer) const;
+  std::vector<ForcedAbort> timeouts_of(const ProducerFacts& producer) const;
 
   // Whether that cluster and the client on that host both run with the rule.
   bool has_rule(protocol::Rule rule, sim::Name cluster, sim::HostId client = sim::no_host) const;

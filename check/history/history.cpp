@@ -61,7 +61,7 @@ void History::declare(const ClientDeclaration& client) {
   const sim::Name name = names.intern(client.name);
   const GroupId group = client.group.empty() ? none : facts.group_id(names.intern(client.group));
   for (const sim::HostId id : client.hosts) {
-    HostFacts& host = facts.host(id);
+    HostFacts& host = facts.hosts[id];
     host.client = name;
     host.rules = client.rules;
     host.is_mirror = client.is_mirror;
@@ -134,7 +134,7 @@ bool History::topic_is_led(sim::Name topic) const {
   if (found == facts().topics.end()) return false;
   const std::vector<PartitionId>& ids = found->second.partitions;
   const auto is_led = [this](PartitionId id) { return facts().partitions[id].acting_leader() != nullptr; };
-  return !ids.empty() && std::all_of(ids.begin(), ids.end(), is_led);
+  return !ids.empty() && std::ranges::all_of(ids, is_led);
 }
 
 std::vector<sim::HostId> History::followers_of(sim::Name partition) const {
@@ -167,7 +167,7 @@ bool History::broker_is_up(sim::HostId broker) const {
 bool History::broker_is_in_sync(sim::HostId broker) const {
   if (!broker_is_up(broker)) return false;
   const HostFacts& host = facts().hosts[broker];
-  return std::all_of(facts().partitions.begin(), facts().partitions.end(), [&](const PartitionFacts& partition) {
+  return std::ranges::all_of(facts().partitions, [&](const PartitionFacts& partition) {
     if (!partition.exists() || partition.cluster != host.cluster || !contains(partition.assigned, host.broker))
       return true;
     const ReplicaFacts* replica = partition.replica_on(broker);
@@ -218,9 +218,9 @@ bool History::caught_up() const {
     return !partition.exists() || (is_replicated(known, partition) && !awaits_marker(known, partition));
   };
   if (!state_->caught_up) {
-    state_->caught_up = std::none_of(known.producers.begin(), known.producers.end(), awaits_answers) &&
-                        std::all_of(known.groups.begin(), known.groups.end(), group_is_done) &&
-                        std::all_of(known.partitions.begin(), known.partitions.end(), partition_is_done);
+    state_->caught_up = std::ranges::none_of(known.producers, awaits_answers) &&
+                        std::ranges::all_of(known.groups, group_is_done) &&
+                        std::ranges::all_of(known.partitions, partition_is_done);
   }
   return *state_->caught_up;
 }

@@ -6,8 +6,7 @@ namespace klamm::check {
 
 size_t LogEpochs::run_at(Offset offset) const {
   if (offset >= runs_.back().start) return runs_.size() - 1;
-  const auto starts_later = [](Offset wanted, const Run& run) { return wanted < run.start; };
-  return std::upper_bound(runs_.begin(), runs_.end(), offset, starts_later) - runs_.begin() - 1;
+  return std::ranges::upper_bound(runs_, offset, {}, &Run::start) - runs_.begin() - 1;
 }
 
 Epoch LogEpochs::epoch_at(Offset offset) const {

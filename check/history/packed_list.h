@@ -5,8 +5,7 @@
 //   sends.edit(id).offset = 7;      // the reference lasts until another row is edited or added
 #pragma once
 
-#include <algorithm>
-#include <iterator>
+#include <cstddef>
 #include <map>
 #include <type_traits>
 #include <vector>

@@ -6,7 +6,6 @@
 #include <optional>
 #include <span>
 
-#include "check/counts.h"
 #include "check/history/ids.h"
 #include "check/history/log_epochs.h"
 #include "protocol/events/controller.h"

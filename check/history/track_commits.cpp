@@ -8,14 +8,12 @@ struct CommitHandler {
   Facts& facts;
   const sim::Event& event;
 
-  GroupFacts& group_named(sim::Name name) const { return facts.groups[facts.group_id(name)]; }
-
   void on(const events::GroupStateChanged& change) const {
-    group_named(change.group).views[event.host].generation = change.generation;
+    facts.group_named(change.group).views[event.host].generation = change.generation;
   }
 
   void on(const events::MemberRemoved& removed) const {
-    group_named(removed.group).views[event.host].removed_members.insert(removed.member);
+    facts.group_named(removed.group).views[event.host].removed_members.insert(removed.member);
   }
 
   void on(const events::CommitAccepted& commit) const {
@@ -78,7 +76,7 @@ struct CommitHandler {
   }
 
   void on(const events::OffsetRemoved& removed) const {
-    group_named(removed.group).acked_commits.erase(removed.partition);
+    facts.group_named(removed.group).acked_commits.erase(removed.partition);
   }
 
   void on(const events::GroupsLoaded& loaded) const {

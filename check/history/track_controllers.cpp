@@ -34,7 +34,7 @@ struct ControllerHandler {
     for (PartitionFacts& partition : facts.partitions) {
       if (partition.cluster != name || !partition.exists()) continue;
       partition.deleted_at = event.at;
-      partition.forgotten_by = facts.host(event.host).metadata_damage;
+      partition.forgotten_by = facts.hosts[event.host].metadata_damage;
       facts.topics.erase(partition.topic);
     }
   }
@@ -42,7 +42,7 @@ struct ControllerHandler {
   void on(const events::ControllerElected& elected) const {
     ClusterFacts& cluster = facts.clusters[elected.cluster];
     const bool has_forgotten =
-        elected.epoch <= cluster.controller_epoch && facts.host(event.host).metadata_damage != none;
+        elected.epoch <= cluster.controller_epoch && facts.hosts[event.host].metadata_damage != none;
     const auto [holder, is_first] = cluster.controllers.try_emplace(elected.epoch, event.host);
     if (has_forgotten) {
       breach(Metric::committed_metadata_is_kept, elected.cluster, 0, cluster.metadata.end());

@@ -24,7 +24,7 @@ class GroupTracker::Handler {
   Handler(GroupTracker& tracker, const sim::Event& event) : tracker_(tracker), facts_(tracker.facts_), event_(event) {}
 
   void on(const events::ConsumerStarted& started) {
-    HostFacts& host = facts_.host(event_.host);
+    HostFacts& host = facts_.hosts[event_.host];
     if (host.declared_group == none && started.group == sim::Name::none) return;
     const GroupId group_id = host.declared_group != none ? host.declared_group : facts_.group_id(started.group);
     const auto id = static_cast<ConsumerId>(facts_.consumers.size());
@@ -122,7 +122,7 @@ class GroupTracker::Handler {
     Reading& reading = facts_.reading_for(group, copy.record);
     reading.first_handed_at = std::min(reading.first_handed_at, event_.at);
     reading.handed_to = consumer_id;
-    if (!facts_.host(event_.host).commit) process(consumer_id, id);
+    if (!facts_.hosts[event_.host].commit) process(consumer_id, id);
   }
 
   void on(const events::RecordHandled& handled) {
@@ -188,7 +188,7 @@ class GroupTracker::Handler {
   }
 
   void on(const events::OffsetCommitted& committed) {
-    GroupFacts& group = facts_.groups[facts_.group_id(committed.group)];
+    GroupFacts& group = facts_.group_named(committed.group);
     Progress& progress = group.progress[facts_.partition_id(committed.partition)];
     if (committed.offset < progress.committed)
       disruption(group, DisruptionKind::offset_lowered, committed.partition, committed.offset);
@@ -204,7 +204,7 @@ class GroupTracker::Handler {
   }
 
   void on(const events::OffsetExpired& expired) {
-    GroupFacts& group = facts_.groups[facts_.group_id(expired.group)];
+    GroupFacts& group = facts_.group_named(expired.group);
     const PartitionId id = facts_.partition_id(expired.partition);
     // A live group keeps only the offsets of what it subscribes to (KIP-496).
     const auto owns_it = [&](ConsumerId consumer) { return facts_.consumers[consumer].positions.get(id).owned; };
@@ -213,7 +213,7 @@ class GroupTracker::Handler {
   }
 
   void on(const events::GroupStateChanged& change) {
-    GroupFacts& group = facts_.groups[facts_.group_id(change.group)];
+    GroupFacts& group = facts_.group_named(change.group);
     if (change.generation > group.generation && change.members > 0) {
       facts_.tally.add(Metric::rebalances, {});
       for (const sim::Name client : group.clients) {
@@ -232,7 +232,7 @@ class GroupTracker::Handler {
                                     ? DisruptionKind::session_timeout
                                 : removed.reason == events::RemovalReason::replaced ? DisruptionKind::replaced
                                                                                     : DisruptionKind::rebalance_timeout;
-    disruption(facts_.groups[facts_.group_id(removed.group)], kind, removed.client, removed.timeout_ms);
+    disruption(facts_.group_named(removed.group), kind, removed.client, removed.timeout_ms);
   }
 
   void on(const events::LastCommitBegun& begun) {
@@ -241,7 +241,7 @@ class GroupTracker::Handler {
 
   void on(const events::CommitFailed& failed) {
     if (const ConsumerFacts* consumer = find_consumer(failed.consumer)) {
-      facts_.tally.add(Metric::failed_commits, {.client = consumer->client, .host = facts_.host(event_.host).name});
+      facts_.tally.add(Metric::failed_commits, {.client = consumer->client, .host = facts_.hosts[event_.host].name});
       disruption(facts_.groups[consumer->group], DisruptionKind::commit_failed, failed.error);
     }
   }
@@ -293,7 +293,7 @@ class GroupTracker::Handler {
   }
 
   void on(const sim::ProcessEnded& ended) {
-    const FaultId ending = facts_.host(event_.host).last_ending;
+    const FaultId ending = facts_.hosts[event_.host].last_ending;
     const bool died = ended.how == sim::Ending::killed || ended.how == sim::Ending::powered_off;
     for (ConsumerId id = 0; id < static_cast<ConsumerId>(facts_.consumers.size()); ++id) {
       ConsumerFacts& consumer = facts_.consumers[id];
@@ -306,7 +306,7 @@ class GroupTracker::Handler {
   }
 
  private:
-  ConsumerId id_of(int64_t serial) const { return facts_.host(event_.host).by_serial.get(serial); }
+  ConsumerId id_of(int64_t serial) const { return facts_.hosts[event_.host].by_serial.get(serial); }
 
   // Null for a consumer without a group.
   ConsumerFacts* find_consumer(int64_t serial) const {
@@ -328,27 +328,25 @@ class GroupTracker::Handler {
   PartitionId fetched_from(const events::RecordHanded& handed) const {
     const PartitionId latest = facts_.partition_id(handed.partition);
     if (facts_.partitions[latest].predecessor == none) return latest;
-    const Facts& facts = facts_;
-    for (PartitionId id = latest; id != none; id = facts.partitions[id].predecessor) {
-      const CopyId copy = facts.find_copy(facts.partitions[id], handed.offset, handed.leader_epoch);
-      if (copy != none && facts.copies[copy].at <= event_.at - sim::Duration{handed.buffered_us}) return id;
+    for (PartitionId id = latest; id != none; id = facts_.partitions[id].predecessor) {
+      const CopyId copy = facts_.find_copy(facts_.partitions[id], handed.offset, handed.leader_epoch);
+      if (copy != none && facts_.copies[copy].at <= event_.at - sim::Duration{handed.buffered_us}) return id;
     }
     return latest;
   }
 
   // Within one leader epoch there is one log, so what lies between the position and the record is known for certain.
   void check_position(ConsumerId id, PartitionId partition_id, const events::RecordHanded& handed) const {
-    const Facts& facts = facts_;
-    const ConsumerFacts& consumer = facts.consumers[id];
+    const ConsumerFacts& consumer = facts_.consumers[id];
     const Position& position = consumer.positions.get(partition_id);
     if (position.next < 0 || position.next == handed.offset || position.is_inherited) return;
-    const PartitionFacts& partition = facts.partitions[partition_id];
+    const PartitionFacts& partition = facts_.partitions[partition_id];
     bool is_astray = handed.offset < position.next;
     for (Offset offset = std::max(position.next, partition.compacted_to); offset < handed.offset && !is_astray;
          ++offset) {
-      const CopyId between = facts.find_copy(partition, offset, handed.leader_epoch);
+      const CopyId between = facts_.find_copy(partition, offset, handed.leader_epoch);
       is_astray = between != none &&
-                  (consumer.settings.read_committed == 0 || facts.copies[between].marker == Marker::not_transactional);
+                  (consumer.settings.read_committed == 0 || facts_.copies[between].marker == Marker::not_transactional);
     }
     // Its position may have passed markers that an election has since cut.
     const auto cut_there = [&](const Term& term) {
@@ -371,7 +369,7 @@ class GroupTracker::Handler {
   }
 
   Scopes scopes_of(const ConsumerFacts& consumer, const PartitionFacts& partition) const {
-    return {consumer.client, facts_.host(consumer.host).name, partition.topic, partition.name};
+    return {consumer.client, facts_.hosts[consumer.host].name, partition.topic, partition.name};
   }
 
   void disruption(GroupFacts& group, DisruptionKind kind, sim::Name detail = {}, int64_t amount = 0) const {
@@ -468,12 +466,8 @@ class GroupTracker::Handler {
 void GroupTracker::subscribe(GroupId id, const Subscription& subscription) {
   GroupFacts& group = facts_.groups[id];
   group.subscriptions.push_back(subscription);
-  if (std::find(group.clients.begin(), group.clients.end(), subscription.client) == group.clients.end()) {
-    group.clients.push_back(subscription.client);
-  }
-  for (size_t partition = 0; partition < facts_.partitions.size(); ++partition) {
-    add_partition(group, static_cast<PartitionId>(partition), facts_.partitions[partition]);
-  }
+  if (std::ranges::count(group.clients, subscription.client) == 0) group.clients.push_back(subscription.client);
+  for (const PartitionFacts& partition : facts_.partitions) add_partition(group, facts_.id_of(partition), partition);
 }
 
 void GroupTracker::track(const sim::Event& event) {

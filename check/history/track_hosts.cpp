@@ -23,7 +23,7 @@ struct HostHandler {
   Facts& facts;
   const sim::Event& event;
 
-  HostFacts& host() const { return facts.host(event.host); }
+  HostFacts& host() const { return facts.hosts[event.host]; }
 
   Fault& begin(FaultKind kind) const {
     host().open_faults.push_back(static_cast<FaultId>(facts.faults.size()));
@@ -134,11 +134,11 @@ struct HostHandler {
     if (!cluster.advance_to(change.metadata_offset)) return;
     const sim::HostId id = cluster.broker_hosts.get(change.broker);
     if (id == sim::no_host) return;
-    HostFacts& broker = facts.host(id);
+    HostFacts& broker = facts.hosts[id];
     if (change.standing == events::BrokerStanding::registered_fenced) broker.registered = broker.running;
     const auto is_stop = [this](FaultId fault) { return facts.faults[fault].kind == FaultKind::stopped; };
     if (change.standing == events::BrokerStanding::fenced && broker.standing == events::BrokerStanding::unfenced &&
-        std::none_of(broker.open_faults.begin(), broker.open_faults.end(), is_stop)) {
+        std::ranges::none_of(broker.open_faults, is_stop)) {
       facts.role_changes.push_back({event.at, id, RoleChange::Kind::fenced});
     }
     broker.standing = change.standing;

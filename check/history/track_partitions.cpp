@@ -58,7 +58,7 @@ struct PartitionHandler {
 
   template <class Visit>
   void for_each_own_replica(Visit visit) const {
-    if (facts.host(event.host).broker < 0) return;
+    if (facts.hosts[event.host].broker < 0) return;
     for (PartitionFacts& partition : facts.partitions) {
       if (partition.replica_on(event.host) != nullptr) visit(partition, own_replica(partition));
     }
@@ -374,7 +374,7 @@ struct PartitionHandler {
   void on(const events::TopicAutoCreated& created) const { facts.topics[created.topic].auto_created = true; }
 
   void on(const sim::ProcessEnded& ended) const {
-    const FaultId ending = facts.host(event.host).last_ending;
+    const FaultId ending = facts.hosts[event.host].last_ending;
     for_each_own_replica([&](PartitionFacts& partition, ReplicaFacts& replica) {
       replica.open = false;
       replica.led_epoch = -1;
@@ -388,13 +388,13 @@ struct PartitionHandler {
     if (change.fault != sim::DiskFault::wipe && change.fault != sim::DiskFault::corrupt) return;
     const auto fault = static_cast<FaultId>(facts.faults.size()) - 1;
     // "orders-0/00000000000000000042.log"
-    const std::string_view path = facts.text_of(facts.host(event.host).corrupted_file);
+    const std::string_view path = facts.text_of(facts.hosts[event.host].corrupted_file);
     const size_t slash = path.find('/');
     for_each_own_replica([&](PartitionFacts& partition, ReplicaFacts& replica) {
       if (replica.directory != change.disk) return;
       int64_t from = 0;
       if (change.fault == sim::DiskFault::corrupt) {
-        if (without_cluster(facts.text_of(partition.name)) != path.substr(0, slash)) return;
+        if (facts.plain_text_of(partition.name) != path.substr(0, slash)) return;
         std::from_chars(path.data() + slash + 1, path.data() + path.size(), from);
       }
       replica.damage = fault;

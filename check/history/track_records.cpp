@@ -18,7 +18,7 @@ class RecordTracker::Handler {
   Handler(RecordTracker& tracker, const sim::Event& event) : tracker_(tracker), facts_(tracker.facts_), event_(event) {}
 
   void on(const events::ProducerStarted& started) {
-    HostFacts& host = facts_.host(event_.host);
+    HostFacts& host = facts_.hosts[event_.host];
     host.by_serial[started.producer] = static_cast<ProducerId>(facts_.producers.size());
     facts_.producers.push_back({event_.host, host.client != sim::Name::none ? host.client : started.client, started,
                                 event_.at, facts_.sources.is_real_client(event_.host)});
@@ -206,18 +206,18 @@ class RecordTracker::Handler {
     for (ProducerFacts& producer : facts_.producers) {
       if (producer.host != event_.host || producer.ending != none) continue;
       producer.live = false;
-      producer.ending = facts_.host(event_.host).last_ending;
+      producer.ending = facts_.hosts[event_.host].last_ending;
     }
   }
 
  private:
-  int32_t id_of(int64_t serial) const { return facts_.host(event_.host).by_serial.get(serial); }
+  int32_t id_of(int64_t serial) const { return facts_.hosts[event_.host].by_serial.get(serial); }
 
   void begin_send(SendId id, int64_t serial) {
     const Send& send = facts_.sends[id];
     ProducerFacts& producer = facts_.producers[send.producer];
     facts_.records.edit(send.record).last_send = id;
-    facts_.host(event_.host).by_serial[serial] = id;
+    facts_.hosts[event_.host].by_serial[serial] = id;
     ++producer.unanswered;
     if (producer.transactional()) producer.in_transaction.push_back(id);
   }
@@ -253,7 +253,7 @@ class RecordTracker::Handler {
 
   // Whichever member of a group makes an input's output, it is one record.
   RecordId& derived_record(sim::Name client, sim::Name topic, RecordId input) {
-    const GroupId group = facts_.host(event_.host).declared_group;
+    const GroupId group = facts_.hosts[event_.host].declared_group;
     return tracker_.derived_.try_emplace({group != none ? facts_.groups[group].name : client, topic}, none)
         .first->second[input];
   }

@@ -64,7 +64,7 @@ struct SequenceHandler {
   }
 
   void note_error() const {
-    std::vector<sim::Instant>& errors = facts.host(event.host).sequence_errors;
+    std::vector<sim::Instant>& errors = facts.hosts[event.host].sequence_errors;
     if (errors.empty() || errors.back() != event.at) errors.push_back(event.at);
   }
 

@@ -40,7 +40,7 @@ bool is_replicated(const Facts& facts, const PartitionFacts& partition) {
   if (leader == nullptr || partition.isr.size() < partition.assigned.size() ||
       leader->high_watermark < leader->log.end())
     return false;
-  return std::all_of(partition.replicas.begin(), partition.replicas.end(), [&](const ReplicaFacts& replica) {
+  return std::ranges::all_of(partition.replicas, [&](const ReplicaFacts& replica) {
     const HostFacts& host = facts.hosts[replica.host];
     return !contains(partition.assigned, host.broker) ||
            (host.is_up() && replica.open && replica.log.end() == leader->log.end());
@@ -48,7 +48,7 @@ bool is_replicated(const Facts& facts, const PartitionFacts& partition) {
 }
 
 bool awaits_marker(const Facts& facts, const PartitionFacts& partition) {
-  return std::any_of(partition.open_transactions.begin(), partition.open_transactions.end(), [&](const auto& open) {
+  return std::ranges::any_of(partition.open_transactions, [&](const auto& open) {
     const CopyId id = open.second.back();
     const Copy& copy = facts.copies[id];
     const Send& send = facts.sends[copy.send];
@@ -67,13 +67,13 @@ bool awaits_answers(const ProducerFacts& producer) {
 
 bool is_running(const Facts& facts, const GroupFacts& group) {
   return !group.live_consumers.empty() ||
-         std::any_of(group.hosts.begin(), group.hosts.end(), [&](sim::HostId id) { return facts.hosts[id].running; });
+         std::ranges::any_of(group.hosts, [&](sim::HostId id) { return facts.hosts[id].running; });
 }
 
 bool is_stable(const Facts& facts, const GroupFacts& group) {
   const auto joins = [&](ConsumerId id) { return !facts.hosts[facts.consumers[id].host].assigns_by_hand; };
   return group.state == events::GroupState::stable &&
-         group.members == std::count_if(group.live_consumers.begin(), group.live_consumers.end(), joins);
+         group.members == std::ranges::count_if(group.live_consumers, joins);
 }
 
 const ConsumerFacts* owner_of(const Facts& facts, const GroupFacts& group, PartitionId partition) {

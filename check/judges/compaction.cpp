@@ -9,11 +9,11 @@ namespace {
 CopyId find_displacer(const Judging& judging, const Copy& copy) {
   const Facts& facts = judging.facts;
   const PartitionFacts& partition = facts.partitions[copy.partition];
+  const auto displaces = [&](CopyId id) {
+    return !judging.logs.is_kept(id) && facts.records[facts.copies[id].record].key == facts.records[copy.record].key;
+  };
   for (Offset offset = copy.offset + 1; offset < partition.compacted_to; ++offset) {
-    for (CopyId id = partition.copy_at.get(offset); id != none; id = facts.copies[id].earlier_at_offset) {
-      if (!judging.logs.is_kept(id) && facts.records[facts.copies[id].record].key == facts.records[copy.record].key)
-        return id;
-    }
+    if (const CopyId id = facts.find_copy_if(partition, offset, displaces); id != none) return id;
   }
   return none;
 }

@@ -6,8 +6,7 @@
 namespace klamm::check {
 
 Segments segments_of(const Facts& facts, const PartitionFacts& partition, const ReplicaFacts& replica) {
-  const std::string& name = facts.text_of(partition.name);
-  const std::string folder = name.substr(name.find('/') + 1) + "/";
+  const std::string folder = std::string{facts.plain_text_of(partition.name)} + "/";
   Segments segments;
   for (const auto& disk : facts.world.host(replica.host).disks()) {
     if (disk->name() != facts.text_of(replica.directory)) continue;

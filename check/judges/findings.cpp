@@ -5,7 +5,6 @@
 #include "check/enum_names.h"
 #include "check/explain/causes/causes.h"
 #include "check/explain/narrator.h"
-#include "check/promises/promises.h"
 #include "sim/text/figures.h"
 #include "sim/world.h"
 
@@ -107,10 +106,9 @@ Finding Findings::finding_of(const Key& key, SimilarHarms& found) const {
     finding.records = std::move(found.names);
     return finding;
   }
-  std::sort(found.records.begin(), found.records.end(), [this](RecordId left, RecordId right) {
-    const RecordName& first = facts_.records[left].name;
-    const RecordName& second = facts_.records[right].name;
-    return std::tie(first.producer, first.number, left) < std::tie(second.producer, second.number, right);
+  std::ranges::sort(found.records, {}, [this](RecordId id) {
+    const RecordName name = facts_.records[id].name;
+    return std::tuple{name.producer, name.number, id};
   });
   found.records.erase(std::unique(found.records.begin(), found.records.end()), found.records.end());
   finding.summary = summarise(facts_, found.records);
@@ -142,8 +140,7 @@ Verdict Findings::close() {
     }
     verdict.shares.push_back({Metric::violations, std::move(scopes), 1});
   }
-  std::sort(verdict.findings.begin(), verdict.findings.end(),
-            [](const Finding& left, const Finding& right) { return rank(left) < rank(right); });
+  std::ranges::sort(verdict.findings, {}, rank);
   for (const auto& [key, count] : shares_) {
     const auto& [kind, client, host, topic, partition] = key;
     verdict.shares.push_back({kind, names_of({client, host, topic, partition}), count});

@@ -10,7 +10,7 @@
 
 #include "check/harm.h"
 #include "check/history/facts.h"
-#include "check/promises/ruling.h"
+#include "check/promises/promises.h"
 #include "check/verdict.h"
 
 namespace klamm::check {

@@ -190,13 +190,11 @@ class GroupJudge {
   // A consumer takes any answer that fits its offset, also the old leader's after it has checked its position with the
   // new one (FetchCollector).
   bool took_late_answer(const Copy& copy, const Term& term) const {
-    for (CopyId id = facts_.partitions[copy.partition].copy_at.get(copy.offset); id != none;
-         id = facts_.copies[id].earlier_at_offset) {
+    const auto was_handed_late = [&](CopyId id) {
       const CopyReading& reading = group_.copies.get(id);
-      if (reading.handed_to != none && reading.handed_at >= term.at && facts_.copies[id].epoch < term.epoch)
-        return true;
-    }
-    return false;
+      return reading.handed_to != none && reading.handed_at >= term.at && facts_.copies[id].epoch < term.epoch;
+    };
+    return facts_.find_copy_if(facts_.partitions[copy.partition], copy.offset, was_handed_late) != none;
   }
 
   // The consumer read on from one offset to the next, and the record was not there when it came by.

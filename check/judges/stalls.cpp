@@ -34,10 +34,8 @@ ProducerId keeps_timing_out(const Facts& facts, const GroupFacts& group) {
     sim::Instant last_commit = sim::Instant::min();
     for (const TransactionEnd& end : facts.transaction_ends_of(producer))
       last_commit = end.committed ? end.known_at() : last_commit;
-    const auto is_timeout = [&](const ForcedAbort& abort) {
-      return abort.timed_out && abort.transactional_id == producer.settings.transactional_id && abort.at > last_commit;
-    };
-    if (std::ranges::count_if(facts.forced_aborts, is_timeout) > 1) return id;
+    const auto is_later = [&](const ForcedAbort& abort) { return abort.at > last_commit; };
+    if (std::ranges::count_if(facts.timeouts_of(producer), is_later) > 1) return id;
   }
   return none;
 }
@@ -91,7 +89,7 @@ Harm Stalls::at(Metric kind, CopyId next) const {
   const Progress& progress = group_.progress.get(evidence.partition);
   const Reading reading = facts.reading_of(group_, evidence.record);
   const ConsumerFacts* owner = owner_of(facts, group_, evidence.partition);
-  if (owner != nullptr) evidence.consumer = static_cast<ConsumerId>(owner - facts.consumers.data());
+  if (owner != nullptr) evidence.consumer = facts.id_of(*owner);
 
   if (reading.failures > 0 && !reading.dealt_with()) return by(Mechanism::poison_record);
   if (!is_running(facts, group_)) {

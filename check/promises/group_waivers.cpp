@@ -35,9 +35,9 @@ Excuse offsets_cut(const HarmContext& context) {
                                                   : facts.sends[facts.records[evidence.record].first_send].at;
   // A mirror keeps its offsets in the other cluster.
   for (const GroupFacts& group : facts.groups) {
-    const bool keeps_them = &group == &context.group() ||
-                            (context.group().is_mirror && without_cluster(facts.text_of(group.name)) ==
-                                                              without_cluster(facts.text_of(context.group().name)));
+    const bool keeps_them =
+        &group == &context.group() ||
+        (context.group().is_mirror && facts.plain_text_of(group.name) == facts.plain_text_of(context.group().name));
     if (!keeps_them) continue;
     if (const Excuse excuse =
             loss_between(context, facts.partition_ids.get(group.offsets_partition), from, context.location.at);
@@ -76,12 +76,11 @@ Excuse truncation_unseen(const HarmContext& context) {
   const auto leaves_no_epoch = [&](const Rewind& seek) {
     if (seek.source != PositionSource::seek || seek.to <= context.location.offset || seek.at > evidence.term->cut_until)
       return false;
-    for (CopyId id = context.partition().copy_at.get(seek.to); id != none;
-         id = context.facts.copies[id].earlier_at_offset) {
-      if (context.facts.copies[id].epoch < evidence.term->epoch && context.group().copies.get(id).handed_at >= seek.at)
-        return false;
-    }
-    return true;
+    const auto gave_it_one = [&](CopyId id) {
+      return context.facts.copies[id].epoch < evidence.term->epoch &&
+             context.group().copies.get(id).handed_at >= seek.at;
+    };
+    return context.facts.find_copy_if(context.partition(), seek.to, gave_it_one) == none;
   };
   if (std::ranges::any_of(context.group().progress.get(context.location.partition).rewinds, leaves_no_epoch))
     return {Waiver::offsets_moved};

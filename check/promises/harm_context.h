@@ -5,7 +5,7 @@
 
 #include "check/harm.h"
 #include "check/history/facts.h"
-#include "check/promises/ruling.h"
+#include "check/promises/promises.h"
 
 namespace klamm::check {
 

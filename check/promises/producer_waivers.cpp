@@ -1,4 +1,3 @@
-#include "check/promises/promises.h"
 #include "check/promises/waivers.h"
 
 namespace klamm::check::waivers {

@@ -49,8 +49,7 @@ bool repeats_transactional_output(const HarmContext& context) {
   const Facts& facts = context.facts;
   const GroupFacts& group = context.group();
   const auto commits_in_transactions = [&](const GroupFacts& each) {
-    return without_cluster(facts.text_of(each.name)) == without_cluster(facts.text_of(group.name)) &&
-           !each.transactional_commits.empty();
+    return facts.plain_text_of(each.name) == facts.plain_text_of(group.name) && !each.transactional_commits.empty();
   };
   return std::ranges::any_of(facts.groups, commits_in_transactions) &&
          facts.hosts[context.producer().host].commit != events::CommitMode::external &&

@@ -124,19 +124,15 @@ void Frames::thin() {
 }
 
 std::vector<Timeline::Partition> Frames::finish() {
-  std::vector<std::tuple<bool, int64_t, PartitionId>> ranked;
-  ranked.reserve(tracks_.size());
-  for (const auto& [id, track] : tracks_) {
-    const PartitionFacts& partition = facts_.partitions[id];
-    ranked.emplace_back(partition.truncations.empty(), -partition.committed.end(), id);
-  }
-  std::sort(ranked.begin(), ranked.end());
   std::vector<Timeline::Partition> all;
-  all.reserve(ranked.size());
-  for (const auto& [is_whole, idleness, id] : ranked) {
+  all.reserve(tracks_.size());
+  for (auto& [id, track] : tracks_) {
     const PartitionFacts& partition = facts_.partitions[id];
-    all.push_back({id, facts_.text_of(partition.name), partition.deleted_at, std::move(tracks_[id].frames)});
+    all.push_back({id, facts_.text_of(partition.name), partition.deleted_at, std::move(track.frames)});
   }
+  std::ranges::stable_sort(all, {}, [this](const Timeline::Partition& each) {
+    return std::pair{facts_.partitions[each.id].truncations.empty(), -facts_.partitions[each.id].committed.end()};
+  });
   return all;
 }
 

@@ -35,14 +35,14 @@ struct Journeys::Handler {
     return id == none || facts.partitions[id].internal ? none : id;
   }
 
-  void file_send(SendId send, Kind kind, sim::Name name = {}, int64_t detail = 0,
+  void emit_send(SendId send, Kind kind, sim::Name name = {}, int64_t detail = 0,
                  sim::HostId peer = sim::no_host) const {
-    if (send != none) self.file_record(facts.sends[send].record, {kind, event.at, event.host, peer, name, detail});
+    if (send != none) self.emit_record(facts.sends[send].record, {kind, event.at, event.host, peer, name, detail});
   }
 
-  void file_copy(CopyId copy, Kind kind, sim::Name name = {}, int64_t detail = 0,
+  void emit_copy(CopyId copy, Kind kind, sim::Name name = {}, int64_t detail = 0,
                  sim::HostId peer = sim::no_host) const {
-    if (copy != none) self.file_copy(copy, {kind, event.at, event.host, peer, name, detail});
+    if (copy != none) self.emit_copy(copy, {kind, event.at, event.host, peer, name, detail});
   }
 
   // Events do not say whom a fetch went to. It is certain only while the leader that wrote the copy still leads.
@@ -60,14 +60,14 @@ struct Journeys::Handler {
     const SendId id = id_of(sent.send);
     if (id == none) return;
     const Send& send = facts.sends[id];
-    file_send(id, Kind::sent, sent.topic, send.input != none ? 1 : 0);
+    emit_send(id, Kind::sent, sent.topic, send.input != none ? 1 : 0);
     if (facts.producers[send.producer].transactional()) self.in_transaction_[send.producer].push_back(id);
   }
 
   void on(const events::SendBlocked& blocked) const {
     const int64_t held_ms = blocked.for_metadata_ms + blocked.for_memory_ms;
     constexpr int64_t noticeable_ms = 10;
-    if (held_ms >= noticeable_ms) file_send(id_of(blocked.send), Kind::blocked, {}, held_ms);
+    if (held_ms >= noticeable_ms) emit_send(id_of(blocked.send), Kind::blocked, {}, held_ms);
   }
 
   void on(const events::RecordTransmitted& transmitted) const {
@@ -75,34 +75,34 @@ struct Journeys::Handler {
     if (id == none) return;
     self.sent_to_[id] = self.servers_.get(transmitted.connection);
     self.batches_[facts.sends[id].batch].push_back(id);
-    file_send(id, Kind::transmitted, transmitted.partition, 0, self.sent_to_[id]);
+    emit_send(id, Kind::transmitted, transmitted.partition, 0, self.sent_to_[id]);
   }
 
   void on(const events::BatchRetried& retried) const {
     const SendId first = id_of(retried.send);
     if (first == none) return;
-    for (const SendId id : self.batches_.get(facts.sends[first].batch)) file_send(id, Kind::retried, retried.error);
+    for (const SendId id : self.batches_.get(facts.sends[first].batch)) emit_send(id, Kind::retried, retried.error);
   }
 
   void on(const events::RecordAcked& acked) const {
     const SendId id = id_of(acked.send);
     if (id == none) return;
     const bool was_answered = facts.producers[facts.sends[id].producer].settings.acks != 0;
-    file_send(id, Kind::acked, {}, was_answered ? 1 : 0, was_answered ? self.sent_to_.get(id) : sim::no_host);
+    emit_send(id, Kind::acked, {}, was_answered ? 1 : 0, was_answered ? self.sent_to_.get(id) : sim::no_host);
   }
 
-  void on(const events::RecordFailed& failed) const { file_send(id_of(failed.send), Kind::failed, failed.error); }
-  void on(const events::FailureSeen& seen) const { file_send(id_of(seen.send), Kind::failure_seen); }
+  void on(const events::RecordFailed& failed) const { emit_send(id_of(failed.send), Kind::failed, failed.error); }
+  void on(const events::FailureSeen& seen) const { emit_send(id_of(seen.send), Kind::failure_seen); }
 
   void on(const events::TransactionEnded& ended) const {
     std::vector<SendId>& sends = self.in_transaction_[id_of(ended.producer)];
-    for (const SendId id : sends) file_send(id, Kind::told, {}, static_cast<int64_t>(ended.outcome));
+    for (const SendId id : sends) emit_send(id, Kind::told, {}, static_cast<int64_t>(ended.outcome));
     if (ended.outcome != events::TransactionOutcome::unknown) sends.clear();
   }
 
   void on(const events::BatchAccepted& accepted) const {
     for (; self.next_copy_ < std::ssize(facts.copies); ++self.next_copy_) {
-      file_copy(self.next_copy_, Kind::appended, accepted.partition, accepted.leader_epoch);
+      emit_copy(self.next_copy_, Kind::appended, accepted.partition, accepted.leader_epoch);
     }
   }
 
@@ -113,7 +113,7 @@ struct Journeys::Handler {
     log.append(appended.base_offset, appended.end_offset, appended.leader_epoch);
     for_each_copy(facts, id, log, appended.base_offset, appended.end_offset, [&](CopyId copy) {
       const bool is_first_write = facts.copies[copy].leader == event.host && source_of(copy) == event.host;
-      if (!is_first_write) file_copy(copy, Kind::replicated, {}, 0, source_of(copy));
+      if (!is_first_write) emit_copy(copy, Kind::replicated, {}, 0, source_of(copy));
     });
   }
 
@@ -122,7 +122,7 @@ struct Journeys::Handler {
     if (id == none) return;
     LogEpochs& log = self.logs_[{id, event.host}];
     for_each_copy(facts, id, log, end, log.end(),
-                  [&](CopyId copy) { file_copy(copy, Kind::truncated, {}, at_restart ? 1 : 0); });
+                  [&](CopyId copy) { emit_copy(copy, Kind::truncated, {}, at_restart ? 1 : 0); });
     if (start == end) log.set_end(0);
     log.set_end(end);
   }
@@ -138,7 +138,7 @@ struct Journeys::Handler {
     if (id == none) return;
     const LogEpochs& committed = facts.partitions[id].committed;
     const Offset from = std::exchange(self.committed_to_[id], committed.end());
-    for_each_copy(facts, id, committed, from, committed.end(), [&](CopyId copy) { file_copy(copy, Kind::committed); });
+    for_each_copy(facts, id, committed, from, committed.end(), [&](CopyId copy) { emit_copy(copy, Kind::committed); });
   }
 
   void on(const events::HighWatermarkMoved& moved) const { note_commits(moved.partition); }
@@ -146,11 +146,11 @@ struct Journeys::Handler {
 
   void on(const events::RecordHanded& handed) const {
     const CopyId id = copy_at(handed.partition, handed.offset, handed.leader_epoch);
-    if (id != none) file_copy(id, Kind::handed, {}, 0, source_of(id));
+    if (id != none) emit_copy(id, Kind::handed, {}, 0, source_of(id));
   }
 
   void on(const events::RecordHandled& handled) const {
-    file_copy(copy_at(handled.partition, handled.offset, handled.leader_epoch), Kind::handled, {},
+    emit_copy(copy_at(handled.partition, handled.offset, handled.leader_epoch), Kind::handled, {},
               static_cast<int64_t>(handled.handling));
   }
 
@@ -159,7 +159,7 @@ struct Journeys::Handler {
     if (id == none) return;
     const Offset from = std::exchange(self.group_offsets_[{id, group}], offset);
     for_each_copy(facts, id, facts.partitions[id].committed, from, offset,
-                  [&](CopyId copy) { file_copy(copy, Kind::offset_committed, group, in_database ? 1 : 0); });
+                  [&](CopyId copy) { emit_copy(copy, Kind::offset_committed, group, in_database ? 1 : 0); });
   }
 
   void on(const events::OffsetCommitted& commit) const {
@@ -189,14 +189,14 @@ CopyPlace Journeys::place_of(CopyId id) const {
   return {id, copy.partition, copy.offset, copy.epoch};
 }
 
-void Journeys::file_record(RecordId id, Hop hop) const {
+void Journeys::emit_record(RecordId id, Hop hop) const {
   hop.record = facts_.records[id].name;
   on_hop_(hop);
 }
 
-void Journeys::file_copy(CopyId id, Hop hop) const {
+void Journeys::emit_copy(CopyId id, Hop hop) const {
   hop.copy = place_of(id);
-  file_record(facts_.copies[id].record, hop);
+  emit_record(facts_.copies[id].record, hop);
 }
 
 void Journeys::conclude_copies() {
@@ -207,16 +207,16 @@ void Journeys::conclude_copies() {
     if (copy.marked_at != never) {
       const Term* term = partition.term_at(copy.marked_at);
       const sim::HostId leader = term != nullptr && term->leader != sim::no_host ? term->leader : copy.leader;
-      file_copy(id, {Hop::Kind::marked, copy.marked_at, leader, sim::no_host, {}, static_cast<int64_t>(copy.marker)});
+      emit_copy(id, {Hop::Kind::marked, copy.marked_at, leader, sim::no_host, {}, static_cast<int64_t>(copy.marker)});
     }
     const Fate fate = logs.fate(id);
     const Removal* removal = partition.removal_of(copy.offset);
     if (removal != nullptr && (fate == Fate::expired || fate == Fate::deleted)) {
-      file_copy(
+      emit_copy(
           id,
           {Hop::Kind::removed, removal->at, removal->host, sim::no_host, {}, static_cast<int64_t>(removal->reason)});
     }
-    file_copy(id, {.kind = Hop::Kind::fate, .at = facts_.world.now(), .detail = static_cast<int64_t>(fate)});
+    emit_copy(id, {.kind = Hop::Kind::fate, .at = facts_.world.now(), .detail = static_cast<int64_t>(fate)});
   }
 }
 
@@ -229,7 +229,7 @@ void Journeys::conclude_jumps() {
                       .host = facts_.consumers[jump.consumer].host,
                       .detail = static_cast<int64_t>(jump.source)};
         for_each_copy(facts_, id, facts_.partitions[id].committed, jump.from, jump.to, [&](CopyId copy) {
-          if (facts_.copies[copy].at <= jump.at) file_copy(copy, hop);
+          if (facts_.copies[copy].at <= jump.at) emit_copy(copy, hop);
         });
       }
     }
@@ -242,7 +242,7 @@ std::vector<std::vector<Timeline::HarmedRecord>> Journeys::finish(std::span<cons
   std::vector<std::vector<Timeline::HarmedRecord>> harmed(findings.size());
   for (int64_t index = 0; index < std::ssize(findings); ++index) {
     for (const RecordId id : findings[index].record_ids) {
-      file_record(id, {.kind = Hop::Kind::harmed, .at = facts_.world.now(), .detail = index});
+      emit_record(id, {.kind = Hop::Kind::harmed, .at = facts_.world.now(), .detail = index});
       const Record record = facts_.records[id];
       harmed[index].push_back({id, record.name, facts_.sends[record.first_send].at});
       for (CopyId copy = record.last_copy; copy != none; copy = facts_.copies[copy].earlier_of_record)

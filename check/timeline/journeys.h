@@ -25,8 +25,8 @@ class Journeys final : public sim::Tap {
   struct Handler;
 
   CopyPlace place_of(CopyId id) const;
-  void file_record(RecordId id, Hop hop) const;
-  void file_copy(CopyId id, Hop hop) const;
+  void emit_record(RecordId id, Hop hop) const;
+  void emit_copy(CopyId id, Hop hop) const;
   void conclude_copies();
   void conclude_jumps();
 

@@ -7,7 +7,6 @@
 #include <deque>
 #include <map>
 #include <span>
-#include <tuple>
 
 #include "check/history/ids.h"
 #include "check/wire/peer.h"

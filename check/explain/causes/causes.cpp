@@ -67,7 +67,7 @@ std::string tell(const HarmNarrator& say) {
 }  // namespace
 
 std::string cause_of(const Facts& facts, const Harm& harm, const Ruling& ruling) {
-  const std::string cause = tell({facts, harm});
+  const std::string cause = tell({{facts}, harm});
   return ruling.bug == nullptr ? cause : fmt::format("{} ({})", cause, ruling.bug->id);
 }
 

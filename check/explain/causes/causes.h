@@ -4,11 +4,9 @@
 #include <string>
 
 #include "check/harm.h"
-#include "check/promises/ruling.h"
+#include "check/promises/promises.h"
 
 namespace klamm::check {
-
-struct Facts;
 
 // Without a full stop. It names a historic bug only if the ruling does.
 std::string cause_of(const Facts& facts, const Harm& harm, const Ruling& ruling);

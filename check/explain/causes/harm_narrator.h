@@ -11,8 +11,8 @@ namespace klamm::check {
 
 // Each accessor needs the evidence of its name.
 struct HarmNarrator : Narrator {
-  HarmNarrator(const Facts& known, const Harm& found)
-      : Narrator(known), facts(known), harm(found), evidence(found.evidence) {}
+  const Harm& harm;
+  const Evidence& evidence = harm.evidence;
 
   Copy copy() const { return facts.copies[evidence.copy]; }
   Copy other() const { return facts.copies[evidence.other]; }
@@ -36,10 +36,6 @@ struct HarmNarrator : Narrator {
   std::string place_of(const Copy& stored) const {
     return fmt::format("offset {} of {}", stored.offset, name(facts.partitions[stored.partition].name));
   }
-
-  const Facts& facts;
-  const Harm& harm;
-  const Evidence& evidence;
 };
 
 std::string cause_of_loss(const HarmNarrator& say);

@@ -22,8 +22,7 @@ std::string what_happened(const HarmNarrator& say, const Breach& breach) {
     case Metric::committed_metadata_is_kept: {
       const FaultId damage = say.facts.clusters.at(breach.subject).metadata_damage;
       return fmt::format("was the active controller without the committed {} of the metadata log{}",
-                         Narrator::offsets(breach.found, breach.required),
-                         damage == none ? "" : "; " + say.fault(damage));
+                         Narrator::offsets(breach.found, breach.required), say.because(damage));
     }
     case Metric::end_offset_monotonic:
       return fmt::format(

@@ -105,10 +105,9 @@ std::string cause_of_loss(const HarmNarrator& say) {
                          acknowledgement(say), say.place_of(say.copy()),
                          say.partition().acting_leader()->high_watermark, Narrator::brokers(say.partition().isr));
     case Mechanism::missing_from_disk:
-      return fmt::format("{}; {}{} cannot be read from the leader's disk{}", acknowledgement(say),
-                         say.place_of(say.copy()),
-                         say.copy().marker == Marker::committed ? ", or its commit marker," : "",
-                         say.evidence.fault == none ? "" : "; " + say.fault(say.evidence.fault));
+      return fmt::format(
+          "{}; {}{} cannot be read from the leader's disk{}", acknowledgement(say), say.place_of(say.copy()),
+          say.copy().marker == Marker::committed ? ", or its commit marker," : "", say.because(say.evidence.fault));
     default: return acknowledgement(say) + succession(say);
   }
 }

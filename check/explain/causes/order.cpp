@@ -7,8 +7,7 @@ namespace {
 std::string why_output_twice(const HarmNarrator& say, const Send& first_send) {
   const ProducerFacts& first = say.facts.producers[first_send.producer];
   const ProducerFacts& producer = say.producer();
-  const bool is_zombie =
-      first.host != producer.host && (first.ending == none || say.facts.faults[first.ending].from > say.copy().at);
+  const bool is_zombie = first.host != producer.host && say.facts.time_of(first.ending) > say.copy().at;
   const std::string who = is_zombie ? fmt::format("{} and {} both", say.host(first.host), say.host(producer.host))
                                     : say.name(producer.client);
   return fmt::format("{} read the same input{} and wrote its output{}", who, is_zombie ? "" : " again",

@@ -25,8 +25,7 @@ std::string committed_too_soon(const HarmNarrator& say, const Reading& reading) 
                                : consumer.settings.auto_commit != 0 ? "auto-commit covered it, finished or not"
                                                                     : "a commit covered it before it was finished";
   return fmt::format("{} was handed to {} at {}, and {}{}", say.the_record(), say.host(consumer.host),
-                     say.at(reading.first_handed_at), how,
-                     consumer.ending == none ? "" : "; " + say.fault(consumer.ending));
+                     say.at(reading.first_handed_at), how, say.because(consumer.ending));
 }
 
 std::string removed_too_soon(const HarmNarrator& say) {

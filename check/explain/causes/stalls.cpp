@@ -84,17 +84,11 @@ std::string without_progress(const HarmNarrator& say) {
           "commit, and keeps starting over",
           span_text(sim::millis(slow.back().amount)), client, counted(std::ssize(slow), "time"));
     }
-    case Mechanism::endless_aborts: {
-      const sim::Name id = say.producer().settings.transactional_id;
-      int64_t timeout_ms = 0;
-      for (const ForcedAbort& abort : say.facts.forced_aborts) {
-        if (abort.timed_out && abort.transactional_id == id) timeout_ms = abort.timeout_ms;
-      }
+    case Mechanism::endless_aborts:
       return fmt::format(
           "the work of one transaction outlasts transaction.timeout.ms ({}), so {} has each one aborted, and keeps "
           "starting over",
-          span_text(sim::millis(timeout_ms)), client);
-    }
+          span_text(sim::millis(say.facts.timeouts_of(say.producer()).back().timeout_ms)), client);
     case Mechanism::no_owner: {
       const PartitionFacts* offsets = say.facts.find_partition(group.offsets_partition);
       const sim::Instant made_at = say.partition().terms.front().at;
