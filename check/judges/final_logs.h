@@ -27,6 +27,7 @@ class FinalLogs {
   bool is_kept(CopyId id) const { return fates_[id] >= Fate::stored; }
   // Not part of a transaction that was aborted or whose end nobody was told.
   bool is_effective(CopyId id) const;
+  bool is_kept_in_effect(CopyId id) const { return is_kept(id) && is_effective(id); }
   // The kept copies, in the order of their offsets.
   const PackedList<CopyId>& log_of(PartitionId partition) const { return logs_[partition]; }
   // The last effective copy with the same key in its log. None unless that log has been compacted.

@@ -68,7 +68,7 @@ Harm find_reordering(const Judging& judging, CopyId late_id, CopyId early_id) {
 void judge_keys(const Judging& judging) {
   const Facts& facts = judging.facts;
   const FinalLogs& logs = judging.logs;
-  const auto counts = [&](CopyId id) { return logs.is_kept(id) && logs.is_effective(id); };
+  const auto counts = [&](CopyId id) { return logs.is_kept_in_effect(id); };
   PackedTable<CopyId> last_stored{none};
   PackedTable<RecordId> last_acked{none};
   for (CopyId id = 0; id < std::ssize(facts.copies) && facts.key_count > 0; ++id) {
@@ -113,7 +113,7 @@ void judge_order(const Judging& judging) {
   const FinalLogs& logs = judging.logs;
   PackedTable<CopyId> first_copy{none};
   for (CopyId id = 0; id < std::ssize(facts.copies); ++id) {
-    if (!logs.is_kept(id) || !logs.is_effective(id)) continue;
+    if (!logs.is_kept_in_effect(id)) continue;
     CopyId& first = first_copy[facts.copies[id].record];
     // A topic that was made again is another topic.
     if (first == none || facts.partitions[facts.copies[first].partition].deleted_at <= facts.copies[id].at) {

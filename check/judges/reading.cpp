@@ -39,7 +39,7 @@ class GroupJudge {
   void note_copied() {
     for (CopyId id = 0; id < std::ssize(facts_.copies); ++id) {
       const Send& send = facts_.sends[facts_.copies[id].send];
-      if (send.input == none || !logs_.is_kept(id) || !logs_.is_effective(id)) continue;
+      if (send.input == none || !logs_.is_kept_in_effect(id)) continue;
       if (std::ranges::count(group_.hosts, facts_.producers[send.producer].host) > 0)
         copied_[facts_.copies[send.input].record] = 1;
     }

@@ -81,8 +81,7 @@ bool lasted_until_deletion(const Judging& judging, RecordId record) {
 void judge_record(const Judging& judging, RecordId id) {
   const Facts& facts = judging.facts;
   const FinalLogs& logs = judging.logs;
-  const CopyId effective =
-      logs.find_copy(id, [&](CopyId copy) { return logs.is_kept(copy) && logs.is_effective(copy); });
+  const CopyId effective = logs.find_copy(id, [&](CopyId copy) { return logs.is_kept_in_effect(copy); });
   if (effective != none) return judge_kept(judging, effective);
 
   const Record& record = facts.records[id];
