@@ -16,13 +16,6 @@
 namespace klamm::serve {
 namespace {
 
-std::vector<char*> as_pointers(const std::vector<std::string>& texts) {
-  std::vector<char*> pointers(texts.size() + 1);
-  std::ranges::transform(texts, pointers.begin(),
-                         [](const std::string& text) { return const_cast<char*>(text.c_str()); });
-  return pointers;
-}
-
 // A terminal sends Ctrl-C to the command itself.
 bool is_in_foreground() { return tcgetpgrp(STDIN_FILENO) == getpgrp() || tcgetpgrp(STDERR_FILENO) == getpgrp(); }
 
@@ -41,7 +34,7 @@ Command::Command(const std::vector<std::string>& words, std::vector<std::string>
   if (pipe2(news, O_CLOEXEC) != 0) throw std::system_error{errno, std::generic_category()};
   process_.emplace(SIGTERM, [&] {
     if (output_to_stderr) dup2(STDERR_FILENO, STDOUT_FILENO);
-    execvpe(words.front().c_str(), as_pointers(words).data(), as_pointers(variables).data());
+    execvpe(words.front().c_str(), sim::exec_pointers(words).data(), sim::exec_pointers(variables).data());
     return write(news[1], &errno, sizeof(int)) > 0 ? 127 : 126;
   });
   close(news[1]);

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <system_error>
 
 namespace klamm::sim {
@@ -50,6 +51,13 @@ void ChildProcess::reap(int flags) {
     if (reaped == 0) return;
     if (reaped > 0 || errno != EINTR) status_ = status;
   }
+}
+
+std::vector<char*> exec_pointers(const std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1);
+  std::ranges::transform(texts, pointers.begin(),
+                         [](const std::string& text) { return const_cast<char*>(text.c_str()); });
+  return pointers;
 }
 
 }  // namespace klamm::sim

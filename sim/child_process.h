@@ -6,6 +6,8 @@
 #include <csignal>
 #include <functional>
 #include <optional>
+#include <string>
+#include <vector>
 
 namespace klamm::sim {
 
@@ -33,5 +35,8 @@ class ChildProcess {
   pid_t id_;
   std::optional<int> status_;
 };
+
+// The arguments or variables as exec takes them.
+std::vector<char*> exec_pointers(const std::vector<std::string>& texts);
 
 }  // namespace klamm::sim

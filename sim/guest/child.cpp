@@ -4,10 +4,8 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/personality.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -27,23 +25,13 @@ void require_call(bool succeeded, const char* call) {
   if (!succeeded) throw std::system_error{errno, std::generic_category(), call};
 }
 
-std::vector<char*> pointers_to(std::vector<std::string>& texts) {
-  std::vector<char*> pointers;
-  pointers.reserve(texts.size() + 1);
-  for (std::string& text : texts) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 void set_limit(int resource, rlim_t amount) {
   const rlimit limit{amount, amount};
   setrlimit(resource, &limit);
 }
 
 // Leaves the new process nothing of Klamm's that could differ between runs.
-void start_afresh(pid_t parent) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent) _exit(127);
+void start_afresh() {
   // Ctrl-C is for Klamm alone.
   setpgid(0, 0);
   // Some containers refuse this; addresses then differ between runs, which few programs show.
@@ -75,7 +63,7 @@ Child::Child(const Launch& launch, const Channel& first_state)
 }
 
 Child::~Child() {
-  if (process_ > 0) reap();
+  process_.reset();
   if (bell_ >= 0) close(bell_);
   munmap(channel_, channel_bytes);
 }
@@ -90,32 +78,28 @@ void Child::start() {
   const timeval interval{.tv_usec = Watchdog::interval.count()};
   setsockopt(bell_, SOL_SOCKET, SO_RCVTIMEO, &interval, sizeof interval);
 
-  std::vector<std::string> arguments = launch_.arguments;
   std::vector<std::string> environment = launch_.environment;
   // By descriptor, since LD_PRELOAD cannot hold a path with a space, and the path would shift the program's addresses.
   environment.push_back(fmt::format("LD_PRELOAD=/proc/self/fd/{}", library_descriptor));
-  const std::vector<char*> argument_pointers = pointers_to(arguments);
-  const std::vector<char*> environment_pointers = pointers_to(environment);
+  const std::vector<char*> argument_pointers = exec_pointers(launch_.arguments);
+  const std::vector<char*> environment_pointers = exec_pointers(environment);
   const std::pair<int, int> placements[] = {
       {library.number(), library_descriptor}, {memory_.number(), memory_descriptor},
       {far_bell.number(), bell_descriptor},   {early_errors_.number(), STDERR_FILENO},
       {nothing.number(), STDIN_FILENO},       {nothing.number(), STDOUT_FILENO}};
-  const pid_t parent = getpid();
-  process_ = fork();
-  require_call(process_ >= 0, "fork");
-  if (process_ > 0) return;
-
-  bool is_ready = chdir(launch_.folder.c_str()) == 0;
-  for (const auto& [from, to] : placements) is_ready = is_ready && dup2(from, to) == to && fcntl(to, F_SETFD, 0) == 0;
-  if (is_ready) {
-    start_afresh(parent);
-    channel_->running_thread = getpid();
-    execve(launch_.path.c_str(), argument_pointers.data(), environment_pointers.data());
-  }
-  dprintf(is_ready ? STDERR_FILENO : early_errors_.number(), "%s: %s\n",
-          is_ready ? launch_.path.c_str() : "cannot set up its folder and descriptors (is 'ulimit -n' below 1024?)",
-          std::strerror(errno));
-  _exit(127);
+  process_.emplace(SIGKILL, [&] {
+    bool is_ready = chdir(launch_.folder.c_str()) == 0;
+    for (const auto& [from, to] : placements) is_ready = is_ready && dup2(from, to) == to && fcntl(to, F_SETFD, 0) == 0;
+    if (is_ready) {
+      start_afresh();
+      channel_->running_thread = getpid();
+      execve(launch_.path.c_str(), argument_pointers.data(), environment_pointers.data());
+    }
+    dprintf(is_ready ? STDERR_FILENO : early_errors_.number(), "%s: %s\n",
+            is_ready ? launch_.path.c_str() : "cannot set up its folder and descriptors (is 'ulimit -n' below 1024?)",
+            std::strerror(errno));
+    return 127;
+  });
 }
 
 bool Child::take_turn() {
@@ -128,26 +112,18 @@ bool Child::take_turn() {
     }
   }
   if (await_call()) return true;
-  reap();
+  status_ = process_->end();
   return false;
 }
 
 bool Child::await_call() {
-  Watchdog watchdog{process_, launch_.watchdog};
+  Watchdog watchdog{process_->id(), launch_.watchdog};
   while (true) {
     char ring = 0;
     const ssize_t count = recv(bell_, &ring, 1, 0);
     if (count >= 0 || (errno != EINTR && errno != EAGAIN)) return count > 0;
     if (errno == EAGAIN) watchdog.look(channel_->running_thread);
   }
-}
-
-// A process that is already on its way out keeps its own status.
-void Child::reap() {
-  kill(process_, SIGKILL);
-  while (waitpid(process_, &status_, 0) < 0 && errno == EINTR) {
-  }
-  process_ = 0;
 }
 
 std::string Child::early_errors() const {
@@ -157,7 +133,7 @@ std::string Child::early_errors() const {
 }
 
 std::string Child::locate(const std::string& path) const {
-  return path.starts_with('/') ? path : fmt::format("/proc/{}/cwd/{}", process_, path);
+  return path.starts_with('/') ? path : fmt::format("/proc/{}/cwd/{}", process_->id(), path);
 }
 
 }  // namespace klamm::sim::guest

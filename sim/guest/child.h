@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/child_process.h"
 #include "sim/guest/channel.h"
 #include "sim/time.h"
 
@@ -65,14 +66,13 @@ class Child {
  private:
   void start();
   bool await_call();
-  void reap();
 
   const Launch& launch_;
   RealDescriptor memory_;
   RealDescriptor early_errors_;
   Channel* channel_ = nullptr;
   int bell_ = -1;
-  pid_t process_ = 0;
+  std::optional<ChildProcess> process_;
   int status_ = 0;
 };
 
