@@ -72,7 +72,8 @@ class Tables(unittest.TestCase):
 
     def test_code_asks_for_every_rule_and_the_docs_list_it(self):
         rules = re.findall(r"^  (\w+),$", (ROOT / "protocol/settings/rules.h").read_text(), re.M)[:-1]
-        code = source_of("broker", "clients", "scenarios/file/read")
+        code = source_of("broker", "clients", "scenarios/file/read", "scenarios/model")
+        code += (ROOT / "protocol/settings/api_versions.cpp").read_text()
         page = (ROOT / "docs/fidelity/releases.md").read_text()
         self.assertGreater(len(rules), 50)
         self.assertEqual([rule for rule in rules if f"Rule::{rule}" not in code], [])

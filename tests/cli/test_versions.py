@@ -10,9 +10,7 @@ class Versions(KlammTest):
         self.version = self.klamm("--version").stdout.split()[1]
 
     def test_the_driver_and_the_changelog_have_the_programs_version(self):
-        self.assertEqual(
-            tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"], self.version
-        )
+        self.assertEqual(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"], self.version)
         self.assertIn(f"\n## {self.version}\n", (ROOT / "CHANGELOG.md").read_text())
 
     def test_written_files(self):

@@ -6,9 +6,18 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 
-# Each room, with the others that it may include. The longest prefix that matches is a file's room.
+# Each room, with the rooms and single headers that it may include. The longest prefix that matches is a file's room.
 BASE = ["sim/", "sim/text/", "protocol/"]
-SCENARIOS = [*BASE, "clients/", "check/", "scenarios/model/", "scenarios/file/", "scenarios/run/", "scenarios/"]
+# All that others see of the checker.
+CHECKER = [
+    f"check/{name}.h"
+    for name in (
+        *("counts", "verdict", "postmortem", "history/history", "timeline/timeline"),
+        *("explain/story", "explain/measures", "wire/wire_tap", "wire/frame_cutter"),
+    )
+]
+MODEL = [*BASE, "clients/", *CHECKER, "scenarios/model/"]
+SCENARIOS = [*MODEL, "scenarios/file/", "scenarios/advice/", "scenarios/workloads/", "scenarios/run/"]
 ROOMS = {
     "sim/": [],
     "sim/text/": ["sim/"],
@@ -19,10 +28,12 @@ ROOMS = {
     "broker/": BASE,
     "clients/": BASE,
     "check/": BASE,
-    "scenarios/model/": [*BASE, "clients/", "check/"],
-    "scenarios/file/": SCENARIOS,
-    "scenarios/run/": [*SCENARIOS, "broker/"],
-    "scenarios/": [*SCENARIOS, "sim/guest/"],
+    "scenarios/model/": MODEL,
+    "scenarios/workloads/": MODEL,
+    "scenarios/file/": [*MODEL, "scenarios/programs/command.h"],
+    "scenarios/advice/": [*MODEL, "scenarios/file/"],
+    "scenarios/programs/": [*MODEL, "sim/guest/", "scenarios/run/stage.h", "scenarios/run/result.h"],
+    "scenarios/run/": [*SCENARIOS, "scenarios/programs/", "broker/node.h"],
     "search/": SCENARIOS,
     "serve/": [*SCENARIOS, "sim/live/", "broker/node.h"],
     "audit/": [*SCENARIOS, "search/"],
@@ -76,12 +87,21 @@ def walked_hash_tables(text, declared):
 class HouseRules(unittest.TestCase):
     def test_the_rules_can_fail(self):
         self.assertEqual(wrong_includes("clients/a.cpp", '#include "broker/node.h"'), ["broker/node.h"])
+        self.assertTrue(wrong_includes("reports/a.cpp", '#include "check/history/facts.h"'))
+        self.assertTrue(wrong_includes("scenarios/model/a.h", '#include "scenarios/file/reader.h"'))
         self.assertTrue(UNREPEATABLE.search("std::set<sim::Host*> hosts;"))
         self.assertEqual(walked_hash_tables("for (auto& x : seen_) {}", "std::unordered_set<int> seen_;"), ["seen_"])
         self.assertGreater(len(list(sources())), 100)
 
     def test_rooms_include_only_from_those_before_them(self):
         self.assertEqual({name: wrong for name, text in sources() if (wrong := wrong_includes(name, text))}, {})
+
+    def test_only_the_checker_sees_its_facts(self):
+        outside = [(name, text) for name, text in sources() if not name.startswith("check/")]
+        self.assertEqual([name for name, text in outside if re.search(r"\bFacts\b|\bfacts\(\)", text)], [])
+
+    def test_processes_are_forked_in_one_place(self):
+        self.assertEqual([name for name, text in sources() if "= fork()" in text], ["sim/child_process.cpp"])
 
     def test_nothing_in_a_world_is_unrepeatable(self):
         found = {name: UNREPEATABLE.findall(text) for name, text in sources() if not name.startswith(OUTSIDE_THE_WORLD)}
@@ -98,3 +118,23 @@ class HouseRules(unittest.TestCase):
 
     def test_files_stay_short(self):
         self.assertEqual([name for name, text in sources() if text.count("\n") > MAX_LINES], [])
+
+
+class Map(unittest.TestCase):
+    page = (ROOT / "docs/design.md").read_text()
+
+    def test_every_path_that_it_names_exists(self):
+        paths = re.findall(r"`(\w+/[\w/.]*)`", self.page)
+        self.assertGreater(len(paths), 50)
+        self.assertEqual([path for path in paths if not (ROOT / path).exists()], [])
+
+    def test_every_room_has_a_main_header_that_opens_with_an_example(self):
+        headers = dict(re.findall(r"^\| `([\w/]+/)` \|.*\| `(\S+\.h)` \|$", self.page, re.M))
+        self.assertLessEqual({room.split("/")[0] + "/" for room in ROOMS}, set(headers))
+        openings = {header: (ROOT / header).read_text().split("#pragma once")[0] for header in headers.values()}
+        self.assertEqual([header for header, opening in openings.items() if "\n//\n//   " not in opening], [])
+
+    def test_its_verb_is_in_the_table(self):
+        table = " ".join((ROOT / "scenarios/run/verbs.cpp").read_text().split())
+        for line in re.search(r"```cpp\n(.*?)```", self.page, re.S)[1].split("\n\n"):
+            self.assertIn(line.strip(), table)
