@@ -129,8 +129,7 @@ scenarios::Reassign draw_reassignment(const PlannedPartition& partition, const s
 }
 
 std::optional<Step> draw_operation(Verb verb, const Scenario& scenario, const Victims& victims) {
-  if (takes(verb, shapes::duration))
-    return Step{.verb = verb, .arguments = scenarios::Span{draw_duration(10min, 24h * 14)}};
+  if (takes(verb, shapes::duration)) return Step{.verb = verb, .arguments = draw_duration(10min, 24h * 14)};
   if (victims.partitions.empty()) return std::nullopt;
   const PlannedPartition partition = draw_one(victims.partitions);
   const std::string& topic = partition.name.topic;
@@ -163,7 +162,7 @@ std::optional<Step> draw_fault(Verb verb, const Scenario& scenario, const Victim
   if (takes(verb, shapes::slow_link)) step.arguments = draw_slow_link();
   if (takes(verb, shapes::clock_skew)) {
     const sim::Duration by = draw_duration(100ms, 10min);
-    step.arguments = scenarios::Span{draw_chance(50) ? by : -by};
+    step.arguments = draw_chance(50) ? by : -by;
   }
   if (takes(verb, shapes::intercept)) {
     step.targets.clear();

@@ -47,15 +47,7 @@ std::string label_of(const Configurable& owner) {
   return is_client(owner) && owner.path.size() > 2 ? "the producer of " + owner.name : owner.name;
 }
 
-Path below(Path path, const Path& keys) {
-  path.insert(path.end(), keys.begin(), keys.end());
-  return path;
-}
-
-std::string setting_json(const std::string& value) {
-  const auto parsed = nlohmann::json::parse(value, nullptr, false);
-  return parsed.is_number() || parsed.is_boolean() ? value : json_string(value);
-}
+std::string setting_json(const std::string& value) { return json_text(as_value(Source{"advice", value})); }
 
 std::vector<Step> stated_steps(const std::vector<Step>& steps) {
   std::vector<Step> stated;
@@ -103,8 +95,10 @@ std::string fix_text(std::span<const check::Change> changes) {
   return fix.dump();
 }
 
-AdviceBuilder::AdviceBuilder(const Scenario& played, const Postmortem& known, const check::Verdict& judged)
-    : scenario(played), run(known), verdict(judged) {}
+Path below(Path path, const Path& keys) {
+  path.insert(path.end(), keys.begin(), keys.end());
+  return path;
+}
 
 Configurable* AdviceBuilder::find(Kind kind, std::string_view name) {
   const auto found = std::ranges::find_if(
@@ -112,46 +106,40 @@ Configurable* AdviceBuilder::find(Kind kind, std::string_view name) {
   return found == configurables_.end() ? nullptr : &*found;
 }
 
-Configurable& AdviceBuilder::add_real_client(Kind kind, const std::string& name) {
-  Settings settings{kind == Kind::producer ? Scope::producer : Scope::consumer};
-  for (const Postmortem::Producer& seen : run.producers) {
-    if (kind == Kind::producer && seen.client == name && seen.acks >= -1)
-      settings.set("acks", std::to_string(seen.acks));
-  }
-  return configurables_.emplace_back(Configurable{kind, name, {}, settings});
-}
-
 Configurable& AdviceBuilder::producer(const std::string& client) {
   if (Configurable* known = find(Kind::producer, client)) return *known;
-  const auto add = [&](Path path, const Settings& settings, const ClientSpec* spec) -> Configurable& {
-    return configurables_.emplace_back(Configurable{Kind::producer, client, std::move(path), settings, spec});
-  };
   if (const ProducerSpec* spec = scenario.find_producer(client))
-    return add({"producers", client}, spec->settings, spec);
+    return add({Kind::producer, client, {"producers", client}, spec->settings, spec});
   if (const MirrorSpec* spec = scenario.find_mirror(client))
-    return add({"mirrors", client, "output"}, spec->producer_settings, spec);
-  const ConsumerSpec* spec = scenario.find_consumer(client);
-  if (spec == nullptr || !spec->output) return add_real_client(Kind::producer, client);
-  return add({"consumers", client, "output"}, spec->output->settings, spec);
+    return add({Kind::producer, client, {"mirrors", client, "output"}, spec->producer_settings, spec});
+  if (const ConsumerSpec* spec = scenario.find_consumer(client); spec != nullptr && spec->output)
+    return add({Kind::producer, client, {"consumers", client, "output"}, spec->output->settings, spec});
+  Settings on_wire{Scope::producer};
+  for (const Postmortem::Producer& seen : run.producers) {
+    if (seen.client == client && seen.acks >= -1) on_wire.set("acks", std::to_string(seen.acks));
+  }
+  return add({Kind::producer, client, {}, on_wire});
 }
 
 Configurable& AdviceBuilder::consumer(const std::string& client) {
   if (Configurable* known = find(Kind::consumer, client)) return *known;
-  const ConsumerSpec* application = scenario.find_consumer(client);
-  const bool is_application = application != nullptr;
-  const ClientSpec* spec = scenario.find_mirror(client);
-  if (is_application) spec = application;
-  if (spec == nullptr) return add_real_client(Kind::consumer, client);
-  return configurables_.emplace_back(
-      Configurable{Kind::consumer, client, {is_application ? "consumers" : "mirrors", client}, spec->settings, spec});
+  if (const ConsumerSpec* spec = scenario.find_consumer(client))
+    return add({Kind::consumer, client, {"consumers", client}, spec->settings, spec});
+  if (const MirrorSpec* spec = scenario.find_mirror(client))
+    return add({Kind::consumer, client, {"mirrors", client}, spec->settings, spec});
+  return add({Kind::consumer, client, {}, Settings{Scope::consumer}});
+}
+
+const ClusterSpec& AdviceBuilder::cluster_spec(std::string_view cluster) const {
+  const ClusterSpec* spec = scenario.find_cluster(cluster);
+  return spec != nullptr ? *spec : scenario.clusters.front();
 }
 
 Configurable& AdviceBuilder::brokers(std::string_view cluster) {
-  const ClusterSpec* spec = scenario.find_cluster(cluster);
-  if (spec == nullptr) spec = &scenario.clusters.front();
-  if (Configurable* known = find(Kind::brokers, spec->name)) return *known;
-  Path path = spec->name.empty() ? Path{"cluster"} : Path{"clusters", spec->name};
-  return configurables_.emplace_back(Configurable{Kind::brokers, spec->name, std::move(path), spec->settings});
+  const ClusterSpec& spec = cluster_spec(cluster);
+  if (Configurable* known = find(Kind::brokers, spec.name)) return *known;
+  const Path path = spec.name.empty() ? Path{"cluster"} : Path{"clusters", spec.name};
+  return add({Kind::brokers, spec.name, path, spec.settings});
 }
 
 Configurable& AdviceBuilder::topic(const std::string& name) {
@@ -161,18 +149,16 @@ Configurable& AdviceBuilder::topic(const std::string& name) {
     added.settings.merge(spec->settings);
     added.path = {"topics", name};
   }
-  for (std::vector<Step>& steps : step_lists()) {
-    for (Step& step : steps) {
-      const Settings* stated = settings_in(step, name);
-      if (stated == nullptr) continue;
-      added.settings.merge(*stated);
-      if (step.verb == Verb{"create_topic"}) added.path = {"topics", name};
-    }
+  for (Step& step : steps()) {
+    const Settings* stated = settings_in(step, name);
+    if (stated == nullptr) continue;
+    added.settings.merge(*stated);
+    if (step.verb == Verb{"create_topic"}) added.path = {"topics", name};
   }
   const Postmortem::Topic known = run.topic(name);
   added.follows_brokers =
       added.path.empty() && (!known.exists || known.auto_created || known.internal || !scenario.mirrors.empty());
-  return configurables_.emplace_back(std::move(added));
+  return add(std::move(added));
 }
 
 const ProducerSpec* AdviceBuilder::producer_spec(const Configurable& client) const {
@@ -235,11 +221,9 @@ void AdviceBuilder::state(Configurable& owner, std::string_view verb, std::strin
 void AdviceBuilder::state_for_topic(const std::string& topic, std::string_view name, const std::string& value) {
   if (scenario.find_topic(topic) != nullptr)
     change({"topics", topic, "config", std::string{name}}, setting_json(value));
-  for (std::vector<Step>& steps : step_lists()) {
-    for (Step& step : steps) {
-      Settings* stated = settings_in(step, topic);
-      if (stated != nullptr && (step.verb == Verb{"create_topic"} || stated->is_stated(name))) stated->set(name, value);
-    }
+  for (Step& step : steps()) {
+    Settings* stated = settings_in(step, topic);
+    if (stated != nullptr && (step.verb == Verb{"create_topic"} || stated->is_stated(name))) stated->set(name, value);
   }
 }
 

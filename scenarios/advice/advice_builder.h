@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,11 +32,13 @@ struct Configurable {
   [[nodiscard]] bool is_real() const { return path.empty() && !follows_brokers; }
 };
 
+[[nodiscard]] Path below(Path path, const Path& keys);
 [[nodiscard]] std::string json_string(std::string_view text);
 
 class AdviceBuilder {
  public:
-  AdviceBuilder(const Scenario& played, const Postmortem& known, const check::Verdict& judged);
+  AdviceBuilder(const Scenario& played, const Postmortem& known, const check::Verdict& judged)
+      : scenario(played), run(known), verdict(judged) {}
 
   const Scenario& scenario;
   const Postmortem& run;
@@ -47,6 +50,8 @@ class AdviceBuilder {
   Configurable& consumer(const std::string& client);
   Configurable& topic(const std::string& name);
   Configurable& brokers(std::string_view cluster);
+  // Of a name that is no cluster's, the first.
+  [[nodiscard]] const ClusterSpec& cluster_spec(std::string_view cluster) const;
   // Null unless it is a scenario's application of that kind.
   [[nodiscard]] const ProducerSpec* producer_spec(const Configurable& client) const;
   [[nodiscard]] const ConsumerSpec* consumer_spec(const Configurable& client) const;
@@ -65,6 +70,7 @@ class AdviceBuilder {
 
   // `steps` and `meanwhile`, to be edited; they are compared with the scenario's at the end.
   [[nodiscard]] std::span<std::vector<Step>> step_lists();
+  [[nodiscard]] auto steps() { return step_lists() | std::views::join; }
   // The words for changes that came without.
   void describe(std::string words);
 
@@ -83,7 +89,7 @@ class AdviceBuilder {
   };
 
   Configurable* find(Configurable::Kind kind, std::string_view name);
-  Configurable& add_real_client(Configurable::Kind kind, const std::string& name);
+  Configurable& add(Configurable added) { return configurables_.emplace_back(std::move(added)); }
   void state(Configurable& owner, std::string_view verb, std::string_view name, const std::string& value);
   void state_for_topic(const std::string& topic, std::string_view name, const std::string& value);
   [[nodiscard]] bool clients_would_start() const;

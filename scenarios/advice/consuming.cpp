@@ -9,21 +9,15 @@
 namespace klamm::scenarios {
 namespace {
 
-using Commit = ConsumerSpec::Commit;
-
 Configurable& brokers_of(AdviceBuilder& advice, const Configurable& client) {
   return advice.brokers(client.spec != nullptr ? client.spec->cluster : "");
-}
-
-std::string group_of(const ClientSpec& client) {
-  return client.settings.is_stated("group.id") ? std::string{client.settings.text("group.id")} : client.name;
 }
 
 // The scenario's other consumers in the same group.
 std::vector<const ConsumerSpec*> fellow_members(const Scenario& scenario, const ClientSpec& client) {
   std::vector<const ConsumerSpec*> fellows;
   for (const ConsumerSpec& other : scenario.consumers) {
-    if (other.name != client.name && other.cluster == client.cluster && group_of(other) == group_of(client))
+    if (other.name != client.name && other.cluster == client.cluster && other.group_id() == client.group_id())
       fellows.push_back(&other);
   }
   return fellows;
@@ -86,7 +80,7 @@ void get_past_failures(AdviceBuilder& advice, Configurable& consumer) {
                        "");
   if (spec == nullptr) return;
   if (spec->fail && spec->fail->times && !spec->schema) {
-    if (spec->on_error.action != OnError::Action::retry || spec->on_error.attempts)
+    if (!spec->on_error.retries_without_end())
       advice.have(consumer, "retry a record that fails before going on", {"on_error"}, json_string("retry"));
     return;
   }
@@ -106,12 +100,12 @@ void commit_after_work(AdviceBuilder& advice, Configurable& consumer) {
   if (spec != nullptr && spec->workers) {
     // The file may have `workers: COUNT`, which a map replaces.
     advice.change({"consumers", spec->name, "workers", "count"}, std::to_string(spec->workers->count));
-    if (spec->workers->commit == WorkersSpec::Commit::queued)
+    if (spec->workers->commit == CommitMode::queued)
       advice.have(consumer, "commit only what its workers have finished", {"workers", "commit"},
                   json_string("finished"));
     return;
   }
-  if (spec != nullptr && (spec->commit == Commit::after_batch || spec->commit == Commit::after_record)) return;
+  if (spec != nullptr && (spec->commit == CommitMode::after_batch || spec->commit == CommitMode::after_record)) return;
   advice.set(consumer, "enable.auto.commit", "false");
   advice.have(consumer, "commit after the work", {"commit"}, json_string("after-batch"));
   // A stated `true` is turned off by `commit`, with a warning that this does away with.
@@ -196,9 +190,8 @@ void fetch_whole_batches(AdviceBuilder& advice, Configurable& consumer) {
     return advice.tell(fmt::format(
         "raise max.partition.fetch.bytes and fetch.max.bytes on {} to the topic's max.message.bytes", consumer.name));
   }
-  for (const std::string_view name : {"max.partition.fetch.bytes", "fetch.max.bytes"}) {
-    if (consumer.settings.integer(name) < size) advice.raise(consumer, name, power_of_two_above(size));
-  }
+  make_room(advice, consumer, "max.partition.fetch.bytes", size);
+  make_room(advice, consumer, "fetch.max.bytes", size);
 }
 
 void notice_new_partitions(AdviceBuilder& advice, Configurable& consumer) {
@@ -215,7 +208,7 @@ void notice_new_partitions(AdviceBuilder& advice, Configurable& consumer) {
 void find_owner(AdviceBuilder& advice, Configurable& consumer, const Postmortem::Group& group) {
   Configurable& brokers = brokers_of(advice, consumer);
   constexpr std::string_view replicas = "offsets.topic.replication.factor";
-  const int32_t count = advice.scenario.find_cluster(brokers.name)->brokers;
+  const int32_t count = advice.cluster_spec(brokers.name).brokers;
 
   if (group.offsets == check::none && brokers.settings.is_stated(replicas)) advice.lower(brokers, replicas, count);
   if (group.offsets != check::none)

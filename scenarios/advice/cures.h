@@ -51,7 +51,8 @@ void add_partitions(AdviceBuilder& advice, const std::string& topic, int64_t cou
 
 // The size of the largest record that the scenario's producers make, with room for its batch; 0 if none is known.
 int64_t largest_batch(const Scenario& scenario);
-int64_t power_of_two_above(int64_t size);
+// Raises a limit that is below `size` to the next power of two.
+void make_room(AdviceBuilder& advice, Configurable& owner, std::string_view limit, int64_t size);
 // So that a send that failed, or that nobody waited for, succeeds.
 void get_through(AdviceBuilder& advice, check::SendId id);
 // For a send that is to meet the faults that it has been spared so far.

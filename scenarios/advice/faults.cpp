@@ -15,17 +15,13 @@ using check::FaultKind;
 // For a broker to register and rejoin its ISRs, and for a client's backoff to end.
 constexpr sim::Duration recovery_time = 30s;
 
-bool any_step(const Scenario& scenario, const auto& holds) {
-  return std::ranges::any_of(scenario.steps, holds) || std::ranges::any_of(scenario.meanwhile, holds);
-}
-
 // Without `until`, the faults that no step ends are healed only once the producers are done.
 bool ends_with_run(const AdviceBuilder& advice, const check::Fault& fault) {
   if (fault.until == check::never) return true;
   const auto lacks_end = [](const Step& step) {
     return step.verb->undo != nullptr && step.verb != Verb{"intercept"} && !step.lasts;
   };
-  if (advice.scenario.until || !any_step(advice.scenario, lacks_end)) return false;
+  if (advice.scenario.until || !advice.scenario.any_step(lacks_end)) return false;
   const auto ran_on = [&](const Postmortem::Producer& producer) {
     return advice.scenario.find_producer(producer.client) != nullptr &&
            (producer.ending == check::none || advice.run.faults[producer.ending].from > fault.until);
@@ -86,7 +82,7 @@ std::optional<sim::Duration> time_to_outlast(const AdviceBuilder& advice, sim::I
     const auto* intercept = std::get_if<Intercept>(&step.arguments);
     return intercept != nullptr && !intercept->times && !step.lasts;
   };
-  if (!advice.scenario.until && any_step(advice.scenario, never_lets_up)) return std::nullopt;
+  if (!advice.scenario.until && advice.scenario.any_step(never_lets_up)) return std::nullopt;
   sim::Instant end = std::min(to, run.now);
   for (const check::Fault& fault : run.faults) {
     const bool is_own_end = fault.host == client && check::is_process(fault.kind) && fault.kind != FaultKind::paused;
@@ -98,7 +94,6 @@ std::optional<sim::Duration> time_to_outlast(const AdviceBuilder& advice, sim::I
       continue;
     }
     // The cluster may have learned to do without that host.
-
     const bool is_replaceable = fault.host != client && fault.kind != FaultKind::blocked && to - from < recovery_time;
     if (!is_replaceable && !run.got_through(client, std::max(from, fault.from), fault.until)) return std::nullopt;
   }
@@ -117,7 +112,7 @@ int64_t replicas_hit(const AdviceBuilder& advice, const Postmortem::Partition& p
 }
 
 bool aims_at(const Scenario& scenario, std::initializer_list<Verb> verbs, std::initializer_list<Target::Kind> kinds) {
-  return any_step(scenario, [&](const Step& step) {
+  return scenario.any_step([&](const Step& step) {
     const auto is_meant = [&](const Target& target) { return std::ranges::count(kinds, target.kind) > 0; };
     return (verbs.size() == 0 || std::ranges::count(verbs, step.verb) > 0) &&
            std::ranges::any_of(step.targets, is_meant);
@@ -173,14 +168,12 @@ void start_again(AdviceBuilder& advice, const Configurable& client, check::Fault
   }
   const std::string host = advice.run.host(advice.run.faults[ending].host).name;
   bool changed = false;
-  for (std::vector<Step>& steps : advice.step_lists()) {
-    for (Step& step : steps) {
-      const bool ends_it = step.verb == Verb{"stop"} || step.verb == Verb{"kill"} || step.verb == Verb{"power_off"} ||
-                           step.verb == Verb{"wipe"};
-      if (!ends_it || step.lasts || !hits(step, host, client.name)) continue;
-      step.lasts = 1s;
-      changed = true;
-    }
+  for (Step& step : advice.steps()) {
+    const bool ends_it = step.verb == Verb{"stop"} || step.verb == Verb{"kill"} || step.verb == Verb{"power_off"} ||
+                         step.verb == Verb{"wipe"};
+    if (!ends_it || step.lasts || !hits(step, host, client.name)) continue;
+    step.lasts = 1s;
+    changed = true;
   }
   if (changed) advice.describe(fmt::format("start {} again (`for: 1s`)", client.name));
 }
@@ -191,24 +184,18 @@ void stop_around_deletion(AdviceBuilder& advice, Configurable& consumer, const s
       "it keeps no position in the old one",
       consumer.name, topic);
   if (consumer.is_real()) advice.tell(words);
-  const auto of_consumer = [&](Verb verb) {
-    Step step;
-    step.verb = verb;
-    step.targets = {{.kind = Target::Kind::client, .name = consumer.name}};
-    return step;
-  };
+  const Targets its_hosts{{.kind = Target::Kind::client, .name = consumer.name}};
   bool changed = false;
   for (std::vector<Step>& steps : advice.step_lists()) {
     for (auto step = steps.begin(); step != steps.end() && !consumer.is_real(); ++step) {
       if (step->verb != Verb{"delete_topic"} || std::get<OfTopic>(step->arguments).topic != topic) continue;
-      Step stop = of_consumer(Verb{"stop"});
+      Step stop{.verb = Verb{"stop"}, .targets = its_hosts};
       take_turn(stop, *step);
       step = steps.insert(step, stop) + 1;
       const auto creation = std::find_if(step, steps.end(), [&](const Step& later) {
         return later.verb == Verb{"create_topic"} && std::get<TopicSpec>(later.arguments).name == topic;
       });
-      Step start = of_consumer(Verb{"start"});
-      start.after = 1s;
+      const Step start{.after = 1s, .verb = Verb{"start"}, .targets = its_hosts};
       step = steps.insert((creation == steps.end() ? step : creation) + 1, start);
       changed = true;
     }

@@ -31,7 +31,7 @@ void give_up_on_requests_sooner(AdviceBuilder& advice, const std::string& topic)
 }
 
 void give_up_on_brokers_sooner(AdviceBuilder& advice, Configurable& brokers) {
-  if (advice.scenario.find_cluster(brokers.name)->rules.has(protocol::Rule::zookeeper))
+  if (advice.cluster_spec(brokers.name).rules.has(protocol::Rule::zookeeper))
     return advice.lower(brokers, "zookeeper.session.timeout.ms", quick_session_ms);
   advice.lower(brokers, "broker.session.timeout.ms", quick_session_ms);
   advice.lower(brokers, "broker.heartbeat.interval.ms", quick_session_ms / 6);
@@ -121,10 +121,7 @@ void add_last_step(AdviceBuilder& advice, Verb verb, Step::Arguments arguments, 
   std::vector<Step>& steps = advice.step_lists().front();
   sim::Duration longest{};
   for (const Step& step : steps) longest = std::max(longest, step.lasts.value_or(0s));
-  Step& step = steps.emplace_back();
-  step.after = longest + 30s;
-  step.verb = verb;
-  step.arguments = std::move(arguments);
+  steps.push_back({.after = longest + 30s, .verb = verb, .arguments = std::move(arguments)});
   advice.describe(std::move(words));
 }
 

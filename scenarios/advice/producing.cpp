@@ -16,32 +16,21 @@ using protocol::events::SendFailure;
 constexpr std::string_view requests_in_flight = "max.in.flight.requests.per.connection";
 constexpr int64_t batch_overhead = 200;
 
+int64_t power_of_two_above(int64_t size) { return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(size))); }
+
 int64_t largest_record(const ProducerSpec& spec) {
-  const auto size_of = [](const Headers& headers) {
-    int64_t size = 0;
-    for (const auto& [name, value] : headers) size += std::ssize(name) + std::ssize(value);
-    return size;
-  };
-  int64_t key = 0;
-  for (const std::string& each : spec.keys) key = std::max(key, std::ssize(each));
-  int64_t largest = spec.records.empty() ? spec.size + key : 0;
+  int64_t largest = spec.records.empty() ? spec.size + spec.longest_key() : 0;
   for (const RecordSpec& record : spec.records) {
     const int64_t value = record.value ? std::ssize(*record.value) : record.size.value_or(spec.size);
-    largest = std::max(largest, value + (record.key ? std::ssize(*record.key) : 0) + size_of(record.headers));
+    largest = std::max(largest, value + (record.key ? std::ssize(*record.key) : 0) + bytes_in(record.headers));
   }
-  return largest + size_of(spec.headers) + batch_overhead;
+  return largest + bytes_in(spec.headers) + batch_overhead;
 }
 
 // One send that did not succeed, and the ways to make it.
 class FailedSend {
  public:
-  FailedSend(AdviceBuilder& advice, check::SendId id)
-      : advice_(advice),
-        run_(advice.run),
-        send_(run_.send(id)),
-        seen_(run_.producers[send_.producer]),
-        producer_(advice.producer(send_.producer)),
-        spec_(advice.producer_spec(producer_)) {}
+  FailedSend(AdviceBuilder& advice, check::SendId id) : advice_(advice), send_(advice.run.send(id)) {}
 
   void cure() {
     if (send_.error == "MESSAGE_TOO_LARGE" || met("MESSAGE_TOO_LARGE") || failed_as(SendFailure::too_large))
@@ -146,21 +135,16 @@ class FailedSend {
           "(librdkafka: message.max.bytes), or raise those",
           producer_.name, topic.name));
     }
-    const auto fit = [&](Configurable& owner, std::string_view name) {
-      if (owner.settings.exists(name) && owner.settings.integer(name) < size)
-        advice_.raise(owner, name, power_of_two_above(size));
-    };
-    fit(producer_, producer_.is_librdkafka() ? "message.max.bytes" : "max.request.size");
-    fit(producer_, "buffer.memory");
-    fit(topic, "max.message.bytes");
+    make_room(advice_, producer_, producer_.is_librdkafka() ? "message.max.bytes" : "max.request.size", size);
+    make_room(advice_, producer_, "buffer.memory", size);
+    make_room(advice_, topic, "max.message.bytes", size);
     advice_.lower(producer_, "batch.size", topic.settings.integer("max.message.bytes"));
   }
 
   void accept_timestamps() {
     Configurable& topic = advice_.topic(send_.topic);
-    const auto is_skew = [](const check::Fault& fault) { return fault.kind == check::FaultKind::clock_skewed; };
     advice_.explain("The timestamps are too far from the broker's clock.");
-    if (std::ranges::none_of(run_.faults, is_skew))
+    if (std::ranges::count(run_.faults, check::FaultKind::clock_skewed, &check::Fault::kind) == 0)
       return advice_.set(topic, "message.timestamp.type", "LogAppendTime");
     for (const std::string_view limit :
          {"message.timestamp.after.max.ms", "message.timestamp.before.max.ms", "message.timestamp.difference.max.ms"})
@@ -169,13 +153,12 @@ class FailedSend {
 
   void create_topic() {
     const std::string& name = send_.topic;
-    const auto is_its = [&](const Postmortem::Partition& partition) { return partition.topic == send_.topic; };
-    if (std::ranges::any_of(run_.partitions, is_its))
+    if (std::ranges::count(run_.partitions, name, &Postmortem::Partition::topic) > 0)
       return advice_.otherwise(fmt::format("Stop the producers of {} before it is deleted.", name));
     Configurable& brokers = advice_.brokers(cluster_of(name));
     if (!brokers.settings.flag("auto.create.topics.enable"))
       return advice_.change({"topics", name, "partitions"}, "1", fmt::format("create {} first", name));
-    advice_.lower(brokers, "default.replication.factor", advice_.scenario.find_cluster(brokers.name)->brokers);
+    advice_.lower(brokers, "default.replication.factor", advice_.cluster_spec(brokers.name).brokers);
     if (!advice_.empty() || list_all_brokers()) return;
     if (const auto time = fault_time()) persist(*time);
   }
@@ -201,7 +184,7 @@ class FailedSend {
     if (std::ssize(producer_.settings.list("bootstrap.servers")) >= std::min(cluster.brokers, 3)) return false;
     std::vector<std::string> addresses;
     for (int32_t id = 1; id <= std::min(cluster.brokers, 3); ++id)
-      addresses.push_back(fmt::format("{}{}broker-{}:9092", cluster.name, cluster.name.empty() ? "" : "/", id));
+      addresses.push_back(in_cluster(cluster.name, fmt::format("broker-{}:9092", id)));
     advice_.set(producer_, "bootstrap.servers", fmt::to_string(fmt::join(addresses, ",")));
     return true;
   }
@@ -244,21 +227,24 @@ class FailedSend {
     if (spec_ == nullptr && !producer_.is_real()) return;
     if (spec_ != nullptr && spec_->send == ProducerSpec::Send::fire_and_forget)
       advice_.have(producer_, "look at each result", {"send"}, json_string("async"));
-    if (spec_ == nullptr || spec_->on_error.action != OnError::Action::retry || spec_->on_error.attempts)
+    if (spec_ == nullptr || !spec_->on_error.retries_without_end())
       advice_.have(producer_, "send what fails again", {"on_error"}, json_string("resend"));
   }
 
   AdviceBuilder& advice_;
-  const Postmortem& run_;
   const Postmortem::Send send_;
-  const Postmortem::Producer& seen_;
-  Configurable& producer_;
-  const ProducerSpec* spec_;
+  const Postmortem& run_ = advice_.run;
+  const Postmortem::Producer& seen_ = run_.producers[send_.producer];
+  Configurable& producer_ = advice_.producer(send_.producer);
+  const ProducerSpec* spec_ = advice_.producer_spec(producer_);
 };
 
 }  // namespace
 
-int64_t power_of_two_above(int64_t size) { return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(size))); }
+void make_room(AdviceBuilder& advice, Configurable& owner, std::string_view limit, int64_t size) {
+  if (owner.settings.exists(limit) && owner.settings.integer(limit) < size)
+    advice.raise(owner, limit, power_of_two_above(size));
+}
 
 int64_t largest_batch(const Scenario& scenario) {
   int64_t largest = 0;

@@ -1,8 +1,6 @@
 // The cure that is a later release, or a feature of this one.
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "scenarios/advice/cures.h"
 
 namespace klamm::scenarios {
@@ -30,7 +28,7 @@ std::optional<Release> first_release_with(Rule rule, Release from) {
 
 void upgrade_brokers(AdviceBuilder& advice, Rule rule, std::string_view cluster) {
   Configurable& brokers = advice.brokers(cluster);
-  const protocol::Rules& rules = advice.scenario.find_cluster(brokers.name)->rules;
+  const protocol::Rules& rules = advice.cluster_spec(brokers.name).rules;
   if (rules.has(rule)) return;
   if (rule == Rule::eligible_leader_replicas) advice.set(brokers, "eligible.leader.replicas.version", "1");
   if (rule == Rule::epoch_bump_per_transaction) advice.set(brokers, "transaction.version", "2");
@@ -43,11 +41,8 @@ void upgrade_brokers(AdviceBuilder& advice, Rule rule, std::string_view cluster)
   const bool keeps_zookeeper =
       rule != Rule::isr_checks_broker_epoch &&
       protocol::Settings{protocol::Scope::broker, *release}.exists("zookeeper.session.timeout.ms");
-  if (rules.has(Rule::zookeeper) && !keeps_zookeeper) {
-    Path mode = brokers.path;
-    mode.emplace_back("mode");
-    advice.change(mode, json_string("kraft"), "move from ZooKeeper to KRaft");
-  }
+  if (rules.has(Rule::zookeeper) && !keeps_zookeeper)
+    advice.change(below(brokers.path, {"mode"}), json_string("kraft"), "move from ZooKeeper to KRaft");
 }
 
 }  // namespace

@@ -12,19 +12,15 @@ namespace {
 
 using check::FaultKind;
 
-const ClusterSpec& cluster_spec(AdviceBuilder& advice, std::string_view cluster) {
-  return *advice.scenario.find_cluster(advice.brokers(cluster).name);
-}
-
 void change_cluster(AdviceBuilder& advice, std::string_view cluster, const Path& keys, int64_t value,
                     std::string words) {
-  Path path = advice.brokers(cluster).path;
-  path.insert(path.end(), keys.begin(), keys.end());
-  advice.change(std::move(path), std::to_string(value), std::move(words));
+  advice.change(below(advice.brokers(cluster).path, keys), std::to_string(value), std::move(words));
 }
 
-// Applies `edit` to the topic wherever it is made. False if only the brokers or a real client make it.
-bool reshape_topic(AdviceBuilder& advice, const std::string& name, const std::string& words, const auto& edit) {
+// Applies `edit` to the topic wherever it is made. If only the brokers make it, raises their `setting` to `count`.
+void reshape_topic(AdviceBuilder& advice, const std::string& name, const std::string& words, std::string_view setting,
+                   int64_t count, const auto& edit) {
+  const Configurable& topic = advice.topic(name);
   bool found = false;
   if (const TopicSpec* declared = advice.scenario.find_topic(name)) {
     TopicSpec spec = *declared;
@@ -39,26 +35,25 @@ bool reshape_topic(AdviceBuilder& advice, const std::string& name, const std::st
       advice.change({"topics", name, "assignment"}, fmt::format("[{}]", fmt::join(lists, ",")));
     found = true;
   }
-  for (std::vector<Step>& steps : advice.step_lists()) {
-    for (Step& step : steps) {
-      auto* created = std::get_if<TopicSpec>(&step.arguments);
-      if (created == nullptr || created->name != name) continue;
-      edit(*created);
-      found = true;
-    }
+  for (Step& step : advice.steps()) {
+    auto* created = std::get_if<TopicSpec>(&step.arguments);
+    if (created == nullptr || created->name != name) continue;
+    edit(*created);
+    found = true;
   }
-  if (found) advice.describe(words);
-  return found;
+  if (found) return advice.describe(words);
+  if (topic.is_real()) return advice.tell(words);
+  advice.raise(advice.brokers(cluster_of(name)), setting, count);
 }
 
 void replicate(AdviceBuilder& advice, const Postmortem::Partition& partition, int64_t count) {
   if (std::ssize(partition.assigned) >= count) return;
-  const Configurable& topic = advice.topic(partition.topic);
-  const std::string_view cluster = cluster_of(topic.name);
-  if (cluster_spec(advice, cluster).brokers < count)
+  const std::string_view cluster = cluster_of(partition.topic);
+  if (advice.cluster_spec(cluster).brokers < count)
     change_cluster(advice, cluster, {"brokers"}, count, fmt::format("run {} brokers", count));
-  const std::string words = fmt::format("give {} {} replicas", topic.name, count);
-  const bool is_stated = reshape_topic(advice, topic.name, words, [count](TopicSpec& spec) {
+  const std::string words = fmt::format("give {} {} replicas", partition.topic, count);
+  const char* setting = partition.internal ? "offsets.topic.replication.factor" : "default.replication.factor";
+  reshape_topic(advice, partition.topic, words, setting, count, [count](TopicSpec& spec) {
     if (spec.replicas || spec.assignment.empty()) spec.replicas = static_cast<int32_t>(count);
     for (std::vector<int32_t>& ids : spec.assignment) {
       for (int32_t id = 1; std::ssize(ids) < count; ++id) {
@@ -66,10 +61,6 @@ void replicate(AdviceBuilder& advice, const Postmortem::Partition& partition, in
       }
     }
   });
-  if (is_stated) return;
-  if (topic.is_real()) return advice.tell(words);
-  advice.raise(advice.brokers(cluster),
-               partition.internal ? "offsets.topic.replication.factor" : "default.replication.factor", count);
 }
 
 bool destroys_data(FaultKind kind) { return kind == FaultKind::wiped || kind == FaultKind::disk_failed; }
@@ -128,7 +119,7 @@ void outlive_brokers(AdviceBuilder& advice, const Postmortem::Partition& partiti
 
 void keep_controllers(AdviceBuilder& advice, std::string_view cluster) {
   using Kind = Target::Kind;
-  const ClusterSpec& spec = cluster_spec(advice, cluster);
+  const ClusterSpec& spec = advice.cluster_spec(cluster);
   if (aims_at(advice.scenario, {}, {Kind::controllers, Kind::all})) return;
   if (spec.combined)
     return change_cluster(advice, cluster, {"controllers"}, 3, "run 3 controllers apart from the brokers");
@@ -149,7 +140,7 @@ void make_disk_room(AdviceBuilder& advice, sim::HostId broker) {
     }
     return advice.otherwise("Watch the free space of each disk.");
   }
-  const std::optional<int64_t> size = cluster_spec(advice, cluster).disk_size;
+  const std::optional<int64_t> size = advice.cluster_spec(cluster).disk_size;
   if (!size) return;
   int64_t wanted = 0;
   for (const ProducerSpec& producer : advice.scenario.producers) wanted += producer.count * (producer.size + 100);
@@ -187,16 +178,12 @@ void keep_tombstones(AdviceBuilder& advice, const Evidence& evidence) {
 }
 
 void add_partitions(AdviceBuilder& advice, const std::string& topic, int64_t count) {
-  const Configurable& subject = advice.topic(topic);
-  const std::string words = fmt::format("create {} with {} partitions", subject.name, count);
-  const bool is_stated = reshape_topic(advice, subject.name, words, [count](TopicSpec& spec) {
+  const std::string words = fmt::format("create {} with {} partitions", topic, count);
+  reshape_topic(advice, topic, words, "num.partitions", count, [count](TopicSpec& spec) {
     if (spec.partitions || spec.assignment.empty()) spec.partitions = static_cast<int32_t>(count);
     for (size_t next = 0; !spec.assignment.empty() && std::ssize(spec.assignment) < count; ++next)
       spec.assignment.push_back(spec.assignment[next]);
   });
-  if (is_stated) return;
-  if (subject.is_real()) return advice.tell(words);
-  advice.raise(advice.brokers(cluster_of(subject.name)), "num.partitions", count);
 }
 
 }  // namespace klamm::scenarios

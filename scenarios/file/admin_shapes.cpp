@@ -184,7 +184,7 @@ void read_move(ScenarioBuilder& builder, const Node& node, Reassign& reassign) {
     destination->refuse(fmt::format("it lists {} partitions, and {} has {}", destination->items.size(),
                                     in_quotes(of.topic), partitions));
   }
-  builder.add_moves(node, of.partition ? 1 : partitions);
+  builder.moves.add(node, of.partition ? 1 : partitions);
   for (int32_t index = of.partition.value_or(0); index <= of.partition.value_or(partitions - 1); ++index) {
     Reassign::Move move{.partition = {of.topic, index}};
     if (fields.find("dir") != nullptr) {

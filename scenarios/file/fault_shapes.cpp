@@ -182,11 +182,11 @@ constexpr Key clock_skew_keys[] = {
 void read_clock_skew(ScenarioBuilder& builder, const Node& node, Step& step) {
   const Fields fields{node, clock_skew_keys};
   read_hosts(builder, fields.need("host"), step);
-  step.arguments = Span{fields.need("by").signed_duration()};
+  step.arguments = fields.need("by").signed_duration();
 }
 
-void read_span(ScenarioBuilder& /*builder*/, const Node& node, Step& step) { step.arguments = Span{node.duration()}; }
-Yaml write_span(const Step& step) { return std::get<Span>(step.arguments).length; }
+void read_span(ScenarioBuilder& /*builder*/, const Node& node, Step& step) { step.arguments = node.duration(); }
+Yaml write_span(const Step& step) { return std::get<sim::Duration>(step.arguments); }
 Yaml write_clock_skew(const Step& step) { return on_host(step).add("by", write_span(step)); }
 
 }  // namespace

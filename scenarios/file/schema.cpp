@@ -1,6 +1,6 @@
 #include "scenarios/file/schema.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -103,12 +103,10 @@ Json config_schema(std::initializer_list<Scope> scopes, bool is_fix) {
 Json expectations_schema() {
   Json schema = map_of(false);
   const Json bound = typed({"integer", "string"});
-  std::string names;
-  for (const check::MetricInfo& metric : check::all_metrics()) {
-    schema["properties"][std::string{metric.name}] = bound;
-    names += fmt::format("{}{}", names.empty() ? "" : "|", metric.name);
-  }
-  schema["patternProperties"] = {{"\\.(" + names + ")$", bound}, {"(^|\\.)errors\\.[A-Z_]+$", bound}};
+  const std::vector<std::string_view> names = words_of(check::all_metrics(), &check::MetricInfo::name);
+  for (const std::string_view name : names) schema["properties"][std::string{name}] = bound;
+  schema["patternProperties"] = {{fmt::format("\\.({})$", fmt::join(names, "|")), bound},
+                                 {"(^|\\.)errors\\.[A-Z_]+$", bound}};
   return schema;
 }
 

@@ -71,8 +71,7 @@ Yaml producer_map(const ProducerSpec& producer, protocol::Release release) {
     map.add("transaction", details.unless("hold", transaction->hold, {}));
   }
   add_partitioner(map, producer.partitioner);
-  if (producer.schema) map.add("schema", producer.schema->avro);
-  return add_client(map, producer, release);
+  return add_client(map.add("schema", producer.schema), producer, release);
 }
 
 Yaml consumer_map(const ConsumerSpec& consumer, protocol::Release release) {
@@ -96,7 +95,7 @@ Yaml consumer_map(const ConsumerSpec& consumer, protocol::Release release) {
     Yaml pool = Yaml{}.add("count", workers->count).add("queue", workers->queue);
     map.add("workers", pool.add("commit", spelling_of(workers->commit, spellings::worker_commits)));
   }
-  if (consumer.schema) map.add("schema", consumer.schema->avro);
+  map.add("schema", consumer.schema);
   if (const auto& output = consumer.output) {
     Yaml details = Yaml{}.add("topic", output->topic).unless("drop_every", output->drop_every, 0);
     map.add("output", details.add("config", output->settings));
@@ -159,8 +158,8 @@ std::string write_scenario(const Scenario& scenario) {
   Yaml file = Yaml{}.add("name", scenario.name).unless("about", scenario.about, {});
   file.add("kafka", Yaml{scenario.kafka.name()}.quoted()).add("bugs", bugs).add("seed", scenario.seed);
   file.add("network", Yaml{}.add("latency", scenario.network.latency).add("jitter", scenario.network.jitter));
-  file.add("registry", Yaml{}.unless("compatibility", scenario.registry.compatibility, RegistrySpec{}.compatibility,
-                                     spellings::compatibilities));
+  file.add("registry",
+           Yaml{}.unless("compatibility", scenario.registry, Scenario{}.registry, spellings::compatibilities));
   if (scenario.clusters.front().name.empty()) {
     file.add("cluster", cluster_map(scenario.clusters.front()));
   } else {

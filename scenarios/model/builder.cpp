@@ -6,7 +6,6 @@
 #include <charconv>
 #include <utility>
 
-#include "scenarios/model/limits.h"
 #include "scenarios/model/spellings.h"
 #include "sim/text/words.h"
 
@@ -30,12 +29,12 @@ std::string_view kind_name(Kind kind) {
   return names[static_cast<size_t>(kind)];
 }
 
-void count_against(const Origin& at, int64_t& total, int64_t more, int64_t limit, std::string_view what) {
+}  // namespace
+
+void Tally::add(const Origin& at, int64_t more) {
   total += more;
   if (total > limit) at.fail(fmt::format("the scenario is past the limit of {} {}", limit, what));
 }
-
-}  // namespace
 
 std::optional<std::pair<std::string, int64_t>> split_number(std::string_view text) {
   const size_t dash = text.rfind('-');
@@ -65,7 +64,7 @@ void ScenarioBuilder::add_name(const Origin& at, const std::string& name, Named 
 
 void ScenarioBuilder::add_host(const Origin& at, const std::string& name, Kind kind) {
   add_name(at, name, {kind});
-  count_against(at, hosts_, 1, limits::hosts, "hosts");
+  hosts_.add(at, 1);
 }
 
 void ScenarioBuilder::add_client(const Origin& at, const std::string& name, Kind kind) {
@@ -78,7 +77,7 @@ void ScenarioBuilder::add_client(const Origin& at, const std::string& name, Kind
   }
   if (kind == Kind::consumer || kind == Kind::test_host) return add_name(at, name, {kind});
   add_host(at, name, kind);
-  if (kind == Kind::program) count_against(at, programs_, 1, limits::programs, "programs");
+  if (kind == Kind::program) programs_.add(at, 1);
 }
 
 void ScenarioBuilder::add_topic(const Origin& at, const std::string& name, int32_t partitions) {
@@ -93,7 +92,7 @@ void ScenarioBuilder::grow_topic(const Origin& at, const std::string& name, int3
   }
   Named& topic = names_.try_emplace(name, Named{Kind::topic}).first->second;
   if (topic.kind != Kind::topic) add_name(at, name, topic);
-  count_against(at, partitions_, std::max(partitions - topic.partitions, 0), limits::partitions, "partitions");
+  partitions_.add(at, std::max(partitions - topic.partitions, 0));
   topic.partitions = std::max(topic.partitions, partitions);
   topic.declared = true;
 }
@@ -111,22 +110,14 @@ void ScenarioBuilder::add_nodes(const Origin& at, const ClusterSpec& cluster, in
     add_host(at, in_cluster(cluster.name, fmt::format("controller-{}", id)), Kind::controller);
 }
 
-void ScenarioBuilder::add_records(const Origin& at, int64_t count, int64_t bytes) {
-  count_against(at, records_, count, limits::records, "records");
-  count_against(at, payload_bytes_, bytes, limits::payload_bytes, "bytes in all records");
-}
-
-void ScenarioBuilder::add_workers(const Origin& at, int64_t count) {
-  count_against(at, workers_, count, limits::workers, "workers");
-}
-
-void ScenarioBuilder::add_moves(const Origin& at, int64_t count) {
-  count_against(at, moves_, count, limits::partitions, "reassigned partitions");
-}
-
 const Named* ScenarioBuilder::find(std::string_view name) const {
   const auto found = names_.find(name);
   return found == names_.end() ? nullptr : &found->second;
+}
+
+bool ScenarioBuilder::is(std::string_view name, std::initializer_list<Kind> kinds) const {
+  const Named* named = find(name);
+  return named != nullptr && std::ranges::count(kinds, named->kind) > 0;
 }
 
 std::vector<std::string_view> ScenarioBuilder::names_of(std::initializer_list<Kind> kinds) const {
@@ -146,12 +137,10 @@ bool ScenarioBuilder::is_real(std::string_view name) const {
   return !plain.starts_with("broker-") && !plain.starts_with("controller-") && nearest(name, own, 1).empty();
 }
 
-int32_t ScenarioBuilder::broker_count(const std::string& cluster) const { return broker_counts_.at(cluster); }
-
 void ScenarioBuilder::require(const Origin& at, std::string_view name, std::initializer_list<Kind> kinds,
                               std::string_view what) const {
+  if (is(name, kinds)) return;
   const Named* named = find(name);
-  if (named != nullptr && std::count(kinds.begin(), kinds.end(), named->kind) > 0) return;
   const std::string advice = suggestion(name, names_of(kinds));
   if (named == nullptr) at.refuse(fmt::format("unknown {} {}{}", what, in_quotes(name), advice));
   at.refuse(fmt::format("{} is {}, not a {}{}", in_quotes(name), kind_name(named->kind), what, advice));
@@ -214,16 +203,16 @@ void ScenarioBuilder::check_uses() {
 
 std::optional<PartitionName> ScenarioBuilder::find_partition(std::string_view text) const {
   const auto numbered = split_number(text);
-  const Named* topic = numbered ? find(numbered->first) : nullptr;
-  if (topic == nullptr || topic->kind != Kind::topic || numbered->second >= topic->partitions) return std::nullopt;
+  if (!numbered || !is(numbered->first, {Kind::topic})) return std::nullopt;
+  if (numbered->second >= find(numbered->first)->partitions) return std::nullopt;
   return PartitionName{numbered->first, static_cast<int32_t>(numbered->second)};
 }
 
 PartitionName ScenarioBuilder::partition(const Origin& at, std::string_view text) const {
   if (std::optional<PartitionName> found = find_partition(text)) return *found;
   const auto numbered = split_number(text);
-  const bool is_topic = find(text) != nullptr && find(text)->kind == Kind::topic;
-  if (is_topic) at.refuse(fmt::format("{} is a topic, not a partition; did you mean '{}-0'?", in_quotes(text), text));
+  if (is(text, {Kind::topic}))
+    at.refuse(fmt::format("{} is a topic, not a partition; did you mean '{}-0'?", in_quotes(text), text));
   if (!numbered) at.refuse(in_quotes(text) + " is not a partition such as orders-0");
   const auto& [topic, index] = *numbered;
   const std::vector<std::string_view> topics = names_of({Kind::topic});

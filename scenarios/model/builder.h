@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "scenarios/model/limits.h"
 #include "scenarios/model/origin.h"
 #include "scenarios/model/scenario.h"
 
@@ -44,6 +45,15 @@ struct Named {
 // Whether the scenario is expected to declare a topic that a client names.
 enum class TopicUse : uint8_t { declared, made_on_demand };
 
+// How much of one limit a scenario has used.
+struct Tally {
+  int64_t limit;
+  std::string_view what;
+  int64_t total = 0;
+
+  void add(const Origin& at, int64_t more);
+};
+
 class ScenarioBuilder {
  public:
   using Kind = Named::Kind;
@@ -52,6 +62,10 @@ class ScenarioBuilder {
   std::vector<std::string> warnings;
   std::vector<SettingOverride> overrides;
   bool served = false;
+  Tally records{limits::records, "records"};
+  Tally payload_bytes{limits::payload_bytes, "bytes in all records"};
+  Tally workers{limits::workers, "workers"};
+  Tally moves{limits::partitions, "reassigned partitions"};
 
   void warn(const Place& place, const std::string& cause) { warnings.push_back(place.describe("warning: " + cause)); }
 
@@ -64,15 +78,13 @@ class ScenarioBuilder {
   int32_t add_broker(const Origin& at, const std::string& cluster);
   // The first `brokers` of a cluster, and its controllers.
   void add_nodes(const Origin& at, const ClusterSpec& cluster, int32_t brokers);
-  void add_records(const Origin& at, int64_t count, int64_t bytes);
-  void add_workers(const Origin& at, int64_t count);
-  void add_moves(const Origin& at, int64_t count);
 
   [[nodiscard]] const Named* find(std::string_view name) const;
+  [[nodiscard]] bool is(std::string_view name, std::initializer_list<Kind> kinds) const;
   [[nodiscard]] std::vector<std::string_view> names_of(std::initializer_list<Kind> kinds) const;
   // Whether the name is left for a real client or group: the scenario is served, and has nothing that it may mean.
   [[nodiscard]] bool is_real(std::string_view name) const;
-  [[nodiscard]] int32_t broker_count(const std::string& cluster) const;
+  [[nodiscard]] int32_t broker_count(const std::string& cluster) const { return broker_counts_.at(cluster); }
   // Refuses `name` unless it is one of these kinds, which `what` describes.
   void require(const Origin& at, std::string_view name, std::initializer_list<Kind> kinds, std::string_view what) const;
 
@@ -99,13 +111,9 @@ class ScenarioBuilder {
   std::map<std::string, int32_t> broker_counts_;
   std::vector<std::pair<std::string, Place>> undeclared_topics_;
   std::map<std::string, std::pair<int32_t, Origin>> highest_partitions_;
-  int64_t hosts_ = 0;
-  int64_t programs_ = 0;
-  int64_t workers_ = 0;
-  int64_t partitions_ = 0;
-  int64_t moves_ = 0;
-  int64_t records_ = 0;
-  int64_t payload_bytes_ = 0;
+  Tally hosts_{limits::hosts, "hosts"};
+  Tally programs_{limits::programs, "programs"};
+  Tally partitions_{limits::partitions, "partitions"};
 };
 
 // "shop" and 23 of "shop-23".

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "protocol/events/application.h"
 #include "protocol/settings/rules.h"
 #include "protocol/settings/settings.h"
 #include "scenarios/model/place.h"
@@ -17,12 +18,16 @@
 
 namespace klamm::scenarios {
 
+using protocol::events::CommitMode;
+
 // "orders" of "a/orders": the name that goes on the wire.
 [[nodiscard]] std::string_view without_cluster(std::string_view name);
 // "a" of "a/orders"; empty for "orders".
 [[nodiscard]] std::string_view cluster_of(std::string_view name);
 // "a/broker-1" of "a" and "broker-1"; with no cluster, "broker-1".
 [[nodiscard]] std::string in_cluster(std::string_view cluster, std::string_view name);
+// What the brokers of the cluster of that name tell clients.
+[[nodiscard]] std::string id_of_cluster(std::string_view name);
 
 struct PartitionName {
   std::string topic;
@@ -51,14 +56,13 @@ struct OnError {
   Action then = Action::stop;  // once the attempts are spent
   std::string topic;           // for dead letters; empty: the record's topic plus ".DLT"
 
+  // What to do once a record has failed so many times.
+  [[nodiscard]] Action after(int64_t failures) const {
+    return action == Action::retry && attempts && failures >= *attempts ? then : action;
+  }
+  [[nodiscard]] bool retries_without_end() const { return action == Action::retry && !attempts; }
+  [[nodiscard]] bool may_dead_letter() const { return action == Action::dead_letter || then == Action::dead_letter; }
   bool operator==(const OnError&) const = default;
-};
-
-// An Avro schema, kept in the registry.
-struct SchemaSpec {
-  std::string avro;  // JSON
-
-  bool operator==(const SchemaSpec&) const = default;
 };
 
 // What every kind of application has.
@@ -72,10 +76,13 @@ struct ClientSpec {
   protocol::Rules rules{protocol::default_release};
   std::optional<sim::Duration> start = sim::Duration{};  // none: manual
 
+  [[nodiscard]] std::string group_id() const;  // as it goes on the wire
   bool operator==(const ClientSpec&) const = default;
 };
 
 using Headers = std::vector<std::pair<std::string, std::string>>;
+
+[[nodiscard]] int64_t bytes_in(const Headers& headers);
 
 struct RecordSpec {
   std::optional<std::string> key;
@@ -129,8 +136,9 @@ struct ProducerSpec : ClientSpec {
   Close close = Close::flush;
   std::optional<TransactionSpec> transaction;  // the reader then sees to a transactional.id
   PartitionerSpec partitioner;
-  std::optional<SchemaSpec> schema;
+  std::optional<std::string> schema;  // Avro, as JSON
 
+  [[nodiscard]] int64_t longest_key() const;  // of `keys`
   bool operator==(const ProducerSpec&) const = default;
 };
 
@@ -153,11 +161,9 @@ struct SlowSpec {
 };
 
 struct WorkersSpec {
-  enum class Commit : uint8_t { queued, finished };
-
   int32_t count = 1;
-  std::optional<int64_t> queue;  // none: unbounded
-  Commit commit = Commit::queued;
+  std::optional<int64_t> queue;            // none: unbounded
+  CommitMode commit = CommitMode::queued;  // or finished
 
   bool operator==(const WorkersSpec&) const = default;
 };
@@ -172,24 +178,24 @@ struct OutputSpec {
 };
 
 struct ConsumerSpec : ClientSpec {
-  enum class Commit : uint8_t { automatic, before, after_batch, after_record, external, none };
-
   std::vector<std::string> topics;
   std::vector<PartitionName> assign;  // manual assignment, in place of `topics`
   int32_t instances = 1;              // hosts NAME-1, NAME-2, ...
   sim::Duration poll = std::chrono::seconds{1};
   sim::Duration process_batch{};
   sim::Duration process_record{};
-  std::optional<int64_t> rate;        // records a second, for each instance
-  Commit commit = Commit::automatic;  // the reader has made enable.auto.commit agree
-  bool deduplicate = false;           // passes over records that its durable store has seen
+  std::optional<int64_t> rate;                // records a second, for each instance
+  CommitMode commit = CommitMode::automatic;  // not one of the workers'; enable.auto.commit agrees with it
+  bool deduplicate = false;                   // passes over records that its durable store has seen
   std::optional<FailSpec> fail;
   std::optional<SlowSpec> slow;
   OnError on_error;
   std::optional<WorkersSpec> workers;
-  std::optional<SchemaSpec> schema;
+  std::optional<std::string> schema;  // Avro, as JSON
   std::optional<OutputSpec> output;
 
+  // Whether it commits its offsets in the transactions of its output.
+  [[nodiscard]] bool is_transactional() const { return output && output->settings.has_value("transactional.id"); }
   bool operator==(const ConsumerSpec&) const = default;
 };
 

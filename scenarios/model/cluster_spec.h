@@ -53,13 +53,4 @@ struct NetworkSpec {
   bool operator==(const NetworkSpec&) const = default;
 };
 
-// `registry:` is the schema registry, on a host of that name. It runs if any client has a `schema`.
-struct RegistrySpec {
-  enum class Compatibility : uint8_t { none, backward, forward, full };
-
-  Compatibility compatibility = Compatibility::backward;
-
-  bool operator==(const RegistrySpec&) const = default;
-};
-
 }  // namespace klamm::scenarios

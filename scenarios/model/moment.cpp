@@ -56,8 +56,7 @@ constexpr std::array moments{
 std::span<const Moment> all_moments() { return moments; }
 
 const Moment* find_moment(std::string_view name) {
-  const auto* found =
-      std::find_if(moments.begin(), moments.end(), [&](const Moment& each) { return each.name == name; });
+  const auto* found = std::ranges::find(moments, name, &Moment::name);
   return found == moments.end() ? nullptr : found;
 }
 

@@ -3,8 +3,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "scenarios/model/spellings.h"
 #include "sim/defect.h"
 #include "sim/text/units.h"
@@ -36,9 +34,27 @@ std::string in_cluster(std::string_view cluster, std::string_view name) {
   return fmt::format("{}{}{}", cluster, cluster.empty() ? "" : "/", name);
 }
 
+std::string id_of_cluster(std::string_view name) {
+  return std::string{name.empty() ? protocol::events::default_cluster_id : name};
+}
+
 std::string RecordName::text() const { return fmt::format("{}-{}", producer, number); }
 
 std::string PartitionName::text() const { return fmt::format("{}-{}", topic, index); }
+
+std::string ClientSpec::group_id() const {
+  return settings.is_stated("group.id") ? std::string{settings.text("group.id")} : name;
+}
+
+int64_t bytes_in(const Headers& headers) {
+  int64_t bytes = 0;
+  for (const auto& [name, value] : headers) bytes += std::ssize(name) + std::ssize(value);
+  return bytes;
+}
+
+int64_t ProducerSpec::longest_key() const {
+  return keys.empty() ? 0 : std::ssize(*std::ranges::max_element(keys, {}, &std::string::size));
+}
 
 std::string Target::text() const {
   if (kind == Kind::host || kind == Kind::client) return name;

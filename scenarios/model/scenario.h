@@ -9,6 +9,7 @@
 //   const RunResult result = run_scenario(scenario, {.seed = 7});
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -42,6 +43,9 @@ struct BugSwitch {
   bool operator==(const BugSwitch&) const = default;
 };
 
+// What the schema registry checks each new schema for.
+enum class Compatibility : uint8_t { none, backward, forward, full };
+
 struct Scenario {
   Place place;
   std::string name;
@@ -50,8 +54,8 @@ struct Scenario {
   std::vector<BugSwitch> bugs;  // already applied to the Rules of clusters and clients; in order of known_bugs()
   std::optional<uint64_t> seed;
   NetworkSpec network;
-  std::vector<ClusterSpec> clusters;  // at least one
-  RegistrySpec registry;
+  std::vector<ClusterSpec> clusters;                 // at least one
+  Compatibility registry = Compatibility::backward;  // the schema registry runs if any client has a `schema`
   std::vector<TopicSpec> topics;
   std::vector<ProducerSpec> producers;
   std::vector<ConsumerSpec> consumers;
@@ -75,6 +79,10 @@ struct Scenario {
   [[nodiscard]] const ProgramSpec* find_program(std::string_view wanted) const;
   [[nodiscard]] const TestHostSpec* find_test_host(std::string_view wanted) const;
 
+  // Of `steps` or `meanwhile`.
+  [[nodiscard]] bool any_step(const auto& holds) const {
+    return std::ranges::any_of(steps, holds) || std::ranges::any_of(meanwhile, holds);
+  }
   // Of a topic in one of its clusters, whether stated or not.
   [[nodiscard]] int32_t partition_count(const TopicSpec& topic) const;
 

@@ -69,10 +69,10 @@ inline constexpr Spelling<PartitionerSpec::Kind> partitioners[] = {
     {"crc32", PartitionerSpec::Kind::crc32},
 };
 
-inline constexpr Spelling<ConsumerSpec::Commit> commits[] = {
-    {"auto", ConsumerSpec::Commit::automatic},          {"before", ConsumerSpec::Commit::before},
-    {"after-batch", ConsumerSpec::Commit::after_batch}, {"after-record", ConsumerSpec::Commit::after_record},
-    {"external", ConsumerSpec::Commit::external},       {"none", ConsumerSpec::Commit::none},
+inline constexpr Spelling<CommitMode> commits[] = {
+    {"auto", CommitMode::automatic},          {"before", CommitMode::before},
+    {"after-batch", CommitMode::after_batch}, {"after-record", CommitMode::after_record},
+    {"external", CommitMode::external},       {"none", CommitMode::none},
 };
 
 inline constexpr Spelling<FailSpec::In> failure_places[] = {
@@ -80,16 +80,16 @@ inline constexpr Spelling<FailSpec::In> failure_places[] = {
     {"deserialize", FailSpec::In::deserialize},
 };
 
-inline constexpr Spelling<WorkersSpec::Commit> worker_commits[] = {
-    {"queued", WorkersSpec::Commit::queued},
-    {"finished", WorkersSpec::Commit::finished},
+inline constexpr Spelling<CommitMode> worker_commits[] = {
+    {"queued", CommitMode::queued},
+    {"finished", CommitMode::finished},
 };
 
-inline constexpr Spelling<RegistrySpec::Compatibility> compatibilities[] = {
-    {"none", RegistrySpec::Compatibility::none},
-    {"backward", RegistrySpec::Compatibility::backward},
-    {"forward", RegistrySpec::Compatibility::forward},
-    {"full", RegistrySpec::Compatibility::full},
+inline constexpr Spelling<Compatibility> compatibilities[] = {
+    {"none", Compatibility::none},
+    {"backward", Compatibility::backward},
+    {"forward", Compatibility::forward},
+    {"full", Compatibility::full},
 };
 
 inline constexpr Spelling<Intercept::Action> drops[] = {

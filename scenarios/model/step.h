@@ -55,12 +55,6 @@ struct DiskFault {
   bool operator==(const DiskFault&) const = default;
 };
 
-struct Span {
-  sim::Duration length{};
-
-  bool operator==(const Span&) const = default;
-};
-
 // `orders` or `orders-0`. For elect_preferred the topic may be `all` or `a/all`, which is no topic and a cluster.
 struct OfTopic {
   std::string cluster;
@@ -130,8 +124,8 @@ struct ResetOffsets {
 
 struct Step {
   using Arguments =
-      std::variant<std::monostate, OtherSide, SlowLink, Intercept, DiskFault, Span, OfTopic, AddPartitions, TopicSpec,
-                   DeleteRecords, AlterConfig, Reassign, AddBroker, ResetOffsets>;
+      std::variant<std::monostate, OtherSide, SlowLink, Intercept, DiskFault, sim::Duration, OfTopic, AddPartitions,
+                   TopicSpec, DeleteRecords, AlterConfig, Reassign, AddBroker, ResetOffsets>;
 
   Place place;
   // At most one of these three; with none it follows the step before at once.
@@ -152,7 +146,7 @@ struct Step {
 
   // How far it moves the clock.
   [[nodiscard]] sim::Duration skipped() const {
-    return verb->acts_on == VerbRow::Class::time ? std::get<Span>(arguments).length : sim::Duration{};
+    return verb->acts_on == VerbRow::Class::time ? std::get<sim::Duration>(arguments) : sim::Duration{};
   }
   // "{at: 2s, kill: leader of orders-0, for: 30s}"
   [[nodiscard]] std::string text() const;

@@ -5,6 +5,7 @@
 
 #include "scenarios/model/limits.h"
 #include "scenarios/model/validation.h"
+#include "sim/text/figures.h"
 #include "sim/text/words.h"
 
 namespace klamm::scenarios {
@@ -12,14 +13,10 @@ namespace {
 
 using protocol::Rule;
 
-std::string brokers_text(int32_t count) { return fmt::format("{} broker{}", count, count == 1 ? "" : "s"); }
-
 // Where a setting is stated, for a fault that shows only beside other settings.
-Place place_of(const StatedSettings& config, std::string_view setting, const Place& otherwise) {
-  for (const StatedSetting& stated : config) {
-    if (folded(stated.name) == folded(setting)) return stated.name_at.place;
-  }
-  return otherwise;
+Origin origin_of(const StatedSettings& config, std::string_view setting, const ClusterSpec& cluster) {
+  const auto stated = std::ranges::find(config, folded(setting), [](const auto& each) { return folded(each.name); });
+  return Origin{stated != config.end() ? stated->name_at.place : cluster.place}.labelled(setting);
 }
 
 void apply_feature_levels(const protocol::Settings& settings, protocol::Rules& rules) {
@@ -40,18 +37,15 @@ void warn_of_other_mode(ScenarioBuilder& builder, const StatedSettings& config, 
                                                 "leader.imbalance.per.broker.percentage"};
   for (const std::string_view name : unused) {
     if (!cluster.settings.is_stated(name)) continue;
-    builder.warn(place_of(config, name, cluster.place),
+    builder.warn(origin_of(config, name, cluster).place,
                  fmt::format("'{}' has no effect under {}; see cluster.mode", name, zookeeper ? "ZooKeeper" : "KRaft"));
   }
 }
 
 void check_broker_settings(const StatedSettings& config, const ClusterSpec& cluster) {
   const protocol::Settings& settings = cluster.settings;
-  const auto refuse = [&](std::string_view name, const std::string& cause) {
-    throw BadInput(place_of(config, name, cluster.place), fmt::format("{}: {}", name, cause));
-  };
   const auto at_most = [&](std::string_view name, int64_t value, int64_t limit) {
-    if (value > limit) refuse(name, fmt::format("{} is above the limit of {}", value, limit));
+    origin_of(config, name, cluster).within(value, INT64_MIN, limit);
   };
   for (const std::string_view name :
        {"num.partitions", "offsets.topic.num.partitions", "transaction.state.log.num.partitions"}) {
@@ -67,9 +61,9 @@ void check_broker_settings(const StatedSettings& config, const ClusterSpec& clus
   const int64_t fetch_wait = settings.integer("replica.fetch.wait.max.ms");
   for (const std::string_view name : {"replica.lag.time.max.ms", "replica.socket.timeout.ms"}) {
     if (settings.integer(name) >= fetch_wait) continue;
-    refuse(settings.is_stated(name) ? name : "replica.fetch.wait.max.ms",
-           fmt::format("a fetch's wait of {} ms must not exceed {}, which is {}", fetch_wait, name,
-                       settings.integer(name)));
+    const Origin at = origin_of(config, settings.is_stated(name) ? name : "replica.fetch.wait.max.ms", cluster);
+    at.refuse(fmt::format("a fetch's wait of {} ms must not exceed {}, which is {}", fetch_wait, name,
+                          settings.integer(name)));
   }
 }
 
@@ -132,7 +126,7 @@ void check_replicas(const ScenarioBuilder& builder, const Origin& at, const Topi
       topic.replicas.value_or(topic.assignment.empty() ? cluster.settings.integer("default.replication.factor") : 1);
   if (const int32_t brokers = builder.broker_count(cluster.name); wanted > brokers) {
     at.fail(fmt::format("topic {} asks for {} replicas{}, but the cluster has only {}", in_quotes(topic.name), wanted,
-                        topic.replicas ? "" : " (default.replication.factor)", brokers_text(brokers)));
+                        topic.replicas ? "" : " (default.replication.factor)", counted(brokers, "broker")));
   }
   if (topic.replicas) at.within(*topic.replicas, 1, limits::replicas);
 }
@@ -144,7 +138,8 @@ void add_topic(ScenarioBuilder& builder, const Origin& at, const TopicSpec& topi
 
 int32_t checked_broker(const ScenarioBuilder& builder, const Origin& at, const std::string& cluster, int64_t id) {
   if (const int32_t brokers = builder.broker_count(cluster); id < 1 || id > brokers)
-    at.refuse(fmt::format("there is no broker {}; the cluster has {}, numbered from 1", id, brokers_text(brokers)));
+    at.refuse(
+        fmt::format("there is no broker {}; the cluster has {}, numbered from 1", id, counted(brokers, "broker")));
   return static_cast<int32_t>(id);
 }
 

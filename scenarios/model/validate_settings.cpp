@@ -38,8 +38,7 @@ void check_bootstrap_servers(const ScenarioBuilder& builder, const ClientSpec& c
                              const protocol::Settings& settings) {
   for (const std::string& address : settings.list("bootstrap.servers")) {
     const std::string host = address.substr(0, address.find(':'));
-    const Named* named = builder.find(host);
-    if (named != nullptr && named->kind == Named::Kind::broker && address == host + ":9092") continue;
+    if (builder.is(host, {Named::Kind::broker}) && address == host + ":9092") continue;
     const std::vector<std::string_view> brokers = builder.names_of({Named::Kind::broker});
     const std::string_view near = nearest(host, brokers);
     throw BadInput(client.place, fmt::format("bootstrap.servers of {}: no simulated broker listens there; leave it "

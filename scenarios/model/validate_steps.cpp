@@ -1,5 +1,5 @@
 // Targets, and whatever else a step names.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -21,9 +21,7 @@ constexpr std::initializer_list<Kind> client_kinds = {Kind::producer, Kind::cons
 
 std::string tidy(std::string text) {
   std::replace_if(text.begin(), text.end(), [](char c) { return c == '\t' || c == '\n'; }, ' ');
-  std::string result;
-  for (const std::string_view word : split(text, ' ')) result += (result.empty() ? "" : " ") + std::string{word};
-  return result;
+  return fmt::to_string(fmt::join(split(text, ' '), " "));
 }
 
 std::optional<std::pair<std::string, std::string>> split_at(const std::string& text, std::string_view word) {
@@ -35,8 +33,7 @@ std::optional<std::pair<std::string, std::string>> split_at(const std::string& t
 std::string host_name(const ScenarioBuilder& builder, const std::string& text) {
   if (builder.find(text) != nullptr) return text;
   const std::string lowered = in_cluster(cluster_of(text), lower_case(without_cluster(text)));
-  const Named* named = builder.find(lowered);
-  return named != nullptr && (named->kind == Kind::broker || named->kind == Kind::controller) ? lowered : text;
+  return builder.is(lowered, {Kind::broker, Kind::controller}) ? lowered : text;
 }
 
 void require_group(const ScenarioBuilder& builder, const Origin& at, const std::string& client) {
@@ -77,18 +74,16 @@ Target target_named(const ScenarioBuilder& builder, const Origin& at, std::strin
                             text.substr(text.rfind(' ') + 1)));
   }
   if (builder.is_real(name)) return {.kind = Target::Kind::client, .name = name};
-  const Named* named = builder.find(name);
-  if (named == nullptr) {
+  if (builder.find(name) == nullptr) {
     std::vector<std::string_view> names =
         builder.names_of({Kind::broker, Kind::controller, Kind::producer, Kind::consumer, Kind::mirror, Kind::instance,
                           Kind::registry, Kind::program, Kind::test_host});
     for (const auto& [word, kind] : spellings::host_groups) names.push_back(word);
     at.refuse(fmt::format("unknown target {}{}", in_quotes(text), suggestion(text, names)));
   }
-  if (named->kind == Kind::topic)
+  if (builder.is(name, {Kind::topic}))
     at.refuse(fmt::format("{} is a topic, not a host; did you mean 'leader of {}-0'?", in_quotes(text), text));
-  const bool is_client = std::count(client_kinds.begin(), client_kinds.end(), named->kind) > 0;
-  return {.kind = is_client ? Target::Kind::client : Target::Kind::host, .name = name};
+  return {.kind = builder.is(name, client_kinds) ? Target::Kind::client : Target::Kind::host, .name = name};
 }
 
 Targets targets_named(const ScenarioBuilder& builder, const Origin& at, const std::vector<std::string>& names) {
@@ -159,7 +154,7 @@ void add_drawn_step(ScenarioBuilder& builder, const Origin& at, Step& step) {
   if (const auto* reassign = std::get_if<Reassign>(&step.arguments)) {
     for (const Reassign::Move& move : reassign->moves) {
       const std::string cluster = topic_or_partition(builder, verb, move.partition.text()).cluster;
-      builder.add_moves(verb, 1);
+      builder.moves.add(verb, 1);
       for (const int32_t id : move.replicas) checked_broker(builder, verb, cluster, id);
     }
   }

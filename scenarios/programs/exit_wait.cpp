@@ -58,13 +58,17 @@ void ExitWait::wait_once_healed() {
   wait_for([this](const Entry& entry) { return is_pending(entry) && !entry.is_given_up; });
 }
 
+std::string ExitWait::ignored_stop(const ProgramSpec& program) const {
+  return program.place.describe(
+      fmt::format("{} has not exited {} after SIGTERM", program.name, span_text(stop_limit_)));
+}
+
 void ExitWait::report(std::vector<std::string>& problems, std::vector<std::string>& caveats) const {
   for (const Entry& entry : entries_) {
     const std::string& name = entry.spec->name;
     if (!is_pending(entry)) continue;
     if (entry.host->stop_requested()) {
-      problems.push_back(
-          entry.spec->place.describe(fmt::format("{} has not exited {} after SIGTERM", name, span_text(stop_limit_))));
+      problems.push_back(ignored_stop(*entry.spec));
       continue;
     }
     const std::string words = fmt::format("{} has not exited in {}", name, span_text(exit_limit));

@@ -15,6 +15,8 @@ class ExitWait {
   void wait_under_faults();
   // Heals all, and waits for those that have not had their time in a sound world.
   void wait_once_healed();
+  // The problem with a program that was stopped and still runs.
+  [[nodiscard]] std::string ignored_stop(const ProgramSpec& program) const;
   // Adds a problem or a caveat for each program that has not exited, or never began.
   void report(std::vector<std::string>& problems, std::vector<std::string>& caveats) const;
 

@@ -85,7 +85,7 @@ void ProgramObserver::note_joining(const sim::Host& host, const sim::Bytes& fram
   using protocol::ApiKey;
   constexpr size_t key_at = sizeof(int32_t);
   if (frame.size() < key_at + sizeof(ApiKey)) return;
-  const auto api = static_cast<ApiKey>((frame.data()[key_at] << 8) | frame.data()[key_at + 1]);
+  const auto api = static_cast<ApiKey>(protocol::load_big_endian<int16_t>(frame.data() + key_at));
   Watched& watched = watched_.at(host.id());
   const bool is_member = api == ApiKey::heartbeat || api == ApiKey::consumer_group_heartbeat;
   const bool begins_to_read = api == ApiKey::join_group || api == ApiKey::fetch;

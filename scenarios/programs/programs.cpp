@@ -154,15 +154,13 @@ Programs::Programs(Stage& stage) : scenario_(stage.scenario()) {
 void Programs::add(Stage& stage, const ProgramSpec& spec) {
   const world::Cluster& cluster = stage.simulation().cluster(spec.cluster);
   const protocol::Settings settings = cluster.client_config(spec.settings, spec.rules, spec.name).settings;
-  // The world ends its processes after the stage is gone, so they share in what they use.
+  // The world keeps each host's function after the stage is gone, so they share in what they use.
   const auto program = std::make_shared<Program>(spec, std::string{settings.text("bootstrap.servers")}, shared_);
   check::ClientDeclaration declaration{.topics = spec.topics};
   if (!spec.group.empty()) declaration.group = protocol::events::scoped_name(cluster.id(), spec.group);
   stage.add_client(spec, std::move(declaration), {{spec.name, [program](sim::Host& host) { program->main(host); }}});
   shared_->observer.watch(*shared_->world.find_host(spec.name), spec);
 }
-
-Programs::~Programs() = default;
 
 const sim::Host* Programs::yet_to_read() const { return shared_ ? shared_->observer.yet_to_read() : nullptr; }
 

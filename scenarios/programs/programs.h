@@ -12,9 +12,8 @@ class Programs {
  public:
   // Adds their hosts. With no programs it does nothing at all.
   explicit Programs(Stage& stage);
-  ~Programs();
 
-  // Whether one that runs has yet to show what its group reads. Until then the group would pass for caught up.
+  // One that runs and has yet to show what its group reads. Until then the group would pass for caught up.
   [[nodiscard]] const sim::Host* yet_to_read() const;
   // Whether its present process has joined a group or listens on a port, and so is not meant to exit.
   [[nodiscard]] bool is_service(const sim::Host& host) const;

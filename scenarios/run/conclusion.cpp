@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
 
 #include "check/explain/measures.h"
 #include "scenarios/advice/advice.h"
@@ -26,8 +25,7 @@ void explain_measures(const Scenario& scenario, const check::History& history, R
       findings.push_back(advised(scenario, history, result.verdict, *explanation));
   };
   for (const ExpectationResult& judged : result.expectations) {
-    const Quantity& quantity = judged.expectation.quantity;
-    if (wants_explaining(judged)) explain(*check::find_metric(quantity.name), quantity.scope);
+    if (wants_explaining(judged)) explain(judged.metric(), judged.expectation.quantity.scope);
   }
   // An application that ends itself is worth telling of unasked.
   const auto explain_exits = [&](const auto& clients) {
@@ -40,18 +38,18 @@ void explain_measures(const Scenario& scenario, const check::History& history, R
 
 // Empty if the sources of facts show enough to judge it.
 std::string_view why_unknown(const check::History& history, const check::Gap* gap, const ExpectationResult& judged) {
-  const auto& [quantity, bound] = std::tie(judged.expectation.quantity, judged.expectation.bound);
+  const auto& [place, quantity, bound] = judged.expectation;
   const bool is_proven = judged.actual > 0 || (judged.holds() && bound.max == Bound::highest && !bound.outside);
   if (gap != nullptr && !(gap->is_lower_bound && is_proven)) return gap->why;
-  return history.why_unseen(*check::find_metric(quantity.name), quantity.scope);
+  return history.why_unseen(judged.metric(), quantity.scope);
 }
 
 // Makes a problem of each expectation of a figure that is not known. The scenario's own clients tell all of theirs.
 void refuse_unknown(const Scenario& scenario, const check::History& history, RunResult& result) {
   std::erase_if(result.expectations, [&](const ExpectationResult& judged) {
-    const auto& [quantity, place] = std::tie(judged.expectation.quantity, judged.expectation.place);
+    const auto& [place, quantity, bound] = judged.expectation;
     if (judged.implied || scenario.find_producer(quantity.scope)) return false;
-    const check::Gap* gap = result.verdict.gap_in(*check::find_metric(quantity.name));
+    const check::Gap* gap = result.verdict.gap_in(judged.metric());
     if (gap != nullptr && gap->source == check::Source::program) {
       result.problems.push_back(place.describe(fmt::format("'{}' {}", quantity.name, gap->why)));
       return false;

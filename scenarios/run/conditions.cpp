@@ -1,4 +1,5 @@
-#include "scenarios/run/conditions.h"
+// What a step's `when` asks of the history.
+#include "scenarios/run/stage.h"
 
 namespace klamm::scenarios {
 namespace {
@@ -37,19 +38,16 @@ Reading state_of(const Condition& condition, Stage& stage) {
 
 }  // namespace
 
-world::Predicate watch(const Condition& condition, Stage& stage) {
-  const sim::World& world = stage.simulation().world();
+world::Predicate Stage::watch(const Condition& condition) {
+  const sim::World& world = simulation_.world();
   if (condition.kind == Kind::stable) {
-    const Scenario& scenario = stage.scenario();
-    if (stage.outside() && !scenario.find_consumer(condition.name) && !scenario.find_mirror(condition.name))
-      return
-          [outside = stage.outside(), group = stage.name(condition.name)] { return outside->group_is_stable(group); };
+    if (outside_ != nullptr && !scenario_.find_consumer(condition.name) && !scenario_.find_mirror(condition.name))
+      return [this, group = name(condition.name)] { return outside_->group_is_stable(group); };
     // A C++ test's host has a group only once it has made its consumer.
-    return world::once_per_event(world, [&stage, client = condition.name] {
-      return stage.simulation().history().group_is_stable(stage.group_of(client));
-    });
+    return world::once_per_event(
+        world, [this, client = condition.name] { return simulation_.history().group_is_stable(group_of(client)); });
   }
-  Reading read = condition.kind == Kind::count ? count_of(condition.quantity, stage) : state_of(condition, stage);
+  Reading read = condition.kind == Kind::count ? count_of(condition.quantity, *this) : state_of(condition, *this);
   return world::once_per_event(world, [read = std::move(read), bound = condition.bound] {
     const std::optional<int64_t> value = read();
     return value && bound.holds(*value);

@@ -99,9 +99,7 @@ int64_t DeclaredApplications::progress() const {
 std::string DeclaredApplications::describe_standstill() const {
   for (const ProgramSpec& program : scenario_.programs) {
     const sim::Host& host = *world_.find_host(program.name);
-    if (!host.running() || !host.stop_requested()) continue;
-    return program.place.describe(
-        fmt::format("{} has not exited {} after SIGTERM", program.name, span_text(patience_)));
+    if (host.running() && host.stop_requested()) return exits_.ignored_stop(program);
   }
   const sim::Host* busy = awaited();
   const ClientSpec* client = nullptr;

@@ -7,10 +7,6 @@ namespace {
 
 using check::Metric;
 
-bool is_about(const ExpectationResult& judged, Metric metric) {
-  return check::find_metric(judged.expectation.quantity.name) == metric;
-}
-
 bool is_harm_unasked(const RunResult& result, Metric metric) {
   switch (metric) {
     // An echo of `lost` and `dropped`; retention at work; a disk fault itself.
@@ -31,7 +27,7 @@ HarmSeen::Standing standing_of(const RunResult& result, const check::MetricInfo&
   int64_t allowed = 0;
   bool all_hold = true;
   for (const ExpectationResult& judged : result.expectations) {
-    if (!is_about(judged, info.metric)) continue;
+    if (judged.metric() != info.metric) continue;
     if (!judged.holds() && judged.actual == count) return HarmSeen::Standing::failing;
     all_hold = all_hold && judged.holds();
     allowed += judged.actual;
@@ -48,8 +44,8 @@ std::vector<HarmSeen> harms_in(const RunResult& result) {
   for (const check::MetricInfo& info : check::all_metrics()) {
     const int64_t count = result.verdict[info.metric];
     if (count == 0 || !check::is_harm(info.metric) || !result.verdict.knows(info.metric)) continue;
-    const auto names_it = [&](const ExpectationResult& judged) { return is_about(judged, info.metric); };
-    if (is_harm_unasked(result, info.metric) || std::ranges::any_of(result.expectations, names_it))
+    const bool is_named = std::ranges::count(result.expectations, info.metric, &ExpectationResult::metric) > 0;
+    if (is_harm_unasked(result, info.metric) || is_named)
       harms.push_back({info.metric, count, standing_of(result, info, count)});
   }
   return harms;

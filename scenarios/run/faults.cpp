@@ -11,9 +11,7 @@ std::vector<sim::HostId> ids_of(const world::Hosts& hosts) {
   return ids;
 }
 
-bool contains(const world::Hosts& hosts, const sim::Host* host) {
-  return std::find(hosts.begin(), hosts.end(), host) != hosts.end();
-}
+bool contains(const world::Hosts& hosts, const sim::Host* host) { return std::ranges::count(hosts, host) > 0; }
 
 }  // namespace
 
@@ -88,9 +86,9 @@ bool Faults::within_limit(const world::Hosts& hosts, std::optional<int32_t> max_
     return contains(hosts, broker) || faults_to_undo_[broker->id()] > 0 || broker->paused() ||
            broker->stop_requested() || !simulation_.history().broker_is_in_sync(broker->id());
   };
-  return std::all_of(hosts.begin(), hosts.end(), [&](const sim::Host* host) {
+  return std::ranges::all_of(hosts, [&](const sim::Host* host) {
     const world::Cluster* cluster = stage_.cluster_of_broker(*host);
-    return !cluster || std::count_if(cluster->brokers().begin(), cluster->brokers().end(), is_down) <= *max_down;
+    return !cluster || std::ranges::count_if(cluster->brokers(), is_down) <= *max_down;
   });
 }
 
@@ -103,9 +101,8 @@ world::Action Faults::perform(const Step& step, sim::Host* host, world::Hosts ot
 
 void Faults::arm_interception(const Step& step) {
   const auto& spec = std::get<Intercept>(step.arguments);
-  world::Interception& armed = simulation_.interceptor().arm(
-      {spec.api, ids_of(resolve(spec.from)), ids_of(resolve(spec.to)), spec.nth, spec.times,
-       static_cast<world::Interception::Action>(spec.action), spec.delay, spec.error});
+  world::Interception& armed =
+      simulation_.interceptor().arm({spec, ids_of(resolve(spec.from)), ids_of(resolve(spec.to))});
   interceptions_.emplace_back(&step, &armed);
 }
 

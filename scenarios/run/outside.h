@@ -1,8 +1,6 @@
 // What `klamm serve` adds to a stage: clients that no scenario declares, and a clock that cannot jump.
 #pragma once
 
-#include <string_view>
-
 #include "scenarios/run/world/cluster.h"
 
 namespace klamm::scenarios {

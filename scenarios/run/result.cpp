@@ -5,28 +5,20 @@
 namespace klamm::scenarios {
 
 bool RunResult::passed() const {
-  return problems.empty() && std::all_of(expectations.begin(), expectations.end(),
-                                         [](const ExpectationResult& result) { return result.holds(); });
+  return problems.empty() && std::ranges::all_of(expectations, &ExpectationResult::holds);
 }
 
 bool RunResult::shows_harm() const {
   // A delay, a size or the work of retention is harm only if the file has a cure for it.
   const auto asks_for_harm = [](const ExpectationResult& result) {
-    return result.asks_for_harm() && check::find_metric(result.expectation.quantity.name) != check::Metric::expired;
+    return result.asks_for_harm() && result.metric() != check::Metric::expired;
   };
   const bool has_cure = !replay_fixed.empty() && !expectations.empty() && !expectations.front().implied;
-  return passed() && (has_cure || std::any_of(expectations.begin(), expectations.end(), asks_for_harm));
-}
-
-bool ExpectationResult::asks_for_harm() const {
-  const Bound& bound = expectation.bound;
-  const check::Metric metric = *check::find_metric(expectation.quantity.name);
-  return check::is_harm(metric) && !bound.holds(0);
+  return passed() && (has_cure || std::ranges::any_of(expectations, asks_for_harm));
 }
 
 bool ExpectationResult::counts(const check::Finding& finding) const {
-  const check::Metric metric = *check::find_metric(expectation.quantity.name);
-  if (metric != finding.kind && (metric != check::Metric::violations || !finding.violation)) return false;
+  if (metric() != finding.kind && (metric() != check::Metric::violations || !finding.violation)) return false;
   const std::string kind{check::info_of(finding.kind).name};
   const auto is_exempt = [&](const std::string& scope) {
     return std::ranges::count(exempt, scope) + std::ranges::count(exempt, scope + "." + kind) > 0;

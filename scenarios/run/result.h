@@ -19,8 +19,9 @@ struct ExpectationResult {
   int64_t actual = 0;
   std::vector<std::string> exempt{};  // of an implied one: the scopes and invariants that the file does name
 
+  [[nodiscard]] check::Metric metric() const { return *check::find_metric(expectation.quantity.name); }
   [[nodiscard]] bool holds() const { return expectation.bound.holds(actual); }
-  [[nodiscard]] bool asks_for_harm() const;
+  [[nodiscard]] bool asks_for_harm() const { return check::is_harm(metric()) && !expectation.bound.holds(0); }
   // Whether some of the finding counts toward `actual`.
   [[nodiscard]] bool counts(const check::Finding& finding) const;
 };

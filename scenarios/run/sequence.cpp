@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "scenarios/run/conditions.h"
-
 namespace klamm::scenarios {
 
 void note_failure(const Step& step, std::string_view what, std::vector<std::string>& problems) {
@@ -11,14 +9,9 @@ void note_failure(const Step& step, std::string_view what, std::vector<std::stri
 }
 
 Sequence::Sequence(const std::vector<Step>& steps, Stage& stage, Faults& faults, std::vector<std::string>& problems)
-    : steps_(steps),
-      stage_(stage),
-      faults_(faults),
-      problems_(problems),
-      world_(stage.simulation().world()),
-      agenda_(stage.simulation().agenda()) {
+    : steps_(steps), stage_(stage), faults_(faults), problems_(problems) {
   const auto awaits_moment = [](const Step& step) { return step.when && step.when->kind == Condition::Kind::moment; };
-  if (std::any_of(steps.begin(), steps.end(), awaits_moment)) world_.observe(*this);
+  if (std::ranges::any_of(steps, awaits_moment)) world_.observe(*this);
   await_next();
 }
 
@@ -50,7 +43,7 @@ void Sequence::await_condition(const Step& step) {
   open_ended_ = !step.within;
   const Condition& condition = *step.when;
   world::Predicate holds =
-      condition.kind == Condition::Kind::moment ? watch_for(condition.quantity) : watch(condition, stage_);
+      condition.kind == Condition::Kind::moment ? watch_for(condition.quantity) : stage_.watch(condition);
   agenda_.when([this, awaited = next_, holds = std::move(holds)] { return next_ != awaited || holds(); },
                for_this_step([this] { take(); }), step.within ? world_.now() + *step.within : sim::Instant::max(),
                for_this_step([this] { miss("its condition did not come true in time"); }));
@@ -65,8 +58,8 @@ void Sequence::await_time(const Step& step) {
   if (!step.at) {
     open_ended_ = true;
     const auto stops_are_over = [this] {
-      return std::none_of(stopping_.begin(), stopping_.end(),
-                          [](const sim::Host* host) { return host->running() && host->stop_requested(); });
+      return std::ranges::none_of(stopping_,
+                                  [](const sim::Host* host) { return host->running() && host->stop_requested(); });
     };
     agenda_.when(stops_are_over,
                  for_this_step([this, take_at, &step] { take_at(world_.now() + step.after.value_or(0s)); }));
@@ -81,7 +74,9 @@ void Sequence::take() {
   const Step& step = steps_[next_++];
   stopping_.clear();
   stage_.point_at(that_host_);
-  const auto on_failure = [this, &step](const std::string& cause) { fail(step, "failed: " + cause); };
+  const auto on_failure = [this, &step](const std::string& cause) {
+    note_failure(step, "failed: " + cause, problems_);
+  };
   try {
     world::Hosts hit = faults_.apply(step, on_failure);
     if (step.verb->has(VerbRow::awaited)) stopping_ = std::move(hit);
@@ -94,7 +89,7 @@ void Sequence::take() {
 
 void Sequence::miss(std::string_view why) {
   const Step& step = steps_[next_];
-  fail(step, fmt::format("never fired: {}", why));
+  note_failure(step, fmt::format("never fired: {}", why), problems_);
   // Later steps were written for a world in which this one had happened.
   next_ = step.optional ? next_ + 1 : steps_.size();
   stopping_.clear();
@@ -128,8 +123,7 @@ void Sequence::observe(const sim::Event& event) {
   if (!awaited_moment_) return;
   const std::optional<sim::Name> subject = awaited_moment_->subject_of(event);
   if (!subject) return;
-  if (!awaited_subjects_.empty() && std::count(awaited_subjects_.begin(), awaited_subjects_.end(), *subject) == 0)
-    return;
+  if (!awaited_subjects_.empty() && std::ranges::count(awaited_subjects_, *subject) == 0) return;
   awaited_moment_ = nullptr;
   that_host_ = &world_.host(event.host);
 }

@@ -30,7 +30,6 @@ class Sequence final : public sim::Observer {
   void await_condition(const Step& step);
   void await_time(const Step& step);
   void take();
-  void fail(const Step& step, std::string_view what) { note_failure(step, what, problems_); }
   void miss(std::string_view why);
   // Wraps an action so that it does nothing once its step has been given up.
   world::Action for_this_step(world::Action action);
@@ -40,8 +39,8 @@ class Sequence final : public sim::Observer {
   Stage& stage_;
   Faults& faults_;
   std::vector<std::string>& problems_;
-  sim::World& world_;
-  world::Agenda& agenda_;
+  sim::World& world_ = stage_.simulation().world();
+  world::Agenda& agenda_ = stage_.simulation().agenda();
   size_t next_ = 0;
   // What the step before must do to have finished.
   sim::Instant skip_ends_;

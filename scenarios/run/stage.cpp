@@ -14,6 +14,11 @@ clients::NewTopic registry_topic(const ClusterSpec& cluster) {
   return {std::string{clients::schemas_topic}, 1, std::min(cluster.brokers, 3), {}, {{"cleanup.policy", "compact"}}};
 }
 
+check::ClientDeclaration as_reader(const ClientSpec& spec) {
+  return {.group = protocol::events::scoped_name(id_of_cluster(spec.cluster), spec.group_id()),
+          .read_committed = spec.settings.text("isolation.level") == "read_committed"};
+}
+
 }  // namespace
 
 bool expects_exits(const Scenario& scenario) {
@@ -53,9 +58,7 @@ void Stage::start_cluster(const ClusterSpec& spec) {
     if (cluster_of(topic.name) == spec.name) topics.push_back(new_topic(topic));
   }
   try {
-    simulation_.create_topics(simulation_.add_cluster({spec.name, spec.brokers, spec.controllers, spec.combined,
-                                                       spec.settings, spec.rules, spec.disk_size, spec.disk_latency}),
-                              topics);
+    simulation_.create_topics(simulation_.add_cluster(spec), topics);
   } catch (const world::StartFailure& failure) {
     throw BadInput{spec.place, failure.what()};
   } catch (const clients::ClientError& refusal) {
@@ -95,7 +98,7 @@ void Stage::add_registry_host(std::function<void()> on_ready) {
     return simulation_.cluster(spec.name).client_config(protocol::Settings{scope, spec.rules.release()}, spec.rules,
                                                         clients::registry_host);
   };
-  const clients::RegistryOptions options{static_cast<clients::Compatibility>(scenario_.registry.compatibility),
+  const clients::RegistryOptions options{static_cast<clients::Compatibility>(scenario_.registry),
                                          config(protocol::Scope::producer), config(protocol::Scope::consumer),
                                          std::move(on_ready)};
   simulation_.world()
@@ -126,23 +129,16 @@ void Stage::add_producer(const ProducerSpec& spec) {
   add_client(filled, {}, {{spec.name, producer_app(filled, until())}});
 }
 
-std::string Stage::group_id_of(const ClientSpec& client) const {
-  return client.settings.is_stated("group.id") ? std::string{client.settings.text("group.id")} : client.name;
-}
-
 void Stage::add_consumer(const ConsumerSpec& spec) {
   const world::Cluster& cluster = simulation_.cluster(spec.cluster);
   ConsumerSpec filled = spec;
   filled.settings = cluster.client_config(spec.settings, spec.rules, spec.name).settings;
-  filled.settings.set("group.id", group_id_of(spec));
-  if (filled.output) {
-    const world::Cluster& target = simulation_.cluster(cluster_of(filled.output->topic));
-    filled.output->settings = target.client_config(filled.output->settings, spec.rules, spec.name).settings;
-  }
+  filled.settings.set("group.id", spec.group_id());
+  if (spec.output)
+    filled.output->settings = cluster.client_config(spec.output->settings, spec.rules, spec.name).settings;
 
-  check::ClientDeclaration declaration{.group = protocol::events::scoped_name(cluster.id(), group_id_of(spec)),
-                                       .topics = spec.topics,
-                                       .read_committed = spec.settings.text("isolation.level") == "read_committed"};
+  check::ClientDeclaration declaration = as_reader(spec);
+  declaration.topics = spec.topics;
   for (const PartitionName& partition : spec.assign) declaration.partitions.push_back(partition.text());
   std::vector<std::pair<std::string, sim::Host::Main>> processes;
   for (sim::Host::Main& main : consumer_app(filled, simulation_.history())) {
@@ -156,15 +152,13 @@ void Stage::add_mirror(const MirrorSpec& spec) {
   const world::Cluster& target = simulation_.cluster(spec.to);
   clients::MirrorConfig config{source.client_config(spec.settings, spec.rules, spec.name),
                                target.client_config(spec.producer_settings, spec.rules, spec.name), spec.topics};
-  config.source.settings.set("group.id", group_id_of(spec));
+  config.source.settings.set("group.id", spec.group_id());
   config.replicas = std::min<int32_t>(config.replicas, target.brokers().size());
 
-  check::ClientDeclaration declaration{.group = protocol::events::scoped_name(source.id(), group_id_of(spec)),
-                                       .read_committed = spec.settings.text("isolation.level") == "read_committed",
-                                       .is_mirror = true};
-  for (const std::string& topic : spec.topics) {
+  check::ClientDeclaration declaration = as_reader(spec);
+  declaration.is_mirror = true;
+  for (const std::string& topic : spec.topics)
     declaration.topics.push_back(protocol::events::scoped_name(source.id(), topic));
-  }
   add_client(spec, std::move(declaration),
              {{spec.name, [config](sim::Host& host) { clients::run_mirror(host, config); }}});
 }
@@ -199,7 +193,7 @@ sim::Name Stage::group_of(std::string_view client) const {
 
 world::Cluster* Stage::cluster_of_broker(const sim::Host& host) {
   for (world::Cluster& cluster : simulation_.clusters()) {
-    if (std::count(cluster.brokers().begin(), cluster.brokers().end(), &host) > 0) return &cluster;
+    if (std::ranges::count(cluster.brokers(), &host) > 0) return &cluster;
   }
   return nullptr;
 }

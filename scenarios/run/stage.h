@@ -30,13 +30,13 @@ class Stage {
   world::Hosts resolve(const Targets& targets);
   // Says whom `that host` stands for.
   void point_at(sim::Host* host) { that_host_ = host; }
+  // A step's `when`, as a question cheap enough to ask after every event.
+  [[nodiscard]] world::Predicate watch(const Condition& condition);
   // The cluster of which the host is a broker, or null.
   world::Cluster* cluster_of_broker(const sim::Host& host);
   // The history's name for the group of a consumer or mirror, or of one of their hosts; else Name::none.
   // In a served scenario, a name that is no host's is a group id.
   sim::Name group_of(std::string_view client) const;
-  // The group id on the wire.
-  std::string group_id_of(const ClientSpec& client) const;
   // Programs are among them.
   std::vector<std::string> clients_never_started() const;
 

@@ -65,8 +65,8 @@ void power_off(const Act& act) { act.host->power_off(); }
 void start(const Act& act) { act.simulation.restart(*act.host); }
 void pause(const Act& act) { act.host->pause(); }
 void resume(const Act& act) { act.host->resume(); }
-void skew_clock(const Act& act) { act.host->skew_clock(act.arguments<Span>().length); }
-void unskew_clock(const Act& act) { act.host->skew_clock(-act.arguments<Span>().length); }
+void skew_clock(const Act& act) { act.host->skew_clock(act.arguments<sim::Duration>()); }
+void unskew_clock(const Act& act) { act.host->skew_clock(-act.arguments<sim::Duration>()); }
 
 // An application that had already finished has nothing to come back to.
 void restart(const Act& act) {
@@ -258,7 +258,7 @@ void reset_offsets(const Act& act) {
   for (const std::string& topic : consumer.topics) subjects.push_back({.topic = topic});
   for (const PartitionName& each : consumer.assign) subjects.push_back({.topic = each.topic, .partition = each.index});
   if (reset.of) subjects = {*reset.of};
-  const auto job = [&reset, subjects, group = act.stage.group_id_of(consumer)](Admin& admin) {
+  const auto job = [&reset, subjects, group = consumer.group_id()](Admin& admin) {
     const auto end = reset.to == ResetOffsets::To::earliest ? Admin::earliest : Admin::latest;
     for (const OfTopic& subject : subjects) {
       for (const TopicPartition& partition : partitions_of(subject, admin)) {

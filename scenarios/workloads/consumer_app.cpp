@@ -18,7 +18,6 @@ using clients::ClientError;
 using clients::ConsumerRecord;
 using clients::PartitionOffset;
 using clients::Partitions;
-using events::CommitMode;
 
 struct Deployment {
   ConsumerSpec spec;
@@ -27,27 +26,15 @@ struct Deployment {
 };
 
 CommitMode commit_mode(const ConsumerSpec& spec) {
-  if (spec.workers) {
-    return spec.workers->commit == WorkersSpec::Commit::finished ? CommitMode::finished : CommitMode::queued;
-  }
-  switch (spec.commit) {
-    case ConsumerSpec::Commit::automatic:
-      return is_transactional(spec) ? CommitMode::after_batch : CommitMode::automatic;
-    case ConsumerSpec::Commit::before: return CommitMode::before;
-    case ConsumerSpec::Commit::after_batch: return CommitMode::after_batch;
-    case ConsumerSpec::Commit::after_record: return CommitMode::after_record;
-    case ConsumerSpec::Commit::external: return CommitMode::external;
-    case ConsumerSpec::Commit::none: break;
-  }
-  return CommitMode::none;
+  if (spec.workers) return spec.workers->commit;
+  return spec.commit == CommitMode::automatic && spec.is_transactional() ? CommitMode::after_batch : spec.commit;
 }
 
 clients::ClientConfig consumer_config(const ConsumerSpec& spec, int32_t instance) {
-  clients::ClientConfig config{spec.settings, spec.rules};
-  if (!spec.cluster.empty()) config.cluster_id = spec.cluster;
+  clients::ClientConfig config{spec.settings, spec.rules, id_of_cluster(spec.cluster)};
   protocol::Settings& settings = config.settings;
   number_setting(settings, "group.instance.id", spec, instance);
-  if (is_transactional(spec) || commit_mode(spec) == CommitMode::finished) settings.set("enable.auto.commit", "false");
+  if (spec.is_transactional() || commit_mode(spec) == CommitMode::finished) settings.set("enable.auto.commit", "false");
   if (spec.rules.has(protocol::Rule::librdkafka)) return config;
   // A limit means little if one poll can overrun it many times.
   int64_t batch = settings.integer("max.poll.records");
@@ -64,10 +51,6 @@ class ConsumerApp {
       : host_(host),
         spec_(deployment.spec),
         database_(deployment.database),
-        mode_(commit_mode(spec_)),
-        transactional_(is_transactional(spec_)),
-        stores_offsets_(spec_.rules.has(protocol::Rule::librdkafka) &&
-                        !spec_.settings.flag("enable.auto.offset.store")),
         work_(host, spec_, deployment.history, database_),
         consumer_(host, consumer_config(spec_, instance),
                   [this](const ConsumerRecord& record) { work_.decode(record); }),
@@ -94,7 +77,7 @@ class ConsumerApp {
     while (!is_ending()) guarded([this] { take_turn(); });
     if (mode_ == CommitMode::queued) {
       pool_->drain();
-      if (spec_.commit == ConsumerSpec::Commit::automatic) store(pool_->take_finished());
+      if (spec_.commit == CommitMode::automatic) store(pool_->take_finished());
     }
     release(consumer_.assignment(), true);
     consumer_.close();
@@ -137,8 +120,7 @@ class ConsumerApp {
     if (!gave_up_.empty()) return;
     gave_up_ = error;
     consumer_.wakeup();
-    const sim::Name client = host_.intern(spec_.name);
-    host_.emit(events::ApplicationGaveUp{client, host_.intern(error)});
+    host_.emit(events::ApplicationGaveUp{host_.intern(spec_.name), host_.intern(error)});
   }
 
   void set_backlog(int64_t records) {
@@ -178,9 +160,7 @@ class ConsumerApp {
       for (const PartitionOffset& offset : pool_->abandon(partitions)) clients::note_offset(finished_, offset);
     }
     if (still_owned) commit_finished();
-    std::erase_if(finished_, [&](const PartitionOffset& offset) {
-      return std::find(partitions.begin(), partitions.end(), offset.partition) != partitions.end();
-    });
+    std::erase_if(finished_, [&](const auto& offset) { return std::ranges::count(partitions, offset.partition) > 0; });
   }
 
   void take_turn() {
@@ -214,7 +194,7 @@ class ConsumerApp {
     size_t settled = 0;
     for (size_t index = 0; index < records.size(); ++index) {
       const ConsumerRecord& record = records[index];
-      if (std::find(held.begin(), held.end(), record.partition) != held.end()) continue;
+      if (std::ranges::count(held, record.partition) > 0) continue;
       if (stage == FailSpec::In::process && work_.process(record)) {
         if (work_.passes_filter(record)) sends_.push_back(output_.forward(record));
       } else if (!get_past(record, stage)) {
@@ -267,7 +247,7 @@ class ConsumerApp {
     // After each record, a held partition is back at its first unsettled record already.
     Partitions rewound = mode_ == CommitMode::after_record ? held : Partitions{};
     for (const ConsumerRecord& record : unsettled) {
-      if (std::find(rewound.begin(), rewound.end(), record.partition) != rewound.end()) continue;
+      if (std::ranges::count(rewound, record.partition) > 0) continue;
       rewound.push_back(record.partition);
       consumer_.seek({record.partition, record.offset});
     }
@@ -323,8 +303,7 @@ class ConsumerApp {
       if (spec_.process_batch > 0s) host_.sleep(spec_.process_batch);
       const std::vector<PartitionOffset> ends = ends_of(records);
       for (ConsumerRecord& record : records) pool_->submit(std::move(record));
-      const bool by_hand =
-          spec_.commit != ConsumerSpec::Commit::automatic && spec_.commit != ConsumerSpec::Commit::none;
+      const bool by_hand = spec_.commit != CommitMode::automatic && spec_.commit != CommitMode::none;
       if (mode_ == CommitMode::queued && by_hand) commit_handed(ends);
     }
     const int64_t unfinished = pool_->backlog();
@@ -332,7 +311,7 @@ class ConsumerApp {
     if (mode_ == CommitMode::finished && !finished.empty()) {
       for (const PartitionOffset& offset : finished) clients::note_offset(finished_, offset);
       commit_finished();
-    } else if (spec_.commit == ConsumerSpec::Commit::automatic) {
+    } else if (spec_.commit == CommitMode::automatic) {
       store(finished);
     }
     set_backlog(unfinished);
@@ -356,10 +335,11 @@ class ConsumerApp {
   sim::Host& host_;
   const ConsumerSpec& spec_;
   ConsumerDatabase& database_;
-  const CommitMode mode_;
-  const bool transactional_;
+  const CommitMode mode_ = commit_mode(spec_);
+  const bool transactional_ = spec_.is_transactional();
   // With librdkafka's own storing off, a commit covers only what the application has stored.
-  const bool stores_offsets_;
+  const bool stores_offsets_ =
+      spec_.rules.has(protocol::Rule::librdkafka) && !spec_.settings.flag("enable.auto.offset.store");
   RecordWork work_;
   clients::Consumer consumer_;
   ConsumerOutput output_;

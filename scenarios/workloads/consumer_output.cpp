@@ -22,24 +22,16 @@ clients::ClientConfig output_config(const ConsumerSpec& spec, int32_t instance) 
     if (!config.settings.is_stated(name)) config.settings.set(name, spec.settings.text(name));
   }
   number_setting(config.settings, "transactional.id", spec, instance);
-  const std::string_view cluster = spec.output ? cluster_of(spec.output->topic) : spec.cluster;
-  if (!cluster.empty()) config.cluster_id = cluster;
+  config.cluster_id = id_of_cluster(spec.cluster);
   return config;
 }
 
 }  // namespace
 
-bool is_transactional(const ConsumerSpec& spec) {
-  return spec.output && spec.output->settings.has_value("transactional.id");
-}
-
 void number_setting(protocol::Settings& settings, std::string_view name, const ConsumerSpec& spec, int32_t instance) {
   if (spec.instances == 1 || !settings.has_value(name)) return;
   settings.set(name, std::string{settings.text(name)} + "-" + std::to_string(instance));
 }
-
-ConsumerOutput::ConsumerOutput(sim::Host& host, const ConsumerSpec& spec, int32_t instance)
-    : host_(host), spec_(spec), instance_(instance), transactional_(is_transactional(spec)) {}
 
 // A transactional call that times out must be made again.
 template <class Call>

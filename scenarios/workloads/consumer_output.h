@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "clients/consumer/record.h"
@@ -12,8 +11,6 @@
 
 namespace klamm::scenarios {
 
-// Whether the consumer commits its offsets in the transactions of its output.
-bool is_transactional(const ConsumerSpec& spec);
 // Where there are several instances, gives each an id of its own: "billing" becomes "billing-2".
 void number_setting(protocol::Settings& settings, std::string_view name, const ConsumerSpec& spec, int32_t instance);
 
@@ -25,7 +22,8 @@ class ConsumerOutput {
     unknown,  // the producer was fenced and has been replaced; only the committed offsets say what became of it
   };
 
-  ConsumerOutput(sim::Host& host, const ConsumerSpec& spec, int32_t instance);
+  ConsumerOutput(sim::Host& host, const ConsumerSpec& spec, int32_t instance)
+      : host_(host), spec_(spec), instance_(instance) {}
 
   // A transactional producer first fences its predecessor and ends its transaction. Throws ClientError.
   void open();
@@ -48,7 +46,7 @@ class ConsumerOutput {
   sim::Host& host_;
   const ConsumerSpec& spec_;
   int32_t instance_;
-  bool transactional_;
+  bool transactional_ = spec_.is_transactional();
   // Made on first use.
   std::optional<clients::Producer> producer_;
   bool in_transaction_ = false;

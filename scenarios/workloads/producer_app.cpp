@@ -33,9 +33,9 @@ struct Progress {
 class ProducerApp {
  public:
   ProducerApp(sim::Host& host, const ProducerSpec& spec, Progress& progress)
-      : host_(host), spec_(spec), progress_(progress), news_(host) {
+      : host_(host), spec_(spec), progress_(progress), wake_up_(host) {
     if (!progress_.first_due) progress_.first_due = host_.now();
-    if (spec.schema) avro_.emplace(host, clients::AvroSchema{spec.schema->avro});
+    if (spec.schema) avro_.emplace(host, clients::AvroSchema{*spec.schema});
     for (const int64_t number : progress_.outbox) resends_.push_back({number, 0, host_.now()});
   }
 
@@ -53,7 +53,7 @@ class ProducerApp {
 
   void stop() {
     stopping_ = true;
-    news_.notify();
+    wake_up_.notify();
   }
 
   // As when the process exits without closing its producer.
@@ -68,8 +68,7 @@ class ProducerApp {
 
   void open_producer() {
     if (producer_) producer_->close();
-    clients::ClientConfig config{spec_.settings, spec_.rules};
-    if (!spec_.cluster.empty()) config.cluster_id = spec_.cluster;
+    const clients::ClientConfig config{spec_.settings, spec_.rules, id_of_cluster(spec_.cluster)};
     producer_.emplace(host_, config, make_partitioner(spec_.partitioner));
     while (spec_.prefetch_metadata && !stopping_) {
       const auto error = attempt([this] { producer_->partition_count(without_cluster(spec_.topic)); });
@@ -89,9 +88,9 @@ class ProducerApp {
 
   void wait_until(sim::Instant moment) {
     if (moment >= never) {
-      news_.wait();
+      wake_up_.wait();
     } else {
-      news_.wait_for(moment - host_.now(), sim::TimerKind::deadline);
+      wake_up_.wait_for(moment - host_.now(), sim::TimerKind::deadline);
     }
   }
 
@@ -122,17 +121,14 @@ class ProducerApp {
 
   // What to do after so many failures of one record or transaction.
   Action action_after(int64_t failures) const {
-    const OnError& policy = spec_.on_error;
-    if (spec_.send == Send::outbox && policy.action == Action::ignore) return Action::retry;
-    return policy.action == Action::retry && policy.attempts && failures >= *policy.attempts ? policy.then
-                                                                                             : policy.action;
+    if (spec_.send == Send::outbox && spec_.on_error.action == Action::ignore) return Action::retry;
+    return spec_.on_error.after(failures);
   }
 
   void give_up(const ClientError& error) {
     if (!gave_up_.empty()) return;
     gave_up_ = error.name();
-    const sim::Name client = host_.intern(spec_.name);
-    host_.emit(protocol::events::ApplicationGaveUp{client, host_.intern(error.name())});
+    host_.emit(protocol::events::ApplicationGaveUp{host_.intern(spec_.name), host_.intern(error.name())});
     stop();
   }
 
@@ -171,35 +167,35 @@ class ProducerApp {
                  : producer_->send(std::move(record), std::move(callback));
   }
 
-  void send(const Attempt& attempt) {
-    if (spec_.send == Send::fire_and_forget) {
-      hand_over(attempt.number);
-    } else if (spec_.send == Send::sync) {
-      take_outcome(attempt.number, attempt.failures, hand_over(attempt.number).wait(spec_.wait.value_or(sim::forever)));
-    } else {
-      ++unanswered_;
-      hand_over(attempt.number, [this, attempt](const clients::SendResult& result) {
-        const bool was_held = unanswered_-- == spec_.max_pending || !has_new_records();
-        take_outcome(attempt.number, attempt.failures, result);
-        if (was_held || result.error) news_.notify();
-      });
-    }
+  // `on_result` is called at once, later or never, as the spec's `send` says.
+  void send(int64_t number, clients::SendCallback on_result) {
+    if (spec_.send == Send::sync) return on_result(hand_over(number).wait(spec_.wait.value_or(sim::forever)));
+    hand_over(number, spec_.send == Send::fire_and_forget ? nullptr : std::move(on_result));
   }
 
-  void take_outcome(int64_t number, int64_t earlier_failures, const clients::SendResult& result) {
+  void send(const Attempt& attempt) {
+    ++unanswered_;
+    send(attempt.number, [this, attempt](const clients::SendResult& result) {
+      const bool was_held = unanswered_-- == spec_.max_pending || !has_new_records();
+      take_outcome(attempt, result);
+      if (was_held || result.error) wake_up_.notify();
+    });
+  }
+
+  void take_outcome(const Attempt& attempt, const clients::SendResult& result) {
     if (!result.error) {
-      progress_.outbox.erase(number);
+      progress_.outbox.erase(attempt.number);
       return;
     }
-    const Action action = action_after(earlier_failures + 1);
-    if (action == Action::retry)
-      resends_.push_back({number, earlier_failures + 1, host_.now() + retry_pause(earlier_failures + 1)});
-    if (action == Action::ignore) progress_.outbox.erase(number);
+    const int64_t failures = attempt.failures + 1;
+    const Action action = action_after(failures);
+    if (action == Action::retry) resends_.push_back({attempt.number, failures, host_.now() + retry_pause(failures)});
+    if (action == Action::ignore) progress_.outbox.erase(attempt.number);
     if (action == Action::stop) give_up(*result.error);
   }
 
   // A transaction call that timed out may only be made again.
-  std::optional<ClientError> insist(void (clients::Producer::*call)()) {
+  std::optional<ClientError> call_until_answered(void (clients::Producer::*call)()) {
     for (;;) {
       auto error = attempt([&] { (*producer_.*call)(); });
       if (!error || error->failure() != Failure::timeout || stopping_) return error;
@@ -208,7 +204,8 @@ class ProducerApp {
   }
 
   void send_transactions() {
-    if (const auto error = insist(&clients::Producer::init_transactions)) return stopping_ ? void() : give_up(*error);
+    if (const auto error = call_until_answered(&clients::Producer::init_transactions))
+      return stopping_ ? void() : give_up(*error);
     std::vector<int64_t> numbers{progress_.outbox.begin(), progress_.outbox.end()};
     int64_t failures = 0;
     while (!stopping_ && (has_new_records() || !numbers.empty())) {
@@ -234,7 +231,9 @@ class ProducerApp {
         if (stopping_) return std::nullopt;
         numbers.push_back(take_new_record());
       }
-      send_in_transaction(numbers[index]);
+      send(numbers[index], [this](const clients::SendResult& result) {
+        if (!send_error_) send_error_ = result.error;
+      });
       if (send_error_) return send_error_;
     }
     sleep_until(host_.now() + shape.hold);
@@ -245,27 +244,16 @@ class ProducerApp {
     // An abort discards what is still buffered, and this one is meant to leave its records in the log.
     if (aborts) producer_->flush();
     if (send_error_) return send_error_;
-    auto error = insist(aborts ? &clients::Producer::abort_transaction : &clients::Producer::commit_transaction);
+    auto error =
+        call_until_answered(aborts ? &clients::Producer::abort_transaction : &clients::Producer::commit_transaction);
     transaction_settled_ = !error;
     return error;
-  }
-
-  void send_in_transaction(int64_t number) {
-    if (spec_.send == Send::fire_and_forget) {
-      hand_over(number);
-    } else if (spec_.send == Send::sync) {
-      send_error_ = hand_over(number).wait(spec_.wait.value_or(sim::forever)).error;
-    } else {
-      hand_over(number, [this](const clients::SendResult& result) {
-        if (!send_error_) send_error_ = result.error;
-      });
-    }
   }
 
   // Aborts a failed transaction. False if the application ends instead of going on.
   bool recover(const ClientError& error, int64_t failures) {
     const Action action = action_after(failures);
-    const bool aborted = !producer_->broken() && !insist(&clients::Producer::abort_transaction);
+    const bool aborted = !producer_->broken() && !call_until_answered(&clients::Producer::abort_transaction);
     if (stopping_) return false;
     // A new producer would fence whoever has taken the id over, so only an application that insists makes one.
     if (action == Action::stop || (!aborted && action != Action::retry)) {
@@ -275,7 +263,7 @@ class ProducerApp {
     if (action == Action::retry) sleep_until(host_.now() + retry_pause(failures));
     if (aborted) return true;
     open_producer();
-    const auto refusal = insist(&clients::Producer::init_transactions);
+    const auto refusal = call_until_answered(&clients::Producer::init_transactions);
     if (refusal && !stopping_) give_up(*refusal);
     return !refusal;
   }
@@ -283,7 +271,7 @@ class ProducerApp {
   sim::Host& host_;
   const ProducerSpec& spec_;
   Progress& progress_;
-  sim::Signal news_;
+  sim::Signal wake_up_;
   std::deque<Attempt> resends_;
   int64_t unanswered_ = 0;
   std::optional<ClientError> send_error_;

@@ -24,7 +24,7 @@ void publish_handling(sim::Host& host, const ConsumerRecord& record, Handling ha
 RecordWork::RecordWork(sim::Host& host, const ConsumerSpec& spec, const check::History& history,
                        ConsumerDatabase& database)
     : host_(host), spec_(spec), history_(history), database_(database) {
-  if (spec.schema) avro_.emplace(host, clients::AvroSchema{spec.schema->avro});
+  if (spec.schema) avro_.emplace(host, clients::AvroSchema{*spec.schema});
   if (spec.fail) failing_ = ids_of(host, spec.fail->records);
   if (spec.slow) slow_ = ids_of(host, spec.slow->records);
 }
@@ -52,7 +52,7 @@ void RecordWork::decode(const ConsumerRecord& record) {
 
 bool RecordWork::is_done(const ConsumerRecord& record) const {
   if (spec_.deduplicate && database_.done.contains(id_of(record))) return true;
-  if (spec_.commit != ConsumerSpec::Commit::external) return false;
+  if (spec_.commit != CommitMode::external) return false;
   const auto stored = database_.offsets.find(record.partition);
   // A later epoch at an earlier offset is another record: the log was truncated.
   return stored != database_.offsets.end() && record.offset < stored->second.offset &&
@@ -69,7 +69,7 @@ bool RecordWork::process(const ConsumerRecord& record) {
     return true;
   }
   if (is_to_fail(record, FailSpec::In::process)) return false;
-  const bool stores_offset = spec_.commit == ConsumerSpec::Commit::external;
+  const bool stores_offset = spec_.commit == CommitMode::external;
   if (spec_.deduplicate) database_.done.insert(id_of(record));
   if (stores_offset) database_.offsets[record.partition] = record.next();
   publish_handling(host_, record, Handling::processed);
@@ -79,13 +79,9 @@ bool RecordWork::process(const ConsumerRecord& record) {
 
 OnError::Action RecordWork::note_failure(const ConsumerRecord& record, FailSpec::In stage) {
   ++database_.failures[id_of(record)];
-  const OnError& policy = spec_.on_error;
-  OnError::Action action = policy.action;
   const std::pair place{record.partition_name, record.offset};
-  if (action == OnError::Action::retry && policy.attempts && ++attempts_[place] >= *policy.attempts) {
-    attempts_.erase(place);
-    action = policy.then;
-  }
+  const OnError::Action action = spec_.on_error.after(++attempts_[place]);
+  if (action != OnError::Action::retry) attempts_.erase(place);
   const Handling failure = stage == FailSpec::In::process ? Handling::failed : Handling::undecodable;
   publish_handling(host_, record, action == OnError::Action::skip ? Handling::given_up : failure);
   return action;

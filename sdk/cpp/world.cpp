@@ -4,7 +4,6 @@
 
 #include "check/explain/story.h"
 #include "scenarios/file/shapes.h"
-#include "scenarios/run/conditions.h"
 #include "sdk/cpp/session.h"
 #include "sim/text/figures.h"
 #include "sim/text/words.h"
@@ -82,7 +81,7 @@ void World::run_until(std::string_view condition, Duration limit) {
   const scenarios::Source words{"World::run_until", condition};
   const scenarios::Condition parsed = scenarios::read_condition(session_->builder, scenarios::as_value(words));
   if (parsed.kind == scenarios::Condition::Kind::moment) call.refuse("'next' goes only in a step; use World::play");
-  if (session_->run_until(scenarios::watch(parsed, stage), limit)) return;
+  if (session_->run_until(stage.watch(parsed), limit)) return;
   call.refuse(fmt::format("'{}' did not come true in {}", condition, span_text(limit)));
 }
 

@@ -1,5 +1,5 @@
 // Reads what all clients have in common, and `mirrors`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -17,12 +17,17 @@ using protocol::Scope;
 // A list-valued setting may be written as a YAML list.
 std::string setting_text(const Node& value) {
   if (!value.is_list()) return value.text();
-  std::string joined;
-  for (const Node& item : value.items) joined += (joined.empty() ? "" : ",") + item.word();
-  return joined;
+  std::vector<std::string> words;
+  for (const Node& item : value.items) words.push_back(item.word());
+  return fmt::to_string(fmt::join(words, ","));
 }
 
 }  // namespace
+
+void add_once(const Node& item, std::vector<std::string>& names, const std::string& name) {
+  if (std::ranges::count(names, name) > 0) item.refuse(in_quotes(name) + " is listed twice");
+  names.push_back(name);
+}
 
 StatedSettings read_config(const Node* node) {
   StatedSettings config;
@@ -93,22 +98,18 @@ OnError read_on_error(ScenarioBuilder& builder, const Node& node, bool of_produc
     on_error.then = action(*then);
     if (on_error.then == Action::retry) then->refuse("to retry without end, leave out 'attempts' and 'then'");
   }
-  const bool parks = on_error.action == Action::dead_letter || on_error.then == Action::dead_letter;
-  if (const Node* topic = find_if_used("topic", parks, "dead-letter")) {
+  if (const Node* topic = find_if_used("topic", on_error.may_dead_letter(), "dead-letter"))
     on_error.topic = builder.use_topic(*topic, topic->word(), TopicUse::made_on_demand);
-  }
   return on_error;
 }
 
-SchemaSpec read_schema(ScenarioBuilder& builder, const Node& node) {
-  if (builder.find("registry") == nullptr || builder.find("registry")->kind != Named::Kind::registry) {
-    builder.add_host(node, "registry", Named::Kind::registry);
-  }
+std::string read_schema(ScenarioBuilder& builder, const Node& node) {
+  if (!builder.is("registry", {Named::Kind::registry})) builder.add_host(node, "registry", Named::Kind::registry);
   // JSON in quotes is YAML too, and so keeps to the same limits.
   const Source inner{node.place().describe("schema"), node.is_map() ? "" : node.text()};
   const std::string json = node.is_map() ? json_text(node) : json_text(parse_document(inner));
   try {
-    return {clients::AvroSchema{json}.text()};
+    return clients::AvroSchema{json}.text();
   } catch (const clients::ClientError& error) {
     node.refuse(fmt::format("this is no Avro schema: {}", error.what()));
   }
@@ -127,9 +128,7 @@ void read_mirror(ScenarioBuilder& builder, const Node::Entry& entry) {
     const std::string topic{cluster_of(written) == mirror.cluster ? without_cluster(written) : written};
     builder.use_topic(item, in_cluster(mirror.cluster, topic));
     builder.use_topic(item, in_cluster(mirror.to, topic), TopicUse::made_on_demand);
-    if (std::count(mirror.topics.begin(), mirror.topics.end(), topic) > 0)
-      item.refuse(in_quotes(topic) + " is listed twice");
-    mirror.topics.push_back(topic);
+    add_once(item, mirror.topics, topic);
   }
   if (mirror.topics.empty()) fields.need("topics").refuse("the list is empty");
   const Node* output = fields.find("output");

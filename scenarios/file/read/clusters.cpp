@@ -87,8 +87,7 @@ std::vector<int32_t> read_replicas(const ScenarioBuilder& builder, const Node& n
     replicas.push_back(id);
   }
   if (replicas.empty()) node.refuse("a partition needs at least one replica");
-  if (std::ssize(replicas) > limits::replicas)
-    node.refuse(fmt::format("this is past the limit of {} replicas", limits::replicas));
+  node.check_limit(replicas.size(), limits::replicas, "replicas");
   return replicas;
 }
 

@@ -1,8 +1,6 @@
 // Reads conditions and expectations.
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "check/counts.h"
 #include "clients/common/client_error.h"
 #include "scenarios/file/read/sections.h"

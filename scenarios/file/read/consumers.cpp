@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "scenarios/file/read/sections.h"
 #include "scenarios/model/limits.h"
@@ -37,9 +38,9 @@ void read_subscription(ScenarioBuilder& builder, const Node& node, const Fields&
   if (source == nullptr) node.refuse("'topics' is missing");
   if (source->list().empty()) source->refuse("the list is empty");
   consumer.cluster = cluster_of(source->list().front().word());
-  std::map<std::string, bool> seen;
+  std::set<std::string> seen;
   for (const Node& item : source->list()) {
-    if (!seen.emplace(item.word(), true).second) item.refuse(in_quotes(item.word()) + " is listed twice");
+    if (!seen.insert(item.word()).second) item.refuse(in_quotes(item.word()) + " is listed twice");
     if (source == fields.find("topics")) {
       consumer.topics.push_back(builder.use_topic(item, item.word()));
     } else {
@@ -50,15 +51,14 @@ void read_subscription(ScenarioBuilder& builder, const Node& node, const Fields&
 }
 
 void read_commit(ScenarioBuilder& builder, const Node* node, ConsumerSpec& consumer) {
-  using Commit = ConsumerSpec::Commit;
   constexpr std::string_view setting = "enable.auto.commit";
   const bool enabled = consumer.settings.flag(setting);
   if (node == nullptr) {
-    consumer.commit = enabled ? Commit::automatic : Commit::after_batch;
+    consumer.commit = enabled ? CommitMode::automatic : CommitMode::after_batch;
     return;
   }
   consumer.commit = node->choice(spellings::commits);
-  if (consumer.commit == Commit::automatic) {
+  if (consumer.commit == CommitMode::automatic) {
     if (!enabled) node->refuse("'auto' contradicts enable.auto.commit: false");
     return;
   }
@@ -130,7 +130,7 @@ void read_reaction(ScenarioBuilder& builder, const Node& node, ConsumerSpec& con
   consumer.on_error = read_on_error(builder, node, false);
   const OnError& on_error = consumer.on_error;
   if (!on_error.topic.empty()) return require_same_cluster(node, on_error.topic, consumer);
-  if (on_error.action != OnError::Action::dead_letter && on_error.then != OnError::Action::dead_letter) return;
+  if (!on_error.may_dead_letter()) return;
   for (const std::string& topic : consumer.topics) builder.use_topic(node, topic + ".DLT", TopicUse::made_on_demand);
   for (const PartitionName& partition : consumer.assign)
     builder.use_topic(node, partition.topic + ".DLT", TopicUse::made_on_demand);
@@ -165,12 +165,11 @@ void read_consumer(ScenarioBuilder& builder, const Node::Entry& entry) {
   if (const Node* on_error = fields.find("on_error")) read_reaction(builder, *on_error, consumer);
   if (const Node* workers = fields.find("workers")) {
     consumer.workers = read_workers(*workers);
-    builder.add_workers(*workers, consumer.workers->count * consumer.instances);
+    builder.workers.add(*workers, consumer.workers->count * consumer.instances);
   }
   if (const Node* schema = fields.find("schema")) consumer.schema = read_schema(builder, *schema);
   if (const Node* output = fields.find("output")) consumer.output = read_output(builder, *output, consumer);
-  const bool is_transactional = consumer.output && consumer.output->settings.has_value("transactional.id");
-  if (consumer.workers && (consumer.commit == ConsumerSpec::Commit::external || is_transactional)) {
+  if (consumer.workers && (consumer.commit == CommitMode::external || consumer.is_transactional())) {
     fields.need("workers").refuse(
         "workers together with 'commit: external' or a transactional output are not supported yet");
   }

@@ -1,9 +1,10 @@
-#include "scenarios/file/read/merge.h"
-
+// Lays a file's `fix` over the rest of it.
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "protocol/settings/definitions.h"
+#include "scenarios/file/read/node.h"
 #include "sim/text/words.h"
 
 namespace klamm::scenarios {
@@ -28,17 +29,17 @@ void merge(Node& base, const Node& fix, bool has_names) {
   std::map<std::string, size_t> positions;
   for (size_t i = 0; i < base.keys.size(); ++i) positions.emplace(identity(base.keys[i]), i);
 
-  std::map<std::string, bool> seen;
-  std::vector<size_t> removed;
+  std::set<std::string> seen;
+  std::set<size_t, std::greater<>> removed;
   for (const auto& [key, value] : fix.entries()) {
     const std::string name = identity(key);
-    if (!seen.emplace(name, true).second) key.fail("duplicate key " + in_quotes(key.scalar));
+    if (!seen.insert(name).second) key.fail("duplicate key " + in_quotes(key.scalar));
     const auto found = positions.find(name);
     if (value.is("unset") && !value.is_quoted) {
       if (found == positions.end())
         key.fail("there is no " + in_quotes(key.scalar) + " to unset" +
                  suggestion(key.scalar, words_of(base.keys, &Node::scalar)));
-      removed.push_back(found->second);
+      removed.insert(found->second);
     } else if (found == positions.end()) {
       base.keys.push_back(key);
       base.items.push_back(value);
@@ -52,11 +53,7 @@ void merge(Node& base, const Node& fix, bool has_names) {
       old = value;
     }
   }
-  std::sort(removed.rbegin(), removed.rend());
-  for (const size_t position : removed) {
-    base.keys.erase(base.keys.begin() + static_cast<std::ptrdiff_t>(position));
-    base.items.erase(base.items.begin() + static_cast<std::ptrdiff_t>(position));
-  }
+  for (const size_t position : removed) base.erase_entry(position);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "protocol/settings/definitions.h"
 #include "sim/text/words.h"
@@ -55,6 +56,10 @@ Origin Node::origin() const {
   return origin;
 }
 
+void Node::check_limit(size_t count, int64_t limit, std::string_view what) const {
+  if (std::cmp_greater(count, limit)) refuse(fmt::format("this is past the limit of {} {}", limit, what));
+}
+
 bool Node::is(std::string_view word) const { return kind == Kind::scalar && folded(scalar) == folded(word); }
 
 std::vector<Node::Entry> Node::entries() const {
@@ -67,6 +72,11 @@ std::vector<Node::Entry> Node::entries() const {
 }
 
 std::span<const Node> Node::list() const { return is_list() || is_null() ? std::span{items} : std::span{this, 1}; }
+
+void Node::erase_entry(size_t position) {
+  keys.erase(keys.begin() + static_cast<std::ptrdiff_t>(position));
+  items.erase(items.begin() + static_cast<std::ptrdiff_t>(position));
+}
 
 const std::string& Node::text() const {
   if (is_null()) refuse("the value is missing");
@@ -110,8 +120,7 @@ Fields::Fields(const Node& node, std::span<const Key> table) : node_(node) {
     node.refuse("expected KEY: VALUE pairs, with keys such as " + alternatives(keys));
   }
   for (const Node::Entry& entry : node.entries()) {
-    const std::string written = folded(entry.key.scalar);
-    const auto key = std::find_if(keys.begin(), keys.end(), [&](auto known) { return folded(known) == written; });
+    const auto key = std::ranges::find(keys, folded(entry.key.scalar), folded);
     if (key == keys.end()) {
       entry.key.fail(fmt::format("unknown key {}{}{}", in_quotes(entry.key.scalar),
                                  node.label.empty() ? "" : " in " + node.label, unknown_key_advice(entry, keys)));

@@ -53,6 +53,8 @@ struct Node {
   operator Origin() const { return origin(); }
   [[noreturn]] void fail(const std::string& cause) const { origin().fail(cause); }
   [[noreturn]] void refuse(const std::string& cause) const { origin().refuse(cause); }
+  // Refuses a value that has more of `what` than the limit.
+  void check_limit(size_t count, int64_t limit, std::string_view what) const;
 
   [[nodiscard]] bool is_null() const { return kind == Kind::null; }
   [[nodiscard]] bool is_map() const { return kind == Kind::map; }
@@ -63,6 +65,7 @@ struct Node {
   // Nothing counts as an empty map or list, and a lone value as a list of one.
   [[nodiscard]] std::vector<Entry> entries() const;
   [[nodiscard]] std::span<const Node> list() const;
+  void erase_entry(size_t position);
 
   [[nodiscard]] const std::string& text() const;  // exactly as given
   [[nodiscard]] std::string word() const;         // trimmed, and not empty
@@ -122,6 +125,10 @@ class Fields {
 [[nodiscard]] Node parse_document(const Source& source);
 // Every document of another program's file, less the empty ones. Tags are passed over.
 [[nodiscard]] std::vector<Node> parse_documents(const Source& source);
+
+// Lays a file's `fix` over the rest of it. Maps merge; lists, single values, `expect`, `schema` and `partitioner`
+// replace; and the value `unset` removes its key.
+[[nodiscard]] Node merged_with_fix(Node scenario, const Node& fix);
 
 // The same tree in JSON. What reads as a number or a truth, and is not in quotes, becomes one.
 [[nodiscard]] std::string json_text(const Node& node);

@@ -5,7 +5,6 @@
 #include "clients/schemas/avro_schema.h"
 #include "scenarios/file/read/sections.h"
 #include "scenarios/model/limits.h"
-#include "sim/text/words.h"
 
 namespace klamm::scenarios {
 namespace {
@@ -55,15 +54,13 @@ void read_records(ScenarioBuilder& builder, const Node& name, const Fields& fiel
     producer.key_count = source->integer(0, limits::records);
   }
 
-  int64_t overhead = 0;
-  for (const std::string& key : producer.keys) overhead = std::max(overhead, std::ssize(key));
-  for (const auto& [header, value] : producer.headers) overhead += std::ssize(header) + std::ssize(value);
-  int64_t bytes = producer.count * (producer.size + overhead);
+  int64_t bytes = producer.count * (producer.size + producer.longest_key() + bytes_in(producer.headers));
   for (const RecordSpec& record : producer.records) {
     if (record.size || record.value || record.tombstone) bytes += record.size.value_or(0) - producer.size;
   }
   const Node& blamed = count != nullptr ? *count : name;
-  builder.add_records(blamed, producer.count, bytes);
+  builder.records.add(blamed, producer.count);
+  builder.payload_bytes.add(blamed, bytes);
   if (producer.count > 1 && producer.every > limits::time / (producer.count - 1)) {
     blamed.fail("sending these records would take longer than the limit of " + duration_text(limits::time));
   }
@@ -119,7 +116,7 @@ void read_sending(ScenarioBuilder& builder, const Fields& fields, ProducerSpec& 
 }
 
 void check_values_fit_schema(const Node& node, const ProducerSpec& producer) {
-  const clients::AvroSchema schema{producer.schema->avro};
+  const clients::AvroSchema schema{*producer.schema};
   try {
     for (const RecordSpec& record : producer.records) {
       if (record.value) schema.encode(*record.value);

@@ -1,12 +1,9 @@
 // Reads `programs`.
-#include <fmt/core.h>
 
-#include <algorithm>
 #include <filesystem>
 
 #include "scenarios/file/read/sections.h"
 #include "scenarios/model/limits.h"
-#include "sim/text/words.h"
 
 namespace klamm::scenarios {
 namespace {
@@ -42,7 +39,8 @@ InputSpec read_input(ScenarioBuilder& builder, const Node& node) {
   if (const Node* count = fields.find("count")) input.count = count->integer(0, limits::records);
   if (const Node* every = fields.find("every")) input.every = every->duration();
   if (const Node* size = fields.find("size")) input.size = size->size(0, limits::record_bytes);
-  builder.add_records(node, input.count, input.count * input.size);
+  builder.records.add(node, input.count);
+  builder.payload_bytes.add(node, input.count * input.size);
   if (input.count > 1 && input.every > limits::time / (input.count - 1)) {
     node.refuse("this would take longer than the limit of " + duration_text(limits::time));
   }
@@ -74,11 +72,7 @@ void read_consuming(ScenarioBuilder& builder, const Fields& fields, ProgramSpec&
   }
   if (output != nullptr) program.output = read_program_topic(builder, *output, program);
   if (topics == nullptr) return;
-  for (const Node& item : topics->list()) {
-    const std::string topic = read_program_topic(builder, item, program);
-    if (std::ranges::count(program.topics, topic) > 0) item.refuse(in_quotes(topic) + " is listed twice");
-    program.topics.push_back(topic);
-  }
+  for (const Node& item : topics->list()) add_once(item, program.topics, read_program_topic(builder, item, program));
 }
 
 }  // namespace

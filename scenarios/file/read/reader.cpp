@@ -4,10 +4,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
-#include <utility>
 
-#include "scenarios/file/read/merge.h"
 #include "scenarios/file/read/sections.h"
 #include "scenarios/model/limits.h"
 #include "scenarios/programs/command.h"
@@ -16,20 +15,10 @@
 namespace klamm::scenarios {
 namespace {
 
-std::string stem_of(std::string_view path) {
-  const std::string_view file = path.substr(path.rfind('/') + 1);
-  return std::string{file.substr(0, file.rfind('.') == 0 ? file.size() : file.rfind('.'))};
-}
-
 // As in Docker Compose, a top-level key that starts with x- is there only to hold anchors.
 Node without_anchor_blocks(Node root) {
-  if (!root.is_map()) return root;
-  std::vector<Node> keys = std::exchange(root.keys, {});
-  std::vector<Node> values = std::exchange(root.items, {});
-  for (size_t i = 0; i < keys.size(); ++i) {
-    if (keys[i].scalar.starts_with("x-")) continue;
-    root.keys.push_back(std::move(keys[i]));
-    root.items.push_back(std::move(values[i]));
+  for (size_t position = root.keys.size(); position-- > 0;) {
+    if (root.keys[position].scalar.starts_with("x-")) root.erase_entry(position);
   }
   return root;
 }
@@ -81,8 +70,7 @@ void read_heading(const Fields& fields, const Overrides& overrides, Scenario& sc
   }
   if (const Node* name = fields.find("name")) {
     scenario.name = name->word();
-    if (std::ssize(scenario.name) > limits::name_length)
-      name->refuse(fmt::format("this is past the limit of {} bytes", limits::name_length));
+    name->check_limit(scenario.name.size(), limits::name_length, "bytes");
   }
   if (const Node* about = fields.find("about"); about != nullptr && !about->is_null())
     scenario.about = trim(about->text());
@@ -101,17 +89,14 @@ void read_surroundings(ScenarioBuilder& builder, const Node& root, const Fields&
     if (const Node* latency = link.find("latency")) scenario.network.latency = latency->duration();
     if (const Node* jitter = link.find("jitter")) scenario.network.jitter = jitter->duration();
   }
-  if (const Node* registry = fields.find("registry")) {
-    scenario.registry.compatibility =
-        Fields{*registry, keys::registry}.need("compatibility").choice(spellings::compatibilities);
-  }
+  if (const Node* registry = fields.find("registry"))
+    scenario.registry = Fields{*registry, keys::registry}.need("compatibility").choice(spellings::compatibilities);
   const Node* clusters = fields.one_of({"cluster", "clusters"});
   if (fields.find("clusters") == nullptr) {
     return read_cluster(builder, clusters != nullptr ? *clusters : Node{root.source, root.line, root.column}, "");
   }
   if (clusters->entries().empty()) clusters->refuse("name at least one cluster");
-  if (std::ssize(clusters->keys) > limits::clusters)
-    clusters->refuse(fmt::format("this is past the limit of {} clusters", limits::clusters));
+  clusters->check_limit(clusters->keys.size(), limits::clusters, "clusters");
   for (const auto& [name, cluster] : clusters->entries()) {
     check_name(name, name.scalar, "cluster");
     read_cluster(builder, cluster, name.scalar);
@@ -119,8 +104,7 @@ void read_surroundings(ScenarioBuilder& builder, const Node& root, const Fields&
 }
 
 void read_steps(ScenarioBuilder& builder, const Node& node, std::vector<Step>& steps) {
-  if (std::ssize(node.list()) > limits::steps)
-    node.refuse(fmt::format("this is past the limit of {} steps", limits::steps));
+  node.check_limit(node.list().size(), limits::steps, "steps");
   sim::Duration elapsed{};
   for (const Node& item : node.list()) {
     const Step& step = steps.emplace_back(read_step(builder, item));
@@ -132,9 +116,7 @@ void read_steps(ScenarioBuilder& builder, const Node& node, std::vector<Step>& s
 void warn_of_clients_never_started(ScenarioBuilder& builder) {
   const Scenario& scenario = builder.scenario;
   const auto may_start = [](const Step& step) { return step.verb->has(VerbRow::starts_host); };
-  if (builder.served || std::ranges::any_of(scenario.steps, may_start) ||
-      std::ranges::any_of(scenario.meanwhile, may_start))
-    return;
+  if (builder.served || scenario.any_step(may_start)) return;
   const auto warn = [&](const auto& clients) {
     for (const ClientSpec& client : clients) {
       if (!client.start) builder.warn(client.place, client.name + " has 'start: manual', and no step starts it");
@@ -152,7 +134,7 @@ ScenarioBuilder read_tree(const Node& root, const Overrides& overrides) {
   Scenario& scenario = builder.scenario;
   builder.served = overrides.served;
   scenario.place = root.place();
-  scenario.name = stem_of(root.source->name);
+  scenario.name = std::filesystem::path{root.source->name}.stem();
   for (const std::string& text : overrides.settings) builder.overrides.push_back(parse_override(text));
   read_heading(fields, overrides, scenario);
   read_surroundings(builder, root, fields);

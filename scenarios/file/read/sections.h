@@ -12,6 +12,8 @@ namespace klamm::scenarios {
   return node != nullptr ? node->entries() : std::vector<Node::Entry>{};
 }
 [[nodiscard]] StatedSettings read_config(const Node* node);
+// Refuses a name that an earlier item of the list gave.
+void add_once(const Node& item, std::vector<std::string>& names, const std::string& name);
 
 void read_cluster(ScenarioBuilder& builder, const Node& node, const std::string& name);
 // `fields` has the keys partitions, replicas, assignment and config.
@@ -37,7 +39,7 @@ void read_start(const Fields& fields, ClientSpec& spec);
 void make_transactional(const ScenarioBuilder& builder, const Node& at, const ClientSpec& client,
                         protocol::Settings& settings);
 [[nodiscard]] OnError read_on_error(ScenarioBuilder& builder, const Node& node, bool of_producer);
-[[nodiscard]] SchemaSpec read_schema(ScenarioBuilder& builder, const Node& node);
+[[nodiscard]] std::string read_schema(ScenarioBuilder& builder, const Node& node);
 
 [[nodiscard]] std::vector<std::string_view> broker_error_names();
 [[nodiscard]] Targets read_targets(const ScenarioBuilder& builder, const Node& node);

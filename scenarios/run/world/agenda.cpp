@@ -13,10 +13,6 @@ Predicate once_per_event(const sim::World& world, Predicate question) {
 
 void Agenda::at(sim::Instant time, Action action) { timed_.emplace(time, std::move(action)); }
 
-void Agenda::when(Predicate condition, Action action) {
-  when(std::move(condition), std::move(action), sim::Instant::max(), nullptr);
-}
-
 void Agenda::when(Predicate condition, Action action, sim::Instant deadline, Action otherwise) {
   if (condition()) {
     action();
@@ -59,8 +55,7 @@ bool Agenda::take_next(sim::Instant due) {
 
 bool Agenda::run_until(const Predicate& done, sim::Instant end, Pace pace) {
   const Predicate done_or_met = [&] {
-    return (done && done()) ||
-           std::any_of(awaited_.begin(), awaited_.end(), [](const Awaited& each) { return each.condition(); });
+    return (done && done()) || std::ranges::any_of(awaited_, [](const Awaited& each) { return each.condition(); });
   };
   while (true) {
     if (world_.now() >= pause_) {

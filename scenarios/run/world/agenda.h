@@ -24,10 +24,9 @@ class Agenda {
   explicit Agenda(sim::World& world) : world_(world) {}
 
   void at(sim::Instant time, Action action);
-  // At once if the condition holds already; else at the very event that makes it true.
-  void when(Predicate condition, Action action);
-  // As above, but once `deadline` comes it does `otherwise` instead.
-  void when(Predicate condition, Action action, sim::Instant deadline, Action otherwise);
+  // At once if the condition holds already; else at the very event that makes it true. If `deadline` comes first,
+  // it does `otherwise` instead.
+  void when(Predicate condition, Action action, sim::Instant deadline = sim::Instant::max(), Action otherwise = {});
   // One at a time. It is no timed action, and never cuts a skip in two, so the world runs as it would without it.
   void pause_at(sim::Instant time, Action action);
   // Lets the world jump over quiet time until then.

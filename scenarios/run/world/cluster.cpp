@@ -9,9 +9,9 @@
 namespace klamm::world {
 namespace {
 
-// Node ids of controllers on hosts of their own, out of the way of any broker's.
 using protocol::NodeId;
 
+// Node ids of controllers on hosts of their own, out of the way of any broker's.
 constexpr int controller_id_base = 9000;
 
 void lower_to_fit(protocol::Settings& settings, std::string_view name, int64_t most) {
@@ -26,24 +26,20 @@ std::vector<sim::Address> addresses_of(const Hosts& brokers) {
   return addresses;
 }
 
-Cluster::Cluster(sim::World& world, const check::History& history, ClusterOptions options)
-    : world_(world), history_(history), options_(std::move(options)) {
-  protocol::Settings& settings = options_.settings;
-  lower_to_fit(settings, "offsets.topic.replication.factor", options_.brokers);
-  lower_to_fit(settings, "transaction.state.log.replication.factor", options_.brokers);
+Cluster::Cluster(sim::World& world, const check::History& history, scenarios::ClusterSpec spec)
+    : world_(world), history_(history), spec_(std::move(spec)) {
+  protocol::Settings& settings = spec_.settings;
+  lower_to_fit(settings, "offsets.topic.replication.factor", spec_.brokers);
+  lower_to_fit(settings, "transaction.state.log.replication.factor", spec_.brokers);
   lower_to_fit(settings, "transaction.state.log.min.isr", settings.integer("transaction.state.log.replication.factor"));
 
-  for (int32_t number = 1; !options_.combined && number <= options_.controllers; ++number) {
+  for (int32_t number = 1; !spec_.combined && number <= spec_.controllers; ++number) {
     add_node(host_name("controller", number), NodeId::of(controller_id_base + number), false, true);
   }
-  for (int32_t number = 1; number <= options_.brokers; ++number) add_broker();
+  for (int32_t number = 1; number <= spec_.brokers; ++number) add_broker();
   // No user can give a host this name.
   administrator_ =
       &world_.add_host(protocol::events::scoped_name(id(), "(admin)"), [this](sim::Host& host) { do_jobs(host); });
-}
-
-std::string Cluster::id() const {
-  return options_.name.empty() ? std::string{protocol::events::default_cluster_id} : options_.name;
 }
 
 std::string Cluster::host_name(std::string_view role, size_t number) const {
@@ -52,26 +48,23 @@ std::string Cluster::host_name(std::string_view role, size_t number) const {
 
 sim::Host& Cluster::add_broker() {
   const auto number = static_cast<int32_t>(brokers_.size() + 1);
-  return add_node(host_name("broker", number), NodeId::of(number), true,
-                  options_.combined && number <= options_.controllers);
+  return add_node(host_name("broker", number), NodeId::of(number), true, spec_.combined && number <= spec_.controllers);
 }
 
 sim::Host& Cluster::add_node(std::string name, NodeId node_id, bool is_broker, bool is_controller) {
-  broker::NodeConfig config{id(), node_id, is_broker, is_controller, {}, options_.settings, options_.rules};
-  for (int32_t number = 1; number <= options_.controllers; ++number) {
-    config.voters.push_back(
-        {NodeId::of(options_.combined ? number : controller_id_base + number),
-         {host_name(options_.combined ? "broker" : "controller", number), broker::controller_port}});
+  broker::NodeConfig config{id(), node_id, is_broker, is_controller, {}, spec_.settings, spec_.rules};
+  for (int32_t number = 1; number <= spec_.controllers; ++number) {
+    config.voters.push_back({NodeId::of(spec_.combined ? number : controller_id_base + number),
+                             {host_name(spec_.combined ? "broker" : "controller", number), broker::controller_port}});
   }
   sim::Host& host = world_.add_host(std::move(name), [config](sim::Host& node) { broker::run_node(node, config); });
   if (is_controller) controllers_.push_back(&host);
   if (is_broker) {
     brokers_.push_back(&host);
-    const protocol::Settings& settings = options_.settings;
-    for (const std::string& directory : settings.list(settings.has_value("log.dirs") ? "log.dirs" : "log.dir")) {
+    for (const std::string& directory : spec_.log_directories()) {
       sim::Disk& disk = host.disk(directory);
-      if (options_.disk_size) disk.set_capacity(*options_.disk_size);
-      if (options_.disk_latency) disk.set_sync_latency(*options_.disk_latency);
+      if (spec_.disk_size) disk.set_capacity(*spec_.disk_size);
+      if (spec_.disk_latency) disk.set_sync_latency(*spec_.disk_latency);
     }
   }
   host.start();
@@ -79,8 +72,7 @@ sim::Host& Cluster::add_node(std::string name, NodeId node_id, bool is_broker, b
 }
 
 bool Cluster::is_up() const {
-  return std::all_of(brokers_.begin(), brokers_.end(),
-                     [&](const sim::Host* broker) { return history_.broker_is_up(broker->id()); });
+  return std::ranges::all_of(brokers_, [&](const sim::Host* broker) { return history_.broker_is_up(broker->id()); });
 }
 
 sim::Host* Cluster::host_or_null(sim::HostId id) const { return id == sim::no_host ? nullptr : &world_.host(id); }

@@ -3,13 +3,13 @@
 
 #include <deque>
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "check/history/history.h"
 #include "clients/admin/admin.h"
 #include "clients/common/client_config.h"
+#include "scenarios/model/scenario.h"
 #include "sim/world.h"
 
 namespace klamm::world {
@@ -19,32 +19,21 @@ using Hosts = std::vector<sim::Host*>;
 // Where clients reach these brokers.
 std::vector<sim::Address> addresses_of(const Hosts& brokers);
 
-struct ClusterOptions {
-  std::string name{};  // empty where there is only one; else its hosts are NAME/broker-1, ...
-  int32_t brokers = 3;
-  int32_t controllers = 1;
-  bool combined = false;  // the controllers run on the first brokers
-  // Unless these state it, the replication of Kafka's own topics is lowered to fit the cluster.
-  protocol::Settings settings{};
-  protocol::Rules rules{};
-  std::optional<int64_t> disk_size{};  // of each log directory
-  std::optional<sim::Duration> disk_latency{};
-};
-
 class Cluster {
  public:
   using AdminJob = std::function<void(clients::Admin&)>;
 
-  // Starts its hosts. They are up once the world has run for a moment.
-  Cluster(sim::World& world, const check::History& history, ClusterOptions options);
+  // Starts its hosts. They are up once the world has run for a moment. Unless the settings state it, the replication
+  // of Kafka's own topics is lowered to fit the cluster.
+  Cluster(sim::World& world, const check::History& history, scenarios::ClusterSpec spec);
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
 
-  const std::string& name() const { return options_.name; }
-  const protocol::Settings& settings() const { return options_.settings; }
+  const std::string& name() const { return spec_.name; }
+  const protocol::Settings& settings() const { return spec_.settings; }
   // What its brokers tell clients.
-  std::string id() const;
-  const protocol::Rules& rules() const { return options_.rules; }
+  std::string id() const { return scenarios::id_of_cluster(name()); }
+  const protocol::Rules& rules() const { return spec_.rules; }
   // Broker k is brokers()[k - 1].
   const Hosts& brokers() const { return brokers_; }
   const Hosts& controllers() const { return controllers_; }
@@ -75,7 +64,7 @@ class Cluster {
 
   sim::World& world_;
   const check::History& history_;
-  ClusterOptions options_;
+  scenarios::ClusterSpec spec_;
   Hosts brokers_;
   Hosts controllers_;
   sim::Host* administrator_ = nullptr;

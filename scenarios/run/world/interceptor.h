@@ -3,27 +3,21 @@
 
 #include <deque>
 #include <map>
-#include <optional>
 #include <vector>
 
 #include "check/history/history.h"
 #include "protocol/api_key.h"
 #include "protocol/errors.h"
+#include "scenarios/model/step.h"
 #include "sim/network.h"
 
 namespace klamm::world {
 
 struct Interception {
-  enum class Action : uint8_t { drop_request, drop_response, delay, delay_response, error };
-
-  protocol::ApiKey api{};
-  std::vector<sim::HostId> from{};  // empty: anyone
+  scenarios::Intercept spec;
+  // The hosts that its targets stand for. Empty: anyone.
+  std::vector<sim::HostId> from{};
   std::vector<sim::HostId> to{};
-  int64_t nth = 1;                   // the first matching request to take, from 1
-  std::optional<int64_t> times = 1;  // none: until it is disarmed
-  Action action = Action::drop_request;
-  sim::Duration delay{};
-  protocol::ErrorCode error{};
 
   bool armed = true;
   int64_t matched = 0;
@@ -43,7 +37,7 @@ class Interceptor final : public sim::Tap {
 
  private:
   // What awaits the response to a request that was taken.
-  struct Ambush {
+  struct ResponseFate {
     Verdict verdict;
     sim::Bytes replacement;
   };
@@ -55,7 +49,7 @@ class Interceptor final : public sim::Tap {
   check::History& history_;
   std::deque<Interception> interceptions_;
   // By connection and correlation id.
-  std::map<std::pair<int64_t, int32_t>, Ambush> ambushes_;
+  std::map<std::pair<int64_t, int32_t>, ResponseFate> response_fates_;
 };
 
 }  // namespace klamm::world

@@ -19,8 +19,8 @@ Simulation::Simulation(uint64_t seed, const protocol::Rules& promises)
 // Processes refer to the members below the world, so they must end first.
 Simulation::~Simulation() { world_.shut_down(); }
 
-Cluster& Simulation::add_cluster(ClusterOptions options) {
-  Cluster& cluster = clusters_.emplace_back(world_, history_, std::move(options));
+Cluster& Simulation::add_cluster(scenarios::ClusterSpec spec) {
+  Cluster& cluster = clusters_.emplace_back(world_, history_, std::move(spec));
   history_.declare_cluster(cluster.id(), cluster.settings(), cluster.rules());
   if (!run_until([&] { return cluster.is_up(); }, start_limit)) {
     throw StartFailure{"the cluster did not come up with these settings"};
@@ -56,8 +56,7 @@ void Simulation::create_topics(Cluster& cluster, const std::vector<clients::NewT
 }
 
 Cluster& Simulation::cluster(std::string_view name) {
-  const auto found =
-      std::find_if(clusters_.begin(), clusters_.end(), [&](const Cluster& each) { return each.name() == name; });
+  const auto found = std::ranges::find(clusters_, name, &Cluster::name);
   KLAMM_ASSERT(found != clusters_.end());
   return *found;
 }
@@ -67,8 +66,6 @@ bool Simulation::run_until(const Predicate& done, sim::Duration limit) {
 }
 
 void Simulation::run_for(sim::Duration duration) { run_until(nullptr, duration); }
-
-void Simulation::skip(sim::Duration duration) { agenda_.run_until(nullptr, world_.now() + duration, Pace::skip); }
 
 void Simulation::restart(sim::Host& host) {
   agenda_.when([&host] { return !host.running() || !host.stop_requested(); }, [&host] { host.start(); });

@@ -36,7 +36,7 @@ class Simulation {
   Interceptor& interceptor() { return interceptor_; }
 
   // Runs until the cluster is up, and makes that time 0. Throws StartFailure.
-  Cluster& add_cluster(ClusterOptions options);
+  Cluster& add_cluster(scenarios::ClusterSpec spec);
   // Runs until every partition has a leader. Throws ClientError if the controller refuses.
   void create_topics(Cluster& cluster, const std::vector<clients::NewTopic>& topics);
   // Runs the world until the job is done, and passes on its ClientError.
@@ -48,7 +48,6 @@ class Simulation {
   // Returns whether `done` came to hold in time.
   bool run_until(const Predicate& done, sim::Duration limit);
   void run_for(sim::Duration duration);
-  void skip(sim::Duration duration);
 
   // Starts the host, once it is down if it is stopping.
   void restart(sim::Host& host);

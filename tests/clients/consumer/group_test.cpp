@@ -183,9 +183,9 @@ TEST_F(Group, OnlyLibrdkafkaGivesUpItsPartitionsWhenTheCoordinatorIsSilent) {
 
 TEST_F(Group, OnlyASynchronousCommitIsRetried) {
   start_cluster();
-  const world::Interception refusal{.api = protocol::ApiKey::offset_commit,
-                                    .action = world::Interception::Action::error,
-                                    .error = protocol::ErrorCode::not_coordinator};
+  const world::Interception refusal{.spec = {.api = protocol::ApiKey::offset_commit,
+                                             .action = scenarios::Intercept::Action::error,
+                                             .error = protocol::ErrorCode::not_coordinator}};
   run([&](sim::Host& host) {
     Consumer consumer{host, java({{"enable.auto.commit", "false"}})};
     consumer.assign({first});
@@ -206,7 +206,7 @@ TEST_F(Group, AnIdleMemberLetsTimeJumpAndKeepsItsPlace) {
   start_member(config_of(Scope::librdkafka, {{"group.id", "other"}}), new_calls);
   simulation.run_for(10s);
   const sim::PulseInstant before = simulation.world().clock().pulse_now();
-  simulation.skip(24h);
+  simulation.agenda().run_until(nullptr, simulation.world().now() + 24h, world::Pace::skip);
   EXPECT_LT(simulation.world().clock().pulse_now() - before, 20min);
   EXPECT_EQ(old_calls, "+2");
   EXPECT_EQ(new_calls, "+2");

@@ -74,7 +74,7 @@ TEST(Reader, FillsInTheDefaults) {
   EXPECT_EQ(scenario.clusters.at(0).brokers, 3);
   EXPECT_EQ(scenario.producers.at(0).count, 100);
   EXPECT_EQ(scenario.producers.at(0).every, 10ms);
-  EXPECT_EQ(scenario.consumers.at(0).commit, ConsumerSpec::Commit::automatic);
+  EXPECT_EQ(scenario.consumers.at(0).commit, CommitMode::automatic);
 }
 
 TEST(Reader, ReadsEveryKey) {
