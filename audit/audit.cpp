@@ -3,12 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "search/campaign.h"
 #include "sim/defect.h"
 #include "sim/text/figures.h"
 
 namespace klamm::audit {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Harm, kind, count, cause, advice, scenario)
+
 namespace {
 
 using check::Metric;
@@ -24,58 +28,6 @@ struct Job {
 };
 
 bool varies_length(const Fault& fault) { return &fault == &battery().back(); }
-
-// The campaign's seeds are the places of the jobs.
-class Battery final : public search::SeedTest {
- public:
-  Battery(std::vector<Job>& jobs, const Audit& audit, const Options& options)
-      : jobs_(jobs), audit_(audit), options_(options), results_(jobs.size()) {}
-
-  void run() {
-    search::run_campaign({.first_seed = 0, .seeds = jobs_.size(), .jobs = options_.jobs, .cpu_limit = cpu_limit},
-                         *this);
-    // In order, so that which error is told does not depend on the workers' pace.
-    for (const search::JobResult& result : results_) {
-      const bool finished = result.end == search::JobResult::End::finished;
-      const std::string& text = finished ? result.messages.at(1) : result.death;
-      if (finished && result.messages.front() == refused) throw BadInput({"klamm audit"}, text);
-      if (!finished || result.messages.front() != tried)
-        throw sim::Defect{fmt::format("when {}: {}", jobs_[result.job].fault->title, text)};
-      jobs_[result.job].trial = unpacked(text);
-    }
-  }
-
-  void try_seed(uint64_t place, const search::Send& send) const override {
-    const auto [outcome, text] = answer_to(jobs_[place]);
-    send(outcome);
-    send(text);
-  }
-
-  Outcome take_result(search::JobResult result) override {
-    const uint64_t place = result.job;
-    results_[place] = std::move(result);
-    return Outcome::passed;
-  }
-
- private:
-  static constexpr std::string_view tried = "tried", refused = "refused", defect = "defect";
-
-  std::pair<std::string_view, std::string> answer_to(const Job& job) const try {
-    const Subject& subject = audit_.subjects[job.subject];
-    return {tried, packed(varies_length(*job.fault) ? find_longest_outage(subject, *job.fault)
-                                                    : try_fault(subject, *job.fault, options_.outage, audit_.watched))};
-  } catch (const BadInput& error) {
-    const std::string message = error.what();
-    return {refused, message.substr(message.find(": ") + 2)};
-  } catch (const std::exception& error) {
-    return {defect, error.what()};
-  }
-
-  std::vector<Job>& jobs_;
-  const Audit& audit_;
-  const Options& options_;
-  std::vector<search::JobResult> results_;
-};
 
 // What cannot work without a fault fails the audit whatever is asked for.
 bool fails(const Job& job, Metric kind, const Options& options) {
@@ -95,6 +47,71 @@ void record(Audit& audit, const Job& job, const Options& options) {
         {job.subject, job.trial.survived, job.trial.harms.empty() ? std::nullopt : std::optional{job.trial.outage}});
   }
 }
+
+// For the way back from a worker. Unlike JSON, CBOR takes text in any encoding.
+std::string packed(const Trial& trial) {
+  std::string bytes;
+  nlohmann::json::to_cbor({trial.harms, trial.problems, trial.outage.count(), trial.survived.count(), trial.runs},
+                          bytes);
+  return bytes;
+}
+
+Trial unpacked(const std::string& bytes) {
+  const auto fields = nlohmann::json::from_cbor(bytes);
+  return {fields[0], fields[1], sim::Duration{fields[2].get<int64_t>()}, sim::Duration{fields[3].get<int64_t>()},
+          fields[4]};
+}
+
+// The campaign's seeds are the places of the jobs.
+class Battery final : public search::SeedTest {
+ public:
+  Battery(std::vector<Job>& jobs, Audit& audit, const Options& options)
+      : jobs_(jobs), audit_(audit), options_(options), results_(jobs.size()) {}
+
+  void run() {
+    search::run_campaign({.first_seed = 0, .seeds = jobs_.size(), .jobs = options_.jobs, .cpu_limit = cpu_limit},
+                         *this);
+    // In order, so that which error is told does not depend on the workers' pace.
+    for (const search::JobResult& result : results_) {
+      const bool finished = result.end == search::JobResult::End::finished;
+      const std::string& text = finished ? result.messages.at(1) : result.death;
+      if (finished && result.messages.front() == refused) throw BadInput({"klamm audit"}, text);
+      if (!finished || result.messages.front() != tried)
+        throw sim::Defect{fmt::format("when {}: {}", jobs_[result.job].fault->title, text)};
+      jobs_[result.job].trial = unpacked(text);
+    }
+    for (const Job& job : jobs_) record(audit_, job, options_);
+  }
+
+  void try_seed(uint64_t place, const search::Send& send) const override {
+    const auto [outcome, text] = answer_to(jobs_[place]);
+    send(outcome);
+    send(text);
+  }
+
+  Outcome take_result(search::JobResult result) override {
+    results_[result.job] = result;
+    return Outcome::passed;
+  }
+
+ private:
+  static constexpr std::string_view tried = "tried", refused = "refused", defect = "defect";
+
+  std::pair<std::string_view, std::string> answer_to(const Job& job) const try {
+    const Subject& subject = audit_.subjects[job.subject];
+    return {tried, packed(varies_length(*job.fault) ? find_longest_outage(subject, *job.fault)
+                                                    : try_fault(subject, *job.fault, options_.outage, audit_.watched))};
+  } catch (const BadInput& error) {
+    return {refused, without_place(error.what())};
+  } catch (const std::exception& error) {
+    return {defect, error.what()};
+  }
+
+  std::vector<Job>& jobs_;
+  Audit& audit_;
+  const Options& options_;
+  std::vector<search::JobResult> results_;
+};
 
 }  // namespace
 
@@ -120,7 +137,7 @@ Audit prepare(Statements statements, const Options& options) {
     if (std::ranges::count(audit.watched, kind) == 0) audit.watched.push_back(kind);
   }
   Statements& said = audit.statements;
-  audit.subjects = subjects_of(said, {options.kafka, options.java, consumer_absence + 2 * longest_outage});
+  audit.subjects = subjects_of(said, options.kafka, options.java);
   said.assume(
       fmt::format("One partition stands for a topic, and takes 10 records a second. Its followers are three "
                   "requests behind when the leader fails. The controller has a host of its own. Faults last {}.",
@@ -141,7 +158,6 @@ void run(Audit& audit, const Options& options) {
   jobs.reserve(audit.subjects.size());
   for (size_t subject = 0; subject < audit.subjects.size(); ++subject) jobs.push_back({subject, &battery().front()});
   Battery{jobs, audit, options}.run();
-  for (const Job& job : jobs) record(audit, job, options);
 
   // Faults add nothing to a subject that does not work without them.
   std::vector<size_t> working;
@@ -164,7 +180,6 @@ void run(Audit& audit, const Options& options) {
     }
   }
   Battery{jobs, audit, options}.run();
-  for (const Job& job : jobs) record(audit, job, options);
 }
 
 }  // namespace klamm::audit

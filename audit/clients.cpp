@@ -30,14 +30,25 @@ std::vector<Release> java_releases(Release kafka) {
           kafka > before_delivery_timeout ? protocol::default_release : before_old_versions_went};
 }
 
+void state(Statements& statements, Settings& settings, const std::string& name, const Value& value) {
+  try {
+    settings.set(name, value.text);
+  } catch (const protocol::BadSetting& error) {
+    throw BadInput(value.place, error.what());
+  }
+  if (!settings.exists(name))
+    statements.warn(value.place, fmt::format("Kafka {} has no {}, and ignores it", settings.release().name(), name));
+}
+
 // Throws BadInput if that release of the client would not start.
 Client client_in(Statements& statements, const ClientStatement& stated, Scope scope, Release release) {
   const bool is_librdkafka = stated.library == Library::librdkafka;
-  Client client{stated.place.file, is_librdkafka ? Settings{Scope::librdkafka} : Settings{scope, release}};
-  for (const auto& [name, value] : stated.config) state(statements, client.settings, name, value);
+  if (is_librdkafka) release = protocol::default_release;
+  Client client{stated.place.file,
+                settings_in(statements, is_librdkafka ? Scope::librdkafka : scope, release, stated.config)};
   if (stated.transactional) state(statements, client.settings, "transactional.id", {"producer", stated.place});
   if (stated.static_member) state(statements, client.settings, "group.instance.id", {"consumer", stated.place});
-  protocol::Rules rules{client.settings.release()};
+  protocol::Rules rules{release};
   rules.set(Rule::librdkafka, is_librdkafka);
   const std::optional<std::string> conflict = scope == Scope::producer
                                                   ? clients::producer_config_conflict({client.settings, rules})
@@ -118,19 +129,15 @@ Consumer consumer_of(Statements& statements, const ClientStatement& stated, Clie
 
 }  // namespace
 
-void state(Statements& statements, Settings& settings, const std::string& name, const Value& value) {
-  try {
-    settings.set(name, value.text);
-  } catch (const protocol::BadSetting& error) {
-    throw BadInput(value.place, error.what());
-  }
-  if (!settings.exists(name))
-    statements.warn(value.place, fmt::format("Kafka {} has no {}, and ignores it", settings.release().name(), name));
+Settings settings_in(Statements& statements, Scope scope, Release release, const Config& config) {
+  Settings settings{scope, release};
+  for (const auto& [name, value] : config) state(statements, settings, name, value);
+  return settings;
 }
 
-std::vector<ClientPair> client_pairs(Statements& statements, Release kafka, const SubjectOptions& options) {
+std::vector<ClientPair> client_pairs(Statements& statements, Release kafka, std::optional<Release> java) {
   const Release newest = java_releases(kafka).back();
-  const std::vector<Release> releases = options.java ? std::vector{*options.java} : java_releases(kafka);
+  const std::vector<Release> releases = java ? std::vector{*java} : java_releases(kafka);
   std::vector<ClientPair> pairs;
   std::vector<std::string> guesses;
   for (size_t i = 0; i < std::max<size_t>({statements.producers.size(), statements.consumers.size(), 1}); ++i) {
@@ -156,7 +163,7 @@ std::vector<ClientPair> client_pairs(Statements& statements, Release kafka, cons
                           ? consumer_of(statements, *consumer,
                                         client_near(statements, *consumer, Scope::consumer, releases, release))
                           : supplied_consumer(statements, newest);
-      if (options.java || chooser == nullptr || chooser->library == Library::librdkafka) continue;
+      if (java || chooser == nullptr || chooser->library == Library::librdkafka) continue;
       pair.guessed_client = "java " + release.name();
       if (std::ranges::count(guesses, pair.guessed_client) == 0) guesses.push_back(pair.guessed_client);
     }

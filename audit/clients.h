@@ -6,17 +6,12 @@
 
 namespace klamm::audit {
 
-struct ClientPair {
-  Producer producer;
-  Consumer consumer;
-  std::string guessed_client;
-};
-
 // Each stated client is in at least one. Where the files have no producer or no consumer, Klamm supplies one.
 [[nodiscard]] std::vector<ClientPair> client_pairs(Statements& statements, protocol::Release kafka,
-                                                   const SubjectOptions& options);
+                                                   std::optional<protocol::Release> java);
 
 // Blames the line for a value that this release refuses, and warns if the release lacks the setting.
-void state(Statements& statements, protocol::Settings& settings, const std::string& name, const Value& value);
+[[nodiscard]] protocol::Settings settings_in(Statements& statements, protocol::Scope scope, protocol::Release release,
+                                             const Config& config);
 
 }  // namespace klamm::audit

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/text/units.h"
+#include "sim/text/words.h"
 
 namespace klamm::audit {
 namespace {
@@ -34,10 +35,17 @@ std::string brokers_text(int32_t first, int32_t last) {
   return first == last ? names : "[" + names + "]";
 }
 
+std::string step_at(Duration moment, std::string_view step) {
+  return fmt::format("{{at: {}, {}}}", duration_text(moment), step);
+}
+
+std::string step_after(Duration pause, std::string_view step) {
+  return fmt::format("{{after: {}, {}}}", duration_text(pause), step);
+}
+
 // A fault that comes with the producer at work, which goes on until it is over.
 Script under_load(const Subject& subject, Duration length, const std::string& step) {
-  return {.steps = {fmt::format("{{at: {}, {}}}", duration_text(start_of(subject)), step)},
-          .sending = start_of(subject) + length + aftermath};
+  return {.steps = {step_at(start_of(subject), step)}, .sending = start_of(subject) + length + aftermath};
 }
 
 std::string lasting(std::string_view verb, std::string_view target, Duration outage) {
@@ -56,24 +64,26 @@ Script on_leader(const Subject& subject, Duration outage, std::string_view verb)
                    fmt::format("intercept: {{api: Fetch, from: {0}, to: broker-1, times: always, do: {{delay: {1}}}}}, "
                                "for: {1}, optional: true",
                                brokers_text(2, subject.replicas), duration_text(4 * gap)));
-    script.steps.push_back(fmt::format("{{after: {}, {}}}", duration_text(3 * gap), fault));
+    script.steps.push_back(step_after(3 * gap, fault));
   }
-  if (loses_pod) script.steps.push_back(fmt::format("{{after: 0s, {}}}", lasting("wipe", "broker-1", outage)));
+  if (loses_pod) script.steps.push_back(step_after(0s, lasting("wipe", "broker-1", outage)));
   return script;
 }
 
-Script no_fault(const Subject& subject, Duration /*outage*/) { return {.sending = start_of(subject) + aftermath}; }
+Script no_fault(const Subject& subject, Duration /*outage*/, std::string_view /*verb*/) {
+  return {.sending = start_of(subject) + aftermath};
+}
 
-Script coordinator_wiped(const Subject& subject, Duration outage) {
+Script coordinator_wiped(const Subject& subject, Duration outage, std::string_view /*verb*/) {
   return under_load(subject, outage, lasting("wipe", "coordinator of consumer", outage));
 }
 
-Script answer_lost(const Subject& subject, Duration /*outage*/) {
+Script answer_lost(const Subject& subject, Duration /*outage*/, std::string_view /*verb*/) {
   return under_load(subject, 0s, "intercept: {api: Produce, from: producer, do: drop-response}, optional: true");
 }
 
 // On a slow link, so that later requests are under way behind the one that is refused.
-Script batch_refused(const Subject& subject, Duration /*outage*/) {
+Script batch_refused(const Subject& subject, Duration /*outage*/, std::string_view /*verb*/) {
   Script script = under_load(
       subject, 0s, fmt::format("slow: {{host: producer, latency: {}}}, for: 10s", duration_text(gap_of(subject))));
   script.steps.emplace_back(
@@ -82,7 +92,7 @@ Script batch_refused(const Subject& subject, Duration /*outage*/) {
 }
 
 // Just after a send, so that its buffer is not empty.
-Script on_producer(const Subject& subject, std::string_view verb) {
+Script on_producer(const Subject& subject, Duration /*outage*/, std::string_view verb) {
   return {.steps = {fmt::format("{{when: next send, not_before: {}, {}}}", duration_text(start_of(subject)),
                                 lasting(verb, "producer", restart_time))},
           .sending = start_of(subject) + restart_time + aftermath};
@@ -101,58 +111,49 @@ Script on_consumer(const Subject& subject, Duration outage, std::string_view ver
   const Duration slow = into_work * 3 / 2;
   const Duration moment = start_of(subject) + gap_of(subject) + slow + into_work;
   const int64_t first = record_at_start(subject);
-  return {.steps = {fmt::format("{{at: {}, {}}}", duration_text(moment), lasting(verb, "consumer", outage))},
+  return {.steps = {step_at(moment, lasting(verb, "consumer", outage))},
           .sending = moment + aftermath,
           .consumer_keys = fmt::format("slow: {{records: [producer-{}, producer-{}], process: {}}}", first,
                                        first + finished_in_batch + 1, duration_text(slow))};
 }
 
-Script record_throws(const Subject& subject, Duration /*outage*/) {
+Script record_throws(const Subject& subject, Duration /*outage*/, std::string_view /*verb*/) {
   Script script{.sending = start_of(subject) + restart_time + aftermath};
   const bool ends = subject.consumer.once_failed.empty();
-  if (ends)
-    script.steps = {fmt::format("{{at: {}, start: consumer}}", duration_text(start_of(subject) + restart_time))};
+  if (ends) script.steps = {step_at(start_of(subject) + restart_time, "start: consumer")};
   script.consumer_keys =
       fmt::format("fail: {{records: [producer-{}], times: {}}}", record_at_start(subject), ends ? "1" : "always");
   return script;
 }
 
-Script consumer_away(const Subject& subject, Duration /*outage*/) {
+Script consumer_away(const Subject& subject, Duration /*outage*/, std::string_view /*verb*/) {
   Script script = under_load(subject, 0s, "stop: consumer");
-  script.steps.push_back(
-      fmt::format("{{after: {}, skip: {}}}", duration_text(2 * aftermath), duration_text(consumer_absence)));
+  script.steps.push_back(step_after(2 * aftermath, "skip: " + duration_text(consumer_absence)));
   script.steps.emplace_back("{start: consumer}");
   return script;
 }
 
-Script with_brokers_stopped(const Subject& subject, const std::string& brokers) {
-  Script script = under_load(subject, aftermath, "stop: " + brokers);
-  if (subject.ephemeral) script.steps.push_back(fmt::format("{{after: 0s, wipe: {}}}", brokers));
-  return script;
-}
-
-Script last_replica_wiped(const Subject& subject, Duration outage) {
-  const std::string followers = brokers_text(2, subject.replicas);
-  Script script = with_brokers_stopped(subject, followers);
-  script.steps.push_back(
-      fmt::format("{{after: {}, {}}}", duration_text(aftermath), lasting("wipe", "broker-1", outage)));
-  script.steps.push_back(fmt::format("{{after: 1s, start: {}}}", followers));
+// Some replicas stop and fall behind. Then the others are hit, and the stale ones come back.
+Script stale_replicas_return(const Subject& subject, int32_t first_stale, Duration outage, std::string_view verb) {
+  const std::string stale = brokers_text(first_stale, subject.replicas);
+  Script script = under_load(subject, aftermath, "stop: " + stale);
+  if (subject.ephemeral) script.steps.push_back(step_after(0s, "wipe: " + stale));
+  script.steps.push_back(step_after(aftermath, lasting(verb, brokers_text(1, first_stale - 1), outage)));
+  script.steps.push_back(step_after(1s, "start: " + stale));
   script.has_consumer = false;
   return script;
 }
 
-Script stale_replica_returns(const Subject& subject, Duration outage) {
-  const std::string stale = brokers_text(subject.replicas, subject.replicas);
-  Script script = with_brokers_stopped(subject, stale);
-  script.steps.push_back(fmt::format("{{after: {}, {}}}", duration_text(aftermath),
-                                     lasting("kill", brokers_text(1, subject.replicas - 1), outage)));
-  script.steps.push_back(fmt::format("{{after: 1s, start: {}}}", stale));
-  script.has_consumer = false;
-  return script;
+Script on_isr_of_one(const Subject& subject, Duration outage, std::string_view verb) {
+  return stale_replicas_return(subject, 2, outage, verb);
+}
+
+Script on_shrunken_isr(const Subject& subject, Duration outage, std::string_view verb) {
+  return stale_replicas_return(subject, subject.replicas, outage, verb);
 }
 
 // It begins with a record, which then has to wait for all of it.
-Script whole_outage(const Subject& subject, Duration outage) {
+Script whole_outage(const Subject& subject, Duration outage, std::string_view /*verb*/) {
   const Duration every = std::max<Duration>(std::chrono::ceil<std::chrono::seconds>(outage / 10), 1s);
   const Duration start = std::max(every, start_of(subject));
   return {.steps = {fmt::format("{{when: next send, not_before: {}, {}}}", duration_text(start - 1ms),
@@ -166,31 +167,21 @@ using Needs = Fault::Needs;
 
 constexpr Fault faults[] = {
     {"none", "nothing goes wrong", true, Needs::nothing, no_fault},
-    {"leader-stop", "the leader is shut down", true, Needs::nothing,
-     [](const Subject& subject, Duration outage) { return on_leader(subject, outage, "stop"); }},
-    {"leader-kill", "the leader is killed", true, Needs::nothing,
-     [](const Subject& subject, Duration outage) { return on_leader(subject, outage, "kill"); }},
-    {"leader-power_off", "the leader loses power", true, Needs::nothing,
-     [](const Subject& subject, Duration outage) { return on_leader(subject, outage, "power_off"); }},
-    {"leader-pause", "the leader freezes", true, Needs::nothing,
-     [](const Subject& subject, Duration outage) { return on_leader(subject, outage, "pause"); }},
-    {"leader-isolate", "the leader is cut off", true, Needs::nothing,
-     [](const Subject& subject, Duration outage) { return on_leader(subject, outage, "isolate"); }},
-    {"leader-wipe", "the leader's disk is lost", true, Needs::nothing,
-     [](const Subject& subject, Duration outage) { return on_leader(subject, outage, "wipe"); }},
+    {"leader-stop", "the leader is shut down", true, Needs::nothing, on_leader, "stop"},
+    {"leader-kill", "the leader is killed", true, Needs::nothing, on_leader, "kill"},
+    {"leader-power_off", "the leader loses power", true, Needs::nothing, on_leader, "power_off"},
+    {"leader-pause", "the leader freezes", true, Needs::nothing, on_leader, "pause"},
+    {"leader-isolate", "the leader is cut off", true, Needs::nothing, on_leader, "isolate"},
+    {"leader-wipe", "the leader's disk is lost", true, Needs::nothing, on_leader, "wipe"},
     {"coordinator-wipe", "the coordinator's disk is lost", true, Needs::nothing, coordinator_wiped},
     {"answer-lost", "an acknowledgement is lost", true, Needs::producer, answer_lost},
     {"batch-refused", "one batch is refused", true, Needs::producer, batch_refused},
-    {"producer-stop", "the producer is shut down", true, Needs::producer,
-     [](const Subject& subject, Duration /*outage*/) { return on_producer(subject, "stop"); }},
-    {"consumer-stop", "the consumer is shut down", true, Needs::consumer,
-     [](const Subject& subject, Duration outage) { return on_consumer(subject, outage, "stop"); }},
-    {"consumer-kill", "the consumer is killed", true, Needs::consumer,
-     [](const Subject& subject, Duration outage) { return on_consumer(subject, outage, "kill"); }},
-    {"shrunken-isr-wipe", "an ISR of one loses its disk", false, Needs::followers, last_replica_wiped},
-    {"shrunken-isr-kill", "a shrunken ISR is killed", false, Needs::followers, stale_replica_returns},
-    {"producer-kill", "the producer is killed", false, Needs::producer,
-     [](const Subject& subject, Duration /*outage*/) { return on_producer(subject, "kill"); }},
+    {"producer-stop", "the producer is shut down", true, Needs::producer, on_producer, "stop"},
+    {"consumer-stop", "the consumer is shut down", true, Needs::consumer, on_consumer, "stop"},
+    {"consumer-kill", "the consumer is killed", true, Needs::consumer, on_consumer, "kill"},
+    {"shrunken-isr-wipe", "an ISR of one loses its disk", false, Needs::followers, on_isr_of_one, "wipe"},
+    {"shrunken-isr-kill", "a shrunken ISR is killed", false, Needs::followers, on_shrunken_isr, "kill"},
+    {"producer-kill", "the producer is killed", false, Needs::producer, on_producer, "kill"},
     {"record-throws", "a record throws", false, Needs::consumer, record_throws},
     {"consumer-away", "the consumer is away for 3 days", false, Needs::nothing, consumer_away},
     {"long-outage", "an outage lasts too long", false, Needs::producer, whole_outage},
@@ -199,13 +190,9 @@ constexpr Fault faults[] = {
 }  // namespace
 
 bool Fault::applies_to(const Subject& subject) const {
-  switch (needs) {
-    case Needs::followers: return subject.replicas > 1;
-    case Needs::producer: return subject.producer.is_stated();
-    case Needs::consumer: return subject.consumer.is_stated();
-    case Needs::nothing: break;
-  }
-  return true;
+  if (needs == Needs::producer) return subject.producer.is_stated();
+  if (needs == Needs::consumer) return subject.consumer.is_stated();
+  return needs != Needs::followers || subject.replicas > 1;
 }
 
 bool Fault::is_alike_for(const Subject& one, const Subject& other) const {
@@ -218,9 +205,8 @@ std::span<const Fault> battery() { return faults; }
 std::string topic_name(const Subject& subject) {
   constexpr size_t longest = 200;  // leaves room for .DLT
   constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
-  constexpr std::string_view taken[] = {"producer", "consumer", "broker", "controller", "."};
   const std::string& name = subject.topics.front();
-  const bool is_taken = std::ranges::any_of(taken, [&](std::string_view start) { return name.starts_with(start); });
+  const bool is_taken = starts_with_any(name, {"producer", "consumer", "broker", "controller", "."});
   return is_taken || name.size() > longest || name.find_first_not_of(allowed) != std::string::npos ? "topic" : name;
 }
 

@@ -10,6 +10,7 @@
 namespace klamm::audit {
 
 inline constexpr sim::Duration consumer_absence = std::chrono::days{3};
+inline constexpr sim::Duration longest_outage = std::chrono::hours{1};
 
 struct Script {
   std::vector<std::string> steps;  // YAML, as are `consumer_keys`
@@ -27,7 +28,8 @@ struct Fault {
   std::string_view title;  // "the leader is killed"
   bool is_single;          // only these can fail the audit
   Needs needs;
-  Script (*script)(const Subject& subject, sim::Duration outage);
+  Script (*script)(const Subject& subject, sim::Duration outage, std::string_view verb);
+  std::string_view verb;  // for a script that several faults share
 
   [[nodiscard]] bool applies_to(const Subject& subject) const;
   // A fault of a client need not be played again for another topic.

@@ -55,7 +55,7 @@ Yaml consumer_section(const Consumer& consumer, const Yaml& topic, const Script&
 }  // namespace
 
 Sections sections_of(const Subject& subject, const Fault& fault, sim::Duration outage) {
-  Script script = fault.script(subject, outage);
+  Script script = fault.script(subject, outage, fault.verb);
   const std::string name = topic_name(subject);
   const Yaml topic = Yaml{name}.quoted();
   Sections sections{{"kafka", Yaml{subject.broker.release().name()}.quoted()},

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "audit/clients.h"
+#include "audit/faults.h"
 #include "audit/read/forms.h"
 #include "protocol/settings/definitions.h"
 #include "scenarios/model/limits.h"
@@ -79,14 +80,8 @@ std::vector<TopicStatement> merged_topics(Statements& statements, ClusterStateme
   return topics;
 }
 
-Settings settings_in(Statements& statements, Scope scope, Release release, const Config& config) {
-  Settings settings{scope, release};
-  for (const auto& [name, value] : config) state(statements, settings, name, value);
-  return settings;
-}
-
-Release cluster_release(Statements& statements, const ClusterStatement& cluster, const SubjectOptions& options) {
-  if (options.kafka || cluster.kafka) return options.kafka ? *options.kafka : *cluster.kafka;
+Release cluster_release(Statements& statements, const ClusterStatement& cluster) {
+  if (cluster.kafka) return *cluster.kafka;
   const Release release = cluster.zookeeper.value_or(false) ? last_with_zookeeper : protocol::default_release;
   statements.assume(fmt::format("The brokers run Kafka {}; --kafka states another release.", release.name()));
   return release;
@@ -109,8 +104,8 @@ void compare_with_controller(Statements& statements, const ClusterStatement& clu
   }
 }
 
-Subject cluster_subject(Statements& statements, const ClusterStatement& cluster, const SubjectOptions& options) {
-  const Release release = cluster_release(statements, cluster, options);
+Subject cluster_subject(Statements& statements, const ClusterStatement& cluster) {
+  const Release release = cluster_release(statements, cluster);
   Subject subject{.broker = settings_in(statements, Scope::broker, release, cluster.config),
                   .brokers = std::max(cluster.brokers.value_or(0), cluster.has_more_brokers ? usual_brokers : 1),
                   .ephemeral = cluster.ephemeral};
@@ -129,7 +124,8 @@ Subject cluster_subject(Statements& statements, const ClusterStatement& cluster,
 }
 
 // A time that no run reaches, or a size that its records do not, makes no difference between topics.
-std::string likeness_of(const Subject& subject, sim::Duration longest_run) {
+std::string likeness_of(const Subject& subject) {
+  constexpr sim::Duration longest_run = consumer_absence + 2 * longest_outage;
   constexpr int64_t most_bytes_sent = 10 << 20;
   constexpr int64_t largest_batch = 100'000;
   std::string key = std::to_string(subject.replicas);
@@ -147,7 +143,7 @@ std::string likeness_of(const Subject& subject, sim::Duration longest_run) {
 }
 
 std::vector<Subject> topic_subjects(Statements& statements, const Subject& base, const ClusterStatement& cluster,
-                                    std::vector<TopicStatement> topics, const SubjectOptions& options) {
+                                    std::vector<TopicStatement> topics) {
   const auto default_replicas = static_cast<int32_t>(base.broker.integer("default.replication.factor"));
   // CreateTopics without a count is answered by the controller.
   const auto created_replicas = static_cast<int32_t>(
@@ -183,7 +179,7 @@ std::vector<Subject> topic_subjects(Statements& statements, const Subject& base,
                                                   ? fmt::format("past the limit of {}", scenarios::limits::replicas)
                                                   : "but the cluster has " + counted(base.brokers, "broker")));
     }
-    const auto [position, is_new] = positions.emplace(likeness_of(subject, options.longest_run), subjects.size());
+    const auto [position, is_new] = positions.emplace(likeness_of(subject), subjects.size());
     if (is_new) subjects.push_back(std::move(subject));
     subjects[position->second].topics.push_back(topic.name);
   }
@@ -223,13 +219,14 @@ Settings Subject::topic_in_effect() const {
   return settings;
 }
 
-std::vector<Subject> subjects_of(Statements& statements, const SubjectOptions& options) {
+std::vector<Subject> subjects_of(Statements& statements, std::optional<Release> kafka, std::optional<Release> java) {
   ClusterStatement cluster = merged_cluster(statements);
+  if (kafka) cluster.kafka = kafka;
   std::vector<TopicStatement> topics = merged_topics(statements, cluster);
-  const Subject base = cluster_subject(statements, cluster, options);
-  std::vector<Subject> kinds = topic_subjects(statements, base, cluster, std::move(topics), options);
+  const Subject base = cluster_subject(statements, cluster);
+  std::vector<Subject> kinds = topic_subjects(statements, base, cluster, std::move(topics));
   settle_broker_count(statements, cluster, kinds);
-  const std::vector<ClientPair> pairs = client_pairs(statements, base.broker.release(), options);
+  const std::vector<ClientPair> pairs = client_pairs(statements, base.broker.release(), java);
   if (kinds.size() * pairs.size() > most_subjects) {
     throw BadInput({"klamm audit"}, fmt::format("{} kinds of topic for {} pairs of clients are past the limit of {}; "
                                                 "audit fewer files at once",
@@ -237,12 +234,7 @@ std::vector<Subject> subjects_of(Statements& statements, const SubjectOptions& o
   }
   std::vector<Subject> subjects;
   for (const Subject& kind : kinds) {
-    for (const ClientPair& pair : pairs) {
-      Subject& subject = subjects.emplace_back(kind);
-      subject.producer = pair.producer;
-      subject.consumer = pair.consumer;
-      subject.guessed_client = pair.guessed_client;
-    }
+    for (const ClientPair& pair : pairs) static_cast<ClientPair&>(subjects.emplace_back(kind)) = pair;
   }
   return subjects;
 }

@@ -31,7 +31,13 @@ struct Consumer : Client {
   bool operator==(const Consumer&) const = default;
 };
 
-struct Subject {
+struct ClientPair {
+  Producer producer;
+  Consumer consumer;
+  std::string guessed_client;  // "java 2.8" if a Java client's release is one of several that are tried
+};
+
+struct Subject : ClientPair {
   protocol::Settings broker;  // of the cluster's release
   std::optional<bool> zookeeper;
   int32_t brokers = 3;
@@ -39,23 +45,14 @@ struct Subject {
   std::vector<std::string> topics;  // all that are alike in what can matter; the first stands for them
   int32_t replicas = 3;
   protocol::Settings topic{protocol::Scope::topic};
-  Producer producer;
-  Consumer consumer;
 
   // The topic's own settings over the brokers'.
   [[nodiscard]] protocol::Settings topic_in_effect() const;
-  // "java 2.8" if a Java client's release is one of several that are tried, else empty.
-  std::string guessed_client;
-};
-
-struct SubjectOptions {
-  std::optional<protocol::Release> kafka;
-  std::optional<protocol::Release> java;
-  sim::Duration longest_run{};
 };
 
 // Enough of them that each kind of topic meets each client, in each release that it might be. Adds to what is assumed.
-// Throws BadInput for settings with which the cluster or a client would not start.
-[[nodiscard]] std::vector<Subject> subjects_of(Statements& statements, const SubjectOptions& options);
+// `kafka` and `java` override the releases. Throws BadInput if the cluster or a client would not start.
+[[nodiscard]] std::vector<Subject> subjects_of(Statements& statements, std::optional<protocol::Release> kafka,
+                                               std::optional<protocol::Release> java);
 
 }  // namespace klamm::audit

@@ -1,19 +1,14 @@
 #include "audit/trial.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <iomanip>
-#include <iterator>
-#include <sstream>
 
 #include "audit/cures.h"
 #include "audit/scenario_file.h"
 #include "scenarios/file/reader.h"
 #include "scenarios/file/writer.h"
 #include "scenarios/run/run.h"
-#include "sim/defect.h"
-#include "sim/text/figures.h"
 #include "sim/text/words.h"
 
 namespace klamm::audit {
@@ -23,12 +18,7 @@ using namespace std::chrono_literals;
 using check::Metric;
 using Treatment = std::vector<const Cure*>;
 
-// Left to itself a message would name a line of a file that the user has never seen.
 constexpr std::string_view generated_file = "audit";
-
-std::string without_place(const std::string& message) {
-  return message.starts_with(generated_file) ? message.substr(message.find(": ") + 2) : message;
-}
 
 class Experiment {
  public:
@@ -47,12 +37,10 @@ class Experiment {
     file.insert(file.end(), plain_.begin(), plain_.end());
     file.push_back(expectations(plain().verdict, kind));
     if (const std::optional<Treatment> treatment = find_treatment(kind)) {
-      std::vector<std::string> changes;
-      Sections cured = treated(*treatment, changes);
+      auto [cured, changes] = treated(*treatment);
       cured.push_back(expectations(run(cured).verdict, kind));
       file.push_back(fix_between(plain_, cured));
-      for (const std::string& change : changes) harm.advice += (harm.advice.empty() ? "" : "; ") + change;
-      harm.advice = capitalised(harm.advice) + '.';
+      harm.advice = capitalised(fmt::format("{}.", fmt::join(changes, "; ")));
     }
     harm.scenario = std::string{scenarios::written_by} + yaml_of(file) + "\n";
     return harm;
@@ -62,12 +50,8 @@ class Experiment {
   const scenarios::RunResult& run(const Sections& sections) {
     const std::string text = yaml_of(sections);
     if (const auto known = results_.find(text); known != results_.end()) return known->second;
-    try {
-      return results_[text] =
-                 scenarios::run_scenario(scenarios::read_scenario(text, std::string{generated_file}).scenario, {});
-    } catch (const BadInput& error) {
-      throw BadInput({"klamm audit"}, without_place(error.what()));
-    }
+    const scenarios::Reading reading = scenarios::read_scenario(text, std::string{generated_file});
+    return results_[text] = scenarios::run_scenario(reading.scenario, {});
   }
 
   // The harm itself, and leave for the others that would fail the run.
@@ -79,28 +63,35 @@ class Experiment {
     return {"expect", counts};
   }
 
-  Sections treated(const Treatment& treatment, std::vector<std::string>& changes) const {
+  // The scenario, and each change in words.
+  std::pair<Sections, std::vector<std::string>> treated(const Treatment& treatment) const {
     Subject subject = subject_;
+    std::vector<std::string> changes;
     for (const Cure* cure : treatment) {
       if (std::string change = cure->apply(subject, outage_); !change.empty()) changes.push_back(std::move(change));
     }
-    return sections_of(subject, fault_, outage_);
+    return {sections_of(subject, fault_, outage_), changes};
+  }
+
+  // Null if a run refuses the settings that it leads to.
+  const scenarios::RunResult* run_treated(const Treatment& treatment) try {
+    return &run(treated(treatment).first);
+  } catch (const BadInput&) {
+    return nullptr;
+  } catch (const protocol::BadSetting&) {
+    return nullptr;
+  }
+
+  bool is_side_effect(const scenarios::RunResult& result, Metric kind) {
+    return result.verdict[kind] > 0 && plain().verdict[kind] == 0;
   }
 
   // It must not trade the harm for a grave one, nor hide it: a partition that is stuck has its records left unjudged.
   bool ends(Metric kind, const Treatment& treatment) {
-    try {
-      std::vector<std::string> changes;
-      const scenarios::RunResult& result = run(treated(treatment, changes));
-      constexpr Metric grave[] = {Metric::lost, Metric::dropped, Metric::skipped, Metric::unprocessed, Metric::stuck};
-      return result.verdict[kind] == 0 && result.problems.size() <= plain().problems.size() &&
-             std::ranges::none_of(
-                 grave, [&](Metric other) { return result.verdict[other] > 0 && plain().verdict[other] == 0; });
-    } catch (const BadInput&) {
-      return false;
-    } catch (const protocol::BadSetting&) {
-      return false;
-    }
+    constexpr Metric grave[] = {Metric::lost, Metric::dropped, Metric::skipped, Metric::unprocessed, Metric::stuck};
+    const scenarios::RunResult* result = run_treated(treatment);
+    return result != nullptr && result->verdict[kind] == 0 && result->problems.size() <= plain().problems.size() &&
+           std::ranges::none_of(grave, [&](Metric other) { return is_side_effect(*result, other); });
   }
 
   // Adds cures until the harm is gone, first of those that may end it and then of all. Then takes away each that it
@@ -120,15 +111,10 @@ class Experiment {
   }
 
   bool helps_against_side_effect(const Cure& cure, Metric kind, const Treatment& treatment) {
-    try {
-      std::vector<std::string> changes;
-      const check::Verdict& verdict = run(treated(treatment, changes)).verdict;
-      return verdict[kind] == 0 && std::ranges::any_of(cure.may_end, [&](Metric other) {
-               return check::info_of(other).zero_by_default && verdict[other] > 0 && plain().verdict[other] == 0;
-             });
-    } catch (const std::runtime_error&) {
-      return false;
-    }
+    const scenarios::RunResult* result = run_treated(treatment);
+    return result != nullptr && result->verdict[kind] == 0 && std::ranges::any_of(cure.may_end, [&](Metric other) {
+             return check::info_of(other).zero_by_default && is_side_effect(*result, other);
+           });
   }
 
   Treatment pruned(Metric kind, Treatment treatment) {
@@ -148,6 +134,10 @@ class Experiment {
 };
 
 }  // namespace
+
+std::string without_place(const std::string& message) {
+  return message.starts_with(generated_file) ? message.substr(message.find(": ") + 2) : message;
+}
 
 Trial try_fault(const Subject& subject, const Fault& fault, sim::Duration outage, std::span<const Metric> watched) {
   Experiment experiment{subject, fault, outage};
@@ -187,34 +177,6 @@ Trial find_longest_outage(const Subject& subject, const Fault& fault) {
   Trial trial = too_long ? try_fault(subject, fault, *too_long, watched) : Trial{};
   trial.survived = survived;
   trial.runs += runs;
-  return trial;
-}
-
-std::string packed(const Trial& trial) {
-  std::ostringstream out;
-  out << trial.outage.count() << ' ' << trial.survived.count() << ' ' << trial.runs << ' ' << trial.problems.size()
-      << ' ' << trial.harms.size() << ' ';
-  for (const std::string& problem : trial.problems) out << std::quoted(problem);
-  for (const Harm& harm : trial.harms) {
-    out << static_cast<int>(harm.kind) << ' ' << harm.count << std::quoted(harm.cause) << std::quoted(harm.advice)
-        << std::quoted(harm.scenario);
-  }
-  return out.str();
-}
-
-Trial unpacked(const std::string& text) {
-  std::istringstream in{text};
-  const auto number = [&] { return *std::istream_iterator<int64_t>{in}; };
-  Trial trial{.outage = sim::Duration{number()}, .survived = sim::Duration{number()}, .runs = number()};
-  trial.problems.resize(number());
-  trial.harms.resize(number());
-  for (std::string& problem : trial.problems) in >> std::quoted(problem);
-  for (Harm& harm : trial.harms) {
-    harm.kind = static_cast<Metric>(number());
-    in >> harm.count >> std::quoted(harm.cause) >> std::quoted(harm.advice) >> std::quoted(harm.scenario);
-  }
-  // A harm that got lost on the way would be a clean bill.
-  KLAMM_ASSERT(packed(trial) == text);
   return trial;
 }
 

@@ -22,16 +22,13 @@ struct Trial {
   int64_t runs = 0;
 };
 
-inline constexpr sim::Duration longest_outage = std::chrono::hours{1};
+// Left to itself a message about a run would name a line of a file that the user has never seen.
+[[nodiscard]] std::string without_place(const std::string& message);
 
 // Looks for the `watched` counts. Throws BadInput if the subject cannot run at all.
 [[nodiscard]] Trial try_fault(const Subject& subject, const Fault& fault, sim::Duration outage,
                               std::span<const check::Metric> watched);
 // Varies the outage up to `longest_outage`, to find within a tenth the longest that costs no record.
 [[nodiscard]] Trial find_longest_outage(const Subject& subject, const Fault& fault);
-
-// For the way back from a worker process.
-[[nodiscard]] std::string packed(const Trial& trial);
-[[nodiscard]] Trial unpacked(const std::string& text);
 
 }  // namespace klamm::audit

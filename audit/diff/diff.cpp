@@ -69,10 +69,9 @@ void add_counts(Diff& diff, uint64_t first_seed, const Runner& run) {
     const Range& first = ranges[0][static_cast<size_t>(info.metric)];
     const Range& second = ranges[1][static_cast<size_t>(info.metric)];
     // A measure varies a little with any change of timing, so it counts only if it halves or doubles.
-    const bool differs = info.kind == check::MetricKind::measure
-                             ? first != second && (first.min / 2 >= second.max || second.min / 2 >= first.max)
-                             : first != second;
-    if (differs) diff.counts.push_back({info.metric, {first, second}});
+    const bool is_far = first.min / 2 >= second.max || second.min / 2 >= first.max;
+    if (first != second && (info.kind != check::MetricKind::measure || is_far))
+      diff.counts.push_back({info.metric, {first, second}});
   }
 }
 

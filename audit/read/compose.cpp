@@ -32,7 +32,7 @@ struct Image {
 };
 
 std::optional<Image> image_of(const Node& service) {
-  const std::string written = text_of(find_path(service, {"image"}));
+  const std::string written = text_at(service, {"image"});
   const Line known = with_shell_defaults({.value = written});
   // With a registry or a tag that is unknown, the name may still be plain to see.
   std::string_view name = known.unknown.empty() ? known.value : written;
@@ -87,6 +87,11 @@ Lines variables_of(const Node& service) {
   return variables;
 }
 
+// What follows KAFKA_CFG_ or KAFKA_. Empty for any other variable.
+std::string behind_prefix(const std::string& variable) {
+  return variable.starts_with("KAFKA_") ? variable.substr(variable.starts_with("KAFKA_CFG_") ? 10 : 6) : "";
+}
+
 std::string setting_name(std::string_view variable) {
   std::string name;
   while (!variable.empty()) {
@@ -117,7 +122,7 @@ Lines settings_of(Statements& statements, const Lines& variables, Maker maker) {
     if (!variable.name.starts_with("KAFKA_")) continue;
     const bool has_cfg = variable.name.starts_with("KAFKA_CFG_");
     Line line = variable;
-    line.name = setting_name(variable.name.substr(has_cfg ? 10 : 6));
+    line.name = setting_name(behind_prefix(variable.name));
     if (has_cfg == (maker == Maker::bitnami)) {
       if (!contains_any(variable.name, {"_OPTS", "LOG4J", "_JMX_", "_CREATE_TOPICS_SEP", "_KRAFT_", "CLUSTER_ID"}) &&
           variable.name != "KAFKA_CREATE_TOPICS") {
@@ -128,7 +133,7 @@ Lines settings_of(Statements& statements, const Lines& variables, Maker maker) {
       winners.push_back(std::move(line));
     } else if (protocol::find_definition(protocol::Scope::broker, line.name) != nullptr) {
       statements.warn(line.place, fmt::format("this image ignores {}; it takes KAFKA_{}{}", variable.name,
-                                              has_cfg ? "" : "CFG_", variable.name.substr(has_cfg ? 10 : 6)));
+                                              has_cfg ? "" : "CFG_", behind_prefix(variable.name)));
     }
   }
   settings.insert(settings.end(), winners.begin(), winners.end());
@@ -170,18 +175,21 @@ bool has_shipped_file(Statements& statements, Maker maker, const Command& comman
 
 // The path in the container.
 std::string target_of(const Node& mount) {
-  if (mount.is_map()) return text_of(find_path(mount, {"target"}));
+  if (mount.is_map()) return text_at(mount, {"target"});
   const size_t colon = mount.scalar.rfind(":/");
   std::string target = colon == std::string::npos ? "" : mount.scalar.substr(colon + 1);
   target = target.substr(0, target.find(':'));
   return target.substr(0, target.find_last_not_of('/') + 1);
 }
 
+// For a key that brings in another file.
+void refuse_key(const Node& node, std::string_view key) {
+  if (const Node* other = find_path(node, {key}))
+    other->fail(fmt::format("Klamm does not follow '{}'; give it the output of 'docker compose config'", key));
+}
+
 void refuse_settings_from_elsewhere(const Node& service) {
-  for (const char* key : {"env_file", "extends"}) {
-    if (const Node* other = find_path(service, {key}))
-      other->fail(fmt::format("Klamm does not follow '{}'; give it the output of 'docker compose config'", key));
-  }
+  for (const char* key : {"env_file", "extends"}) refuse_key(service, key);
   for (const char* key : {"volumes", "configs", "secrets"}) {
     const Node* mounts = find_path(service, {key});
     for (const Node& mount : mounts != nullptr ? mounts->list() : std::span<const Node>{}) {
@@ -202,15 +210,13 @@ void refuse_settings_from_elsewhere(const Node& service) {
 
 // No rule says how its variables become settings, or which file they lie over.
 void refuse_unknown_broker(const Node& name, const Node& service, const Lines& variables) {
-  const std::string image = text_of(find_path(service, {"image"}));
+  const std::string image = text_at(service, {"image"});
   const std::string last = image.substr(image.rfind('/') + 1);
   if (contains_any(last, {"zookeeper"})) return;
   const auto is_a_brokers = [](const Line& variable) {
-    const std::string_view text = variable.name;
-    return text.starts_with("KAFKA_") &&
-           is_listed(
-               text.substr(text.starts_with("KAFKA_CFG_") ? 10 : 6),
-               "PROCESS_ROLES ZOOKEEPER_CONNECT ADVERTISED_LISTENERS LISTENERS BROKER_ID NODE_ID ADVERTISED_HOST_NAME");
+    return is_listed(
+        behind_prefix(variable.name),
+        "PROCESS_ROLES ZOOKEEPER_CONNECT ADVERTISED_LISTENERS LISTENERS BROKER_ID NODE_ID ADVERTISED_HOST_NAME");
   };
   const std::string stem = name.scalar.substr(0, name.scalar.find_last_not_of("-_0123456789") + 1);
   if (is_listed(stem, "kafka kafka-broker") ||
@@ -229,7 +235,7 @@ void check_other_service(Statements& statements, const Lines& variables) {
   Lines names;
   for (const Line& variable : variables) {
     // These keep only their own state in Kafka.
-    if (variable.name.starts_with("CONTROL_CENTER_") || variable.name.starts_with("SCHEMA_REGISTRY_")) continue;
+    if (starts_with_any(variable.name, {"CONTROL_CENTER_", "SCHEMA_REGISTRY_"})) continue;
     names.push_back(variable);
     std::ranges::move(names_within(variable.value, variable.place), std::back_inserter(names));
   }
@@ -262,7 +268,7 @@ std::string membership_of(const Node& service, const Lines& settings) {
   if (quorum == nullptr) quorum = find_line(settings, "zookeeper.connect");
   std::vector<std::string_view> members = split(quorum != nullptr ? std::string_view{quorum->value} : "", ',');
   std::ranges::sort(members);
-  std::string text = text_of(find_path(service, {"profiles"}));
+  std::string text = text_at(service, {"profiles"});
   for (const std::string_view member : members) text.append("|").append(member.substr(0, member.find('@')));
   return text;
 }
@@ -316,12 +322,11 @@ std::optional<ClusterStatement> read_service(Statements& statements, const Node&
                                              const ReadOptions& options, std::string& membership) {
   const std::optional<Image> image = image_of(service);
   const Lines variables = variables_of(service);
-  refuse_unsupported_program(name.place(), text_of(find_path(service, {"image"})));
+  refuse_unsupported_program(name.place(), text_at(service, {"image"}));
   const Command command = read_command(statements, service);
   Lines settings = image ? settings_of(statements, variables, image->maker) : Lines{};
   if (!image || !runs_kafka(command, settings)) {
-    if (const Node* base = find_path(service, {"extends"}); base != nullptr && find_path(service, {"image"}) == nullptr)
-      base->fail("Klamm does not follow 'extends'; give it the output of 'docker compose config'");
+    if (find_path(service, {"image"}) == nullptr) refuse_key(service, "extends");
     if (image && command.runs_unknown_script)
       statements.doubt(command.place,
                        "Klamm cannot tell which topics this script creates; give it the output of 'kafka-topics "
@@ -339,7 +344,7 @@ std::optional<ClusterStatement> read_service(Statements& statements, const Node&
   check_files_beside(statements, service, options);
   const bool is_shipped = has_shipped_file(statements, image->maker, command, settings);
   settings.insert(settings.end(), command.overrides.begin(), command.overrides.end());
-  if (text_of(find_path(service, {"deploy", "mode"})) == "global")
+  if (text_at(service, {"deploy", "mode"}) == "global")
     name.fail("with 'mode: global' the number of brokers is unknown; state deploy.replicas");
   membership = membership_of(service, settings);
 
@@ -366,8 +371,7 @@ bool read_compose(Statements& statements, const Node& document, const ReadOption
   if (!services->is_map() || std::ranges::none_of(services->items, is_service) ||
       (services == &document && is_spring({flattened(document)})))
     return false;
-  if (const Node* included = find_path(document, {"include"}))
-    included->fail("Klamm does not follow 'include'; give it the output of 'docker compose config'");
+  refuse_key(document, "include");
   std::optional<ClusterStatement> cluster;
   std::optional<Config> controller;
   std::string first_membership;

@@ -15,9 +15,11 @@ namespace {
 constexpr std::string_view utf8_bom = "\xef\xbb\xbf";
 
 // PowerShell redirects output as UTF-16.
+bool is_utf16(const File& file) { return starts_with_any(file.bytes, {"\xff\xfe", "\xfe\xff"}); }
+
 std::string as_utf8(const File& file) {
-  const bool is_little = file.bytes.starts_with("\xff\xfe");
-  if (!is_little && !file.bytes.starts_with("\xfe\xff")) return file.bytes;
+  if (!is_utf16(file)) return file.bytes;
+  const bool is_little = file.bytes.starts_with('\xff');
   std::u16string units;
   for (size_t at = 2; at + 1 < file.bytes.size(); at += 2) {
     const auto byte = [&](bool second) { return static_cast<uint8_t>(file.bytes[at + (second ? 1 : 0)]); };
@@ -126,8 +128,7 @@ class Reader {
   }
 
   bool read_plain(const File& file, const std::string& text, bool has_bom) {
-    if (file.bytes.starts_with("\xff\xfe") || file.bytes.starts_with("\xfe\xff"))
-      statements_.warn({file.name, 1, 1}, "this copy is UTF-16, which Kafka cannot read");
+    if (is_utf16(file)) statements_.warn({file.name, 1, 1}, "this copy is UTF-16, which Kafka cannot read");
     return read_flat(file.name, parse_properties(file.name, text), has_bom);
   }
 
@@ -161,16 +162,6 @@ class Reader {
 };
 
 }  // namespace
-
-std::vector<std::string_view> split_lines(std::string_view text) {
-  std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    lines.push_back(text.substr(0, end));
-    text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
-  }
-  return lines;
-}
 
 Statements read_files(std::span<const File> files, const ReadOptions& options) {
   Reader reader{options};

@@ -1,8 +1,6 @@
 // The reader of each form, and what they share. Each reader returns whether it found anything about Kafka.
 #pragma once
 
-#include <span>
-
 #include "audit/read/files.h"
 #include "protocol/settings/settings.h"
 #include "scenarios/file/read/node.h"
@@ -21,14 +19,8 @@ struct Line {
 
 using Lines = std::vector<Line>;
 
-// The lines of a text, without their breaks, of whichever kind.
-[[nodiscard]] std::vector<std::string_view> split_lines(std::string_view text);
-
 // misplaced_settings.cpp
 
-// Whether `word` is among `words`, which spaces part.
-[[nodiscard]] bool is_listed(std::string_view word, std::string_view words);
-[[nodiscard]] bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
 // "max.poll.records" of MAX_POLL_RECORDS, max-poll-records and maxPollRecords.
 [[nodiscard]] std::string dotted(std::string_view name);
 // False for a setting whose value cannot turn a verdict.
@@ -89,7 +81,7 @@ void warn_of_placeholder(Statements& statements, const Line& line);
 // Null unless each key leads on to the next.
 [[nodiscard]] const Node* find_path(const Node& node, std::initializer_list<std::string_view> keys);
 // Empty if there is nothing. A list is joined by commas.
-[[nodiscard]] std::string text_of(const Node* node);
+[[nodiscard]] std::string text_at(const Node& node, std::initializer_list<std::string_view> keys);
 // The values of a document under dotted keys.
 [[nodiscard]] Lines flattened(const Node& document);
 

@@ -55,18 +55,6 @@ bool is_number_or_flag(std::string_view value) {
 
 }  // namespace
 
-bool is_listed(std::string_view word, std::string_view words) {
-  for (size_t at = words.find(word); !word.empty() && at != std::string_view::npos; at = words.find(word, at + 1)) {
-    const size_t end = at + word.size();
-    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) return true;
-  }
-  return false;
-}
-
-bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
-}
-
 std::string dotted(std::string_view name) {
   std::string words;
   unsigned char last = '.';

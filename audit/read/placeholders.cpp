@@ -1,4 +1,4 @@
-// The placeholders of Docker Compose and of the tools that fill in properties. Spring's are in spring.cpp.
+// The placeholders of Docker Compose and of the tools that fill in properties. Spring's: spring_environment.cpp.
 #include "audit/read/forms.h"
 
 namespace klamm::audit {

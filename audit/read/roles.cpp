@@ -14,10 +14,6 @@ namespace {
 using Library = ClientStatement::Library;
 using protocol::Scope;
 
-bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> prefixes) {
-  return std::any_of(prefixes.begin(), prefixes.end(), [&](std::string_view one) { return name.starts_with(one); });
-}
-
 // The tables take all of `sasl.` and `ssl.` for either library, but each has names of its own there.
 bool is_security_of_java(std::string_view name) {
   return starts_with_any(name, {"sasl.jaas.", "sasl.login.", "sasl.client.", "ssl.truststore."});

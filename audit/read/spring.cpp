@@ -155,8 +155,7 @@ class Binder {
       if (named.scope == scope) names.push_back(named.key);
     }
     std::string meant{nearest(key, names, 2)};
-    names.clear();
-    for (const protocol::Definition* definition : protocol::definitions(scope)) names.push_back(definition->name);
+    names = scenarios::words_of(protocol::definitions(scope), &protocol::Definition::name);
     if (const std::string_view setting = nearest(key, names, 6); meant.empty() && !setting.empty())
       meant = fmt::format("properties.{}", setting);
     statements_.warn(place, fmt::format("Spring Boot ignores {}, though the application's code may read it{}",
@@ -191,8 +190,7 @@ class Binder {
 
   void bind_ack_mode(const Line& written) {
     is_used_[1] = true;
-    Line line = environment_.resolved(written);
-    line.name = "listener.ack-mode";
+    const Line line = environment_.resolved({"listener.ack-mode", written.value, written.place});
     if (!line.unknown.empty()) return warn_of_placeholder(statements_, line);
     constexpr std::string_view modes[] = {"batch",  "record",          "time", "count", "count_time",
                                           "manual", "manual_immediate"};
@@ -220,14 +218,11 @@ class Binder {
     if (&lines == &common_ && name == "isolation.level") {
       return statements_.warn(written.place, "this has no effect, as consumer.isolation-level always has a value");
     }
-    Line line = environment_.resolved(written);
-    line.name = name;
-    lines.push_back(std::move(line));
+    lines.push_back(environment_.resolved({name, written.value, written.place}));
   }
 
   void add_named(const NamedKey& named, const Line& written, Lines& lines) {
-    Line line = environment_.resolved(written);
-    line.name = named.setting;
+    Line line = environment_.resolved({std::string{named.setting}, written.value, written.place});
     if (line.unknown.empty() && line.value.empty()) return;
     try {
       if (line.unknown.empty()) line.value = bound_value(named.binding, line.value);
@@ -260,8 +255,7 @@ bool is_spring(const std::vector<Lines>& documents) {
   return std::ranges::any_of(documents, [](const Lines& lines) {
     return std::ranges::any_of(lines, [](const Line& line) {
       const std::string name = relaxed(line.name);
-      return name.starts_with("spring.") && !name.starts_with("spring.json.") &&
-             !name.starts_with("spring.deserializer.");
+      return name.starts_with("spring.") && !starts_with_any(name, {"spring.json.", "spring.deserializer."});
     });
   });
 }

@@ -4,15 +4,14 @@
 #include <algorithm>
 
 #include "audit/read/forms.h"
-#include "sim/text/words.h"
 
 namespace klamm::audit {
 namespace {
 
-std::string kind_of(const Node& resource) { return text_of(find_path(resource, {"kind"})); }
+std::string kind_of(const Node& resource) { return text_at(resource, {"kind"}); }
 
 Line line_at(const std::string& name, const Node& value) {
-  const std::string text = text_of(&value);
+  const std::string text = text_at(value, {});
   if (text.find("{{") != std::string::npos) value.fail("this is a template; render it first, as with 'helm template'");
   return with_shell_defaults({name, text, value.place()});
 }
@@ -29,12 +28,11 @@ std::optional<int32_t> count_under(Statements& statements, const Node* spec, con
   return value != nullptr ? count_in(statements, line_at(key, *value), least) : std::nullopt;
 }
 
-bool is_ephemeral(const Node* storage) {
-  if (storage == nullptr) return false;
-  const Node* volumes = find_path(*storage, {"volumes"});
-  if (volumes == nullptr) return text_of(find_path(*storage, {"type"})) == "ephemeral";
+bool is_ephemeral(const Node& spec) {
+  const Node* volumes = find_path(spec, {"storage", "volumes"});
+  if (volumes == nullptr) return text_at(spec, {"storage", "type"}) == "ephemeral";
   return std::ranges::any_of(volumes->list(),
-                             [](const Node& volume) { return text_of(find_path(volume, {"type"})) == "ephemeral"; });
+                             [](const Node& volume) { return text_at(volume, {"type"}) == "ephemeral"; });
 }
 
 // A cluster has only the features of its metadata version, whatever its brokers' release.
@@ -58,7 +56,7 @@ ClusterStatement read_kafka(Statements& statements, const Node& resource) {
   if (const Node* version = find_path(*spec, {"version"}))
     cluster.kafka = release_in(statements, version->place(), line_at("version", *version).value);
   cluster.zookeeper = find_path(resource, {"spec", "zookeeper"}) != nullptr &&
-                      text_of(find_path(resource, {"metadata", "annotations", "strimzi.io/kraft"})) != "enabled";
+                      text_at(resource, {"metadata", "annotations", "strimzi.io/kraft"}) != "enabled";
   if (const Node* version = find_path(*spec, {"metadataVersion"})) read_metadata_version(statements, *version, cluster);
   return cluster;
 }
@@ -70,15 +68,15 @@ void count_brokers(Statements& statements, const std::vector<const Node*>& specs
     const std::optional<int32_t> replicas = count_under(statements, spec, "replicas", 0);
     brokers = std::min<int64_t>(brokers + replicas.value_or(0), INT32_MAX);
     cluster.has_more_brokers = cluster.has_more_brokers || !replicas;
-    cluster.ephemeral = cluster.ephemeral || (replicas != 0 && is_ephemeral(find_path(*spec, {"storage"})));
+    cluster.ephemeral = cluster.ephemeral || (replicas != 0 && is_ephemeral(*spec));
   }
   if (brokers > 0) cluster.brokers = static_cast<int32_t>(brokers);
 }
 
 TopicStatement read_kafka_topic(Statements& statements, const Node& resource) {
   const Node* spec = find_path(resource, {"spec"});
-  TopicStatement topic{.place = resource.place(), .name = text_of(find_path(resource, {"spec", "topicName"}))};
-  if (topic.name.empty()) topic.name = text_of(find_path(resource, {"metadata", "name"}));
+  TopicStatement topic{.place = resource.place(), .name = text_at(resource, {"spec", "topicName"})};
+  if (topic.name.empty()) topic.name = text_at(resource, {"metadata", "name"});
   if (topic.name.empty()) resource.fail("this KafkaTopic has no name");
   topic.partitions = count_under(statements, spec, "partitions", 1);
   topic.replicas = count_under(statements, spec, "replicas", 1);
@@ -99,7 +97,7 @@ bool collect_strimzi(const Node& document, std::vector<Node>& resources) {
     }
     return found;
   }
-  if (!text_of(find_path(document, {"apiVersion"})).starts_with("kafka.strimzi.io/")) return false;
+  if (!text_at(document, {"apiVersion"}).starts_with("kafka.strimzi.io/")) return false;
   if (kind != "Kafka" && kind != "KafkaNodePool" && kind != "KafkaTopic") return false;
   resources.push_back(document);
   return true;
@@ -120,8 +118,8 @@ void read_strimzi(Statements& statements, const std::vector<Node>& resources) {
   for (const Node& resource : resources) {
     if (&resource == kafka) continue;
     const bool is_pool = kind_of(resource) == "KafkaNodePool";
-    const std::string owner = text_of(find_path(resource, {"metadata", "labels", "strimzi.io/cluster"}));
-    if (kafka != nullptr && owner != text_of(find_path(*kafka, {"metadata", "name"})) && (is_pool || !owner.empty())) {
+    const std::string owner = text_at(resource, {"metadata", "labels", "strimzi.io/cluster"});
+    if (kafka != nullptr && owner != text_at(*kafka, {"metadata", "name"}) && (is_pool || !owner.empty())) {
       statements.warn(resource.place(), fmt::format("the strimzi.io/cluster label of this {} does not name the Kafka, "
                                                     "so it is left out",
                                                     kind_of(resource)));
@@ -130,7 +128,7 @@ void read_strimzi(Statements& statements, const std::vector<Node>& resources) {
       if (kafka == nullptr)
         statements.doubt(resource.place(), "a KafkaNodePool has the settings of its Kafka; name that file too");
       if (!cluster) cluster = ClusterStatement{.place = resource.place()};
-      if (text_of(find_path(resource, {"spec", "roles"})).find("broker") != std::string::npos)
+      if (text_at(resource, {"spec", "roles"}).find("broker") != std::string::npos)
         broker_specs.push_back(find_path(resource, {"spec"}));
     } else {
       statements.topics.push_back(read_kafka_topic(statements, resource));
@@ -139,7 +137,7 @@ void read_strimzi(Statements& statements, const std::vector<Node>& resources) {
   if (!cluster) return;
   if (!has_pools) {
     broker_specs.push_back(find_path(*kafka, {"spec", "kafka"}));
-    if (text_of(find_path(*kafka, {"metadata", "annotations", "strimzi.io/node-pools"})) == "enabled" ||
+    if (text_at(*kafka, {"metadata", "annotations", "strimzi.io/node-pools"}) == "enabled" ||
         find_path(*kafka, {"spec", "kafka", "replicas"}) == nullptr) {
       statements.doubt(kafka->place(),
                        "the brokers of this Kafka and their storage are in KafkaNodePools; name those files too");

@@ -98,7 +98,7 @@ void refuse_marked(const Lines& lines, std::span<const Framework> known, Markers
 
 void collect_names(const Node& node, Lines& names) {
   // As a container's variable has it.
-  const std::string variable = text_of(find_path(node, {"name"}));
+  const std::string variable = text_at(node, {"name"});
   if (find_path(node, {"value"}) != nullptr || find_path(node, {"valueFrom"}) != nullptr)
     names.push_back({variable, "", node.place()});
   for (const Node& key : node.keys) names.push_back({key.scalar, "", key.place()});
@@ -174,8 +174,8 @@ void refuse_unsupported_program(const Place& place, std::string_view image_or_co
 }
 
 void check_other_document(const Node& document) {
-  const std::string kind = text_of(find_path(document, {"kind"}));
-  const std::string group = text_of(find_path(document, {"apiVersion"}));
+  const std::string kind = text_at(document, {"kind"});
+  const std::string group = text_at(document, {"apiVersion"});
   if (group.starts_with("kafka.strimzi.io/")) {
     if (kind.starts_with("KafkaMirrorMaker")) refuse_form(document.place(), mirror_maker, kind);
     if (kind.starts_with("KafkaConnect"))
@@ -204,7 +204,7 @@ bool is_resource(const Node& document) {
 
 void refuse_resource(const Node& document) {
   constexpr size_t longest_kind = 63;
-  const std::string name = "a Kubernetes " + text_of(find_path(document, {"kind"})).substr(0, longest_kind);
+  const std::string name = "a Kubernetes " + text_at(document, {"kind"}).substr(0, longest_kind);
   refuse_form(document.place(), {name, "give it the settings inside as files of their own"});
 }
 

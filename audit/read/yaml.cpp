@@ -19,7 +19,7 @@ void flatten(const Node& node, const std::string& path, Lines& lines) {
     if (node.items[i].is_map() || std::ranges::any_of(node.items[i].items, &Node::is_map)) {
       flatten(node.items[i], name, lines);
     } else {
-      lines.push_back({name, text_of(&node.items[i]), (node.is_map() ? node.keys : node.items)[i].place()});
+      lines.push_back({name, text_at(node.items[i], {}), (node.is_map() ? node.keys : node.items)[i].place()});
     }
   }
 }
@@ -29,19 +29,19 @@ void flatten(const Node& node, const std::string& path, Lines& lines) {
 const Node* find_path(const Node& node, std::initializer_list<std::string_view> keys) {
   const Node* at = &node;
   for (const std::string_view key : keys) {
-    size_t index = 0;
-    while (index < at->keys.size() && at->keys[index].scalar != key) ++index;
-    if (index == at->keys.size()) return nullptr;
-    at = &at->items[index];
+    const auto found = std::ranges::find(at->keys, key, &Node::scalar);
+    if (found == at->keys.end()) return nullptr;
+    at = &at->items[found - at->keys.begin()];
   }
   return at;
 }
 
-std::string text_of(const Node* node) {
-  if (node == nullptr) return {};
-  if (!node->is_list()) return node->scalar;
+std::string text_at(const Node& node, std::initializer_list<std::string_view> keys) {
+  const Node* found = find_path(node, keys);
+  if (found == nullptr) return {};
+  if (!found->is_list()) return found->scalar;
   std::string joined;
-  for (const Node& item : node->items) joined += (joined.empty() ? "" : ",") + item.scalar;
+  for (const Node& item : found->items) joined += (joined.empty() ? "" : ",") + item.scalar;
   return joined;
 }
 

@@ -19,6 +19,13 @@ namespace klamm {
 [[nodiscard]] bool equal_ignoring_case(std::string_view a, std::string_view b);
 // Trimmed, and without the empty pieces.
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
+// Without their breaks, of whichever kind.
+[[nodiscard]] std::vector<std::string_view> split_lines(std::string_view text);
+
+// Whether `word` is among `words`, which spaces part.
+[[nodiscard]] bool is_listed(std::string_view word, std::string_view words);
+[[nodiscard]] bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
+[[nodiscard]] bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts);
 
 // Whether a setting of this name holds a credential.
 [[nodiscard]] bool names_a_secret(std::string_view name);
