@@ -11,7 +11,6 @@
 #include "cli/terminal.h"
 #include "reports/audit/audit_report.h"
 #include "scenarios/model/validation.h"
-#include "search/workers.h"
 #include "sim/text/units.h"
 #include "sim/text/words.h"
 
@@ -43,29 +42,28 @@ void take_audit_flags(const AuditArguments& arguments, audit::ReadOptions& readi
     constexpr std::string_view java = "java";
     reading.librdkafka = client == "librdkafka";
     if (!reading.librdkafka && (!client.starts_with(java) || client == java))
-      throw scenarios::BadInput({"--client"},
-                                "expected librdkafka, or java and its release in quotes, as in 'java 2.8'");
+      throw BadInput({"--client"}, "expected librdkafka, or java and its release in quotes, as in 'java 2.8'");
     if (!reading.librdkafka) options.java = release_of_flag("--client", client.substr(java.size()));
   }
   const std::string profiles = arguments.profile.value_or("");
   for (const std::string_view profile : split(profiles, ',')) reading.profiles.emplace_back(profile);
   options.outage = arguments.outage.value_or(options.outage);
   if (options.outage < std::chrono::seconds{1} || options.outage > audit::longest_outage)
-    throw scenarios::BadInput({"--outage"}, "expected from 1s to the limit of " + duration_text(audit::longest_outage));
+    throw BadInput({"--outage"}, "expected from 1s to the limit of " + duration_text(audit::longest_outage));
   if (arguments.fail_on) options.fail_on = counts_named(*arguments.fail_on);
-  options.jobs = arguments.jobs.value_or(search::usable_cores());
+  options.jobs = arguments.jobs;
 }
 
 std::vector<audit::File> files_named(const std::vector<std::string>& paths) {
-  if (paths.empty()) throw scenarios::BadInput({"klamm audit"}, "name the files that hold your Kafka settings");
+  if (paths.empty()) throw BadInput({"klamm audit"}, "name the files that hold your Kafka settings");
   std::vector<audit::File> files;
   for (const std::string& path : paths) {
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored))
-      throw scenarios::BadInput({path}, "this is a folder; name the files in it that hold Kafka settings");
+      throw BadInput({path}, "this is a folder; name the files in it that hold Kafka settings");
     const std::string name = path == "-" ? "stdin" : path;
     if (std::ranges::count(files, name, &audit::File::name) == 0)
-      files.push_back({name, read_text(path, audit::most_file_bytes)});
+      files.push_back({name, std::string{read_file(path, audit::most_file_bytes).text()}});
   }
   return files;
 }
@@ -85,8 +83,7 @@ void write_risks(audit::Audit& audit, const std::string& folder) {
 
 Status audit_command(const AuditArguments& arguments) {
   if (arguments.read_only && (arguments.json || arguments.junit))
-    throw scenarios::BadInput({"--read-only"},
-                              "this has no result for --json or --junit; it prints to standard output");
+    throw BadInput({"--read-only"}, "this has no result for --json or --junit; it prints to standard output");
   audit::ReadOptions reading;
   reading.exists = [](const std::string& path) {
     std::error_code ignored;

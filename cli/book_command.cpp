@@ -11,8 +11,7 @@
 namespace klamm::cli {
 
 Status book_command(const std::string& folder) {
-  if (folder.empty() || folder == "-")
-    throw scenarios::BadInput({"klamm book"}, "name a folder, as in 'klamm book site'");
+  if (folder.empty() || folder == "-") throw BadInput({"klamm book"}, "name a folder, as in 'klamm book site'");
   check_folder(folder, "name another folder");
   const reports::Book book = reports::make_book();
   make_folder(folder);

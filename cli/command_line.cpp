@@ -9,14 +9,13 @@
 #include "cli/serve/arguments.h"
 #include "cli/terminal.h"
 #include "scenarios/file/schema.h"
+#include "scenarios/model/spellings.h"
 #include "sim/text/units.h"
 #include "sim/text/words.h"
 #include "sim/world.h"
 
 namespace klamm::cli {
 namespace {
-
-using scenarios::BadInput;
 
 constexpr int64_t most_shards = 1'000'000;
 
@@ -40,15 +39,13 @@ void add_flag(CLI::App& command, const std::string& flag, const std::string& val
   add_flag(command, flag, value, help, [&target, parse](const std::string& text) { target = parse(text); });
 }
 
-int64_t integer_between(std::string_view text, int64_t min, int64_t max) {
-  const int64_t value = parse_integer(text);
-  if (value < min) throw BadValue(fmt::format("{} is too small; the least is {}", value, min));
-  if (value > max) throw BadValue(fmt::format("{} is above the limit of {}", value, max));
-  return value;
-}
-
 auto between(int64_t min, int64_t max) {
-  return [=](std::string_view text) { return integer_between(text, min, max); };
+  return [=](std::string_view text) {
+    const int64_t value = parse_integer(text);
+    if (value < min) throw BadValue(fmt::format("{} is too small; the least is {}", value, min));
+    if (value > max) throw BadValue(fmt::format("{} is above the limit of {}", value, max));
+    return value;
+  };
 }
 
 sim::LogLevel parse_log_level(const std::string& text) {
@@ -100,7 +97,7 @@ void add_trace_flag(CLI::App& command, std::optional<std::string>& file) {
   add_flag(command, "--trace", "FILE", "Write every event as JSON Lines", file);
 }
 
-void add_jobs_flag(CLI::App& command, std::optional<int>& jobs) {
+void add_jobs_flag(CLI::App& command, int& jobs) {
   add_flag(command, "--jobs", "N", "Worker processes (one for each core)", jobs, between(1, search::most_jobs));
 }
 
@@ -126,24 +123,26 @@ void add_run_arguments(CLI::App& command, RunArguments& arguments) {
 void parse_shard(const std::string& text, FuzzArguments& arguments) {
   const size_t slash = text.find('/');
   if (slash == std::string::npos) throw BadValue("expected K/N, as in 2/8");
-  const int64_t shards = integer_between(text.substr(slash + 1), 1, most_shards);
-  arguments.shard = {static_cast<uint64_t>(integer_between(text.substr(0, slash), 1, shards)),
-                     static_cast<uint64_t>(shards)};
+  const int64_t shards = between(1, most_shards)(text.substr(slash + 1));
+  arguments.is_share = true;
+  arguments.campaign.shard = {static_cast<uint64_t>(between(1, shards)(text.substr(0, slash))),
+                              static_cast<uint64_t>(shards)};
 }
 
 void add_fuzz_arguments(CLI::App& command, FuzzArguments& arguments) {
+  search::Campaign& campaign = arguments.campaign;
   command.add_option("scenario", arguments.scenario, "A file or a built-in name")->type_name("");
-  add_flag(command, "--seeds", "N", "How many seeds (1000)", arguments.seeds, between(1, INT64_MAX));
-  add_flag(command, "--first-seed", "N", "The first of them (1)", arguments.first_seed, parse_seed);
+  add_flag(command, "--seeds", "N", "How many seeds (1000)", campaign.seeds, between(1, INT64_MAX));
+  add_flag(command, "--first-seed", "N", "The first of them (1)", campaign.first_seed, parse_seed);
   add_flag(command, "--time", "DURATION", "Stop after this long, as in 60s", [&](auto& text) {
-    arguments.time = parse_duration(text);
-    if (arguments.time->count() <= 0) throw BadValue("the time must be more than 0s");
+    campaign.time = parse_duration(text);
+    if (campaign.time->count() <= 0) throw BadValue("the time must be more than 0s");
   });
-  add_jobs_flag(command, arguments.jobs);
+  add_jobs_flag(command, campaign.jobs);
   add_flag(command, "--shard", "K/N", "Take only the Kth of N shares of the seeds",
            [&](auto& text) { parse_shard(text, arguments); });
   add_out_flag(command, arguments.out);
-  command.add_flag("--stop-at-failure", arguments.stop_at_failure, "Start no more seeds once one has failed");
+  command.add_flag("--stop-at-failure", campaign.stop_at_failure, "Start no more seeds once one has failed");
   command.add_flag("--no-shrink", arguments.no_shrink, "Report each failure with its whole plan");
   add_common_flags(command, arguments);
   add_html_flag(command, arguments);
@@ -239,8 +238,7 @@ std::vector<CommandWords> words_of(CLI::App& app) {
 }
 
 [[noreturn]] void refuse_command(CLI::App& app, const std::string& word) {
-  std::vector<std::string_view> names;
-  for (const CLI::App* command : app.get_subcommands({})) names.emplace_back(command->get_name());
+  const std::vector<std::string_view> names = scenarios::words_of(app.get_subcommands({}), &CLI::App::get_name);
   if (word.starts_with('-')) throw BadInput({"klamm"}, "the command comes first: " + alternatives(names));
   throw BadInput({"klamm"}, "unknown command " + in_quotes(word) + suggestion(word, names));
 }

@@ -11,10 +11,12 @@
 #include <vector>
 
 #include "scenarios/file/reader.h"
-#include "search/summary.h"
+#include "search/campaign.h"
 #include "sim/host.h"
 
 namespace klamm::cli {
+
+using scenarios::BadInput;
 
 // An interrupted `fuzz` gives 128 plus its signal.
 enum class Status : uint8_t { passed = 0, failed = 1, bad_input = 2, defect = 3 };
@@ -38,12 +40,8 @@ struct RunArguments : CommonFlags {
 
 struct FuzzArguments : CommonFlags {
   std::string scenario;
-  std::optional<uint64_t> seeds;
-  uint64_t first_seed = 1;
-  std::optional<sim::Duration> time;  // of the wall clock
-  std::optional<int> jobs;
-  std::optional<search::Shard> shard;
-  bool stop_at_failure = false;
+  search::Campaign campaign{.jobs = search::usable_cores()};
+  bool is_share = false;  // --shard was given
   bool no_shrink = false;
   std::string out = "klamm-out";
 };
@@ -62,7 +60,7 @@ struct AuditArguments : CommonFlags {
   std::optional<std::string> profile;
   std::optional<sim::Duration> outage;
   bool read_only = false;
-  std::optional<int> jobs;
+  int jobs = search::usable_cores();
   std::string out = "klamm-out";
 };
 

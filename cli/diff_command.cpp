@@ -13,9 +13,8 @@ namespace klamm::cli {
 Status diff_command(const DiffArguments& arguments) {
   require_scenario("diff", !arguments.scenario.empty());
   const scenarios::Place command{"klamm diff"};
-  if (arguments.scenario == "-") throw scenarios::BadInput(command, "standard input cannot be read twice; name a file");
-  if (arguments.releases.size() != 2)
-    throw scenarios::BadInput(command, "name two releases, as in --kafka 2.8 --kafka 4.2");
+  if (arguments.scenario == "-") throw BadInput(command, "standard input cannot be read twice; name a file");
+  if (arguments.releases.size() != 2) throw BadInput(command, "name two releases, as in --kafka 2.8 --kafka 4.2");
   std::vector<Input> inputs;
   for (const std::string& release : arguments.releases) {
     scenarios::Overrides overrides = arguments.overrides;

@@ -71,28 +71,22 @@ search::Summary run_with_progress(const scenarios::Scenario& scenario, const sea
 Status fuzz_command(const FuzzArguments& arguments) {
   require_scenario("fuzz", !arguments.scenario.empty());
   const Input input = read_input(arguments.scenario, arguments.overrides);
-  const std::optional<uint64_t> seeds = arguments.time ? arguments.seeds : arguments.seeds.value_or(usual_seeds);
-  if (seeds && *seeds - 1 > UINT64_MAX - arguments.first_seed) {
-    throw scenarios::BadInput({"--seeds"}, fmt::format("the last seed would be above the limit of {}", UINT64_MAX));
+  search::Campaign campaign = arguments.campaign;
+  campaign.shrinks = !arguments.no_shrink;
+  campaign.interrupted = [] { return interrupting_signal != 0; };
+  if (!campaign.time && !campaign.seeds) campaign.seeds = usual_seeds;
+  if (campaign.seeds && *campaign.seeds - 1 > UINT64_MAX - campaign.first_seed) {
+    throw BadInput({"--seeds"}, fmt::format("the last seed would be above the limit of {}", UINT64_MAX));
   }
   FuzzOutput output{arguments, arguments.out, {input.argument}};
   catch_interrupts();
-  search::Summary summary = run_with_progress(input.reading.scenario,
-                                              {.first_seed = arguments.first_seed,
-                                               .seeds = seeds,
-                                               .shard = arguments.shard.value_or(search::Shard{}),
-                                               .time = arguments.time,
-                                               .jobs = arguments.jobs.value_or(search::usable_cores()),
-                                               .stop_at_failure = arguments.stop_at_failure,
-                                               .shrinks = !arguments.no_shrink,
-                                               .interrupted = [] { return interrupting_signal != 0; }},
-                                              arguments.log);
-  summary.is_share = arguments.shard.has_value();
+  search::Summary summary = run_with_progress(input.reading.scenario, campaign, arguments.log);
+  summary.is_share = arguments.is_share;
   for (search::Failure& failure : summary.failures) failure.replay_seed = input.replay(failure.seed);
   if (!summary.interrupted) return output.deliver(std::move(summary));
   try {
     output.deliver(std::move(summary));
-  } catch (const scenarios::BadInput& error) {
+  } catch (const BadInput& error) {
     // The terminal, or the reader of a pipe, may have gone with the signal.
     print_message(error.what());
   }

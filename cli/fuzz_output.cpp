@@ -9,6 +9,7 @@
 #include "cli/terminal.h"
 #include "reports/fuzz_report.h"
 #include "reports/html/fuzz_page.h"
+#include "scenarios/file/writer.h"
 
 namespace klamm::cli {
 namespace {
@@ -36,7 +37,9 @@ void FuzzOutput::fill_folder(search::Summary& summary) const {
     failure.file = folder / file_name_of(summary, failure);
     failure.replay = shell_command({"klamm", "run", failure.file});
     if (failure.plan.find("\nprograms:\n") != std::string::npos) failure.replay += " --allow-exec";
-    write_whole(failure.file, search::with_version_line(failure.plan));
+    // The plans in a shard of Klamm 0.1.0 name no version.
+    const bool names_version = failure.plan.starts_with("# Written by Klamm ");
+    write_whole(failure.file, std::string{names_version ? "" : scenarios::written_by} + failure.plan);
   }
   write_whole(folder / summary_file_name, search::to_json(summary));
 }

@@ -8,15 +8,16 @@
 #include <filesystem>
 #include <memory>
 
+#include "cli/commands.h"
 #include "cli/terminal.h"
 #include "scenarios/model/limits.h"
+#include "scenarios/model/spellings.h"
 #include "sim/text/words.h"
 
 namespace klamm::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using scenarios::BadInput;
 
 std::vector<std::string> scenario_files_in(const fs::path& folder, std::error_code& error) {
   std::vector<std::string> files;
@@ -64,14 +65,19 @@ void require_scenario(const std::string& command, bool is_named) {
   if (!is_named) throw BadInput({"klamm " + command}, "name a scenario; 'klamm list' shows the built-in ones");
 }
 
-std::string read_text(const std::string& path, size_t limit) {
+sim::Bytes read_file(const std::string& path, size_t limit, bool (*worth_reading)(std::string_view start)) {
   const auto close = [](std::FILE* file) { return file == stdin ? 0 : std::fclose(file); };
   const std::unique_ptr<std::FILE, decltype(close)> file{path == "-" ? stdin : std::fopen(path.c_str(), "rb")};
-  std::string text(limit + 1, '\0');
-  if (file) text.resize(std::fread(text.data(), 1, text.size(), file.get()));
+  sim::ByteBuffer bytes;
+  for (bool goes_on = file != nullptr; goes_on && bytes.size() <= limit;) {
+    const size_t piece = std::min(size_t{1} << 20, limit + 1 - bytes.size());
+    const size_t count = std::fread(bytes.extend(piece), 1, piece, file.get());
+    bytes.resize(bytes.size() - piece + count);
+    goes_on = count == piece && (worth_reading == nullptr || worth_reading(sim::as_text(bytes.span())));
+  }
   if (!file || std::ferror(file.get()) != 0)
     throw BadInput({path}, fmt::format("cannot read the file: {}", std::strerror(errno)));
-  return text;
+  return bytes.freeze();
 }
 
 std::string Input::replay(uint64_t seed) const { return replay_command(argument, reading.applied, seed); }
@@ -85,9 +91,7 @@ std::string Input::replay_fixed(uint64_t seed) const {
 
 const scenarios::BuiltIn& find_built_in(const std::string& name, const std::string& otherwise) {
   if (const scenarios::BuiltIn* built_in = built_in_named(name)) return *built_in;
-  std::vector<std::string_view> names;
-  for (const scenarios::BuiltIn& built_in : scenarios::library()) names.push_back(built_in.name);
-  const std::string_view near = nearest(name, names);
+  const std::string_view near = nearest(name, scenarios::words_of(scenarios::library(), &scenarios::BuiltIn::name));
   throw BadInput({name}, otherwise + (near.empty() ? "; see 'klamm list'" : fmt::format("; did you mean '{}'?", near)));
 }
 
@@ -96,7 +100,7 @@ Input read_input(const std::string& argument, const scenarios::Overrides& overri
   const fs::file_type type = fs::symlink_status(argument, ignored).type();
   Input input{argument};
   if (argument == "-" || (type != fs::file_type::not_found && type != fs::file_type::directory)) {
-    input.reading = scenarios::read_scenario(read_text(argument, scenarios::limits::file_bytes),
+    input.reading = scenarios::read_scenario(read_file(argument, scenarios::limits::file_bytes).text(),
                                              argument == "-" ? "stdin" : argument, overrides);
   } else {
     if (built_in_named(argument) == nullptr) {

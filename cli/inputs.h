@@ -1,4 +1,4 @@
-// Finds and reads the scenarios that a command line names.
+// Finds and reads the scenarios and other files that a command line names.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 
 #include "scenarios/file/library.h"
 #include "scenarios/file/reader.h"
+#include "sim/bytes.h"
 
 namespace klamm::cli {
 
@@ -23,8 +24,10 @@ struct Input {
 // Throws scenarios::BadInput if the command was given none.
 void require_scenario(const std::string& command, bool is_named);
 
-// Stops one byte past the limit, which is enough to refuse even an endless file. Throws scenarios::BadInput.
-[[nodiscard]] std::string read_text(const std::string& path, size_t limit);
+// Stops one byte past the limit, which is enough to refuse even an endless file, or once what it has is not
+// `worth_reading`. Throws scenarios::BadInput.
+[[nodiscard]] sim::Bytes read_file(const std::string& path, size_t limit,
+                                   bool (*worth_reading)(std::string_view start) = nullptr);
 
 // A file, a built-in name, or "-" for standard input. Prints its warnings. Throws scenarios::BadInput.
 [[nodiscard]] Input read_input(const std::string& argument, const scenarios::Overrides& overrides);

@@ -13,30 +13,28 @@ namespace {
 constexpr size_t largest_summary_bytes = size_t{64} << 20;
 
 search::Summary read_summary(const std::string& path) {
-  const std::string text = read_text(path, largest_summary_bytes);
-  if (text.size() > largest_summary_bytes) throw scenarios::BadInput({path}, "the file is above the limit of 64 MiB");
+  const sim::Bytes bytes = read_file(path, largest_summary_bytes);
+  if (bytes.size() > largest_summary_bytes) throw BadInput({path}, "the file is above the limit of 64 MiB");
   try {
-    return search::summary_from_json(text);
+    return search::summary_from_json(bytes.text());
   } catch (const std::runtime_error& error) {
-    throw scenarios::BadInput({path}, fmt::format("this is no result of 'klamm fuzz': {}", error.what()));
+    throw BadInput({path}, fmt::format("this is no result of 'klamm fuzz': {}", error.what()));
   }
 }
 
 void check_fit(const search::Summary& whole, const search::Summary& part, const std::string& path) {
   if (part.version != whole.version) {
-    throw scenarios::BadInput(
-        {path}, fmt::format("Klamm {} made this, and {} the first; a seed differs between versions", part.version,
-                            whole.version));
+    throw BadInput({path}, fmt::format("Klamm {} made this, and {} the first; a seed differs between versions",
+                                       part.version, whole.version));
   }
   if (part.fingerprint != whole.fingerprint) {
-    throw scenarios::BadInput({path},
-                              "this is a run of another scenario, with other flags or on other seeds than the first");
+    throw BadInput({path}, "this is a run of another scenario, with other flags or on other seeds than the first");
   }
   for (const search::Shard& shard : part.shards) {
     for (const search::Shard& known : whole.shards) {
       if (shard.of == known.of && shard.index != known.index) continue;
-      throw scenarios::BadInput({path}, fmt::format("shard {}/{} would count seeds of shard {}/{} again", shard.index,
-                                                    shard.of, known.index, known.of));
+      throw BadInput({path}, fmt::format("shard {}/{} would count seeds of shard {}/{} again", shard.index, shard.of,
+                                         known.index, known.of));
     }
   }
 }

@@ -120,17 +120,17 @@ void write_whole(const std::string& path, std::string_view text) {
 
 void check_folder(const std::string& folder, const std::string& remedy) {
   std::error_code error;
-  std::filesystem::path existing = std::filesystem::absolute(folder, error);
-  while (!std::filesystem::exists(existing, error) && existing.has_relative_path()) existing = existing.parent_path();
-  if (!std::filesystem::is_directory(existing, error) || access(existing.c_str(), W_OK) != 0) {
-    throw scenarios::BadInput({folder}, "cannot write here; " + remedy);
+  fs::path existing = fs::absolute(folder, error);
+  while (!fs::exists(existing, error) && existing.has_relative_path()) existing = existing.parent_path();
+  if (!fs::is_directory(existing, error) || access(existing.c_str(), W_OK) != 0) {
+    throw BadInput({folder}, "cannot write here; " + remedy);
   }
 }
 
 void make_folder(const std::string& folder) {
   std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) throw scenarios::BadInput({folder}, "cannot make the folder: " + error.message());
+  fs::create_directories(folder, error);
+  if (error) throw BadInput({folder}, "cannot make the folder: " + error.message());
 }
 
 }  // namespace klamm::cli

@@ -28,12 +28,12 @@ std::optional<RunResult> run_once(const Input& input, const RunArguments& argume
   scenarios::RunOptions options{.seed = seed, .log = arguments.log};
   if (arguments.html) recorder.watch(options);
   // Events are published inside simulated hosts, where an error of ours must not land.
-  std::optional<scenarios::BadInput> trace_error;
+  std::optional<BadInput> trace_error;
   if (trace) {
     options.on_event = [&](const sim::Event& event, const sim::World& world) {
       try {
         if (!trace_error) trace->write(reports::trace_line(event, world));
-      } catch (const scenarios::BadInput& error) {
+      } catch (const BadInput& error) {
         trace_error = error;
       }
     };
@@ -52,7 +52,7 @@ std::optional<RunResult> run_once(const Input& input, const RunArguments& argume
   try {
     const scenarios::Scenario plan = search::plan_faults(input.reading.scenario, seed);
     RunResult result = scenarios::run_scenario(plan, options);
-    if (trace_error) throw scenarios::BadInput{*trace_error};
+    if (trace_error) throw BadInput{*trace_error};
     result.wall_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
     result.replay = input.replay(seed);
     result.replay_fixed = input.replay_fixed(seed);
@@ -62,7 +62,7 @@ std::optional<RunResult> run_once(const Input& input, const RunArguments& argume
       result.replay += " --check-determinism";
     }
     return result;
-  } catch (const scenarios::BadInput&) {
+  } catch (const BadInput&) {
     throw;
   } catch (const std::exception& error) {
     print(stderr, defect_text(error.what(), input.replay(seed)));
@@ -76,9 +76,8 @@ Status run_command(const RunArguments& arguments) {
   require_scenario("run", !arguments.scenarios.empty());
   const std::vector<Input> inputs = read_inputs(arguments.scenarios, arguments.overrides);
   const bool is_single = inputs.size() == 1;
-  if (arguments.trace && !is_single) throw scenarios::BadInput({"--trace"}, "a trace is of one run; name one scenario");
-  if (arguments.export_to && !is_single)
-    throw scenarios::BadInput({"--export"}, "this is of one run; name one scenario");
+  if (arguments.trace && !is_single) throw BadInput({"--trace"}, "a trace is of one run; name one scenario");
+  if (arguments.export_to && !is_single) throw BadInput({"--export"}, "this is of one run; name one scenario");
   std::vector<std::string> paths;
   paths.reserve(inputs.size());
   for (const Input& input : inputs) paths.push_back(input.argument);

@@ -12,7 +12,7 @@ std::vector<Diagnosis> diagnose(const scenarios::RunResult& result) {
     if (!each.holds()) broken.push_back(&each);
   }
   const auto has_too_many = [&](std::string_view kind, const check::Finding& finding) {
-    return std::any_of(broken.begin(), broken.end(), [&](const scenarios::ExpectationResult* each) {
+    return std::ranges::any_of(broken, [&](const scenarios::ExpectationResult* each) {
       return each->expectation.quantity.name == kind && each->actual > each->expectation.bound.max &&
              each->counts(finding);
     });
@@ -31,10 +31,8 @@ std::vector<Diagnosis> diagnose(const scenarios::RunResult& result) {
     }
   }
   // An invariant only foretells the harm that a user would look for, unless that harm breaks no promise itself.
-  std::stable_partition(diagnoses.begin(), diagnoses.end(),
-                        [](const Diagnosis& each) { return each.signature.kind != "violations"; });
-  std::stable_partition(diagnoses.begin(), diagnoses.end(),
-                        [](const Diagnosis& each) { return !each.promise.empty(); });
+  std::ranges::stable_partition(diagnoses, [](const Diagnosis& each) { return each.signature.kind != "violations"; });
+  std::ranges::stable_partition(diagnoses, [](const Diagnosis& each) { return !each.promise.empty(); });
   if (!result.program_failure.empty()) {
     diagnoses.insert(diagnoses.begin(), {{std::string{program_kind}, result.program_failure}, result.problems.front()});
   } else if (!result.problems.empty()) {

@@ -1,7 +1,6 @@
 // What makes two failing runs the same failure.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "scenarios/run/result.h"

@@ -19,7 +19,7 @@ Failure failure_of(scenarios::Scenario plan, Diagnosis diagnosis, const check::V
   plan.about = "A failure that klamm fuzz found.";
   Failure failure{.seed = *plan.seed,
                   .diagnosis = std::move(diagnosis),
-                  .plan = with_version_line(scenarios::write_scenario(plan)),
+                  .plan = scenarios::write_scenario(plan),
                   .steps = std::ssize(plan.steps) + std::ssize(plan.meanwhile)};
   for (const check::MetricInfo& metric : check::all_metrics()) {
     if (metric.kind == check::MetricKind::count) failure.counts.emplace(metric.name, verdict[metric.metric]);

@@ -45,10 +45,7 @@ void tidy_expectations(FailingRun& failing, const std::string& kind) {
            failing.result.verdict.value(each.quantity.name) == 0;
   });
   for (const scenarios::ExpectationResult& each : failing.result.expectations) {
-    const auto same = [&](const scenarios::Expectation& stated) {
-      return stated.quantity == each.expectation.quantity;
-    };
-    if (!each.holds() && std::none_of(expect.begin(), expect.end(), same))
+    if (!each.holds() && std::ranges::count(expect, each.expectation.quantity, &scenarios::Expectation::quantity) == 0)
       expect.insert(expect.begin(), each.expectation);
   }
 }

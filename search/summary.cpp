@@ -10,8 +10,7 @@ bool Summary::passed() const {
 }
 
 bool Summary::found_defect() const {
-  return std::any_of(failures.begin(), failures.end(),
-                     [](const Failure& each) { return each.diagnosis.signature.is_defect(); });
+  return std::ranges::any_of(failures, [](const Failure& each) { return each.diagnosis.signature.is_defect(); });
 }
 
 void Summary::add(const Summary& other) {
@@ -28,9 +27,8 @@ void Summary::add(const Summary& other) {
     tally.reset();
   }
   for (const Failure& failure : other.failures) {
-    const auto known = std::find_if(failures.begin(), failures.end(), [&](const Failure& each) {
-      return each.diagnosis.signature == failure.diagnosis.signature;
-    });
+    const auto known = std::ranges::find(failures, failure.diagnosis.signature,
+                                         [](const Failure& each) { return each.diagnosis.signature; });
     if (known == failures.end()) {
       failures.push_back(failure);
       continue;
@@ -39,13 +37,7 @@ void Summary::add(const Summary& other) {
     if (failure.seed < known->seed) *known = failure;
     known->seeds = seeds;
   }
-  std::stable_sort(failures.begin(), failures.end(),
-                   [](const Failure& left, const Failure& right) { return left.seed < right.seed; });
-}
-
-std::string with_version_line(const std::string& plan) {
-  const std::string lead = "# Written by Klamm ";
-  return plan.starts_with(lead) ? plan : lead + KLAMM_VERSION + "\n" + plan;
+  std::ranges::stable_sort(failures, {}, &Failure::seed);
 }
 
 }  // namespace klamm::search

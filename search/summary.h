@@ -54,9 +54,6 @@ struct Summary {
   void add(const Summary& other);
 };
 
-// A scenario file that begins by naming the Klamm that wrote it. One that does so already stays as it is.
-[[nodiscard]] std::string with_version_line(const std::string& plan);
-
 [[nodiscard]] std::string to_json(const Summary& summary);
 // Throws std::runtime_error if the text is not such a summary.
 [[nodiscard]] Summary summary_from_json(std::string_view text);

@@ -5,15 +5,9 @@
 namespace klamm::search {
 namespace {
 
-void add_each(std::map<std::string, int64_t>& sums, const std::map<std::string, int64_t>& more) {
+template <class Count>
+void add_each(std::map<std::string, Count>& sums, const std::map<std::string, Count>& more) {
   for (const auto& [name, count] : more) sums[name] += count;
-}
-
-void add_each(std::map<std::string, HarmTally>& sums, const std::map<std::string, HarmTally>& more) {
-  for (const auto& [name, harm] : more) {
-    sums[name].count += harm.count;
-    sums[name].seeds += harm.seeds;
-  }
 }
 
 }  // namespace

@@ -14,6 +14,8 @@ namespace klamm::search {
 struct HarmTally {
   int64_t count = 0;
   int64_t seeds = 0;
+
+  void operator+=(const HarmTally& other) { *this = {count + other.count, seeds + other.seeds}; }
 };
 
 struct Tally {

@@ -17,10 +17,10 @@ void vary(protocol::Settings& settings, std::string_view name, const std::vector
 }
 
 bool may_skip(const scenarios::Scenario& scenario) {
-  const auto is_skip = [](const scenarios::Step& step) { return step.verb == scenarios::Verb{"skip"}; };
-  const std::vector<scenarios::Verb> kinds = scenario.faults ? scenario.faults->kinds : std::vector<scenarios::Verb>{};
-  return std::ranges::count(kinds, scenarios::Verb{"skip"}) > 0 || std::ranges::any_of(scenario.steps, is_skip) ||
-         std::ranges::any_of(scenario.meanwhile, is_skip);
+  const scenarios::Verb skip{"skip"};
+  return (scenario.faults && std::ranges::count(scenario.faults->kinds, skip) > 0) ||
+         std::ranges::count(scenario.steps, skip, &scenarios::Step::verb) > 0 ||
+         std::ranges::count(scenario.meanwhile, skip, &scenarios::Step::verb) > 0;
 }
 
 void vary_cluster(scenarios::ClusterSpec& cluster, bool skips) {

@@ -135,8 +135,8 @@ Victims::Victims(const Scenario& scenario) {
     if (!of_brokers && !of_controllers && !of_clients) all.push_back(single(scenario, target));
     any_broker = any_broker || (of_brokers && target.name.empty());
   }
-  std::copy_if(all.begin(), all.end(), std::back_inserter(brokers),
-               [](const Victim& victim) { return victim.kind == Victim::Kind::broker; });
+  std::ranges::copy_if(all, std::back_inserter(brokers),
+                       [](const Victim& victim) { return victim.kind == Victim::Kind::broker; });
 }
 
 }  // namespace klamm::search

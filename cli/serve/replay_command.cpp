@@ -2,11 +2,10 @@
 #include <fmt/core.h>
 
 #include <chrono>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
 
 #include "cli/crash_guard.h"
+#include "cli/inputs.h"
 #include "cli/serve/arguments.h"
 #include "cli/serve/outcome.h"
 #include "cli/terminal.h"
@@ -19,27 +18,18 @@ namespace {
 constexpr size_t max_recording_bytes = size_t{4} << 30;
 
 serve::Recording load_recording(const std::string& path) {
-  constexpr size_t piece_bytes = size_t{1} << 20;
-  std::ifstream file{path == "-" ? "/dev/stdin" : path, std::ios::binary};
-  sim::ByteBuffer bytes;
-  do {
-    if (bytes.size() > max_recording_bytes)
-      throw scenarios::BadInput({path}, fmt::format("the file is past the limit of {} GiB", max_recording_bytes >> 30));
-    file.read(reinterpret_cast<char*>(bytes.extend(piece_bytes)), piece_bytes);
-    bytes.resize(bytes.size() - piece_bytes + file.gcount());
-  } while (file && serve::starts_as_recording(sim::as_text(bytes.span())));
-  if (!file && !file.eof())
-    throw scenarios::BadInput({path}, fmt::format("cannot read the file: {}", std::strerror(errno)));
-  return serve::read_recording(bytes.freeze(), path);
+  const sim::Bytes bytes = read_file(path, max_recording_bytes, serve::starts_as_recording);
+  if (bytes.size() > max_recording_bytes)
+    throw BadInput({path}, fmt::format("the file is past the limit of {} GiB", max_recording_bytes >> 30));
+  return serve::read_recording(bytes, path);
 }
 
 Status unpack(const ReplayArguments& arguments, const std::filesystem::path& folder) {
   if (arguments.json || arguments.junit || arguments.trace || arguments.export_to)
-    throw scenarios::BadInput({"--unpack"},
-                              "this replays nothing, so it takes no --json, --junit, --trace or --export");
+    throw BadInput({"--unpack"}, "this replays nothing, so it takes no --json, --junit, --trace or --export");
   std::error_code error;
   if (folder == "-" || (std::filesystem::exists(folder, error) && !std::filesystem::is_empty(folder, error)))
-    throw scenarios::BadInput({folder}, "--unpack needs a new or empty folder");
+    throw BadInput({folder}, "--unpack needs a new or empty folder");
   const serve::Recording recording = load_recording(arguments.file);
   make_folder(folder);
   write_whole(folder / "scenario.yaml", recording.scenario);
@@ -67,15 +57,15 @@ Status replay_command(const ReplayArguments& arguments) {
   scenarios::Scenario scenario;
   try {
     scenario = scenarios::read_scenario(recording.scenario, "its scenario", {.served = true}).scenario;
-  } catch (const scenarios::BadInput& error) {
-    throw scenarios::BadInput({arguments.file}, fmt::format("{}; {}", error.what(), unpacking));
+  } catch (const BadInput& error) {
+    throw BadInput({arguments.file}, fmt::format("{}; {}", error.what(), unpacking));
   }
   Outcome outcome{arguments, arguments.export_to, arguments.trace, arguments.file};
   std::optional<OutputFile> trace = open_if_asked(arguments.trace);
   const std::string replay = shell_command({"klamm", "replay", arguments.file});
 
   const auto address_of = [&](size_t place) {
-    if (place >= recording.addresses.size()) throw scenarios::BadInput({arguments.file}, "a broker has no port");
+    if (place >= recording.addresses.size()) throw BadInput({arguments.file}, "a broker has no port");
     return recording.addresses[place];
   };
   serve::SessionOptions options{recording.seed, address_of, arguments.log};

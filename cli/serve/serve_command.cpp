@@ -80,11 +80,10 @@ void parse_advertise(const std::string& text, serve::Ports& ports) {
 
 Status serve_command(const ServeArguments& arguments) {
   if (is_wildcard(arguments.ports.listen) && arguments.ports.advertised_host.empty())
-    throw scenarios::BadInput({"--listen"}, "say with --advertise by which name clients reach this machine");
+    throw BadInput({"--listen"}, "say with --advertise by which name clients reach this machine");
   const scenarios::Scenario stated = served_scenario(arguments);
   if (!stated.programs.empty())
-    throw scenarios::BadInput(stated.programs.front().place,
-                              "'programs' are not supported here; give a command after --");
+    throw BadInput(stated.programs.front().place, "'programs' are not supported here; give a command after --");
   const uint64_t seed = arguments.seed.value_or(stated.seed.value_or(1));
   const scenarios::Scenario scenario = search::plan_faults(stated, seed);
   Outcome outcome{arguments, arguments.export_to, arguments.record, arguments.scenario};
@@ -115,7 +114,7 @@ Status serve_command(const ServeArguments& arguments) {
       return "the command reached neither a broker nor the registry; its clients must connect to "
              "$KAFKA_BOOTSTRAP_SERVERS or $KLAMM_URL";
     });
-  } catch (const scenarios::BadInput&) {
+  } catch (const BadInput&) {
     throw;
   } catch (const std::exception& error) {
     server.record_defect();

@@ -1,7 +1,6 @@
 // klamm step STEP
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "cli/serve/arguments.h"
@@ -14,7 +13,7 @@ namespace klamm::cli {
 Status step_command(const StepArguments& arguments) {
   const char* inherited = std::getenv("KLAMM_URL");
   if (!arguments.url && inherited == nullptr)
-    throw scenarios::BadInput({"klamm step"}, "set KLAMM_URL or --url to the http address that 'klamm serve' printed");
+    throw BadInput({"klamm step"}, "set KLAMM_URL or --url to the http address that 'klamm serve' printed");
   const scenarios::Place place{arguments.url ? "--url" : "KLAMM_URL"};
   std::string url = arguments.url ? *arguments.url : inherited;
   if (url.ends_with('/')) url.pop_back();
@@ -24,13 +23,13 @@ Status step_command(const StepArguments& arguments) {
   const bool has_port = !port.empty() && port.size() <= 5 && port.find_first_not_of("0123456789") == std::string::npos;
   if (host.empty() || !has_port || std::stoi(port) > UINT16_MAX ||
       authority.find_first_of("/@ \r\n") != std::string::npos)
-    throw scenarios::BadInput(place, "expected an address such as http://127.0.0.1:9090");
+    throw BadInput(place, "expected an address such as http://127.0.0.1:9090");
 
   sim::live::HttpResponse response;
   try {
     response = sim::live::http_post(host, port, "/steps", arguments.step);
   } catch (const std::runtime_error& error) {
-    throw scenarios::BadInput(place, fmt::format("no 'klamm serve' answers at {}: {}", url, error.what()));
+    throw BadInput(place, fmt::format("no 'klamm serve' answers at {}: {}", url, error.what()));
   }
   if (response.status == 200) return Status::passed;
   print_message(serve::Refusal::cause_in(response.body)
