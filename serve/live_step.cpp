@@ -7,7 +7,7 @@
 
 namespace klamm::serve {
 
-scenarios::Step read_live_step(std::string_view text, const scenarios::Scenario& scenario, const Present& present) {
+scenarios::Step read_live_step(std::string_view text, scenarios::Run& run) {
   using namespace scenarios;
   using Kind = Named::Kind;
   if (std::ssize(text) > limits::file_bytes)
@@ -16,12 +16,14 @@ scenarios::Step read_live_step(std::string_view text, const scenarios::Scenario&
   const Node root = parse_document(source);
   if (!root.is_map()) root.fail("expected one step, such as {\"kill\": \"broker-1\"}");
 
+  const Scenario& scenario = run.scenario();
+  world::Simulation& simulation = run.simulation();
   ScenarioBuilder builder;
   builder.scenario = scenario;
   builder.served = true;
   for (const ClusterSpec& cluster : scenario.clusters)
-    builder.add_nodes(root, cluster, present.brokers.at(cluster.name));
-  if (present.has_registry) builder.add_host(root, "registry", Kind::registry);
+    builder.add_nodes(root, cluster, static_cast<int32_t>(simulation.cluster(cluster.name).brokers().size()));
+  if (simulation.world().find_host("registry") != nullptr) builder.add_host(root, "registry", Kind::registry);
   for (const ProducerSpec& producer : scenario.producers) builder.add_client(root, producer.name, Kind::producer);
   for (const MirrorSpec& mirror : scenario.mirrors) builder.add_client(root, mirror.name, Kind::mirror);
   for (const ConsumerSpec& consumer : scenario.consumers) {
@@ -29,7 +31,7 @@ scenarios::Step read_live_step(std::string_view text, const scenarios::Scenario&
     for (int32_t instance = 1; instance <= consumer.instances; ++instance)
       builder.add_host(root, fmt::format("{}-{}", consumer.name, instance), Kind::instance);
   }
-  for (const auto& [topic, partitions] : present.partitions) {
+  for (const auto& [topic, partitions] : simulation.history().partition_counts()) {
     if (builder.find(topic) == nullptr)
       builder.add_topic(root, topic, std::min<int32_t>(partitions, limits::partitions_in_topic));
   }

@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "scenarios/file/writer.h"
+#include "scenarios/model/spellings.h"
 #include "serve/recording.h"
 #include "sim/text/words.h"
 
@@ -184,11 +185,8 @@ void Server::route(const sim::live::HttpRequest& request) {
     return apply({.kind = Kind::registry, .connection = connection, .bytes = sim::Bytes::copy_of(text)});
   }
   const Route* route = std::ranges::find(routes, path, &Route::path);
-  if (route == std::end(routes)) {
-    std::vector<std::string_view> paths;
-    std::ranges::transform(routes, std::back_inserter(paths), &Route::path);
-    return refuse(404, "unknown path " + in_quotes(path) + suggestion(path, paths));
-  }
+  if (route == std::end(routes))
+    return refuse(404, "unknown path " + in_quotes(path) + suggestion(path, scenarios::words_of(routes, &Route::path)));
   if (request.method != route->method) return refuse(405, fmt::format("{} takes {}", path, route->method));
   if (path != request.target) return refuse(400, path + " takes no query");
   if (route->kind == Kind::settle) return finishing_.push_back(connection);

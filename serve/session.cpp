@@ -15,6 +15,8 @@ namespace {
 
 // About what loopback takes.
 constexpr sim::LinkQuality served_network{.latency = 20us, .jitter = 10us};
+// Of each log directory, unless the scenario states a size. Disks are held in memory.
+constexpr int64_t default_disk_bytes = int64_t{1} << 30;
 
 scenarios::Scenario with_bounded_disks(scenarios::Scenario scenario) {
   for (scenarios::ClusterSpec& cluster : scenario.clusters)
@@ -34,11 +36,7 @@ bool starts_own_clients(const scenarios::Scenario& scenario) {
 class Session::ServedRun final : public scenarios::Applications {
  public:
   ServedRun(Session& session, uint64_t seed)
-      : scenario_(session.scenario_),
-        options_(session.options_),
-        outputs_(session.outputs_),
-        was_reached_(session.was_reached_),
-        run_(scenario_, {seed, options_.log, options_.on_event}) {
+      : session_(session), run_(session.scenario_, {seed, session.options_.log, session.options_.on_event}) {
     world_.network().set_quality(served_network);
     for (const scenarios::ClusterSpec& cluster : scenario_.clusters) {
       for (int32_t id = 1; id <= cluster.brokers; ++id) add_port(cluster.name, id);
@@ -48,7 +46,7 @@ class Session::ServedRun final : public scenarios::Applications {
     }
     run_.start(*this);
     run_.stage().set_outside(clients_);
-    registry_.emplace(run_.stage(), outputs_);
+    registry_.emplace(run_.stage(), session_.outputs_);
     if (starts_own_clients(scenario_)) steps_.begin();
   }
   // Fibers refer to the members, so they must end first.
@@ -62,7 +60,7 @@ class Session::ServedRun final : public scenarios::Applications {
     const std::string broker = protocol::events::scoped_name(cluster_id, fmt::format("broker-{}", id));
     if (std::ranges::count(ports_, broker, &Destination::broker) > 0) return;
     const protocol::Settings& settings = scenario_.find_cluster(cluster)->settings;
-    world_.network().forward(options_.address_of(ports_.size()), {broker, broker::broker_port});
+    world_.network().forward(session_.options_.address_of(ports_.size()), {broker, broker::broker_port});
     ports_.push_back({broker, cluster_id, static_cast<size_t>(settings.integer("socket.request.max.bytes")),
                       settings.duration("connections.max.idle.ms")});
   }
@@ -81,19 +79,8 @@ class Session::ServedRun final : public scenarios::Applications {
   }
 
   void meet(sim::Host& client) {
-    was_reached_ = true;
+    session_.was_reached_ = true;
     run_.faults().meet(client);
-  }
-
-  sim::Instant now() const { return idle_clock_.value_or(world_.now()); }
-
-  void advance(sim::Instant to) {
-    if (idle_clock_) {
-      idle_clock_ = std::max(*idle_clock_, to);
-      return;
-    }
-    run_.advance(nullptr, to);
-    steps_.answer();
   }
 
   sim::Instant end() const {
@@ -102,12 +89,8 @@ class Session::ServedRun final : public scenarios::Applications {
   }
 
   void post_step(const Input& input) {
-    Present present{.has_registry = world_.find_host("registry") != nullptr};
-    for (const world::Cluster& cluster : simulation_.clusters())
-      present.brokers[cluster.name()] = static_cast<int32_t>(cluster.brokers().size());
-    present.partitions = simulation_.history().partition_counts();
     try {
-      scenarios::Step step = read_live_step(input.bytes.text(), scenario_, present);
+      scenarios::Step step = read_live_step(input.bytes.text(), run_);
       const auto has_started = [this](const Destination& port) { return world_.find_host(port.broker) != nullptr; };
       if (step.verb == scenarios::Verb{"add_broker"} && !std::ranges::all_of(ports_, has_started))
         throw scenarios::BadInput{step.place, "an earlier add_broker has yet to fire"};
@@ -137,7 +120,7 @@ class Session::ServedRun final : public scenarios::Applications {
         case Report::Event::processed: tap_.report_processed(client, id); break;
       }
     }
-    outputs_.push_back({Output::Kind::reply, input.connection, sim::Bytes::copy_of("{}\n"), 200});
+    session_.outputs_.push_back({Output::Kind::reply, input.connection, sim::Bytes::copy_of("{}\n"), 200});
   }
 
   // The real clients are gone, so from here on the world need not keep pace with anything.
@@ -160,7 +143,7 @@ class Session::ServedRun final : public scenarios::Applications {
 
   void report(scenarios::RunResult& result, check::Settled settled) override {
     // Not that of the world, which each reset changes.
-    result.seed = options_.seed;
+    result.seed = session_.options_.seed;
     if (settled == check::Settled::no) return;
     auto place = result.problems.begin();
     for (const std::string& id : clients_.never_seen()) {
@@ -169,21 +152,19 @@ class Session::ServedRun final : public scenarios::Applications {
     }
   }
 
-  const scenarios::Scenario& scenario_;
-  const SessionOptions& options_;
-  Outputs& outputs_;
-  bool& was_reached_;
+  Session& session_;
   scenarios::Run run_;
+  const scenarios::Scenario& scenario_ = run_.scenario();
   world::Simulation& simulation_ = run_.simulation();
   sim::World& world_ = simulation_.world();
   wire::WireTap tap_{world_, simulation_.history(), check::Source::wire, wire::header_id};
   RealClients clients_{simulation_, tap_, [this](sim::Host& client) { meet(client); }};
-  Bridge bridge_{world_, clients_, tap_, outputs_, [this] { begin(); }};
+  Bridge bridge_{world_, clients_, tap_, session_.outputs_, [this] { begin(); }};
   std::vector<Destination> ports_;
   // Once it has settled the world stands still, and this keeps the time of the inputs in its place.
   std::optional<sim::Instant> idle_clock_;
   std::optional<RegistryGateway> registry_;
-  Steps steps_{run_, outputs_};
+  Steps steps_{run_, session_.outputs_};
 };
 
 Session::Session(scenarios::Scenario scenario, SessionOptions options)
@@ -193,18 +174,25 @@ Session::Session(scenarios::Scenario scenario, SessionOptions options)
 
 Session::~Session() = default;
 
-sim::Instant Session::now() const { return served_->now(); }
+sim::Instant Session::now() const { return served_->idle_clock_.value_or(served_->world_.now()); }
 
 sim::Instant Session::next_due() {
-  if (served_->idle_clock_) return std::max(served_->end(), now());
-  return std::min(
-      {served_->world_.next_due(), served_->simulation_.agenda().next_time(), std::max(served_->end(), now())});
+  const sim::Instant end = std::max(served_->end(), now());
+  if (served_->idle_clock_) return end;
+  return std::min({served_->world_.next_due(), served_->simulation_.agenda().next_time(), end});
 }
 
-void Session::advance(sim::Instant to) { served_->advance(to); }
+void Session::advance(sim::Instant to) {
+  if (served_->idle_clock_) {
+    served_->idle_clock_ = std::max(now(), to);
+    return;
+  }
+  served_->run_.advance(nullptr, to);
+  served_->steps_.answer();
+}
 
 void Session::apply(const Input& input) {
-  served_->advance(input.at);
+  advance(input.at);
   try {
     if (served_->idle_clock_) {
       apply_to_settled(input);
@@ -217,7 +205,7 @@ void Session::apply(const Input& input) {
   if (input.kind == Input::Kind::finish && !input.bytes.empty())
     result_.problems.emplace(result_.problems.begin(), input.bytes.text());
   // Takes a step that is due at once.
-  served_->advance(now());
+  advance(now());
 }
 
 void Session::apply_to_running(const Input& input) {

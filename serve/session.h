@@ -13,9 +13,6 @@
 
 namespace klamm::serve {
 
-// Of each log directory, unless the scenario states a size. Disks are held in memory.
-inline constexpr int64_t default_disk_bytes = int64_t{1} << 30;
-
 struct SessionOptions {
   uint64_t seed = 1;
   // What the broker with that place among the ports tells clients. Asked in rising order. May throw BadInput.

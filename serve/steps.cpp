@@ -36,13 +36,11 @@ void Steps::post(int64_t connection, scenarios::Step step) {
 void Steps::answer() {
   std::erase_if(unanswered_, [&](const Posted* posted) {
     if (!posted->sequence || !posted->sequence->finished()) return false;
-    const bool is_under_way =
-        posted->step.front().verb->acts_on == scenarios::VerbRow::Class::admin && !run_.administrators_are_idle();
-    if (posted->problems.empty() && is_under_way) return false;
     const bool failed = !posted->problems.empty();
-    outputs_.push_back({Output::Kind::reply, posted->connection,
-                        sim::Bytes::copy_of(failed ? Refusal{409, posted->problems.front()}.json() : "{}\n"),
-                        failed ? 409 : 200});
+    const bool is_for_admin = posted->step.front().verb->acts_on == scenarios::VerbRow::Class::admin;
+    if (!failed && is_for_admin && !run_.administrators_are_idle()) return false;
+    const std::string json = failed ? Refusal{409, posted->problems.front()}.json() : "{}\n";
+    outputs_.push_back({Output::Kind::reply, posted->connection, sim::Bytes::copy_of(json), failed ? 409 : 200});
     return true;
   });
 }

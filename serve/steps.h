@@ -2,7 +2,6 @@
 #pragma once
 
 #include <deque>
-#include <optional>
 
 #include "scenarios/run/run.h"
 #include "serve/traffic.h"

@@ -1,13 +1,30 @@
 #include "klamm/store.h"
 
+#include <charconv>
+
 #include "protocol/events/common.h"
 #include "sdk/cpp/machine.h"
-#include "sdk/cpp/pieces.h"
 #include "sim/disk.h"
 
 namespace klamm {
 namespace sdk {
 namespace {
+
+// Each piece comes after its length, so that a reader can tell where a write was cut short.
+void append_piece(std::string& whole, std::string_view piece) {
+  whole.append(std::to_string(piece.size())).append(":").append(piece);
+}
+
+// Nothing, if the rest does not begin with a whole piece.
+std::optional<std::string_view> take_piece(std::string_view& rest) {
+  size_t size = 0;
+  const auto [colon, error] = std::from_chars(rest.data(), rest.data() + rest.size(), size);
+  const size_t start = colon - rest.data() + 1;
+  if (error != std::errc{} || start > rest.size() || *colon != ':' || size > rest.size() - start) return std::nullopt;
+  const std::string_view piece = rest.substr(start, size);
+  rest.remove_prefix(start + size);
+  return piece;
+}
 
 std::string checksum_of(std::string_view entry) { return std::to_string(protocol::events::content_hash(entry)); }
 

@@ -1,6 +1,7 @@
 #include "klamm/world.h"
 
 #include <algorithm>
+#include <set>
 
 #include "check/explain/story.h"
 #include "scenarios/file/shapes.h"
@@ -164,10 +165,8 @@ std::vector<std::string> World::story() const {
 uint64_t World::trace_hash() const { return session_->simulation().world().trace_hash(); }
 
 std::vector<std::string> World::warnings() const {
-  std::vector<std::string> distinct = session_->builder.warnings;
-  std::ranges::sort(distinct);
-  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-  return distinct;
+  const std::set<std::string> distinct{session_->builder.warnings.begin(), session_->builder.warnings.end()};
+  return {distinct.begin(), distinct.end()};
 }
 
 World::Draw World::begin_draw() {
