@@ -22,9 +22,9 @@ constexpr Metric always_watched[] = {Metric::lost,      Metric::dropped,     Met
 constexpr std::chrono::seconds cpu_limit{600};
 
 struct Job {
-  size_t subject;
+  size_t setup;
   const Fault* fault;
-  Trial trial;
+  FaultResult result;
 };
 
 bool varies_length(const Fault& fault) { return &fault == &battery().back(); }
@@ -36,27 +36,27 @@ bool fails(const Job& job, Metric kind, const Options& options) {
 }
 
 void record(Audit& audit, const Job& job, const Options& options) {
-  audit.runs += job.trial.runs;
+  audit.runs += job.result.runs;
   if (std::ranges::count(audit.tried, job.fault) == 0) audit.tried.push_back(job.fault);
-  for (const Harm& harm : job.trial.harms)
-    audit.risks.push_back({harm, job.fault, job.subject, fails(job, harm.kind, options)});
-  for (const std::string& problem : job.trial.problems)
+  for (const Harm& harm : job.result.harms)
+    audit.risks.push_back({harm, job.fault, job.setup, fails(job, harm.kind, options)});
+  for (const std::string& problem : job.result.problems)
     audit.statements.warn({"klamm audit"}, fmt::format("when {}, {}", job.fault->title, problem));
   if (varies_length(*job.fault)) {
-    audit.endurances.push_back(
-        {job.subject, job.trial.survived, job.trial.harms.empty() ? std::nullopt : std::optional{job.trial.outage}});
+    audit.outage_limits.push_back(
+        {job.setup, job.result.survived, job.result.harms.empty() ? std::nullopt : std::optional{job.result.outage}});
   }
 }
 
 // For the way back from a worker. Unlike JSON, CBOR takes text in any encoding.
-std::string packed(const Trial& trial) {
+std::string packed(const FaultResult& result) {
   std::string bytes;
-  nlohmann::json::to_cbor({trial.harms, trial.problems, trial.outage.count(), trial.survived.count(), trial.runs},
+  nlohmann::json::to_cbor({result.harms, result.problems, result.outage.count(), result.survived.count(), result.runs},
                           bytes);
   return bytes;
 }
 
-Trial unpacked(const std::string& bytes) {
+FaultResult unpacked(const std::string& bytes) {
   const auto fields = nlohmann::json::from_cbor(bytes);
   return {fields[0], fields[1], sim::Duration{fields[2].get<int64_t>()}, sim::Duration{fields[3].get<int64_t>()},
           fields[4]};
@@ -78,7 +78,7 @@ class Battery final : public search::SeedTest {
       if (finished && result.messages.front() == refused) throw BadInput({"klamm audit"}, text);
       if (!finished || result.messages.front() != tried)
         throw sim::Defect{fmt::format("when {}: {}", jobs_[result.job].fault->title, text)};
-      jobs_[result.job].trial = unpacked(text);
+      jobs_[result.job].result = unpacked(text);
     }
     for (const Job& job : jobs_) record(audit_, job, options_);
   }
@@ -98,9 +98,9 @@ class Battery final : public search::SeedTest {
   static constexpr std::string_view tried = "tried", refused = "refused", defect = "defect";
 
   std::pair<std::string_view, std::string> answer_to(const Job& job) const try {
-    const Subject& subject = audit_.subjects[job.subject];
-    return {tried, packed(varies_length(*job.fault) ? find_longest_outage(subject, *job.fault)
-                                                    : try_fault(subject, *job.fault, options_.outage, audit_.watched))};
+    const Setup& setup = audit_.setups[job.setup];
+    return {tried, packed(varies_length(*job.fault) ? find_longest_outage(setup, *job.fault)
+                                                    : try_fault(setup, *job.fault, options_.outage, audit_.watched))};
   } catch (const BadInput& error) {
     return {refused, without_place(error.what())};
   } catch (const std::exception& error) {
@@ -119,11 +119,11 @@ bool Audit::passed() const { return std::ranges::none_of(risks, &Risk::fails); }
 
 std::map<std::string, bool> Audit::verdicts_by_client() const {
   std::map<std::string, bool> verdicts;
-  for (const Subject& subject : subjects) {
-    if (!subject.guessed_client.empty()) verdicts[subject.guessed_client] = true;
+  for (const Setup& setup : setups) {
+    if (!setup.guessed_client.empty()) verdicts[setup.guessed_client] = true;
   }
   for (const Risk& risk : risks) {
-    const std::string& guess = subjects[risk.subject].guessed_client;
+    const std::string& guess = setups[risk.setup].guessed_client;
     for (auto& [client, passes] : verdicts) passes = passes && !(risk.fails && (guess.empty() || guess == client));
   }
   return verdicts;
@@ -137,7 +137,7 @@ Audit prepare(Statements statements, const Options& options) {
     if (std::ranges::count(audit.watched, kind) == 0) audit.watched.push_back(kind);
   }
   Statements& said = audit.statements;
-  audit.subjects = subjects_of(said, options.kafka, options.java);
+  audit.setups = setups_of(said, options.kafka, options.java);
   said.assume(
       fmt::format("One partition stands for a topic, and takes 10 records a second. Its followers are three "
                   "requests behind when the leader fails. The controller has a host of its own. Faults last {}.",
@@ -155,27 +155,27 @@ void run(Audit& audit, const Options& options) {
   if (const int64_t doubts = std::ssize(audit.statements.doubts); doubts > 0)
     throw BadInput({"klamm audit"}, fmt::format("no verdict, with {} not understood", counted(doubts, "thing")));
   std::vector<Job> jobs;
-  jobs.reserve(audit.subjects.size());
-  for (size_t subject = 0; subject < audit.subjects.size(); ++subject) jobs.push_back({subject, &battery().front()});
+  jobs.reserve(audit.setups.size());
+  for (size_t setup = 0; setup < audit.setups.size(); ++setup) jobs.push_back({setup, &battery().front()});
   Battery{jobs, audit, options}.run();
 
-  // Faults add nothing to a subject that does not work without them.
+  // Faults add nothing to a setup that does not work without them.
   std::vector<size_t> working;
   for (const Job& job : jobs) {
     const auto is_grave = [](const Harm& harm) { return check::info_of(harm.kind).zero_by_default; };
-    if (std::ranges::any_of(job.trial.harms, is_grave)) continue;
-    if (!job.trial.problems.empty())
-      throw BadInput({"klamm audit"}, "with no fault at all, " + job.trial.problems.front());
-    working.push_back(job.subject);
+    if (std::ranges::any_of(job.result.harms, is_grave)) continue;
+    if (!job.result.problems.empty())
+      throw BadInput({"klamm audit"}, "with no fault at all, " + job.result.problems.front());
+    working.push_back(job.setup);
   }
   jobs.clear();
   for (const Fault& fault : battery().subspan(1)) {
     const size_t first = jobs.size();
     for (const size_t index : working) {
       const auto has_it = [&](const Job& job) {
-        return fault.is_alike_for(audit.subjects[job.subject], audit.subjects[index]);
+        return fault.is_alike_for(audit.setups[job.setup], audit.setups[index]);
       };
-      if (fault.applies_to(audit.subjects[index]) && std::ranges::none_of(std::span{jobs}.subspan(first), has_it))
+      if (fault.applies_to(audit.setups[index]) && std::ranges::none_of(std::span{jobs}.subspan(first), has_it))
         jobs.push_back({index, &fault});
     }
   }

@@ -7,7 +7,7 @@
 //   for (const Risk& risk : audit.risks) print(risk.cause, risk.advice);
 #pragma once
 
-#include "audit/trial.h"
+#include "audit/experiment.h"
 
 namespace klamm::audit {
 
@@ -21,7 +21,7 @@ struct Options {
 
 struct Risk : Harm {
   const Fault* fault = nullptr;
-  size_t subject = 0;
+  size_t setup = 0;
   bool fails = false;  // the audit
 
   // The command line fills in these.
@@ -30,20 +30,20 @@ struct Risk : Harm {
 };
 
 // How long a producer can do without its cluster.
-struct Endurance {
-  size_t subject = 0;
+struct OutageLimit {
+  size_t setup = 0;
   sim::Duration survived{};
   std::optional<sim::Duration> too_long;
 };
 
 struct Audit {
   Statements statements;
-  std::vector<Subject> subjects;
+  std::vector<Setup> setups;
   std::vector<check::Metric> watched;
   std::vector<check::Metric> fail_on;
   std::vector<const Fault*> tried;
   std::vector<Risk> risks;  // in the battery's order
-  std::vector<Endurance> endurances;
+  std::vector<OutageLimit> outage_limits;
   int64_t runs = 0;
 
   [[nodiscard]] bool passed() const;

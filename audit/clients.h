@@ -2,7 +2,7 @@
 // client reads it, so each that behaves differently is tried.
 #pragma once
 
-#include "audit/subject.h"
+#include "audit/setup.h"
 
 namespace klamm::audit {
 

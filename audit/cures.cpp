@@ -33,9 +33,9 @@ std::string change(Settings& settings, std::initializer_list<std::pair<std::stri
 }
 
 // Whatever the topic's default is, the brokers' may differ.
-std::string change_topic(Subject& subject, std::string_view name, const std::string& value) {
-  if (subject.topic_in_effect().text(name) == value) return {};
-  subject.topic.set(name, value);
+std::string change_topic(Setup& setup, std::string_view name, const std::string& value) {
+  if (setup.topic_in_effect().text(name) == value) return {};
+  setup.topic.set(name, value);
   return fmt::format("set {}={} on the topic", name, value);
 }
 
@@ -52,74 +52,74 @@ Release first_with(Rule rule) {
                                [&](Release line) { return protocol::Rules{line}.has(rule); });
 }
 
-std::string with_enough_brokers(Subject& subject, const std::string& advice) {
-  if (advice.empty() || subject.brokers >= safe_replicas) return advice;
-  subject.brokers = safe_replicas;
+std::string with_enough_brokers(Setup& setup, const std::string& advice) {
+  if (advice.empty() || setup.brokers >= safe_replicas) return advice;
+  setup.brokers = safe_replicas;
   return "run 3 brokers and " + advice;
 }
 
-std::string wait_for_all(Subject& subject, Duration /*outage*/) {
+std::string wait_for_all(Setup& setup, Duration /*outage*/) {
   // Idempotence has implied it already.
-  const Settings& settings = subject.producer.settings;
+  const Settings& settings = setup.producer.settings;
   if (!settings.is_stated("acks") && settings.is_stated("enable.idempotence") && settings.flag("enable.idempotence"))
     return {};
-  return change(subject.producer.settings, {{"acks", "all"}}, "producer");
+  return change(setup.producer.settings, {{"acks", "all"}}, "producer");
 }
 
-std::string replicate_topic(Subject& subject, Duration /*outage*/) {
-  if (subject.replicas >= safe_replicas) return {};
-  subject.replicas = safe_replicas;
-  return with_enough_brokers(subject, "give the topic 3 replicas");
+std::string replicate_topic(Setup& setup, Duration /*outage*/) {
+  if (setup.replicas >= safe_replicas) return {};
+  setup.replicas = safe_replicas;
+  return with_enough_brokers(setup, "give the topic 3 replicas");
 }
 
-std::string require_two_in_sync(Subject& subject, Duration /*outage*/) {
-  const int64_t minimum = subject.topic_in_effect().integer("min.insync.replicas");
-  if (subject.replicas < safe_replicas || (minimum > 1 && minimum < subject.replicas)) return {};
-  return change_topic(subject, "min.insync.replicas", "2");
+std::string require_two_in_sync(Setup& setup, Duration /*outage*/) {
+  const int64_t minimum = setup.topic_in_effect().integer("min.insync.replicas");
+  if (setup.replicas < safe_replicas || (minimum > 1 && minimum < setup.replicas)) return {};
+  return change_topic(setup, "min.insync.replicas", "2");
 }
 
-std::string elect_cleanly(Subject& subject, Duration /*outage*/) {
+std::string elect_cleanly(Setup& setup, Duration /*outage*/) {
   constexpr std::string_view name = "unclean.leader.election.enable";
-  if (subject.topic.is_stated(name)) return change_topic(subject, name, "false");
-  return change(subject.broker, {{name, "false"}}, "brokers");
+  if (setup.topic.is_stated(name)) return change_topic(setup, name, "false");
+  return change(setup.broker, {{name, "false"}}, "brokers");
 }
 
-std::string keep_disks(Subject& subject, Duration /*outage*/) {
-  return std::exchange(subject.ephemeral, false) ? "give the brokers persistent storage" : "";
+std::string keep_disks(Setup& setup, Duration /*outage*/) {
+  return std::exchange(setup.ephemeral, false) ? "give the brokers persistent storage" : "";
 }
 
-std::string upgrade_producer(Subject& subject, Duration /*outage*/) {
-  Settings& settings = subject.producer.settings;
+std::string upgrade_producer(Setup& setup, Duration /*outage*/) {
+  Settings& settings = setup.producer.settings;
   if (settings.exists("delivery.timeout.ms")) return {};
   settings = upgraded(settings, first_with(Rule::delivery_timeout));
   return fmt::format("upgrade the producer to {} or later", settings.release().name());
 }
 
-std::string retry_without_end(Subject& subject, Duration /*outage*/) {
-  return change(subject.producer.settings, {{"retries", std::to_string(INT32_MAX)}}, "producer");
+std::string retry_without_end(Setup& setup, Duration /*outage*/) {
+  return change(setup.producer.settings, {{"retries", std::to_string(INT32_MAX)}}, "producer");
 }
 
 Duration outlasting(Duration outage) {
   return std::max<Duration>(10min, std::chrono::ceil<std::chrono::minutes>(2 * outage));
 }
 
-std::string wait_longer(Subject& subject, Duration outage) {
+std::string wait_longer(Setup& setup, Duration outage) {
   const Duration wanted = outlasting(outage);
-  const Duration timeout = subject.producer.settings.duration("delivery.timeout.ms");
+  const Duration timeout = setup.producer.settings.duration("delivery.timeout.ms");
   if (timeout >= wanted || timeout == 0s) return {};
-  return change(subject.producer.settings, {{"delivery.timeout.ms", millis(wanted)}}, "producer");
+  return change(setup.producer.settings, {{"delivery.timeout.ms", millis(wanted)}}, "producer");
 }
 
-std::string block_longer(Subject& subject, Duration outage) {
-  Settings& settings = subject.producer.settings;
+std::string block_longer(Setup& setup, Duration outage) {
+  Settings& settings = setup.producer.settings;
   if (!settings.exists("max.block.ms") || settings.duration("max.block.ms") >= outlasting(outage)) return {};
   return change(settings, {{"max.block.ms", millis(outlasting(outage))}}, "producer");
 }
 
-std::string make_idempotent(Subject& subject, Duration /*outage*/) {
+std::string make_idempotent(Setup& setup, Duration /*outage*/) {
   constexpr std::string_view in_flight = "max.in.flight.requests.per.connection";
-  Settings& settings = subject.producer.settings;
-  if (!protocol::Rules{subject.broker.release()}.has(Rule::idempotence_and_transactions)) return {};
+  Settings& settings = setup.producer.settings;
+  if (!protocol::Rules{setup.broker.release()}.has(Rule::idempotence_and_transactions)) return {};
   // It brings its own defaults for the others, so only what the file states against it has to change.
   std::vector<std::string> changes{"enable.idempotence=true"};
   const auto mend = [&](std::string_view name, bool is_in_the_way, const std::string& value) {
@@ -135,75 +135,73 @@ std::string make_idempotent(Subject& subject, Duration /*outage*/) {
   return fmt::format("set {} on the producer", list_text(changes, changes.size()));
 }
 
-std::string replicate_offsets(Subject& subject, Duration /*outage*/) {
+std::string replicate_offsets(Setup& setup, Duration /*outage*/) {
   constexpr std::string_view name = "offsets.topic.replication.factor";
-  const int64_t copies = subject.broker.integer(name);
-  if (copies >= safe_replicas && copies <= subject.brokers) return {};
-  subject.broker.set(name, "3");
-  return with_enough_brokers(subject, fmt::format("give __consumer_offsets 3 replicas ({})", name));
+  const int64_t copies = setup.broker.integer(name);
+  if (copies >= safe_replicas && copies <= setup.brokers) return {};
+  setup.broker.set(name, "3");
+  return with_enough_brokers(setup, fmt::format("give __consumer_offsets 3 replicas ({})", name));
 }
 
-std::string replicate_transactions(Subject& subject, Duration /*outage*/) {
-  if (!subject.producer.transactional) return {};
+std::string replicate_transactions(Setup& setup, Duration /*outage*/) {
+  if (!setup.producer.transactional) return {};
   return with_enough_brokers(
-      subject,
-      change(subject.broker,
-             {{"transaction.state.log.replication.factor", "3"}, {"transaction.state.log.min.isr", "2"}}, "brokers"));
+      setup,
+      change(setup.broker, {{"transaction.state.log.replication.factor", "3"}, {"transaction.state.log.min.isr", "2"}},
+             "brokers"));
 }
 
-std::string keep_records(Subject& subject, Duration /*outage*/) {
-  if (subject.topic_in_effect().duration("retention.ms") >= long_retention) return {};
-  return change_topic(subject, "retention.ms", millis(long_retention));
+std::string keep_records(Setup& setup, Duration /*outage*/) {
+  if (setup.topic_in_effect().duration("retention.ms") >= long_retention) return {};
+  return change_topic(setup, "retention.ms", millis(long_retention));
 }
 
-std::string keep_any_amount(Subject& subject, Duration /*outage*/) {
-  return change_topic(subject, "retention.bytes", "-1");
+std::string keep_any_amount(Setup& setup, Duration /*outage*/) { return change_topic(setup, "retention.bytes", "-1"); }
+
+std::string keep_offsets(Setup& setup, Duration /*outage*/) {
+  if (setup.broker.duration("offsets.retention.minutes") >= long_retention) return {};
+  return change(setup.broker, {{"offsets.retention.minutes", std::to_string(long_retention / 1min)}}, "brokers");
 }
 
-std::string keep_offsets(Subject& subject, Duration /*outage*/) {
-  if (subject.broker.duration("offsets.retention.minutes") >= long_retention) return {};
-  return change(subject.broker, {{"offsets.retention.minutes", std::to_string(long_retention / 1min)}}, "brokers");
+std::string reset_to_earliest(Setup& setup, Duration /*outage*/) {
+  return change(setup.consumer.settings, {{"auto.offset.reset", "earliest"}}, "consumer");
 }
 
-std::string reset_to_earliest(Subject& subject, Duration /*outage*/) {
-  return change(subject.consumer.settings, {{"auto.offset.reset", "earliest"}}, "consumer");
-}
-
-std::string upgrade_brokers(Subject& subject, Duration /*outage*/) {
+std::string upgrade_brokers(Setup& setup, Duration /*outage*/) {
   const Release wanted = first_with(Rule::eligible_leader_replicas);
-  if (subject.broker.release() >= wanted) {
-    const bool was_off = !change(subject.broker, {{"eligible.leader.replicas.version", "1"}}, "brokers").empty();
+  if (setup.broker.release() >= wanted) {
+    const bool was_off = !change(setup.broker, {{"eligible.leader.replicas.version", "1"}}, "brokers").empty();
     return was_off ? "upgrade the metadata version, and the feature eligible.leader.replicas.version to 1, with "
                      "kafka-features"
                    : "";
   }
-  subject.broker = upgraded(subject.broker, wanted);
-  subject.topic = upgraded(subject.topic, wanted);
-  if (subject.zookeeper) subject.zookeeper = false;
+  setup.broker = upgraded(setup.broker, wanted);
+  setup.topic = upgraded(setup.topic, wanted);
+  if (setup.zookeeper) setup.zookeeper = false;
   return fmt::format("upgrade the brokers to {} or later, for eligible leader replicas", wanted.name());
 }
 
-std::string commit_by_hand(Subject& subject, Duration /*outage*/) {
-  if (subject.consumer.commit != "auto") return {};
-  subject.consumer.commit = "after-batch";
-  subject.consumer.settings.set("enable.auto.commit", "false");
+std::string commit_by_hand(Setup& setup, Duration /*outage*/) {
+  if (setup.consumer.commit != "auto") return {};
+  setup.consumer.commit = "after-batch";
+  setup.consumer.settings.set("enable.auto.commit", "false");
   return "set enable.auto.commit=false on the consumer and commit after the work";
 }
 
-std::string park_failures(Subject& subject, Duration /*outage*/) {
-  if (subject.consumer.once_failed != "skip") return {};
-  subject.consumer.once_failed = "dead-letter";
+std::string park_failures(Setup& setup, Duration /*outage*/) {
+  if (setup.consumer.once_failed != "skip") return {};
+  setup.consumer.once_failed = "dead-letter";
   return "send a record that keeps failing to a dead-letter topic";
 }
 
-std::string store_offsets_with_work(Subject& subject, Duration /*outage*/) {
-  subject.consumer.commit = "external";
-  subject.consumer.settings.set("enable.auto.commit", "false");
+std::string store_offsets_with_work(Setup& setup, Duration /*outage*/) {
+  setup.consumer.commit = "external";
+  setup.consumer.settings.set("enable.auto.commit", "false");
   return "keep the consumer's offsets in the same transaction as its work";
 }
 
-std::string send_from_outbox(Subject& subject, Duration /*outage*/) {
-  subject.producer.has_outbox = true;
+std::string send_from_outbox(Setup& setup, Duration /*outage*/) {
+  setup.producer.has_outbox = true;
   return "keep each record in an outbox until it is acknowledged";
 }
 

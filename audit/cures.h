@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "audit/subject.h"
+#include "audit/setup.h"
 #include "check/counts.h"
 
 namespace klamm::audit {
@@ -12,7 +12,7 @@ namespace klamm::audit {
 struct Cure {
   std::vector<check::Metric> may_end;
   // Makes the change and says what it is, as in "set acks=all on the producer". Empty if there is nothing to change.
-  std::string (*apply)(Subject& subject, sim::Duration outage);
+  std::string (*apply)(Setup& setup, sim::Duration outage);
 };
 
 // Changes of settings first, and of the application's code last.

@@ -1,11 +1,11 @@
-// The battery of faults, each as the steps of a scenario for whatever subject it is tried on.
+// The battery of faults, each as the steps of a scenario for whatever setup it is tried on.
 #pragma once
 
 #include <span>
 #include <string>
 #include <vector>
 
-#include "audit/subject.h"
+#include "audit/setup.h"
 
 namespace klamm::audit {
 
@@ -28,18 +28,18 @@ struct Fault {
   std::string_view title;  // "the leader is killed"
   bool is_single;          // only these can fail the audit
   Needs needs;
-  Script (*script)(const Subject& subject, sim::Duration outage, std::string_view verb);
+  Script (*script)(const Setup& setup, sim::Duration outage, std::string_view verb);
   std::string_view verb;  // for a script that several faults share
 
-  [[nodiscard]] bool applies_to(const Subject& subject) const;
+  [[nodiscard]] bool applies_to(const Setup& setup) const;
   // A fault of a client need not be played again for another topic.
-  [[nodiscard]] bool is_alike_for(const Subject& one, const Subject& other) const;
+  [[nodiscard]] bool is_alike_for(const Setup& one, const Setup& other) const;
 };
 
 // The first is no fault at all. The last is an outage of the whole cluster, of which the audit varies the length.
 [[nodiscard]] std::span<const Fault> battery();
 
 // The topic's name in a scenario, where it must be valid and differ from the hosts'.
-[[nodiscard]] std::string topic_name(const Subject& subject);
+[[nodiscard]] std::string topic_name(const Setup& setup);
 
 }  // namespace klamm::audit

@@ -12,19 +12,19 @@ using scenarios::Yaml;
 // A script has its steps as text.
 Yaml step_of(const std::string& text) { return Yaml{scenarios::parse_document(scenarios::Source{"audit", text})}; }
 
-Yaml cluster_section(const Subject& subject) {
-  Yaml cluster = Yaml{}.add("brokers", subject.brokers);
-  if (subject.zookeeper) cluster.add("mode", *subject.zookeeper ? "zookeeper" : "kraft");
-  return cluster.add("config", subject.broker).in_lines();
+Yaml cluster_section(const Setup& setup) {
+  Yaml cluster = Yaml{}.add("brokers", setup.brokers);
+  if (setup.zookeeper) cluster.add("mode", *setup.zookeeper ? "zookeeper" : "kraft");
+  return cluster.add("config", setup.broker).in_lines();
 }
 
-Yaml topic_section(const Subject& subject, const std::string& name, const Script& script) {
+Yaml topic_section(const Setup& setup, const std::string& name, const Script& script) {
   std::vector<std::vector<int32_t>> assignment(1);
-  for (int32_t id = 1; id <= subject.replicas; ++id) assignment.front().push_back(id);
+  for (int32_t id = 1; id <= setup.replicas; ++id) assignment.front().push_back(id);
   Yaml topics =
-      Yaml{}.set(Yaml{name}.quoted(), Yaml{}.add("assignment", assignment).add("config", subject.topic).in_lines());
-  if (script.has_consumer && subject.consumer.once_failed == "dead-letter")
-    topics.set(Yaml{name + ".DLT"}.quoted(), Yaml{}.add("replicas", subject.replicas));
+      Yaml{}.set(Yaml{name}.quoted(), Yaml{}.add("assignment", assignment).add("config", setup.topic).in_lines());
+  if (script.has_consumer && setup.consumer.once_failed == "dead-letter")
+    topics.set(Yaml{name + ".DLT"}.quoted(), Yaml{}.add("replicas", setup.replicas));
   return topics.in_lines();
 }
 
@@ -54,16 +54,16 @@ Yaml consumer_section(const Consumer& consumer, const Yaml& topic, const Script&
 
 }  // namespace
 
-Sections sections_of(const Subject& subject, const Fault& fault, sim::Duration outage) {
-  Script script = fault.script(subject, outage, fault.verb);
-  const std::string name = topic_name(subject);
+Sections sections_of(const Setup& setup, const Fault& fault, sim::Duration outage) {
+  Script script = fault.script(setup, outage, fault.verb);
+  const std::string name = topic_name(setup);
   const Yaml topic = Yaml{name}.quoted();
-  Sections sections{{"kafka", Yaml{subject.broker.release().name()}.quoted()},
-                    {"cluster", cluster_section(subject)},
-                    {"topics", topic_section(subject, name, script)},
-                    {"producers", producer_section(subject.producer, topic, script)}};
+  Sections sections{{"kafka", Yaml{setup.broker.release().name()}.quoted()},
+                    {"cluster", cluster_section(setup)},
+                    {"topics", topic_section(setup, name, script)},
+                    {"producers", producer_section(setup.producer, topic, script)}};
   if (script.has_consumer) {
-    sections.emplace_back("consumers", consumer_section(subject.consumer, topic, script));
+    sections.emplace_back("consumers", consumer_section(setup.consumer, topic, script));
     // The group is not a new one: it has committed before.
     script.steps.insert(script.steps.begin(), "{reset_offsets: {group: consumer, to: 0}, optional: true}");
   }

@@ -71,7 +71,7 @@ std::vector<audit::File> files_named(const std::vector<std::string>& paths) {
 void write_risks(audit::Audit& audit, const std::string& folder) {
   if (!audit.risks.empty()) make_folder(folder);
   for (audit::Risk& risk : audit.risks) {
-    const std::string number = audit.subjects.size() > 1 ? fmt::format("-{}", risk.subject + 1) : "";
+    const std::string number = audit.setups.size() > 1 ? fmt::format("-{}", risk.setup + 1) : "";
     risk.file = std::filesystem::path{folder} /
                 fmt::format("audit-{}-{}{}.yaml", risk.fault->name, check::info_of(risk.kind).name, number);
     risk.replay = shell_command({"klamm", "run", risk.file});

@@ -49,7 +49,7 @@ Json client_json(const audit::Client& client) {
 Json what_was_read(const audit::Audit& audit) {
   return {{"format", 1},
           {"klamm", KLAMM_VERSION},
-          {"kafka", audit.subjects.front().broker.release().name()},
+          {"kafka", audit.setups.front().broker.release().name()},
           {"settings", stated_settings(audit.statements)},
           {"assumed", audit.statements.assumed},
           {"warnings", audit.statements.warnings}};
@@ -71,26 +71,26 @@ std::string audit_json(const audit::Audit& audit) {
   for (const char* list : {"faults", "risks", "outages"}) json[list] = Json::array();
   for (const audit::Fault* fault : audit.tried) json["faults"].push_back(fault->name);
   for (const audit::Risk& risk : audit.risks) {
-    const audit::Subject& subject = audit.subjects[risk.subject];
+    const audit::Setup& setup = audit.setups[risk.setup];
     json["risks"].push_back({{"fault", risk.fault->name},
                              {"single", risk.fault->is_single},
                              {"kind", check::info_of(risk.kind).name},
                              {"count", risk.count},
                              {"fails", risk.fails},
-                             {"topics", subject.topics},
-                             {"producer", client_json(subject.producer)},
-                             {"consumer", client_json(subject.consumer)},
+                             {"topics", setup.topics},
+                             {"producer", client_json(setup.producer)},
+                             {"consumer", client_json(setup.consumer)},
                              {"cause", risk.cause},
                              {"advice", advice_of(risk)},
                              {"cured", !risk.advice.empty()},
                              {"file", risk.file},
                              {"replay", risk.replay}});
   }
-  for (const audit::Endurance& endurance : audit.endurances) {
+  for (const audit::OutageLimit& outage_limit : audit.outage_limits) {
     json["outages"].push_back(
-        {{"producer", client_json(audit.subjects[endurance.subject].producer)},
-         {"survived_seconds", sim::to_seconds(endurance.survived)},
-         {"too_long_seconds", endurance.too_long ? Json(sim::to_seconds(*endurance.too_long)) : Json()}});
+        {{"producer", client_json(audit.setups[outage_limit.setup].producer)},
+         {"survived_seconds", sim::to_seconds(outage_limit.survived)},
+         {"too_long_seconds", outage_limit.too_long ? Json(sim::to_seconds(*outage_limit.too_long)) : Json()}});
   }
   return json_text(json);
 }

@@ -30,7 +30,7 @@ void write_heading(Page& page, const Audit& audit) {
   std::vector<std::string_view> counts;
   counts.reserve(audit.fail_on.size());
   for (const Metric kind : audit.fail_on) counts.push_back(check::info_of(kind).name);
-  const audit::Subject& any = audit.subjects.front();
+  const audit::Setup& any = audit.setups.front();
   page.entry(audit.passed() ? "Passed: " : "Failed: ", audit.passed() ? Tone::good : Tone::bad,
              fmt::format("{} (Kafka {}, {}, {})",
                          audit.passed() ? "no single fault leaves a record " + alternatives(counts)
@@ -83,15 +83,15 @@ void write_table(Page& page, const Audit& audit) {
   }
 }
 
-void write_endurances(Page& page, const Audit& audit) {
+void write_outage_limits(Page& page, const Audit& audit) {
   std::string label = "Outage  ";
-  for (const audit::Endurance& endurance : audit.endurances) {
+  for (const audit::OutageLimit& outage_limit : audit.outage_limits) {
     if (label.front() != ' ') page.blank_line();
-    const audit::Client& producer = audit.subjects[endurance.subject].producer;
+    const audit::Client& producer = audit.setups[outage_limit.setup].producer;
     page.entry(std::exchange(label, "        "), Tone::strong,
                fmt::format("{} as {} survives {} without its cluster{}", producer.file, producer.library(),
-                           span_text(endurance.survived),
-                           endurance.too_long ? ", but not " + span_text(*endurance.too_long) : ", or more"));
+                           span_text(outage_limit.survived),
+                           outage_limit.too_long ? ", but not " + span_text(*outage_limit.too_long) : ", or more"));
   }
 }
 
@@ -102,13 +102,12 @@ void write_advice(Page& page, const Audit& audit, const Risks& risks) {
   std::map<std::string, std::vector<std::string>> libraries;  // by file
   for (const Risk* risk : risks) {
     add_if_new(faults[risk->kind], std::string{risk->fault->title});
-    const audit::Subject& subject = audit.subjects[risk->subject];
-    for (const std::string& topic : subject.topics) {
+    const audit::Setup& setup = audit.setups[risk->setup];
+    for (const std::string& topic : setup.topics) {
       if (!audit.statements.topics.empty()) add_if_new(topics, topic);
     }
     const bool is_of_consumer = risk->kind >= Metric::processed && risk->kind != Metric::stuck;
-    const audit::Client& client =
-        is_of_consumer ? static_cast<const audit::Client&>(subject.consumer) : subject.producer;
+    const audit::Client& client = is_of_consumer ? static_cast<const audit::Client&>(setup.consumer) : setup.producer;
     if (client.is_stated()) add_if_new(libraries[client.file], client.library());
   }
   std::vector<std::string> clients;
@@ -151,7 +150,7 @@ std::string audit_text(const Audit& audit, const TextStyle& style) {
   Page page{style};
   write_heading(page, audit);
   write_table(page, audit);
-  write_endurances(page, audit);
+  write_outage_limits(page, audit);
   Risks risks;
   for (const Risk& risk : audit.risks) risks.push_back(&risk);
   for (const Risks& group : by_advice(risks)) write_advice(page, audit, group);

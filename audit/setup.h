@@ -37,7 +37,7 @@ struct ClientPair {
   std::string guessed_client;  // "java 2.8" if a Java client's release is one of several that are tried
 };
 
-struct Subject : ClientPair {
+struct Setup : ClientPair {
   protocol::Settings broker;  // of the cluster's release
   std::optional<bool> zookeeper;
   int32_t brokers = 3;
@@ -52,7 +52,7 @@ struct Subject : ClientPair {
 
 // Enough of them that each kind of topic meets each client, in each release that it might be. Adds to what is assumed.
 // `kafka` and `java` override the releases. Throws BadInput if the cluster or a client would not start.
-[[nodiscard]] std::vector<Subject> subjects_of(Statements& statements, std::optional<protocol::Release> kafka,
-                                               std::optional<protocol::Release> java);
+[[nodiscard]] std::vector<Setup> setups_of(Statements& statements, std::optional<protocol::Release> kafka,
+                                           std::optional<protocol::Release> java);
 
 }  // namespace klamm::audit

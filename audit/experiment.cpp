@@ -1,4 +1,4 @@
-#include "audit/trial.h"
+#include "audit/experiment.h"
 
 #include <fmt/format.h>
 
@@ -22,8 +22,8 @@ constexpr std::string_view generated_file = "audit";
 
 class Experiment {
  public:
-  Experiment(const Subject& subject, const Fault& fault, sim::Duration outage)
-      : subject_(subject), fault_(fault), outage_(outage), plain_(sections_of(subject, fault, outage)) {}
+  Experiment(const Setup& setup, const Fault& fault, sim::Duration outage)
+      : setup_(setup), fault_(fault), outage_(outage), plain_(sections_of(setup, fault, outage)) {}
 
   const scenarios::RunResult& plain() { return run(plain_); }
   int64_t runs() const { return std::ssize(results_); }
@@ -65,12 +65,12 @@ class Experiment {
 
   // The scenario, and each change in words.
   std::pair<Sections, std::vector<std::string>> treated(const Treatment& treatment) const {
-    Subject subject = subject_;
+    Setup setup = setup_;
     std::vector<std::string> changes;
     for (const Cure* cure : treatment) {
-      if (std::string change = cure->apply(subject, outage_); !change.empty()) changes.push_back(std::move(change));
+      if (std::string change = cure->apply(setup, outage_); !change.empty()) changes.push_back(std::move(change));
     }
-    return {sections_of(subject, fault_, outage_), changes};
+    return {sections_of(setup, fault_, outage_), changes};
   }
 
   // Null if a run refuses the settings that it leads to.
@@ -126,7 +126,7 @@ class Experiment {
     return treatment;
   }
 
-  const Subject& subject_;
+  const Setup& setup_;
   const Fault& fault_;
   sim::Duration outage_;
   Sections plain_;
@@ -139,20 +139,20 @@ std::string without_place(const std::string& message) {
   return message.starts_with(generated_file) ? message.substr(message.find(": ") + 2) : message;
 }
 
-Trial try_fault(const Subject& subject, const Fault& fault, sim::Duration outage, std::span<const Metric> watched) {
-  Experiment experiment{subject, fault, outage};
-  Trial trial{.outage = outage};
-  for (const std::string& problem : experiment.plain().problems) trial.problems.push_back(without_place(problem));
+FaultResult try_fault(const Setup& setup, const Fault& fault, sim::Duration outage, std::span<const Metric> watched) {
+  Experiment experiment{setup, fault, outage};
+  FaultResult result{.outage = outage};
+  for (const std::string& problem : experiment.plain().problems) result.problems.push_back(without_place(problem));
   for (const Metric kind : watched) {
-    if (experiment.plain().verdict[kind] > 0) trial.harms.push_back(experiment.explain(kind));
+    if (experiment.plain().verdict[kind] > 0) result.harms.push_back(experiment.explain(kind));
   }
-  trial.runs = experiment.runs();
-  return trial;
+  result.runs = experiment.runs();
+  return result;
 }
 
-Trial find_longest_outage(const Subject& subject, const Fault& fault) {
+FaultResult find_longest_outage(const Setup& setup, const Fault& fault) {
   // Where to look first. The runs decide.
-  const protocol::Settings& settings = subject.producer.settings;
+  const protocol::Settings& settings = setup.producer.settings;
   const sim::Duration timeout =
       settings.duration(settings.exists("delivery.timeout.ms") ? "delivery.timeout.ms" : "request.timeout.ms");
   const sim::Duration guess = timeout == 0s ? 2 * longest_outage : std::min(timeout, 2 * longest_outage);
@@ -168,16 +168,16 @@ Trial find_longest_outage(const Subject& subject, const Fault& fault) {
       first_tries.pop_back();
     }
     outage = std::clamp<sim::Duration>(std::chrono::round<std::chrono::seconds>(outage), survived + 1s, longest_outage);
-    Experiment experiment{subject, fault, outage};
+    Experiment experiment{setup, fault, outage};
     const check::Verdict& verdict = experiment.plain().verdict;
     (verdict[Metric::lost] + verdict[Metric::dropped] > 0 ? too_long.emplace() : survived) = outage;
     ++runs;
   }
   constexpr Metric watched[] = {Metric::lost, Metric::dropped};
-  Trial trial = too_long ? try_fault(subject, fault, *too_long, watched) : Trial{};
-  trial.survived = survived;
-  trial.runs += runs;
-  return trial;
+  FaultResult result = too_long ? try_fault(setup, fault, *too_long, watched) : FaultResult{};
+  result.survived = survived;
+  result.runs += runs;
+  return result;
 }
 
 }  // namespace klamm::audit

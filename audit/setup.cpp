@@ -1,4 +1,4 @@
-#include "audit/subject.h"
+#include "audit/setup.h"
 
 #include <fmt/core.h>
 
@@ -21,7 +21,7 @@ using protocol::Settings;
 
 constexpr int32_t usual_brokers = 3;
 constexpr int32_t most_brokers = 6;  // a fault reaches no further
-constexpr size_t most_subjects = 500;
+constexpr size_t most_setups = 500;
 constexpr Release last_with_zookeeper{3, 9};
 
 // Where two files disagree, the first counts, if it does not matter.
@@ -104,32 +104,31 @@ void compare_with_controller(Statements& statements, const ClusterStatement& clu
   }
 }
 
-Subject cluster_subject(Statements& statements, const ClusterStatement& cluster) {
+Setup cluster_setup(Statements& statements, const ClusterStatement& cluster) {
   const Release release = cluster_release(statements, cluster);
-  Subject subject{.broker = settings_in(statements, Scope::broker, release, cluster.config),
-                  .brokers = std::max(cluster.brokers.value_or(0), cluster.has_more_brokers ? usual_brokers : 1),
-                  .ephemeral = cluster.ephemeral};
+  Setup setup{.broker = settings_in(statements, Scope::broker, release, cluster.config),
+              .brokers = std::max(cluster.brokers.value_or(0), cluster.has_more_brokers ? usual_brokers : 1),
+              .ephemeral = cluster.ephemeral};
   for (const auto& [name, value] : cluster.implied) {
-    if (subject.broker.is_stated(name) || !subject.broker.exists(name) || subject.broker.text(name) == value.text)
-      continue;
-    subject.broker.set(name, value.text);
+    if (setup.broker.is_stated(name) || !setup.broker.exists(name) || setup.broker.text(name) == value.text) continue;
+    setup.broker.set(name, value.text);
     statements.assume(
         fmt::format("{} is {}, as the image or the operator of {} has it.", name, value.text, value.place.file));
   }
-  compare_with_controller(statements, cluster, subject.broker);
+  compare_with_controller(statements, cluster, setup.broker);
   // Only from 2.8 to 3.9 is there a choice.
-  if (subject.broker.exists("zookeeper.session.timeout.ms") && subject.broker.exists("broker.session.timeout.ms"))
-    subject.zookeeper = cluster.zookeeper;
-  return subject;
+  if (setup.broker.exists("zookeeper.session.timeout.ms") && setup.broker.exists("broker.session.timeout.ms"))
+    setup.zookeeper = cluster.zookeeper;
+  return setup;
 }
 
 // A time that no run reaches, or a size that its records do not, makes no difference between topics.
-std::string likeness_of(const Subject& subject) {
+std::string likeness_of(const Setup& setup) {
   constexpr sim::Duration longest_run = consumer_absence + 2 * longest_outage;
   constexpr int64_t most_bytes_sent = 10 << 20;
   constexpr int64_t largest_batch = 100'000;
-  std::string key = std::to_string(subject.replicas);
-  const Settings settings = subject.topic_in_effect();
+  std::string key = std::to_string(setup.replicas);
+  const Settings settings = setup.topic_in_effect();
   for (const protocol::Definition* definition : protocol::definitions(Scope::topic)) {
     const std::string_view name = definition->name;
     const int64_t number = settings.integer(name);
@@ -142,8 +141,8 @@ std::string likeness_of(const Subject& subject) {
   return key;
 }
 
-std::vector<Subject> topic_subjects(Statements& statements, const Subject& base, const ClusterStatement& cluster,
-                                    std::vector<TopicStatement> topics) {
+std::vector<Setup> topic_setups(Statements& statements, const Setup& base, const ClusterStatement& cluster,
+                                std::vector<TopicStatement> topics) {
   const auto default_replicas = static_cast<int32_t>(base.broker.integer("default.replication.factor"));
   // CreateTopics without a count is answered by the controller.
   const auto created_replicas = static_cast<int32_t>(
@@ -167,29 +166,29 @@ std::vector<Subject> topic_subjects(Statements& statements, const Subject& base,
   } else if (!describes_brokers) {
     statements.assume("The brokers have Kafka's default settings.");
   }
-  std::vector<Subject> subjects;
+  std::vector<Setup> setups;
   std::map<std::string, size_t> positions;
   for (const TopicStatement& topic : topics) {
-    Subject subject = base;
-    subject.replicas = topic.replicas.value_or(created_replicas);
-    subject.topic = settings_in(statements, Scope::topic, base.broker.release(), topic.config);
-    if (subject.replicas > (cluster.has_more_brokers ? scenarios::limits::replicas : base.brokers)) {
-      throw BadInput(topic.place, fmt::format("topic {} has {} replicas, {}", in_quotes(topic.name), subject.replicas,
+    Setup setup = base;
+    setup.replicas = topic.replicas.value_or(created_replicas);
+    setup.topic = settings_in(statements, Scope::topic, base.broker.release(), topic.config);
+    if (setup.replicas > (cluster.has_more_brokers ? scenarios::limits::replicas : base.brokers)) {
+      throw BadInput(topic.place, fmt::format("topic {} has {} replicas, {}", in_quotes(topic.name), setup.replicas,
                                               cluster.has_more_brokers
                                                   ? fmt::format("past the limit of {}", scenarios::limits::replicas)
                                                   : "but the cluster has " + counted(base.brokers, "broker")));
     }
-    const auto [position, is_new] = positions.emplace(likeness_of(subject), subjects.size());
-    if (is_new) subjects.push_back(std::move(subject));
-    subjects[position->second].topics.push_back(topic.name);
+    const auto [position, is_new] = positions.emplace(likeness_of(setup), setups.size());
+    if (is_new) setups.push_back(std::move(setup));
+    setups[position->second].topics.push_back(topic.name);
   }
-  return subjects;
+  return setups;
 }
 
-void settle_broker_count(Statements& statements, const ClusterStatement& cluster, std::vector<Subject>& subjects) {
-  const Subject& any = subjects.front();
+void settle_broker_count(Statements& statements, const ClusterStatement& cluster, std::vector<Setup>& setups) {
+  const Setup& any = setups.front();
   int64_t needed = 0;
-  for (const Subject& subject : subjects) needed = std::max<int64_t>(needed, subject.replicas);
+  for (const Setup& setup : setups) needed = std::max<int64_t>(needed, setup.replicas);
   for (const char* name : {"offsets.topic.replication.factor", "transaction.state.log.replication.factor"}) {
     if (any.broker.is_stated(name))
       needed = std::max(needed, std::min(any.broker.integer(name), scenarios::limits::replicas));
@@ -199,12 +198,12 @@ void settle_broker_count(Statements& statements, const ClusterStatement& cluster
   const auto brokers = static_cast<int32_t>(std::min<int64_t>(known, std::max<int64_t>(most_brokers, needed)));
   if (cluster.has_more_brokers) statements.assume(fmt::format("There are {} brokers.", known));
   if (brokers < known) statements.assume(fmt::format("{} brokers stand for all {}.", brokers, known));
-  for (Subject& subject : subjects) {
-    subject.brokers = brokers;
+  for (Setup& setup : setups) {
+    setup.brokers = brokers;
     // Unless they are stated, a run would lower these to fit.
     for (const char* name : {"offsets.topic.replication.factor", "transaction.state.log.replication.factor"}) {
-      if (brokers < usual_brokers && !subject.broker.is_stated(name) && subject.broker.exists(name))
-        subject.broker.set(name, std::to_string(usual_brokers));
+      if (brokers < usual_brokers && !setup.broker.is_stated(name) && setup.broker.exists(name))
+        setup.broker.set(name, std::to_string(usual_brokers));
     }
   }
 }
@@ -213,30 +212,30 @@ void settle_broker_count(Statements& statements, const ClusterStatement& cluster
 
 std::string Client::library() const { return is_librdkafka() ? "librdkafka" : "java " + settings.release().name(); }
 
-Settings Subject::topic_in_effect() const {
+Settings Setup::topic_in_effect() const {
   Settings settings = Settings::topic_defaults(broker);
   settings.merge(topic);
   return settings;
 }
 
-std::vector<Subject> subjects_of(Statements& statements, std::optional<Release> kafka, std::optional<Release> java) {
+std::vector<Setup> setups_of(Statements& statements, std::optional<Release> kafka, std::optional<Release> java) {
   ClusterStatement cluster = merged_cluster(statements);
   if (kafka) cluster.kafka = kafka;
   std::vector<TopicStatement> topics = merged_topics(statements, cluster);
-  const Subject base = cluster_subject(statements, cluster);
-  std::vector<Subject> kinds = topic_subjects(statements, base, cluster, std::move(topics));
+  const Setup base = cluster_setup(statements, cluster);
+  std::vector<Setup> kinds = topic_setups(statements, base, cluster, std::move(topics));
   settle_broker_count(statements, cluster, kinds);
   const std::vector<ClientPair> pairs = client_pairs(statements, base.broker.release(), java);
-  if (kinds.size() * pairs.size() > most_subjects) {
+  if (kinds.size() * pairs.size() > most_setups) {
     throw BadInput({"klamm audit"}, fmt::format("{} kinds of topic for {} pairs of clients are past the limit of {}; "
                                                 "audit fewer files at once",
-                                                kinds.size(), pairs.size(), most_subjects));
+                                                kinds.size(), pairs.size(), most_setups));
   }
-  std::vector<Subject> subjects;
-  for (const Subject& kind : kinds) {
-    for (const ClientPair& pair : pairs) static_cast<ClientPair&>(subjects.emplace_back(kind)) = pair;
+  std::vector<Setup> setups;
+  for (const Setup& kind : kinds) {
+    for (const ClientPair& pair : pairs) static_cast<ClientPair&>(setups.emplace_back(kind)) = pair;
   }
-  return subjects;
+  return setups;
 }
 
 }  // namespace klamm::audit

@@ -1,4 +1,4 @@
-// Tries one fault on one subject, and looks for the cure of each harm that it does.
+// Tries one fault on one setup, and looks for the cure of each harm that it does.
 #pragma once
 
 #include "audit/faults.h"
@@ -14,7 +14,7 @@ struct Harm {
   std::string scenario;  // a plain file that expects this harm, with the advice as its `fix`
 };
 
-struct Trial {
+struct FaultResult {
   std::vector<Harm> harms;
   std::vector<std::string> problems;  // why the fault did not happen as planned
   sim::Duration outage{};             // the one that did the harms
@@ -25,10 +25,10 @@ struct Trial {
 // Left to itself a message about a run would name a line of a file that the user has never seen.
 [[nodiscard]] std::string without_place(const std::string& message);
 
-// Looks for the `watched` counts. Throws BadInput if the subject cannot run at all.
-[[nodiscard]] Trial try_fault(const Subject& subject, const Fault& fault, sim::Duration outage,
-                              std::span<const check::Metric> watched);
+// Looks for the `watched` counts. Throws BadInput if the setup cannot run at all.
+[[nodiscard]] FaultResult try_fault(const Setup& setup, const Fault& fault, sim::Duration outage,
+                                    std::span<const check::Metric> watched);
 // Varies the outage up to `longest_outage`, to find within a tenth the longest that costs no record.
-[[nodiscard]] Trial find_longest_outage(const Subject& subject, const Fault& fault);
+[[nodiscard]] FaultResult find_longest_outage(const Setup& setup, const Fault& fault);
 
 }  // namespace klamm::audit
