@@ -20,7 +20,7 @@ constexpr std::initializer_list<Kind> client_kinds = {Kind::producer, Kind::cons
 }  // namespace
 
 std::string tidy(std::string text) {
-  std::replace_if(text.begin(), text.end(), [](char c) { return c == '\t' || c == '\n'; }, ' ');
+  std::ranges::replace_if(text, [](char c) { return c == '\t' || c == '\n'; }, ' ');
   return fmt::to_string(fmt::join(split(text, ' '), " "));
 }
 
@@ -88,10 +88,7 @@ Target target_named(const ScenarioBuilder& builder, const Origin& at, std::strin
 
 Targets targets_named(const ScenarioBuilder& builder, const Origin& at, const std::vector<std::string>& names) {
   if (names.empty()) at.refuse("the target is missing");
-  Targets targets;
-  targets.reserve(names.size());
-  for (const std::string& name : names) targets.push_back(target_named(builder, at, name));
-  return targets;
+  return mapped(names, [&](const std::string& name) { return target_named(builder, at, name); });
 }
 
 std::string checked_topic(const ScenarioBuilder& builder, const Origin& at, std::string_view name) {
@@ -126,7 +123,8 @@ std::string checked_directory(const ScenarioBuilder& builder, const Origin& at, 
 }
 
 void set_other_side(const Origin& at, Step& step, const Targets& others) {
-  if (others == step.targets && others.size() == 1 && others.front().kind == Target::Kind::host)
+  // The fuzzer draws such steps, which cut nothing, and its files must open.
+  if (!step.optional && others == step.targets && others.size() == 1 && others.front().kind == Target::Kind::host)
     at.refuse(in_quotes(others.front().name) + " is on both sides");
   step.arguments = OtherSide{others};
 }

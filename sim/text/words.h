@@ -6,6 +6,7 @@
 //   span_text(parse_duration("1500ms"));                            // 1.5 s
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,6 +22,15 @@ namespace klamm {
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
 // Without their breaks, of whichever kind.
 [[nodiscard]] std::vector<std::string_view> split_lines(std::string_view text);
+
+// What `make`, a function or a member, gives for each item.
+template <class Items, class Make>
+[[nodiscard]] auto mapped(const Items& items, Make make) {
+  std::vector<std::decay_t<decltype(std::invoke(make, *std::begin(items)))>> made;
+  made.reserve(std::size(items));
+  for (const auto& item : items) made.push_back(std::invoke(make, item));
+  return made;
+}
 
 // Whether `word` is among `words`, which spaces part.
 [[nodiscard]] bool is_listed(std::string_view word, std::string_view words);

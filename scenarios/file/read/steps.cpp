@@ -29,8 +29,7 @@ std::span<const Key> keys::step() {
 }
 
 Targets read_targets(const ScenarioBuilder& builder, const Node& node) {
-  Targets targets;
-  for (const Node& item : node.list()) targets.push_back(target_named(builder, item, item.text()));
+  Targets targets = mapped(node.list(), [&](const Node& item) { return target_named(builder, item, item.text()); });
   if (targets.empty()) node.refuse("the target is missing");
   return targets;
 }
@@ -62,13 +61,13 @@ Step read_step(ScenarioBuilder& builder, const Node& node) {
   };
   step.not_before = qualifier_of_when("not_before");
   step.within = qualifier_of_when("within");
+  if (const Node* optional = fields.find("optional")) step.optional = optional->flag();
   step.verb->shape.read(builder, *arguments, step);
   if (!acts_on_network(step.verb)) refuse_real_clients(builder, *arguments, step);
   if (const Node* lasts = fields.find("for")) {
     require_undo(*lasts, step.verb);
     step.lasts = lasts->duration();
   }
-  if (const Node* optional = fields.find("optional")) step.optional = optional->flag();
   if (const Node* max_down = fields.find("max_down"))
     step.max_down = checked_max_down(*max_down, max_down->any_integer());
   return step;

@@ -67,6 +67,13 @@ void expect_refused(std::initializer_list<Refused> cases) {
   }
 }
 
+// The fuzzer draws optional steps, and each side by itself.
+TEST(Reader, TakesAHostOnBothSidesOnlyInAnOptionalStep) {
+  const std::string step = "steps: [{block: {from: broker-2, to: broker-2}";
+  EXPECT_THAT(refusal(step + "}]"), HasSubstr("'broker-2' is on both sides"));
+  EXPECT_EQ(read(step + ", optional: true}]").steps.size(), 1);
+}
+
 TEST(Reader, FillsInTheDefaults) {
   const Scenario scenario = read(orders);
   EXPECT_EQ(scenario.name, "s");
