@@ -12,7 +12,6 @@
 #include "scenarios/model/spellings.h"
 #include "sim/text/units.h"
 #include "sim/text/words.h"
-#include "sim/world.h"
 
 namespace klamm::cli {
 namespace {
@@ -46,12 +45,6 @@ auto between(int64_t min, int64_t max) {
     if (value > max) throw BadValue(fmt::format("{} is above the limit of {}", value, max));
     return value;
   };
-}
-
-sim::LogLevel parse_log_level(const std::string& text) {
-  if (const std::optional<sim::LogLevel> level = sim::find_log_level(lower_case(text))) return *level;
-  constexpr std::string_view levels[] = {"trace", "debug", "info", "warn", "error", "off"};
-  throw BadValue("unknown level " + in_quotes(text) + suggestion(text, levels));
 }
 
 void add_json_flag(CLI::App& command, CommonFlags& flags) {

@@ -19,7 +19,7 @@ constexpr size_t longest_stem = 80;
 // A scenario's name is the user's text, and must not lead out of the folder.
 std::string file_name_of(const search::Summary& summary, const search::Failure& failure) {
   std::string stem = summary.scenario.substr(0, longest_stem) + "-" + failure.diagnosis.signature.kind;
-  std::replace_if(stem.begin(), stem.end(), [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
+  std::ranges::replace_if(stem, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
   return fmt::format("{}-{}.yaml", stem, failure.seed);
 }
 

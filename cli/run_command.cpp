@@ -15,6 +15,7 @@
 #include "reports/trace.h"
 #include "scenarios/run/run.h"
 #include "search/plan.h"
+#include "sim/text/words.h"
 
 namespace klamm::cli {
 namespace {
@@ -78,10 +79,7 @@ Status run_command(const RunArguments& arguments) {
   const bool is_single = inputs.size() == 1;
   if (arguments.trace && !is_single) throw BadInput({"--trace"}, "a trace is of one run; name one scenario");
   if (arguments.export_to && !is_single) throw BadInput({"--export"}, "this is of one run; name one scenario");
-  std::vector<std::string> paths;
-  paths.reserve(inputs.size());
-  for (const Input& input : inputs) paths.push_back(input.argument);
-  ReportFiles files{arguments, paths, arguments.trace};
+  ReportFiles files{arguments, mapped(inputs, &Input::argument), arguments.trace};
   const bool is_quiet = files.is_quiet();
   std::optional<OutputFile> trace = open_if_asked(arguments.trace);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/text/words.h"
+
 namespace klamm::reports {
 
 using check::Finding;
@@ -43,10 +45,7 @@ std::vector<const Finding*> findings_to_show(const RunResult& result) {
     ranked.emplace_back(rank, index);
   }
   std::sort(ranked.begin(), ranked.end());
-  std::vector<const Finding*> shown;
-  shown.reserve(ranked.size());
-  for (const auto& [rank, index] : ranked) shown.push_back(&all[index]);
-  return shown;
+  return mapped(ranked, [&](const auto& entry) { return &all[entry.second]; });
 }
 
 }  // namespace klamm::reports

@@ -8,6 +8,7 @@
 #include "reports/phrases.h"
 #include "reports/relevance.h"
 #include "sim/text/figures.h"
+#include "sim/text/words.h"
 
 namespace klamm::reports {
 namespace {
@@ -78,9 +79,7 @@ std::vector<const StoryLine*> lines_to_show(const std::vector<StoryLine>& story,
   }
   std::sort(ranked.begin(), ranked.end());
   while (!ranked.empty() && (ranked.size() > room || std::get<bool>(ranked.back()))) ranked.pop_back();
-  std::vector<const StoryLine*> lines;
-  lines.reserve(ranked.size());
-  for (const auto& entry : ranked) lines.push_back(&story[std::get<size_t>(entry)]);
+  auto lines = mapped(ranked, [&](const auto& entry) { return &story[std::get<size_t>(entry)]; });
   std::ranges::sort(lines);
   return lines;
 }

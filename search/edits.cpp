@@ -35,11 +35,16 @@ sim::Duration rounded(sim::Duration duration, int digits) {
   return sim::Duration{duration.count() / unit * unit};
 }
 
-void add_unsetting(std::vector<Edit>& edits, const protocol::Settings& drawn, const protocol::Settings& stated,
-                   const std::function<protocol::Settings&(Scenario&)>& settings_in) {
-  for (const auto& setting : drawn.stated()) {
-    if (stated.is_stated(setting.name)) continue;
-    edits.emplace_back([settings_in, name = setting.name](Scenario& scenario) { settings_in(scenario).unset(name); });
+template <class Spec>
+void add_unsetting(std::vector<Edit>& edits, const Scenario& current, const Scenario& original,
+                   std::vector<Spec> Scenario::* specs) {
+  for (size_t index = 0; index < (current.*specs).size(); ++index) {
+    const Spec& drawn = (current.*specs)[index];
+    const Spec& stated = *std::ranges::find(original.*specs, drawn.name, &Spec::name);
+    for (const auto& setting : drawn.settings.stated()) {
+      if (stated.settings.is_stated(setting.name)) continue;
+      edits.emplace_back([=](Scenario& scenario) { (scenario.*specs)[index].settings.unset(setting.name); });
+    }
   }
 }
 
@@ -100,20 +105,9 @@ std::vector<Edit> shrink_workload(const Scenario& current, const Scenario& /*ori
 
 std::vector<Edit> restore_tuning(const Scenario& current, const Scenario& original) {
   std::vector<Edit> edits{[network = original.network](Scenario& scenario) { scenario.network = network; }};
-  for (size_t index = 0; index < current.clusters.size(); ++index) {
-    add_unsetting(edits, current.clusters[index].settings, original.clusters[index].settings,
-                  [=](Scenario& scenario) -> auto& { return scenario.clusters[index].settings; });
-  }
-  for (size_t index = 0; index < current.producers.size(); ++index) {
-    add_unsetting(edits, current.producers[index].settings,
-                  original.find_producer(current.producers[index].name)->settings,
-                  [=](Scenario& scenario) -> auto& { return scenario.producers[index].settings; });
-  }
-  for (size_t index = 0; index < current.consumers.size(); ++index) {
-    add_unsetting(edits, current.consumers[index].settings,
-                  original.find_consumer(current.consumers[index].name)->settings,
-                  [=](Scenario& scenario) -> auto& { return scenario.consumers[index].settings; });
-  }
+  add_unsetting(edits, current, original, &Scenario::clusters);
+  add_unsetting(edits, current, original, &Scenario::producers);
+  add_unsetting(edits, current, original, &Scenario::consumers);
   return edits;
 }
 

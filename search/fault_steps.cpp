@@ -46,14 +46,15 @@ scenarios::SlowLink draw_slow_link() {
 
 bool has_output(const Scenario& scenario) {
   return !scenario.mirrors.empty() || std::ranges::any_of(scenario.test_hosts, &scenarios::TestHostSpec::is_service) ||
-         std::any_of(scenario.consumers.begin(), scenario.consumers.end(),
-                     [](const scenarios::ConsumerSpec& consumer) { return consumer.output.has_value(); });
+         std::ranges::any_of(scenario.consumers,
+                             [](const scenarios::ConsumerSpec& consumer) { return consumer.output.has_value(); });
 }
 
 bool has_transactions(const Scenario& scenario) {
-  return std::any_of(scenario.producers.begin(), scenario.producers.end(),
-                     [](const scenarios::ProducerSpec& producer) { return producer.transaction.has_value(); }) ||
-         std::any_of(scenario.consumers.begin(), scenario.consumers.end(), [](const scenarios::ConsumerSpec& consumer) {
+  return std::ranges::any_of(
+             scenario.producers,
+             [](const scenarios::ProducerSpec& producer) { return producer.transaction.has_value(); }) ||
+         std::ranges::any_of(scenario.consumers, [](const scenarios::ConsumerSpec& consumer) {
            return consumer.output && consumer.output->settings.is_stated("transactional.id");
          });
 }

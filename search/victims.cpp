@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "sim/text/words.h"
+
 namespace klamm::search {
 namespace {
 
@@ -100,9 +102,7 @@ Target host_target(const ClusterSpec& cluster, std::string_view role, int64_t nu
 }
 
 std::vector<std::string> consumers_in(const Scenario& scenario) {
-  std::vector<std::string> names;
-  names.reserve(scenario.consumers.size());
-  for (const scenarios::ConsumerSpec& consumer : scenario.consumers) names.push_back(consumer.name);
+  std::vector<std::string> names = mapped(scenario.consumers, &scenarios::ConsumerSpec::name);
   for (const scenarios::ProgramSpec& program : scenario.programs) {
     if (!program.group.empty()) names.push_back(program.name);
   }

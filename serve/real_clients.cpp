@@ -48,9 +48,7 @@ sim::Host& RealClients::reporting(const std::string& name) {
 
 std::string RealClients::why_no_reader(const std::string& name) const {
   if (clients_.contains(name) || !tap_.members_of(simulation_.world().names().find(name)).empty()) return {};
-  std::vector<std::string_view> ids;
-  ids.reserve(clients_.size());
-  for (const auto& [id, each] : clients_) ids.emplace_back(id);
+  const auto ids = mapped(clients_, [](const auto& entry) { return std::string_view{entry.first}; });
   return fmt::format("no client had the client.id {}{}", in_quotes(name), suggestion(name, ids));
 }
 

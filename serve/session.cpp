@@ -56,7 +56,7 @@ class Session::ServedRun final : public scenarios::Applications {
   friend class Session;
 
   void add_port(const std::string& cluster, int32_t id) {
-    const std::string cluster_id = cluster.empty() ? std::string{protocol::events::default_cluster_id} : cluster;
+    const std::string cluster_id = scenarios::id_of_cluster(cluster);
     const std::string broker = protocol::events::scoped_name(cluster_id, fmt::format("broker-{}", id));
     if (std::ranges::count(ports_, broker, &Destination::broker) > 0) return;
     const protocol::Settings& settings = scenario_.find_cluster(cluster)->settings;

@@ -23,6 +23,7 @@ class Sweep;
 struct Address;
 enum class Ending : int64_t;
 
+// In spdlog's order.
 enum class LogLevel : uint8_t { trace, debug, info, warn, error, off };
 
 class Host {

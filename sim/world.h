@@ -117,6 +117,4 @@ class World {
   std::map<std::string_view, Host*> hosts_by_name_;
 };
 
-std::optional<LogLevel> find_log_level(std::string_view name);
-
 }  // namespace klamm::sim

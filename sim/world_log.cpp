@@ -2,24 +2,9 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
-#include <array>
-
 #include "sim/world.h"
 
 namespace klamm::sim {
-namespace {
-
-// In the order of LogLevel, which is also spdlog's.
-constexpr std::array<std::string_view, 6> level_names{"trace", "debug", "info", "warn", "error", "off"};
-
-}  // namespace
-
-std::optional<LogLevel> find_log_level(std::string_view name) {
-  for (size_t level = 0; level < level_names.size(); ++level) {
-    if (level_names[level] == name) return static_cast<LogLevel>(level);
-  }
-  return std::nullopt;
-}
 
 void World::set_log_level(LogLevel level) {
   log_level_ = level;

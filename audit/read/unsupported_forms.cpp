@@ -83,9 +83,7 @@ constexpr Ending endings[] = {
 }
 
 void refuse_marked(const Lines& lines, std::span<const Framework> known, Markers which) {
-  std::vector<std::string> keys;
-  keys.reserve(lines.size());
-  for (const Line& line : lines) keys.push_back(".^." + dotted(line.name) + ".$.");
+  const auto keys = mapped(lines, [](const Line& line) { return ".^." + dotted(line.name) + ".$."; });
   for (const auto& [form, markers] : known) {
     for (const std::string_view marker : split(markers, ' ')) {
       if (marker.starts_with('^') && which == Markers::certain) continue;

@@ -1,5 +1,5 @@
 // Looks into other programs' YAML, where a key may be missing or hold anything.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -39,10 +39,7 @@ const Node* find_path(const Node& node, std::initializer_list<std::string_view> 
 std::string text_at(const Node& node, std::initializer_list<std::string_view> keys) {
   const Node* found = find_path(node, keys);
   if (found == nullptr) return {};
-  if (!found->is_list()) return found->scalar;
-  std::string joined;
-  for (const Node& item : found->items) joined += (joined.empty() ? "" : ",") + item.scalar;
-  return joined;
+  return found->is_list() ? fmt::to_string(fmt::join(mapped(found->items, &Node::scalar), ",")) : found->scalar;
 }
 
 Lines flattened(const Node& document) {

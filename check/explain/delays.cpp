@@ -3,6 +3,7 @@
 
 #include "check/explain/measure_query.h"
 #include "sim/text/figures.h"
+#include "sim/text/words.h"
 
 namespace klamm::check {
 namespace {
@@ -229,9 +230,7 @@ std::optional<Explanation> explain_idle_instances(const MeasureQuery& query) {
 std::optional<Explanation> explain_sharing(const MeasureQuery& query) {
   for (const GroupFacts& group : query.facts.groups) {
     if (query.scope == sim::Name::none || !query.covers(group) || group.clients.size() < 2) continue;
-    std::vector<std::string> clients;
-    clients.reserve(group.clients.size());
-    for (const sim::Name client : group.clients) clients.push_back(query.say.name(client));
+    const auto clients = mapped(group.clients, [&](sim::Name client) { return query.say.name(client); });
     return Explanation{Reason::shared_group,
                        query.say.name(query.scope),
                        fmt::format("{} share the group {}, which hands each record to only one of its members",

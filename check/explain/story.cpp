@@ -8,6 +8,7 @@
 #include "check/history/history.h"
 #include "check/history/work_left.h"
 #include "sim/text/figures.h"
+#include "sim/text/words.h"
 #include "sim/world.h"
 
 namespace klamm::check {
@@ -289,11 +290,9 @@ class StoryWriter {
       }
       joined[entry->second].subjects.merge(moment.subjects);
     }
-    std::vector<StoryLine> lines;
-    lines.reserve(joined.size());
-    for (const Moment& moment : joined)
-      lines.push_back({moment.at - facts_.world.origin(), moment.weight, in_words(moment)});
-    return lines;
+    return mapped(joined, [&](const Moment& moment) {
+      return StoryLine{moment.at - facts_.world.origin(), moment.weight, in_words(moment)};
+    });
   }
 
   const Facts& facts_;

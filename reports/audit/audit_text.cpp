@@ -27,9 +27,7 @@ void add_if_new(std::vector<std::string>& items, const std::string& item) {
 void write_heading(Page& page, const Audit& audit) {
   const bool is_broken = std::ranges::any_of(
       audit.risks, [](const Risk& risk) { return risk.fails && risk.fault == &audit::battery().front(); });
-  std::vector<std::string_view> counts;
-  counts.reserve(audit.fail_on.size());
-  for (const Metric kind : audit.fail_on) counts.push_back(check::info_of(kind).name);
+  const auto counts = mapped(audit.fail_on, [](Metric kind) { return check::info_of(kind).name; });
   const audit::Setup& any = audit.setups.front();
   page.entry(audit.passed() ? "Passed: " : "Failed: ", audit.passed() ? Tone::good : Tone::bad,
              fmt::format("{} (Kafka {}, {}, {})",

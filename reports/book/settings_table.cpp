@@ -84,7 +84,7 @@ bool is_meant(const std::map<std::string, Settings>& all, const Settings& own, s
     return other.is_stated(name) ||
            (own.scope() == Scope::broker && other.scope() != Scope::broker && other.exists(name));
   };
-  return own.is_stated(name) || std::none_of(all.begin(), all.end(), goes_first);
+  return own.is_stated(name) || std::ranges::none_of(all, goes_first);
 }
 
 }  // namespace

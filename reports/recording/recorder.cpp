@@ -121,8 +121,7 @@ class RecordingWriter {
       if (host.has_run) order.push_back(static_cast<sim::HostId>(list.size()));
       list.push_back({{"name", printable(host.name)}, {"broker", host.is_broker}, {"group", host.group}});
     }
-    std::stable_partition(order.begin(), order.end(),
-                          [&](sim::HostId id) { return !timeline_.hosts[id].faults.empty(); });
+    std::ranges::stable_partition(order, [&](sim::HostId id) { return !timeline_.hosts[id].faults.empty(); });
     for (const sim::HostId id : first(order, most_lanes, "the lanes of some hosts")) {
       const Timeline::Host& host = timeline_.hosts[id];
       json& lane = list[id]["lane"];

@@ -56,9 +56,7 @@ std::vector<Step> stated_steps(const std::vector<Step>& steps) {
 }
 
 std::string steps_json(const std::vector<Step>& steps) {
-  std::string yaml;
-  for (const Step& step : steps) yaml += (yaml.empty() ? "" : ", ") + step.text();
-  const Source source{"advice", "[" + yaml + "]"};
+  const Source source{"advice", fmt::format("[{}]", fmt::join(mapped(steps, &Step::text), ", "))};
   return json_text(parse_document(source));
 }
 

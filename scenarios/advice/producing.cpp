@@ -6,6 +6,7 @@
 
 #include "protocol/errors.h"
 #include "scenarios/advice/cures.h"
+#include "sim/text/words.h"
 
 namespace klamm::scenarios {
 namespace {
@@ -90,9 +91,7 @@ class FailedSend {
   }
 
   std::vector<const Postmortem::Partition*> destinations() const {
-    std::vector<const Postmortem::Partition*> partitions;
-    for (const check::PartitionId id : send_.destinations) partitions.push_back(&run_.partitions[id]);
-    return partitions;
+    return mapped(send_.destinations, [this](check::PartitionId id) { return &run_.partitions[id]; });
   }
 
   int64_t brokers_down(const Postmortem::Partition& partition) const {

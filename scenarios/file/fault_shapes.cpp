@@ -122,8 +122,7 @@ void read_interference(const Node& node, Intercept& intercept) {
 void read_intercept(ScenarioBuilder& builder, const Node& node, Step& step) {
   const Fields fields{node, intercept_keys};
   auto& intercept = step.arguments.emplace<Intercept>();
-  std::vector<std::string_view> apis;
-  for (const protocol::ApiKey api : protocol::all_apis()) apis.push_back(protocol::api_info(api).name);
+  const auto apis = mapped(protocol::all_apis(), [](protocol::ApiKey api) { return protocol::api_info(api).name; });
   intercept.api = protocol::all_apis()[fields.need("api").index_among(apis)];
   if (const Node* from = fields.find("from")) intercept.from = read_targets(builder, *from);
   if (const Node* to = fields.find("to")) intercept.to = read_targets(builder, *to);

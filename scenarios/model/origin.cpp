@@ -12,7 +12,7 @@ namespace klamm::scenarios {
 
 std::string folded(std::string_view word) {
   std::string result = lower_case(trim(word));
-  std::replace_if(result.begin(), result.end(), [](char c) { return c == '-' || c == ' '; }, '_');
+  std::ranges::replace_if(result, [](char c) { return c == '-' || c == ' '; }, '_');
   return result;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "scenarios/model/scenario.h"
+#include "sim/text/words.h"
 
 namespace klamm::scenarios {
 
@@ -27,10 +28,7 @@ constexpr std::string_view spelling_of(Value value, const Spelling<Value> (&spel
 // The name of each row of a table.
 template <class Rows, class Name>
 std::vector<std::string_view> words_of(const Rows& rows, Name name) {
-  std::vector<std::string_view> words;
-  words.reserve(std::size(rows));
-  for (const auto& row : rows) words.emplace_back(std::invoke(name, row));
-  return words;
+  return mapped(rows, [&](const auto& row) { return std::string_view{std::invoke(name, row)}; });
 }
 
 namespace spellings {

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
+#include "sim/text/words.h"
+
 namespace klamm::scenarios {
 namespace {
 
-std::vector<sim::HostId> ids_of(const world::Hosts& hosts) {
-  std::vector<sim::HostId> ids;
-  for (const sim::Host* host : hosts) ids.push_back(host->id());
-  return ids;
-}
+std::vector<sim::HostId> ids_of(const world::Hosts& hosts) { return mapped(hosts, &sim::Host::id); }
 
 bool contains(const world::Hosts& hosts, const sim::Host* host) { return std::ranges::count(hosts, host) > 0; }
 

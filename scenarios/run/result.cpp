@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/text/words.h"
+
 namespace klamm::scenarios {
 
 bool RunResult::passed() const {
@@ -34,11 +36,9 @@ bool ExpectationResult::counts(const check::Finding& finding) const {
 
 std::vector<ExpectationResult> judge_expectations(const std::vector<Expectation>& stated,
                                                   const check::Verdict& verdict) {
-  std::vector<ExpectationResult> results;
-  results.reserve(stated.size());
-  for (const Expectation& expectation : stated) {
-    results.push_back({expectation, false, verdict.value(expectation.quantity.name, expectation.quantity.scope)});
-  }
+  std::vector<ExpectationResult> results = mapped(stated, [&](const Expectation& each) {
+    return ExpectationResult{each, false, verdict.value(each.quantity.name, each.quantity.scope)};
+  });
   for (const check::MetricInfo& info : check::all_metrics()) {
     if (!info.zero_by_default || !verdict.knows(info.metric)) continue;
     bool named_for_all = false;

@@ -8,6 +8,7 @@
 #include "scenarios/workloads/pauses.h"
 #include "scenarios/workloads/record_work.h"
 #include "scenarios/workloads/worker_pool.h"
+#include "sim/text/words.h"
 
 namespace klamm::scenarios {
 
@@ -137,9 +138,7 @@ class ConsumerApp {
       consumer_.assign(partitions);
       return take_over(partitions);
     }
-    std::vector<std::string> topics;
-    topics.reserve(spec_.topics.size());
-    for (const std::string& topic : spec_.topics) topics.emplace_back(without_cluster(topic));
+    auto topics = mapped(spec_.topics, [](const std::string& topic) { return std::string{without_cluster(topic)}; });
     consumer_.subscribe(std::move(topics),
                         {.on_assigned = [this](const Partitions& partitions) { take_over(partitions); },
                          .on_revoked = [this](const Partitions& partitions) { release(partitions, true); },

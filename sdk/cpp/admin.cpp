@@ -37,12 +37,9 @@ void Admin::add_partitions(const std::string& topic, int32_t total) {
 
 std::vector<PartitionInfo> Admin::describe_topic(const std::string& topic) {
   const clients::TopicDescription description = with_public_errors([&] { return parts_->describe_topic(topic); });
-  std::vector<PartitionInfo> partitions;
-  partitions.reserve(description.partitions.size());
-  for (const auto& each : description.partitions)
-    partitions.push_back(
-        {each.leader, {each.replicas.begin(), each.replicas.end()}, {each.isr.begin(), each.isr.end()}});
-  return partitions;
+  return mapped(description.partitions, [](const auto& each) {
+    return PartitionInfo{each.leader, {each.replicas.begin(), each.replicas.end()}, {each.isr.begin(), each.isr.end()}};
+  });
 }
 
 Config Admin::topic_config(const std::string& topic) {

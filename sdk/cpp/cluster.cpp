@@ -3,6 +3,7 @@
 #include "scenarios/model/validation.h"
 #include "sdk/cpp/session.h"
 #include "sdk/cpp/translate.h"
+#include "sim/text/words.h"
 
 namespace klamm {
 namespace {
@@ -117,18 +118,14 @@ std::string Cluster::active_controller() const {
 }
 
 std::vector<std::string> Cluster::brokers() const {
-  std::vector<std::string> names;
-  for (const sim::Host* broker : session_.simulation().cluster(name_).brokers()) names.push_back(broker->name());
-  return names;
+  return mapped(session_.simulation().cluster(name_).brokers(), &sim::Host::name);
 }
 
 std::vector<std::string> Cluster::isr_of(const std::string& topic, int32_t partition) const {
   static_cast<void>(leader_of(topic, partition));
   const world::Cluster& cluster = session_.simulation().cluster(name_);
   const check::PartitionState state = *session_.simulation().history().partition(cluster.scoped(topic, partition));
-  std::vector<std::string> names;
-  for (const int32_t id : state.isr) names.push_back(cluster.brokers().at(id - 1)->name());
-  return names;
+  return mapped(state.isr, [&](int32_t id) { return cluster.brokers().at(id - 1)->name(); });
 }
 
 }  // namespace klamm

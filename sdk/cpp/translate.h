@@ -4,6 +4,7 @@
 #include "clients/consumer/record.h"
 #include "klamm/record.h"
 #include "sim/disk.h"
+#include "sim/text/words.h"
 
 namespace klamm::sdk {
 
@@ -36,18 +37,12 @@ inline ConsumerRecord outward(const clients::ConsumerRecord& record) {
 
 template <class Item>
 auto inward(const std::vector<Item>& items) {
-  std::vector<decltype(inward(items.front()))> translated;
-  translated.reserve(items.size());
-  for (const Item& item : items) translated.push_back(inward(item));
-  return translated;
+  return mapped(items, [](const Item& item) { return inward(item); });
 }
 
 template <class Item>
 auto outward(const std::vector<Item>& items) {
-  std::vector<decltype(outward(items.front()))> translated;
-  translated.reserve(items.size());
-  for (const Item& item : items) translated.push_back(outward(item));
-  return translated;
+  return mapped(items, [](const Item& item) { return outward(item); });
 }
 
 template <class Call>

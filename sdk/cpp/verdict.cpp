@@ -5,6 +5,7 @@
 #include "scenarios/file/read/sections.h"
 #include "sdk/cpp/session.h"
 #include "search/failure.h"
+#include "sim/text/words.h"
 
 namespace klamm {
 
@@ -24,13 +25,10 @@ int64_t Verdict::count(std::string_view name) const {
 }
 
 std::vector<Finding> Verdict::findings() const {
-  std::vector<Finding> findings;
-  findings.reserve(parts_->verdict.findings.size());
-  for (const check::Finding& each : parts_->verdict.findings) {
-    findings.push_back({std::string{check::info_of(each.kind).name}, each.count, each.violation, each.summary,
-                        each.cause, each.advice});
-  }
-  return findings;
+  return mapped(parts_->verdict.findings, [](const check::Finding& each) {
+    return Finding{
+        std::string{check::info_of(each.kind).name}, each.count, each.violation, each.summary, each.cause, each.advice};
+  });
 }
 
 std::vector<std::string> Verdict::unmet(std::string_view expectations, Implied implied) const {

@@ -185,6 +185,13 @@ int64_t parse_size(std::string_view text) {
   return *bytes;
 }
 
+sim::LogLevel parse_log_level(std::string_view text) {
+  constexpr std::string_view levels[] = {"trace", "debug", "info", "warn", "error", "off"};
+  const auto* level = std::ranges::find(levels, lower_case(text));
+  if (level == std::end(levels)) throw BadValue("unknown level " + in_quotes(text) + suggestion(text, levels));
+  return static_cast<sim::LogLevel>(level - levels);
+}
+
 bool has_unit(std::string_view text) {
   text = trim(text);
   return !text.empty() && is_letter(text.back());

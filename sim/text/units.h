@@ -8,6 +8,10 @@
 
 #include "sim/time.h"
 
+namespace klamm::sim {
+enum class LogLevel : uint8_t;
+}
+
 namespace klamm {
 
 // The message quotes the text and says what is wrong with it.
@@ -28,6 +32,8 @@ class BadValue : public std::runtime_error {
 [[nodiscard]] sim::Duration parse_duration(std::string_view text);
 // "100", "16KiB", "1MB".
 [[nodiscard]] int64_t parse_size(std::string_view text);
+// "debug"
+[[nodiscard]] sim::LogLevel parse_log_level(std::string_view text);
 
 // Whether it ends in a letter, as "7d" and "16KiB" do.
 [[nodiscard]] bool has_unit(std::string_view text);

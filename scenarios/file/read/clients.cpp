@@ -17,9 +17,7 @@ using protocol::Scope;
 // A list-valued setting may be written as a YAML list.
 std::string setting_text(const Node& value) {
   if (!value.is_list()) return value.text();
-  std::vector<std::string> words;
-  for (const Node& item : value.items) words.push_back(item.word());
-  return fmt::to_string(fmt::join(words, ","));
+  return fmt::to_string(fmt::join(mapped(value.items, &Node::word), ","));
 }
 
 }  // namespace

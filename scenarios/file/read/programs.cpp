@@ -4,6 +4,7 @@
 
 #include "scenarios/file/read/sections.h"
 #include "scenarios/model/limits.h"
+#include "sim/text/words.h"
 
 namespace klamm::scenarios {
 namespace {
@@ -17,8 +18,7 @@ std::vector<std::string> read_command(const Node& node) {
   if (!node.is_list() && node.word().find(' ') != std::string::npos) {
     node.refuse("no shell runs, so write the command as a list, as in [python3, billing.py]");
   }
-  std::vector<std::string> words;
-  for (const Node& word : node.list()) words.push_back(read_system_text(word));
+  std::vector<std::string> words = mapped(node.list(), read_system_text);
   if (words.empty() || words.front().empty()) node.refuse("name the program to run");
   return words;
 }

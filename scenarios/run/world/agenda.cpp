@@ -39,8 +39,8 @@ void Agenda::hasten() {
 
 bool Agenda::take_next(sim::Instant due) {
   Action action;
-  const auto met = std::find_if(awaited_.begin(), awaited_.end(),
-                                [&](const Awaited& each) { return each.condition() || each.deadline <= world_.now(); });
+  const auto met = std::ranges::find_if(
+      awaited_, [&](const Awaited& each) { return each.condition() || each.deadline <= world_.now(); });
   if (met != awaited_.end()) {
     action = std::move(met->condition() ? met->action : met->otherwise);
     awaited_.erase(met);

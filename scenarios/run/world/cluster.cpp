@@ -1,10 +1,13 @@
 #include "scenarios/run/world/cluster.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "broker/node.h"
 #include "sim/disk.h"
 #include "sim/network.h"
+#include "sim/text/words.h"
 
 namespace klamm::world {
 namespace {
@@ -21,9 +24,7 @@ void lower_to_fit(protocol::Settings& settings, std::string_view name, int64_t m
 }  // namespace
 
 std::vector<sim::Address> addresses_of(const Hosts& brokers) {
-  std::vector<sim::Address> addresses;
-  for (const sim::Host* broker : brokers) addresses.push_back({broker->name(), broker::broker_port});
-  return addresses;
+  return mapped(brokers, [](const sim::Host* host) { return sim::Address{host->name(), broker::broker_port}; });
 }
 
 Cluster::Cluster(sim::World& world, const check::History& history, scenarios::ClusterSpec spec)
@@ -97,11 +98,8 @@ sim::Name Cluster::scoped(std::string_view topic, int32_t partition) const {
 clients::ClientConfig Cluster::client_config(protocol::Settings settings, const protocol::Rules& rules,
                                              std::string_view client_id) const {
   if (!settings.is_stated("bootstrap.servers")) {
-    std::string servers;
-    for (const sim::Host* broker : brokers_) {
-      servers += fmt::format("{}{}:{}", servers.empty() ? "" : ",", broker->name(), broker::broker_port);
-    }
-    settings.set("bootstrap.servers", servers);
+    const auto address = [](const sim::Host* host) { return fmt::format("{}:{}", host->name(), broker::broker_port); };
+    settings.set("bootstrap.servers", fmt::to_string(fmt::join(mapped(brokers_, address), ",")));
   }
   if (!settings.is_stated("client.id")) settings.set("client.id", client_id);
   return {std::move(settings), rules, id()};
@@ -116,7 +114,7 @@ void Cluster::do_jobs(sim::Host& host) {
   for (; !jobs_.empty(); jobs_.pop_front()) {
     // An operator turns first to a broker that is known to be well.
     Hosts brokers = brokers_;
-    std::stable_partition(brokers.begin(), brokers.end(), [&](const sim::Host* broker) {
+    std::ranges::stable_partition(brokers, [&](const sim::Host* broker) {
       return history_.broker_is_up(broker->id()) && !broker->paused() && !broker->stop_requested() &&
              !world_.network().impaired(broker->id());
     });

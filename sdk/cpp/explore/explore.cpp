@@ -36,11 +36,6 @@ auto from_environment(const char* name, const Parse& parse) -> std::optional<dec
   }
 }
 
-sim::LogLevel parse_log_level(std::string_view name) {
-  if (const std::optional<sim::LogLevel> level = sim::find_log_level(name)) return *level;
-  throw BadValue{"expected trace, debug, info, warn, error or off"};
-}
-
 Search with_environment(Search search) {
   search.seeds = from_environment("KLAMM_SEEDS", parse_seed).value_or(search.seeds);
   const int64_t jobs = from_environment("KLAMM_JOBS", parse_integer).value_or(search.jobs);
