@@ -6,7 +6,7 @@
 #include <string>
 
 #include "check/wire/wire_tap.h"
-#include "scenarios/run/outside.h"
+#include "scenarios/run/serve_hooks.h"
 #include "scenarios/run/world/simulation.h"
 
 namespace klamm::serve {

@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "scenarios/run/stage.h"
+#include "scenarios/run/topology.h"
 #include "serve/traffic.h"
 
 namespace klamm::serve {

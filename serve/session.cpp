@@ -6,7 +6,7 @@
 #include "serve/bridge.h"
 #include "serve/live_step.h"
 #include "serve/registry_gateway.h"
-#include "serve/reports.h"
+#include "serve/posted_history.h"
 #include "serve/steps.h"
 #include "sim/text/words.h"
 

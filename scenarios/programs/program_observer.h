@@ -6,7 +6,7 @@
 
 #include "check/wire/wire_tap.h"
 #include "scenarios/programs/record_ids.h"
-#include "scenarios/run/stage.h"
+#include "scenarios/run/topology.h"
 #include "sim/guest/tcp_socket.h"
 
 namespace klamm::scenarios {

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "scenarios/run/result.h"
-#include "scenarios/run/stage.h"
+#include "scenarios/run/topology.h"
 
 namespace klamm::scenarios {
 

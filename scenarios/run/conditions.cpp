@@ -1,5 +1,5 @@
 // What a step's `when` asks of the history.
-#include "scenarios/run/stage.h"
+#include "scenarios/run/topology.h"
 
 namespace klamm::scenarios {
 namespace {

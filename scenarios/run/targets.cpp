@@ -1,7 +1,7 @@
 // Which hosts a step's targets stand for, at the moment that it fires.
 #include <algorithm>
 
-#include "scenarios/run/stage.h"
+#include "scenarios/run/topology.h"
 
 namespace klamm::scenarios {
 namespace {

@@ -32,7 +32,7 @@ ROOMS = {
     "scenarios/workloads/": MODEL,
     "scenarios/file/": [*MODEL, "scenarios/programs/command.h"],
     "scenarios/advice/": [*MODEL, "scenarios/file/"],
-    "scenarios/programs/": [*MODEL, "sim/guest/", "scenarios/run/stage.h", "scenarios/run/result.h"],
+    "scenarios/programs/": [*MODEL, "sim/guest/", "scenarios/run/topology.h", "scenarios/run/result.h"],
     "scenarios/run/": [*SCENARIOS, "scenarios/programs/", "broker/node.h"],
     "search/": SCENARIOS,
     "serve/": [*SCENARIOS, "sim/live/", "broker/node.h"],

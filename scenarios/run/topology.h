@@ -5,7 +5,7 @@
 #include <string>
 
 #include "scenarios/model/scenario.h"
-#include "scenarios/run/outside.h"
+#include "scenarios/run/serve_hooks.h"
 #include "scenarios/run/world/simulation.h"
 
 namespace klamm::scenarios {

@@ -1,4 +1,4 @@
-#include "serve/reports.h"
+#include "serve/posted_history.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "scenarios/run/stage.h"
+#include "scenarios/run/topology.h"
 
 #include <algorithm>
 
