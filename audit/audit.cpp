@@ -11,7 +11,7 @@
 
 namespace klamm::audit {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Harm, kind, count, cause, advice, scenario)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HarmFound, kind, count, cause, advice, scenario)
 
 namespace {
 
@@ -23,11 +23,11 @@ constexpr std::chrono::seconds cpu_limit{600};
 
 struct Job {
   size_t setup;
-  const Fault* fault;
+  const BatteryFault* fault;
   FaultResult result;
 };
 
-bool varies_length(const Fault& fault) { return &fault == &battery().back(); }
+bool varies_length(const BatteryFault& fault) { return &fault == &battery().back(); }
 
 // What cannot work without a fault fails the audit whatever is asked for.
 bool fails(const Job& job, Metric kind, const Options& options) {
@@ -38,7 +38,7 @@ bool fails(const Job& job, Metric kind, const Options& options) {
 void record(Audit& audit, const Job& job, const Options& options) {
   audit.runs += job.result.runs;
   if (std::ranges::count(audit.tried, job.fault) == 0) audit.tried.push_back(job.fault);
-  for (const Harm& harm : job.result.harms)
+  for (const HarmFound& harm : job.result.harms)
     audit.risks.push_back({harm, job.fault, job.setup, fails(job, harm.kind, options)});
   for (const std::string& problem : job.result.problems)
     audit.statements.warn({"klamm audit"}, fmt::format("when {}, {}", job.fault->title, problem));
@@ -162,14 +162,14 @@ void run(Audit& audit, const Options& options) {
   // Faults add nothing to a setup that does not work without them.
   std::vector<size_t> working;
   for (const Job& job : jobs) {
-    const auto is_grave = [](const Harm& harm) { return check::info_of(harm.kind).zero_by_default; };
+    const auto is_grave = [](const HarmFound& harm) { return check::info_of(harm.kind).zero_by_default; };
     if (std::ranges::any_of(job.result.harms, is_grave)) continue;
     if (!job.result.problems.empty())
       throw BadInput({"klamm audit"}, "with no fault at all, " + job.result.problems.front());
     working.push_back(job.setup);
   }
   jobs.clear();
-  for (const Fault& fault : battery().subspan(1)) {
+  for (const BatteryFault& fault : battery().subspan(1)) {
     const size_t first = jobs.size();
     for (const size_t index : working) {
       const auto has_it = [&](const Job& job) {

@@ -2,7 +2,8 @@
 // cure of each harm. docs/audit.md tells what the result means.
 //
 //   const Options options{.jobs = 2};
-//   Audit audit = prepare(read_files({{"server.properties", text}}, {}), options);
+//   const File file{"server.properties", text};
+//   Audit audit = prepare(read_files({&file, 1}, {}), options);
 //   run(audit, options);
 //   for (const Risk& risk : audit.risks) print(risk.cause, risk.advice);
 #pragma once
@@ -19,8 +20,8 @@ struct Options {
   int jobs = 1;
 };
 
-struct Risk : Harm {
-  const Fault* fault = nullptr;
+struct Risk : HarmFound {
+  const BatteryFault* fault = nullptr;
   size_t setup = 0;
   bool fails = false;  // the audit
 
@@ -41,7 +42,7 @@ struct Audit {
   std::vector<Setup> setups;
   std::vector<check::Metric> watched;
   std::vector<check::Metric> fail_on;
-  std::vector<const Fault*> tried;
+  std::vector<const BatteryFault*> tried;
   std::vector<Risk> risks;  // in the battery's order
   std::vector<OutageLimit> outage_limits;
   int64_t runs = 0;

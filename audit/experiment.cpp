@@ -22,14 +22,14 @@ constexpr std::string_view generated_file = "audit";
 
 class Experiment {
  public:
-  Experiment(const Setup& setup, const Fault& fault, sim::Duration outage)
+  Experiment(const Setup& setup, const BatteryFault& fault, sim::Duration outage)
       : setup_(setup), fault_(fault), outage_(outage), plain_(sections_of(setup, fault, outage)) {}
 
   const scenarios::RunResult& plain() { return run(plain_); }
   int64_t runs() const { return std::ssize(results_); }
 
-  Harm explain(Metric kind) {
-    Harm harm{kind, plain().verdict[kind]};
+  HarmFound explain(Metric kind) {
+    HarmFound harm{kind, plain().verdict[kind]};
     const auto finding = std::ranges::find(plain().verdict.findings, kind, &check::Finding::kind);
     if (finding != plain().verdict.findings.end()) harm.cause = finding->cause;
     const std::string_view name = check::info_of(kind).name;
@@ -50,7 +50,7 @@ class Experiment {
   const scenarios::RunResult& run(const Sections& sections) {
     const std::string text = yaml_of(sections);
     if (const auto known = results_.find(text); known != results_.end()) return known->second;
-    const scenarios::Reading reading = scenarios::read_scenario(text, std::string{generated_file});
+    const scenarios::ParsedScenario reading = scenarios::read_scenario(text, std::string{generated_file});
     return results_[text] = scenarios::run_scenario(reading.scenario, {});
   }
 
@@ -127,7 +127,7 @@ class Experiment {
   }
 
   const Setup& setup_;
-  const Fault& fault_;
+  const BatteryFault& fault_;
   sim::Duration outage_;
   Sections plain_;
   std::map<std::string, scenarios::RunResult> results_;  // by the scenario's text
@@ -139,7 +139,8 @@ std::string without_place(const std::string& message) {
   return message.starts_with(generated_file) ? message.substr(message.find(": ") + 2) : message;
 }
 
-FaultResult try_fault(const Setup& setup, const Fault& fault, sim::Duration outage, std::span<const Metric> watched) {
+FaultResult try_fault(const Setup& setup, const BatteryFault& fault, sim::Duration outage,
+                      std::span<const Metric> watched) {
   Experiment experiment{setup, fault, outage};
   FaultResult result{.outage = outage};
   for (const std::string& problem : experiment.plain().problems) result.problems.push_back(without_place(problem));
@@ -150,7 +151,7 @@ FaultResult try_fault(const Setup& setup, const Fault& fault, sim::Duration outa
   return result;
 }
 
-FaultResult find_longest_outage(const Setup& setup, const Fault& fault) {
+FaultResult find_longest_outage(const Setup& setup, const BatteryFault& fault) {
   // Where to look first. The runs decide.
   const protocol::Settings& settings = setup.producer.settings;
   const sim::Duration timeout =

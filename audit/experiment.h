@@ -6,7 +6,7 @@
 
 namespace klamm::audit {
 
-struct Harm {
+struct HarmFound {
   check::Metric kind = check::Metric::lost;
   int64_t count = 0;
   std::string cause;
@@ -15,7 +15,7 @@ struct Harm {
 };
 
 struct FaultResult {
-  std::vector<Harm> harms;
+  std::vector<HarmFound> harms;
   std::vector<std::string> problems;  // why the fault did not happen as planned
   sim::Duration outage{};             // the one that did the harms
   sim::Duration survived{};           // the longest that did none, if its length was varied
@@ -26,9 +26,9 @@ struct FaultResult {
 [[nodiscard]] std::string without_place(const std::string& message);
 
 // Looks for the `watched` counts. Throws BadInput if the setup cannot run at all.
-[[nodiscard]] FaultResult try_fault(const Setup& setup, const Fault& fault, sim::Duration outage,
+[[nodiscard]] FaultResult try_fault(const Setup& setup, const BatteryFault& fault, sim::Duration outage,
                                     std::span<const check::Metric> watched);
 // Varies the outage up to `longest_outage`, to find within a tenth the longest that costs no record.
-[[nodiscard]] FaultResult find_longest_outage(const Setup& setup, const Fault& fault);
+[[nodiscard]] FaultResult find_longest_outage(const Setup& setup, const BatteryFault& fault);
 
 }  // namespace klamm::audit

@@ -163,9 +163,9 @@ Script whole_outage(const Setup& setup, Duration outage, std::string_view /*verb
           .has_consumer = false};
 }
 
-using Needs = Fault::Needs;
+using Needs = BatteryFault::Needs;
 
-constexpr Fault faults[] = {
+constexpr BatteryFault faults[] = {
     {"none", "nothing goes wrong", true, Needs::nothing, no_fault},
     {"leader-stop", "the leader is shut down", true, Needs::nothing, on_leader, "stop"},
     {"leader-kill", "the leader is killed", true, Needs::nothing, on_leader, "kill"},
@@ -189,18 +189,18 @@ constexpr Fault faults[] = {
 
 }  // namespace
 
-bool Fault::applies_to(const Setup& setup) const {
+bool BatteryFault::applies_to(const Setup& setup) const {
   if (needs == Needs::producer) return setup.producer.is_stated();
   if (needs == Needs::consumer) return setup.consumer.is_stated();
   return needs != Needs::followers || setup.replicas > 1;
 }
 
-bool Fault::is_alike_for(const Setup& one, const Setup& other) const {
+bool BatteryFault::is_alike_for(const Setup& one, const Setup& other) const {
   return (needs == Needs::producer && one.producer == other.producer) ||
          (needs == Needs::consumer && one.consumer == other.consumer);
 }
 
-std::span<const Fault> battery() { return faults; }
+std::span<const BatteryFault> battery() { return faults; }
 
 std::string topic_name(const Setup& setup) {
   constexpr size_t longest = 200;  // leaves room for .DLT

@@ -20,7 +20,7 @@ struct Script {
   std::string consumer_keys;
 };
 
-struct Fault {
+struct BatteryFault {
   // A fault of a client is tried only on one that the files describe.
   enum class Needs : uint8_t { nothing, followers, producer, consumer };
 
@@ -37,7 +37,7 @@ struct Fault {
 };
 
 // The first is no fault at all. The last is an outage of the whole cluster, of which the audit varies the length.
-[[nodiscard]] std::span<const Fault> battery();
+[[nodiscard]] std::span<const BatteryFault> battery();
 
 // The topic's name in a scenario, where it must be valid and differ from the hosts'.
 [[nodiscard]] std::string topic_name(const Setup& setup);

@@ -10,7 +10,7 @@ namespace {
 using scenarios::Yaml;
 
 // A script has its steps as text.
-Yaml step_of(const std::string& text) { return Yaml{scenarios::parse_document(scenarios::Source{"audit", text})}; }
+Yaml step_of(const std::string& text) { return Yaml{scenarios::parse_document(scenarios::SourceText{"audit", text})}; }
 
 Yaml cluster_section(const Setup& setup) {
   Yaml cluster = Yaml{}.add("brokers", setup.brokers);
@@ -45,7 +45,7 @@ Yaml consumer_section(const Consumer& consumer, const Yaml& topic, const Script&
   Yaml keys = Yaml{}.add("topics", std::vector<Yaml>{topic}).add("start", "2s").add("commit", consumer.commit);
   if (!consumer.once_failed.empty())
     keys.add("on_error", Yaml{}.add("do", "retry").add("attempts", 10).add("then", consumer.once_failed));
-  const scenarios::Source more{"audit", script.consumer_keys};
+  const scenarios::SourceText more{"audit", script.consumer_keys};
   for (const scenarios::Node& document : scenarios::parse_documents(more)) {
     for (const auto& [key, value] : document.entries()) keys.add(key.scalar, Yaml{value});
   }
@@ -54,7 +54,7 @@ Yaml consumer_section(const Consumer& consumer, const Yaml& topic, const Script&
 
 }  // namespace
 
-Sections sections_of(const Setup& setup, const Fault& fault, sim::Duration outage) {
+Sections sections_of(const Setup& setup, const BatteryFault& fault, sim::Duration outage) {
   Script script = fault.script(setup, outage, fault.verb);
   const std::string name = topic_name(setup);
   const Yaml topic = Yaml{name}.quoted();

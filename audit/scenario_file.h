@@ -9,7 +9,7 @@ namespace klamm::audit {
 // Top-level keys, each with its value.
 using Sections = std::vector<std::pair<std::string, scenarios::Yaml>>;
 
-[[nodiscard]] Sections sections_of(const Setup& setup, const Fault& fault, sim::Duration outage);
+[[nodiscard]] Sections sections_of(const Setup& setup, const BatteryFault& fault, sim::Duration outage);
 // The section `fix` that turns the first into the second, which may add and change keys but must take none away.
 [[nodiscard]] Sections::value_type fix_between(const Sections& before, const Sections& after);
 [[nodiscard]] std::string yaml_of(const Sections& sections);

@@ -59,7 +59,7 @@ Verdict judge(const History& history, Settled settled) {
   const Facts& facts = history.facts();
   const FinalLogs logs{facts};
   Findings findings{facts};
-  const Judging judging{facts, logs, findings, settled == Settled::yes};
+  const JudgeContext judging{facts, logs, findings, settled == Settled::yes};
   judge_sends(judging);
   judge_order(judging);
   judge_reading(judging);

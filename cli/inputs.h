@@ -13,7 +13,7 @@ namespace klamm::cli {
 
 struct Input {
   std::string argument;  // a path or a built-in name
-  scenarios::Reading reading;
+  scenarios::ParsedScenario reading;
 
   // The command that runs this seed again, with every flag that had an effect.
   [[nodiscard]] std::string replay(uint64_t seed) const;

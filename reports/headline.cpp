@@ -137,7 +137,7 @@ Headline headline_of(const search::Summary& summary) {
         "not known, since Klamm {} ran the seeds: faults played, waivers, harm in passing seeds", summary.version));
     return headline;
   }
-  const search::Tally& tally = *summary.tally;
+  const search::CampaignTally& tally = *summary.tally;
   add_harm(headline, harm_words(tally.expected_harm), harm_words(tally.other_harm));
   add_idleness(headline.remarks, tally.faults_played, tally.drawn_faults_played);
   for (const auto& [caveat, seeds] : tally.caveats) headline.remarks.push_back(in_seeds(caveat, seeds));

@@ -40,9 +40,9 @@ struct Summary {
   sim::Duration simulated{};
   double wall_seconds = 0;
   uint64_t messages = 0;
-  std::vector<Failure> failures{};           // in the order of their seeds
-  std::map<std::string, uint64_t> probes{};  // how many seeds reached each
-  std::optional<Tally> tally = Tally{};      // none from a Klamm that kept none
+  std::vector<Failure> failures{};                       // in the order of their seeds
+  std::map<std::string, uint64_t> probes{};              // how many seeds reached each
+  std::optional<CampaignTally> tally = CampaignTally{};  // none from a Klamm that kept none
 
   [[nodiscard]] uint64_t shards_missing() const { return shards.front().of - shards.size(); }
   // Whether the scenario has `faults:`, and no seed played any of them.

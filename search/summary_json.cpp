@@ -41,8 +41,8 @@ Json json_of(const std::map<std::string, HarmTally>& harms) {
   return json;
 }
 
-Json json_of(const std::optional<Tally>& known) {
-  const Tally tally = known.value_or(Tally{});
+Json json_of(const std::optional<CampaignTally>& known) {
+  const CampaignTally tally = known.value_or(CampaignTally{});
   Json json{{"faults_played", tally.faults_played},
             {"drawn_faults_played", tally.drawn_faults_played ? Json(*tally.drawn_faults_played) : Json{}},
             {"waivers", tally.waivers},
@@ -93,14 +93,14 @@ sim::Duration simulated_in(const Json& json) {
 }
 
 // Klamm 0.1.0 kept none.
-std::optional<Tally> tally_in(const Json& json) {
+std::optional<CampaignTally> tally_in(const Json& json) {
   if (json.value("faults_played", Json{}).is_null()) return std::nullopt;
-  Tally tally{.faults_played = counts_at(json, "faults_played"),
-              .waivers = counts_at(json, "waivers"),
-              .expected_harm = harms_at(json, "expected_harm"),
-              .other_harm = harms_at(json, "other_harm"),
-              .unknown = json.at("unknown"),
-              .caveats = counts_at(json, "caveats")};
+  CampaignTally tally{.faults_played = counts_at(json, "faults_played"),
+                      .waivers = counts_at(json, "waivers"),
+                      .expected_harm = harms_at(json, "expected_harm"),
+                      .other_harm = harms_at(json, "other_harm"),
+                      .unknown = json.at("unknown"),
+                      .caveats = counts_at(json, "caveats")};
   if (!json.at("drawn_faults_played").is_null()) tally.drawn_faults_played = count_at(json, "drawn_faults_played");
   return tally;
 }

@@ -12,7 +12,7 @@ void add_each(std::map<std::string, Count>& sums, const std::map<std::string, Co
 
 }  // namespace
 
-void Tally::add(const Tally& other) {
+void CampaignTally::add(const CampaignTally& other) {
   add_each(faults_played, other.faults_played);
   if (other.drawn_faults_played) drawn_faults_played = drawn_faults_played.value_or(0) + *other.drawn_faults_played;
   add_each(waivers, other.waivers);
@@ -22,10 +22,10 @@ void Tally::add(const Tally& other) {
   add_each(caveats, other.caveats);
 }
 
-Tally tally_of(const scenarios::RunResult& result, std::string_view failure_kind) {
-  Tally tally{.faults_played = result.faults_played,
-              .drawn_faults_played = result.drawn_faults_played,
-              .waivers = result.verdict.waivers};
+CampaignTally tally_of(const scenarios::RunResult& result, std::string_view failure_kind) {
+  CampaignTally tally{.faults_played = result.faults_played,
+                      .drawn_faults_played = result.drawn_faults_played,
+                      .waivers = result.verdict.waivers};
   for (const scenarios::HarmSeen& harm : scenarios::harms_in(result)) {
     const std::string name{check::info_of(harm.metric).name};
     if (name == failure_kind) continue;

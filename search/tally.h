@@ -18,7 +18,7 @@ struct HarmTally {
   void operator+=(const HarmTally& other) { *this = {count + other.count, seeds + other.seeds}; }
 };
 
-struct Tally {
+struct CampaignTally {
   std::map<std::string, int64_t> faults_played{};
   std::optional<int64_t> drawn_faults_played{};  // none if the scenario has no `faults:`
   std::map<std::string, int64_t> waivers{};
@@ -28,10 +28,10 @@ struct Tally {
   std::set<std::string> unknown{};
   std::map<std::string, int64_t> caveats{};  // how many seeds had each
 
-  void add(const Tally& other);
+  void add(const CampaignTally& other);
 };
 
 // `failure_kind` is the count by which the run is already listed as a failure, if any.
-[[nodiscard]] Tally tally_of(const scenarios::RunResult& result, std::string_view failure_kind = {});
+[[nodiscard]] CampaignTally tally_of(const scenarios::RunResult& result, std::string_view failure_kind = {});
 
 }  // namespace klamm::search

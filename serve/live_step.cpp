@@ -12,7 +12,7 @@ scenarios::Step read_live_step(std::string_view text, scenarios::Run& run) {
   using Kind = Named::Kind;
   if (std::ssize(text) > limits::file_bytes)
     throw BadInput({"step"}, fmt::format("this is past the limit of {} MiB", limits::file_bytes >> 20));
-  const Source source{"step", text};
+  const SourceText source{"step", text};
   const Node root = parse_document(source);
   if (!root.is_map()) root.fail("expected one step, such as {\"kill\": \"broker-1\"}");
 

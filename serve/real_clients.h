@@ -11,7 +11,7 @@
 
 namespace klamm::serve {
 
-class RealClients final : public scenarios::Outside {
+class RealClients final : public scenarios::ServeHooks {
  public:
   // `on_arrival` is called before a client's first request is passed on.
   RealClients(world::Simulation& simulation, const wire::WireTap& tap, std::function<void(sim::Host&)> on_arrival)

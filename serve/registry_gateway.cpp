@@ -10,11 +10,11 @@ constexpr sim::Duration registry_start_patience = 10s;
 }  // namespace
 
 void RegistryGateway::ask(int64_t connection, std::string request) {
-  sim::World& world = stage_.simulation().world();
+  sim::World& world = topology_.simulation().world();
   if (host_ == nullptr) {
     host_ = &world.add_host("(registry client)", [this](sim::Host& host) { pass_on(host); });
     is_starting_ = world.find_host(clients::registry_host) == nullptr;
-    if (is_starting_) stage_.launch_registry([this] { is_starting_ = false; });
+    if (is_starting_) topology_.launch_registry([this] { is_starting_ = false; });
   }
   requests_.emplace_back(connection, std::move(request));
   host_->start();

@@ -10,7 +10,7 @@ namespace klamm::serve {
 
 class RegistryGateway {
  public:
-  RegistryGateway(scenarios::Stage& stage, Outputs& outputs) : stage_(stage), outputs_(outputs) {}
+  RegistryGateway(scenarios::Topology& topology, Outputs& outputs) : topology_(topology), outputs_(outputs) {}
 
   // The reply comes once the registry has answered, or has failed to.
   void ask(int64_t connection, std::string request);
@@ -18,7 +18,7 @@ class RegistryGateway {
  private:
   void pass_on(sim::Host& host);
 
-  scenarios::Stage& stage_;
+  scenarios::Topology& topology_;
   Outputs& outputs_;
   sim::Host* host_ = nullptr;
   bool is_starting_ = false;

@@ -2,7 +2,7 @@
 // clock, and carries bytes and HTTP requests between it and the sockets. Only the Session's inputs decide what happens,
 // so a recording of them replays.
 //
-//   Server server{scenario, {.ports = {.port = 0}, .json_of = to_json}};
+//   Server server{scenario, {.ports = {.port = 0}, .json_of = to_json, .signals = {SIGINT}}};
 //   print(server.bootstrap(""));
 //   server.serve();  // until a signal
 //   server.finish();

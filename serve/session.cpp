@@ -5,8 +5,8 @@
 #include "broker/node.h"
 #include "serve/bridge.h"
 #include "serve/live_step.h"
-#include "serve/registry_gateway.h"
 #include "serve/posted_history.h"
+#include "serve/registry_gateway.h"
 #include "serve/steps.h"
 #include "sim/text/words.h"
 
@@ -45,8 +45,8 @@ class Session::ServedRun final : public scenarios::Applications {
       for (const scenarios::Step& step : *steps) add_port_for(step);
     }
     run_.start(*this);
-    run_.stage().set_outside(clients_);
-    registry_.emplace(run_.stage(), session_.outputs_);
+    run_.topology().set_serve_hooks(clients_);
+    registry_.emplace(run_.topology(), session_.outputs_);
     if (starts_own_clients(scenario_)) steps_.begin();
   }
   // Fibers refer to the members, so they must end first.

@@ -63,7 +63,7 @@ std::string with_maven_placeholders(std::string text) {
   return text;
 }
 
-std::vector<Node> yaml_documents(const scenarios::Source& source) {
+std::vector<Node> yaml_documents(const scenarios::SourceText& source) {
   try {
     return scenarios::parse_documents(source);
   } catch (const BadInput&) {
@@ -156,7 +156,7 @@ class Reader {
 
   const ReadOptions& options_;
   Statements statements_;
-  std::list<scenarios::Source> sources_;  // of the nodes below
+  std::list<scenarios::SourceText> sources_;  // of the nodes below
   std::vector<Node> strimzi_resources_;
   std::vector<SpringFile> spring_files_;
 };

@@ -3,7 +3,7 @@
 
 namespace klamm::check {
 
-void judge_breaches(const Judging& judging) {
+void judge_breaches(const JudgeContext& judging) {
   const Facts& facts = judging.facts;
   for (const Breach& breach : facts.breaches) {
     Evidence evidence{.partition = breach.partition,

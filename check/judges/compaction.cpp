@@ -6,7 +6,7 @@ namespace klamm::check {
 namespace {
 
 // A later copy with the same key that the cleaner went by, and that is in no final log.
-CopyId find_displacer(const Judging& judging, const Copy& copy) {
+CopyId find_displacer(const JudgeContext& judging, const Copy& copy) {
   const Facts& facts = judging.facts;
   const PartitionFacts& partition = facts.partitions[copy.partition];
   const auto displaces = [&](CopyId id) {
@@ -18,7 +18,7 @@ CopyId find_displacer(const Judging& judging, const Copy& copy) {
   return none;
 }
 
-void judge_replica(const Judging& judging, PartitionId id, const ReplicaFacts& replica) {
+void judge_replica(const JudgeContext& judging, PartitionId id, const ReplicaFacts& replica) {
   const Facts& facts = judging.facts;
   const PartitionFacts& partition = facts.partitions[id];
   const std::vector<int64_t> contents = read_contents(segments_of(facts, partition, replica), replica.log.end());
@@ -55,7 +55,7 @@ void judge_replica(const Judging& judging, PartitionId id, const ReplicaFacts& r
 
 }  // namespace
 
-void judge_compaction(const Judging& judging) {
+void judge_compaction(const JudgeContext& judging) {
   const Facts& facts = judging.facts;
   for (PartitionId id = 0; id < std::ssize(facts.partitions); ++id) {
     const PartitionFacts& partition = facts.partitions[id];

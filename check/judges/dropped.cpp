@@ -15,7 +15,7 @@ const RoleChange* full_disk_for(const Facts& facts, const Send& send) {
 }
 
 // The partition's first record is a later one of the same producer.
-bool was_overtaken(const Judging& judging, SendId id) {
+bool was_overtaken(const JudgeContext& judging, SendId id) {
   const Facts& facts = judging.facts;
   const Send& send = facts.sends[id];
   if (send.partition == none || facts.text_of(send.retried_for) != "OUT_OF_ORDER_SEQUENCE_NUMBER") return false;
@@ -24,7 +24,7 @@ bool was_overtaken(const Judging& judging, SendId id) {
          facts.sends[facts.copies[first].send].producer == send.producer;
 }
 
-Mechanism mechanism_of_drop(const Judging& judging, const Evidence& evidence) {
+Mechanism mechanism_of_drop(const JudgeContext& judging, const Evidence& evidence) {
   const Facts& facts = judging.facts;
   const Send& send = facts.sends[evidence.send];
   const ProducerFacts& producer = facts.producers[send.producer];
@@ -51,7 +51,7 @@ Mechanism mechanism_of_drop(const Judging& judging, const Evidence& evidence) {
 
 }  // namespace
 
-Harm find_drop(const Judging& judging, RecordId record) {
+Harm find_drop(const JudgeContext& judging, RecordId record) {
   Evidence evidence = judging.of_send(judging.facts.records[record].last_send);
   const Send& send = judging.facts.sends[evidence.send];
   if (send.answer == Answer::failed &&

@@ -55,7 +55,7 @@ bool is_provided_for(Waiver waiver) {
 
 }  // namespace
 
-void Findings::add(const Harm& harm, const Scopes& scopes, Victim victim) {
+void Findings::add(const Harm& harm, const Scopes& scopes, Harmed victim) {
   const Ruling ruling = rule_on(facts_, harm);
   const MetricInfo& info = info_of(harm.kind);
   const bool is_record = victim.name.empty();

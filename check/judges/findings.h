@@ -16,7 +16,7 @@
 namespace klamm::check {
 
 // What was harmed, if not the evidence's record.
-struct Victim {
+struct Harmed {
   std::string name{};
   int64_t count = 1;
 };
@@ -25,7 +25,7 @@ class Findings {
  public:
   explicit Findings(const Facts& facts) : facts_(facts), tally_(facts.tally) {}
 
-  void add(const Harm& harm, const Scopes& scopes, Victim victim = {});
+  void add(const Harm& harm, const Scopes& scopes, Harmed victim = {});
 
   // The history's live figures, and all that was added.
   Tally& tally() { return tally_; }

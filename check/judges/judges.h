@@ -6,7 +6,7 @@
 
 namespace klamm::check {
 
-struct Judging {
+struct JudgeContext {
   const Facts& facts;
   const FinalLogs& logs;
   Findings& findings;
@@ -42,20 +42,20 @@ struct Judging {
   }
 };
 
-void judge_sends(const Judging& judging);       // lost, dropped, unnoticed, expired, ghosts, input-has-output
-void judge_order(const Judging& judging);       // duplicated, reordered, stale_keys
-void judge_reading(const Judging& judging);     // skipped, unprocessed, aborted_reads, tombstone-reaches-consumers
-void judge_repeats(const Judging& judging);     // reprocessed, repeated, out_of_order, clean-handover
-void judge_replicas(const Judging& judging);    // diverged, stored-as-sent
-void judge_compaction(const Judging& judging);  // compaction-keeps-latest, tombstone-reaches-replicas
-void judge_breaches(const Judging& judging);    // the invariants that failed as the world ran
-void judge_progress(const Judging& judging);    // stuck, replicas-catch-up
-void take_measures(const Judging& judging);
+void judge_sends(const JudgeContext& judging);       // lost, dropped, unnoticed, expired, ghosts, input-has-output
+void judge_order(const JudgeContext& judging);       // duplicated, reordered, stale_keys
+void judge_reading(const JudgeContext& judging);     // skipped, unprocessed, aborted_reads, tombstone-reaches-consumers
+void judge_repeats(const JudgeContext& judging);     // reprocessed, repeated, out_of_order, clean-handover
+void judge_replicas(const JudgeContext& judging);    // diverged, stored-as-sent
+void judge_compaction(const JudgeContext& judging);  // compaction-keeps-latest, tombstone-reaches-replicas
+void judge_breaches(const JudgeContext& judging);    // the invariants that failed as the world ran
+void judge_progress(const JudgeContext& judging);    // stuck, replicas-catch-up
+void take_measures(const JudgeContext& judging);
 
 // The application was told that the record is written, and it is in no final log.
-Harm find_loss(const Judging& judging, RecordId record);
+Harm find_loss(const JudgeContext& judging, RecordId record);
 // It was not told so, and the record is in no final log.
-Harm find_drop(const Judging& judging, RecordId record);
+Harm find_drop(const JudgeContext& judging, RecordId record);
 // Why the marker behind that copy is not of the kind that its transaction's was.
 Mechanism find_wrong_marker(const Facts& facts, CopyId copy, bool should_commit);
 
@@ -65,11 +65,11 @@ const RoleChange* find_full_disk(const Facts& facts, const PartitionFacts& parti
 // Why a group has not read on in a partition.
 class Stalls {
  public:
-  Stalls(const Judging& judging, const GroupFacts& group);
+  Stalls(const JudgeContext& judging, const GroupFacts& group);
   Harm at(Metric kind, CopyId next) const;
 
  private:
-  const Judging& judging_;
+  const JudgeContext& judging_;
   const GroupFacts& group_;
   FaultId ending_ = none;  // the last of any of its processes
   SendId refused_output_ = none;

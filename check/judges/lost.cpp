@@ -40,7 +40,7 @@ CopyId find_overtaker(const Facts& facts, SendId id) {
 }
 
 // A deposed leader may have stored another attempt at the same offset, even after the ack.
-CopyId find_acked_copy(const Judging& judging, RecordId record) {
+CopyId find_acked_copy(const JudgeContext& judging, RecordId record) {
   const Facts& facts = judging.facts;
   const SendId acked = facts.records[record].acked_send;
   const Send send = facts.sends[acked];
@@ -53,7 +53,7 @@ CopyId find_acked_copy(const Judging& judging, RecordId record) {
   return committed != none ? committed : judging.logs.find_copy(record, fits);
 }
 
-Mechanism mechanism_of_loss(const Judging& judging, const Evidence& evidence) {
+Mechanism mechanism_of_loss(const JudgeContext& judging, const Evidence& evidence) {
   const Facts& facts = judging.facts;
   if (facts.producers[evidence.producer].settings.acks == 0) return Mechanism::acks_zero;
   if (evidence.copy == none) return evidence.other != none ? Mechanism::implied_ack : Mechanism::never_stored;
@@ -86,7 +86,7 @@ Mechanism find_wrong_marker(const Facts& facts, CopyId id, bool should_commit) {
              : Mechanism::marker_missing;
 }
 
-Harm find_loss(const Judging& judging, RecordId record) {
+Harm find_loss(const JudgeContext& judging, RecordId record) {
   const Facts& facts = judging.facts;
   const SendId acked = facts.records[record].acked_send;
   CopyId id = find_acked_copy(judging, record);

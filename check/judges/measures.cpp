@@ -5,7 +5,7 @@
 namespace klamm::check {
 namespace {
 
-void measure_partition(const Judging& judging, PartitionId id) {
+void measure_partition(const JudgeContext& judging, PartitionId id) {
   const PartitionFacts& partition = judging.facts.partitions[id];
   Tally& tally = judging.findings.tally();
   const Scopes scopes{.topic = partition.topic, .partition = partition.name};
@@ -24,7 +24,7 @@ void measure_partition(const Judging& judging, PartitionId id) {
   }
 }
 
-void measure_skew(const Judging& judging, sim::Name name, const TopicFacts& topic) {
+void measure_skew(const JudgeContext& judging, sim::Name name, const TopicFacts& topic) {
   int64_t all = 0;
   int64_t fullest = 0;
   for (const PartitionId id : topic.partitions) {
@@ -34,7 +34,7 @@ void measure_skew(const Judging& judging, sim::Name name, const TopicFacts& topi
   if (all > 0) judging.findings.tally().raise(Metric::skew, {.topic = name}, fullest * 100 / all);
 }
 
-void measure_brokers(const Judging& judging) {
+void measure_brokers(const JudgeContext& judging) {
   const Facts& facts = judging.facts;
   Tally& tally = judging.findings.tally();
   std::vector<int64_t> leaders(facts.hosts.size());
@@ -55,7 +55,7 @@ void measure_brokers(const Judging& judging) {
   }
 }
 
-void measure_idle_instances(const Judging& judging, const GroupFacts& group) {
+void measure_idle_instances(const JudgeContext& judging, const GroupFacts& group) {
   for (const ConsumerId id : group.live_consumers) {
     const ConsumerFacts& consumer = judging.facts.consumers[id];
     bool owns_any = false;
@@ -68,7 +68,7 @@ void measure_idle_instances(const Judging& judging, const GroupFacts& group) {
 
 }  // namespace
 
-void take_measures(const Judging& judging) {
+void take_measures(const JudgeContext& judging) {
   for (const auto& [name, topic] : judging.facts.topics) {
     if (judging.facts.is_internal(name)) continue;
     for (const PartitionId id : topic.partitions) measure_partition(judging, id);

@@ -13,7 +13,7 @@ sim::Instant reset_during(const Facts& facts, const Send& send, sim::Instant sto
   return later != resets.begin() && *std::prev(later) >= send.at ? *std::prev(later) : never;
 }
 
-Harm find_duplicate(const Judging& judging, CopyId first_id, CopyId id) {
+Harm find_duplicate(const JudgeContext& judging, CopyId first_id, CopyId id) {
   const Facts& facts = judging.facts;
   Harm harm{Metric::duplicated, Mechanism::resend, judging.of_copy(id, first_id)};
   const Copy& first = facts.copies[first_id];
@@ -41,7 +41,7 @@ Harm find_duplicate(const Judging& judging, CopyId first_id, CopyId id) {
 }
 
 // `late` was sent first and stored behind `early`.
-Harm find_reordering(const Judging& judging, CopyId late_id, CopyId early_id) {
+Harm find_reordering(const JudgeContext& judging, CopyId late_id, CopyId early_id) {
   const Facts& facts = judging.facts;
   Harm harm{Metric::reordered, Mechanism::retry, judging.of_copy(late_id, early_id)};
   const Copy& late = facts.copies[late_id];
@@ -65,7 +65,7 @@ Harm find_reordering(const Judging& judging, CopyId late_id, CopyId early_id) {
   return harm;
 }
 
-void judge_keys(const Judging& judging) {
+void judge_keys(const JudgeContext& judging) {
   const Facts& facts = judging.facts;
   const FinalLogs& logs = judging.logs;
   const auto counts = [&](CopyId id) { return logs.is_kept_in_effect(id); };
@@ -108,7 +108,7 @@ void judge_keys(const Judging& judging) {
 
 }  // namespace
 
-void judge_order(const Judging& judging) {
+void judge_order(const JudgeContext& judging) {
   const Facts& facts = judging.facts;
   const FinalLogs& logs = judging.logs;
   PackedTable<CopyId> first_copy{none};

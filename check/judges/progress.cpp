@@ -6,7 +6,7 @@
 namespace klamm::check {
 namespace {
 
-void judge_leaderless(const Judging& judging, PartitionId id) {
+void judge_leaderless(const JudgeContext& judging, PartitionId id) {
   const Facts& facts = judging.facts;
   const PartitionFacts& partition = facts.partitions[id];
   Evidence evidence{.partition = id, .full_disk = find_full_disk(facts, partition, facts.world.now())};
@@ -27,7 +27,7 @@ void judge_leaderless(const Judging& judging, PartitionId id) {
 }
 
 // With every fault healed, a follower that is well must find its way back into the ISR.
-void judge_followers(const Judging& judging, PartitionId id) {
+void judge_followers(const JudgeContext& judging, PartitionId id) {
   const Facts& facts = judging.facts;
   const PartitionFacts& partition = facts.partitions[id];
   if (facts.hosts[partition.leader].directory_failed_at != never) return;
@@ -42,7 +42,7 @@ void judge_followers(const Judging& judging, PartitionId id) {
   }
 }
 
-void judge_producer(const Judging& judging, ProducerId id) {
+void judge_producer(const JudgeContext& judging, ProducerId id) {
   const Facts& facts = judging.facts;
   SendId oldest = 0;
   while (facts.sends[oldest].producer != id || facts.sends[oldest].answer != Answer::none) ++oldest;
@@ -71,7 +71,7 @@ CopyId first_unread(const Facts& facts, const GroupFacts& group) {
   return none;
 }
 
-void judge_group(const Judging& judging, const GroupFacts& group) {
+void judge_group(const JudgeContext& judging, const GroupFacts& group) {
   const Facts& facts = judging.facts;
   const CopyId next = is_running(facts, group) ? first_unread(facts, group) : none;
   if (next == none) return;
@@ -93,7 +93,7 @@ const RoleChange* find_full_disk(const Facts& facts, const PartitionFacts& parti
   return nullptr;
 }
 
-void judge_progress(const Judging& judging) {
+void judge_progress(const JudgeContext& judging) {
   if (!judging.settled) return;
   const Facts& facts = judging.facts;
   for (PartitionId id = 0; id < std::ssize(facts.partitions); ++id) {

@@ -10,7 +10,7 @@ using events::PositionSource;
 class GroupJudge {
  public:
   // `missed` has the records already counted for a group of the same id, on the other side of a mirror.
-  GroupJudge(const Judging& judging, const GroupFacts& group, std::set<RecordId>& missed)
+  GroupJudge(const JudgeContext& judging, const GroupFacts& group, std::set<RecordId>& missed)
       : judging_(judging),
         facts_(judging.facts),
         logs_(judging.logs),
@@ -268,7 +268,7 @@ class GroupJudge {
     add({Metric::aborted_reads, mechanism, evidence});
   }
 
-  const Judging& judging_;
+  const JudgeContext& judging_;
   const Facts& facts_;
   const FinalLogs& logs_;
   const GroupFacts& group_;
@@ -282,7 +282,7 @@ class GroupJudge {
 
 }  // namespace
 
-void judge_reading(const Judging& judging) {
+void judge_reading(const JudgeContext& judging) {
   std::map<GroupId, std::set<RecordId>> missed;
   // A group that has moved to another cluster is judged there first.
   for (const bool running : {true, false}) {

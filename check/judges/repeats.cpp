@@ -52,7 +52,7 @@ Mechanism find_repeat(const Facts& facts, const GroupFacts& group, const Repeat&
   return had_new_leader_epoch(facts, group, repeat) ? Mechanism::position_unchecked : Mechanism::handover;
 }
 
-void judge_repeat(const Judging& judging, const GroupFacts& group, const Repeat& repeat) {
+void judge_repeat(const JudgeContext& judging, const GroupFacts& group, const Repeat& repeat) {
   Evidence evidence = judging.of_reading(group, repeat.copy, repeat.consumer);
   evidence.other = repeat.earlier;
   evidence.at = repeat.at;
@@ -89,7 +89,7 @@ Mechanism find_inversion(const Facts& facts, const Inversion& inversion) {
 
 }  // namespace
 
-void judge_repeats(const Judging& judging) {
+void judge_repeats(const JudgeContext& judging) {
   for (const GroupFacts& group : judging.facts.groups) {
     for (const Repeat& repeat : group.repeats) judge_repeat(judging, group, repeat);
     for (const Inversion& inversion : group.inversions) {

@@ -10,7 +10,7 @@ bool same_bytes(const Segments& left, const Segments& right) {
   return std::ranges::equal(left, right, {}, sim::as_text, sim::as_text);
 }
 
-void compare_with_leader(const Judging& judging, PartitionId id, const ReplicaFacts& leader) {
+void compare_with_leader(const JudgeContext& judging, PartitionId id, const ReplicaFacts& leader) {
   const Facts& facts = judging.facts;
   const PartitionFacts& partition = facts.partitions[id];
   const Segments leader_segments = segments_of(facts, partition, leader);
@@ -52,7 +52,7 @@ void compare_with_leader(const Judging& judging, PartitionId id, const ReplicaFa
 
 }  // namespace
 
-void judge_replicas(const Judging& judging) {
+void judge_replicas(const JudgeContext& judging) {
   const Facts& facts = judging.facts;
   for (PartitionId id = 0; id < std::ssize(facts.partitions); ++id) {
     const PartitionFacts& partition = facts.partitions[id];

@@ -4,7 +4,7 @@
 namespace klamm::check {
 namespace {
 
-void add_unnoticed(const Judging& judging, const Evidence& evidence, const Scopes& scopes) {
+void add_unnoticed(const JudgeContext& judging, const Evidence& evidence, const Scopes& scopes) {
   const Answer answer = judging.facts.records[evidence.record].acked_send != none
                             ? Answer::acked
                             : judging.facts.sends[evidence.send].answer;
@@ -15,7 +15,7 @@ void add_unnoticed(const Judging& judging, const Evidence& evidence, const Scope
 }
 
 // A transactional pipeline's output that no committed transaction holds, though its group has committed past the input.
-bool judge_missing_output(const Judging& judging, RecordId id) {
+bool judge_missing_output(const JudgeContext& judging, RecordId id) {
   const Facts& facts = judging.facts;
   const FinalLogs& logs = judging.logs;
   const Record& record = facts.records[id];
@@ -51,7 +51,7 @@ bool judge_missing_output(const Judging& judging, RecordId id) {
   return true;
 }
 
-void judge_kept(const Judging& judging, CopyId effective) {
+void judge_kept(const JudgeContext& judging, CopyId effective) {
   const Facts& facts = judging.facts;
   const Copy& copy = facts.copies[effective];
   const Record& record = facts.records[copy.record];
@@ -71,14 +71,14 @@ void judge_kept(const Judging& judging, CopyId effective) {
 }
 
 // Deleting a topic loses nothing, and undoes no loss.
-bool lasted_until_deletion(const Judging& judging, RecordId record) {
+bool lasted_until_deletion(const JudgeContext& judging, RecordId record) {
   return judging.logs.find_copy(record, [&](CopyId id) {
     const Copy& copy = judging.facts.copies[id];
     return judging.facts.partitions[copy.partition].first_without(copy.offset, copy.epoch, copy.at) == nullptr;
   }) != none;
 }
 
-void judge_record(const Judging& judging, RecordId id) {
+void judge_record(const JudgeContext& judging, RecordId id) {
   const Facts& facts = judging.facts;
   const FinalLogs& logs = judging.logs;
   const CopyId effective = logs.find_copy(id, [&](CopyId copy) { return logs.is_kept_in_effect(copy); });
@@ -121,7 +121,7 @@ void judge_record(const Judging& judging, RecordId id) {
 
 }  // namespace
 
-void judge_sends(const Judging& judging) {
+void judge_sends(const JudgeContext& judging) {
   for (RecordId id = 0; id < std::ssize(judging.facts.records); ++id) judge_record(judging, id);
 }
 

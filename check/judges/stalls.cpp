@@ -69,7 +69,7 @@ FaultId silenced_leader(const Facts& facts, const PartitionFacts& partition, sim
 
 }  // namespace
 
-Stalls::Stalls(const Judging& judging, const GroupFacts& group) : judging_(judging), group_(group) {
+Stalls::Stalls(const JudgeContext& judging, const GroupFacts& group) : judging_(judging), group_(group) {
   const Facts& facts = judging.facts;
   for (const sim::HostId host : group.hosts) ending_ = std::max(ending_, facts.hosts[host].last_ending);
   if (ending_ == none || facts.faults[ending_].kind != FaultKind::exited) return;

@@ -7,6 +7,7 @@
 #include "cli/crash_guard.h"
 #include "cli/inputs.h"
 #include "cli/process.h"
+#include "cli/serve/arguments.h"
 #include "cli/serve/outcome.h"
 #include "cli/terminal.h"
 #include "reports/json.h"
@@ -27,7 +28,7 @@ scenarios::Scenario served_scenario(const ServeArguments& arguments) {
   // So that `programs` get the refusal below, and no advice to add a flag.
   overrides.allow_exec = true;
   if (!arguments.scenario.empty()) return read_input(arguments.scenario, overrides).reading.scenario;
-  scenarios::Reading reading = scenarios::read_scenario("{}", "serve", overrides);
+  scenarios::ParsedScenario reading = scenarios::read_scenario("{}", "serve", overrides);
   for (const std::string& warning : reading.warnings) print_message(warning);
   return std::move(reading.scenario);
 }

@@ -69,7 +69,7 @@ std::string audit_json(const audit::Audit& audit) {
   json["clients"] = audit.verdicts_by_client();
   json["runs"] = audit.runs;
   for (const char* list : {"faults", "risks", "outages"}) json[list] = Json::array();
-  for (const audit::Fault* fault : audit.tried) json["faults"].push_back(fault->name);
+  for (const audit::BatteryFault* fault : audit.tried) json["faults"].push_back(fault->name);
   for (const audit::Risk& risk : audit.risks) {
     const audit::Setup& setup = audit.setups[risk.setup];
     json["risks"].push_back({{"fault", risk.fault->name},

@@ -13,7 +13,7 @@ namespace klamm::reports {
 namespace {
 
 using audit::Audit;
-using audit::Fault;
+using audit::BatteryFault;
 using audit::Risk;
 using check::Metric;
 using Risks = std::vector<const Risk*>;
@@ -52,13 +52,13 @@ void write_table(Page& page, const Audit& audit) {
       columns.push_back(kind);
   }
   size_t width = 0;
-  for (const Fault& fault : audit::battery()) width = std::max(width, fault.title.size());
+  for (const BatteryFault& fault : audit::battery()) width = std::max(width, fault.title.size());
   for (const bool single : {true, false}) {
     std::string head =
         fmt::format("{:<{}}", single ? "One fault (! fails the audit)" : "Beyond that (never fails)", width + 2);
     for (const Metric kind : columns) head += fmt::format("  {:>5}", check::info_of(kind).name);
     bool has_head = false;
-    for (const Fault* fault : audit.tried) {
+    for (const BatteryFault* fault : audit.tried) {
       if (fault->is_single != single) continue;
       if (!std::exchange(has_head, true)) {
         page.blank_line();
@@ -164,7 +164,7 @@ std::string audit_text(const Audit& audit, const TextStyle& style) {
 
 std::string audit_junit(const Audit& audit) {
   std::vector<TestCase> tests;
-  for (const Fault* fault : audit.tried) {
+  for (const BatteryFault* fault : audit.tried) {
     TestCase& test = tests.emplace_back(TestCase{"audit: " + std::string{fault->title}, 0});
     Risks risks;
     for (const Risk& risk : audit.risks) {

@@ -56,7 +56,7 @@ std::string expectations_text(const std::vector<scenarios::Expectation>& expecta
 }  // namespace
 
 Lesson read_lesson(const scenarios::BuiltIn& file) {
-  const scenarios::Source source{std::string{file.name} + ".yaml", file.text};
+  const scenarios::SourceText source{std::string{file.name} + ".yaml", file.text};
   Lesson lesson{.file = file,
                 .plain = scenarios::read_scenario(file.text, source.name).scenario,
                 .fixed = scenarios::read_scenario(file.text, source.name, {.fixed = true}).scenario};
@@ -73,7 +73,7 @@ Lesson read_lesson(const scenarios::BuiltIn& file) {
 }
 
 std::string exercise_of(const Lesson& lesson) {
-  const scenarios::Source source{std::string{lesson.file.name}, lesson.file.text};
+  const scenarios::SourceText source{std::string{lesson.file.name}, lesson.file.text};
   Page about{{.width = 116}};
   if (!lesson.belief.empty()) {
     about.entry("  ", Tone::plain, '"' + lesson.belief + '"');

@@ -47,7 +47,7 @@ std::string label_of(const Configurable& owner) {
   return is_client(owner) && owner.path.size() > 2 ? "the producer of " + owner.name : owner.name;
 }
 
-std::string setting_json(const std::string& value) { return json_text(as_value(Source{"advice", value})); }
+std::string setting_json(const std::string& value) { return json_text(as_value(SourceText{"advice", value})); }
 
 std::vector<Step> stated_steps(const std::vector<Step>& steps) {
   std::vector<Step> stated;
@@ -56,7 +56,7 @@ std::vector<Step> stated_steps(const std::vector<Step>& steps) {
 }
 
 std::string steps_json(const std::vector<Step>& steps) {
-  const Source source{"advice", fmt::format("[{}]", fmt::join(mapped(steps, &Step::text), ", "))};
+  const SourceText source{"advice", fmt::format("[{}]", fmt::join(mapped(steps, &Step::text), ", "))};
   return json_text(parse_document(source));
 }
 

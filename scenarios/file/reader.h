@@ -1,8 +1,8 @@
 // Scenario files. This reads one into the model, with its `fix` and the command line's overrides applied, and refuses
 // whatever is wrong, unclear or past a limit. writer.h writes one, and schema.h describes them to editors.
 //
-//   const Reading reading = read_scenario("producers: {shop: {topic: orders}}", "orders.yaml", {.kafka = "2.8"});
-//   const std::string plain = write_scenario(reading.scenario);
+//   const ParsedScenario reading = read_scenario("producers: {shop: {topic: orders}}", "orders.yaml", {.kafka =
+//   "2.8"}); const std::string plain = write_scenario(reading.scenario);
 //
 // read/keys.h lists the keys and shapes.h the arguments of verbs. What a value must be, whoever gives it, is checked in
 // scenarios/model/validation.h.
@@ -27,7 +27,7 @@ struct Overrides {
   bool served = false;                // under `klamm serve`, a name that the file lacks is a real client's
 };
 
-struct Reading {
+struct ParsedScenario {
   Scenario scenario;
   bool has_fix = false;
   std::vector<std::string> warnings;  // each starts with its place
@@ -35,6 +35,7 @@ struct Reading {
 };
 
 // `file` names the text in messages, and its stem is the default name. Throws BadInput.
-[[nodiscard]] Reading read_scenario(std::string_view text, const std::string& file, const Overrides& overrides = {});
+[[nodiscard]] ParsedScenario read_scenario(std::string_view text, const std::string& file,
+                                           const Overrides& overrides = {});
 
 }  // namespace klamm::scenarios

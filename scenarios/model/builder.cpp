@@ -31,7 +31,7 @@ std::string_view kind_name(Kind kind) {
 
 }  // namespace
 
-void Tally::add(const Origin& at, int64_t more) {
+void LimitUse::add(const Origin& at, int64_t more) {
   total += more;
   if (total > limit) at.fail(fmt::format("the scenario is past the limit of {} {}", limit, what));
 }

@@ -46,7 +46,7 @@ struct Named {
 enum class TopicUse : uint8_t { declared, made_on_demand };
 
 // How much of one limit a scenario has used.
-struct Tally {
+struct LimitUse {
   int64_t limit;
   std::string_view what;
   int64_t total = 0;
@@ -62,10 +62,10 @@ class ScenarioBuilder {
   std::vector<std::string> warnings;
   std::vector<SettingOverride> overrides;
   bool served = false;
-  Tally records{limits::records, "records"};
-  Tally payload_bytes{limits::payload_bytes, "bytes in all records"};
-  Tally workers{limits::workers, "workers"};
-  Tally moves{limits::partitions, "reassigned partitions"};
+  LimitUse records{limits::records, "records"};
+  LimitUse payload_bytes{limits::payload_bytes, "bytes in all records"};
+  LimitUse workers{limits::workers, "workers"};
+  LimitUse moves{limits::partitions, "reassigned partitions"};
 
   void warn(const Place& place, const std::string& cause) { warnings.push_back(place.describe("warning: " + cause)); }
 
@@ -111,9 +111,9 @@ class ScenarioBuilder {
   std::map<std::string, int32_t> broker_counts_;
   std::vector<std::pair<std::string, Place>> undeclared_topics_;
   std::map<std::string, std::pair<int32_t, Origin>> highest_partitions_;
-  Tally hosts_{limits::hosts, "hosts"};
-  Tally programs_{limits::programs, "programs"};
-  Tally partitions_{limits::partitions, "partitions"};
+  LimitUse hosts_{limits::hosts, "hosts"};
+  LimitUse programs_{limits::programs, "programs"};
+  LimitUse partitions_{limits::partitions, "partitions"};
 };
 
 // "shop" and 23 of "shop-23".

@@ -8,8 +8,8 @@
 
 namespace klamm::scenarios {
 
-struct Shape;  // scenarios/file/shapes.h
-struct Act;    // scenarios/run/faults.h
+struct Shape;        // scenarios/file/shapes.h
+struct StepContext;  // scenarios/run/faults.h
 
 struct VerbRow {
   // What it acts on. Only the network can be hit of a real client, whose connections are all that Klamm holds.
@@ -27,9 +27,9 @@ struct VerbRow {
 
   std::string_view name;
   Class acts_on;
-  const Shape& shape;               // of its arguments
-  void (*perform)(const Act& act);  // once for each host, or once in all if the step has no targets
-  void (*undo)(const Act& act);     // when its `for` ends; null if it takes none
+  const Shape& shape;                           // of its arguments
+  void (*perform)(const StepContext& context);  // once for each host, or once in all if the step has no targets
+  void (*undo)(const StepContext& context);     // when its `for` ends; null if it takes none
   int traits;
   std::string_view help;  // for the JSON Schema
 

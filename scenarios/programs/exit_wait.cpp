@@ -12,8 +12,8 @@ constexpr sim::Duration exit_limit = 10min;
 
 }  // namespace
 
-ExitWait::ExitWait(Stage& stage, const Programs& programs, sim::Duration stop_limit)
-    : scenario_(stage.scenario()), simulation_(stage.simulation()), programs_(programs), stop_limit_(stop_limit) {
+ExitWait::ExitWait(Topology& topology, const Programs& programs, sim::Duration stop_limit)
+    : scenario_(topology.scenario()), simulation_(topology.simulation()), programs_(programs), stop_limit_(stop_limit) {
   for (const ProgramSpec& spec : scenario_.programs)
     entries_.push_back({&spec, simulation_.world().find_host(spec.name)});
 }

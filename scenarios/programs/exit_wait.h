@@ -9,7 +9,7 @@ namespace klamm::scenarios {
 class ExitWait {
  public:
   // `stop_limit` is how long a stopped one may take.
-  ExitWait(Stage& stage, const Programs& programs, sim::Duration stop_limit);
+  ExitWait(Topology& topology, const Programs& programs, sim::Duration stop_limit);
 
   // With the faults as the steps left them, since such a program may be the whole workload.
   void wait_under_faults();

@@ -53,11 +53,11 @@ class ProgramObserver::BrokerConversation final : public sim::guest::Conversatio
   wire::FrameCutter cutter_{largest_frame};
 };
 
-ProgramObserver::ProgramObserver(Stage& stage)
-    : stage_(stage),
-      world_(stage.simulation().world()),
-      history_(stage.simulation().history()),
-      ids_(stage.scenario()),
+ProgramObserver::ProgramObserver(Topology& topology)
+    : topology_(topology),
+      world_(topology.simulation().world()),
+      history_(topology.simulation().history()),
+      ids_(topology.scenario()),
       tap_(world_, history_, check::Source::program, [this](const protocol::RecordView& record) {
         const std::optional<std::string_view> id = record.value ? ids_.first_in(*record.value) : std::nullopt;
         return id ? id : wire::header_id(record);
@@ -66,13 +66,13 @@ ProgramObserver::ProgramObserver(Stage& stage)
 }
 
 void ProgramObserver::watch(sim::Host& host, const ProgramSpec& program) {
-  watched_.emplace(host.id(), Watched{&host, &program, stage_.group_of(program.name)});
+  watched_.emplace(host.id(), Watched{&host, &program, topology_.group_of(program.name)});
   if (!program.group.empty()) tap_.follow_reading(host);
-  if (!program.output.empty()) tap_.declare_output(host, stage_.name(program.output));
+  if (!program.output.empty()) tap_.declare_output(host, topology_.name(program.output));
 }
 
 std::unique_ptr<sim::guest::Conversation> ProgramObserver::follow(sim::Host& host, const sim::Socket& socket) {
-  const world::Cluster* cluster = stage_.cluster_of_broker(world_.host(socket.peer()));
+  const world::Cluster* cluster = topology_.cluster_of_broker(world_.host(socket.peer()));
   if (cluster == nullptr) return nullptr;
   watched_.at(host.id()).has_connected = true;
   tap_.opened(host, socket, cluster->id());

@@ -13,8 +13,8 @@ namespace klamm::scenarios {
 
 class ProgramObserver final : public sim::Observer {
  public:
-  // It may outlive the stage, but is not used once that is gone.
-  explicit ProgramObserver(Stage& stage);
+  // It may outlive the topology, but is not used once that is gone.
+  explicit ProgramObserver(Topology& topology);
 
   void watch(sim::Host& host, const ProgramSpec& program);
   // Null for a connection to anything but a broker.
@@ -52,7 +52,7 @@ class ProgramObserver final : public sim::Observer {
   void subscribe(const Watched& watched, const std::string& topic);
   bool lacks_topics(const Watched& watched) const;
 
-  Stage& stage_;
+  Topology& topology_;
   sim::World& world_;
   check::History& history_;
   RecordIds ids_;

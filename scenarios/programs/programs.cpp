@@ -22,11 +22,11 @@ constexpr size_t longest_last_words = 200;
 }  // namespace
 
 struct Programs::Shared {
-  explicit Shared(Stage& stage)
-      : world(stage.simulation().world()),
-        observer(stage),
-        until(stage.until()),
-        may_exit(expects_exits(stage.scenario())) {}
+  explicit Shared(Topology& topology)
+      : world(topology.simulation().world()),
+        observer(topology),
+        until(topology.until()),
+        may_exit(expects_exits(topology.scenario())) {}
 
   sim::World& world;
   ProgramObserver observer;
@@ -140,25 +140,25 @@ class Programs::Program {
   bool is_blamed_ = false;
 };
 
-Programs::Programs(Stage& stage) : scenario_(stage.scenario()) {
+Programs::Programs(Topology& topology) : scenario_(topology.scenario()) {
   for (const ProgramSpec& spec : scenario_.programs) {
-    if (!shared_) shared_ = std::make_shared<Shared>(stage);
+    if (!shared_) shared_ = std::make_shared<Shared>(topology);
     try {
-      add(stage, spec);
+      add(topology, spec);
     } catch (const std::system_error& error) {
       throw BadInput{spec.place, fmt::format("cannot make a working folder: {}", error.what())};
     }
   }
 }
 
-void Programs::add(Stage& stage, const ProgramSpec& spec) {
-  const world::Cluster& cluster = stage.simulation().cluster(spec.cluster);
+void Programs::add(Topology& topology, const ProgramSpec& spec) {
+  const world::Cluster& cluster = topology.simulation().cluster(spec.cluster);
   const protocol::Settings settings = cluster.client_config(spec.settings, spec.rules, spec.name).settings;
-  // The world keeps each host's function after the stage is gone, so they share in what they use.
+  // The world keeps each host's function after the topology is gone, so they share in what they use.
   const auto program = std::make_shared<Program>(spec, std::string{settings.text("bootstrap.servers")}, shared_);
   check::ClientDeclaration declaration{.topics = spec.topics};
   if (!spec.group.empty()) declaration.group = protocol::events::scoped_name(cluster.id(), spec.group);
-  stage.add_client(spec, std::move(declaration), {{spec.name, [program](sim::Host& host) { program->main(host); }}});
+  topology.add_client(spec, std::move(declaration), {{spec.name, [program](sim::Host& host) { program->main(host); }}});
   shared_->observer.watch(*shared_->world.find_host(spec.name), spec);
 }
 

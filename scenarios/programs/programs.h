@@ -1,4 +1,4 @@
-// A scenario's real programs, as hosts of its stage.
+// A scenario's real programs, as hosts of its topology.
 #pragma once
 
 #include <memory>
@@ -11,7 +11,7 @@ namespace klamm::scenarios {
 class Programs {
  public:
   // Adds their hosts. With no programs it does nothing at all.
-  explicit Programs(Stage& stage);
+  explicit Programs(Topology& topology);
 
   // One that runs and has yet to show what its group reads. Until then the group would pass for caught up.
   [[nodiscard]] const sim::Host* yet_to_read() const;
@@ -25,7 +25,7 @@ class Programs {
   class Program;
   struct Shared;
 
-  void add(Stage& stage, const ProgramSpec& spec);
+  void add(Topology& topology, const ProgramSpec& spec);
 
   const Scenario& scenario_;
   std::shared_ptr<Shared> shared_;

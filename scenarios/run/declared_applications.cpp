@@ -128,7 +128,7 @@ void DeclaredApplications::report(RunResult& result, check::Settled settled) {
   if (settled == check::Settled::yes) {
     report_idle_producers(result.problems);
     result.caveats = caveats_;
-    for (const std::string& client : run_.stage().clients_never_started())
+    for (const std::string& client : run_.topology().clients_never_started())
       result.caveats.push_back(client + " was never started");
   }
   programs_.report(result);

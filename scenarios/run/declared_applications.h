@@ -29,8 +29,8 @@ class DeclaredApplications final : public Applications {
   world::Simulation& simulation_ = run_.simulation();
   sim::World& world_ = simulation_.world();
   sim::Duration patience_;
-  Programs programs_{run_.stage()};
-  ExitWait exits_{run_.stage(), programs_, patience_};
+  Programs programs_{run_.topology()};
+  ExitWait exits_{run_.topology(), programs_, patience_};
   world::Hosts producers_;  // and programs with input
   std::vector<std::string> caveats_;
   bool stands_still_ = false;

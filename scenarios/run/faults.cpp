@@ -15,17 +15,17 @@ bool contains(const world::Hosts& hosts, const sim::Host* host) { return std::ra
 
 world::Hosts Faults::resolve(const Targets& targets) {
   for (const Target& target : targets) {
-    if (stage_.resolve({target}).empty())
+    if (topology_.resolve({target}).empty())
       throw StepFailure{fmt::format("'{}' matches no host just then", target.text())};
   }
-  return stage_.resolve(targets);
+  return topology_.resolve(targets);
 }
 
 world::Hosts Faults::apply(const Step& step, const std::function<void(const std::string& cause)>& on_refusal) {
-  const bool takes_latecomers = stage_.outside() != nullptr && step.lasts && acts_on_network(step.verb);
-  world::Hosts hosts = takes_latecomers && step.optional ? stage_.resolve(step.targets) : resolve(step.targets);
-  if (const Outside* outside = stage_.outside(); outside != nullptr && !acts_on_network(step.verb)) {
-    const size_t real = std::erase_if(hosts, [&](const sim::Host* host) { return outside->is_client(*host); });
+  const bool takes_latecomers = topology_.serve_hooks() != nullptr && step.lasts && acts_on_network(step.verb);
+  world::Hosts hosts = takes_latecomers && step.optional ? topology_.resolve(step.targets) : resolve(step.targets);
+  if (const ServeHooks* hooks = topology_.serve_hooks(); hooks != nullptr && !acts_on_network(step.verb)) {
+    const size_t real = std::erase_if(hosts, [&](const sim::Host* host) { return hooks->is_client(*host); });
     if (real > 0 && hosts.empty()) throw StepFailure{"it matches only real clients, whose processes are not Klamm's"};
   }
   world::Hosts others;
@@ -59,7 +59,7 @@ world::Hosts Faults::apply(const Step& step, const std::function<void(const std:
 
 void Faults::meet(sim::Host& client) {
   std::erase_if(lasting_, [this](const Lasting& fault) { return fault.end <= simulation_.world().now(); });
-  const auto names_it = [&](const Targets& targets) { return contains(stage_.resolve(targets), &client); };
+  const auto names_it = [&](const Targets& targets) { return contains(topology_.resolve(targets), &client); };
   for (auto& [step, end, hosts, other_side] : lasting_) {
     if (contains(hosts, &client) || contains(other_side, &client)) continue;
     const auto* other = std::get_if<OtherSide>(&step->arguments);
@@ -85,16 +85,16 @@ bool Faults::within_limit(const world::Hosts& hosts, std::optional<int32_t> max_
            broker->stop_requested() || !simulation_.history().broker_is_in_sync(broker->id());
   };
   return std::ranges::all_of(hosts, [&](const sim::Host* host) {
-    const world::Cluster* cluster = stage_.cluster_of_broker(*host);
+    const world::Cluster* cluster = topology_.cluster_of_broker(*host);
     return !cluster || std::ranges::count_if(cluster->brokers(), is_down) <= *max_down;
   });
 }
 
 world::Action Faults::perform(const Step& step, sim::Host* host, world::Hosts others,
                               std::function<void(const std::string& cause)> on_refusal) {
-  const Act act{*this, stage_, simulation_, step, host, std::move(others), std::move(on_refusal)};
-  step.verb->perform(act);
-  return [act] { act.step.verb->undo(act); };
+  const StepContext context{*this, topology_, simulation_, step, host, std::move(others), std::move(on_refusal)};
+  step.verb->perform(context);
+  return [context] { context.step.verb->undo(context); };
 }
 
 void Faults::arm_interception(const Step& step) {
@@ -121,7 +121,7 @@ std::vector<const Step*> Faults::idle_interceptions() const {
 void Faults::report(RunResult& result) const {
   const std::vector<const Step*> idle = idle_interceptions();
   result.faults_played.clear();
-  if (stage_.scenario().faults_are_drawn) result.drawn_faults_played = 0;
+  if (topology_.scenario().faults_are_drawn) result.drawn_faults_played = 0;
   for (const Step* step : played_) {
     if (step->verb->has(VerbRow::no_fault) || std::ranges::count(idle, step) > 0) continue;
     ++result.faults_played[std::string{step->verb->name}];

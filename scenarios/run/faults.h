@@ -16,9 +16,9 @@ struct StepFailure : std::runtime_error {
 class Faults;
 
 // What a verb's functions are given: a step, on one of its hosts.
-struct Act {
+struct StepContext {
   Faults& faults;
-  Stage& stage;
+  Topology& topology;
   world::Simulation& simulation;
   const Step& step;
   sim::Host* host;      // null if the step has no targets
@@ -37,7 +37,7 @@ struct Act {
 
 class Faults {
  public:
-  explicit Faults(Stage& stage) : stage_(stage), simulation_(stage.simulation()) {}
+  explicit Faults(Topology& topology) : topology_(topology), simulation_(topology.simulation()) {}
 
   // Applies the step, and arranges for its `for`. Returns the hosts that it hit: none if `max_down` held it back.
   // Throws StepFailure. `on_refusal` is told later if the cluster refuses the administrator, or never answers.
@@ -69,7 +69,7 @@ class Faults {
   world::Action perform(const Step& step, sim::Host* host, world::Hosts others,
                         std::function<void(const std::string& cause)> on_refusal = {});
 
-  Stage& stage_;
+  Topology& topology_;
   world::Simulation& simulation_;
   std::map<sim::HostId, int> faults_to_undo_;
   std::vector<const Step*> played_;

@@ -30,14 +30,14 @@ Run::~Run() { simulation_.world().shut_down(); }
 
 void Run::start() {
   simulation_.world().set_budget(max_turns_of_a_file, max_turns_at_one_instant);
-  faults_.emplace(stage_.emplace(scenario_, simulation_));
+  faults_.emplace(topology_.emplace(scenario_, simulation_));
   declared_ = std::make_unique<DeclaredApplications>(*this);
   applications_ = declared_.get();
   begin_steps();
 }
 
 void Run::start(Applications& applications) {
-  faults_.emplace(stage_.emplace(scenario_, simulation_));
+  faults_.emplace(topology_.emplace(scenario_, simulation_));
   applications_ = &applications;
 }
 
@@ -47,7 +47,7 @@ void Run::begin_steps() {
 }
 
 Sequence& Run::play(const std::vector<Step>& steps, std::vector<std::string>* failures) {
-  return sequences_.emplace_back(steps, *stage_, *faults_, failures != nullptr ? *failures : problems_);
+  return sequences_.emplace_back(steps, *topology_, *faults_, failures != nullptr ? *failures : problems_);
 }
 
 bool Run::advance(const world::Predicate& done, sim::Instant end, world::Pace pace) {

@@ -69,7 +69,7 @@ class Run final : private sim::Observer {
   const Scenario& scenario() const { return scenario_; }
   world::Simulation& simulation() { return simulation_; }
   // Once it has started.
-  Stage& stage() { return *stage_; }
+  Topology& topology() { return *topology_; }
   Faults& faults() { return *faults_; }
 
  private:
@@ -79,7 +79,7 @@ class Run final : private sim::Observer {
   const Scenario& scenario_;
   RunOptions options_;
   world::Simulation simulation_;
-  std::optional<Stage> stage_;
+  std::optional<Topology> topology_;
   std::optional<Faults> faults_;
   std::unique_ptr<Applications> declared_;
   Applications* applications_ = nullptr;

@@ -8,8 +8,9 @@ void note_failure(const Step& step, std::string_view what, std::vector<std::stri
   if (!step.optional) problems.push_back(step.place.describe(fmt::format("the step {} {}", step.text(), what)));
 }
 
-Sequence::Sequence(const std::vector<Step>& steps, Stage& stage, Faults& faults, std::vector<std::string>& problems)
-    : steps_(steps), stage_(stage), faults_(faults), problems_(problems) {
+Sequence::Sequence(const std::vector<Step>& steps, Topology& topology, Faults& faults,
+                   std::vector<std::string>& problems)
+    : steps_(steps), topology_(topology), faults_(faults), problems_(problems) {
   const auto awaits_moment = [](const Step& step) { return step.when && step.when->kind == Condition::Kind::moment; };
   if (std::ranges::any_of(steps, awaits_moment)) world_.observe(*this);
   await_next();
@@ -43,7 +44,7 @@ void Sequence::await_condition(const Step& step) {
   open_ended_ = !step.within;
   const Condition& condition = *step.when;
   world::Predicate holds =
-      condition.kind == Condition::Kind::moment ? watch_for(condition.quantity) : stage_.watch(condition);
+      condition.kind == Condition::Kind::moment ? watch_for(condition.quantity) : topology_.watch(condition);
   agenda_.when([this, awaited = next_, holds = std::move(holds)] { return next_ != awaited || holds(); },
                for_this_step([this] { take(); }), step.within ? world_.now() + *step.within : sim::Instant::max(),
                for_this_step([this] { miss("its condition did not come true in time"); }));
@@ -54,7 +55,7 @@ void Sequence::await_time(const Step& step) {
     open_ended_ = false;
     agenda_.at(time, for_this_step([this] { take(); }));
   };
-  const sim::Instant origin = world_.origin() - (stage_.outside() ? stage_.outside()->skipped() : 0s);
+  const sim::Instant origin = world_.origin() - (topology_.serve_hooks() ? topology_.serve_hooks()->skipped() : 0s);
   if (!step.at) {
     open_ended_ = true;
     const auto stops_are_over = [this] {
@@ -73,14 +74,14 @@ void Sequence::await_time(const Step& step) {
 void Sequence::take() {
   const Step& step = steps_[next_++];
   stopping_.clear();
-  stage_.point_at(that_host_);
+  topology_.point_at(that_host_);
   const auto on_failure = [this, &step](const std::string& cause) {
     note_failure(step, "failed: " + cause, problems_);
   };
   try {
     world::Hosts hit = faults_.apply(step, on_failure);
     if (step.verb->has(VerbRow::awaited)) stopping_ = std::move(hit);
-    if (stage_.outside() == nullptr) skip_ends_ = world_.now() + step.skipped();
+    if (topology_.serve_hooks() == nullptr) skip_ends_ = world_.now() + step.skipped();
   } catch (const StepFailure& failure) {
     on_failure(failure.what());
   }
@@ -111,10 +112,10 @@ world::Predicate Sequence::watch_for(const Quantity& moment) {
   awaited_moment_ = find_moment(moment.name);
   awaited_subjects_.clear();
   if (awaited_moment_->of == Moment::Of::group && !moment.scope.empty()) {
-    awaited_subjects_ = {stage_.group_of(moment.scope)};
+    awaited_subjects_ = {topology_.group_of(moment.scope)};
   } else if (!moment.scope.empty()) {
-    awaited_subjects_ = stage_.simulation().history().partitions_of(stage_.name(moment.scope));
-    awaited_subjects_.push_back(stage_.name(moment.scope));
+    awaited_subjects_ = topology_.simulation().history().partitions_of(topology_.name(moment.scope));
+    awaited_subjects_.push_back(topology_.name(moment.scope));
   }
   return [this] { return awaited_moment_ == nullptr; };
 }

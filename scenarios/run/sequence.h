@@ -15,7 +15,7 @@ void note_failure(const Step& step, std::string_view what, std::vector<std::stri
 class Sequence final : public sim::Observer {
  public:
   // Puts the first step on the agenda.
-  Sequence(const std::vector<Step>& steps, Stage& stage, Faults& faults, std::vector<std::string>& problems);
+  Sequence(const std::vector<Step>& steps, Topology& topology, Faults& faults, std::vector<std::string>& problems);
 
   bool finished() const { return next_ == steps_.size(); }
   // Stops waiting for a step that has no time, and goes on if that is optional. False if there is no such step.
@@ -36,11 +36,11 @@ class Sequence final : public sim::Observer {
   world::Predicate watch_for(const Quantity& moment);
 
   const std::vector<Step>& steps_;
-  Stage& stage_;
+  Topology& topology_;
   Faults& faults_;
   std::vector<std::string>& problems_;
-  sim::World& world_ = stage_.simulation().world();
-  world::Agenda& agenda_ = stage_.simulation().agenda();
+  sim::World& world_ = topology_.simulation().world();
+  world::Agenda& agenda_ = topology_.simulation().agenda();
   size_t next_ = 0;
   // What the step before must do to have finished.
   sim::Instant skip_ends_;

@@ -1,13 +1,13 @@
-// What `klamm serve` adds to a stage: clients that no scenario declares, and a clock that cannot jump.
+// What `klamm serve` adds to a topology: clients that no scenario declares, and a clock that cannot jump.
 #pragma once
 
 #include "scenarios/run/world/cluster.h"
 
 namespace klamm::scenarios {
 
-class Outside {
+class ServeHooks {
  public:
-  virtual ~Outside() = default;
+  virtual ~ServeHooks() = default;
 
   // The real clients that a client.id, a glob or "group NAME" stands for.
   virtual world::Hosts clients_named(const std::string& target) = 0;

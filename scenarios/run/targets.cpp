@@ -14,13 +14,13 @@ void add_new(world::Hosts& hosts, const world::Hosts& more) {
 
 }  // namespace
 
-world::Hosts Stage::resolve(const Targets& targets) {
+world::Hosts Topology::resolve(const Targets& targets) {
   world::Hosts hosts;
   for (const Target& target : targets) add_new(hosts, hosts_of(target));
   return hosts;
 }
 
-world::Hosts Stage::hosts_of(const std::vector<sim::HostId>& ids) {
+world::Hosts Topology::hosts_of(const std::vector<sim::HostId>& ids) {
   world::Hosts hosts;
   for (const sim::HostId id : ids) {
     if (id != sim::no_host) hosts.push_back(&simulation_.world().host(id));
@@ -28,7 +28,7 @@ world::Hosts Stage::hosts_of(const std::vector<sim::HostId>& ids) {
   return hosts;
 }
 
-world::Hosts Stage::coordinator_of(const std::string& client) {
+world::Hosts Topology::coordinator_of(const std::string& client) {
   const ProducerSpec* producer = scenario_.find_producer(client);
   const sim::Name id = producer
                            ? simulation_.cluster(producer->cluster).scoped(producer->settings.text("transactional.id"))
@@ -36,15 +36,15 @@ world::Hosts Stage::coordinator_of(const std::string& client) {
   return hosts_of({simulation_.history().coordinator_of(id)});
 }
 
-world::Hosts Stage::hosts_of(const Target& target) {
+world::Hosts Topology::hosts_of(const Target& target) {
   using Kind = Target::Kind;
   const check::History& history = simulation_.history();
   world::Hosts hosts;
   switch (target.kind) {
     case Kind::host: return {simulation_.world().find_host(target.name)};
     case Kind::client:
-      return outside_ == nullptr || clients_.contains(target.name) ? clients_.at(target.name)
-                                                                   : outside_->clients_named(target.name);
+      return serve_hooks_ == nullptr || clients_.contains(target.name) ? clients_.at(target.name)
+                                                                       : serve_hooks_->clients_named(target.name);
     case Kind::brokers:
     case Kind::controllers:
       for (const world::Cluster& cluster : simulation_.clusters()) {
@@ -55,7 +55,7 @@ world::Hosts Stage::hosts_of(const Target& target) {
     case Kind::controller: return {simulation_.cluster(target.name).active_controller()};
     case Kind::clients:
       for (const auto& [name, instances] : clients_) add_new(hosts, instances);
-      if (outside_ != nullptr) add_new(hosts, outside_->clients_named("*"));
+      if (serve_hooks_ != nullptr) add_new(hosts, serve_hooks_->clients_named("*"));
       break;
     case Kind::all: return resolve({{Kind::brokers}, {Kind::controllers}, {Kind::clients}});
     case Kind::leader:

@@ -32,7 +32,8 @@ clients::NewTopic new_topic(const TopicSpec& spec) {
   return topic;
 }
 
-Stage::Stage(const Scenario& scenario, world::Simulation& simulation) : scenario_(scenario), simulation_(simulation) {
+Topology::Topology(const Scenario& scenario, world::Simulation& simulation)
+    : scenario_(scenario), simulation_(simulation) {
   sim::Network& network = simulation.world().network();
   sim::LinkQuality quality = network.quality();
   quality.latency = scenario.network.latency.value_or(quality.latency);
@@ -52,7 +53,7 @@ Stage::Stage(const Scenario& scenario, world::Simulation& simulation) : scenario
   for (const MirrorSpec& mirror : scenario.mirrors) add_mirror(mirror);
 }
 
-void Stage::start_cluster(const ClusterSpec& spec) {
+void Topology::start_cluster(const ClusterSpec& spec) {
   std::vector<clients::NewTopic> topics;
   for (const TopicSpec& topic : scenario_.topics) {
     if (cluster_of(topic.name) == spec.name) topics.push_back(new_topic(topic));
@@ -67,7 +68,7 @@ void Stage::start_cluster(const ClusterSpec& spec) {
 }
 
 // One registry serves all clusters, and keeps its topic in the first.
-void Stage::start_registry() {
+void Topology::start_registry() {
   const ClusterSpec& spec = scenario_.clusters.front();
   world::Cluster& cluster = simulation_.cluster(spec.name);
   if (!simulation_.history().topic_is_led(cluster.scoped(clients::schemas_topic)))
@@ -78,7 +79,7 @@ void Stage::start_registry() {
     throw BadInput{spec.place, "the schema registry cannot read its topic from this cluster"};
 }
 
-void Stage::launch_registry(std::function<void()> on_ready) {
+void Topology::launch_registry(std::function<void()> on_ready) {
   const ClusterSpec& spec = scenario_.clusters.front();
   world::Cluster& cluster = simulation_.cluster(spec.name);
   cluster.administer([this, &spec](clients::Admin& admin) {
@@ -92,7 +93,7 @@ void Stage::launch_registry(std::function<void()> on_ready) {
                             [this, on_ready = std::move(on_ready)] { add_registry_host(on_ready); });
 }
 
-void Stage::add_registry_host(std::function<void()> on_ready) {
+void Topology::add_registry_host(std::function<void()> on_ready) {
   const ClusterSpec& spec = scenario_.clusters.front();
   const auto config = [&](protocol::Scope scope) {
     return simulation_.cluster(spec.name).client_config(protocol::Settings{scope, spec.rules.release()}, spec.rules,
@@ -107,12 +108,12 @@ void Stage::add_registry_host(std::function<void()> on_ready) {
       .start();
 }
 
-std::optional<sim::Instant> Stage::until() const {
+std::optional<sim::Instant> Topology::until() const {
   if (!scenario_.until) return std::nullopt;
   return simulation_.world().origin() + *scenario_.until;
 }
 
-std::vector<std::string> Stage::clients_never_started() const {
+std::vector<std::string> Topology::clients_never_started() const {
   std::vector<std::string> names;
   for (const auto& [client, hosts] : clients_) {
     if (std::ranges::all_of(hosts, [](const sim::Host* host) { return host->incarnation() == 0; }))
@@ -121,7 +122,7 @@ std::vector<std::string> Stage::clients_never_started() const {
   return names;
 }
 
-void Stage::add_producer(const ProducerSpec& spec) {
+void Topology::add_producer(const ProducerSpec& spec) {
   ProducerSpec filled = spec;
   filled.settings = simulation_.cluster(spec.cluster).client_config(spec.settings, spec.rules, spec.name).settings;
   // The end of the run would start it, just in time for one record.
@@ -129,7 +130,7 @@ void Stage::add_producer(const ProducerSpec& spec) {
   add_client(filled, {}, {{spec.name, producer_app(filled, until())}});
 }
 
-void Stage::add_consumer(const ConsumerSpec& spec) {
+void Topology::add_consumer(const ConsumerSpec& spec) {
   const world::Cluster& cluster = simulation_.cluster(spec.cluster);
   ConsumerSpec filled = spec;
   filled.settings = cluster.client_config(spec.settings, spec.rules, spec.name).settings;
@@ -147,7 +148,7 @@ void Stage::add_consumer(const ConsumerSpec& spec) {
   add_client(spec, std::move(declaration), processes);
 }
 
-void Stage::add_mirror(const MirrorSpec& spec) {
+void Topology::add_mirror(const MirrorSpec& spec) {
   const world::Cluster& source = simulation_.cluster(spec.cluster);
   const world::Cluster& target = simulation_.cluster(spec.to);
   clients::MirrorConfig config{source.client_config(spec.settings, spec.rules, spec.name),
@@ -163,8 +164,8 @@ void Stage::add_mirror(const MirrorSpec& spec) {
              {{spec.name, [config](sim::Host& host) { clients::run_mirror(host, config); }}});
 }
 
-void Stage::add_client(const ClientSpec& spec, check::ClientDeclaration declaration,
-                       const std::vector<std::pair<std::string, sim::Host::Main>>& processes) {
+void Topology::add_client(const ClientSpec& spec, check::ClientDeclaration declaration,
+                          const std::vector<std::pair<std::string, sim::Host::Main>>& processes) {
   sim::World& world = simulation_.world();
   const sim::Name group = groups_[spec.name] = name(declaration.group);
   for (const auto& [host_name, main] : processes) {
@@ -183,15 +184,15 @@ void Stage::add_client(const ClientSpec& spec, check::ClientDeclaration declarat
   simulation_.history().declare(declaration);
 }
 
-sim::Name Stage::group_of(std::string_view client) const {
+sim::Name Topology::group_of(std::string_view client) const {
   const auto found = groups_.find(client);
   if (found != groups_.end()) return found->second;
   const sim::Host* host = simulation_.world().find_host(client);
-  const bool is_group_id = outside_ != nullptr && (host == nullptr || outside_->is_client(*host));
+  const bool is_group_id = serve_hooks_ != nullptr && (host == nullptr || serve_hooks_->is_client(*host));
   return is_group_id ? simulation_.world().names().intern(client) : sim::Name::none;
 }
 
-world::Cluster* Stage::cluster_of_broker(const sim::Host& host) {
+world::Cluster* Topology::cluster_of_broker(const sim::Host& host) {
   for (world::Cluster& cluster : simulation_.clusters()) {
     if (std::ranges::count(cluster.brokers(), &host) > 0) return &cluster;
   }

@@ -10,19 +10,19 @@
 
 namespace klamm::scenarios {
 
-class Stage {
+class Topology {
  public:
   // Runs the world until the clusters are up and the topics have leaders, which is time 0. Applications start at
   // their times from then on.
-  Stage(const Scenario& scenario, world::Simulation& simulation);
+  Topology(const Scenario& scenario, world::Simulation& simulation);
 
   const Scenario& scenario() const { return scenario_; }
   world::Simulation& simulation() { return simulation_; }
   sim::Name name(std::string_view text) { return simulation_.world().names().intern(text); }
   std::optional<sim::Instant> until() const;
   // Null unless the scenario is served.
-  Outside* outside() const { return outside_; }
-  void set_outside(Outside& outside) { outside_ = &outside; }
+  ServeHooks* serve_hooks() const { return serve_hooks_; }
+  void set_serve_hooks(ServeHooks& hooks) { serve_hooks_ = &hooks; }
   // Has the schema registry started as the world runs on, and calls back each time that it is ready.
   void launch_registry(std::function<void()> on_ready);
 
@@ -60,7 +60,7 @@ class Stage {
   std::map<std::string, world::Hosts, std::less<>> clients_;
   std::map<std::string, sim::Name, std::less<>> groups_;
   sim::Host* that_host_ = nullptr;
-  Outside* outside_ = nullptr;
+  ServeHooks* serve_hooks_ = nullptr;
 };
 
 // Whether `expect` names `exits`. If not, a client that gives up can fail the run.

@@ -23,125 +23,130 @@ using sim::NetworkFault;
 
 // The network.
 
-void isolate(const Act& act) { act.network().isolate(act.host->id()); }
-void reject(const Act& act) { act.network().reject(act.host->id()); }
-void heal(const Act& act) { act.network().heal(act.host->id()); }
-void intercept(const Act& act) { act.faults.arm_interception(act.step); }
-void disarm(const Act& act) { act.faults.disarm_interception(act.step); }
+void isolate(const StepContext& context) { context.network().isolate(context.host->id()); }
+void reject(const StepContext& context) { context.network().reject(context.host->id()); }
+void heal(const StepContext& context) { context.network().heal(context.host->id()); }
+void intercept(const StepContext& context) { context.faults.arm_interception(context.step); }
+void disarm(const StepContext& context) { context.faults.disarm_interception(context.step); }
 
-void slow(const Act& act) {
-  const auto& link = act.arguments<SlowLink>();
-  act.network().slow(act.host->id(), {link.latency, link.jitter, link.loss, link.bandwidth.value_or(0)});
+void slow(const StepContext& context) {
+  const auto& link = context.arguments<SlowLink>();
+  context.network().slow(context.host->id(), {link.latency, link.jitter, link.loss, link.bandwidth.value_or(0)});
 }
 
 template <NetworkFault fault>
-void end(const Act& act) {
-  act.network().undo(fault, act.host->id());
+void end(const StepContext& context) {
+  context.network().undo(fault, context.host->id());
 }
 
 enum class Ways : uint8_t { one, both };
 
 template <Ways ways>
-void block(const Act& act) {
-  for (const sim::Host* other : act.others) {
-    act.network().block(act.host->id(), other->id());
-    if (ways == Ways::both) act.network().block(other->id(), act.host->id());
+void block(const StepContext& context) {
+  for (const sim::Host* other : context.others) {
+    context.network().block(context.host->id(), other->id());
+    if (ways == Ways::both) context.network().block(other->id(), context.host->id());
   }
 }
 
 template <Ways ways>
-void unblock(const Act& act) {
-  for (const sim::Host* other : act.others) {
-    act.network().undo(NetworkFault::block, act.host->id(), other->id());
-    if (ways == Ways::both) act.network().undo(NetworkFault::block, other->id(), act.host->id());
+void unblock(const StepContext& context) {
+  for (const sim::Host* other : context.others) {
+    context.network().undo(NetworkFault::block, context.host->id(), other->id());
+    if (ways == Ways::both) context.network().undo(NetworkFault::block, other->id(), context.host->id());
   }
 }
 
 // Processes and clocks.
 
-void stop(const Act& act) { act.host->request_stop(); }
-void kill(const Act& act) { act.host->kill(); }
-void power_off(const Act& act) { act.host->power_off(); }
-void start(const Act& act) { act.simulation.restart(*act.host); }
-void pause(const Act& act) { act.host->pause(); }
-void resume(const Act& act) { act.host->resume(); }
-void skew_clock(const Act& act) { act.host->skew_clock(act.arguments<sim::Duration>()); }
-void unskew_clock(const Act& act) { act.host->skew_clock(-act.arguments<sim::Duration>()); }
+void stop(const StepContext& context) { context.host->request_stop(); }
+void kill(const StepContext& context) { context.host->kill(); }
+void power_off(const StepContext& context) { context.host->power_off(); }
+void start(const StepContext& context) { context.simulation.restart(*context.host); }
+void pause(const StepContext& context) { context.host->pause(); }
+void resume(const StepContext& context) { context.host->resume(); }
+void skew_clock(const StepContext& context) { context.host->skew_clock(context.arguments<sim::Duration>()); }
+void unskew_clock(const StepContext& context) { context.host->skew_clock(-context.arguments<sim::Duration>()); }
 
 // An application that had already finished has nothing to come back to.
-void restart(const Act& act) {
-  if (act.was_running || act.stage.cluster_of_broker(*act.host)) start(act);
+void restart(const StepContext& context) {
+  if (context.was_running || context.topology.cluster_of_broker(*context.host)) start(context);
 }
 
-void rolling_restart(const Act& act) {
-  sim::Host& host = *act.host;
-  world::Simulation& simulation = act.simulation;
+void rolling_restart(const StepContext& context) {
+  sim::Host& host = *context.host;
+  world::Simulation& simulation = context.simulation;
   const bool is_member = simulation.history().shares_in_rebalances(host.id());
-  stop(act);
-  start(act);
+  stop(context);
+  start(context);
 
-  const world::Cluster* cluster = act.stage.cluster_of_broker(host);
-  const sim::Name group = is_member ? act.stage.group_of(host.name()) : sim::Name::none;
-  const auto is_back = [&simulation, &host, stopped = act.incarnation, cluster, group] {
+  const world::Cluster* cluster = context.topology.cluster_of_broker(host);
+  const sim::Name group = is_member ? context.topology.group_of(host.name()) : sim::Name::none;
+  const auto is_back = [&simulation, &host, stopped = context.incarnation, cluster, group] {
     if (host.incarnation() == stopped) return false;
     if (cluster) return simulation.history().broker_is_in_sync(host.id());
     if (group != sim::Name::none) return !host.running() || simulation.history().group_is_stable(group);
     return std::ranges::all_of(simulation.clusters(),
                                [](const world::Cluster& each) { return each.active_controller() != nullptr; });
   };
-  simulation.agenda().when(world::once_per_event(simulation.world(), is_back), [act] {
-    const world::Hosts& rest = act.others;
-    if (rest.empty() || !act.faults.within_limit({rest.front()}, act.step.max_down)) return;
-    rolling_restart({act.faults, act.stage, act.simulation, act.step, rest.front(), {rest.begin() + 1, rest.end()}});
+  simulation.agenda().when(world::once_per_event(simulation.world(), is_back), [context] {
+    const world::Hosts& rest = context.others;
+    if (rest.empty() || !context.faults.within_limit({rest.front()}, context.step.max_down)) return;
+    rolling_restart({context.faults,
+                     context.topology,
+                     context.simulation,
+                     context.step,
+                     rest.front(),
+                     {rest.begin() + 1, rest.end()}});
   });
 }
 
-void skip(const Act& act) {
-  act.simulation.history().note("time skips ahead by " + span_text(act.step.skipped()));
-  if (Outside* outside = act.stage.outside()) return outside->skip(act.step.skipped());
-  act.simulation.agenda().skip_until(act.simulation.world().now() + act.step.skipped());
+void skip(const StepContext& context) {
+  context.simulation.history().note("time skips ahead by " + span_text(context.step.skipped()));
+  if (ServeHooks* hooks = context.topology.serve_hooks()) return hooks->skip(context.step.skipped());
+  context.simulation.agenda().skip_until(context.simulation.world().now() + context.step.skipped());
 }
 
 // Disks.
 
-[[noreturn]] void miss_disk(const Act& act) {
-  throw StepFailure{fmt::format("{} has no such disk or log just then", act.host->name())};
+[[noreturn]] void miss_disk(const StepContext& context) {
+  throw StepFailure{fmt::format("{} has no such disk or log just then", context.host->name())};
 }
 
-std::vector<sim::Disk*> disks_of(const Act& act) {
-  const std::string& dir = act.arguments<DiskFault>().dir;
+std::vector<sim::Disk*> disks_of(const StepContext& context) {
+  const std::string& dir = context.arguments<DiskFault>().dir;
   std::vector<sim::Disk*> disks;
-  for (const auto& disk : act.host->disks()) {
+  for (const auto& disk : context.host->disks()) {
     if (dir.empty() || disk->name() == dir) disks.push_back(&*disk);
   }
-  if (disks.empty()) miss_disk(act);
+  if (disks.empty()) miss_disk(context);
   return disks;
 }
 
-void fill_disk(const Act& act) { std::ranges::for_each(disks_of(act), &sim::Disk::fill); }
-void fail_disk(const Act& act) { std::ranges::for_each(disks_of(act), &sim::Disk::fail); }
+void fill_disk(const StepContext& context) { std::ranges::for_each(disks_of(context), &sim::Disk::fill); }
+void fail_disk(const StepContext& context) { std::ranges::for_each(disks_of(context), &sim::Disk::fail); }
 
-void slow_disk(const Act& act) {
-  for (sim::Disk* disk : disks_of(act)) disk->slow(act.arguments<DiskFault>().latency);
+void slow_disk(const StepContext& context) {
+  for (sim::Disk* disk : disks_of(context)) disk->slow(context.arguments<DiskFault>().latency);
 }
 
 // No process outlives the loss of its files.
-void wipe(const Act& act) {
-  kill(act);
-  std::ranges::for_each(disks_of(act), &sim::Disk::wipe);
+void wipe(const StepContext& context) {
+  kill(context);
+  std::ranges::for_each(disks_of(context), &sim::Disk::wipe);
 }
 
-void corrupt(const Act& act) {
-  const std::optional<PartitionName>& partition = act.arguments<DiskFault>().partition;
+void corrupt(const StepContext& context) {
+  const std::optional<PartitionName>& partition = context.arguments<DiskFault>().partition;
   const std::string prefix = partition ? std::string{without_cluster(partition->text())} + "/" : "";
-  if (std::ranges::none_of(disks_of(act), [&](sim::Disk* disk) { return disk->corrupt(prefix, ".log"); }))
-    miss_disk(act);
+  if (std::ranges::none_of(disks_of(context), [&](sim::Disk* disk) { return disk->corrupt(prefix, ".log"); }))
+    miss_disk(context);
 }
 
-void repair_disks(const Act& act) {
-  act.simulation.repair_disks(*act.host, act.arguments<DiskFault>().dir);
+void repair_disks(const StepContext& context) {
+  context.simulation.repair_disks(*context.host, context.arguments<DiskFault>().dir);
   // One that was started meanwhile has met the fault too.
-  if (act.was_running || act.host->incarnation() != act.incarnation) start(act);
+  if (context.was_running || context.host->incarnation() != context.incarnation) start(context);
 }
 
 // The administrator.
@@ -164,47 +169,48 @@ std::vector<TopicPartition> partitions_of(const OfTopic& of, Admin& admin) {
 }
 
 // Hands the job to the cluster's administrator.
-void administer(const Act& act, std::string_view cluster, const std::string& story, world::Cluster::AdminJob job,
-                std::string_view if_group_runs = {}) {
-  if (!story.empty()) act.simulation.history().note("the administrator " + story);
-  act.simulation.cluster(cluster).administer([act, job = std::move(job), if_group_runs](Admin& admin) {
+void administer(const StepContext& context, std::string_view cluster, const std::string& story,
+                world::Cluster::AdminJob job, std::string_view if_group_runs = {}) {
+  if (!story.empty()) context.simulation.history().note("the administrator " + story);
+  context.simulation.cluster(cluster).administer([context, job = std::move(job), if_group_runs](Admin& admin) {
     try {
       job(admin);
     } catch (const clients::ClientError& error) {
-      act.simulation.history().note(fmt::format("the administrator is refused with {}", error.name()));
-      act.faults.count_as_refused(act.step);
-      act.on_refusal(fmt::format("{}{}", error.what(), error.name() == "UNKNOWN_MEMBER_ID" ? if_group_runs : ""));
+      context.simulation.history().note(fmt::format("the administrator is refused with {}", error.name()));
+      context.faults.count_as_refused(context.step);
+      context.on_refusal(fmt::format("{}{}", error.what(), error.name() == "UNKNOWN_MEMBER_ID" ? if_group_runs : ""));
     }
   });
 }
 
-void add_partitions(const Act& act) {
-  const auto& more = act.arguments<AddPartitions>();
-  administer(act, cluster_of(more.topic), fmt::format("grows {} to {} partitions", more.topic, more.to),
+void add_partitions(const StepContext& context) {
+  const auto& more = context.arguments<AddPartitions>();
+  administer(context, cluster_of(more.topic), fmt::format("grows {} to {} partitions", more.topic, more.to),
              [&more](Admin& admin) { admin.add_partitions(on_wire(more.topic), more.to); });
 }
 
-void create_topic(const Act& act) {
-  const auto& topic = act.arguments<TopicSpec>();
-  administer(act, cluster_of(topic.name), "creates " + topic.name,
+void create_topic(const StepContext& context) {
+  const auto& topic = context.arguments<TopicSpec>();
+  administer(context, cluster_of(topic.name), "creates " + topic.name,
              [&topic](Admin& admin) { admin.create_topics({new_topic(topic)}); });
 }
 
-void delete_topic(const Act& act) {
-  const auto& of = act.arguments<OfTopic>();
-  administer(act, of.cluster, "deletes " + of.topic, [&of](Admin& admin) { admin.delete_topic(on_wire(of.topic)); });
+void delete_topic(const StepContext& context) {
+  const auto& of = context.arguments<OfTopic>();
+  administer(context, of.cluster, "deletes " + of.topic,
+             [&of](Admin& admin) { admin.delete_topic(on_wire(of.topic)); });
 }
 
-void delete_records(const Act& act) {
-  const auto& cut = act.arguments<DeleteRecords>();
-  administer(act, cut.of.cluster, "deletes records of " + text_of(cut.of), [&cut](Admin& admin) {
+void delete_records(const StepContext& context) {
+  const auto& cut = context.arguments<DeleteRecords>();
+  administer(context, cut.of.cluster, "deletes records of " + text_of(cut.of), [&cut](Admin& admin) {
     const std::optional<Offset> before = cut.before ? std::optional{Offset::of(*cut.before)} : std::nullopt;
     for (const TopicPartition& each : partitions_of(cut.of, admin)) admin.delete_records(each, before);
   });
 }
 
-void alter_config(const Act& act) {
-  const auto& change = act.arguments<AlterConfig>();
+void alter_config(const StepContext& context) {
+  const auto& change = context.arguments<AlterConfig>();
   clients::ConfigChanges changes;
   std::vector<std::string_view> names;
   for (const auto& [name, value] : change.settings.stated()) changes.emplace(name, value);
@@ -212,14 +218,14 @@ void alter_config(const Act& act) {
   for (const auto& [name, value] : changes) names.push_back(name);
   const std::string story =
       fmt::format("changes {} of {}", fmt::join(names, ", "), change.topic.empty() ? "the brokers" : change.topic);
-  administer(act, change.cluster, story, [changes, &change](Admin& admin) {
+  administer(context, change.cluster, story, [changes, &change](Admin& admin) {
     if (change.topic.empty()) return admin.alter_cluster_config(changes);
     admin.alter_topic_config(on_wire(change.topic), changes);
   });
 }
 
-void reassign(const Act& act) {
-  const auto& plan = act.arguments<Reassign>();
+void reassign(const StepContext& context) {
+  const auto& plan = context.arguments<Reassign>();
   const Reassign::Move& first = plan.moves.front();
   std::string story = fmt::format("reassigns {} partitions", plan.moves.size());
   if (plan.moves.size() == 1) {
@@ -227,7 +233,7 @@ void reassign(const Act& act) {
                 ? fmt::format("moves {} on broker-{} to {}", first.partition.text(), first.broker, first.dir)
                 : fmt::format("reassigns {} to brokers {}", first.partition.text(), fmt::join(first.replicas, ", "));
   }
-  administer(act, cluster_of(first.partition.topic), story, [&plan](Admin& admin) {
+  administer(context, cluster_of(first.partition.topic), story, [&plan](Admin& admin) {
     for (const Reassign::Move& move : plan.moves) {
       const TopicPartition partition{on_wire(move.partition.topic), PartitionIndex::of(move.partition.index)};
       if (move.replicas.empty()) {
@@ -239,20 +245,20 @@ void reassign(const Act& act) {
   });
 }
 
-void elect_preferred(const Act& act) {
-  const auto& of = act.arguments<OfTopic>();
-  administer(act, of.cluster, "asks for the preferred leaders of " + text_of(of),
+void elect_preferred(const StepContext& context) {
+  const auto& of = context.arguments<OfTopic>();
+  administer(context, of.cluster, "asks for the preferred leaders of " + text_of(of),
              [&of](Admin& admin) { admin.elect_preferred(partitions_of(of, admin)); });
 }
 
-void add_broker(const Act& act) {
-  const sim::Host& broker = act.simulation.cluster(act.arguments<AddBroker>().cluster).add_broker();
-  act.simulation.history().note(broker.name() + " joins the cluster");
+void add_broker(const StepContext& context) {
+  const sim::Host& broker = context.simulation.cluster(context.arguments<AddBroker>().cluster).add_broker();
+  context.simulation.history().note(broker.name() + " joins the cluster");
 }
 
-void reset_offsets(const Act& act) {
-  const auto& reset = act.arguments<ResetOffsets>();
-  const ConsumerSpec& consumer = *act.stage.scenario().find_consumer(reset.consumer);
+void reset_offsets(const StepContext& context) {
+  const auto& reset = context.arguments<ResetOffsets>();
+  const ConsumerSpec& consumer = *context.topology.scenario().find_consumer(reset.consumer);
   std::vector<OfTopic> subjects;
   subjects.reserve(consumer.topics.size() + consumer.assign.size());
   for (const std::string& topic : consumer.topics) subjects.push_back({.topic = topic});
@@ -267,12 +273,13 @@ void reset_offsets(const Act& act) {
       }
     }
   };
-  administer(act, consumer.cluster, "resets the offsets of " + consumer.name, job, "; the group must be stopped first");
+  administer(context, consumer.cluster, "resets the offsets of " + consumer.name, job,
+             "; the group must be stopped first");
 }
 
-void list_offsets(const Act& act) {
-  const auto& of = act.arguments<OfTopic>();
-  administer(act, of.cluster, "", [&of, &history = act.simulation.history()](Admin& admin) {
+void list_offsets(const StepContext& context) {
+  const auto& of = context.arguments<OfTopic>();
+  administer(context, of.cluster, "", [&of, &history = context.simulation.history()](Admin& admin) {
     std::vector<Offset> ends;
     for (const TopicPartition& each : partitions_of(of, admin)) ends.push_back(admin.list_offset(each, Admin::latest));
     history.note(fmt::format("the administrator is told that {} ends at {}", text_of(of), fmt::join(ends, ", ")));

@@ -58,7 +58,7 @@ Cluster& World::cluster(const ClusterOptions& options) {
   add_cluster(builder, call, std::move(spec), config);
   if (!session.has_begun()) session.begin();
   session.builder = std::move(builder);
-  session.drive([&] { session.stage().start_cluster(specs.back()); });
+  session.drive([&] { session.topology().start_cluster(specs.back()); });
   return session.clusters.emplace_back(session, options.name);
 }
 

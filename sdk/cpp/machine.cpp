@@ -18,8 +18,8 @@ std::string group_in(const clients::ClientConfig& consumer) {
 
 Machine::Machine(Session& session, const std::string& name, World::Main main, bool is_service)
     : session_(session), main_(std::move(main)), is_service_(is_service) {
-  session.stage().add_client({.name = name, .rules = protocol::Rules{session.builder.scenario.kafka}, .start = {}}, {},
-                             {{name, [this](sim::Host& host) { run(host); }}});
+  session.topology().add_client({.name = name, .rules = protocol::Rules{session.builder.scenario.kafka}, .start = {}},
+                                {}, {{name, [this](sim::Host& host) { run(host); }}});
   host_ = session.simulation().world().find_host(name);
   host_->start();
 }
@@ -54,7 +54,7 @@ clients::ClientConfig Machine::introduce(protocol::Scope scope, const Config& co
   // A producer leaves the host in the group that it has.
   const std::pair declared{spec.rules, consumes ? group_in(filled) : declared_ ? declared_->second : ""};
   if (std::exchange(declared_, declared) != declared) {
-    session_.stage().add_client(spec, {.hosts = {host_->id()}, .group = declared.second}, {});
+    session_.topology().add_client(spec, {.hosts = {host_->id()}, .group = declared.second}, {});
   }
   if (consumes && options.reports_work) {
     // The checker holds Kafka to nothing where the application chooses what to commit.

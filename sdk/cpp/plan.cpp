@@ -41,8 +41,8 @@ std::ostream& operator<<(std::ostream& out, const Plan& plan) { return out << pl
 std::vector<Plan> Plan::shrinks() const {
   const scenarios::Scenario& current = parts_->scenario;
   std::vector<Plan> simpler;
-  for (const search::EditStage stage : {search::remove_steps, search::simplify_steps}) {
-    for (const search::Edit& edit : stage(current, current)) {
+  for (const search::EditStage topology : {search::remove_steps, search::simplify_steps}) {
+    for (const search::Edit& edit : topology(current, current)) {
       const auto candidate = std::make_shared<Parts>(*parts_);
       edit(candidate->scenario);
       const std::vector<scenarios::Step>& steps = candidate->scenario.steps;

@@ -29,7 +29,7 @@ class Session final : private scenarios::Applications {
   // These refuse until it has begun.
   scenarios::Run& run();
   world::Simulation& simulation() { return run().simulation(); }
-  scenarios::Stage& stage() { return run().stage(); }
+  scenarios::Topology& topology() { return run().topology(); }
   Duration now();
   // With no name, the only one.
   world::Cluster& cluster_named(const scenarios::Origin& call, const std::string& name);

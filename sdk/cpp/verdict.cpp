@@ -18,7 +18,7 @@ Verdict::Verdict(sdk::Session& session, Duration settle_limit)
     : parts_(std::make_shared<Parts>(Parts{session.settle(settle_limit), session.builder})) {}
 
 int64_t Verdict::count(std::string_view name) const {
-  const scenarios::Source words{"Verdict::count", name};
+  const scenarios::SourceText words{"Verdict::count", name};
   const scenarios::Node value = scenarios::as_value(words);
   const scenarios::Quantity quantity = scenarios::read_quantity(parts_->builder, value, value.word()).first;
   return parts_->verdict.value(quantity.name, quantity.scope);
@@ -32,7 +32,7 @@ std::vector<Finding> Verdict::findings() const {
 }
 
 std::vector<std::string> Verdict::unmet(std::string_view expectations, Implied implied) const {
-  const scenarios::Source source{"expectations", expectations};
+  const scenarios::SourceText source{"expectations", expectations};
   scenarios::RunResult result{.verdict = parts_->verdict};
   result.expectations = scenarios::judge_expectations(
       scenarios::read_expectations(parts_->builder, scenarios::parse_document(source)), result.verdict);

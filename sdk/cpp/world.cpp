@@ -78,11 +78,11 @@ void World::run_until(const Condition& condition, Duration limit) {
 
 void World::run_until(std::string_view condition, Duration limit) {
   const Origin call{"World::run_until"};
-  scenarios::Stage& stage = session_->stage();
-  const scenarios::Source words{"World::run_until", condition};
+  scenarios::Topology& topology = session_->topology();
+  const scenarios::SourceText words{"World::run_until", condition};
   const scenarios::Condition parsed = scenarios::read_condition(session_->builder, scenarios::as_value(words));
   if (parsed.kind == scenarios::Condition::Kind::moment) call.refuse("'next' goes only in a step; use World::play");
-  if (session_->run_until(stage.watch(parsed), limit)) return;
+  if (session_->run_until(topology.watch(parsed), limit)) return;
   call.refuse(fmt::format("'{}' did not come true in {}", condition, span_text(limit)));
 }
 
@@ -121,7 +121,7 @@ void World::alter_topic_config(const std::string& topic, const Config& changes) 
 }
 
 void World::play(std::string_view steps) {
-  const scenarios::Source source{"World::play", steps};
+  const scenarios::SourceText source{"World::play", steps};
   const scenarios::Node document = scenarios::parse_document(source);
   std::vector<Step> parsed;
   for (const scenarios::Node& node : document.list()) {

@@ -1,5 +1,6 @@
 // How replicas differ, and how an invariant failed.
 #include "check/explain/causes/harm_narrator.h"
+#include "sim/defect.h"
 
 namespace klamm::check {
 namespace {
@@ -58,6 +59,7 @@ std::string what_happened(const HarmNarrator& say, const Breach& breach) {
           "the producer's last five",
           breach.found, say.the_partition());
     default:
+      KLAMM_ASSERT(breach.invariant == Metric::poll_follows_position);
       return fmt::format("was handed offset {} of {}, though its position was {}", breach.found, say.the_partition(),
                          breach.required);
   }
@@ -109,7 +111,9 @@ std::string cause_of_breach(const HarmNarrator& say) {
   if (say.harm.kind == Metric::stored_as_sent)
     return fmt::format("{} was given {}, but the leader's disk holds another key or value there", say.the_record(),
                        say.place_of(say.copy()));
-  if (say.harm.kind != Metric::replicas_catch_up) return without_tombstone(say);
+  if (say.harm.mechanism == Mechanism::tombstone_missed || say.harm.kind == Metric::tombstone_reaches_consumers)
+    return without_tombstone(say);
+  KLAMM_ASSERT(say.harm.kind == Metric::replicas_catch_up);
   const ReplicaFacts* replica = say.partition().replica_on(say.evidence.host);
   return fmt::format(
       "{} runs and every fault is healed, yet it is not back in the ISR of {}: its log ends at {} and the leader's at "

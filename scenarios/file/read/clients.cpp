@@ -104,7 +104,7 @@ OnError read_on_error(ScenarioBuilder& builder, const Node& node, bool of_produc
 std::string read_schema(ScenarioBuilder& builder, const Node& node) {
   if (!builder.is("registry", {Named::Kind::registry})) builder.add_host(node, "registry", Named::Kind::registry);
   // JSON in quotes is YAML too, and so keeps to the same limits.
-  const Source inner{node.place().describe("schema"), node.is_map() ? "" : node.text()};
+  const SourceText inner{node.place().describe("schema"), node.is_map() ? "" : node.text()};
   const std::string json = node.is_map() ? json_text(node) : json_text(parse_document(inner));
   try {
     return clients::AvroSchema{json}.text();

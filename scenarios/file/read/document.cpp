@@ -51,7 +51,7 @@ enum class Dialect : uint8_t { scenario, foreign };
 
 class TreeBuilder : public YAML::EventHandler {
  public:
-  TreeBuilder(const Source& source, Dialect dialect) : source_(source), dialect_(dialect) {}
+  TreeBuilder(const SourceText& source, Dialect dialect) : source_(source), dialect_(dialect) {}
 
   std::vector<Node> take() { return std::move(documents_); }
 
@@ -207,7 +207,7 @@ class TreeBuilder : public YAML::EventHandler {
     }
   }
 
-  const Source& source_;
+  const SourceText& source_;
   Dialect dialect_;
   std::vector<Node> documents_;
   std::optional<Node> suspect_quote_;
@@ -242,7 +242,7 @@ std::optional<YAML::Exception> parse(const std::string& text, TreeBuilder& build
 }
 
 // yaml-cpp lets an unclosed quote swallow the rest of a file that ends in a line break, but not of one that does not.
-bool ends_inside_quotes(const Source& source, Dialect dialect) {
+bool ends_inside_quotes(const SourceText& source, Dialect dialect) {
   TreeBuilder builder{source, dialect};
   try {
     const std::optional<YAML::Exception> error = parse(source.text + "####", builder);
@@ -252,7 +252,7 @@ bool ends_inside_quotes(const Source& source, Dialect dialect) {
   }
 }
 
-std::vector<Node> documents_of(const Source& source, Dialect dialect) {
+std::vector<Node> documents_of(const SourceText& source, Dialect dialect) {
   TreeBuilder builder{source, dialect};
   const std::optional<YAML::Exception> error = parse(source.text, builder);
   if (builder.suspect_quote() && ends_inside_quotes(source, dialect)) {
@@ -266,7 +266,8 @@ std::vector<Node> documents_of(const Source& source, Dialect dialect) {
 
 }  // namespace
 
-Source::Source(std::string source_name, std::string_view content) : name(std::move(source_name)), text(content) {
+SourceText::SourceText(std::string source_name, std::string_view content)
+    : name(std::move(source_name)), text(content) {
   if (text.find('\0') != std::string::npos) return;  // UTF-16, which yaml-cpp decodes
   // yaml-cpp does not take a lone CR for the line break that it is.
   for (size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
@@ -274,12 +275,12 @@ Source::Source(std::string source_name, std::string_view content) : name(std::mo
   }
 }
 
-Node parse_document(const Source& source) {
+Node parse_document(const SourceText& source) {
   std::vector<Node> documents = documents_of(source, Dialect::scenario);
   if (documents.empty()) throw BadInput({source.name, 1, 1}, "the file is empty, or holds only comments");
   return std::move(documents.front());
 }
 
-std::vector<Node> parse_documents(const Source& source) { return documents_of(source, Dialect::foreign); }
+std::vector<Node> parse_documents(const SourceText& source) { return documents_of(source, Dialect::foreign); }
 
 }  // namespace klamm::scenarios

@@ -34,7 +34,7 @@ std::string unknown_key_advice(const Node::Entry& entry, std::span<const std::st
 
 }  // namespace
 
-std::string Source::hint(int line) const {
+std::string SourceText::hint(int line) const {
   const std::string_view content = line_of(text, line);
   const auto has = [&](std::string_view part) { return content.find(part) != std::string_view::npos; };
   if (content.substr(0, content.find_first_not_of(" \t")).find('\t') != std::string_view::npos)

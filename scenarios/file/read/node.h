@@ -19,8 +19,8 @@
 namespace klamm::scenarios {
 
 // A file, or a flag of the command line. It must outlive its nodes.
-struct Source {
-  explicit Source(std::string source_name, std::string_view content = {});
+struct SourceText {
+  explicit SourceText(std::string source_name, std::string_view content = {});
 
   std::string name;
   std::string text;
@@ -37,7 +37,7 @@ struct Node {
     const Node& value;
   };
 
-  const Source* source = nullptr;
+  const SourceText* source = nullptr;
   int line = 0;
   int column = 0;
   Kind kind = Kind::null;
@@ -117,14 +117,14 @@ class Fields {
 [[nodiscard]] std::string punctuation_hint(const Node::Entry& entry);
 
 // All of a source as one value: a flag's, or words that a call was given.
-[[nodiscard]] inline Node as_value(const Source& source) {
+[[nodiscard]] inline Node as_value(const SourceText& source) {
   return {.source = &source, .kind = Node::Kind::scalar, .scalar = source.text};
 }
 
 // The one document of a file, with aliases and `<<` expanded.
-[[nodiscard]] Node parse_document(const Source& source);
+[[nodiscard]] Node parse_document(const SourceText& source);
 // Every document of another program's file, less the empty ones. Tags are passed over.
-[[nodiscard]] std::vector<Node> parse_documents(const Source& source);
+[[nodiscard]] std::vector<Node> parse_documents(const SourceText& source);
 
 // Lays a file's `fix` over the rest of it. Maps merge; lists, single values, `expect`, `schema` and `partitioner`
 // replace; and the value `unset` removes its key.

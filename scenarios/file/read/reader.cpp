@@ -32,7 +32,8 @@ void read_bugs(const Node* node, const Overrides& overrides, Scenario& scenario)
   for (const std::string& text : overrides.bugs) {
     const size_t equals = text.find('=');
     const protocol::Bug& bug = bug_named(Origin{"--bug"}, text.substr(0, equals));
-    switch_bug(scenario, bug, equals == std::string::npos || as_value(Source{"--bug", text.substr(equals + 1)}).flag());
+    switch_bug(scenario, bug,
+               equals == std::string::npos || as_value(SourceText{"--bug", text.substr(equals + 1)}).flag());
   }
 }
 
@@ -209,11 +210,11 @@ void check_programs(const Scenario& scenario, const Overrides& overrides) {
 
 }  // namespace
 
-Reading read_scenario(std::string_view text, const std::string& file, const Overrides& overrides) {
+ParsedScenario read_scenario(std::string_view text, const std::string& file, const Overrides& overrides) {
   if (std::ssize(text) > limits::file_bytes) {
     throw BadInput({file, 1, 1}, fmt::format("the file is past the limit of {} MiB", limits::file_bytes >> 20));
   }
-  const Source source{file, text};
+  const SourceText source{file, text};
   const Node root = without_anchor_blocks(parse_document(source));
   const Node* fix = Fields{root, keys::scenario}.find("fix");
   const bool has_fix = fix != nullptr && !fix->is_null();
@@ -221,7 +222,7 @@ Reading read_scenario(std::string_view text, const std::string& file, const Over
   if (has_fix && !overrides.fixed) check_fix(root, overrides);
   check_programs(builder.scenario, overrides);
 
-  Reading reading{std::move(builder.scenario), has_fix, std::move(builder.warnings), overrides};
+  ParsedScenario reading{std::move(builder.scenario), has_fix, std::move(builder.warnings), overrides};
   reading.applied.fixed = has_fix && overrides.fixed;
   reading.applied.allow_exec = !reading.scenario.programs.empty();
   reading.applied.settings.clear();

@@ -33,7 +33,9 @@ std::string refusal(Scope scope, std::string_view name, std::string_view value, 
 
 TEST(Releases, AreThoseThatKafkaMade) {
   for (const Release& line : release_lines()) EXPECT_EQ(find_release(line.name()), line);
-  EXPECT_EQ(release_lines().back(), default_release);
+  EXPECT_EQ(release_lines().back(), release("4.2"));
+  // It stays, whatever is added, so that a file without `kafka` keeps its meaning.
+  EXPECT_EQ(default_release, release("4.2"));
   EXPECT_LT(release("3.2.3"), release("3.2"));
   EXPECT_EQ(release("0.10.2.1"), release("0.10.2"));
   for (const char* name :

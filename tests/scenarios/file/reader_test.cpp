@@ -310,7 +310,7 @@ TEST(Reader, NeverShowsASecret) {
 }
 
 TEST(Reader, WarnsOfSettingsWithNoEffect) {
-  const Reading reading = read_scenario(
+  const ParsedScenario reading = read_scenario(
       "kafka: 1.1\nproducers:\n  p: {topic: t, config: {ssl.key.password: hunter2, delivery.timeout.ms: 1m}}",
       "s.yaml");
   EXPECT_THAT(reading.warnings,
@@ -335,7 +335,7 @@ TEST(Overrides, WinOverTheFileAndItsFix) {
       "2.8",
       {"kip-101", "KIP-211=off"},
       {"shop:acks=0", "cluster:num.partitions=2", "orders:retention.ms=1d", "shop:ssl.key.password=x"}};
-  const Reading reading =
+  const ParsedScenario reading =
       read_scenario(orders + "bugs: {KIP-211: true}\nfix: {kafka: 3.9, producers: {shop: {config: {acks: all}}}}",
                     "s.yaml", overrides);
   const Scenario& scenario = reading.scenario;
