@@ -109,7 +109,7 @@ Status serve_command(const ServeArguments& arguments) {
                     outcome.is_quiet());
   }
   try {
-    const std::string failure = serve_to_the_end(server, command);
+    std::string failure = serve_to_the_end(server, command);
     server.finish([&]() -> std::string {
       if (!failure.empty() || !command || server.session().was_reached()) return failure;
       return "the command reached neither a broker nor the registry; its clients must connect to "
