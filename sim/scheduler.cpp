@@ -43,6 +43,11 @@ void Scheduler::set_budget(uint64_t turns, uint64_t turns_at_one_instant) {
 
 bool Scheduler::run(const std::function<bool()>* done, Instant end) {
   KLAMM_ASSERT(!current_);
+  // `done` dies with its caller, also when a crash unwinds it, and events go on being published.
+  struct Forget {
+    Scheduler& scheduler;
+    ~Forget() { scheduler.done_ = nullptr; }
+  } const forget_done{*this};
   done_ = done;
   stopping_ = done && (*done)();
   while (!stopping_ && clock_.now < end) {
@@ -60,7 +65,6 @@ bool Scheduler::run(const std::function<bool()>* done, Instant end) {
     if (turns_ > max_turns_ || turns_ - turns_before_this_instant_ > max_turns_at_one_instant_) throw_exhausted();
     stopping_ = stopping_ || (done && (*done)());
   }
-  done_ = nullptr;
   return stopping_;
 }
 

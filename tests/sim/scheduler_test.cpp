@@ -164,6 +164,20 @@ TEST(Processes, AnUncaughtExceptionEndsTheRunWithItsHostsName) {
   EXPECT_THAT([&] { world.run_for(1s); }, testing::ThrowsMessage<Crash>(testing::StartsWith("a: scheduler_test.cpp")));
 }
 
+TEST(Processes, ARunThatACrashEndedNoLongerAsksItsCondition) {
+  World world{1};
+  Host& host = world.add_host("a", [](Host& /*self*/) { throw std::runtime_error{"oops"}; });
+  host.start();
+  int asked = 0;
+  const std::function<bool()> done = [&] { return ++asked < 0; };
+  EXPECT_THROW(world.run_until(done, 1s), Crash);
+  const int asked_during_the_run = asked;
+  const uint64_t events = world.event_count();
+  host.kill();
+  EXPECT_GT(world.event_count(), events);
+  EXPECT_EQ(asked, asked_during_the_run);
+}
+
 TEST(Processes, APauseHoldsFibersAndTimersUntilItEnds) {
   World world{1};
   std::vector<Duration> woke;
