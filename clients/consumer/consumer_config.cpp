@@ -99,6 +99,7 @@ ConsumerConfig::ConsumerConfig(const ClientConfig& config) : rules(config.rules)
   allow_auto_create_topics = flag_or(settings, "allow.auto.create.topics", true);
   retry_backoff = clients::retry_backoff(config);
   retry_backoff.initial = std::max(retry_backoff.initial, shortest_wait);
+  retry_backoff.maximum = std::max(retry_backoff.maximum, shortest_wait);
 
   if (has(Rule::librdkafka)) {
     auto_offset_store = settings.flag("enable.auto.offset.store");

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "protocol/settings/definitions.h"
 #include "scenarios/advice/cures.h"
 #include "sim/text/figures.h"
 
@@ -157,6 +158,9 @@ void commit_in_time(AdviceBuilder& advice, Configurable& consumer, Configurable&
 }
 
 void set_session(AdviceBuilder& advice, Configurable& consumer, int64_t millis) {
+  // librdkafka takes an hour at most; the brokers' limits then give way.
+  const protocol::Definition& session = *protocol::find_definition(consumer.settings.scope(), "session.timeout.ms");
+  millis = std::clamp(millis, session.min, session.max);
   advice.set(consumer, "session.timeout.ms", std::to_string(millis));
   if (consumer.is_real()) return;
   if (consumer.settings.integer("heartbeat.interval.ms") * 2 > millis)

@@ -107,6 +107,11 @@ class Advice(KlammTest):
         counts = self.result(self.write("s.yaml", SHOP + billing + step), status=1)["counts"]
         self.assertEqual((counts["skipped"], counts["unprocessed"]), (0, 36))
 
+    def test_a_session_timeout_stays_within_what_librdkafka_takes(self):
+        fix = self.finding("session-beyond-librdkafka", "exits")["fix"]
+        self.assertEqual(fix["consumers"]["billing"]["config"]["session.timeout.ms"], 3600000)
+        self.assertEqual(fix["cluster"]["config"]["group.min.session.timeout.ms"], 3600000)
+
     def test_of_two_hashes(self):
         self.assertIn("Set partitioner=murmur2_random on batch.", self.finding("two-hashes", "out_of_order")["advice"])
 
