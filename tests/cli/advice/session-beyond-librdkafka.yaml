@@ -6,3 +6,4 @@ consumers:
   billing: {topics: [orders], client: librdkafka, config: {auto.offset.reset: earliest}}
 until: 1m
 settle: 1m
+expect: {exits: 1, unprocessed: 5}
