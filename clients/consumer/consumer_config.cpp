@@ -115,6 +115,7 @@ ConsumerConfig::ConsumerConfig(const ClientConfig& config) : rules(config.rules)
     fetch_max_wait = settings.duration("fetch.max.wait.ms");
     // Java asks again at once, and spins until its metadata has caught up.
     fetch_error_backoff = retry_backoff.initial;
+    // Java's clock has to tick before even a timeout of 0 has passed.
     request_timeout = std::max(settings.duration("request.timeout.ms"), shortest_wait);
     if (has(Rule::consumer_api_timeout)) api_timeout = settings.duration("default.api.timeout.ms");
   }

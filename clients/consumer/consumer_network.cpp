@@ -26,10 +26,7 @@ bool ConsumerNetwork::has_unsent(protocol::NodeId node) const {
 }
 
 void ConsumerNetwork::hold(const Node& node, ResponseHandler handler, const SendOptions& options, Transmit transmit) {
-  // Java's clock has to tick before even a timeout of 0 has passed. Without that, the retries would never let time go
-  // on.
-  const sim::Duration timeout = std::max<sim::Duration>(options.timeout.value_or(config_.request_timeout), 1ms);
-  const sim::PulseInstant expires_at = host_.pulse_now() + timeout;
+  const sim::PulseInstant expires_at = host_.pulse_now() + options.timeout.value_or(config_.request_timeout);
   unsent_.push_back({node, std::move(handler), std::move(transmit), expires_at});
   stir();
 }
