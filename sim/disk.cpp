@@ -8,8 +8,6 @@
 namespace klamm::sim {
 namespace {
 
-// Linux's vm.dirty_expire_centisecs.
-constexpr Duration write_back_after = 30s;
 constexpr size_t sector_bytes = 512;
 
 }  // namespace

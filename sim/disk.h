@@ -21,6 +21,9 @@ class Disk;
 class Host;
 enum class DiskFault : int64_t;
 
+// Linux's vm.dirty_expire_centisecs.
+inline constexpr Duration write_back_after = 30s;
+
 // The disk is full or has failed. The call that throws it has changed nothing.
 struct DiskError : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -92,6 +95,9 @@ class Disk {
   uint64_t used_bytes() const { return used_; }
   uint64_t capacity() const { return capacity_; }
   bool failed() const { return failed_; }
+  bool filled() const { return filled_; }
+  Duration sync_latency() const { return sync_latency_; }
+  Duration added_latency() const { return added_latency_; }
 
   // For whoever stages the faults.
   void set_capacity(uint64_t bytes) { capacity_ = bytes; }

@@ -7,6 +7,15 @@
 #include "sim/world.h"
 
 namespace klamm::sim {
+namespace {
+
+Random stream_of_host(const World& world, const std::string& host) { return {world.seed(), "host " + host}; }
+
+Random stream_of_disk(const World& world, const std::string& host, std::string_view disk) {
+  return {world.seed(), fmt::format("disk {} {}", host, disk)};
+}
+
+}  // namespace
 
 Host::Host(World& world, HostId id, std::string name, Main main)
     : world_(world),
@@ -16,7 +25,7 @@ Host::Host(World& world, HostId id, std::string name, Main main)
       id_(id),
       name_(std::move(name)),
       main_(std::move(main)),
-      random_(world.seed(), "host " + name_),
+      random_(stream_of_host(world, name_)),
       calendar_offset_(world.calendar_offset_) {}
 
 Host::~Host() = default;
@@ -39,8 +48,12 @@ Disk& Host::disk(std::string_view name) {
   for (const auto& disk : disks_) {
     if (disk->name() == name) return *disk;
   }
-  const Random random{world_.seed(), fmt::format("disk {} {}", name_, name)};
-  return *disks_.emplace_back(std::make_unique<Disk>(*this, std::string{name}, random));
+  return *disks_.emplace_back(std::make_unique<Disk>(*this, std::string{name}, stream_of_disk(world_, name_, name)));
+}
+
+void Host::reseed() {
+  random_ = stream_of_host(world_, name_);
+  for (const auto& disk : disks_) disk->random_ = stream_of_disk(world_, name_, disk->name());
 }
 
 Name Host::intern(std::string_view text) { return world_.names().intern(text); }

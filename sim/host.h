@@ -113,6 +113,7 @@ class Host {
 
   void publish(const EventType& type, const void* fields);
   void write_log(LogLevel level, fmt::string_view format, fmt::format_args arguments);
+  void reseed();
   void cut_off();
   void end_process(Ending how, Name reason);
   void shift_calendar(Duration by);

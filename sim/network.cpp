@@ -36,6 +36,10 @@ Duration delay_on(const LinkQuality& quality, Random& random) {
   return delay;
 }
 
+Random stream_of_link(const World& world, const Host& from, const Host& to) {
+  return {world.seed(), "link " + from.name() + " " + to.name()};
+}
+
 }  // namespace
 
 Endpoint::Endpoint(Network& owner, Connection& whole, Host& local, Link& outward)
@@ -63,8 +67,13 @@ Network::~Network() = default;
 
 Link& Network::link(Host& from, Host& to) {
   std::unique_ptr<Link>& link = links_[{from.id(), to.id()}];
-  if (!link) link = std::make_unique<Link>(Link{{world_.seed(), "link " + from.name() + " " + to.name()}});
+  if (!link) link = std::make_unique<Link>(Link{stream_of_link(world_, from, to)});
   return *link;
+}
+
+void Network::reseed() {
+  for (const auto& [ends, link] : links_)
+    link->random = stream_of_link(world_, world_.host(ends.first), world_.host(ends.second));
 }
 
 Address Network::behind(const Address& outer) const {
@@ -187,6 +196,16 @@ void Network::retransmit() {
       scheduler_.arm(sender->next_arrival, sender->link.random.between(1ms, retransmission_timeout));
     }
   }
+}
+
+bool Network::probe(Endpoint& sender) {
+  // While bytes wait to be acknowledged, TCP goes by their patience instead.
+  if (!sender.outbound.empty()) return true;
+  const Endpoint& receiver = sender.peer();
+  if (silent(sender) || silent(receiver)) return false;
+  const bool is_forgotten = receiver.state == SocketState::closed || receiver.state == SocketState::reset;
+  if (is_forgotten && receiver.outbound.empty()) sender.abort(SocketState::reset);
+  return true;
 }
 
 void Network::deliver(Endpoint& sender, Segment segment) {

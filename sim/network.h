@@ -93,6 +93,7 @@ class Network {
   };
 
   void add_host() { interfaces_.emplace_back(); }
+  void reseed();
   void shut_down() { shut_down_ = true; }
   uint64_t delivery_hash() const { return delivery_hash_; }
 
@@ -115,6 +116,7 @@ class Network {
   void answer_syn(Endpoint& server);
   void stall(Endpoint& sender);
   void retransmit();
+  bool probe(Endpoint& sender);
   void close(Endpoint& endpoint);
   void close_all(Host& host);
   void release(Endpoint& endpoint);

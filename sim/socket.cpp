@@ -40,6 +40,15 @@ Bytes Socket::receive() {
   return bytes;
 }
 
+void Socket::finish() {
+  if (state() == SocketState::open || state() == SocketState::ended)
+    endpoint_->network.transmit(*endpoint_, {Segment::Kind::fin}, 0s);
+}
+
+bool Socket::probe() { return endpoint_->network.probe(*endpoint_); }
+
+void Socket::abandon() { endpoint_->abort(SocketState::reset); }
+
 void Socket::close() {
   if (Endpoint* endpoint = std::exchange(endpoint_, nullptr)) endpoint->network.release(*endpoint);
 }

@@ -56,6 +56,13 @@ class Socket {
   bool flushed() const;
   // The next piece that has arrived, or nothing. Never blocks.
   Bytes receive();
+  // Tells the peer that nothing more will come. It may go on sending.
+  void finish();
+  // One of TCP's keepalive probes, which takes no time. False if it goes unanswered. A peer that has forgotten the
+  // connection resets it.
+  bool probe();
+  // Gives the connection up without a word to the peer.
+  void abandon();
   // What was sent still travels; unread bytes make it a reset.
   void close();
 

@@ -34,6 +34,12 @@ void World::shut_down() {
   for (auto host = hosts_.rbegin(); host != hosts_.rend(); ++host) (*host)->cut_off();
 }
 
+void World::reseed(uint64_t seed) {
+  seed_ = seed;
+  for (const auto& host : hosts_) host->reseed();
+  network_->reseed();
+}
+
 Host& World::add_host(std::string name, Host::Main main) {
   KLAMM_ASSERT(!find_host(name));
   const auto id = static_cast<HostId>(hosts_.size());

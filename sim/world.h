@@ -47,6 +47,8 @@ class World {
   void shut_down();
 
   uint64_t seed() const { return seed_; }
+  // From now on every host, link and disk draws as if its stream had just begun with this seed.
+  void reseed(uint64_t seed);
 
   // The host has power, and no process until `start`. Its name is its address.
   Host& add_host(std::string name, Host::Main main);
