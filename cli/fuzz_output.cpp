@@ -36,7 +36,8 @@ void FuzzOutput::fill_folder(search::Summary& summary) const {
   for (search::Failure& failure : summary.failures) {
     failure.file = folder / file_name_of(summary, failure);
     failure.replay = shell_command({"klamm", "run", failure.file});
-    if (failure.plan.find("\nprograms:\n") != std::string::npos) failure.replay += " --allow-exec";
+    const auto has = [&](const char* section) { return failure.plan.find(section) != std::string::npos; };
+    if (has("\nprograms:\n") || has("\ndatabases:\n") || has("\nchecks:\n")) failure.replay += " --allow-exec";
     // The plans in a shard of Klamm 0.1.0 name no version.
     const bool names_version = failure.plan.starts_with("# Written by Klamm ");
     write_whole(failure.file, std::string{names_version ? "" : scenarios::written_by} + failure.plan);

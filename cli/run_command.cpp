@@ -58,7 +58,7 @@ std::optional<RunResult> run_once(const Input& input, const RunArguments& argume
     result.replay = input.replay(seed);
     result.replay_fixed = input.replay_fixed(seed);
     if (const auto difference = arguments.check_determinism ? determinism.repeat(plan, result) : std::nullopt) {
-      if (plan.programs.empty()) throw sim::Defect{*difference};
+      if (!plan.executes()) throw sim::Defect{*difference};
       result.problems.push_back(plan.place.describe(*difference));
       result.replay += " --check-determinism";
     }

@@ -81,7 +81,11 @@ void add_clients(const Scenario& scenario, std::string_view name, Victims& victi
     victims.all.push_back({std::move(target), Victim::Kind::client, scenario.find_cluster(client.cluster)});
   };
   for (const scenarios::ProducerSpec& producer : scenario.producers) add(producer, {Kind::client, producer.name});
-  for (const scenarios::ProgramSpec& program : scenario.programs) add(program, {Kind::client, program.name});
+  for (const scenarios::ProgramSpec& program : scenario.programs) {
+    for (const std::string& host : program.host_names())
+      add(program, {program.instances ? Kind::host : Kind::client, host});
+  }
+  for (const scenarios::CallerSpec& caller : scenario.callers) add(caller, {Kind::client, caller.name});
   for (const scenarios::MirrorSpec& mirror : scenario.mirrors) add(mirror, {Kind::client, mirror.name});
   for (const scenarios::ConsumerSpec& consumer : scenario.consumers) {
     for (int32_t instance = 1; instance <= consumer.instances; ++instance) {
@@ -131,6 +135,9 @@ Victims::Victims(const Scenario& scenario) {
                      Victim::Kind::client,
                      &scenario.clusters.front(),
                      true});
+    }
+    for (const scenarios::DatabaseSpec& database : scenario.databases) {
+      if (everyone) all.push_back(single(scenario, {Kind::host, database.name}));
     }
     if (!of_brokers && !of_controllers && !of_clients) all.push_back(single(scenario, target));
     any_broker = any_broker || (of_brokers && target.name.empty());

@@ -85,6 +85,8 @@ Status serve_command(const ServeArguments& arguments) {
   const scenarios::Scenario stated = served_scenario(arguments);
   if (!stated.programs.empty())
     throw BadInput(stated.programs.front().place, "'programs' are not supported here; give a command after --");
+  if (stated.executes())
+    throw BadInput(place_of_execution(stated), "'databases' and 'checks' are not supported here; use 'klamm run'");
   const uint64_t seed = arguments.seed.value_or(stated.seed.value_or(1));
   const scenarios::Scenario scenario = search::plan_faults(stated, seed);
   Outcome outcome{arguments, arguments.export_to, arguments.record, arguments.scenario};

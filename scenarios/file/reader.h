@@ -25,6 +25,7 @@ struct Overrides {
   std::vector<std::string> settings;  // --set shop:acks=1
   bool allow_exec = false;            // --allow-exec; without it a file with `programs` is refused
   bool served = false;                // under `klamm serve`, a name that the file lacks is a real client's
+  bool looks_for_programs = true;     // refuses a program, a database or an `init` file that this machine lacks
 };
 
 struct ParsedScenario {

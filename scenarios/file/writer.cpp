@@ -60,7 +60,7 @@ Yaml producer_map(const ProducerSpec& producer, protocol::Release release) {
   Yaml map = Yaml{}.add("topic", producer.topic).add("records", Yaml{producer.records, record_map});
   if (producer.records.empty()) map.add("count", producer.count);
   map.add("every", producer.every).unless("size", producer.size, standard.size);
-  map.unless("keys", producer.key_count, 0).add("keys", producer.keys);
+  map.add("value", producer.value).unless("keys", producer.key_count, 0).add("keys", producer.keys);
   map.add("timestamp", producer.timestamp).add("headers", producer.headers);
   map.unless("send", producer.send, standard.send, spellings::sends).add("wait", producer.wait);
   map.add("max_pending", producer.max_pending).unless("prefetch_metadata", producer.prefetch_metadata, false);
@@ -110,13 +110,40 @@ Yaml mirror_map(const MirrorSpec& mirror, protocol::Release release) {
   return add_client(map, mirror, release);
 }
 
-Yaml program_map(const ProgramSpec& program) {
+Yaml invocation_map(const ProgramSpec& program) {
+  const ProgramSpec standard;
   Yaml map = Yaml{}.add("run", program.run).add("env", program.env).add("folder", program.folder);
+  map.unless("cluster", program.cluster, {}).unless("user", program.user, standard.user);
+  return map.unless("watchdog", program.watchdog, standard.watchdog);
+}
+
+Yaml program_map(const ProgramSpec& program) {
+  const ProgramSpec standard;
+  Yaml map = invocation_map(program);
   if (const auto& input = program.input)
     map.add("input", Yaml{}.add("count", input->count).add("every", input->every).unless("size", input->size, 0));
-  map.unless("cluster", program.cluster, {}).unless("group", program.group, {}).unless("output", program.output, {});
-  map.add("topics", program.topics).unless("watchdog", program.watchdog, ProgramSpec{}.watchdog);
+  map.unless("group", program.group, {}).unless("output", program.output, {}).add("topics", program.topics);
+  map.unless("restart", program.restart, standard.restart, spellings::restarts).add("instances", program.instances);
+  map.add("names", program.names)
+      .unless("stop_signal", program.stop_signal, standard.stop_signal, spellings::stop_signals);
   return add_client(map, program, program.settings.release());
+}
+
+Yaml database_map(const DatabaseSpec& database) {
+  Yaml map = Yaml{}.add("kind", spelling_of(database.kind, spellings::database_kinds));
+  map.add("init", Yaml{database.init}.or_lone()).add("folder", database.folder);
+  return map.add("config", database.config).add("names", database.names);
+}
+
+Yaml caller_map(const CallerSpec& caller) {
+  Yaml map = Yaml{}.add(spelling_of(caller.method, spellings::methods), caller.url());
+  map.unless("body", caller.body, {}).add("headers", caller.headers).unless("topic", caller.topic, {});
+  map.add("count", caller.count).add("every", caller.every).unless("timeout", caller.timeout, CallerSpec{}.timeout);
+  return add_client(map, caller, caller.settings.release());
+}
+
+Yaml check_map(const CheckSpec& check) {
+  return invocation_map(check).unless("in", check.in, {}).unless("timeout", check.timeout, CheckSpec{}.timeout);
 }
 
 Yaml step_map(const Step& step) {
@@ -169,7 +196,10 @@ std::string write_scenario(const Scenario& scenario) {
   file.add("producers", by_name(scenario.producers, producer_map, scenario.kafka));
   file.add("consumers", by_name(scenario.consumers, consumer_map, scenario.kafka));
   file.add("mirrors", by_name(scenario.mirrors, mirror_map, scenario.kafka));
+  file.add("databases", by_name(scenario.databases, database_map));
   file.add("programs", by_name(scenario.programs, program_map));
+  file.add("callers", by_name(scenario.callers, caller_map));
+  file.add("checks", by_name(scenario.checks, check_map));
   file.add("steps", Yaml{scenario.steps, step_map}.in_lines());
   file.add("meanwhile", Yaml{scenario.meanwhile, step_map}.in_lines());
   if (scenario.faults) file.add("faults", faults_map(*scenario.faults));

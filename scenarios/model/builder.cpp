@@ -25,7 +25,10 @@ std::string_view kind_name(Kind kind) {
                                         "a consumer's instance",
                                         "the schema registry",
                                         "a program",
-                                        "a consumer"};
+                                        "a consumer",
+                                        "a database",
+                                        "a caller",
+                                        "a check's host"};
   return names[static_cast<size_t>(kind)];
 }
 
@@ -68,16 +71,16 @@ void ScenarioBuilder::add_host(const Origin& at, const std::string& name, Kind k
 }
 
 void ScenarioBuilder::add_client(const Origin& at, const std::string& name, Kind kind) {
-  check_name(at, name, "client");
+  const std::string_view what = kind == Kind::database ? "database" : "client";
+  check_name(at, name, what);
   constexpr std::string_view reserved[] = {"all", "brokers", "controller", "controllers", "clients", "cluster"};
   const auto numbered = split_number(name);
   if (std::count(std::begin(reserved), std::end(reserved), folded(name)) > 0 ||
       (numbered && (numbered->first == "broker" || numbered->first == "controller"))) {
-    at.fail(in_quotes(name) + " already means something as a target; give the client another name");
+    at.fail(fmt::format("{} already means something as a target; give the {} another name", in_quotes(name), what));
   }
   if (kind == Kind::consumer || kind == Kind::test_host) return add_name(at, name, {kind});
   add_host(at, name, kind);
-  if (kind == Kind::program) programs_.add(at, 1);
 }
 
 void ScenarioBuilder::add_topic(const Origin& at, const std::string& name, int32_t partitions) {

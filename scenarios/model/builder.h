@@ -34,7 +34,10 @@ struct Named {
     instance,
     registry,
     program,
-    test_host
+    test_host,
+    database,
+    caller,
+    check
   };
 
   Kind kind;
@@ -65,6 +68,7 @@ class ScenarioBuilder {
   LimitUse records{limits::records, "records"};
   LimitUse payload_bytes{limits::payload_bytes, "bytes in all records"};
   LimitUse workers{limits::workers, "workers"};
+  LimitUse programs{limits::programs, "programs"};  // with their instances, databases and checks
   LimitUse moves{limits::partitions, "reassigned partitions"};
 
   void warn(const Place& place, const std::string& cause) { warnings.push_back(place.describe("warning: " + cause)); }
@@ -112,7 +116,6 @@ class ScenarioBuilder {
   std::vector<std::pair<std::string, Place>> undeclared_topics_;
   std::map<std::string, std::pair<int32_t, Origin>> highest_partitions_;
   LimitUse hosts_{limits::hosts, "hosts"};
-  LimitUse programs_{limits::programs, "programs"};
   LimitUse partitions_{limits::partitions, "partitions"};
 };
 

@@ -3,6 +3,7 @@
 // A `topic` in the model is as the user wrote it: "orders", or "a/orders" where there are several clusters.
 #pragma once
 
+#include <csignal>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -84,6 +85,10 @@ using Headers = std::vector<std::pair<std::string, std::string>>;
 
 [[nodiscard]] int64_t bytes_in(const Headers& headers);
 
+// In a template it stands for the record's name.
+inline constexpr std::string_view id_placeholder = "{id}";
+[[nodiscard]] std::string with_id(std::string_view text, std::string_view id);
+
 struct RecordSpec {
   std::optional<std::string> key;
   std::optional<std::string> value;  // none: made up, of `size` bytes
@@ -123,8 +128,9 @@ struct ProducerSpec : ClientSpec {
   int64_t count = 100;  // with `records`, how many there are
   sim::Duration every = std::chrono::milliseconds{10};
   int64_t size = 100;
-  int64_t key_count = 0;          // `keys: 50` cycles through 50 made-up keys...
-  std::vector<std::string> keys;  // ...and `keys: [a, b]` through these; with neither, records have no key
+  std::optional<std::string> value;  // a template for with_id(), in place of `size`
+  int64_t key_count = 0;             // `keys: 50` cycles through 50 made-up keys...
+  std::vector<std::string> keys;     // ...and `keys: [a, b]` through these; with neither, records have no key
   std::vector<RecordSpec> records;
   std::optional<int64_t> timestamp;
   Headers headers;
@@ -220,6 +226,8 @@ struct InputSpec {
 
 // A real program, run as a host. It has its own Kafka settings, so `settings` and `rules` mean nothing.
 struct ProgramSpec : ClientSpec {
+  enum class Restart : uint8_t { never, on_failure, always };
+
   std::vector<std::string> run;
   std::vector<std::pair<std::string, std::string>> env;
   std::string folder;  // absolute; what the paths in `run` are relative to
@@ -228,7 +236,13 @@ struct ProgramSpec : ClientSpec {
   std::vector<std::string> topics;  // what its group must read; empty: what the group subscribes to
   std::string output;               // the topic to which it writes what it has processed; empty: standard output
   sim::Duration watchdog = std::chrono::seconds{10};  // real time that it may take without a call that Klamm sees
+  Restart restart = Restart::never;
+  std::optional<int32_t> instances;  // hosts NAME-1, NAME-2, ...; none: one host, NAME
+  std::vector<std::string> names;    // further host names, in lower case
+  std::string user = "app";          // only what the program is told
+  int stop_signal = SIGTERM;
 
+  [[nodiscard]] std::vector<std::string> host_names() const;
   bool operator==(const ProgramSpec&) const = default;
 };
 

@@ -52,6 +52,25 @@ int64_t bytes_in(const Headers& headers) {
   return bytes;
 }
 
+std::string with_id(std::string_view text, std::string_view id) {
+  std::string filled;
+  for (size_t at = 0; (at = text.find(id_placeholder)) != std::string_view::npos;) {
+    filled.append(text.substr(0, at)).append(id);
+    text.remove_prefix(at + id_placeholder.size());
+  }
+  return filled.append(text);
+}
+
+std::vector<std::string> ProgramSpec::host_names() const {
+  if (!instances) return {name};
+  std::vector<std::string> hosts;
+  hosts.reserve(*instances);
+  for (int32_t number = 1; number <= *instances; ++number) hosts.push_back(fmt::format("{}-{}", name, number));
+  return hosts;
+}
+
+std::string CallerSpec::url() const { return fmt::format("http://{}:{}{}", host, port, path); }
+
 int64_t ProducerSpec::longest_key() const {
   return keys.empty() ? 0 : std::ssize(*std::ranges::max_element(keys, {}, &std::string::size));
 }
@@ -116,6 +135,27 @@ const ConsumerSpec* Scenario::find_consumer(std::string_view wanted) const { ret
 const MirrorSpec* Scenario::find_mirror(std::string_view wanted) const { return find_named(mirrors, wanted); }
 const ProgramSpec* Scenario::find_program(std::string_view wanted) const { return find_named(programs, wanted); }
 const TestHostSpec* Scenario::find_test_host(std::string_view wanted) const { return find_named(test_hosts, wanted); }
+const DatabaseSpec* Scenario::find_database(std::string_view wanted) const { return find_named(databases, wanted); }
+const CallerSpec* Scenario::find_caller(std::string_view wanted) const { return find_named(callers, wanted); }
+
+std::vector<std::string> Scenario::hosts_called(std::string_view host_name) const {
+  const auto matches = [&](const std::string& other) { return equal_ignoring_case(host_name, other); };
+  for (const DatabaseSpec& database : databases) {
+    if (matches(database.name) || std::ranges::any_of(database.names, matches)) return {database.name};
+  }
+  for (const ProgramSpec& program : programs) {
+    std::vector<std::string> hosts = program.host_names();
+    if (matches(program.name) || std::ranges::any_of(program.names, matches)) return hosts;
+    if (const auto instance = std::ranges::find_if(hosts, matches); instance != hosts.end()) return {*instance};
+  }
+  return {};
+}
+
+const Place& place_of_execution(const Scenario& scenario) {
+  if (!scenario.programs.empty()) return scenario.programs.front().place;
+  if (!scenario.databases.empty()) return scenario.databases.front().place;
+  return scenario.checks.empty() ? scenario.place : scenario.checks.front().place;
+}
 
 int32_t Scenario::partition_count(const TopicSpec& topic) const {
   if (!topic.assignment.empty()) return static_cast<int32_t>(topic.assignment.size());

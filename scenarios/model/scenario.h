@@ -19,6 +19,7 @@
 #include "scenarios/model/client_spec.h"
 #include "scenarios/model/cluster_spec.h"
 #include "scenarios/model/condition.h"
+#include "scenarios/model/service_spec.h"
 #include "scenarios/model/step.h"
 
 namespace klamm::scenarios {
@@ -60,7 +61,10 @@ struct Scenario {
   std::vector<ProducerSpec> producers;
   std::vector<ConsumerSpec> consumers;
   std::vector<MirrorSpec> mirrors;
+  std::vector<DatabaseSpec> databases;
   std::vector<ProgramSpec> programs;
+  std::vector<CallerSpec> callers;
+  std::vector<CheckSpec> checks;
   std::vector<TestHostSpec> test_hosts;
   std::vector<Step> steps;
   std::vector<Step> meanwhile;  // a second list, taken in its own order beside the first; the fuzzer's faults go here
@@ -77,7 +81,14 @@ struct Scenario {
   [[nodiscard]] const ConsumerSpec* find_consumer(std::string_view wanted) const;
   [[nodiscard]] const MirrorSpec* find_mirror(std::string_view wanted) const;
   [[nodiscard]] const ProgramSpec* find_program(std::string_view wanted) const;
+  [[nodiscard]] const DatabaseSpec* find_database(std::string_view wanted) const;
+  [[nodiscard]] const CallerSpec* find_caller(std::string_view wanted) const;
   [[nodiscard]] const TestHostSpec* find_test_host(std::string_view wanted) const;
+
+  // Whether it runs anything real, and so needs --allow-exec.
+  [[nodiscard]] bool executes() const { return !programs.empty() || !databases.empty() || !checks.empty(); }
+  // The hosts of programs and databases that answer to a name: their own, their program's, or one of `names`.
+  [[nodiscard]] std::vector<std::string> hosts_called(std::string_view host_name) const;
 
   // Of `steps` or `meanwhile`.
   [[nodiscard]] bool any_step(const auto& holds) const {
@@ -88,5 +99,8 @@ struct Scenario {
 
   bool operator==(const Scenario&) const = default;
 };
+
+// Of its first program, database or check, if it executes any.
+[[nodiscard]] const Place& place_of_execution(const Scenario& scenario);
 
 }  // namespace klamm::scenarios

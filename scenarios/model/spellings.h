@@ -90,6 +90,29 @@ inline constexpr Spelling<Compatibility> compatibilities[] = {
     {"full", Compatibility::full},
 };
 
+inline constexpr Spelling<ProgramSpec::Restart> restarts[] = {
+    {"never", ProgramSpec::Restart::never},
+    {"on-failure", ProgramSpec::Restart::on_failure},
+    {"always", ProgramSpec::Restart::always},
+};
+
+inline constexpr Spelling<int> stop_signals[] = {
+    {"SIGTERM", SIGTERM}, {"SIGINT", SIGINT},   {"SIGQUIT", SIGQUIT},
+    {"SIGHUP", SIGHUP},   {"SIGUSR1", SIGUSR1}, {"SIGUSR2", SIGUSR2},
+};
+
+inline constexpr Spelling<DatabaseSpec::Kind> database_kinds[] = {
+    {"postgres", DatabaseSpec::Kind::postgres},
+    {"postgresql", DatabaseSpec::Kind::postgres},
+    {"redis", DatabaseSpec::Kind::redis},
+};
+
+inline constexpr Spelling<CallerSpec::Method> methods[] = {
+    {"post", CallerSpec::Method::post},
+    {"put", CallerSpec::Method::put},
+    {"get", CallerSpec::Method::get},
+};
+
 inline constexpr Spelling<Intercept::Action> drops[] = {
     {"drop-request", Intercept::Action::drop_request},
     {"drop-response", Intercept::Action::drop_response},

@@ -14,8 +14,8 @@ namespace {
 
 using Kind = Named::Kind;
 
-constexpr std::initializer_list<Kind> client_kinds = {Kind::producer, Kind::consumer, Kind::mirror, Kind::program,
-                                                      Kind::test_host};
+constexpr std::initializer_list<Kind> client_kinds = {Kind::producer, Kind::consumer,  Kind::mirror,
+                                                      Kind::program,  Kind::test_host, Kind::caller};
 
 }  // namespace
 
@@ -77,10 +77,11 @@ Target target_named(const ScenarioBuilder& builder, const Origin& at, std::strin
   if (builder.find(name) == nullptr) {
     std::vector<std::string_view> names =
         builder.names_of({Kind::broker, Kind::controller, Kind::producer, Kind::consumer, Kind::mirror, Kind::instance,
-                          Kind::registry, Kind::program, Kind::test_host});
+                          Kind::registry, Kind::program, Kind::test_host, Kind::database, Kind::caller});
     for (const auto& [word, kind] : spellings::host_groups) names.push_back(word);
     at.refuse(fmt::format("unknown target {}{}", in_quotes(text), suggestion(text, names)));
   }
+  if (builder.is(name, {Kind::check})) at.refuse("no step can hit a check, which runs once the steps are over");
   if (builder.is(name, {Kind::topic}))
     at.refuse(fmt::format("{} is a topic, not a host; did you mean 'leader of {}-0'?", in_quotes(text), text));
   return {.kind = builder.is(name, client_kinds) ? Target::Kind::client : Target::Kind::host, .name = name};

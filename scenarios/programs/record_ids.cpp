@@ -8,6 +8,7 @@ namespace klamm::scenarios {
 RecordIds::RecordIds(const Scenario& scenario) {
   for (const ProducerSpec& producer : scenario.producers) prefixes_.push_back(producer.name + "-");
   for (const ProgramSpec& program : scenario.programs) prefixes_.push_back(program.name + "-");
+  for (const CallerSpec& caller : scenario.callers) prefixes_.push_back(caller.name + "-");
   // The records of "shop-2" must not pass for one of "shop".
   std::ranges::stable_sort(prefixes_, std::greater{}, &std::string::size);
 }

@@ -14,6 +14,8 @@ class Applications {
   virtual void await_work() = 0;
   // No step fires any more. Runs the world, healed if need be, until those that are meant to exit have.
   virtual void await_exits() = 0;
+  // Kafka has settled. Runs the world until the applications have too, and then whatever checks them.
+  virtual void await_checks() {}
   // Adds the problems and caveats that only they know of.
   virtual void report(RunResult& /*result*/, check::Settled /*settled*/) {}
 };

@@ -7,7 +7,8 @@
 namespace klamm::scenarios {
 
 bool RunResult::passed() const {
-  return problems.empty() && std::ranges::all_of(expectations, &ExpectationResult::holds);
+  return problems.empty() && std::ranges::all_of(expectations, &ExpectationResult::holds) &&
+         std::ranges::all_of(checks, &CheckResult::passed);
 }
 
 bool RunResult::shows_harm() const {

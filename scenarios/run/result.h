@@ -26,6 +26,13 @@ struct ExpectationResult {
   [[nodiscard]] bool counts(const check::Finding& finding) const;
 };
 
+struct CheckResult {
+  std::string name;
+  bool passed = false;
+  std::string output;     // its last lines, of both streams
+  std::string failure{};  // if it did not pass: "exits with status 1"
+};
+
 struct RunResult {
   std::string scenario;
   std::string kafka;
@@ -37,6 +44,7 @@ struct RunResult {
   check::Verdict verdict;
   std::vector<check::StoryLine> story;
   std::vector<ExpectationResult> expectations;
+  std::vector<CheckResult> checks;  // those that ran, in their order
   // What else fails the run, each with its place: a step that never fired, a scenario that could not finish.
   std::vector<std::string> problems;
   // If the first of them is a program's doing, one word for it: "crash", "spin", "fork", ...

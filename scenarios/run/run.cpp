@@ -77,6 +77,7 @@ RunResult Run::finish() {
   cut_steps_short("the run ended first");
   applications_->await_exits();
   simulation_.settle(scenario_.settle);
+  applications_->await_checks();
   for (const Step* step : faults_->idle_interceptions()) note_failure(*step, "matched no request", problems_);
   return result(check::Settled::yes, std::exchange(problems_, {}));
 }

@@ -57,7 +57,11 @@ world::Hosts Topology::hosts_of(const Target& target) {
       for (const auto& [name, instances] : clients_) add_new(hosts, instances);
       if (serve_hooks_ != nullptr) add_new(hosts, serve_hooks_->clients_named("*"));
       break;
-    case Kind::all: return resolve({{Kind::brokers}, {Kind::controllers}, {Kind::clients}});
+    case Kind::all:
+      hosts = resolve({{Kind::brokers}, {Kind::controllers}, {Kind::clients}});
+      for (const DatabaseSpec& database : scenario_.databases)
+        add_new(hosts, {simulation_.world().find_host(database.name)});
+      break;
     case Kind::leader:
       if (const auto partition = history.partition(name(target.partition.text()))) return hosts_of({partition->leader});
       break;

@@ -32,7 +32,7 @@ clients::NewTopic new_topic(const TopicSpec& spec) {
   return topic;
 }
 
-Topology::Topology(const Scenario& scenario, world::Simulation& simulation)
+Topology::Topology(const Scenario& scenario, world::Simulation& simulation, const world::Action& prepare)
     : scenario_(scenario), simulation_(simulation) {
   sim::Network& network = simulation.world().network();
   sim::LinkQuality quality = network.quality();
@@ -47,6 +47,7 @@ Topology::Topology(const Scenario& scenario, world::Simulation& simulation)
   const auto has_schema = [](const auto& client) { return client.schema.has_value(); };
   if (std::ranges::any_of(scenario.producers, has_schema) || std::ranges::any_of(scenario.consumers, has_schema))
     start_registry();
+  if (prepare) prepare();
   simulation.world().set_origin();
   for (const ProducerSpec& producer : scenario.producers) add_producer(producer);
   for (const ConsumerSpec& consumer : scenario.consumers) add_consumer(consumer);

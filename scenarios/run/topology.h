@@ -13,8 +13,8 @@ namespace klamm::scenarios {
 class Topology {
  public:
   // Runs the world until the clusters are up and the topics have leaders, which is time 0. Applications start at
-  // their times from then on.
-  Topology(const Scenario& scenario, world::Simulation& simulation);
+  // their times from then on. `prepare` may start more before that, and run the world.
+  Topology(const Scenario& scenario, world::Simulation& simulation, const world::Action& prepare = {});
 
   const Scenario& scenario() const { return scenario_; }
   world::Simulation& simulation() { return simulation_; }
@@ -25,6 +25,13 @@ class Topology {
   void set_serve_hooks(ServeHooks& hooks) { serve_hooks_ = &hooks; }
   // Has the schema registry started as the world runs on, and calls back each time that it is ready.
   void launch_registry(std::function<void()> on_ready);
+
+  // For a supervisor: is told just before a step ends a host's process, and for how long, if the step says.
+  using EndingListener = std::function<void(sim::Host&, sim::Ending, std::optional<sim::Duration> lasts)>;
+  void listen_for_endings(EndingListener listener) { ending_listener_ = std::move(listener); }
+  void announce_ending(sim::Host& host, sim::Ending how, const Step& step) const {
+    if (ending_listener_) ending_listener_(host, how, step.lasts);
+  }
 
   // Without repeats. A role that nobody holds just now gives no host.
   world::Hosts resolve(const Targets& targets);
@@ -61,6 +68,7 @@ class Topology {
   std::map<std::string, sim::Name, std::less<>> groups_;
   sim::Host* that_host_ = nullptr;
   ServeHooks* serve_hooks_ = nullptr;
+  EndingListener ending_listener_;
 };
 
 // Whether `expect` names `exits`. If not, a client that gives up can fail the run.

@@ -9,6 +9,7 @@
 #include "scenarios/file/shapes.h"
 #include "scenarios/run/faults.h"
 #include "sim/disk.h"
+#include "sim/events.h"
 #include "sim/text/figures.h"
 
 namespace klamm::scenarios {
@@ -59,9 +60,21 @@ void unblock(const StepContext& context) {
 
 // Processes and clocks.
 
-void stop(const StepContext& context) { context.host->request_stop(); }
-void kill(const StepContext& context) { context.host->kill(); }
-void power_off(const StepContext& context) { context.host->power_off(); }
+void stop(const StepContext& context) {
+  context.topology.announce_ending(*context.host, sim::Ending::stopped, context.step);
+  context.host->request_stop();
+}
+
+void kill(const StepContext& context) {
+  context.topology.announce_ending(*context.host, sim::Ending::killed, context.step);
+  context.host->kill();
+}
+
+void power_off(const StepContext& context) {
+  context.topology.announce_ending(*context.host, sim::Ending::powered_off, context.step);
+  context.host->power_off();
+}
+
 void start(const StepContext& context) { context.simulation.restart(*context.host); }
 void pause(const StepContext& context) { context.host->pause(); }
 void resume(const StepContext& context) { context.host->resume(); }

@@ -27,6 +27,12 @@ void add_once(const Node& item, std::vector<std::string>& names, const std::stri
   names.push_back(name);
 }
 
+std::string read_template(const Node& node) {
+  if (node.is_map() || node.is_list())
+    node.refuse(R"(YAML reads braces and brackets as its own; put the text in single quotes, as in '{"id": "{id}"}')");
+  return node.text();
+}
+
 StatedSettings read_config(const Node* node) {
   StatedSettings config;
   for (const Node::Entry& entry : entries_of(node)) {

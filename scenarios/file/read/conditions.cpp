@@ -74,7 +74,10 @@ void check_scope(const ScenarioBuilder& builder, const Node& node, const Quantit
   if (named != nullptr) {
     switch (named->kind) {
       case Kind::topic: scope = Scope::topic; break;
+      case Kind::caller:
       case Kind::producer: scope = Scope::producer; break;
+      case Kind::database:
+      case Kind::check: node.refuse(in_quotes(quantity.scope) + " has no counts");
       case Kind::instance: scope = Scope::instance; break;
       case Kind::broker:
       case Kind::controller: scope = Scope::broker; break;
@@ -95,7 +98,7 @@ void check_scope(const ScenarioBuilder& builder, const Node& node, const Quantit
     }
     builder.require(node, quantity.scope,
                     {Kind::topic, Kind::producer, Kind::consumer, Kind::mirror, Kind::instance, Kind::broker,
-                     Kind::program, Kind::test_host},
+                     Kind::program, Kind::test_host, Kind::caller},
                     "client, topic or broker");
   }
   if ((metric.scopes & scope) != 0) return;

@@ -38,6 +38,9 @@ inline constexpr Key scenario[] = {
     {"consumers", "{consumer}", "Consumer groups by name"},
     {"mirrors", "{mirror}", "Mirrors between clusters, by name"},
     {"programs", "{program}", "Real programs as hosts, by name; needs --allow-exec"},
+    {"databases", "{database}", "Real database servers as hosts, by name; needs --allow-exec"},
+    {"callers", "{caller}", "HTTP clients of programs, by name"},
+    {"checks", "{check}", "Programs that judge the end of a run, by name; needs --allow-exec"},
     {"steps", "[step]", "What happens, in order"},
     {"meanwhile", "[step]", "A second list of steps, taken beside the first"},
     {"faults", "faults|=all", "Random faults, drawn for each seed"},
@@ -81,6 +84,7 @@ inline constexpr Key producer[] = {
     {"count", "integer", "How many records (100)"},
     {"every", "duration", "The time between them (10ms)"},
     {"size", "size", "Of each value (100)"},
+    {"value", "text", "A template for each value, in which {id} is the record's name"},
     {"keys", "[text]", "Keys to cycle through, or how many"},
     {"records", "[record]", "The records themselves, in place of count and keys"},
     {"timestamp", "integer", "Of every record, in milliseconds since 1970"},
@@ -202,6 +206,43 @@ inline constexpr Key program[] = {
     {"cluster", "text", "Which cluster it uses, where there are several"},
     {"start", "duration|=manual", "When it starts (0s)"},
     {"watchdog", "duration", "How much real time it may take without blocking"},
+    {"restart", "restart", "When a supervisor starts it again (never)"},
+    {"instances", "integer", "How many hosts, NAME-1, NAME-2, ...; else one, NAME"},
+    {"names", "[text]", "More host names by which programs reach it"},
+    {"user", "text", "The user that it is told it runs as (app)"},
+    {"stop_signal", "stop_signal", "What stop sends it (SIGTERM)"},
+};
+
+inline constexpr Key database[] = {
+    {"kind", "database_kind", "Which installed server runs", required},
+    {"init", "[text]", "Files of SQL or of Redis commands, for a database that is new"},
+    {"config", "{text}", "The server's own settings"},
+    {"folder", "text", "What the paths in init are relative to; else the scenario file's folder"},
+    {"names", "[text]", "More host names by which programs reach it"},
+};
+
+inline constexpr Key caller[] = {
+    {"post", "text", "The URL that it posts to, as http://shop:8080/orders; {id} is the record's name"},
+    {"put", "text", "Or one that it puts to"},
+    {"get", "text", "Or one that it gets"},
+    {"body", "text", "Of each request; {id} is the record's name"},
+    {"headers", "{text}", "Of each request; {id} is the record's name"},
+    {"topic", "text", "Where a 2xx answer promises that the record will be"},
+    {"count", "integer", "How many calls (100)"},
+    {"every", "duration", "The time between them (10ms)"},
+    {"timeout", "duration", "How long it waits for each answer (30s)"},
+    {"start", "duration|=manual", "When it starts (0s)"},
+};
+
+inline constexpr Key check[] = {
+    {"run", "[text]", "The program and its arguments; a status other than 0 fails the run", required},
+    {"env", "{text}", "More environment variables"},
+    {"folder", "text", "What the paths in run are relative to; else the scenario file's folder"},
+    {"in", "text", "A program or database whose working folder it gets"},
+    {"cluster", "text", "Which cluster it uses, where there are several; else the first"},
+    {"user", "text", "The user that it is told it runs as (app)"},
+    {"timeout", "duration", "How much simulated time it may take (5m)"},
+    {"watchdog", "duration", "How much real time it may take without blocking"},
 };
 
 inline constexpr Key program_input[] = {
@@ -249,7 +290,8 @@ inline constexpr Table tables[] = {
     KLAMM_TABLE(partitioner),   KLAMM_TABLE(transaction),  KLAMM_TABLE(on_error),      KLAMM_TABLE(consumer),
     KLAMM_TABLE(process),       KLAMM_TABLE(fail),         KLAMM_TABLE(slow_records),  KLAMM_TABLE(workers),
     KLAMM_TABLE(output),        KLAMM_TABLE(mirror),       KLAMM_TABLE(mirror_output), KLAMM_TABLE(program),
-    KLAMM_TABLE(program_input), KLAMM_TABLE(interference), KLAMM_TABLE(faults),
+    KLAMM_TABLE(program_input), KLAMM_TABLE(interference), KLAMM_TABLE(faults),        KLAMM_TABLE(database),
+    KLAMM_TABLE(caller),        KLAMM_TABLE(check),
 };
 #undef KLAMM_TABLE
 

@@ -35,6 +35,11 @@ RecordSpec read_record(ScenarioBuilder& builder, const Node& node, const std::st
 void read_records(ScenarioBuilder& builder, const Node& name, const Fields& fields, ProducerSpec& producer) {
   if (const Node* every = fields.find("every")) producer.every = every->duration();
   if (const Node* size = fields.find("size")) producer.size = size->size(0, limits::record_bytes);
+  if (const Node* value = fields.find("value")) {
+    for (const std::string_view rival : {"size", "records", "schema"})
+      static_cast<void>(fields.one_of({rival, "value"}));
+    producer.value = read_template(*value);
+  }
   if (const Node* timestamp = fields.find("timestamp")) producer.timestamp = timestamp->integer();
   if (const Node* headers = fields.find("headers")) producer.headers = read_headers(*headers);
 
@@ -54,7 +59,10 @@ void read_records(ScenarioBuilder& builder, const Node& name, const Fields& fiel
     producer.key_count = source->integer(0, limits::records);
   }
 
-  int64_t bytes = producer.count * (producer.size + producer.longest_key() + bytes_in(producer.headers));
+  const int64_t size = producer.value
+                           ? std::ssize(with_id(*producer.value, RecordName{producer.name, producer.count}.text()))
+                           : producer.size;
+  int64_t bytes = producer.count * (size + producer.longest_key() + bytes_in(producer.headers));
   for (const RecordSpec& record : producer.records) {
     if (record.size || record.value || record.tombstone) bytes += record.size.value_or(0) - producer.size;
   }

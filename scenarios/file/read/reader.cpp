@@ -56,6 +56,8 @@ void check_overrides_found_targets(const ScenarioBuilder& builder) {
   targets.emplace_back("cluster");
   for (const SettingOverride& override : builder.overrides) {
     if (override.found_target) continue;
+    if (builder.scenario.find_database(override.target) != nullptr)
+      throw BadInput(override.place, in_quotes(override.target) + " is a database; its settings go under its 'config'");
     if (builder.scenario.find_program(override.target) != nullptr) {
       throw BadInput(override.place,
                      in_quotes(override.target) + " is a program, and has its own way to take settings");
@@ -127,6 +129,7 @@ void warn_of_clients_never_started(ScenarioBuilder& builder) {
   warn(scenario.consumers);
   warn(scenario.mirrors);
   warn(scenario.programs);
+  warn(scenario.callers);
 }
 
 ScenarioBuilder read_tree(const Node& root, const Overrides& overrides) {
@@ -144,10 +147,14 @@ ScenarioBuilder read_tree(const Node& root, const Overrides& overrides) {
   for (const Node::Entry& entry : entries_of(fields.find("producers"))) read_producer(builder, entry);
   for (const Node::Entry& entry : entries_of(fields.find("consumers"))) read_consumer(builder, entry);
   for (const Node::Entry& entry : entries_of(fields.find("mirrors"))) read_mirror(builder, entry);
+  for (const Node::Entry& entry : entries_of(fields.find("databases"))) read_database(builder, entry);
   for (const Node::Entry& entry : entries_of(fields.find("programs"))) read_program(builder, entry);
+  for (const Node::Entry& entry : entries_of(fields.find("callers"))) read_caller(builder, entry);
+  for (const Node::Entry& entry : entries_of(fields.find("checks"))) read_check(builder, entry);
   if (const Node* steps = fields.find("steps")) read_steps(builder, *steps, scenario.steps);
   if (const Node* steps = fields.find("meanwhile")) read_steps(builder, *steps, scenario.meanwhile);
   builder.check_uses();
+  check_host_names(builder);
   warn_of_clients_never_started(builder);
   if (const Node* faults = fields.find("faults")) scenario.faults = read_faults(builder, *faults);
   if (const Node* expect = fields.find("expect")) scenario.expect = read_expectations(builder, *expect);
@@ -198,14 +205,14 @@ void check_fix(const Node& root, const Overrides& overrides) {
 }
 
 void check_programs(const Scenario& scenario, const Overrides& overrides) {
-  for (const ProgramSpec& program : scenario.programs) {
-    if (!overrides.allow_exec) {
-      throw BadInput(program.place,
-                     "this file runs real programs, with your rights; if you trust it, pass "
-                     "--allow-exec to 'klamm run' or 'klamm fuzz'");
-    }
-    if (!overrides.served) static_cast<void>(executable_of(program));
+  if (scenario.executes() && !overrides.allow_exec) {
+    throw BadInput(place_of_execution(scenario),
+                   "this file runs real programs, with your rights; if you trust it, pass "
+                   "--allow-exec to 'klamm run' or 'klamm fuzz'");
   }
+  if (overrides.served || !overrides.looks_for_programs) return;
+  for (const ProgramSpec& program : scenario.programs) static_cast<void>(executable_of(program));
+  for (const CheckSpec& check : scenario.checks) static_cast<void>(executable_of(check));
 }
 
 }  // namespace
@@ -224,7 +231,7 @@ ParsedScenario read_scenario(std::string_view text, const std::string& file, con
 
   ParsedScenario reading{std::move(builder.scenario), has_fix, std::move(builder.warnings), overrides};
   reading.applied.fixed = has_fix && overrides.fixed;
-  reading.applied.allow_exec = !reading.scenario.programs.empty();
+  reading.applied.allow_exec = reading.scenario.executes();
   reading.applied.settings.clear();
   for (size_t i = 0; i < overrides.settings.size(); ++i) {
     if (builder.overrides[i].took_effect) reading.applied.settings.push_back(overrides.settings[i]);

@@ -26,7 +26,14 @@ void read_cluster(ScenarioBuilder& builder, const Node& node, const std::string&
 void read_producer(ScenarioBuilder& builder, const Node::Entry& entry);
 void read_consumer(ScenarioBuilder& builder, const Node::Entry& entry);
 void read_mirror(ScenarioBuilder& builder, const Node::Entry& entry);
+void read_database(ScenarioBuilder& builder, const Node::Entry& entry);
 void read_program(ScenarioBuilder& builder, const Node::Entry& entry);
+void read_caller(ScenarioBuilder& builder, const Node::Entry& entry);
+void read_check(ScenarioBuilder& builder, const Node::Entry& entry);
+// Once all hosts are known: refuses any of `names` that is some host's own.
+void check_host_names(const ScenarioBuilder& builder);
+// Text in which {id} stands for a record's name.
+[[nodiscard]] std::string read_template(const Node& node);
 
 // What the three kinds of client share: `client`, `config` and `start`. `spec.cluster` is set already.
 void read_client(ScenarioBuilder& builder, const Node& name, const Fields& fields, protocol::Scope java_scope,

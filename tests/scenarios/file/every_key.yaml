@@ -47,6 +47,7 @@ producers:
     client: librdkafka
     config: {linger.ms: 0.5}
   typed: {topic: a/orders, keys: 7, partitioner: round-robin, schema: {type: record, name: Order, fields: [{name: id, type: long}]}}
+  feed: {topic: a/orders, value: '{"id": "{id}", "amount": 10}'}
 consumers:
   billing:
     topics: [a/orders, a/orders.v2]
@@ -64,6 +65,39 @@ consumers:
   pool: {assign: [a/orders-1], process: 2ms, fail: {every: 10, times: 2}, on_error: skip, workers: {count: 4, queue: 8, commit: finished}}
 mirrors:
   copy: {from: a, to: b, topics: [orders], transactional: true, output: {config: {linger.ms: 5}}}
+databases:
+  db: {kind: postgres, init: [schema.sql, seed.sql], folder: sql, config: {synchronous_commit: off}, names: [db.internal]}
+  cache: {kind: redis, init: keys.redis, config: {save: ""}}
+programs:
+  feeder: {run: [kcat, -P], cluster: a, input: {count: 5, every: 1s, size: 20}, start: manual, restart: on-failure}
+  api:
+    run: [java, -jar, api.jar]
+    env: {SERVERS: $KAFKA_BOOTSTRAP_SERVERS, EMPTY: ""}
+    folder: /srv/api
+    cluster: a
+    group: api
+    topics: [orders]
+    output: out
+    watchdog: 20s
+    restart: always
+    instances: 2
+    names: [api.example.com]
+    user: root
+    stop_signal: SIGINT
+callers:
+  web:
+    post: http://api.example.com:8080/orders
+    body: '{"id": "{id}"}'
+    headers: {Idempotency-Key: "{id}"}
+    topic: a/orders
+    count: 20
+    every: 50ms
+    timeout: 5s
+    start: 1s
+  editor: {put: "http://api-1/orders/{id}"}
+  reader: {get: "http://api?order={id}"}
+checks:
+  balance: {run: [python3, balance.py], env: {A: b}, folder: checks, in: api-2, cluster: b, user: auditor, timeout: 1m, watchdog: 30s}
 steps:
   - {at: 1s, isolate: leader of a/orders-0, for: 30s, optional: true, max_down: 1}
   - {after: 1s, reject: [a/broker-1, followers of a/orders-1]}
@@ -102,6 +136,7 @@ steps:
   - {reset_offsets: {group: billing, topic: a/orders, partition: 1, to: 4}}
   - {reset_offsets: {group: pool, to: latest}}
   - {list_offsets: a/orders-0}
+  - {power_off: [db, web, api-1], for: 1s}
 meanwhile:
   - {when: next election of a/orders-0, not_before: 1s, within: 5s, kill: that host}
   - {when: next ack, heal: all}

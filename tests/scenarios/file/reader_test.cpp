@@ -47,6 +47,8 @@ std::string file_text(const std::string& path) {
   return {std::istreambuf_iterator<char>{file}, {}};
 }
 
+const Overrides never_run{.allow_exec = true, .looks_for_programs = false};
+
 std::string every_key() { return file_text("tests/scenarios/file/every_key.yaml"); }
 
 std::string repeated(const std::string& text, int times) {
@@ -85,7 +87,7 @@ TEST(Reader, FillsInTheDefaults) {
 }
 
 TEST(Reader, ReadsEveryKey) {
-  const Scenario scenario = read(every_key());
+  const Scenario scenario = read(every_key(), never_run);
   EXPECT_EQ(scenario.seed, UINT64_MAX);
   EXPECT_FALSE(scenario.find_cluster("a")->rules.has(Rule::zookeeper));
   EXPECT_TRUE(scenario.find_cluster("b")->rules.has(Rule::zookeeper));
@@ -107,8 +109,8 @@ TEST(Reader, ReadsEveryKey) {
 }
 
 TEST(Verbs, EachIsReadWrittenBackAndDescribed) {
-  const Scenario scenario = read(every_key());
-  const Scenario again = read(write_scenario(scenario));
+  const Scenario scenario = read(every_key(), never_run);
+  const Scenario again = read(write_scenario(scenario), never_run);
   const std::string schema = scenario_schema();
   const std::string manual = file_text("docs/scenarios.md");
   for (const VerbRow& row : all_verbs()) {
@@ -126,8 +128,8 @@ TEST(Verbs, EachIsReadWrittenBackAndDescribed) {
 }
 
 TEST(Writer, WritesWhatReadsBackTheSame) {
-  const Scenario scenario = read(every_key());
-  EXPECT_EQ(read(write_scenario(scenario)), scenario);
+  const Scenario scenario = read(every_key(), never_run);
+  EXPECT_EQ(read_scenario(write_scenario(scenario), "/another/folder/s.yaml", never_run).scenario, scenario);
   for (const BuiltIn& built_in : library()) {
     for (const bool fixed : {false, true}) {
       const Scenario original = read_scenario(built_in.text, std::string{built_in.name}, {.fixed = fixed}).scenario;
@@ -168,9 +170,9 @@ TEST(Reader, SurvivesDamagedFiles) {
     const size_t at = random.below(text.size());
     const size_t length = random.below(4);
     text.replace(at, length, random.below(2), noise[random.below(noise.size())]);
-    if (!refusal(text).starts_with("accepted")) continue;
-    const Scenario scenario = read(text);
-    ASSERT_EQ(read(write_scenario(scenario)), scenario) << "round " << round;
+    if (!refusal(text, never_run).starts_with("accepted")) continue;
+    const Scenario scenario = read(text, never_run);
+    ASSERT_EQ(read(write_scenario(scenario), never_run), scenario) << "round " << round;
   }
 }
 
@@ -276,6 +278,47 @@ TEST(Reader, RefusesWhatCannotWork) {
       {"producers: {p: {topic: t, records: [{partition: 1}]}}", "1:49:", "the last one is 't-0'"},
       {"programs: {shop: {run: [kcat]}}", "1:12:", "--allow-exec"},
       {"format: 2", "1:9:", "not supported"},
+  });
+}
+
+TEST(Reader, ReadsAServiceWithItsSurroundings) {
+  const Scenario scenario = read(every_key(), never_run);
+  EXPECT_EQ(with_id(*scenario.find_producer("feed")->value, "feed-7"), R"({"id": "feed-7", "amount": 10})");
+  EXPECT_THAT(scenario.find_database("db")->config, ElementsAre(testing::Pair("synchronous_commit", "off")));
+  EXPECT_EQ(scenario.find_program("api")->stop_signal, SIGINT);
+  EXPECT_THAT(scenario.hosts_called("API.example.com"), ElementsAre("api-1", "api-2"));
+  EXPECT_THAT(scenario.hosts_called("api-2"), ElementsAre("api-2"));
+  EXPECT_THAT(scenario.hosts_called("feeder"), ElementsAre("feeder"));
+  EXPECT_EQ(scenario.find_caller("web")->port, 8080);
+  EXPECT_EQ(scenario.find_caller("reader")->url(), "http://api:80/?order={id}");
+  EXPECT_EQ(scenario.checks.at(0).in, "api-2");
+}
+
+TEST(Reader, RefusesSlipsAroundAService) {
+  const std::string shop = "programs: {shop: {run: [sh], instances: 2}}\n";
+  expect_refused({
+      {"databases: {db: {kind: redis}}", "1:13:", "--allow-exec"},
+      {"checks: {sum: {run: [sh]}}", "1:10:", "--allow-exec"},
+      {"databases: {db: {kind: postgress}}", "1:24:", "did you mean"},
+      {"databases: {db: {kind: redis, config: {dir: /tmp}}}", "1:40:", "Klamm sets it"},
+      {"databases: {db: {kind: postgres, init: create table t ();}}", "1:40:", "name a file"},
+      {"databases: {db: {kind: redis, names: [localhost]}}", "1:39:", "own host"},
+      {"databases: {db: {kind: redis, names: [broker-1]}}", "1:13:", "already the name of a host"},
+      {"databases: {db: {kind: redis, names: [x]}, other: {kind: redis, names: [X]}}", "1:73:", "a name of db"},
+      {"databases: {db: {kind: redis}}\nexpect: {db.lost: 0}", "2:10:", "has no counts"},
+      {"producers: {p: {topic: t, value: {id: {id}}}}", "1:34:", "single quotes"},
+      {"producers: {p: {topic: t, size: 5, value: x}}", "1:43:", "cannot both"},
+      {"programs: {p: {run: [sh], input: {}, restart: always}}", "1:47:", "on-failure"},
+      {"programs: {p: {run: [sh], input: {}, instances: 2}}", "1:49:", "'input'"},
+      {shop + "callers: {web: {post: 'http://localhost:80/'}}", "2:23:", "'http://shop'"},
+      {shop + "callers: {web: {post: 'http://shopp/'}}", "2:23:", "did you mean 'shop'"},
+      {shop + "callers: {web: {post: 'https://shop/'}}", "2:23:", "plain HTTP"},
+      {shop + "callers: {web: {post: 'http://shop:99999/'}}", "2:23:", "65535"},
+      {shop + "callers: {web: {post: 'http://shop/', topic: t}}", "2:46:", "{id}"},
+      {shop + "callers: {web: {count: 5}}", "2:11:", "'post'"},
+      {shop + "checks: {sum: {run: [sh], in: shop}}", "2:31:", "'shop-1'"},
+      {shop + "checks: {sum: {run: [sh], in: shp}}", "2:31:", "did you mean 'shop'"},
+      {shop + "steps: [{kill: shop-3}]", "2:16:", "unknown target"},
   });
 }
 
