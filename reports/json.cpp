@@ -78,6 +78,13 @@ Json expectations(const scenarios::RunResult& result) {
   return json;
 }
 
+Json checks(const scenarios::RunResult& result) {
+  Json json = Json::array();
+  for (const scenarios::CheckResult& check : result.checks)
+    json.push_back({{"name", check.name}, {"passed", check.passed}, {"output", check.output}});
+  return json;
+}
+
 Json story(const scenarios::RunResult& result) {
   Json json = Json::array();
   for (const check::StoryLine& line : result.story)
@@ -105,6 +112,7 @@ Json run(const scenarios::RunResult& result) {
           {"faults_played", result.faults_played},
           {"waivers", result.verdict.waivers},
           {"expectations", expectations(result)},
+          {"checks", checks(result)},
           {"problems", result.problems},
           {"findings", findings(result.verdict)},
           {"story", story(result)},

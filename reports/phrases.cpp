@@ -70,6 +70,12 @@ std::vector<std::string> complaints_of(const scenarios::RunResult& result, Place
                                          judged.implied ? " by default" : "");
     complaints.push_back(places == Places::shown && place.line > 0 ? place.describe(text) : text);
   }
+  for (const scenarios::CheckResult& check : result.checks) {
+    if (check.passed) continue;
+    const std::string last_line = check.output.substr(check.output.rfind('\n') + 1);
+    complaints.push_back(fmt::format("the check {} {}{}", check.name, check.failure,
+                                     last_line.empty() ? "" : fmt::format(", after \"{}\"", last_line)));
+  }
   return complaints;
 }
 

@@ -23,6 +23,7 @@ constexpr int screen_lines = 32;
 constexpr int least_story_lines = 10;
 constexpr int most_story_lines = 14;
 constexpr int most_repeats = 3;
+constexpr size_t most_quoted_lines = 8;
 
 Page finding_page(const RunResult& result, const Finding& finding, const TextStyle& style) {
   const bool is_loss = finding.kind == Metric::lost || finding.kind == Metric::dropped;
@@ -116,6 +117,15 @@ std::string met_expectations(const RunResult& result) {
   return text;
 }
 
+// Its complaint has the last line already.
+void quote_output(const scenarios::CheckResult& check, Page& page) {
+  const std::vector<std::string_view> lines = split_lines(check.output);
+  if (check.passed || lines.size() < 2) return;
+  page.entry("Check     ", Tone::bad, check.name + " printed:");
+  for (const std::string_view line : std::span{lines}.last(std::min(lines.size(), most_quoted_lines)))
+    page.command("          | ", line);
+}
+
 Page closing_page(const RunResult& result, const TextStyle& style) {
   std::vector<std::string> counts;
   std::vector<std::string_view> unknown;  // those that would else have had to be 0
@@ -134,9 +144,15 @@ Page closing_page(const RunResult& result, const TextStyle& style) {
   if (!result.faults_played.empty()) page.list("Faults    ", tally_text(result.faults_played));
   if (!result.verdict.waivers.empty()) page.list("Waivers   ", tally_text(result.verdict.waivers));
   page.list("Expected  ", met_expectations(result));
+  std::vector<std::string> passed_checks;
+  for (const scenarios::CheckResult& check : result.checks) {
+    if (check.passed) passed_checks.push_back(check.name);
+  }
+  if (!passed_checks.empty()) page.entry("Checked   ", Tone::strong, list_text(passed_checks));
   for (const std::string& problem : result.problems) page.entry("Problem   ", Tone::bad, problem);
   for (const std::string& complaint : complaints_of(result, Places::shown))
     page.entry("Not met   ", Tone::bad, complaint);
+  for (const scenarios::CheckResult& check : result.checks) quote_output(check, page);
   if (!result.replay.empty()) page.command("Replay    ", result.replay);
   if (!result.replay_fixed.empty()) page.command("With fix  ", result.replay_fixed);
   return page;
