@@ -8,25 +8,27 @@ import traceback
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
 
-from interop.cases import clients, examples, frameworks, tools  # noqa: F401
+from interop.cases import clients, examples, frameworks, programs, services, tools  # noqa: F401
 from interop.compare import benchmark, faults, headlines, requests  # noqa: F401
-from interop.harness.case import CASES, Case
+from interop.harness.case import CASES, Case, Skipped
 from interop.harness.components import BUILD
 
 
-def run(name: str) -> bool:
+def run(name: str) -> str:
     folder = BUILD / "runs" / name
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     began = time.monotonic()
     try:
         with Case(folder) as case:
-            passed, note = True, CASES[name].run(case) or ""
+            outcome, note = "ok", CASES[name].run(case) or ""
+    except Skipped as reason:
+        outcome, note = "skip", str(reason)
     except Exception as error:
         (folder / "failure.txt").write_text(traceback.format_exc())
-        passed, note = False, f"{type(error).__name__}: {str(error)[:2000]} (logs are in {folder})"
-    print(f"{'ok  ' if passed else 'FAIL'} {name:44} {time.monotonic() - began:4.0f}s  {note}", flush=True)
-    return passed
+        outcome, note = "FAIL", f"{type(error).__name__}: {str(error)[:2000]} (logs are in {folder})"
+    print(f"{outcome:4} {name:44} {time.monotonic() - began:4.0f}s  {note}", flush=True)
+    return outcome
 
 
 def main() -> int:
@@ -49,8 +51,8 @@ def main() -> int:
     with ThreadPoolExecutor(max(arguments.jobs, 1)) as pool:
         outcomes = list(pool.map(run, [name for name in chosen if not CASES[name].alone]))
     outcomes += [run(name) for name in chosen if CASES[name].alone]
-    print(f"{sum(outcomes)} passed, {outcomes.count(False)} failed")
-    return 0 if all(outcomes) else 1
+    print(f"{outcomes.count('ok')} passed, {outcomes.count('FAIL')} failed, {outcomes.count('skip')} skipped")
+    return 1 if "FAIL" in outcomes else 0
 
 
 if __name__ == "__main__":

@@ -16,6 +16,10 @@ Command = Sequence[str | Path]
 PATIENCE = 180.0
 
 
+class Skipped(Exception):
+    """The machine lacks something that the case cannot install."""
+
+
 class Program:
     """A child process whose standard output and error go to files."""
 

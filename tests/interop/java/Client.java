@@ -39,8 +39,9 @@ public class Client {
       }
       System.out.println("ready");
       var input = new BufferedReader(new InputStreamReader(System.in));
-      input.lines().forEach(value -> producer.send(new ProducerRecord<>(topic, keyed ? value : null, value),
-          (stored, error) -> System.out.println((error == null ? "acked " : "failed ") + value)));
+      input.lines().forEach(value
+          -> producer.send(new ProducerRecord<>(topic, keyed ? value : null, value),
+              (stored, error) -> System.out.println((error == null ? "acked " : "failed ") + value)));
     }
   }
 

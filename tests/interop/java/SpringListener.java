@@ -22,9 +22,9 @@ public class SpringListener {
   @Bean
   ConcurrentKafkaListenerContainerFactory<String, String> kafkaListenerContainerFactory() {
     var factory = new ConcurrentKafkaListenerContainerFactory<String, String>();
-    factory.setConsumerFactory(new DefaultKafkaConsumerFactory<>(
-        Map.of("bootstrap.servers", bootstrap, "auto.offset.reset", "earliest"), StringDeserializer::new,
-        StringDeserializer::new));
+    factory.setConsumerFactory(
+        new DefaultKafkaConsumerFactory<>(Map.of("bootstrap.servers", bootstrap, "auto.offset.reset", "earliest"),
+            StringDeserializer::new, StringDeserializer::new));
     return factory;
   }
 

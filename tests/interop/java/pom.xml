@@ -49,6 +49,17 @@
         <dependency><groupId>org.springframework.kafka</groupId><artifactId>spring-kafka</artifactId><version>4.0.9</version></dependency>
       </dependencies>
     </profile>
+    <profile>
+      <id>netty</id>
+      <dependencies>
+        <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>4.2.1</version></dependency>
+        <dependency><groupId>io.netty</groupId><artifactId>netty-codec-http</artifactId><version>4.2.21.Final</version></dependency>
+        <dependency>
+          <groupId>io.netty</groupId><artifactId>netty-transport-native-epoll</artifactId><version>4.2.21.Final</version>
+          <classifier>linux-x86_64</classifier>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 
   <build>

@@ -6,7 +6,10 @@ const [mode, bootstrap, topic] = process.argv.slice(2);
 const kafka = new Kafka({
   brokers: bootstrap.split(","),
   retry: { retries: 30, maxRetryTime: 1000 },
-  logCreator: () => ({ log }) => console.error(JSON.stringify(log)),
+  logCreator:
+    () =>
+    ({ log }) =>
+      console.error(JSON.stringify(log)),
 });
 const idempotent = { idempotent: true, maxInFlightRequests: 1, createPartitioner: Partitioners.DefaultPartitioner };
 
@@ -29,7 +32,10 @@ async function consume() {
 async function transact() {
   const producer = kafka.producer({ ...idempotent, transactionalId: "shop" });
   await producer.connect();
-  for (const [value, end] of [["aborted", "abort"], ["committed", "commit"]]) {
+  for (const [value, end] of [
+    ["aborted", "abort"],
+    ["committed", "commit"],
+  ]) {
     const transaction = await producer.transaction();
     await transaction.send({ topic, messages: [{ value }] });
     await transaction[end]();
