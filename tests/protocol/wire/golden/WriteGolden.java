@@ -68,7 +68,7 @@ public class WriteGolden {
       if (field.def.type instanceof Schema && NULLABLE_STRUCTS.contains(field.def.name)) fields.add(PRESENT);
       fields.add(field.def);
     }
-    Struct body = (Struct) sample(new Schema(fields.toArray(Field[]::new)));
+    Struct body = (Struct) sample(new Schema(fields.toArray(Field[] ::new)));
     ByteBuffer buffer = ByteBuffer.allocate(body.sizeOf());
     body.writeTo(buffer);
     return hex(MessageUtil.toByteBufferAccessor(header, headerVersion).buffer()) + hex(buffer.flip());
@@ -90,9 +90,8 @@ public class WriteGolden {
 
   static void writeBatches(PrintWriter out) {
     for (CompressionType codec : CompressionType.values()) {
-      MemoryRecords records = MemoryRecords.withTransactionalRecords(
-          40L, Compression.of(codec).build(), 9000L, (short) 2, 17, 5,
-          new SimpleRecord(1000L, "key".getBytes(), "value".repeat(30).getBytes()),
+      MemoryRecords records = MemoryRecords.withTransactionalRecords(40L, Compression.of(codec).build(), 9000L,
+          (short) 2, 17, 5, new SimpleRecord(1000L, "key".getBytes(), "value".repeat(30).getBytes()),
           new SimpleRecord(900L, null, "".getBytes(),
               new Header[] {new RecordHeader("h", "1".getBytes()), new RecordHeader("none", null)}),
           new SimpleRecord(1300L, "gone".getBytes(), null));
@@ -104,7 +103,7 @@ public class WriteGolden {
 
   public static void main(String[] arguments) throws Exception {
     try (PrintWriter messages = new PrintWriter(FOLDER.resolve("messages.txt").toFile());
-         PrintWriter batches = new PrintWriter(FOLDER.resolve("batches.txt").toFile())) {
+        PrintWriter batches = new PrintWriter(FOLDER.resolve("batches.txt").toFile())) {
       writeMessages(messages);
       writeBatches(batches);
     }

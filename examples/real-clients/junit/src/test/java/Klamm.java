@@ -31,7 +31,8 @@ class Klamm implements BeforeEachCallback, AfterEachCallback {
   @Override
   public void beforeEach(ExtensionContext context) throws IOException {
     process = new ProcessBuilder("klamm", "serve", scenario, "--port", "0", "--http-port", "0")
-        .redirectError(ProcessBuilder.Redirect.INHERIT).start();
+                  .redirectError(ProcessBuilder.Redirect.INHERIT)
+                  .start();
     String[] ready = process.inputReader().readLine().split("[ =]"); // ready bootstrap=... http=...
     bootstrap = ready[2];
     url = ready[4];
@@ -41,8 +42,10 @@ class Klamm implements BeforeEachCallback, AfterEachCallback {
   public void afterEach(ExtensionContext context) throws Exception {
     try {
       String result = post("/finish", "");
-      var unmet = UNMET.matcher(result).results().map(found -> found.group(1)).filter(name -> !allowed.contains(name)).toList();
-      assertTrue(unmet.isEmpty() && NO_PROBLEMS.matcher(result).find(), () -> "The run failed: " + unmet + "\n" + result);
+      var unmet =
+          UNMET.matcher(result).results().map(found -> found.group(1)).filter(name -> !allowed.contains(name)).toList();
+      assertTrue(
+          unmet.isEmpty() && NO_PROBLEMS.matcher(result).find(), () -> "The run failed: " + unmet + "\n" + result);
     } finally {
       process.destroyForcibly();
     }
@@ -65,12 +68,14 @@ class Klamm implements BeforeEachCallback, AfterEachCallback {
   /** Ends the run, since a loss may show only once all faults have healed. */
   int count(String name) throws Exception {
     String result = post("/finish", "");
-    return Integer.parseInt(Pattern.compile("\"" + name + "\": *(\\w+)").matcher(result).results().findFirst().get().group(1));
+    return Integer.parseInt(
+        Pattern.compile("\"" + name + "\": *(\\w+)").matcher(result).results().findFirst().get().group(1));
   }
 
   private String post(String path, String json) throws Exception {
-    var request = HttpRequest.newBuilder(URI.create(url + path)).header("Content-Type", "application/json")
-        .POST(HttpRequest.BodyPublishers.ofString(json));
+    var request = HttpRequest.newBuilder(URI.create(url + path))
+                      .header("Content-Type", "application/json")
+                      .POST(HttpRequest.BodyPublishers.ofString(json));
     var response = http.send(request.build(), HttpResponse.BodyHandlers.ofString());
     if (response.statusCode() != 200) throw new IOException(response.body());
     return response.body();

@@ -9,8 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class OrdersTest {
-  @RegisterExtension
-  final Klamm klamm = new Klamm("../orders.yaml");
+  @RegisterExtension final Klamm klamm = new Klamm("../orders.yaml");
 
   @Test
   void ordersSurviveTheLeadersDeath() throws Exception {

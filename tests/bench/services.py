@@ -1,0 +1,156 @@
+"""Prints the table of docs/performance.md on the services of examples/services."""
+
+import ctypes
+import json
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.request import Request, urlopen
+
+import yaml
+from interop.harness.case import Case, Command, expect_equal, free_ports, wait_for
+from interop.harness.components import KLAMM, service
+from interop.harness.served import Served, http
+
+SEEDS = int(os.environ.get("SEEDS", "100"))
+PR_SET_CHILD_SUBREAPER = 36
+
+
+@dataclass
+class Cost:
+    cpu_seconds: float = 0
+    wall_seconds: float = 0
+    sim_seconds: float = 0
+    megabytes: float = 0
+
+
+def cpu_of_children() -> float:
+    """Waits for them all first. Orphans are among them, since this process is their subreaper."""
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+@contextmanager
+def measured() -> Iterator[Cost]:
+    cost, cpu, began = Cost(), cpu_of_children(), time.perf_counter()
+    yield cost
+    cost.cpu_seconds, cost.wall_seconds = cpu_of_children() - cpu, time.perf_counter() - began
+
+
+def megabytes_of_descendants() -> float:
+    """Their proportional set size, in which a shared page counts once."""
+    children = defaultdict(list)
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            children[stat.read_text().rpartition(")")[2].split()[1]].append(stat.parent.name)
+    kilobytes, pending = 0, children[str(os.getpid())]
+    while pending:
+        process = pending.pop()
+        pending += children[process]
+        with suppress(OSError):
+            lines = Path(f"/proc/{process}/smaps_rollup").read_text().splitlines()
+            kilobytes += sum(int(line.split()[1]) for line in lines if line.startswith("Pss:"))
+    return kilobytes / 1024
+
+
+def cost_of_a_seed(name: str, folder: Path) -> Cost:
+    """The mean over one worker's search of the twin, with its start-up."""
+    scenario, result = service(name) / f"{name}.yaml", folder / "result.json"
+    options = ["--allow-exec", "--fixed", "--jobs=1", f"--seeds={SEEDS}", "--no-shrink", f"--json={result}"]
+    with measured() as cost, subprocess.Popen(
+        [KLAMM, "fuzz", scenario, *options], stdout=sys.stderr, cwd=folder
+    ) as fuzz:
+        while fuzz.poll() is None:
+            cost.megabytes = max(cost.megabytes, megabytes_of_descendants())
+            time.sleep(0.25)
+    expect_equal(f"the status of fuzz on {name}", fuzz.returncode, 0)
+    sim_seconds = json.loads(result.read_text())["sim_seconds"]
+    return Cost(cost.cpu_seconds / SEEDS, cost.wall_seconds / SEEDS, sim_seconds / SEEDS, cost.megabytes)
+
+
+class Postgres:
+    """A real server on loopback."""
+
+    def __init__(self, folder: Path) -> None:
+        self.programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
+        self.data = folder / "data"
+        (self.port,) = free_ports(1)
+        # PostgreSQL refuses to run as root.
+        self.user = "nobody" if os.geteuid() == 0 else None
+        self.data.mkdir()
+        if self.user:
+            folder.chmod(0o755)
+            shutil.chown(self.data, self.user)
+        self.call("initdb", "--no-sync", "--auth=trust", "--username=app", self.data)
+
+    def call(self, program: str, *arguments: str | Path, text: str = "") -> None:
+        command: Command = [self.programs / program, *arguments]
+        subprocess.run(command, input=text.encode(), user=self.user, cwd="/", stdout=subprocess.DEVNULL, check=True)
+
+    def start(self, stack: ExitStack, schema: Path) -> str:
+        """Gives its host, port and database."""
+        self.call("pg_ctl", "start", "-D", self.data, "-l", self.data / "log", f"-o-h 127.0.0.1 -k '' -p {self.port}")
+        stack.callback(self.call, "pg_ctl", "stop", "-D", self.data)
+        address = f"127.0.0.1:{self.port}/postgres"
+        self.call("psql", "-X", "-vON_ERROR_STOP=1", f"postgres://app@{address}", text=schema.read_text())
+        return address
+
+
+def cost_in_real_time(folder: Path) -> Cost:
+    """The shop's twin, its database and its caller against `klamm serve`, without faults."""
+    shop = service("shop")
+    scenario = yaml.safe_load((shop / "shop.yaml").read_text())
+    web = scenario["callers"]["web"]
+    every = int(web["every"].removesuffix("ms")) / 1000
+    postgres, (port,) = Postgres(folder), free_ports(1)
+    with measured() as cost, Case(folder) as case:
+        kafka = Served(case, {"topics": scenario["topics"]})
+        env = scenario["fix"]["programs"]["shop"]["env"] | {
+            "SPRING_KAFKA_BOOTSTRAP_SERVERS": kafka.bootstrap,
+            "SPRING_DATASOURCE_URL": f"jdbc:postgresql://{postgres.start(case, shop / 'schema.sql')}?user=app",
+            "SERVER_ADDRESS": "127.0.0.1",
+            "SERVER_PORT": str(port),
+        }
+        program = case.start("shop", ["java", "-jar", shop / "target/shop.jar"], env)
+        wait_for("the shop", lambda: any("Started Shop" in line for line in program.lines()))
+        began = time.perf_counter()
+        for number in range(web["count"]):
+            time.sleep(max(began + number * every - time.perf_counter(), 0))
+            body = web["body"].replace("{id}", f"web-{number + 1}").encode()
+            urlopen(Request(f"http://127.0.0.1:{port}/orders", body, {"Content-Type": "application/json"})).close()
+        wait_for("every order", lambda: http(kafka.http_port, "GET", "/result")["counts"]["acked"] >= web["count"])
+        expect_equal("the verdict", http(kafka.http_port, "POST", "/finish")["passed"], True)
+    return cost
+
+
+def main() -> None:
+    if ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0:
+        raise OSError("cannot become a subreaper")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        print("| A seed of | CPU | Wall clock | Simulated | A worker's peak |\n|---|---:|---:|---:|---:|")
+        seeds = {}
+        for example, what in (("shop", "Spring Boot and PostgreSQL"), ("ledger", "two in Go and PostgreSQL")):
+            cost = seeds[example] = cost_of_a_seed(example, folder)
+            figures = f"{cost.cpu_seconds:.2f} s | {cost.wall_seconds:.2f} s | {cost.sim_seconds:.0f} s"
+            print(f"| `{example}`: {what} | {figures} | {cost.megabytes:,.0f} MB |", flush=True)
+        real, seed = cost_in_real_time(folder), seeds["shop"]
+        cpu = f"{real.cpu_seconds:.1f} s, {real.cpu_seconds / seed.cpu_seconds:.1f} times as much"
+        wall = f"{real.wall_seconds:.0f} s, {real.wall_seconds / seed.wall_seconds:.0f} times"
+        print(f"| `shop` in real time under `serve` | {cpu} | {wall} | | |")
+
+
+if __name__ == "__main__":
+    main()
