@@ -26,6 +26,11 @@ struct Campaign {
   int jobs = 1;
   std::chrono::seconds cpu_limit{300};  // for each seed
   bool process_for_each_seed = false;
+  bool core_for_each_worker = false;
+  // Seeds 1 to this many, and so on, are cheaper in one worker than in several.
+  uint64_t family_size = 1;
+  // What a failure wants of `time`. It gets a quarter at least, and three quarters at most.
+  std::chrono::seconds time_to_shrink{0};
   bool stop_at_failure = false;
   bool shrinks = true;
   // If this says yes, the campaign ends with what it has found.
@@ -46,7 +51,7 @@ class SeedTest {
   virtual std::vector<uint64_t> seeds_to_shrink() { return {}; }
   // `go_on` says whether there is time for another run.
   virtual void shrink(uint64_t /*seed*/, const std::function<bool()>& /*go_on*/, const Send& /*send*/) const {}
-  // Not called if the shrinker died; the whole failure then stands.
+  // With what the shrinker had sent when it ended, died or ran out of time. Not called if that is nothing.
   virtual void take_shrunk(uint64_t /*seed*/, const std::vector<std::string>& /*messages*/) {}
 };
 

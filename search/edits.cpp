@@ -1,6 +1,7 @@
 #include "search/edits.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace klamm::search {
 namespace {
@@ -10,6 +11,13 @@ using scenarios::Step;
 using StepList = std::vector<Step> Scenario::*;
 
 constexpr StepList step_lists[] = {&Scenario::meanwhile, &Scenario::steps};
+constexpr std::optional<sim::Duration> Step::* step_times[] = {&Step::at, &Step::after, &Step::not_before,
+                                                               &Step::lasts};
+
+void require(Step& step) {
+  step.optional = false;
+  step.within.reset();
+}
 
 // Hands its wait on to the next step, so that the later ones stay about where they were.
 void remove_in_place(std::vector<Step>& steps, size_t index) {
@@ -26,6 +34,16 @@ void remove_in_place(std::vector<Step>& steps, size_t index) {
   } else if (total > 0s) {
     wait = total;
   }
+}
+
+// Has the next step fire when this one would have.
+void pass_turn_on(std::vector<Step>& steps, size_t index) {
+  const Step removed = steps[index];
+  steps.erase(steps.begin() + index);
+  if (index == steps.size()) return;
+  Step& next = steps[index];
+  std::tie(next.at, next.after, next.when, next.not_before, next.within) =
+      std::tie(removed.at, removed.after, removed.when, removed.not_before, removed.within);
 }
 
 // 12,345 ms becomes 12,000 ms with two digits.
@@ -57,7 +75,12 @@ std::vector<Edit> remove_steps(const Scenario& current, const Scenario& /*origin
     if (size > 2) edits.emplace_back([=](Scenario& scenario) { (scenario.*list).resize(size / 2); });
     for (size_t index = size; index-- > 0;) {
       edits.emplace_back([=](Scenario& scenario) { remove_in_place(scenario.*list, index); });
-      edits.emplace_back([=](Scenario& scenario) { (scenario.*list).erase((scenario.*list).begin() + index); });
+      // What a real program has half done lasts so briefly that the moment matters more than the fault before it.
+      if (current.executes()) {
+        edits.emplace_back([=](Scenario& scenario) { pass_turn_on(scenario.*list, index); });
+      } else {
+        edits.emplace_back([=](Scenario& scenario) { (scenario.*list).erase((scenario.*list).begin() + index); });
+      }
     }
   }
   return edits;
@@ -76,16 +99,6 @@ std::vector<Edit> shrink_workload(const Scenario& current, const Scenario& /*ori
         scenarios::ProducerSpec& producer = scenario.producers[index];
         producer.count = std::max<int64_t>(producer.count * eighths / 8, 1);
         if (!producer.records.empty()) producer.records.resize(producer.count);
-      });
-    }
-  }
-  for (size_t index = 0; index < current.programs.size(); ++index) {
-    edits.emplace_back([=](Scenario& scenario) { scenario.programs.erase(scenario.programs.begin() + index); });
-    if (!current.programs[index].input) continue;
-    for (const int64_t eighths : {1, 4, 6, 7}) {
-      edits.emplace_back([=](Scenario& scenario) {
-        int64_t& count = scenario.programs[index].input->count;
-        count = std::max<int64_t>(count * eighths / 8, 1);
       });
     }
   }
@@ -118,11 +131,8 @@ std::vector<Edit> simplify_steps(const Scenario& current, const Scenario& /*orig
       const auto edit_step = [&](auto change) {
         edits.emplace_back([=](Scenario& scenario) { change((scenario.*list)[index]); });
       };
-      edit_step([](Step& step) {
-        step.optional = false;
-        step.within.reset();
-      });
-      for (const auto time : {&Step::at, &Step::after, &Step::not_before, &Step::lasts}) {
+      edit_step(require);
+      for (const auto time : step_times) {
         const std::optional<sim::Duration> value = (current.*list)[index].*time;
         if (!value) continue;
         // A first fault is kept clear of the start, which `faults.from` may have been set to avoid.
@@ -132,6 +142,52 @@ std::vector<Edit> simplify_steps(const Scenario& current, const Scenario& /*orig
     }
   }
   return edits;
+}
+
+std::vector<Edit> halve_workload(const Scenario& /*current*/, const Scenario& /*original*/) {
+  return {[](Scenario& scenario) {
+    const auto halve = [](int64_t& count) { count -= count / 2; };
+    for (scenarios::ProducerSpec& producer : scenario.producers) {
+      halve(producer.count);
+      if (!producer.records.empty()) producer.records.resize(producer.count);
+    }
+    for (scenarios::ProgramSpec& program : scenario.programs) {
+      if (program.input) halve(program.input->count);
+    }
+    for (scenarios::CallerSpec& caller : scenario.callers) halve(caller.count);
+  }};
+}
+
+std::vector<Edit> restore_all_tuning(const Scenario& current, const Scenario& original) {
+  return {[edits = restore_tuning(current, original)](Scenario& scenario) {
+    for (const Edit& edit : edits) edit(scenario);
+  }};
+}
+
+std::vector<Edit> simplify_all_steps(const Scenario& /*current*/, const Scenario& /*original*/) {
+  const auto with_digits = [](std::optional<int> digits) {
+    return [digits](Scenario& scenario) {
+      for (const StepList list : step_lists) {
+        for (Step& step : scenario.*list) {
+          require(step);
+          for (const auto time : step_times) {
+            if (digits && step.*time) step.*time = rounded(*(step.*time), *digits);
+          }
+        }
+      }
+    };
+  };
+  return {with_digits(1), with_digits(2), with_digits(std::nullopt)};
+}
+
+Scenario without_faults(Scenario scenario) {
+  for (const StepList list : step_lists) {
+    std::vector<Step>& steps = scenario.*list;
+    for (size_t index = steps.size(); index-- > 0;) {
+      if (!steps[index].verb->has(scenarios::VerbRow::no_fault)) remove_in_place(steps, index);
+    }
+  }
+  return scenario;
 }
 
 }  // namespace klamm::search

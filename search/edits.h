@@ -20,4 +20,12 @@ std::vector<Edit> shrink_workload(const scenarios::Scenario& current, const scen
 std::vector<Edit> restore_tuning(const scenarios::Scenario& current, const scenarios::Scenario& original);
 std::vector<Edit> simplify_steps(const scenarios::Scenario& current, const scenarios::Scenario& original);
 
+// For scenarios whose runs are dear: each edit does the work of many above.
+std::vector<Edit> halve_workload(const scenarios::Scenario& current, const scenarios::Scenario& original);
+std::vector<Edit> restore_all_tuning(const scenarios::Scenario& current, const scenarios::Scenario& original);
+std::vector<Edit> simplify_all_steps(const scenarios::Scenario& current, const scenarios::Scenario& original);
+
+// Keeps the steps that are no faults, such as `start`.
+[[nodiscard]] scenarios::Scenario without_faults(scenarios::Scenario scenario);
+
 }  // namespace klamm::search

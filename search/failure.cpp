@@ -4,7 +4,20 @@
 
 #include <algorithm>
 
+#include "sim/text/words.h"
+#include "sim/world.h"
+
 namespace klamm::search {
+namespace {
+
+std::string cause_of(const scenarios::CheckResult& check) {
+  const std::string_view output = trim(check.output);
+  const std::string_view last_line = output.substr(output.rfind('\n') + 1);
+  return fmt::format("the check {} {}{}", check.name, check.failure,
+                     last_line.empty() ? "" : fmt::format(", after \"{}\"", last_line));
+}
+
+}  // namespace
 
 std::vector<Diagnosis> diagnose(const scenarios::RunResult& result) {
   std::vector<const scenarios::ExpectationResult*> broken;
@@ -38,6 +51,9 @@ std::vector<Diagnosis> diagnose(const scenarios::RunResult& result) {
   } else if (!result.problems.empty()) {
     diagnoses.push_back({{std::string{unfinished_kind}}, result.problems.front()});
   }
+  for (const scenarios::CheckResult& check : result.checks) {
+    if (!check.passed) diagnoses.push_back({{std::string{check_kind}, check.name}, cause_of(check)});
+  }
   for (const scenarios::ExpectationResult* each : broken) {
     const scenarios::Expectation& expectation = each->expectation;
     diagnoses.push_back({{expectation.quantity.name},
@@ -45,6 +61,11 @@ std::vector<Diagnosis> diagnose(const scenarios::RunResult& result) {
                                      expectation.bound.text())});
   }
   return diagnoses;
+}
+
+std::string without_host(const sim::Defect& defect) {
+  const std::string_view text = defect.what();
+  return std::string{dynamic_cast<const sim::Crash*>(&defect) ? text.substr(text.find(": ") + 2) : text};
 }
 
 }  // namespace klamm::search

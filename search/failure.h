@@ -4,13 +4,15 @@
 #include <string>
 
 #include "scenarios/run/result.h"
+#include "sim/defect.h"
 
 namespace klamm::search {
 
 // Kinds of failure that are no count: a step that never fired or a run that could not finish; a real program's own
-// failure; and defects in Klamm.
+// failure; one of the scenario's `checks`; and defects in Klamm.
 inline constexpr std::string_view unfinished_kind = "unfinished";
 inline constexpr std::string_view program_kind = "program";
+inline constexpr std::string_view check_kind = "check";
 inline constexpr std::string_view crash_kind = "crash";
 inline constexpr std::string_view hang_kind = "hang";
 inline constexpr std::string_view replay_kind = "replay";
@@ -22,7 +24,9 @@ struct Signature {
   [[nodiscard]] bool is_defect() const { return kind == crash_kind || kind == hang_kind || kind == replay_kind; }
   // Each such run takes as long as the program's watchdog.
   [[nodiscard]] bool stalls() const { return kind == program_kind && (mechanism == "spin" || mechanism == "block"); }
-  [[nodiscard]] bool can_be_shrunk() const { return !is_defect() && !stalls() && mechanism != replay_kind; }
+  [[nodiscard]] bool can_be_shrunk() const {
+    return !is_defect() && !stalls() && (kind != program_kind || mechanism != replay_kind);
+  }
   auto operator<=>(const Signature&) const = default;
 };
 
@@ -35,5 +39,8 @@ struct Diagnosis {
 
 // Every way in which the run failed, the gravest first. Empty if it passed.
 [[nodiscard]] std::vector<Diagnosis> diagnose(const scenarios::RunResult& result);
+
+// "broker-2: log.cpp:40: ..." is the same defect on any host.
+[[nodiscard]] std::string without_host(const sim::Defect& defect);
 
 }  // namespace klamm::search

@@ -4,34 +4,14 @@
 
 #include "protocol/events/common.h"
 #include "scenarios/file/writer.h"
-#include "scenarios/run/run.h"
 #include "search/plan.h"
-#include "search/probes.h"
 #include "search/shrink.h"
-#include "sim/world.h"
 
 namespace klamm::search {
 namespace {
 
 constexpr uint64_t replay_one_in = 20;
-
-Failure failure_of(scenarios::Scenario plan, Diagnosis diagnosis, const check::Verdict& verdict) {
-  plan.about = "A failure that klamm fuzz found.";
-  Failure failure{.seed = *plan.seed,
-                  .diagnosis = std::move(diagnosis),
-                  .plan = scenarios::write_scenario(plan),
-                  .steps = std::ssize(plan.steps) + std::ssize(plan.meanwhile)};
-  for (const check::MetricInfo& metric : check::all_metrics()) {
-    if (metric.kind == check::MetricKind::count) failure.counts.emplace(metric.name, verdict[metric.metric]);
-  }
-  return failure;
-}
-
-// "broker-2: log.cpp:40: ..." is the same defect on any host.
-std::string without_host(const sim::Defect& defect) {
-  const std::string_view text = defect.what();
-  return std::string{dynamic_cast<const sim::Crash*>(&defect) ? text.substr(text.find(": ") + 2) : text};
-}
+constexpr std::chrono::seconds time_to_shrink_programs{120};
 
 // For a seed that gave no result.
 Summary lost_seed(const scenarios::Scenario& scenario, uint64_t seed, Diagnosis diagnosis) {
@@ -40,21 +20,8 @@ Summary lost_seed(const scenarios::Scenario& scenario, uint64_t seed, Diagnosis 
           .failures = {failure_of(plan_faults(scenario, seed), std::move(diagnosis), {})}};
 }
 
-Summary run_seed(const scenarios::Scenario& scenario, uint64_t seed, sim::LogLevel log) try {
-  const scenarios::Scenario plan = plan_faults(scenario, seed);
-  Probes probes;
-  const scenarios::RunResult result = scenarios::run_scenario(
-      plan, {.seed = seed, .log = log, .on_event = [&](const sim::Event& event, const sim::World& /*world*/) {
-               probes.observe(event);
-             }});
-  std::vector<Diagnosis> diagnoses = diagnose(result);
-  if (seed % replay_one_in == 0 && scenarios::run_scenario(plan, {.seed = seed}).trace_hash != result.trace_hash) {
-    diagnoses = {{{std::string{replay_kind}}, "a second run of the seed gave another trace"}};
-    if (!plan.programs.empty()) {
-      diagnoses.front().signature = {std::string{program_kind}, std::string{replay_kind}};
-      diagnoses.front().advice = "Run the seed with --check-determinism to see where.";
-    }
-  }
+Summary summary_of_run(const scenarios::Scenario& plan, const scenarios::RunResult& result, const Probes& probes) {
+  const std::vector<Diagnosis> diagnoses = diagnose(result);
   Summary summary{.seeds_run = 1,
                   .seeds_failed = diagnoses.empty() ? 0U : 1U,
                   .simulated = result.simulated,
@@ -63,10 +30,48 @@ Summary run_seed(const scenarios::Scenario& scenario, uint64_t seed, sim::LogLev
                   .tally = tally_of(result, diagnoses.empty() ? "" : diagnoses.front().signature.kind)};
   if (!diagnoses.empty()) summary.failures = {failure_of(plan, diagnoses.front(), result.verdict)};
   return summary;
+}
+
+std::string hash_text(const scenarios::RunResult& result) { return fmt::format("{:016x}", result.trace_hash); }
+
+// The last seed of a family is run again from scratch, since its snapshot is of no more use.
+bool repeats(const scenarios::Scenario& plan, std::string_view hash, Player& player) {
+  const uint64_t seed = *plan.seed;
+  const bool from_scratch = is_played_from_a_snapshot(plan) ? seed % seeds_of_a_family == 0 : seed % replay_one_in == 0;
+  if (from_scratch) {
+    player.forget();
+    return hash_text(scenarios::run_scenario(plan, {.seed = seed})) == hash;
+  }
+  return seed % replay_one_in != 0 ||
+         player.play(plan, [](const scenarios::RunResult& result, const Probes& /*probes*/) {
+           return hash_text(result);
+         }) == hash;
+}
+
+Diagnosis failure_to_repeat(const scenarios::Scenario& plan) {
+  const std::string cause = "a second run of the seed gave another trace";
+  if (!plan.executes()) return {{std::string{replay_kind}}, cause};
+  return {{std::string{program_kind}, std::string{replay_kind}},
+          cause,
+          "Run the seed with --check-determinism to see where."};
+}
+
+// Gives the JSON of its summary.
+std::string run_seed(const scenarios::Scenario& scenario, uint64_t seed, Player& player) try {
+  const scenarios::Scenario plan = plan_faults(scenario, seed);
+  const std::string text = player.play(plan, [&](const scenarios::RunResult& result, const Probes& probes) {
+    return hash_text(result) + to_json(summary_of_run(plan, result, probes));
+  });
+  const size_t end_of_hash = text.find('{');
+  if (repeats(plan, text.substr(0, end_of_hash), player)) return text.substr(end_of_hash);
+  Summary summary = summary_from_json(text.substr(end_of_hash));
+  summary.seeds_failed = 1;
+  summary.failures = {failure_of(plan, failure_to_repeat(plan), {})};
+  return to_json(summary);
 } catch (const sim::Defect& defect) {
-  return lost_seed(scenario, seed, {{std::string{crash_kind}, without_host(defect)}, defect.what()});
+  return to_json(lost_seed(scenario, seed, {{std::string{crash_kind}, without_host(defect)}, defect.what()}));
 } catch (const scenarios::BadInput& refusal) {
-  return lost_seed(scenario, seed, {{std::string{unfinished_kind}}, refusal.what()});
+  return to_json(lost_seed(scenario, seed, {{std::string{unfinished_kind}}, refusal.what()}));
 }
 
 class ScenarioTest final : public SeedTest {
@@ -75,9 +80,7 @@ class ScenarioTest final : public SeedTest {
                Summary& summary)
       : scenario_(scenario), cpu_limit_(campaign.cpu_limit), options_(options), summary_(summary) {}
 
-  void try_seed(uint64_t seed, const Send& send) const override {
-    send(to_json(run_seed(scenario_, seed, options_.log)));
-  }
+  void try_seed(uint64_t seed, const Send& send) const override { send(run_seed(scenario_, seed, player_)); }
 
   Outcome take_result(JobResult result) override {
     const Summary seed = summary_of(result);
@@ -96,18 +99,16 @@ class ScenarioTest final : public SeedTest {
   }
 
   void shrink(uint64_t seed, const std::function<bool()>& go_on, const Send& send) const override {
-    const Failure& failure = failure_with(seed);
-    const scenarios::Scenario plan = plan_faults(scenario_, seed);
-    const FailingRun small = search::shrink({plan, scenarios::run_scenario(plan, {.seed = seed})}, scenario_,
-                                            failure.diagnosis.signature, go_on);
-    Failure shrunk = failure_of(small.scenario, diagnose(small.result).at(0), small.result.verdict);
-    shrunk.seeds = failure.seeds;
-    shrunk.shrunk = true;
-    send(to_json({.failures = {shrunk}}));
+    Player player{sim::LogLevel::off};
+    search::shrink(plan_faults(scenario_, seed), {scenario_, failure_with(seed).diagnosis.signature, go_on, send},
+                   player);
   }
 
   void take_shrunk(uint64_t seed, const std::vector<std::string>& messages) override {
-    failure_with(seed) = summary_from_json(messages.at(0)).failures.at(0);
+    Failure shrunk = summary_from_json(messages.back()).failures.at(0);
+    shrunk.seeds = failure_with(seed).seeds;
+    shrunk.shrunk = true;
+    failure_with(seed) = std::move(shrunk);
     options_.on_progress(summary_);
   }
 
@@ -129,7 +130,17 @@ class ScenarioTest final : public SeedTest {
   std::chrono::seconds cpu_limit_;
   const FuzzOptions& options_;
   Summary& summary_;
+  mutable Player player_{options_.log};  // each worker has its own
 };
+
+// What real programs ask of a campaign.
+Campaign fitted_to(const scenarios::Scenario& scenario, Campaign campaign) {
+  if (!scenario.executes()) return campaign;
+  campaign.core_for_each_worker = true;
+  campaign.time_to_shrink = time_to_shrink_programs;
+  if (is_played_from_a_snapshot(plan_faults(scenario, campaign.first_seed))) campaign.family_size = seeds_of_a_family;
+  return campaign;
+}
 
 }  // namespace
 
@@ -143,7 +154,7 @@ Summary fuzz(const scenarios::Scenario& scenario, const Campaign& campaign, cons
       .fingerprint = fmt::format("{:016x}", static_cast<uint64_t>(protocol::events::content_hash(identity))),
       .shards = {campaign.shard}};
   ScenarioTest test{scenario, campaign, options, summary};
-  run_campaign(campaign, test);
+  run_campaign(fitted_to(scenario, campaign), test);
   summary.interrupted = campaign.interrupted();
   summary.wall_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
   return summary;

@@ -5,6 +5,7 @@
 #include "search/cascade.h"
 #include "search/draw.h"
 #include "search/fault_steps.h"
+#include "search/service_faults.h"
 #include "search/tuning.h"
 
 namespace klamm::search {
@@ -16,17 +17,39 @@ using scenarios::Verb;
 
 enum Stream : uint8_t { tuning_stream, fault_stream };
 
-// When the last record is due.
-sim::Duration workload_end(const Scenario& scenario) {
-  if (scenario.until) return *scenario.until;
+sim::Duration input_end(const scenarios::ProgramSpec& program) {
+  return program.start.value_or(0s) + program.input->count * program.input->every;
+}
+
+// When the last record is due. Zero if the file declares none.
+sim::Duration last_record_time(const Scenario& scenario) {
   sim::Duration end{0};
-  for (const scenarios::ProducerSpec& producer : scenario.producers) {
-    end = std::max(end, producer.start.value_or(0s) + producer.count * producer.every);
-  }
+  const auto add = [&](const auto& senders) {
+    for (const auto& sender : senders) end = std::max(end, sender.start.value_or(0s) + sender.count * sender.every);
+  };
+  add(scenario.producers);
+  add(scenario.callers);
   for (const scenarios::ProgramSpec& program : scenario.programs) {
-    if (program.input) end = std::max(end, program.start.value_or(0s) + program.input->count * program.input->every);
+    if (program.input) end = std::max(end, input_end(program));
   }
   return end;
+}
+
+sim::Duration workload_end(const Scenario& scenario) {
+  const sim::Duration end = last_record_time(scenario);
+  if (!scenario.until) return end;
+  // Faults that meet no work are not worth the seed of a real program.
+  return scenario.executes() && end > 0s ? std::min(end, *scenario.until) : *scenario.until;
+}
+
+// Half of the workload is left for the faults, and half of each program that ends with its input.
+scenarios::StartUpSpec start_up_for(const Scenario& scenario, uint64_t seed) {
+  sim::Duration end = workload_end(scenario);
+  for (const scenarios::ProgramSpec& program : scenario.programs) {
+    if (program.input) end = std::min(end, input_end(program));
+  }
+  return {.seed = (seed - 1) / seeds_of_a_family * seeds_of_a_family + 1,
+          .at_most = sim::millis(sim::to_millis(end) / 2)};
 }
 
 // A few kinds at a time reach states that an even mix of all would break up.
@@ -101,16 +124,23 @@ std::vector<Step> draw_scattered(const Scenario& scenario, const Victims& victim
   return steps;
 }
 
-std::vector<Step> draw_steps(const Scenario& scenario) {
+std::vector<Step> draw_steps(const Scenario& scenario, const std::optional<scenarios::StartUpSpec>& start_up) {
   const Victims victims{scenario};
+  const sim::Duration from = start_up ? std::max(start_up->at_least, start_up->at_most) : scenario.faults->from;
+  const sim::Duration span = std::max<sim::Duration>(workload_end(scenario) - from, 0s);
   std::vector<Step> steps;
   const bool hits_only_brokers = victims.all.size() == victims.brokers.size();
   if (draw_chance(hits_only_brokers ? 70 : 30)) steps = draw_cascade(scenario, victims);
+  if (steps.empty() && start_up && has_service(scenario, victims)) steps = draw_service_faults(scenario, victims, span);
   if (steps.empty()) steps = draw_scattered(scenario, victims);
   for (Step& step : steps) step.optional = step.drawn = true;
-  const sim::Duration from = scenario.faults->from;
-  const int64_t span_ms = sim::to_millis(std::max<sim::Duration>(workload_end(scenario) - from, 0s));
-  if (!steps.empty()) steps.front().at = from + sim::millis(draw_between(0, span_ms / 3));
+  if (steps.empty() || steps.front().after || steps.front().not_before) return steps;
+  const sim::Duration wait = sim::millis(draw_between(0, sim::to_millis(span) / 3));
+  if (start_up) {
+    steps.front().after = std::max<sim::Duration>(wait, 1ms);
+  } else {
+    steps.front().at = from + wait;
+  }
   return steps;
 }
 
@@ -120,10 +150,14 @@ Scenario plan_faults(const Scenario& scenario, uint64_t seed) {
   Scenario plan = scenario;
   plan.seed = seed;
   if (!scenario.faults) return plan;
-  generate(seed, tuning_stream, [&] { vary_tuning(plan); });
+  // The file's own `meanwhile` must not be made to wait.
+  if (!plan.start_up && (!plan.programs.empty() || !plan.databases.empty()) && plan.meanwhile.empty())
+    plan.start_up = start_up_for(scenario, seed);
+  if (plan.start_up) plan.start_up->at_least = std::max(plan.start_up->at_least, scenario.faults->from);
+  generate(plan.start_up ? plan.start_up->seed : seed, tuning_stream, [&] { vary_tuning(plan); });
   generate(seed, fault_stream, [&] {
-    std::vector<Step> steps = draw_steps(scenario);
-    std::vector<Step>& list = plan.steps.empty() ? plan.steps : plan.meanwhile;
+    std::vector<Step> steps = draw_steps(scenario, plan.start_up);
+    std::vector<Step>& list = plan.steps.empty() && !plan.start_up ? plan.steps : plan.meanwhile;
     list.insert(list.end(), steps.begin(), steps.end());
   });
   plan.faults.reset();

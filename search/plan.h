@@ -7,6 +7,9 @@
 
 namespace klamm::search {
 
+// So many seeds in a row, from 1 on, share their start-up if the scenario has real programs.
+inline constexpr uint64_t seeds_of_a_family = 64;
+
 // The scenario with that seed, and with steps in place of its `faults:`, if it has any.
 [[nodiscard]] scenarios::Scenario plan_faults(const scenarios::Scenario& scenario, uint64_t seed);
 

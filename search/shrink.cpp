@@ -1,18 +1,23 @@
 #include "search/shrink.h"
 
 #include <algorithm>
+#include <map>
 
 #include "scenarios/file/reader.h"
 #include "scenarios/file/writer.h"
-#include "scenarios/run/run.h"
 #include "search/edits.h"
 
 namespace klamm::search {
 namespace {
 
+using scenarios::RunResult;
 using scenarios::Scenario;
 
 constexpr int max_runs = 400;
+// With real programs a run can take seconds, and one with another workload pays for a start-up of its own.
+constexpr int max_dear_runs = 40;
+constexpr int max_dear_simplifications = 3;
+constexpr int max_dear_workloads = 2;
 
 // Whether the failure is harm that happened, which a smaller run can show too. A shortfall, such as too few records
 // acked, would come true of itself with fewer records.
@@ -26,6 +31,8 @@ std::string_view subject_of(std::string_view problem) {
 
 // Keeps the expectations of that kind, and lifts the others.
 void expect_only(Scenario& scenario, const std::string& kind) {
+  // Unless `exits` is named, a program that exits fails the run.
+  const bool lets_programs_exit = scenario.executes() && scenarios::expects_exits(scenario) && kind != "exits";
   std::erase_if(scenario.expect, [&](const scenarios::Expectation& each) {
     const std::optional<check::Metric> metric = check::find_metric(each.quantity.name);
     const bool is_invariant = check::info_of(*metric).kind == check::MetricKind::invariant;
@@ -35,16 +42,16 @@ void expect_only(Scenario& scenario, const std::string& kind) {
     if (metric.zero_by_default && metric.name != kind)
       scenario.expect.push_back({.quantity = {.name = std::string{metric.name}}});
   }
+  if (lets_programs_exit) scenario.expect.push_back({.quantity = {.name = "exits"}});
 }
 
 // Drops each `any` that lets nothing pass, and states the expectation that fails even if it is implied.
-void tidy_expectations(FailingRun& failing, const std::string& kind) {
-  std::vector<scenarios::Expectation>& expect = failing.scenario.expect;
+void tidy_expectations(std::vector<scenarios::Expectation>& expect, const RunResult& result, const std::string& kind) {
   std::erase_if(expect, [&](const scenarios::Expectation& each) {
     return each.quantity.name != kind && each.bound == scenarios::Bound{} &&
-           failing.result.verdict.value(each.quantity.name) == 0;
+           result.verdict.value(each.quantity.name) == 0;
   });
-  for (const scenarios::ExpectationResult& each : failing.result.expectations) {
+  for (const scenarios::ExpectationResult& each : result.expectations) {
     if (!each.holds() && std::ranges::count(expect, each.expectation.quantity, &scenarios::Expectation::quantity) == 0)
       expect.insert(expect.begin(), each.expectation);
   }
@@ -52,73 +59,138 @@ void tidy_expectations(FailingRun& failing, const std::string& kind) {
 
 class Shrinker {
  public:
-  Shrinker(FailingRun failing, const Scenario& original, const Signature& signature, const std::function<bool()>& go_on)
-      : best_(std::move(failing)), original_(original), signature_(signature), go_on_(go_on) {}
+  Shrinker(Scenario plan, const Shrinking& shrinking, Player& player)
+      : best_(std::move(plan)), shrinking_(shrinking), player_(player) {}
 
-  FailingRun run() {
-    expect_only(best_.scenario, signature_.kind);
-    best_.result.expectations = scenarios::judge_expectations(best_.scenario.expect, best_.result.verdict);
+  void run() {
+    if (!fails_again()) return;
+    if (best_.executes()) return run_dear_stages();
     for (bool improved = true; improved;) {
       improved = apply(remove_steps);
       if (is_harm(signature_)) improved = apply(shrink_workload) || improved;
       improved = apply(restore_tuning) || improved;
       improved = apply(simplify_steps) || improved;
     }
-    tidy_expectations(best_, signature_.kind);
-    return std::move(best_);
   }
 
  private:
-  bool apply(EditStage stage) {
+  // A few bold tries, and first those that share the plan's start-up.
+  void run_dear_stages() {
+    runs_left_ = max_dear_runs;
+    const Scenario calm = without_faults(best_);
+    const bool needs_faults = calm != best_ && !accept(calm);
+    // A check may count on all of the workload, and if it fails anyway nothing tells whether it does.
+    const bool can_do_with_less = needs_faults || best_.checks.empty();
+    if (needs_faults && shrinking_.go_on()) outcome_without_faults_ = outcome_of(calm);
+    while (can_do_with_less && apply(remove_steps)) {
+    }
+    apply(simplify_all_steps, max_dear_simplifications);
+    apply(restore_all_tuning);
+    if (can_do_with_less && is_harm(signature_)) apply(halve_workload, max_dear_workloads);
+  }
+
+  bool fails_again() {
+    const Scenario plan = best_;
+    expect_only(best_, signature_.kind);
+    return keep(best_, player_.play(plan, [&](RunResult result, const Probes& /*probes*/) {
+      result.expectations = scenarios::judge_expectations(best_.expect, result.verdict);
+      return report_of(best_, result);
+    }));
+  }
+
+  bool apply(EditStage stage, int most_tries = max_runs) {
     bool improved = false;
-    std::vector<Edit> edits = stage(best_.scenario, original_);
-    for (size_t next = 0; next < edits.size() && runs_ < max_runs && go_on_();) {
-      Scenario candidate = best_.scenario;
+    std::vector<Edit> edits = stage(best_, shrinking_.original);
+    for (size_t next = 0; next < edits.size() && most_tries > 0 && runs_left_ > 0 && shrinking_.go_on();) {
+      Scenario candidate = best_;
       edits[next](candidate);
-      if (candidate == best_.scenario || !accept(candidate)) {
+      const bool differs = candidate != best_;
+      if (differs) --most_tries;
+      if (!differs || !accept(candidate)) {
         ++next;
         continue;
       }
       improved = true;
-      edits = stage(best_.scenario, original_);
+      edits = stage(best_, shrinking_.original);
     }
     return improved;
   }
 
-  // Through its file, so that what is kept is valid, and is what `klamm run` will play.
   bool accept(const Scenario& candidate) {
-    try {
-      Scenario read =
-          scenarios::read_scenario(scenarios::write_scenario(candidate), candidate.place.file, {.allow_exec = true})
-              .scenario;
-      ++runs_;
-      scenarios::RunResult result = scenarios::run_scenario(read, {.seed = *candidate.seed});
-      const std::vector<Diagnosis> diagnoses = diagnose(result);
-      if (diagnoses.empty() || diagnoses.front().signature != signature_) return false;
-      if (!result.problems.empty() && signature_.kind != unfinished_kind && signature_.kind != program_kind)
-        return false;
-      if (signature_.kind == unfinished_kind &&
-          subject_of(result.problems.front()) != subject_of(best_.result.problems.front()))
-        return false;
-      best_ = {candidate, std::move(result)};
-      return true;
-    } catch (const scenarios::BadInput&) {
-      return false;
-    }
+    // Else it would fail for what was taken away, and not for its faults.
+    if (outcome_without_faults_ && outcome_of(without_faults(candidate)) != outcome_without_faults_) return false;
+    const std::string text = scenarios::write_scenario(candidate);
+    if (candidate.executes() && outcomes_.contains(text)) return false;
+    const std::string report = play(candidate, text);
+    return keep(candidate, report);
   }
 
-  FailingRun best_;
-  const Scenario& original_;
-  const Signature& signature_;
-  const std::function<bool()>& go_on_;
-  int runs_ = 0;
+  // The kind and mechanism of its failure, which are empty if it passes.
+  Signature outcome_of(const Scenario& plan) {
+    const std::string text = scenarios::write_scenario(plan);
+    if (!outcomes_.contains(text)) play(plan, text);
+    return outcomes_.at(text);
+  }
+
+  // Through its file, so that what is kept is valid, and is what `klamm run` will play.
+  std::string play(const Scenario& candidate, const std::string& text) try {
+    const Scenario read = scenarios::read_scenario(text, candidate.place.file, {.allow_exec = true}).scenario;
+    --runs_left_;
+    std::string report = player_.play(read, [&](const RunResult& result, const Probes& /*probes*/) {
+      const bool has_problem = !result.problems.empty() && signature_.kind != program_kind;
+      if (has_problem && signature_.kind != unfinished_kind)
+        return to_json({.failures = {{.diagnosis = {{std::string{unfinished_kind}}, result.problems.front()}}}});
+      return report_of(candidate, result);
+    });
+    if (candidate.executes()) outcomes_[text] = diagnosis_in(report).signature;
+    return report;
+  } catch (const scenarios::BadInput&) {
+    outcomes_[text] = {std::string{unfinished_kind}, "refused"};
+    return {};
+  }
+
+  // Empty if the run passed.
+  std::string report_of(Scenario plan, const RunResult& result) const {
+    std::vector<Diagnosis> diagnoses = diagnose(result);
+    if (diagnoses.empty()) return {};
+    Diagnosis& diagnosis = diagnoses.front();
+    if (diagnosis.signature != signature_) return to_json({.failures = {{.diagnosis = diagnosis}}});
+    if (plan.executes() && plan == without_faults(plan))
+      diagnosis.advice = "It fails with no fault at all." + (diagnosis.advice.empty() ? "" : " " + diagnosis.advice);
+    tidy_expectations(plan.expect, result, signature_.kind);
+    return to_json({.failures = {failure_of(std::move(plan), std::move(diagnosis), result.verdict)}});
+  }
+
+  static Diagnosis diagnosis_in(const std::string& report) {
+    return report.empty() ? Diagnosis{} : summary_from_json(report).failures.at(0).diagnosis;
+  }
+
+  bool keep(const Scenario& candidate, const std::string& report) {
+    const Diagnosis diagnosis = diagnosis_in(report);
+    if (diagnosis.signature != signature_) return false;
+    if (signature_.kind == unfinished_kind && cause_ && subject_of(diagnosis.cause) != subject_of(*cause_))
+      return false;
+    best_ = candidate;
+    cause_ = diagnosis.cause;
+    shrinking_.on_smaller(report);
+    return true;
+  }
+
+  Scenario best_;
+  std::optional<std::string> cause_;  // of its failure
+  const Shrinking& shrinking_;
+  const Signature& signature_ = shrinking_.signature;
+  Player& player_;
+  int runs_left_ = max_runs;
+  // Of plans with real programs, by their text.
+  std::map<std::string, Signature> outcomes_;
+  std::optional<Signature> outcome_without_faults_;
 };
 
 }  // namespace
 
-FailingRun shrink(FailingRun failing, const Scenario& original, const Signature& signature,
-                  const std::function<bool()>& go_on) {
-  return Shrinker{std::move(failing), original, signature, go_on}.run();
+void shrink(Scenario plan, const Shrinking& shrinking, Player& player) {
+  Shrinker{std::move(plan), shrinking, player}.run();
 }
 
 }  // namespace klamm::search

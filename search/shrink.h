@@ -3,18 +3,21 @@
 
 #include <functional>
 
-#include "search/failure.h"
+#include "search/player.h"
+#include "search/summary.h"
 
 namespace klamm::search {
 
-struct FailingRun {
-  scenarios::Scenario scenario;
-  scenarios::RunResult result;
+struct Shrinking {
+  const scenarios::Scenario& original;  // the file before the fuzzer's draws
+  Signature signature;
+  std::function<bool()> go_on;  // asked before each run
+  // Given the JSON of a summary with one failure, each time that it has become smaller.
+  std::function<void(const std::string&)> on_smaller;
 };
 
-// The scenario has its seed and no `faults:`. What comes back fails for that signature alone: its `expect` lets every
-// other harm pass. `original` is the file before the fuzzer's draws. `go_on` is asked before each run.
-[[nodiscard]] FailingRun shrink(FailingRun failing, const scenarios::Scenario& original, const Signature& signature,
-                                const std::function<bool()>& go_on);
+// The plan has its seed and no `faults:`. What is reported fails for that signature alone: its `expect` lets every
+// other harm pass. Nothing is reported if the plan does not fail again.
+void shrink(scenarios::Scenario plan, const Shrinking& shrinking, Player& player);
 
 }  // namespace klamm::search

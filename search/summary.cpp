@@ -2,7 +2,21 @@
 
 #include <algorithm>
 
+#include "scenarios/file/writer.h"
+
 namespace klamm::search {
+
+Failure failure_of(scenarios::Scenario plan, Diagnosis diagnosis, const check::Verdict& verdict) {
+  plan.about = "A failure that klamm fuzz found.";
+  Failure failure{.seed = *plan.seed,
+                  .diagnosis = std::move(diagnosis),
+                  .plan = scenarios::write_scenario(plan),
+                  .steps = std::ssize(plan.steps) + std::ssize(plan.meanwhile)};
+  for (const check::MetricInfo& metric : check::all_metrics()) {
+    if (metric.kind == check::MetricKind::count) failure.counts.emplace(metric.name, verdict[metric.metric]);
+  }
+  return failure;
+}
 
 bool Summary::passed() const {
   const bool is_complete = !interrupted && (is_share || shards_missing() == 0);

@@ -27,6 +27,9 @@ struct Failure {
   std::string replay_seed{};  // runs the seed, unshrunk
 };
 
+// Of one seed. The plan has that seed.
+[[nodiscard]] Failure failure_of(scenarios::Scenario plan, Diagnosis diagnosis, const check::Verdict& verdict);
+
 struct Summary {
   std::string version{};  // of the Klamm that ran the seeds
   std::string scenario{};

@@ -80,12 +80,15 @@ void add_clients(const Scenario& scenario, std::string_view name, Victims& victi
     if (!name.empty() && client.name != name) return;
     victims.all.push_back({std::move(target), Victim::Kind::client, scenario.find_cluster(client.cluster)});
   };
-  for (const scenarios::ProducerSpec& producer : scenario.producers) add(producer, {Kind::client, producer.name});
+  // They feed what is tested, whose checks count on all that they send.
+  if (!name.empty() || !scenario.executes()) {
+    for (const scenarios::ProducerSpec& producer : scenario.producers) add(producer, {Kind::client, producer.name});
+    for (const scenarios::CallerSpec& caller : scenario.callers) add(caller, {Kind::client, caller.name});
+  }
   for (const scenarios::ProgramSpec& program : scenario.programs) {
     for (const std::string& host : program.host_names())
       add(program, {program.instances ? Kind::host : Kind::client, host});
   }
-  for (const scenarios::CallerSpec& caller : scenario.callers) add(caller, {Kind::client, caller.name});
   for (const scenarios::MirrorSpec& mirror : scenario.mirrors) add(mirror, {Kind::client, mirror.name});
   for (const scenarios::ConsumerSpec& consumer : scenario.consumers) {
     for (int32_t instance = 1; instance <= consumer.instances; ++instance) {

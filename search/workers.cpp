@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
@@ -63,14 +64,34 @@ int take_jobs(int socket, const Workers& pool) {
   return 0;
 }
 
+// Those that this process may run on, from its present one on, so that two pools tend to begin on different ones.
+std::vector<int> cores_in_turn() {
+  std::vector<int> cores;
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return cores;
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &allowed)) cores.push_back(core);
+  }
+  std::ranges::rotate(cores, std::ranges::find(cores, sched_getcpu()));
+  return cores;
+}
+
+void stay_on(int core) {
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(core, &one);
+  sched_setaffinity(0, sizeof one, &one);
+}
+
 class Worker {
  public:
-  explicit Worker(const Workers& pool) {
+  Worker(const Workers& pool, std::optional<int> core) : core_(core) {
     int ends[2];
     check(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0, "socketpair");
     std::fflush(nullptr);
     process_.emplace(SIGKILL, [&] {
       close(ends[0]);
+      if (core) stay_on(*core);
       return take_jobs(ends[1], pool);
     });
     close(ends[1]);
@@ -79,6 +100,8 @@ class Worker {
   ~Worker() { close(socket_); }
 
   int socket() const { return socket_; }
+  std::optional<int> core() const { return core_; }
+  const JobResult& result_so_far() const { return result_; }
 
   void give(uint64_t job) {
     result_ = {job};
@@ -102,9 +125,15 @@ class Worker {
 
  private:
   std::optional<sim::ChildProcess> process_;
+  std::optional<int> core_;
   int socket_ = -1;
   JobResult result_;
 };
+
+std::optional<int> least_busy(const std::vector<int>& cores, const std::list<Worker>& workers) {
+  if (cores.empty()) return std::nullopt;
+  return std::ranges::min(cores, {}, [&](int core) { return std::ranges::count(workers, core, &Worker::core); });
+}
 
 }  // namespace
 
@@ -116,17 +145,18 @@ int usable_cores() {
 void run_workers(const Workers& pool) {
   std::list<Worker> workers;
   bool has_more = true;
-  const auto next_job = [&] {
-    const std::optional<uint64_t> job = has_more ? pool.next_job() : std::nullopt;
+  const std::vector<int> cores = pool.core_for_each ? cores_in_turn() : std::vector<int>{};
+  const auto next_job = [&](std::optional<uint64_t> last) {
+    const std::optional<uint64_t> job = has_more ? pool.next_job(last) : std::nullopt;
     has_more = job.has_value();
     return job;
   };
 
   while (!pool.should_abort()) {
     while (std::ssize(workers) < pool.count) {
-      const std::optional<uint64_t> job = next_job();
+      const std::optional<uint64_t> job = next_job(std::nullopt);
       if (!job) break;
-      workers.emplace_back(pool).give(*job);
+      workers.emplace_back(pool, least_busy(cores, workers)).give(*job);
     }
     if (workers.empty()) return;
 
@@ -134,15 +164,16 @@ void run_workers(const Workers& pool) {
     for (const Worker& worker : workers) sockets.push_back({worker.socket(), POLLIN, 0});
     check(poll(sockets.data(), sockets.size(), poll_interval_ms) >= 0 || errno == EINTR, "poll");
     // A signal to the whole process group also hits workers and their programs, whose end is then no failure.
-    if (pool.should_abort()) return;
+    if (pool.should_abort()) break;
     auto worker = workers.begin();
     for (const pollfd& socket : sockets) {
       const auto current = worker++;
       std::optional<JobResult> result = socket.revents != 0 ? current->collect() : std::nullopt;
       if (!result) continue;
       const bool goes_on = result->end == JobResult::End::finished && !pool.one_job_each;
+      const uint64_t last = result->job;
       pool.on_result(std::move(*result));
-      const std::optional<uint64_t> job = goes_on ? next_job() : std::nullopt;
+      const std::optional<uint64_t> job = goes_on ? next_job(last) : std::nullopt;
       if (job) {
         current->give(*job);
       } else {
@@ -150,6 +181,7 @@ void run_workers(const Workers& pool) {
       }
     }
   }
+  for (const Worker& worker : workers) pool.on_dropped(worker.result_so_far());
 }
 
 }  // namespace klamm::search

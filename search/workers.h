@@ -26,13 +26,16 @@ struct Workers {
   int count = 1;
   std::chrono::seconds cpu_limit{};  // for each job
   bool one_job_each = false;
+  bool core_for_each = false;  // as far as there are cores
   // In a worker, which sees the memory of the moment that it was forked.
   std::function<void(uint64_t job, const Send&)> work;
-  // The rest run in the parent. Once `next_job` has given nothing, it is not asked again.
-  std::function<std::optional<uint64_t>()> next_job;
+  // The rest run in the parent. Once `next_job` has given nothing, it is not asked again. It is told the last job of
+  // the worker that asks.
+  std::function<std::optional<uint64_t>(std::optional<uint64_t> last)> next_job;
   std::function<void(JobResult)> on_result;
   // Asked several times a second. If it says yes, the jobs under way are dropped.
   std::function<bool()> should_abort = [] { return false; };
+  std::function<void(JobResult)> on_dropped = [](const JobResult& /*so_far*/) {};
 };
 
 inline constexpr int most_jobs = 1024;

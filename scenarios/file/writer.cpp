@@ -167,6 +167,10 @@ Yaml by_name(const std::vector<Spec>& specs, Write write, More... more) {
   return map.in_lines();
 }
 
+Yaml start_up_map(const StartUpSpec& start_up) {
+  return Yaml{}.add("seed", start_up.seed).unless("at_least", start_up.at_least, {}).add("at_most", start_up.at_most);
+}
+
 }  // namespace
 
 Yaml with_topic(Yaml map, const TopicSpec& topic) {
@@ -184,6 +188,7 @@ std::string write_scenario(const Scenario& scenario) {
 
   Yaml file = Yaml{}.add("name", scenario.name).unless("about", scenario.about, {});
   file.add("kafka", Yaml{scenario.kafka.name()}.quoted()).add("bugs", bugs).add("seed", scenario.seed);
+  if (scenario.start_up) file.add("start_up", start_up_map(*scenario.start_up));
   file.add("network", Yaml{}.add("latency", scenario.network.latency).add("jitter", scenario.network.jitter));
   file.add("registry",
            Yaml{}.unless("compatibility", scenario.registry, Scenario{}.registry, spellings::compatibilities));

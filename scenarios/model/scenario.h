@@ -37,6 +37,16 @@ struct FaultsSpec {
   bool operator==(const FaultsSpec&) const = default;
 };
 
+// A beginning that many seeds share. The world runs on this seed until its programs are at work, and only then do the
+// run's own seed and `meanwhile` begin.
+struct StartUpSpec {
+  uint64_t seed = 1;
+  sim::Duration at_least{};
+  sim::Duration at_most = std::chrono::seconds{10};  // from the callers' first request, if there are any
+
+  bool operator==(const StartUpSpec&) const = default;
+};
+
 struct BugSwitch {
   std::string id;
   bool present = true;
@@ -54,6 +64,7 @@ struct Scenario {
   protocol::Release kafka;
   std::vector<BugSwitch> bugs;  // already applied to the Rules of clusters and clients; in order of known_bugs()
   std::optional<uint64_t> seed;
+  std::optional<StartUpSpec> start_up;
   NetworkSpec network;
   std::vector<ClusterSpec> clusters;                 // at least one
   Compatibility registry = Compatibility::backward;  // the schema registry runs if any client has a `schema`

@@ -17,7 +17,9 @@ constexpr uint64_t max_turns_at_one_instant = 10'000'000;
 }  // namespace
 
 Run::Run(const Scenario& scenario, RunOptions options)
-    : scenario_(scenario), options_(std::move(options)), simulation_(options_.seed, protocol::Rules{scenario.kafka}) {
+    : scenario_(scenario),
+      options_(std::move(options)),
+      simulation_(scenario.start_up ? scenario.start_up->seed : options_.seed, protocol::Rules{scenario.kafka}) {
   sim::World& world = simulation_.world();
   world.set_log_level(options_.log);
   world.set_budget(UINT64_MAX, max_turns_at_one_instant);
@@ -33,6 +35,7 @@ void Run::start() {
   faults_.emplace(topology_.emplace(scenario_, simulation_));
   declared_ = std::make_unique<DeclaredApplications>(*this);
   applications_ = declared_.get();
+  if (scenario_.start_up) start_up_.emplace(*topology_);
   begin_steps();
 }
 
@@ -43,6 +46,16 @@ void Run::start(Applications& applications) {
 
 void Run::begin_steps() {
   play(scenario_.steps);
+  if (!start_up_) play(scenario_.meanwhile);
+}
+
+void Run::await_start_up() {
+  if (start_up_) start_up_->wait_out();
+}
+
+void Run::leave_start_up() {
+  await_start_up();
+  simulation_.world().reseed(options_.seed);
   play(scenario_.meanwhile);
 }
 
@@ -73,6 +86,7 @@ void Run::cut_steps_short(std::string_view why) {
 }
 
 RunResult Run::finish() {
+  if (start_up_) leave_start_up();
   applications_->await_work();
   cut_steps_short("the run ended first");
   applications_->await_exits();
@@ -100,14 +114,14 @@ RunResult Run::result(check::Settled settled, std::vector<std::string> problems)
   return result;
 }
 
+RunResult finish_or_abandon(Run& run) try { return run.finish(); } catch (const sim::BudgetExhausted& exhausted) {
+  return run.abandon(run.scenario().place.describe(fmt::format("the scenario does not finish: {}", exhausted.what())));
+}
+
 RunResult run_scenario(const Scenario& scenario, const RunOptions& options) {
   Run run{scenario, options};
   run.start();
-  try {
-    return run.finish();
-  } catch (const sim::BudgetExhausted& exhausted) {
-    return run.abandon(scenario.place.describe(fmt::format("the scenario does not finish: {}", exhausted.what())));
-  }
+  return finish_or_abandon(run);
 }
 
 }  // namespace klamm::scenarios

@@ -12,6 +12,7 @@
 
 #include "scenarios/run/applications.h"
 #include "scenarios/run/sequence.h"
+#include "scenarios/run/start_up.h"
 #include "sim/host.h"
 
 namespace klamm::scenarios {
@@ -40,6 +41,10 @@ class Run final : private sim::Observer {
   // For a caller that brings applications of its own, and says when the scenario's steps begin.
   void start(Applications& applications);
   void begin_steps();
+  // Runs until the scenario's `start_up` is over, if it has one. Nothing has yet looked at the run's seed, at
+  // `meanwhile` or at what is expected other than `exits`, so a copy of the process may change them.
+  void await_start_up();
+  void set_seed(uint64_t seed) { options_.seed = seed; }
 
   // Takes the steps in their order, beside any other lists. Why one failed goes to `failures`, or else fails the run.
   Sequence& play(const std::vector<Step>& steps, std::vector<std::string>* failures = nullptr);
@@ -74,6 +79,7 @@ class Run final : private sim::Observer {
 
  private:
   void observe(const sim::Event& event) override { options_.on_event(event, simulation_.world()); }
+  void leave_start_up();
   RunResult result(check::Settled settled, std::vector<std::string> problems);
 
   const Scenario& scenario_;
@@ -81,12 +87,15 @@ class Run final : private sim::Observer {
   world::Simulation simulation_;
   std::optional<Topology> topology_;
   std::optional<Faults> faults_;
+  std::optional<StartUp> start_up_;
   std::unique_ptr<Applications> declared_;
   Applications* applications_ = nullptr;
   std::vector<std::string> problems_;
   std::deque<Sequence> sequences_;
 };
 
+// A run that uses up its budget of work fails, and does not throw.
+[[nodiscard]] RunResult finish_or_abandon(Run& run);
 // From start to finish.
 [[nodiscard]] RunResult run_scenario(const Scenario& scenario, const RunOptions& options);
 

@@ -29,6 +29,7 @@ inline constexpr Key scenario[] = {
     {"kafka", "release", "The release whose defaults and rules apply; else 4.2"},
     {"bugs", "bugs", "Historic bugs on or off, whatever the release"},
     {"seed", "integer", "The seed, unless --seed gives one"},
+    {"start_up", "start_up", "A beginning on a seed of its own, which 'meanwhile' waits for"},
     {"network", "network", "Every link, while no fault is on it"},
     {"cluster", "cluster", "Brokers and controllers"},
     {"clusters", "{cluster}", "Several clusters, by name"},
@@ -48,6 +49,12 @@ inline constexpr Key scenario[] = {
     {"settle", "duration", "How long replicas and groups get to catch up (10m)"},
     {"expect", "expectations", "What the counts should be"},
     {"fix", "fix", "Changes that --fixed lays over the rest"},
+};
+
+inline constexpr Key start_up[] = {
+    {"seed", "integer", "The seed until the programs are at work", required},
+    {"at_least", "duration", "How long it lasts in any case (0s)"},
+    {"at_most", "duration", "How long it waits for the programs (10s)"},
 };
 
 inline constexpr Key network[] = {
@@ -285,13 +292,13 @@ struct Table {
 #define KLAMM_TABLE(name) \
   Table { #name, name }
 inline constexpr Table tables[] = {
-    KLAMM_TABLE(scenario),      KLAMM_TABLE(network),      KLAMM_TABLE(registry),      KLAMM_TABLE(cluster),
-    KLAMM_TABLE(disk),          KLAMM_TABLE(topic),        KLAMM_TABLE(producer),      KLAMM_TABLE(record),
-    KLAMM_TABLE(partitioner),   KLAMM_TABLE(transaction),  KLAMM_TABLE(on_error),      KLAMM_TABLE(consumer),
-    KLAMM_TABLE(process),       KLAMM_TABLE(fail),         KLAMM_TABLE(slow_records),  KLAMM_TABLE(workers),
-    KLAMM_TABLE(output),        KLAMM_TABLE(mirror),       KLAMM_TABLE(mirror_output), KLAMM_TABLE(program),
-    KLAMM_TABLE(program_input), KLAMM_TABLE(interference), KLAMM_TABLE(faults),        KLAMM_TABLE(database),
-    KLAMM_TABLE(caller),        KLAMM_TABLE(check),
+    KLAMM_TABLE(scenario), KLAMM_TABLE(start_up),      KLAMM_TABLE(network),      KLAMM_TABLE(registry),
+    KLAMM_TABLE(cluster),  KLAMM_TABLE(disk),          KLAMM_TABLE(topic),        KLAMM_TABLE(producer),
+    KLAMM_TABLE(record),   KLAMM_TABLE(partitioner),   KLAMM_TABLE(transaction),  KLAMM_TABLE(on_error),
+    KLAMM_TABLE(consumer), KLAMM_TABLE(process),       KLAMM_TABLE(fail),         KLAMM_TABLE(slow_records),
+    KLAMM_TABLE(workers),  KLAMM_TABLE(output),        KLAMM_TABLE(mirror),       KLAMM_TABLE(mirror_output),
+    KLAMM_TABLE(program),  KLAMM_TABLE(program_input), KLAMM_TABLE(interference), KLAMM_TABLE(faults),
+    KLAMM_TABLE(database), KLAMM_TABLE(caller),        KLAMM_TABLE(check),
 };
 #undef KLAMM_TABLE
 

@@ -67,6 +67,14 @@ void check_overrides_found_targets(const ScenarioBuilder& builder) {
   }
 }
 
+StartUpSpec read_start_up(const Fields& fields) {
+  const Node& seed = fields.need("seed");
+  StartUpSpec start_up{.seed = seed.parsed(parse_seed, seed.word())};
+  if (const Node* least = fields.find("at_least")) start_up.at_least = least->duration();
+  if (const Node* most = fields.find("at_most")) start_up.at_most = most->duration();
+  return start_up;
+}
+
 void read_heading(const Fields& fields, const Overrides& overrides, Scenario& scenario) {
   if (const Node* format = fields.find("format"); format != nullptr && format->integer() != 1) {
     format->refuse(fmt::format("format {} is not supported; this Klamm reads format 1", format->integer()));
@@ -81,6 +89,7 @@ void read_heading(const Fields& fields, const Overrides& overrides, Scenario& sc
   if (overrides.kafka) scenario.kafka = release_named(Origin{"--kafka"}, *overrides.kafka);
   read_bugs(fields.find("bugs"), overrides, scenario);
   if (const Node* seed = fields.find("seed")) scenario.seed = seed->parsed(parse_seed, seed->word());
+  if (const Node* start_up = fields.find("start_up")) scenario.start_up = read_start_up({*start_up, keys::start_up});
   if (const Node* until = fields.find("until")) scenario.until = until->duration();
   if (const Node* settle = fields.find("settle")) scenario.settle = settle->duration();
 }

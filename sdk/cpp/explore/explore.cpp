@@ -181,7 +181,7 @@ class Explorer final : private search::SeedTest {
     std::optional<uint64_t> job = 0;
     search::run_workers({.cpu_limit = search_.cpu_limit,
                          .work = work,
-                         .next_job = [&] { return std::exchange(job, std::nullopt); },
+                         .next_job = [&](std::optional<uint64_t> /*last*/) { return std::exchange(job, std::nullopt); },
                          .on_result = [&](const search::JobResult& result) { attempt = attempt_of(result); }});
     return attempt;
   }

@@ -7,6 +7,7 @@ about: |
 kafka: 3.2.1
 bugs: {KAFKA-14196: false, KIP-101: true}
 seed: 18446744073709551615
+start_up: {seed: 65, at_least: 1s, at_most: 4s}
 network: {latency: 1ms, jitter: 250us}
 clusters:
   a:
