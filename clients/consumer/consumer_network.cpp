@@ -22,41 +22,57 @@ sim::Duration ConsumerNetwork::unavailable_for(protocol::NodeId node) const {
 }
 
 bool ConsumerNetwork::has_unsent(protocol::NodeId node) const {
-  return std::any_of(unsent_.begin(), unsent_.end(), [&](const Unsent& request) { return request.node.id == node; });
+  return std::ranges::any_of(unsent_, [&](const auto& queue) { return queue.first.first == node; });
 }
 
 void ConsumerNetwork::hold(const Node& node, ResponseHandler handler, const SendOptions& options, Transmit transmit) {
-  const sim::PulseInstant expires_at = host_.pulse_now() + options.timeout.value_or(config_.request_timeout);
-  unsent_.push_back({node, std::move(handler), std::move(transmit), expires_at});
+  const sim::Duration timeout = options.timeout.value_or(config_.request_timeout);
+  unsent_[{node.id, timeout}].emplace(
+      next_turn_++, Unsent{node, std::move(handler), std::move(transmit), host_.pulse_now() + timeout});
   stir();
 }
 
 void ConsumerNetwork::disconnect(protocol::NodeId node) {
-  for (Unsent& request : unsent_) request.abandoned |= request.node.id == node;
+  for (auto& [key, queue] : unsent_) {
+    if (key.first != node) continue;
+    for (auto& [turn, request] : queue) request.abandoned = true;
+  }
   client_.disconnect(node);
   stir();
 }
 
 void ConsumerNetwork::serve() {
   sim::Duration wait = sim::forever;
-  for (const Unsent& request : unsent_) wait = std::min(wait, request.expires_at - host_.pulse_now());
+  for (const auto& [key, queue] : unsent_) wait = std::min(wait, queue.begin()->second.expires_at - host_.pulse_now());
   client_.poll(wait, sim::TimerKind::timeout);
   serve_unsent();
   news_.notify();
 }
 
+auto ConsumerNetwork::next_unsent(uint64_t from, uint64_t least) -> std::pair<Queues::iterator, Queue::iterator> {
+  std::pair next{unsent_.end(), Queue::iterator{}};
+  for (auto queue = unsent_.begin(); queue != unsent_.end(); ++queue) {
+    const auto head = queue->second.lower_bound(from);
+    if (head == queue->second.end() || head->first < least) continue;
+    if (next.first == unsent_.end() || head->first < next.second->first) next = {queue, head};
+  }
+  return next;
+}
+
 void ConsumerNetwork::serve_unsent() {
-  // By index, since handlers may send.
-  for (size_t index = 0; index < unsent_.size();) {
-    const Unsent& waiting = unsent_[index];
+  // A queue whose head must wait is passed over, until a handler or a send may have changed that.
+  for (uint64_t from = 0, least = 0;;) {
+    const auto [queue, head] = next_unsent(from, least);
+    if (queue == unsent_.end()) return;
+    least = head->first + 1;
+    const Unsent& waiting = head->second;
     const bool disconnected = waiting.abandoned || client_.connection_failed(waiting.node.id);
     const bool ready = !disconnected && client_.ready(waiting.node);
-    if (!disconnected && !ready && host_.pulse_now() < waiting.expires_at) {
-      ++index;
-      continue;
-    }
-    Unsent request = std::move(unsent_[index]);
-    unsent_.erase(unsent_.begin() + index);
+    if (!disconnected && !ready && host_.pulse_now() < waiting.expires_at) continue;
+    from = least;
+    Unsent request = std::move(head->second);
+    queue->second.erase(head);
+    if (queue->second.empty()) unsent_.erase(queue);
     if (ready) {
       request.transmit(std::move(request.handler));
     } else {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <functional>
-#include <vector>
+#include <map>
 
 #include "clients/common/network_client.h"
 #include "clients/consumer/consumer_config.h"
@@ -77,15 +77,23 @@ class ConsumerNetwork {
     bool abandoned = false;
   };
 
+  // By their turn among all requests. Those of one node and one timeout expire in that order, so none can go before the
+  // first. Commits can pile up by the ten thousand, too many to look at on every wake.
+  using Queue = std::map<uint64_t, Unsent>;
+  using Queues = std::map<std::pair<protocol::NodeId, sim::Duration>, Queue>;
+
   bool has_unsent(protocol::NodeId node) const;
   void hold(const Node& node, ResponseHandler handler, const SendOptions& options, Transmit transmit);
   void serve_unsent();
+  // Of the queues' first requests from turn `from` on, the earliest that is not before `least`.
+  std::pair<Queues::iterator, Queue::iterator> next_unsent(uint64_t from, uint64_t least);
 
   sim::Host& host_;
   const ConsumerConfig& config_;
   ClusterMetadata metadata_;
   NetworkClient client_;
-  std::vector<Unsent> unsent_;
+  Queues unsent_;  // none is empty
+  uint64_t next_turn_ = 0;
   sim::Signal news_;
   bool woken_ = false;
 };
