@@ -28,6 +28,11 @@ class ChildProcess {
   int wait();
   // Kills it. One that is already on its way out keeps its own status.
   int end();
+  // Leaves it to the caller to kill and reap it.
+  pid_t release() {
+    status_ = 0;
+    return id_;
+  }
 
  private:
   void reap(int flags);

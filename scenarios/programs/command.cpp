@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "sim/guest/executable.h"
+#include "sim/guest/launch.h"
 #include "sim/text/words.h"
 
 namespace klamm::scenarios {
@@ -57,9 +58,11 @@ std::string with_servers(std::string text, const std::string& servers) {
 std::vector<std::string> arguments_of(const ProgramSpec& program, const std::string& servers) {
   // Python finds its virtual environment by the first.
   std::vector<std::string> arguments{executable_of(program)};
+  if (arguments.front() == in_folder_of(program, program.run.front()))
+    arguments.front() = sim::guest::seen_path(program.run.front());
   for (size_t index = 1; index < program.run.size(); ++index) {
     const std::string& word = program.run[index];
-    arguments.push_back(is_local_path(program, word) ? in_folder_of(program, word) : with_servers(word, servers));
+    arguments.push_back(is_local_path(program, word) ? sim::guest::seen_path(word) : with_servers(word, servers));
   }
   return arguments;
 }

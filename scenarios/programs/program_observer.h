@@ -7,7 +7,7 @@
 #include "check/wire/wire_tap.h"
 #include "scenarios/programs/record_ids.h"
 #include "scenarios/run/topology.h"
-#include "sim/guest/tcp_socket.h"
+#include "sim/guest/hooks.h"
 
 namespace klamm::scenarios {
 

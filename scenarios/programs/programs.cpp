@@ -5,7 +5,6 @@
 
 #include "scenarios/programs/command.h"
 #include "scenarios/programs/program_observer.h"
-#include "sim/disk.h"
 #include "sim/guest/process.h"
 #include "sim/guest/surroundings.h"
 
@@ -14,9 +13,7 @@ namespace {
 
 using sim::guest::Misdeed;
 
-constexpr std::string_view misdeed_words[] = {"crash", "spin", "block", "fork", "uncontrolled", "flood"};
-// Its absence from the simulated disk tells that the host was wiped.
-constexpr std::string_view folder_marker = "folder";
+constexpr std::string_view misdeed_words[] = {"crash", "spin", "block", "uncontrolled", "flood"};
 constexpr size_t longest_last_words = 200;
 
 }  // namespace
@@ -45,15 +42,17 @@ class Programs::Program {
       : spec_(spec), shared_(std::move(shared)) {
     sim::guest::Variables variables{{"KAFKA_BOOTSTRAP_SERVERS", servers}};
     for (const auto& [name, value] : spec.env) variables.emplace_back(name, with_servers(value, servers));
-    const std::vector<std::string> arguments = arguments_of(spec, servers);
-    launch_ = {arguments.front(), arguments, sim::guest::environment_for(folder_.path(), variables), folder_.path(),
-               spec.watchdog};
+    launch_ = {.arguments = arguments_of(spec, servers),
+               .variables = std::move(variables),
+               .folder = spec.folder,
+               .watchdog = spec.watchdog};
   }
+
+  void attach(sim::Host& host) { files_.emplace(shared_->world, host); }
 
   void main(sim::Host& host) {
     // It would only do the same again, at the cost of real time.
     if (is_barred_) host.exit("Klamm cannot run it");
-    renew_folder_if_wiped(host.disk());
     std::string reason;
     try {
       if (const int status = run_process(host); status != 0) reason = fmt::format("status {}{}", status, last_words_);
@@ -75,25 +74,16 @@ class Programs::Program {
   }
 
  private:
-  std::string advice_on(const sim::guest::Misbehaviour& misbehaviour) const {
+  static std::string advice_on(const sim::guest::Misbehaviour& misbehaviour) {
     if (misbehaviour.misdeed == Misdeed::spin || misbehaviour.misdeed == Misdeed::flood) return "";
-    std::string serve = "; 'klamm serve' takes any client, in real time";
-    if (misbehaviour.misdeed != Misdeed::fork) return serve;
-    return fmt::format("; if {} is a wrapper, as pyenv's are, name the program behind it{}", launch_.arguments.front(),
-                       serve);
-  }
-
-  void renew_folder_if_wiped(sim::Disk& disk) {
-    if (!disk.inspect_paths(folder_marker).empty() || disk.failed()) return;
-    folder_.clear();
-    disk.open(folder_marker);
+    return "; 'klamm serve' takes any client, in real time";
   }
 
   int run_process(sim::Host& host) {
     ProgramObserver& observer = shared_->observer;
     last_words_.clear();
     const auto process = std::make_shared<sim::guest::Process>(
-        shared_->world, host, launch_,
+        shared_->world, host, *files_, launch_,
         sim::guest::Process::Hooks{[&](const sim::Socket& socket) { return observer.follow(host, socket); },
                                    [&](sim::guest::Stream stream, std::string_view line) {
                                      if (stream == sim::guest::Stream::out) observer.printed(host, line);
@@ -131,7 +121,7 @@ class Programs::Program {
 
   ProgramSpec spec_;
   std::shared_ptr<Shared> shared_;
-  sim::guest::WorkFolder folder_;
+  std::optional<sim::guest::FileSystem> files_;
   sim::guest::Launch launch_;
   std::optional<sim::Instant> input_began_;
   int64_t fed_ = 0;
@@ -159,6 +149,7 @@ void Programs::add(Topology& topology, const ProgramSpec& spec) {
   check::ClientDeclaration declaration{.topics = spec.topics};
   if (!spec.group.empty()) declaration.group = protocol::events::scoped_name(cluster.id(), spec.group);
   topology.add_client(spec, std::move(declaration), {{spec.name, [program](sim::Host& host) { program->main(host); }}});
+  program->attach(*shared_->world.find_host(spec.name));
   shared_->observer.watch(*shared_->world.find_host(spec.name), spec);
 }
 

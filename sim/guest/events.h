@@ -2,10 +2,9 @@
 #pragma once
 
 #include "sim/event.h"
+#include "sim/guest/shared/calls.h"
 
 namespace klamm::sim::guest {
-
-enum class Stream : int64_t { out, error };
 
 struct LinePrinted {
   static constexpr EventType type{"line_printed", "stream:stdout|stderr text:name hash"};

@@ -10,7 +10,7 @@
 #include <memory>
 #include <sstream>
 
-#include "sim/guest/child.h"
+#include "sim/guest/memory_file.h"
 
 namespace klamm::sim::guest {
 namespace {
@@ -34,20 +34,13 @@ std::optional<std::string> flaw_of_binary(const std::string& path) {
   };
   const Elf64_Ehdr* header = elf64_getehdr(elf.get());
   if (!header || header->e_machine != EM_X86_64) return "is not built for x86-64";
-  for (size_t index = 0; const Elf64_Shdr* section = elf64_getshdr(elf_getscn(elf.get(), index)); ++index) {
-    if (section->sh_type != SHT_STRTAB) continue;
-    if (index != header->e_shstrndx && (section->sh_flags & SHF_ALLOC) == 0) continue;
-    const auto has = [&](std::string_view name) { return holds(section->sh_offset, section->sh_size, name); };
-    if (has(".go.buildinfo") || has(".note.go.buildid")) return "is written in Go";
-    if (has("libjli.so") || has("libjvm.so")) return "is a JVM";
-  }
   GElf_Phdr segment;
   for (int index = 0; gelf_getphdr(elf.get(), index, &segment); ++index) {
     if (segment.p_type != PT_INTERP) continue;
     if (holds(segment.p_offset, segment.p_filesz, "ld-linux")) return std::nullopt;
-    return "does not use glibc";
+    return "is linked to another C library than glibc";
   }
-  return "is statically linked";
+  return std::nullopt;
 }
 
 std::string interpreter_in(const std::string& first_line) {

@@ -1,157 +1,179 @@
 #include "sim/guest/tcp_socket.h"
 
-#include <poll.h>
-#include <sys/socket.h>
-
-#include <algorithm>
+#include "sim/guest/host_names.h"
 
 namespace klamm::sim::guest {
 namespace {
 
-constexpr uint32_t first_address = 0x0a000001;
-constexpr uint32_t loopback_address = 0x7f000001;
 constexpr int32_t first_ephemeral_port = 32768;
 constexpr int32_t ephemeral_ports = 28000;
 
+uint16_t ephemeral_port(int64_t serial) { return first_ephemeral_port + serial % ephemeral_ports; }
+
+bool is_loopback(uint32_t address) { return address == 0 || address >> 24 == loopback_address >> 24; }
+
 }  // namespace
 
-int64_t address_of(const World& world, const Host& asker, std::string_view name) {
-  if (name == "localhost") return loopback_address;
-  const Host* host = name.empty() ? &asker : world.find_host(name);
-  return host ? int64_t{first_address} + host->id() : -ENOENT;
+int64_t bind_socket(SocketContext& context, Object& socket, SocketAddress address) {
+  if (socket.local.port != 0) return -EINVAL;
+  if (socket.kind == Kind::tcp && std::ranges::count(context.listening_ports, address.port) > 0) return -EADDRINUSE;
+  socket.local = {address.address, address.port != 0 ? address.port : ephemeral_port(context.host.next_serial())};
+  return 0;
 }
 
-TcpSocket::TcpSocket(World& world, Host& host, Signal& changed, std::vector<int32_t>& ports)
-    : Description(Kind::socket), world_(world), host_(host), changed_(changed), ports_(ports) {}
+TcpSocket::TcpSocket(SocketContext& context, ObjectId id)
+    : context_(context),
+      id_(id),
+      object_(context.machine.object(id)),
+      next_probe_(context.host, TimerKind::background, [this] { probe(); }) {}
 
 TcpSocket::~TcpSocket() {
-  if (listener_) std::erase(ports_, port_);
+  if (listener_) std::erase(context_.listening_ports, object_.local.port);
   // All that the program was told had been written is the kernel's to deliver.
   if (socket_.state() != SocketState::closed) socket_.set_buffer_sizes(SIZE_MAX, 1);
 }
 
-void TcpSocket::attach(Socket socket) {
+void TcpSocket::attach(Socket socket, uint32_t local_address, SocketAddress remote) {
   socket_ = std::move(socket);
-  socket_.notify(&changed_);
+  socket_.notify(&context_.changed);
+  is_attached_ = true;
+  object_.local.address = local_address;
+  object_.remote = remote;
+  last_heard_ = context_.host.now();
+  keep_alive();
 }
 
-int32_t TcpSocket::ephemeral_port() const { return first_ephemeral_port + socket_.connection_id() % ephemeral_ports; }
-
-int64_t TcpSocket::connect(uint32_t address, int32_t port, const Follow& follow) {
+int64_t TcpSocket::connect(SocketAddress address) {
   if (socket_.state() == SocketState::connecting) return -EALREADY;
-  if (socket_.state() != SocketState::closed || listener_) return error() != 0 ? -error() : -EISCONN;
-  const bool is_local = address == 0 || address >> 24 == loopback_address >> 24;
-  const uint32_t id = is_local ? host_.id() : address - first_address;
-  if (id >= world_.hosts().size()) return -ENETUNREACH;
-  attach(host_.connect({world_.host(static_cast<HostId>(id)).name(), port}));
-  peer_port_ = port;
-  if (port_ == 0) port_ = ephemeral_port();
-  if (follow) conversation_ = follow(socket_);
+  if (is_attached_ || listener_) return object_.error != 0 ? -object_.error : -EISCONN;
+  const bool is_local = is_loopback(address.address);
+  const Host* server = is_local ? &context_.host : host_at(context_.world, address.address);
+  const Hooks& hooks = context_.hooks;
+  if (!server) {
+    if (hooks.on_unknown_host) hooks.on_unknown_host(address_text(address.address));
+    return -ENETUNREACH;
+  }
+  if (is_local && hooks.on_refused_locally && std::ranges::count(context_.listening_ports, address.port) == 0)
+    hooks.on_refused_locally(address.port);
+  attach(context_.host.connect({server->name(), address.port}), is_local ? loopback_address : context_.machine.address,
+         address);
+  if (object_.local.port == 0) object_.local.port = ephemeral_port(socket_.connection_id());
+  if (hooks.follow) conversation_ = hooks.follow(socket_);
   return -EINPROGRESS;
-}
-
-int64_t TcpSocket::bind(int32_t port) {
-  if (port_ != 0) return -EINVAL;
-  if (std::ranges::count(ports_, port) > 0) return -EADDRINUSE;
-  port_ = port != 0 ? port : first_ephemeral_port + host_.next_serial() % ephemeral_ports;
-  return 0;
 }
 
 int64_t TcpSocket::listen() {
   if (listener_) return 0;
-  if (socket_.state() != SocketState::closed) return -EINVAL;
-  if (port_ == 0) bind(0);
-  if (std::ranges::count(ports_, port_) > 0) return -EADDRINUSE;
-  ports_.push_back(port_);
-  listener_.emplace(host_, port_);
-  acceptor_ = host_.spawn([this] {
+  if (is_attached_) return -EINVAL;
+  if (object_.local.port == 0) bind_socket(context_, object_, {});
+  if (std::ranges::count(context_.listening_ports, object_.local.port) > 0) return -EADDRINUSE;
+  context_.listening_ports.push_back(object_.local.port);
+  object_.listens = true;
+  listener_.emplace(context_.host, object_.local.port);
+  acceptor_ = context_.host.spawn([this] {
     while (true) {
       backlog_.push_back(listener_->accept());
-      changed_.notify();
+      context_.machine.touch(id_);
+      context_.changed.notify();
     }
   });
   return 0;
 }
 
-std::shared_ptr<TcpSocket> TcpSocket::accept() {
-  if (backlog_.empty()) return nullptr;
-  auto accepted = std::make_shared<TcpSocket>(world_, host_, changed_, ports_);
-  accepted->attach(std::move(backlog_.front()));
-  backlog_.pop_front();
-  accepted->port_ = port_;
-  accepted->peer_port_ = accepted->ephemeral_port();
-  return accepted;
+void TcpSocket::accept_from(TcpSocket& listener) {
+  Socket socket = std::move(listener.backlog_.front());
+  listener.backlog_.pop_front();
+  const bool is_local = socket.peer() == context_.host.id();
+  const SocketAddress remote{is_local ? loopback_address : address_of(socket.peer()),
+                             ephemeral_port(socket.connection_id())};
+  object_.is_connected = true;
+  object_.local.port = listener.object_.local.port;
+  object_.keep_alive = listener.object_.keep_alive;
+  attach(std::move(socket), is_local ? loopback_address : context_.machine.address, remote);
 }
 
-int64_t TcpSocket::endpoint(bool of_peer) const {
-  if (!of_peer) return (int64_t{first_address} + host_.id()) << 16 | port_;
-  const bool is_connected = socket_.state() == SocketState::open || socket_.state() == SocketState::ended;
-  return is_connected ? (int64_t{first_address} + socket_.peer()) << 16 | peer_port_ : -ENOTCONN;
-}
-
-int TcpSocket::error() const {
-  if (socket_.state() == SocketState::refused) return ECONNREFUSED;
-  return socket_.state() == SocketState::reset && piece_.empty() ? ECONNRESET : 0;
-}
-
-size_t TcpSocket::unread() {
-  if (piece_.empty()) piece_ = socket_.receive();
-  return piece_.size() - piece_read_;
-}
-
-uint16_t TcpSocket::ready() {
-  if (listener_) return backlog_.empty() ? 0 : POLLIN;
-  const uint16_t writable = socket_.flushed() ? POLLOUT : 0;
-  if (unread() > 0 || reads_ended_) return POLLIN | writable;
-  switch (socket_.state()) {
-    case SocketState::connecting: return 0;
-    case SocketState::open: return writable;
-    case SocketState::ended: return POLLIN | POLLRDHUP | writable;
-    case SocketState::closed: return POLLOUT | POLLHUP;
-    default: return POLLIN | POLLOUT | POLLERR | POLLHUP;
-  }
-}
-
-int64_t TcpSocket::read(std::span<uint8_t> room, bool peek) {
-  size_t done = 0;
-  while (done < room.size() && unread() > 0) {
-    const size_t size = std::min(room.size() - done, unread());
-    std::memcpy(room.data() + done, piece_.data() + piece_read_, size);
-    done += size;
-    if (peek) break;
-    piece_read_ += size;
-    if (piece_read_ < piece_.size()) break;
-    piece_read_ = 0;
-    const Bytes whole = std::exchange(piece_, {});
-    if (conversation_) conversation_->heard(whole);
-  }
-  if (done > 0) return static_cast<int64_t>(done);
-  if (socket_.state() == SocketState::ended || reads_ended_) return 0;
-  if (socket_.state() == SocketState::closed) return -ENOTCONN;
-  return error() != 0 ? -error() : -EAGAIN;
-}
-
-int64_t TcpSocket::write(ByteSpan bytes) {
-  if (error() != 0) return -error();
-  if (socket_.state() == SocketState::closed || writes_ended_) return -EPIPE;
-  if (socket_.state() == SocketState::connecting || !socket_.flushed()) return -EAGAIN;
+void TcpSocket::send(ByteSpan bytes) {
   if (conversation_) {
     conversation_->forward(bytes, socket_);
   } else {
     socket_.send(Bytes::copy_of(bytes));
   }
-  return std::ssize(bytes);
 }
 
-// The network has no half-closed connection, so the peer learns of it at the close.
-int64_t TcpSocket::shut_down(int how) {
-  reads_ended_ = reads_ended_ || how != SHUT_WR;
-  writes_ended_ = writes_ended_ || how != SHUT_RD;
-  return 0;
+void TcpSocket::consumed(size_t bytes) {
+  if (!conversation_) return;
+  for (consumed_bytes_ += bytes; !unheard_.empty() && unheard_.front().size() <= consumed_bytes_;) {
+    const Bytes whole = std::move(unheard_.front());
+    unheard_.pop_front();
+    consumed_bytes_ -= whole.size();
+    conversation_->heard(whole);
+  }
 }
 
 void TcpSocket::close() {
   if (conversation_) conversation_->closed();
+}
+
+void TcpSocket::keep_alive() {
+  if (!is_attached_ || object_.keep_alive.is_on == 0) return next_probe_.cancel();
+  next_probe_.arm(last_heard_ + std::chrono::seconds{object_.keep_alive.idle} - context_.host.now());
+}
+
+void TcpSocket::probe() {
+  const KeepAlive& options = object_.keep_alive;
+  const Instant now = context_.host.now();
+  if (socket_.state() == SocketState::connecting) last_heard_ = now;
+  if (now < last_heard_ + std::chrono::seconds{options.idle}) return keep_alive();
+  if (socket_.state() != SocketState::open && socket_.state() != SocketState::ended) return;
+  if (unanswered_probes_ == options.probes) return socket_.abandon();
+  if (socket_.probe()) {
+    last_heard_ = now;
+    unanswered_probes_ = 0;
+    return keep_alive();
+  }
+  ++unanswered_probes_;
+  next_probe_.arm(std::chrono::seconds{options.interval});
+}
+
+void TcpSocket::fill_inbox() {
+  while (object_.inbox_size < inbox_bytes) {
+    if (undelivered_.empty()) {
+      undelivered_ = socket_.receive();
+      if (undelivered_.empty()) return;
+      if (conversation_) unheard_.push_back(undelivered_);
+      last_heard_ = context_.host.now();
+      unanswered_probes_ = 0;
+    }
+    const size_t size = context_.machine.deliver(id_, undelivered_.data(), undelivered_.size());
+    undelivered_ = std::move(undelivered_).slice(size, undelivered_.size() - size);
+  }
+}
+
+void TcpSocket::fail(int error) {
+  object_.error = error;
+  object_.ready = POLLIN | POLLOUT | POLLERR | POLLHUP;
+}
+
+void TcpSocket::publish() {
+  if (listener_) object_.ready = backlog_.empty() ? 0 : POLLIN;
+  if (!is_attached_) return;
+  fill_inbox();
+  const uint16_t before = object_.ready;
+  const uint16_t writable = socket_.flushed() ? POLLOUT : 0;
+  switch (undelivered_.empty() ? socket_.state() : SocketState::open) {
+    case SocketState::connecting: object_.ready = 0; break;
+    case SocketState::open:
+      object_.is_connected = true;
+      object_.ready = writable;
+      break;
+    case SocketState::ended:
+      object_.is_connected = object_.input_ended = true;
+      object_.ready = writable | POLLRDHUP | (object_.output_ended ? POLLHUP : 0);
+      break;
+    case SocketState::refused: fail(ECONNREFUSED); break;
+    default: fail(unanswered_probes_ == object_.keep_alive.probes ? ETIMEDOUT : ECONNRESET);
+  }
+  if ((object_.ready & ~before) != 0) context_.machine.touch(id_);
 }
 
 }  // namespace klamm::sim::guest

@@ -1,73 +1,70 @@
-// A program's TCP socket, on its host's part of the simulated network. Host k has the address 10.0.0.1 + k.
+// Klamm's part of a program's TCP socket, on its host's part of the simulated network.
 #pragma once
 
 #include <deque>
 #include <optional>
 
-#include "sim/guest/description.h"
-#include "sim/socket.h"
+#include "sim/guest/hooks.h"
+#include "sim/guest/shared/machine.h"
 #include "sim/world.h"
 
 namespace klamm::sim::guest {
 
-// Follows one connection that a program has made. Its functions may publish events.
-class Conversation {
- public:
-  virtual ~Conversation() = default;
-
-  // Passes on what the program has written, in pieces of its choice.
-  virtual void forward(ByteSpan bytes, Socket& socket) = 0;
-  // The program has read the whole of a piece that the peer sent.
-  virtual void heard(const Bytes& piece) = 0;
-  virtual void closed() = 0;
+// What the sockets of one host share. It must outlive them.
+struct SocketContext {
+  World& world;
+  Host& host;
+  Machine& machine;
+  const Hooks& hooks;
+  Signal& changed;
+  std::vector<int32_t> listening_ports{};
 };
 
-// Negative if there is no such host.
-int64_t address_of(const World& world, const Host& asker, std::string_view name);
-
-class TcpSocket final : public Description {
+// A negative result is an errno.
+class TcpSocket {
  public:
-  using Follow = std::function<std::unique_ptr<Conversation>(const Socket&)>;
+  TcpSocket(SocketContext& context, ObjectId id);
+  TcpSocket(const TcpSocket&) = delete;
+  TcpSocket& operator=(const TcpSocket&) = delete;
+  ~TcpSocket();
 
-  // `ports` are those that the process listens on. It and `changed` must outlive the socket.
-  TcpSocket(World& world, Host& host, Signal& changed, std::vector<int32_t>& ports);
-  ~TcpSocket() override;
-
-  int64_t connect(uint32_t address, int32_t port, const Follow& follow);
-  int64_t bind(int32_t port);
+  int64_t connect(SocketAddress address);
   int64_t listen();
-  // Null if no connection waits.
-  std::shared_ptr<TcpSocket> accept();
-  // address << 16 | port
-  int64_t endpoint(bool of_peer) const;
-  int error() const;
-
-  uint16_t ready() override;
-  int64_t read(std::span<uint8_t> room, bool peek) override;
-  int64_t write(ByteSpan bytes) override;
-  size_t unread() override;
-  int64_t shut_down(int how) override;
-  void close() override;
+  bool has_backlog() const { return !backlog_.empty(); }
+  void accept_from(TcpSocket& listener);
+  void send(ByteSpan bytes);
+  void consumed(size_t bytes);
+  void finish() { socket_.finish(); }
+  void keep_alive();
+  // The program has closed its last descriptor for it. Not called when the host's process is ended.
+  void close();
+  // Brings the shared object up to date.
+  void publish();
 
  private:
-  void attach(Socket socket);
-  int32_t ephemeral_port() const;
+  void attach(Socket socket, uint32_t local_address, SocketAddress remote);
+  void fill_inbox();
+  void fail(int error);
+  void probe();
 
-  World& world_;
-  Host& host_;
-  Signal& changed_;
-  std::vector<int32_t>& ports_;
+  SocketContext& context_;
+  ObjectId id_;
+  Object& object_;
   Socket socket_;
+  bool is_attached_ = false;
   std::unique_ptr<Conversation> conversation_;
-  Bytes piece_;
-  size_t piece_read_ = 0;
-  int32_t port_ = 0;
-  int32_t peer_port_ = 0;
-  bool reads_ended_ = false;
-  bool writes_ended_ = false;
+  Bytes undelivered_;
+  std::deque<Bytes> unheard_;
+  size_t consumed_bytes_ = 0;  // of those
+  Instant last_heard_;
+  int32_t unanswered_probes_ = 0;
+  Timer next_probe_;
   std::optional<Listener> listener_;
   std::deque<Socket> backlog_;
   Task acceptor_;
 };
+
+// For any socket that has an address on the network.
+int64_t bind_socket(SocketContext& context, Object& socket, SocketAddress address);
 
 }  // namespace klamm::sim::guest

@@ -6,15 +6,13 @@
 #include <ctime>
 #include <fstream>
 
-#include "sim/guest/child.h"
+#include "sim/guest/launch.h"
 
 namespace klamm::sim::guest {
 namespace {
 
 constexpr std::pair<long, std::string_view> blocking_calls[] = {
-    {SYS_read, "read"},     {SYS_readv, "readv"}, {SYS_writev, "writev"},         {SYS_openat, "open"},
-    {SYS_flock, "flock"},   {SYS_fcntl, "fcntl"}, {SYS_ioctl, "ioctl"},           {SYS_msgrcv, "msgrcv"},
-    {SYS_msgsnd, "msgsnd"}, {SYS_semop, "semop"}, {SYS_semtimedop, "semtimedop"}, {SYS_mq_timedreceive, "mq_receive"}};
+    {SYS_preadv2, "read"}, {SYS_pwritev2, "write"}, {SYS_openat, "open"}};
 
 Duration cpu_time_of(pid_t process) {
   clockid_t clock = 0;
@@ -23,21 +21,21 @@ Duration cpu_time_of(pid_t process) {
   return std::chrono::seconds{time.tv_sec} + Duration{time.tv_nsec / 1000};
 }
 
-std::ifstream thread_file(pid_t process, pid_t thread, std::string_view name) {
-  return std::ifstream{fmt::format("/proc/{}/task/{}/{}", process, thread, name)};
+std::ifstream process_file(pid_t process, std::string_view name) {
+  return std::ifstream{fmt::format("/proc/{}/{}", process, name)};
 }
 
 // Not if it waits for a disk, a processor or a debugger.
-bool is_asleep(pid_t process, pid_t thread) {
+bool is_asleep(pid_t process) {
   std::string status;
-  std::getline(thread_file(process, thread, "stat"), status);
+  std::getline(process_file(process, "stat"), status);
   const size_t state = status.rfind(')') + 2;
   return state < status.size() && (status[state] == 'S' || status[state] == 'T');
 }
 
-std::string blocking_call_of(pid_t process, pid_t thread) {
+std::string blocking_call_of(pid_t process) {
   long number = -1;
-  if (!(thread_file(process, thread, "syscall") >> number) || number < 0) return "a call";
+  if (!(process_file(process, "syscall") >> number) || number < 0) return "a call";
   for (const auto& [known, name] : blocking_calls) {
     if (known == number) return fmt::format("{}(), a call", name);
   }
@@ -46,7 +44,7 @@ std::string blocking_call_of(pid_t process, pid_t thread) {
 
 }  // namespace
 
-void Watchdog::look(pid_t running_thread) {
+void Watchdog::look() {
   const Duration cpu_time = cpu_time_of(process_);
   if (!first_cpu_time_) first_cpu_time_ = cpu_time;
   if (cpu_time - *first_cpu_time_ >= limit_) {
@@ -54,10 +52,10 @@ void Watchdog::look(pid_t running_thread) {
                                                   "reading a clock; if that is its work, raise its 'watchdog'",
                                                   to_seconds(limit_))};
   }
-  if (is_asleep(process_, running_thread)) asleep_ += interval;
+  if (is_asleep(process_)) asleep_ += interval;
   if (asleep_ >= limit_) {
-    throw Misbehaviour{Misdeed::block, fmt::format("blocks in {} that Klamm does not control",
-                                                   blocking_call_of(process_, running_thread))};
+    throw Misbehaviour{Misdeed::block,
+                       fmt::format("blocks in {} that Klamm does not control", blocking_call_of(process_))};
   }
 }
 

@@ -12,12 +12,12 @@ namespace klamm::sim::guest {
 
 class Watchdog {
  public:
-  static constexpr Duration interval = 100ms;
+  static constexpr Duration interval = 50ms;
 
   Watchdog(pid_t process, Duration limit) : process_(process), limit_(limit) {}
 
   // Call it after each `interval` without a call. Throws Misbehaviour.
-  void look(pid_t running_thread);
+  void look();
 
  private:
   pid_t process_;

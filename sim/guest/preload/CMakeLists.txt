@@ -15,7 +15,7 @@ add_library(klamm_preload MODULE ${sources})
 klamm_group_by_folder(klamm_preload)
 target_include_directories(klamm_preload PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(klamm_preload PRIVATE
-  -O2 -fno-exceptions -fno-rtti -fno-threadsafe-statics -ftls-model=initial-exec -U_FORTIFY_SOURCE)
+  -O2 -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-stack-protector -fcf-protection=none -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS)
 # It must be in control before any other library's constructor runs.
 target_link_options(klamm_preload PRIVATE LINKER:-z,initfirst,-z,now,-z,defs,--as-needed)
 set_target_properties(klamm_preload PROPERTIES

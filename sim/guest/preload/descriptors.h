@@ -1,46 +1,37 @@
-// The system calls on descriptors. Klamm keeps what is behind a simulated one; waiting happens on this side.
+// A process's table of descriptors. Their numbers are the simulation's, also where a real file stands behind one.
 #pragma once
-
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/uio.h>
-
-#include <span>
 
 #include "sim/guest/preload/link.h"
 
 namespace klamm::preload {
 
-// That of a real file is `closed`.
-const sim::guest::DescriptorState& state_of(int descriptor);
-inline bool is_simulated(int descriptor) { return state_of(descriptor).kind != Kind::closed; }
-// Gives 0 once one of the events or an error shows, as `wait_for` does.
-long await_ready(int descriptor, uint16_t events);
+// That of a number which is not in use is not open.
+Descriptor& entry_of(int descriptor);
+// Null unless it is simulated.
+Object* object_of(int descriptor);
+inline ObjectId id_of(const Object& object) { return static_cast<ObjectId>(&object - machine->objects); }
 
-// `flags` are those of recv and send.
-long receive(int descriptor, std::span<const iovec> pieces, int flags);
-long transmit(int descriptor, std::span<const iovec> pieces, int flags);
-// `flags` may have O_NONBLOCK.
-long open_simulated(Kind kind, int flags, int64_t value = 0);
+// Under the lowest free number from `least` on. It takes over the reference or the real descriptor, even if it fails.
+// `flags` may have O_CLOEXEC.
+long install(Descriptor entry, int flags, int least = 0);
+// `flags` may also have O_NONBLOCK.
+long open_object(Kind kind, int flags);
+// Of a pipe or a pair of Unix sockets.
 long open_both_ends(Kind kind, int flags, int* ends);
+void release(ObjectId id);
+// As an exec does.
+void close_marked_descriptors();
 
-long on_read(int descriptor, void* bytes, size_t size);
-long on_readv(int descriptor, const iovec* pieces, size_t count);
-long on_write(int descriptor, void* bytes, size_t size);
-long on_writev(int descriptor, const iovec* pieces, size_t count);
-long on_pwrite(int descriptor, const void* bytes, size_t size, off_t offset);
-long on_fsync(int descriptor);
 long on_close(int descriptor);
 long on_close_range(unsigned first, unsigned last, unsigned flags);
 long on_dup(int descriptor);
 long on_dup2(int descriptor, int copy);
+long on_dup3(int descriptor, int copy, int flags);
 long on_fcntl(int descriptor, int command, long argument);
 long on_ioctl(int descriptor, unsigned request, int* argument);
-long on_lseek(int descriptor, off_t offset, int whence);
-long on_fstat(int descriptor, struct stat* status);
-long on_fstatat(int descriptor, const char* path, struct stat* status, int flags);
 long on_pipe(int* ends);
 long on_pipe2(int* ends, int flags);
 long on_eventfd(unsigned value, int flags);
+long on_signalfd(int descriptor, const uint64_t* signals, size_t size, int flags);
 
 }  // namespace klamm::preload

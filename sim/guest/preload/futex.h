@@ -1,4 +1,4 @@
-// Futexes, on which the C library builds every lock, condition, semaphore and join.
+// Futexes, on which every runtime builds its locks, conditions, semaphores and joins.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@ namespace klamm::preload {
 
 long on_futex(const uint32_t* word, int operation, uint32_t value, const timespec* time, const uint32_t* other_word,
               uint32_t bits);
-// Does what the kernel would do when that thread ends.
-void wake_joiners(uint32_t kernel_id);
+// Wakes all of this process that wait for it.
+void wake_futex(const uint32_t* word);
 
 }  // namespace klamm::preload

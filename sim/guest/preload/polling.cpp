@@ -4,18 +4,17 @@
 #include <cerrno>
 #include <span>
 
-#include "sim/guest/preload/descriptors.h"
 #include "sim/guest/preload/signals.h"
-#include "sim/guest/preload/threads.h"
+#include "sim/guest/preload/streams.h"
 
 namespace klamm::preload {
 namespace {
 
 constexpr uint32_t always_reported = POLLERR | POLLHUP | POLLNVAL;
-constexpr size_t most_watches = 2048;
+constexpr size_t most_watches = 2 * most_descriptors;
 
 struct Watch {
-  int set = 0;
+  ObjectId set = 0;
   int descriptor = 0;
   uint32_t events = 0;
   uint64_t data = 0;
@@ -31,14 +30,23 @@ std::span<Watch> watches() { return {watch_table, watch_count}; }
 // A real file is always ready.
 uint32_t events_on(int descriptor, uint32_t wanted) {
   if (descriptor < 0) return 0;
-  const uint32_t of_file = descriptor < sim::guest::first_simulated ? POLLIN | POLLOUT : POLLNVAL;
-  return (is_simulated(descriptor) ? state_of(descriptor).ready : of_file) & (wanted | always_reported);
+  Object* object = object_of(descriptor);
+  uint32_t ready = object ? readiness_of(*object) : entry_of(descriptor).is_open() ? POLLIN | POLLOUT : POLLNVAL;
+  ready |= ((ready & POLLIN) != 0 ? POLLRDNORM : 0) | ((ready & POLLOUT) != 0 ? POLLWRNORM : 0);
+  return ready & (wanted | always_reported);
 }
 
 uint32_t events_for(const Watch& watch) {
+  const uint32_t events = events_on(watch.descriptor, watch.events);
   const bool is_spent = (watch.events & EPOLLONESHOT) != 0 ||
-                        ((watch.events & EPOLLET) != 0 && watch.reported_edges == state_of(watch.descriptor).edges);
-  return watch.was_reported && is_spent ? 0 : events_on(watch.descriptor, watch.events);
+                        ((watch.events & EPOLLET) != 0 && watch.reported_edges == object_of(watch.descriptor)->edges);
+  return watch.was_reported && is_spent ? 0 : events;
+}
+
+// 0 if it is none.
+ObjectId set_behind(int descriptor) {
+  const Object* object = object_of(descriptor);
+  return object && object->kind == Kind::epoll ? id_of(*object) : 0;
 }
 
 // These calls are never restarted.
@@ -69,6 +77,21 @@ long count_ready(int count, fd_set* set, uint32_t event, bool prune) {
     }
   }
   return ready;
+}
+
+long wait_for_events(int descriptor, epoll_event* events, int most, Deadline deadline) {
+  const ObjectId set = set_behind(descriptor);
+  if (set == 0) return -EBADF;
+  if (most <= 0) return -EINVAL;
+  if (is_interrupted([=] { return has_events(set); }, deadline)) return -EINTR;
+  int count = 0;
+  for (Watch& watch : watches()) {
+    if (count == most || watch.set != set || events_for(watch) == 0) continue;
+    events[count++] = {events_for(watch), {.u64 = watch.data}};
+    watch.was_reported = true;
+    watch.reported_edges = object_of(watch.descriptor)->edges;
+  }
+  return count;
 }
 
 }  // namespace
@@ -102,12 +125,14 @@ long on_select(int count, fd_set* readable, fd_set* writable, fd_set* exceptiona
   return result;
 }
 
-// Klamm only reserves the number.
-long on_epoll_create() { return open_simulated(Kind::counter, 0); }
+long on_epoll_create(int flags) { return open_object(Kind::epoll, flags & EPOLL_CLOEXEC); }
 
-long on_epoll_ctl(int set, int operation, int descriptor, const epoll_event* event) {
-  if (!is_simulated(set)) return -EBADF;
-  if (!is_simulated(descriptor)) return descriptor < sim::guest::first_simulated ? -EPERM : -EBADF;
+long on_epoll_ctl(int set_descriptor, int operation, int descriptor, const epoll_event* event) {
+  const ObjectId set = set_behind(set_descriptor);
+  if (set == 0 || !entry_of(descriptor).is_open()) return -EBADF;
+  if (!object_of(descriptor) || object_of(descriptor)->kind == Kind::file) return -EPERM;
+  if (set == entry_of(descriptor).object) return -EINVAL;
+  ++machine->changes;
   Watch* const end = watch_table + watch_count;
   Watch* const watch = std::find_if(
       watch_table, end, [&](const Watch& each) { return each.set == set && each.descriptor == descriptor; });
@@ -124,20 +149,7 @@ long on_epoll_ctl(int set, int operation, int descriptor, const epoll_event* eve
 }
 
 long on_epoll_wait(int set, epoll_event* events, int most, int timeout_ms) {
-  if (!is_simulated(set)) return -EBADF;
-  if (most <= 0) return -EINVAL;
-  const auto is_due = [set](const Watch& watch) { return watch.set == set && events_for(watch) != 0; };
-  if (is_interrupted([&] { return std::ranges::any_of(watches(), is_due); }, Deadline::after_ms(timeout_ms))) {
-    return -EINTR;
-  }
-  int count = 0;
-  for (Watch& watch : watches()) {
-    if (count == most || !is_due(watch)) continue;
-    events[count++] = {events_for(watch), {.u64 = watch.data}};
-    watch.was_reported = true;
-    watch.reported_edges = state_of(watch.descriptor).edges;
-  }
-  return count;
+  return wait_for_events(set, events, most, Deadline::after_ms(timeout_ms));
 }
 
 long on_epoll_pwait(int set, epoll_event* events, int most, int timeout_ms, const uint64_t* signals) {
@@ -145,10 +157,20 @@ long on_epoll_pwait(int set, epoll_event* events, int most, int timeout_ms, cons
   return on_epoll_wait(set, events, most, timeout_ms);
 }
 
+long on_epoll_pwait2(int set, epoll_event* events, int most, const timespec* span, const uint64_t* signals) {
+  block_during_call(signals);
+  return wait_for_events(set, events, most, Deadline::after(span));
+}
+
+bool has_events(ObjectId set) {
+  return std::ranges::any_of(watches(), [=](const Watch& watch) { return watch.set == set && events_for(watch) != 0; });
+}
+
 void forget_watches(int descriptor) {
-  const auto concerns_it = [=](const Watch& watch) {
-    return watch.set == descriptor || watch.descriptor == descriptor;
-  };
+  const ObjectId set = set_behind(descriptor);
+  const auto is_last = [=] { return std::ranges::count(channel->descriptors, set, &Descriptor::object) == 1; };
+  const ObjectId ended_set = set != 0 && is_last() ? set : 0;
+  const auto concerns_it = [=](const Watch& watch) { return watch.set == ended_set || watch.descriptor == descriptor; };
   watch_count = std::remove_if(watch_table, watch_table + watch_count, concerns_it) - watch_table;
 }
 

@@ -1,135 +1,177 @@
 #include "sim/guest/preload/threads.h"
 
-#include <linux/futex.h>
-#include <pthread.h>
-#include <threads.h>
+#include <sched.h>
 
-#include <algorithm>
-#include <cerrno>
 #include <memory>
 #include <utility>
 
 #include "sim/guest/preload/futex.h"
-#include "sim/guest/preload/machine.h"
 #include "sim/guest/preload/signals.h"
+#include "sim/guest/preload/timers.h"
 
 namespace klamm::preload {
 namespace {
 
-constexpr size_t most_threads = 1024;
 constexpr uint64_t yield_one_in = 20;
 // In microseconds. A thread that polls without rest pays more: librdkafka spins through the last millisecond of a wait.
 constexpr int64_t call_cost = 1;
 constexpr int64_t restless_call_cost = 20;
 constexpr int32_t calls_before_restless = 32;
+// So does a process whose threads wake each other without end, as those of the KIP-848 consumer do.
+constexpr int64_t calls_before_feverish = 2048;
+constexpr int64_t feverish_call_cost = 100;
+constexpr int32_t switches_in_an_instant = 10'000;
 constexpr int64_t most_time_ahead = 1000;
+// Less than a message takes to another host and back. A nap that short needs no word with Klamm.
+constexpr int64_t longest_private_nap = 100;
+// In a JVM, where their number depends on the compiler and the collector.
+constexpr int32_t most_free_reads = 100'000;
+constexpr int32_t free_reads_for_a_yield = 1000;
+constexpr int32_t free_reads_in_a_microsecond = 64;
 
-constinit Thread thread_table[most_threads];
+// Zeros, so that it takes no room in the library's file.
+alignas(Thread) uint8_t thread_memory[most_threads * sizeof(Thread)];
 size_t slots_used = 0;
-int32_t threads_started = 0;
 int32_t threads_live = 0;
-// A thread that has passed the baton on and is ending. Its stack is free only once the kernel is done with it.
-uint32_t departing = 0;
+bool is_jvm = false;
+Thread* held_up_by_helpers = nullptr;
+int64_t time_charged = 0;
+int64_t charged_at_last_wait = 0;
+int64_t calls_since_idle = 0;
+int64_t time_of_last_switch = 0;
+int32_t switches_at_that_time = 0;
 
-bool can_run(const Thread& thread) {
-  if (thread.state != Thread::State::live) return false;
-  const Wait* wait = thread.wait;
-  return !wait || wait->deadline.has_passed() || has_signal(thread) || wait->holds(wait->condition);
+Thread* thread_table() { return reinterpret_cast<Thread*>(thread_memory); }
+
+// A thread's luck depends on its id and the time alone, so that one more wake-up elsewhere shifts nothing.
+uint64_t luck_of(const Thread& thread, uint64_t occasion = 0) {
+  return scramble(scramble(machine->schedule_key + machine->now) + thread.id + (occasion << 32));
 }
 
-Thread& draw_next() {
-  while (true) {
-    route_signals();
-    Thread* chosen = nullptr;
-    uint64_t candidates = 0;
-    int64_t earliest = next_alarm();
-    for (Thread& thread : threads()) {
-      if (can_run(thread)) {
-        ++candidates;
-        if (candidates == 1 || channel->schedule.below(candidates) == 0) chosen = &thread;
-      } else if (thread.wait) {
-        earliest = std::min(earliest, thread.wait->deadline.due());
-      }
-    }
-    if (chosen) return *chosen;
-    ask(Call::wait, earliest);
+bool can_run(Thread& thread) {
+  if (!thread.is_live) return false;
+  const Wait* wait = thread.wait;
+  if (!wait || wait->deadline.has_passed() || (wait->is_interruptible && has_signal(thread))) return true;
+  if (thread.changes_seen == machine->changes) return false;
+  if (wait->holds(wait->condition)) return true;
+  thread.changes_seen = machine->changes;
+  return false;
+}
+
+void wait_for_klamm(int64_t until) {
+  charged_at_last_wait = time_charged;
+  ask(Call::wait, until);
+}
+
+void let_time_pass(int64_t until) {
+  calls_since_idle = 0;
+  machine->roused.remove(machine->slot_of(*channel));
+  if (until <= machine->host_time + longest_private_nap) {
+    machine->now = until;
+  } else {
+    wait_for_klamm(until);
   }
 }
 
-void set_and_wake(std::atomic<uint32_t>& word, uint32_t value) {
-  word.store(value);
-  kernel(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 1);
+// One that yields goes on only if no other can.
+Thread& pick_next(bool yields) {
+  while (true) {
+    int64_t earliest = fire_timers();
+    route_signals();
+    Thread* luckiest = nullptr;
+    for (Thread& thread : threads()) {
+      if (!can_run(thread)) {
+        if (thread.wait) earliest = std::min(earliest, thread.wait->deadline.due());
+      } else if (yields && &thread == self) {
+        continue;
+      } else if (thread.is_helper) {
+        // One that has just blocked may be waiting for the collector.
+        if (!self->is_helper && !yields && self->is_live && !can_run(*self)) held_up_by_helpers = self;
+        return thread;
+      } else if (!luckiest || luck_of(thread) > luck_of(*luckiest)) {
+        luckiest = &thread;
+      }
+    }
+    Thread* const held_up = std::exchange(held_up_by_helpers, nullptr);
+    if (held_up && can_run(*held_up)) return *held_up;
+    if (luckiest) return *luckiest;
+    if (yields) return *self;
+    let_time_pass(earliest);
+  }
 }
 
-void await_set(std::atomic<uint32_t>& word) {
-  while (word.load() == 0) kernel(SYS_futex, &word, FUTEX_WAIT_PRIVATE, 0);
-}
-
-void hand_baton(Thread& next) {
-  channel->running_thread = static_cast<int32_t>(next.kernel_id.load());
-  set_and_wake(next.baton, 1);
-}
-
-void await_baton() {
-  await_set(self->baton);
-  self->baton.store(0);
-  if (departing == 0) return;
-  constexpr timespec moment{0, 10'000};
-  while (kernel(SYS_tgkill, kernel(SYS_getpid), departing, 0) == 0) kernel(SYS_nanosleep, &moment);
-  departing = 0;
-}
-
-void reschedule() {
-  Thread& next = draw_next();
+void switch_to(Thread& next) {
   if (&next == self) return;
-  hand_baton(next);
-  await_baton();
+  Thread& last = *std::exchange(self, &next);
+  last.thread_data = thread_pointer();
+  set_thread_pointer(next.thread_data);
+  switch_stacks(&last.stack, next.stack);
+  use_own_signal_stack();
 }
 
-void yield_now() {
-  reschedule();
-  take_signals();
+void charge(int64_t cost) {
+  machine->now += cost;
+  time_charged += cost;
+  if (time_charged - charged_at_last_wait < most_time_ahead) return;
+  wait_for_klamm(machine->now);
+  switch_to(pick_next(true));
 }
 
 // Each costs more than the last, or a busy loop would be as slow here as in real time.
 void charge_fruitless_poll() {
+  if (self->is_helper && ++self->free_reads < most_free_reads) return;
   self->fruitless_polls = std::min<int32_t>(self->fruitless_polls + 1, most_time_ahead);
-  channel->now += self->fruitless_polls;
+  charge(self->fruitless_polls);
   spend_time();
 }
 
-Thread* claim_slot() {
-  // The main thread's slot stays its own.
-  Thread* slot = std::find_if(thread_table + std::min<size_t>(slots_used, 1), std::end(thread_table),
-                              [](const Thread& thread) { return thread.state == Thread::State::unused; });
-  if (slot == std::end(thread_table)) return nullptr;
-  slots_used = std::max<size_t>(slots_used, slot - thread_table + 1);
-  std::construct_at(slot);
-  slot->state = Thread::State::starting;
-  slot->id = channel->process_id + threads_started++;
-  return slot;
+// Threads that only pass a lock around would stop the clock, and starve the less lucky.
+void count_switch() {
+  if (self->is_helper) return;
+  if (std::exchange(time_of_last_switch, machine->now) != machine->now) switches_at_that_time = 0;
+  if (++switches_at_that_time == switches_in_an_instant) charge(most_time_ahead);
 }
 
-void* enter_thread(void* slot) {
-  self = static_cast<Thread*>(slot);
-  set_and_wake(self->kernel_id, kernel(SYS_gettid));
-  await_baton();
-  if (self->start) return self->start(self->argument);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): thrd_join takes the result from here
-  return reinterpret_cast<void*>(intptr_t{self->c11_start(self->argument)});
+void begin_thread() {
+  use_own_signal_stack();
+  enter_child(self->birth);
 }
 
 }  // namespace
 
-thread_local Thread* self = nullptr;
+Thread* self = nullptr;
 
-std::span<Thread> threads() { return {thread_table, slots_used}; }
+std::span<Thread> threads() { return {thread_table(), slots_used}; }
 
 void adopt_main_thread() {
-  self = claim_slot();
-  self->state = Thread::State::live;
-  self->kernel_id = channel->running_thread = static_cast<int32_t>(kernel(SYS_gettid));
+  if (!self) {
+    self = std::construct_at(thread_table());
+    slots_used = 1;
+  }
+  for (Thread& thread : threads()) {
+    if (&thread != self) std::construct_at(&thread);
+  }
+  self->is_live = true;
+  self->id = channel->id;
+  self->pending_signals = 0;
   threads_live = 1;
+  held_up_by_helpers = nullptr;
+  time_charged = charged_at_last_wait = 0;
+}
+
+void note_jvm() { is_jvm = true; }
+
+bool only_backs_off(Deadline deadline) {
+  return self->is_helper && deadline.left() <= most_time_ahead && self->free_reads < most_free_reads / 2;
+}
+
+void let_helpers_work() {
+  if (!is_jvm || self->is_helper) return;
+  for (Thread& thread : threads()) {
+    if (!thread.is_helper || !can_run(thread)) continue;
+    held_up_by_helpers = self;
+    return switch_to(thread);
+  }
 }
 
 long wait_for(const Wait& wait) {
@@ -139,101 +181,106 @@ long wait_for(const Wait& wait) {
   } else if (wait.deadline.has_passed()) {
     charge_fruitless_poll();
   } else {
-    self->calls_since_rest = self->fruitless_polls = 0;
+    self->free_reads = 0;
+    const bool may_be_for_a_helper = is_jvm && self->futex.word && wait.deadline.time == Deadline::never;
+    if (!may_be_for_a_helper) self->calls_since_rest = self->fruitless_polls = 0;
+    count_switch();
   }
   while (true) {
     self->wait = &wait;
-    reschedule();
+    self->nudge();
+    switch_to(pick_next(false));
     self->wait = nullptr;
     if (wait.holds(wait.condition)) return 0;
-    if (const long interruption = take_signals()) return interruption;
+    if (const long interruption = wait.is_interruptible ? interruption_by_signal() : 0) return interruption;
     if (wait.deadline.has_passed()) return -ETIMEDOUT;
   }
 }
 
-void spend_time() {
-  if (!self) return;
-  const bool is_restless = self->calls_since_rest >= calls_before_restless;
-  if (!is_restless) ++self->calls_since_rest;
-  channel->now += is_restless ? restless_call_cost : call_cost;
-  if (time_ahead() < most_time_ahead) return;
-  ask(Call::wait, channel->now);
-  yield_now();
+void sleep_for(int64_t span) {
+  if (span > 0) wait_for({[](const void* /*condition*/) { return false; }, nullptr, {machine->now + span}, false});
 }
 
+void spend_time() {
+  if (self->is_helper) return;
+  const bool is_restless = self->calls_since_rest >= calls_before_restless;
+  if (!is_restless) ++self->calls_since_rest;
+  charge(++calls_since_idle > calls_before_feverish && !is_restless ? feverish_call_cost
+         : is_restless                                              ? restless_call_cost
+                                                                    : call_cost);
+}
+
+int64_t spend_time_on_clock() {
+  if (is_jvm && self->free_reads < INT32_MAX) ++self->free_reads;
+  if (!is_jvm || self->free_reads > most_free_reads) spend_time();
+  take_signals_outside_a_call();
+  // HotSpot spins on the clock in a handshake, so a helper's clock drifts ahead by itself until it rests.
+  return self->is_helper ? self->free_reads / free_reads_in_a_microsecond : 0;
+}
+
+int64_t cpu_time() { return time_charged; }
+
 void maybe_yield() {
-  // With one thread nothing is drawn, so that what an interpreter does as it starts has no effect on the schedule.
-  if (self && threads_live > 1 && channel->schedule.below(yield_one_in) == 0) reschedule();
+  // The locks that a JVM takes depend on what it has compiled.
+  if (!self || threads_live == 1 || is_jvm) return;
+  if (std::exchange(self->last_lock_time, machine->now) != machine->now) self->locks_at_that_time = 0;
+  if (luck_of(*self, ++self->locks_at_that_time) % yield_one_in == 0) switch_to(pick_next(true));
+}
+
+long start_thread(unsigned long flags, uint64_t stack, int32_t* parent_word, uint32_t* child_word, uint64_t data) {
+  Thread* thread =
+      std::find_if(thread_table() + 1, thread_table() + slots_used, [](const Thread& each) { return !each.is_live; });
+  if (thread == thread_table() + most_threads) return -EAGAIN;
+  slots_used = std::max<size_t>(slots_used, thread - thread_table() + 1);
+  std::construct_at(thread);
+  thread->is_live = true;
+  thread->id = ++machine->last_id;
+  thread->blocked_signals = self->blocked_signals;
+  thread->thread_data = (flags & CLONE_SETTLS) != 0 ? data : thread_pointer();
+  thread->stack = prepare_stack(stack, begin_thread);
+  std::copy_n(self->call->uc_mcontext.gregs, NGREG, thread->birth);
+  std::copy_n(self->name, sizeof self->name, thread->name);
+  if ((flags & CLONE_PARENT_SETTID) != 0) *parent_word = thread->id;
+  if ((flags & CLONE_CHILD_SETTID) != 0) *child_word = thread->id;
+  if ((flags & CLONE_CHILD_CLEARTID) != 0) thread->cleared_at_exit = child_word;
+  ++threads_live;
+  return thread->id;
+}
+
+void name_thread(const char* name) {
+  std::strncpy(self->name, name, sizeof self->name - 1);
+  constexpr std::string_view helpers[] = {
+      "C1 Comp",        "C2 Comp",         "VM Thread", "VM Periodic",    "Sweeper",   "GC Thread",      "Monitor Defl",
+      "Service Thread", "Reference Handl", "G1 ",       "Common-Cleaner", "Finalizer", "Notification Th"};
+  self->is_helper = is_jvm && std::ranges::any_of(helpers, [](std::string_view prefix) {
+                      return std::string_view{self->name}.starts_with(prefix);
+                    });
+}
+
+long on_set_tid_address(uint32_t* word) {
+  self->cleared_at_exit = word;
+  return self->id;
 }
 
 long on_sched_yield() {
-  charge_fruitless_poll();
-  yield_now();
+  if (is_jvm && self->free_reads < most_free_reads) {
+    self->free_reads += free_reads_for_a_yield;
+  } else {
+    charge_fruitless_poll();
+  }
+  switch_to(pick_next(true));
   return 0;
 }
 
 long on_exit_thread(int status) {
-  if (--threads_live == 0) kernel(SYS_exit_group, status);
-  const uint32_t kernel_id = self->kernel_id;
-  const bool is_main = self == thread_table;
-  self->state = Thread::State::unused;
-  if (!is_main) wake_joiners(kernel_id);
-  Thread& next = draw_next();
-  // The kernel keeps an ended main thread until the process ends.
-  departing = is_main ? 0 : kernel_id;
-  hand_baton(next);
-  return kernel(SYS_exit, status);
-}
-
-int our_pthread_create(pthread_t* handle, const pthread_attr_t* attributes, void* (*start)(void*), void* argument)
-    KLAMM_REPLACES(pthread_create);
-
-static int start_thread(pthread_t* handle, const pthread_attr_t* attributes, void* (*start)(void*),
-                        int (*c11_start)(void*), void* argument) {
-  Thread* thread = claim_slot();
-  if (!thread) return EAGAIN;
-  thread->start = start;
-  thread->c11_start = c11_start;
-  thread->argument = argument;
-  thread->blocked_signals = self->blocked_signals;
-  const int error = original<our_pthread_create>("pthread_create")(handle, attributes, enter_thread, thread);
-  if (error != 0) {
-    thread->state = Thread::State::unused;
-    return error;
+  if (--threads_live == 0) end_process((status & 0xff) << 8);
+  self->is_live = false;
+  if (uint32_t* word = self->cleared_at_exit) {
+    *word = 0;
+    wake_futex(word);
   }
-  await_set(thread->kernel_id);
-  thread->state = Thread::State::live;
-  ++threads_live;
-  return 0;
-}
-
-int our_pthread_create(pthread_t* handle, const pthread_attr_t* attributes, void* (*start)(void*), void* argument) {
-  return start_thread(handle, attributes, start, nullptr, argument);
-}
-
-// The C11 functions do not go through their pthread twins.
-int our_thrd_create(thrd_t* handle, thrd_start_t start, void* argument) KLAMM_REPLACES(thrd_create);
-int our_thrd_create(thrd_t* handle, thrd_start_t start, void* argument) {
-  return start_thread(handle, nullptr, nullptr, start, argument) == 0 ? thrd_success : thrd_error;
-}
-
-// A free lock is taken without a system call, and is where races most often show.
-int our_pthread_mutex_lock(pthread_mutex_t* mutex) KLAMM_REPLACES(pthread_mutex_lock);
-int our_pthread_mutex_lock(pthread_mutex_t* mutex) {
-  maybe_yield();
-  return original<our_pthread_mutex_lock>("pthread_mutex_lock")(mutex);
-}
-
-int our_mtx_lock(mtx_t* mutex) KLAMM_REPLACES(mtx_lock);
-int our_mtx_lock(mtx_t* mutex) {
-  maybe_yield();
-  return original<our_mtx_lock>("mtx_lock")(mutex);
-}
-
-int our_pthread_spin_lock(pthread_spinlock_t* lock) KLAMM_REPLACES(pthread_spin_lock);
-int our_pthread_spin_lock(pthread_spinlock_t* lock) {
-  while (pthread_spin_trylock(lock) != 0) on_sched_yield();
-  return 0;
+  switch_to(pick_next(false));
+  __builtin_unreachable();
 }
 
 }  // namespace klamm::preload

@@ -1,60 +1,28 @@
-// Takes control as the library is loaded. A seccomp filter turns each system call that could block, tell the time or
-// reach another process into a SIGSYS, whose handler serves it. That catches the C library's own calls as well, so
-// its locks and stdio work as they are.
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sched.h>
-#include <sys/prctl.h>
-#include <unistd.h>
+#include "sim/guest/preload/traps.h"
 
-#include <cerrno>
-#include <cstring>
+#include <linux/audit.h>
+#include <sys/prctl.h>
+
 #include <utility>
 
-#include "sim/guest/preload/clock.h"
-#include "sim/guest/preload/descriptors.h"
-#include "sim/guest/preload/entropy.h"
+#include "sim/guest/preload/exec.h"
+#include "sim/guest/preload/file_locks.h"
+#include "sim/guest/preload/files.h"
+#include "sim/guest/preload/folders.h"
 #include "sim/guest/preload/futex.h"
+#include "sim/guest/preload/memory.h"
 #include "sim/guest/preload/polling.h"
+#include "sim/guest/preload/processes.h"
 #include "sim/guest/preload/signals.h"
 #include "sim/guest/preload/sockets.h"
+#include "sim/guest/preload/system.h"
+#include "sim/guest/preload/timers.h"
 
-// Unwinders know the end of a signal's frame by these very instructions.
-asm(R"(
-  .pushsection .text
-  nop
-  .hidden klamm_return_from_signal
-  .globl klamm_return_from_signal
-klamm_return_from_signal:
-  movq $15, %rax
-  syscall
-  .popsection
-)");
+// The linker's names for the ends of this library's code.
+extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[], __etext[];  // NOLINT(readability-identifier-naming)
 
 namespace klamm::preload {
 namespace {
-
-enum class Trap : uint8_t {
-  always,
-  if_simulated,     // by the number of the descriptor that is its first argument
-  unless_a_thread,  // clone
-  missing,          // fails as on an old kernel, so that the caller falls back on another
-};
-
-struct Route {
-  long number;
-  long (*serve)(const Arguments&);
-  Trap trap = Trap::always;
-};
-
-template <class Parameter>
-Parameter from_word(long word) {
-  if constexpr (std::is_pointer_v<Parameter>) {
-    return reinterpret_cast<Parameter>(word);  // NOLINT(performance-no-int-to-ptr): it came in a register
-  } else {
-    return static_cast<Parameter>(word);
-  }
-}
 
 template <class... Parameters>
 long call_with(long (*function)(Parameters...), [[maybe_unused]] const Arguments& words) {
@@ -63,201 +31,265 @@ long call_with(long (*function)(Parameters...), [[maybe_unused]] const Arguments
   }(std::index_sequence_for<Parameters...>{});
 }
 
-template <auto Function>
-long by(const Arguments& words) {
-  return call_with(Function, words);
+// The older forms of calls, by those that took their place.
+long serve_older(long number, const Arguments& words) {
+  const auto [first, second, third, fourth, fifth, sixth] = words;
+  constexpr long here = AT_FDCWD;
+  switch (number) {
+    case SYS_open: return call_with(on_openat, {here, first, second, third});
+    case SYS_creat: return call_with(on_openat, {here, first, O_CREAT | O_WRONLY | O_TRUNC, second});
+    case SYS_stat: return call_with(on_fstatat, {here, first, second, 0});
+    case SYS_lstat: return call_with(on_fstatat, {here, first, second, AT_SYMLINK_NOFOLLOW});
+    case SYS_access: return call_with(on_faccessat, {here, first, second});
+    case SYS_readlink: return call_with(on_readlinkat, {here, first, second, third});
+    case SYS_mkdir: return call_with(on_mkdirat, {here, first, second});
+    case SYS_mknod: return call_with(on_mknodat, {here, first, second});
+    case SYS_symlink: return call_with(on_symlinkat, {first, here, second});
+    case SYS_unlink: return call_with(on_unlinkat, {here, first, 0});
+    case SYS_rmdir: return call_with(on_unlinkat, {here, first, AT_REMOVEDIR});
+    case SYS_rename: return call_with(on_renameat, {here, first, here, second, 0});
+    case SYS_renameat: return call_with(on_renameat, {first, second, third, fourth, 0});
+    case SYS_link: return call_with(on_linkat, {here, first, here, second, 0});
+    case SYS_chmod: return call_with(on_fchmodat, {here, first, second});
+    case SYS_fchmod: return call_with(on_fchmodat, {first, 0, second});
+    case SYS_eventfd: return call_with(on_eventfd, {first, 0});
+    case SYS_signalfd: return call_with(on_signalfd, {first, second, third, 0});
+    case SYS_epoll_create: return on_epoll_create(0);
+    case SYS_getrlimit: return call_with(on_prlimit, {0, first, 0, second});
+    case SYS_setrlimit: return call_with(on_prlimit, {0, first, second, 0});
+    case SYS_getpgrp: return on_getpgid(0);
+    // As an old kernel would answer, so that the caller falls back on another call.
+    default: return -ENOSYS;
+  }
 }
 
-long on_getpid() { return channel->process_id; }
-long on_getppid() { return 1; }
-long on_gettid() { return self->id; }
-long on_fork() { confess(Misdeed::fork, "starts another process"); }
-long on_kernel_timer() { confess(Misdeed::uncontrolled, "uses timer_create, timerfd or signalfd"); }
+long serve(long number, const Arguments& words) {
+  switch (number) {
+    case SYS_futex: return call_with(on_futex, words);
+    case SYS_sched_yield: return on_sched_yield();
+    case SYS_set_tid_address: return call_with(on_set_tid_address, words);
+    case SYS_gettid: return self->id;
+    case SYS_exit: return call_with(on_exit_thread, words);
 
-long on_execve(const char* path, char** arguments, char** environment) {
-  if (kernel(SYS_access, path, X_OK) == 0) ask_about(Call::exec, path);
-  return kernel(SYS_execve, path, arguments, environment);
+    case SYS_clone: return call_with(on_clone, words);
+    case SYS_fork:
+    case SYS_vfork: return on_fork();
+    case SYS_execve: return call_with(on_execve, words);
+    case SYS_exit_group: return call_with(on_exit_group, words);
+    case SYS_wait4: return call_with(on_wait4, words);
+    case SYS_waitid: return call_with(on_waitid, words);
+    case SYS_getpid: return channel->id;
+    case SYS_getppid: return channel->parent_id;
+    case SYS_setsid: return on_setsid();
+    case SYS_getsid: return call_with(on_getsid, words);
+    case SYS_setpgid: return call_with(on_setpgid, words);
+    case SYS_getpgid: return call_with(on_getpgid, words);
+
+    case SYS_rt_sigaction: return call_with(on_sigaction, words);
+    case SYS_rt_sigprocmask: return call_with(on_sigprocmask, words);
+    case SYS_sigaltstack: return call_with(on_sigaltstack, words);
+    case SYS_rt_sigsuspend: return call_with(on_sigsuspend, words);
+    case SYS_rt_sigtimedwait: return call_with(on_sigtimedwait, words);
+    case SYS_rt_sigpending: return call_with(on_sigpending, words);
+    case SYS_pause: return on_pause();
+    case SYS_kill: return call_with(on_kill, words);
+    case SYS_tkill: return call_with(on_tkill, words);
+    case SYS_tgkill: return call_with(on_tgkill, words);
+
+    case SYS_clock_gettime: return call_with(on_clock_gettime, words);
+    case SYS_clock_getres: return call_with(on_clock_getres, words);
+    case SYS_gettimeofday: return call_with(on_gettimeofday, words);
+    case SYS_time: return call_with(on_time, words);
+    case SYS_clock_nanosleep: return call_with(on_clock_nanosleep, words);
+    case SYS_nanosleep: return call_with(on_nanosleep, words);
+    case SYS_alarm: return call_with(on_alarm, words);
+    case SYS_setitimer: return call_with(on_setitimer, words);
+    case SYS_getitimer: return call_with(on_getitimer, words);
+    case SYS_timer_create: return call_with(on_timer_create, words);
+    case SYS_timer_settime: return call_with(on_timer_settime, words);
+    case SYS_timer_gettime: return call_with(on_timer_gettime, words);
+    case SYS_timer_delete: return call_with(on_timer_delete, words);
+    case SYS_timerfd_create: return call_with(on_timerfd_create, words);
+    case SYS_timerfd_settime: return call_with(on_timerfd_settime, words);
+    case SYS_timerfd_gettime: return call_with(on_timerfd_gettime, words);
+
+    case SYS_read: return call_with(on_read, words);
+    case SYS_readv: return call_with(on_readv, words);
+    case SYS_write: return call_with(on_write, words);
+    case SYS_writev: return call_with(on_writev, words);
+    case SYS_getrandom: return call_with(on_getrandom, words);
+    case SYS_close: return call_with(on_close, words);
+    case SYS_close_range: return call_with(on_close_range, words);
+    case SYS_dup: return call_with(on_dup, words);
+    case SYS_dup2: return call_with(on_dup2, words);
+    case SYS_dup3: return call_with(on_dup3, words);
+    case SYS_fcntl: return call_with(on_fcntl, words);
+    case SYS_ioctl: return call_with(on_ioctl, words);
+    case SYS_pipe: return call_with(on_pipe, words);
+    case SYS_pipe2: return call_with(on_pipe2, words);
+    case SYS_eventfd2: return call_with(on_eventfd, words);
+    case SYS_signalfd4: return call_with(on_signalfd, words);
+    // It never has anything to tell.
+    case SYS_inotify_init: return on_eventfd(0, 0);
+    case SYS_inotify_init1: return call_with(on_eventfd, {0, words[0]});
+    case SYS_inotify_add_watch: return 1;
+
+    case SYS_poll: return call_with(on_poll, words);
+    case SYS_ppoll: return call_with(on_ppoll, words);
+    case SYS_select: return call_with(on_select, words);
+    case SYS_pselect6: return call_with(on_pselect, words);
+    case SYS_epoll_create1: return call_with(on_epoll_create, words);
+    case SYS_epoll_ctl: return call_with(on_epoll_ctl, words);
+    case SYS_epoll_wait: return call_with(on_epoll_wait, words);
+    case SYS_epoll_pwait: return call_with(on_epoll_pwait, words);
+    case SYS_epoll_pwait2: return call_with(on_epoll_pwait2, words);
+
+    case SYS_socket: return call_with(on_socket, words);
+    case SYS_socketpair: return call_with(on_socketpair, words);
+    case SYS_connect: return call_with(on_connect, words);
+    case SYS_bind: return call_with(on_bind, words);
+    case SYS_listen: return call_with(on_listen, words);
+    case SYS_accept: return call_with(on_accept, words);
+    case SYS_accept4: return call_with(on_accept4, words);
+    case SYS_shutdown: return call_with(on_shutdown, words);
+    case SYS_getsockname: return call_with(on_getsockname, words);
+    case SYS_getpeername: return call_with(on_getpeername, words);
+    case SYS_getsockopt: return call_with(on_getsockopt, words);
+    case SYS_setsockopt: return call_with(on_setsockopt, words);
+    case SYS_sendto: return call_with(on_sendto, words);
+    case SYS_sendmsg: return call_with(on_sendmsg, words);
+    case SYS_sendmmsg: return call_with(on_sendmmsg, words);
+    case SYS_recvfrom: return call_with(on_recvfrom, words);
+    case SYS_recvmsg: return call_with(on_recvmsg, words);
+
+    case SYS_pread64: return call_with(on_pread, words);
+    case SYS_preadv: return call_with(on_preadv, words);
+    case SYS_pwrite64: return call_with(on_pwrite, words);
+    case SYS_pwritev: return call_with(on_pwritev, words);
+    case SYS_sendfile: return call_with(on_sendfile, words);
+    // Go takes no other error for a reason to copy by itself.
+    case SYS_splice: return -EINVAL;
+    case SYS_lseek: return call_with(on_lseek, words);
+    case SYS_fstat: return call_with(on_fstat, words);
+    case SYS_fsync:
+    case SYS_fdatasync: return call_with(on_fsync, words);
+    case SYS_sync:
+    case SYS_syncfs: return on_sync();
+    case SYS_ftruncate: return call_with(on_ftruncate, words);
+    case SYS_fallocate: return call_with(on_fallocate, words);
+    case SYS_getdents64: return call_with(on_getdents, words);
+    case SYS_flock: return call_with(on_flock, words);
+
+    case SYS_openat: return call_with(on_openat, words);
+    case SYS_memfd_create: return call_with(on_memfd_create, words);
+    case SYS_newfstatat: return call_with(on_fstatat, words);
+    case SYS_faccessat:
+    case SYS_faccessat2: return call_with(on_faccessat, words);
+    case SYS_readlinkat: return call_with(on_readlinkat, words);
+    case SYS_mkdirat: return call_with(on_mkdirat, words);
+    case SYS_mknodat: return call_with(on_mknodat, words);
+    case SYS_symlinkat: return call_with(on_symlinkat, words);
+    case SYS_unlinkat: return call_with(on_unlinkat, words);
+    case SYS_renameat2: return call_with(on_renameat, words);
+    case SYS_linkat: return call_with(on_linkat, words);
+    case SYS_fchmodat: return call_with(on_fchmodat, words);
+    case SYS_utimensat: return call_with(on_utimensat, words);
+    case SYS_truncate: return call_with(on_truncate, words);
+    case SYS_statfs: return call_with(on_statfs, words);
+    case SYS_fstatfs: return call_with(on_fstatfs, words);
+    case SYS_chdir: return call_with(on_chdir, words);
+    case SYS_fchdir: return call_with(on_fchdir, words);
+    case SYS_getcwd: return call_with(on_getcwd, words);
+    case SYS_umask: return call_with(on_umask, words);
+    case SYS_getxattr:
+    case SYS_lgetxattr:
+    case SYS_fgetxattr:
+    case SYS_setxattr:
+    case SYS_lsetxattr:
+    case SYS_fsetxattr:
+    case SYS_listxattr:
+    case SYS_llistxattr:
+    case SYS_flistxattr: return -EOPNOTSUPP;
+
+    case SYS_brk: return call_with(on_brk, words);
+    case SYS_mmap: return call_with(on_mmap, words);
+    case SYS_munmap: return call_with(on_munmap, words);
+    case SYS_mremap: return call_with(on_mremap, words);
+    case SYS_madvise: return call_with(on_madvise, words);
+    case SYS_msync: return call_with(on_msync, words);
+    case SYS_shmget: return call_with(on_shmget, words);
+    case SYS_shmat: return call_with(on_shmat, words);
+    case SYS_shmdt: return call_with(on_shmdt, words);
+    case SYS_shmctl: return call_with(on_shmctl, words);
+    case SYS_mprotect:
+    case SYS_arch_prctl: return kernel(number, words[0], words[1], words[2]);
+
+    case SYS_uname: return call_with(on_uname, words);
+    case SYS_sysinfo: return call_with(on_sysinfo, words);
+    case SYS_getcpu: return call_with(on_getcpu, words);
+    case SYS_sched_getaffinity: return call_with(on_sched_getaffinity, words);
+    case SYS_sched_getparam: return call_with(on_sched_getparam, words);
+    case SYS_getrusage: return call_with(on_getrusage, words);
+    case SYS_times: return call_with(on_times, words);
+    case SYS_prlimit64: return call_with(on_prlimit, words);
+    case SYS_prctl: return call_with(on_prctl, words);
+    case SYS_getuid:
+    case SYS_geteuid:
+    case SYS_getgid:
+    case SYS_getegid: return on_getuid();
+    case SYS_getresuid:
+    case SYS_getresgid: return call_with(on_getresuid, words);
+    case SYS_setuid: return call_with(on_setuid, words);
+    case SYS_setreuid:
+    case SYS_setresuid: return call_with(on_setuid, {words[1]});
+    // The kernel's way to say 0.
+    case SYS_getpriority: return 20;
+
+    // Advice, and settings that mean nothing here.
+    case SYS_set_robust_list:
+    case SYS_sched_setaffinity:
+    case SYS_sched_getscheduler:
+    case SYS_sched_setscheduler:
+    case SYS_sched_get_priority_min:
+    case SYS_sched_get_priority_max:
+    case SYS_setpriority:
+    case SYS_timer_getoverrun:
+    case SYS_inotify_rm_watch:
+    case SYS_fadvise64:
+    case SYS_readahead:
+    case SYS_sync_file_range:
+    case SYS_mlock:
+    case SYS_munlock:
+    case SYS_mlockall:
+    case SYS_chown:
+    case SYS_fchown:
+    case SYS_lchown:
+    case SYS_fchownat:
+    case SYS_getgroups:
+    case SYS_setgroups:
+    case SYS_setgid:
+    case SYS_setregid:
+    case SYS_setresgid: return 0;
+    default: return serve_older(number, words);
+  }
 }
 
-// The loader must get by untrapped, for after an exec it runs with the filter and without the handler.
-constexpr Route routes[] = {
-    {SYS_futex, by<on_futex>},
-    {SYS_poll, by<on_poll>},
-    {SYS_read, by<on_read>, Trap::if_simulated},
-    {SYS_write, by<on_write>},
-    {SYS_sendmsg, by<on_sendmsg>},
-    {SYS_recvmsg, by<on_recvmsg>},
-    {SYS_sendto, by<on_sendto>},
-    {SYS_recvfrom, by<on_recvfrom>},
-    {SYS_readv, by<on_readv>, Trap::if_simulated},
-    {SYS_writev, by<on_writev>},
-    {SYS_pwrite64, by<on_pwrite>},
-    {SYS_fsync, by<on_fsync>},
-    {SYS_fdatasync, by<on_fsync>},
-    {SYS_close, by<on_close>, Trap::if_simulated},
-    {SYS_close_range, by<on_close_range>},
-    {SYS_dup, by<on_dup>, Trap::if_simulated},
-    {SYS_dup2, by<on_dup2>},
-    {SYS_dup3, by<on_dup2>},
-    {SYS_fcntl, by<on_fcntl>, Trap::if_simulated},
-    {SYS_ioctl, by<on_ioctl>, Trap::if_simulated},
-    {SYS_lseek, by<on_lseek>, Trap::if_simulated},
-    {SYS_fstat, by<on_fstat>, Trap::if_simulated},
-    {SYS_newfstatat, by<on_fstatat>, Trap::if_simulated},
-    {SYS_pipe, by<on_pipe>},
-    {SYS_pipe2, by<on_pipe2>},
-    {SYS_eventfd2, by<on_eventfd>},
-    {SYS_ppoll, by<on_ppoll>},
-    {SYS_select, by<on_select>},
-    {SYS_pselect6, by<on_pselect>},
-    {SYS_epoll_create, by<on_epoll_create>},
-    {SYS_epoll_create1, by<on_epoll_create>},
-    {SYS_epoll_ctl, by<on_epoll_ctl>},
-    {SYS_epoll_wait, by<on_epoll_wait>},
-    {SYS_epoll_pwait, by<on_epoll_pwait>},
-    {SYS_socket, by<on_socket>},
-    {SYS_socketpair, by<on_socketpair>},
-    {SYS_connect, by<on_connect>},
-    {SYS_bind, by<on_bind>},
-    {SYS_listen, by<on_listen>},
-    {SYS_accept, by<on_accept>},
-    {SYS_accept4, by<on_accept4>},
-    {SYS_shutdown, by<on_shutdown>},
-    {SYS_getsockname, by<on_getsockname>},
-    {SYS_getpeername, by<on_getpeername>},
-    {SYS_getsockopt, by<on_getsockopt>},
-    {SYS_setsockopt, by<on_setsockopt>},
-    {SYS_clock_gettime, by<on_clock_gettime>},
-    {SYS_gettimeofday, by<on_gettimeofday>},
-    {SYS_time, by<on_time>},
-    {SYS_clock_nanosleep, by<on_clock_nanosleep>},
-    {SYS_nanosleep, by<on_nanosleep>},
-    {SYS_sched_yield, by<on_sched_yield>},
-    {SYS_getrandom, by<on_getrandom>},
-    {SYS_rt_sigprocmask, nullptr},
-    {SYS_rt_sigaction, by<on_sigaction>},
-    {SYS_rt_sigsuspend, by<on_sigsuspend>},
-    {SYS_rt_sigtimedwait, by<on_sigtimedwait>},
-    {SYS_rt_sigpending, by<on_sigpending>},
-    {SYS_pause, by<on_pause>},
-    {SYS_kill, by<on_kill>},
-    {SYS_tkill, by<on_tkill>},
-    {SYS_tgkill, by<on_tgkill>},
-    {SYS_alarm, by<on_alarm>},
-    {SYS_setitimer, by<on_setitimer>},
-    {SYS_getpid, by<on_getpid>},
-    {SYS_getppid, by<on_getppid>},
-    {SYS_gettid, by<on_gettid>},
-    {SYS_exit, by<on_exit_thread>},
-    {SYS_execve, by<on_execve>},
-    {SYS_fork, by<on_fork>},
-    {SYS_vfork, by<on_fork>},
-    {SYS_clone, by<on_fork>, Trap::unless_a_thread},
-    {SYS_timer_create, by<on_kernel_timer>},
-    {SYS_timerfd_create, by<on_kernel_timer>},
-    {SYS_signalfd4, by<on_kernel_timer>},
-    {SYS_clone3, nullptr, Trap::missing},
-    {SYS_execveat, nullptr, Trap::missing},
-    {SYS_eventfd, nullptr, Trap::missing},
-    {SYS_epoll_pwait2, nullptr, Trap::missing},
-    {SYS_futex_waitv, nullptr, Trap::missing},
-    {SYS_io_uring_setup, nullptr, Trap::missing},
-    {SYS_pidfd_open, nullptr, Trap::missing},
-    {SYS_sendfile, nullptr, Trap::missing},
-    {SYS_splice, nullptr, Trap::missing},
-    {SYS_copy_file_range, nullptr, Trap::missing},
-};
+}  // namespace
 
-class Filter {
- public:
-  Filter() {
-    load(offsetof(seccomp_data, arch));
-    skip_unless(BPF_JEQ, architecture, 2);
-    load(offsetof(seccomp_data, nr));
-    skip_unless(BPF_JGE, first_foreign_call, 1);
-    answer(SECCOMP_RET_KILL_PROCESS);
-    for (const Route& route : routes) add(route);
-    answer(SECCOMP_RET_ALLOW);
-  }
-
-  bool install() {
-    const sock_fprog program{size_, code_};
-    return kernel(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1) == 0 &&
-           kernel(SYS_prctl, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
-  }
-
- private:
-  static constexpr size_t longest_route = 16;
-
-  void load(uint32_t offset) { code_[size_++] = {BPF_LD | BPF_W | BPF_ABS, 0, 0, offset}; }
-  void load_argument(uint32_t index) { load(offsetof(seccomp_data, args) + index * sizeof(uint64_t)); }
-  void answer(uint32_t verdict) { code_[size_++] = {BPF_RET | BPF_K, 0, 0, verdict}; }
-  void skip_unless(uint16_t test, uint32_t value, uint8_t count) {
-    code_[size_++] = {static_cast<uint16_t>(BPF_JMP | test | BPF_K), 0, count, value};
-  }
-  void answer_if(uint16_t test, uint32_t value, uint32_t verdict) {
-    skip_unless(test, value, 1);
-    answer(verdict);
-  }
-
-  void add(const Route& route) {
-    const uint16_t start = size_;
-    skip_unless(BPF_JEQ, route.number, 0);
-    load_argument(5);
-    answer_if(BPF_JEQ, filter_pass, SECCOMP_RET_ALLOW);
-    load_argument(0);
-    if (route.trap == Trap::unless_a_thread) answer_if(BPF_JSET, CLONE_THREAD, SECCOMP_RET_ALLOW);
-    if (route.trap == Trap::if_simulated) {
-      answer_if(BPF_JGT, sim::guest::bell_descriptor, SECCOMP_RET_ALLOW);
-      answer_if(BPF_JGE, sim::guest::first_simulated, SECCOMP_RET_TRAP);
-      answer_if(BPF_JGE, sim::guest::first_file, SECCOMP_RET_ALLOW);
-    }
-    answer(route.trap == Trap::missing ? SECCOMP_RET_ERRNO | ENOSYS : SECCOMP_RET_TRAP);
-    code_[start].jf = size_ - start - 1;
-  }
-
-  sock_filter code_[(std::size(routes) + 1) * longest_route]{};
-  uint16_t size_ = 0;
-};
-
-long serve(long number, const Arguments& arguments) {
-  if (!self) confess(Misdeed::uncontrolled, "has a thread that pthread_create or thrd_create did not start");
-  const Route* route = routes;
-  while (route->number != number) ++route;
-  long result = restart_call;
-  while (result == restart_call) result = route->serve(arguments);
-  return result;
+bool trap_system_calls() {
+  return kernel(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, +__ehdr_start, __etext - __ehdr_start) ==
+         0;
 }
 
 void on_trap(int /*signal*/, siginfo_t* info, void* interrupted) {
   ucontext_t& context = *static_cast<ucontext_t*>(interrupted);
-  const Arguments arguments = arguments_in(context);
-  uint64_t& mask = context.uc_sigmask.__val[0];
-  if (self) self->blocked_signals = mask;
-  // A new thread sets its mask before it has the baton, so that call must touch nothing shared.
-  const long result =
-      info->si_syscall == SYS_rt_sigprocmask
-          ? change_signal_mask(mask, from_word<int>(arguments[0]), from_word<const uint64_t*>(arguments[1]),
-                               from_word<uint64_t*>(arguments[2]))
-          : serve(info->si_syscall, arguments);
-  set_result(context, result);
-  if (!self) return;
-  if (self->blocked_signals != mask) block_during_call(&mask);
-  take_signals();
+  greg_t* registers = context.uc_mcontext.gregs;
+  self->call = &context;
+  const long result = info->si_arch == AUDIT_ARCH_X86_64 ? serve(info->si_syscall, arguments_in(context)) : -ENOSYS;
+  registers[REG_RAX] = result == restart_call ? info->si_syscall : result;
+  if (result == restart_call) registers[REG_RIP] -= system_call_bytes;
+  let_helpers_work();
+  if (info->si_syscall != SYS_sigaltstack) run_handlers(context);
 }
 
-// The C library is not ready yet.
-[[gnu::constructor]] void take_control() {
-  open_channel();
-  adopt_main_thread();
-  const SignalAction action{reinterpret_cast<uintptr_t>(on_trap), SA_SIGINFO | SA_NODEFER | SignalAction::has_restorer,
-                            return_from_signal};
-  kernel(SYS_rt_sigaction, SIGSYS, &action, nullptr, sizeof action.mask);
-  if (!std::exchange(channel->is_filtered, true) && !Filter{}.install()) {
-    confess(Misdeed::uncontrolled, "needs a seccomp filter, and this kernel or container allows none");
-  }
-  ask(Call::hello);
-}
-
-}  // namespace
 }  // namespace klamm::preload

@@ -1,0 +1,151 @@
+#include "sim/guest/file_system.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "sim/disk.h"
+#include "sim/events.h"
+
+namespace klamm::sim::guest {
+namespace {
+
+constexpr mode_t folder_mode = S_IFDIR | 0755;
+
+// Gives what the name stood for.
+NodePointer set_entry(const FileSystem::Entry& entry) {
+  NodePointer before = std::exchange(entry.folder->entries[entry.name], entry.node);
+  if (before) --before->names;
+  if (entry.node) {
+    ++entry.node->names;
+  } else {
+    entry.folder->entries.erase(entry.name);
+  }
+  return before;
+}
+
+template <class Visit>
+void for_each_node(Node& root, Visit visit) {
+  for (std::vector<Node*> waiting{&root}; !waiting.empty();) {
+    Node& node = *waiting.back();
+    waiting.pop_back();
+    visit(node);
+    for (const auto& [name, child] : node.entries) waiting.push_back(child.get());
+  }
+}
+
+}  // namespace
+
+FileSystem::FileSystem(World& world, Host& host) : world_(world), host_(host), home_(make_node(S_IFDIR | 0700, true)) {
+  // Faults find only the disks that have been made.
+  host.disk();
+  world.observe(*this);
+}
+
+bool FileSystem::exists(std::string_view path) const {
+  const Node* node = home_.get();
+  for (const auto& name : std::filesystem::path{path}) {
+    const auto found = node->entries.find(name.native());
+    if (found == node->entries.end()) return false;
+    node = found->second.get();
+  }
+  return true;
+}
+
+void FileSystem::write(std::string_view path, std::string_view text) { install(home_, path, S_IFREG | 0644, text); }
+
+NodePointer FileSystem::make_node(mode_t mode, bool is_on_disk) {
+  auto node = std::make_shared<Node>(storage_, mode, ++last_inode_);
+  node->is_on_disk = is_on_disk;
+  node->modified = host_.calendar_ms() * 1000;
+  has_links_ = has_links_ || S_ISLNK(mode);
+  return node;
+}
+
+Node& FileSystem::install(NodePointer folder, std::string_view path, mode_t mode, std::string_view text) {
+  const std::filesystem::path whole{path};
+  for (const auto& name : whole.parent_path()) {
+    if (!folder->entries.contains(name.native())) set_entry({folder, name, make_node(folder_mode, folder->is_on_disk)});
+    folder = folder->entries.at(name);
+  }
+  const NodePointer node = make_node(mode, folder->is_on_disk);
+  node->contents.write(0, as_bytes(text), host_.now());
+  node->contents.sync();
+  set_entry({folder, whole.filename(), node});
+  return *node;
+}
+
+void FileSystem::change(std::vector<Entry> entries) {
+  const uint64_t named_inode = entries.back().node ? entries.back().node->inode : 0;
+  for (Entry& entry : entries) {
+    entry.node = set_entry(entry);
+    entry.folder->modified = host_.calendar_ms() * 1000;
+  }
+  if (entries.front().folder->is_on_disk) journal_.push_back({host_.now(), std::move(entries), named_inode});
+  write_back_journal();
+}
+
+void FileSystem::write_back_journal() {
+  while (!journal_.empty() && host_.now() - journal_.front().at >= write_back_after) journal_.pop_front();
+}
+
+// As in ext4 and XFS, syncing a file also saves the name that it was last given.
+void FileSystem::sync(Node& node) {
+  node.contents.sync();
+  const auto last = std::find_if(journal_.rbegin(), journal_.rend(), [&](const Change& change) {
+    return change.named_inode == node.inode ||
+           std::ranges::any_of(change.before, [&](const Entry& entry) { return entry.folder.get() == &node; });
+  });
+  journal_.erase(journal_.begin(), last.base());
+}
+
+void FileSystem::sync_all() {
+  journal_.clear();
+  for_each_node(*home_, [](Node& node) { node.contents.sync(); });
+}
+
+int64_t FileSystem::map(const NodePointer& node) {
+  if (std::ranges::count(mapped_, node) == 0) mapped_.push_back(node);
+  return node->contents.map();
+}
+
+void FileSystem::sync_mapped(int64_t offset) {
+  for (const NodePointer& node : mapped_) {
+    if (node->is_on_disk && node->contents.is_mapped_at(offset)) sync(*node);
+  }
+}
+
+void FileSystem::write_back_mapped() {
+  if (host_.now() - mapped_written_back_ < write_back_after) return;
+  mapped_written_back_ = host_.now();
+  for (const NodePointer& node : mapped_) {
+    if (node->is_on_disk) node->contents.sync();
+  }
+}
+
+void FileSystem::leave() {
+  if (--users_ == 0) std::erase_if(mapped_, [](const NodePointer& node) { return node.use_count() == 1; });
+}
+
+void FileSystem::lose_power() {
+  Random random{world_.seed(), fmt::format("files {} {}", host_.name(), host_.incarnation())};
+  write_back_journal();
+  write_back_mapped();
+  const size_t kept = random.chance(0.5) ? random.below(journal_.size() + 1) : 0;
+  for (; journal_.size() > kept; journal_.pop_back()) {
+    const std::vector<Entry>& before = journal_.back().before;
+    std::for_each(before.rbegin(), before.rend(), set_entry);
+  }
+  journal_.clear();
+  for_each_node(*home_, [&](Node& node) { node.contents.lose_power(host_.now(), random); });
+}
+
+void FileSystem::observe(const Event& event) {
+  if (event.host != host_.id()) return;
+  if (event.is<ProcessEnded>() && event.as<ProcessEnded>().how == Ending::powered_off) lose_power();
+  if (event.is<DiskChanged>() && event.as<DiskChanged>().fault == DiskFault::wipe) {
+    journal_.clear();
+    home_->entries.clear();
+  }
+}
+
+}  // namespace klamm::sim::guest

@@ -1,0 +1,76 @@
+// A host's working folder, in Klamm's memory. A kill keeps everything. A power loss keeps what was synced or written
+// back, and a random prefix of the rest: of each file's writes, and of the folders' changes, which one journal orders.
+#pragma once
+
+#include <deque>
+
+#include "sim/guest/files/node.h"
+#include "sim/world.h"
+
+namespace klamm::sim::guest {
+
+// It follows the faults of its host by itself, and so must live as long as the world runs.
+class FileSystem final : public Observer {
+ public:
+  // One name of a folder, and what it is to stand for: nothing, if that is null.
+  struct Entry {
+    NodePointer folder;
+    std::string name;
+    NodePointer node;
+  };
+
+  // Throws std::system_error.
+  FileSystem(World& world, Host& host);
+
+  // These paths are relative to the working folder.
+  bool exists(std::string_view path) const;
+  // Durable at once. Folders on the way are made.
+  void write(std::string_view path, std::string_view text);
+
+  const NodePointer& home() const { return home_; }
+  Storage& storage() { return storage_; }
+  Host& host() const { return host_; }
+  bool has_links() const { return has_links_; }
+
+  // It has no name yet.
+  NodePointer make_node(mode_t mode, bool is_on_disk);
+  // Below `folder`, which need not be on the disk. It is durable at once, and so are the folders on the way.
+  Node& install(NodePointer folder, std::string_view path, mode_t mode, std::string_view text = {});
+  // All of them survive a power loss, or none.
+  void change(std::vector<Entry> entries);
+  void sync(Node& node);
+  void sync_all();
+  // Gives the node's offset in the shared pages.
+  int64_t map(const NodePointer& node);
+  void sync_mapped(int64_t offset);
+  // As the kernel does from time to time. Call it often.
+  void write_back_mapped();
+  // A tree of processes begins or ends to use the files.
+  void enter() { ++users_; }
+  void leave();
+
+  void observe(const Event& event) override;
+
+ private:
+  struct Change {
+    Instant at;
+    std::vector<Entry> before;
+    uint64_t named_inode;
+  };
+
+  void write_back_journal();
+  void lose_power();
+
+  World& world_;
+  Host& host_;
+  Storage storage_;
+  uint64_t last_inode_ = 0;
+  bool has_links_ = false;
+  NodePointer home_;
+  std::deque<Change> journal_;
+  std::vector<NodePointer> mapped_;
+  Instant mapped_written_back_;
+  int32_t users_ = 0;
+};
+
+}  // namespace klamm::sim::guest

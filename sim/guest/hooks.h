@@ -1,0 +1,35 @@
+// How a host's programs are tied to the rest of a scenario. Any of these may be empty.
+#pragma once
+
+#include <memory>
+
+#include "sim/guest/output.h"
+#include "sim/socket.h"
+
+namespace klamm::sim::guest {
+
+// Follows one connection that a program has made. Its functions may publish events.
+class Conversation {
+ public:
+  virtual ~Conversation() = default;
+
+  // Passes on what the program has written, in pieces of its choice.
+  virtual void forward(ByteSpan bytes, Socket& socket) = 0;
+  // The program has read the whole of a piece that the peer sent.
+  virtual void heard(const Bytes& piece) = 0;
+  virtual void closed() = 0;
+};
+
+using NameTable = std::vector<std::pair<std::string, HostId>>;
+
+struct Hooks {
+  std::function<std::unique_ptr<Conversation>(const Socket&)> follow{};  // may give null
+  Output::OnLine on_line{};
+  std::function<NameTable()> names{};  // that hosts have besides their own
+  // It has looked up a name, or dialled an address, that no host has.
+  std::function<void(std::string_view name)> on_unknown_host{};
+  // It has dialled its own host where nothing listens.
+  std::function<void(int32_t port)> on_refused_locally{};
+};
+
+}  // namespace klamm::sim::guest

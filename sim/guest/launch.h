@@ -1,0 +1,36 @@
+// What to run as a host's process, and how that can go wrong.
+#pragma once
+
+#include <csignal>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "sim/guest/shared/calls.h"
+#include "sim/guest/shared/paths.h"
+#include "sim/time.h"
+
+namespace klamm::sim::guest {
+
+using Variables = std::vector<std::pair<std::string, std::string>>;
+
+struct Launch {
+  std::vector<std::string> arguments;  // the first is the path of the program
+  Variables variables;                 // they win over those that every program gets
+  std::string folder;                  // the real one that the program sees at `scenario_path`
+  std::string user = "app";            // only what the program is told
+  int stop_signal = SIGTERM;
+  Duration watchdog = 10s;  // in real time
+};
+
+// How a program knows a path that is relative to Launch::folder.
+[[nodiscard]] std::string seen_path(const std::string& relative);
+
+// The program did what a simulation cannot go on from. `what` follows its name: "crashes with SIGSEGV".
+struct Misbehaviour : std::runtime_error {
+  Misbehaviour(Misdeed kind, const std::string& deed) : std::runtime_error(deed), misdeed(kind) {}
+
+  Misdeed misdeed;
+};
+
+}  // namespace klamm::sim::guest
