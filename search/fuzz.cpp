@@ -17,7 +17,7 @@ constexpr std::chrono::seconds time_to_shrink_programs{120};
 Summary lost_seed(const scenarios::Scenario& scenario, uint64_t seed, Diagnosis diagnosis) {
   return {.seeds_run = 1,
           .seeds_failed = 1,
-          .failures = {failure_of(plan_faults(scenario, seed), std::move(diagnosis), {})}};
+          .failures = {failure_of(plan_faults(scenario, seed), std::move(diagnosis), nullptr)}};
 }
 
 Summary summary_of_run(const scenarios::Scenario& plan, const scenarios::RunResult& result, const Probes& probes) {
@@ -28,11 +28,9 @@ Summary summary_of_run(const scenarios::Scenario& plan, const scenarios::RunResu
                   .messages = result.messages,
                   .probes = probes.reached(),
                   .tally = tally_of(result, diagnoses.empty() ? "" : diagnoses.front().signature.kind)};
-  if (!diagnoses.empty()) summary.failures = {failure_of(plan, diagnoses.front(), result.verdict)};
+  if (!diagnoses.empty()) summary.failures = {failure_of(plan, diagnoses.front(), &result)};
   return summary;
 }
-
-std::string hash_text(const scenarios::RunResult& result) { return fmt::format("{:016x}", result.trace_hash); }
 
 // The last seed of a family is run again from scratch, since its snapshot is of no more use.
 bool repeats(const scenarios::Scenario& plan, std::string_view hash, Player& player) {
@@ -40,11 +38,11 @@ bool repeats(const scenarios::Scenario& plan, std::string_view hash, Player& pla
   const bool from_scratch = is_played_from_a_snapshot(plan) ? seed % seeds_of_a_family == 0 : seed % replay_one_in == 0;
   if (from_scratch) {
     player.forget();
-    return hash_text(scenarios::run_scenario(plan, {.seed = seed})) == hash;
+    return trace_hash_of(scenarios::run_scenario(plan, {.seed = seed})) == hash;
   }
   return seed % replay_one_in != 0 ||
          player.play(plan, [](const scenarios::RunResult& result, const Probes& /*probes*/) {
-           return hash_text(result);
+           return trace_hash_of(result);
          }) == hash;
 }
 
@@ -60,13 +58,13 @@ Diagnosis failure_to_repeat(const scenarios::Scenario& plan) {
 std::string run_seed(const scenarios::Scenario& scenario, uint64_t seed, Player& player) try {
   const scenarios::Scenario plan = plan_faults(scenario, seed);
   const std::string text = player.play(plan, [&](const scenarios::RunResult& result, const Probes& probes) {
-    return hash_text(result) + to_json(summary_of_run(plan, result, probes));
+    return trace_hash_of(result) + to_json(summary_of_run(plan, result, probes));
   });
   const size_t end_of_hash = text.find('{');
   if (repeats(plan, text.substr(0, end_of_hash), player)) return text.substr(end_of_hash);
   Summary summary = summary_from_json(text.substr(end_of_hash));
   summary.seeds_failed = 1;
-  summary.failures = {failure_of(plan, failure_to_repeat(plan), {})};
+  summary.failures = {failure_of(plan, failure_to_repeat(plan), nullptr)};
   return to_json(summary);
 } catch (const sim::Defect& defect) {
   return to_json(lost_seed(scenario, seed, {{std::string{crash_kind}, without_host(defect)}, defect.what()}));
@@ -153,6 +151,8 @@ Summary fuzz(const scenarios::Scenario& scenario, const Campaign& campaign, cons
       .scenario = scenario.name,
       .fingerprint = fmt::format("{:016x}", static_cast<uint64_t>(protocol::events::content_hash(identity))),
       .shards = {campaign.shard}};
+  std::optional<OrphanWait> programs_end;
+  if (scenario.executes()) programs_end.emplace();
   ScenarioTest test{scenario, campaign, options, summary};
   run_campaign(fitted_to(scenario, campaign), test);
   summary.interrupted = campaign.interrupted();

@@ -158,7 +158,7 @@ class Shrinker {
     if (plan.executes() && plan == without_faults(plan))
       diagnosis.advice = "It fails with no fault at all." + (diagnosis.advice.empty() ? "" : " " + diagnosis.advice);
     tidy_expectations(plan.expect, result, signature_.kind);
-    return to_json({.failures = {failure_of(std::move(plan), std::move(diagnosis), result.verdict)}});
+    return to_json({.failures = {failure_of(std::move(plan), std::move(diagnosis), &result)}});
   }
 
   static Diagnosis diagnosis_in(const std::string& report) {

@@ -1,22 +1,28 @@
 #include "search/summary.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "scenarios/file/writer.h"
 
 namespace klamm::search {
 
-Failure failure_of(scenarios::Scenario plan, Diagnosis diagnosis, const check::Verdict& verdict) {
+Failure failure_of(scenarios::Scenario plan, Diagnosis diagnosis, const scenarios::RunResult* result) {
   plan.about = "A failure that klamm fuzz found.";
   Failure failure{.seed = *plan.seed,
                   .diagnosis = std::move(diagnosis),
                   .plan = scenarios::write_scenario(plan),
                   .steps = std::ssize(plan.steps) + std::ssize(plan.meanwhile)};
   for (const check::MetricInfo& metric : check::all_metrics()) {
-    if (metric.kind == check::MetricKind::count) failure.counts.emplace(metric.name, verdict[metric.metric]);
+    if (metric.kind == check::MetricKind::count)
+      failure.counts.emplace(metric.name, result ? result->verdict[metric.metric] : 0);
   }
+  if (result) failure.trace_hash = trace_hash_of(*result);
   return failure;
 }
+
+std::string trace_hash_of(const scenarios::RunResult& result) { return fmt::format("{:016x}", result.trace_hash); }
 
 bool Summary::passed() const {
   const bool is_complete = !interrupted && (is_share || shards_missing() == 0);

@@ -25,10 +25,12 @@ struct Failure {
   std::string file{};
   std::string replay{};       // runs that file
   std::string replay_seed{};  // runs the seed, unshrunk
+  std::string trace_hash{};   // of `plan`; empty if its run gave none
 };
 
-// Of one seed. The plan has that seed.
-[[nodiscard]] Failure failure_of(scenarios::Scenario plan, Diagnosis diagnosis, const check::Verdict& verdict);
+// Of one seed. The plan has that seed, and `result` is null if it gave none.
+[[nodiscard]] Failure failure_of(scenarios::Scenario plan, Diagnosis diagnosis, const scenarios::RunResult* result);
+[[nodiscard]] std::string trace_hash_of(const scenarios::RunResult& result);
 
 struct Summary {
   std::string version{};  // of the Klamm that ran the seeds

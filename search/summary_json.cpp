@@ -27,6 +27,7 @@ Json json_of(const Failure& failure) {
           {"advice", diagnosis.advice},
           {"promise", diagnosis.promise},
           {"counts", failure.counts},
+          {"trace_hash", failure.trace_hash},
           {"steps", failure.steps},
           {"shrunk", failure.shrunk},
           {"file", failure.file},
@@ -115,7 +116,8 @@ Failure failure_in(const Json& json) {
           json.at("shrunk"),
           json.at("file"),
           json.at("replay"),
-          json.at("replay_seed")};
+          json.at("replay_seed"),
+          json.value("trace_hash", "")};
 }
 
 // Else one shard could stand in for another that is missing.

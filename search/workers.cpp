@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <sched.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -21,6 +22,7 @@ namespace klamm::search {
 namespace {
 
 constexpr int poll_interval_ms = 100;
+constexpr int longest_orphan_wait_ms = 2000;
 // In place of a message's size.
 constexpr size_t end_of_job = SIZE_MAX;
 
@@ -140,6 +142,19 @@ std::optional<int> least_busy(const std::vector<int>& cores, const std::list<Wor
 int usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+OrphanWait::OrphanWait() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
+
+OrphanWait::~OrphanWait() {
+  for (int waited_ms = 0; waited_ms < longest_orphan_wait_ms;) {
+    const pid_t reaped = waitpid(-1, nullptr, WNOHANG);
+    if (reaped < 0) break;
+    if (reaped > 0) continue;
+    poll(nullptr, 0, 1);
+    ++waited_ms;
+  }
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
 }
 
 void run_workers(const Workers& pool) {

@@ -43,6 +43,16 @@ inline constexpr int most_jobs = 1024;
 // Those that this process may run on.
 int usable_cores();
 
+// While it lives, what a dead worker leaves running becomes this process's child. Its end waits for those to go, as
+// they have been told to, but not long: a process can have other children.
+class OrphanWait {
+ public:
+  OrphanWait();
+  OrphanWait(const OrphanWait&) = delete;
+  OrphanWait& operator=(const OrphanWait&) = delete;
+  ~OrphanWait();
+};
+
 // Returns when all jobs are done and no worker is left.
 void run_workers(const Workers& pool);
 

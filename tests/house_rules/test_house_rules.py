@@ -35,7 +35,7 @@ ROOMS = {
     "scenarios/advice/": [*MODEL, "scenarios/file/"],
     "scenarios/programs/": [*MODEL, "sim/guest/", "scenarios/run/topology.h", "scenarios/run/result.h"],
     "scenarios/run/": [*SCENARIOS, "scenarios/programs/", "broker/node.h"],
-    "search/": SCENARIOS,
+    "search/": [*SCENARIOS, "sim/guest/snapshot.h"],
     "serve/": [*SCENARIOS, "sim/live/", "broker/node.h"],
     "audit/": [*SCENARIOS, "search/"],
     "sdk/cpp/include/": ["klamm/"],
