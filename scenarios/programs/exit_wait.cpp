@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scenarios/model/spellings.h"
 #include "sim/network.h"
 #include "sim/text/figures.h"
 
@@ -14,12 +15,15 @@ constexpr sim::Duration exit_limit = 10min;
 
 ExitWait::ExitWait(Topology& topology, const Programs& programs, sim::Duration stop_limit)
     : scenario_(topology.scenario()), simulation_(topology.simulation()), programs_(programs), stop_limit_(stop_limit) {
-  for (const ProgramSpec& spec : scenario_.programs)
-    entries_.push_back({&spec, simulation_.world().find_host(spec.name)});
+  for (const ProgramSpec& spec : scenario_.programs) {
+    for (const std::string& name : spec.host_names()) entries_.push_back({&spec, simulation_.world().find_host(name)});
+  }
 }
 
 bool ExitWait::is_pending(const Entry& entry) const {
-  return entry.host->running() && (entry.host->stop_requested() || !programs_.is_service(*entry.host));
+  if (entry.host->running() && entry.host->stop_requested()) return true;
+  return entry.spec->restart != ProgramSpec::Restart::always && programs_.is_alive(*entry.host) &&
+         !programs_.is_service(*entry.host);
 }
 
 bool ExitWait::is_world_impaired() const {
@@ -29,7 +33,9 @@ bool ExitWait::is_world_impaired() const {
     return !std::ranges::all_of(cluster.brokers(), &sim::Host::running) ||
            !std::ranges::all_of(cluster.controllers(), &sim::Host::running);
   };
-  return std::ranges::any_of(world.hosts(), is_impaired) || std::ranges::any_of(simulation_.clusters(), lacks_a_node);
+  const auto is_down = [&](const DatabaseSpec& database) { return !world.find_host(database.name)->running(); };
+  return std::ranges::any_of(world.hosts(), is_impaired) || std::ranges::any_of(scenario_.databases, is_down) ||
+         std::ranges::any_of(simulation_.clusters(), lacks_a_node);
 }
 
 void ExitWait::wait_for(const std::function<bool(const Entry&)>& is_awaited) {
@@ -54,21 +60,28 @@ void ExitWait::wait_under_faults() {
 
 void ExitWait::wait_once_healed() {
   if (entries_.empty()) return;
-  simulation_.heal_all();
   wait_for([this](const Entry& entry) { return is_pending(entry) && !entry.is_given_up; });
 }
 
-std::string ExitWait::ignored_stop(const ProgramSpec& program) const {
-  return program.place.describe(
-      fmt::format("{} has not exited {} after SIGTERM", program.name, span_text(stop_limit_)));
+std::string ExitWait::ignored_stop(const Entry& entry) const {
+  return entry.spec->place.describe(fmt::format("{} has not exited {} after {}", entry.host->name(),
+                                                span_text(stop_limit_),
+                                                spelling_of(entry.spec->stop_signal, spellings::stop_signals)));
+}
+
+std::optional<std::string> ExitWait::first_ignored_stop() const {
+  for (const Entry& entry : entries_) {
+    if (entry.host->running() && entry.host->stop_requested()) return ignored_stop(entry);
+  }
+  return std::nullopt;
 }
 
 void ExitWait::report(std::vector<std::string>& problems, std::vector<std::string>& caveats) const {
   for (const Entry& entry : entries_) {
-    const std::string& name = entry.spec->name;
+    const std::string& name = entry.host->name();
     if (!is_pending(entry)) continue;
-    if (entry.host->stop_requested()) {
-      problems.push_back(ignored_stop(*entry.spec));
+    if (entry.host->running() && entry.host->stop_requested()) {
+      problems.push_back(ignored_stop(entry));
       continue;
     }
     const std::string words = fmt::format("{} has not exited in {}", name, span_text(exit_limit));

@@ -3,73 +3,59 @@
 #include <algorithm>
 #include <system_error>
 
-#include "scenarios/programs/command.h"
+#include "scenarios/programs/guests.h"
 #include "scenarios/programs/program_observer.h"
-#include "sim/guest/process.h"
-#include "sim/guest/surroundings.h"
 
 namespace klamm::scenarios {
 namespace {
 
 using sim::guest::Misdeed;
 
-constexpr std::string_view misdeed_words[] = {"crash", "spin", "block", "uncontrolled", "flood"};
 constexpr size_t longest_last_words = 200;
 
 }  // namespace
 
 struct Programs::Shared {
-  explicit Shared(Topology& topology)
-      : world(topology.simulation().world()),
+  Shared(Topology& topology, std::shared_ptr<Guests> all_guests)
+      : guests(std::move(all_guests)),
         observer(topology),
         until(topology.until()),
         may_exit(expects_exits(topology.scenario())) {}
 
-  sim::World& world;
+  std::shared_ptr<Guests> guests;
   ProgramObserver observer;
   std::optional<sim::Instant> until;
   bool may_exit;
-  sim::guest::CorePin pin;
-  std::vector<std::string> offences;  // the first of each program
-  std::string first_misdeed;
-  std::map<sim::HostId, std::weak_ptr<const sim::guest::Process>> processes;
 };
 
-// What outlasts a program's restarts.
+// What outlasts the restarts of one of a program's hosts.
 class Programs::Program {
  public:
-  Program(const ProgramSpec& spec, const std::string& servers, std::shared_ptr<Shared> shared)
-      : spec_(spec), shared_(std::move(shared)) {
-    sim::guest::Variables variables{{"KAFKA_BOOTSTRAP_SERVERS", servers}};
-    for (const auto& [name, value] : spec.env) variables.emplace_back(name, with_servers(value, servers));
-    launch_ = {.arguments = arguments_of(spec, servers),
-               .variables = std::move(variables),
-               .folder = spec.folder,
-               .watchdog = spec.watchdog};
-  }
-
-  void attach(sim::Host& host) { files_.emplace(shared_->world, host); }
+  Program(const ProgramSpec& spec, std::shared_ptr<Shared> shared)
+      : spec_(spec), shared_(std::move(shared)), launch_(guests_.launch_of(spec)) {}
 
   void main(sim::Host& host) {
     // It would only do the same again, at the cost of real time.
     if (is_barred_) host.exit("Klamm cannot run it");
+    guests_.supervisor().note_start(host);
     std::string reason;
     try {
-      if (const int status = run_process(host); status != 0) reason = fmt::format("status {}{}", status, last_words_);
-      if (!reason.empty() && !host.stop_requested() && !shared_->observer.has_connected(host)) {
-        blame(Misdeed::crash, "ends before it has reached for a broker, with " + reason);
-      } else if (!reason.empty() && !host.stop_requested() && !shared_->may_exit) {
-        blame(Misdeed::crash, fmt::format("exits with {}; name 'exits' in 'expect' if it may", reason));
+      if (const int status = run_process(host); status != 0) {
+        reason = fmt::format("status {}{}", status, last_words());
+        judge_exit(host, reason);
       }
     } catch (const sim::guest::Misbehaviour& misbehaviour) {
-      const bool crashed = misbehaviour.misdeed == Misdeed::crash;
-      is_barred_ = !crashed;
-      reason = fmt::format("it {}", misbehaviour.what());
-      blame(misbehaviour.misdeed, misbehaviour.what() + (crashed ? last_words_ : advice_on(misbehaviour)));
+      is_barred_ = misbehaviour.misdeed != Misdeed::crash;
+      const std::string deed = misbehaviour.what() + (is_barred_ ? advice_on(misbehaviour) : last_words());
+      reason = "it " + (is_supervised() ? deed : misbehaviour.what());
+      if (is_barred_) guests_.supervisor().abandon(host);
+      if (is_barred_ || !is_supervised()) blame(host, misbehaviour.misdeed, deed);
     } catch (const std::system_error& error) {
       reason = error.what();
-      blame(Misdeed::crash, "cannot start: " + reason);
+      guests_.supervisor().abandon(host);
+      blame(host, Misdeed::crash, "cannot start: " + reason);
     }
+    guests_.supervisor().note_exit(host, !reason.empty(), reason.empty() ? "status 0" + last_words() : reason);
     if (!reason.empty()) host.exit(reason);
   }
 
@@ -79,19 +65,36 @@ class Programs::Program {
     return "; 'klamm serve' takes any client, in real time";
   }
 
+  bool is_supervised() const { return spec_.restart != ProgramSpec::Restart::never; }
+
+  // Many a service logs its errors to standard output.
+  std::string last_words() const {
+    const std::string& line = last_error_.empty() ? last_output_ : last_error_;
+    return line.empty() ? "" : fmt::format(", after \"{}\"", line);
+  }
+
+  void judge_exit(const sim::Host& host, const std::string& reason) {
+    if (host.stop_requested() || is_supervised()) return;
+    if (!shared_->observer.has_connected(host)) {
+      blame(host, Misdeed::crash, "ends before it has reached for a broker, with " + reason);
+    } else if (!shared_->may_exit) {
+      blame(host, Misdeed::crash,
+            fmt::format("exits with {}; name 'exits' in 'expect' if it may, or give it a 'restart'", reason));
+    }
+  }
+
   int run_process(sim::Host& host) {
     ProgramObserver& observer = shared_->observer;
-    last_words_.clear();
-    const auto process = std::make_shared<sim::guest::Process>(
-        shared_->world, host, *files_, launch_,
-        sim::guest::Process::Hooks{[&](const sim::Socket& socket) { return observer.follow(host, socket); },
-                                   [&](sim::guest::Stream stream, std::string_view line) {
-                                     if (stream == sim::guest::Stream::out) observer.printed(host, line);
-                                     if (stream == sim::guest::Stream::error && !line.empty()) {
-                                       last_words_ = fmt::format(", after \"{}\"", line.substr(0, longest_last_words));
-                                     }
-                                   }});
-    shared_->processes[host.id()] = process;
+    last_error_.clear();
+    last_output_.clear();
+    sim::guest::Hooks hooks = guests_.hooks_of(spec_.name);
+    hooks.follow = [&](const sim::Socket& socket) { return observer.follow(host, socket); };
+    hooks.on_line = [&](sim::guest::Stream stream, std::string_view line) {
+      if (stream == sim::guest::Stream::out) observer.printed(host, line);
+      if (!line.empty())
+        (stream == sim::guest::Stream::out ? last_output_ : last_error_) = line.substr(0, longest_last_words);
+    };
+    const std::shared_ptr<sim::guest::Process> process = guests_.make_process(host, launch_, std::move(hooks));
     const sim::Task feeder = host.spawn([&] { feed(host, *process); });
     return process->run();
   }
@@ -111,28 +114,24 @@ class Programs::Program {
     process.end_input();
   }
 
-  void blame(Misdeed misdeed, const std::string& deed) {
-    const sim::World& world = shared_->world;
-    const std::string text = fmt::format("at {:.3f} s of seed {}, {} {}", sim::to_seconds(world.now() - world.origin()),
-                                         world.seed(), spec_.name, deed);
-    if (shared_->offences.empty()) shared_->first_misdeed = misdeed_words[static_cast<size_t>(misdeed)];
-    if (!std::exchange(is_blamed_, true)) shared_->offences.push_back(spec_.place.describe(text));
+  void blame(const sim::Host& host, Misdeed misdeed, const std::string& deed) {
+    guests_.blame(spec_.name, host, spec_.place, misdeed, deed);
   }
 
-  ProgramSpec spec_;
+  const ProgramSpec& spec_;
   std::shared_ptr<Shared> shared_;
-  std::optional<sim::guest::FileSystem> files_;
+  Guests& guests_ = *shared_->guests;
   sim::guest::Launch launch_;
   std::optional<sim::Instant> input_began_;
   int64_t fed_ = 0;
-  std::string last_words_;
+  std::string last_error_;
+  std::string last_output_;
   bool is_barred_ = false;
-  bool is_blamed_ = false;
 };
 
-Programs::Programs(Topology& topology) : scenario_(topology.scenario()) {
-  for (const ProgramSpec& spec : scenario_.programs) {
-    if (!shared_) shared_ = std::make_shared<Shared>(topology);
+Programs::Programs(Topology& topology, const std::shared_ptr<Guests>& guests) {
+  for (const ProgramSpec& spec : topology.scenario().programs) {
+    if (!shared_) shared_ = std::make_shared<Shared>(topology, guests);
     try {
       add(topology, spec);
     } catch (const std::system_error& error) {
@@ -142,38 +141,54 @@ Programs::Programs(Topology& topology) : scenario_(topology.scenario()) {
 }
 
 void Programs::add(Topology& topology, const ProgramSpec& spec) {
-  const world::Cluster& cluster = topology.simulation().cluster(spec.cluster);
-  const protocol::Settings settings = cluster.client_config(spec.settings, spec.rules, spec.name).settings;
-  // The world keeps each host's function after the topology is gone, so they share in what they use.
-  const auto program = std::make_shared<Program>(spec, std::string{settings.text("bootstrap.servers")}, shared_);
+  std::vector<std::pair<std::string, sim::Host::Main>> processes;
+  for (const std::string& name : spec.host_names()) {
+    // The world keeps each host's function after the topology is gone, so they share in what they use.
+    const auto program = std::make_shared<Program>(spec, shared_);
+    processes.emplace_back(name, [program](sim::Host& host) { program->main(host); });
+  }
   check::ClientDeclaration declaration{.topics = spec.topics};
-  if (!spec.group.empty()) declaration.group = protocol::events::scoped_name(cluster.id(), spec.group);
-  topology.add_client(spec, std::move(declaration), {{spec.name, [program](sim::Host& host) { program->main(host); }}});
-  program->attach(*shared_->world.find_host(spec.name));
-  shared_->observer.watch(*shared_->world.find_host(spec.name), spec);
+  if (!spec.group.empty()) declaration.group = protocol::events::scoped_name(id_of_cluster(spec.cluster), spec.group);
+  topology.add_client(spec, std::move(declaration), processes);
+
+  Guests& guests = *shared_->guests;
+  for (sim::Host* host : topology.resolve({{Target::Kind::client, spec.name}})) {
+    hosts_.push_back(host);
+    // A fault may hit its disk before it starts.
+    guests.files_of(*host);
+    shared_->observer.watch(*host, spec);
+    if (spec.restart == ProgramSpec::Restart::never) continue;
+    guests.supervisor().watch(*host,
+                              {.after_success = spec.restart == ProgramSpec::Restart::always, .after_kill = true},
+                              [&guests, &spec, host](const std::string& deed) {
+                                guests.blame(spec.name, *host, spec.place, Misdeed::crash, deed);
+                              });
+  }
 }
 
 const sim::Host* Programs::yet_to_read() const { return shared_ ? shared_->observer.yet_to_read() : nullptr; }
 
+bool Programs::is_alive(const sim::Host& host) const {
+  return host.running() || (shared_ && shared_->guests->supervisor().will_start(host));
+}
+
 bool Programs::is_service(const sim::Host& host) const {
-  const auto process = shared_->processes[host.id()].lock();
-  return shared_->observer.has_joined(host) || (process && process->listens());
+  const auto process = shared_->guests->process_of(host);
+  return process && (shared_->observer.has_joined(host) || process->listens());
 }
 
 bool Programs::reached_for_no_broker() const {
-  return std::ranges::none_of(scenario_.programs, [this](const ProgramSpec& spec) {
-    return shared_->observer.has_connected(*shared_->world.find_host(spec.name));
-  });
+  return std::ranges::none_of(hosts_, [this](const sim::Host* host) { return shared_->observer.has_connected(*host); });
 }
 
 void Programs::report(RunResult& result) const {
   if (!shared_) return;
-  const std::vector<std::string> own =
-      shared_->offences.empty() ? shared_->observer.reading_problems() : shared_->offences;
-  result.problems.insert(result.problems.begin(), own.begin(), own.end());
+  if (!shared_->guests->has_blamed()) {
+    const std::vector<std::string> own = shared_->observer.reading_problems();
+    result.problems.insert(result.problems.begin(), own.begin(), own.end());
+  }
   for (const std::string& name : shared_->observer.unjudged_readers())
     result.caveats.push_back(fmt::format("what {} read is not judged, as it has no 'group'", name));
-  result.program_failure = shared_->first_misdeed;
 }
 
 }  // namespace klamm::scenarios

@@ -8,13 +8,17 @@
 
 namespace klamm::scenarios {
 
+class Guests;
+
 class Programs {
  public:
-  // Adds their hosts. With no programs it does nothing at all.
-  explicit Programs(Topology& topology);
+  // Adds their hosts. With no programs it does nothing at all, and `guests` may be null.
+  Programs(Topology& topology, const std::shared_ptr<Guests>& guests);
 
   // One that runs and has yet to show what its group reads. Until then the group would pass for caught up.
   [[nodiscard]] const sim::Host* yet_to_read() const;
+  // Whether it runs, or only waits out the backoff before its restart.
+  [[nodiscard]] bool is_alive(const sim::Host& host) const;
   // Whether its present process has joined a group or listens on a port, and so is not meant to exit.
   [[nodiscard]] bool is_service(const sim::Host& host) const;
   [[nodiscard]] bool reached_for_no_broker() const;
@@ -27,7 +31,7 @@ class Programs {
 
   void add(Topology& topology, const ProgramSpec& spec);
 
-  const Scenario& scenario_;
+  std::vector<const sim::Host*> hosts_;
   std::shared_ptr<Shared> shared_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scenarios/programs/checks.h"
 #include "sim/text/figures.h"
 
 namespace klamm::scenarios {
@@ -37,7 +38,12 @@ sim::Duration patience_for(const Scenario& scenario) {
 
 }  // namespace
 
-DeclaredApplications::DeclaredApplications(Run& run) : run_(run), patience_(patience_for(scenario_)) {
+DeclaredApplications::DeclaredApplications(Run& run, std::shared_ptr<Guests> guests)
+    : run_(run), patience_(patience_for(scenario_)), guests_(std::move(guests)) {
+  if (guests_) {
+    drain_.emplace(run.topology(), guests_->supervisor());
+    run.topology().listen_for_endings(std::bind_front(&Supervisor::note_step, &guests_->supervisor()));
+  }
   for (const ProducerSpec& producer : scenario_.producers) producers_.push_back(world_.find_host(producer.name));
   for (const ProgramSpec& program : scenario_.programs) {
     if (program.input) producers_.push_back(world_.find_host(program.name));
@@ -46,7 +52,7 @@ DeclaredApplications::DeclaredApplications(Run& run) : run_(run), patience_(pati
 
 const sim::Host* DeclaredApplications::awaited() const {
   for (const sim::Host* host : producers_) {
-    if (host->running()) return host;
+    if (programs_.is_alive(*host)) return host;
   }
   return programs_.yet_to_read();
 }
@@ -68,9 +74,20 @@ void DeclaredApplications::await_work() {
 }
 
 void DeclaredApplications::await_exits() {
+  if (!guests_) return;
+  simulation_.heal_all();
+  guests_->supervisor().heal();
   if (stands_still_) return;
   exits_.wait_once_healed();
   exits_.report(run_.problems(), caveats_);
+}
+
+void DeclaredApplications::await_checks() {
+  if (!guests_) return;
+  drain_->wait_out();
+  checks_ = run_checks(guests_);
+  // A check may have sent records, and time has passed.
+  if (!checks_.empty()) drain_->catch_up();
 }
 
 bool DeclaredApplications::wait_for(const world::Predicate& done) {
@@ -97,10 +114,7 @@ int64_t DeclaredApplications::progress() const {
 }
 
 std::string DeclaredApplications::describe_standstill() const {
-  for (const ProgramSpec& program : scenario_.programs) {
-    const sim::Host& host = *world_.find_host(program.name);
-    if (host.running() && host.stop_requested()) return exits_.ignored_stop(program);
-  }
+  if (const std::optional<std::string> problem = exits_.first_ignored_stop()) return *problem;
   const sim::Host* busy = awaited();
   const ClientSpec* client = nullptr;
   if (busy != nullptr) client = scenario_.find_producer(busy->name());
@@ -132,6 +146,8 @@ void DeclaredApplications::report(RunResult& result, check::Settled settled) {
       result.caveats.push_back(client + " was never started");
   }
   programs_.report(result);
+  if (guests_) guests_->report(result);
+  result.checks = checks_;
 }
 
 }  // namespace klamm::scenarios

@@ -2,6 +2,7 @@
 // the programs have exited.
 #pragma once
 
+#include "scenarios/programs/drain.h"
 #include "scenarios/programs/exit_wait.h"
 #include "scenarios/run/run.h"
 
@@ -9,10 +10,12 @@ namespace klamm::scenarios {
 
 class DeclaredApplications final : public Applications {
  public:
-  explicit DeclaredApplications(Run& run);
+  // `guests` is null unless the scenario executes something.
+  DeclaredApplications(Run& run, std::shared_ptr<Guests> guests);
 
   void await_work() override;
   void await_exits() override;
+  void await_checks() override;
   void report(RunResult& result, check::Settled settled) override;
 
  private:
@@ -29,10 +32,13 @@ class DeclaredApplications final : public Applications {
   world::Simulation& simulation_ = run_.simulation();
   sim::World& world_ = simulation_.world();
   sim::Duration patience_;
-  Programs programs_{run_.topology()};
+  std::shared_ptr<Guests> guests_;
+  std::optional<Drain> drain_;
+  Programs programs_{run_.topology(), guests_};
   ExitWait exits_{run_.topology(), programs_, patience_};
   world::Hosts producers_;  // and programs with input
   std::vector<std::string> caveats_;
+  std::vector<CheckResult> checks_;
   bool stands_still_ = false;
 };
 

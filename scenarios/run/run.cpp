@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scenarios/programs/databases.h"
 #include "scenarios/run/conclusion.h"
 #include "scenarios/run/declared_applications.h"
 #include "sim/network.h"
@@ -32,8 +33,11 @@ Run::~Run() { simulation_.world().shut_down(); }
 
 void Run::start() {
   simulation_.world().set_budget(max_turns_of_a_file, max_turns_at_one_instant);
-  faults_.emplace(topology_.emplace(scenario_, simulation_));
-  declared_ = std::make_unique<DeclaredApplications>(*this);
+  const auto guests = scenario_.executes() ? std::make_shared<Guests>(scenario_, simulation_) : nullptr;
+  faults_.emplace(topology_.emplace(scenario_, simulation_, [&] {
+    if (guests) start_databases(guests);
+  }));
+  declared_ = std::make_unique<DeclaredApplications>(*this, guests);
   applications_ = declared_.get();
   if (scenario_.start_up) start_up_.emplace(*topology_);
   begin_steps();

@@ -53,6 +53,15 @@ bool FileSystem::exists(std::string_view path) const {
 
 void FileSystem::write(std::string_view path, std::string_view text) { install(home_, path, S_IFREG | 0644, text); }
 
+void FileSystem::remove(std::string_view path) {
+  if (!exists(path)) return;
+  const std::filesystem::path whole{path};
+  NodePointer folder = home_;
+  for (const auto& name : whole.parent_path()) folder = folder->entries.at(name);
+  journal_.clear();
+  set_entry({folder, whole.filename(), nullptr});
+}
+
 NodePointer FileSystem::make_node(mode_t mode, bool is_on_disk) {
   auto node = std::make_shared<Node>(storage_, mode, ++last_inode_);
   node->is_on_disk = is_on_disk;

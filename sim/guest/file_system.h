@@ -26,6 +26,8 @@ class FileSystem final : public Observer {
   bool exists(std::string_view path) const;
   // Durable at once. Folders on the way are made.
   void write(std::string_view path, std::string_view text);
+  // With all that is below it, and durable at once. It need not exist.
+  void remove(std::string_view path);
 
   const NodePointer& home() const { return home_; }
   Storage& storage() { return storage_; }

@@ -64,12 +64,16 @@ void Kernel::draw_luck() {
 int Kernel::run() {
   const Task stop_watcher = host_.spawn([this] {
     host_.wait_for_stop();
-    if (!status_) machine_.signal(machine_.channels[0], launch_.stop_signal);
-    changed_.notify();
+    signal(launch_.stop_signal);
   });
   while (!is_over()) give_turn(await_runnable());
   real_.kill_all();
   return conclude();
+}
+
+void Kernel::signal(int number) {
+  if (!status_) machine_.signal(machine_.channels[0], number);
+  changed_.notify();
 }
 
 bool Kernel::is_over() const {

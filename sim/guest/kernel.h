@@ -13,6 +13,7 @@ class Kernel {
   Kernel(World& world, Host& host, FileSystem& files, Launch launch, Hooks hooks);
 
   int run();
+  void signal(int number);
   Input& input() { return input_; }
   const std::vector<int32_t>& listening_ports() const { return sockets_.listening_ports(); }
 

@@ -17,6 +17,8 @@ void Process::give_input(std::string_view text) { kernel_->input().give(text); }
 
 void Process::end_input() { kernel_->input().end(); }
 
+void Process::signal(int number) { kernel_->signal(number); }
+
 bool Process::listens() const { return !kernel_->listening_ports().empty(); }
 
 bool Process::listens(int32_t port) const { return std::ranges::count(kernel_->listening_ports(), port) > 0; }

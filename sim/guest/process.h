@@ -31,6 +31,8 @@ class Process {
   bool await_room_for_input();
   void give_input(std::string_view text);
   void end_input();
+  // To the program's first process, while `run` is under way in another fiber.
+  void signal(int number);
   bool listens() const;
   bool listens(int32_t port) const;
 

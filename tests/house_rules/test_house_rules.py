@@ -12,7 +12,7 @@ BASE = ["sim/", "sim/text/", "protocol/"]
 CHECKER = [
     f"check/{name}.h"
     for name in (
-        *("counts", "verdict", "postmortem", "history/history", "timeline/timeline"),
+        *("counts", "verdict", "postmortem", "history/history", "history/record_lists", "timeline/timeline"),
         *("explain/story", "explain/measures", "wire/wire_tap", "wire/frame_cutter"),
     )
 ]
@@ -31,7 +31,7 @@ ROOMS = {
     "check/": BASE,
     "scenarios/model/": MODEL,
     "scenarios/workloads/": MODEL,
-    "scenarios/file/": [*MODEL, "scenarios/programs/command.h"],
+    "scenarios/file/": [*MODEL, "scenarios/programs/command.h", "scenarios/programs/installed.h"],
     "scenarios/advice/": [*MODEL, "scenarios/file/"],
     "scenarios/programs/": [*MODEL, "sim/guest/", "scenarios/run/topology.h", "scenarios/run/result.h"],
     "scenarios/run/": [*SCENARIOS, "scenarios/programs/", "broker/node.h"],

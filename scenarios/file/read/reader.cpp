@@ -10,6 +10,7 @@
 #include "scenarios/file/read/sections.h"
 #include "scenarios/model/limits.h"
 #include "scenarios/programs/command.h"
+#include "scenarios/programs/installed.h"
 #include "sim/text/words.h"
 
 namespace klamm::scenarios {
@@ -222,6 +223,10 @@ void check_programs(const Scenario& scenario, const Overrides& overrides) {
   if (overrides.served || !overrides.looks_for_programs) return;
   for (const ProgramSpec& program : scenario.programs) static_cast<void>(executable_of(program));
   for (const CheckSpec& check : scenario.checks) static_cast<void>(executable_of(check));
+  for (const DatabaseSpec& database : scenario.databases) {
+    static_cast<void>(server_of(database));
+    for (const std::string& file : database.init) static_cast<void>(read_init_file(database, file));
+  }
 }
 
 }  // namespace
