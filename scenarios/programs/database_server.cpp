@@ -13,18 +13,21 @@ constexpr size_t longest_complaint = 300;
 
 }  // namespace
 
-DatabaseProcess::DatabaseProcess(Guests& guests, sim::Host& host, sim::guest::Launch launch)
+DatabaseProcess::DatabaseProcess(sim::World& world, sim::Host& host, sim::guest::FileSystem& files,
+                                 sim::guest::Launch launch, std::string_view input)
     : host_(host),
       program_(std::filesystem::path{launch.arguments.front()}.filename()),
       stop_signal_(launch.stop_signal),
-      process_(guests.make_process(host, std::move(launch),
-                                   {.on_line = [this](sim::guest::Stream, std::string_view line) { hear(line); }})),
-      task_(host.spawn([this] { run(); })) {}
+      process_(world, host, files, std::move(launch),
+               {.on_line = [this](sim::guest::Stream, std::string_view line) { hear(line); }}),
+      task_(host.spawn([this] { run(); })) {
+  process_.give_input(input);
+  process_.end_input();
+}
 
 void DatabaseProcess::run() {
   try {
-    process_->end_input();
-    status_ = process_->run();
+    status_ = process_.run();
   } catch (const std::runtime_error&) {
     error_ = std::current_exception();
     status_ = -1;
@@ -56,7 +59,7 @@ void DatabaseProcess::fail() const {
 
 void DatabaseProcess::await_ready() {
   while (!is_ready_ && !status_) {
-    if (!changed_.wait_for(longest_silence, sim::TimerKind::deadline) && process_->listens()) return;
+    if (!changed_.wait_for(longest_silence, sim::TimerKind::deadline) && process_.listens()) return;
   }
   if (!is_ready_) fail();
 }
@@ -67,7 +70,7 @@ void DatabaseProcess::await_exit() {
 }
 
 void DatabaseProcess::shut_down() {
-  if (!status_) process_->signal(stop_signal_);
+  if (!status_) process_.signal(stop_signal_);
   await_exit();
 }
 

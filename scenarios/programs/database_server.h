@@ -15,7 +15,10 @@ struct DatabaseFailure : std::runtime_error {
 // One run of a server or a tool, beside the fiber that makes this. Dropping it kills the process.
 class DatabaseProcess {
  public:
-  DatabaseProcess(Guests& guests, sim::Host& host, sim::guest::Launch launch);
+  DatabaseProcess(sim::World& world, sim::Host& host, sim::guest::FileSystem& files, sim::guest::Launch launch,
+                  std::string_view input = {});
+  DatabaseProcess(Guests& guests, sim::Host& host, sim::guest::Launch launch)
+      : DatabaseProcess(guests.simulation().world(), host, guests.files_of(host), std::move(launch)) {}
 
   // Each throws DatabaseFailure if the process fails first, and passes on its Misbehaviour.
   void await_ready();
@@ -31,7 +34,7 @@ class DatabaseProcess {
   sim::Host& host_;
   std::string program_;
   int stop_signal_;
-  std::shared_ptr<sim::guest::Process> process_;
+  sim::guest::Process process_;
   sim::Signal changed_{host_};
   std::optional<int> status_;
   std::exception_ptr error_;
@@ -55,6 +58,7 @@ class DatabaseServer {
 inline constexpr std::string_view data_folder = "data";
 // Where a server listens while it is being filled.
 inline constexpr int32_t set_up_port = 15000;
+inline constexpr sim::Duration database_start_limit = 10min;
 // A database takes long over some things, and it is not the one under test.
 inline constexpr sim::Duration database_watchdog = 2min;
 

@@ -8,7 +8,6 @@
 namespace klamm::scenarios {
 namespace {
 
-constexpr sim::Duration database_start_limit = 10min;
 // Written last, so that a database which was killed while it was made is made anew.
 constexpr std::string_view created_marker = "created";
 

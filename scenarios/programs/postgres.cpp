@@ -23,16 +23,16 @@ const Settings lean_settings = {{"shared_buffers", "16MB"},
 class Postgres final : public DatabaseServer {
  public:
   Postgres(Guests& guests, const DatabaseSpec& spec)
-      : guests_(guests), spec_(spec), programs_(std::filesystem::path{server_of(spec)}.parent_path()) {}
+      : guests_(guests),
+        spec_(spec),
+        programs_(std::filesystem::path{server_of(spec)}.parent_path()),
+        new_database_(new_database()) {}
 
   void create(sim::Host& host) override {
-    run(host, "initdb",
-        {"--pgdata", data_, "--username=app", "--auth=trust", "--no-locale", "--encoding=UTF8", "--wal-segsize=1",
-         "--no-sync"});
-    guests_.files_of(host).write(data_ + "/pg_hba.conf", "host all all all trust\nhost replication all all trust\n");
+    guests_.files_of(host).load(new_database_);
+    if (spec_.init.empty()) return;
     DatabaseProcess server{guests_, host, server_launch({{"port", std::to_string(set_up_port)}, {"fsync", "off"}})};
     server.await_ready();
-    run_sql(host, "postgres", "--command=CREATE DATABASE app");
     for (const std::string& file : spec_.init) run_file(host, file);
     server.shut_down();
   }
@@ -62,19 +62,53 @@ class Postgres final : public DatabaseServer {
     return launch_of("postgres", std::move(arguments));
   }
 
-  void run(sim::Host& host, const std::string& program, std::vector<std::string> arguments) {
-    DatabaseProcess{guests_, host, launch_of(program, std::move(arguments))}.await_exit();
+  // This takes a second of real time, so it is done once, in a world of its own on which no scenario or seed bears.
+  const sim::guest::FileSystem::Image& new_database() const {
+    static std::map<std::string, sim::guest::FileSystem::Image> by_installation;
+    auto found = by_installation.find(programs_);
+    if (found == by_installation.end()) found = by_installation.emplace(programs_, initialise()).first;
+    return found->second;
   }
 
-  void run_sql(sim::Host& host, const std::string& database, const std::string& source) {
-    run(host, "psql",
-        {"--no-psqlrc", "--quiet", "--output=/dev/null", "--set=ON_ERROR_STOP=1", "--host=127.0.0.1",
-         fmt::format("--port={}", set_up_port), "--username=app", "--dbname=" + database, source});
+  sim::guest::FileSystem::Image initialise() const {
+    sim::World world{1};
+    std::optional<sim::guest::FileSystem> files;
+    std::string failure;
+    const auto run = [&](sim::Host& host, sim::guest::Launch launch, std::string_view input) {
+      launch.folder = programs_;
+      DatabaseProcess{world, host, *files, std::move(launch), input}.await_exit();
+    };
+    sim::Host& host = world.add_host("initdb", [&](sim::Host& self) {
+      try {
+        run(self,
+            launch_of("initdb", {"--pgdata", data_, "--username=app", "--auth=trust", "--no-locale", "--encoding=UTF8",
+                                 "--wal-segsize=1", "--no-sync"}),
+            "");
+        run(self,
+            launch_of("postgres", {"--single", "-D", data_, "-F", "-c", "exit_on_error=on", "-c", "shared_buffers=16MB",
+                                   "postgres"}),
+            "CREATE DATABASE app\n");
+      } catch (const std::runtime_error& error) {
+        failure = error.what();
+      }
+    });
+    files.emplace(world, host);
+    host.start();
+    if (!world.run_until([&] { return !host.running(); }, database_start_limit)) failure = "it does not end";
+    world.shut_down();
+    if (!failure.empty())
+      throw BadInput{spec_.place, fmt::format("cannot start {}: initdb fails: {}", spec_.name, failure)};
+    files->write(data_ + "/pg_hba.conf", "host all all all trust\nhost replication all all trust\n");
+    return files->save();
   }
 
   void run_file(sim::Host& host, const std::string& file) {
     try {
-      run_sql(host, "app", "--file=" + sim::guest::seen_path(file));
+      const sim::guest::Launch psql =
+          launch_of("psql", {"--no-psqlrc", "--quiet", "--output=/dev/null", "--set=ON_ERROR_STOP=1",
+                             "--host=127.0.0.1", fmt::format("--port={}", set_up_port), "--username=app",
+                             "--dbname=app", "--file=" + sim::guest::seen_path(file)});
+      DatabaseProcess{guests_, host, psql}.await_exit();
     } catch (const DatabaseFailure& failure) {
       // As in "psql:./schema.sql:3: ERROR: ...", which may name a file that this one includes.
       std::string_view words = failure.what();
@@ -89,6 +123,7 @@ class Postgres final : public DatabaseServer {
   const DatabaseSpec& spec_;
   std::filesystem::path programs_;
   std::string data_{data_folder};
+  const sim::guest::FileSystem::Image& new_database_;
 };
 
 }  // namespace

@@ -62,6 +62,23 @@ void FileSystem::remove(std::string_view path) {
   set_entry({folder, whole.filename(), nullptr});
 }
 
+FileSystem::Image FileSystem::save() const {
+  Image image;
+  for (std::vector<std::pair<std::string, const Node*>> waiting{{"", home_.get()}}; !waiting.empty();) {
+    const auto [prefix, folder] = waiting.back();
+    waiting.pop_back();
+    for (const auto& [name, node] : folder->entries) {
+      image.push_back({prefix + name, node->mode, node->contents.text()});
+      if (node->is_folder()) waiting.emplace_back(prefix + name + "/", node.get());
+    }
+  }
+  return image;
+}
+
+void FileSystem::load(const Image& image) {
+  for (const SavedFile& file : image) install(home_, file.path, file.mode, file.text);
+}
+
 NodePointer FileSystem::make_node(mode_t mode, bool is_on_disk) {
   auto node = std::make_shared<Node>(storage_, mode, ++last_inode_);
   node->is_on_disk = is_on_disk;

@@ -19,6 +19,14 @@ class FileSystem final : public Observer {
     NodePointer node;
   };
 
+  // Files and folders apart from any world, each after its folder.
+  struct SavedFile {
+    std::string path;
+    mode_t mode;
+    std::string text;
+  };
+  using Image = std::vector<SavedFile>;
+
   // Throws std::system_error.
   FileSystem(World& world, Host& host);
 
@@ -28,6 +36,9 @@ class FileSystem final : public Observer {
   void write(std::string_view path, std::string_view text);
   // With all that is below it, and durable at once. It need not exist.
   void remove(std::string_view path);
+  Image save() const;
+  // Durable at once.
+  void load(const Image& image);
 
   const NodePointer& home() const { return home_; }
   Storage& storage() { return storage_; }
