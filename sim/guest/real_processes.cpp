@@ -64,7 +64,8 @@ std::optional<int> status_if_ended(pid_t process) {
 
 void ring(Channel& process) {
   process.bell = 1;
-  syscall(SYS_futex, &process.bell, FUTEX_WAKE, 1);
+  // The last process in its place may not have died yet.
+  syscall(SYS_futex, &process.bell, FUTEX_WAKE, INT_MAX);
 }
 
 }  // namespace
