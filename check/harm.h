@@ -33,6 +33,10 @@ enum class Mechanism : uint8_t {
   replication,
   missing_from_disk,
 
+  // lost: call, which was answered with 2xx; where known fault, and the record and send that carried it
+  answered_unsent,
+  answered_unstored,
+
   // lost, aborted_reads: as above. The marker behind the copy is not what its application was told
   late_end,        // an EndTxn of an earlier transaction ended it
   late_write,      // it arrived after its transaction had ended
@@ -56,12 +60,12 @@ enum class Mechanism : uint8_t {
   transaction_unfinished,
   input_passed,  // a pipeline's output: also group, and the input as copy
 
-  // unnoticed: record, send, producer
+  // unnoticed: record, send, producer; or call
   acked,
   result_ignored,
   no_result,
 
-  // expired, ghosts: record, copy, partition, send, producer
+  // expired, ghosts: record, copy, partition, send, producer; for a ghost also its call, if it has one
   retention_time,
   retention_size,
   failed_yet_stored,
@@ -85,7 +89,8 @@ enum class Mechanism : uint8_t {
 
   // skipped: record, copy, partition, group; consumer and jump where there was one
   error_swallowed,
-  not_reported,  // also unprocessed and stuck
+  not_reported,   // also unprocessed and stuck
+  never_fetched,  // of a program that is judged by its fetches. Also unprocessed and stuck
   committed_unfinished,
   removed_unread,
   offsets_expired,  // also reprocessed and repeated, as are the next and out_of_range
@@ -105,6 +110,7 @@ enum class Mechanism : uint8_t {
   abort_ignored,
 
   // reprocessed, repeated: record, copy, partition, group, consumer, at; other is the copy that was finished before
+  redelivered,  // to a program that is judged by its fetches
   stored_twice,
   moved_cluster,
   never_commits,
@@ -157,6 +163,7 @@ enum class Mechanism : uint8_t {
   too_slow,
   fetch_unanswered,  // `fault` silenced the leader
   fetch_returns_nothing,
+  fetched_uncommitted,  // by `consumer`, a program that is judged by its fetches
 
   // Any other failure of an invariant: breach, or for those judged at the end partition, host and copy
   invariant,
@@ -181,6 +188,7 @@ struct Evidence {
   const Disruption* disruption = nullptr;
   const RoleChange* full_disk = nullptr;
   const Breach* breach = nullptr;
+  CallId call = none;
 };
 
 // What a transactional producer is told once its epoch has ended.

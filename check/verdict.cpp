@@ -1,5 +1,8 @@
 #include "check/verdict.h"
 
+#include <fmt/core.h>
+
+#include "check/history/fetching.h"
 #include "check/history/history.h"
 #include "check/judges/judges.h"
 #include "sim/defect.h"
@@ -19,6 +22,23 @@ std::vector<PartitionSummary> summarise_partitions(const History& history) {
         {facts.text_of(partition.name), state.leader_id, std::move(isr), state.start, state.end, state.high_watermark});
   }
   return summaries;
+}
+
+void add_limits_of_fetches(const Facts& facts, const GroupFacts& group, Verdict& verdict) {
+  using enum Metric;
+  for (const Metric metric : {out_of_order, aborted_reads, max_lag, max_delay, max_rate}) {
+    verdict.gaps.emplace(
+        metric, Gap{Source::program, "cannot be known of a program that does not print the id of each record", true});
+  }
+  const std::string& client = facts.text_of(group.clients.empty() ? group.name : group.clients.front());
+  if (group.fetching.as_reported.get(processed) > 0)
+    verdict.caveats.push_back(client + " prints only the odd id, and is judged by its fetches and commits");
+  for (PartitionId id = 0; id < std::ssize(facts.partitions) && group.fetching.commits; ++id) {
+    const CopyId copy = group.progress.get(id).client != sim::Name::none ? first_uncommitted(facts, group, id) : none;
+    if (copy == none || is_abandoned(facts, group, copy)) continue;
+    return verdict.caveats.push_back(
+        fmt::format("{} has not committed all that it fetched, and may not have finished it", client));
+  }
 }
 
 }  // namespace
@@ -61,6 +81,7 @@ Verdict judge(const History& history, Settled settled) {
   Findings findings{facts};
   const JudgeContext judging{facts, logs, findings, settled == Settled::yes};
   judge_sends(judging);
+  judge_calls(judging);
   judge_order(judging);
   judge_reading(judging);
   judge_repeats(judging);
@@ -73,6 +94,9 @@ Verdict judge(const History& history, Settled settled) {
   verdict.partitions = summarise_partitions(history);
   for (const MetricInfo& info : all_metrics()) {
     if (const std::optional<Gap> gap = facts.sources.gap_in(info.metric)) verdict.gaps.emplace(info.metric, *gap);
+  }
+  for (const GroupFacts& group : facts.groups) {
+    if (group.is_judged_by_fetches()) add_limits_of_fetches(facts, group, verdict);
   }
   // Beside programs, a scenario can still expect such harm of its own producers.
   if (facts.sources.is_served())

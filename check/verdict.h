@@ -85,6 +85,7 @@ struct Verdict {
   std::vector<PartitionSummary> partitions;  // without Kafka's own topics
   std::map<std::string, int64_t> waivers;    // how much harm each one excused
   std::map<Metric, Gap> gaps;
+  std::vector<std::string> caveats;  // what else could not be told
 };
 
 // Whether the world was healed and given its time to catch up. Only then is anything `stuck`.

@@ -87,8 +87,11 @@ Json checks(const scenarios::RunResult& result) {
 
 Json story(const scenarios::RunResult& result) {
   Json json = Json::array();
-  for (const check::StoryLine& line : result.story)
+  for (const check::StoryLine& line : result.story) {
     json.push_back({{"at", sim::to_seconds(line.at)}, {"text", line.text}});
+    if (line.voice != check::StoryLine::Voice::checker)
+      json.back()["quotes"] = line.voice == check::StoryLine::Voice::http ? "http" : "line";
+  }
   return json;
 }
 

@@ -75,6 +75,7 @@ std::vector<const StoryLine*> lines_to_show(const std::vector<StoryLine>& story,
   ranked.reserve(story.size());
   std::map<std::string, int> seen;
   for (size_t index = 0; index < story.size(); ++index) {
+    if (story[index].voice != StoryLine::Voice::checker) continue;
     ranked.emplace_back(++seen[without_numbers(story[index].text)] > most_repeats,
                         -static_cast<int>(story[index].weight), index);
   }
@@ -85,21 +86,35 @@ std::vector<const StoryLine*> lines_to_show(const std::vector<StoryLine>& story,
   return lines;
 }
 
+// They come on top of the story's own room.
+std::vector<const StoryLine*> with_quotes(std::vector<const StoryLine*> lines, const std::vector<StoryLine>& story) {
+  for (const StoryLine& line : story) {
+    if (line.voice != StoryLine::Voice::checker && line.weight != StoryLine::Weight::detail) lines.push_back(&line);
+  }
+  std::ranges::sort(lines);
+  return lines;
+}
+
 Page story_page(const std::vector<StoryLine>& story, const TextStyle& style, int room) {
   for (auto count = static_cast<size_t>(room);; --count) {
-    const std::vector<const StoryLine*> lines = lines_to_show(story, count);
+    const std::vector<const StoryLine*> lines = with_quotes(lines_to_show(story, count), story);
     size_t width = 0;
     for (const StoryLine* line : lines) width = std::max(width, moment_text(line->at).size());
     Page page{style};
+    int quoted = 0;
     for (const StoryLine* line : lines) {
-      page.entry(fmt::format("  {:>{}}  ", moment_text(line->at), width), Tone::faint, line->text);
+      const bool is_quote = line->voice != StoryLine::Voice::checker;
+      const int before = page.lines();
+      page.entry(fmt::format("  {:>{}}  {}", moment_text(line->at), width, is_quote ? "| " : ""), Tone::faint,
+                 line->text);
+      if (is_quote) quoted += page.lines() - before;
     }
     if (lines.size() < story.size()) {
       const auto rest = static_cast<int64_t>(story.size() - lines.size());
       page.entry(std::string(width + 4, ' '), Tone::faint,
                  fmt::format("({} not shown; see --json)", counted(rest, "more moment")), Tone::faint);
     }
-    if (page.lines() > room && count > 1) continue;
+    if (page.lines() - quoted > room && count > 1) continue;
     if (page.lines() > 0) page.blank_line();
     return page;
   }

@@ -57,6 +57,7 @@ class StoryWriter {
     for (const PartitionFacts& partition : facts_.partitions) {
       if (!partition.internal) tell_partition(partition);
     }
+    tell_calls();
     tell_sends();
     for (const ForcedAbort& abort : facts_.forced_aborts) {
       add(abort.at, Weight::reaction, say_.name(abort.transactional_id),
@@ -184,33 +185,56 @@ class StoryWriter {
     }
   }
 
+  struct Period {
+    sim::Instant from;
+    sim::Instant to;
+    int64_t count;
+  };
+
+  static void extend(std::vector<Period>& known, sim::Instant at) {
+    if (known.empty() || at - known.back().to > failures_joined_within) known.push_back({at, at, 0});
+    Period& period = known.back();
+    period = {std::min(period.from, at), std::max(period.to, at), period.count + 1};
+  }
+
+  std::string until(const Period& period) const {
+    return period.to - period.from < 1s ? "" : ", until " + say_.at(period.to);
+  }
+
+  void tell_calls() {
+    for (const auto& [caller, ids] : facts_.calls.by_caller) {
+      const Period all{facts_.calls.all[ids.front()].at, facts_.calls.all[ids.back()].at, std::ssize(ids)};
+      add(all.from, Weight::reaction, say_.name(caller),
+          fmt::format("{{}} <makes|each make> {}{}", counted(all.count, "call"), until(all)));
+      std::map<int64_t, std::vector<Period>> failures;  // by status
+      for (const CallId id : ids) {
+        if (const Call& call = facts_.calls.all[id]; call.has_failed()) extend(failures[call.status], call.ended_at);
+      }
+      for (const auto& [status, periods] : failures) {
+        for (const Period& period : periods) {
+          add(period.from, Weight::reaction, say_.name(caller),
+              fmt::format("{{}} <gets|each get> {} to {}{}",
+                          status == 0 ? "no answer" : fmt::format("the answer {}", status),
+                          counted(period.count, "call"), until(period)));
+        }
+      }
+    }
+  }
+
   void tell_sends() {
-    struct Period {
-      sim::Instant from;
-      sim::Instant to;
-      int64_t count;
-    };
     std::map<std::pair<sim::Name, sim::Name>, std::vector<Period>> periods;  // by client and error
     std::map<sim::Name, std::vector<Period>> outwaited;
     std::map<sim::Name, Period> activity;
-    const auto extend = [](std::vector<Period>& known, sim::Instant at) {
-      if (known.empty() || at - known.back().to > failures_joined_within) known.push_back({at, at, 0});
-      Period& period = known.back();
-      period = {std::min(period.from, at), std::max(period.to, at), period.count + 1};
-    };
     for (SendId id = 0; id < std::ssize(facts_.sends); ++id) {
       const Send& send = facts_.sends[id];
       const Record& record = facts_.records[send.record];
-      if (send.input == none && record.first_send == id) {
+      if (send.input == none && record.first_send == id && !facts_.is_of_framework(record.topic)) {
         Period& all = activity.try_emplace(record.client, Period{send.at, send.at, 0}).first->second;
         all = {all.from, send.at, all.count + 1};
       }
       if (send.outwaited_at != never) extend(outwaited[record.client], send.outwaited_at);
       if (send.answer == Answer::failed) extend(periods[{record.client, send.error}], send.answered_at);
     }
-    const auto until = [this](const Period& period) {
-      return period.to - period.from < 1s ? "" : ", until " + say_.at(period.to);
-    };
     for (const auto& [client, all] : activity) {
       add(all.from, Weight::reaction, say_.name(client),
           fmt::format("{{}} <sends|each send> {}{}", counted(all.count, "record"), until(all)));
@@ -228,6 +252,16 @@ class StoryWriter {
                         key.second == sim::Name::none ? "" : " with ", say_.name(key.second), until(period)));
       }
     }
+  }
+
+  CopyId first_passed(const GroupFacts& group, PartitionId id, const Jump& jump) const {
+    const auto next_from = [&](Offset offset) {
+      return next_to_read(facts_, facts_.partitions[id], offset, group.progress.get(id).read_committed);
+    };
+    CopyId next = next_from(jump.from);
+    while (group.is_judged_by_fetches() && next != none && group.fetching.copies.get(next).by != none)
+      next = next_from(facts_.copies[next].offset + 1);
+    return next;
   }
 
   void tell_group(const GroupFacts& group) {
@@ -250,9 +284,11 @@ class StoryWriter {
       const Progress& progress = group.progress.get(id);
       add(progress.expiry.at, Weight::harm, name, "the offsets of {} expire");
       for (const Jump& jump : progress.jumps) {
-        const CopyId passed = next_to_read(facts_, facts_.partitions[id], jump.from, progress.read_committed);
+        if (facts_.is_of_framework(facts_.partitions[id].topic)) break;
+        const CopyId passed = first_passed(group, id, jump);
         const bool only_markers = passed == none || facts_.copies[passed].offset >= jump.to;
-        if (only_markers && facts_.partitions[id].removal_of(jump.from) == nullptr) continue;
+        if (only_markers && (group.is_judged_by_fetches() || facts_.partitions[id].removal_of(jump.from) == nullptr))
+          continue;
         add(jump.at, Weight::harm, say_.name(facts_.partitions[id].name),
             say_.host(facts_.consumers[jump.consumer].host) + " passes over unread records of {}");
       }
@@ -268,6 +304,14 @@ class StoryWriter {
                                               : ""));
     }
     sim::Instant last = sim::Instant::min();
+    if (group.is_judged_by_fetches()) {
+      for (const Redelivery& again : group.fetching.redeliveries) {
+        if (again.copy != again.earlier || std::exchange(last, again.at) >= again.at - failures_joined_within) continue;
+        add(again.at, Weight::harm, say_.host(facts_.consumers[again.consumer].host),
+            "{} is given records again, beginning with " + say_.record(facts_.copies[again.copy].record));
+      }
+      return;
+    }
     for (const Repeat& repeat : group.repeats) {
       if (std::exchange(last, repeat.at) < repeat.at - failures_joined_within && repeat.same_offset) {
         add(repeat.at, Weight::harm, say_.host(facts_.consumers[repeat.consumer].host),

@@ -13,10 +13,13 @@ class History;
 struct StoryLine {
   // Which lines a short telling keeps.
   enum class Weight : uint8_t { detail, reaction, harm, fault };
+  // The checker's own words, or a quote: a line that a program printed, an HTTP call with its answer.
+  enum class Voice : uint8_t { checker, printed, http };
 
   sim::Duration at;  // since time 0
   Weight weight;
   std::string text;
+  Voice voice = Voice::checker;
 };
 
 // In the order of time, from time 0 on, with like moments joined into one line.

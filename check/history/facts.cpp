@@ -4,15 +4,35 @@
 #include <charconv>
 
 #include "protocol/api_key.h"
+#include "sim/text/words.h"
 #include "sim/world.h"
 
 namespace klamm::check {
+namespace {
+
+constexpr std::string_view streams_endings[] = {"-changelog", "-repartition", "-registration-topic", "-response-topic"};
+
+}  // namespace
 
 const std::string& Facts::text_of(sim::Name name) const { return world.names().text_of(name); }
 
 bool Facts::is_internal(sim::Name topic) const {
   const std::string_view plain = plain_text_of(topic);
   return plain.starts_with("__") || plain == "_schemas";
+}
+
+bool Facts::is_of_framework(sim::Name topic) const {
+  if (!sources.has_programs()) return false;
+  const std::string& name = text_of(topic);
+  const auto ends_with = [&](std::string_view ending) { return name.ends_with(ending); };
+  if (std::ranges::any_of(streams_endings, ends_with)) {
+    return std::ranges::any_of(groups,
+                               [&](const GroupFacts& group) { return name.starts_with(text_of(group.name) + "-"); });
+  }
+  const auto found = topics.find(topic);
+  const bool is_compacted = found != topics.end() && !found->second.partitions.empty() &&
+                            partitions[found->second.partitions.front()].compacted;
+  return is_compacted && contains_any(name, {"offset", "status", "config"}) && contains_any(name, {"connect"});
 }
 
 void Facts::meet_hosts() {

@@ -5,6 +5,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "check/history/calls.h"
 #include "check/history/groups.h"
 #include "check/history/hosts.h"
 #include "check/history/id_index.h"
@@ -67,6 +68,7 @@ struct Facts {
   Table<sim::Name> state_partitions;                                  // by transactional id
   std::map<sim::Name, std::vector<TransactionEnd>> transaction_ends;  // likewise
   int32_t key_count = 0;
+  CallFacts calls;
 
   std::vector<ConsumerFacts> consumers;
   std::vector<GroupFacts> groups;
@@ -77,6 +79,8 @@ struct Facts {
   std::string_view plain_text_of(sim::Name name) const { return without_cluster(text_of(name)); }
   // Kafka's own topics and those of its tools, whose records are not the user's.
   bool is_internal(sim::Name topic) const;
+  // Where a program's framework keeps its own state: Streams' changelogs and repartitions, Connect's offsets.
+  bool is_of_framework(sim::Name topic) const;
   // Takes in the hosts that the world has gained.
   void meet_hosts();
   // When that fault began; never, for none.
@@ -142,6 +146,8 @@ void track_controllers(Facts& facts, const sim::Event& event);
 void track_partitions(Facts& facts, const sim::Event& event);
 void track_sequences(Facts& facts, const sim::Event& event);
 void track_commits(Facts& facts, const sim::Event& event);
+void track_calls(Facts& facts, const sim::Event& event);
+void track_fetches(Facts& facts, const sim::Event& event);
 
 // These two keep indexes that nothing else needs.
 class RecordTracker {

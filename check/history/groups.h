@@ -6,6 +6,7 @@
 #include <set>
 
 #include "check/history/ids.h"
+#include "check/history/tally.h"
 #include "protocol/events/consumer.h"
 #include "protocol/events/groups.h"
 
@@ -21,6 +22,7 @@ struct Position {
   Offset fell_from = 0;        // the furthest that it was when the log turned out shorter, in this ownership
   Offset had_fallen_from = 0;  // the same, of the last ownership that has ended
   bool is_inherited = false;   // from a deleted topic of the same name, and not yet read on from
+  bool is_fetched = false;     // by a program, now or earlier
 };
 
 // One consumer client; a restart makes another.
@@ -34,6 +36,10 @@ struct ConsumerFacts {
   sim::Instant last_commit_begun = never;
   FaultId ending = none;                  // of its process
   Table<Position> positions{Position{}};  // by partition
+  // Of a program
+  sim::Instant last_fetch_sent{};
+  sim::Instant last_batch_fetched{};
+  std::set<PartitionId> fetched_in{};  // where it has been given a record
 };
 
 // A position that was set beyond where the group had come to.
@@ -85,6 +91,10 @@ struct Progress {
   std::vector<Rewind> rewinds;
   Offset moved_to = 0;  // the furthest that a plain commit, a reset or a seek took the group
   Expiry expiry;        // the last
+  // Of a program
+  Offset fetches_at = -1;  // the last that it asked for
+  Offset fetched_from = -1;
+  Offset fetched_to = 0;
 };
 
 // What a group did with one record.
@@ -159,6 +169,39 @@ struct Inversion {
   sim::Instant at;
 };
 
+// The last time that a response brought a program this copy.
+struct Fetched {
+  sim::Instant at;
+  ConsumerId by = none;
+  int32_t times = 0;
+  bool opens = false;  // it is new to the group, and the first that its consumer got of the partition
+  bool is_redelivered = false;
+};
+
+// The first time that a group was given a record again, which it may have finished before.
+struct Redelivery {
+  CopyId copy;
+  ConsumerId consumer;
+  sim::Instant at;
+  CopyId earlier;
+  Fetched before;
+  bool first_at_any_offset;
+};
+
+// What the wire shows of a program's reading. It is judged by this unless it names the records that it finishes.
+struct Fetching {
+  bool reports_its_work = false;
+  bool commits = false;
+  int64_t copy_count = 0;
+  sim::Instant first_at = never;
+  PackedTable<Fetched> copies;
+  std::vector<Redelivery> redeliveries;
+  std::set<RecordId> repeated;
+  std::vector<std::pair<sim::Instant, sim::Instant>> rereads;  // from a fetch to the next of the same records
+  Tally as_fetched;
+  Tally as_reported;  // its share of the history's own
+};
+
 struct Subscription {
   sim::Name client;
   sim::Name to;  // a topic or a partition
@@ -212,7 +255,9 @@ struct GroupFacts {
   std::vector<CopyId> failed_copies;  // each record that failed, at its first failure
   std::vector<Repeat> repeats;
   std::vector<Inversion> inversions;
+  Fetching fetching;
 
+  bool is_judged_by_fetches() const { return fetching.copy_count > 0 && !fetching.reports_its_work; }
   const std::vector<Disruption>& disrupted_by(DisruptionKind kind) const {
     return disruptions[static_cast<size_t>(kind)];
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/history/facts.h"
+#include "check/history/fetching.h"
 #include "check/history/work_left.h"
 #include "sim/world.h"
 
@@ -99,9 +100,20 @@ void History::observe(const sim::Event& event) {
   track_commits(state.facts, event);
   state.records.track(event);
   state.groups.track(event);
+  if (!state.facts.sources.has_programs()) return;
+  track_calls(state.facts, event);
+  track_fetches(state.facts, event);
 }
 
-int64_t History::count(Metric metric, sim::Name scope) const { return facts().tally.get(metric, scope); }
+int64_t History::count(Metric metric, sim::Name scope) const {
+  int64_t count = facts().tally.get(metric, scope);
+  if (!facts().sources.has_programs()) return count;
+  for (const GroupFacts& group : facts().groups) {
+    if (seems_silent(facts(), group))
+      count += group.fetching.as_fetched.get(metric, scope) - group.fetching.as_reported.get(metric, scope);
+  }
+  return count;
+}
 
 int64_t History::errors(sim::Name error, sim::Name client) const {
   const auto found = facts().errors.find({client, error});
@@ -218,9 +230,10 @@ bool History::caught_up() const {
     return !partition.exists() || (is_replicated(known, partition) && !awaits_marker(known, partition));
   };
   if (!state_->caught_up) {
-    state_->caught_up = std::ranges::none_of(known.producers, awaits_answers) &&
-                        std::ranges::all_of(known.groups, group_is_done) &&
-                        std::ranges::all_of(known.partitions, partition_is_done);
+    state_->caught_up =
+        std::ranges::none_of(known.producers, awaits_answers) && std::ranges::all_of(known.groups, group_is_done) &&
+        std::ranges::all_of(known.partitions, partition_is_done) &&
+        std::ranges::none_of(known.calls.all, [&](const Call& call) { return is_outstanding(known, call); });
   }
   return *state_->caught_up;
 }
@@ -253,8 +266,20 @@ sim::Name History::error_before_first_record(sim::HostId host, bool in_transacti
   return is_idle ? known.gave_up_on : sim::Name::none;
 }
 
+bool History::had_fault_by(sim::Instant moment) const {
+  return std::ranges::any_of(facts().faults, [&](const Fault& fault) {
+    return fault.from <= moment && fault.kind != FaultKind::finished && fault.kind != FaultKind::exited;
+  });
+}
+
+bool History::is_of_framework(sim::Name topic) const { return facts().is_of_framework(topic); }
+
 std::string_view History::why_unseen(Metric metric, std::string_view scope) const {
   const sim::Name name = world().names().find(scope);
+  const auto speaks_for_it = [&](const Call& call) { return call.name.producer == name || call.topic == name; };
+  if (const std::optional<Gap> gap = facts().sources.gap_of_programs(metric);
+      gap && !scope.empty() && std::ranges::none_of(facts().calls.all, speaks_for_it))
+    return gap->why;
   if (!facts().sources.is_served() || scope.empty() || facts().topics.contains(name) ||
       facts().find_partition(name) != nullptr)
     return {};

@@ -116,8 +116,8 @@ class History final : public sim::Observer {
   // Its group has members, and it does not assign its partitions by hand.
   bool shares_in_rebalances(sim::HostId host) const;
 
-  // Every partition is led and replicated to its end, running producers await no answer, and running groups have read
-  // and finished all there is.
+  // Every partition is led and replicated to its end, running producers await no answer, running groups have read and
+  // finished all there is, and what services have promised their callers is stored.
   bool caught_up() const;
 
   std::vector<sim::HostId> brokers() const;
@@ -125,7 +125,11 @@ class History final : public sim::Observer {
   std::map<std::string, int32_t> partition_counts() const;
   // The error on which that producing application gave up with no record sent, or in transactions none committed.
   sim::Name error_before_first_record(sim::HostId host, bool in_transactions) const;
-  // Why a served run has no such figure under the name of a real client. Empty if it has, and for a topic or partition.
+  // Other than a process that ended itself.
+  bool had_fault_by(sim::Instant moment) const;
+  // Whether a program's framework keeps its own state there, as Kafka Streams does in a changelog.
+  bool is_of_framework(sim::Name topic) const;
+  // Why there is no such figure under the name of a real client, though the whole run may have it. Empty if there is.
   std::string_view why_unseen(Metric metric, std::string_view scope) const;
 
   const sim::World& world() const;

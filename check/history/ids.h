@@ -24,6 +24,7 @@ using SendId = int32_t;
 using CopyId = int32_t;
 using GroupId = int32_t;
 using ConsumerId = int32_t;
+using CallId = int32_t;
 
 inline constexpr int32_t none = -1;
 inline constexpr sim::Instant never = sim::Instant::max();

@@ -15,9 +15,11 @@ std::vector<std::string> record_names(const History& history, Metric metric) {
     std::string text = name.text(facts.world.names());
     if ((is_acked || metric == Metric::sent) && seen.insert(text).second) names.push_back(std::move(text));
   };
+  for (const Call& call : facts.calls.all) add(call.name, call.is_acked());
   for (RecordId id = 0; id < static_cast<RecordId>(facts.records.size()); ++id) {
     const Record record = facts.records[id];
-    add(record.name, record.acked_send != none);
+    if (facts.calls.carried_by(id) == nullptr && !facts.is_of_framework(record.topic))
+      add(record.name, record.acked_send != none);
   }
   return names;
 }

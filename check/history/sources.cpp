@@ -47,11 +47,18 @@ constexpr Visibility visibility_of(Metric metric) {
 
 Side side_of(Metric metric) { return visibility_of(metric).side; }
 
+std::optional<Gap> Sources::gap_of_programs(Metric metric) const {
+  const Visibility visibility = visibility_of(metric);
+  if (!declared_.contains({Source::program, visibility.side}) || visibility.by_program == Shown::all)
+    return std::nullopt;
+  return Gap{Source::program, "cannot be known of a program's records; 'dropped' and 'lost' can"};
+}
+
 std::optional<Gap> Sources::gap_in(Metric metric) const {
   const Visibility visibility = visibility_of(metric);
   const auto has = [&](Source source) { return declared_.contains({source, visibility.side}); };
-  if (has(Source::program) && visibility.by_program != Shown::all)
-    return Gap{Source::program, "cannot be known of a program's records; 'dropped' and 'lost' can"};
+  if (const std::optional<Gap> gap = gap_of_programs(metric); gap && (!has_calls_ || has_records_without_call_))
+    return gap;
   if (!is_served_ || (has(Source::own_client) && !has(Source::wire))) return std::nullopt;
   const Shown shown = has(Source::reports) ? visibility.with_reports : visibility.by_wire;
   if (shown == Shown::all) return std::nullopt;

@@ -37,16 +37,26 @@ class Sources {
   void serve() { is_served_ = true; }
   // It publishes nothing itself: the wire tap speaks for it.
   void add_real_client(sim::HostId host) { real_clients_.insert(host); }
+  void add_programs() { has_programs_ = true; }
+  // A caller knows what became of its calls, which stand for the records that programs make of them.
+  void add_calls() { has_calls_ = true; }
+  void add_record_without_call() { has_records_without_call_ = true; }
 
   bool is_served() const { return is_served_; }
+  bool has_programs() const { return has_programs_; }
   bool is_real_client(sim::HostId host) const { return real_clients_.contains(host); }
   // Nothing if they show all of it.
   std::optional<Gap> gap_in(Metric metric) const;
+  // Likewise for what programs send, whether or not calls stand for it.
+  std::optional<Gap> gap_of_programs(Metric metric) const;
 
  private:
   std::set<std::pair<Source, Side>> declared_;
   std::set<sim::HostId> real_clients_;
   bool is_served_ = false;
+  bool has_programs_ = false;
+  bool has_calls_ = false;
+  bool has_records_without_call_ = false;
 };
 
 }  // namespace klamm::check

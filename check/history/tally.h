@@ -30,6 +30,13 @@ class Tally {
   void raise(Metric metric, const Scopes& scopes, int64_t value) {
     for_each(metric, scopes, [value](int64_t& figure) { figure = figure < value ? value : figure; });
   }
+  // Takes out what was counted both here and there.
+  void subtract(const Tally& part) {
+    for (size_t name = 0; name < part.row_of_.size(); ++name) {
+      for (size_t column = 0; column < metric_count && part.row_of_[name] >= 0; ++column)
+        row(name)[column] -= part.rows_[part.row_of_[name]][column];
+    }
+  }
 
   int64_t get(Metric metric, sim::Name scope = sim::Name::none) const {
     const Row* figures = find(scope);

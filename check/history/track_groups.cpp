@@ -403,12 +403,17 @@ class GroupTracker::Handler {
     facts_.tally.raise(Metric::max_rate, {.client = client, .in_total = client == sim::Name::none}, ++second.finished);
   }
 
+  void count_work(GroupFacts& group, Metric metric, const Scopes& scopes) const {
+    facts_.tally.add(metric, scopes);
+    if (group.is_judged_by_fetches()) group.fetching.as_reported.add(metric, scopes);
+  }
+
   void process(ConsumerId consumer_id, CopyId id) const {
     const ConsumerFacts& consumer = facts_.consumers[consumer_id];
     const Copy& copy = facts_.copies[id];
     const Scopes scopes = scopes_of(consumer, facts_.partitions[copy.partition]);
     GroupFacts& group = facts_.groups[consumer.group];
-    facts_.tally.add(Metric::processed, scopes);
+    count_work(group, Metric::processed, scopes);
     measure_rate(consumer.client);
     measure_rate(sim::Name::none);
     Progress& progress = group.progress[copy.partition];
@@ -430,8 +435,8 @@ class GroupTracker::Handler {
     }
     const bool repeated = !std::exchange(reading.repeated, true);
     const bool reprocessed = same_offset && !std::exchange(reading.reprocessed, true);
-    if (repeated) facts_.tally.add(Metric::repeated, scopes);
-    if (reprocessed) facts_.tally.add(Metric::reprocessed, scopes);
+    if (repeated) count_work(group, Metric::repeated, scopes);
+    if (reprocessed) count_work(group, Metric::reprocessed, scopes);
     if (!repeated && !reprocessed) return;
     const Position& position = consumer.positions.get(copy.partition);
     Repeat repeat{id, consumer_id, event_.at, position.source, same_offset, repeated, reading.finished_as, earlier_by};
@@ -454,7 +459,7 @@ class GroupTracker::Handler {
       newest = id;
       return;
     }
-    facts_.tally.add(Metric::out_of_order, scopes);
+    count_work(group, Metric::out_of_order, scopes);
     group.inversions.push_back({id, newest, consumer, event_.at});
   }
 

@@ -35,7 +35,7 @@ class RecordTracker::Handler {
     const CopyId input = input_of(sent);
     RecordId& record = input != none ? derived_record(producer.client, sent.topic, facts_.copies[input].record)
                                      : numbered_record(producer.client, sent.number);
-    if (record == none) record = add_record(producer, sent, id, input);
+    if (record == none) record = add_record(producer, sent, id, input, {producer.client, number_});
     facts_.sends.push_back({record, producer_id, input, static_cast<ValueHash>(sent.value_hash), event_.at});
     begin_send(id, sent.send);
   }
@@ -46,8 +46,8 @@ class RecordTracker::Handler {
     auto id = static_cast<SendId>(facts_.sends.size());
     auto record_id = static_cast<RecordId>(seen.record);
     if (record_id == none) {
-      record_id = add_record(facts_.producers[producer], sent, id, none);
-      facts_.records.edit(record_id).name = {seen.prefix, seen.number, {seen.uuid_high, seen.uuid_low}};
+      const RecordName name{seen.prefix, seen.number, {seen.uuid_high, seen.uuid_low}};
+      record_id = add_record(facts_.producers[producer], sent, id, none, name);
     } else if (const Record record = facts_.records[record_id]; record.topic == sim::Name::none) {
       facts_.records.edit(record_id).topic = seen.topic;
       set_key(record_id, seen.key_hash);
@@ -234,10 +234,17 @@ class RecordTracker::Handler {
     return {.client = record.client, .topic = record.topic, .partition = partition};
   }
 
-  // A pipeline's output is the same record as its input, so the whole run counts it once.
-  Scopes scopes_of(const Record& record) const {
-    return {.client = record.client, .topic = record.topic, .in_total = facts_.sends[record.first_send].input == none};
+  // A pipeline's output is the same record as its input, and a service's as its call, so the whole run counts it once.
+  Scopes scopes_of(const Record& record, CopyId input) const {
+    if (const CallId call = facts_.calls.find(record.name); call != none) {
+      const bool is_counted = facts_.calls.all[call].topic == record.topic;
+      return {.client = record.client, .topic = is_counted ? sim::Name::none : record.topic, .in_total = false};
+    }
+    return {.client = record.client,
+            .topic = record.topic,
+            .in_total = input == none && !facts_.is_of_framework(record.topic)};
   }
+  Scopes scopes_of(const Record& record) const { return scopes_of(record, facts_.sends[record.first_send].input); }
 
   CopyId input_of(const events::RecordSent& sent) const {
     if (sent.input_partition == sim::Name::none) return none;
@@ -274,9 +281,10 @@ class RecordTracker::Handler {
     if (first == none) tracker_.keys_.add(id, hash_of);
   }
 
-  RecordId add_record(const ProducerFacts& producer, const events::RecordSent& sent, SendId send, CopyId input) {
+  RecordId add_record(const ProducerFacts& producer, const events::RecordSent& sent, SendId send, CopyId input,
+                      const RecordName& name) {
     const auto id = static_cast<RecordId>(facts_.records.size());
-    Record record{{producer.client, number_}, producer.client, sent.topic, id, none, 0, send, send};
+    Record record{name, producer.client, sent.topic, id, none, 0, send, send};
     if (input != none) {
       const Record& source = facts_.records[facts_.copies[input].record];
       record.name = source.name;
@@ -284,7 +292,10 @@ class RecordTracker::Handler {
     }
     facts_.records.push_back(record);
     set_key(id, sent.key_hash);
-    facts_.tally.add(Metric::sent, {.client = record.client, .topic = record.topic, .in_total = input == none});
+    facts_.calls.link(facts_.calls.find(record.name), id);
+    const Scopes scopes = scopes_of(record, input);
+    facts_.tally.add(Metric::sent, scopes);
+    if (producer.is_real && scopes.in_total) facts_.sources.add_record_without_call();
     return id;
   }
 

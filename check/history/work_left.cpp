@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "check/history/fetching.h"
+
 namespace klamm::check {
 namespace {
 
@@ -65,6 +67,23 @@ bool awaits_answers(const ProducerFacts& producer) {
   return producer.live && producer.unanswered > 0 && !producer.is_real;
 }
 
+bool is_outstanding(const Facts& facts, const Call& call) {
+  if (call.ended_at == never) {
+    const HostFacts& caller = facts.hosts[call.caller];
+    return caller.running && (caller.last_ending == none || facts.time_of(caller.last_ending) < call.at);
+  }
+  return call.is_promised() && std::ranges::none_of(call.records, [&](RecordId id) {
+           const Record record = facts.records[id];
+           if (record.topic != call.topic) return false;
+           for (CopyId next = record.last_copy; next != none; next = facts.copies[next].earlier_of_record) {
+             const Copy copy = facts.copies[next];
+             if (copy.readable_at != never && copy.marker != Marker::aborted && copy.marker != Marker::open)
+               return true;
+           }
+           return record.acked_send != none;
+         });
+}
+
 bool is_running(const Facts& facts, const GroupFacts& group) {
   return !group.live_consumers.empty() ||
          std::ranges::any_of(group.hosts, [&](sim::HostId id) { return facts.hosts[id].running; });
@@ -99,6 +118,8 @@ CopyId next_to_read(const Facts& facts, const PartitionFacts& partition, Offset 
 }
 
 bool has_caught_up(const Facts& facts, const GroupFacts& group) {
+  if (has_own_records_left(facts, group)) return false;
+  if (group.is_judged_by_fetches()) return has_fetched_all(facts, group);
   for (const ConsumerId id : group.live_consumers) {
     if (facts.hosts[facts.consumers[id].host].backlog > 0) return false;
   }

@@ -10,6 +10,8 @@ bool is_replicated(const Facts& facts, const PartitionFacts& partition);
 // An application was told of a commit whose marker has not reached the partition.
 bool awaits_marker(const Facts& facts, const PartitionFacts& partition);
 bool awaits_answers(const ProducerFacts& producer);
+// It has yet to be answered, or the service has yet to keep its promise. An outbox's relay may take its time.
+bool is_outstanding(const Facts& facts, const Call& call);
 
 bool is_running(const Facts& facts, const GroupFacts& group);
 bool is_stable(const Facts& facts, const GroupFacts& group);

@@ -6,6 +6,7 @@
 #include "check/explain/causes/causes.h"
 #include "check/explain/narrator.h"
 #include "sim/text/figures.h"
+#include "sim/text/words.h"
 #include "sim/world.h"
 
 namespace klamm::check {
@@ -28,11 +29,11 @@ auto rank(const Finding& finding) {
 }
 
 // "shop-3 and shop-7 to shop-9", or where they are scattered "shop-3 and 12 more, up to shop-80".
-std::string summarise(const Facts& facts, const std::vector<RecordId>& records) {
-  const Narrator say{facts};
+std::string summarise(const Facts& facts, const std::vector<RecordName>& records) {
+  const auto text = [&](const RecordName& name) { return name.text(facts.world.names()); };
   const auto follows = [&](size_t index) {
-    const RecordName& before = facts.records[records[index - 1]].name;
-    const RecordName& name = facts.records[records[index]].name;
+    const RecordName& before = records[index - 1];
+    const RecordName& name = records[index];
     return name.producer == before.producer && name.number >= 0 && name.number - before.number <= 1;
   };
   std::vector<std::string> runs;
@@ -40,11 +41,10 @@ std::string summarise(const Facts& facts, const std::vector<RecordId>& records) 
   while (next < records.size() && runs.size() < most_runs_shown) {
     const size_t first = next++;
     while (next < records.size() && follows(next)) ++next;
-    runs.push_back(say.record(records[first]) + (next - first > 1 ? " to " + say.record(records[next - 1]) : ""));
+    runs.push_back(text(records[first]) + (next - first > 1 ? " to " + text(records[next - 1]) : ""));
   }
   if (next == records.size()) return list_text(runs);
-  return fmt::format("{} and {} more, up to {}", say.record(records.front()), records.size() - 1,
-                     say.record(records.back()));
+  return fmt::format("{} and {} more, up to {}", text(records.front()), records.size() - 1, text(records.back()));
 }
 
 // The invariant itself allows for these, so it has not failed.
@@ -81,7 +81,9 @@ void Findings::add(const Harm& harm, const Scopes& scopes, Harmed victim) {
     shares_[{harm.kind, scopes.client, scopes.host, scopes.topic, scopes.partition}] += victim.count;
   alike.count += victim.count;
   alike.all_scopes.insert({scopes.client, scopes.topic, scopes.partition});
-  if (is_record) {
+  if (harm.evidence.call != none) {
+    alike.calls.push_back(facts_.calls.all[harm.evidence.call].name);
+  } else if (is_record) {
     alike.records.push_back(harm.evidence.record);
   } else {
     alike.names.push_back(std::move(victim.name));
@@ -100,6 +102,12 @@ Finding Findings::finding_of(const Key& key, SimilarHarms& found) const {
                   .bug = found.ruling.bug != nullptr ? std::string{found.ruling.bug->id} : "",
                   .harm = found.first};
   for (const auto& [who, where, part] : found.all_scopes) finding.scopes.push_back(names_of({who, where, part}));
+  if (!found.calls.empty()) {
+    finding.summary = summarise(facts_, found.calls);
+    found.calls.resize(std::min(found.calls.size(), most_names_kept));
+    finding.records = mapped(found.calls, [this](const RecordName& name) { return name.text(facts_.world.names()); });
+    return finding;
+  }
   if (found.records.empty()) {
     finding.summary = list_text(found.names, most_runs_shown);
     found.names.resize(std::min(found.names.size(), most_names_kept));
@@ -111,7 +119,7 @@ Finding Findings::finding_of(const Key& key, SimilarHarms& found) const {
     return std::tuple{name.producer, name.number, id};
   });
   found.records.erase(std::unique(found.records.begin(), found.records.end()), found.records.end());
-  finding.summary = summarise(facts_, found.records);
+  finding.summary = summarise(facts_, mapped(found.records, [this](RecordId id) { return facts_.records[id].name; }));
   finding.record_ids = found.records;
   found.records.resize(std::min(found.records.size(), most_names_kept));
   for (const RecordId id : found.records) finding.records.push_back(Narrator{facts_}.record(id));

@@ -38,6 +38,7 @@ class Findings {
     Scopes scopes;
     int64_t count = 0;
     std::vector<RecordId> records{};
+    std::vector<RecordName> calls{};
     std::vector<std::string> names{};
     std::set<std::array<sim::Name, 3>> all_scopes{};
     std::set<std::string> broken_in{};  // an invariant counts each partition once

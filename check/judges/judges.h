@@ -43,6 +43,7 @@ struct JudgeContext {
 };
 
 void judge_sends(const JudgeContext& judging);       // lost, dropped, unnoticed, expired, ghosts, input-has-output
+void judge_calls(const JudgeContext& judging);       // lost, unnoticed and ghosts of HTTP calls
 void judge_order(const JudgeContext& judging);       // duplicated, reordered, stale_keys
 void judge_reading(const JudgeContext& judging);     // skipped, unprocessed, aborted_reads, tombstone-reaches-consumers
 void judge_repeats(const JudgeContext& judging);     // reprocessed, repeated, out_of_order, clean-handover
@@ -56,6 +57,8 @@ void take_measures(const JudgeContext& judging);
 Harm find_loss(const JudgeContext& judging, RecordId record);
 // It was not told so, and the record is in no final log.
 Harm find_drop(const JudgeContext& judging, RecordId record);
+// Whether that topic keeps a record with the call's name.
+bool is_kept_in(const JudgeContext& judging, const Call& call, sim::Name topic);
 // Why the marker behind that copy is not of the kind that its transaction's was.
 Mechanism find_wrong_marker(const Facts& facts, CopyId copy, bool should_commit);
 

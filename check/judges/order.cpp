@@ -85,6 +85,7 @@ void judge_keys(const JudgeContext& judging) {
     const RecordId wanted = last_acked.get(key);
     if (wanted == none) continue;
     const Record& record = facts.records[wanted];
+    if (facts.is_of_framework(record.topic)) continue;
     const CopyId last = last_stored.get(key);
     if (last != none && facts.sends[facts.copies[last].send].value_hash == facts.sends[record.acked_send].value_hash)
       continue;
@@ -118,7 +119,7 @@ void judge_order(const JudgeContext& judging) {
     // A topic that was made again is another topic.
     if (first == none || facts.partitions[facts.copies[first].partition].deleted_at <= facts.copies[id].at) {
       first = id;
-    } else {
+    } else if (!facts.is_of_framework(facts.partitions[facts.copies[id].partition].topic)) {
       judging.findings.add(find_duplicate(judging, first, id), judging.scopes_of(facts.copies[id]));
     }
   }

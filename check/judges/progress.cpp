@@ -1,4 +1,5 @@
 // Finds what was still not moving when the time to settle ran out.
+#include "check/history/fetching.h"
 #include "check/history/work_left.h"
 #include "check/judges/judges.h"
 #include "sim/world.h"
@@ -57,6 +58,13 @@ CopyId first_unread(const Facts& facts, const GroupFacts& group) {
     const PartitionFacts& partition = facts.partitions[id];
     const Progress& progress = group.progress.get(id);
     if (progress.client == sim::Name::none || !partition.exists() || partition.acting_leader() == nullptr) continue;
+    if (group.is_judged_by_fetches()) {
+      const CopyId uncommitted = first_uncommitted(facts, group, id);
+      if (uncommitted != none && is_abandoned(facts, group, uncommitted)) return uncommitted;
+      const Offset from = std::max(passed_by_fetches(progress), progress.fetched_to);
+      if (const CopyId next = next_to_read(facts, partition, from, progress.read_committed); next != none) return next;
+      continue;
+    }
     const ConsumerFacts* owner = owner_of(facts, group, id);
     const bool is_idle = owner != nullptr && facts.hosts[owner->host].backlog == 0;
     const Offset from = is_idle ? owner->positions.get(id).next : std::max(progress.committed, progress.last_set);

@@ -1,4 +1,5 @@
 // Finds the records that a group passed without finishing, has yet to reach, or should never have been handed.
+#include "check/history/fetching.h"
 #include "check/history/work_left.h"
 #include "check/judges/judges.h"
 
@@ -26,7 +27,7 @@ class GroupJudge {
 
   void judge() {
     for (RecordId record = 0; record < std::ssize(facts_.records); ++record) {
-      judge_aborted(record);
+      if (!by_fetches_) judge_aborted(record);
       judge_unfinished(record);
     }
     for (PartitionId id = 0; id < std::ssize(facts_.partitions); ++id) {
@@ -49,6 +50,7 @@ class GroupJudge {
   Offset passed_in(PartitionId id) const {
     const ConsumerFacts* owner = owner_of(facts_, group_, id);
     const Progress& progress = group_.progress.get(id);
+    if (by_fetches_) return passed_by_fetches(progress);
     if (owner != nullptr && facts_.hosts[owner->host].backlog == 0)
       return once_checked(id, owner->positions.get(id).next, std::max(progress.last_set_at, progress.last_handed_at));
     return std::max(once_checked(id, progress.committed, progress.committed_at),
@@ -88,6 +90,8 @@ class GroupJudge {
 
   void judge_unfinished(RecordId record) {
     const Reading reading = facts_.reading_of(group_, record);
+    if (const CopyId fetched = by_fetches_ ? fetched_copy(facts_, group_, record) : none; fetched != none)
+      return judge_fetched(fetched);
     if (reading.dealt_with() || copied_.get(record) != 0) return;
     const CopyId ahead = logs_.find_copy(record, [&](CopyId id) {
       const Copy& copy = facts_.copies[id];
@@ -100,6 +104,20 @@ class GroupJudge {
              (reading.given_up || (copy.offset < passed_[copy.partition] && !may_be_compacted(id, reading)));
     });
     if (behind != none) add_once(find_skip(behind, reading), record);
+  }
+
+  void judge_fetched(CopyId id) {
+    const Copy copy = facts_.copies[id];
+    if (!judging_.settled || !is_wanted(id) || logs_.fate(id) != Fate::stored) return;
+    const auto [entry, is_new] = abandoned_.try_emplace(copy.partition, none);
+    if (is_new) {
+      const CopyId first = first_uncommitted(facts_, group_, copy.partition);
+      if (first != none && is_abandoned(facts_, group_, first)) entry->second = first;
+    }
+    if (entry->second == none || copy.offset < facts_.copies[entry->second].offset) return;
+    Harm harm = stalls_.at(Metric::unprocessed, entry->second);
+    harm.evidence.record = copy.record;
+    add(harm);
   }
 
   // Each replica compacts by itself, so the one that the group read from may have been ahead of the last leader.
@@ -166,7 +184,8 @@ class GroupJudge {
       return by(Mechanism::topic_recreated);
     }
     // Whether a real client was handed the record is not known, so this is never Kafka's fault.
-    if (is_real_ && logs_.is_kept(id) && came_by) return by(Mechanism::not_reported);
+    if (is_real_ && logs_.is_kept(id) && came_by)
+      return by(by_fetches_ ? Mechanism::never_fetched : Mechanism::not_reported);
     if (reading.handed_to != none && came_by) return by(Mechanism::committed_unfinished);
     if (came_by && logs_.fate(id) == Fate::gone) return by(Mechanism::lost_unread);
     if (jump != nullptr) return by(mechanism_of(*jump, copy));
@@ -275,8 +294,10 @@ class GroupJudge {
   Stalls stalls_;
   std::set<RecordId>& missed_;
   bool is_real_ = false;
-  std::vector<Offset> passed_;  // by partition
-  Table<uint8_t> copied_;       // by record
+  bool by_fetches_ = group_.is_judged_by_fetches();
+  std::map<PartitionId, CopyId> abandoned_;  // the first
+  std::vector<Offset> passed_;               // by partition
+  Table<uint8_t> copied_;                    // by record
   std::map<PartitionId, Harm> first_stalls_;
 };
 

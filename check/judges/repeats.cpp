@@ -87,10 +87,44 @@ Mechanism find_inversion(const Facts& facts, const Inversion& inversion) {
                                                                       : find_key_split(facts, late, early);
 }
 
+// Its figures take the place of those from the odd id that the program has printed. Only now are its topics known.
+void judge_redeliveries(const JudgeContext& judging, const GroupFacts& group) {
+  const Facts& facts = judging.facts;
+  Tally& tally = judging.findings.tally();
+  tally.subtract(group.fetching.as_reported);
+  const auto count = [&](Metric metric, CopyId id, ConsumerId consumer) {
+    const PartitionId partition = facts.copies[id].partition;
+    if (group.progress.get(partition).client == sim::Name::none) return false;
+    Scopes scopes = judging.scopes_in(partition, facts.consumers[consumer].client);
+    scopes.host = facts.hosts[facts.consumers[consumer].host].name;
+    tally.add(metric, scopes);
+    return true;
+  };
+  for (CopyId id = 0; id < std::ssize(facts.copies); ++id) {
+    if (const ConsumerId by = group.fetching.copies.get(id).by; by != none) count(Metric::processed, id, by);
+  }
+  for (const Redelivery& again : group.fetching.redeliveries) {
+    Evidence evidence = judging.of_reading(group, again.copy, again.consumer);
+    evidence.other = again.earlier;
+    evidence.at = again.at;
+    const Scopes scopes = judging.scopes_in(evidence.partition, facts.consumers[again.consumer].client);
+    if (again.copy == again.earlier && count(Metric::reprocessed, again.copy, again.consumer)) {
+      count(Metric::processed, again.copy, again.before.by);
+      judging.findings.add({Metric::reprocessed, Mechanism::redelivered, evidence}, scopes);
+    }
+    if (again.first_at_any_offset && count(Metric::repeated, again.copy, again.consumer))
+      judging.findings.add({Metric::repeated, Mechanism::redelivered, evidence}, scopes);
+  }
+}
+
 }  // namespace
 
 void judge_repeats(const JudgeContext& judging) {
   for (const GroupFacts& group : judging.facts.groups) {
+    if (group.is_judged_by_fetches()) {
+      judge_redeliveries(judging, group);
+      continue;
+    }
     for (const Repeat& repeat : group.repeats) judge_repeat(judging, group, repeat);
     for (const Inversion& inversion : group.inversions) {
       Evidence evidence = judging.of_reading(group, inversion.copy, inversion.consumer);

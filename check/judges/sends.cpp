@@ -55,7 +55,7 @@ void judge_kept(const JudgeContext& judging, CopyId effective) {
   const Facts& facts = judging.facts;
   const Copy& copy = facts.copies[effective];
   const Record& record = facts.records[copy.record];
-  if (record.reported == Answer::failed) {
+  if (record.reported == Answer::failed && facts.calls.carried_by(copy.record) == nullptr) {
     Evidence evidence = judging.of_copy(effective);
     if (facts.sends[record.last_send].answer == Answer::failed) evidence.send = record.last_send;
     judging.findings.add({Metric::ghosts, Mechanism::failed_yet_stored, evidence}, judging.scopes_of(copy));
@@ -76,6 +76,27 @@ bool lasted_until_deletion(const JudgeContext& judging, RecordId record) {
     const Copy& copy = judging.facts.copies[id];
     return judging.facts.partitions[copy.partition].first_without(copy.offset, copy.epoch, copy.at) == nullptr;
   }) != none;
+}
+
+// Whether a program's send that came to nothing leaves nobody short.
+bool is_missed_by_nobody(const JudgeContext& judging, RecordId id) {
+  const Facts& facts = judging.facts;
+  const Record& record = facts.records[id];
+  const Send& last = facts.sends[record.last_send];
+  if (const Call* call = facts.calls.carried_by(id)) {
+    // In the promised topic it is the call that is judged.
+    if (call->topic == record.topic) return last.input == none || call->is_acked();
+    return last.input == none && (!call->is_acked() || is_kept_in(judging, *call, record.topic));
+  }
+  const ProducerFacts& producer = facts.producers[last.producer];
+  if (!producer.is_real || !facts.sources.has_programs()) return false;
+  if (facts.is_of_framework(record.topic)) return true;
+  // It has read its input again. Without an id, nothing shows whether it has then made this record anew.
+  const HostFacts& host = facts.hosts[producer.host];
+  return host.declared_group != none && last.input == none && record.name.producer == host.name &&
+         last.transmissions > 0 &&
+         std::ranges::any_of(facts.groups[host.declared_group].fetching.rereads,
+                             [&](const auto& reread) { return reread.first <= last.at && last.at <= reread.second; });
 }
 
 void judge_record(const JudgeContext& judging, RecordId id) {
@@ -106,10 +127,13 @@ void judge_record(const JudgeContext& judging, RecordId id) {
   if (record.acked_send != none) {
     const Harm loss = find_loss(judging, id);
     if (loss.evidence.partition != none) scopes.partition = facts.partitions[loss.evidence.partition].name;
+    const Call* call = facts.calls.carried_by(id);
+    if (call != nullptr && call->is_acked() && call->topic == record.topic && !is_kept_in(judging, *call, call->topic))
+      scopes.host = call->name.producer;
     judging.findings.add(loss, scopes);
     return add_unnoticed(judging, loss.evidence, scopes);
   }
-  if (judge_missing_output(judging, id) || last.taken_over) return;
+  if (is_missed_by_nobody(judging, id) || judge_missing_output(judging, id) || last.taken_over) return;
   // A record of an aborted transaction is where it should be, whether or not that is in a log.
   const bool rolled_back = last.told == events::TransactionOutcome::aborted &&
                            (last.answer != Answer::failed || last.failure == events::SendFailure::transaction_ended);

@@ -92,6 +92,10 @@ Harm Stalls::at(Metric kind, CopyId next) const {
   if (owner != nullptr) evidence.consumer = facts.id_of(*owner);
 
   if (reading.failures > 0 && !reading.dealt_with()) return by(Mechanism::poison_record);
+  if (const ConsumerId taker = group_.fetching.copies.get(next).by; taker != none && group_.is_judged_by_fetches()) {
+    evidence.consumer = taker;
+    return by(Mechanism::fetched_uncommitted);
+  }
   if (!is_running(facts, group_)) {
     evidence.fault = ending_;
     if (refused_output_ != none) {
@@ -114,6 +118,7 @@ Harm Stalls::at(Metric kind, CopyId next) const {
     return by(Mechanism::endless_aborts);
   }
   if (keeps_polling_late(facts, group_, owner)) return by(Mechanism::endless_rebalances);
+  if (group_.is_judged_by_fetches() && progress.fetches_at >= 0) return by(Mechanism::never_fetched);
   if (owner == nullptr) return by(Mechanism::no_owner);
   if (facts.hosts[owner->host].backlog > 0 || facts.world.now() - progress.last_handed_at < recently)
     return by(Mechanism::too_slow);

@@ -29,8 +29,9 @@ bool has_wrong_marker(const HarmContext& context) {
 }
 
 bool loses_write_acked_by_all(const HarmContext& context) {
-  return context.harm.kind == Metric::lost && context.producer().settings.acks == -1 &&
-         !context.is_by({above_high_watermark});
+  // A call's loss is of a record that no broker acked.
+  return context.harm.kind == Metric::lost && context.harm.evidence.call == none &&
+         context.producer().settings.acks == -1 && !context.is_by({above_high_watermark});
 }
 
 bool shows_aborted_record(const HarmContext& context) { return context.is_by({abort_ignored}); }

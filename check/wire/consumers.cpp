@@ -2,6 +2,7 @@
 
 #include "check/history/facts.h"
 #include "protocol/events/outside.h"
+#include "protocol/records/batch.h"
 #include "sim/world.h"
 
 namespace klamm::wire {
@@ -53,6 +54,29 @@ void Consumers::fetches(sim::Host& client, bool read_committed) {
   consumer.read_committed = read_committed;
   // Not before this, as only a fetch shows the isolation level.
   if (followed_.contains(client.id())) introduce(client, consumer);
+}
+
+void Consumers::fetches_from(sim::Host& client, const std::string& partition, protocol::Offset offset, bool is_sure,
+                             bool is_news) {
+  Consumer& consumer = consumer_on(client);
+  const sim::Name name = client.intern(partition);
+  if (consumer.serial != 0 && (consumer.fetched.insert(name).second || is_news))
+    world_.emit(client.id(), events::FetchMoved{consumer.serial, name, offset, is_sure});
+}
+
+void Consumers::keeps_fetching(sim::Host& client) {
+  if (const int64_t serial = consumer_on(client).serial; serial != 0)
+    world_.emit(client.id(), events::FetchSent{serial});
+}
+
+void Consumers::given(sim::Host& client, const std::string& partition, protocol::Offset from, sim::ByteSpan batches) {
+  const int64_t serial = consumer_on(client).serial;
+  if (serial == 0) return;
+  for (const protocol::BatchView batch : protocol::Batches{batches}) {
+    if (batch.magic() != protocol::batch_magic || batch.is_control() || batch.next_offset() <= from) continue;
+    world_.emit(client.id(), events::BatchFetched{serial, client.intern(partition), std::max(from, batch.base_offset()),
+                                                  batch.next_offset(), batch.leader_epoch()});
+  }
 }
 
 void Consumers::told_committed(sim::Host& client, std::string_view partition, protocol::Offset offset) {
@@ -136,7 +160,16 @@ check::CopyId Consumers::likeliest_copy(const Consumer& consumer, check::GroupId
   return best;
 }
 
-check::CopyId Consumers::process(sim::Host& client, std::string_view id) {
+// A program that names each record that it finishes begins with the first that it gets, and soon has named most.
+bool Consumers::shows_a_habit(check::GroupId group, check::CopyId reported) {
+  const check::Fetching& fetching = facts_.groups[group].fetching;
+  if (fetching.reports_its_work || !facts_.sources.has_programs()) return false;
+  std::set<check::CopyId>& all = plainly_reported_[group];
+  all.insert(reported);
+  return fetching.copies.get(reported).opens || 2 * std::ssize(all) > fetching.copy_count;
+}
+
+check::CopyId Consumers::process(sim::Host& client, std::string_view id, bool is_plain) {
   Consumer& consumer = consumer_on(client);
   follow(client);
   introduce(client, consumer);
@@ -146,6 +179,7 @@ check::CopyId Consumers::process(sim::Host& client, std::string_view id) {
   const check::Copy copy = facts_.copies[copy_id];
   const sim::Name partition = facts_.partitions[copy.partition].name;
   if (facts_.partition_ids.get(partition) != copy.partition) return check::none;
+  if (is_plain && shows_a_habit(group, copy_id)) world_.emit(client.id(), events::ReportsItsWork{consumer.serial});
   if (consumer.placed.empty()) take(client, consumer, partition);
   world_.emit(client.id(), events::RecordHanded{consumer.serial, partition, copy.offset, copy.epoch});
   return copy_id;

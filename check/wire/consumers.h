@@ -1,5 +1,6 @@
 // The consumers behind the wire: where each starts in its partitions, and which copy of a record it has processed.
-// Fetches show only what a client buffers, so nothing counts as read until the application reports it.
+// Fetches show only what a client buffers, so nothing counts as read until the application reports it. Of a program
+// they are published too, in case that it reports nothing.
 #pragma once
 
 #include <map>
@@ -10,6 +11,7 @@
 #include "check/wire/peer.h"
 #include "check/wire/records_by_id.h"
 #include "protocol/events/consumer.h"
+#include "sim/bytes.h"
 
 namespace klamm::wire {
 
@@ -23,6 +25,11 @@ class Consumers {
   void leaves(sim::Host& client);
   void all_leave();
   void fetches(sim::Host& client, bool read_committed);
+  // These three are for a program's group, after `fetches`.
+  void fetches_from(sim::Host& client, const std::string& partition, protocol::Offset offset, bool is_sure,
+                    bool is_news);
+  void keeps_fetching(sim::Host& client);
+  void given(sim::Host& client, const std::string& partition, protocol::Offset from, sim::ByteSpan batches);
   // Under either group protocol, a consumer asks for the committed offset when it is given a partition.
   void told_committed(sim::Host& client, std::string_view partition, protocol::Offset offset);
   void told_out_of_range(sim::Host& client, std::string_view partition);
@@ -30,7 +37,7 @@ class Consumers {
 
   void follow(sim::Host& client);
   // The copy that it takes the client to have read. `none` if there is none, or its topic has been made anew.
-  check::CopyId process(sim::Host& client, std::string_view id);
+  check::CopyId process(sim::Host& client, std::string_view id, bool is_plain = true);
 
   std::vector<sim::Host*> members_of(sim::Name group) const;
 
@@ -50,12 +57,14 @@ class Consumers {
     std::set<check::PartitionId> placed;  // since it last joined
     std::map<sim::Name, events::PositionSource> resetting;
     std::vector<Start> untold;
+    std::set<sim::Name> fetched;
   };
 
   Consumer& consumer_on(sim::Host& client);
   void introduce(sim::Host& client, Consumer& consumer);
   void take(sim::Host& client, Consumer& consumer, sim::Name partition);
   void start_at(sim::Host& client, Consumer& consumer, const Start& start);
+  bool shows_a_habit(check::GroupId group, check::CopyId reported);
   check::CopyId likeliest_copy(const Consumer& consumer, check::GroupId group, std::string_view id) const;
 
   sim::World& world_;
@@ -63,6 +72,7 @@ class Consumers {
   const RecordsById& by_id_;
   std::map<sim::HostId, Consumer> consumers_;
   std::set<sim::HostId> followed_;
+  std::map<check::GroupId, std::set<check::CopyId>> plainly_reported_;  // until that is a habit
   std::map<sim::Name, std::set<sim::HostId>> members_;
 };
 

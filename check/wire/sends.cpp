@@ -52,12 +52,19 @@ void Sends::transmit(const Peer& peer, int32_t correlation_id, const protocol::P
       Batch batch{peer.scoped(topic), client.intern(peer.partition(topic, index)), {}};
       if (facts_.is_internal(batch.topic) || !partitions.insert(batch.partition).second) continue;
       if (view.has_producer_id()) batch.id_and_epoch = {view.producer_id(), view.producer_epoch()};
+      const bool has_ids = !facts_.is_of_framework(batch.topic);
       protocol::Records records{view};
       for (const protocol::RecordView& record : records) {
         const int64_t key = events::content_hash(record.key);
         const int64_t value = events::content_hash(record.value);
         batch.records.push_back({key, value, content_of(batch.topic, key, value), record.timestamp,
-                                 view.base_sequence() + std::ssize(batch.records), identify_(record).value_or("")});
+                                 view.base_sequence() + std::ssize(batch.records),
+                                 has_ids ? identify_(record).value_or("") : ""});
+        if (!has_ids || !find_calls_) continue;
+        Seen& seen = batch.records.back();
+        for (const std::string_view call : find_calls_(record)) {
+          if (call != seen.id) seen.further_calls.push_back(by_id_.name_for(call));
+        }
       }
       if (batch.records.empty()) continue;
 
@@ -136,6 +143,8 @@ void Sends::find_sends(sim::Host& client, Batch& batch) {
     if (seen.send == none) {
       has_new = true;
       seen.send = seen.id.empty() ? send_without_id(client, batch, seen) : send_with_id(client, batch, seen);
+      for (const check::RecordName& call : seen.further_calls)
+        world_.emit(client.id(), events::RecordCarries{serials_.get(seen.send), call.producer, call.number});
     }
     const UnackedSend* unacked = unacked_.of(seen.send);
     if (unacked != nullptr && &seen == &batch.records.front()) retried_for = unacked->error;

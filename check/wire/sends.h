@@ -25,6 +25,7 @@ class Sends {
   void report_sent(sim::Host& client, std::string_view id);
   void report_failed(sim::Host& client, std::string_view id);
   void declare_output(sim::Host& client, sim::Name topic) { outputs_.emplace(client.id(), topic); }
+  void look_for_calls(FindCalls find) { find_calls_ = std::move(find); }
 
  private:
   // A record as its batch shows it.
@@ -36,6 +37,7 @@ class Sends {
     int64_t sequence;
     std::string_view id;  // empty if it has none; valid only while the request is read
     check::SendId send = check::none;
+    std::vector<check::RecordName> further_calls{};
   };
   struct Batch {
     sim::Name topic;
@@ -78,6 +80,7 @@ class Sends {
   Producers& producers_;
   Consumers& consumers_;
   Identify identify_;
+  FindCalls find_calls_;
   std::map<sim::HostId, int64_t> counts_without_id_;
   std::set<std::pair<sim::HostId, sim::Name>> outputs_;
   check::PackedTable<int64_t> serials_;  // by send; 0 unless it came through the tap

@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "check/history/facts.h"
+#include "check/wire/group_traffic.h"
 #include "check/wire/sends.h"
 #include "protocol/headers.h"
 #include "protocol/messages/consumer_group_heartbeat.h"
@@ -12,6 +13,7 @@
 #include "protocol/messages/fetch.h"
 #include "protocol/messages/init_producer_id.h"
 #include "protocol/messages/join_group.h"
+#include "protocol/messages/leave_group.h"
 #include "protocol/messages/list_offsets.h"
 #include "protocol/messages/metadata.h"
 #include "protocol/messages/offset_commit.h"
@@ -35,6 +37,8 @@ struct Awaited {
 struct Tapped {
   Peer peer;
   std::deque<Awaited> awaited{};
+  // Where a program's group fetches on this connection. In a fetch session, a request names only what has changed.
+  std::map<std::string, protocol::Offset> fetches_at{};
 };
 
 namespace {
@@ -43,6 +47,28 @@ protocol::Reader reader_of(const sim::Bytes& frame) {
   protocol::Reader reader{frame};
   reader.int32();
   return reader;
+}
+
+// Every assignor's metadata begins with a version and the topics.
+std::vector<std::string> subscription_in(const protocol::JoinGroupRequest& join) {
+  std::vector<std::string> topics;
+  if (join.protocol_type != "consumer" || join.protocols.empty()) return topics;
+  const sim::Bytes& metadata = join.protocols.front().metadata;
+  std::string_view rest{reinterpret_cast<const char*>(metadata.data()), metadata.size()};
+  const auto take = [&](size_t size) {
+    const std::string_view taken = rest.substr(0, size);
+    rest.remove_prefix(taken.size());
+    return taken;
+  };
+  const auto number = [&](size_t size) {
+    size_t value = 0;
+    for (const char byte : take(size)) value = value << 8 | static_cast<uint8_t>(byte);
+    return value;
+  };
+  take(sizeof(int16_t));
+  for (size_t left = number(sizeof(int32_t)); left > 0 && !rest.empty(); --left)
+    topics.emplace_back(take(number(sizeof(int16_t))));
+  return topics;
 }
 
 }  // namespace
@@ -61,6 +87,7 @@ struct WireTap::State {
         sources(history.sources()),
         source(seen_as),
         by_id(facts),
+        traffic(facts),
         producers(world),
         consumers(world, facts, by_id),
         sends(facts, by_id, producers, consumers, std::move(identify)) {}
@@ -69,19 +96,31 @@ struct WireTap::State {
     sources.add_real_client(client.id());
     sources.declare(source == check::Source::wire ? check::Source::reports : source, side);
   }
-  void joins(const Peer& peer, std::string_view group) {
+  void joins(const Peer& peer, std::string_view group, const std::string& client_id,
+             const std::vector<std::string>& subscription) {
     sources.declare(source, check::Side::consumer);
-    consumers.joins(peer.client, peer.scoped(group));
+    if (traffic.joins(peer, group, client_id, subscription)) consumers.joins(peer.client, peer.scoped(group));
+  }
+  void leaves(const Peer& peer, std::string_view group, const std::string& client_id) {
+    if (traffic.leaves(peer, group, client_id)) consumers.leaves(peer.client);
+  }
+  void commits(const Peer& peer, std::string_view group, const std::string& client_id) {
+    if (traffic.speaks_of(peer, group, client_id)) consumers.commits(peer.client, peer.scoped(group));
   }
 
   void on_request(Tapped& tapped, protocol::Reader reader);
-  void on_response(const Peer& peer, const Awaited& request, protocol::Reader reader);
+  void on_response(const Tapped& tapped, const Awaited& request, protocol::Reader reader);
+  void on_fetch(Tapped& tapped, const std::string& client_id, const protocol::FetchRequest& request);
+  void on_fetched(const Tapped& tapped, const protocol::FetchResponse& response);
+  bool asks_for_own_offsets(const Peer& peer, const std::string& client_id,
+                            const protocol::OffsetFetchRequest& request);
   void on_offsets(const Peer& peer, const std::vector<protocol::OffsetFetchResponse::Topic>& offsets);
 
   const check::Facts& facts;
   check::Sources& sources;
   check::Source source;
   RecordsById by_id;
+  GroupTraffic traffic;
   Producers producers;
   Consumers consumers;
   Sends sends;
@@ -118,24 +157,33 @@ void WireTap::State::on_request(Tapped& tapped, protocol::Reader reader) {
       break;
     }
     case ApiKey::fetch:
-      consumers.fetches(peer.client, decode<FetchRequest>(reader, version).isolation_level != 0);
+      on_fetch(tapped, header.client_id, decode<FetchRequest>(reader, version));
       sources.declare(source, check::Side::consumer);
       break;
-    case ApiKey::metadata:
     case ApiKey::offset_fetch:
+      if (!asks_for_own_offsets(peer, header.client_id, decode<OffsetFetchRequest>(reader, version))) return;
+      break;
+    case ApiKey::metadata:
     case ApiKey::list_offsets: break;
-    case ApiKey::join_group: return joins(peer, decode<JoinGroupRequest>(reader, version).group_id);
+    case ApiKey::join_group: {
+      const auto join = decode<JoinGroupRequest>(reader, version);
+      return joins(peer, join.group_id, header.client_id, subscription_in(join));
+    }
     case ApiKey::consumer_group_heartbeat: {
       const auto heartbeat = decode<ConsumerGroupHeartbeatRequest>(reader, version);
-      if (heartbeat.member_epoch == 0) joins(peer, heartbeat.group_id);
-      if (heartbeat.member_epoch < 0) consumers.leaves(peer.client);
+      if (heartbeat.member_epoch == 0) {
+        joins(peer, heartbeat.group_id, header.client_id,
+              heartbeat.subscribed_topic_names.value_or(std::vector<std::string>{}));
+      }
+      if (heartbeat.member_epoch < 0) leaves(peer, heartbeat.group_id, header.client_id);
       return;
     }
-    case ApiKey::leave_group: return consumers.leaves(peer.client);
+    case ApiKey::leave_group:
+      return leaves(peer, decode<LeaveGroupRequest>(reader, version).group_id, header.client_id);
     case ApiKey::offset_commit:
-      return consumers.commits(peer.client, peer.scoped(decode<OffsetCommitRequest>(reader, version).group_id));
+      return commits(peer, decode<OffsetCommitRequest>(reader, version).group_id, header.client_id);
     case ApiKey::txn_offset_commit:
-      return consumers.commits(peer.client, peer.scoped(decode<TxnOffsetCommitRequest>(reader, version).group_id));
+      return commits(peer, decode<TxnOffsetCommitRequest>(reader, version).group_id, header.client_id);
     default: return;
   }
   tapped.awaited.push_back(awaited);
@@ -152,8 +200,9 @@ void WireTap::State::on_offsets(const Peer& peer, const std::vector<protocol::Of
   }
 }
 
-void WireTap::State::on_response(const Peer& peer, const Awaited& request, protocol::Reader reader) {
+void WireTap::State::on_response(const Tapped& tapped, const Awaited& request, protocol::Reader reader) {
   using namespace protocol;
+  const Peer& peer = tapped.peer;
   const int16_t version = request.version;
   read_response_header(reader, request.api, version);
   switch (request.api) {
@@ -189,20 +238,63 @@ void WireTap::State::on_response(const Peer& peer, const Awaited& request, proto
         }
       }
       return;
-    default:
-      for (const auto& topic : decode<FetchResponse>(reader, version).responses) {
-        for (const auto& each : topic.partitions) {
-          if (each.error_code != ErrorCode::offset_out_of_range) continue;
-          consumers.told_out_of_range(peer.client,
-                                      peer.partition(peer.topic(topic.topic, topic.topic_id), each.partition_index));
-        }
+    default: return on_fetched(tapped, decode<FetchResponse>(reader, version));
+  }
+}
+
+bool WireTap::State::asks_for_own_offsets(const Peer& peer, const std::string& client_id,
+                                          const protocol::OffsetFetchRequest& request) {
+  const bool is_batched = !request.groups.empty();
+  const auto& asked = is_batched ? request.groups.front().topics : request.topics;
+  std::vector<std::string> names;
+  for (size_t index = 0; asked && index < asked->size(); ++index)
+    names.emplace_back(peer.topic((*asked)[index].name, (*asked)[index].topic_id));
+  return traffic.speaks_of(peer, is_batched ? request.groups.front().group_id : request.group_id, client_id, names);
+}
+
+void WireTap::State::on_fetch(Tapped& tapped, const std::string& client_id, const protocol::FetchRequest& request) {
+  const Peer& peer = tapped.peer;
+  const bool reads_committed = request.isolation_level != 0;
+  if (!traffic.is_sorted(peer.client)) return consumers.fetches(peer.client, reads_committed);
+  for (const auto& topic : request.topics) {
+    const std::string_view name = peer.topic(topic.topic, topic.topic_id);
+    const GroupTraffic::Fetch kind = traffic.fetches(peer, client_id, name);
+    for (const auto& each : topic.partitions) {
+      const std::string partition = peer.partition(name, each.partition);
+      if (kind == GroupTraffic::Fetch::other || name.empty()) {
+        tapped.fetches_at.erase(partition);
+        continue;
       }
+      const auto [known, is_new] = tapped.fetches_at.try_emplace(partition, each.fetch_offset);
+      const bool has_moved = std::exchange(known->second, each.fetch_offset) != each.fetch_offset;
+      consumers.fetches(peer.client, reads_committed);
+      consumers.fetches_from(peer.client, partition, each.fetch_offset, kind == GroupTraffic::Fetch::of_group,
+                             is_new || has_moved);
+    }
+  }
+  if (!tapped.fetches_at.empty()) consumers.keeps_fetching(peer.client);
+}
+
+void WireTap::State::on_fetched(const Tapped& tapped, const protocol::FetchResponse& response) {
+  const Peer& peer = tapped.peer;
+  for (const auto& topic : response.responses) {
+    for (const auto& each : topic.partitions) {
+      const bool is_out_of_range = each.error_code == protocol::ErrorCode::offset_out_of_range;
+      if (!is_out_of_range && tapped.fetches_at.empty()) continue;
+      const std::string partition = peer.partition(peer.topic(topic.topic, topic.topic_id), each.partition_index);
+      const auto asked = tapped.fetches_at.find(partition);
+      const bool is_of_group = asked != tapped.fetches_at.end();
+      if (is_out_of_range && (is_of_group || !traffic.is_sorted(peer.client)))
+        consumers.told_out_of_range(peer.client, partition);
+      if (is_of_group) consumers.given(peer.client, partition, asked->second, each.records.span());
+    }
   }
 }
 
 WireTap::WireTap(sim::World& world, check::History& history, check::Source source, Identify identify)
     : state_(std::make_unique<State>(world, history, source, std::move(identify))) {
   if (source == check::Source::wire) history.sources().serve();
+  if (source == check::Source::program) history.sources().add_programs();
 }
 
 WireTap::~WireTap() = default;
@@ -235,7 +327,7 @@ void WireTap::received(int64_t connection, const sim::Bytes& frame) {
     if (awaited.empty() || awaited.front().correlation_id != reader_of(frame).int32()) return;
     const Awaited request = awaited.front();
     awaited.pop_front();
-    state_->on_response(tapped->peer, request, reader_of(frame));
+    state_->on_response(*tapped, request, reader_of(frame));
   } catch (const protocol::MalformedMessage& error) {
     tapped->peer.client.log(sim::LogLevel::info, "a response fits no request: {}", error.what());
   }
@@ -258,10 +350,10 @@ void WireTap::report_failed(sim::Host& client, std::string_view id) {
   state_->sends.report_failed(client, id);
 }
 
-bool WireTap::report_processed(sim::Host& client, std::string_view id) {
+bool WireTap::report_processed(sim::Host& client, std::string_view id, Report report) {
   if (!is_stored(id)) return false;
   state_->note_report(client, check::Side::consumer);
-  state_->consumers.process(client, id);
+  state_->consumers.process(client, id, report == Report::plain);
   return true;
 }
 
@@ -281,6 +373,10 @@ void WireTap::adopt_own_records() {
 void WireTap::follow_reading(sim::Host& client) { state_->consumers.follow(client); }
 
 void WireTap::declare_output(sim::Host& client, sim::Name topic) { state_->sends.declare_output(client, topic); }
+
+void WireTap::look_for_calls(FindCalls find) { state_->sends.look_for_calls(std::move(find)); }
+
+sim::Name WireTap::stray_group(const sim::Host& client) const { return state_->traffic.stray_group(client); }
 
 void WireTap::close_consumers() { state_->consumers.all_leave(); }
 

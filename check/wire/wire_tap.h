@@ -26,12 +26,17 @@ namespace klamm::wire {
 // The id that an application gave a record, as a view into it. A record without one is known by its producer id, epoch
 // and sequence, or else by its key and value.
 using Identify = std::function<std::optional<std::string_view>(const protocol::RecordView&)>;
+// The names of all the HTTP calls that a record has in it.
+using FindCalls = std::function<std::vector<std::string_view>(const protocol::RecordView&)>;
 
 // The value of the header `klamm-id`.
 std::optional<std::string_view> header_id(const protocol::RecordView& record);
 
 class WireTap {
  public:
+  // A program that names records only when they make trouble does not thereby say that it has skipped the rest.
+  enum class Report : uint8_t { plain, of_trouble };
+
   // `source` is `wire` for served clients, and `program` for programs. It declares to the history what it sees.
   WireTap(sim::World& world, check::History& history, check::Source source, Identify identify);
   ~WireTap();
@@ -47,7 +52,7 @@ class WireTap {
   void report_sent(sim::Host& client, std::string_view id);
   void report_failed(sim::Host& client, std::string_view id);
   // False, with no effect, unless a record with that id has been stored.
-  bool report_processed(sim::Host& client, std::string_view id);
+  bool report_processed(sim::Host& client, std::string_view id, Report report = Report::plain);
   bool is_stored(std::string_view id) const;
 
   // Lets a client report the records that Klamm's own producers have sent so far as processed, by their names.
@@ -58,6 +63,9 @@ class WireTap {
   void follow_reading(sim::Host& client);
   // What it writes to the topic counts as processing the input of the same id, and has that input's identity.
   void declare_output(sim::Host& client, sim::Name topic);
+  void look_for_calls(FindCalls find);
+  // The group that a program has joined in place of its declared one, if any.
+  sim::Name stray_group(const sim::Host& client) const;
   // Says that no consumer is running any more.
   void close_consumers();
 

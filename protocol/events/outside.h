@@ -43,4 +43,57 @@ struct RecordTakenOver {
   int64_t send;
 };
 
+// A record has the name of this call in it, beside the one that it is known by.
+struct RecordCarries {
+  static constexpr sim::EventType type{"record_carries", "send caller:name number"};
+  int64_t send;
+  sim::Name caller;
+  int64_t number;
+};
+
+// An HTTP caller begins its next request.
+struct CallMade {
+  static constexpr sim::EventType type{"call_made", "number topic:name"};
+  int64_t number;
+  sim::Name topic;  // where a 2xx answer promises that the record will be; may be empty
+};
+
+struct CallEnded {
+  static constexpr sim::EventType type{"call_ended", "number server:host status"};
+  int64_t number;
+  int64_t server;
+  int64_t status;  // 0 if no answer came
+};
+
+// The rest are of a program that has a `group`. This comes with each of its Fetch requests.
+struct FetchSent {
+  static constexpr sim::EventType type{"fetch_sent", "consumer", sim::Change::none};
+  int64_t consumer;
+};
+
+// It fetches from another offset than before.
+struct FetchMoved {
+  static constexpr sim::EventType type{"fetch_moved", "consumer partition:name offset is_sure"};
+  int64_t consumer;
+  sim::Name partition;
+  Offset offset;
+  int64_t is_sure;  // that it reads this for its group: it has subscribed to it, or asked for its committed offset
+};
+
+// It has read a response with these offsets, of which `to` is the first beyond.
+struct BatchFetched {
+  static constexpr sim::EventType type{"batch_fetched", "consumer partition:name from to leader_epoch"};
+  int64_t consumer;
+  sim::Name partition;
+  Offset from;
+  Offset to;
+  WideEpoch leader_epoch;
+};
+
+// It turns out to name each record that it finishes, and not only the odd one.
+struct ReportsItsWork {
+  static constexpr sim::EventType type{"reports_its_work", "consumer"};
+  int64_t consumer;
+};
+
 }  // namespace klamm::protocol::events

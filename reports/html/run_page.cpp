@@ -13,6 +13,8 @@ using scenarios::RunResult;
 
 constexpr size_t most_cards = 20;
 constexpr size_t most_complaints = 50;
+constexpr size_t most_faults_among_quotes = 6;
+constexpr sim::Duration fault_after_quotes = 5s;
 
 Html finding_card(const RunResult& result, const check::Finding& finding) {
   const Html follow =
@@ -38,6 +40,26 @@ Html complaints(const RunResult& result) {
   }
   if (all.size() > most_complaints) items += markup("<li>and {} more</li>", all.size() - most_complaints);
   return all.empty() ? Html{} : markup(R"(<ul class="card bad complaints">{}</ul>)", items);
+}
+
+Html quote_table(const RunResult& result) {
+  using check::StoryLine;
+  const auto is_quote = [](const StoryLine& line) { return line.voice != StoryLine::Voice::checker; };
+  const auto first = std::ranges::find_if(result.story, is_quote);
+  if (first == result.story.end()) return {};
+  const sim::Duration last = std::find_if(result.story.rbegin(), result.story.rend(), is_quote)->at;
+  Html rows;
+  size_t faults = 0;
+  for (const StoryLine& line : result.story) {
+    const bool is_near = line.at >= first->at && line.at <= last + fault_after_quotes;
+    if (is_quote(line)) {
+      rows += markup("<tr><td>{}</td><td><samp>{}</samp></td></tr>", moment_text(line.at), line.text);
+    } else if (is_near && line.weight == StoryLine::Weight::fault && ++faults <= most_faults_among_quotes) {
+      rows += markup("<tr><td>{}</td><td><b>{}</b></td></tr>", moment_text(line.at), line.text);
+    }
+  }
+  return markup(R"(<section class="card"><h3>What the programs said</h3><table class="quotes">{}</table></section>)",
+                rows);
 }
 
 Html count_chips(const RunResult& result) {
@@ -104,9 +126,9 @@ Html run_pictures(const RecordedRun& run) {
     featured += fmt::format("{} ", finding - run.result.verdict.findings.data());
   }
   return markup(
-      R"({}<div class="viewer" data-findings="{}"><noscript>The pictures of this run need JavaScript.</noscript>)"
+      R"({}{}<div class="viewer" data-findings="{}"><noscript>The pictures of this run need JavaScript.</noscript>)"
       R"(<script type="application/json">{}</script></div>)",
-      count_chips(run.result), featured, Html{run.recording});
+      quote_table(run.result), count_chips(run.result), featured, Html{run.recording});
 }
 
 Html tabs(std::span<const Tab> all, size_t chosen) {

@@ -88,6 +88,7 @@ class RecordingWriter {
     json lines = json::array();
     for (const check::StoryLine& line : first(result_.story, most_story_moments, "the later moments of the story")) {
       lines.push_back({{"at", line.at.count()}, {"weight", line.weight}, {"text", printable(line.text)}});
+      if (line.voice != check::StoryLine::Voice::checker) lines.back()["isQuote"] = true;
     }
     return lines;
   }

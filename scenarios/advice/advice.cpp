@@ -156,7 +156,15 @@ void cure_skip(AdviceBuilder& advice, Mechanism mechanism, const Evidence& evide
   }
 }
 
+std::string advice_on_call(Mechanism mechanism) {
+  if (mechanism == Mechanism::failed_yet_stored)
+    return "Take a failed call as unknown, not as undone, and make it safe to call again with the same id.";
+  return "Answer only once Kafka has acknowledged the record. If the service also writes to a database, put the record "
+         "in an outbox there, in the same durable transaction, and remove it only after Kafka's acknowledgement.";
+}
+
 void cure_mechanism(AdviceBuilder& advice, const check::Harm& harm) {
+  if (harm.evidence.call != none) return advice.otherwise(advice_on_call(harm.mechanism));
   const auto& [kind, mechanism, evidence] = harm;
   const Postmortem& run = advice.run;
   const auto cluster = [&] { return cluster_of(run.partitions[harm.evidence.partition].topic); };
@@ -225,6 +233,13 @@ void cure_mechanism(AdviceBuilder& advice, const check::Harm& harm) {
                                   ? "Commit after the work, and retry a record that fails before going on."
                                   : "Have a program print the id of each record that it has finished, and a served "
                                     "client post it to /history; see whether it hangs.");
+    case Mechanism::never_fetched:
+      if (kind == Metric::skipped) return advice.otherwise("Commit and seek no further than the last finished record.");
+      return advice.otherwise("See why the program has stopped polling: it may hang, or need more time to settle.");
+    case Mechanism::fetched_uncommitted:
+      return advice.otherwise(
+          "See whether the program hangs on that record or stays down. If it has finished it, have it commit, or print "
+          "the id of each record that it has finished.");
     case Mechanism::follower_halts: return upgrade_for(advice, Rule::follower_ahead_truncates, cluster(), nullptr);
     case Mechanism::sends_unanswered: return get_through(advice, evidence.send);
     default: break;

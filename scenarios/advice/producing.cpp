@@ -20,7 +20,9 @@ constexpr int64_t batch_overhead = 200;
 int64_t power_of_two_above(int64_t size) { return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(size))); }
 
 int64_t largest_record(const ProducerSpec& spec) {
-  int64_t largest = spec.records.empty() ? spec.size + spec.longest_key() : 0;
+  const int64_t made_up =
+      spec.value ? std::ssize(with_id(*spec.value, RecordName{spec.name, spec.count}.text())) : spec.size;
+  int64_t largest = spec.records.empty() ? made_up + spec.longest_key() : 0;
   for (const RecordSpec& record : spec.records) {
     const int64_t value = record.value ? std::ssize(*record.value) : record.size.value_or(spec.size);
     largest = std::max(largest, value + (record.key ? std::ssize(*record.key) : 0) + bytes_in(record.headers));

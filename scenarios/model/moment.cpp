@@ -8,6 +8,7 @@
 #include "protocol/events/controller.h"
 #include "protocol/events/groups.h"
 #include "protocol/events/log.h"
+#include "protocol/events/outside.h"
 #include "protocol/events/producer.h"
 #include "protocol/events/replication.h"
 #include "protocol/events/transactions.h"
@@ -42,11 +43,13 @@ constexpr std::array moments{
     Moment{"truncation", Of::partition, partition_of<events::LogTruncated>},
     Moment{"compaction", Of::partition, partition_of<events::LogCompacted>},
     Moment{"read", Of::partition, partition_of<events::RecordHanded>},
+    Moment{"fetch", Of::partition, partition_of<events::BatchFetched>},
     Moment{"processing", Of::partition, partition_of<events::RecordHandled>},
     Moment{"group change", Of::group, group_of<events::GroupStateChanged>},
     Moment{"commit", Of::group, group_of<events::OffsetCommitted>},
     Moment{"send", Of::nothing, any<events::RecordSent>},
     Moment{"ack", Of::nothing, any<events::RecordAcked>},
+    Moment{"answer", Of::nothing, any<events::CallEnded>},
     Moment{"transaction end", Of::nothing, any<events::TransactionDecided>},
     Moment{"controller election", Of::nothing, any<events::ControllerElected>},
 };

@@ -5,6 +5,7 @@
 #include "protocol/events/application.h"
 #include "protocol/events/consumer.h"
 #include "protocol/events/groups.h"
+#include "protocol/events/outside.h"
 #include "protocol/events/producer.h"
 #include "sim/events.h"
 
@@ -41,7 +42,7 @@ void Drain::observe(const sim::Event& event) {
   if (is_upset) last_upset_ = event.at;
   if (is_upset || event.is<sim::ProcessStarted>() || event.is<events::RecordSent>() ||
       event.is<events::RecordAcked>() || event.is<events::RecordHanded>() || event.is<events::RecordHandled>() ||
-      event.is<events::OffsetCommitted>()) {
+      event.is<events::BatchFetched>() || event.is<events::CallEnded>() || event.is<events::OffsetCommitted>()) {
     last_move_ = event.at;
   }
 }

@@ -3,20 +3,18 @@
 #include "check/wire/frame_cutter.h"
 #include "protocol/api_key.h"
 #include "protocol/codec.h"
-#include "protocol/events/consumer.h"
+#include "protocol/events/outside.h"
+#include "scenarios/programs/quoting.h"
+#include "sim/events.h"
 
 namespace klamm::scenarios {
 namespace {
 
-// A program that sees a terminal may colour its lines.
-std::string without_colours(std::string_view line) {
-  std::string plain;
-  for (size_t at = 0; (at = line.find("\x1b[")) != std::string_view::npos;) {
-    plain.append(line.substr(0, at)) += ' ';
-    line.remove_prefix(std::min(line.find_first_not_of("0123456789;", at + 2), line.size() - 1) + 1);
-  }
-  return plain.append(line);
-}
+constexpr sim::Duration time_to_join = 10s;
+// For a program that is in another group, and may yet join its own too.
+constexpr sim::Duration time_to_join_own = 2min;
+
+std::string topic_of_partition(const std::string& partition) { return partition.substr(0, partition.rfind('-')); }
 
 }  // namespace
 
@@ -57,12 +55,21 @@ ProgramObserver::ProgramObserver(Topology& topology)
     : topology_(topology),
       world_(topology.simulation().world()),
       history_(topology.simulation().history()),
-      ids_(topology.scenario()),
-      tap_(world_, history_, check::Source::program, [this](const protocol::RecordView& record) {
-        const std::optional<std::string_view> id = record.value ? ids_.first_in(*record.value) : std::nullopt;
-        return id ? id : wire::header_id(record);
-      }) {
+      transcript_(std::make_shared<Transcript>(topology.scenario(), world_)),
+      tap_(world_, history_, check::Source::program,
+           [this](const protocol::RecordView& record) { return id_of(record); }) {
   world_.observe(*this);
+  world_.observe(*transcript_);
+  if (topology.scenario().callers.empty()) return;
+  tap_.look_for_calls([this](const protocol::RecordView& record) { return ids_.calls_in(record.value.value_or("")); });
+}
+
+std::optional<std::string_view> ProgramObserver::id_of(const protocol::RecordView& record) const {
+  if (const auto id = record.value ? ids_.first_in(*record.value) : std::nullopt) return id;
+  if (const auto id = wire::header_id(record)) return id;
+  // A service may keep the call's name in the key alone.
+  const std::vector<std::string_view> calls = ids_.calls_in(record.value ? record.key.value_or("") : "");
+  return calls.empty() ? std::nullopt : std::optional{calls.front()};
 }
 
 void ProgramObserver::watch(sim::Host& host, const ProgramSpec& program) {
@@ -73,7 +80,7 @@ void ProgramObserver::watch(sim::Host& host, const ProgramSpec& program) {
 
 std::unique_ptr<sim::guest::Conversation> ProgramObserver::follow(sim::Host& host, const sim::Socket& socket) {
   const world::Cluster* cluster = topology_.cluster_of_broker(world_.host(socket.peer()));
-  if (cluster == nullptr) return nullptr;
+  if (cluster == nullptr) return transcript_->follow(host, socket);
   watched_.at(host.id()).has_connected = true;
   tap_.opened(host, socket, cluster->id());
   return std::make_unique<BrokerConversation>(*this, host, socket.connection_id());
@@ -96,37 +103,50 @@ void ProgramObserver::printed(sim::Host& host, std::string_view line) {
   const ProgramSpec& program = *watched_.at(host.id()).program;
   if (program.group.empty() || !program.output.empty()) return;
   tap_.adopt_own_records();
-  const std::string plain = without_colours(line);
-  line = plain;
-  // A line that has one id twice, in a key and in a value, tells of one record.
-  std::set<std::string_view> seen;
-  while (const std::optional<std::string_view> id = ids_.first_in(line)) {
-    if (seen.insert(*id).second) tap_.report_processed(host, *id);
-    line.remove_prefix(id->data() + id->size() - line.data());
-  }
+  const std::string plain = without_controls(line, " ");
+  const std::vector<std::string_view> ids = ids_.all_in(plain);
+  if (ids.empty()) return;
+  using Report = wire::WireTap::Report;
+  const Report report = tells_of_trouble(plain) ? Report::of_trouble : Report::plain;
+  for (const std::string_view id : ids) tap_.report_processed(host, id, report);
 }
 
 // Only the wire shows a program's isolation level and, unless the file names them, its topics.
 void ProgramObserver::observe(const sim::Event& event) {
   namespace events = protocol::events;
-  if (!event.is<events::ConsumerStarted>() && !event.is<events::OwnershipChanged>()) return;
+  const bool is_of_fetching =
+      event.is<events::FetchMoved>() || event.is<events::FetchSent>() || event.is<sim::ProcessEnded>();
+  if (!is_of_fetching && !event.is<events::ConsumerStarted>() && !event.is<events::OwnershipChanged>()) return;
   const auto found = watched_.find(event.host);
   if (found == watched_.end()) return;
   Watched& watched = found->second;
   if (event.is<events::ConsumerStarted>()) {
-    const auto& started = event.as<events::ConsumerStarted>();
-    watched.reads_committed = started.read_committed != 0;
-    // One that joins no group goes by its own name.
-    if (started.group != watched.group && started.group != started.client) watched.other_group = started.group;
+    watched.reads_committed = event.as<events::ConsumerStarted>().read_committed != 0;
     for (const std::string& topic : watched.program->topics) subscribe(watched, topic);
+  } else if (watched.program->topics.empty() && is_of_fetching) {
+    note_fetch(watched, event);
   } else if (watched.program->topics.empty()) {
-    const std::string& partition = world_.names().text_of(event.as<events::OwnershipChanged>().partition);
-    subscribe(watched, partition.substr(0, partition.rfind('-')));
+    subscribe(watched, topic_of_partition(world_.names().text_of(event.as<events::OwnershipChanged>().partition)));
   }
 }
 
+void ProgramObserver::note_fetch(Watched& watched, const sim::Event& event) {
+  if (event.is<protocol::events::FetchMoved>()) {
+    const auto& moved = event.as<protocol::events::FetchMoved>();
+    const std::string topic = topic_of_partition(world_.names().text_of(moved.partition));
+    if (moved.is_sure != 0) return subscribe(watched, topic);
+    if (watched.fetched_topics.empty()) watched.first_fetch = event.at;
+    watched.fetched_topics.insert(topic);
+  }
+  const bool has_finished = event.is<sim::ProcessEnded>() && event.as<sim::ProcessEnded>().how == sim::Ending::finished;
+  if (!lacks_topics(watched) || (!has_finished && event.at - watched.first_fetch < time_to_join)) return;
+  for (const std::string& topic : watched.fetched_topics) subscribe(watched, topic);
+}
+
 void ProgramObserver::subscribe(const Watched& watched, const std::string& topic) {
-  if (!subscriptions_.emplace(watched.host->id(), topic).second) return;
+  if (history_.is_of_framework(world_.names().find(topic)) ||
+      !subscriptions_.emplace(watched.program->name, topic).second)
+    return;
   history_.declare({.name = watched.program->name,
                     .group = world_.names().text_of(watched.group),
                     .topics = {topic},
@@ -139,7 +159,9 @@ bool ProgramObserver::lacks_topics(const Watched& watched) const {
 
 const sim::Host* ProgramObserver::yet_to_read() const {
   for (const auto& [id, watched] : watched_) {
-    if (watched.host->running() && lacks_topics(watched)) return watched.host;
+    if (!watched.host->running() || !lacks_topics(watched)) continue;
+    if (tap_.stray_group(*watched.host) == sim::Name::none || world_.now() - world_.origin() < time_to_join_own)
+      return watched.host;
   }
   return nullptr;
 }
@@ -149,22 +171,32 @@ std::vector<std::string> ProgramObserver::unjudged_readers() const {
   for (const auto& [id, watched] : watched_) {
     if (watched.group == sim::Name::none && watched.joined_incarnation > 0) names.push_back(watched.program->name);
   }
+  names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;
 }
 
 std::vector<std::string> ProgramObserver::reading_problems() const {
+  // One instance may have been given nothing to read, as a Connect worker without a task.
+  const auto is_stray = [this](const ProgramSpec& program) {
+    return std::ranges::all_of(watched_, [&](const auto& entry) {
+      const Watched& each = entry.second;
+      return each.program != &program || each.host->incarnation() == 0 ||
+             tap_.stray_group(*each.host) != sim::Name::none;
+    });
+  };
   std::vector<std::string> reading_problems;
   for (const auto& [id, watched] : watched_) {
     const ProgramSpec& program = *watched.program;
-    if (watched.other_group != sim::Name::none) {
+    if (const sim::Name other = tap_.stray_group(*watched.host); other != sim::Name::none && is_stray(program)) {
       reading_problems.push_back(
           program.place.describe(fmt::format("{} joins the group '{}', but its 'group' says '{}'", program.name,
-                                             world_.names().text_of(watched.other_group), program.group)));
+                                             world_.names().text_of(other), program.group)));
     } else if (lacks_topics(watched) && watched.host->incarnation() > 0) {
       reading_problems.push_back(program.place.describe(fmt::format(
           "{} never began to read, so there is no telling what it left unread; name its 'topics'", program.name)));
     }
   }
+  reading_problems.erase(std::unique(reading_problems.begin(), reading_problems.end()), reading_problems.end());
   return reading_problems;
 }
 

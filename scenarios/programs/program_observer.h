@@ -5,7 +5,7 @@
 #include <set>
 
 #include "check/wire/wire_tap.h"
-#include "scenarios/programs/record_ids.h"
+#include "scenarios/programs/transcript.h"
 #include "scenarios/run/topology.h"
 #include "sim/guest/hooks.h"
 
@@ -17,7 +17,7 @@ class ProgramObserver final : public sim::Observer {
   explicit ProgramObserver(Topology& topology);
 
   void watch(sim::Host& host, const ProgramSpec& program);
-  // Null for a connection to anything but a broker.
+  [[nodiscard]] const std::shared_ptr<Transcript>& transcript() const { return transcript_; }
   std::unique_ptr<sim::guest::Conversation> follow(sim::Host& host, const sim::Socket& socket);
   void given(sim::Host& host, std::string_view id) { tap_.report_sent(host, id); }
   void printed(sim::Host& host, std::string_view line);
@@ -45,20 +45,25 @@ class ProgramObserver final : public sim::Observer {
     bool has_connected = false;
     uint32_t joined_incarnation = 0;
     bool reads_committed = false;
-    sim::Name other_group{};  // that it joined in place of its own
+    // What it fetches outside any group. That is its work, unless it soon turns out to read something else as a member.
+    std::set<std::string> fetched_topics{};
+    sim::Instant first_fetch{};
   };
 
+  std::optional<std::string_view> id_of(const protocol::RecordView& record) const;
   void note_joining(const sim::Host& host, const sim::Bytes& frame);
+  void note_fetch(Watched& watched, const sim::Event& event);
   void subscribe(const Watched& watched, const std::string& topic);
   bool lacks_topics(const Watched& watched) const;
 
   Topology& topology_;
   sim::World& world_;
   check::History& history_;
-  RecordIds ids_;
+  std::shared_ptr<Transcript> transcript_;
+  const RecordIds& ids_ = transcript_->ids();
   wire::WireTap tap_;
   std::map<sim::HostId, Watched> watched_;
-  std::set<std::pair<sim::HostId, std::string>> subscriptions_;
+  std::set<std::pair<std::string, std::string>> subscriptions_;  // by program
 };
 
 }  // namespace klamm::scenarios

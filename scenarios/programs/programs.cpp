@@ -168,6 +168,8 @@ void Programs::add(Topology& topology, const ProgramSpec& spec) {
 
 const sim::Host* Programs::yet_to_read() const { return shared_ ? shared_->observer.yet_to_read() : nullptr; }
 
+std::shared_ptr<Transcript> Programs::transcript() const { return shared_ ? shared_->observer.transcript() : nullptr; }
+
 bool Programs::is_alive(const sim::Host& host) const {
   return host.running() || (shared_ && shared_->guests->supervisor().will_start(host));
 }

@@ -9,6 +9,7 @@
 namespace klamm::scenarios {
 
 class Guests;
+class Transcript;
 
 class Programs {
  public:
@@ -22,6 +23,8 @@ class Programs {
   // Whether its present process has joined a group or listens on a port, and so is not meant to exit.
   [[nodiscard]] bool is_service(const sim::Host& host) const;
   [[nodiscard]] bool reached_for_no_broker() const;
+  // Null if there are no programs.
+  [[nodiscard]] std::shared_ptr<Transcript> transcript() const;
   // Puts what they did wrong before the run's other problems.
   void report(RunResult& result) const;
 

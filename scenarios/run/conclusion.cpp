@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "check/explain/measures.h"
 #include "scenarios/advice/advice.h"
@@ -48,7 +49,9 @@ std::string_view why_unknown(const check::History& history, const check::Gap* ga
 void refuse_unknown(const Scenario& scenario, const check::History& history, RunResult& result) {
   std::erase_if(result.expectations, [&](const ExpectationResult& judged) {
     const auto& [place, quantity, bound] = judged.expectation;
-    if (judged.implied || scenario.find_producer(quantity.scope)) return false;
+    if (judged.implied || scenario.find_producer(quantity.scope) || scenario.find_caller(quantity.scope)) return false;
+    if (check::side_of(judged.metric()) == check::Side::consumer && scenario.find_consumer(quantity.scope))
+      return false;
     const check::Gap* gap = result.verdict.gap_in(judged.metric());
     if (gap != nullptr && gap->source == check::Source::program) {
       result.problems.push_back(place.describe(fmt::format("'{}' {}", quantity.name, gap->why)));
@@ -65,7 +68,10 @@ void refuse_unknown(const Scenario& scenario, const check::History& history, Run
 }  // namespace
 
 void conclude(const Scenario& scenario, const check::History& history, RunResult& result) {
-  result.story = check::tell_story(history);
+  const std::vector<check::StoryLine> quotes = std::exchange(result.story, check::tell_story(history));
+  // What a program said comes before the fault that it set off.
+  for (const check::StoryLine& quote : quotes | std::views::reverse)
+    result.story.insert(std::ranges::lower_bound(result.story, quote.at, {}, &check::StoryLine::at), quote);
   result.expectations = judge_expectations(scenario.expect, result.verdict);
   advise(scenario, history, result.verdict);
   explain_measures(scenario, history, result);

@@ -33,6 +33,7 @@ sim::Duration patience_for(const Scenario& scenario) {
   for (const ProgramSpec& program : scenario.programs) {
     if (program.input) longest = std::max(longest, program.input->every + usual_program_delivery);
   }
+  for (const CallerSpec& caller : scenario.callers) longest = std::max(longest, caller.every + caller.timeout);
   return longest + least_patience;
 }
 
@@ -45,6 +46,7 @@ DeclaredApplications::DeclaredApplications(Run& run, std::shared_ptr<Guests> gue
     run.topology().listen_for_endings(std::bind_front(&Supervisor::note_step, &guests_->supervisor()));
   }
   for (const ProducerSpec& producer : scenario_.producers) producers_.push_back(world_.find_host(producer.name));
+  for (const CallerSpec& caller : scenario_.callers) producers_.push_back(world_.find_host(caller.name));
   for (const ProgramSpec& program : scenario_.programs) {
     if (program.input) producers_.push_back(world_.find_host(program.name));
   }
@@ -119,6 +121,7 @@ std::string DeclaredApplications::describe_standstill() const {
   const ClientSpec* client = nullptr;
   if (busy != nullptr) client = scenario_.find_producer(busy->name());
   if (busy != nullptr && client == nullptr) client = scenario_.find_program(busy->name());
+  if (busy != nullptr && client == nullptr) client = scenario_.find_caller(busy->name());
   return (client != nullptr ? client->place : scenario_.place)
       .describe(fmt::format("the scenario can never finish: {} has made no progress for {}; end the fault that "
                             "holds it up, or set 'until'",
@@ -142,12 +145,15 @@ void DeclaredApplications::report(RunResult& result, check::Settled settled) {
   if (settled == check::Settled::yes) {
     report_idle_producers(result.problems);
     result.caveats = caveats_;
+    callers_.report(result);
     for (const std::string& client : run_.topology().clients_never_started())
       result.caveats.push_back(client + " was never started");
   }
   programs_.report(result);
   if (guests_) guests_->report(result);
   result.checks = checks_;
+  if (const std::shared_ptr<Transcript> transcript = programs_.transcript())
+    result.story = transcript->quotes_for(result);
 }
 
 }  // namespace klamm::scenarios

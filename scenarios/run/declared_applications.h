@@ -2,6 +2,7 @@
 // the programs have exited.
 #pragma once
 
+#include "scenarios/programs/callers.h"
 #include "scenarios/programs/drain.h"
 #include "scenarios/programs/exit_wait.h"
 #include "scenarios/run/run.h"
@@ -35,8 +36,9 @@ class DeclaredApplications final : public Applications {
   std::shared_ptr<Guests> guests_;
   std::optional<Drain> drain_;
   Programs programs_{run_.topology(), guests_};
+  Callers callers_{run_.topology(), programs_.transcript()};
   ExitWait exits_{run_.topology(), programs_, patience_};
-  world::Hosts producers_;  // and programs with input
+  world::Hosts producers_;  // and callers, and programs with input
   std::vector<std::string> caveats_;
   std::vector<CheckResult> checks_;
   bool stands_still_ = false;

@@ -61,6 +61,7 @@ std::vector<std::string> unknown_counts(const RunResult& result) {
 
 std::vector<std::string> caveats_of(const RunResult& result) {
   std::vector<std::string> caveats = result.caveats;
+  caveats.insert(caveats.end(), result.verdict.caveats.begin(), result.verdict.caveats.end());
   if (result.verdict.knows(Metric::acked) && result.verdict[Metric::acked] == 0) {
     const bool sent_none = result.verdict.knows(Metric::sent) && result.verdict[Metric::sent] == 0;
     caveats.emplace_back(sent_none ? "no record sent" : "no record acked");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "protocol/events/consumer.h"
+#include "protocol/events/outside.h"
 #include "protocol/events/producer.h"
 
 namespace klamm::scenarios {
@@ -17,7 +18,9 @@ constexpr sim::Duration longest_afterglow = 500ms;
 StartUp::StartUp(Topology& topology) : topology_(topology) { world_.observe(*this); }
 
 void StartUp::observe(const sim::Event& event) {
-  if (!is_over_ && (event.is<protocol::events::RecordHanded>() || event.is<protocol::events::RecordAcked>()))
+  namespace events = protocol::events;
+  if (!is_over_ &&
+      (event.is<events::RecordHanded>() || event.is<events::BatchFetched>() || event.is<events::RecordAcked>()))
     hosts_at_work_.insert(event.host);
 }
 

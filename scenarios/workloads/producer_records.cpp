@@ -71,7 +71,8 @@ clients::ProducerRecord make_record(const ProducerSpec& spec, int64_t number) {
   if (spec.key_count > 0) record.key = "key-" + std::to_string(index % spec.key_count + 1);
   for (const auto& [name, value] : spec.headers) record.headers.push_back({name, value});
   if (spec.records.empty()) {
-    record.value = made_up_value(spec.name, number, spec.size);
+    record.value = spec.value ? with_id(*spec.value, RecordName{spec.name, number}.text())
+                              : made_up_value(spec.name, number, spec.size);
     return record;
   }
 

@@ -45,7 +45,8 @@ TEST(EnumNames, MechanismsKeepTheirWords) {
       "partitioners-differ key-spread stored-out-of-order finished-out-of-order disk-damage stale-replica "
       "follower-halts replicas-down no-election sends-unanswered poison-record output-refused not-running "
       "open-transaction hanging-transaction endless-rebalances endless-aborts no-owner too-slow fetch-unanswered "
-      "fetch-returns-nothing invariant");
+      "fetch-returns-nothing invariant answered-unsent answered-unstored never-fetched redelivered "
+      "fetched-uncommitted");
 }
 
 // A finding about a measure has one as its mechanism.

@@ -40,6 +40,10 @@ std::string cause_of_ghost(const HarmNarrator& say) {
 }
 
 std::string tell(const HarmNarrator& say) {
+  if (say.evidence.call != none) return cause_of_call(say);
+  const Mechanism how = say.harm.mechanism;
+  if (how == Mechanism::never_fetched || how == Mechanism::redelivered || how == Mechanism::fetched_uncommitted)
+    return cause_of_fetching(say);
   switch (say.harm.kind) {
     case Metric::lost: return cause_of_loss(say);
     case Metric::dropped:

@@ -39,6 +39,8 @@ struct HarmNarrator : Narrator {
 };
 
 std::string cause_of_loss(const HarmNarrator& say);
+std::string cause_of_call(const HarmNarrator& say);
+std::string cause_of_fetching(const HarmNarrator& say);
 std::string cause_of_drop(const HarmNarrator& say);
 std::string cause_of_duplicate(const HarmNarrator& say);
 std::string cause_of_reordering(const HarmNarrator& say);

@@ -108,11 +108,11 @@ class Viewer {
   }
 
   storyCard() {
-    this.storyItems = this.recording.story.map(({ at, weight, text }, index) => {
+    this.storyItems = this.recording.story.map(({ at, weight, text, isQuote }, index) => {
       const parts = [
         el(`i.pin.${WEIGHTS[weight]}`, {}, index + 1),
         el("span.time", {}, timeText(at)),
-        el("span", {}, text),
+        el(isQuote ? "span.quote" : "span", {}, text),
       ];
       return el("li", {}, el("button", { onclick: () => this.goTo(at) }, parts));
     });
