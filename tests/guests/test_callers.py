@@ -66,7 +66,7 @@ class Promises(CallersTest):
         self.assertEqual(quotes[1:3], ["shop prints: took web-1", "shop prints: took web-5"])
 
     def test_a_send_that_fails_is_a_loss_only_if_the_caller_was_told_otherwise(self):
-        refusal = "steps: [{intercept: {api: Produce, count: 2, do: {error: INVALID_RECORD}}}]"
+        refusal = "steps: [{intercept: {api: Produce, times: 2, do: {error: INVALID_RECORD}}}]"
         result = self.shop("hurries", refusal, count=1, status=1)
         self.assert_counts(result, lost=1, dropped=1)
         self.assertIn("sent it to orders", self.finding(result, "lost")["cause"])
