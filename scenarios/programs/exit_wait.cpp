@@ -48,9 +48,10 @@ void ExitWait::wait_for(const std::function<bool(const Entry&)>& is_awaited) {
 }
 
 void ExitWait::wait_under_faults() {
-  // One with a `group` catches up once all is healed, as any consumer does.
+  // One with a `group` catches up once all is healed, as any consumer does. So does one that needs a restart.
   const auto is_awaited = [this](const Entry& entry) {
-    return is_pending(entry) && !entry.host->paused() && (entry.spec->group.empty() || entry.host->stop_requested());
+    return is_pending(entry) && entry.host->running() && !entry.host->paused() &&
+           (entry.spec->group.empty() || entry.host->stop_requested());
   };
   if (std::ranges::none_of(entries_, is_awaited)) return;
   wait_for(is_awaited);

@@ -5,6 +5,7 @@
 
 #include "scenarios/programs/guests.h"
 #include "scenarios/programs/program_observer.h"
+#include "sim/text/words.h"
 
 namespace klamm::scenarios {
 namespace {
@@ -91,8 +92,10 @@ class Programs::Program {
     hooks.follow = [&](const sim::Socket& socket) { return observer.follow(host, socket); };
     hooks.on_line = [&](sim::guest::Stream stream, std::string_view line) {
       if (stream == sim::guest::Stream::out) observer.printed(host, line);
-      if (!line.empty())
-        (stream == sim::guest::Stream::out ? last_output_ : last_error_) = line.substr(0, longest_last_words);
+      // An indented line only goes on from another, as a stack trace does.
+      std::string& last = stream == sim::guest::Stream::out ? last_output_ : last_error_;
+      if (!line.empty() && (last.empty() || !starts_with_any(line, {" ", "\t"})))
+        last = trim(line).substr(0, longest_last_words);
     };
     const std::shared_ptr<sim::guest::Process> process = guests_.make_process(host, launch_, std::move(hooks));
     const sim::Task feeder = host.spawn([&] { feed(host, *process); });

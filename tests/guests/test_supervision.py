@@ -33,9 +33,10 @@ class Restart(Supervised):
         self.assertEqual(result["measures"]["exits"], 4)
 
     def test_one_that_never_stays_up_fails_the_run_with_its_last_line(self):
-        for script, words in [("echo no licence >&2; exit 3", 'status 3, after "no licence"'), (":", "status 0")]:
+        failing = "printf 'no licence\\n\\tat Main.main\\n' >&2; exit 3"
+        for script, restart, words in [(failing, "on-failure", 'status 3, after "no licence"'), (":", "always", "status 0")]:
             with self.subTest(script):
-                (problem,) = self.outcome(f"app: {{{shell(script)}, restart: always}}", status=1)["problems"]
+                (problem,) = self.outcome(f"app: {{{shell(script)}, restart: {restart}}}", status=1)["problems"]
                 self.assertIn("app never stays up", problem)
                 self.assertIn(words, problem)
 
