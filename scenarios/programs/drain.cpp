@@ -16,8 +16,6 @@ namespace {
 constexpr sim::Duration quiet_time = 10s;
 // Connection pools and requests usually time out after 30 s, and a dead member's session after 45 s.
 constexpr sim::Duration recovery_time = 50s;
-// Beyond a transaction's usual timeout, with a request's on top.
-constexpr sim::Duration patience_for_promises = 90s;
 constexpr sim::Duration drain_check_interval = 100ms;
 constexpr sim::Duration steady_time = 1s;
 
@@ -53,7 +51,7 @@ bool Drain::is_drained() {
   if (quiet < quiet_time || supervisor_.will_start_any() || !simulation_.agenda().empty()) return false;
   // What a check looks at may be waiting for a timeout that leaves no other trace.
   if (!scenario_.checks.empty() && last_upset_ && world_.now() - *last_upset_ < recovery_time) return false;
-  return history.caught_up() || quiet >= patience_for_promises;
+  return history.caught_up() || world_.now() >= catch_up_by_;
 }
 
 void Drain::wait_out() {
@@ -64,9 +62,7 @@ void Drain::wait_out() {
 
 void Drain::catch_up() {
   const check::History& history = simulation_.history();
-  // What has not caught up in all the time that it has had is left to be judged.
-  if (!history.caught_up() && world_.now() - last_move_ >= quiet_time) return;
-  const sim::Instant end = world_.now() + scenario_.settle;
+  const sim::Instant end = std::max(catch_up_by_, world_.now() + std::min(scenario_.settle, quiet_time));
   for (sim::Instant since = world_.now(); world_.now() < end && world_.now() - since < steady_time;) {
     simulation_.run_for(std::min(drain_check_interval, end - world_.now()));
     if (!history.caught_up()) since = world_.now();

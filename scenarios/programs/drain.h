@@ -11,7 +11,9 @@ class Drain final : public sim::Observer {
   // At time 0.
   Drain(Topology& topology, const Supervisor& supervisor);
 
-  // Once all is healed and Kafka has settled. Each takes the scenario's `settle` at most.
+  // Kafka begins to settle. What has not caught up after the scenario's `settle` is left to be judged.
+  void begin() { catch_up_by_ = world_.now() + scenario_.settle; }
+  // Once Kafka has settled.
   void wait_out();
   // Only until Kafka has stayed caught up for a moment: a program's next request may be on the wire.
   void catch_up();
@@ -25,6 +27,7 @@ class Drain final : public sim::Observer {
   world::Simulation& simulation_;
   const Supervisor& supervisor_;
   sim::World& world_ = simulation_.world();
+  sim::Instant catch_up_by_;
   sim::Instant last_move_ = world_.now();
   std::optional<sim::Instant> last_upset_;
 };

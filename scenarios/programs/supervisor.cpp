@@ -87,9 +87,13 @@ void Supervisor::abandon(sim::Host& host) {
 void Supervisor::heal() {
   if (std::exchange(is_healed_, true)) return;
   for (auto& [id, ward] : wards_) {
-    ward.backoff = {};
+    ward.backoff = std::min(ward.backoff, first_backoff);
     ward.held_until = {};
-    if (ward.is_owed_a_start) simulation_.restart(*ward.host);
+    if (ward.restart->armed()) {
+      ward.restart->arm(std::min(ward.restart->remaining(), first_backoff));
+    } else if (ward.is_owed_a_start) {
+      simulation_.restart(*ward.host);
+    }
   }
 }
 

@@ -79,9 +79,11 @@ void DeclaredApplications::await_exits() {
   if (!guests_) return;
   simulation_.heal_all();
   guests_->supervisor().heal();
-  if (stands_still_) return;
-  exits_.wait_once_healed();
-  exits_.report(run_.problems(), caveats_);
+  if (!stands_still_) {
+    exits_.wait_once_healed();
+    exits_.report(run_.problems(), caveats_);
+  }
+  drain_->begin();
 }
 
 void DeclaredApplications::await_checks() {

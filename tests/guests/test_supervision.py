@@ -34,7 +34,10 @@ class Restart(Supervised):
 
     def test_one_that_never_stays_up_fails_the_run_with_its_last_line(self):
         failing = "printf 'no licence\\n\\tat Main.main\\n' >&2; exit 3"
-        for script, restart, words in [(failing, "on-failure", 'status 3, after "no licence"'), (":", "always", "status 0")]:
+        for script, restart, words in [
+            (failing, "on-failure", 'status 3, after "no licence"'),
+            (":", "always", "status 0"),
+        ]:
             with self.subTest(script):
                 (problem,) = self.outcome(f"app: {{{shell(script)}, restart: {restart}}}", status=1)["problems"]
                 self.assertIn("app never stays up", problem)
