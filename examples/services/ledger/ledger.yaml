@@ -17,8 +17,6 @@ programs:
 checks:
   balance: {run: [./balance.sh]}
 faults: all
-# Faults hit the bank too, and a payment that dies with it is not the ledger's concern.
-expect: {bank.dropped: any}
 fix:
   programs:
     ledger: {run: [./ledger, -offsets-in-database]}

@@ -2,15 +2,14 @@ about: >
   A KafkaJS consumer mails a receipt for each order. It keeps up until an outage leaves a backlog that outlasts its
   session, and then mails that backlog again and again. The fix runs its twin, which sends heartbeats as it works.
 topics:
-  orders: {partitions: 1, replicas: 3, config: {min.insync.replicas: 2}}
+  orders: {partitions: 3, replicas: 3, config: {min.insync.replicas: 2}}
 producers:
-  shop: {topic: orders, value: '{"id": "{id}"}', count: 100, every: 500ms}
+  shop: {topic: orders, value: '{"id": "{id}"}', partitioner: round-robin, count: 100, every: 500ms}
 programs:
   gateway: {run: [node, gateway.js], names: [mail.example.com], restart: always}
   mailer: {run: [node, mailer.js], group: mailer, restart: always}
 faults: all
-# Faults hit the shop too, and an order that dies with it is not the mailer's concern.
-expect: {shop.dropped: any}
+settle: 90s
 fix:
   programs:
     mailer: {run: [node, mailer-fixed.js]}

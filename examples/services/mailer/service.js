@@ -6,14 +6,19 @@ async function sendReceipt(message) {
   const response = await fetch("http://mail.example.com:8025/receipts", {
     method: "POST",
     body: JSON.stringify({ order: order.id }),
-    signal: AbortSignal.timeout(3000),
+    signal: AbortSignal.timeout(2000),
   });
   if (!response.ok) throw new Error(`the mail gateway answered ${response.status}`);
 }
 
 async function consumeOrders(eachBatch) {
   const kafka = new Kafka({ brokers: process.env.KAFKA_BOOTSTRAP_SERVERS.split(","), logLevel: logLevel.WARN });
-  const consumer = kafka.consumer({ groupId: "mailer", sessionTimeout: 10000 });
+  const consumer = kafka.consumer({
+    groupId: "mailer",
+    sessionTimeout: 6000,
+    heartbeatInterval: 1000,
+    maxWaitTimeInMs: 1000,
+  });
   consumer.on(consumer.events.CRASH, ({ payload }) => payload.restart || process.exit(1));
   process.on("SIGTERM", () => consumer.disconnect().finally(() => process.exit()));
   await consumer.connect();

@@ -15,8 +15,6 @@ programs:
 checks:
   counts: {run: [./counts.sh]}
 faults: all
-# A view may die with the site, and a count with the counter, which writes it again. The check judges what is left.
-expect: {dropped: any}
 fix:
   programs:
     counter: {env: {PROCESSING_GUARANTEE: exactly_once_v2}}

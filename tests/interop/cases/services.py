@@ -38,7 +38,7 @@ def variant(scenario: Path, name: str, without: tuple[str, ...] = (), **further:
 
 def repeats(name: str, case: Case) -> str:
     program, _ = EXAMPLES[name]
-    scenario = variant(copy_of(name, case), "killed", meanwhile=[{"at": "15s", "kill": program, "for": "2s"}])
+    scenario = variant(copy_of(name, case), "killed", steps=[{"at": "15s", "kill": program, "for": "2s"}])
     return expect_one_trace(scenario, "--fixed")
 
 
