@@ -111,6 +111,8 @@ void add_run_arguments(CLI::App& command, RunArguments& arguments) {
   add_export_flag(command, arguments.export_to);
   add_allow_exec(command, arguments);
   command.add_flag("--check-determinism", arguments.check_determinism, "Run twice, and show the first difference");
+  add_flag(command, "--break", "HOST@TIME", "Hold the run there, for a debugger to attach to that host's program",
+           [&](const std::string& text) { arguments.break_point = parse_break_point(text); });
 }
 
 void parse_shard(const std::string& text, FuzzArguments& arguments) {

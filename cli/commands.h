@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/break_point.h"
 #include "scenarios/file/reader.h"
 #include "search/campaign.h"
 #include "sim/host.h"
@@ -36,6 +37,7 @@ struct RunArguments : CommonFlags {
   std::optional<std::string> trace;
   std::optional<std::string> export_to;
   bool check_determinism = false;
+  std::optional<BreakPoint> break_point;
 };
 
 struct FuzzArguments : CommonFlags {

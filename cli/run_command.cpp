@@ -52,7 +52,8 @@ std::optional<RunResult> run_once(const Input& input, const RunArguments& argume
   const auto began = std::chrono::steady_clock::now();
   try {
     const scenarios::Scenario plan = search::plan_faults(input.reading.scenario, seed);
-    RunResult result = scenarios::run_scenario(plan, options);
+    RunResult result = arguments.break_point ? run_with(*arguments.break_point, plan, options)
+                                             : scenarios::run_scenario(plan, options);
     if (trace_error) throw BadInput{*trace_error};
     result.wall_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
     result.replay = input.replay(seed);

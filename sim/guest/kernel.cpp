@@ -174,7 +174,7 @@ void Kernel::end(Channel& process, int status) {
   files_.drop_locks(process);
   for (Descriptor& each : std::span{process.descriptors, static_cast<size_t>(process.heritage.descriptors_used)}) {
     const ObjectId id = std::exchange(each, {}).object;
-    if (id != 0 && machine_.release(id)) close(id);
+    if (id != 0) machine_.release(id, [this](ObjectId ended) { close(ended); });
   }
   if (is_first) status_ = status;
   // A wrapper that dies of a stop has not passed it on.

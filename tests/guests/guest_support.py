@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import textwrap
 
 from support import ROOT, KlammTest
 
@@ -26,3 +27,18 @@ class GuestTest(KlammTest):
         with open(self.folder / "trace.jsonl", encoding="utf-8") as trace:
             events = [json.loads(line) for line in trace if '"line_printed"' in line]
         return [event["text"] for event in events if event["stream"] == stream]
+
+
+class ScriptTest(GuestTest):
+    def scenario(self, script, rest="", keys=""):
+        self.write("app.py", textwrap.dedent(script))
+        return self.write(
+            "s.yaml", f"cluster: {{brokers: 1}}\nprograms:\n  app: {{run: [python3, app.py], {keys}}}\n{rest}"
+        )
+
+    def output_of(self, script, rest="", *arguments):
+        self.play(self.scenario(script, rest), *arguments)
+        return self.printed()
+
+    def problem_of(self, script, keys=""):
+        return self.play(self.scenario(script, keys=keys), "--seed", "7", status=1)["problems"][0]

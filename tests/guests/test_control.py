@@ -1,31 +1,17 @@
 """What a real program sees inside the simulation, and what becomes of one that Klamm cannot control."""
 
+import contextlib
+import itertools
 import json
 import os
 import pathlib
 import signal
 import socket
 import subprocess
-import textwrap
 import time
 
-from guest_support import GuestTest
+from guest_support import ScriptTest
 from support import KLAMM
-
-
-class ScriptTest(GuestTest):
-    def scenario(self, script, rest="", keys=""):
-        self.write("app.py", textwrap.dedent(script))
-        return self.write(
-            "s.yaml", f"cluster: {{brokers: 1}}\nprograms:\n  app: {{run: [python3, app.py], {keys}}}\n{rest}"
-        )
-
-    def output_of(self, script, rest="", *arguments):
-        self.play(self.scenario(script, rest), *arguments)
-        return self.printed()
-
-    def problem_of(self, script, keys=""):
-        return self.play(self.scenario(script, keys=keys), "--seed", "7", status=1)["problems"][0]
 
 
 class Surroundings(ScriptTest):
@@ -65,6 +51,9 @@ class Surroundings(ScriptTest):
     def test_only_simulated_hosts_can_be_reached(self):
         real = self.enterContext(socket.create_server(("127.0.0.1", 0)))
         real.setblocking(False)
+        datagrams = self.enterContext(socket.socket(type=socket.SOCK_DGRAM))
+        datagrams.bind(("127.0.0.1", 0))
+        datagrams.setblocking(False)
         local = self.enterContext(socket.socket(socket.AF_UNIX))
         local.bind(str(self.folder / "socket"))
         local.listen()
@@ -72,7 +61,8 @@ class Surroundings(ScriptTest):
             import socket
             for attempt in [lambda: socket.create_connection(("broker-1", 9092)),
                             lambda: socket.create_connection({real.getsockname()}),
-                            lambda: socket.getaddrinfo("broker-9", 9092), lambda: socket.socket(type=socket.SOCK_DGRAM),
+                            lambda: socket.getaddrinfo("broker-9", 9092), lambda: socket.socket(socket.AF_INET6),
+                            lambda: socket.socket(type=socket.SOCK_DGRAM).sendto(b"x", {datagrams.getsockname()}),
                             lambda: socket.socket(socket.AF_UNIX).connect("{self.folder}/socket")]:
                 try:
                     print(attempt() and socket.gethostname())
@@ -81,8 +71,10 @@ class Surroundings(ScriptTest):
         """
         unsupported = "Address family not supported by protocol"
         self.assertEqual(
-            self.output_of(script), ["app", "Connection refused", "Name or service not known", unsupported, unsupported]
+            self.output_of(script),
+            ["app", "Connection refused", "Name or service not known", unsupported, "app", "No such file or directory"],
         )
+        self.assertRaises(BlockingIOError, datagrams.recv, 1)
         self.assertRaises(BlockingIOError, real.accept)
 
     def test_programs_can_serve_each_other(self):
@@ -120,6 +112,7 @@ class Faults(ScriptTest):
             signal.signal(signal.SIGTERM, lambda *_: sys.exit(print("asked to stop")))
             print(len(os.listdir()), os.getcwd())
             open(str(time.time()), "w")
+            os.sync()
             time.sleep(60)
         """
         steps = "".join(f"  - {{after: 2s, {verb}: app, for: 1s}}\n" for verb in ["kill", "stop", "power_off", "wipe"])
@@ -176,11 +169,9 @@ class Misbehaviour(ScriptTest):
             "import missing": 'before it has reached for a broker, with status 1, after "ModuleNotFoundError',
             "while True: pass": "app spins",
             "import os\nwhile True: os.write(1, bytes(4_000_000))": "app prints past the limit",
-            "import os; os.fork()": "app starts another process",
-            "import subprocess; subprocess.run('true')": "app starts another process",
-            "import os; os.mkfifo('f'); open('f')": "app blocks in open()",
-            "import os; os.execve('/bin/echo', ['echo'], {})": "without Klamm's preload library",
+            f"open('{self.folder}/fifo')": "app blocks in open()",
         }
+        os.mkfifo(self.folder / "fifo")
         for script, words in cases.items():
             with self.subTest(script):
                 problem = self.problem_of(script, "watchdog: 1s")
@@ -223,10 +214,10 @@ class Misbehaviour(ScriptTest):
 
     def test_check_determinism_shows_the_first_difference(self):
         self.play(self.scenario("import time; print(time.time())"), "--check-determinism")
-        leak = "import os\nprint('same')\nprint('real pid', os.readlink('/proc/self'))"
+        leak = "import os\nprint('same')\nprint('real time', os.stat(__file__).st_ctime_ns)\nos.utime(__file__)"
         problem = self.play(self.scenario(leak), "--check-determinism", status=1)["problems"][0]
         self.assertRegex(
-            problem, r"two runs of seed 1 differ, first at event \d+: .*real pid \d+.* and the second .*real pid \d+"
+            problem, r"two runs of seed 1 differ, first at event \d+: .*real time \d+.* and the second .*real time \d+"
         )
 
     def test_a_group_that_cannot_be_judged_fails_the_run(self):
@@ -248,35 +239,48 @@ class Misbehaviour(ScriptTest):
         self.assertEqual([result["counts"][name] for name in ("sent", "dropped", "failed")], [1, 1, None])
         self.assertIn("'failed' cannot be known", result["problems"][0])
 
-    def test_no_process_outlives_a_killed_klamm(self):
-        for command in ["run", "fuzz"]:
-            with self.subTest(command):
-                note = self.folder / command
-                script = f"import os\nos.symlink(os.readlink('/proc/self'), '{note}')\nos.mkfifo('f')\nopen('f')"
-                arguments = [self.scenario(script, keys="watchdog: 10m"), "--allow-exec"] + ["--jobs=1"] * (
-                    command == "fuzz"
-                )
-                environment = {**os.environ, "TMPDIR": str(self.folder)}
-                with subprocess.Popen([KLAMM, command, *arguments], cwd=self.folder, env=environment) as klamm:
+    def test_no_process_outlives_klamm(self):
+        os.mkfifo(self.folder / "fifo")
+        script = f"""
+            import os, time
+            if os.fork() == 0:
+                os.setsid()
+                time.sleep(10**6)
+            time.sleep(1)
+            open("{self.folder}/started", "w")
+            open("{self.folder}/fifo")
+        """
+        scenario = self.scenario(script, keys=f"watchdog: 1m, env: {{MARK: {self.folder}}}")
+        temporary = self.folder / "tmp"
+        temporary.mkdir()
+        for command, ending in itertools.product([["run"], ["fuzz", "--jobs=1"]], [signal.SIGKILL, signal.SIGINT]):
+            with self.subTest(command=command, ending=ending):
+                (self.folder / "started").unlink(missing_ok=True)
+                arguments = [KLAMM, *command, scenario, "--allow-exec"]
+                environment = {**os.environ, "TMPDIR": str(temporary)}
+                with subprocess.Popen(arguments, cwd=self.folder, env=environment, stdout=subprocess.DEVNULL) as klamm:
                     try:
-                        self.wait_until(note.is_symlink)
-                        self.assertTrue(is_alive(os.readlink(note)))
+                        self.wait_until((self.folder / "started").exists)
+                        self.assertEqual(len(processes_with(f"MARK={self.folder}")), 2)
                     finally:
-                        klamm.send_signal(signal.SIGKILL)
-                self.wait_until(lambda note=note: not is_alive(os.readlink(note)))
+                        klamm.send_signal(ending)
+                self.wait_until(lambda: not processes_with(f"MARK={self.folder}"))
+                self.assertEqual(list(temporary.iterdir()), [])
 
     def wait_until(self, condition):
-        give_up = time.monotonic() + 300
+        give_up = time.monotonic() + 100
         while not condition():
             self.assertLess(time.monotonic(), give_up)
             time.sleep(0.05)
 
 
-def is_alive(process):
-    try:
-        return pathlib.Path(f"/proc/{process}/stat").read_text().rpartition(") ")[2][0] not in "ZX"
-    except OSError:
-        return False
+def processes_with(variable):
+    found = []
+    for environment in pathlib.Path("/proc").glob("[0-9]*/environ"):
+        with contextlib.suppress(OSError):
+            if variable.encode() in environment.read_bytes().split(b"\0"):
+                found.append(environment.parent.name)
+    return found
 
 
 class Refusals(ScriptTest):
@@ -289,21 +293,14 @@ class Refusals(ScriptTest):
         self.assertIn("started", self.files())
 
     def test_what_cannot_be_controlled_is_sent_to_serve(self):
-        main = "int main(void) { return 0; }\n"
-        for name, source, flags in [
-            ("static", main, ["-static"]),
-            ("go", main + 'char info[] __attribute__((section(".go.buildinfo"))) = "x";', []),
-            ("libjli.so", "int launch;", ["-shared"]),
-            ("java", main, ["-Wl,--no-as-needed", "-L.", "-ljli"]),
-        ]:
-            self.write(f"{name}.c", source)
-            self.compile(name, *flags)
-        (self.folder / self.write("script", f"#!{self.folder}/static\n")).chmod(0o755)
-        for name, words in {"static": "statically", "go": "Go", "java": "JVM", "script": "its interpreter"}.items():
+        self.write("musl.c", "int main(void) { return 0; }\n")
+        self.compile("musl", "-Wl,--dynamic-linker=/lib/ld-musl-x86_64.so.1")
+        (self.folder / self.write("script", f"#!{self.folder}/musl\n")).chmod(0o755)
+        for name, words in {"musl": "another C library", "script": "its interpreter"}.items():
             with self.subTest(name):
                 scenario = self.write("s.yaml", f"programs: {{app: {{run: [./{name}]}}}}")
                 self.assertRegex(self.refusal("run", scenario, "--allow-exec"), f"{words}.*'klamm serve'")
-        self.assertRegex(self.problem_of(f"import os; os.execv('{self.folder}/go', ['go'])"), "Go.*'klamm serve'")
+        self.assertRegex(self.problem_of(f"import os; os.execv('{self.folder}/musl', ['m'])"), "glibc.*'klamm serve'")
 
     def test_slips_are_named(self):
         self.write("plain.txt", "")

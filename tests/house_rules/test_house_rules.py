@@ -41,7 +41,7 @@ ROOMS = {
     "sdk/cpp/include/": ["klamm/"],
     "sdk/": [*SCENARIOS, "search/", "klamm/"],
     "reports/": [*SCENARIOS, "search/", "audit/"],
-    "cli/": [*SCENARIOS, "sim/live/", "search/", "serve/", "audit/", "reports/"],
+    "cli/": [*SCENARIOS, "sim/live/", "sim/guest/debugger.h", "search/", "serve/", "audit/", "reports/"],
 }
 
 UNREPEATABLE = re.compile(

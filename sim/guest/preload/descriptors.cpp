@@ -91,7 +91,7 @@ long open_both_ends(Kind kind, int flags, int* ends) {
 }
 
 void release(ObjectId id) {
-  if (machine->release(id)) post(Call::close, id);
+  machine->release(id, [](ObjectId ended) { post(Call::close, ended); });
 }
 
 void close_marked_descriptors() {

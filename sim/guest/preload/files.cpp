@@ -52,6 +52,7 @@ long list_real(Descriptor& folder, uint8_t* entries, size_t room) {
   for (size_t at = 0; at < size; at += (*last++)->d_reclen) *last = reinterpret_cast<dirent64*>(scratch.bytes() + at);
   std::sort(first, last,
             [](const dirent64* one, const dirent64* other) { return std::strcmp(one->d_name, other->d_name) < 0; });
+  self->lists_real_folder = true;
   size_t given = 0;
   for (dirent64** next = first + folder.listed; next < last && given + (*next)->d_reclen <= room; ++next) {
     (*next)->d_off = ++folder.listed;

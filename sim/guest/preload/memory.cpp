@@ -7,9 +7,6 @@
 namespace klamm::preload {
 namespace {
 
-// Below the lowest place at which Linux begins to hand out addresses.
-constexpr long ceiling = 0x6f00'0000'0000;
-constexpr uint64_t heap_begin = 0x5000'0000'0000;
 // Its size changes with every package that is installed.
 constexpr uint64_t place_of_loader_cache = 0x4f00'0000'0000;
 
@@ -70,7 +67,7 @@ SharedSegment* find_segment(unsigned id) {
 void level_address_space() {
   for (size_t size = size_t{1} << 44; size >= page_bytes;) {
     const long plug = kernel(SYS_mmap, 0, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (plug >= ceiling) continue;
+    if (plug >= mappings_ceiling) continue;
     // With a limit on the address space, or Linux's old layout, there is nothing to be had.
     if (plug < 0) return;
     kernel(SYS_munmap, plug, size);

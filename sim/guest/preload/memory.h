@@ -7,6 +7,11 @@
 
 namespace klamm::preload {
 
+// Below the lowest place at which Linux begins to hand out addresses.
+inline constexpr long mappings_ceiling = 0x6f00'0000'0000;
+inline constexpr uint64_t heap_begin = 0x5000'0000'0000;
+inline constexpr uint64_t spare_addresses = 0x4e00'0000'0000;
+
 // Makes the addresses of all later mappings independent of what the loader and the kernel did before.
 void level_address_space();
 // Negative if the address is private.

@@ -2,7 +2,8 @@
 
 #include <cstring>
 
-// Unwinders know the end of a signal's frame by its very instructions, and by the lack of a table for the byte before.
+// Unwinders know the end of a signal's frame by its name or its very instructions, and by the lack of a table for the
+// byte before.
 asm(R"(
   .pushsection .text
   .macro klamm_function name
@@ -13,9 +14,10 @@ asm(R"(
   .endm
 
   nop
-  klamm_function klamm_return_from_signal
+  klamm_function __restore_rt
   movq $15, %rax
   syscall
+  .size __restore_rt, . - __restore_rt
 
   klamm_function klamm_switch_stacks
   push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15

@@ -72,8 +72,12 @@ struct SignalAction {
   uint64_t mask = 0;
 };
 
+// The ends of this library's code, by the linker's names.
+[[gnu::visibility("hidden")]] extern const char library_begin[] __asm__("__ehdr_start");
+[[gnu::visibility("hidden")]] extern const char library_end[] __asm__("__etext");
+
 // Ends a signal handler.
-void return_from_signal() __asm__("klamm_return_from_signal");
+void return_from_signal() __asm__("__restore_rt");
 
 // Leaves this stack, whose place goes to `from`, for one that was left so.
 void switch_stacks(void** from, void* to) __asm__("klamm_switch_stacks");

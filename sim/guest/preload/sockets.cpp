@@ -199,8 +199,7 @@ long on_sendto(int descriptor, void* bytes, size_t size, int flags, sockaddr* ad
 long on_sendmsg(int descriptor, const msghdr* message, int flags) {
   Object* socket = socket_of(descriptor);
   if (!socket) return no_socket(descriptor);
-  if (message->msg_controllen > 0 && socket->kind == Kind::unix_socket)
-    confess(Misdeed::uncontrolled, "passes a descriptor over a Unix socket");
+  if (socket->kind == Kind::unix_socket) return send_with_descriptors(descriptor, *message, flags);
   if (socket->kind == Kind::udp && message->msg_name)
     socket->remote = address_in(static_cast<sockaddr*>(message->msg_name));
   return transmit(descriptor, {message->msg_iov, message->msg_iovlen}, flags);
@@ -226,6 +225,7 @@ long on_recvfrom(int descriptor, void* bytes, size_t size, int flags, void* addr
 long on_recvmsg(int descriptor, msghdr* message, int flags) {
   const Object* socket = socket_of(descriptor);
   if (!socket) return no_socket(descriptor);
+  if (socket->kind == Kind::unix_socket) return receive_with_descriptors(descriptor, *message, flags);
   const long result = receive(descriptor, {message->msg_iov, message->msg_iovlen}, flags);
   if (result < 0) return result;
   if (socket->kind == Kind::udp && message->msg_name) {

@@ -10,6 +10,7 @@
 #include "sim/guest/preload/exec.h"
 #include "sim/guest/preload/memory.h"
 #include "sim/guest/preload/paths.h"
+#include "sim/guest/preload/python.h"
 #include "sim/guest/preload/signals.h"
 #include "sim/guest/preload/streams.h"
 #include "sim/guest/preload/system.h"
@@ -133,6 +134,7 @@ uint64_t load_static(int file, const AuxiliaryVector& facts) {
   close_marked_descriptors();
   rename_main_thread();
   name_library();
+  level_python_hashes();
   name_thread(std::strrchr(channel->heritage.executable, '/') ? std::strrchr(channel->heritage.executable, '/') + 1
                                                               : "");
   kernel(SYS_prctl, PR_SET_NAME, +self->name);

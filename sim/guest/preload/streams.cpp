@@ -49,6 +49,7 @@ void take_from_inbox(Object& object, size_t size) {
   const bool was_full = object.inbox_size + PIPE_BUF > inbox_bytes;
   object.inbox_begin += size;
   object.inbox_size -= size;
+  object.bytes_taken += size;
   if (object.peer != 0 && was_full) machine->touch(object.peer);
   if (object.kind == Kind::tcp) post(Call::consumed, id_of(object), static_cast<int64_t>(size));
 }

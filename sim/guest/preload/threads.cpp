@@ -221,8 +221,8 @@ int64_t spend_time_on_clock() {
 int64_t cpu_time() { return time_charged; }
 
 void maybe_yield() {
-  // The locks that a JVM takes depend on what it has compiled.
-  if (!self || threads_live == 1 || is_jvm) return;
+  // The locks that a JVM takes depend on what it has compiled, and Python takes one for each name in a folder.
+  if (!self || threads_live == 1 || is_jvm || self->lists_real_folder) return;
   if (std::exchange(self->last_lock_time, machine->now) != machine->now) self->locks_at_that_time = 0;
   if (luck_of(*self, ++self->locks_at_that_time) % yield_one_in == 0) switch_to(pick_next(true));
 }

@@ -50,6 +50,7 @@ struct Thread {
   int32_t calls_since_rest = 0;
   int32_t fruitless_polls = 0;
   int32_t free_reads = 0;
+  bool lists_real_folder = false;  // since its last system call
   int64_t last_lock_time = 0;
   uint64_t locks_at_that_time = 0;
   uint32_t* cleared_at_exit = nullptr;

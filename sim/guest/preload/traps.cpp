@@ -18,9 +18,6 @@
 #include "sim/guest/preload/system.h"
 #include "sim/guest/preload/timers.h"
 
-// The linker's names for the ends of this library's code.
-extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[], __etext[];  // NOLINT(readability-identifier-naming)
-
 namespace klamm::preload {
 namespace {
 
@@ -277,14 +274,15 @@ long serve(long number, const Arguments& words) {
 }  // namespace
 
 bool trap_system_calls() {
-  return kernel(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, +__ehdr_start, __etext - __ehdr_start) ==
-         0;
+  return kernel(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, +library_begin,
+                library_end - library_begin) == 0;
 }
 
 void on_trap(int /*signal*/, siginfo_t* info, void* interrupted) {
   ucontext_t& context = *static_cast<ucontext_t*>(interrupted);
   greg_t* registers = context.uc_mcontext.gregs;
   self->call = &context;
+  self->lists_real_folder = false;
   const long result = info->si_arch == AUDIT_ARCH_X86_64 ? serve(info->si_syscall, arguments_in(context)) : -ENOSYS;
   registers[REG_RAX] = result == restart_call ? info->si_syscall : result;
   if (result == restart_call) registers[REG_RIP] -= system_call_bytes;

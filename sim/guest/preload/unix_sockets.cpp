@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 
-#include "sim/guest/preload/descriptors.h"
 #include "sim/guest/preload/paths.h"
+#include "sim/guest/preload/streams.h"
 
 namespace klamm::preload {
 namespace {
@@ -80,6 +80,48 @@ long accept_unix(Object& listener) {
   --listener.count;
   first->listener = 0;
   return id_of(*first);
+}
+
+long send_with_descriptors(int descriptor, const msghdr& message, int flags) {
+  const cmsghdr* control = CMSG_FIRSTHDR(&message);
+  if (control && control->cmsg_type == SCM_RIGHTS) {
+    const std::span numbers{reinterpret_cast<const int*>(CMSG_DATA(control)),
+                            (control->cmsg_len - CMSG_LEN(0)) / sizeof(int)};
+    if (const long ending = await_ready(descriptor, POLLOUT, flags)) return ending;
+    if (machine->enclosure_count + numbers.size() > std::size(machine->enclosures)) return -ETOOMANYREFS;
+    for (const int number : numbers) {
+      if (entry_of(number).real != 0) confess(Misdeed::uncontrolled, "passes a real file over a Unix socket");
+      if (!object_of(number)) return -EBADF;
+    }
+    const ObjectId receiver = object_of(descriptor)->peer;
+    for (const int number : receiver != 0 ? numbers : numbers.first(0)) {
+      const Object& far_end = machine->object(receiver);
+      machine->enclosures[machine->enclosure_count++] = {receiver, entry_of(number).object,
+                                                         far_end.bytes_taken + far_end.inbox_size};
+      ++object_of(number)->references;
+    }
+  }
+  return transmit(descriptor, {message.msg_iov, message.msg_iovlen}, flags);
+}
+
+long receive_with_descriptors(int descriptor, msghdr& message, int flags) {
+  const long result = receive(descriptor, {message.msg_iov, message.msg_iovlen}, flags);
+  const Object* socket = object_of(descriptor);
+  if (result < 0 || !socket) return result;
+  cmsghdr* control = CMSG_FIRSTHDR(&message);
+  const size_t room = control ? (message.msg_controllen - CMSG_LEN(0)) / sizeof(int) : 0;
+  size_t count = 0;
+  message.msg_flags = 0;
+  while (const ObjectId id = machine->take_enclosed(id_of(*socket), socket->bytes_taken)) {
+    if (count == room) release(id);
+    const long number = count < room ? install({id}, (flags & MSG_CMSG_CLOEXEC) != 0 ? O_CLOEXEC : 0) : -EMFILE;
+    if (number >= 0) reinterpret_cast<int*>(CMSG_DATA(control))[count++] = static_cast<int>(number);
+    if (number < 0) message.msg_flags = MSG_CTRUNC;
+  }
+  message.msg_namelen = 0;
+  message.msg_controllen = count > 0 ? CMSG_LEN(count * sizeof(int)) : 0;
+  if (count > 0) *control = {message.msg_controllen, SOL_SOCKET, SCM_RIGHTS};
+  return result;
 }
 
 }  // namespace klamm::preload

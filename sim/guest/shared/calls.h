@@ -15,7 +15,7 @@ enum class Call : uint8_t {
   exit,       // a status as waitpid gives it. Never answered
   misbehave,  // Misdeed; data: what it did. Never answered
   copied,     // the answer to Order::copy: the kernel's id for the copy
-  nothing,    // the answer to any other order; also has Klamm take what was posted
+  nothing,    // has Klamm take what was posted. Also the answer to any other order: the library's address
   close,      // object
   print,      // Stream; data
 

@@ -90,6 +90,13 @@ struct Channel {
   Descriptor descriptors[most_descriptors];
 };
 
+// An object on its way over a Unix socket. It arrives with one of the receiver's bytes.
+struct Enclosure {
+  ObjectId receiver;
+  ObjectId object;
+  uint64_t byte;
+};
+
 // System V's shared memory.
 struct SharedSegment {
   int32_t key;
@@ -142,12 +149,14 @@ struct Machine {
     return size;
   }
 
-  // Drops a reference. True if that was the last to an object that Klamm must now close.
-  bool release(ObjectId id) {
+  // Drops a reference. Calls `close` with each object that has ended and that Klamm must now close.
+  template <class Close>
+  void release(ObjectId id, const Close& close) {
     Object& gone = objects[id];
     ++changes;
-    if (--gone.references > 0) return false;
-    if (gone.is_klamms()) return true;
+    if (--gone.references > 0) return;
+    if (gone.is_klamms()) return close(id);
+    const bool may_hold_others = gone.kind == Kind::unix_socket;
     gone.kind = Kind::unused;
     if (gone.peer != 0) {
       Object& peer = objects[gone.peer];
@@ -155,10 +164,21 @@ struct Machine {
       peer.input_ended = peer.output_ended = true;
       touch(gone.peer);
     }
+    if (!may_hold_others) return;
     for (ObjectId each = 1; gone.listens && each < objects_used; ++each) {
-      if (objects[each].kind == Kind::unix_socket && objects[each].listener == id) release(each);
+      if (objects[each].kind == Kind::unix_socket && objects[each].listener == id) release(each, close);
     }
-    return false;
+    while (const ObjectId enclosed = take_enclosed(id, UINT64_MAX)) release(enclosed, close);
+  }
+
+  // The first that comes with one of the receiver's first `bytes`, or 0.
+  ObjectId take_enclosed(ObjectId receiver, uint64_t bytes) {
+    Enclosure* const end = enclosures + enclosure_count;
+    Enclosure* const found = std::find_if(
+        enclosures, end, [=](const Enclosure& each) { return each.receiver == receiver && each.byte < bytes; });
+    if (found == end) return 0;
+    std::rotate(found, found + 1, end);
+    return enclosures[--enclosure_count].object;
   }
 
   void rouse(const Channel& process) {
@@ -203,6 +223,8 @@ struct Machine {
   uint32_t futex_wakes[futex_buckets];
   ProcessSet futex_waiters[futex_buckets];
   SharedSegment segments[32];
+  Enclosure enclosures[256];  // in the order of their sending
+  int32_t enclosure_count;
 
   std::atomic<uint32_t> bell;  // Klamm's
   Request request;

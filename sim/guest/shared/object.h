@@ -92,6 +92,7 @@ struct Object {
   KeepAlive keep_alive;
   int32_t no_delay = 0;
   int32_t reuses_address = 0;
+  uint64_t bytes_taken = 0;  // from its inbox, ever
   uint8_t name_size = 0;
   char name[108]{};
 
