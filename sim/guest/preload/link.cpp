@@ -28,7 +28,7 @@ void await_turn() {
     if (order == Order::none) return;
     if (order != Order::copy) {
       show_threads(order == Order::show_threads);
-      ring_klamm({Call::nothing, {to_word(+library_begin)}});
+      ring_klamm({Call::nothing, {to_word(library_begin)}});
     } else if (const long copy = copy_process(); copy != 0) {
       ring_klamm({Call::copied, {copy}});
     }

@@ -73,8 +73,9 @@ struct SignalAction {
 };
 
 // The ends of this library's code, by the linker's names.
-[[gnu::visibility("hidden")]] extern const char library_begin[] __asm__("__ehdr_start");
-[[gnu::visibility("hidden")]] extern const char library_end[] __asm__("__etext");
+extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[], __etext[];  // NOLINT(readability-identifier-naming)
+inline constexpr const char* library_begin = __ehdr_start;
+inline constexpr const char* library_end = __etext;
 
 // Ends a signal handler.
 void return_from_signal() __asm__("__restore_rt");

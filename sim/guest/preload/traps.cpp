@@ -274,7 +274,7 @@ long serve(long number, const Arguments& words) {
 }  // namespace
 
 bool trap_system_calls() {
-  return kernel(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, +library_begin,
+  return kernel(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, library_begin,
                 library_end - library_begin) == 0;
 }
 
