@@ -74,6 +74,18 @@ bool has_fetched_all(const Facts& facts, const GroupFacts& group) {
   return true;
 }
 
+Offset past_finished(const Facts& facts, const GroupFacts& group, PartitionId partition, Offset from) {
+  const Progress& progress = group.progress.get(partition);
+  while (progress.fetched_from >= 0 && from < progress.committed) {
+    const CopyId id = next_to_read(facts, facts.partitions[partition], from, progress.read_committed);
+    if (id == none) break;
+    const Copy copy = facts.copies[id];
+    if (copy.offset >= progress.committed || !facts.reading_of(group, copy.record).dealt_with()) break;
+    from = copy.offset + 1;
+  }
+  return from;
+}
+
 bool has_own_records_left(const Facts& facts, const GroupFacts& group) {
   if (group.fetching.copy_count == 0) return false;
   return std::ranges::any_of(facts.partitions, [&](const PartitionFacts& partition) {

@@ -15,6 +15,9 @@ CopyId first_uncommitted(const Facts& facts, const GroupFacts& group, PartitionI
 bool is_abandoned(const Facts& facts, const GroupFacts& group, CopyId uncommitted);
 // It has been given all there is, and has committed that or has had its time to.
 bool has_fetched_all(const Facts& facts, const GroupFacts& group);
+// From that offset on, past what a program has finished and committed. Another instance than the partition's owner may
+// have finished it, as after Streams has repartitioned it.
+Offset past_finished(const Facts& facts, const GroupFacts& group, PartitionId partition, Offset from);
 // Streams has yet to get through what it has handed itself by way of a topic.
 bool has_own_records_left(const Facts& facts, const GroupFacts& group);
 // A program that is going to print ids has had its time to begin, so `when:` can go by the fetches.

@@ -129,7 +129,7 @@ bool has_caught_up(const Facts& facts, const GroupFacts& group) {
     if (progress.client == sim::Name::none || !partition.exists()) continue;
     // Only an owner's position counts: whoever takes a partition over may have to read it all again.
     const ConsumerFacts* owner = owner_of(facts, group, id);
-    const Offset from = owner != nullptr ? owner->positions.get(id).next : Offset{0};
+    const Offset from = owner != nullptr ? past_finished(facts, group, id, owner->positions.get(id).next) : Offset{0};
     if (next_to_read(facts, partition, from, progress.read_committed) != none) return false;
     if (owner != nullptr && has_yet_to_rewind(facts, *owner, id)) return false;
     // A position below the log start has yet to be reset, past records that were never read.

@@ -20,6 +20,14 @@ bool lacks_a_leader(const Facts& facts, sim::Name topic) {
          });
 }
 
+// Its server had sent a later call's record by then, so this one was not waiting for its turn.
+bool was_passed_over(const Facts& facts, const Call& call, sim::Instant by) {
+  return std::ranges::any_of(facts.calls.all, [&](const Call& later) {
+    return later.server == call.server && later.at > call.ended_at + 1s && !later.records.empty() &&
+           facts.sends[facts.records[later.records.front()].first_send].at < by;
+  });
+}
+
 // The first end of the process that had the call, or else of one that might have been keeping it: a database, a relay.
 FaultId find_ending(const Facts& facts, const Call& call) {
   FaultId other = none;
@@ -28,15 +36,17 @@ FaultId find_ending(const Facts& facts, const Call& call) {
     const HostFacts& host = facts.hosts[fault.host];
     const bool ends = (is_process(fault.kind) && fault.kind != FaultKind::paused) || fault.kind == FaultKind::wiped;
     if (!ends || fault.from < call.at) continue;
-    if (fault.host == call.server) return id;
+    if (fault.host == call.server) return was_passed_over(facts, call, fault.from) ? other : id;
     const bool is_database =
         host.client == sim::Name::none && host.broker < 0 && !facts.plain_text_of(host.name).starts_with("controller");
-    if (other == none && is_database && fault.kind != FaultKind::finished) other = id;
+    if (other == none && is_database && fault.kind != FaultKind::finished && fault.kind != FaultKind::exited)
+      other = id;
   }
   return other;
 }
 
-void judge_call(const JudgeContext& judging, CallId id) {
+// Only the first harm of a finding is put into words. `explained` has the callers whose first has been.
+void judge_call(const JudgeContext& judging, CallId id, std::set<sim::HostId>& explained) {
   const Facts& facts = judging.facts;
   const Call& call = facts.calls.all[id];
   if (call.topic == sim::Name::none) return;
@@ -57,8 +67,11 @@ void judge_call(const JudgeContext& judging, CallId id) {
     evidence = judging.of_send(facts.records[record].last_send);
   }
   const bool was_sent = evidence.send != none;
+  const bool is_first_unsent = !was_sent && explained.insert(call.caller).second;
   evidence.call = id;
-  evidence.fault = was_sent ? facts.producers[evidence.producer].ending : find_ending(facts, call);
+  evidence.fault = was_sent          ? facts.producers[evidence.producer].ending
+                   : is_first_unsent ? find_ending(facts, call)
+                                     : none;
   judging.findings.add({Metric::lost, was_sent ? Mechanism::answered_unstored : Mechanism::answered_unsent, evidence},
                        scopes);
   judging.findings.add({Metric::unnoticed, Mechanism::acked, evidence}, scopes);
@@ -71,7 +84,8 @@ bool is_kept_in(const JudgeContext& judging, const Call& call, sim::Name topic) 
 }
 
 void judge_calls(const JudgeContext& judging) {
-  for (CallId id = 0; id < std::ssize(judging.facts.calls.all); ++id) judge_call(judging, id);
+  std::set<sim::HostId> explained;
+  for (CallId id = 0; id < std::ssize(judging.facts.calls.all); ++id) judge_call(judging, id, explained);
 }
 
 }  // namespace klamm::check

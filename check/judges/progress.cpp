@@ -68,7 +68,7 @@ CopyId first_unread(const Facts& facts, const GroupFacts& group) {
     const ConsumerFacts* owner = owner_of(facts, group, id);
     const bool is_idle = owner != nullptr && facts.hosts[owner->host].backlog == 0;
     const Offset from = is_idle ? owner->positions.get(id).next : std::max(progress.committed, progress.last_set);
-    CopyId next = next_to_read(facts, partition, from, progress.read_committed);
+    CopyId next = next_to_read(facts, partition, past_finished(facts, group, id, from), progress.read_committed);
     // A busy group may have finished more than it has committed; one that keeps losing its place never gets further.
     while (next != none && !is_idle && group.disrupted_by(DisruptionKind::slow_poll).empty() &&
            facts.reading_of(group, facts.copies[next].record).dealt_with()) {

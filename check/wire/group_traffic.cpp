@@ -50,7 +50,10 @@ GroupTraffic::Fetch GroupTraffic::fetches(const Peer& peer, const std::string& c
     const bool is_of_both = program.topics_of_others.contains(topic);
     return !is_of_both || program.client_ids.contains(client_id) ? Fetch::of_group : Fetch::other;
   }
-  return program.topics.empty() && !program.topics_of_others.contains(topic) ? Fetch::perhaps : Fetch::other;
+  if (program.topics_of_others.contains(topic)) return Fetch::other;
+  const check::GroupFacts& group = facts_.groups[facts_.hosts[peer.client.id()].declared_group];
+  if (std::ranges::count(group.subscriptions, peer.scoped(topic), &check::Subscription::to) > 0) return Fetch::of_group;
+  return program.topics.empty() ? Fetch::perhaps : Fetch::other;
 }
 
 sim::Name GroupTraffic::stray_group(const sim::Host& client) const {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "check/history/facts.h"
+#include "check/history/fetching.h"
 #include "check/wire/group_traffic.h"
 #include "check/wire/sends.h"
 #include "protocol/headers.h"
@@ -106,6 +106,13 @@ struct WireTap::State {
   }
   void commits(const Peer& peer, std::string_view group, const std::string& client_id) {
     if (traffic.speaks_of(peer, group, client_id)) consumers.commits(peer.client, peer.scoped(group));
+  }
+
+  bool has_fetched(const sim::Host& client, std::string_view id) const {
+    const check::GroupFacts& group = facts.groups[facts.hosts[client.id()].declared_group];
+    return std::ranges::any_of(by_id.find(id), [&](check::RecordId record) {
+      return check::fetched_copy(facts, group, record) != check::none;
+    });
   }
 
   void on_request(Tapped& tapped, protocol::Reader reader);
@@ -352,6 +359,8 @@ void WireTap::report_failed(sim::Host& client, std::string_view id) {
 
 bool WireTap::report_processed(sim::Host& client, std::string_view id, Report report) {
   if (!is_stored(id)) return false;
+  // A program may also name a record as it sends it, or as it reads it for another group.
+  if (state_->traffic.is_sorted(client) && !state_->has_fetched(client, id)) return false;
   state_->note_report(client, check::Side::consumer);
   state_->consumers.process(client, id, report == Report::plain);
   return true;

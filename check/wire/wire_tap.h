@@ -51,7 +51,7 @@ class WireTap {
   // What only the application knows. A send may be reported before or after it is on the wire.
   void report_sent(sim::Host& client, std::string_view id);
   void report_failed(sim::Host& client, std::string_view id);
-  // False, with no effect, unless a record with that id has been stored.
+  // False, with no effect, unless a record with that id has been stored and, by a program, fetched.
   bool report_processed(sim::Host& client, std::string_view id, Report report = Report::plain);
   bool is_stored(std::string_view id) const;
 

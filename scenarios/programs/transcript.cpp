@@ -32,8 +32,9 @@ bool is_worth_quoting_for(const check::Finding& finding) {
          finding.kind != check::Metric::expired && finding.mechanism != "no-key";
 }
 
-bool fails_by_default(const check::Finding& finding) {
-  return finding.violation || check::info_of(finding.kind).zero_by_default;
+// A client library complains of every fault, and at length.
+bool is_of_kafka_client(std::string_view line) {
+  return contains_any(line, {"org.apache.kafka.", "o.a.k.", "o.apache.kafka.", "[thrd:", "kafkajs"});
 }
 
 }  // namespace
@@ -160,6 +161,7 @@ class Transcript::Selection {
       if (wordings.size() == most_errors_quoted) return;
       std::string wording = words_of(pick);
       std::erase_if(wording, [](char letter) { return letter >= '0' && letter <= '9'; });
+      if (pick.voice == StoryLine::Voice::printed && is_of_kafka_client(text_of(pick.index))) wording.clear();
       if (wordings.insert(wording).second) take(pick);
     }
   }
@@ -227,7 +229,10 @@ class Transcript::Selection {
 };
 
 Transcript::Transcript(const Scenario& scenario, sim::World& world)
-    : world_(world), ids_(scenario), checks_(mapped(scenario.checks, &CheckSpec::host_name)) {}
+    : world_(world),
+      ids_(scenario),
+      expect_(scenario.expect),
+      checks_(mapped(scenario.checks, &CheckSpec::host_name)) {}
 
 std::unique_ptr<sim::guest::Conversation> Transcript::follow(sim::Host& client, const sim::Socket& socket) {
   return std::make_unique<HttpConversation>(*this, client.id(), socket.peer());
@@ -249,27 +254,29 @@ std::vector<StoryLine> Transcript::quotes_for(const RunResult& result) const {
     if (records.size() < most_records_followed && ids_.first_in(id) == id && std::ranges::count(records, id) == 0)
       records.emplace_back(id);
   };
-  bool went_wrong = !result.problems.empty();
+  std::vector<ExpectationResult> unmet = judge_expectations(expect_, result.verdict);
+  std::erase_if(unmet, [](const ExpectationResult& each) { return each.holds(); });
+  bool has_failed = !result.problems.empty() || !unmet.empty();
   const auto add_findings = [&](bool failing) {
     for (const check::Finding& finding : result.verdict.findings) {
-      if (!is_worth_quoting_for(finding) || fails_by_default(finding) != failing) continue;
-      went_wrong = true;
-      if (!finding.records.empty()) add(finding.records.front());
+      const bool fails =
+          std::ranges::any_of(unmet, [&](const ExpectationResult& each) { return each.counts(finding); });
+      if (is_worth_quoting_for(finding) && fails == failing && !finding.records.empty()) add(finding.records.front());
     }
   };
   add_findings(true);
   for (const CheckResult& check : result.checks) {
     if (check.passed) continue;
-    went_wrong = true;
+    has_failed = true;
     for (const std::string_view id : ids_.all_in(check.output)) add(id);
   }
   if (records.empty()) add_findings(false);
-  if (!went_wrong) return {};
+  if (!has_failed && records.empty()) return {};
 
   Selection selection{*this};
   if (!records.empty()) selection.follow_record(records.front());
   selection.take_last_words();
-  selection.take_errors();
+  if (has_failed) selection.take_errors();
   for (size_t index = 1; index < records.size(); ++index) selection.follow_record(records[index]);
   return selection.in_order();
 }

@@ -57,6 +57,7 @@ class Transcript final : public sim::Observer {
 
   sim::World& world_;
   RecordIds ids_;
+  std::vector<Expectation> expect_;
   std::vector<std::string> checks_;  // their hosts
   std::vector<Line> lines_;
   std::vector<Ending> endings_;  // of processes that did not simply finish

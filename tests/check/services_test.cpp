@@ -88,5 +88,21 @@ TEST(Fetches, ACommitCoversOnlyWhatWasFetched) {
   EXPECT_EQ(finding(run, Metric::skipped).mechanism, "never-fetched");
 }
 
+TEST(Fetches, AnyInstanceMayFinishWhatTheOwnerHasFetched) {
+  FakeCluster run{{.has_consumer = true}};
+  run.history.sources().add_programs();
+  produce(run, 3);
+  run.start_consumer(0);
+  run.emit(*run.billing, events::BatchFetched{run.consumer, run.partition, 0, 3, run.epoch});
+  run.emit(*run.billing, events::ReportsItsWork{run.consumer});
+  run.commit(3);
+  run.handle(0);
+  run.handle(1);
+  EXPECT_FALSE(run.history.caught_up());
+  run.handle(2);
+  EXPECT_TRUE(run.history.caught_up());
+  EXPECT_EQ(harm(run), "");
+}
+
 }  // namespace
 }  // namespace klamm::check

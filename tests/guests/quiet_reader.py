@@ -4,7 +4,7 @@ import os
 import sys
 import time
 
-from confluent_kafka import Consumer, TopicPartition
+from confluent_kafka import Consumer, Producer, TopicPartition
 
 WAY = sys.argv[1]
 
@@ -32,6 +32,12 @@ if WAY == "two-groups":
     other.subscribe(["audit"])
 if WAY == "leaps":
     consumer.commit(offsets=[TopicPartition("orders", 0, 3)], asynchronous=False)
+
+if WAY == "announces":
+    producer = Producer({"bootstrap.servers": os.environ["KAFKA_BOOTSTRAP_SERVERS"]})
+    producer.produce("audit", "billing-1")
+    producer.flush()
+    print("sent billing-1")
 
 count = 0
 while True:

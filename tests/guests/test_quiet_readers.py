@@ -38,6 +38,9 @@ class QuietReaders(GuestTest):
         self.assertEqual(result["counts"]["processed"], 20)
         self.assertIn("billing prints only the odd id", result["headline"])
 
+    def test_the_id_of_what_it_has_sent_is_no_report_of_work(self):
+        self.assertEqual(self.read("announces")["counts"]["processed"], 20)
+
     def test_one_that_prints_its_records_is_held_to_each(self):
         result = self.read("prints", status=1)
         self.assertEqual(self.harms(result)["skipped", "not-reported"], 1)
