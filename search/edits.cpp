@@ -144,40 +144,34 @@ std::vector<Edit> simplify_steps(const Scenario& current, const Scenario& /*orig
   return edits;
 }
 
-std::vector<Edit> halve_workload(const Scenario& /*current*/, const Scenario& /*original*/) {
-  return {[](Scenario& scenario) {
-    const auto halve = [](int64_t& count) { count -= count / 2; };
-    for (scenarios::ProducerSpec& producer : scenario.producers) {
-      halve(producer.count);
-      if (!producer.records.empty()) producer.records.resize(producer.count);
-    }
-    for (scenarios::ProgramSpec& program : scenario.programs) {
-      if (program.input) halve(program.input->count);
-    }
-    for (scenarios::CallerSpec& caller : scenario.callers) halve(caller.count);
-  }};
+Scenario with_half_the_workload(Scenario scenario) {
+  const auto halve = [](int64_t& count) { count -= count / 2; };
+  for (scenarios::ProducerSpec& producer : scenario.producers) {
+    halve(producer.count);
+    if (!producer.records.empty()) producer.records.resize(producer.count);
+  }
+  for (scenarios::ProgramSpec& program : scenario.programs) {
+    if (program.input) halve(program.input->count);
+  }
+  for (scenarios::CallerSpec& caller : scenario.callers) halve(caller.count);
+  return scenario;
 }
 
-std::vector<Edit> restore_all_tuning(const Scenario& current, const Scenario& original) {
-  return {[edits = restore_tuning(current, original)](Scenario& scenario) {
-    for (const Edit& edit : edits) edit(scenario);
-  }};
+Scenario without_tuning(Scenario scenario, const Scenario& original) {
+  for (const Edit& edit : restore_tuning(scenario, original)) edit(scenario);
+  return scenario;
 }
 
-std::vector<Edit> simplify_all_steps(const Scenario& /*current*/, const Scenario& /*original*/) {
-  const auto with_digits = [](std::optional<int> digits) {
-    return [digits](Scenario& scenario) {
-      for (const StepList list : step_lists) {
-        for (Step& step : scenario.*list) {
-          require(step);
-          for (const auto time : step_times) {
-            if (digits && step.*time) step.*time = rounded(*(step.*time), *digits);
-          }
-        }
+Scenario with_plain_steps(Scenario scenario, std::optional<int> digits) {
+  for (const StepList list : step_lists) {
+    for (Step& step : scenario.*list) {
+      require(step);
+      for (const auto time : step_times) {
+        if (digits && step.*time) step.*time = rounded(*(step.*time), *digits);
       }
-    };
-  };
-  return {with_digits(1), with_digits(2), with_digits(std::nullopt)};
+    }
+  }
+  return scenario;
 }
 
 Scenario without_faults(Scenario scenario) {

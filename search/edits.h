@@ -20,11 +20,11 @@ std::vector<Edit> shrink_workload(const scenarios::Scenario& current, const scen
 std::vector<Edit> restore_tuning(const scenarios::Scenario& current, const scenarios::Scenario& original);
 std::vector<Edit> simplify_steps(const scenarios::Scenario& current, const scenarios::Scenario& original);
 
-// For scenarios whose runs are dear: each edit does the work of many above.
-std::vector<Edit> halve_workload(const scenarios::Scenario& current, const scenarios::Scenario& original);
-std::vector<Edit> restore_all_tuning(const scenarios::Scenario& current, const scenarios::Scenario& original);
-std::vector<Edit> simplify_all_steps(const scenarios::Scenario& current, const scenarios::Scenario& original);
-
+// For scenarios whose runs are dear: each does the work of many edits.
+[[nodiscard]] scenarios::Scenario with_half_the_workload(scenarios::Scenario scenario);
+[[nodiscard]] scenarios::Scenario without_tuning(scenarios::Scenario scenario, const scenarios::Scenario& original);
+// None is optional, and their times are rounded to that many digits, if given.
+[[nodiscard]] scenarios::Scenario with_plain_steps(scenarios::Scenario scenario, std::optional<int> digits);
 // Keeps the steps that are no faults, such as `start`.
 [[nodiscard]] scenarios::Scenario without_faults(scenarios::Scenario scenario);
 

@@ -98,8 +98,7 @@ class ScenarioTest final : public SeedTest {
 
   void shrink(uint64_t seed, const std::function<bool()>& go_on, const Send& send) const override {
     Player player{sim::LogLevel::off};
-    search::shrink(plan_faults(scenario_, seed), {scenario_, failure_with(seed).diagnosis.signature, go_on, send},
-                   player);
+    search::shrink(plan_faults(scenario_, seed), {scenario_, failure_with(seed).diagnosis, go_on, send}, player);
   }
 
   void take_shrunk(uint64_t seed, const std::vector<std::string>& messages) override {

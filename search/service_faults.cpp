@@ -99,11 +99,13 @@ class Episodes {
   Steps draw_interruption(int64_t room) {
     if (programs_.empty() || restarts_left_ == 0) return {};
     const Victim program = draw_one(programs_);
-    Steps end = draw_among({"kill", "kill", "kill", "power_off", "stop"}, {program});
+    Steps steps = room > 1 && draw_chance(70) ? draw_hold(program) : Steps{};
+    // What a process has written to a socket is still delivered after a kill, once the network lets it.
+    Steps end = steps.empty() ? Steps{} : draw_among({"power_off", "power_off", "kill"}, {program});
+    if (end.empty()) end = draw_among({"kill", "kill", "power_off", "stop"}, {program});
     if (end.empty()) return {};
     --restarts_left_;
     if (draw_chance(75)) end.front().lasts = draw_duration(100ms, 8s);
-    Steps steps = room > 1 && draw_chance(70) ? draw_hold(program) : Steps{};
     if (!steps.empty()) {
       end.front().after = draw_duration(250ms, 2s);
       steps.front().lasts = *end.front().after + draw_duration(250ms, 4s);
@@ -199,9 +201,12 @@ class Episodes {
     std::vector<scenarios::Quantity> moments;
     if (program == nullptr || program->group.empty() || !program->output.empty() || !scenario_.callers.empty())
       moments = {{"", "ack"}, {"", "ack"}, {"", "append"}};
+    if (!scenario_.callers.empty()) moments.push_back({"", "answer"});
     for (const std::string& consumer : consumers_in(scenario_)) {
       if (program != nullptr && program->name != consumer) continue;
-      moments.insert(moments.end(), {{"", "read"}, {"", "processing"}, {consumer, "commit"}});
+      // Only a program that prints its records shows when it has read or processed one.
+      const std::string fetch = scenario_.find_program(consumer) != nullptr ? "fetch" : "read";
+      moments.insert(moments.end(), {{"", fetch}, {"", fetch}, {consumer, "commit"}});
     }
     step.when = {.kind = scenarios::Condition::Kind::moment, .quantity = draw_one(moments)};
     step.not_before = std::exchange(step.after, std::nullopt);

@@ -14,10 +14,8 @@ using scenarios::RunResult;
 using scenarios::Scenario;
 
 constexpr int max_runs = 400;
-// With real programs a run can take seconds, and one with another workload pays for a start-up of its own.
+// With real programs a run can take seconds.
 constexpr int max_dear_runs = 40;
-constexpr int max_dear_simplifications = 3;
-constexpr int max_dear_workloads = 2;
 
 // Whether the failure is harm that happened, which a smaller run can show too. A shortfall, such as too few records
 // acked, would come true of itself with fewer records.
@@ -63,8 +61,8 @@ class Shrinker {
       : best_(std::move(plan)), shrinking_(shrinking), player_(player) {}
 
   void run() {
-    if (!fails_again()) return;
     if (best_.executes()) return run_dear_stages();
+    if (!fails_again()) return;
     for (bool improved = true; improved;) {
       improved = apply(remove_steps);
       if (is_harm(signature_)) improved = apply(shrink_workload) || improved;
@@ -77,16 +75,26 @@ class Shrinker {
   // A few bold tries, and first those that share the plan's start-up.
   void run_dear_stages() {
     runs_left_ = max_dear_runs;
+    expect_only(best_, signature_.kind);
     const Scenario calm = without_faults(best_);
-    const bool needs_faults = calm != best_ && !accept(calm);
+    const bool needs_faults = !accept(calm);
     // A check may count on all of the workload, and if it fails anyway nothing tells whether it does.
     const bool can_do_with_less = needs_faults || best_.checks.empty();
-    if (needs_faults && shrinking_.go_on()) outcome_without_faults_ = outcome_of(calm);
+    if (needs_faults) outcome_without_faults_ = outcome_of(calm);
     while (can_do_with_less && apply(remove_steps)) {
     }
-    apply(simplify_all_steps, max_dear_simplifications);
-    apply(restore_all_tuning);
-    if (can_do_with_less && is_harm(signature_)) apply(halve_workload, max_dear_workloads);
+    accept_first({with_plain_steps(best_, 1), with_plain_steps(best_, 2), with_plain_steps(best_, std::nullopt)});
+    // Each of these pays for a start-up of its own.
+    const Scenario untuned = without_tuning(best_, shrinking_.original);
+    accept_first({can_do_with_less && is_harm(signature_) ? with_half_the_workload(untuned) : untuned, untuned});
+    // It was as small as it gets, and has yet to be reported.
+    if (shrinking_.go_on()) accept(Scenario{best_});
+  }
+
+  void accept_first(const std::vector<Scenario>& candidates) {
+    for (const Scenario& candidate : candidates) {
+      if (candidate == best_ || !shrinking_.go_on() || accept(candidate)) return;
+    }
   }
 
   bool fails_again() {
@@ -98,15 +106,13 @@ class Shrinker {
     }));
   }
 
-  bool apply(EditStage stage, int most_tries = max_runs) {
+  bool apply(EditStage stage) {
     bool improved = false;
     std::vector<Edit> edits = stage(best_, shrinking_.original);
-    for (size_t next = 0; next < edits.size() && most_tries > 0 && runs_left_ > 0 && shrinking_.go_on();) {
+    for (size_t next = 0; next < edits.size() && runs_left_ > 0 && shrinking_.go_on();) {
       Scenario candidate = best_;
       edits[next](candidate);
-      const bool differs = candidate != best_;
-      if (differs) --most_tries;
-      if (!differs || !accept(candidate)) {
+      if (candidate == best_ || !accept(candidate)) {
         ++next;
         continue;
       }
@@ -121,8 +127,7 @@ class Shrinker {
     if (outcome_without_faults_ && outcome_of(without_faults(candidate)) != outcome_without_faults_) return false;
     const std::string text = scenarios::write_scenario(candidate);
     if (candidate.executes() && outcomes_.contains(text)) return false;
-    const std::string report = play(candidate, text);
-    return keep(candidate, report);
+    return keep(candidate, play(candidate, text));
   }
 
   // The kind and mechanism of its failure, which are empty if it passes.
@@ -168,18 +173,16 @@ class Shrinker {
   bool keep(const Scenario& candidate, const std::string& report) {
     const Diagnosis diagnosis = diagnosis_in(report);
     if (diagnosis.signature != signature_) return false;
-    if (signature_.kind == unfinished_kind && cause_ && subject_of(diagnosis.cause) != subject_of(*cause_))
+    if (signature_.kind == unfinished_kind && subject_of(diagnosis.cause) != subject_of(shrinking_.diagnosis.cause))
       return false;
     best_ = candidate;
-    cause_ = diagnosis.cause;
     shrinking_.on_smaller(report);
     return true;
   }
 
   Scenario best_;
-  std::optional<std::string> cause_;  // of its failure
   const Shrinking& shrinking_;
-  const Signature& signature_ = shrinking_.signature;
+  const Signature& signature_ = shrinking_.diagnosis.signature;
   Player& player_;
   int runs_left_ = max_runs;
   // Of plans with real programs, by their text.
