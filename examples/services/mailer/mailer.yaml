@@ -4,7 +4,7 @@ about: >
 topics:
   orders: {partitions: 3, replicas: 3, config: {min.insync.replicas: 2}}
 producers:
-  shop: {topic: orders, value: '{"id": "{id}"}', partitioner: round-robin, count: 100, every: 500ms}
+  shop: {topic: orders, value: '{"id": "{id}"}', partitioner: round-robin, count: 60, every: 500ms, start: 5s}
 programs:
   gateway: {run: [node, gateway.js], names: [mail.example.com], restart: always}
   mailer: {run: [node, mailer.js], group: mailer, restart: always}

@@ -6,7 +6,7 @@ async function sendReceipt(message) {
   const response = await fetch("http://mail.example.com:8025/receipts", {
     method: "POST",
     body: JSON.stringify({ order: order.id }),
-    signal: AbortSignal.timeout(2000),
+    signal: AbortSignal.timeout(3000),
   });
   if (!response.ok) throw new Error(`the mail gateway answered ${response.status}`);
 }
@@ -23,7 +23,7 @@ async function consumeOrders(eachBatch) {
   process.on("SIGTERM", () => consumer.disconnect().finally(() => process.exit()));
   await consumer.connect();
   await consumer.subscribe({ topic: "orders", fromBeginning: true });
-  await consumer.run({ eachBatch, eachBatchAutoResolve: false });
+  await consumer.run({ eachBatch, eachBatchAutoResolve: false, partitionsConsumedConcurrently: 3 });
 }
 
 module.exports = { consumeOrders, sendReceipt };

@@ -21,7 +21,7 @@ EXAMPLES = {
     "shop": ("shop", "lost"),
     "ledger": ("ledger", "check"),
     "views": ("counter", "check"),
-    "mailer": ("mailer", "stuck"),
+    "mailer": ("mailer", "unprocessed"),
 }
 
 
