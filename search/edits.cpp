@@ -144,7 +144,7 @@ std::vector<Edit> simplify_steps(const Scenario& current, const Scenario& /*orig
   return edits;
 }
 
-Scenario with_half_the_workload(Scenario scenario) {
+Scenario with_half_the_workload(Scenario scenario, const Scenario& original) {
   const auto halve = [](int64_t& count) { count -= count / 2; };
   for (scenarios::ProducerSpec& producer : scenario.producers) {
     halve(producer.count);
@@ -154,6 +154,10 @@ Scenario with_half_the_workload(Scenario scenario) {
     if (program.input) halve(program.input->count);
   }
   for (scenarios::CallerSpec& caller : scenario.callers) halve(caller.count);
+  if (scenario.start_up && !original.start_up) {
+    scenario.start_up->at_least = std::max(scenario.start_up->at_least / 2, original.faults->from);
+    scenario.start_up->at_most /= 2;
+  }
   return scenario;
 }
 

@@ -21,7 +21,8 @@ std::vector<Edit> restore_tuning(const scenarios::Scenario& current, const scena
 std::vector<Edit> simplify_steps(const scenarios::Scenario& current, const scenarios::Scenario& original);
 
 // For scenarios whose runs are dear: each does the work of many edits.
-[[nodiscard]] scenarios::Scenario with_half_the_workload(scenarios::Scenario scenario);
+[[nodiscard]] scenarios::Scenario with_half_the_workload(scenarios::Scenario scenario,
+                                                         const scenarios::Scenario& original);
 [[nodiscard]] scenarios::Scenario without_tuning(scenarios::Scenario scenario, const scenarios::Scenario& original);
 // None is optional, and their times are rounded to that many digits, if given.
 [[nodiscard]] scenarios::Scenario with_plain_steps(scenarios::Scenario scenario, std::optional<int> digits);

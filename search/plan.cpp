@@ -42,13 +42,15 @@ sim::Duration workload_end(const Scenario& scenario) {
   return scenario.executes() && end > 0s ? std::min(end, *scenario.until) : *scenario.until;
 }
 
-// Half of the workload is left for the faults, and half of each program that ends with its input.
+// A JIT takes many records to warm up, and what it has not done by the snapshot it does again in every seed. Half of
+// the workload is left for the faults in any case, and half of each program that ends with its input.
 scenarios::StartUpSpec start_up_for(const Scenario& scenario, uint64_t seed) {
   sim::Duration end = workload_end(scenario);
   for (const scenarios::ProgramSpec& program : scenario.programs) {
     if (program.input) end = std::min(end, input_end(program));
   }
   return {.seed = (seed - 1) / seeds_of_a_family * seeds_of_a_family + 1,
+          .at_least = sim::millis(sim::to_millis(end) * 3 / 10),
           .at_most = sim::millis(sim::to_millis(end) / 2)};
 }
 

@@ -86,7 +86,8 @@ class Shrinker {
     accept_first({with_plain_steps(best_, 1), with_plain_steps(best_, 2), with_plain_steps(best_, std::nullopt)});
     // Each of these pays for a start-up of its own.
     const Scenario untuned = without_tuning(best_, shrinking_.original);
-    accept_first({can_do_with_less && is_harm(signature_) ? with_half_the_workload(untuned) : untuned, untuned});
+    const bool may_halve = can_do_with_less && is_harm(signature_);
+    accept_first({may_halve ? with_half_the_workload(untuned, shrinking_.original) : untuned, untuned});
     // It was as small as it gets, and has yet to be reported.
     if (shrinking_.go_on()) accept(Scenario{best_});
   }

@@ -44,6 +44,26 @@ def processes_with(variable):
     return found
 
 
+def children_of(process):
+    return [int(child) for child in pathlib.Path(f"/proc/{process}/task/{process}/children").read_text().split()]
+
+
+def kill_a_copy(klamm):
+    """A copy is a worker's child that leads a group. It is stopped first, to be sure that it has not just ended."""
+    try:
+        for child in (child for worker in children_of(klamm) for child in children_of(worker)):
+            if os.getpgid(child) != child or pathlib.Path(f"/proc/{child}/exe").resolve() != KLAMM:
+                continue
+            os.kill(child, signal.SIGSTOP)
+            while (state := pathlib.Path(f"/proc/{child}/stat").read_text().rpartition(") ")[2][0]) not in "TZ":
+                time.sleep(0.001)
+            os.kill(child, signal.SIGKILL)
+            return state == "T"
+    except OSError:
+        pass
+    return False
+
+
 class Snapshots(KlammTest):
     def ledger(self, faults, check="count <= 20", more="", env="{}"):
         self.write("ledger.py", LEDGER)
@@ -85,12 +105,12 @@ expect: {{dropped: any}}
             hashes.add(failure["trace_hash"])
         self.assertEqual(len(hashes), 3)
         self.assertEqual(self.result(failure["file"], "--allow-exec", status=1)["trace_hash"], failure["trace_hash"])
-        self.assertIn("start_up: {seed: 65, at_most: 2s}", failure["plan"])
+        self.assertIn("start_up: {seed: 65, at_least: 1200ms, at_most: 2s}", failure["plan"])
 
     def test_a_bug_is_found_and_shrunk_whatever_the_jobs(self):
         # With fewer records this check fails by itself.
         scenario = self.ledger("{kinds: [kill, slow, block], targets: [ledger]}", check="count == 20")
-        results = [self.fuzz(scenario, "--seeds=4", f"--jobs={jobs}", status=1)[0] for jobs in (1, 2)]
+        results = [self.fuzz(scenario, "--seeds=12", f"--jobs={jobs}", status=1)[0] for jobs in (1, 2)]
         self.assertEqual(*({**result, "wall_seconds": 0} for result in results))
         [failure] = results[0]["failures"]
         self.assertEqual((failure["kind"], failure["mechanism"], failure["steps"]), ("check", "count", 1))
@@ -122,6 +142,16 @@ expect: {{dropped: any}}
     def test_a_search_whose_faults_come_too_late_does_not_pass(self):
         scenario = self.ledger("{kinds: [pause], from: 9s}", more="until: 5s")
         self.assertEqual(self.fuzz(scenario, "--seeds=2", "--jobs=1", status=1)[0]["drawn_faults_played"], 0)
+
+    def test_a_copy_that_dies_costs_one_seed(self):
+        scenario = self.ledger("{kinds: [pause], targets: [ledger]}")
+        command = [KLAMM, "fuzz", scenario, "--allow-exec", "--seeds=60", "--jobs=1", "--json=-"]
+        with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE) as klamm:
+            while klamm.poll() is None and not kill_a_copy(klamm.pid):
+                time.sleep(0.001)
+            result = json.load(klamm.stdout)
+        self.assertEqual((klamm.returncode, result["seeds_run"], result["seeds_failed"]), (3, 60, 1))
+        self.assertEqual((result["failures"][0]["kind"], result["failures"][0]["mechanism"]), ("crash", "Killed"))
 
     def test_nothing_outlives_an_interrupt(self):
         temporary = self.folder / "tmp"
