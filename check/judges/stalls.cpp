@@ -94,6 +94,10 @@ Harm Stalls::at(Metric kind, CopyId next) const {
   if (reading.failures > 0 && !reading.dealt_with()) return by(Mechanism::poison_record);
   if (const ConsumerId taker = group_.fetching.copies.get(next).by; taker != none && group_.is_judged_by_fetches()) {
     evidence.consumer = taker;
+    const std::vector<Disruption>& evictions = group_.disrupted_by(DisruptionKind::session_timeout);
+    if (facts.consumers[taker].ending == none && !evictions.empty() &&
+        facts.world.now() - evictions.back().at < recently)
+      evidence.disruption = &evictions.back();
     return by(Mechanism::fetched_uncommitted);
   }
   if (!is_running(facts, group_)) {

@@ -56,11 +56,12 @@ void Consumers::fetches(sim::Host& client, bool read_committed) {
   if (followed_.contains(client.id())) introduce(client, consumer);
 }
 
-void Consumers::fetches_from(sim::Host& client, const std::string& partition, protocol::Offset offset, bool is_sure,
-                             bool is_news) {
+void Consumers::fetches_from(sim::Host& client, const std::string& partition, protocol::Offset offset, bool is_sure) {
   Consumer& consumer = consumer_on(client);
   const sim::Name name = client.intern(partition);
-  if (consumer.serial != 0 && (consumer.fetched.insert(name).second || is_news))
+  if (consumer.serial == 0) return;
+  const check::GroupFacts& group = facts_.groups[facts_.hosts[client.id()].declared_group];
+  if (consumer.fetched.insert(name).second || group.progress.get(facts_.partition_ids.get(name)).fetches_at != offset)
     world_.emit(client.id(), events::FetchMoved{consumer.serial, name, offset, is_sure});
 }
 

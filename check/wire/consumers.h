@@ -26,8 +26,7 @@ class Consumers {
   void all_leave();
   void fetches(sim::Host& client, bool read_committed);
   // These three are for a program's group, after `fetches`.
-  void fetches_from(sim::Host& client, const std::string& partition, protocol::Offset offset, bool is_sure,
-                    bool is_news);
+  void fetches_from(sim::Host& client, const std::string& partition, protocol::Offset offset, bool is_sure);
   void keeps_fetching(sim::Host& client);
   void given(sim::Host& client, const std::string& partition, protocol::Offset from, sim::ByteSpan batches);
   // Under either group protocol, a consumer asks for the committed offset when it is given a partition.

@@ -24,6 +24,13 @@ namespace klamm::wire {
 
 using protocol::ApiKey;
 
+// What a program's group fetches from one broker, by partition. In a session, a request names only what has changed.
+struct FetchPlace {
+  protocol::Offset offset;
+  bool is_sure;
+};
+using FetchPlaces = std::map<std::string, FetchPlace>;
+
 // A request whose response matters.
 struct Awaited {
   ApiKey api;
@@ -32,13 +39,13 @@ struct Awaited {
   // Of EndTxn and InitProducerId
   ProducerIdAndEpoch id_and_epoch{};
   bool commits = false;
+  std::shared_ptr<FetchPlaces> places{};  // of a Fetch
 };
 
 struct Tapped {
   Peer peer;
+  sim::HostId broker;
   std::deque<Awaited> awaited{};
-  // Where a program's group fetches on this connection. In a fetch session, a request names only what has changed.
-  std::map<std::string, protocol::Offset> fetches_at{};
 };
 
 namespace {
@@ -117,8 +124,10 @@ struct WireTap::State {
 
   void on_request(Tapped& tapped, protocol::Reader reader);
   void on_response(const Tapped& tapped, const Awaited& request, protocol::Reader reader);
-  void on_fetch(Tapped& tapped, const std::string& client_id, const protocol::FetchRequest& request);
-  void on_fetched(const Tapped& tapped, const protocol::FetchResponse& response);
+  std::shared_ptr<FetchPlaces> on_fetch(const Tapped& tapped, const std::string& client_id,
+                                        const protocol::FetchRequest& request);
+  void on_fetched(const Tapped& tapped, const std::shared_ptr<FetchPlaces>& places,
+                  const protocol::FetchResponse& response);
   bool asks_for_own_offsets(const Peer& peer, const std::string& client_id,
                             const protocol::OffsetFetchRequest& request);
   void on_offsets(const Peer& peer, const std::vector<protocol::OffsetFetchResponse::Topic>& offsets);
@@ -135,6 +144,8 @@ struct WireTap::State {
   std::map<std::string, std::map<protocol::Uuid, std::string>, std::less<>> topics;  // by cluster
   // Shared, since a call that is frozen at an event may outlast its connection.
   std::map<int64_t, std::shared_ptr<Tapped>> connections;
+  // By broker and id. A session outlives its connection.
+  std::map<std::pair<sim::HostId, int32_t>, std::shared_ptr<FetchPlaces>> sessions;
 };
 
 void WireTap::State::on_request(Tapped& tapped, protocol::Reader reader) {
@@ -164,7 +175,7 @@ void WireTap::State::on_request(Tapped& tapped, protocol::Reader reader) {
       break;
     }
     case ApiKey::fetch:
-      on_fetch(tapped, header.client_id, decode<FetchRequest>(reader, version));
+      awaited.places = on_fetch(tapped, header.client_id, decode<FetchRequest>(reader, version));
       sources.declare(source, check::Side::consumer);
       break;
     case ApiKey::offset_fetch:
@@ -245,7 +256,7 @@ void WireTap::State::on_response(const Tapped& tapped, const Awaited& request, p
         }
       }
       return;
-    default: return on_fetched(tapped, decode<FetchResponse>(reader, version));
+    default: return on_fetched(tapped, request.places, decode<FetchResponse>(reader, version));
   }
 }
 
@@ -259,41 +270,52 @@ bool WireTap::State::asks_for_own_offsets(const Peer& peer, const std::string& c
   return traffic.speaks_of(peer, is_batched ? request.groups.front().group_id : request.group_id, client_id, names);
 }
 
-void WireTap::State::on_fetch(Tapped& tapped, const std::string& client_id, const protocol::FetchRequest& request) {
+// Null unless the client is a program with a `group`.
+std::shared_ptr<FetchPlaces> WireTap::State::on_fetch(const Tapped& tapped, const std::string& client_id,
+                                                      const protocol::FetchRequest& request) {
   const Peer& peer = tapped.peer;
   const bool reads_committed = request.isolation_level != 0;
-  if (!traffic.is_sorted(peer.client)) return consumers.fetches(peer.client, reads_committed);
+  if (!traffic.is_sorted(peer.client)) {
+    consumers.fetches(peer.client, reads_committed);
+    return nullptr;
+  }
+  if (request.session_epoch <= 0) sessions.erase({tapped.broker, request.session_id});
+  const auto session = sessions.find({tapped.broker, request.session_id});
+  auto places = session != sessions.end() ? session->second : std::make_shared<FetchPlaces>();
+  for (const auto& topic : request.forgotten_topics_data) {
+    for (const auto index : topic.partitions)
+      places->erase(peer.partition(peer.topic(topic.topic, topic.topic_id), index));
+  }
   for (const auto& topic : request.topics) {
     const std::string_view name = peer.topic(topic.topic, topic.topic_id);
     const GroupTraffic::Fetch kind = traffic.fetches(peer, client_id, name);
-    for (const auto& each : topic.partitions) {
-      const std::string partition = peer.partition(name, each.partition);
-      if (kind == GroupTraffic::Fetch::other || name.empty()) {
-        tapped.fetches_at.erase(partition);
-        continue;
-      }
-      const auto [known, is_new] = tapped.fetches_at.try_emplace(partition, each.fetch_offset);
-      const bool has_moved = std::exchange(known->second, each.fetch_offset) != each.fetch_offset;
-      consumers.fetches(peer.client, reads_committed);
-      consumers.fetches_from(peer.client, partition, each.fetch_offset, kind == GroupTraffic::Fetch::of_group,
-                             is_new || has_moved);
-    }
+    if (kind == GroupTraffic::Fetch::other || name.empty()) continue;
+    for (const auto& each : topic.partitions)
+      (*places)[peer.partition(name, each.partition)] = {each.fetch_offset, kind == GroupTraffic::Fetch::of_group};
   }
-  if (!tapped.fetches_at.empty()) consumers.keeps_fetching(peer.client);
+  if (places->empty()) return places;
+  consumers.fetches(peer.client, reads_committed);
+  for (const auto& [partition, place] : *places)
+    consumers.fetches_from(peer.client, partition, place.offset, place.is_sure);
+  consumers.keeps_fetching(peer.client);
+  return places;
 }
 
-void WireTap::State::on_fetched(const Tapped& tapped, const protocol::FetchResponse& response) {
+void WireTap::State::on_fetched(const Tapped& tapped, const std::shared_ptr<FetchPlaces>& places,
+                                const protocol::FetchResponse& response) {
   const Peer& peer = tapped.peer;
+  if (places && response.session_id != 0) sessions[{tapped.broker, response.session_id}] = places;
   for (const auto& topic : response.responses) {
     for (const auto& each : topic.partitions) {
       const bool is_out_of_range = each.error_code == protocol::ErrorCode::offset_out_of_range;
-      if (!is_out_of_range && tapped.fetches_at.empty()) continue;
+      if (!is_out_of_range && !places) continue;
       const std::string partition = peer.partition(peer.topic(topic.topic, topic.topic_id), each.partition_index);
-      const auto asked = tapped.fetches_at.find(partition);
-      const bool is_of_group = asked != tapped.fetches_at.end();
-      if (is_out_of_range && (is_of_group || !traffic.is_sorted(peer.client)))
+      if (places && !places->contains(partition)) continue;
+      if (is_out_of_range) {
         consumers.told_out_of_range(peer.client, partition);
-      if (is_of_group) consumers.given(peer.client, partition, asked->second, each.records.span());
+      } else {
+        consumers.given(peer.client, partition, places->at(partition).offset, each.records.span());
+      }
     }
   }
 }
@@ -310,7 +332,7 @@ void WireTap::opened(sim::Host& client, const sim::Socket& socket, std::string_v
   state_->sources.add_real_client(client.id());
   const std::string id{cluster_id};
   const Peer peer{client, socket.connection_id(), id, state_->topics[id]};
-  state_->connections[peer.connection] = std::make_shared<Tapped>(Tapped{peer});
+  state_->connections[peer.connection] = std::make_shared<Tapped>(Tapped{peer, socket.peer()});
   state_->producers.opened(peer, socket.peer());
 }
 

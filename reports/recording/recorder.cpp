@@ -167,6 +167,8 @@ class RecordingWriter {
                       {"first", finding.records.empty() ? "" : printable(finding.records.front())},
                       {"sent", list.size() < most_findings_on_the_timeline ? sending_of(timeline_.harmed[list.size()])
                                                                            : json::array()}});
+      // No hop of a journey tells of these.
+      if (finding.harm && finding.harm->evidence.call != check::none) list.back()["calls"] = finding.records;
     }
     return list;
   }

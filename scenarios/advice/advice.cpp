@@ -237,6 +237,9 @@ void cure_mechanism(AdviceBuilder& advice, const check::Harm& harm) {
       if (kind == Metric::skipped) return advice.otherwise("Commit and seek no further than the last finished record.");
       return advice.otherwise("See why the program has stopped polling: it may hang, or need more time to settle.");
     case Mechanism::fetched_uncommitted:
+      if (evidence.disruption != nullptr)
+        return advice.otherwise(
+            "Have the program send heartbeats as it works, or take on less at a time than its session allows.");
       return advice.otherwise(
           "See whether the program hangs on that record or stays down. If it has finished it, have it commit, or print "
           "the id of each record that it has finished.");

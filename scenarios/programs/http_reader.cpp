@@ -86,6 +86,7 @@ void HttpReader::take_header(std::string_view line) {
   if (colon == std::string_view::npos) return;
   const std::string_view name = line.substr(0, colon);
   const std::string_view value = trim(line.substr(colon + 1));
+  if (equal_ignoring_case(name, "host")) message_.host = value;
   if (equal_ignoring_case(name, "transfer-encoding")) is_chunked_ = lower_case(value).ends_with("chunked");
   if (equal_ignoring_case(name, "content-length") && (left_ = whole_number(value)) < 0) state_ = State::lost;
 }

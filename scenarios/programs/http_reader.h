@@ -9,8 +9,9 @@
 namespace klamm::scenarios {
 
 struct HttpMessage {
-  std::string method;  // these two of a request
+  std::string method;  // these three of a request
   std::string target;
+  std::string host;
   int status = 0;    // of a response
   std::string body;  // its beginning, if it is long
 };

@@ -56,7 +56,7 @@ class Transcript::HttpConversation final : public sim::guest::Conversation {
     if (requests_.is_lost()) return;
     requests_.feed(text_in(bytes));
     for (const HttpMessage& request : std::exchange(requests_.messages(), {})) {
-      const std::string& server = transcript_.world_.host(server_).name();
+      const std::string& server = request.host.empty() ? transcript_.world_.host(server_).name() : request.host;
       const std::string url = request.target.starts_with('/') ? "http://" + server + request.target : request.target;
       const std::string both = request.target + ' ' + request.body;
       open_.push_back(&transcript_.add({transcript_.world_.now(), client_, request.method, url,
@@ -261,7 +261,11 @@ std::vector<StoryLine> Transcript::quotes_for(const RunResult& result) const {
     for (const check::Finding& finding : result.verdict.findings) {
       const bool fails =
           std::ranges::any_of(unmet, [&](const ExpectationResult& each) { return each.counts(finding); });
-      if (is_worth_quoting_for(finding) && fails == failing && !finding.records.empty()) add(finding.records.front());
+      if (!is_worth_quoting_for(finding) || fails != failing) continue;
+      // The one that the cause tells of.
+      const std::vector<std::string_view> told = ids_.all_in(finding.cause);
+      const auto both = std::ranges::find_first_of(told, finding.records);
+      if (!finding.records.empty()) add(both != told.end() ? *both : finding.records.front());
     }
   };
   add_findings(true);
@@ -275,8 +279,10 @@ std::vector<StoryLine> Transcript::quotes_for(const RunResult& result) const {
 
   Selection selection{*this};
   if (!records.empty()) selection.follow_record(records.front());
-  selection.take_last_words();
-  if (has_failed) selection.take_errors();
+  if (has_failed) {
+    selection.take_last_words();
+    selection.take_errors();
+  }
   for (size_t index = 1; index < records.size(); ++index) selection.follow_record(records[index]);
   return selection.in_order();
 }

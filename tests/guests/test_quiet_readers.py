@@ -13,6 +13,25 @@ producers:
   feed: {topic: orders, count: 20, every: 100ms, partitioner: round_robin, value: '%s'}
 """
 
+# Fetch version 7, each time on a new connection, as from a client that closes idle ones.
+SESSION_READER = """
+import socket, struct, time
+def fetch(session, epoch, offset=None):
+    named = b"" if offset is None else b"\\0\\6orders" + struct.pack(">i", 2)
+    for partition in (0, 1) if named else ():
+        named += struct.pack(">iqqi", partition, offset, -1, 1 << 20)
+    body = struct.pack(">hhihiiiibiii", 1, 7, 1, 0, -1, 0, 0, 1 << 20, 0, session, epoch, bool(named))
+    body += named + bytes(4)
+    with socket.create_connection(("broker-1", 9092)) as broker:
+        broker.sendall(struct.pack(">i", len(body)) + body)
+        reply = broker.makefile("rb")
+        return struct.unpack_from(">i", reply.read(struct.unpack(">i", reply.read(4))[0]), 10)[0]
+session = fetch(0, 0, 0)
+time.sleep(5)
+fetch(session, 1)
+fetch(session, 2, 10)
+"""
+
 
 class QuietReaders(GuestTest):
     def read(self, way, more="", keys="", value='{"id": "{id}", "error": null}', status=0):
@@ -47,6 +66,11 @@ class QuietReaders(GuestTest):
 
     def test_one_that_keeps_its_own_offsets_passes(self):
         self.assertEqual(self.read("assigns")["counts"]["processed"], 20)
+
+    def test_a_fetch_session_outlives_its_connection(self):
+        self.write("reader.py", SESSION_READER)
+        program = "programs: {billing: {run: [python3, reader.py], group: billing}}"
+        self.assertEqual(self.play(self.write("s.yaml", WORLD % "{id}" + program))["counts"]["processed"], 20)
 
     def test_its_other_group_is_left_alone(self):
         result = self.read("two-groups", "  notes: {topic: audit, count: 5}")

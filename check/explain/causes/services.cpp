@@ -23,7 +23,7 @@ std::string why_never_sent(const HarmNarrator& say, const Call& call) {
   // Trouble that came first may be why it still waited when the process ended.
   const FaultId ending = say.evidence.fault;
   const FaultId trouble =
-      say.fault_during(call.at, std::min(say.facts.time_of(ending), call.ended_at + 1s), {call.server});
+      say.fault_during(call.at, std::min(say.facts.time_of(ending) - 1us, call.ended_at + 1s), {call.server});
   const bool came_first = trouble != none && (ending == none || trouble < ending);
   return start + (came_first ? say.because(trouble) : "") + say.because(ending);
 }
@@ -75,6 +75,11 @@ std::string why_uncommitted(const HarmNarrator& say) {
       fmt::format("{} fetched {} ({}) {}at {}, and no commit has passed it", say.host(consumer.host),
                   say.record(say.copy().record), say.place_of(say.copy()),
                   fetched.times > 1 ? fmt::format("{} times, last ", fetched.times) : "", say.at(fetched.at));
+  if (const Disruption* eviction = say.evidence.disruption) {
+    return fmt::format("{}; at {} the group evicted a member that had been silent for {}{}", start,
+                       say.at(eviction->at), span_text(sim::millis(eviction->amount)),
+                       say.silence_of_member(say.group(), *eviction));
+  }
   if (consumer.ending != none) return start + say.because(consumer.ending);
   if (say.facts.world.now() - consumer.last_fetch_sent < 1min) return start;
   return start + "; it has not fetched since " + say.at(consumer.last_fetch_sent);

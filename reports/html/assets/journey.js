@@ -106,7 +106,7 @@ class Journey {
       const copy = copies.find((one) => one.copy === hop.copy);
       return copy && `offset ${copy.offset}${withPartition ? ` of ${copy.name}` : ""}`;
     };
-    this.drawFate(journey, placeOf);
+    this.drawFate(name, journey, placeOf);
     const seen = new Set();
     const steps = journey.hops.flatMap((hop) => {
       const key = `${hop.kind} ${hop.host} ${hop.copy}`;
@@ -120,10 +120,12 @@ class Journey {
     this.drawDiagram(this.withStory(steps, isHarmed), 60);
   }
 
-  drawFate({ hops, key, value }, placeOf) {
+  drawFate(name, { hops, key, value }, placeOf) {
+    const { findings } = this.viewer.recording;
     const harms = hops
       .filter(({ kind }) => kind === "harmed")
-      .map(({ detail }) => this.viewer.recording.findings[detail]);
+      .map(({ detail }) => findings[detail])
+      .concat(findings.filter(({ calls }) => calls?.includes(name.trim())));
     const badge = (mood, sign, text) => el(`span.badge.${mood}`, {}, el("i", { "aria-hidden": true }, sign), text);
     const badges = [...new Set(harms.map(({ kind }) => kind))].map((kind) => badge("bad", "✕", kind));
     const fates = hops
