@@ -88,9 +88,11 @@ void Guests::blame(const std::string& owner, const sim::Host& host, const Place&
                    const std::string& deed) {
   if (has_blamed(owner)) return;
   if (offences_.empty()) first_misdeed_ = misdeed_words[static_cast<size_t>(misdeed)];
-  offences_.emplace_back(owner, place.describe(fmt::format("at {:.3f} s of seed {}, {} {}",
-                                                           sim::to_seconds(world_.now() - world_.origin()),
-                                                           world_.seed(), host.name(), deed)));
+  // A start-up belongs to many seeds.
+  const std::string of_seed = scenario_.start_up ? "" : fmt::format(" of seed {}", world_.seed());
+  const double seconds = sim::to_seconds(world_.now() - world_.origin());
+  offences_.emplace_back(owner,
+                         place.describe(fmt::format("at {:.3f} s{}, {} {}", seconds, of_seed, host.name(), deed)));
 }
 
 bool Guests::has_blamed(const std::string& owner) const {

@@ -15,12 +15,18 @@ constexpr uint64_t max_turns_of_a_file = 1'000'000'000;
 // A function that yields without end, at one instant, is stopped within a second.
 constexpr uint64_t max_turns_at_one_instant = 10'000'000;
 
+// A run on its start-up's own seed must not begin the same streams again, or it would draw the same ids twice.
+uint64_t first_seed_of(const Scenario& scenario, uint64_t seed) {
+  constexpr uint64_t start_up_salt = 0x9e37'79b9'7f4a'7c15;
+  return scenario.start_up ? scenario.start_up->seed ^ start_up_salt : seed;
+}
+
 }  // namespace
 
 Run::Run(const Scenario& scenario, RunOptions options)
     : scenario_(scenario),
       options_(std::move(options)),
-      simulation_(scenario.start_up ? scenario.start_up->seed : options_.seed, protocol::Rules{scenario.kafka}) {
+      simulation_(first_seed_of(scenario, options_.seed), protocol::Rules{scenario.kafka}) {
   sim::World& world = simulation_.world();
   world.set_log_level(options_.log);
   world.set_budget(UINT64_MAX, max_turns_at_one_instant);

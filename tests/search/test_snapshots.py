@@ -49,10 +49,12 @@ def children_of(process):
 
 
 def kill_a_copy(klamm):
-    """A copy is a worker's child that leads a group. It is stopped first, to be sure that it has not just ended."""
+    """A copy leads the group of its programs. It is stopped first, to be sure that it has not just ended."""
     try:
-        for child in (child for worker in children_of(klamm) for child in children_of(worker)):
-            if os.getpgid(child) != child or pathlib.Path(f"/proc/{child}/exe").resolve() != KLAMM:
+        children = [child for worker in children_of(klamm) for child in children_of(worker)]
+        groups = [os.getpgid(child) for child in children]
+        for child in children:
+            if groups.count(child) < 2 or pathlib.Path(f"/proc/{child}/exe").resolve() != KLAMM:
                 continue
             os.kill(child, signal.SIGSTOP)
             while (state := pathlib.Path(f"/proc/{child}/stat").read_text().rpartition(") ")[2][0]) not in "TZ":
@@ -106,6 +108,17 @@ expect: {{dropped: any}}
         self.assertEqual(len(hashes), 3)
         self.assertEqual(self.result(failure["file"], "--allow-exec", status=1)["trace_hash"], failure["trace_hash"])
         self.assertIn("start_up: {seed: 65, at_least: 1200ms, at_most: 2s}", failure["plan"])
+
+    def test_a_start_up_draws_nothing_that_its_own_seed_will(self):
+        def member_ids(text):
+            text += "topics: {t: {}}\nconsumers: {billing: {topics: [t]}}\nuntil: 9s"
+            self.result(self.write("s.yaml", text), "--trace=trace")
+            events = [json.loads(line) for line in (self.folder / "trace").read_text().splitlines()]
+            return {event["member"] for event in events if event["event"] == "commit_accepted"}
+
+        plain, in_start_up = member_ids(""), member_ids("start_up: {seed: 1, at_least: 5s}\n")
+        self.assertTrue(plain and in_start_up)
+        self.assertEqual(plain & in_start_up, set())
 
     def test_a_bug_is_found_and_shrunk_whatever_the_jobs(self):
         # With fewer records this check fails by itself.
