@@ -16,7 +16,11 @@ bool RunResult::shows_harm() const {
   const auto asks_for_harm = [](const ExpectationResult& result) {
     return result.asks_for_harm() && result.metric() != check::Metric::expired;
   };
-  const bool has_cure = !replay_fixed.empty() && !expectations.empty() && !expectations.front().implied;
+  // `any` allows harm, and asks for none.
+  const auto is_stated = [](const ExpectationResult& result) {
+    return !result.implied && result.expectation.bound != Bound{};
+  };
+  const bool has_cure = !replay_fixed.empty() && std::ranges::any_of(expectations, is_stated);
   return passed() && (has_cure || std::ranges::any_of(expectations, asks_for_harm));
 }
 

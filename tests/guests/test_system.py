@@ -1,5 +1,6 @@
 """The kernel that a real program meets: processes, sockets, timers, files, and nothing of the real machine."""
 
+import json
 import os
 import re
 import shlex
@@ -75,7 +76,8 @@ class Processes(ScriptTest):
               sigemptyset(&term);
               sigaddset(&term, SIGTERM);
               sigprocmask(SIG_BLOCK, &term, 0);
-              struct pollfd both[] = {{timerfd_create(CLOCK_MONOTONIC, 0), POLLIN, 0}, {signalfd(-1, &term, 0), POLLIN, 0}};
+              struct pollfd both[] = {{timerfd_create(CLOCK_MONOTONIC, 0), POLLIN, 0},
+                                      {signalfd(-1, &term, 0), POLLIN, 0}};
               timerfd_settime(both[0].fd, 0, &(struct itimerspec){{2, 0}, {1, 0}}, 0);
               const unsigned long long began = __rdtsc();
               sleep(6);
@@ -213,7 +215,8 @@ class Machine(ScriptTest):
     def test_every_machine_looks_the_same(self):
         script = """
             import getpass, os, pwd, resource
-            print(os.cpu_count(), os.sysconf("SC_PHYS_PAGES") >> 18, pwd.getpwuid(os.getuid()).pw_name, getpass.getuser())
+            user = pwd.getpwuid(os.getuid()).pw_name
+            print(os.cpu_count(), os.sysconf("SC_PHYS_PAGES") >> 18, user, getpass.getuser())
             print(os.path.exists("/proc/1"), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, __file__)
             open("made", "w").close()
             print(int(os.stat("made").st_mtime), os.listdir(os.path.dirname(__file__) + "/names"))
@@ -244,6 +247,38 @@ class Machine(ScriptTest):
             hashes.add(self.play(f"{folder}/s.yaml")["trace_hash"])
         self.assertEqual(len(hashes), 1)
         self.assertEqual(self.printed()[-1], "above")
+
+    def play_with_refused(self, refused, scenario, status=0):
+        """As in a container, whose seccomp profile answers some calls with EPERM."""
+        self.write(
+            "confine.c",
+            """
+            #include <linux/filter.h>
+            #include <linux/seccomp.h>
+            #include <sys/prctl.h>
+            #include <sys/syscall.h>
+            #include <unistd.h>
+            #define REFUSE(call) \\
+              BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_##call, 0, 1), BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | 1),
+            int main(int count, char** words) {
+              struct sock_filter code[] = {BPF_STMT(BPF_LD | BPF_ABS, 0), REFUSED BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
+              struct sock_fprog filter = {sizeof code / sizeof *code, code};
+              if (count < 2 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || prctl(PR_SET_SECCOMP, 2, &filter)) return 99;
+              return execv(words[1], words + 1);
+            }
+            """,
+        )
+        self.compile("confine", "-DREFUSED=" + " ".join(f"REFUSE({call})" for call in refused))
+        command = ["./confine", KLAMM, "run", scenario, "--allow-exec", "--json", "-"]
+        run = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+        self.assertEqual(run.returncode, status, run.stderr)
+        return json.loads(run.stdout)
+
+    def test_a_container_gives_the_same_trace_or_is_told_what_it_lacks(self):
+        scenario = self.scenario("import subprocess\nprint(object(), subprocess.check_output('date'))")
+        refused = ["personality", "ptrace", "unshare", "mount", "process_vm_readv", "userfaultfd", "kcmp"]
+        self.assertEqual(self.play_with_refused(refused, scenario)["trace_hash"], self.play(scenario)["trace_hash"])
+        self.assertIn("Syscall User Dispatch", self.play_with_refused(["prctl"], scenario, status=1)["problems"][0])
 
 
 class Debugging(ScriptTest):
