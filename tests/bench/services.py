@@ -21,8 +21,14 @@ from interop.harness.case import Case, Command, expect_equal, free_ports, wait_f
 from interop.harness.components import KLAMM, service
 from interop.harness.served import Served, http
 
-SEEDS = int(os.environ.get("SEEDS", "100"))
+SEEDS = int(os.environ.get("SEEDS", "64"))
 PR_SET_CHILD_SUBREAPER = 36
+# No snapshot spares a JVM its restart, so the shop is also measured without any.
+SEARCHES = [
+    ("shop", "On the brokers and the database", {"targets": ["brokers", "db"]}),
+    ("shop", "`all`", "all"),
+    ("ledger", "`all`", "all"),
+]
 
 
 @dataclass
@@ -65,9 +71,11 @@ def megabytes_of_descendants() -> float:
     return kilobytes / 1024
 
 
-def cost_of_a_seed(name: str, folder: Path) -> Cost:
-    """The mean over one worker's search of the twin, with its start-up."""
-    scenario, result = service(name) / f"{name}.yaml", folder / "result.json"
+def cost_of_a_seed(name: str, faults: object, folder: Path) -> Cost:
+    """The mean over one worker's search of the twin, with its start-up and the seeds that it runs twice."""
+    copy = shutil.copytree(service(name), folder / name, symlinks=True, dirs_exist_ok=True)
+    scenario, result = copy / f"{name}.yaml", folder / "result.json"
+    scenario.write_text(json.dumps(yaml.safe_load(scenario.read_text()) | {"faults": faults}))
     options = ["--allow-exec", "--fixed", "--jobs=1", f"--seeds={SEEDS}", "--no-shrink", f"--json={result}"]
     with measured() as cost, subprocess.Popen(
         [KLAMM, "fuzz", scenario, *options], stdout=sys.stderr, cwd=folder
@@ -140,16 +148,17 @@ def main() -> None:
         raise OSError("cannot become a subreaper")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        print("| A seed of | CPU | Wall clock | Simulated | A worker's peak |\n|---|---:|---:|---:|---:|")
-        seeds = {}
-        for example, what in (("shop", "Spring Boot and PostgreSQL"), ("ledger", "two in Go and PostgreSQL")):
-            cost = seeds[example] = cost_of_a_seed(example, folder)
-            figures = f"{cost.cpu_seconds:.2f} s | {cost.wall_seconds:.2f} s | {cost.sim_seconds:.0f} s"
-            print(f"| `{example}`: {what} | {figures} | {cost.megabytes:,.0f} MB |", flush=True)
-        real, seed = cost_in_real_time(folder), seeds["shop"]
-        cpu = f"{real.cpu_seconds:.1f} s, {real.cpu_seconds / seed.cpu_seconds:.1f} times as much"
-        wall = f"{real.wall_seconds:.0f} s, {real.wall_seconds / seed.wall_seconds:.0f} times"
-        print(f"| `shop` in real time under `serve` | {cpu} | {wall} | | |")
+        print("| One run of | Faults | CPU | Wall clock | Simulated | A worker's peak |\n|---|---|---:|---:|---:|---:|")
+        real = cost_in_real_time(folder)
+        print(f"| `shop` under `serve` | None | {real.cpu_seconds:.1f} s | {real.wall_seconds:.0f} s | | |", flush=True)
+        for example, words, faults in SEARCHES:
+            seed = cost_of_a_seed(example, faults, folder)
+            cpu, wall = f"{seed.cpu_seconds:.2f} s", f"{seed.wall_seconds:.2f} s"
+            if example == "shop":
+                cpu += f" (1/{real.cpu_seconds / seed.cpu_seconds:.1f})"
+                wall += f" (1/{real.wall_seconds / seed.wall_seconds:.0f})"
+            rest = f"{seed.sim_seconds:.0f} s | {seed.megabytes:,.0f} MB"
+            print(f"| `{example}` under `fuzz` | {words} | {cpu} | {wall} | {rest} |", flush=True)
 
 
 if __name__ == "__main__":
