@@ -1,4 +1,4 @@
-// A real process that Klamm forks: a worker, a scenario's program, or the command of `klamm serve`.
+// A real process that Klamm forks: a worker, the copy of a snapshot, or the command of `klamm serve`.
 #pragma once
 
 #include <sys/types.h>
@@ -28,11 +28,6 @@ class ChildProcess {
   int wait();
   // Kills it. One that is already on its way out keeps its own status.
   int end();
-  // Leaves it to the caller to kill and reap it.
-  pid_t release() {
-    status_ = 0;
-    return id_;
-  }
 
  private:
   void reap(int flags);

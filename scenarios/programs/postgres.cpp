@@ -84,10 +84,13 @@ class Postgres final : public DatabaseServer {
             launch_of("initdb", {"--pgdata", data_, "--username=app", "--auth=trust", "--no-locale", "--encoding=UTF8",
                                  "--wal-segsize=1", "--no-sync"}),
             "");
-        run(self,
-            launch_of("postgres", {"--single", "-D", data_, "-F", "-c", "exit_on_error=on", "-c", "shared_buffers=16MB",
-                                   "postgres"}),
-            "CREATE DATABASE app\n");
+        const auto alone_in = [&](const std::string& database) {
+          return launch_of("postgres", {"--single", "-D", data_, "-F", "-c", "exit_on_error=on", "-c",
+                                        "shared_buffers=16MB", database});
+        };
+        // Or autovacuum would do it in the first minute of every seed.
+        run(self, alone_in("template1"), "VACUUM ANALYZE\n");
+        run(self, alone_in("postgres"), "VACUUM ANALYZE\nCREATE DATABASE app\n");
       } catch (const std::runtime_error& error) {
         failure = error.what();
       }

@@ -2,10 +2,8 @@
 
 #include <fmt/core.h>
 #include <linux/futex.h>
+#include <spawn.h>
 #include <sys/mman.h>
-#include <sys/personality.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,6 +11,7 @@
 #include <array>
 #include <filesystem>
 #include <fstream>
+#include <system_error>
 #include <utility>
 
 #include "sim/child_process.h"
@@ -32,26 +31,31 @@ void put_text(char (&to)[Size], std::string_view text) {
   to[text.copy(to, Size - 1)] = '\0';
 }
 
-// Leaves the new process nothing of Klamm's that could differ between runs.
-void start_afresh() {
-  // Ctrl-C is for Klamm alone.
-  setpgid(0, 0);
-  // Some containers refuse this; the addresses of its stack and its first libraries then differ between runs.
-  personality(ADDR_NO_RANDOMIZE);
-  // The loader would leave the library out of a program that gains rights.
-  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-  for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
-  closefrom(pages_descriptor + 1);
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  for (const auto& [resource, amount] :
-       {std::pair<int, rlim_t>{RLIMIT_NOFILE, files.rlim_max}, {RLIMIT_CORE, 0}, {RLIMIT_STACK, stack_bytes}}) {
-    const rlimit limit{amount, amount};
-    setrlimit(resource, &limit);
-  }
+// `kept` become its first descriptors, and it has no others. A fork would copy the tables of all Klamm's memory.
+pid_t spawn_stub(std::span<const int> kept, const std::vector<std::string>& arguments,
+                 const std::vector<std::string>& environment) {
+  const int count = static_cast<int>(kept.size());
+  const int spare = std::max(count, std::ranges::max(kept) + 1);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int index = 0; index < count; ++index) posix_spawn_file_actions_adddup2(&actions, kept[index], spare + index);
+  for (int index = 0; index < count; ++index) posix_spawn_file_actions_adddup2(&actions, spare + index, index);
+  posix_spawn_file_actions_addclosefrom_np(&actions, count);
+  posix_spawn_file_actions_addchdir_np(&actions, "/");
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t all;
+  sigfillset(&all);
+  posix_spawnattr_setsigdefault(&attributes, &all);
+  // In a group of its own, since Ctrl-C is for Klamm alone.
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+  pid_t process = 0;
+  const int error = posix_spawn(&process, stub_program, &actions, &attributes, exec_pointers(arguments).data(),
+                                exec_pointers(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw std::system_error{error, std::generic_category(), stub_program};
+  return process;
 }
 
 // As waitpid gives it; nothing while it runs. The copies in a snapshot are not this process's children.
@@ -95,21 +99,11 @@ void RealProcesses::start(Channel& process) {
   const RealDescriptor nothing{open("/dev/null", O_RDWR | O_CLOEXEC), "/dev/null"};
   std::vector<std::string> environment = environment_for(launch_);
   environment.push_back(fmt::format("LD_PRELOAD=/proc/self/fd/{}", library_descriptor));
-  const std::vector<char*> argument_pointers = exec_pointers(launch_.arguments);
-  const std::vector<char*> environment_pointers = exec_pointers(environment);
   static_assert(library_descriptor == 3 && machine_descriptor == 4 && pages_descriptor == 5);
-  std::array kept{nothing.number(), nothing.number(),     early_errors_.number(),
-                  library.number(), memory_.descriptor(), shared_pages_.descriptor()};
-  process.kernel_id = ChildProcess{
-      SIGKILL, [&] {
-        for (int& each : kept) each = fcntl(each, F_DUPFD, std::ssize(kept));
-        for (int to = 0; to < std::ssize(kept); ++to) dup2(kept[to], to);
-        start_afresh();
-        process.kernel_id = getpid();
-        if (chdir("/") == 0) execve(stub_program, argument_pointers.data(), environment_pointers.data());
-        dprintf(STDERR_FILENO, "%s: %s\n", stub_program, std::strerror(errno));
-        return 127;
-      }}.release();
+  const std::array kept{nothing.number(), nothing.number(),     early_errors_.number(),
+                        library.number(), memory_.descriptor(), shared_pages_.descriptor()};
+  machine_.launcher_id = getpid();
+  process.kernel_id = spawn_stub(kept, launch_.arguments, environment);
 }
 
 Request RealProcesses::take_turn(Channel& process) {

@@ -50,7 +50,9 @@ void open_channel() {
   machine = from_word<Machine*>(memory);
   const long id = kernel(SYS_getpid);
   for (Channel& each : machine->processes()) {
-    if (each.state == Channel::State::live && each.kernel_id == id) channel = &each;
+    // Klamm may not have written the first one's id yet.
+    const bool is_this = each.kernel_id == id || each.stage == Channel::Stage::launching;
+    if (each.state == Channel::State::live && is_this) channel = &each;
   }
   if (!channel) leave();
 }

@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <link.h>
 #include <sys/mman.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 
 #include <utility>
@@ -115,6 +116,20 @@ uint64_t load_static(int file, const AuxiliaryVector& facts) {
 
 // Klamm starts the stub with the program's arguments and environment, so that every program begins with an exec.
 [[noreturn]] void launch(char** arguments, char** environment) {
+  kernel(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
+  if (kernel(SYS_getppid) != machine->launcher_id) kernel(SYS_exit_group, 127);
+  channel->kernel_id = static_cast<int32_t>(kernel(SYS_getpid));
+  // Some containers refuse this; the addresses of the stack and the first libraries then differ between runs.
+  kernel(SYS_personality, ADDR_NO_RANDOMIZE);
+  // The loader would leave the library out of a program that gains rights.
+  kernel(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1);
+  rlimit files{};
+  kernel(SYS_getrlimit, RLIMIT_NOFILE, &files);
+  for (const auto& [resource, amount] :
+       {std::pair<int, rlim_t>{RLIMIT_NOFILE, files.rlim_max}, {RLIMIT_CORE, 0}, {RLIMIT_STACK, stack_bytes}}) {
+    const rlimit limit{amount, amount};
+    kernel(SYS_setrlimit, resource, &limit);
+  }
   const long error = on_execve(arguments[0], arguments, environment);
   Path deed{"cannot start: "};
   ((deed += arguments[0]) += ": ") += strerrordesc_np(static_cast<int>(-error));

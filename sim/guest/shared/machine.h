@@ -210,7 +210,8 @@ struct Machine {
   alignas(Random) uint8_t entropy_state[sizeof(Random)];
   Random& entropy() { return *reinterpret_cast<Random*>(entropy_state); }
 
-  int32_t last_id;  // of a process or thread
+  int32_t launcher_id;  // the kernel's id for the Klamm that starts the first process
+  int32_t last_id;      // of a process or thread
   uint32_t address;
   char host_name[256];
   char scenario_folder[longest_path];  // the real one
