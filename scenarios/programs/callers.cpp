@@ -6,6 +6,7 @@
 #include "protocol/events/outside.h"
 #include "scenarios/programs/http_reader.h"
 #include "scenarios/programs/quoting.h"
+#include "sim/guest/hooks.h"
 #include "sim/network.h"
 #include "sim/text/figures.h"
 #include "sim/text/words.h"
@@ -216,6 +217,10 @@ class Callers::Caller {
     if (!server.running()) return fmt::format("{} ended before it listened on port {}", server.name(), spec_.port);
     if (!world_.network().refuses(server.id(), spec_.port))
       return fmt::format("{} accepted no connection on port {} in {}", server.name(), spec_.port, time);
+    if (!world_.network().refuses(server.id(), sim::guest::private_port(spec_.port))) {
+      return fmt::format("{} listens on 127.0.0.1:{}, which no other host can reach; have it listen on 0.0.0.0",
+                         server.name(), spec_.port);
+    }
     std::vector<std::string> ports;
     for (int32_t port = 1; port <= last_port; ++port) {
       if (!world_.network().refuses(server.id(), port)) ports.push_back(std::to_string(port));

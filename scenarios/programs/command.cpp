@@ -47,10 +47,14 @@ std::string executable_of(const ProgramSpec& program) {
   return path;
 }
 
-std::string with_servers(std::string text, const std::string& servers) {
-  for (const std::string_view variable : {"$KAFKA_BOOTSTRAP_SERVERS", "${KAFKA_BOOTSTRAP_SERVERS}"}) {
-    for (size_t at = 0; (at = text.find(variable, at)) != std::string::npos;)
-      text.replace(at, variable.size(), servers);
+std::string with_variables(std::string text, const std::string& servers) {
+  const std::pair<std::string_view, std::string_view> variables[] = {{"KAFKA_BOOTSTRAP_SERVERS", servers},
+                                                                     {"KLAMM_FOLDER", sim::guest::scenario_path}};
+  for (const auto& [name, value] : variables) {
+    for (const std::string& spelling : {fmt::format("${}", name), fmt::format("${{{}}}", name)}) {
+      for (size_t at = 0; (at = text.find(spelling, at)) != std::string::npos;)
+        text.replace(at, spelling.size(), value);
+    }
   }
   return text;
 }
@@ -62,7 +66,7 @@ std::vector<std::string> arguments_of(const ProgramSpec& program, const std::str
     arguments.front() = sim::guest::seen_path(program.run.front());
   for (size_t index = 1; index < program.run.size(); ++index) {
     const std::string& word = program.run[index];
-    arguments.push_back(is_local_path(program, word) ? sim::guest::seen_path(word) : with_servers(word, servers));
+    arguments.push_back(is_local_path(program, word) ? sim::guest::seen_path(word) : with_variables(word, servers));
   }
   return arguments;
 }

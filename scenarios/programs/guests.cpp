@@ -36,7 +36,7 @@ sim::guest::Launch Guests::launch_of(const ProgramSpec& program, const sim::gues
   sim::guest::Variables variables = database_variables(scenario_);
   variables.emplace_back("KAFKA_BOOTSTRAP_SERVERS", servers);
   variables.insert(variables.end(), more.begin(), more.end());
-  for (const auto& [name, value] : program.env) variables.emplace_back(name, with_servers(value, servers));
+  for (const auto& [name, value] : program.env) variables.emplace_back(name, with_variables(value, servers));
   return {.arguments = arguments_of(program, servers),
           .variables = std::move(variables),
           .folder = program.folder,

@@ -20,6 +20,9 @@ class Conversation {
   virtual void closed() = 0;
 };
 
+// The port of the network on which a socket listens that is bound to 127.0.0.1. No other host can dial it.
+constexpr int32_t private_port(int32_t port) { return port + 65536; }
+
 using NameTable = std::vector<std::pair<std::string, HostId>>;
 
 struct Hooks {

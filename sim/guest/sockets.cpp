@@ -43,10 +43,9 @@ int64_t Sockets::accept(TcpSocket& listener) {
 void Sockets::send_datagram(ObjectId id, ByteSpan data) {
   const Object& socket = context_.machine.object(id);
   if (socket.remote.address != name_server_address || socket.remote.port != name_server_port) return;
-  std::string answer = answer_query(context_.world, context_.hooks, as_text(data));
-  if (answer.empty() || socket.inbox_size + answer.size() + 2 > inbox_bytes) return;
-  answer.insert(answer.begin(), {static_cast<char>(answer.size() >> 8), static_cast<char>(answer.size())});
-  context_.machine.deliver(id, answer.data(), answer.size());
+  const std::string answer = answer_query(context_.world, context_.hooks, as_text(data));
+  if (!answer.empty() && answer.size() <= UINT16_MAX)
+    context_.machine.deliver_datagram(id, answer.data(), answer.size());
 }
 
 void Sockets::close(ObjectId id) {

@@ -48,6 +48,7 @@ std::vector<std::string> environment_for(const Launch& launch) {
                                                {"NO_COLOR", "1"},
                                                {"MALLOC_ARENA_MAX", "1"},
                                                {"PYTHONDONTWRITEBYTECODE", "1"},
+                                               {"KLAMM_FOLDER", std::string{scenario_path}},
                                                {"PYENV_DIR", std::string{scenario_path}}};
   // Packages from `pip install --user` are found by the real home.
   if (const char* real = std::getenv("HOME")) variables["PYTHONUSERBASE"] = std::string{real} + "/.local";

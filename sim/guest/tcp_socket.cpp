@@ -28,7 +28,10 @@ TcpSocket::TcpSocket(SocketContext& context, ObjectId id)
       next_probe_(context.host, TimerKind::background, [this] { probe(); }) {}
 
 TcpSocket::~TcpSocket() {
-  if (listener_) std::erase(context_.listening_ports, object_.local.port);
+  if (listener_) {
+    std::erase(context_.listening_ports, object_.local.port);
+    std::erase(context_.private_ports, object_.local.port);
+  }
   // All that the program was told had been written is the kernel's to deliver.
   if (socket_.state() != SocketState::closed) socket_.set_buffer_sizes(SIZE_MAX, 1);
 }
@@ -55,8 +58,9 @@ int64_t TcpSocket::connect(SocketAddress address) {
   }
   if (is_local && hooks.on_refused_locally && std::ranges::count(context_.listening_ports, address.port) == 0)
     hooks.on_refused_locally(address.port);
-  attach(context_.host.connect({server->name(), address.port}), is_local ? loopback_address : context_.machine.address,
-         address);
+  const bool is_private = is_local && std::ranges::count(context_.private_ports, address.port) > 0;
+  attach(context_.host.connect({server->name(), is_private ? private_port(address.port) : address.port}),
+         is_local ? loopback_address : context_.machine.address, address);
   if (object_.local.port == 0) object_.local.port = ephemeral_port(socket_.connection_id());
   if (hooks.follow) conversation_ = hooks.follow(socket_);
   return -EINPROGRESS;
@@ -69,7 +73,9 @@ int64_t TcpSocket::listen() {
   if (std::ranges::count(context_.listening_ports, object_.local.port) > 0) return -EADDRINUSE;
   context_.listening_ports.push_back(object_.local.port);
   object_.listens = true;
-  listener_.emplace(context_.host, object_.local.port);
+  const bool is_private = object_.local.address != 0 && is_loopback(object_.local.address);
+  listener_.emplace(context_.host, is_private ? private_port(object_.local.port) : object_.local.port);
+  if (is_private) context_.private_ports.push_back(object_.local.port);
   acceptor_ = context_.host.spawn([this] {
     while (true) {
       backlog_.push_back(listener_->accept());

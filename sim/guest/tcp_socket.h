@@ -18,6 +18,7 @@ struct SocketContext {
   const Hooks& hooks;
   Signal& changed;
   std::vector<int32_t> listening_ports{};
+  std::vector<int32_t> private_ports{};  // those of them that are bound to 127.0.0.1
 };
 
 // A negative result is an errno.

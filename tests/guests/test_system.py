@@ -152,6 +152,17 @@ class Sockets(ScriptTest):
         """
         self.assertEqual(self.output_of(script, "  echo: {run: [python3, server.py]}"), ["300000"])
 
+    def test_only_its_own_host_reaches_a_socket_on_loopback(self):
+        script = """
+            import socket, time
+            server = socket.create_server(("127.0.0.1", 80))
+            print([socket.socket().connect_ex((host, 80)) == 0 for host in ["localhost", "app"]])
+            time.sleep(10**6)
+        """
+        result = self.play(self.scenario(script, "callers: {web: {get: 'http://app/', count: 1}}"), status=1)
+        self.assertEqual(self.printed(), ["[True, False]"])
+        self.assertIn("app listens on 127.0.0.1:80, which no other host can reach", " ".join(result["problems"]))
+
     def test_keepalive_finds_a_peer_that_is_gone(self):
         script = """
             import socket, time
@@ -214,16 +225,20 @@ class PowerLoss(ScriptTest):
 class Machine(ScriptTest):
     def test_every_machine_looks_the_same(self):
         script = """
-            import getpass, os, pwd, resource
+            import getpass, os, pwd, resource, socket
             user = pwd.getpwuid(os.getuid()).pw_name
             print(os.cpu_count(), os.sysconf("SC_PHYS_PAGES") >> 18, user, getpass.getuser())
             print(os.path.exists("/proc/1"), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, __file__)
+            print(socket.if_nameindex(), os.environ["KLAMM_FOLDER"])
             open("made", "w").close()
             print(int(os.stat("made").st_mtime), os.listdir(os.path.dirname(__file__) + "/names"))
         """
         for name in "bca":
             self.write(f"names/{name}", "")
-        self.assertEqual(self.output_of(script), ["1 4 app app", "False 0 ./app.py", "1735689600 ['a', 'b', 'c']"])
+        self.assertEqual(
+            self.output_of(script),
+            ["1 4 app app", "False 0 ./app.py", "[(1, 'lo'), (2, 'eth0')] .", "1735689600 ['a', 'b', 'c']"],
+        )
 
     def test_the_folder_and_its_other_files_leave_no_mark(self):
         script = """

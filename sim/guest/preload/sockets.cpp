@@ -1,5 +1,6 @@
 #include "sim/guest/preload/sockets.h"
 
+#include <linux/netlink.h>
 #include <netinet/tcp.h>
 #include <sys/un.h>
 
@@ -35,6 +36,9 @@ long give_address(const Object& socket, bool of_peer, void* address, socklen_t* 
     std::copy_n(named.name, named.name_size, whole.sun_path);
     return give(whole, address, size, sizeof whole.sun_family + named.name_size);
   }
+  if (socket.kind == Kind::netlink)
+    return give(sockaddr_nl{.nl_family = AF_NETLINK, .nl_pid = of_peer ? 0 : static_cast<uint32_t>(channel->id)},
+                address, size);
   const SocketAddress& end = of_peer ? socket.remote : socket.local;
   return give(sockaddr_in{AF_INET, htons(end.port), {htonl(end.address)}}, address, size);
 }
@@ -67,7 +71,8 @@ int32_t* option_of(Object& socket, int level, int option) {
 
 }  // namespace
 
-long on_socket(int family, int type) {
+long on_socket(int family, int type, int protocol) {
+  if (family == AF_NETLINK && protocol == NETLINK_ROUTE) return open_object(Kind::netlink, type);
   if (family == AF_UNIX)
     return plain_type(type) == SOCK_STREAM ? open_object(Kind::unix_socket, type) : -EPROTONOSUPPORT;
   if (family != AF_INET) return -EAFNOSUPPORT;
@@ -86,6 +91,7 @@ long on_connect(int descriptor, const sockaddr* address, socklen_t size) {
   spend_time();
   Object* socket = socket_of(descriptor);
   if (!socket) return no_socket(descriptor);
+  if (socket->kind == Kind::netlink) return 0;
   if (socket->kind == Kind::udp) return connect_datagrams(*socket, address);
   if (socket->kind == Kind::unix_socket) return connect_unix(*socket, address, size);
   if (address->sa_family != AF_INET) return -EAFNOSUPPORT;
@@ -98,6 +104,7 @@ long on_connect(int descriptor, const sockaddr* address, socklen_t size) {
 long on_bind(int descriptor, const sockaddr* address, socklen_t size) {
   Object* socket = socket_of(descriptor);
   if (!socket) return no_socket(descriptor);
+  if (socket->kind == Kind::netlink) return 0;
   if (socket->kind == Kind::unix_socket) return bind_unix(*socket, address, size);
   if (address->sa_family != AF_INET) return -EAFNOSUPPORT;
   return ask(Call::bind, id_of(*socket), address_in(address).address, address_in(address).port);
@@ -228,7 +235,7 @@ long on_recvmsg(int descriptor, msghdr* message, int flags) {
   if (socket->kind == Kind::unix_socket) return receive_with_descriptors(descriptor, *message, flags);
   const long result = receive(descriptor, {message->msg_iov, message->msg_iovlen}, flags);
   if (result < 0) return result;
-  if (socket->kind == Kind::udp && message->msg_name) {
+  if (socket->kind != Kind::tcp && message->msg_name) {
     give_address(*socket, true, message->msg_name, &message->msg_namelen);
   } else {
     message->msg_namelen = 0;

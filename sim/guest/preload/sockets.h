@@ -6,7 +6,7 @@
 
 namespace klamm::preload {
 
-long on_socket(int family, int type);
+long on_socket(int family, int type, int protocol);
 long on_socketpair(int family, int type, int protocol, int* ends);
 long on_connect(int descriptor, const sockaddr* address, socklen_t size);
 long on_bind(int descriptor, const sockaddr* address, socklen_t size);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sim/guest/preload/files.h"
+#include "sim/guest/preload/interfaces.h"
 #include "sim/guest/preload/polling.h"
 #include "sim/guest/preload/signals.h"
 
@@ -63,13 +64,14 @@ long read_stream(Object& object, Pieces pieces, size_t done, size_t room, bool p
   return static_cast<long>(size);
 }
 
-// Each has its length before it.
-long read_datagram(Object& object, Pieces pieces, size_t room) {
+long read_datagram(Object& object, Pieces pieces, size_t room, int flags) {
   const uint8_t* datagram = machine->inbox(id_of(object));
-  const size_t whole = datagram[0] << 8 | datagram[1];
-  scatter(pieces, 0, datagram + 2, std::min(whole, room));
-  take_from_inbox(object, 2 + whole);
-  return static_cast<long>(std::min(whole, room));
+  uint16_t whole = 0;
+  std::memcpy(&whole, datagram, sizeof whole);
+  const size_t size = std::min<size_t>(whole, room);
+  scatter(pieces, 0, datagram + sizeof whole, size);
+  if ((flags & MSG_PEEK) == 0) take_from_inbox(object, sizeof whole + whole);
+  return static_cast<long>((flags & MSG_TRUNC) != 0 ? whole : size);
 }
 
 long read_some(Object& object, Pieces pieces, size_t done, size_t room, int flags) {
@@ -77,7 +79,8 @@ long read_some(Object& object, Pieces pieces, size_t done, size_t room, int flag
     case Kind::pipe:
     case Kind::tcp:
     case Kind::unix_socket: return read_stream(object, pieces, done, room, (flags & MSG_PEEK) != 0);
-    case Kind::udp: return read_datagram(object, pieces, room);
+    case Kind::netlink:
+    case Kind::udp: return read_datagram(object, pieces, room, flags);
     case Kind::counter:
     case Kind::timer: return room < sizeof object.count ? -EINVAL : give_whole(std::exchange(object.count, 0), pieces);
     case Kind::semaphore:
@@ -128,6 +131,12 @@ long write_some(Object& object, Pieces pieces, size_t done, size_t left) {
       machine->touch(id_of(object));
       return sizeof added;
     }
+    case Kind::netlink: {
+      nlmsghdr request{};
+      gather(pieces, 0, reinterpret_cast<uint8_t*>(&request), std::min(left, sizeof request));
+      answer_routing_request(id_of(object), request);
+      return static_cast<long>(left);
+    }
     case Kind::entropy: return static_cast<long>(left);
     default: return -EINVAL;
   }
@@ -168,6 +177,7 @@ uint16_t readiness_of(Object& object) {
   const auto readable_if = [](bool is) { return static_cast<uint16_t>(is ? POLLIN : 0); };
   switch (object.kind) {
     case Kind::tcp: return object.ready | readable_if(object.inbox_size > 0 || object.input_ended);
+    case Kind::netlink:
     case Kind::udp: return POLLOUT | readable_if(object.inbox_size > 0);
     case Kind::pipe:
     case Kind::unix_socket: return readiness_of_stream(object);

@@ -149,6 +149,13 @@ struct Machine {
     return size;
   }
 
+  // With its length before it. One that does not fit is lost.
+  void deliver_datagram(ObjectId id, const void* bytes, uint16_t size) {
+    if (objects[id].inbox_size + sizeof size + size > inbox_bytes) return;
+    deliver(id, &size, sizeof size);
+    deliver(id, bytes, size);
+  }
+
   // Drops a reference. Calls `close` with each object that has ended and that Klamm must now close.
   template <class Close>
   void release(ObjectId id, const Close& close) {

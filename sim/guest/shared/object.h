@@ -33,6 +33,7 @@ enum class Kind : uint8_t {
   // These live in the shared memory alone.
   pipe,
   unix_socket,
+  netlink,
   terminal,
   counter,
   semaphore,
@@ -65,7 +66,9 @@ struct Timing {
 
 struct Object {
   bool is_klamms() const { return kind == Kind::tcp || kind == Kind::udp || kind == Kind::file; }
-  bool is_socket() const { return kind == Kind::tcp || kind == Kind::udp || kind == Kind::unix_socket; }
+  bool is_socket() const {
+    return kind == Kind::tcp || kind == Kind::udp || kind == Kind::unix_socket || kind == Kind::netlink;
+  }
 
   Kind kind = Kind::unused;
   int32_t flags = 0;  // as F_GETFL gives them
