@@ -4,6 +4,7 @@
 
 #include "cli/terminal.h"
 #include "sim/guest/debugger.h"
+#include "sim/text/figures.h"
 #include "sim/text/units.h"
 #include "sim/text/words.h"
 
@@ -34,8 +35,11 @@ scenarios::RunResult run_with(const BreakPoint& point, const scenarios::Scenario
   scenarios::Run run{scenario, options};
   run.start();
   bool was_reached = false;
-  if (run.simulation().world().find_host(point.host) == nullptr)
-    throw BadInput({"--break"}, fmt::format("there is no host {}", in_quotes(point.host)));
+  if (run.simulation().world().find_host(point.host) == nullptr) {
+    const std::vector<std::string> hosts = scenario.hosts_called(point.host);
+    const std::string advice = hosts.empty() ? "" : "; name " + list_text(hosts, hosts.size(), " or ");
+    throw BadInput({"--break"}, fmt::format("there is no host {}{}", in_quotes(point.host), advice));
+  }
   run.pause_at(point.time, [&] {
     was_reached = true;
     sim::guest::hold_for_debugger(point.host, [&](const auto& processes) { hold(point, processes); });

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 
 #include "cli/fuzz_output.h"
@@ -20,11 +21,25 @@ constexpr int status_before_signals = 128;
 
 volatile std::sig_atomic_t interrupting_signal = 0;
 
-// A second signal ends the program as usual.
+// `timeout` sends its signal twice, to the process and to its group, and that is one request.
+constexpr std::chrono::milliseconds longest_echo{100};
+
+// A second request ends the program as usual.
+void on_interrupt(int signal) {
+  static std::atomic<std::chrono::steady_clock::time_point> first;
+  const auto now = std::chrono::steady_clock::now();
+  if (interrupting_signal == 0) {
+    first = now;
+    interrupting_signal = signal;
+  } else if (now - first.load() > longest_echo) {
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  }
+}
+
 void catch_interrupts() {
   struct sigaction action{};
-  action.sa_handler = [](int signal) { interrupting_signal = signal; };
-  action.sa_flags = SA_RESETHAND;
+  action.sa_handler = on_interrupt;
   for (const int signal : ending_signals()) sigaction(signal, &action, nullptr);
 }
 

@@ -85,9 +85,16 @@ Words harm_words(const std::vector<scenarios::HarmSeen>& harms, Standing standin
   return words;
 }
 
-Words harm_words(const std::map<std::string, search::HarmTally>& harms) {
+Words harm_words(const std::map<std::string, search::HarmTally>& harms, const search::Summary& summary) {
+  // `failed` also counts callers' calls.
+  const auto sends = summary.probes.find("send failed");
+  const bool no_send_failed = sends != summary.probes.end() && sends->second == 0;
   Words words;
-  for (const auto& [name, harm] : harms) words.push_back(in_seeds(harm_text(name, harm.count), harm.seeds));
+  for (const auto& [name, harm] : harms) {
+    const bool is_of_calls = name == "failed" && no_send_failed;
+    words.push_back(
+        in_seeds(is_of_calls ? counted(harm.count, "failed call") : harm_text(name, harm.count), harm.seeds));
+  }
   return words;
 }
 
@@ -138,7 +145,7 @@ Headline headline_of(const search::Summary& summary) {
     return headline;
   }
   const search::CampaignTally& tally = *summary.tally;
-  add_harm(headline, harm_words(tally.expected_harm), harm_words(tally.other_harm));
+  add_harm(headline, harm_words(tally.expected_harm, summary), harm_words(tally.other_harm, summary));
   add_idleness(headline.remarks, tally.faults_played, tally.drawn_faults_played);
   for (const auto& [caveat, seeds] : tally.caveats) headline.remarks.push_back(in_seeds(caveat, seeds));
   add_list(headline.remarks, "not known", {tally.unknown.begin(), tally.unknown.end()});

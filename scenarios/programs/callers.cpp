@@ -137,8 +137,10 @@ class Callers::Caller {
     while (open > 0) ended.wait();
   }
 
+  bool made_no_call() const { return has_knocked_ && !first_due_; }
+
   void report(RunResult& result) const {
-    if (has_knocked_ && !first_due_) {
+    if (made_no_call()) {
       // It was stopped, or its service was never started; either has its own remark.
       if (waited_ == 0s) return;
       result.problems.push_back(
@@ -147,9 +149,9 @@ class Callers::Caller {
       const int status = last_failure_->status;
       if (history_.had_fault_by(last_failure_->ended_at) && (status == 0 || status >= 500))
         return result.caveats.push_back(fmt::format("no call of {} got a 2xx answer", spec_.name));
-      result.problems.push_back(spec_.place.describe(
-          fmt::format("no call of {} got a 2xx answer; the last, {} {}, got {}", spec_.name, last_failure_->method,
-                      quotable(last_failure_->url, transcript_->ids()), last_failure_->outcome(transcript_->ids()))));
+      result.problems.push_back(spec_.place.describe(fmt::format(
+          "no call of {} got a 2xx answer; the last, {} {}, got {}", spec_.name, last_failure_->method,
+          quotable(last_failure_->url, transcript_->secrets()), last_failure_->outcome(transcript_->secrets()))));
     }
   }
 
@@ -252,7 +254,11 @@ Callers::Callers(Topology& topology, const std::shared_ptr<Transcript>& transcri
 }
 
 void Callers::report(RunResult& result) const {
+  const auto others = std::ssize(result.problems);
   for (const std::shared_ptr<Caller>& caller : callers_) caller->report(result);
+  // That a service never listened is why it seems to hang, and why steps never fired.
+  if (std::ranges::any_of(callers_, &Caller::made_no_call))
+    std::ranges::rotate(result.problems, result.problems.begin() + others);
 }
 
 }  // namespace klamm::scenarios

@@ -6,7 +6,7 @@
 #include <system_error>
 
 #include "check/history/record_lists.h"
-#include "scenarios/programs/record_ids.h"
+#include "scenarios/programs/quoting.h"
 #include "sim/text/figures.h"
 #include "sim/text/words.h"
 
@@ -49,7 +49,10 @@ class Check {
   }
 
   CheckResult result() const {
-    return {spec_.name, failure_.empty(), fmt::to_string(fmt::join(lines_, "\n")), failure_};
+    const Secrets secrets{guests_->scenario()};
+    const std::vector<std::string> shown =
+        mapped(lines_, [&](const std::string& line) { return secrets.masked(line).substr(0, longest_output_line); });
+    return {spec_.name, failure_.empty(), fmt::to_string(fmt::join(shown, "\n")), failure_};
   }
 
  private:
@@ -69,7 +72,7 @@ class Check {
 
   void hear(std::string_view line) {
     if (trim(line).empty()) return;
-    lines_.emplace_back(line.substr(0, longest_output_line));
+    lines_.emplace_back(line.substr(0, longest_line_read));
     if (lines_.size() > most_output_lines) lines_.pop_front();
   }
 

@@ -2,6 +2,7 @@
 
 #include <system_error>
 
+#include "scenarios/model/secrets.h"
 #include "scenarios/programs/database_server.h"
 #include "sim/text/figures.h"
 
@@ -32,7 +33,7 @@ class Database {
         guests_->blame(spec_.name, host, spec_.place, misbehaviour.misdeed, misbehaviour.what());
       }
     } catch (const std::runtime_error& error) {
-      failure_ = error.what();
+      failure_ = Secrets{guests_->scenario()}.masked(error.what());
     }
     if (!has_been_ready_ || host.stop_requested()) return;
     // No `exit`, which would count against the user's own.

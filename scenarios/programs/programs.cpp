@@ -4,7 +4,9 @@
 #include <system_error>
 
 #include "scenarios/programs/guests.h"
+#include "scenarios/programs/last_words.h"
 #include "scenarios/programs/program_observer.h"
+#include "scenarios/programs/quoting.h"
 #include "sim/text/words.h"
 
 namespace klamm::scenarios {
@@ -12,7 +14,8 @@ namespace {
 
 using sim::guest::Misdeed;
 
-constexpr size_t longest_last_words = 200;
+// One that fails later has found its files.
+constexpr sim::Duration time_to_start = 5s;
 
 }  // namespace
 
@@ -39,11 +42,15 @@ class Programs::Program {
     // It would only do the same again, at the cost of real time.
     if (is_barred_) host.exit("Klamm cannot run it");
     guests_.supervisor().note_start(host);
+    const sim::Instant began = host.now();
     std::string reason;
+    std::string hint;
     try {
       if (const int status = run_process(host); status != 0) {
         reason = fmt::format("status {}{}", status, last_words());
-        judge_exit(host, reason);
+        if (host.now() - began < time_to_start && !shared_->observer.has_connected(host))
+          hint = secrets().masked(hint_on_start(spec_));
+        judge_exit(host, reason + hint);
       }
     } catch (const sim::guest::Misbehaviour& misbehaviour) {
       is_barred_ = misbehaviour.misdeed != Misdeed::crash;
@@ -56,7 +63,7 @@ class Programs::Program {
       guests_.supervisor().abandon(host);
       blame(host, Misdeed::crash, "cannot start: " + reason);
     }
-    guests_.supervisor().note_exit(host, !reason.empty(), reason.empty() ? "status 0" + last_words() : reason);
+    guests_.supervisor().note_exit(host, !reason.empty(), reason.empty() ? "status 0" + last_words() : reason + hint);
     if (!reason.empty()) host.exit(reason);
   }
 
@@ -68,9 +75,11 @@ class Programs::Program {
 
   bool is_supervised() const { return spec_.restart != ProgramSpec::Restart::never; }
 
+  const Secrets& secrets() const { return shared_->observer.transcript()->secrets(); }
+
   // Many a service logs its errors to standard output.
   std::string last_words() const {
-    const std::string& line = last_error_.empty() ? last_output_ : last_error_;
+    const std::string line = quotable((last_error_.empty() ? last_output_ : last_error_).best(), secrets());
     return line.empty() ? "" : fmt::format(", after \"{}\"", line);
   }
 
@@ -86,16 +95,13 @@ class Programs::Program {
 
   int run_process(sim::Host& host) {
     ProgramObserver& observer = shared_->observer;
-    last_error_.clear();
-    last_output_.clear();
+    last_error_ = {};
+    last_output_ = {};
     sim::guest::Hooks hooks = guests_.hooks_of(spec_.name);
     hooks.follow = [&](const sim::Socket& socket) { return observer.follow(host, socket); };
     hooks.on_line = [&](sim::guest::Stream stream, std::string_view line) {
       if (stream == sim::guest::Stream::out) observer.printed(host, line);
-      // An indented line only goes on from another, as a stack trace does.
-      std::string& last = stream == sim::guest::Stream::out ? last_output_ : last_error_;
-      if (!line.empty() && (last.empty() || !starts_with_any(line, {" ", "\t"})))
-        last = trim(line).substr(0, longest_last_words);
+      (stream == sim::guest::Stream::out ? last_output_ : last_error_).hear(line, host.now());
     };
     const std::shared_ptr<sim::guest::Process> process = guests_.make_process(host, launch_, std::move(hooks));
     const sim::Task feeder = host.spawn([&] { feed(host, *process); });
@@ -127,8 +133,8 @@ class Programs::Program {
   sim::guest::Launch launch_;
   std::optional<sim::Instant> input_began_;
   int64_t fed_ = 0;
-  std::string last_error_;
-  std::string last_output_;
+  LastWords last_error_;
+  LastWords last_output_;
   bool is_barred_ = false;
 };
 

@@ -9,9 +9,6 @@ namespace klamm::scenarios {
 namespace {
 
 constexpr size_t nowhere = std::string_view::npos;
-constexpr std::string_view withheld = "***";
-// Secrets are looked for only so far, as the rest is cut off anyway.
-constexpr size_t longest_line_read = 4096;
 
 size_t end_at(std::string_view text, std::string_view stops, size_t from) {
   return std::min(text.find_first_of(stops, from), text.size());
@@ -31,48 +28,6 @@ size_t end_of_sequence(std::string_view line, size_t at) {
     ++end;
   }
   return std::min(end, line.size());
-}
-
-void withhold_credentials(std::string& text) {
-  for (size_t at = 0; (at = text.find("://", at)) != nowhere;) {
-    at += 3;
-    const size_t sign = std::string_view{text}.substr(at, end_at(text, " /?\"", at) - at).rfind('@');
-    if (sign != nowhere) text.replace(at, sign, withheld);
-  }
-}
-
-// No name tells a query's secrets for certain, so only the names of records stay.
-void withhold_queries(std::string& text, const RecordIds& ids) {
-  for (size_t at = 0; (at = text.find('?', at)) != nowhere; ++at) {
-    while (text[at] == '?' || text[at] == '&') {
-      const size_t sign = end_at(text, "=& \"'", at + 1);
-      at = sign;
-      if (text[sign] != '=') continue;
-      const std::string value = text.substr(sign + 1, end_at(text, "& \"'", sign) - sign - 1);
-      const std::string_view shown = ids.first_in(value) == value ? value : withheld;
-      text.replace(sign + 1, value.size(), shown);
-      at = sign + 1 + shown.size();
-    }
-  }
-}
-
-void withhold_values(std::string& text) {
-  for (size_t at = 0; (at = text.find_first_of(":=", at)) != nowhere; ++at) {
-    const std::string_view before = std::string_view{text}.substr(0, at);
-    const size_t name_end = before.find_last_not_of("\"' ") + 1;
-    const size_t name_start = before.substr(0, name_end).find_last_of(" \"'{[(,;&?=:") + 1;
-    const std::string name = lower_case(before.substr(name_start, name_end - name_start));
-    const bool is_header = name.ends_with("authorization") || name.ends_with("cookie");
-    const bool is_secret = names_a_secret(name) || name.ends_with("token") || name.ends_with("api-key") ||
-                           name.ends_with("api_key") || name.ends_with("apikey");
-    const size_t start = text.find_first_not_of("\"'[ ", at + 1);
-    if (name.empty() || start == nowhere || (!is_header && !is_secret)) continue;
-    const bool is_quoted = text[start - 1] == '"' || text[start - 1] == '\'';
-    const size_t end = is_quoted   ? end_at(text, text.substr(start - 1, 1), start)
-                       : is_header ? text.size()
-                                   : end_at(text, " &,;", start);
-    text.replace(start, end - start, withheld);
-  }
 }
 
 // At the start of a word or of a part of one in camel case, unless that is a key such as "error": null.
@@ -102,16 +57,14 @@ std::string without_controls(std::string_view line, std::string_view gap) {
   return plain.append(line);
 }
 
-std::string quotable(std::string_view text, const RecordIds& ids, size_t longest) {
+std::string quotable(std::string_view text, const Secrets& secrets, size_t longest) {
   std::string plain;
   for (const char letter : without_controls(text.substr(0, longest_line_read))) {
     const bool is_blank = static_cast<unsigned char>(letter) <= ' ' || letter == '\x7f';
     if (!is_blank || (!plain.empty() && plain.back() != ' ')) plain += is_blank ? ' ' : letter;
   }
   if (plain.ends_with(' ')) plain.pop_back();
-  withhold_credentials(plain);
-  withhold_queries(plain, ids);
-  withhold_values(plain);
+  plain = secrets.masked(plain);
   if (plain.size() <= longest) return plain;
   // A logger puts its own preamble first, so the end of a line says most.
   size_t head = longest / 3;
@@ -120,6 +73,8 @@ std::string quotable(std::string_view text, const RecordIds& ids, size_t longest
   while (tail < plain.size() && (plain[tail] & 0xC0) == 0x80) ++tail;
   return plain.replace(head, tail - head, " ... ");
 }
+
+bool names_an_error(std::string_view line) { return has_word(line, {"error", "exception", "panic", "fatal"}); }
 
 bool tells_of_error(std::string_view line) {
   return has_word(line, {"error", "warn", "fatal", "severe", "panic", "exception", "traceback", "fail", "cannot",

@@ -39,10 +39,10 @@ bool is_of_kafka_client(std::string_view line) {
 
 }  // namespace
 
-std::string HttpExchange::outcome(const RecordIds& ids) const {
+std::string HttpExchange::outcome(const Secrets& secrets) const {
   if (status == 0) return answer.empty() ? "no answer" : "no answer: " + answer;
   // A good answer may hold anything, such as the token that was asked for.
-  const std::string body = status / 100 == 2 ? "" : quotable(answer, ids, longest_answer_quoted);
+  const std::string body = status / 100 == 2 ? "" : quotable(answer, secrets, longest_answer_quoted);
   return body.empty() ? std::to_string(status) : fmt::format("{} \"{}\"", status, body);
 }
 
@@ -210,15 +210,15 @@ class Transcript::Selection {
   std::string words_of(const Pick& pick) const {
     if (pick.voice == StoryLine::Voice::printed) {
       return fmt::format("{} prints: {}", world_.host(all_.lines_[pick.index].host).name(),
-                         quotable(text_of(pick.index), all_.ids_));
+                         quotable(text_of(pick.index), all_.secrets_));
     }
     const HttpExchange& call = all_.exchanges_[pick.index];
-    const std::string request = quotable(call.method + ' ' + call.url, all_.ids_);
+    const std::string request = quotable(call.method + ' ' + call.url, all_.secrets_);
     const bool shows_record = call.record.empty() || request.find(call.record) != std::string::npos;
     return fmt::format("{} calls {}{}, and {}gets {}", world_.host(call.client).name(), request,
                        shows_record ? "" : " for " + call.record,
                        call.has_ended() ? "after " + span_text(call.ended_at - call.at) + " " : "",
-                       call.outcome(all_.ids_));
+                       call.outcome(all_.secrets_));
   }
 
   const Transcript& all_;
@@ -231,6 +231,7 @@ class Transcript::Selection {
 Transcript::Transcript(const Scenario& scenario, sim::World& world)
     : world_(world),
       ids_(scenario),
+      secrets_(scenario),
       expect_(scenario.expect),
       checks_(mapped(scenario.checks, &CheckSpec::host_name)) {}
 

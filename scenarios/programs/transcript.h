@@ -5,7 +5,7 @@
 #include <deque>
 #include <memory>
 
-#include "scenarios/programs/record_ids.h"
+#include "scenarios/model/secrets.h"
 #include "scenarios/run/result.h"
 #include "sim/guest/hooks.h"
 #include "sim/world.h"
@@ -24,7 +24,7 @@ struct HttpExchange {
 
   [[nodiscard]] bool has_ended() const { return ended_at != sim::Instant::max(); }
   // "500 "no such table"", "no answer: the connection was refused"
-  [[nodiscard]] std::string outcome(const RecordIds& ids) const;
+  [[nodiscard]] std::string outcome(const Secrets& secrets) const;
 };
 
 class Transcript final : public sim::Observer {
@@ -32,6 +32,7 @@ class Transcript final : public sim::Observer {
   Transcript(const Scenario& scenario, sim::World& world);
 
   [[nodiscard]] const RecordIds& ids() const { return ids_; }
+  [[nodiscard]] const Secrets& secrets() const { return secrets_; }
   // The reference lasts.
   HttpExchange& add(HttpExchange exchange) { return exchanges_.emplace_back(std::move(exchange)); }
   // Notes the calls on a program's connection, for as long as it carries plain HTTP.
@@ -57,6 +58,7 @@ class Transcript final : public sim::Observer {
 
   sim::World& world_;
   RecordIds ids_;
+  Secrets secrets_;
   std::vector<Expectation> expect_;
   std::vector<std::string> checks_;  // their hosts
   std::vector<Line> lines_;

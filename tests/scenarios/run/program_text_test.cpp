@@ -10,12 +10,12 @@ namespace {
 
 using namespace std::string_view_literals;
 
-RecordIds ids_of_web_and_shop() {
+Scenario web_and_shop() {
   Scenario scenario;
   scenario.callers.emplace_back().name = "web";
   scenario.programs.emplace_back().name = "shop";
   scenario.programs.back().instances = 2;
-  return RecordIds{scenario};
+  return scenario;
 }
 
 TEST(HttpReader, CutsAConnectionAlikeHoweverItIsSplit) {
@@ -46,14 +46,14 @@ TEST(HttpReader, GivesUpOnOtherProtocolsAndBadSizes) {
 }
 
 TEST(RecordIds, AreNoHostsAndEndWhereABinaryStringDoes) {
-  const RecordIds ids = ids_of_web_and_shop();
+  const RecordIds ids{web_and_shop()};
   EXPECT_THAT(ids.all_in("shop-1: web-17, cobweb-3,\nweb-123 web-17"), testing::ElementsAre("web-17", "web-123"));
   EXPECT_EQ(ids.first_in("\0\0\0\0\1\x0cweb-172"sv), "web-17");
   EXPECT_EQ(ids.first_in("\n\x06web-172\x01z"sv), "web-17");
 }
 
 TEST(Quoting, WithholdsSecretsAndControlCodes) {
-  const RecordIds ids = ids_of_web_and_shop();
+  const Secrets secrets{web_and_shop()};
   const std::pair<std::string_view, std::string_view> cases[] = {
       {"\x1b[1;31mred\x1b[0m\x1b]0;title\a\t done\x1b[", "red done"},
       {"to postgres://app:p@ss@db/app?sig=abc&id=web-1&x why?", "to postgres://***@db/app?sig=***&id=web-1&x why?"},
@@ -61,8 +61,8 @@ TEST(Quoting, WithholdsSecretsAndControlCodes) {
       {R"({"Authorization": "Bearer abc", "n": 1})", R"({"Authorization": "***", "n": 1})"},
       {"Set-Cookie: a=b; c=d", "Set-Cookie: ***"},
   };
-  for (const auto& [text, shown] : cases) EXPECT_EQ(quotable(text, ids), shown);
-  EXPECT_EQ(quotable("abcdefghijklmnop", ids, 6), "ab ... mnop");
+  for (const auto& [text, shown] : cases) EXPECT_EQ(quotable(text, secrets), shown);
+  EXPECT_EQ(quotable("abcdefghijklmnop", secrets, 6), "ab ... mnop");
 }
 
 TEST(Quoting, TellsTroubleFromAFieldOfThatName) {

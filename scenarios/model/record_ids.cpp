@@ -1,4 +1,4 @@
-#include "scenarios/programs/record_ids.h"
+#include "scenarios/model/record_ids.h"
 
 #include <algorithm>
 #include <cctype>
