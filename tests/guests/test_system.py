@@ -163,6 +163,17 @@ class Sockets(ScriptTest):
         self.assertEqual(self.printed(), ["[True, False]"])
         self.assertIn("app listens on 127.0.0.1:80, which no other host can reach", " ".join(result["problems"]))
 
+    def test_an_interception_takes_only_what_goes_to_a_broker(self):
+        script = """
+            import socket, time
+            server = socket.create_server(("", 5432))
+            time.sleep(1)
+            socket.create_connection(("app", 5432)).send(b"P\\0\\0\\0\\0\\3like Metadata")
+            print(server.accept()[0].recv(100)[6:])
+        """
+        steps = "steps: [{intercept: {api: Metadata, from: app, do: drop-request}, for: 5s, optional: true}]"
+        self.assertEqual(self.output_of(script, steps), ["b'like Metadata'"])
+
     def test_keepalive_finds_a_peer_that_is_gone(self):
         script = """
             import socket, time
@@ -231,13 +242,14 @@ class Machine(ScriptTest):
             print(os.path.exists("/proc/1"), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, __file__)
             print(socket.if_nameindex(), os.environ["KLAMM_FOLDER"])
             open("made", "w").close()
-            print(int(os.stat("made").st_mtime), os.listdir(os.path.dirname(__file__) + "/names"))
+            names = os.path.dirname(__file__) + "/names"
+            print(int(os.stat("made").st_mtime), int(os.stat(names).st_mtime), os.listdir(names))
         """
         for name in "bca":
             self.write(f"names/{name}", "")
         self.assertEqual(
             self.output_of(script),
-            ["1 4 app app", "False 0 ./app.py", "[(1, 'lo'), (2, 'eth0')] .", "1735689600 ['a', 'b', 'c']"],
+            ["1 4 app app", "False 0 ./app.py", "[(1, 'lo'), (2, 'eth0')] .", "1735689600 1733011200 ['a', 'b', 'c']"],
         )
 
     def test_the_folder_and_its_other_files_leave_no_mark(self):

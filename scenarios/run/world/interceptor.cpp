@@ -47,7 +47,14 @@ void Interceptor::disarm_endless() {
 
 // The rpc layer sends each frame in one piece.
 sim::Tap::Verdict Interceptor::inspect(const Passage& passage, sim::Bytes& bytes) {
-  if (passage.to_server) return inspect_request(passage, bytes);
+  // Programs also talk to databases, and to each other.
+  const bool is_kafka = passage.port == broker::broker_port || passage.port == broker::controller_port;
+  if (!is_kafka || bytes.size() < 2 * size_bytes) return {};
+  try {
+    if (passage.to_server) return inspect_request(passage, bytes);
+  } catch (const protocol::MalformedMessage&) {
+    return {};
+  }
   if (response_fates_.empty()) return {};
   const auto fate =
       response_fates_.extract({passage.connection_id, protocol::load_big_endian<int32_t>(bytes.data() + size_bytes)});

@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "sim/guest/preload/real_files.h"
+
 namespace klamm::preload {
 namespace {
 
@@ -159,7 +161,7 @@ long on_fstat(int descriptor, struct stat* status) {
     return 0;
   }
   return with_file(
-      descriptor, 0, [&](int real) { return kernel(SYS_fstat, real, status); },
+      descriptor, 0, [&](int real) { return level_status(kernel(SYS_fstat, real, status), *status, {}); },
       [&](ObjectId file) {
         const long result = ask(Call::stat, file);
         std::memcpy(status, machine->data, sizeof *status);

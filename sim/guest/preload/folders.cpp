@@ -8,6 +8,7 @@
 
 #include "sim/guest/preload/files.h"
 #include "sim/guest/preload/paths.h"
+#include "sim/guest/preload/real_files.h"
 #include "sim/guest/shared/paths.h"
 
 namespace klamm::preload {
@@ -84,7 +85,10 @@ long on_fstatat(int folder, const char* path, struct stat* status, int flags) {
     return 0;
   }
   return with_place(
-      location, [&](int real, const char* name) { return kernel(SYS_newfstatat, real, name, status, flags); },
+      location,
+      [&](int real, const char* name) {
+        return level_status(kernel(SYS_newfstatat, real, name, status, flags), *status, name);
+      },
       [&] {
         const long result = location.ask(Call::stat);
         if (result == 0) std::memcpy(status, machine->data, sizeof *status);

@@ -12,6 +12,7 @@
 #include "sim/guest/preload/memory.h"
 #include "sim/guest/preload/paths.h"
 #include "sim/guest/preload/python.h"
+#include "sim/guest/preload/real_files.h"
 #include "sim/guest/preload/signals.h"
 #include "sim/guest/preload/streams.h"
 #include "sim/guest/preload/system.h"
@@ -149,6 +150,7 @@ uint64_t load_static(int file, const AuxiliaryVector& facts) {
   close_marked_descriptors();
   rename_main_thread();
   name_library();
+  note_loader(facts[AT_BASE]);
   level_python_hashes();
   name_thread(std::strrchr(channel->heritage.executable, '/') ? std::strrchr(channel->heritage.executable, '/') + 1
                                                               : "");

@@ -34,6 +34,7 @@ alignas(Thread) uint8_t thread_memory[most_threads * sizeof(Thread)];
 size_t slots_used = 0;
 int32_t threads_live = 0;
 bool is_jvm = false;
+bool has_helpers = false;
 Thread* held_up_by_helpers = nullptr;
 int64_t time_charged = 0;
 int64_t charged_at_last_wait = 0;
@@ -86,14 +87,15 @@ Thread& pick_next(bool yields) {
         continue;
       } else if (thread.is_helper) {
         // One that has just blocked may be waiting for the collector.
-        if (!self->is_helper && !yields && self->is_live && !can_run(*self)) held_up_by_helpers = self;
+        if (!held_up_by_helpers && !self->is_helper && !yields && !can_run(*self)) held_up_by_helpers = self;
         return thread;
       } else if (!luckiest || luck_of(thread) > luck_of(*luckiest)) {
         luckiest = &thread;
       }
     }
-    Thread* const held_up = std::exchange(held_up_by_helpers, nullptr);
-    if (held_up && can_run(*held_up)) return *held_up;
+    if (held_up_by_helpers && can_run(*held_up_by_helpers)) return *std::exchange(held_up_by_helpers, nullptr);
+    // A helper that only yields is not done yet.
+    if (!yields || !self->is_helper) held_up_by_helpers = nullptr;
     if (luckiest) return *luckiest;
     if (yields) return *self;
     let_time_pass(earliest);
@@ -161,6 +163,8 @@ void adopt_main_thread() {
 
 void note_jvm() { is_jvm = true; }
 
+JvmStage jvm_stage() { return has_helpers ? JvmStage::running : is_jvm ? JvmStage::starting : JvmStage::none; }
+
 bool only_backs_off(Deadline deadline) {
   return self->is_helper && deadline.left() <= most_time_ahead && self->free_reads < most_free_reads / 2;
 }
@@ -169,7 +173,7 @@ void let_helpers_work() {
   if (!is_jvm || self->is_helper) return;
   for (Thread& thread : threads()) {
     if (!thread.is_helper || !can_run(thread)) continue;
-    held_up_by_helpers = self;
+    if (!held_up_by_helpers) held_up_by_helpers = self;
     return switch_to(thread);
   }
 }
@@ -255,6 +259,7 @@ void name_thread(const char* name) {
   self->is_helper = is_jvm && std::ranges::any_of(helpers, [](std::string_view prefix) {
                       return std::string_view{self->name}.starts_with(prefix);
                     });
+  has_helpers = has_helpers || self->is_helper;
 }
 
 long on_set_tid_address(uint32_t* word) {

@@ -66,6 +66,9 @@ void adopt_main_thread();
 std::span<Thread> threads();
 // From now on the compilers and the collector leave no mark on time or on the order of the other threads.
 void note_jvm();
+// A JVM runs once it has its first helper.
+enum class JvmStage : uint8_t { none, starting, running };
+JvmStage jvm_stage();
 // Whether it is a helper that sleeps only to let another thread get on.
 bool only_backs_off(Deadline deadline);
 // Called at the end of each system call.
