@@ -109,7 +109,8 @@ class Callers::Caller {
   void main(sim::Host& host) {
     std::unique_ptr<CallLine> first;
     if (!first_due_) {
-      if (spec_.count == 0 || !(first = await_service(host))) return;
+      if (spec_.count > 0) first = await_service(host);
+      if (!first) return;
       first_due_ = host.now();
     }
     sim::Signal ended{host};

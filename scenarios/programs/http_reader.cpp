@@ -28,7 +28,9 @@ void HttpReader::feed(std::string_view bytes) {
       const std::string_view part = state_ == State::until_close ? bytes : bytes.substr(0, left_);
       message_.body.append(part.substr(0, body_bytes_kept - message_.body.size()));
       bytes.remove_prefix(part.size());
-      if (state_ == State::until_close || (left_ -= std::ssize(part)) > 0) return;
+      if (state_ == State::until_close) return;
+      left_ -= std::ssize(part);
+      if (left_ > 0) return;
       if (std::exchange(state_, State::chunk_end) == State::body) finish();
       continue;
     }
@@ -88,7 +90,9 @@ void HttpReader::take_header(std::string_view line) {
   const std::string_view value = trim(line.substr(colon + 1));
   if (equal_ignoring_case(name, "host")) message_.host = value;
   if (equal_ignoring_case(name, "transfer-encoding")) is_chunked_ = lower_case(value).ends_with("chunked");
-  if (equal_ignoring_case(name, "content-length") && (left_ = whole_number(value)) < 0) state_ = State::lost;
+  if (!equal_ignoring_case(name, "content-length")) return;
+  left_ = whole_number(value);
+  if (left_ < 0) state_ = State::lost;
 }
 
 void HttpReader::take_chunk_size(std::string_view line) {

@@ -57,7 +57,8 @@ class Postgres final : public DatabaseServer {
   sim::guest::Launch server_launch(const Settings& last) const {
     std::vector<std::string> arguments{"-D", data_, "-h", "0.0.0.0"};
     for (const Settings* settings : {&lean_settings, &spec_.config, &last}) {
-      for (const auto& [name, value] : *settings) arguments.insert(arguments.end(), {"-c", name + "=" + value});
+      for (const auto& [name, value] : *settings)
+        arguments.insert(arguments.end(), {"-c", fmt::format("{}={}", name, value)});
     }
     return launch_of("postgres", std::move(arguments));
   }

@@ -168,6 +168,7 @@ class Transcript::Selection {
 
   std::vector<StoryLine> in_order() const {
     std::vector<std::pair<Pick, size_t>> sorted;
+    sorted.reserve(taken_.size());
     for (const Pick& pick : taken_) sorted.emplace_back(pick, sorted.size());
     std::ranges::sort(sorted);
     return mapped(sorted, [this](const auto& entry) {

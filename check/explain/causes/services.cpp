@@ -71,7 +71,7 @@ std::string why_redelivered(const HarmNarrator& say) {
 std::string why_uncommitted(const HarmNarrator& say) {
   const Fetched fetched = say.group().fetching.copies.get(say.evidence.copy);
   const ConsumerFacts& consumer = say.consumer();
-  const std::string start =
+  std::string start =
       fmt::format("{} fetched {} ({}) {}at {}, and no commit has passed it", say.host(consumer.host),
                   say.record(say.copy().record), say.place_of(say.copy()),
                   fetched.times > 1 ? fmt::format("{} times, last ", fetched.times) : "", say.at(fetched.at));

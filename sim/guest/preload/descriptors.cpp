@@ -29,8 +29,8 @@ long duplicate(int descriptor, int flags, int least) {
   if (!copy.is_open()) return -EBADF;
   if (least < 0 || least >= most_descriptors) return -EINVAL;
   if (copy.object != 0) ++machine->object(copy.object).references;
-  if (copy.real != 0 && (copy.real = static_cast<int>(kernel(SYS_dup, copy.real))) < 0) return copy.real;
-  return install(copy, flags, least);
+  if (copy.real != 0) copy.real = static_cast<int>(kernel(SYS_dup, copy.real));
+  return copy.real < 0 ? copy.real : install(copy, flags, least);
 }
 
 // Runtimes flush a terminal at each line, so that a kill takes no printed line with it.

@@ -78,8 +78,8 @@ long list_interfaces(ifconf& list) {
 }  // namespace
 
 void answer_routing_request(ObjectId socket, const nlmsghdr& request) {
-  for (uint8_t index = 0; index < std::size(interface_names); ++index) {
-    const uint8_t number = index + 1;
+  for (size_t index = 0; index < std::size(interface_names); ++index) {
+    const auto number = static_cast<uint8_t>(index + 1);
     const uint32_t address = htonl(address_of_interface(index));
     if (request.nlmsg_type == RTM_GETLINK) {
       const ifinfomsg link{.ifi_type = static_cast<uint16_t>(index == 0 ? ARPHRD_LOOPBACK : ARPHRD_ETHER),

@@ -64,7 +64,7 @@ void name_own_process_self(Path& path) {
 }  // namespace
 
 std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view taken{text.data(), std::min(text.find(separator), text.size())};
+  const std::string_view taken{text.begin(), std::ranges::find(text, separator)};
   text.remove_prefix(std::min(taken.size() + 1, text.size()));
   return taken;
 }
@@ -101,7 +101,8 @@ bool Location::resolve(bool follows) {
   normalise(clean);
   name_own_process_self(clean);
   const std::string_view name = clean.view();
-  if ((descriptor = descriptor_named(name)) >= 0) {
+  descriptor = descriptor_named(name);
+  if (descriptor >= 0) {
     place = Place::descriptor;
     if (!entry_of(descriptor).is_open()) error = -ENOENT;
     return true;

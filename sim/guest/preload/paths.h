@@ -16,7 +16,7 @@ class Text {
 
   Text& operator+=(std::string_view text) {
     const size_t added = std::min(text.size(), Room - 1 - size_);
-    std::memmove(letters_ + size_, text.data(), added);
+    std::copy_n(text.begin(), added, letters_ + size_);
     cut(size_ + added);
     return *this;
   }

@@ -87,7 +87,7 @@ void* prepare_stack(uint64_t top, void (*begin)());
 // Goes on after a `clone` as its child does, with the stack that the call named.
 [[noreturn]] void enter_child(const greg_t* registers) __asm__("klamm_enter_child");
 // Starts a program on the stack that the kernel made, as if it had been loaded first.
-[[noreturn]] void enter_program(void* stack, uint64_t entry) __asm__("klamm_enter_program");
+[[noreturn]] void enter_program(char** stack, uint64_t entry) __asm__("klamm_enter_program");
 // Starts a real thread that only sleeps, below a stack that was left, until `*word` is not 0. To a debugger it looks
 // like the thread that left the stack. `*alive` is cleared when it has ended.
 long stand_in_for(void* stack, uint64_t thread_data, uint32_t* word, uint32_t* alive) __asm__("klamm_stand_in_for");
