@@ -21,20 +21,6 @@ void ring_klamm(const Request& request) {
   kernel(SYS_futex, &machine->bell, FUTEX_WAKE, 1);
 }
 
-void await_turn() {
-  while (true) {
-    while (channel->bell.exchange(0) == 0) kernel(SYS_futex, &channel->bell, FUTEX_WAIT, 0);
-    const Order order = std::exchange(channel->order, Order::none);
-    if (order == Order::none) return;
-    if (order != Order::copy) {
-      show_threads(order == Order::show_threads);
-      ring_klamm({Call::nothing, {to_word(library_begin)}});
-    } else if (const long copy = copy_process(); copy != 0) {
-      ring_klamm({Call::copied, {copy}});
-    }
-  }
-}
-
 }  // namespace
 
 Machine* machine = nullptr;
@@ -57,7 +43,19 @@ void open_channel() {
   if (!channel) leave();
 }
 
-void await_first_turn() { await_turn(); }
+void await_turn() {
+  while (true) {
+    while (channel->bell.exchange(0) == 0) kernel(SYS_futex, &channel->bell, FUTEX_WAIT, 0);
+    const Order order = std::exchange(channel->order, Order::none);
+    if (order == Order::none) return;
+    if (order != Order::copy) {
+      show_threads(order == Order::show_threads);
+      ring_klamm({Call::nothing, {to_word(library_begin)}});
+    } else if (const long copy = copy_process(); copy != 0) {
+      ring_klamm({Call::copied, {copy}});
+    }
+  }
+}
 
 long ask_with(size_t size, Call call, int64_t first, int64_t second, int64_t third) {
   ring_klamm({call, {first, second, third}, size});

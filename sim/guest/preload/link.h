@@ -15,8 +15,8 @@ extern Machine* machine;
 extern Channel* channel;
 
 void open_channel();
-// In a process that has just been forked.
-void await_first_turn();
+// Obeys any order that comes meanwhile.
+void await_turn();
 
 // The call's data, if any, is the first `size` bytes of Machine::data.
 long ask_with(size_t size, Call call, int64_t first = 0, int64_t second = 0, int64_t third = 0);

@@ -92,7 +92,7 @@ long on_clone(unsigned long flags, uint64_t stack, int32_t* parent_word, uint32_
     return child->id;
   }
   channel = child;
-  await_first_turn();
+  await_turn();
   adopt_main_thread();
   forget_signal_timers();
   if ((flags & CLONE_CHILD_SETTID) != 0) *child_word = channel->id;
