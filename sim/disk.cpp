@@ -122,11 +122,13 @@ void Disk::remove(std::string_view path) {
 }
 
 ByteSpan Disk::inspect(std::string_view path) const {
+  if (volume_) return volume_->inspect(path);
   const auto known = files_.find(path);
   return known == files_.end() ? ByteSpan{} : known->second->bytes.span();
 }
 
 std::vector<std::string> Disk::inspect_paths(std::string_view prefix) const {
+  if (volume_) return volume_->inspect_paths(prefix);
   std::vector<std::string> paths;
   for (auto file = files_.lower_bound(prefix); file != files_.end() && file->first.starts_with(prefix); ++file) {
     paths.push_back(file->first);
@@ -164,16 +166,16 @@ void Disk::wipe() {
 }
 
 bool Disk::corrupt(std::string_view prefix, std::string_view suffix) {
-  std::vector<std::pair<std::string_view, File::Node*>> candidates;
-  for (const auto& [path, node] : files_) {
-    if (path.starts_with(prefix) && path.ends_with(suffix) && !node->bytes.empty())
-      candidates.emplace_back(path, node.get());
-  }
+  std::vector<std::string> candidates = inspect_paths(prefix);
+  std::erase_if(candidates, [&](const std::string& path) { return !path.ends_with(suffix) || inspect(path).empty(); });
   if (candidates.empty()) return false;
-  const auto [path, node] = candidates[random_.below(candidates.size())];
-  ByteBuffer& bytes = node->bytes;
-  const uint64_t bit = random_.below(bytes.size() * 8);
-  bytes.data()[bit / 8] ^= 1U << (bit % 8);
+  const std::string& path = candidates[random_.below(candidates.size())];
+  const uint64_t bit = random_.below(inspect(path).size() * 8);
+  if (volume_) {
+    volume_->flip_bit(path, bit);
+  } else {
+    files_.at(path)->bytes.data()[bit / 8] ^= 1U << (bit % 8);
+  }
   host_.emit(FileCorrupted{host_.intern(path)});
   announce(DiskFault::corrupt);
   return true;

@@ -66,6 +66,15 @@ class File {
   std::shared_ptr<Node> node_;
 };
 
+// The files that a real program keeps on a disk, in place of the disk's own.
+class Volume {
+ public:
+  virtual ~Volume() = default;
+  virtual ByteSpan inspect(std::string_view path) const = 0;
+  virtual std::vector<std::string> inspect_paths(std::string_view prefix) const = 0;
+  virtual void flip_bit(std::string_view path, uint64_t bit) = 0;
+};
+
 class Disk {
  public:
   Disk(Host& host, std::string name, Random random);
@@ -100,6 +109,8 @@ class Disk {
   Duration added_latency() const { return added_latency_; }
 
   // For whoever stages the faults.
+  // `corrupt` and the `inspect` functions go by it from now on. It must last as long as they are called.
+  void mount(Volume& volume) { volume_ = &volume; }
   void set_capacity(uint64_t bytes) { capacity_ = bytes; }
   void set_sync_latency(Duration typical) { sync_latency_ = typical; }
   void wipe();
@@ -129,6 +140,7 @@ class Disk {
   std::string name_;
   Random random_;
   std::map<std::string, std::shared_ptr<File::Node>, std::less<>> files_;
+  Volume* volume_ = nullptr;
   uint64_t used_ = 0;
   uint64_t capacity_ = UINT64_MAX;
   Duration sync_latency_ = 600us;

@@ -106,7 +106,15 @@ void World::publish(HostId host, const EventType& type, const void* fields) {
   scheduler_->note_change(type.change);
   if (log_level_ <= LogLevel::debug) write_log(LogLevel::debug, host, describe(event, *this));
   for (Observer* observer : observers_) observer->observe(event);
-  scheduler_->offer_to_stop();
+  if (!publishes_together_) scheduler_->offer_to_stop();
+}
+
+void World::publish_together(const std::function<void()>& publish_all) {
+  const uint64_t before = event_count_;
+  const bool is_nested = std::exchange(publishes_together_, true);
+  publish_all();
+  publishes_together_ = is_nested;
+  if (!is_nested && event_count_ != before) scheduler_->offer_to_stop();
 }
 
 uint64_t World::trace_hash() const {

@@ -62,6 +62,8 @@ class World {
   Instant now() const { return clock().now; }
   // Makes this moment "time 0", at which every calendar reads 2025-01-01 00:00 UTC. Before it they run behind.
   void set_origin();
+  // Makes it time 0, and spares running programs the jump of their calendars.
+  void set_origin_in_place() { origin_ = now(); }
   Instant origin() const { return origin_; }
   // The time since 1970 on a host whose clock is not skewed.
   Duration calendar() const { return now().time_since_epoch() + calendar_offset_; }
@@ -88,6 +90,8 @@ class World {
   void emit(HostId host, const Fields& fields) {
     publish(host, type_of<Fields>(), &fields);
   }
+  // Whatever the events of `publish_all` fire takes effect only after the last of them. It must not block.
+  void publish_together(const std::function<void()>& publish_all);
   Names& names() { return names_; }
   const Names& names() const { return names_; }
   // Covers every event and every delivery of bytes so far.
@@ -111,6 +115,7 @@ class World {
   std::vector<Observer*> observers_;
   uint64_t event_hash_ = 0;
   uint64_t event_count_ = 0;
+  bool publishes_together_ = false;
   LogLevel log_level_ = LogLevel::off;
   std::shared_ptr<spdlog::logger> logger_;
   std::unique_ptr<Scheduler> scheduler_;

@@ -55,6 +55,7 @@ std::optional<Gap> Sources::gap_of_programs(Metric metric) const {
 }
 
 std::optional<Gap> Sources::gap_in(Metric metric) const {
+  if (const auto hidden = hidden_.find(metric); hidden != hidden_.end()) return Gap{Source::broker, hidden->second};
   const Visibility visibility = visibility_of(metric);
   const auto has = [&](Source source) { return declared_.contains({source, visibility.side}); };
   if (const std::optional<Gap> gap = gap_of_programs(metric); gap && (!has_calls_ || has_records_without_call_))

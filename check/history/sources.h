@@ -1,6 +1,7 @@
 // Where a history's facts come from, and so which figures it can know. No 0 may stand for "not seen".
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string_view>
@@ -16,6 +17,7 @@ enum class Source : uint8_t {
   wire,        // the requests and responses of a served client
   reports,     // what the user posts of such a client
   program,     // its requests and responses, its input and what it prints
+  broker,      // a real one's requests, responses and files
 };
 
 // Which end of a record a source tells of, or a figure is about.
@@ -37,6 +39,8 @@ class Sources {
   void serve() { is_served_ = true; }
   // It publishes nothing itself: the wire tap speaks for it.
   void add_real_client(sim::HostId host) { real_clients_.insert(host); }
+  // Real brokers do not show that figure. The words must outlive this.
+  void hide(Metric metric, std::string_view why) { hidden_.emplace(metric, why); }
   void add_programs() { has_programs_ = true; }
   // A caller knows what became of its calls, which stand for the records that programs make of them.
   void add_calls() { has_calls_ = true; }
@@ -52,6 +56,7 @@ class Sources {
 
  private:
   std::set<std::pair<Source, Side>> declared_;
+  std::map<Metric, std::string_view> hidden_;
   std::set<sim::HostId> real_clients_;
   bool is_served_ = false;
   bool has_programs_ = false;

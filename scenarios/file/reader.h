@@ -19,13 +19,14 @@ namespace klamm::scenarios {
 
 // The command line's changes to a file, as typed.
 struct Overrides {
-  bool fixed = false;                 // --fixed
-  std::optional<std::string> kafka;   // --kafka 2.8
-  std::vector<std::string> bugs;      // --bug KIP-101=off
-  std::vector<std::string> settings;  // --set shop:acks=1
-  bool allow_exec = false;            // --allow-exec; without it a file with `programs` is refused
-  bool served = false;                // under `klamm serve`, a name that the file lacks is a real client's
-  bool looks_for_programs = true;     // refuses a program, a database or an `init` file that this machine lacks
+  bool fixed = false;                     // --fixed
+  std::optional<std::string> kafka;       // --kafka 2.8
+  std::optional<std::string> real_kafka;  // --real-kafka DIR
+  std::vector<std::string> bugs;          // --bug KIP-101=off
+  std::vector<std::string> settings;      // --set shop:acks=1
+  bool allow_exec = false;                // --allow-exec; without it a file with `programs` is refused
+  bool served = false;                    // under `klamm serve`, a name that the file lacks is a real client's
+  bool looks_for_programs = true;         // refuses a program, a database or an `init` file that this machine lacks
 };
 
 struct ParsedScenario {

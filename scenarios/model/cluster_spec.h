@@ -9,6 +9,7 @@
 #include "protocol/settings/rules.h"
 #include "protocol/settings/settings.h"
 #include "scenarios/model/place.h"
+#include "scenarios/model/real_kafka.h"
 #include "sim/time.h"
 
 namespace klamm::scenarios {
@@ -25,6 +26,7 @@ struct ClusterSpec {
   protocol::Rules rules{protocol::default_release};  // the release's, with `mode`, `bugs` and feature levels applied
   std::optional<int64_t> disk_size;                  // `disk: {size}`, of each log directory, in bytes
   std::optional<sim::Duration> disk_latency;         // `disk: {latency}`
+  std::optional<RealKafka> real;                     // --real-kafka; no file holds it
 
   [[nodiscard]] std::vector<std::string> log_directories() const {
     return settings.list(settings.has_value("log.dirs") ? "log.dirs" : "log.dir");

@@ -98,6 +98,10 @@ struct Scenario {
 
   // Whether it runs anything real, and so needs --allow-exec.
   [[nodiscard]] bool executes() const { return !programs.empty() || !databases.empty() || !checks.empty(); }
+  // What runs as its brokers; null for Klamm's model.
+  [[nodiscard]] const RealKafka* real_kafka() const {
+    return !clusters.empty() && clusters.front().real ? &*clusters.front().real : nullptr;
+  }
   // The hosts of programs and databases that answer to a name: their own, their program's, or one of `names`.
   [[nodiscard]] std::vector<std::string> hosts_called(std::string_view host_name) const;
 

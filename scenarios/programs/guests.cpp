@@ -26,7 +26,9 @@ sim::guest::Variables database_variables(const Scenario& scenario) {
 }  // namespace
 
 sim::guest::FileSystem& Guests::files_of(sim::Host& host) {
-  return files_.try_emplace(host.id(), world_, host).first->second;
+  const auto [entry, is_new] = files_.try_emplace(host.id(), world_, host);
+  if (is_new) entry->second.mount("", host.disk());
+  return entry->second;
 }
 
 sim::guest::Launch Guests::launch_of(const ProgramSpec& program, const sim::guest::Variables& more) {

@@ -96,7 +96,7 @@ class Postgres final : public DatabaseServer {
         failure = error.what();
       }
     });
-    files.emplace(world, host);
+    files.emplace(world, host).mount("", host.disk());
     host.start();
     if (!world.run_until([&] { return !host.running(); }, database_start_limit)) failure = "it does not end";
     world.shut_down();

@@ -98,7 +98,7 @@ class Programs::Program {
     last_error_ = {};
     last_output_ = {};
     sim::guest::Hooks hooks = guests_.hooks_of(spec_.name);
-    hooks.follow = [&](const sim::Socket& socket) { return observer.follow(host, socket); };
+    hooks.follow = [&](const sim::Socket& socket, int32_t /*port*/) { return observer.follow(host, socket); };
     hooks.on_line = [&](sim::guest::Stream stream, std::string_view line) {
       if (stream == sim::guest::Stream::out) observer.printed(host, line);
       (stream == sim::guest::Stream::out ? last_output_ : last_error_).hear(line, host.now());

@@ -36,6 +36,7 @@ struct CheckResult {
 struct RunResult {
   std::string scenario;
   std::string kafka;
+  std::string real_kafka;  // the version of the jars that ran as its brokers; empty for the model
   uint64_t seed = 1;
   uint64_t trace_hash = 0;
   sim::Duration simulated{};  // without skipped time

@@ -110,6 +110,7 @@ RunResult Run::result(check::Settled settled, std::vector<std::string> problems)
   const sim::World& world = simulation_.world();
   RunResult result{.scenario = scenario_.name,
                    .kafka = scenario_.kafka.name(),
+                   .real_kafka = scenario_.real_kafka() ? scenario_.real_kafka()->version : "",
                    .seed = options_.seed,
                    .trace_hash = world.trace_hash(),
                    .simulated = world.now() - world.origin() - world.clock().skipped,

@@ -23,32 +23,15 @@ NodePointer set_entry(const FileSystem::Entry& entry) {
   return before;
 }
 
-template <class Visit>
-void for_each_node(Node& root, Visit visit) {
-  for (std::vector<Node*> waiting{&root}; !waiting.empty();) {
-    Node& node = *waiting.back();
-    waiting.pop_back();
-    visit(node);
-    for (const auto& [name, child] : node.entries) waiting.push_back(child.get());
-  }
-}
-
 }  // namespace
 
-FileSystem::FileSystem(World& world, Host& host) : world_(world), host_(host), home_(make_node(S_IFDIR | 0700, true)) {
-  // Faults find only the disks that have been made.
-  host.disk();
+FileSystem::FileSystem(World& world, Host& host)
+    : world_(world), host_(host), home_(make_node(S_IFDIR | 0700, nullptr)) {
   world.observe(*this);
 }
 
-bool FileSystem::exists(std::string_view path) const {
-  const Node* node = home_.get();
-  for (const auto& name : std::filesystem::path{path}) {
-    const auto found = node->entries.find(name.native());
-    if (found == node->entries.end()) return false;
-    node = found->second.get();
-  }
-  return true;
+void FileSystem::mount(std::string_view path, Disk& disk) {
+  mounts_.emplace_back(disk, path.empty() ? home_ : install(home_, path, folder_mode));
 }
 
 void FileSystem::write(std::string_view path, std::string_view text) { install(home_, path, S_IFREG | 0644, text); }
@@ -58,8 +41,12 @@ void FileSystem::remove(std::string_view path) {
   const std::filesystem::path whole{path};
   NodePointer folder = home_;
   for (const auto& name : whole.parent_path()) folder = folder->entries.at(name);
-  journal_.clear();
   set_entry({folder, whole.filename(), nullptr});
+  // A power loss must not bring the name back.
+  for (Change& change : journal_) {
+    std::erase_if(change.before,
+                  [&](const Entry& entry) { return entry.folder == folder && entry.name == whole.filename(); });
+  }
 }
 
 FileSystem::Image FileSystem::save() const {
@@ -79,25 +66,25 @@ void FileSystem::load(const Image& image) {
   for (const SavedFile& file : image) install(home_, file.path, file.mode, file.text);
 }
 
-NodePointer FileSystem::make_node(mode_t mode, bool is_on_disk) {
+NodePointer FileSystem::make_node(mode_t mode, Mount* mount) {
   auto node = std::make_shared<Node>(storage_, mode, ++last_inode_);
-  node->is_on_disk = is_on_disk;
+  node->mount = mount;
   node->modified = host_.calendar_ms() * 1000;
   has_links_ = has_links_ || S_ISLNK(mode);
   return node;
 }
 
-Node& FileSystem::install(NodePointer folder, std::string_view path, mode_t mode, std::string_view text) {
+NodePointer FileSystem::install(NodePointer folder, std::string_view path, mode_t mode, std::string_view text) {
   const std::filesystem::path whole{path};
   for (const auto& name : whole.parent_path()) {
-    if (!folder->entries.contains(name.native())) set_entry({folder, name, make_node(folder_mode, folder->is_on_disk)});
+    if (!folder->entries.contains(name.native())) set_entry({folder, name, make_node(folder_mode, folder->mount)});
     folder = folder->entries.at(name);
   }
-  const NodePointer node = make_node(mode, folder->is_on_disk);
+  NodePointer node = make_node(mode, folder->mount);
   node->contents.write(0, as_bytes(text), host_.now());
   node->contents.sync();
   set_entry({folder, whole.filename(), node});
-  return *node;
+  return node;
 }
 
 void FileSystem::change(std::vector<Entry> entries) {
@@ -106,7 +93,8 @@ void FileSystem::change(std::vector<Entry> entries) {
     entry.node = set_entry(entry);
     entry.folder->modified = host_.calendar_ms() * 1000;
   }
-  if (entries.front().folder->is_on_disk) journal_.push_back({host_.now(), std::move(entries), named_inode});
+  if (const Mount* mount = entries.front().folder->mount)
+    journal_.push_back({host_.now(), mount, std::move(entries), named_inode});
   write_back_journal();
 }
 
@@ -134,17 +122,17 @@ int64_t FileSystem::map(const NodePointer& node) {
   return node->contents.map();
 }
 
-void FileSystem::sync_mapped(int64_t offset) {
-  for (const NodePointer& node : mapped_) {
-    if (node->is_on_disk && node->contents.is_mapped_at(offset)) sync(*node);
-  }
+Node* FileSystem::mapped_at(int64_t offset) const {
+  const auto found =
+      std::ranges::find_if(mapped_, [&](const NodePointer& node) { return node->contents.is_mapped_at(offset); });
+  return found == mapped_.end() ? nullptr : found->get();
 }
 
 void FileSystem::write_back_mapped() {
   if (host_.now() - mapped_written_back_ < write_back_after) return;
   mapped_written_back_ = host_.now();
   for (const NodePointer& node : mapped_) {
-    if (node->is_on_disk) node->contents.sync();
+    if (node->mount) node->contents.sync();
   }
 }
 
@@ -168,9 +156,11 @@ void FileSystem::lose_power() {
 void FileSystem::observe(const Event& event) {
   if (event.host != host_.id()) return;
   if (event.is<ProcessEnded>() && event.as<ProcessEnded>().how == Ending::powered_off) lose_power();
-  if (event.is<DiskChanged>() && event.as<DiskChanged>().fault == DiskFault::wipe) {
-    journal_.clear();
-    home_->entries.clear();
+  if (!event.is<DiskChanged>() || event.as<DiskChanged>().fault != DiskFault::wipe) return;
+  for (const Mount& mount : mounts_) {
+    if (mount.disk().name() != host_.text_of(event.as<DiskChanged>().disk)) continue;
+    std::erase_if(journal_, [&](const Change& change) { return change.mount == &mount; });
+    mount.root().entries.clear();
   }
 }
 

@@ -4,7 +4,7 @@
 
 #include <deque>
 
-#include "sim/guest/files/node.h"
+#include "sim/guest/files/mount.h"
 #include "sim/world.h"
 
 namespace klamm::sim::guest {
@@ -27,11 +27,13 @@ class FileSystem final : public Observer {
   };
   using Image = std::vector<SavedFile>;
 
-  // Throws std::system_error.
+  // It is on no disk until it, or folders in it, are mounted. Throws std::system_error.
   FileSystem(World& world, Host& host);
 
   // These paths are relative to the working folder.
-  bool exists(std::string_view path) const;
+  bool exists(std::string_view path) const { return find_below(*home_, path) != nullptr; }
+  // A new folder, or with an empty path the working folder itself, is that disk.
+  void mount(std::string_view path, Disk& disk);
   // Durable at once. Folders on the way are made.
   void write(std::string_view path, std::string_view text);
   // With all that is below it, and durable at once. It need not exist.
@@ -43,19 +45,21 @@ class FileSystem final : public Observer {
   const NodePointer& home() const { return home_; }
   Storage& storage() { return storage_; }
   Host& host() const { return host_; }
+  const std::deque<Mount>& mounts() const { return mounts_; }
   bool has_links() const { return has_links_; }
 
   // It has no name yet.
-  NodePointer make_node(mode_t mode, bool is_on_disk);
+  NodePointer make_node(mode_t mode, Mount* mount);
   // Below `folder`, which need not be on the disk. It is durable at once, and so are the folders on the way.
-  Node& install(NodePointer folder, std::string_view path, mode_t mode, std::string_view text = {});
+  NodePointer install(NodePointer folder, std::string_view path, mode_t mode, std::string_view text = {});
   // All of them survive a power loss, or none.
   void change(std::vector<Entry> entries);
   void sync(Node& node);
   void sync_all();
   // Gives the node's offset in the shared pages.
   int64_t map(const NodePointer& node);
-  void sync_mapped(int64_t offset);
+  // Null if that offset is of no file.
+  Node* mapped_at(int64_t offset) const;
   // As the kernel does from time to time. Call it often.
   void write_back_mapped();
   // A tree of processes begins or ends to use the files.
@@ -67,6 +71,7 @@ class FileSystem final : public Observer {
  private:
   struct Change {
     Instant at;
+    const Mount* mount;
     std::vector<Entry> before;
     uint64_t named_inode;
   };
@@ -80,6 +85,7 @@ class FileSystem final : public Observer {
   uint64_t last_inode_ = 0;
   bool has_links_ = false;
   NodePointer home_;
+  std::deque<Mount> mounts_;
   std::deque<Change> journal_;
   std::vector<NodePointer> mapped_;
   Instant mapped_written_back_;

@@ -8,7 +8,7 @@
 
 namespace klamm::sim::guest {
 
-// Follows one connection that a program has made. Its functions may publish events.
+// Follows one connection of a program. Its functions may publish events.
 class Conversation {
  public:
   virtual ~Conversation() = default;
@@ -25,8 +25,21 @@ constexpr int32_t private_port(int32_t port) { return port + 65536; }
 
 using NameTable = std::vector<std::pair<std::string, HostId>>;
 
+// A program has made, written, synced, cut, renamed or removed a file or folder, or has tried to.
+struct FileChange {
+  std::string_view path;      // absolute
+  std::string_view new_path;  // of a rename
+  int error;                  // an errno, or 0
+};
+
 struct Hooks {
-  std::function<std::unique_ptr<Conversation>(const Socket&)> follow{};  // may give null
+  // For a connection that it has made to that port, and one that it has accepted on it. They may give null.
+  using Follow = std::function<std::unique_ptr<Conversation>(const Socket&, int32_t port)>;
+  Follow follow{};
+  Follow follow_accepted{};
+  std::function<void(const FileChange&)> on_file_change{};
+  // All its threads wait.
+  std::function<void()> on_idle{};
   Output::OnLine on_line{};
   std::function<NameTable()> names{};  // that hosts have besides their own
   // It has looked up a name, or dialled an address, that no host has.

@@ -32,9 +32,9 @@ Kernel::Kernel(World& world, Host& host, FileSystem& files, Launch launch, Hooks
       machine_(real_.machine()),
       changed_(host),
       input_(host, machine_, changed_),
-      output_(host, hooks_.on_line),
+      output_(host, hooks_.on_line, launch_.is_quoted),
       sockets_({world, host, machine_, hooks_, changed_}),
-      files_(files, make_root(files, launch_, host.name(), hosts_file(world, hooks_)), machine_) {
+      files_(files, make_root(files, launch_, host.name(), hosts_file(world, hooks_)), machine_, hooks_) {
   draw_luck();
   machine_.address = address_of(host.id());
   machine_.uptime = host.random().between(least_uptime, 2 * least_uptime).count();
@@ -80,22 +80,27 @@ bool Kernel::is_over() const {
   return status_ && std::ranges::none_of(stopping_orphans_, [&](int32_t id) { return machine_.find_process(id); });
 }
 
+Duration Kernel::clock() const {
+  return launch_.sleeps_through_skips ? host_.pulse_now().time_since_epoch() : host_.now().time_since_epoch();
+}
+
 void Kernel::publish() {
   if (seed_ != world_.seed()) draw_luck();
-  machine_.now = machine_.host_time = host_.now().time_since_epoch().count();
+  machine_.now = machine_.host_time = clock().count();
   // The host's calendar has only milliseconds, so it is followed only when it has been moved.
   const int64_t offset = host_.calendar_ms() * 1000 - machine_.now;
   if (std::abs(offset - machine_.calendar_offset) >= 1000) machine_.calendar_offset = offset;
-  const Disk& disk = file_system_.host().disk();
-  machine_.sync_latency = disk.sync_latency().count();
-  machine_.disk_latency = disk.added_latency().count();
+  machine_.sync_latency = machine_.disk_latency = 0;
+  for (const Mount& mount : file_system_.mounts()) {
+    machine_.sync_latency = std::max(machine_.sync_latency, mount.disk().sync_latency().count());
+    machine_.disk_latency = std::max(machine_.disk_latency, mount.disk().added_latency().count());
+  }
   machine_.has_links = file_system_.has_links();
   file_system_.write_back_mapped();
   sockets_.publish();
   input_.publish();
 }
 
-// Nothing tells a program's pulses from its deadlines, so `skip` waits them all out.
 Channel& Kernel::await_runnable() {
   while (true) {
     publish();
@@ -111,7 +116,9 @@ Channel& Kernel::await_runnable() {
       if (!luckiest || luck_of(process) > luck_of(*luckiest)) luckiest = &process;
     }
     if (luckiest) return *luckiest;
-    changed_.wait_for(Duration{earliest - machine_.now}, TimerKind::deadline);
+    // Nothing tells a program's pulses from its deadlines.
+    changed_.wait_for(Duration{earliest - machine_.now},
+                      launch_.sleeps_through_skips ? TimerKind::background : TimerKind::deadline);
   }
 }
 
@@ -124,6 +131,7 @@ void Kernel::give_turn(Channel& process) {
     if (request.call == Call::exit) return end(process, static_cast<int>(request.arguments[0]));
     if (request.call == Call::wait) {
       process.wakes_at = request.arguments[0];
+      if (hooks_.on_idle && process.wakes_at > machine_.now) hooks_.on_idle();
       return;
     }
     machine_.result = serve(process, request, {machine_.data, std::min(request.size, transfer_bytes)});
@@ -142,7 +150,7 @@ void Kernel::take_posted(Channel& process) {
 }
 
 void Kernel::catch_up(int64_t time) {
-  const Duration ahead = Instant{Duration{time}} - host_.now();
+  const Duration ahead = Duration{time} - clock();
   if (ahead > 0s) host_.sleep(ahead, TimerKind::background);
 }
 

@@ -19,6 +19,7 @@ class Kernel {
 
  private:
   void draw_luck();
+  Duration clock() const;
   void publish();
   Channel& await_runnable();
   void give_turn(Channel& process);

@@ -21,6 +21,9 @@ struct Launch {
   std::string user = "app";            // only what the program is told
   int stop_signal = SIGTERM;
   Duration watchdog = 10s;  // in real time
+  // `skip` waits out every timer of a program. With this it jumps regardless, and only the program's calendar moves.
+  bool sleeps_through_skips = false;
+  bool is_quoted = true;  // its lines are events, and not only logged
 };
 
 // How a program knows a path that is relative to Launch::folder.

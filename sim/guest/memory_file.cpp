@@ -48,6 +48,14 @@ void MemoryFile::write(int64_t offset, std::span<const uint8_t> bytes) const {
   require_call(pwrite(descriptor(), bytes.data(), bytes.size(), offset) == std::ssize(bytes), "pwrite");
 }
 
+int64_t MemoryFile::touched_size(int64_t offset, int64_t size) const {
+  int64_t end = offset;
+  for (int64_t from = lseek(descriptor(), end, SEEK_DATA); from >= 0 && from < offset + size;
+       from = lseek(descriptor(), end, SEEK_DATA))
+    end = lseek(descriptor(), from, SEEK_HOLE);
+  return std::min(end - offset, size);
+}
+
 void MemoryFile::clear(int64_t offset, int64_t size) const {
   fallocate(descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset, size);
 }

@@ -36,6 +36,8 @@ class MemoryFile {
   std::string path() const;
   void read(int64_t offset, std::span<uint8_t> room) const;
   void write(int64_t offset, std::span<const uint8_t> bytes) const;
+  // How much of that range is left without the untouched pages at its end.
+  int64_t touched_size(int64_t offset, int64_t size) const;
   // Back to zeros.
   void clear(int64_t offset, int64_t size) const;
   // All of it, for as long as it lives.

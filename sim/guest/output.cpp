@@ -47,8 +47,10 @@ void Output::publish(Stream stream, std::string line) {
   if (is_echo_of_environment(line)) return;
   abridge(line, home_path, "~");
   abridge(line, scenario_path, ".");
-  host_.emit(
-      LinePrinted{stream, host_.intern(line), static_cast<int64_t>(XXH3_64bits(line.data(), line.size()) >> 12)});
+  if (makes_events_) {
+    host_.emit(
+        LinePrinted{stream, host_.intern(line), static_cast<int64_t>(XXH3_64bits(line.data(), line.size()) >> 12)});
+  }
   host_.log(LogLevel::info, "{}", line);
   if (on_line_) on_line_(stream, line);
 }

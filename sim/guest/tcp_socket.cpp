@@ -62,7 +62,7 @@ int64_t TcpSocket::connect(SocketAddress address) {
   attach(context_.host.connect({server->name(), is_private ? private_port(address.port) : address.port}),
          is_local ? loopback_address : context_.machine.address, address);
   if (object_.local.port == 0) object_.local.port = ephemeral_port(socket_.connection_id());
-  if (hooks.follow) conversation_ = hooks.follow(socket_);
+  if (hooks.follow) conversation_ = hooks.follow(socket_, address.port);
   return -EINPROGRESS;
 }
 
@@ -96,6 +96,7 @@ void TcpSocket::accept_from(TcpSocket& listener) {
   object_.local.port = listener.object_.local.port;
   object_.keep_alive = listener.object_.keep_alive;
   attach(std::move(socket), is_local ? loopback_address : context_.machine.address, remote);
+  if (context_.hooks.follow_accepted) conversation_ = context_.hooks.follow_accepted(socket_, object_.local.port);
 }
 
 void TcpSocket::send(ByteSpan bytes) {

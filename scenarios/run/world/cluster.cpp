@@ -27,7 +27,7 @@ std::vector<sim::Address> addresses_of(const Hosts& brokers) {
   return mapped(brokers, [](const sim::Host* host) { return sim::Address{host->name(), broker::broker_port}; });
 }
 
-Cluster::Cluster(sim::World& world, const check::History& history, scenarios::ClusterSpec spec)
+Cluster::Cluster(sim::World& world, check::History& history, scenarios::ClusterSpec spec)
     : world_(world), history_(history), spec_(std::move(spec)) {
   protocol::Settings& settings = spec_.settings;
   lower_to_fit(settings, "offsets.topic.replication.factor", spec_.brokers);

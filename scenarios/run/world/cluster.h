@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,10 @@
 #include "clients/common/client_config.h"
 #include "scenarios/model/scenario.h"
 #include "sim/world.h"
+
+namespace klamm::real {
+class Nodes;
+}
 
 namespace klamm::world {
 
@@ -25,7 +30,7 @@ class Cluster {
 
   // Starts its hosts. They are up once the world has run for a moment. Unless the settings state it, the replication
   // of Kafka's own topics is lowered to fit the cluster.
-  Cluster(sim::World& world, const check::History& history, scenarios::ClusterSpec spec);
+  Cluster(sim::World& world, check::History& history, scenarios::ClusterSpec spec);
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
 
@@ -38,6 +43,11 @@ class Cluster {
   const Hosts& brokers() const { return brokers_; }
   const Hosts& controllers() const { return controllers_; }
   sim::Host& add_broker();
+  bool is_real() const { return real_ != nullptr; }
+  // What its brokers call one of `log.dirs`.
+  std::string path_of_directory(std::string_view name) const;
+  // In its own words, why a real node has ended itself before the cluster was ever up. Empty if none has.
+  std::string_view start_failure() const;
 
   // Every broker is registered and unfenced.
   bool is_up() const;
@@ -65,6 +75,7 @@ class Cluster {
   sim::World& world_;
   const check::History& history_;
   scenarios::ClusterSpec spec_;
+  std::shared_ptr<real::Nodes> real_;  // null for the model
   Hosts brokers_;
   Hosts controllers_;
   sim::Host* administrator_ = nullptr;

@@ -90,13 +90,19 @@ void Contents::resize(int64_t size, Instant now) {
   cut(size);
 }
 
+// Kafka maps ten megabytes for each index, and touches a page or two.
+std::string Contents::touched_pages() const {
+  std::string front(storage_.pages.touched_size(mapped_->offset, mapped_->size), '\0');
+  read(0, {reinterpret_cast<uint8_t*>(front.data()), front.size()});
+  return front.erase(front.find_last_not_of('\0') + 1);
+}
+
 void Contents::sync() {
   unsynced_.clear();
   undo_bytes_ = 0;
   if (!mapped_) return;
-  const std::string whole = text();
   cut(0);
-  put(0, std::string_view{whole}.substr(0, whole.find_last_not_of('\0') + 1));
+  put(0, touched_pages());
   size_ = mapped_->size;
 }
 
@@ -119,9 +125,10 @@ void Contents::lose_power(Instant now, Random& random) {
 }
 
 void Contents::keep_some_pages(Random& random) {
-  const std::string latest = text();
+  std::string latest = touched_pages();
   cut(mapped_->size);
-  for (int64_t page = 0; page < size_; page += Storage::page_bytes) {
+  latest.resize(std::max(latest.size(), bytes_.size()));
+  for (int64_t page = 0; page < std::ssize(latest); page += Storage::page_bytes) {
     if (random.chance(0.5)) put(page, std::string_view{latest}.substr(page, Storage::page_bytes));
   }
 }
@@ -129,7 +136,7 @@ void Contents::keep_some_pages(Random& random) {
 int64_t Contents::map() {
   if (!mapped_) {
     mapped_ = {storage_.reserve(Storage::largest_file), size_};
-    storage_.pages.write(mapped_->offset, as_bytes(bytes_));
+    storage_.pages.write(mapped_->offset, stored());
   }
   return mapped_->offset;
 }

@@ -36,6 +36,10 @@ class Contents {
   // Gives how many bytes there were.
   size_t read(int64_t offset, std::span<uint8_t> room) const;
   std::string text() const;
+  // What takes room on the disk: all but the zeros that were never written at its end, and mapped pages as last synced.
+  ByteSpan stored() const { return as_bytes(bytes_); }
+  // Of those, behind the program's back.
+  void flip_bit(uint64_t bit) { bytes_[bit / 8] = static_cast<char>(bytes_[bit / 8] ^ (1U << (bit % 8))); }
   void write(int64_t offset, ByteSpan bytes, Instant now);
   void resize(int64_t size, Instant now);
   void sync();
@@ -63,6 +67,7 @@ class Contents {
   void write_back(Instant now);
   void put(int64_t offset, std::string_view bytes);
   void cut(int64_t size);
+  std::string touched_pages() const;
   void keep_some_pages(Random& random);
 
   Storage& storage_;

@@ -45,16 +45,15 @@ std::string FileTree::follow_link(std::string_view path, bool last_name_too) con
 }
 
 int FileTree::disk_error(const Node& node, bool needs_room) const {
-  const Disk& disk = files_.host().disk();
-  if (node.is_on_disk && disk.failed()) return -EIO;
-  const bool is_full = (node.is_on_disk && disk.filled()) || files_.storage().used >= Storage::capacity;
-  return needs_room && is_full ? -ENOSPC : 0;
+  if (node.mount && node.mount->disk().failed()) return -EIO;
+  if (!needs_room) return 0;
+  return (node.mount && node.mount->is_full()) || files_.storage().used >= Storage::capacity ? -ENOSPC : 0;
 }
 
 int FileTree::make(FileSystem::Entry& entry, mode_t mode, std::string_view target) {
   if (entry.node) return -EEXIST;
   if (const int error = disk_error(*entry.folder, false)) return error;
-  entry.node = files_.make_node(mode, entry.folder->is_on_disk);
+  entry.node = files_.make_node(mode, entry.folder->mount);
   entry.node->contents.write(0, as_bytes(target), files_.host().now());
   entry.node->contents.sync();
   files_.change({entry});
@@ -67,7 +66,7 @@ int FileTree::remove(std::string_view path, bool is_folder) {
   const auto& [folder, name, node] = found.entry;
   if (node->is_folder() != is_folder) return is_folder ? -ENOTDIR : -EISDIR;
   if (!node->entries.empty()) return -ENOTEMPTY;
-  if (node == files_.home()) return -EBUSY;
+  if (node == files_.home() || node->mount != folder->mount) return -EBUSY;
   if (const int error = disk_error(*folder, false)) return error;
   files_.change({{folder, name, nullptr}});
   return 0;
@@ -83,7 +82,7 @@ int FileTree::rename(std::string_view from, std::string_view to, unsigned flags)
   if (replaced && flags != 0) return -EEXIST;
   if (replaced == node) return 0;
   if (is_within(to, from)) return -EINVAL;
-  if (node->is_on_disk != folder->is_on_disk || node->is_on_disk != target.entry.folder->is_on_disk) return -EXDEV;
+  if (node->mount != folder->mount || node->mount != target.entry.folder->mount) return -EXDEV;
   if (replaced && replaced->is_folder() != node->is_folder()) return node->is_folder() ? -ENOTDIR : -EISDIR;
   if (replaced && !replaced->entries.empty()) return -ENOTEMPTY;
   if (const int error = disk_error(*folder, false)) return error;
@@ -98,7 +97,7 @@ int FileTree::link(std::string_view from, std::string_view to) {
   const NodePointer& node = source.entry.node;
   if (target.entry.node) return -EEXIST;
   if (node->is_folder()) return -EPERM;
-  if (node->is_on_disk != target.entry.folder->is_on_disk) return -EXDEV;
+  if (node->mount != target.entry.folder->mount) return -EXDEV;
   if (const int error = disk_error(*node, false)) return error;
   files_.change({{target.entry.folder, target.entry.name, node}});
   return 0;

@@ -11,6 +11,8 @@
 
 namespace klamm::sim::guest {
 
+class Mount;
+
 struct FileLock {
   int64_t owner;
   int64_t begin;
@@ -27,13 +29,26 @@ struct Node {
   mode_t mode;
   uint64_t inode;
   int32_t names = 0;
-  int64_t modified = 0;     // in microseconds since 1970
-  bool is_on_disk = false;  // else it lasts only as long as the host's process
-  Contents contents;        // of a link, its target
+  int64_t modified = 0;    // in microseconds since 1970
+  Mount* mount = nullptr;  // null if no disk holds it
+  Contents contents;       // of a link, its target
   std::map<std::string, std::shared_ptr<Node>, std::less<>> entries;
   std::vector<FileLock> locks;
 };
 
 using NodePointer = std::shared_ptr<Node>;
+
+// By a relative path that has no links, `.` or `..`. Null if there is none.
+Node* find_below(Node& folder, std::string_view path);
+
+template <class Visit>
+void for_each_node(Node& root, Visit visit) {
+  for (std::vector<Node*> waiting{&root}; !waiting.empty();) {
+    Node& node = *waiting.back();
+    waiting.pop_back();
+    visit(node);
+    for (const auto& [name, child] : node.entries) waiting.push_back(child.get());
+  }
+}
 
 }  // namespace klamm::sim::guest

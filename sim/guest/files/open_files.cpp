@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <unistd.h>
 
+#include "sim/guest/shared/paths.h"
+
 namespace klamm::sim::guest {
 namespace {
 
@@ -32,10 +34,28 @@ int64_t lock(Node& node, int64_t owner, const LockRequest& request) {
   return 0;
 }
 
+std::pair<std::string_view, std::string_view> paths_in(std::string_view data) {
+  const std::string_view first = data.substr(0, data.find('\0'));
+  return {first, data.substr(std::min(first.size() + 1, data.size()))};
+}
+
+bool may_change_a_file(const Request& request) {
+  switch (request.call) {
+    case Call::open: return (request.arguments[1] & (O_CREAT | O_TRUNC)) != 0;
+    case Call::make:
+    case Call::remove:
+    case Call::rename:
+    case Call::resize:
+    case Call::write:
+    case Call::sync: return true;
+    default: return false;
+  }
+}
+
 }  // namespace
 
-OpenFiles::OpenFiles(FileSystem& files, NodePointer root, Machine& machine)
-    : files_(files), tree_(files, std::move(root)), machine_(machine) {
+OpenFiles::OpenFiles(FileSystem& files, NodePointer root, Machine& machine, const Hooks& hooks)
+    : files_(files), tree_(files, std::move(root)), machine_(machine), hooks_(hooks) {
   files_.enter();
 }
 
@@ -46,10 +66,21 @@ OpenFiles::~OpenFiles() {
 }
 
 int64_t OpenFiles::serve(const Channel& caller, const Request& request, ByteSpan data) {
+  if (!hooks_.on_file_change || !may_change_a_file(request)) return answer(caller, request, data);
+  const auto file = open_.find(static_cast<ObjectId>(request.arguments[0]));
+  const auto [path, other] = paths_in(file != open_.end() ? file->second.path : as_text(data));
+  const std::string old_path{path};
+  const std::string new_path{other};
+  const int64_t result = answer(caller, request, data);
+  hooks_.on_file_change({old_path, new_path, result < 0 ? static_cast<int>(-result) : 0});
+  return result;
+}
+
+int64_t OpenFiles::answer(const Channel& caller, const Request& request, ByteSpan data) {
   const auto [subject, first, second] = request.arguments;
   switch (request.call) {
     case Call::sync_all: files_.sync_all(); return 0;
-    case Call::sync_mapped: files_.sync_mapped(first); return tree_.disk_error(*files_.home(), false);
+    case Call::sync_mapped: return sync_mapped(first);
     case Call::share: return shared_ranges_.emplace_back(files_.storage().reserve(first), first).first;
     default: break;
   }
@@ -74,14 +105,13 @@ int64_t OpenFiles::serve(const Channel& caller, const Request& request, ByteSpan
 }
 
 int64_t OpenFiles::serve_path(const Channel& caller, const Request& request, std::string_view data) {
-  const std::string_view path = data.substr(0, data.find('\0'));
-  const std::string_view other = data.substr(std::min(path.size() + 1, data.size()));
+  const auto [path, other] = paths_in(data);
   const int64_t first = request.arguments[1];
   switch (request.call) {
     case Call::follow: return give(tree_.follow_link(path, first != 0));
     case Call::open: return open(path, static_cast<int>(first), request.arguments[2]);
     case Call::remove: return tree_.remove(path, first != 0);
-    case Call::rename: return tree_.rename(path, other, first);
+    case Call::rename: return rename(path, other, first);
     case Call::link: return tree_.link(path, other);
     default: break;
   }
@@ -98,12 +128,20 @@ int64_t OpenFiles::serve_node(const Channel& caller, const Request& request, Nod
     case Call::set_mode: node.mode = (node.mode & S_IFMT) | first; return 0;
     case Call::set_time: node.modified = first; return 0;
     case Call::resize: return resize(node, first, request.arguments[2] != 0);
-    case Call::sync:
-      if (const int error = tree_.disk_error(node, false)) return error;
-      files_.sync(node);
-      return 0;
+    case Call::sync: return sync(node);
     default: return -EXDEV;
   }
+}
+
+int64_t OpenFiles::sync(Node& node) {
+  if (const int error = tree_.disk_error(node, false)) return error;
+  files_.sync(node);
+  return 0;
+}
+
+int64_t OpenFiles::sync_mapped(int64_t offset) {
+  Node* node = files_.mapped_at(offset);
+  return node && node->mount ? sync(*node) : 0;
 }
 
 int64_t OpenFiles::open(std::string_view path, int flags, mode_t mode) {
@@ -114,7 +152,7 @@ int64_t OpenFiles::open(std::string_view path, int flags, mode_t mode) {
   NodePointer node = found.entry.node;
   const bool writes = (flags & O_ACCMODE) != O_RDONLY;
   if ((flags & O_DIRECTORY) != 0 && !node->is_folder()) return -ENOTDIR;
-  if ((flags & O_TMPFILE) == O_TMPFILE) node = files_.make_node(S_IFREG | mode, node->is_on_disk);
+  if ((flags & O_TMPFILE) == O_TMPFILE) node = files_.make_node(S_IFREG | mode, node->mount);
   if (node->is_folder() && writes) return -EISDIR;
   if (!node->is_folder() && !S_ISREG(node->mode) && (flags & O_PATH) == 0) return S_ISLNK(node->mode) ? -ELOOP : -ENXIO;
   if (const int64_t error = (flags & O_TRUNC) != 0 && writes ? resize(*node, 0, false) : 0) return error;
@@ -122,6 +160,14 @@ int64_t OpenFiles::open(std::string_view path, int flags, mode_t mode) {
   if (id == 0) return -ENFILE;
   open_[id] = {std::move(node), std::string{path}, owner_of_file(machine_.channels[0].id, id)};
   return id;
+}
+
+int64_t OpenFiles::rename(std::string_view from, std::string_view to, unsigned flags) {
+  if (const int error = tree_.rename(from, to, flags)) return error;
+  for (auto& [id, file] : open_) {
+    if (is_within(file.path, from)) file.path.replace(0, from.size(), to);
+  }
+  return 0;
 }
 
 void OpenFiles::close(ObjectId id) {
@@ -145,7 +191,7 @@ int64_t OpenFiles::stat(const Channel& caller, const Node& node) {
   const int64_t size = node.is_folder() ? Storage::page_bytes : node.contents.size();
   const timespec time{node.modified / 1'000'000, node.modified % 1'000'000 * 1000};
   // A folder with one link does not tell how many folders it holds.
-  const struct stat facts{.st_dev = node.is_on_disk ? 1U : 2U,
+  const struct stat facts{.st_dev = node.mount ? 1U : 2U,
                           .st_ino = node.inode,
                           .st_nlink = node.is_folder() ? 1 : static_cast<nlink_t>(node.names),
                           .st_mode = node.mode,

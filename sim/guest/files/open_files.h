@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/guest/files/file_tree.h"
+#include "sim/guest/hooks.h"
 #include "sim/guest/shared/machine.h"
 
 namespace klamm::sim::guest {
@@ -9,7 +10,7 @@ namespace klamm::sim::guest {
 // A negative result is an errno.
 class OpenFiles {
  public:
-  OpenFiles(FileSystem& files, NodePointer root, Machine& machine);
+  OpenFiles(FileSystem& files, NodePointer root, Machine& machine, const Hooks& hooks);
   OpenFiles(const OpenFiles&) = delete;
   OpenFiles& operator=(const OpenFiles&) = delete;
   ~OpenFiles();
@@ -29,9 +30,13 @@ class OpenFiles {
     std::string last_listed{};
   };
 
+  int64_t answer(const Channel& caller, const Request& request, ByteSpan data);
   int64_t serve_path(const Channel& caller, const Request& request, std::string_view data);
   int64_t serve_node(const Channel& caller, const Request& request, Node& node);
   int64_t open(std::string_view path, int flags, mode_t mode);
+  int64_t rename(std::string_view from, std::string_view to, unsigned flags);
+  int64_t sync(Node& node);
+  int64_t sync_mapped(int64_t offset);
   int64_t stat(const Channel& caller, const Node& node);
   int64_t resize(Node& node, int64_t size, bool only_grows);
   int64_t read(OpenFile& file, size_t size, int64_t offset);
@@ -43,6 +48,7 @@ class OpenFiles {
   FileSystem& files_;
   FileTree tree_;
   Machine& machine_;
+  const Hooks& hooks_;
   std::map<ObjectId, OpenFile> open_;
   std::vector<std::pair<int64_t, int64_t>> shared_ranges_;
 };

@@ -33,7 +33,7 @@ NodePointer make_root(FileSystem& files, const Launch& launch, std::string_view 
       {"proc/self/io", "rchar: 0\nwchar: 0\nsyscr: 0\nsyscw: 0\nread_bytes: 0\nwrite_bytes: 0\n"},
       {"sys/devices/system/cpu/online", "0\n"},
       {"sys/devices/system/cpu/possible", "0\n"}};
-  NodePointer root = files.make_node(S_IFDIR | 0755, false);
+  NodePointer root = files.make_node(S_IFDIR | 0755, nullptr);
   for (const auto& [path, text] : texts) files.install(root, path, S_IFREG | 0444, text);
   files.install(root, "dev/shm", S_IFDIR | 0777);
   files.install(root, above_scenario_path.substr(1), S_IFDIR | 0755);
