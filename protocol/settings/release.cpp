@@ -17,9 +17,10 @@ struct Line {
 // The 4.x lines still get patches, so any is taken. Before 1.0 a release has a fourth number, which changes no rule.
 constexpr int open = Release::last_patch - 1;
 constexpr Line lines[] = {
-    {0, 10, 2}, {0, 11, 0}, {1, 0, 2}, {1, 1, 1}, {2, 0, 1},    {2, 1, 1},    {2, 2, 2},    {2, 3, 1},    {2, 4, 1},
-    {2, 5, 1},  {2, 6, 3},  {2, 7, 2}, {2, 8, 2}, {3, 0, 2},    {3, 1, 2},    {3, 2, 3},    {3, 3, 2},    {3, 4, 1},
-    {3, 5, 2},  {3, 6, 2},  {3, 7, 2}, {3, 8, 1}, {3, 9, open}, {4, 0, open}, {4, 1, open}, {4, 2, open},
+    {0, 10, 2}, {0, 11, 0},   {1, 0, 2},    {1, 1, 1},    {2, 0, 1},    {2, 1, 1},    {2, 2, 2},
+    {2, 3, 1},  {2, 4, 1},    {2, 5, 1},    {2, 6, 3},    {2, 7, 2},    {2, 8, 2},    {3, 0, 2},
+    {3, 1, 2},  {3, 2, 3},    {3, 3, 2},    {3, 4, 1},    {3, 5, 2},    {3, 6, 2},    {3, 7, 2},
+    {3, 8, 1},  {3, 9, open}, {4, 0, open}, {4, 1, open}, {4, 2, open}, {4, 3, open}, {4, 4, open},
 };
 
 constexpr Release last_of(const Line& line) {

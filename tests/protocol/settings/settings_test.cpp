@@ -33,13 +33,13 @@ std::string refusal(Scope scope, std::string_view name, std::string_view value, 
 
 TEST(Releases, AreThoseThatKafkaMade) {
   for (const Release& line : release_lines()) EXPECT_EQ(find_release(line.name()), line);
-  EXPECT_EQ(release_lines().back(), release("4.2"));
+  EXPECT_EQ(release_lines().back(), release("4.4"));
   // It stays, whatever is added, so that a file without `kafka` keeps its meaning.
   EXPECT_EQ(default_release, release("4.2"));
   EXPECT_LT(release("3.2.3"), release("3.2"));
   EXPECT_EQ(release("0.10.2.1"), release("0.10.2"));
   for (const char* name :
-       {"2.10", "2.80", "2.8.7", "4", "4.3", "0.10.1", "2..8", "2.8.", "02.8", "2,8", "2.8x", "", "99999999999.1"}) {
+       {"2.10", "2.80", "2.8.7", "4", "4.5", "0.10.1", "2..8", "2.8.", "02.8", "2,8", "2.8x", "", "99999999999.1"}) {
     EXPECT_EQ(find_release(name), std::nullopt) << name;
   }
 }
