@@ -90,7 +90,7 @@ void add_trace_flag(CLI::App& command, std::optional<std::string>& file) {
   add_flag(command, "--trace", "FILE", "Write every event as JSON Lines", file);
 }
 
-void add_jobs_flag(CLI::App& command, int& jobs) {
+void add_jobs_flag(CLI::App& command, auto& jobs) {
   add_flag(command, "--jobs", "N", "Worker processes (one for each core)", jobs, between(1, search::most_jobs));
 }
 
@@ -102,6 +102,11 @@ void add_allow_exec(CLI::App& command, CommonFlags& flags) {
   command.add_flag("--allow-exec", flags.overrides.allow_exec, "Let the file run its programs, with your rights");
 }
 
+void add_real_kafka_flag(CLI::App& command, CommonFlags& flags) {
+  add_flag(command, "--real-kafka", "DIR", "Run this release of Apache Kafka, with your rights, as the brokers",
+           flags.overrides.real_kafka);
+}
+
 void add_run_arguments(CLI::App& command, RunArguments& arguments) {
   command.add_option("scenario", arguments.scenarios, "Files, folders or built-in names")->type_name("");
   add_seed_flag(command, arguments.seed);
@@ -110,6 +115,7 @@ void add_run_arguments(CLI::App& command, RunArguments& arguments) {
   add_trace_flag(command, arguments.trace);
   add_export_flag(command, arguments.export_to);
   add_allow_exec(command, arguments);
+  add_real_kafka_flag(command, arguments);
   command.add_flag("--check-determinism", arguments.check_determinism, "Run twice, and show the first difference");
   add_flag(command, "--break", "HOST@TIME", "Hold the run there, for a debugger to attach to that host's program",
            [&](const std::string& text) { arguments.break_point = parse_break_point(text); });
@@ -127,13 +133,14 @@ void parse_shard(const std::string& text, FuzzArguments& arguments) {
 void add_fuzz_arguments(CLI::App& command, FuzzArguments& arguments) {
   search::Campaign& campaign = arguments.campaign;
   command.add_option("scenario", arguments.scenario, "A file or a built-in name")->type_name("");
-  add_flag(command, "--seeds", "N", "How many seeds (1000)", campaign.seeds, between(1, INT64_MAX));
+  add_flag(command, "--seeds", "N", "How many seeds (1000; with --real-kafka, 64)", campaign.seeds,
+           between(1, INT64_MAX));
   add_flag(command, "--first-seed", "N", "The first of them (1)", campaign.first_seed, parse_seed);
   add_flag(command, "--time", "DURATION", "Stop after this long, as in 60s", [&](auto& text) {
     campaign.time = parse_duration(text);
     if (campaign.time->count() <= 0) throw BadValue("the time must be more than 0s");
   });
-  add_jobs_flag(command, campaign.jobs);
+  add_jobs_flag(command, arguments.jobs);
   add_flag(command, "--shard", "K/N", "Take only the Kth of N shares of the seeds",
            [&](auto& text) { parse_shard(text, arguments); });
   add_out_flag(command, arguments.out);
@@ -142,6 +149,7 @@ void add_fuzz_arguments(CLI::App& command, FuzzArguments& arguments) {
   add_common_flags(command, arguments);
   add_html_flag(command, arguments);
   add_allow_exec(command, arguments);
+  add_real_kafka_flag(command, arguments);
 }
 
 void add_merge_arguments(CLI::App& command, MergeArguments& arguments) {

@@ -42,7 +42,8 @@ struct RunArguments : CommonFlags {
 
 struct FuzzArguments : CommonFlags {
   std::string scenario;
-  search::Campaign campaign{.jobs = search::usable_cores()};
+  search::Campaign campaign;
+  std::optional<int> jobs;
   bool is_share = false;  // --shard was given
   bool no_shrink = false;
   std::string out = "klamm-out";

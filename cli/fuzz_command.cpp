@@ -10,6 +10,7 @@
 #include "cli/process.h"
 #include "cli/terminal.h"
 #include "search/fuzz.h"
+#include "search/plan.h"
 
 namespace klamm::cli {
 namespace {
@@ -87,9 +88,11 @@ Status fuzz_command(const FuzzArguments& arguments) {
   require_scenario("fuzz", !arguments.scenario.empty());
   const Input input = read_input(arguments.scenario, arguments.overrides);
   search::Campaign campaign = arguments.campaign;
+  campaign.jobs = arguments.jobs.value_or(search::usual_jobs(input.reading.scenario));
   campaign.shrinks = !arguments.no_shrink;
   campaign.interrupted = [] { return interrupting_signal != 0; };
-  if (!campaign.time && !campaign.seeds) campaign.seeds = usual_seeds;
+  if (!campaign.time && !campaign.seeds)
+    campaign.seeds = arguments.overrides.real_kafka ? search::seeds_of_a_family : usual_seeds;
   if (campaign.seeds && *campaign.seeds - 1 > UINT64_MAX - campaign.first_seed) {
     throw BadInput({"--seeds"}, fmt::format("the last seed would be above the limit of {}", UINT64_MAX));
   }
@@ -97,6 +100,7 @@ Status fuzz_command(const FuzzArguments& arguments) {
   catch_interrupts();
   search::Summary summary = run_with_progress(input.reading.scenario, campaign, arguments.log);
   summary.is_share = arguments.is_share;
+  summary.real_kafka_folder = arguments.overrides.real_kafka.value_or("");
   for (search::Failure& failure : summary.failures) failure.replay_seed = input.replay(failure.seed);
   if (!summary.interrupted) return output.deliver(std::move(summary));
   try {

@@ -57,7 +57,9 @@ void FuzzOutput::fill_folder(search::Summary& summary) const {
   make_folder(folder_);
   for (search::Failure& failure : summary.failures) {
     failure.file = folder / file_name_of(summary, failure);
-    failure.replay = shell_command({"klamm", "run", failure.file});
+    std::vector<std::string> words{"klamm", "run", failure.file};
+    if (!summary.real_kafka.empty()) words.insert(words.end(), {"--real-kafka", summary.real_kafka_folder});
+    failure.replay = shell_command(words);
     if (executes(failure)) failure.replay += " --allow-exec";
     // The plans in a shard of Klamm 0.1.0 name no version.
     const bool names_version = failure.plan.starts_with("# Written by Klamm ");

@@ -47,6 +47,7 @@ std::string replay_command(const std::string& argument, const scenarios::Overrid
   if (overrides.fixed) words.emplace_back("--fixed");
   if (overrides.allow_exec) words.emplace_back("--allow-exec");
   if (overrides.kafka) words.insert(words.end(), {"--kafka", *overrides.kafka});
+  if (overrides.real_kafka) words.insert(words.end(), {"--real-kafka", *overrides.real_kafka});
   for (const std::string& bug : overrides.bugs) words.insert(words.end(), {"--bug", bug});
   for (const std::string& setting : overrides.settings) words.insert(words.end(), {"--set", setting});
   return shell_command(words);

@@ -52,6 +52,8 @@ void add_idleness(Words& remarks, const std::map<std::string, int64_t>& played, 
   }
 }
 
+std::string on_real_kafka(const std::string& version) { return version.empty() ? "" : " on real Kafka " + version; }
+
 Words why_it_failed(const RunResult& result) {
   Words reasons;
   if (!result.problems.empty()) reasons.push_back(result.problems.front());
@@ -115,7 +117,7 @@ std::string Headline::rest() const { return remarks.empty() ? subject : subject 
 
 Headline headline_of(const RunResult& result) {
   Headline headline{Mood::good, "Passed",
-                    fmt::format("{} (Kafka {}, seed {}, {} simulated)", result.scenario, result.kafka, result.seed,
+                    fmt::format("{} ({}, seed {}, {} simulated)", result.scenario, kafka_text(result), result.seed,
                                 span_text(result.simulated)),
                     why_it_failed(result)};
   if (!result.passed() || result.shows_harm()) {
@@ -133,12 +135,13 @@ Headline headline_of(const RunResult& result) {
 }
 
 Headline headline_of(const search::Summary& summary) {
-  Headline headline{summary.passed() ? Mood::good : Mood::bad, summary.passed() ? "Passed" : "Failed",
-                    fmt::format("{}, {} of {} failed ({} simulated in {:.1f} s)", summary.scenario,
-                                number_text(static_cast<int64_t>(summary.seeds_failed)),
-                                counted(static_cast<int64_t>(summary.seeds_run), "seed"), span_text(summary.simulated),
-                                summary.wall_seconds),
-                    why_it_failed(summary)};
+  Headline headline{
+      summary.passed() ? Mood::good : Mood::bad, summary.passed() ? "Passed" : "Failed",
+      fmt::format("{}{}, {} of {} failed ({} simulated in {:.1f} s)", summary.scenario,
+                  on_real_kafka(summary.real_kafka), number_text(static_cast<int64_t>(summary.seeds_failed)),
+                  counted(static_cast<int64_t>(summary.seeds_run), "seed"), span_text(summary.simulated),
+                  summary.wall_seconds),
+      why_it_failed(summary)};
   if (!summary.tally) {
     headline.remarks.push_back(fmt::format(
         "not known, since Klamm {} ran the seeds: faults played, waivers, harm in passing seeds", summary.version));
@@ -155,9 +158,11 @@ Headline headline_of(const search::Summary& summary) {
 Headline headline_of(std::span<const RunResult> results) {
   const auto failed = std::ranges::count_if(results, [](const RunResult& result) { return !result.passed(); });
   const auto harmful = std::ranges::count_if(results, &RunResult::shows_harm);
-  Headline headline{failed > 0 ? Mood::bad : Mood::good, counted(std::ssize(results), "scenario"),
-                    fmt::format("{} showed harm as expected, {} passed, {} failed", harmful,
-                                std::ssize(results) - failed - harmful, failed)};
+  Headline headline{
+      failed > 0 ? Mood::bad : Mood::good,
+      counted(std::ssize(results), "scenario") + (results.empty() ? "" : on_real_kafka(results.front().real_kafka)),
+      fmt::format("{} showed harm as expected, {} passed, {} failed", harmful, std::ssize(results) - failed - harmful,
+                  failed)};
   const auto remark_on = [&](std::string_view what, bool (*applies)(const RunResult&)) {
     const auto count = std::ranges::count_if(results, applies);
     if (count > 0) headline.remarks.push_back(fmt::format("{} in {}", what, count));

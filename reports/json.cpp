@@ -96,31 +96,33 @@ Json story(const scenarios::RunResult& result) {
 }
 
 Json run(const scenarios::RunResult& result) {
-  return {{"format", 1},
-          {"klamm", KLAMM_VERSION},
-          {"scenario", result.scenario},
-          {"kafka", result.kafka},
-          {"seed", result.seed},
-          {"passed", result.passed()},
-          {"headline", headline_of(result).line()},
-          {"trace_hash", fmt::format("{:016x}", result.trace_hash)},
-          {"sim_seconds", sim::to_seconds(result.simulated)},
-          {"wall_seconds", result.wall_seconds},
-          {"events", result.events},
-          {"messages", result.messages},
-          {"counts", figures(result, MetricKind::count)},
-          {"invariants", figures(result, MetricKind::invariant)},
-          {"measures", figures(result, MetricKind::measure)},
-          {"errors", errors(result.verdict)},
-          {"faults_played", result.faults_played},
-          {"waivers", result.verdict.waivers},
-          {"expectations", expectations(result)},
-          {"checks", checks(result)},
-          {"problems", result.problems},
-          {"findings", findings(result.verdict)},
-          {"story", story(result)},
-          {"partitions", partitions(result.verdict)},
-          {"replay", result.replay}};
+  Json json{{"format", 1},
+            {"klamm", KLAMM_VERSION},
+            {"scenario", result.scenario},
+            {"kafka", result.kafka},
+            {"seed", result.seed},
+            {"passed", result.passed()},
+            {"headline", headline_of(result).line()},
+            {"trace_hash", fmt::format("{:016x}", result.trace_hash)},
+            {"sim_seconds", sim::to_seconds(result.simulated)},
+            {"wall_seconds", result.wall_seconds},
+            {"events", result.events},
+            {"messages", result.messages},
+            {"counts", figures(result, MetricKind::count)},
+            {"invariants", figures(result, MetricKind::invariant)},
+            {"measures", figures(result, MetricKind::measure)},
+            {"errors", errors(result.verdict)},
+            {"faults_played", result.faults_played},
+            {"waivers", result.verdict.waivers},
+            {"expectations", expectations(result)},
+            {"checks", checks(result)},
+            {"problems", result.problems},
+            {"findings", findings(result.verdict)},
+            {"story", story(result)},
+            {"partitions", partitions(result.verdict)},
+            {"replay", result.replay}};
+  if (!result.real_kafka.empty()) json["real_kafka"] = result.real_kafka;
+  return json;
 }
 
 }  // namespace

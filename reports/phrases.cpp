@@ -12,6 +12,10 @@ const check::MetricInfo& metric_of(const scenarios::Quantity& quantity) {
   return check::info_of(*check::find_metric(quantity.name));
 }
 
+std::string kafka_text(const scenarios::RunResult& result) {
+  return result.real_kafka.empty() ? "Kafka " + result.kafka : "real Kafka " + result.real_kafka;
+}
+
 std::string headline_of(const check::Finding& finding) {
   const std::string records = counted(finding.count, "record");
   const std::string_view name = check::info_of(finding.kind).name;

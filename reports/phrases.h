@@ -9,6 +9,8 @@
 namespace klamm::reports {
 
 [[nodiscard]] const check::MetricInfo& metric_of(const scenarios::Quantity& quantity);
+// "Kafka 4.2", "real Kafka 4.2.1".
+[[nodiscard]] std::string kafka_text(const scenarios::RunResult& result);
 // "201 records dropped", "isr-holds-committed does not hold".
 [[nodiscard]] std::string headline_of(const check::Finding& finding);
 // "isolate 2, kill 1".

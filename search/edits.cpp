@@ -154,7 +154,7 @@ Scenario with_half_the_workload(Scenario scenario, const Scenario& original) {
     if (program.input) halve(program.input->count);
   }
   for (scenarios::CallerSpec& caller : scenario.callers) halve(caller.count);
-  if (scenario.start_up && !original.start_up) {
+  if (scenario.start_up && scenario.start_up->at_most > 0s && !original.start_up) {
     scenario.start_up->at_least = std::max(scenario.start_up->at_least / 2, original.faults->from);
     scenario.start_up->at_most /= 2;
   }

@@ -16,14 +16,19 @@ inline constexpr std::string_view check_kind = "check";
 inline constexpr std::string_view crash_kind = "crash";
 inline constexpr std::string_view hang_kind = "hang";
 inline constexpr std::string_view replay_kind = "replay";
+// The mechanism of an `unfinished` run whose real brokers, or whatever runs beside them, would not start.
+inline constexpr std::string_view start_mechanism = "start";
 
 struct Signature {
   std::string kind;       // a count's name, or one of the above
   std::string mechanism;  // the checker's word for the cause, if it has one
 
   [[nodiscard]] bool is_defect() const { return kind == crash_kind || kind == hang_kind || kind == replay_kind; }
-  // Each such run takes as long as the program's watchdog.
-  [[nodiscard]] bool stalls() const { return kind == program_kind && (mechanism == "spin" || mechanism == "block"); }
+  [[nodiscard]] bool is_of_start() const { return kind == unfinished_kind && mechanism == start_mechanism; }
+  // Each such run takes as long as the program's watchdog, or a start of real brokers.
+  [[nodiscard]] bool stalls() const {
+    return is_of_start() || (kind == program_kind && (mechanism == "spin" || mechanism == "block"));
+  }
   [[nodiscard]] bool can_be_shrunk() const {
     return !is_defect() && !stalls() && (kind != program_kind || mechanism != replay_kind);
   }

@@ -12,6 +12,11 @@ namespace {
 
 constexpr uint64_t replay_one_in = 20;
 constexpr std::chrono::seconds time_to_shrink_programs{120};
+constexpr std::chrono::seconds time_to_shrink_real_kafka{600};
+// One job may hold two starts of the cluster and two runs.
+constexpr int cpu_limit_factor_of_real_kafka = 4;
+// With its share of the snapshot.
+constexpr uint64_t bytes_of_a_real_node = uint64_t{700} << 20;
 
 // For a seed that gave no result.
 Summary lost_seed(const scenarios::Scenario& scenario, uint64_t seed, Diagnosis diagnosis) {
@@ -48,10 +53,10 @@ bool repeats(const scenarios::Scenario& plan, std::string_view hash, Player& pla
 
 Diagnosis failure_to_repeat(const scenarios::Scenario& plan) {
   const std::string cause = "a second run of the seed gave another trace";
-  if (!plan.executes()) return {{std::string{replay_kind}}, cause};
-  return {{std::string{program_kind}, std::string{replay_kind}},
-          cause,
-          "Run the seed with --check-determinism to see where."};
+  if (!plan.has_real_processes()) return {{std::string{replay_kind}}, cause};
+  const std::string advice = "Run the seed with --check-determinism to see where.";
+  if (!plan.executes()) return {{std::string{replay_kind}}, cause, advice};
+  return {{std::string{program_kind}, std::string{replay_kind}}, cause, advice};
 }
 
 // Gives the JSON of its summary.
@@ -69,7 +74,8 @@ std::string run_seed(const scenarios::Scenario& scenario, uint64_t seed, Player&
 } catch (const sim::Defect& defect) {
   return to_json(lost_seed(scenario, seed, {{std::string{crash_kind}, without_host(defect)}, defect.what()}));
 } catch (const scenarios::BadInput& refusal) {
-  return to_json(lost_seed(scenario, seed, {{std::string{unfinished_kind}}, refusal.what()}));
+  const std::string mechanism{scenario.real_kafka() != nullptr ? start_mechanism : ""};
+  return to_json(lost_seed(scenario, seed, {{std::string{unfinished_kind}, mechanism}, refusal.what()}));
 }
 
 class ScenarioTest final : public SeedTest {
@@ -130,30 +136,50 @@ class ScenarioTest final : public SeedTest {
   mutable Player player_{options_.log};  // each worker has its own
 };
 
-// What real programs ask of a campaign.
+// What real programs and brokers ask of a campaign.
 Campaign fitted_to(const scenarios::Scenario& scenario, Campaign campaign) {
-  if (!scenario.executes()) return campaign;
+  if (!scenario.has_real_processes()) return campaign;
   campaign.core_for_each_worker = true;
   campaign.time_to_shrink = time_to_shrink_programs;
+  if (scenario.real_kafka() != nullptr) {
+    campaign.time_to_shrink = time_to_shrink_real_kafka;
+    campaign.cpu_limit *= cpu_limit_factor_of_real_kafka;
+  }
   if (is_played_from_a_snapshot(plan_faults(scenario, campaign.first_seed))) campaign.family_size = seeds_of_a_family;
   return campaign;
 }
 
 }  // namespace
 
+int usual_jobs(const scenarios::Scenario& scenario) {
+  if (scenario.real_kafka() == nullptr) return usable_cores();
+  uint64_t nodes = 0;
+  for (const scenarios::ClusterSpec& cluster : scenario.clusters)
+    nodes += cluster.brokers + (cluster.combined ? 0 : cluster.controllers);
+  return static_cast<int>(
+      std::clamp<uint64_t>(usable_memory_bytes() / (nodes * bytes_of_a_real_node), 1, usable_cores()));
+}
+
 Summary fuzz(const scenarios::Scenario& scenario, const Campaign& campaign, const FuzzOptions& options) {
   const auto began = std::chrono::steady_clock::now();
-  const std::string identity =
-      fmt::format("{} {} {}", scenarios::write_scenario(scenario), campaign.first_seed, campaign.seeds.value_or(0));
+  const std::string real_kafka = scenario.real_kafka() != nullptr ? scenario.real_kafka()->version : "";
+  const std::string identity = fmt::format("{}{} {} {}", real_kafka, scenarios::write_scenario(scenario),
+                                           campaign.first_seed, campaign.seeds.value_or(0));
   Summary summary{
       .version = KLAMM_VERSION,
       .scenario = scenario.name,
+      .real_kafka = real_kafka,
       .fingerprint = fmt::format("{:016x}", static_cast<uint64_t>(protocol::events::content_hash(identity))),
       .shards = {campaign.shard}};
   std::optional<OrphanWait> programs_end;
-  if (scenario.executes()) programs_end.emplace();
-  ScenarioTest test{scenario, campaign, options, summary};
-  run_campaign(fitted_to(scenario, campaign), test);
+  if (scenario.has_real_processes()) programs_end.emplace();
+  const Campaign fitted = fitted_to(scenario, campaign);
+  ScenarioTest test{scenario, fitted, options, summary};
+  run_campaign(fitted, test);
+  for (const Failure& failure : summary.failures) {
+    if (failure.diagnosis.signature.is_of_start() && failure.seeds == summary.seeds_run)
+      throw scenarios::BadInput{{}, failure.diagnosis.cause};
+  }
   summary.interrupted = campaign.interrupted();
   summary.wall_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
   return summary;

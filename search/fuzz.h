@@ -12,7 +12,11 @@ struct FuzzOptions {
   std::function<void(const Summary& so_far)> on_progress = [](const Summary& /*so_far*/) {};
 };
 
-// One seed in 20 is run twice, and fails if it does not replay exactly.
+// One for each core, as far as the memory that is free holds their real brokers.
+[[nodiscard]] int usual_jobs(const scenarios::Scenario& scenario);
+
+// One seed in 20 is run twice, and fails if it does not replay exactly. Throws scenarios::BadInput if real
+// brokers start for no seed.
 [[nodiscard]] Summary fuzz(const scenarios::Scenario& scenario, const Campaign& campaign,
                            const FuzzOptions& options = {});
 

@@ -42,6 +42,8 @@ sim::Duration workload_end(const Scenario& scenario) {
   return scenario.executes() && end > 0s ? std::min(end, *scenario.until) : *scenario.until;
 }
 
+uint64_t first_of_its_family(uint64_t seed) { return (seed - 1) / seeds_of_a_family * seeds_of_a_family + 1; }
+
 // A JIT takes many records to warm up, and what it has not done by the snapshot it does again in every seed. Half of
 // the workload is left for the faults in any case, and half of each program that ends with its input.
 scenarios::StartUpSpec start_up_for(const Scenario& scenario, uint64_t seed) {
@@ -49,7 +51,7 @@ scenarios::StartUpSpec start_up_for(const Scenario& scenario, uint64_t seed) {
   for (const scenarios::ProgramSpec& program : scenario.programs) {
     if (program.input) end = std::min(end, input_end(program));
   }
-  return {.seed = (seed - 1) / seeds_of_a_family * seeds_of_a_family + 1,
+  return {.seed = first_of_its_family(seed),
           .at_least = sim::millis(sim::to_millis(end) * 3 / 10),
           .at_most = sim::millis(sim::to_millis(end) / 2)};
 }
@@ -146,9 +148,7 @@ std::vector<Step> draw_steps(const Scenario& scenario, const std::optional<scena
   return steps;
 }
 
-}  // namespace
-
-Scenario plan_faults(const Scenario& scenario, uint64_t seed) {
+Scenario draw_plan(const Scenario& scenario, uint64_t seed) {
   Scenario plan = scenario;
   plan.seed = seed;
   if (!scenario.faults) return plan;
@@ -156,7 +156,8 @@ Scenario plan_faults(const Scenario& scenario, uint64_t seed) {
   if (!plan.start_up && (!plan.programs.empty() || !plan.databases.empty()) && plan.meanwhile.empty())
     plan.start_up = start_up_for(scenario, seed);
   if (plan.start_up) plan.start_up->at_least = std::max(plan.start_up->at_least, scenario.faults->from);
-  generate(plan.start_up ? plan.start_up->seed : seed, tuning_stream, [&] { vary_tuning(plan); });
+  const uint64_t unstated_start = scenario.real_kafka() != nullptr ? first_of_its_family(seed) : seed;
+  generate(plan.start_up ? plan.start_up->seed : unstated_start, tuning_stream, [&] { vary_tuning(plan); });
   generate(seed, fault_stream, [&] {
     std::vector<Step> steps = draw_steps(scenario, plan.start_up);
     std::vector<Step>& list = plan.steps.empty() && !plan.start_up ? plan.steps : plan.meanwhile;
@@ -164,6 +165,17 @@ Scenario plan_faults(const Scenario& scenario, uint64_t seed) {
   });
   plan.faults.reset();
   plan.faults_are_drawn = true;
+  return plan;
+}
+
+}  // namespace
+
+Scenario plan_faults(const Scenario& scenario, uint64_t seed) {
+  Scenario plan = draw_plan(scenario, seed);
+  if (plan.real_kafka() == nullptr || plan.start_up) return plan;
+  // Seeds share the cluster's start and no more, so they draw the faults that they draw on the model.
+  plan.start_up = {.seed = first_of_its_family(seed), .at_most = 0s};
+  if (std::ranges::any_of(plan.steps, &Step::drawn)) std::swap(plan.steps, plan.meanwhile);
   return plan;
 }
 

@@ -143,6 +143,6 @@ std::string Player::play(const Scenario& plan, const Reading& read) {
   return text;
 }
 
-bool is_played_from_a_snapshot(const Scenario& plan) { return plan.start_up && plan.executes(); }
+bool is_played_from_a_snapshot(const Scenario& plan) { return plan.start_up && plan.has_real_processes(); }
 
 }  // namespace klamm::search

@@ -14,7 +14,7 @@ using scenarios::RunResult;
 using scenarios::Scenario;
 
 constexpr int max_runs = 400;
-// With real programs a run can take seconds.
+// With real programs or brokers a run can take seconds.
 constexpr int max_dear_runs = 40;
 
 // Whether the failure is harm that happened, which a smaller run can show too. A shortfall, such as too few records
@@ -61,7 +61,7 @@ class Shrinker {
       : best_(std::move(plan)), shrinking_(shrinking), player_(player) {}
 
   void run() {
-    if (best_.executes()) return run_dear_stages();
+    if (best_.has_real_processes()) return run_dear_stages();
     if (!fails_again()) return;
     for (bool improved = true; improved;) {
       improved = apply(remove_steps);
@@ -127,7 +127,7 @@ class Shrinker {
     // Else it would fail for what was taken away, and not for its faults.
     if (outcome_without_faults_ && outcome_of(without_faults(candidate)) != outcome_without_faults_) return false;
     const std::string text = scenarios::write_scenario(candidate);
-    if (candidate.executes() && outcomes_.contains(text)) return false;
+    if (candidate.has_real_processes() && outcomes_.contains(text)) return false;
     return keep(candidate, play(candidate, text));
   }
 
@@ -140,7 +140,9 @@ class Shrinker {
 
   // Through its file, so that what is kept is valid, and is what `klamm run` will play.
   std::string play(const Scenario& candidate, const std::string& text) try {
-    const Scenario read = scenarios::read_scenario(text, candidate.place.file, {.allow_exec = true}).scenario;
+    scenarios::Overrides overrides{.allow_exec = true};
+    if (const scenarios::RealKafka* real = candidate.real_kafka()) overrides.real_kafka = real->folder;
+    const Scenario read = scenarios::read_scenario(text, candidate.place.file, overrides).scenario;
     --runs_left_;
     std::string report = player_.play(read, [&](const RunResult& result, const Probes& /*probes*/) {
       const bool has_problem = !result.problems.empty() && signature_.kind != program_kind;
@@ -148,7 +150,7 @@ class Shrinker {
         return to_json({.failures = {{.diagnosis = {{std::string{unfinished_kind}}, result.problems.front()}}}});
       return report_of(candidate, result);
     });
-    if (candidate.executes()) outcomes_[text] = diagnosis_in(report).signature;
+    if (candidate.has_real_processes()) outcomes_[text] = diagnosis_in(report).signature;
     return report;
   } catch (const scenarios::BadInput&) {
     outcomes_[text] = {std::string{unfinished_kind}, "refused"};
@@ -161,7 +163,7 @@ class Shrinker {
     if (diagnoses.empty()) return {};
     Diagnosis& diagnosis = diagnoses.front();
     if (diagnosis.signature != signature_) return to_json({.failures = {{.diagnosis = diagnosis}}});
-    if (plan.executes() && plan == without_faults(plan))
+    if (plan.has_real_processes() && plan == without_faults(plan))
       diagnosis.advice = "It fails with no fault at all." + (diagnosis.advice.empty() ? "" : " " + diagnosis.advice);
     tidy_expectations(plan.expect, result, signature_.kind);
     return to_json({.failures = {failure_of(std::move(plan), std::move(diagnosis), &result)}});
@@ -186,7 +188,7 @@ class Shrinker {
   const Signature& signature_ = shrinking_.diagnosis.signature;
   Player& player_;
   int runs_left_ = max_runs;
-  // Of plans with real programs, by their text.
+  // Of plans with real processes, by their text.
   std::map<std::string, Signature> outcomes_;
   std::optional<Signature> outcome_without_faults_;
 };

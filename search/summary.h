@@ -35,6 +35,8 @@ struct Failure {
 struct Summary {
   std::string version{};  // of the Klamm that ran the seeds
   std::string scenario{};
+  std::string real_kafka{};         // the version of the jars that ran as its brokers; empty for the model
+  std::string real_kafka_folder{};  // as it was typed; the command line fills it in
   // Covers the scenario with its overrides, and the range of seeds: shards of one run agree on it.
   std::string fingerprint{};
   std::vector<Shard> shards{Shard{}};

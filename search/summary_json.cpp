@@ -158,6 +158,10 @@ std::string to_json(const Summary& summary) {
             {"shards", shards},
             {"shards_missing", summary.shards_missing()}};
   json.update(json_of(summary.tally));
+  if (!summary.real_kafka.empty()) {
+    json["real_kafka"] = summary.real_kafka;
+    json["real_kafka_folder"] = summary.real_kafka_folder;
+  }
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
@@ -166,6 +170,8 @@ Summary summary_from_json(std::string_view text) try {
   if (whole_at(json, "format") != format) throw std::runtime_error{"its format is newer than this Klamm"};
   Summary summary{.version = json.at(json.contains("run_by") ? "run_by" : "klamm"),
                   .scenario = json.at("scenario"),
+                  .real_kafka = json.value("real_kafka", ""),
+                  .real_kafka_folder = json.value("real_kafka_folder", ""),
                   .fingerprint = json.at("fingerprint"),
                   .shards = shards_in(json),
                   .seeds_run = whole_at(json, "seeds_run", largest_count),

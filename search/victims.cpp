@@ -56,9 +56,12 @@ void add_brokers(const Scenario& scenario, const ClusterSpec& cluster, Victims& 
 
 void add_controllers(const ClusterSpec& cluster, Victims& victims) {
   const Victim::Kind kind = cluster.combined ? Victim::Kind::broker : Victim::Kind::controller;
-  victims.all.push_back({{Kind::controller, cluster.name}, kind, &cluster});
+  // Under a real ZooKeeper the active controller is a broker, which `targets` may have left out.
+  const Target active = cluster.has_real_zookeeper() ? Target{Kind::host, cluster.controller_host(1)}
+                                                     : Target{Kind::controller, cluster.name};
+  victims.all.push_back({active, kind, &cluster});
   for (int32_t number = 1; number <= cluster.controllers; ++number) {
-    victims.all.push_back({host_target(cluster, cluster.combined ? "broker" : "controller", number), kind, &cluster});
+    victims.all.push_back({{Kind::host, cluster.controller_host(number)}, kind, &cluster});
   }
 }
 
@@ -68,7 +71,10 @@ Victim single(const Scenario& scenario, const Target& target) {
       scenario.find_cluster(target.kind == Kind::controller ? name : scenarios::cluster_of(name));
   const ClusterSpec* cluster = named ? named : &scenario.clusters.front();
   const std::string_view host = target.kind == Kind::host ? scenarios::without_cluster(name) : "broker-";
-  if (host.starts_with("controller-") || (target.kind == Kind::controller && !cluster->combined)) {
+  const bool is_own_host = cluster->has_real_zookeeper() ? name == cluster->controller_host(1)
+                                                         : host.starts_with("controller-") ||
+                                                               (target.kind == Kind::controller && !cluster->combined);
+  if (is_own_host) {
     return {target, Victim::Kind::controller, cluster};
   }
   return {target, host.starts_with("broker-") ? Victim::Kind::broker : Victim::Kind::client, cluster};

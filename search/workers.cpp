@@ -13,6 +13,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <fstream>
 #include <list>
 #include <system_error>
 
@@ -142,6 +143,19 @@ std::optional<int> least_busy(const std::vector<int>& cores, const std::list<Wor
 int usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+uint64_t usable_memory_bytes() {
+  uint64_t bytes = UINT64_MAX;
+  uint64_t figure = 0;
+  std::ifstream memory{"/proc/meminfo"};
+  for (std::string word; memory >> word;) {
+    if (word == "MemAvailable:" && memory >> figure) bytes = figure << 10;
+  }
+  for (const char* limit : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (std::ifstream{limit} >> figure) bytes = std::min(bytes, figure);
+  }
+  return bytes;
 }
 
 OrphanWait::OrphanWait() { prctl(PR_SET_CHILD_SUBREAPER, 1); }

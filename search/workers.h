@@ -42,6 +42,8 @@ inline constexpr int most_jobs = 1024;
 
 // Those that this process may run on.
 int usable_cores();
+// What is free, and at most the limit of a container.
+uint64_t usable_memory_bytes();
 
 // While it lives, what a dead worker leaves running becomes this process's child. Its end waits for those to go, as
 // they have been told to, but not long: a process can have other children.

@@ -87,7 +87,8 @@ std::string fuzz_page(const search::Summary& summary) {
   if (summary.passed()) outcome += " on " + seeds_text(summary.seeds_run);
   if (summary.seeds_failed > 0)
     outcome += fmt::format(" on {} of {}", summary.seeds_failed, seeds_text(summary.seeds_run));
-  const std::string facts = fmt::format("{} simulated in {:.1f} s", span_text(summary.simulated), summary.wall_seconds);
+  std::string facts = fmt::format("{} simulated in {:.1f} s", span_text(summary.simulated), summary.wall_seconds);
+  if (!summary.real_kafka.empty()) facts = fmt::format("real Kafka {} · {}", summary.real_kafka, facts);
   return html_document(headline.line(),
                        markup("{}{}{}{}", title_block(summary.scenario, headline, outcome, facts),
                               failure_section(summary), tally_section(summary), probe_section(summary)));

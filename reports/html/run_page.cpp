@@ -92,7 +92,7 @@ Html run_article(const RecordedRun& run) {
   const Html fixed = result.replay_fixed.empty() ? Html{} : listing(result.replay_fixed);
   const Headline headline = headline_of(result);
   const std::string facts =
-      fmt::format("Kafka {} · seed {} · {} simulated", result.kafka, result.seed, span_text(result.simulated));
+      fmt::format("{} · seed {} · {} simulated", kafka_text(result), result.seed, span_text(result.simulated));
   return markup(R"(<article class="run">{}{}{}<p class="note">Faults played: {}. Waivers used: {}.</p>{}{})"
                 R"(<h2>Replay</h2>{}{}</article>)",
                 title_block(result.scenario, headline, headline.outcome, facts), complaints(result),

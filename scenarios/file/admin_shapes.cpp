@@ -144,16 +144,18 @@ void read_config_change(ScenarioBuilder& builder, const Node& node, Step& step) 
   const protocol::Scope scope = change.topic.empty() ? protocol::Scope::broker : protocol::Scope::topic;
   change.settings = protocol::Settings{scope, builder.scenario.kafka};
   const Node* unset = fields.find("unset");
-  configure(builder, change.settings, read_config(unset != nullptr ? fields.find("config") : &fields.need("config")));
+  change.other_settings = configure(builder, change.settings,
+                                    read_config(unset != nullptr ? fields.find("config") : &fields.need("config")));
   for (const Node& item : unset != nullptr ? unset->list() : std::span<const Node>{}) {
     change.unset.push_back(lower_case(item.word()));
-    if (protocol::find_definition(scope, change.unset.back()) == nullptr)
+    const bool is_only_real = builder.real && protocol::is_unmodelled(scope, change.unset.back());
+    if (protocol::find_definition(scope, change.unset.back()) == nullptr && !is_only_real)
       item.refuse(protocol::explain_unknown_setting(scope, item.word()));
   }
   std::vector<std::string_view> names(change.unset.begin(), change.unset.end());
   for (const protocol::Settings::Stated& stated : change.settings.stated()) names.push_back(stated.name);
   for (const std::string_view name : names) {
-    if (change.topic.empty() && !protocol::is_dynamic(name))
+    if (change.topic.empty() && !protocol::is_unmodelled(scope, name) && !protocol::is_dynamic(name))
       node.refuse(fmt::format("'{}' cannot be changed on a running broker", name));
   }
 }
@@ -161,7 +163,7 @@ void read_config_change(ScenarioBuilder& builder, const Node& node, Step& step) 
 Yaml write_config_change(const Step& step) {
   const auto& change = std::get<AlterConfig>(step.arguments);
   Yaml map = change.topic.empty() ? Yaml{}.unless("cluster", change.cluster, {}) : Yaml{}.add("topic", change.topic);
-  return map.set("config", change.settings).add("unset", change.unset);
+  return map.set("config", Yaml{change.settings, change.other_settings}).add("unset", change.unset);
 }
 
 constexpr Key move_keys[] = {

@@ -14,7 +14,7 @@ Yaml cluster_map(const ClusterSpec& cluster) {
     map.add("mode", zookeeper ? "zookeeper" : "kraft");
   }
   map.add("disk", Yaml{}.add("size", cluster.disk_size).add("latency", cluster.disk_latency));
-  return map.add("config", cluster.settings);
+  return map.add("config", Yaml{cluster.settings, cluster.other_settings});
 }
 
 Yaml& add_client(Yaml& map, const ClientSpec& client, protocol::Release release) {
@@ -175,7 +175,7 @@ Yaml start_up_map(const StartUpSpec& start_up) {
 
 Yaml with_topic(Yaml map, const TopicSpec& topic) {
   map.add("partitions", topic.partitions).add("replicas", topic.replicas);
-  return map.add("assignment", topic.assignment).add("config", topic.settings);
+  return map.add("assignment", topic.assignment).add("config", Yaml{topic.settings, topic.other_settings});
 }
 
 std::string Step::text() const { return step_map(*this).emit(); }

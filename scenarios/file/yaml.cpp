@@ -16,8 +16,9 @@ Yaml::Yaml(std::string_view text) : kind_(Kind::plain), text_(text) {
 
 Yaml::Yaml(sim::Duration duration) : Yaml(duration_text(duration)) {}
 
-Yaml::Yaml(const protocol::Settings& settings) {
+Yaml::Yaml(const protocol::Settings& settings, const OtherSettings& others) {
   for (const auto& [name, value] : settings.stated()) set(name, value);
+  for (const auto& [name, value] : others) set(name, value);
 }
 
 Yaml::Yaml(const Node& node) {

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "scenarios/model/cluster_spec.h"
 #include "scenarios/model/spellings.h"
 
 namespace YAML {
@@ -35,7 +36,7 @@ class Yaml {
     requires(!std::same_as<decltype(number), bool>)
       : Yaml(std::to_string(number)) {}
   Yaml(sim::Duration duration);
-  Yaml(const protocol::Settings& settings);
+  Yaml(const protocol::Settings& settings, const OtherSettings& others = {});
   // What was read from a file.
   explicit Yaml(const Node& node);
   // A target, a condition, the name of a partition or the like.

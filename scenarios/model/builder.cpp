@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "scenarios/model/spellings.h"
+#include "scenarios/model/validation.h"
 #include "sim/text/words.h"
 
 namespace klamm::scenarios {
@@ -110,7 +111,7 @@ int32_t ScenarioBuilder::add_broker(const Origin& at, const std::string& cluster
 void ScenarioBuilder::add_nodes(const Origin& at, const ClusterSpec& cluster, int32_t brokers) {
   for (int32_t id = 1; id <= brokers; ++id) add_broker(at, cluster.name);
   for (int32_t id = 1; id <= cluster.controllers && !cluster.combined; ++id)
-    add_host(at, in_cluster(cluster.name, fmt::format("controller-{}", id)), Kind::controller);
+    add_host(at, cluster.controller_host(id), Kind::controller);
 }
 
 const Named* ScenarioBuilder::find(std::string_view name) const {
@@ -145,6 +146,7 @@ void ScenarioBuilder::require(const Origin& at, std::string_view name, std::init
   if (is(name, kinds)) return;
   const Named* named = find(name);
   const std::string advice = suggestion(name, names_of(kinds));
+  if (named == nullptr) check_real_host(*this, at, std::string{name});
   if (named == nullptr) at.refuse(fmt::format("unknown {} {}{}", what, in_quotes(name), advice));
   at.refuse(fmt::format("{} is {}, not a {}{}", in_quotes(name), kind_name(named->kind), what, advice));
 }

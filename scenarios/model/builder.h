@@ -65,6 +65,7 @@ class ScenarioBuilder {
   std::vector<std::string> warnings;
   std::vector<SettingOverride> overrides;
   bool served = false;
+  std::optional<RealKafka> real;  // for each cluster
   LimitUse records{limits::records, "records"};
   LimitUse payload_bytes{limits::payload_bytes, "bytes in all records"};
   LimitUse workers{limits::workers, "workers"};

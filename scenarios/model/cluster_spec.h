@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "protocol/settings/rules.h"
@@ -13,6 +14,10 @@
 #include "sim/time.h"
 
 namespace klamm::scenarios {
+
+// Names and values that `Settings` does not keep, since the model lacks them, or lacks them in that release. They are
+// kept only for real brokers.
+using OtherSettings = std::vector<std::pair<std::string, std::string>>;
 
 // Its hosts are broker-1, ... and controller-1, ...; in a cluster with a name, a/broker-1 and a/controller-1.
 struct ClusterSpec {
@@ -27,7 +32,12 @@ struct ClusterSpec {
   std::optional<int64_t> disk_size;                  // `disk: {size}`, of each log directory, in bytes
   std::optional<sim::Duration> disk_latency;         // `disk: {latency}`
   std::optional<RealKafka> real;                     // --real-kafka; no file holds it
+  OtherSettings other_settings{};
 
+  // Then one host stands in place of the controllers.
+  [[nodiscard]] bool has_real_zookeeper() const { return real && rules.has(protocol::Rule::zookeeper); }
+  // "a/controller-1" or "a/zookeeper"; where they are combined, "a/broker-1".
+  [[nodiscard]] std::string controller_host(int32_t number) const;
   [[nodiscard]] std::vector<std::string> log_directories() const {
     return settings.list(settings.has_value("log.dirs") ? "log.dirs" : "log.dir");
   }
@@ -43,6 +53,7 @@ struct TopicSpec {
   std::optional<int32_t> replicas;
   Assignment assignment;
   protocol::Settings settings{protocol::Scope::topic};
+  OtherSettings other_settings{};
 
   bool operator==(const TopicSpec&) const = default;
 };

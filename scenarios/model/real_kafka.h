@@ -11,7 +11,7 @@ struct RealKafka {
   std::vector<std::string> jars;  // their names, sorted
   std::string version;            // "4.4.0"
   std::string java;               // the absolute path of the `java` that runs them
-  int java_version = 0;           // 17
+  int java_version = 0;           // 17; 0 if it does not say
 
   bool operator==(const RealKafka&) const = default;
 };

@@ -38,6 +38,11 @@ std::string id_of_cluster(std::string_view name) {
   return std::string{name.empty() ? protocol::events::default_cluster_id : name};
 }
 
+std::string ClusterSpec::controller_host(int32_t number) const {
+  if (has_real_zookeeper()) return in_cluster(name, "zookeeper");
+  return in_cluster(name, fmt::format("{}-{}", combined ? "broker" : "controller", number));
+}
+
 std::string RecordName::text() const { return fmt::format("{}-{}", producer, number); }
 
 std::string PartitionName::text() const { return fmt::format("{}-{}", topic, index); }

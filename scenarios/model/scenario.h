@@ -102,6 +102,8 @@ struct Scenario {
   [[nodiscard]] const RealKafka* real_kafka() const {
     return !clusters.empty() && clusters.front().real ? &*clusters.front().real : nullptr;
   }
+  // Whether a run starts processes, and so takes seconds.
+  [[nodiscard]] bool has_real_processes() const { return executes() || real_kafka() != nullptr; }
   // The hosts of programs and databases that answer to a name: their own, their program's, or one of `names`.
   [[nodiscard]] std::vector<std::string> hosts_called(std::string_view host_name) const;
 

@@ -83,6 +83,7 @@ struct AlterConfig {
   std::string topic;                                     // empty: the cluster-wide default of the brokers
   protocol::Settings settings{protocol::Scope::broker};  // what it states is set
   std::vector<std::string> unset;
+  OtherSettings other_settings{};
 
   bool operator==(const AlterConfig&) const = default;
 };

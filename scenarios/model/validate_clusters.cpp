@@ -74,7 +74,8 @@ ClusterSpec blank_cluster(const ScenarioBuilder& builder, const Origin& at, cons
   return {.place = at.place,
           .name = name,
           .settings = protocol::Settings{protocol::Scope::broker, release},
-          .rules = protocol::Rules{release}};
+          .rules = protocol::Rules{release},
+          .real = builder.real};
 }
 
 void set_brokers(const Origin& at, ClusterSpec& cluster, int64_t count) {

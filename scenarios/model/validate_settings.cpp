@@ -13,15 +13,27 @@
 namespace klamm::scenarios {
 namespace {
 
+bool is_for_real_brokers(const ScenarioBuilder& builder, protocol::Scope scope) {
+  return builder.real && (scope == protocol::Scope::broker || scope == protocol::Scope::topic);
+}
+
 // Returns whether the setting has an effect.
-bool set_one(ScenarioBuilder& builder, const Place& place, protocol::Settings& settings, const std::string& key,
-             const std::string& value) {
+bool set_one(ScenarioBuilder& builder, const Place& place, protocol::Settings& settings, OtherSettings& others,
+             const std::string& key, const std::string& value) {
   try {
     settings.set(key, value);
   } catch (const protocol::BadSetting& error) {
     throw BadInput(place, error.what());
   }
   const protocol::Definition* definition = protocol::find_definition(settings.scope(), key);
+  if (is_for_real_brokers(builder, settings.scope())) {
+    check_real_setting(place, key, value);
+    if (settings.exists(key)) return true;
+    std::erase_if(others, [&](const auto& other) { return other.first == key; });
+    others.emplace_back(
+        key, definition != nullptr ? protocol::canonical_value(*definition, settings.release(), value) : value);
+    return true;
+  }
   if (definition == nullptr) {
     builder.warn(place, fmt::format("Klamm does not model {}, so it has no effect", in_quotes(key)));
   } else if (!settings.exists(key)) {
@@ -57,10 +69,11 @@ StatedSettings stated_at(const Origin& at, const std::map<std::string, std::stri
   return stated;
 }
 
-void configure(ScenarioBuilder& builder, protocol::Settings& settings, const StatedSettings& config,
-               std::initializer_list<std::string_view> targets) {
+OtherSettings configure(ScenarioBuilder& builder, protocol::Settings& settings, const StatedSettings& config,
+                        std::initializer_list<std::string_view> targets) {
   const protocol::Scope scope = settings.scope();
   std::map<std::string, const StatedSetting*> seen;
+  OtherSettings others;
   for (const StatedSetting& stated : config) {
     const std::string written{trim(stated.name)};
     const std::string key = protocol::is_unmodelled(scope, written) ? written : lower_case(written);
@@ -74,14 +87,16 @@ void configure(ScenarioBuilder& builder, protocol::Settings& settings, const Sta
                                       in_quotes(first->second->name), first->second->name_at.place.line));
     }
     const Origin& blamed = definition != nullptr && settings.exists(key) ? stated.value_at : stated.name_at;
-    set_one(builder, blamed.place, settings, key,
-            definition != nullptr ? stated.value(definition->type == protocol::Definition::Type::list) : "");
+    const bool is_read = definition != nullptr || is_for_real_brokers(builder, scope);
+    const bool may_be_list = definition == nullptr || definition->type == protocol::Definition::Type::list;
+    set_one(builder, blamed.place, settings, others, key, is_read ? stated.value(may_be_list) : "");
   }
   for (SettingOverride& override : builder.overrides) {
     if (std::count(targets.begin(), targets.end(), override.target) == 0) continue;
     override.found_target = true;
-    if (set_one(builder, override.place, settings, override.key, override.value)) override.took_effect = true;
+    if (set_one(builder, override.place, settings, others, override.key, override.value)) override.took_effect = true;
   }
+  return others;
 }
 
 protocol::Release release_named(const Origin& at, std::string_view text) {

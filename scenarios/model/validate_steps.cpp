@@ -75,6 +75,7 @@ Target target_named(const ScenarioBuilder& builder, const Origin& at, std::strin
   }
   if (builder.is_real(name)) return {.kind = Target::Kind::client, .name = name};
   if (builder.find(name) == nullptr) {
+    check_real_host(builder, at, name);
     std::vector<std::string_view> names =
         builder.names_of({Kind::broker, Kind::controller, Kind::producer, Kind::consumer, Kind::mirror, Kind::instance,
                           Kind::registry, Kind::program, Kind::test_host, Kind::database, Kind::caller});

@@ -26,9 +26,10 @@ struct StatedSetting {
 using StatedSettings = std::vector<StatedSetting>;
 
 [[nodiscard]] StatedSettings stated_at(const Origin& at, const std::map<std::string, std::string>& config);
-// Sets what is stated, and then the builder's overrides for any of these targets.
-void configure(ScenarioBuilder& builder, protocol::Settings& settings, const StatedSettings& config,
-               std::initializer_list<std::string_view> targets = {});
+// Sets what is stated, and then the builder's overrides for any of these targets. Gives what only real brokers
+// take.
+OtherSettings configure(ScenarioBuilder& builder, protocol::Settings& settings, const StatedSettings& config,
+                        std::initializer_list<std::string_view> targets = {});
 [[nodiscard]] protocol::Release release_named(const Origin& at, std::string_view text);
 [[nodiscard]] const protocol::Bug& bug_named(const Origin& at, std::string_view id);
 void switch_bug(Scenario& scenario, const protocol::Bug& bug, bool present);
@@ -60,6 +61,15 @@ void add_topic(ScenarioBuilder& builder, const Origin& at, const TopicSpec& topi
 // These two are of the cluster as of the step being added.
 int32_t checked_broker(const ScenarioBuilder& builder, const Origin& at, const std::string& cluster, int64_t id);
 std::string checked_directory(const Origin& at, const ClusterSpec& cluster, std::string directory);
+
+// validate_real_kafka.cpp
+
+// Refuses a setting of brokers or topics that must be Klamm's to choose.
+void check_real_setting(const Place& place, const std::string& name, const std::string& value);
+// Once the cluster has its mode. It may be one of the model.
+void check_real_nodes(const Origin& mode_at, const Origin& controllers_at, const ClusterSpec& cluster);
+// Of a name that the scenario lacks: refuses a host that only the model has.
+void check_real_host(const ScenarioBuilder& builder, const Origin& at, const std::string& name);
 
 // validate_steps.cpp
 

@@ -29,6 +29,7 @@ clients::NewTopic new_topic(const TopicSpec& spec) {
   clients::NewTopic topic{std::string{without_cluster(spec.name)}, spec.partitions, spec.replicas};
   for (const auto& replicas : spec.assignment) topic.assignment.push_back(protocol::node_ids(replicas));
   for (const auto& [name, value] : spec.settings.stated()) topic.config.emplace(name, value);
+  topic.config.insert(spec.other_settings.begin(), spec.other_settings.end());
   return topic;
 }
 

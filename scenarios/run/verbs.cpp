@@ -227,6 +227,7 @@ void alter_config(const StepContext& context) {
   clients::ConfigChanges changes;
   std::vector<std::string_view> names;
   for (const auto& [name, value] : change.settings.stated()) changes.emplace(name, value);
+  changes.insert(change.other_settings.begin(), change.other_settings.end());
   for (const std::string& name : change.unset) changes.emplace(name, std::nullopt);
   for (const auto& [name, value] : changes) names.push_back(name);
   const std::string story =

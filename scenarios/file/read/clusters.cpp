@@ -50,15 +50,18 @@ void read_cluster(ScenarioBuilder& builder, const Node& node, const std::string&
   const Fields fields{node, keys::cluster};
   ClusterSpec cluster = blank_cluster(builder, node, name);
   if (const Node* brokers = fields.find("brokers")) set_brokers(*brokers, cluster, brokers->any_integer());
-  if (const Node* controllers = fields.find("controllers")) read_controllers(*controllers, cluster);
+  const Node* controllers = fields.find("controllers");
+  if (controllers != nullptr) read_controllers(*controllers, cluster);
   if (const Node* disk = fields.find("disk")) {
     const Fields disk_fields{*disk, keys::disk};
     if (const Node* size = disk_fields.find("size")) cluster.disk_size = size->size(1);
     if (const Node* latency = disk_fields.find("latency")) cluster.disk_latency = latency->duration();
   }
   const StatedSettings config = read_config(fields.find("config"));
-  configure(builder, cluster.settings, config, {"cluster", name});
-  if (const Node* mode = fields.find("mode")) read_mode(*mode, cluster);
+  cluster.other_settings = configure(builder, cluster.settings, config, {"cluster", name});
+  const Node* mode = fields.find("mode");
+  if (mode != nullptr) read_mode(*mode, cluster);
+  check_real_nodes(mode != nullptr ? *mode : node, controllers != nullptr ? *controllers : node, cluster);
   add_cluster(builder, node, std::move(cluster), config);
 }
 
@@ -70,7 +73,7 @@ TopicSpec read_topic(ScenarioBuilder& builder, const Node& name, const Fields& f
   if (const Node* assignment = fields.find("assignment"))
     read_assignment(builder, *assignment, std::string{cluster_of(topic.name)}, topic);
   check_replicas(builder, replicas != nullptr ? *replicas : name, topic);
-  configure(builder, topic.settings, read_config(fields.find("config")), {topic.name});
+  topic.other_settings = configure(builder, topic.settings, read_config(fields.find("config")), {topic.name});
   return topic;
 }
 

@@ -11,6 +11,7 @@
 #include "scenarios/model/limits.h"
 #include "scenarios/programs/command.h"
 #include "scenarios/programs/installed.h"
+#include "scenarios/real/installed.h"
 #include "sim/text/words.h"
 
 namespace klamm::scenarios {
@@ -25,14 +26,23 @@ Node without_anchor_blocks(Node root) {
 }
 
 void read_bugs(const Node* node, const Overrides& overrides, Scenario& scenario) {
+  const auto refuse_if_real = [&](const Origin& at, const protocol::Bug& bug) {
+    if (!overrides.real_kafka) return;
+    at.fail(
+        fmt::format("{} cannot be switched on real brokers, which have the bugs of their release; leave out {}, and "
+                    "give --real-kafka a release that has the bug, or its cure",
+                    bug.id, overrides.bugs.empty() ? "'bugs'" : "'bugs' and --bug"));
+  };
   for (const auto& [id, present] : entries_of(node)) {
     const protocol::Bug& bug = bug_named(id, id.scalar);
+    refuse_if_real(id, bug);
     if (std::ranges::count(scenario.bugs, bug.id, &BugSwitch::id) > 0) id.fail("duplicate key " + in_quotes(id.scalar));
     switch_bug(scenario, bug, present.flag());
   }
   for (const std::string& text : overrides.bugs) {
     const size_t equals = text.find('=');
     const protocol::Bug& bug = bug_named(Origin{"--bug"}, text.substr(0, equals));
+    refuse_if_real(Origin{"--bug"}, bug);
     switch_bug(scenario, bug,
                equals == std::string::npos || as_value(SourceText{"--bug", text.substr(equals + 1)}).flag());
   }
@@ -76,7 +86,8 @@ StartUpSpec read_start_up(const Fields& fields) {
   return start_up;
 }
 
-void read_heading(const Fields& fields, const Overrides& overrides, Scenario& scenario) {
+void read_heading(const Fields& fields, const Overrides& overrides, ScenarioBuilder& builder) {
+  Scenario& scenario = builder.scenario;
   if (const Node* format = fields.find("format"); format != nullptr && format->integer() != 1) {
     format->refuse(fmt::format("format {} is not supported; this Klamm reads format 1", format->integer()));
   }
@@ -88,6 +99,10 @@ void read_heading(const Fields& fields, const Overrides& overrides, Scenario& sc
     scenario.about = trim(about->text());
   if (const Node* kafka = fields.find("kafka")) scenario.kafka = release_named(*kafka, kafka->word());
   if (overrides.kafka) scenario.kafka = release_named(Origin{"--kafka"}, *overrides.kafka);
+  if (overrides.real_kafka) {
+    if (overrides.kafka) throw BadInput({"--kafka"}, "with --real-kafka the release is that of its jars");
+    scenario.kafka = release_of(builder.real.emplace(find_real_kafka(*overrides.real_kafka)));
+  }
   read_bugs(fields.find("bugs"), overrides, scenario);
   if (const Node* seed = fields.find("seed")) scenario.seed = seed->parsed(parse_seed, seed->word());
   if (const Node* start_up = fields.find("start_up")) scenario.start_up = read_start_up({*start_up, keys::start_up});
@@ -150,7 +165,7 @@ ScenarioBuilder read_tree(const Node& root, const Overrides& overrides) {
   scenario.place = root.place();
   scenario.name = std::filesystem::path{root.source->name}.stem();
   for (const std::string& text : overrides.settings) builder.overrides.push_back(parse_override(text));
-  read_heading(fields, overrides, scenario);
+  read_heading(fields, overrides, builder);
   read_surroundings(builder, root, fields);
   for (const auto& [name, topic] : entries_of(fields.find("topics")))
     add_topic(builder, name, read_topic(builder, name, Fields{topic, keys::topic}));
