@@ -70,12 +70,16 @@ void add_override_flags(CLI::App& command, scenarios::Overrides& overrides) {
       ->allow_extra_args(false);
 }
 
+void add_log_flag(CLI::App& command, CommonFlags& flags) {
+  add_flag(command, "--log", "LEVEL", "Log to standard error: trace, debug, info, warn, error or off", flags.log,
+           parse_log_level);
+}
+
 void add_common_flags(CLI::App& command, CommonFlags& flags) {
   add_flag(command, "--kafka", "RELEASE", "Use this release in place of the file's", flags.overrides.kafka);
   add_override_flags(command, flags.overrides);
   add_report_flags(command, flags);
-  add_flag(command, "--log", "LEVEL", "Log to standard error: trace, debug, info, warn, error or off", flags.log,
-           parse_log_level);
+  add_log_flag(command, flags);
 }
 
 void add_export_flag(CLI::App& command, std::optional<std::string>& folder) {
@@ -150,6 +154,17 @@ void add_fuzz_arguments(CLI::App& command, FuzzArguments& arguments) {
   add_html_flag(command, arguments);
   add_allow_exec(command, arguments);
   add_real_kafka_flag(command, arguments);
+}
+
+void add_confirm_arguments(CLI::App& command, ConfirmArguments& arguments) {
+  command.add_option("scenario", arguments.scenarios, "Files, folders or built-in names")->type_name("");
+  add_real_kafka_flag(command, arguments);
+  add_seed_flag(command, arguments.seed);
+  add_override_flags(command, arguments.overrides);
+  command.remove_option(command.get_option("--bug"));
+  add_allow_exec(command, arguments);
+  add_json_flag(command, arguments);
+  add_log_flag(command, arguments);
 }
 
 void add_merge_arguments(CLI::App& command, MergeArguments& arguments) {
@@ -288,6 +303,7 @@ Status dispatch(int count, const char* const* words) {
   };
   add("run", "Run scenarios once each, and tell what happened", add_run_arguments, run_command);
   add("fuzz", "Run a scenario on many seeds, with its random faults", add_fuzz_arguments, fuzz_command);
+  add("confirm", "Run scenarios on the model and on real brokers, and compare", add_confirm_arguments, confirm_command);
   add("merge", "Join the results of the shards of one fuzz run", add_merge_arguments, merge_command);
   ServeArguments& serve_arguments =
       add("serve", "Serve the simulated cluster to real Kafka clients", add_serve_arguments, serve_command);

@@ -49,6 +49,11 @@ struct FuzzArguments : CommonFlags {
   std::string out = "klamm-out";
 };
 
+struct ConfirmArguments : CommonFlags {
+  std::vector<std::string> scenarios;
+  std::optional<uint64_t> seed;
+};
+
 struct MergeArguments : CommonFlags {
   std::vector<std::string> folders;
   bool partial = false;
@@ -76,6 +81,7 @@ struct DiffArguments : CommonFlags {
 // Each may throw scenarios::BadInput.
 Status run_command(const RunArguments& arguments);
 Status fuzz_command(const FuzzArguments& arguments);
+Status confirm_command(const ConfirmArguments& arguments);
 Status merge_command(const MergeArguments& arguments);
 Status audit_command(const AuditArguments& arguments);
 Status diff_command(const DiffArguments& arguments);

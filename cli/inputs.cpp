@@ -40,9 +40,10 @@ std::string nearest_file(const fs::path& missing) {
   return near.empty() ? "" : (missing.parent_path() / near).string();
 }
 
-std::string replay_command(const std::string& argument, const scenarios::Overrides& overrides, uint64_t seed) {
+std::string replay_command(const std::string& command, const std::string& argument,
+                           const scenarios::Overrides& overrides, uint64_t seed) {
   const bool looks_like_flag = argument.starts_with('-') && argument != "-";
-  std::vector<std::string> words{"klamm", "run", looks_like_flag ? "./" + argument : argument, "--seed",
+  std::vector<std::string> words{"klamm", command, looks_like_flag ? "./" + argument : argument, "--seed",
                                  std::to_string(seed)};
   if (overrides.fixed) words.emplace_back("--fixed");
   if (overrides.allow_exec) words.emplace_back("--allow-exec");
@@ -81,13 +82,15 @@ sim::Bytes read_file(const std::string& path, size_t limit, bool (*worth_reading
   return bytes.freeze();
 }
 
-std::string Input::replay(uint64_t seed) const { return replay_command(argument, reading.applied, seed); }
+std::string Input::replay(uint64_t seed, const std::string& command) const {
+  return replay_command(command, argument, reading.applied, seed);
+}
 
 std::string Input::replay_fixed(uint64_t seed) const {
   if (!reading.has_fix || reading.applied.fixed) return {};
   scenarios::Overrides overrides = reading.applied;
   overrides.fixed = true;
-  return replay_command(argument, overrides, seed);
+  return replay_command("run", argument, overrides, seed);
 }
 
 const scenarios::BuiltIn& find_built_in(const std::string& name, const std::string& otherwise) {
@@ -101,8 +104,8 @@ Input read_input(const std::string& argument, const scenarios::Overrides& overri
   const fs::file_type type = fs::symlink_status(argument, ignored).type();
   Input input{argument};
   if (argument == "-" || (type != fs::file_type::not_found && type != fs::file_type::directory)) {
-    input.reading = scenarios::read_scenario(read_file(argument, scenarios::limits::file_bytes).text(),
-                                             argument == "-" ? "stdin" : argument, overrides);
+    input.text = read_file(argument, scenarios::limits::file_bytes).text();
+    input.reading = scenarios::read_scenario(input.text, argument == "-" ? "stdin" : argument, overrides);
   } else {
     if (built_in_named(argument) == nullptr) {
       if (type == fs::file_type::directory) throw BadInput({argument}, "this is a folder; name one scenario");
@@ -110,7 +113,8 @@ Input read_input(const std::string& argument, const scenarios::Overrides& overri
         throw BadInput({argument}, "no such file; did you mean '" + near + "'?");
     }
     const scenarios::BuiltIn& built_in = find_built_in(argument, "no such file or built-in scenario");
-    input.reading = scenarios::read_scenario(built_in.text, std::string{built_in.name} + ".yaml", overrides);
+    input.text = built_in.text;
+    input.reading = scenarios::read_scenario(input.text, std::string{built_in.name} + ".yaml", overrides);
   }
   for (const std::string& warning : input.reading.warnings) print_message(warning);
   if (overrides.fixed && !input.reading.has_fix)

@@ -14,9 +14,10 @@ namespace klamm::cli {
 struct Input {
   std::string argument;  // a path or a built-in name
   scenarios::ParsedScenario reading;
+  std::string text{};
 
   // The command that runs this seed again, with every flag that had an effect.
-  [[nodiscard]] std::string replay(uint64_t seed) const;
+  [[nodiscard]] std::string replay(uint64_t seed, const std::string& command = "run") const;
   // The same with --fixed; empty if the file has no fix, or it is applied already.
   [[nodiscard]] std::string replay_fixed(uint64_t seed) const;
 };

@@ -28,6 +28,7 @@ klamm_test(clients/schemas klamm_scenarios)
 klamm_test(check klamm_check)
 klamm_test(scenarios/file klamm_scenarios)
 klamm_test(scenarios/run klamm_scenarios)
+klamm_test(search klamm_search)
 klamm_test(sdk/cpp klamm::klamm)
 klamm_test(reports klamm_reports nlohmann_json::nlohmann_json)
 

@@ -374,10 +374,10 @@ TEST(Fix, MergesMapsAndReplacesTheRest) {
 
 TEST(Overrides, WinOverTheFileAndItsFix) {
   const Overrides overrides{
-      true,
-      "2.8",
-      {"kip-101", "KIP-211=off"},
-      {"shop:acks=0", "cluster:num.partitions=2", "orders:retention.ms=1d", "shop:ssl.key.password=x"}};
+      .fixed = true,
+      .kafka = "2.8",
+      .bugs = {"kip-101", "KIP-211=off"},
+      .settings = {"shop:acks=0", "cluster:num.partitions=2", "orders:retention.ms=1d", "shop:ssl.key.password=x"}};
   const ParsedScenario reading =
       read_scenario(orders + "bugs: {KIP-211: true}\nfix: {kafka: 3.9, producers: {shop: {config: {acks: all}}}}",
                     "s.yaml", overrides);
