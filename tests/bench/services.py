@@ -1,28 +1,22 @@
 """Prints the table of docs/performance.md on the services of examples/services."""
 
-import ctypes
 import json
 import os
-import resource
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.request import Request, urlopen
 
 import yaml
+from costs import Cost, adopt_orphans, cost_of_fuzz, measured
 from interop.harness.case import Case, Command, expect_equal, free_ports, wait_for
-from interop.harness.components import KLAMM, service
+from interop.harness.components import service
 from interop.harness.served import Served, http
 
 SEEDS = int(os.environ.get("SEEDS", "64"))
-PR_SET_CHILD_SUBREAPER = 36
 # No snapshot spares a JVM its restart, so the shop is also measured without any.
 SEARCHES = [
     ("shop", "On the brokers and the database", {"targets": ["brokers", "db"]}),
@@ -31,61 +25,13 @@ SEARCHES = [
 ]
 
 
-@dataclass
-class Cost:
-    cpu_seconds: float = 0
-    wall_seconds: float = 0
-    sim_seconds: float = 0
-    megabytes: float = 0
-
-
-def cpu_of_children() -> float:
-    """Waits for them all first. Orphans are among them, since this process is their subreaper."""
-    with suppress(ChildProcessError):
-        while True:
-            os.wait()
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-@contextmanager
-def measured() -> Iterator[Cost]:
-    cost, cpu, began = Cost(), cpu_of_children(), time.perf_counter()
-    yield cost
-    cost.cpu_seconds, cost.wall_seconds = cpu_of_children() - cpu, time.perf_counter() - began
-
-
-def megabytes_of_descendants() -> float:
-    """Their proportional set size, in which a shared page counts once."""
-    children = defaultdict(list)
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        with suppress(OSError):
-            children[stat.read_text().rpartition(")")[2].split()[1]].append(stat.parent.name)
-    kilobytes, pending = 0, children[str(os.getpid())]
-    while pending:
-        process = pending.pop()
-        pending += children[process]
-        with suppress(OSError):
-            lines = Path(f"/proc/{process}/smaps_rollup").read_text().splitlines()
-            kilobytes += sum(int(line.split()[1]) for line in lines if line.startswith("Pss:"))
-    return kilobytes / 1024
-
-
 def cost_of_a_seed(name: str, faults: object, folder: Path) -> Cost:
     """The mean over one worker's search of the twin, with its start-up and the seeds that it runs twice."""
     copy = shutil.copytree(service(name), folder / name, symlinks=True, dirs_exist_ok=True)
-    scenario, result = copy / f"{name}.yaml", folder / "result.json"
+    scenario = copy / f"{name}.yaml"
     scenario.write_text(json.dumps(yaml.safe_load(scenario.read_text()) | {"faults": faults}))
-    options = ["--allow-exec", "--fixed", "--jobs=1", f"--seeds={SEEDS}", "--no-shrink", f"--json={result}"]
-    with measured() as cost, subprocess.Popen(
-        [KLAMM, "fuzz", scenario, *options], stdout=sys.stderr, cwd=folder
-    ) as fuzz:
-        while fuzz.poll() is None:
-            cost.megabytes = max(cost.megabytes, megabytes_of_descendants())
-            time.sleep(0.25)
-    expect_equal(f"the status of fuzz on {name}", fuzz.returncode, 0)
-    sim_seconds = json.loads(result.read_text())["sim_seconds"]
-    return Cost(cost.cpu_seconds / SEEDS, cost.wall_seconds / SEEDS, sim_seconds / SEEDS, cost.megabytes)
+    cost = cost_of_fuzz([scenario, "--allow-exec", "--fixed", f"--seeds={SEEDS}"], folder)
+    return Cost(cost.cpu_seconds / SEEDS, cost.wall_seconds / SEEDS, cost.sim_seconds / SEEDS, cost.megabytes)
 
 
 class Postgres:
@@ -144,8 +90,7 @@ def cost_in_real_time(folder: Path) -> Cost:
 
 
 def main() -> None:
-    if ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0:
-        raise OSError("cannot become a subreaper")
+    adopt_orphans()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         print("| One run of | Faults | CPU | Wall clock | Simulated | A worker's peak |\n|---|---|---:|---:|---:|---:|")

@@ -1,4 +1,4 @@
-"""Runs the cases whose names match, and prints a line for each."""
+"""Runs the cases whose names match, and prints a line for each. See also `./dev interop confirm --help`."""
 
 import argparse
 import shutil
@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
 
 from interop.cases import clients, examples, frameworks, programs, services, tools  # noqa: F401
-from interop.compare import benchmark, faults, headlines, requests  # noqa: F401
+from interop.compare import benchmark, confirm, requests  # noqa: F401
 from interop.harness.case import CASES, Case, Skipped
 from interop.harness.components import BUILD
 
@@ -32,6 +32,8 @@ def run(name: str) -> str:
 
 
 def main() -> int:
+    if sys.argv[1:2] == ["confirm"]:
+        return confirm.main(sys.argv[2:])
     parser = argparse.ArgumentParser(prog="./dev interop", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="a case, a group such as clients, or a glob")
     parser.add_argument("--list", action="store_true", help="only print the names")

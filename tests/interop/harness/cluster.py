@@ -1,47 +1,21 @@
-"""A cluster on loopback, Klamm's or Kafka's: its faults, and what can be asked of it over the wire."""
+"""A cluster on loopback, Klamm's or Kafka's, and what can be asked of it over the wire."""
 
 import time
-from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from typing import Literal
 
 from interop.harness import batches
 from interop.harness.case import expect_equal, wait_for
 from interop.harness.wire import Connection, Message
 
-Verb = Literal["kill", "stop", "start", "pause", "resume"]
 GROUP, TRANSACTION = 0, 1
 
 
-class Cluster(ABC):
+class Cluster:
     def __init__(self, ports: Sequence[int]) -> None:
         self.ports = dict(enumerate(ports, 1))
         self.bootstrap = ",".join(f"127.0.0.1:{port}" for port in ports)
-        self.down: dict[int, Verb] = {}
-
-    @abstractmethod
-    def _apply(self, verb: Verb, node: int) -> None: ...
-
-    @abstractmethod
-    def losing_response(self, node: int) -> int:
-        """A port of that broker on which the next Produce is applied, and never answered."""
-
-    @abstractmethod
-    def delaying_request(self, node: int, seconds: float) -> int:
-        """A port of that broker on which the next Produce arrives late."""
-
-    def do(self, verb: Verb, node: int) -> None:
-        self._apply(verb, node)
-        if verb in ("start", "resume"):
-            del self.down[node]
-        else:
-            self.down[node] = verb
-
-    def recover(self) -> None:
-        for node, verb in list(self.down.items()):
-            self.do("resume" if verb == "pause" else "start", node)
-        wait_for("full ISRs", self.is_whole, every=1)
+        self.down: set[int] = set()
 
     def is_whole(self) -> bool:
         return all(map(self._looks_whole, self.ports))
@@ -112,8 +86,13 @@ class Cluster(ABC):
         return int(self.list_offset(self.leader(topic, index), topic, index)["Offset"])
 
     def produce(self, topic: str, values: Sequence[str], index: int = 0) -> None:
-        answer = self.call(self.leader(topic, index), "Produce", 3, produce_request(topic, values, index=index))
-        expect_equal(f"writing to {topic}", produce_answer(answer)["ErrorCode"], 0)
+        batch = batches.build(
+            [batches.Record(None, value.encode()) for value in values], int(time.time() * 1000), None, 0
+        )
+        data = [{"Name": topic, "PartitionData": [{"Index": index, "Records": batch}]}]
+        request = {"TransactionalId": None, "Acks": -1, "TimeoutMs": 30000, "TopicData": data}
+        answer = self.call(self.leader(topic, index), "Produce", 3, request)
+        expect_equal(f"writing to {topic}", answer["Responses"][0]["PartitionResponses"][0]["ErrorCode"], 0)
 
     def log(self, topic: str, index: int = 0) -> list[batches.Batch]:
         """Up to the high watermark."""
@@ -144,22 +123,3 @@ class Cluster(ABC):
         topics = self.call(self.coordinator(group), "OffsetFetch", 2, request)["Topics"]
         found = {one["PartitionIndex"]: one["CommittedOffset"] for entry in topics for one in entry["Partitions"]}
         return [found.get(index, -1) for index in range(count)]
-
-
-def produce_request(
-    topic: str,
-    values: Sequence[str],
-    acks: int = -1,
-    timeout_ms: int = 30000,
-    producer: batches.Producer | None = None,
-    transactional_id: str | None = None,
-    index: int = 0,
-) -> Message:
-    records = [batches.Record(None, value.encode()) for value in values]
-    batch = batches.build(records, int(time.time() * 1000), producer, batches.TRANSACTIONAL if transactional_id else 0)
-    data = [{"Name": topic, "PartitionData": [{"Index": index, "Records": batch}]}]
-    return {"TransactionalId": transactional_id, "Acks": acks, "TimeoutMs": timeout_ms, "TopicData": data}
-
-
-def produce_answer(response: Message) -> Message:
-    return dict(response["Responses"][0]["PartitionResponses"][0])

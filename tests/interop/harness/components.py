@@ -51,6 +51,12 @@ def jars(profile: str) -> Path:
     return _installed(f"jars/{profile}", [pom], lambda folder: _call([*maven, f"-DoutputDirectory={folder}"]))
 
 
+def kafka_release(version: str) -> Path:
+    """The folder with the jars of that release's broker."""
+    _call([ROOT / "dev", "kafka", version])
+    return ROOT / "build/kafka" / version
+
+
 def jdk(version: int) -> Path:
     """The `bin` of that release's JDK: the one that JAVA<version>_HOME names, or one where distributions put them."""
     named = os.environ.get(f"JAVA{version}_HOME")

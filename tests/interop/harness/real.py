@@ -1,18 +1,14 @@
 """Apache Kafka from its Maven artifacts: three KRaft nodes, each a broker and a controller."""
 
-import signal
-import socket
-import threading
 import time
 from collections.abc import Mapping
 
 from interop.harness.case import PATIENCE, Case, Program, free_ports, wait_for
-from interop.harness.cluster import Cluster, Verb
+from interop.harness.cluster import Cluster
 from interop.harness.components import SHORT_LIVED_JVM, java
 
 NODES = 3
 CLUSTER_ID = "a2xhbW0taW50ZXJvcC0wMQ"
-SIGNALS = {"pause": signal.SIGSTOP, "resume": signal.SIGCONT}
 
 
 class RealKafka(Cluster):
@@ -55,36 +51,3 @@ class RealKafka(Cluster):
         for program in self.programs.values():
             program.lines()
         return self.is_whole()
-
-    def _apply(self, verb: Verb, node: int) -> None:
-        if verb == "start":
-            self.programs[node] = self._launch(node)
-        elif verb == "kill":
-            self.programs[node].kill()
-        elif verb == "stop":
-            self.programs[node].terminate()
-        else:
-            self.programs[node].process.send_signal(SIGNALS[verb])
-
-    def losing_response(self, node: int) -> int:
-        return self._proxy(node, delay=0, answers=False)
-
-    def delaying_request(self, node: int, seconds: float) -> int:
-        return self._proxy(node, delay=seconds, answers=True)
-
-    def _proxy(self, node: int, delay: float, answers: bool) -> int:
-        """Carries one small request and its response."""
-        listener = self.case.enter_context(socket.create_server(("127.0.0.1", 0)))
-
-        def carry() -> None:
-            with listener.accept()[0] as client, socket.create_connection(("127.0.0.1", self.ports[node])) as broker:
-                request = client.recv(1 << 16)
-                time.sleep(delay)
-                broker.sendall(request)
-                response = broker.recv(1 << 16)
-                if answers:
-                    client.sendall(response)
-                client.recv(1)
-
-        threading.Thread(target=carry, daemon=True).start()
-        return int(listener.getsockname()[1])

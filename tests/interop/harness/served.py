@@ -4,10 +4,10 @@ import json
 import re
 from contextlib import closing
 from http.client import HTTPConnection
-from typing import Any
+from typing import Any, Literal
 
 from interop.harness.case import PATIENCE, Case, wait_for
-from interop.harness.cluster import Cluster, Verb
+from interop.harness.cluster import Cluster
 from interop.harness.components import KLAMM
 from interop.harness.wire import Message
 
@@ -33,16 +33,14 @@ class Served(Cluster):
         *ports, self.http_port = map(int, re.findall(r"127\.0\.0\.1:(\d+)", ready))
         super().__init__(ports)
 
+    def do(self, verb: Literal["kill", "stop"], node: int) -> None:
+        self.step({verb: f"broker-{node}"})
+        self.down.add(node)
+
+    def recover(self) -> None:
+        while self.down:
+            self.step({"start": f"broker-{self.down.pop()}"})
+        wait_for("full ISRs", self.is_whole, every=1)
+
     def step(self, step: Message) -> None:
         http(self.http_port, "POST", "/steps", step)
-
-    def _apply(self, verb: Verb, node: int) -> None:
-        self.step({verb: f"broker-{node}"})
-
-    def losing_response(self, node: int) -> int:
-        self.step({"intercept": {"api": "Produce", "to": f"broker-{node}", "do": "drop-response"}})
-        return self.ports[node]
-
-    def delaying_request(self, node: int, seconds: float) -> int:
-        self.step({"intercept": {"api": "Produce", "to": f"broker-{node}", "do": {"delay": f"{seconds * 1000:.0f}ms"}}})
-        return self.ports[node]

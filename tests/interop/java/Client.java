@@ -33,10 +33,6 @@ public class Client {
     try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
       // Keys spread the records over the partitions.
       boolean keyed = producer.partitionsFor(topic).size() > 1;
-      // A cold JVM would send its first hundreds of records in one batch.
-      for (int count = 0; settings.containsKey("warm.up.topic") && count < 300; ++count) {
-        producer.send(new ProducerRecord<>(settings.getProperty("warm.up.topic"), "")).get();
-      }
       System.out.println("ready");
       var input = new BufferedReader(new InputStreamReader(System.in));
       input.lines().forEach(value
