@@ -23,9 +23,9 @@ klamm_room(protocol PUBLIC klamm_text
   PRIVATE PkgConfig::isal PkgConfig::xxhash ZLIB::ZLIB PkgConfig::lz4 PkgConfig::zstd PkgConfig::snappy)
 klamm_room(broker PUBLIC klamm_protocol PRIVATE PkgConfig::re2 utf8cpp)
 klamm_room(clients PUBLIC klamm_protocol PRIVATE ZLIB::ZLIB PkgConfig::avro nlohmann_json::nlohmann_json)
-klamm_room(check PUBLIC klamm_protocol)
+klamm_room(check PUBLIC klamm_protocol PRIVATE utf8cpp nlohmann_json::nlohmann_json)
 klamm_room(scenarios PUBLIC klamm_check klamm_clients
-  PRIVATE klamm_broker klamm_guest utf8cpp yaml-cpp nlohmann_json::nlohmann_json)
+  PRIVATE klamm_broker klamm_guest PkgConfig::xxhash utf8cpp yaml-cpp nlohmann_json::nlohmann_json)
 klamm_room(search PUBLIC klamm_scenarios PRIVATE rapidcheck nlohmann_json::nlohmann_json)
 klamm_room(serve PUBLIC klamm_scenarios klamm_live PRIVATE nlohmann_json::nlohmann_json)
 klamm_room(audit PUBLIC klamm_search PRIVATE utf8cpp nlohmann_json::nlohmann_json)

@@ -6,6 +6,7 @@
 
 #include "scenarios/programs/command.h"
 #include "scenarios/programs/installed.h"
+#include "scenarios/real/properties.h"
 #include "sim/text/words.h"
 
 namespace klamm::scenarios {
@@ -14,7 +15,6 @@ namespace {
 constexpr std::string_view misdeed_words[] = {"crash", "spin", "block", "uncontrolled", "flood"};
 // Of each kind, for one program.
 constexpr size_t most_misses = 3;
-constexpr int32_t usual_kafka_port = 9092;
 
 sim::guest::Variables database_variables(const Scenario& scenario) {
   const auto is_postgres = [](const DatabaseSpec& database) { return database.kind == DatabaseSpec::Kind::postgres; };
@@ -52,6 +52,11 @@ sim::guest::NameTable Guests::further_names() const {
   const auto add = [&](const std::string& name) {
     for (const std::string& host : scenario_.hosts_called(name)) table.emplace_back(name, world_.find_host(host)->id());
   };
+  for (const world::Cluster& cluster : simulation_.clusters()) {
+    if (!cluster.is_real()) continue;
+    for (const sim::Host* broker : cluster.brokers())
+      table.emplace_back(real::address_of(broker->name()), broker->id());
+  }
   for (const DatabaseSpec& database : scenario_.databases) std::ranges::for_each(database.names, add);
   for (const ProgramSpec& program : scenario_.programs) {
     if (program.instances) add(program.name);
@@ -103,7 +108,7 @@ bool Guests::has_blamed(const std::string& owner) const {
 
 // Empty if the owner listens there by now, and so was only early.
 std::string Guests::advice_on_port(const std::string& owner, int32_t port) const {
-  if (port == usual_kafka_port) return "the brokers are at $KAFKA_BOOTSTRAP_SERVERS";
+  if (port == real::broker_port) return "the brokers are at $KAFKA_BOOTSTRAP_SERVERS";
   const auto listens = [&](const std::string& host) {
     const auto process = process_of(*world_.find_host(host));
     return process && process->listens(port);

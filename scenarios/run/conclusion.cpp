@@ -7,6 +7,7 @@
 
 #include "check/explain/measures.h"
 #include "scenarios/advice/advice.h"
+#include "sim/world.h"
 
 namespace klamm::scenarios {
 namespace {
@@ -35,6 +36,12 @@ void explain_measures(const Scenario& scenario, const check::History& history, R
   explain_exits(scenario.producers);
   explain_exits(scenario.consumers);
   explain_exits(scenario.mirrors);
+  if (scenario.real_kafka() == nullptr) return;
+  for (const sim::HostId broker : history.brokers()) explain(check::Metric::exits, history.world().host(broker).name());
+  for (const ClusterSpec& cluster : scenario.clusters) {
+    for (int32_t number = 1; number <= cluster.controllers; ++number)
+      explain(check::Metric::exits, cluster.controller_host(number));
+  }
 }
 
 // Empty if the sources of facts show enough to judge it.

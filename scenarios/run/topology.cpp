@@ -49,7 +49,8 @@ Topology::Topology(const Scenario& scenario, world::Simulation& simulation, cons
   if (std::ranges::any_of(scenario.producers, has_schema) || std::ranges::any_of(scenario.consumers, has_schema))
     start_registry();
   if (prepare) prepare();
-  simulation.world().set_origin();
+  // Real nodes would take a jump of their calendars for a long silence.
+  scenario.real_kafka() ? simulation.world().set_origin_in_place() : simulation.world().set_origin();
   for (const ProducerSpec& producer : scenario.producers) add_producer(producer);
   for (const ConsumerSpec& consumer : scenario.consumers) add_consumer(consumer);
   for (const MirrorSpec& mirror : scenario.mirrors) add_mirror(mirror);

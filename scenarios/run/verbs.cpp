@@ -247,11 +247,12 @@ void reassign(const StepContext& context) {
                 ? fmt::format("moves {} on broker-{} to {}", first.partition.text(), first.broker, first.dir)
                 : fmt::format("reassigns {} to brokers {}", first.partition.text(), fmt::join(first.replicas, ", "));
   }
-  administer(context, cluster_of(first.partition.topic), story, [&plan](Admin& admin) {
+  const world::Cluster& cluster = context.simulation.cluster(cluster_of(first.partition.topic));
+  administer(context, cluster.name(), story, [&plan, &cluster](Admin& admin) {
     for (const Reassign::Move& move : plan.moves) {
       const TopicPartition partition{on_wire(move.partition.topic), PartitionIndex::of(move.partition.index)};
       if (move.replicas.empty()) {
-        admin.move_to_directory(partition, protocol::NodeId::of(move.broker), move.dir);
+        admin.move_to_directory(partition, protocol::NodeId::of(move.broker), cluster.path_of_directory(move.dir));
       } else {
         admin.reassign(partition, protocol::node_ids(move.replicas));
       }

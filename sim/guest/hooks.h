@@ -27,6 +27,7 @@ using NameTable = std::vector<std::pair<std::string, HostId>>;
 
 // A program has made, written, synced, cut, renamed or removed a file or folder, or has tried to.
 struct FileChange {
+  Call call;
   std::string_view path;      // absolute
   std::string_view new_path;  // of a rename
   int error;                  // an errno, or 0

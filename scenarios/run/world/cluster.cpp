@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "broker/node.h"
+#include "scenarios/real/nodes.h"
 #include "sim/disk.h"
 #include "sim/network.h"
 #include "sim/text/words.h"
@@ -16,6 +17,10 @@ using protocol::NodeId;
 
 // Node ids of controllers on hosts of their own, out of the way of any broker's.
 constexpr int controller_id_base = 9000;
+
+NodeId id_of_controller(const scenarios::ClusterSpec& spec, int32_t number) {
+  return NodeId::of(spec.combined ? number : controller_id_base + number);
+}
 
 void lower_to_fit(protocol::Settings& settings, std::string_view name, int64_t most) {
   if (!settings.is_stated(name) && settings.integer(name) > most) settings.set(name, std::to_string(most));
@@ -34,9 +39,14 @@ Cluster::Cluster(sim::World& world, check::History& history, scenarios::ClusterS
   lower_to_fit(settings, "transaction.state.log.replication.factor", spec_.brokers);
   lower_to_fit(settings, "transaction.state.log.min.isr", settings.integer("transaction.state.log.replication.factor"));
 
-  for (int32_t number = 1; !spec_.combined && number <= spec_.controllers; ++number) {
-    add_node(host_name("controller", number), NodeId::of(controller_id_base + number), false, true);
+  if (spec_.real) {
+    std::vector<real::NodeRole> controllers;
+    for (int32_t number = 1; number <= spec_.controllers; ++number)
+      controllers.push_back({spec_.controller_host(number), id_of_controller(spec_, number), spec_.combined, true});
+    real_ = std::make_shared<real::Nodes>(world, history, spec_, std::move(controllers));
   }
+  for (int32_t number = 1; !spec_.combined && number <= spec_.controllers; ++number)
+    add_node(spec_.controller_host(number), id_of_controller(spec_, number), false, true);
   for (int32_t number = 1; number <= spec_.brokers; ++number) add_broker();
   // No user can give a host this name.
   administrator_ =
@@ -54,11 +64,12 @@ sim::Host& Cluster::add_broker() {
 
 sim::Host& Cluster::add_node(std::string name, NodeId node_id, bool is_broker, bool is_controller) {
   broker::NodeConfig config{id(), node_id, is_broker, is_controller, {}, spec_.settings, spec_.rules};
-  for (int32_t number = 1; number <= spec_.controllers; ++number) {
-    config.voters.push_back({NodeId::of(spec_.combined ? number : controller_id_base + number),
-                             {host_name(spec_.combined ? "broker" : "controller", number), broker::controller_port}});
-  }
-  sim::Host& host = world_.add_host(std::move(name), [config](sim::Host& node) { broker::run_node(node, config); });
+  for (int32_t number = 1; number <= spec_.controllers; ++number)
+    config.voters.push_back(
+        {id_of_controller(spec_, number), {spec_.controller_host(number), broker::controller_port}});
+  sim::Host& host =
+      real_ ? real_->add({std::move(name), node_id, is_broker, is_controller})
+            : world_.add_host(std::move(name), [config](sim::Host& node) { broker::run_node(node, config); });
   if (is_controller) controllers_.push_back(&host);
   if (is_broker) {
     brokers_.push_back(&host);
@@ -71,6 +82,12 @@ sim::Host& Cluster::add_node(std::string name, NodeId node_id, bool is_broker, b
   host.start();
   return host;
 }
+
+std::string Cluster::path_of_directory(std::string_view name) const {
+  return real_ ? real::absolute(real::folder_of_directory(spec_, name)) : std::string{name};
+}
+
+std::string_view Cluster::start_failure() const { return real_ ? real_->first_failure() : std::string_view{}; }
 
 bool Cluster::is_up() const {
   return std::ranges::all_of(brokers_, [&](const sim::Host* broker) { return history_.broker_is_up(broker->id()); });
@@ -98,7 +115,9 @@ sim::Name Cluster::scoped(std::string_view topic, int32_t partition) const {
 clients::ClientConfig Cluster::client_config(protocol::Settings settings, const protocol::Rules& rules,
                                              std::string_view client_id) const {
   if (!settings.is_stated("bootstrap.servers")) {
-    const auto address = [](const sim::Host* host) { return fmt::format("{}:{}", host->name(), broker::broker_port); };
+    const auto address = [this](const sim::Host* host) {
+      return fmt::format("{}:{}", real_ ? real::address_of(host->name()) : host->name(), broker::broker_port);
+    };
     settings.set("bootstrap.servers", fmt::to_string(fmt::join(mapped(brokers_, address), ",")));
   }
   if (!settings.is_stated("client.id")) settings.set("client.id", client_id);

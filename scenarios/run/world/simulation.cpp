@@ -22,10 +22,16 @@ Simulation::~Simulation() { world_.shut_down(); }
 Cluster& Simulation::add_cluster(scenarios::ClusterSpec spec) {
   Cluster& cluster = clusters_.emplace_back(world_, history_, std::move(spec));
   history_.declare_cluster(cluster.id(), cluster.settings(), cluster.rules());
-  if (!run_until([&] { return cluster.is_up(); }, start_limit)) {
-    throw StartFailure{"the cluster did not come up with these settings"};
+  run_until([&] { return cluster.is_up() || !cluster.start_failure().empty(); }, start_limit);
+  if (!cluster.start_failure().empty()) throw StartFailure{std::string{cluster.start_failure()}};
+  if (!cluster.is_up()) throw StartFailure{"the cluster did not come up with these settings"};
+  if (cluster.is_real()) {
+    // A real broker opens its port, and hears of the others, a moment after the controller has let it in.
+    run_for(1s);
+    world_.set_origin_in_place();
+  } else {
+    world_.set_origin();
   }
-  world_.set_origin();
   return cluster;
 }
 

@@ -72,7 +72,7 @@ int64_t OpenFiles::serve(const Channel& caller, const Request& request, ByteSpan
   const std::string old_path{path};
   const std::string new_path{other};
   const int64_t result = answer(caller, request, data);
-  hooks_.on_file_change({old_path, new_path, result < 0 ? static_cast<int>(-result) : 0});
+  hooks_.on_file_change({request.call, old_path, new_path, result < 0 ? static_cast<int>(-result) : 0});
   return result;
 }
 

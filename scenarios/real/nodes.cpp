@@ -1,0 +1,190 @@
+#include "scenarios/real/nodes.h"
+
+#include "check/wire/frame_cutter.h"
+#include "protocol/codec.h"
+#include "scenarios/model/scenario.h"
+#include "scenarios/real/cluster_znode.h"
+#include "scenarios/real/installed.h"
+#include "scenarios/real/java.h"
+#include "scenarios/real/prepared.h"
+#include "sim/guest/process.h"
+#include "sim/network.h"
+#include "sim/text/words.h"
+
+namespace klamm::real {
+namespace {
+
+// Passes whole frames on, which is how `intercept` and Klamm's clients need them, and shows each to the checker.
+class WatchedConversation final : public sim::guest::Conversation {
+ public:
+  WatchedConversation(brokers::BrokerWatch& watch, sim::Host& host, brokers::Link link)
+      : watch_(watch), host_(host), link_(link) {}
+
+  void forward(sim::ByteSpan bytes, sim::Socket& socket) override {
+    sim::Bytes piece = sim::Bytes::copy_of(bytes);
+    while (const std::optional<sim::Bytes> frame = sent_.cut(piece)) {
+      watch_.sending(host_, link_, *frame);
+      socket.send(*frame);
+    }
+  }
+
+  void heard(const sim::Bytes& whole) override try {
+    sim::Bytes piece = whole;
+    while (const std::optional<sim::Bytes> frame = is_garbled_ ? std::nullopt : heard_.cut(piece))
+      watch_.received(host_, link_, *frame);
+  } catch (const protocol::MalformedMessage&) {
+    is_garbled_ = true;  // and the node hangs up
+  }
+
+  void closed() override { watch_.closed(host_, link_); }
+
+ private:
+  brokers::BrokerWatch& watch_;
+  sim::Host& host_;
+  brokers::Link link_;
+  wire::FrameCutter sent_{INT32_MAX};
+  wire::FrameCutter heard_{INT32_MAX};
+  bool is_garbled_ = false;
+};
+
+}  // namespace
+
+Nodes::Nodes(sim::World& world, check::History& history, scenarios::ClusterSpec spec, std::vector<NodeRole> controllers)
+    : world_(world),
+      spec_(std::move(spec)),
+      controllers_(std::move(controllers)),
+      watch_(world, history, scenarios::id_of_cluster(spec_.name), spec_.settings,
+             spec_.has_real_zookeeper() ? 0 : spec_.controllers) {
+  try {
+    kafka_ = prepare(spec_);
+    lists_classes_ = is_being_prepared(kafka_);
+    if (!spec_.has_real_zookeeper()) bootstrap_files_ = bootstrap_files(spec_, kafka_);
+  } catch (const std::runtime_error& error) {
+    const std::string_view cause = error.what();
+    const bool is_too_old = contains_any(cause, {"UnsupportedClassVersionError"});
+    throw scenarios::BadInput{spec_.place, fmt::format("cannot start Kafka {}: {}{}", spec_.real->version, cause,
+                                                       is_too_old ? "; " + java_advice(*spec_.real) : "")};
+  }
+}
+
+sim::Host& Nodes::add(NodeRole role) {
+  sim::Host& host =
+      world_.add_host(role.host, [this, index = nodes_.size()](sim::Host& self) { run(self, nodes_[index]); });
+  Node& node = nodes_.emplace_back(role, world_, host);
+  const auto mount = [&](const std::string& folder, std::string_view disk) {
+    node.files.mount(folder, host.disk(disk));
+    return node.disks.emplace_back(folder, &host.disk(disk)).second;
+  };
+  brokers::NodeLayout layout{role.id};
+  for (const std::string& name : role.is_broker ? spec_.log_directories() : std::vector<std::string>{})
+    layout.log_disks.push_back(mount(folder_of_directory(spec_, name), name));
+  // To the checker, the loss of a disk named "metadata" excuses a quorum that forgets.
+  if (!spec_.has_real_zookeeper() || role.is_controller || lists_classes_) {
+    sim::Disk* disk = mount(std::string{metadata_folder}, role.is_controller ? "metadata" : "metadata copy");
+    if (role.is_controller) (is_zookeeper(role) ? layout.zookeeper_disk : layout.quorum_disk) = disk;
+  }
+  watch_.add_node(host, std::move(layout));
+  if (const std::string address = address_of(role.host); address != role.host)
+    world_.network().forward({address, broker_port}, {role.host, broker_port});
+  return host;
+}
+
+// As an operator's script would, before each start: a disk that has been wiped is formatted anew.
+void Nodes::format(sim::Host& host, Node& node) const {
+  for (const auto& [folder, disk] : node.disks) {
+    const std::string path = folder + "/meta.properties";
+    if (node.files.exists(path)) continue;
+    if (folder == metadata_folder && node.role.is_controller) node.files.load(bootstrap_files_);
+    // Kafka keeps ids whose upper half is 0 for itself.
+    const protocol::Uuid id{host.random().next() >> 1 | 1, host.random().next()};
+    node.files.write(path, fmt::format("version=1\ncluster.id={}\nnode.id={}\ndirectory.id={}\n",
+                                       scenarios::id_of_cluster(spec_.name), node.role.id, to_string(id)));
+  }
+}
+
+sim::guest::Launch Nodes::launch_of(sim::Host& host, Node& node) const {
+  const bool is_kafka = !is_zookeeper(node.role);
+  if (!spec_.has_real_zookeeper()) format(host, node);
+  node.files.write("server.properties",
+                   is_kafka ? server_properties(spec_, node.role, controllers_) : zookeeper_properties());
+  std::vector<std::string> arguments{is_kafka ? "kafka.Kafka" : "org.apache.zookeeper.server.ZooKeeperServerMain",
+                                     absolute("server.properties")};
+  if (lists_classes_) {
+    arguments.insert(arguments.begin(), fmt::format("-XX:DumpLoadedClassList={}/{}.{}", absolute(metadata_folder),
+                                                    class_list, host.incarnation()));
+  }
+  return launch_java(kafka_, node.files, arguments);
+}
+
+sim::guest::Hooks Nodes::hooks_of(sim::Host& host, Node& node) {
+  const auto follow = [this, &host](bool is_served) -> sim::guest::Hooks::Follow {
+    return [this, &host, is_served](const sim::Socket& socket, int32_t port) {
+      const brokers::Link link{socket.connection_id(), socket.peer(), is_served, port == controller_port};
+      return port == broker_port || port == controller_port ? std::make_unique<WatchedConversation>(watch_, host, link)
+                                                            : nullptr;
+    };
+  };
+  const auto names = [this] {
+    sim::guest::NameTable table;
+    for (const Node& each : nodes_) table.emplace_back(address_of(each.role.host), each.files.host().id());
+    return table;
+  };
+  return {
+      .follow = follow(false),
+      .follow_accepted = follow(true),
+      .on_file_change = [this, &host, &node](const sim::guest::FileChange& change) { note_file(host, node, change); },
+      .on_idle = [this, &host] { watch_.idle(host); },
+      .names = names};
+}
+
+void Nodes::note_file(sim::Host& host, const Node& node, const sim::guest::FileChange& change) {
+  for (const auto& [folder, disk] : node.disks) {
+    const std::string top = absolute(folder);
+    if (!sim::guest::is_within(change.path, top)) continue;
+    const auto below = [&](std::string_view path) { return path.substr(std::min(top.size() + 1, path.size())); };
+    watch_.file_changed(host, {*disk, below(change.path), below(change.new_path), change.call == sim::guest::Call::sync,
+                               change.call == sim::guest::Call::remove, change.error});
+  }
+}
+
+// A jump of `skip` moves only a node's calendar, while its periodic work goes by another clock. This beat has `skip`
+// wait one round of that work out before a jump, and another before whatever comes next.
+void Nodes::outlast_sweeps(sim::Host& host) const {
+  // The cleaner's pauses, and the delay before the first look for old segments.
+  constexpr sim::Duration margin = 1min;
+  const sim::Duration round = std::max(spec_.settings.duration("log.retention.check.interval.ms"),
+                                       spec_.settings.duration("offsets.retention.check.interval.ms"));
+  while (true) host.sleep(round + margin, sim::TimerKind::beat);
+}
+
+void Nodes::run(sim::Host& host, Node& node) {
+  watch_.started(host);
+  // A broker exits if ZooKeeper still has the session of its last process, so a supervisor would try until that is
+  // over.
+  while (node.role.is_broker && spec_.has_real_zookeeper() &&
+         (!has_cluster_id_ || watch_.is_in_zookeeper(node.role.id))) {
+    if (host.stop_requested()) return;
+    host.sleep(100ms);
+  }
+  const sim::Task beat = host.spawn([&] { outlast_sweeps(host); });
+  const sim::Task founder = host.spawn([&] {
+    if (!is_zookeeper(node.role) || has_cluster_id_) return;
+    store_cluster_id(host, scenarios::id_of_cluster(spec_.name));
+    has_cluster_id_ = true;
+  });
+  Complaint complaint;
+  sim::guest::Hooks hooks = hooks_of(host, node);
+  hooks.on_line = [&](sim::guest::Stream, std::string_view line) { complaint.hear(line); };
+  std::string failure;
+  try {
+    const int status = sim::guest::Process{world_, host, node.files, launch_of(host, node), std::move(hooks)}.run();
+    if (status == 0 && host.stop_requested()) return;
+    failure = complaint.text().empty() ? fmt::format("status {}", status) : complaint.text();
+  } catch (const sim::guest::Misbehaviour& misbehaviour) {
+    failure = fmt::format("its JVM {}", misbehaviour.what());
+  }
+  if (first_failure_.empty()) first_failure_ = fmt::format("{} ends with: {}", host.name(), failure);
+  host.exit(failure);
+}
+
+}  // namespace klamm::real

@@ -1,0 +1,58 @@
+// Apache Kafka's own jars as the nodes of a cluster: each is a JVM on a host, with the checker at its ports and files.
+//
+//   real::Nodes nodes{world, history, spec, {{"controller-1", 9001, false, true}}};
+//   nodes.add({"controller-1", 9001, false, true}).start();
+//   nodes.add({"broker-1", 1, true, false}).start();
+#pragma once
+
+#include <deque>
+
+#include "check/brokers/broker_watch.h"
+#include "scenarios/real/properties.h"
+#include "sim/guest/file_system.h"
+#include "sim/guest/hooks.h"
+#include "sim/guest/surroundings.h"
+
+namespace klamm::real {
+
+// It must live as long as the world runs.
+class Nodes {
+ public:
+  // `controllers` are KRaft's voters, or the ZooKeeper. Throws BadInput if the release cannot be prepared.
+  Nodes(sim::World& world, check::History& history, scenarios::ClusterSpec spec, std::vector<NodeRole> controllers);
+
+  sim::Host& add(NodeRole role);
+  // The words of the first node that has ended itself.
+  const std::string& first_failure() const { return first_failure_; }
+
+ private:
+  struct Node {
+    Node(NodeRole node_role, sim::World& world, sim::Host& host) : role(std::move(node_role)), files(world, host) {}
+
+    NodeRole role;
+    sim::guest::FileSystem files;
+    std::vector<std::pair<std::string, sim::Disk*>> disks;  // each with its folder
+  };
+
+  bool is_zookeeper(const NodeRole& role) const { return role.is_controller && spec_.has_real_zookeeper(); }
+  void run(sim::Host& host, Node& node);
+  void format(sim::Host& host, Node& node) const;
+  sim::guest::Launch launch_of(sim::Host& host, Node& node) const;
+  sim::guest::Hooks hooks_of(sim::Host& host, Node& node);
+  void note_file(sim::Host& host, const Node& node, const sim::guest::FileChange& change);
+  void outlast_sweeps(sim::Host& host) const;
+
+  sim::World& world_;
+  scenarios::ClusterSpec spec_;
+  std::vector<NodeRole> controllers_;
+  sim::guest::CorePin pin_;
+  scenarios::RealKafka kafka_;
+  bool lists_classes_ = false;
+  sim::guest::FileSystem::Image bootstrap_files_;
+  brokers::BrokerWatch watch_;
+  std::deque<Node> nodes_;
+  bool has_cluster_id_ = false;
+  std::string first_failure_;
+};
+
+}  // namespace klamm::real

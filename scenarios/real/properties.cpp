@@ -1,0 +1,101 @@
+#include "scenarios/real/properties.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "sim/guest/shared/paths.h"
+#include "sim/text/words.h"
+
+namespace klamm::real {
+namespace {
+
+// A scenario states them among the brokers' settings.
+constexpr std::string_view feature_names = "eligible.leader.replicas.version transaction.version";
+
+// Kafka reads the file as Latin-1, which passes any other byte on unchanged.
+std::string escaped(std::string_view text) {
+  std::string safe;
+  for (const char letter : text) {
+    const bool is_plain = static_cast<unsigned char>(letter) > ' ' && letter != '\\' && letter != '=' && letter != '#';
+    safe += is_plain ? std::string(1, letter) : fmt::format("\\u{:04x}", static_cast<int>(letter));
+  }
+  return safe;
+}
+
+}  // namespace
+
+std::string address_of(std::string host) {
+  std::ranges::replace(host, '/', '.');
+  return host;
+}
+
+std::string folder_of_directory(const scenarios::ClusterSpec& cluster, std::string_view name) {
+  const std::vector<std::string> names = cluster.log_directories();
+  return fmt::format("logs-{}", std::ranges::find(names, name) - names.begin() + 1);
+}
+
+std::string absolute(std::string_view folder) { return fmt::format("{}/{}", sim::guest::home_path, folder); }
+
+std::string server_properties(const scenarios::ClusterSpec& cluster, const NodeRole& node,
+                              const std::vector<NodeRole>& controllers) {
+  // Room for 300,000 keys in one cleaning. Kafka's own 128 MiB would be most of a broker's memory.
+  std::map<std::string, std::string> values{{"log.cleaner.dedupe.buffer.size", "8388608"}};
+  for (const auto& [name, value] : cluster.settings.stated()) {
+    if (!is_listed(name, feature_names)) values[std::string{name}] = value;
+  }
+  for (const auto& [name, value] : cluster.other_settings) values[name] = value;
+
+  const auto path_of = [&](const std::string& name) { return absolute(folder_of_directory(cluster, name)); };
+  values.erase("log.dir");
+  values["log.dirs"] = node.is_broker ? fmt::to_string(fmt::join(mapped(cluster.log_directories(), path_of), ","))
+                                      : absolute(metadata_folder);
+  std::vector<std::string> roles;
+  std::vector<std::string> listeners;
+  if (node.is_broker) {
+    roles.emplace_back("broker");
+    listeners.push_back(fmt::format("PLAINTEXT://{}:{}", address_of(node.host), broker_port));
+  }
+  if (node.is_controller) {
+    roles.emplace_back("controller");
+    listeners.push_back(fmt::format("CONTROLLER://{}:{}", address_of(node.host), controller_port));
+  }
+  values["listeners"] = fmt::to_string(fmt::join(listeners, ","));
+  if (cluster.has_real_zookeeper()) {
+    values["broker.id"] = std::to_string(node.id);
+    values["zookeeper.connect"] = fmt::format("{}:{}", address_of(controllers.front().host), zookeeper_port);
+  } else {
+    const auto voter = [](const NodeRole& each) {
+      return fmt::format("{}@{}:{}", each.id, address_of(each.host), controller_port);
+    };
+    values["node.id"] = std::to_string(node.id);
+    values["process.roles"] = fmt::to_string(fmt::join(roles, ","));
+    values["controller.listener.names"] = "CONTROLLER";
+    values["listener.security.protocol.map"] = "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT";
+    values["controller.quorum.voters"] = fmt::to_string(fmt::join(mapped(controllers, voter), ","));
+    values["metadata.log.dir"] = absolute(metadata_folder);
+  }
+  std::string text;
+  for (const auto& [name, value] : values) text += fmt::format("{}={}\n", escaped(name), escaped(value));
+  return text;
+}
+
+// It takes any session timeout that the brokers ask for.
+std::string zookeeper_properties() {
+  return fmt::format(
+      "dataDir={}\nclientPort={}\ntickTime=2000\nminSessionTimeout=1\nmaxSessionTimeout={}\nmaxClientCnxns=0\n"
+      "admin.enableServer=false\npreAllocSize=64\n",
+      absolute(metadata_folder), zookeeper_port, INT32_MAX);
+}
+
+std::vector<std::string> feature_levels(const scenarios::ClusterSpec& cluster) {
+  std::vector<std::string> levels;
+  for (const auto& [name, value] : cluster.settings.stated()) {
+    if (is_listed(name, feature_names) && cluster.settings.exists(name))
+      levels.push_back(fmt::format("{}={}", name, value));
+  }
+  return levels;
+}
+
+}  // namespace klamm::real
