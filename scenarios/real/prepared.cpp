@@ -125,7 +125,12 @@ RealKafka prepare(const scenarios::ClusterSpec& cluster) {
   kafka.folder = sim::guest::made_once(sim::guest::cache_folder() / name, [&](const fs::path& folder) {
     // A program sees one real folder at a path that is the same everywhere, so the archive lies beside copies of the
     // jars.
-    for (const std::string& jar : given.jars) fs::copy_file(fs::path{given.folder} / jar, folder / jar);
+    for (const std::string& jar : given.jars) {
+      fs::copy_file(fs::path{given.folder} / jar, folder / jar);
+      // The archive has the date that its JVM saw, and a JVM that is starting sees the true one.
+      const std::chrono::sys_seconds date{std::chrono::seconds{sim::guest::date_of_real_files}};
+      fs::last_write_time(folder / jar, std::chrono::file_clock::from_sys(date));
+    }
     if (given.java_version < first_java_with_archives) return;
     kafka.folder = folder;
     save(folder / unfinished_mark, "");

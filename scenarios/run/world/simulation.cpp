@@ -8,6 +8,8 @@ namespace klamm::world {
 namespace {
 
 constexpr sim::Duration start_limit = 10min;
+// Until their first election real voters ask each other without pause, which a slow network makes cheap.
+constexpr sim::Duration latency_of_a_real_start = 20ms;
 // Whether all has caught up is too dear to ask of a large world after every event.
 constexpr sim::Duration settle_check_interval = 100ms;
 
@@ -22,7 +24,10 @@ Simulation::~Simulation() { world_.shut_down(); }
 Cluster& Simulation::add_cluster(scenarios::ClusterSpec spec) {
   Cluster& cluster = clusters_.emplace_back(world_, history_, std::move(spec));
   history_.declare_cluster(cluster.id(), cluster.settings(), cluster.rules());
+  const sim::LinkQuality quality = world_.network().quality();
+  if (cluster.is_real()) world_.network().set_quality({.latency = latency_of_a_real_start, .jitter = quality.jitter});
   run_until([&] { return cluster.is_up() || !cluster.start_failure().empty(); }, start_limit);
+  world_.network().set_quality(quality);
   if (!cluster.start_failure().empty()) throw StartFailure{std::string{cluster.start_failure()}};
   if (!cluster.is_up()) throw StartFailure{"the cluster did not come up with these settings"};
   if (cluster.is_real()) {

@@ -1,12 +1,12 @@
 #include "sim/guest/preload/real_files.h"
 
 #include "sim/guest/preload/threads.h"
+#include "sim/guest/shared/paths.h"
 
 namespace klamm::preload {
 namespace {
 
-// A month before time 0.
-constexpr timespec time_of_real_files{1'733'011'200, 0};
+constexpr timespec time_of_real_files{sim::guest::date_of_real_files, 0};
 constexpr dev_t real_device = 3;
 constexpr uint64_t most_loader_bytes = 256 << 10;
 

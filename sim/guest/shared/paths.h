@@ -11,6 +11,9 @@ inline constexpr std::string_view home_path = "/klamm/home";
 inline constexpr std::string_view scenario_path = "/klamm/_/_/_/_/_/_/scenario";
 inline constexpr std::string_view above_scenario_path = "/klamm/_";
 
+// The date that real files seem to have, in seconds since 1970: a month before time 0.
+inline constexpr long date_of_real_files = 1'733'011'200;
+
 constexpr bool is_within(std::string_view path, std::string_view folder) {
   return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
 }
