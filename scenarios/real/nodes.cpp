@@ -157,12 +157,17 @@ void Nodes::outlast_sweeps(sim::Host& host) const {
   while (true) host.sleep(round + margin, sim::TimerKind::beat);
 }
 
+// The first broker starts first, and so is the controller. A broker exits if ZooKeeper still has the session of its
+// last process, so a supervisor would try until that is over.
+bool Nodes::awaits_zookeeper(const NodeRole& role) {
+  if (!role.is_broker || !spec_.has_real_zookeeper()) return false;
+  has_had_a_broker_ = has_had_a_broker_ || watch_.is_in_zookeeper(1);
+  return !(role.id == 1 ? has_cluster_id_ : has_had_a_broker_) || watch_.is_in_zookeeper(role.id);
+}
+
 void Nodes::run(sim::Host& host, Node& node) {
   watch_.started(host);
-  // A broker exits if ZooKeeper still has the session of its last process, so a supervisor would try until that is
-  // over.
-  while (node.role.is_broker && spec_.has_real_zookeeper() &&
-         (!has_cluster_id_ || watch_.is_in_zookeeper(node.role.id))) {
+  while (awaits_zookeeper(node.role)) {
     if (host.stop_requested()) return;
     host.sleep(100ms);
   }

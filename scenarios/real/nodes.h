@@ -35,6 +35,7 @@ class Nodes {
   };
 
   bool is_zookeeper(const NodeRole& role) const { return role.is_controller && spec_.has_real_zookeeper(); }
+  bool awaits_zookeeper(const NodeRole& role);
   void run(sim::Host& host, Node& node);
   void format(sim::Host& host, Node& node) const;
   sim::guest::Launch launch_of(sim::Host& host, Node& node) const;
@@ -52,6 +53,7 @@ class Nodes {
   brokers::BrokerWatch watch_;
   std::deque<Node> nodes_;
   bool has_cluster_id_ = false;
+  bool has_had_a_broker_ = false;
   std::string first_failure_;
 };
 

@@ -23,6 +23,7 @@ from interop.harness.simulated import CORES
 
 RESULTS = BUILD / "confirm"
 RELEASES = ["2.8.0", "3.5.2", "3.9.1", "4.2.1", "4.4.0"]
+DEFAULT_RELEASE = "4.2"
 PLANS = 60
 # The first seed of a family has the same plan under `klamm run` with and without --real-kafka.
 SEEDS_OF_A_FAMILY = 64
@@ -47,9 +48,7 @@ class Job:
 
 
 def nearest_release(stated: object) -> str:
-    if stated is None:
-        return RELEASES[-1]
-    major, minor = map(int, str(stated).split(".")[:2])
+    major, minor = map(int, str(stated or DEFAULT_RELEASE).split(".")[:2])
 
     def distance(release: str) -> tuple[int, int]:
         other_major, other_minor, _ = map(int, release.split("."))
@@ -70,7 +69,7 @@ def all_jobs() -> list[Job]:
     soak = sorted((ROOT / "scenarios/soak").glob("*.yaml"))
     for number in range(PLANS):
         path, seed = soak[number % len(soak)], 1 + number // len(soak) * SEEDS_OF_A_FAMILY
-        release = nearest_release(yaml.safe_load(path.read_text()).get("kafka"))
+        release = nearest_release(yaml.safe_load(path.read_text()).get("kafka", RELEASES[-1]))
         jobs.append(Job(f"soak/{path.stem}", f"seed-{seed}", release, (str(path.relative_to(ROOT)), f"--seed={seed}")))
     return jobs
 
