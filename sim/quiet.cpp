@@ -5,8 +5,6 @@
 namespace klamm::sim {
 namespace {
 
-// Long enough for a few of Kafka's backoffs, which stop growing at one second.
-constexpr Duration calm = 5s;
 // Long enough for a client to time out on each silent broker in turn.
 constexpr Duration calm_when_troubled = 10min;
 
@@ -16,7 +14,7 @@ Duration Quiet::allowed_jump(const TimerHeap& timers, Instant now, Instant end, 
   // A heartbeat that was under way when its sender died still resets the session, so it must not count.
   const Duration grace = 100ms + 2 * travel;
   Instant next_deadline = end;
-  Duration longest_beat = calm;
+  Duration longest_beat = lead_;
   obstacle_ = nullptr;
   timers.for_each_armed([&](const Timer& timer) {
     if (timer.kind_ == TimerKind::background) return;
@@ -34,7 +32,7 @@ Duration Quiet::allowed_jump(const TimerHeap& timers, Instant now, Instant end, 
     return 0s;
   }
   if (!calm_since_ || *calm_since_ < last_change_) calm_since_ = now;
-  if (now - *calm_since_ < (troubled ? calm_when_troubled : calm)) return 0s;
+  if (now - *calm_since_ < (troubled ? std::max(calm_when_troubled, calm_) : calm_)) return 0s;
   // Each beat fires once more before the deadline, so that an auto-commit renews an offset before it can expire.
   return std::max<Duration>(0s, next_deadline - now - longest_beat - grace - 1s);
 }

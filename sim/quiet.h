@@ -19,6 +19,10 @@ class Quiet {
     if (change == Change::layout) last_layout_ = std::max(last_layout_, at);
   }
 
+  void set_margins(Duration calm, Duration lead) {
+    calm_ = calm;
+    lead_ = lead;
+  }
   // Zero unless the world is quiet. `troubled` says that some host is silent or slow, so that chains of
   // timeouts may still be running. `travel` is the longest that a message can be under way.
   Duration allowed_jump(const TimerHeap& timers, Instant now, Instant end, bool troubled, Duration travel);
@@ -26,6 +30,9 @@ class Quiet {
   const Timer* obstacle() const { return obstacle_; }
 
  private:
+  // Long enough for a few of Kafka's backoffs, which stop growing at one second.
+  Duration calm_ = 5s;
+  Duration lead_ = calm_;
   Instant last_change_;
   Instant last_layout_;
   std::optional<Instant> calm_since_;

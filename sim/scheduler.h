@@ -48,6 +48,7 @@ class Scheduler {
   Instant next_due() { return ready_.empty() ? timers_.first_due() : clock_.now; }
   // Jumps toward `end`, if the world is quiet. Otherwise returns what keeps it awake, if that is a host's timer.
   Host* jump_if_quiet(Instant end, bool troubled, Duration travel);
+  Quiet& quiet() { return quiet_; }
   void set_budget(uint64_t turns, uint64_t turns_at_one_instant);
   bool inside_fiber() const { return current_ != nullptr; }
 

@@ -94,6 +94,8 @@ bool World::skip_until(const std::function<bool()>& done, Duration limit) {
 
 void World::skip(Duration duration) { skip_until(nullptr, duration); }
 
+void World::set_skip_margins(Duration calm, Duration lead) { scheduler_->quiet().set_margins(calm, lead); }
+
 void World::set_budget(uint64_t turns, uint64_t turns_at_one_instant) {
   scheduler_->set_budget(turns, turns_at_one_instant);
 }

@@ -79,6 +79,9 @@ class World {
   // As `run_until`, but jumps over quiet stretches; see timer.h.
   bool skip_until(const std::function<bool()>& done, Duration limit);
   void skip(Duration duration);
+  // For processes whose timers cannot be seen: a jump begins only after so long a calm, and ends `lead` before what is
+  // due next.
+  void set_skip_margins(Duration calm, Duration lead);
 
   // The most timers and turns of fibers that this world may run in all, and at one instant.
   void set_budget(uint64_t turns, uint64_t turns_at_one_instant);

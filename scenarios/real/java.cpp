@@ -14,6 +14,8 @@ using sim::guest::home_path;
 
 // A start computes for seconds between two calls, and longer on a busy machine.
 constexpr sim::Duration java_watchdog = 2min;
+// Some fifty threads of a node poll several times a second.
+constexpr sim::Duration timer_slack = 30ms;
 constexpr size_t longest_complaint = 400;
 
 constexpr std::string_view log4j_settings = R"(log4j.rootLogger=INFO, out
@@ -59,6 +61,7 @@ sim::guest::Launch launch_java(const scenarios::RealKafka& kafka, sim::guest::Fi
           .user = "kafka",
           .watchdog = java_watchdog,
           .sleeps_through_skips = true,
+          .timer_slack = timer_slack,
           .is_quoted = false};
 }
 
@@ -68,7 +71,7 @@ void Complaint::hear(std::string_view line) {
   if (starts_with_any(line, {"ERROR ", "FATAL ", "Error", "Exception in thread "})) {
     // A logger's line has its level and its class first.
     const size_t dash = starts_with_any(line, {"ERROR ", "FATAL "}) ? last_line_.find(" - ") : std::string::npos;
-    error_ = last_line_.substr(dash == std::string::npos ? 0 : dash + 3);
+    error_ = trim(std::string_view{last_line_}.substr(dash == std::string::npos ? 0 : dash + 3));
     cause_.clear();
     takes_cause_ = true;
   } else if (starts_with_any(line, {"INFO ", "WARN "})) {

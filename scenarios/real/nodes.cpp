@@ -147,16 +147,6 @@ void Nodes::note_file(sim::Host& host, const Node& node, const sim::guest::FileC
   }
 }
 
-// A jump of `skip` moves only a node's calendar, while its periodic work goes by another clock. This beat has `skip`
-// wait one round of that work out before a jump, and another before whatever comes next.
-void Nodes::outlast_sweeps(sim::Host& host) const {
-  // The cleaner's pauses, and the delay before the first look for old segments.
-  constexpr sim::Duration margin = 1min;
-  const sim::Duration round = std::max(spec_.settings.duration("log.retention.check.interval.ms"),
-                                       spec_.settings.duration("offsets.retention.check.interval.ms"));
-  while (true) host.sleep(round + margin, sim::TimerKind::beat);
-}
-
 // The first broker starts first, and so is the controller. A broker exits if ZooKeeper still has the session of its
 // last process, so a supervisor would try until that is over.
 bool Nodes::awaits_zookeeper(const NodeRole& role) {
@@ -171,7 +161,6 @@ void Nodes::run(sim::Host& host, Node& node) {
     if (host.stop_requested()) return;
     host.sleep(100ms);
   }
-  const sim::Task beat = host.spawn([&] { outlast_sweeps(host); });
   const sim::Task founder = host.spawn([&] {
     if (!is_zookeeper(node.role) || has_cluster_id_) return;
     store_cluster_id(host, scenarios::id_of_cluster(spec_.name));
@@ -188,6 +177,7 @@ void Nodes::run(sim::Host& host, Node& node) {
   } catch (const sim::guest::Misbehaviour& misbehaviour) {
     failure = fmt::format("its JVM {}", misbehaviour.what());
   }
+  failure = with_directory_names(spec_, std::move(failure));
   if (first_failure_.empty()) first_failure_ = fmt::format("{} ends with: {}", host.name(), failure);
   host.exit(failure);
 }

@@ -41,7 +41,6 @@ class Nodes {
   sim::guest::Launch launch_of(sim::Host& host, Node& node) const;
   sim::guest::Hooks hooks_of(sim::Host& host, Node& node);
   void note_file(sim::Host& host, const Node& node, const sim::guest::FileChange& change);
-  void outlast_sweeps(sim::Host& host) const;
 
   sim::World& world_;
   scenarios::ClusterSpec spec_;

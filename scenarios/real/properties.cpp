@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "sim/guest/shared/paths.h"
 #include "sim/text/words.h"
@@ -34,6 +35,17 @@ std::string address_of(std::string host) {
 std::string folder_of_directory(const scenarios::ClusterSpec& cluster, std::string_view name) {
   const std::vector<std::string> names = cluster.log_directories();
   return fmt::format("logs-{}", std::ranges::find(names, name) - names.begin() + 1);
+}
+
+std::string with_directory_names(const scenarios::ClusterSpec& cluster, std::string line) {
+  // Backwards, since logs-1 begins logs-10.
+  for (const std::vector<std::string> names = cluster.log_directories();
+       const std::string& name : names | std::views::reverse) {
+    const std::string folder = "~/" + folder_of_directory(cluster, name);
+    for (size_t at = 0; (at = line.find(folder, at)) != std::string::npos; at += name.size())
+      line.replace(at, folder.size(), name);
+  }
+  return line;
 }
 
 std::string absolute(std::string_view folder) { return fmt::format("{}/{}", sim::guest::home_path, folder); }

@@ -25,6 +25,8 @@ struct NodeRole {
 [[nodiscard]] std::string address_of(std::string host);
 // For one of `log.dirs`, as the scenario names it.
 [[nodiscard]] std::string folder_of_directory(const scenarios::ClusterSpec& cluster, std::string_view name);
+// A line that a node has printed, with the scenario's names in place of those folders.
+[[nodiscard]] std::string with_directory_names(const scenarios::ClusterSpec& cluster, std::string line);
 [[nodiscard]] std::string absolute(std::string_view folder);
 
 // `controllers` are KRaft's voters, or the ZooKeeper.

@@ -4,6 +4,7 @@
 
 #include "clients/mirror/mirror.h"
 #include "clients/schemas/registry.h"
+#include "scenarios/real/skipping.h"
 #include "scenarios/workloads/consumer_app.h"
 #include "scenarios/workloads/producer_app.h"
 
@@ -40,6 +41,8 @@ Topology::Topology(const Scenario& scenario, world::Simulation& simulation, cons
   quality.latency = scenario.network.latency.value_or(quality.latency);
   quality.jitter = scenario.network.jitter.value_or(quality.jitter);
   network.set_quality(quality);
+
+  if (scenario.real_kafka()) real::set_skip_margins(scenario, simulation.world());
 
   for (const BugSwitch& bug : scenario.bugs) {
     if (bug.present) simulation.history().restore(*protocol::find_bug(bug.id));

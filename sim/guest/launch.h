@@ -23,6 +23,8 @@ struct Launch {
   Duration watchdog = 10s;  // in real time
   // `skip` waits out every timer of a program. With this it jumps regardless, and only the program's calendar moves.
   bool sleeps_through_skips = false;
+  // A wait may end late by a tenth of its length, and at most by this, so that idle threads wake together.
+  Duration timer_slack{0};
   bool is_quoted = true;  // its lines are events, and not only logged
 };
 

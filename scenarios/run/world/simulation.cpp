@@ -55,9 +55,11 @@ void Simulation::administer(Cluster& cluster, const Cluster::AdminJob& job) {
 
 void Simulation::create_topics(Cluster& cluster, const std::vector<clients::NewTopic>& topics) {
   if (topics.empty()) return;
-  administer(cluster, [&](clients::Admin& admin) { admin.create_topics(topics); });
+  if (!cluster.is_real()) administer(cluster, [&](clients::Admin& admin) { admin.create_topics(topics); });
   const sim::Instant give_up_at = world_.now() + start_limit;
   for (const clients::NewTopic& topic : topics) {
+    // A real broker would deal the logs of one request out to its directories in no certain order.
+    if (cluster.is_real()) administer(cluster, [&](clients::Admin& admin) { admin.create_topics({topic}); });
     const sim::Name name = cluster.scoped(topic.name);
     for (sim::Duration pause = 1ms; !history_.topic_is_led(name); pause *= 2) {
       if (world_.now() >= give_up_at) throw StartFailure{fmt::format("topic {} got no leader", topic.name)};

@@ -44,15 +44,15 @@ std::string FileTree::follow_link(std::string_view path, bool last_name_too) con
   return {};
 }
 
-int FileTree::disk_error(const Node& node, bool needs_room) const {
+int FileTree::disk_error(const Node& node, int64_t growth) const {
   if (node.mount && node.mount->disk().failed()) return -EIO;
-  if (!needs_room) return 0;
-  return (node.mount && node.mount->is_full()) || files_.storage().used >= Storage::capacity ? -ENOSPC : 0;
+  if (growth <= 0) return 0;
+  return (node.mount && !node.mount->has_room_for(growth)) || files_.storage().used >= Storage::capacity ? -ENOSPC : 0;
 }
 
 int FileTree::make(FileSystem::Entry& entry, mode_t mode, std::string_view target) {
   if (entry.node) return -EEXIST;
-  if (const int error = disk_error(*entry.folder, false)) return error;
+  if (const int error = disk_error(*entry.folder)) return error;
   entry.node = files_.make_node(mode, entry.folder->mount);
   entry.node->contents.write(0, as_bytes(target), files_.host().now());
   entry.node->contents.sync();
@@ -67,7 +67,7 @@ int FileTree::remove(std::string_view path, bool is_folder) {
   if (node->is_folder() != is_folder) return is_folder ? -ENOTDIR : -EISDIR;
   if (!node->entries.empty()) return -ENOTEMPTY;
   if (node == files_.home() || node->mount != folder->mount) return -EBUSY;
-  if (const int error = disk_error(*folder, false)) return error;
+  if (const int error = disk_error(*folder)) return error;
   files_.change({{folder, name, nullptr}});
   return 0;
 }
@@ -85,7 +85,7 @@ int FileTree::rename(std::string_view from, std::string_view to, unsigned flags)
   if (node->mount != folder->mount || node->mount != target.entry.folder->mount) return -EXDEV;
   if (replaced && replaced->is_folder() != node->is_folder()) return node->is_folder() ? -ENOTDIR : -EISDIR;
   if (replaced && !replaced->entries.empty()) return -ENOTEMPTY;
-  if (const int error = disk_error(*folder, false)) return error;
+  if (const int error = disk_error(*folder)) return error;
   files_.change({{folder, name, nullptr}, {target.entry.folder, target.entry.name, node}});
   return 0;
 }
@@ -98,7 +98,7 @@ int FileTree::link(std::string_view from, std::string_view to) {
   if (target.entry.node) return -EEXIST;
   if (node->is_folder()) return -EPERM;
   if (node->mount != target.entry.folder->mount) return -EXDEV;
-  if (const int error = disk_error(*node, false)) return error;
+  if (const int error = disk_error(*node)) return error;
   files_.change({{target.entry.folder, target.entry.name, node}});
   return 0;
 }

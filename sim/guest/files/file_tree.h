@@ -27,7 +27,7 @@ class FileTree {
   int rename(std::string_view from, std::string_view to, unsigned flags);
   int link(std::string_view from, std::string_view to);
   // What the faults of the disk make of a change to it.
-  int disk_error(const Node& node, bool needs_room) const;
+  int disk_error(const Node& node, int64_t growth = 0) const;
 
  private:
   FileSystem& files_;

@@ -9,12 +9,12 @@ Mount::Mount(Disk& disk, NodePointer root) : disk_(disk), root_(std::move(root))
   disk.mount(*this);
 }
 
-bool Mount::is_full() const {
-  if (disk_.filled()) return true;
-  if (disk_.capacity() == UINT64_MAX) return false;
+bool Mount::has_room_for(uint64_t bytes) const {
+  if (disk_.filled()) return false;
+  if (disk_.capacity() == UINT64_MAX) return true;
   uint64_t used = 0;
   for_each_node(*root_, [&](const Node& node) { used += node.contents.stored().size(); });
-  return used >= disk_.capacity();
+  return used + bytes <= disk_.capacity();
 }
 
 ByteSpan Mount::inspect(std::string_view path) const {

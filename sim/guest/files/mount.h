@@ -14,7 +14,7 @@ class Mount final : public Volume {
 
   Disk& disk() const { return disk_; }
   Node& root() const { return *root_; }
-  bool is_full() const;
+  bool has_room_for(uint64_t bytes) const;
 
   ByteSpan inspect(std::string_view path) const override;
   std::vector<std::string> inspect_paths(std::string_view prefix) const override;

@@ -134,7 +134,7 @@ int64_t OpenFiles::serve_node(const Channel& caller, const Request& request, Nod
 }
 
 int64_t OpenFiles::sync(Node& node) {
-  if (const int error = tree_.disk_error(node, false)) return error;
+  if (const int error = tree_.disk_error(node)) return error;
   files_.sync(node);
   return 0;
 }
@@ -211,7 +211,7 @@ int64_t OpenFiles::resize(Node& node, int64_t size, bool only_grows) {
   if (node.is_folder()) return -EISDIR;
   if (size < 0 || size > Storage::largest_file) return size < 0 ? -EINVAL : -EFBIG;
   if (size == node.contents.size() || (only_grows && size < node.contents.size())) return 0;
-  if (const int error = tree_.disk_error(node, only_grows)) return error;
+  if (const int error = tree_.disk_error(node, only_grows ? size - node.contents.size() : 0)) return error;
   node.contents.resize(size, files_.host().now());
   node.modified = machine_.now + machine_.calendar_offset;
   return 0;
@@ -231,7 +231,7 @@ int64_t OpenFiles::write(OpenFile& file, int flags, ByteSpan bytes, int64_t offs
   const int64_t begin = (flags & O_APPEND) != 0 ? node.contents.size() : offset < 0 ? file.offset : offset;
   if (begin > Storage::largest_file - std::ssize(bytes)) return -EFBIG;
   const int64_t end = begin + std::ssize(bytes);
-  if (const int error = tree_.disk_error(node, end > node.contents.size())) return error;
+  if (const int error = tree_.disk_error(node, end - node.contents.size())) return error;
   node.contents.write(begin, bytes, files_.host().now());
   node.modified = machine_.now + machine_.calendar_offset;
   if (offset < 0) file.offset = end;

@@ -13,6 +13,7 @@ namespace klamm::preload {
 namespace {
 
 constexpr uint64_t yield_one_in = 20;
+constexpr int64_t slack_one_in = 10;
 // In microseconds. A thread that polls without rest pays more: librdkafka spins through the last millisecond of a wait.
 constexpr int64_t call_cost = 1;
 constexpr int64_t restless_call_cost = 20;
@@ -82,7 +83,7 @@ Thread& pick_next(bool yields) {
     Thread* luckiest = nullptr;
     for (Thread& thread : threads()) {
       if (!can_run(thread)) {
-        if (thread.wait) earliest = std::min(earliest, thread.wait->deadline.due());
+        if (thread.wait) earliest = std::min(earliest, thread.wait->deadline.due() + thread.slack);
       } else if (yields && &thread == self) {
         continue;
       } else if (thread.is_helper) {
@@ -190,6 +191,7 @@ long wait_for(const Wait& wait) {
     if (!may_be_for_a_helper) self->calls_since_rest = self->fruitless_polls = 0;
     count_switch();
   }
+  self->slack = std::min(machine->timer_slack, wait.deadline.left() / slack_one_in);
   while (true) {
     self->wait = &wait;
     self->nudge();

@@ -34,6 +34,7 @@ struct Thread {
   bool is_helper = false;  // of a JVM, whose work the program cannot see
   int32_t id = 0;
   const Wait* wait = nullptr;
+  int64_t slack = 0;  // of that wait
   uint64_t changes_seen = 0;
   FutexWait futex;
   uint64_t pending_signals = 0;

@@ -212,6 +212,7 @@ struct Machine {
   int64_t uptime;  // at time 0
   int64_t sync_latency;
   int64_t disk_latency;  // that a fault adds
+  int64_t timer_slack;   // see Launch
 
   uint64_t schedule_key;
   alignas(Random) uint8_t entropy_state[sizeof(Random)];
