@@ -22,7 +22,7 @@
   X(sync_group, SyncGroup, 14, 0, 5, 4)                                      \
   X(describe_groups, DescribeGroups, 15, 0, 6, 5)                            \
   X(list_groups, ListGroups, 16, 0, 5, 3)                                    \
-  X(api_versions, ApiVersions, 18, 0, 4, 3)                                  \
+  X(api_versions, ApiVersions, 18, 0, 5, 3)                                  \
   X(create_topics, CreateTopics, 19, 0, 7, 5)                                \
   X(delete_topics, DeleteTopics, 20, 0, 6, 4)                                \
   X(delete_records, DeleteRecords, 21, 0, 2, 2)                              \
@@ -32,14 +32,14 @@
   X(add_offsets_to_txn, AddOffsetsToTxn, 25, 0, 4, 3)                        \
   X(end_txn, EndTxn, 26, 0, 5, 3)                                            \
   X(write_txn_markers, WriteTxnMarkers, 27, 0, 2, 1)                         \
-  X(txn_offset_commit, TxnOffsetCommit, 28, 0, 5, 3)                         \
+  X(txn_offset_commit, TxnOffsetCommit, 28, 0, 6, 3)                         \
   X(describe_acls, DescribeAcls, 29, 0, 3, 2)                                \
   X(describe_configs, DescribeConfigs, 32, 0, 4, 4)                          \
   X(alter_configs, AlterConfigs, 33, 0, 2, 2)                                \
   X(alter_replica_log_dirs, AlterReplicaLogDirs, 34, 0, 2, 2)                \
-  X(describe_log_dirs, DescribeLogDirs, 35, 0, 4, 2)                         \
+  X(describe_log_dirs, DescribeLogDirs, 35, 0, 5, 2)                         \
   X(create_partitions, CreatePartitions, 37, 0, 3, 2)                        \
-  X(delete_groups, DeleteGroups, 42, 0, 2, 2)                                \
+  X(delete_groups, DeleteGroups, 42, 0, 3, 2)                                \
   X(elect_leaders, ElectLeaders, 43, 0, 2, 2)                                \
   X(incremental_alter_configs, IncrementalAlterConfigs, 44, 0, 1, 1)         \
   X(alter_partition_reassignments, AlterPartitionReassignments, 45, 0, 1, 0) \
@@ -53,7 +53,7 @@
   X(describe_cluster, DescribeCluster, 60, 0, 2, 0)                          \
   X(describe_producers, DescribeProducers, 61, 0, 0, 0)                      \
   X(broker_registration, BrokerRegistration, 62, 0, 4, 0)                    \
-  X(broker_heartbeat, BrokerHeartbeat, 63, 0, 1, 0)                          \
+  X(broker_heartbeat, BrokerHeartbeat, 63, 0, 2, 0)                          \
   X(describe_transactions, DescribeTransactions, 65, 0, 0, 0)                \
   X(list_transactions, ListTransactions, 66, 0, 2, 0)                        \
   X(allocate_producer_ids, AllocateProducerIds, 67, 0, 0, 0)                 \

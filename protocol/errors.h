@@ -136,7 +136,8 @@
   X(invalid_voter_key, INVALID_VOTER_KEY, 125, lasting)                                        \
   X(duplicate_voter, DUPLICATE_VOTER, 126, lasting)                                            \
   X(voter_not_found, VOTER_NOT_FOUND, 127, lasting)                                            \
-  X(invalid_regular_expression, INVALID_REGULAR_EXPRESSION, 128, lasting)
+  X(invalid_regular_expression, INVALID_REGULAR_EXPRESSION, 128, lasting)                      \
+  X(rebootstrap_required, REBOOTSTRAP_REQUIRED, 129, lasting)
 
 namespace klamm::protocol {
 

@@ -16,6 +16,7 @@ using protocol::Incoming;
 using protocol::ProduceRequest;
 
 constexpr int16_t transaction_version_with_epoch_bump = 2;
+constexpr int16_t api_versions_names_broker_since = 5;
 
 template <class Request>
 concept Handled = requires(Broker& broker, const RequestContext& context, const Request& request) {
@@ -45,6 +46,14 @@ Answer serve<ProduceRequest>(Broker& broker, const Incoming& incoming) {
   return Answer::none();
 }
 
+// KIP-1242: a client whose metadata is of another cluster or node must start again from its bootstrap servers.
+ErrorCode check_addressee(const Broker& broker, const ApiVersionsRequest& request) {
+  if (request.cluster_id.has_value() != (request.node_id != protocol::no_node)) return ErrorCode::invalid_request;
+  const bool is_meant =
+      !request.cluster_id || (*request.cluster_id == broker.config.cluster_id && request.node_id == broker.id());
+  return is_meant ? ErrorCode::none : ErrorCode::rebootstrap_required;
+}
+
 // Clients are offered what the broker's release had. Other brokers do not ask, and speak the codec's newest.
 template <>
 Answer serve<ApiVersionsRequest>(Broker& broker, const Incoming& incoming) {
@@ -61,11 +70,17 @@ Answer serve<ApiVersionsRequest>(Broker& broker, const Incoming& incoming) {
   KLAMM_APIS(KLAMM_OFFER)
 #undef KLAMM_OFFER
 
-  if (!protocol::api_info(ApiKey::api_versions).supports(incoming.header.version)) {
+  const int16_t version = incoming.header.version;
+  const bool names_broker = version >= api_versions_names_broker_since;
+  if (version < 0 || (names_broker && version > broker.config.rules.max_version(ApiKey::api_versions))) {
     // KIP-511: in version 0, which every client can read.
     response.error_code = ErrorCode::unsupported_version;
     const protocol::RequestHeader oldest{ApiKey::api_versions, 0, incoming.header.correlation_id};
     return protocol::finish_frame(protocol::begin_response(oldest), response, oldest.version);
+  }
+  if (names_broker) {
+    const ErrorCode error = check_addressee(broker, incoming.as<ApiVersionsRequest>());
+    if (error != ErrorCode::none) return incoming.reply(ApiVersionsResponse{.error_code = error});
   }
   if (broker.has(protocol::Rule::epoch_bump_per_transaction)) {
     constexpr int16_t level = transaction_version_with_epoch_bump;

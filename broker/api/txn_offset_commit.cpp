@@ -13,6 +13,8 @@ using namespace protocol;
 namespace {
 
 constexpr int16_t txn_offset_commit_retries_load_since = 2;
+// KIP-1319, which also lets GROUP_ID_NOT_FOUND and STALE_MEMBER_EPOCH through.
+constexpr int16_t txn_offset_commit_topic_ids_since = 6;
 
 // KIP-890: this is a transactional write like any other. It blocks, so the group is looked up afterwards.
 ErrorCode verify_offset_commit(Broker& broker, int16_t version, const TxnOffsetCommitRequest& request,
@@ -46,20 +48,30 @@ ErrorCode commit_in_transaction(Broker& broker, int16_t version, const TxnOffset
   if (const ErrorCode error = verify_offset_commit(broker, version, request, transaction); error != ErrorCode::none)
     return error;
 
-  const auto [group, error] = broker.groups->find_or_create(request.group_id);
-  if (!group) return error;
+  const bool has_exact_errors = version >= txn_offset_commit_topic_ids_since;
+  const auto [group, error] = has_exact_errors && request.generation_id >= 0
+                                  ? broker.groups->find(request.group_id)
+                                  : broker.groups->find_or_create(request.group_id);
+  if (error != ErrorCode::none) return error;
+  if (!group) return ErrorCode::group_id_not_found;
   const Deferred<ErrorCode> answer{broker.host};
   group->commit({request.member_id, request.group_instance_id, request.generation_id}, transaction, std::move(commits),
                 answer);
-  return answer.wait();
+  const ErrorCode outcome = answer.wait();
+  return outcome == ErrorCode::stale_member_epoch && !has_exact_errors ? ErrorCode::illegal_generation : outcome;
 }
 
 }  // namespace
 
 TxnOffsetCommitResponse handle(Broker& broker, const RequestContext& context, const TxnOffsetCommitRequest& request) {
+  const MetadataImage& image = broker.cluster->image();
   CommitScreen<TxnOffsetCommitResponse> screen{broker};
   for (const TxnOffsetCommitRequest::Topic& topic : request.topics) {
-    screen.add(topic, broker.cluster->image().topic(topic.name), ErrorCode::unknown_topic_or_partition);
+    if (context.header.version >= txn_offset_commit_topic_ids_since) {
+      screen.add(topic, image.topic(topic.topic_id), ErrorCode::unknown_topic_id).topic_id = topic.topic_id;
+    } else {
+      screen.add(topic, image.topic(topic.name), ErrorCode::unknown_topic_or_partition);
+    }
   }
   if (screen.names_no_known_partition()) return screen.finish(ErrorCode::none);
 

@@ -54,6 +54,7 @@ ElectionPolicy ClusterState::policy_for(const TopicImage& topic) const {
       static_cast<size_t>(min_isr ? std::stoll(*min_isr) : config_.settings.integer("min.insync.replicas"));
   policy.keeps_eligible_replicas = has(Rule::eligible_leader_replicas);
   policy.shrink_bumps_leader_epoch = has(Rule::zookeeper) || !has(Rule::isr_shrink_keeps_leader_epoch);
+  policy.waits_for_added_replicas_only = has(Rule::reassignment_waits_for_added_replicas);
   return policy;
 }
 

@@ -16,10 +16,11 @@ bool contains_all(const Replicas& replicas, const Replicas& wanted) {
   return std::all_of(wanted.begin(), wanted.end(), [&](NodeId id) { return contains(replicas, id); });
 }
 
-void finish_reassignment(PartitionState& state) {
+void finish_reassignment(PartitionState& state, const ElectionPolicy& policy) {
   if (!state.is_reassigning()) return;
   Replicas staying = without(state.replicas, state.removing);
-  if (staying.empty() || !contains_all(state.isr, staying)) return;
+  const bool added_suffice = policy.waits_for_added_replicas_only && state.adding.size() >= state.removing.size();
+  if (staying.empty() || !contains_all(state.isr, added_suffice ? state.adding : staying)) return;
   state.isr = without(state.isr, state.removing);
   set_replicas(state, std::move(staying));
   state.adding.clear();
@@ -92,7 +93,7 @@ std::optional<PartitionChange> change_partition(const PartitionState& current, P
                                                 const ElectionPolicy& policy) {
   PartitionChange change{std::move(wanted), LeaderSource::none};
   PartitionState& next = change.state;
-  finish_reassignment(next);
+  finish_reassignment(next, policy);
   next.eligible = eligible_replicas(current, next, policy);
 
   const Elected elected = choose_leader(next, policy);

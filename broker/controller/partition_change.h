@@ -19,6 +19,7 @@ struct ElectionPolicy {
   size_t min_isr = 1;
   bool keeps_eligible_replicas = false;  // KIP-966
   bool shrink_bumps_leader_epoch = false;
+  bool waits_for_added_replicas_only = false;
   // Back from an unclean shutdown, so it may lack what it once had.
   NodeId untrusted = no_leader;
   std::function<bool(NodeId)> can_lead;

@@ -16,6 +16,7 @@ GroupConfig::GroupConfig(const NodeConfig& node)
       topic_partitions(static_cast<int32_t>(node.settings.integer("offsets.topic.num.partitions"))),
       consumer{node.settings.duration("group.consumer.session.timeout.ms"),
                static_cast<int32_t>(node.settings.integer("group.consumer.heartbeat.interval.ms")),
+               node.settings.integer("group.consumer.assignment.interval.ms"),
                static_cast<size_t>(node.settings.integer("group.consumer.max.size")),
                node.settings.list("group.consumer.assignors")} {}
 

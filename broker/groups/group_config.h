@@ -25,6 +25,7 @@ struct GroupConfig {
   struct ConsumerProtocol {
     sim::Duration session_timeout;
     int32_t heartbeat_interval_ms;
+    int64_t assignment_interval_ms;
     size_t max_size;
     std::vector<std::string> assignors;
   } consumer;

@@ -3,9 +3,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "broker/groups/group_offsets.h"
 #include "broker/groups/group_records.h"
 #include "protocol/errors.h"
 #include "protocol/events/groups.h"
@@ -45,8 +47,9 @@ class GroupProtocol {
   // The coordinator has moved, so the requests that wait must be answered.
   virtual void unload() {}
 
-  // Whether the member owns the partitions is not checked.
-  virtual protocol::ErrorCode check_commit(const MemberClaim& claim, bool is_transactional) = 0;
+  // A member of the current generation may commit any partition, whoever owns it.
+  virtual protocol::ErrorCode check_commit(const MemberClaim& claim, bool is_transactional,
+                                           std::span<const PartitionCommit> commits) = 0;
   // From when an offset's retention counts. Nothing while the group keeps it.
   virtual std::optional<protocol::Timestamp> ages_from(const std::string& topic,
                                                        protocol::Timestamp committed_at) const = 0;

@@ -62,8 +62,7 @@ bool clean_if_dirty(Log& log, LogContext& context) {
   const double dirty_ratio = static_cast<double>(dirty_bytes) / static_cast<double>(clean_bytes + dirty_bytes);
   if (!overdue && dirty_ratio <= log.config().min_cleanable_dirty_ratio) return true;
 
-  const std::optional<Compaction> compaction =
-      compact(log, end, context.host.calendar_ms(), context.rules.has(protocol::Rule::tombstone_delete_horizon));
+  const std::optional<Compaction> compaction = compact(log, end, context.host.calendar_ms(), context.rules);
   if (compaction) log.install_cleaned(compaction->segments, compaction->removed_records);
   return compaction.has_value();
 }

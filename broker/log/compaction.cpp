@@ -12,6 +12,7 @@ namespace {
 using protocol::Batches;
 using protocol::BatchView;
 using protocol::RecordView;
+using protocol::Rule;
 
 // Follows the transactions of a log that is read from front to back.
 class TransactionTracker {
@@ -44,12 +45,13 @@ class TransactionTracker {
 
 class Compactor {
  public:
-  Compactor(const Log& log, size_t segment_count, Timestamp now, bool uses_delete_horizon)
+  Compactor(const Log& log, size_t segment_count, Timestamp now, const protocol::Rules& rules)
       : log_(log),
         segments_(log.segments().first(segment_count)),
         end_offset_(log.end_of_segment(segment_count - 1)),
+        marked_end_(rules.has(Rule::cleaner_keeps_batch_at_high_watermark) ? log.high_watermark() : end_offset_),
         now_(now),
-        uses_delete_horizon_(uses_delete_horizon),
+        uses_delete_horizon_(rules.has(Rule::tombstone_delete_horizon)),
         transactions_(log.aborted_between(segments_.front().base_offset(), end_offset_)) {}
 
   std::optional<Compaction> run() {
@@ -151,9 +153,9 @@ class Compactor {
     return latest == latest_offsets_.end() || record.offset >= latest->second;
   }
 
-  // An empty batch still tells a reader where the cleaned range ends, and a follower a producer's last sequence.
+  // An empty batch still tells a reader where the records end, and a follower a producer's last sequence.
   bool must_keep_header(BatchView batch) const {
-    if (batch.next_offset() == end_offset_) return true;
+    if (batch.next_offset() == marked_end_) return true;
     const ProducerEntry* producer = log_.producers().find(batch.producer_id());
     if (!producer) return false;
     return producer->has_batches() ? batch.last_offset() == producer->last_batch().last_offset
@@ -174,6 +176,7 @@ class Compactor {
   const Log& log_;
   std::span<const Segment> segments_;
   Offset end_offset_;
+  Offset marked_end_;  // the batch that ends here stays, even if empty
   Timestamp now_;
   bool uses_delete_horizon_;
   TransactionTracker transactions_;
@@ -186,8 +189,8 @@ class Compactor {
 
 }  // namespace
 
-std::optional<Compaction> compact(const Log& log, size_t segment_count, Timestamp now, bool uses_delete_horizon) {
-  return Compactor(log, segment_count, now, uses_delete_horizon).run();
+std::optional<Compaction> compact(const Log& log, size_t segment_count, Timestamp now, const protocol::Rules& rules) {
+  return Compactor(log, segment_count, now, rules).run();
 }
 
 }  // namespace klamm::broker

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "broker/log/log.h"
+#include "protocol/settings/rules.h"
 
 namespace klamm::broker {
 
@@ -15,7 +16,7 @@ struct Compaction {
 
 // Rewrites the first `segment_count` segments, in memory, without the records that a later one of the dirty part
 // replaces, those of aborted transactions, and tombstones and markers that have had their time.
-// `uses_delete_horizon`: Rule::tombstone_delete_horizon. Nothing if a batch is damaged.
-std::optional<Compaction> compact(const Log& log, size_t segment_count, Timestamp now, bool uses_delete_horizon);
+// Nothing if a batch is damaged.
+std::optional<Compaction> compact(const Log& log, size_t segment_count, Timestamp now, const protocol::Rules& rules);
 
 }  // namespace klamm::broker

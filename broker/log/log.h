@@ -53,7 +53,11 @@ class Log {
   Offset high_watermark() const { return high_watermark_; }
   Offset last_stable_offset() const { return std::min(high_watermark_, first_unstable_offset()); }
   // Of a transaction that is open, or whose marker is not replicated; INT64_MAX if there is none.
-  Offset first_unstable_offset() const { return std::max(producers_.first_unstable_offset(), log_start_offset_); }
+  // If the transaction began below the log start, this may lie a little below it too.
+  Offset first_unstable_offset() const {
+    const Offset first = producers_.first_unstable_offset();
+    return first >= log_start_offset_ ? first : unstable_offset_at_log_start();
+  }
   Offset end_offset(Isolation isolation) const {
     if (isolation == Isolation::log_end) return log_end_offset_;
     return isolation == Isolation::high_watermark ? high_watermark_ : last_stable_offset();
@@ -161,6 +165,7 @@ class Log {
     bool is_damaged = false;
   };
   Range locate(Offset offset, Offset limit) const;
+  Offset unstable_offset_at_log_start() const;
 
   // log_recovery.cpp
   // Returns how many bytes recovery discarded.

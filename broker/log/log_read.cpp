@@ -1,5 +1,6 @@
 // Reading by offset and by time.
 #include "broker/log/log.h"
+#include "broker/log/log_context.h"
 
 namespace klamm::broker {
 
@@ -18,6 +19,18 @@ Log::Range Log::locate(Offset offset, Offset limit) const {
     return {index, *begin, std::max(*begin, *end)};
   }
   return {};
+}
+
+// Kafka looks the log start up in the segments, and takes the offset of the batch that it finds.
+Offset Log::unstable_offset_at_log_start() const {
+  if (!is_online() || !context_.rules.has(protocol::Rule::stable_offset_at_batch_start)) return log_start_offset_;
+  try {
+    const Range range = locate(log_start_offset_, log_end_offset_);
+    if (range.begin == range.end) return log_start_offset_;
+    return BatchView(segments_[range.segment].bytes().subspan(range.begin).data()).base_offset();
+  } catch (const sim::DiskError&) {
+    return log_start_offset_;  // The next read takes the directory offline.
+  }
 }
 
 ReadResult Log::read(Offset offset, int64_t max_bytes, Isolation isolation, bool at_least_one_batch) {

@@ -18,6 +18,7 @@ using Kind = CoordinatorRequest::Kind;
 // A newer EndTxn or TxnOffsetCommit tells the broker that the producer uses transaction version 2.
 constexpr int16_t last_version_before_epoch_per_transaction = 4;
 constexpr int16_t last_add_partitions_version_for_clients = 3;
+constexpr int16_t last_commit_version_with_topic_names = 5;
 constexpr int16_t first_init_version_that_bumps = 3;
 // The last transaction's markers are usually written within this time.
 constexpr sim::Duration first_partition_backoff = 20ms;
@@ -154,6 +155,10 @@ void CoordinatorClient::give_up(const CoordinatorRequest& request, ErrorCode err
   }
   if (request.kind == Kind::init_producer_id) return transactions_.fail_for_good(request, as_given);
   const bool for_group = request.kind == Kind::commit_offsets;
+  const bool is_out_of_group = error == ErrorCode::group_id_not_found || error == ErrorCode::stale_member_epoch;
+  if (for_group && is_out_of_group && config_.rules.has(protocol::Rule::offsets_sent_by_topic_id)) {
+    return transactions_.fail_abortably(request, as_given);
+  }
   switch (error) {
     case ErrorCode::invalid_producer_id_mapping:
       if (config_.rules.has(protocol::Rule::invalid_producer_id_mapping_is_fatal) && !config_.is_librdkafka()) break;
@@ -288,8 +293,15 @@ ErrorCode CoordinatorClient::commit_offsets(const Node& node, const CoordinatorR
     topic_named(message.topics, offset.partition.topic)
         .partitions.push_back({offset.partition.partition, offset.offset, offset.leader_epoch, offset.metadata});
   }
-  const auto response =
-      call(node, message, transactions_.uses_version_2() ? INT16_MAX : last_version_before_epoch_per_transaction);
+  int16_t max_version = transactions_.uses_version_2() ? INT16_MAX : last_version_before_epoch_per_transaction;
+  for (auto& topic : message.topics) {
+    if (const auto id = request.topic_ids.find(topic.name); id != request.topic_ids.end()) {
+      topic.topic_id = id->second;
+    } else {
+      max_version = std::min(max_version, last_commit_version_with_topic_names);
+    }
+  }
+  const auto response = call(node, message, max_version);
   if (!response) return call_failure_;
   ErrorCode error = ErrorCode::none;
   for (const auto& topic : response->topics) {

@@ -91,6 +91,24 @@ int32_t Intake::partition_count(std::string_view name) {
   return static_cast<int32_t>(topic.partitions.size());
 }
 
+TopicIds Intake::topic_ids(const std::vector<PartitionOffset>& offsets) {
+  TopicIds ids;
+  if (config_.is_librdkafka() || !config_.rules.has(protocol::Rule::offsets_sent_by_topic_id)) return ids;
+  for (const PartitionOffset& offset : offsets) core_.metadata.use(core_.metadata.topic(offset.partition.topic));
+  const sim::Instant deadline = host_.now() + config_.max_block;
+  for (const PartitionOffset& offset : offsets) {
+    const TopicMetadata& topic = core_.metadata.topic(offset.partition.topic);
+    while (topic.wanted && !topic.answered) {
+      if (core_.accumulator.closed()) throw closed_error();
+      if (!wait_until(host_, core_.metadata.updated(), deadline)) {
+        throw ClientError{Failure::timeout, "no metadata for topic " + topic.name + " within max.block.ms"};
+      }
+    }
+    if (!topic.partitions.empty() && topic.id != protocol::Uuid{}) ids.emplace(topic.name, topic.id);
+  }
+  return ids;
+}
+
 bool Intake::is_uniform(const ProducerRecord& record) const {
   return !partitioner_ && !record.partition && (!record.key || config_.ignores_keys);
 }

@@ -15,6 +15,9 @@ class Intake {
   SendFuture send(ProducerRecord record, SendCallback callback);
   // Throws ClientError.
   int32_t partition_count(std::string_view topic);
+  // Blocks for one answer about topics that are new to the producer, and leaves out those that do not exist. Empty
+  // without Rule::offsets_sent_by_topic_id. Throws ClientError.
+  TopicIds topic_ids(const std::vector<PartitionOffset>& offsets);
   // Blocks until no record waits for its topic's metadata, or until the deadline.
   void await_placement(sim::Instant deadline);
 

@@ -127,7 +127,8 @@ void Producer::begin_transaction() {
 
 void Producer::send_offsets_to_transaction(std::vector<PartitionOffset> offsets, const GroupIdentity& group) {
   parts_->require_open();
-  parts_->await(parts_->core.transactions.send_offsets(std::move(offsets), group));
+  TopicIds topic_ids = parts_->intake.topic_ids(offsets);
+  parts_->await(parts_->core.transactions.send_offsets(std::move(offsets), std::move(topic_ids), group));
 }
 
 void Producer::commit_transaction() { parts_->end_transaction(true); }

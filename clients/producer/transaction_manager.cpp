@@ -50,12 +50,13 @@ void TransactionManager::begin_transaction() {
   state_ = State::open;
 }
 
-TransactionResultPtr TransactionManager::send_offsets(std::vector<PartitionOffset> offsets,
+TransactionResultPtr TransactionManager::send_offsets(std::vector<PartitionOffset> offsets, TopicIds topic_ids,
                                                       const GroupIdentity& group) {
   unfinished_call(std::nullopt);
   require(State::open, "send_offsets_to_transaction");
   CoordinatorRequest request{uses_version_2_ ? Kind::commit_offsets : Kind::add_offsets};
   request.offsets = std::move(offsets);
+  request.topic_ids = std::move(topic_ids);
   request.group =
       config_.rules.has(Rule::generation_fences_transactional_commit) ? group : GroupIdentity{group.group_id};
   TransactionResultPtr result = request.result;

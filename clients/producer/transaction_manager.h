@@ -3,6 +3,8 @@
 #pragma once
 
 #include <deque>
+#include <map>
+#include <string>
 #include <utility>
 
 #include "clients/common/group_offsets.h"
@@ -20,6 +22,8 @@ struct TransactionResult {
 
 using TransactionResultPtr = std::shared_ptr<TransactionResult>;
 
+using TopicIds = std::map<std::string, protocol::Uuid>;
+
 struct CoordinatorRequest {
   // In the order that they are sent.
   enum class Kind : uint8_t { init_producer_id, add_partitions, add_offsets, commit_offsets, end_transaction };
@@ -28,6 +32,7 @@ struct CoordinatorRequest {
   TransactionResultPtr result = std::make_shared<TransactionResult>();
   bool commit = false;
   std::vector<PartitionOffset> offsets;
+  TopicIds topic_ids;  // of the offsets' topics, as far as they are known
   GroupIdentity group;
   // Before it is sent again.
   sim::Duration backoff{};
@@ -50,7 +55,8 @@ class TransactionManager {
   // result to wait for.
   TransactionResultPtr begin_init();
   void begin_transaction();
-  TransactionResultPtr send_offsets(std::vector<PartitionOffset> offsets, const GroupIdentity& group);
+  TransactionResultPtr send_offsets(std::vector<PartitionOffset> offsets, TopicIds topic_ids,
+                                    const GroupIdentity& group);
   TransactionResultPtr begin_commit();
   TransactionResultPtr begin_abort();
   void await(TransactionResult& result);

@@ -1,6 +1,7 @@
 // ApiVersions: asks which versions of each request a peer speaks.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,10 +17,15 @@ struct ApiVersionsRequest {
 
   std::string client_software_name;
   std::string client_software_version;
+  // KIP-1242: whom the client means to reach. Both or neither.
+  std::optional<std::string> cluster_id;
+  NodeId node_id = no_node;
 
   static void fields(auto& wire, auto& m) {
     wire(m.client_software_name, since(3));
     wire(m.client_software_version, since(3));
+    wire(m.cluster_id, since(5));
+    wire(m.node_id, since(5));
   }
 };
 

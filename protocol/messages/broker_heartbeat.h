@@ -1,6 +1,7 @@
 // BrokerHeartbeat: renews a broker's lease, and carries fencing and controlled shutdown.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "protocol/message.h"
@@ -19,6 +20,7 @@ struct BrokerHeartbeatRequest {
   bool want_fence = false;
   bool want_shut_down = false;
   std::vector<Uuid> offline_log_dirs;
+  std::optional<std::vector<Uuid>> cordoned_log_dirs;
 
   static void fields(auto& wire, auto& m) {
     wire(m.broker_id);
@@ -27,7 +29,10 @@ struct BrokerHeartbeatRequest {
     wire(m.want_fence);
     wire(m.want_shut_down);
   }
-  static void tagged_fields(auto& wire, auto& m) { wire(0, m.offline_log_dirs, since(1)); }
+  static void tagged_fields(auto& wire, auto& m) {
+    wire(0, m.offline_log_dirs, since(1));
+    wire(1, m.cordoned_log_dirs, since(2));
+  }
 };
 
 struct BrokerHeartbeatResponse {

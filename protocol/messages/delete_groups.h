@@ -1,6 +1,7 @@
 // DeleteGroups: removes empty groups with their offsets.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,10 +26,12 @@ struct DeleteGroupsResponse {
   struct Group {
     std::string group_id;
     ErrorCode error_code = ErrorCode::none;
+    std::optional<std::string> error_message;
 
     static void fields(auto& wire, auto& m) {
       wire(m.group_id);
       wire(m.error_code);
+      wire(m.error_message, since(3));
     }
   };
 

@@ -63,6 +63,7 @@ struct DescribeLogDirsResponse {
     std::vector<Topic> topics;
     int64_t total_bytes = -1;
     int64_t usable_bytes = -1;
+    bool is_cordoned = false;
 
     static void fields(auto& wire, auto& m) {
       wire(m.error_code);
@@ -70,6 +71,7 @@ struct DescribeLogDirsResponse {
       wire(m.topics);
       wire(m.total_bytes, since(4));
       wire(m.usable_bytes, since(4));
+      wire(m.is_cordoned, since(5));
     }
   };
 

@@ -32,9 +32,11 @@ struct TxnOffsetCommitRequest {
   struct Topic {
     std::string name;
     std::vector<Partition> partitions;
+    Uuid topic_id;
 
     static void fields(auto& wire, auto& m) {
-      wire(m.name);
+      wire(m.name, until(5));
+      wire(m.topic_id, since(6));
       wire(m.partitions);
     }
   };
@@ -76,9 +78,11 @@ struct TxnOffsetCommitResponse {
   struct Topic {
     std::string name;
     std::vector<Partition> partitions;
+    Uuid topic_id;
 
     static void fields(auto& wire, auto& m) {
-      wire(m.name);
+      wire(m.name, until(5));
+      wire(m.topic_id, since(6));
       wire(m.partitions);
     }
   };

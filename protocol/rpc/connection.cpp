@@ -6,6 +6,23 @@
 #include "protocol/settings/rules.h"
 
 namespace klamm::protocol {
+namespace {
+
+// KIP-511: the refusal names the broker's newest version. Version 0 would not tell of its features.
+int16_t version_to_retry(const Reply& refusal) {
+  try {
+    Reader reader{refusal.body};
+    for (const ApiVersionsResponse::Api& offer : decode<ApiVersionsResponse>(reader, 0).api_keys) {
+      const bool is_older = 0 <= offer.max_version && offer.max_version < refusal.version;
+      if (static_cast<ApiKey>(offer.api_key) == ApiKey::api_versions && is_older) return offer.max_version;
+    }
+  } catch (const MalformedMessage&) {
+    return 0;  // Other errors come in the version that was asked for.
+  }
+  return 0;
+}
+
+}  // namespace
 
 Connection::Connection(sim::Host& host, const sim::Address& address, const ConnectionOptions& options,
                        sim::Signal& wake)
@@ -40,7 +57,7 @@ void Connection::negotiate() {
   // A broker that does not know the version answers in version 0, so only the error code is sure to be readable.
   if (static_cast<ErrorCode>(Reader{reply->body}.int16()) != ErrorCode::none) {
     if (reply->version > 0) {
-      ask_versions(0);
+      ask_versions(version_to_retry(*reply));
     } else {
       socket_.close();
       state_ = State::closed;

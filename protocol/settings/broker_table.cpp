@@ -23,6 +23,7 @@ constexpr Definition broker[] = {
     flag("delete.topic.enable", "false").then(1, 0, "true"),
     int32("eligible.leader.replicas.version", "0").range(0, 1).added(4, 0).then(4, 1, "1"),
     int32("fetch.max.bytes", "57671680").at_least(1024).added(2, 5),
+    int32("group.consumer.assignment.interval.ms", "1000").added(4, 3),
     list("group.consumer.assignors", "uniform,range", "uniform|range").added(4, 0),
     int32("group.consumer.heartbeat.interval.ms", "5000").at_least(1).added(4, 0),
     int32("group.consumer.max.size", int_max).at_least(1).added(4, 0),

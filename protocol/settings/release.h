@@ -1,4 +1,4 @@
-// Kafka's releases, 0.10.2 to 4.2. A release chooses defaults (settings.h) and rules (rules.h); other code never
+// Kafka's releases, 0.10.2 to 4.4. A release chooses defaults (settings.h) and rules (rules.h); other code never
 // compares release numbers.
 #pragma once
 

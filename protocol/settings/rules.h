@@ -73,6 +73,9 @@ enum class Rule : uint8_t {
   isr_shrink_keeps_leader_epoch,
   // 0.11, KIP-115. The offsets topic waits for its full replication factor. OFF: it takes the brokers that are up.
   offsets_topic_needs_all_replicas,
+  // 4.3. A reassignment that does not lower the replica count ends once the added replicas are in sync. OFF: once all
+  // that stay are.
+  reassignment_waits_for_added_replicas,
 
   // Log
 
@@ -92,10 +95,15 @@ enum class Rule : uint8_t {
   unknown_producer_any_sequence,
   // 2.4, KAFKA-7190. A producer is remembered after its last record has been deleted. OFF: it is forgotten with it.
   producer_state_outlives_records,
-  // Before 2.5 and after 4.2, bug KAFKA-15591. A partition that never held a record accepts only sequence 0.
+  // Before 2.5, bug KAFKA-15591, still open in 4.4. A partition that never held a record accepts only sequence 0.
   empty_partition_needs_sequence_zero,
   // 3.4, KIP-854. Idle producers expire by producer.id.expiration.ms. OFF: by transactional.id.expiration.ms.
   separate_producer_id_expiry,
+  // 4.0. With the log start inside an open transaction, the last stable offset is the first of the batch there, even if
+  // that lies below the log start. OFF: it is the log start.
+  stable_offset_at_batch_start,
+  // 4.4. The cleaner keeps an emptied batch that ends at the high watermark. OFF: one that ends the cleaned range.
+  cleaner_keeps_batch_at_high_watermark,
 
   // Groups
 
@@ -119,6 +127,20 @@ enum class Rule : uint8_t {
   sync_times_out,
   // 4.0. The initial delay is extended in every generation, and a write that times out is COORDINATOR_NOT_AVAILABLE.
   rewritten_group_coordinator,
+  // 4.3, KIP-1251. Under the consumer protocol, a commit with an older member epoch is accepted for partitions that the
+  // member has held since then.
+  commit_checks_assignment_epoch,
+  // 4.3, KIP-1263. Under the consumer protocol, targets are computed at most once in
+  // group.consumer.assignment.interval.ms, and a group starts in epoch 1.
+  assignments_are_batched,
+  // 4.3. ConsumerGroupDescribe counts the partitions that a member has yet to give up as its own.
+  describe_shows_revoking_partitions,
+  // 4.4. The first to join a group that has emptied does not wait for the assignment interval.
+  emptied_group_is_assigned_at_once,
+  // 4.4. Under the consumer protocol, a heartbeat that changes the chosen assignor raises the epoch of the group.
+  assignor_change_rebalances,
+  // 4.4. group.consumer.max.size does not keep out a static member that comes back.
+  static_member_returns_to_full_group,
 
   // Transactions
 
@@ -166,6 +188,9 @@ enum class Rule : uint8_t {
   invalid_producer_id_mapping_is_fatal,
   // 4.0, KAFKA-9965. A partitioner is asked once for a record. OFF, from 2.4: again if the record starts a batch.
   partitioner_asked_once,
+  // 4.4, KIP-1319. Sending offsets to a transaction waits for the metadata of their topics, and names those by id.
+  // GROUP_ID_NOT_FOUND and STALE_MEMBER_EPOCH leave the transaction abortable.
+  offsets_sent_by_topic_id,
 
   // Consumer
 

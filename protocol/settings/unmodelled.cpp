@@ -16,21 +16,24 @@ constexpr std::string_view of_broker =
     "compression.lz4.level compression.zstd.level confluent. connection.failed.authentication.delay.ms "
     "connections.max.reauth.ms control.plane.listener.name controller.listener.names controller.performance. "
     "controller.quorum.append.linger.ms controller.quorum.auto.join.enable controller.quorum.bootstrap.servers "
-    "controller.quorum.retry.backoff.ms controller.quorum.voters controller.quota. create.topic.policy.class.name "
-    "delegation.token. delete.records.purgatory.purge.interval.requests early.start.listeners "
-    "eligible.leader.replicas.enable fetch.purgatory.purge.interval.requests follower.replication.throttled.rate "
-    "group.consumer. group.coordinator. group.share. group.streams. host.name initial.broker.registration.timeout.ms "
-    "inter.broker.listener.name inter.broker.protocol.version kafka.metrics. leader.replication.throttled.rate "
-    "listener.name. listener.security.protocol.map listeners log.cleaner.dedupe.buffer.size log.cleaner.io. "
-    "log.cleaner.threads log.dir.failure.timeout.ms log.local.retention.bytes log.local.retention.ms "
-    "log.message.downconversion.enable log.message.format.version log.preallocate max.connection.creation.rate "
-    "max.connections max.connections.per.ip max.connections.per.ip.overrides max.request.partition.size.limit "
-    "metadata.log. metadata.max.idle.interval.ms metadata.max.retention.bytes metadata.max.retention.ms metrics.jmx. "
-    "node.id num.io.threads num.network.threads num.recovery.threads.per.data.dir num.replica.alter.log.dirs.threads "
-    "offsets.commit.required.acks offsets.load.buffer.size offsets.topic.compression.codec password.encoder. port "
-    "principal.builder.class process.roles producer.purgatory.purge.interval.requests queued.max.request.bytes "
-    "queued.max.requests quota. remote. replica.alter.log.dirs.io.max.bytes.per.second replica.selector.class "
-    "replication.quota. reserved.broker.max.id security.inter.broker.protocol server.max.startup.time.ms share. "
+    "controller.quorum.fetch.max.bytes controller.quorum.fetch.snapshot.max.bytes controller.quorum.retry.backoff.ms "
+    "controller.quorum.voters controller.quota. cordoned.log.dirs create.topic.policy.class.name delegation.token. "
+    "delete.records.purgatory.purge.interval.requests early.start.listeners eligible.leader.replicas.enable "
+    "errors.deadletterqueue. fetch.purgatory.purge.interval.requests follower.fetch.last.tiered.offset.enable "
+    "follower.replication.throttled.rate group.consumer. group.coordinator. group.share. group.streams. host.name "
+    "initial.broker.registration.timeout.ms inter.broker.listener.name inter.broker.protocol.version kafka.metrics. "
+    "leader.replication.throttled.rate listener.name. listener.security.protocol.map listeners "
+    "log.cleaner.dedupe.buffer.size log.cleaner.io. log.cleaner.threads log.dir.failure.timeout.ms "
+    "log.local.retention.bytes log.local.retention.ms log.message.downconversion.enable log.message.format.version "
+    "log.preallocate log.remote.copy.lag.bytes log.remote.copy.lag.ms max.connection.creation.rate max.connections "
+    "max.connections.per.ip max.connections.per.ip.overrides max.decompressed.message.bytes "
+    "max.request.partition.size.limit metadata.log. metadata.max.idle.interval.ms metadata.max.retention.bytes "
+    "metadata.max.retention.ms metrics.jmx. node.id num.io.threads num.network.threads "
+    "num.recovery.threads.per.data.dir num.replica.alter.log.dirs.threads offsets.commit.required.acks "
+    "offsets.load.buffer.size offsets.topic.compression.codec password.encoder. port principal.builder.class "
+    "process.roles producer.purgatory.purge.interval.requests queued.max.request.bytes queued.max.requests quota. "
+    "remote. replica.alter.log.dirs.io.max.bytes.per.second replica.selector.class replication.quota. "
+    "reserved.broker.max.id security.inter.broker.protocol server.max.startup.time.ms share. "
     "socket.connection.setup.timeout.max.ms socket.connection.setup.timeout.ms socket.listen.backlog.size "
     "socket.receive.buffer.bytes socket.send.buffer.bytes super.users telemetry.max.bytes "
     "transaction.state.log.load.buffer.size transaction.two.phase.commit.enable unstable.api.versions.enable "
@@ -40,18 +43,21 @@ constexpr std::string_view of_broker =
 
 constexpr std::string_view of_topic =
     "compression.gzip.level compression.lz4.level compression.zstd.level confluent. "
-    "follower.replication.throttled.replicas internal.segment.bytes leader.replication.throttled.replicas "
-    "local.retention.bytes local.retention.ms message.downconversion.enable message.format.version preallocate "
+    "errors.deadletterqueue.group.enable follower.replication.throttled.replicas internal.segment.bytes "
+    "leader.replication.throttled.replicas local.retention.bytes local.retention.ms max.decompressed.message.bytes "
+    "message.downconversion.enable message.format.version preallocate remote.copy.lag.bytes remote.copy.lag.ms "
     "remote.log.copy.disable remote.log.delete.on.disable remote.storage.enable";
 
 // With those of the schema registry's serializers, which share a client's file.
 constexpr std::string_view of_client =
-    "auto.register.schemas basic.auth. bearer.auth. client.dns.lookup enable.metrics.push interceptor.classes "
-    "schema.registry. security.protocol specific.avro.reader use.latest.version ";
+    "auto.register.schemas basic.auth. bearer.auth. bootstrap.resolve.timeout.ms client.dns.lookup "
+    "enable.metrics.push interceptor.classes metadata.cluster.check.enable schema.registry. security.protocol "
+    "specific.avro.reader use.latest.version ";
 
 constexpr std::string_view of_producer =
-    "compression.gzip.level compression.lz4.level compression.zstd.level key.serializer metadata.fetch.timeout.ms "
-    "timeout.ms transaction.two.phase.commit.enable value.serializer";
+    "buffer.memory.allocation.strategy client.rack compression.gzip.level compression.lz4.level "
+    "compression.zstd.level key.serializer metadata.fetch.timeout.ms partitioner.rack.aware timeout.ms "
+    "transaction.two.phase.commit.enable value.serializer";
 
 constexpr std::string_view of_consumer =
     "client.rack exclude.internal.topics group.remote.assignor internal.leave.group.on.close key.deserializer share. "
@@ -85,7 +91,7 @@ std::vector<std::string_view> unmodelled_names(Scope scope) {
     case Scope::topic: return words_of({of_topic});
     case Scope::producer: return words_of({everywhere, of_client, of_producer});
     case Scope::consumer: return words_of({everywhere, of_client, of_consumer});
-    case Scope::admin: return words_of({everywhere, of_client});
+    case Scope::admin: return words_of({everywhere, of_client, "bootstrap.controllers"});
     case Scope::librdkafka: return words_of({everywhere, of_client, of_librdkafka});
   }
   return {};

@@ -45,10 +45,12 @@ DescribedConsumers::Group describe_consumers(const Broker& broker, const std::st
   const MetadataImage& image = broker.cluster->image();
   for (const auto& [member_id, member] : state.members) {
     const ConsumerProfile& profile = member.profile;
+    PartitionSet held = member.assigned;
+    if (broker.has(Rule::describe_shows_revoking_partitions))
+      held.insert(member.revoking.begin(), member.revoking.end());
     described.members.push_back({member_id, profile.instance_id, profile.rack_id, member.epoch, profile.client_id,
-                                 profile.client_host, profile.topics, profile.pattern,
-                                 with_topic_names(member.assigned, image), with_topic_names(member.target, image),
-                                 consumer_member_type});
+                                 profile.client_host, profile.topics, profile.pattern, with_topic_names(held, image),
+                                 with_topic_names(member.target, image), consumer_member_type});
   }
   return described;
 }

@@ -73,7 +73,8 @@ bool ClassicGroup::subscribes_to(const std::string& topic) const {
   return subscribed_topics_ ? subscribed_topics_->contains(topic) : protocol_type_ == "consumer";
 }
 
-ErrorCode ClassicGroup::check_commit(const MemberClaim& claim, bool is_transactional) {
+ErrorCode ClassicGroup::check_commit(const MemberClaim& claim, bool is_transactional,
+                                     std::span<const PartitionCommit> /*commits*/) {
   if (is_transactional) {
     return !claim.is_outsider() && has(Rule::generation_fences_transactional_commit) ? check_generation(claim)
                                                                                      : ErrorCode::none;

@@ -40,7 +40,8 @@ class ClassicGroup final : public GroupProtocol, public std::enable_shared_from_
   ErrorCode leave(const MemberClaim& claim) override;
   void hear_alarms() override;
   void unload() override;
-  ErrorCode check_commit(const MemberClaim& claim, bool is_transactional) override;
+  ErrorCode check_commit(const MemberClaim& claim, bool is_transactional,
+                         std::span<const PartitionCommit> commits) override;
   std::optional<Timestamp> ages_from(const std::string& topic, Timestamp committed_at) const override;
   std::optional<std::string> written_key() const override;
 

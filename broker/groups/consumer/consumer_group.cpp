@@ -38,11 +38,14 @@ ConsumerGroupHeartbeatResponse ConsumerGroup::keep_member(const ConsumerHeartbea
                                                           const std::string& client_id) {
   const auto known = consumers_.members.find(request.member_id);
   const PartitionSet was_revoking = known == consumers_.members.end() ? PartitionSet{} : known->second.revoking;
+  const Broker& broker = context_.broker;
   ConsumerGroupHeartbeatResponse response =
-      take_heartbeat(consumers_, request, client_id, context_.config, context_.broker.cluster->image());
+      take_heartbeat(consumers_, request, client_id,
+                     {context_.config, broker.config.rules, broker.cluster->image(), broker.host.calendar_ms()});
   if (response.error_code != ErrorCode::none) return response;
 
-  KLAMM_ASSERT(consumers_.assignment_epoch == consumers_.epoch);
+  KLAMM_ASSERT(consumers_.assignment_epoch == consumers_.epoch || consumers_.assigned_at != 0);
+  KLAMM_ASSERT(consumers_.assignment_epoch <= consumers_.epoch);
   KLAMM_ASSERT(consumers_.epoch >= generation_);
   const ConsumerMember& member = consumers_.members.at(request.member_id);
   Alarms& alarms = alarms_of(request.member_id);
@@ -60,8 +63,11 @@ ConsumerGroupHeartbeatResponse ConsumerGroup::take_farewell(const ConsumerHeartb
   if (found.error != ErrorCode::none) return {.error_code = found.error};
   if (request.member_epoch == ConsumerMember::away) {
     // It keeps its partitions until its session ends.
-    found.entry->second.epoch = ConsumerMember::away;
-    found.entry->second.revoking.clear();
+    ConsumerMember& member = found.entry->second;
+    member.epoch = ConsumerMember::away;
+    member.revoking.clear();
+    // Whoever comes back has had them from the start.
+    for (auto& [partition, since] : member.held_since) since = ConsumerMember::joining;
     alarms_of(found.entry->first).revocation.cancel();
   } else {
     remove_member(found.entry, RemovalReason::left, 0);
@@ -99,6 +105,11 @@ void ConsumerGroup::remove_member(ConsumerGroupState::Members::iterator member, 
   group_.publish_removal(member->first, member->second.profile.client_id, reason, timeout_ms);
   consumers_.members.erase(member);
   ++consumers_.epoch;
+  if (consumers_.members.empty() && context_.broker.has(Rule::emptied_group_is_assigned_at_once)) {
+    consumers_.assignment_epoch = consumers_.epoch;
+    consumers_.topics_hash = 0;
+    consumers_.assigned_at = 0;
+  }
 }
 
 ConsumerGroup::Alarms& ConsumerGroup::alarms_of(const std::string& member_id) {
@@ -138,10 +149,18 @@ bool ConsumerGroup::subscribes_to(const std::string& topic) const {
                      [&](const auto& entry) { return is_subscribed(entry.second.profile, topic); });
 }
 
-ErrorCode ConsumerGroup::check_commit(const MemberClaim& claim, bool is_transactional) {
+ErrorCode ConsumerGroup::check_commit(const MemberClaim& claim, bool is_transactional,
+                                      std::span<const PartitionCommit> commits) {
   if (is_transactional && claim.is_outsider()) return ErrorCode::none;
   const ErrorCode error = check_member_epoch(consumers_, claim.member_id, claim.generation);
-  return is_transactional && error == ErrorCode::stale_member_epoch ? ErrorCode::illegal_generation : error;
+  if (error != ErrorCode::stale_member_epoch || !context_.broker.has(Rule::commit_checks_assignment_epoch))
+    return error;
+  const ConsumerMember& member = consumers_.members.find(claim.member_id)->second;
+  const auto is_still_held = [&](const PartitionCommit& commit) {
+    const TopicImage* topic = context_.broker.cluster->image().topic(commit.partition.topic);
+    return topic && has_held_since(member, {topic->id, commit.partition.partition}, claim.generation);
+  };
+  return claim.generation < member.epoch && std::ranges::all_of(commits, is_still_held) ? ErrorCode::none : error;
 }
 
 std::optional<Timestamp> ConsumerGroup::ages_from(const std::string& topic, Timestamp committed_at) const {

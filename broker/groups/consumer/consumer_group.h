@@ -26,7 +26,8 @@ class ConsumerGroup final : public GroupProtocol {
   bool subscribes_to(const std::string& topic) const override;
   ErrorCode leave(const MemberClaim& claim) override;
   void hear_alarms() override;
-  ErrorCode check_commit(const MemberClaim& claim, bool is_transactional) override;
+  ErrorCode check_commit(const MemberClaim& claim, bool is_transactional,
+                         std::span<const PartitionCommit> commits) override;
   std::optional<Timestamp> ages_from(const std::string& topic, Timestamp committed_at) const override;
   GroupRecords records() const override;
 

@@ -44,13 +44,32 @@ struct StoredTopic {
   }
 };
 
-// Of the group, or without a hash, of its targets.
+struct HeldTopic {
+  protocol::Uuid topic_id;
+  std::vector<protocol::PartitionIndex> partitions;
+  std::vector<int32_t> epochs;  // one for each partition, or none
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.topic_id);
+    wire(m.partitions);
+  }
+  static void tagged_fields(auto& wire, auto& m) { wire(0, m.epochs, protocol::always); }
+};
+
 struct EpochValue : FlexibleValue {
   int32_t epoch = 0;
   int64_t topics_hash = 0;
 
   static void fields(auto& wire, auto& m) { wire(m.epoch); }
   static void tagged_fields(auto& wire, auto& m) { wire(0, m.topics_hash, protocol::always); }
+};
+
+struct TargetsEpochValue : FlexibleValue {
+  int32_t epoch = 0;
+  protocol::Timestamp assigned_at = 0;
+
+  static void fields(auto& wire, auto& m) { wire(m.epoch); }
+  static void tagged_fields(auto& wire, auto& m) { wire(0, m.assigned_at, protocol::always); }
 };
 
 struct TargetValue : FlexibleValue {
@@ -63,8 +82,8 @@ struct MemberStateValue : FlexibleValue {
   int32_t epoch = 0;
   int32_t previous_epoch = 0;
   ConsumerMember::Progress progress = ConsumerMember::Progress::stable;
-  std::vector<StoredTopic> assigned;
-  std::vector<StoredTopic> revoking;
+  std::vector<HeldTopic> assigned;
+  std::vector<HeldTopic> revoking;
 
   static void fields(auto& wire, auto& m) {
     wire(m.epoch);
@@ -74,6 +93,25 @@ struct MemberStateValue : FlexibleValue {
     wire(m.revoking);
   }
 };
+
+std::vector<HeldTopic> with_epochs(const PartitionSet& partitions, const ConsumerMember& member) {
+  std::vector<HeldTopic> topics = by_topic<HeldTopic>(partitions);
+  for (HeldTopic& topic : topics) {
+    for (const protocol::PartitionIndex index : topic.partitions) {
+      const auto since = member.held_since.find({topic.topic_id, index});
+      if (since != member.held_since.end()) topic.epochs.push_back(since->second);
+    }
+  }
+  return topics;
+}
+
+void read_epochs(const std::vector<HeldTopic>& topics, ConsumerMember& member) {
+  for (const HeldTopic& topic : topics) {
+    if (topic.epochs.size() != topic.partitions.size()) continue;
+    for (size_t i = 0; i < topic.epochs.size(); ++i)
+      member.held_since[{topic.topic_id, topic.partitions[i]}] = topic.epochs[i];
+  }
+}
 
 std::optional<std::pair<RecordKind, ConsumerKey>> read_consumer_key(std::string_view key) {
   try {
@@ -95,7 +133,12 @@ void read_into(ConsumerGroupState& state, RecordKind kind, const std::string& me
       state.topics_hash = value.topics_hash;
       break;
     }
-    case targets_epoch: state.assignment_epoch = decode_versioned<EpochValue>(bytes).epoch; break;
+    case targets_epoch: {
+      const auto value = decode_versioned<TargetsEpochValue>(bytes);
+      state.assignment_epoch = value.epoch;
+      state.assigned_at = value.assigned_at;
+      break;
+    }
     case member_profile: state.members[member_id].profile = decode_versioned<ConsumerProfile>(bytes); break;
     case member_target:
       state.members[member_id].target = to_partition_set(decode_versioned<TargetValue>(bytes).topics);
@@ -108,6 +151,8 @@ void read_into(ConsumerGroupState& state, RecordKind kind, const std::string& me
       member.progress = value.progress;
       member.assigned = to_partition_set(value.assigned);
       member.revoking = to_partition_set(value.revoking);
+      read_epochs(value.assigned, member);
+      read_epochs(value.revoking, member);
       break;
     }
   }
@@ -121,7 +166,7 @@ GroupRecords to_records(const std::string& group_id, const ConsumerGroupState& s
     records.emplace(encode_versioned(ConsumerKey{group_id, member_id}, kind).text(), encode_versioned(value, 0).text());
   };
   put(group_epoch, {}, EpochValue{{}, state.epoch, state.topics_hash});
-  put(targets_epoch, {}, EpochValue{{}, state.assignment_epoch});
+  put(targets_epoch, {}, TargetsEpochValue{{}, state.assignment_epoch, state.assigned_at});
   for (const auto& [id, member] : state.members) {
     put(member_profile, id, member.profile);
     put(member_target, id, TargetValue{{}, by_topic<StoredTopic>(member.target)});
@@ -130,8 +175,8 @@ GroupRecords to_records(const std::string& group_id, const ConsumerGroupState& s
                          member.epoch,
                          member.previous_epoch,
                          member.progress,
-                         by_topic<StoredTopic>(member.assigned),
-                         by_topic<StoredTopic>(member.revoking)});
+                         with_epochs(member.assigned, member),
+                         with_epochs(member.revoking, member)});
   }
   return records;
 }

@@ -85,14 +85,17 @@ struct ConsumerMember {
   PartitionSet assigned;
   PartitionSet revoking;  // taken from it, and not yet given up
   PartitionSet target;
+  // KIP-1251: the epoch in which it last got each partition. Empty before the KIP.
+  std::map<PartitionById, int32_t> held_since;
 };
 
 struct ConsumerGroupState {
   using Members = std::map<std::string, ConsumerMember, std::less<>>;
 
   int32_t epoch = 0;
-  int32_t assignment_epoch = 0;  // the epoch that the targets were computed for
-  int64_t topics_hash = 0;       // of the subscribed topics' ids and sizes at that time
+  int32_t assignment_epoch = 0;         // the epoch that the targets were computed for
+  int64_t topics_hash = 0;              // of the subscribed topics' ids and sizes at that time
+  protocol::Timestamp assigned_at = 0;  // that time, if the next must wait for it (KIP-1263)
   Members members;
 };
 

@@ -10,6 +10,7 @@ namespace klamm::broker {
 namespace {
 
 using protocol::ErrorCode;
+using protocol::Rule;
 using Progress = ConsumerMember::Progress;
 // What a member says it holds. It says nothing while that stays the same.
 using Owned = std::optional<PartitionSet>;
@@ -64,25 +65,34 @@ int64_t hash_of_topics(const std::vector<Assignee>& members) {
   return static_cast<int64_t>(hash);
 }
 
-void update_targets(ConsumerGroupState& group, bool subscription_changed, const GroupConfig& config,
-                    const MetadataImage& image) {
+bool is_assignment_due(const ConsumerGroupState& group, const HeartbeatContext& context) {
+  const int64_t interval = context.config.consumer.assignment_interval_ms;
+  return group.assigned_at == 0 || interval == 0 || context.now >= group.assigned_at + interval;
+}
+
+void update_targets(ConsumerGroupState& group, bool wishes_changed, const HeartbeatContext& context) {
+  const bool is_batched = context.rules.has(Rule::assignments_are_batched);
+  // A member that has to wait for its first target still needs an epoch above that of joining.
+  if (is_batched && group.epoch == 0) group.epoch = group.assignment_epoch = 1;
+
   std::vector<Assignee> assignees;
   assignees.reserve(group.members.size());
   for (const auto& [id, member] : group.members) {
     const std::string& rank = member.profile.instance_id ? *member.profile.instance_id : id;
-    assignees.push_back({rank, subscribed_topics(member.profile, image), member.target});
+    assignees.push_back({rank, subscribed_topics(member.profile, context.image), member.target});
   }
   const int64_t hash = hash_of_topics(assignees);
   // An epoch that a departure has raised already covers the topics that went with it.
   const bool topics_changed = hash != group.topics_hash && group.epoch == group.assignment_epoch;
-  if (group.epoch == 0 || subscription_changed || topics_changed) ++group.epoch;
-  if (group.epoch == group.assignment_epoch) return;
+  if (group.epoch == 0 || wishes_changed || topics_changed) ++group.epoch;
+  if (group.epoch == group.assignment_epoch || !is_assignment_due(group, context)) return;
 
-  (chosen_assignor(group, config) == "range" ? assign_ranges : assign_uniformly)(assignees);
+  (chosen_assignor(group, context.config) == "range" ? assign_ranges : assign_uniformly)(assignees);
   auto next = assignees.begin();
   for (auto& [id, member] : group.members) member.target = std::move((next++)->target);
   group.assignment_epoch = group.epoch;
   group.topics_hash = hash;
+  if (is_batched) group.assigned_at = context.now;
 }
 
 bool may_hold_any(const Owned& owned, const PartitionSet& partitions) {
@@ -106,39 +116,46 @@ void revoke_unless(ConsumerMember& member, const auto& keep) {
 
 // A member first gives up what is not in its target. Only then does it enter the new epoch, and it gets each new
 // partition once the last holder has let go.
-void reconcile(ConsumerGroupState& group, ConsumerMember& member, const Owned& owned, const MetadataImage& image) {
-  if (is_reconciled(group, member)) return;
+void reconcile(ConsumerGroupState& group, ConsumerMember& member, const Owned& owned, const HeartbeatContext& context) {
+  const TopicSizes topics = subscribed_topics(member.profile, context.image);
   if (may_hold_any(owned, member.revoking)) {
-    const TopicSizes topics = subscribed_topics(member.profile, image);
     revoke_unless(member, [&](const PartitionById& partition) { return topics.contains(partition.topic_id); });
     return;
   }
   member.revoking.clear();
   member.previous_epoch = member.epoch;
-  revoke_unless(member, [&](const PartitionById& partition) { return member.target.contains(partition); });
+  // The target may be older than the subscription.
+  PartitionSet target = member.target;
+  std::erase_if(target, [&](const PartitionById& partition) { return !topics.contains(partition.topic_id); });
+  revoke_unless(member, [&](const PartitionById& partition) { return target.contains(partition); });
   if (may_hold_any(owned, member.revoking)) {
     member.progress = Progress::must_revoke;
     return;
   }
   member.revoking.clear();
-  for (const PartitionById& partition : member.target) {
-    if (!is_held(group, partition)) member.assigned.insert(partition);
+  for (const PartitionById& partition : target) {
+    if (is_held(group, partition)) continue;
+    member.assigned.insert(partition);
+    if (context.rules.has(Rule::commit_checks_assignment_epoch)) member.held_since[partition] = group.assignment_epoch;
   }
-  KLAMM_ASSERT(
-      std::includes(member.target.begin(), member.target.end(), member.assigned.begin(), member.assigned.end()));
+  KLAMM_ASSERT(std::includes(target.begin(), target.end(), member.assigned.begin(), member.assigned.end()));
   member.epoch = group.assignment_epoch;
-  member.progress = member.assigned == member.target ? Progress::stable : Progress::awaits_release;
+  member.progress = member.assigned == target ? Progress::stable : Progress::awaits_release;
+}
+
+bool has_room(ConsumerGroupState& group, const ConsumerHeartbeat& request, const HeartbeatContext& context) {
+  if (group.members.size() < context.config.consumer.max_size || group.members.contains(request.member_id)) return true;
+  return context.rules.has(Rule::static_member_returns_to_full_group) && request.instance_id &&
+         find_consumer(group, {}, request.instance_id).error == ErrorCode::none;
 }
 
 }  // namespace
 
 protocol::ConsumerGroupHeartbeatResponse take_heartbeat(ConsumerGroupState& group, const ConsumerHeartbeat& request,
-                                                        const std::string& client_id, const GroupConfig& config,
-                                                        const MetadataImage& image) {
+                                                        const std::string& client_id, const HeartbeatContext& context) {
   using Response = protocol::ConsumerGroupHeartbeatResponse;
-  if (group.members.size() >= config.consumer.max_size && !group.members.contains(request.member_id)) {
-    return {.error_code = ErrorCode::group_max_size_reached};
-  }
+  const GroupConfig& config = context.config;
+  if (!has_room(group, request, context)) return {.error_code = ErrorCode::group_max_size_reached};
   if (request.subscribed_topic_regex && !NamePattern::compile(*request.subscribed_topic_regex)) {
     return {.error_code = ErrorCode::invalid_regular_expression};
   }
@@ -148,8 +165,12 @@ protocol::ConsumerGroupHeartbeatResponse take_heartbeat(ConsumerGroupState& grou
 
   ConsumerMember& member = found.entry->second;
   const PartitionSet assigned_before = member.assigned;
-  update_targets(group, update_profile(member.profile, request, client_id), config, image);
-  reconcile(group, member, owned, image);
+  const std::string assignor_before = chosen_assignor(group, config);
+  const bool subscription_changed = update_profile(member.profile, request, client_id);
+  const bool assignor_changed =
+      context.rules.has(Rule::assignor_change_rebalances) && chosen_assignor(group, config) != assignor_before;
+  update_targets(group, subscription_changed || assignor_changed, context);
+  if (subscription_changed || !is_reconciled(group, member)) reconcile(group, member, owned, context);
 
   Response response{.member_id = request.member_id,
                     .member_epoch = member.epoch,
@@ -176,6 +197,12 @@ ErrorCode check_member_epoch(const ConsumerGroupState& group, std::string_view m
   const auto entry = group.members.find(member_id);
   if (entry == group.members.end()) return ErrorCode::unknown_member_id;
   return entry->second.epoch == epoch ? ErrorCode::none : ErrorCode::stale_member_epoch;
+}
+
+bool has_held_since(const ConsumerMember& member, const PartitionById& partition, int32_t epoch) {
+  if (!member.assigned.contains(partition) && !member.revoking.contains(partition)) return false;
+  const auto since = member.held_since.find(partition);
+  return since != member.held_since.end() && since->second <= epoch;
 }
 
 std::string chosen_assignor(const ConsumerGroupState& group, const GroupConfig& config) {

@@ -171,6 +171,21 @@ TEST(Reassignment, OldReplicasStayUntilTheNewAreInSync) {
   EXPECT_TRUE(cluster.ask(protocol::ListPartitionReassignmentsRequest{}).topics.empty());
 }
 
+TEST(Reassignment, WaitsOnlyForTheAddedFrom43UnlessItLowersTheCount) {
+  const auto ends = [](const char* release, const Replicas& target) {
+    TestCluster cluster{{.brokers = 4, .release = protocol::find_release(release).value()}};
+    cluster.create_topic("orders", {{1, 2, 3}});
+    cluster.set_isr("orders", {1, 3});
+    reassign(cluster, target);
+    EXPECT_TRUE(cluster.partition("orders").is_reassigning());
+    if (contains(target, 4)) cluster.set_isr("orders", {1, 3, 4});
+    return !cluster.partition("orders").is_reassigning();
+  };
+  EXPECT_FALSE(ends("4.2", {1, 2, 4}));
+  EXPECT_TRUE(ends("4.3", {1, 2, 4}));
+  EXPECT_FALSE(ends("4.3", {1, 2}));
+}
+
 TEST(Reassignment, CancellingDropsWhatWasAdded) {
   TestCluster cluster{{.brokers = 4}};
   cluster.create_topic("orders", {{1, 2}});

@@ -7,7 +7,9 @@
 #include "protocol/messages/consumer_group_heartbeat.h"
 #include "protocol/messages/create_partitions.h"
 #include "protocol/messages/delete_groups.h"
+#include "protocol/messages/init_producer_id.h"
 #include "protocol/messages/offset_delete.h"
+#include "protocol/messages/txn_offset_commit.h"
 #include "tests/broker/groups/group_cluster.h"
 
 namespace klamm::test {
@@ -21,11 +23,13 @@ struct TestConsumer {
   int32_t epoch = 0;
   PartitionSet owned = {};     // what it says it holds
   PartitionSet assigned = {};  // what it was last told to hold
+  std::string pattern = "or.*s";
+  std::optional<std::string> assignor = {};
 };
 
 class ConsumerCluster : public GroupCluster {
  public:
-  ConsumerCluster() : GroupCluster{{}} {}
+  explicit ConsumerCluster(const ClusterOptions& options = {}) : GroupCluster{options} {}
 
   ErrorCode beat(TestConsumer& consumer) {
     const ConsumerGroupHeartbeatRequest request{
@@ -34,7 +38,8 @@ class ConsumerCluster : public GroupCluster {
         .member_epoch = consumer.epoch,
         .instance_id = consumer.instance_id,
         .rebalance_timeout_ms = 20'000,
-        .subscribed_topic_regex = "or.*s",
+        .subscribed_topic_regex = consumer.pattern,
+        .server_assignor = consumer.assignor,
         .topic_partitions = broker::by_topic<ConsumerGroupHeartbeatRequest::TopicPartitions>(consumer.owned)};
     const auto response = call(coordinator(), request);
     if (response.error_code == ErrorCode::none) consumer.epoch = response.member_epoch;
@@ -54,8 +59,8 @@ class ConsumerCluster : public GroupCluster {
   ConsumerGroupDescribeResponse::Group describe_consumers() {
     return call(coordinator(), ConsumerGroupDescribeRequest{{"billing"}}).groups.at(0);
   }
-  ErrorCode commit_as(const TestConsumer& consumer, Offset offset) {
-    const auto request = commit_request({.id = consumer.id, .generation = consumer.epoch}, 0, offset);
+  ErrorCode commit_as(const TestConsumer& consumer, Offset offset, PartitionIndex index = 0) {
+    const auto request = commit_request({.id = consumer.id, .generation = consumer.epoch}, index, offset);
     return call(coordinator(), request, 9).topics.at(0).partitions.at(0).error_code;
   }
   ErrorCode delete_group() { return call(coordinator(), DeleteGroupsRequest{{"billing"}}).results.at(0).error_code; }
@@ -154,6 +159,120 @@ TEST(ConsumerProtocol, AnEmptyGroupChangesProtocolWithItsOffsetsAndCanBeDeleted)
   kafka.restart(kafka.coordinator());
   EXPECT_EQ(kafka.committed(0), no_offset);
   EXPECT_EQ(kafka.delete_group(), ErrorCode::group_id_not_found);
+}
+
+ClusterOptions without_interval(const char* release) {
+  return {.release = release, .settings = {{"group.consumer.assignment.interval.ms", "0"}}};
+}
+
+TEST(ConsumerProtocol, AnOlderEpochCommitsWhatItStillHoldsFrom43) {
+  ConsumerCluster kafka{without_interval("4.3")};
+  TestConsumer first{"first"}, second{"second"};
+  kafka.obey({&first});
+  const TestConsumer early = first;
+  kafka.obey({&first, &second});
+  ASSERT_GT(first.epoch, early.epoch);
+  const PartitionIndex kept = first.owned.begin()->index;
+  const PartitionIndex lost = second.owned.begin()->index;
+  EXPECT_EQ(kafka.commit_as(early, 5, kept), ErrorCode::none);
+  EXPECT_EQ(kafka.commit_as(early, 5, lost), ErrorCode::stale_member_epoch);
+  EXPECT_EQ(kafka.commit_as({.id = "first", .epoch = first.epoch + 1}, 5, kept), ErrorCode::stale_member_epoch);
+
+  // Getting it back does not revive the old epoch, and a new coordinator knows that.
+  second.epoch = -1;
+  kafka.beat(second);
+  kafka.obey({&first});
+  ASSERT_EQ(first.owned.size(), 2U);
+  kafka.restart(kafka.coordinator());
+  EXPECT_EQ(kafka.commit_as(early, 6, kept), ErrorCode::none);
+  EXPECT_EQ(kafka.commit_as(early, 6, lost), ErrorCode::stale_member_epoch);
+}
+
+TEST(ConsumerProtocol, TargetsWaitForTheAssignmentIntervalFrom43) {
+  ConsumerCluster kafka{{.release = "4.3", .settings = {{"group.consumer.assignment.interval.ms", "15s"}}}};
+  TestConsumer first{"first"}, second{"second"};
+  kafka.obey({&first});
+  EXPECT_EQ(first.epoch, 2);
+  kafka.obey({&first, &second});
+  kafka.restart(kafka.coordinator());
+  kafka.obey({&first, &second});
+  EXPECT_EQ(first.owned.size(), 2U);
+  EXPECT_EQ(second.epoch, 2);
+  EXPECT_EQ(kafka.describe_consumers().group_state, "Assigning");
+
+  kafka.world.run_for(15s);
+  kafka.beat(first);
+  EXPECT_EQ(first.assigned.size(), 1U);
+  EXPECT_EQ(kafka.describe_consumers().members.at(0).assignment.topic_partitions.at(0).partitions.size(), 2U);
+  kafka.obey({&first, &second});
+  EXPECT_EQ(second.owned.size(), 1U);
+
+  // What a member no longer subscribes to is taken without waiting.
+  second.pattern = "nothing";
+  kafka.obey({&second, &first});
+  EXPECT_TRUE(second.owned.empty());
+  EXPECT_EQ(first.owned.size(), 1U);
+}
+
+TEST(ConsumerProtocol, AnEmptiedGroupIsAssignedAtOnceFrom44) {
+  for (const auto& [release, partitions] : {std::pair{"4.3", 0U}, {"4.4", 2U}}) {
+    ConsumerCluster kafka{{.release = release}};
+    TestConsumer first{"first"}, second{"second"};
+    kafka.obey({&first});
+    first.epoch = -1;
+    kafka.beat(first);
+    kafka.obey({&second});
+    EXPECT_EQ(second.owned.size(), partitions) << release;
+  }
+}
+
+TEST(ConsumerProtocol, AnotherAssignorRaisesTheEpochFrom44) {
+  for (const auto& [release, epoch] : {std::pair{"4.3", 2}, {"4.4", 3}}) {
+    ConsumerCluster kafka{without_interval(release)};
+    TestConsumer consumer{"consumer"};
+    kafka.obey({&consumer});
+    consumer.assignor = "range";
+    kafka.obey({&consumer});
+    EXPECT_EQ(consumer.epoch, epoch) << release;
+  }
+}
+
+TEST(ConsumerProtocol, AStaticMemberReturnsToAFullGroupFrom44) {
+  for (const auto& [release, error] : {std::pair{"4.3", ErrorCode::group_max_size_reached}, {"4.4", ErrorCode::none}}) {
+    ConsumerCluster kafka{{.release = release, .settings = {{"group.consumer.max.size", "1"}}}};
+    TestConsumer old{"old", "a"}, restarted{"restarted", "a"}, other{"other", "b"};
+    kafka.obey({&old});
+    old.epoch = -2;
+    kafka.beat(old);
+    EXPECT_EQ(kafka.beat(other), ErrorCode::group_max_size_reached) << release;
+    EXPECT_EQ(kafka.beat(restarted), error) << release;
+  }
+}
+
+TEST(TxnOffsetCommit, NamesTopicsByIdAndHasExactErrorsInVersion6) {
+  ConsumerCluster kafka{{.release = "4.4"}};
+  TestConsumer consumer{"consumer"};
+  kafka.obey({&consumer});
+  const Uuid orders = consumer.owned.begin()->topic_id;
+  const InitProducerIdRequest init{"shop", 60'000};
+  InitProducerIdResponse producer = kafka.call(kafka.leader_of(transactions_topic), init);
+  if (producer.error_code != ErrorCode::none) {
+    kafka.let_settle();  // The broker's first block of ids was on its way.
+    producer = kafka.call(kafka.leader_of(transactions_topic), init);
+  }
+  const auto commit = [&](int16_t version, Uuid topic, int32_t epoch, const char* group = "billing") {
+    TxnOffsetCommitRequest request{"shop", group, producer.producer_id, producer.producer_epoch, epoch, consumer.id};
+    request.topics.push_back({"orders", {{0, 5}}, topic});
+    const auto answer = kafka.call(kafka.coordinator(), request, version).topics.at(0);
+    EXPECT_EQ(answer.topic_id, version >= 6 ? topic : Uuid{});
+    return answer.partitions.at(0).error_code;
+  };
+  EXPECT_EQ(commit(6, {7, 7}, consumer.epoch), ErrorCode::unknown_topic_id);
+  EXPECT_EQ(commit(6, orders, consumer.epoch, "nobody"), ErrorCode::group_id_not_found);
+  EXPECT_EQ(commit(6, orders, consumer.epoch + 1), ErrorCode::stale_member_epoch);
+  EXPECT_EQ(commit(5, orders, consumer.epoch + 1), ErrorCode::illegal_generation);
+  EXPECT_EQ(commit(6, orders, consumer.epoch), ErrorCode::none);
+  EXPECT_EQ(kafka.fetch_offset(0, true).error_code, ErrorCode::unstable_offset_commit);
 }
 
 TEST(NamePattern, MatchesWholeNamesWithoutBacktrackingAndRefusesTheUnwieldy) {

@@ -259,6 +259,48 @@ TEST(Cleaner, PassedTheHighWatermarkBeforeKafka13194) {
   }
 }
 
+TEST(Cleaner, KeepsAnEmptiedBatchAtTheEndOfItsRangeBefore44) {
+  for (const auto& [has_rule, expected] : {std::pair(false, "0 1 2"), std::pair(true, "0 2")}) {
+    LogMachine machine(compacted({{"min.cleanable.dirty.ratio", "0"}}));
+    machine.rules.set(protocol::Rule::cleaner_keeps_batch_at_high_watermark, has_rule);
+    machine.shut_down();
+    machine.start();
+    put(machine, "a", "1");
+    // The cleaner drops a record without a key, which only a follower would take.
+    const sim::Bytes keyless = one_record(machine.host.calendar_ms(), std::nullopt, "1", {.base_offset = 1});
+    machine.run([&] { machine.log->append_as_follower(keyless.span()); });
+    put(machine, "b", "1");
+    machine.world.run_for(16s);
+    std::string batches;
+    machine.read_all(0, [&](protocol::BatchView batch) {
+      batches += (batches.empty() ? "" : " ") + std::to_string(batch.base_offset());
+    });
+    EXPECT_EQ(machine.contents(), "0:a=1 2:b=1");
+    EXPECT_EQ(batches, expected);
+  }
+}
+
+TEST(LastStableOffset, IsTheFirstOfABatchThatDeleteRecordsCutFrom40) {
+  for (const auto& [release, expected] : {std::pair("3.9", 3), std::pair("4.0", 2)}) {
+    LogMachine machine({.broker = {{"transaction.partition.verification.enable", "false"}}, .release = release});
+    for (const int32_t sequence : {0, 2}) {
+      protocol::BatchBuilder builder(
+          {.producer_id = 1, .producer_epoch = 0, .base_sequence = sequence, .is_transactional = true});
+      for (const char* value : {"1", "2"}) builder.append(machine.host.calendar_ms(), "k", value);
+      ASSERT_EQ(machine.append(builder.finish()).error, ErrorCode::none);
+    }
+    machine.commit_all();
+    const auto stable_after_deleting = [&](Offset offset) {
+      machine.run([&] { machine.log->advance_log_start(offset, protocol::events::LogStartReason::delete_records); });
+      return machine.log->last_stable_offset();
+    };
+    EXPECT_EQ(stable_after_deleting(2), 2) << release;
+    EXPECT_EQ(stable_after_deleting(3), expected) << release;
+    EXPECT_TRUE(machine.log->read(3, 1000, Isolation::last_stable_offset, true).records.empty());
+    EXPECT_EQ(stable_after_deleting(4), 4) << release;
+  }
+}
+
 TEST(Directories, OneThatFailsGoesOfflineAndTheLastHaltsTheBroker) {
   LogMachine machine({.broker = {{"log.dirs", "a,b"}}});
   Log* other = nullptr;

@@ -6,6 +6,7 @@
 #include "protocol/messages/delete_records.h"
 #include "protocol/messages/delete_topics.h"
 #include "protocol/messages/describe_log_dirs.h"
+#include "protocol/messages/metadata.h"
 #include "protocol/messages/write_txn_markers.h"
 #include "protocol/records/batch_builder.h"
 #include "sim/disk.h"
@@ -229,12 +230,26 @@ TEST(LogDirectories, AFailedDirectoryCostsTheLeadershipButNotTheBroker) {
 TEST(ApiVersions, OffersTheReleasesVersionsOfWhatBrokersServe) {
   TestCluster kafka{{.release = "1.1"}};
   std::map<protocol::ApiKey, int16_t> newest;
-  for (const auto& api : kafka.call(1, protocol::ApiVersionsRequest{"test", "1"}).api_keys) {
+  const protocol::Rules client{protocol::release_lines().back()};
+  for (const auto& api : kafka.finish(kafka.send(1, protocol::ApiVersionsRequest{"test", "1"}, &client)).api_keys) {
     newest[static_cast<protocol::ApiKey>(api.api_key)] = api.max_version;
   }
   EXPECT_EQ(newest.at(protocol::ApiKey::produce), 5);
   EXPECT_EQ(newest.at(protocol::ApiKey::fetch), 7);
   EXPECT_FALSE(newest.contains(protocol::ApiKey::vote));
+}
+
+TEST(ApiVersions, SendsAClientThatMeantAnotherBrokerBackToItsBootstrapServersFrom44) {
+  TestCluster kafka{{.release = "4.4"}};
+  const std::optional<std::string> cluster = kafka.call(1, protocol::MetadataRequest{}).cluster_id;
+  const auto error_for = [&](const std::optional<std::string>& cluster_id, NodeId node) {
+    return kafka.call(1, protocol::ApiVersionsRequest{"test", "1", cluster_id, node}).error_code;
+  };
+  EXPECT_EQ(error_for(std::nullopt, protocol::no_node), ErrorCode::none);
+  EXPECT_EQ(error_for(cluster, 1), ErrorCode::none);
+  EXPECT_EQ(error_for(cluster, 2), ErrorCode::rebootstrap_required);
+  EXPECT_EQ(error_for("another", 1), ErrorCode::rebootstrap_required);
+  EXPECT_EQ(error_for(std::nullopt, 1), ErrorCode::invalid_request);
 }
 
 }  // namespace

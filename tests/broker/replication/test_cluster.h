@@ -68,12 +68,13 @@ class TestCluster : private sim::Observer {
   Values stored(NodeId id, const std::string& directory = "/tmp/kafka-logs");
   const protocol::Uuid& topic_id() const { return topic_id_; }
 
-  // On a connection of its own.
+  // On a connection of its own. Without rules it does not negotiate, and speaks the newest version.
   template <class Request>
-  std::shared_ptr<Call<typename Request::Response>> send(NodeId id, const Request& request) {
+  std::shared_ptr<Call<typename Request::Response>> send(NodeId id, const Request& request,
+                                                         const protocol::Rules* rules = nullptr) {
     auto call = std::make_shared<Call<typename Request::Response>>();
     on_client([=, address = sim::Address{broker(id).name(), broker_port}](sim::Host& host) {
-      protocol::Channel channel{host, address, {.client_id = "test"}};
+      protocol::Channel channel{host, address, {.client_id = "test", .rules = rules}};
       const sim::Instant start = host.now();
       call->response = channel.call(request, 100s);
       call->took = host.now() - start;

@@ -183,6 +183,7 @@ Answer StubCluster::coordinate(const Incoming& request) {
       return request.reply(EndTxnResponse{.producer_id = 0, .producer_epoch = epoch_});
     case ApiKey::txn_offset_commit:
       generation_seen = request.as<TxnOffsetCommitRequest>().generation_id;
+      offset_commit_version_seen = request.header.version;
       [[fallthrough]];
     default: return bare_reply(request, ErrorCode::none);
   }

@@ -65,6 +65,7 @@ class StubCluster {
   // Everything but Metadata and ApiVersions: "Produce", "EndTxn commit".
   Values requests;
   int32_t generation_seen = 0;
+  int16_t offset_commit_version_seen = -1;
 
  private:
   struct ProducerState {

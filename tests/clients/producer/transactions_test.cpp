@@ -209,6 +209,32 @@ TEST(Transaction, AStaleGroupMemberMustAbort) {
   });
 }
 
+TEST(Transaction, NamesTheTopicsOfOffsetsByIdFrom44IfAllExist) {
+  for (const auto& [client, broker, topic, version] : {std::tuple{"4.4", "4.4", "orders", 6},
+                                                       {"4.4", "4.4", "missing", 5},
+                                                       {"4.3", "4.4", "orders", 5},
+                                                       {"4.4", "4.3", "orders", 5}}) {
+    StubCluster kafka{1, 1, broker};
+    const std::vector<PartitionOffset> offsets{{{topic, 0}, 5}};
+    kafka.run(producer_config(client, {{"transactional.id", "shop"}}), [&](sim::Host&, Producer& producer) {
+      producer.init_transactions();
+      producer.begin_transaction();
+      producer.send_offsets_to_transaction(offsets, {"group", 3, "member"});
+    });
+    EXPECT_EQ(kafka.offset_commit_version_seen, version) << client << " " << broker << " " << topic;
+  }
+}
+
+TEST(Transaction, AMemberOfAGroupThatIsGoneMustAbortFrom44) {
+  StubCluster kafka{1, 1, "4.4"};
+  kafka.errors[ApiKey::txn_offset_commit] = {ErrorCode::group_id_not_found};
+  in_transaction(kafka, "4.4", [&](sim::Host&, Producer& producer) {
+    EXPECT_EQ(error_of([&] { producer.send_offsets_to_transaction({{{"orders", 0}, 5}}, {"group", 3, "member"}); }),
+              "GROUP_ID_NOT_FOUND");
+    EXPECT_EQ(abort(producer), "ok");
+  });
+}
+
 TEST(Transaction, AnExpiredTransactionalIdIsCuredByABumpBefore40) {
   for (const char* client : {"3.9", "4.0"}) {
     StubCluster kafka;

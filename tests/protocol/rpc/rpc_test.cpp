@@ -11,11 +11,17 @@
 namespace klamm::protocol {
 namespace {
 
-// A server that knows Heartbeat up to version 2, and takes `generation_id` seconds to answer one.
+// A server that knows ApiVersions up to 4 and Heartbeat up to 2, and takes `generation_id` seconds to answer one.
 struct Rpc : testing::Test {
   Answer answer(sim::Host& host, const Incoming& request) {
     if (request.header.api == ApiKey::api_versions) {
-      return request.reply(ApiVersionsResponse{.api_keys = {{static_cast<int16_t>(ApiKey::heartbeat), 0, 2}}});
+      if (request.header.version > 4) {
+        const ApiVersionsResponse refusal{ErrorCode::unsupported_version,
+                                          {{static_cast<int16_t>(ApiKey::api_versions), 0, 4}}};
+        return finish_frame(begin_response({ApiKey::api_versions, 0, request.header.correlation_id}), refusal, 0);
+      }
+      return request.reply(ApiVersionsResponse{.api_keys = {{static_cast<int16_t>(ApiKey::heartbeat), 0, 2}},
+                                               .finalized_features = {{"transaction.version", 2, 2}}});
     }
     versions.push_back(request.header.version);
     const int32_t seconds = request.as<HeartbeatRequest>().generation_id;
@@ -51,6 +57,16 @@ TEST_F(Rpc, SpeaksTheNewestVersionThatBothKnow) {
     EXPECT_EQ(channel.version(ApiKey::produce), -1);
   });
   EXPECT_EQ(versions, std::vector<int16_t>{2});
+}
+
+TEST_F(Rpc, ANewerClientStillLearnsTheFeatures) {
+  run_client([&](sim::Host& host) {
+    const Rules rules{find_release("4.4").value()};
+    sim::Signal wake{host};
+    Connection connection{host, address, {.rules = &rules}, wake};
+    while (connection.advance() != Connection::State::ready) wake.wait();
+    EXPECT_EQ(connection.feature_level("transaction.version"), 2);
+  });
 }
 
 TEST_F(Rpc, ASlowRequestHoldsUpThoseBehindIt) {

@@ -58,7 +58,9 @@ TEST(Rules, ChangeAtTheirRelease) {
 }
 
 TEST(Rules, OnlyOneBugIsOpenInTheNewestRelease) {
-  for (const Bug& bug : known_bugs()) EXPECT_EQ(Rules{}.has(bug.cured_by), bug.id != "KAFKA-15591") << bug.id;
+  for (const Release& line : {default_release, release_lines().back()}) {
+    for (const Bug& bug : known_bugs()) EXPECT_EQ(Rules{line}.has(bug.cured_by), bug.id != "KAFKA-15591") << bug.id;
+  }
 }
 
 TEST(Rules, ABugTakesAlongTheRulesThatWouldHideIt) {
@@ -77,13 +79,24 @@ TEST(Rules, ACureRaisesTheVersionsThatItNeeds) {
 
 TEST(Rules, EveryVersionIsOneThatTheCodecHas) {
   for (const ApiKey api : all_apis()) {
-    EXPECT_EQ(Rules{}.max_version(api), api_info(api).max_version) << api_info(api).name;
+    EXPECT_EQ(Rules{release_lines().back()}.max_version(api), api_info(api).max_version) << api_info(api).name;
     for (const Release& line : release_lines().subspan(1)) {
       const int16_t newest = Rules{line}.max_version(api);
       const bool came_later = newest < 0 && api > ApiKey::txn_offset_commit;
       EXPECT_TRUE(came_later || api_info(api).supports(newest)) << api_info(api).name << " " << line.name();
     }
   }
+}
+
+TEST(Rules, GiveTheVersionsOf43And44ToThoseReleasesOnly) {
+  const auto versions = [](std::string_view name) {
+    const Rules rules{release(name)};
+    return std::vector<int>{rules.max_version(ApiKey::describe_log_dirs), rules.max_version(ApiKey::api_versions),
+                            rules.max_version(ApiKey::txn_offset_commit), rules.max_version(ApiKey::delete_groups)};
+  };
+  EXPECT_EQ(versions("4.2"), (std::vector{4, 4, 5, 2}));
+  EXPECT_EQ(versions("4.3.0"), (std::vector{5, 4, 5, 2}));
+  EXPECT_EQ(versions("4.4.0"), (std::vector{5, 5, 6, 3}));
 }
 
 TEST(Table, FindsEveryRowAndTakesItsOwnDefaults) {

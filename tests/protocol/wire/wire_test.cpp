@@ -260,7 +260,7 @@ TEST(ErrorReply, AnswersApiVersionsFromTheFutureInVersionZero) {
   Reader body{Bytes{}};
   write_error_reply(writer, {.api = ApiKey::api_versions, .version = 99, .correlation_id = 7}, body,
                     ErrorCode::unsupported_version);
-  EXPECT_EQ(buffer.freeze(), from_hex("0000001000000007002300000001001200000004"));
+  EXPECT_EQ(buffer.freeze(), from_hex("0000001000000007002300000001001200000005"));
   EXPECT_THROW(write_error_reply(writer, {.api = ApiKey{-5}}, body, ErrorCode::unsupported_version), MalformedMessage);
 }
 

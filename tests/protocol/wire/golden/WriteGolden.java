@@ -1,5 +1,5 @@
 // Has Kafka's own client library encode every message in every version, and a record batch with each codec.
-// From the repository's root, with kafka-clients 4.2 and its dependencies in JARS:
+// From the repository's root, with kafka-clients 4.4 and its dependencies in JARS:
 //
 //   java -cp 'JARS/*' tests/protocol/wire/golden/WriteGolden.java
 import java.io.PrintWriter;
@@ -14,23 +14,18 @@ import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.message.ApiMessageType;
 import org.apache.kafka.common.protocol.*;
 import org.apache.kafka.common.protocol.types.*;
-import org.apache.kafka.common.record.*;
+import org.apache.kafka.common.record.internal.*;
 import org.apache.kafka.common.requests.*;
 
 public class WriteGolden {
   static final Path FOLDER = Path.of("tests/protocol/wire/golden");
-  // A struct that may be null follows a byte that says it is not. Kafka's Schema objects leave that byte out.
-  static final Set<String> NULLABLE_STRUCTS = Set.of("assignment", "cursor", "next_cursor");
-  static final Field PRESENT = new Field("present", Type.INT8);
   static int counter;
 
   // Every field gets another value, none of them a default, and every array one element.
   static Object sample(Type type) {
     if (type instanceof Schema schema) {
       Struct struct = new Struct(schema);
-      for (BoundField field : schema.fields()) {
-        struct.set(field, field.def == PRESENT ? (Object) (byte) 1 : sample(field.def.type));
-      }
+      for (BoundField field : schema.fields()) struct.set(field, sample(field.def.type));
       return struct;
     }
     if (type instanceof TaggedFields tagged) {
@@ -63,12 +58,7 @@ public class WriteGolden {
 
   static String encode(org.apache.kafka.common.protocol.Message header, short headerVersion, Schema schema) {
     counter = 0;
-    List<Field> fields = new ArrayList<>();
-    for (BoundField field : schema.fields()) {
-      if (field.def.type instanceof Schema && NULLABLE_STRUCTS.contains(field.def.name)) fields.add(PRESENT);
-      fields.add(field.def);
-    }
-    Struct body = (Struct) sample(new Schema(fields.toArray(Field[] ::new)));
+    Struct body = (Struct) sample(schema);
     ByteBuffer buffer = ByteBuffer.allocate(body.sizeOf());
     body.writeTo(buffer);
     return hex(MessageUtil.toByteBufferAccessor(header, headerVersion).buffer()) + hex(buffer.flip());
