@@ -127,6 +127,7 @@ void Kernel::give_turn(Channel& process) {
   machine_.roused.remove(machine_.slot_of(process));
   while (true) {
     const Request request = real_.take_turn(process);
+    machine_.read_ahead.file = 0;
     take_posted(process);
     catch_up(machine_.now);
     if (request.call == Call::exit) return end(process, static_cast<int>(request.arguments[0]));

@@ -47,6 +47,7 @@ class Contents {
 
   // Moves it to the shared pages for good, and gives its offset there.
   int64_t map();
+  bool is_mapped() const { return mapped_.has_value(); }
   bool is_mapped_at(int64_t offset) const;
 
  private:

@@ -91,7 +91,10 @@ int64_t OpenFiles::answer(const Channel& caller, const Request& request, ByteSpa
   const int flags = machine_.object(found->first).flags;
   switch (request.call) {
     case Call::path_of: return give(file.path);
-    case Call::read: return (flags & O_ACCMODE) == O_WRONLY ? -EBADF : read(file, first, second);
+    case Call::read:
+      if ((flags & O_ACCMODE) == O_WRONLY) return -EBADF;
+      read_ahead(found->first, *file.node, first, second);
+      return read(file, first, second);
     case Call::write: return write(file, flags, data, first);
     case Call::seek: return seek(file, first, static_cast<int>(second));
     case Call::list: return list(file, first);
@@ -223,6 +226,14 @@ int64_t OpenFiles::read(OpenFile& file, size_t size, int64_t offset) {
       static_cast<int64_t>(file.node->contents.read(offset < 0 ? file.offset : offset, {machine_.data, size}));
   if (offset < 0) file.offset += done;
   return done;
+}
+
+void OpenFiles::read_ahead(ObjectId id, const Node& node, size_t size, int64_t offset) {
+  ReadAhead& ahead = machine_.read_ahead;
+  if (offset < 0 || size >= sizeof ahead.bytes || node.is_folder() || node.contents.is_mapped()) return;
+  ahead.file = id;
+  ahead.offset = offset;
+  ahead.size = static_cast<int64_t>(node.contents.read(offset, ahead.bytes));
 }
 
 int64_t OpenFiles::write(OpenFile& file, int flags, ByteSpan bytes, int64_t offset) {

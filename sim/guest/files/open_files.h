@@ -40,6 +40,7 @@ class OpenFiles {
   int64_t stat(const Channel& caller, const Node& node);
   int64_t resize(Node& node, int64_t size, bool only_grows);
   int64_t read(OpenFile& file, size_t size, int64_t offset);
+  void read_ahead(ObjectId id, const Node& node, size_t size, int64_t offset);
   int64_t write(OpenFile& file, int flags, ByteSpan bytes, int64_t offset);
   static int64_t seek(OpenFile& file, int64_t offset, int whence);
   int64_t list(OpenFile& file, size_t room);

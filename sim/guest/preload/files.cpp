@@ -86,7 +86,13 @@ long read_file(int descriptor, Pieces pieces, int64_t offset) {
   return with_file(
       descriptor, -ESPIPE, [&](int real) { return kernel(SYS_preadv2, real, pieces.data(), pieces.size(), offset); },
       [&](ObjectId file) {
-        return in_transfers(total_size(pieces), [&](size_t done, size_t size) {
+        const sim::guest::ReadAhead& ahead = machine->read_ahead;
+        const auto wanted = static_cast<long>(total_size(pieces));
+        if (file == ahead.file && offset >= ahead.offset && wanted <= ahead.size - (offset - ahead.offset)) {
+          scatter(pieces, 0, ahead.bytes + (offset - ahead.offset), wanted);
+          return wanted;
+        }
+        return in_transfers(wanted, [&](size_t done, size_t size) {
           const long read = ask(Call::read, file, static_cast<int64_t>(size), further(offset, done));
           scatter(pieces, done, machine->data, std::max(read, 0L));
           return read;

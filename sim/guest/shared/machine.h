@@ -111,6 +111,15 @@ struct CopyOrder {
   char pages[64];
 };
 
+// What follows the last small read at an offset, until the next call of another kind. Kafka finds a batch by reading
+// the header of each before it.
+struct ReadAhead {
+  ObjectId file;  // 0 if there is none
+  int64_t offset;
+  int64_t size;
+  uint8_t bytes[8192];
+};
+
 struct Machine {
   Object& object(ObjectId id) { return objects[id]; }
   uint8_t* inbox(ObjectId id) { return inboxes[id] + objects[id].inbox_begin; }
@@ -242,6 +251,8 @@ struct Machine {
   size_t posted_size;
   int32_t channels_used;
   int32_t objects_used;
+
+  ReadAhead read_ahead;
 
   // Most of the rest is never touched.
   alignas(8) uint8_t posted[posted_bytes];
