@@ -173,8 +173,9 @@ Scenario draw_plan(const Scenario& scenario, uint64_t seed) {
 Scenario plan_faults(const Scenario& scenario, uint64_t seed) {
   Scenario plan = draw_plan(scenario, seed);
   if (plan.real_kafka() == nullptr || plan.start_up) return plan;
-  // Seeds share the cluster's start and no more, so they draw the faults that they draw on the model.
+  // Seeds share no more than the time before any fault, so they draw the faults that they draw on the model.
   plan.start_up = {.seed = first_of_its_family(seed), .at_most = 0s};
+  if (scenario.faults && scenario.meanwhile.empty()) plan.start_up->at_least = scenario.faults->from;
   if (std::ranges::any_of(plan.steps, &Step::drawn)) std::swap(plan.steps, plan.meanwhile);
   return plan;
 }

@@ -27,12 +27,12 @@ void StartUp::observe(const sim::Event& event) {
 void StartUp::wait_out() {
   if (is_over_) return;
   const StartUpSpec& spec = *scenario_.start_up;
-  // Nothing after time 0 is shared, not even the wait of callers.
-  is_over_ = scenario_.real_kafka() != nullptr && spec.at_least == 0s && spec.at_most == 0s;
-  if (is_over_) return;
-  const sim::Instant latest = world_.origin() + await_callers() + spec.at_most;
-  if (advance([this] { return are_all_at_work(); }, latest))
-    advance(nullptr, std::min(latest, world_.now() + std::min(spec.at_most / 10, longest_afterglow)));
+  // Real brokers' seeds may share a fixed time, which not even the wait of callers prolongs.
+  if (scenario_.real_kafka() == nullptr || spec.at_most > 0s) {
+    const sim::Instant latest = world_.origin() + await_callers() + spec.at_most;
+    if (advance([this] { return are_all_at_work(); }, latest))
+      advance(nullptr, std::min(latest, world_.now() + std::min(spec.at_most / 10, longest_afterglow)));
+  }
   advance(nullptr, world_.origin() + spec.at_least);
   is_over_ = true;
 }

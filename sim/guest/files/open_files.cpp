@@ -232,7 +232,7 @@ void OpenFiles::read_ahead(ObjectId id, const Node& node, size_t size, int64_t o
   ReadAhead& ahead = machine_.read_ahead;
   if (offset < 0 || size >= sizeof ahead.bytes || node.is_folder() || node.contents.is_mapped()) return;
   ahead.file = id;
-  ahead.offset = offset;
+  ahead.offset = ahead.last_read = offset;
   ahead.size = static_cast<int64_t>(node.contents.read(offset, ahead.bytes));
 }
 

@@ -80,19 +80,26 @@ long in_transfers(size_t total, Move call) {
 
 int64_t further(int64_t offset, size_t done) { return offset < 0 ? offset : offset + static_cast<int64_t>(done); }
 
+// It takes no time, and so only goes forward: a program that polls one place must let others run.
+bool take_read_ahead(int descriptor, Pieces pieces, int64_t offset) {
+  sim::guest::ReadAhead& ahead = machine->read_ahead;
+  const size_t size = total_size(pieces);
+  if (ahead.file == 0 || entry_of(descriptor).object != ahead.file || offset <= ahead.last_read ||
+      static_cast<int64_t>(size) > ahead.size - (offset - ahead.offset))
+    return false;
+  scatter(pieces, 0, ahead.bytes + (offset - ahead.offset), size);
+  ahead.last_read = offset;
+  return true;
+}
+
 }  // namespace
 
 long read_file(int descriptor, Pieces pieces, int64_t offset) {
+  if (take_read_ahead(descriptor, pieces, offset)) return static_cast<long>(total_size(pieces));
   return with_file(
       descriptor, -ESPIPE, [&](int real) { return kernel(SYS_preadv2, real, pieces.data(), pieces.size(), offset); },
       [&](ObjectId file) {
-        const sim::guest::ReadAhead& ahead = machine->read_ahead;
-        const auto wanted = static_cast<long>(total_size(pieces));
-        if (file == ahead.file && offset >= ahead.offset && wanted <= ahead.size - (offset - ahead.offset)) {
-          scatter(pieces, 0, ahead.bytes + (offset - ahead.offset), wanted);
-          return wanted;
-        }
-        return in_transfers(wanted, [&](size_t done, size_t size) {
+        return in_transfers(total_size(pieces), [&](size_t done, size_t size) {
           const long read = ask(Call::read, file, static_cast<int64_t>(size), further(offset, done));
           scatter(pieces, done, machine->data, std::max(read, 0L));
           return read;

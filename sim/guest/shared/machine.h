@@ -117,6 +117,7 @@ struct ReadAhead {
   ObjectId file;  // 0 if there is none
   int64_t offset;
   int64_t size;
+  int64_t last_read;
   uint8_t bytes[8192];
 };
 
