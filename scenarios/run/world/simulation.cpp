@@ -66,6 +66,8 @@ void Simulation::create_topics(Cluster& cluster, const std::vector<clients::NewT
       run_for(pause);
     }
   }
+  // A real follower that has asked before its leader was ready backs off, which would hold up the first records.
+  if (cluster.is_real()) run_for(cluster.settings().duration("replica.fetch.backoff.ms") + 200ms);
 }
 
 Cluster& Simulation::cluster(std::string_view name) {
