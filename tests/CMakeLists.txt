@@ -47,6 +47,7 @@ set(outside_folders
   install
   serve
   guests
+  real
 )
 
 # Each Python file is a test of its own, so that ctest can run them side by side. ./dev puts a python3 that has

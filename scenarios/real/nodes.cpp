@@ -2,11 +2,13 @@
 
 #include "check/wire/frame_cutter.h"
 #include "protocol/codec.h"
+#include "protocol/events/controller.h"
 #include "scenarios/model/scenario.h"
 #include "scenarios/real/cluster_znode.h"
 #include "scenarios/real/installed.h"
 #include "scenarios/real/java.h"
 #include "scenarios/real/prepared.h"
+#include "sim/events.h"
 #include "sim/guest/process.h"
 #include "sim/network.h"
 #include "sim/text/words.h"
@@ -55,6 +57,7 @@ Nodes::Nodes(sim::World& world, check::History& history, scenarios::ClusterSpec 
       controllers_(std::move(controllers)),
       watch_(world, history, scenarios::id_of_cluster(spec_.name), spec_.settings,
              spec_.has_real_zookeeper() ? 0 : spec_.controllers) {
+  world.observe(*this);
   try {
     kafka_ = prepare(spec_);
     lists_classes_ = is_being_prepared(kafka_);
@@ -137,7 +140,8 @@ sim::guest::Hooks Nodes::hooks_of(sim::Host& host, Node& node) {
       .names = names};
 }
 
-void Nodes::note_file(sim::Host& host, const Node& node, const sim::guest::FileChange& change) {
+void Nodes::note_file(sim::Host& host, Node& node, const sim::guest::FileChange& change) {
+  if (change.error == EIO || change.error == ENOSPC) node.has_met_disk_error = true;
   for (const auto& [folder, disk] : node.disks) {
     const std::string top = absolute(folder);
     if (!sim::guest::is_within(change.path, top)) continue;
@@ -149,13 +153,33 @@ void Nodes::note_file(sim::Host& host, const Node& node, const sim::guest::FileC
 
 // The first broker starts first, and so is the controller. A broker exits if ZooKeeper still has the session of its
 // last process, so a supervisor would try until that is over.
-bool Nodes::awaits_zookeeper(const NodeRole& role) {
+bool Nodes::awaits_zookeeper(const NodeRole& role) const {
   if (!role.is_broker || !spec_.has_real_zookeeper()) return false;
-  has_had_a_broker_ = has_had_a_broker_ || watch_.is_in_zookeeper(1);
   return !(role.id == 1 ? has_cluster_id_ : has_had_a_broker_) || watch_.is_in_zookeeper(role.id);
 }
 
+void Nodes::observe(const sim::Event& event) {
+  using protocol::events::BrokerStandingChanged;
+  if (!event.is<sim::DiskChanged>() && !event.is<BrokerStandingChanged>()) return;
+  const auto own = std::ranges::find(nodes_, event.host, [](const Node& node) { return node.files.host().id(); });
+  if (own == nodes_.end()) return;
+  if (event.is<sim::DiskChanged>()) {
+    const sim::DiskFault fault = event.as<sim::DiskChanged>().fault;
+    has_damage_ |= fault == sim::DiskFault::corrupt || (fault == sim::DiskFault::wipe && own->role.is_controller);
+  } else if (event.as<BrokerStandingChanged>().standing == protocol::events::BrokerStanding::unfenced) {
+    has_had_a_broker_ = true;
+    for (Node& node : nodes_) node.has_been_up |= node.role.id == event.as<BrokerStandingChanged>().broker;
+  }
+}
+
+// Kafka ends on purpose when its disk fails, when it meets damaged data, and when it has waited in vain to be let in.
+bool Nodes::may_exit(const Node& node, sim::Duration lifetime) const {
+  const bool has_given_up = node.role.is_broker && !node.has_been_up && lifetime >= patience_at_start(spec_);
+  return has_had_a_broker_ && (node.has_met_disk_error || has_damage_ || has_given_up);
+}
+
 void Nodes::run(sim::Host& host, Node& node) {
+  node.has_met_disk_error = node.has_been_up = false;
   watch_.started(host);
   while (awaits_zookeeper(node.role)) {
     if (host.stop_requested()) return;
@@ -166,6 +190,7 @@ void Nodes::run(sim::Host& host, Node& node) {
     store_cluster_id(host, scenarios::id_of_cluster(spec_.name));
     has_cluster_id_ = true;
   });
+  const sim::Instant began = host.now();
   Complaint complaint;
   sim::guest::Hooks hooks = hooks_of(host, node);
   hooks.on_line = [&](sim::guest::Stream, std::string_view line) { complaint.hear(line); };
@@ -178,7 +203,8 @@ void Nodes::run(sim::Host& host, Node& node) {
     failure = fmt::format("its JVM {}", misbehaviour.what());
   }
   failure = with_directory_names(spec_, std::move(failure));
-  if (first_failure_.empty()) first_failure_ = fmt::format("{} ends with: {}", host.name(), failure);
+  if (first_crash_.empty() && !may_exit(node, host.now() - began))
+    first_crash_ = fmt::format("{} exits: {}", host.name(), failure);
   host.exit(failure);
 }
 

@@ -16,14 +16,14 @@
 namespace klamm::real {
 
 // It must live as long as the world runs.
-class Nodes {
+class Nodes final : private sim::Observer {
  public:
   // `controllers` are KRaft's voters, or the ZooKeeper. Throws BadInput if the release cannot be prepared.
   Nodes(sim::World& world, check::History& history, scenarios::ClusterSpec spec, std::vector<NodeRole> controllers);
 
   sim::Host& add(NodeRole role);
-  // The words of the first node that has ended itself.
-  const std::string& first_failure() const { return first_failure_; }
+  // The words of the first node that has ended itself with no fault to account for that.
+  const std::string& first_crash() const { return first_crash_; }
 
  private:
   struct Node {
@@ -32,15 +32,20 @@ class Nodes {
     NodeRole role;
     sim::guest::FileSystem files;
     std::vector<std::pair<std::string, sim::Disk*>> disks;  // each with its folder
+    // Of its present process
+    bool has_met_disk_error = false;
+    bool has_been_up = false;
   };
 
   bool is_zookeeper(const NodeRole& role) const { return role.is_controller && spec_.has_real_zookeeper(); }
-  bool awaits_zookeeper(const NodeRole& role);
+  bool awaits_zookeeper(const NodeRole& role) const;
+  void observe(const sim::Event& event) override;
+  bool may_exit(const Node& node, sim::Duration lifetime) const;
   void run(sim::Host& host, Node& node);
   void format(sim::Host& host, Node& node) const;
   sim::guest::Launch launch_of(sim::Host& host, Node& node) const;
   sim::guest::Hooks hooks_of(sim::Host& host, Node& node);
-  void note_file(sim::Host& host, const Node& node, const sim::guest::FileChange& change);
+  void note_file(sim::Host& host, Node& node, const sim::guest::FileChange& change);
 
   sim::World& world_;
   scenarios::ClusterSpec spec_;
@@ -53,7 +58,8 @@ class Nodes {
   std::deque<Node> nodes_;
   bool has_cluster_id_ = false;
   bool has_had_a_broker_ = false;
-  std::string first_failure_;
+  bool has_damage_ = false;
+  std::string first_crash_;
 };
 
 }  // namespace klamm::real

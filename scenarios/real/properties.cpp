@@ -101,6 +101,15 @@ std::string zookeeper_properties() {
       absolute(metadata_folder), zookeeper_port, INT32_MAX);
 }
 
+sim::Duration patience_at_start(const scenarios::ClusterSpec& cluster) {
+  const bool has_zookeeper = cluster.has_real_zookeeper();
+  for (const auto& [name, value] : cluster.other_settings) {
+    if (name == (has_zookeeper ? "zookeeper.connection.timeout.ms" : "initial.broker.registration.timeout.ms"))
+      return sim::millis(std::strtoll(value.c_str(), nullptr, 10));
+  }
+  return has_zookeeper ? cluster.settings.duration("zookeeper.session.timeout.ms") : 1min;
+}
+
 std::vector<std::string> feature_levels(const scenarios::ClusterSpec& cluster) {
   std::vector<std::string> levels;
   for (const auto& [name, value] : cluster.settings.stated()) {

@@ -33,6 +33,8 @@ struct NodeRole {
 [[nodiscard]] std::string server_properties(const scenarios::ClusterSpec& cluster, const NodeRole& node,
                                             const std::vector<NodeRole>& controllers);
 [[nodiscard]] std::string zookeeper_properties();
+// How long a broker that is starting waits for ZooKeeper or the controllers before it exits.
+[[nodiscard]] sim::Duration patience_at_start(const scenarios::ClusterSpec& cluster);
 // As the storage tool takes them: "transaction.version=1".
 [[nodiscard]] std::vector<std::string> feature_levels(const scenarios::ClusterSpec& cluster);
 

@@ -108,6 +108,9 @@ RunResult Run::finish() {
 
 RunResult Run::result(check::Settled settled, std::vector<std::string> problems) {
   const sim::World& world = simulation_.world();
+  for (const world::Cluster& cluster : simulation_.clusters()) {
+    if (!cluster.crash().empty() && !expects_exits(scenario_)) problems.emplace(problems.begin(), cluster.crash());
+  }
   RunResult result{.scenario = scenario_.name,
                    .kafka = scenario_.kafka.name(),
                    .real_kafka = scenario_.real_kafka() ? scenario_.real_kafka()->version : "",

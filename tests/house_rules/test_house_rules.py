@@ -38,10 +38,14 @@ ROOMS = {
         "scenarios/real/installed.h",
     ],
     "scenarios/advice/": [*MODEL, "scenarios/file/"],
-    "scenarios/programs/": [*MODEL, "sim/guest/", "scenarios/run/topology.h", "scenarios/run/result.h"],
+    "scenarios/programs/": [
+        *MODEL,
+        *("sim/guest/", "scenarios/real/properties.h", "scenarios/run/topology.h", "scenarios/run/result.h"),
+    ],
     "scenarios/real/": [
         *MODEL,
-        *("sim/guest/", "check/brokers/broker_watch.h", "scenarios/programs/last_words.h", "scenarios/run/"),
+        *("sim/guest/", "sim/guest/shared/paths.h", "check/brokers/broker_watch.h"),
+        *("scenarios/file/reader.h", "scenarios/run/run.h"),
     ],
     "scenarios/run/": [*SCENARIOS, "scenarios/programs/", "scenarios/real/", "broker/node.h"],
     "search/": [*SCENARIOS, "sim/guest/snapshot.h"],

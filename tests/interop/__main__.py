@@ -8,7 +8,7 @@ import traceback
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
 
-from interop.cases import clients, examples, frameworks, programs, services, tools  # noqa: F401
+from interop.cases import clients, examples, frameworks, programs, real_brokers, services, tools  # noqa: F401
 from interop.compare import benchmark, confirm, requests  # noqa: F401
 from interop.harness.case import CASES, Case, Skipped
 from interop.harness.components import BUILD

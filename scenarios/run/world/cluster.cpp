@@ -87,7 +87,7 @@ std::string Cluster::path_of_directory(std::string_view name) const {
   return real_ ? real::absolute(real::folder_of_directory(spec_, name)) : std::string{name};
 }
 
-std::string_view Cluster::start_failure() const { return real_ ? real_->first_failure() : std::string_view{}; }
+std::string_view Cluster::crash() const { return real_ ? real_->first_crash() : std::string_view{}; }
 
 bool Cluster::is_up() const {
   return std::ranges::all_of(brokers_, [&](const sim::Host* broker) { return history_.broker_is_up(broker->id()); });

@@ -46,8 +46,8 @@ class Cluster {
   bool is_real() const { return real_ != nullptr; }
   // What its brokers call one of `log.dirs`.
   std::string path_of_directory(std::string_view name) const;
-  // In its own words, why a real node has ended itself before the cluster was ever up. Empty if none has.
-  std::string_view start_failure() const;
+  // The first real node that has ended itself for no fault of the scenario's, with its words. Empty if none has.
+  std::string_view crash() const;
 
   // Every broker is registered and unfenced.
   bool is_up() const;

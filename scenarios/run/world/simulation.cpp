@@ -26,9 +26,9 @@ Cluster& Simulation::add_cluster(scenarios::ClusterSpec spec) {
   history_.declare_cluster(cluster.id(), cluster.settings(), cluster.rules());
   const sim::LinkQuality quality = world_.network().quality();
   if (cluster.is_real()) world_.network().set_quality({.latency = latency_of_a_real_start, .jitter = quality.jitter});
-  run_until([&] { return cluster.is_up() || !cluster.start_failure().empty(); }, start_limit);
+  run_until([&] { return cluster.is_up() || !cluster.crash().empty(); }, start_limit);
   world_.network().set_quality(quality);
-  if (!cluster.start_failure().empty()) throw StartFailure{std::string{cluster.start_failure()}};
+  if (!cluster.crash().empty()) throw StartFailure{std::string{cluster.crash()}};
   if (!cluster.is_up()) throw StartFailure{"the cluster did not come up with these settings"};
   if (cluster.is_real()) {
     // A real broker opens its port, and hears of the others, a moment after the controller has let it in.

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 from collections import Counter
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -15,10 +16,16 @@ CORES = len(os.sched_getaffinity(0))
 REPEATS = int(os.environ.get("REPEATS", "30"))
 
 
-def simulate(command: str, scenario: Path, *options: str, passes: bool = True) -> Message:
+def simulate(command: str, scenario: Path, *options: str, passes: bool = True, env: Mapping[str, str] = {}) -> Message:
     """Runs it in the scenario's folder, and gives its JSON."""
     arguments = [command, scenario.name, "--allow-exec", *options]
-    done = subprocess.run([KLAMM, *arguments, "--json", "-"], cwd=scenario.parent, capture_output=True, text=True)
+    done = subprocess.run(
+        [KLAMM, *arguments, "--json", "-"],
+        cwd=scenario.parent,
+        env={**os.environ, **env},
+        capture_output=True,
+        text=True,
+    )
     told = f"in {scenario.parent}, klamm {' '.join(arguments)} ended with {done.returncode}"
     assert done.returncode in (0, 1), f"{told}: {done.stderr[-1500:]}"
     result: Message = json.loads(done.stdout)
