@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "scenarios/run/evidence.h"
+
 namespace klamm::search {
 namespace {
 
@@ -44,12 +46,20 @@ SideBySide compare_harm(const RunResult& model, const RunResult& real, const che
   return row;
 }
 
+// As in the report of a run: nobody expects order between partitions unless they say so.
+bool is_only_between_partitions(const RunResult& result) {
+  return std::ranges::count(scenarios::harms_in(result), Metric::out_of_order, &scenarios::HarmSeen::metric) == 0;
+}
+
 void compare_harms(Confirmation& both) {
   for (const check::MetricInfo& info : check::all_metrics()) {
     // Each violation is compared as the harm or invariant that it is, if that can be known.
     if (!check::is_harm(info.metric) || info.metric == Metric::violations) continue;
     if (!both.model.verdict.knows(info.metric) || !both.real.verdict.knows(info.metric)) {
       both.not_compared.emplace_back(info.name);
+    } else if (info.metric == Metric::out_of_order && is_only_between_partitions(both.model) &&
+               is_only_between_partitions(both.real)) {
+      continue;
     } else if (both.model.verdict[info.metric] != 0 || both.real.verdict[info.metric] != 0) {
       both.rows.push_back(compare_harm(both.model, both.real, info));
     }

@@ -34,7 +34,10 @@ protocol::BrokerRegistrationResponse BrokerControl::decide(const protocol::Broke
 
   if (const BrokerRegistration* existing = state_.image().broker(id)) {
     if (existing->incarnation == request.incarnation_id) return {.broker_epoch = existing->epoch};
-    if (sessions_.contains(id)) return {.error_code = ErrorCode::duplicate_broker_registration};
+    const auto farewell = farewells_.find(id);
+    const bool has_just_left =
+        farewell != farewells_.end() && state_.host().now() - farewell->second < session_timeout_;
+    if (sessions_.contains(id) || has_just_left) return {.error_code = ErrorCode::duplicate_broker_registration};
     remove_from_isrs(id, every_partition, request.previous_broker_epoch != existing->epoch);
   }
   const BrokerEpoch epoch = state_.next_offset();
@@ -58,6 +61,7 @@ protocol::BrokerHeartbeatResponse BrokerControl::decide(const protocol::BrokerHe
   if (request.want_shut_down) {
     response.should_shut_down = broker.fenced || request.want_fence || shut_down(id);
     if (response.should_shut_down) fence(id);
+    if (state_.has(Rule::session_outlives_shutdown)) farewells_[id] = state_.host().now();
   } else if (request.want_fence) {
     fence(id);
   } else if (broker.fenced && !broker.in_controlled_shutdown && response.is_caught_up) {

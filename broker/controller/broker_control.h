@@ -47,6 +47,7 @@ class BrokerControl {
   std::function<void()> on_expiry_;
   sim::Duration session_timeout_;
   std::map<NodeId, Session> sessions_;
+  std::map<NodeId, sim::Instant> farewells_;  // the last heartbeat of each broker that has shut down
 };
 
 }  // namespace klamm::broker

@@ -40,6 +40,7 @@ constexpr Lifetime lifetimes[] = {
     since(Rule::eligible_leader_replicas, 4, 1),
     since(Rule::periodic_unclean_election, 3, 9),
     since(Rule::isr_shrink_keeps_leader_epoch, 3, 6),
+    since(Rule::session_outlives_shutdown, 4, 0),
     since(Rule::offsets_topic_needs_all_replicas, 0, 11),
     since(Rule::reassignment_waits_for_added_replicas, 4, 3),
     since(Rule::delete_records, 0, 11),

@@ -71,6 +71,8 @@ enum class Rule : uint8_t {
   periodic_unclean_election,
   // 3.6, KAFKA-15021. Under KRaft an ISR can shrink within a leader epoch. OFF: each shrink starts a new one.
   isr_shrink_keeps_leader_epoch,
+  // 4.0. A broker that has shut down cleanly cannot register again until its session is over. OFF: it can at once.
+  session_outlives_shutdown,
   // 0.11, KIP-115. The offsets topic waits for its full replication factor. OFF: it takes the brokers that are up.
   offsets_topic_needs_all_replicas,
   // 4.3. A reassignment that does not lower the replica count ends once the added replicas are in sync. OFF: once all

@@ -53,8 +53,6 @@ sim::guest::Launch launch_java(const scenarios::RealKafka& kafka, sim::guest::Fi
                                fmt::to_string(fmt::join(mapped(kafka.jars, sim::guest::seen_path), ":"))};
   if (std::filesystem::exists(std::filesystem::path{kafka.folder} / class_archive))
     all.push_back("-XX:SharedArchiveFile=" + sim::guest::seen_path(std::string{class_archive}));
-  if (getenv("KJ"))
-    for (auto w : split(getenv("KJ"), ' ')) all.emplace_back(w);  // TEMP
   all.insert(all.end(), arguments.begin(), arguments.end());
   return {.arguments = std::move(all),
           .folder = kafka.folder,

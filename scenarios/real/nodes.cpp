@@ -4,7 +4,7 @@
 #include "protocol/codec.h"
 #include "protocol/events/controller.h"
 #include "scenarios/model/scenario.h"
-#include "scenarios/real/cluster_znode.h"
+#include "scenarios/real/first_requests.h"
 #include "scenarios/real/installed.h"
 #include "scenarios/real/java.h"
 #include "scenarios/real/prepared.h"
@@ -186,6 +186,7 @@ void Nodes::run(sim::Host& host, Node& node) {
     host.sleep(100ms);
   }
   const sim::Task founder = host.spawn([&] {
+    if (node.role.is_broker && host.incarnation() == 1) fetch_producer_ids(host);
     if (!is_zookeeper(node.role) || has_cluster_id_) return;
     store_cluster_id(host, scenarios::id_of_cluster(spec_.name));
     has_cluster_id_ = true;

@@ -50,6 +50,12 @@ TEST(Confirmation, AHarmOfOneRunIsADifferenceHoweverSmall) {
   EXPECT_THAT(differences(calm_run(), harmed(Metric::exits, 1, "m")), ElementsAre("only the real brokers have exits"));
 }
 
+TEST(Confirmation, OrderBetweenPartitionsIsNoHarmButThatOfAKeyIs) {
+  EXPECT_THAT(differences(harmed(Metric::out_of_order, 50, "no-key"), calm_run()), IsEmpty());
+  EXPECT_THAT(differences(harmed(Metric::out_of_order, 1, "key-moved"), calm_run()),
+              ElementsAre("only the model has out_of_order"));
+}
+
 TEST(Confirmation, MechanismsAndViolationsMustBeTheSame) {
   const RunResult model = harmed(Metric::lost, 5, "unclean-election");
   for (const RunResult& real :

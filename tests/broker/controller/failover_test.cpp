@@ -39,7 +39,7 @@ TEST(Failover, ASilentLeaderIsReplacedWhenItsSessionEnds) {
   }
 }
 
-TEST(Failover, ARestartWaitsForTheOldSessionUnlessTheStopWasClean) {
+TEST(Failover, ARestartAfterACrashWaitsForTheOldSession) {
   TestCluster cluster;
   cluster.create_topic("orders", {{1, 2, 3}});
   const BrokerEpoch first_epoch = cluster.link(1).broker_epoch();
@@ -47,10 +47,18 @@ TEST(Failover, ARestartWaitsForTheOldSessionUnlessTheStopWasClean) {
   EXPECT_GT(time_of(cluster, [&] { cluster.start(1); }), 8s);
   EXPECT_GT(cluster.link(1).broker_epoch(), first_epoch);
   EXPECT_EQ(cluster.link(1).image().partition("orders", 0)->leader, 2);
+}
 
-  cluster.stop(2);
-  EXPECT_EQ(cluster.partition("orders").leader, 3);
-  EXPECT_LT(time_of(cluster, [&] { cluster.start(2); }), 1s);
+TEST(Failover, ARestartAfterACleanStopWaitsTooFromVersionFour) {
+  for (const auto& [release, waits] :
+       {std::pair{protocol::Release{3, 9, 1}, false}, {protocol::default_release, true}}) {
+    TestCluster cluster{{.release = release}};
+    cluster.create_topic("orders", {{1, 2, 3}});
+    cluster.stop(1);
+    EXPECT_EQ(cluster.partition("orders").leader, 2);
+    const sim::Duration time = time_of(cluster, [&] { cluster.start(1); });
+    EXPECT_TRUE(waits ? time > 8s : time < 1s);
+  }
 }
 
 TEST(Failover, AFencedBrokerComesBackWithoutRegisteringAgain) {

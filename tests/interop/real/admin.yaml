@@ -23,6 +23,6 @@ steps:
   - {list_offsets: orders-0}
   - {after: 1s, delete_topic: notes}
   - {when: billing.processed >= 30, rolling_restart: broker-3}
-  - {after: 10s, elect_preferred: orders}
+  - {when: isr of orders-0 == 2, not_before: 5s, elect_preferred: orders}
   - {when: leader of orders-0 == broker-3, isolate: broker-1, for: 1s}
 expect: {acked: 50, processed: 30, skipped: 10, orders-0.start: 10, broker-1.replicas: 0, broker-3.leaders: 1}

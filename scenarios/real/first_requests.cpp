@@ -1,7 +1,9 @@
-#include "scenarios/real/cluster_znode.h"
+#include "scenarios/real/first_requests.h"
 
 #include "check/wire/frame_cutter.h"
 #include "protocol/codec.h"
+#include "protocol/messages/init_producer_id.h"
+#include "protocol/rpc/channel.h"
 #include "scenarios/real/properties.h"
 #include "sim/socket.h"
 
@@ -74,8 +76,17 @@ bool try_to_store(sim::Host& host, std::string_view id) {
 
 }  // namespace
 
-void store_cluster_id(sim::Host& host, std::string_view id) {
-  while (!try_to_store(host, id)) host.sleep(100ms);
+void store_cluster_id(sim::Host& zookeeper, std::string_view id) {
+  while (!try_to_store(zookeeper, id)) zookeeper.sleep(100ms);
+}
+
+void fetch_producer_ids(sim::Host& broker) {
+  protocol::Channel channel{broker, {broker.name(), broker_port}, {.client_id = "klamm"}};
+  while (true) {
+    const auto response = channel.call(protocol::InitProducerIdRequest{}, 30s);
+    if (response && response->error_code == protocol::ErrorCode::none) return;
+    broker.sleep(200ms);
+  }
 }
 
 }  // namespace klamm::real
