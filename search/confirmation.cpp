@@ -38,7 +38,8 @@ SideBySide compare_harm(const RunResult& model, const RunResult& real, const che
   SideBySide row{std::string{harm.name}, count_with(in_model, of_model), count_with(in_real, of_real)};
   if (in_model == 0 || in_real == 0) {
     row.difference = fmt::format("only {} {}", in_real == 0 ? "the model has" : "the real brokers have", harm.name);
-  } else if (of_model != of_real) {
+  } else if (of_model != of_real && harm.kind != check::MetricKind::measure) {
+    // A measure, as `exits` is, has a finding only where one was asked for.
     row.difference = fmt::format("{} has other mechanisms", harm.name);
   } else if (!counts_agree(in_model, in_real)) {
     row.difference = fmt::format("{} is {} on the model and {} on the real brokers", harm.name, in_model, in_real);

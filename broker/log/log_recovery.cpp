@@ -83,6 +83,8 @@ void Log::rebuild_producers(size_t first_recovered_segment) {
     }
     take_snapshot(end_of_segment(index));
   }
+  // LogLoader recovers with a state of its own, and the log then has only what the last snapshot of that holds.
+  if (has_recovered && log_end_offset_ > log_start_offset_) restore_snapshot(log_end_offset_);
   producers_.on_high_watermark(high_watermark_);
   // Whether any is due is for the next check to find out.
   context_.producer_expiry.request();

@@ -43,7 +43,9 @@ void MemberWatch::remove(WatchedNode& node, const std::string& group, const std:
   const auto gone = of(node, group).members.extract(member);
   if (!gone) return;
   const Member& known = gone.mapped();
-  const bool is_silent = node.host.now() - known.last_heard >= sim::millis(known.session_timeout_ms);
+  // The coordinator counts in whole milliseconds, and from a moment before its answer leaves.
+  constexpr sim::Duration head_start = 50ms;
+  const bool is_silent = node.host.now() - known.last_heard + head_start >= sim::millis(known.session_timeout_ms);
   if (!reason) reason = is_silent ? RemovalReason::session_timeout : RemovalReason::rebalance_timeout;
   watched_.emit(node, events::MemberRemoved{watched_.scoped(group), node.host.intern(known.client_id), *reason,
                                             reason == RemovalReason::rebalance_timeout ? known.rebalance_timeout_ms

@@ -7,6 +7,7 @@ about: >
   them on its return.
 
   Turn unclean.leader.election.enable off and set min.insync.replicas to 2. Writes then wait for the outage to end.
+  A restarted leader recognises only a producer's last batch, so keep one request in flight, or retries are stored twice.
 kafka: "2.8"
 topics:
   orders:
@@ -22,4 +23,5 @@ steps:
 expect: {lost: "700..810"}
 fix:
   topics: {orders: {config: {unclean.leader.election.enable: false, min.insync.replicas: 2}}}
+  producers: {shop: {config: {max.in.flight.requests.per.connection: 1}}}
   expect: {acked: 1500, duplicated: 0}

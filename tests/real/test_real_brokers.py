@@ -14,7 +14,7 @@ os.environ["XDG_CACHE_HOME"] = str(ROOT / "build/cache")
 class RealBrokers(KlammTest):
     def test_the_docs_example_is_confirmed(self):
         page = (ROOT / "docs/real-kafka.md").read_text()
-        scenario = re.search(r"^klamm confirm (\S+) --real-kafka build/kafka/(\S+)", page, re.M)
+        scenario = re.search(r"^\$ klamm confirm (\S+) --real-kafka build/kafka/(\S+)", page, re.M)
         self.assertEqual(scenario[2], RELEASE)
         done = self.klamm("confirm", scenario[1], "--real-kafka", KAFKA, "--json", "-", "--log", "info")
         result = json.loads(done.stdout)

@@ -56,6 +56,12 @@ TEST(Confirmation, OrderBetweenPartitionsIsNoHarmButThatOfAKeyIs) {
               ElementsAre("only the model has out_of_order"));
 }
 
+TEST(Confirmation, ExitsAgreeWhetherOrNotTheyAreExplained) {
+  RunResult unexplained = harmed(Metric::exits, 1, "exit");
+  unexplained.verdict.findings.clear();
+  EXPECT_THAT(differences(unexplained, harmed(Metric::exits, 1, "exit")), IsEmpty());
+}
+
 TEST(Confirmation, MechanismsAndViolationsMustBeTheSame) {
   const RunResult model = harmed(Metric::lost, 5, "unclean-election");
   for (const RunResult& real :
