@@ -14,6 +14,10 @@
 #include "protocol/types.h"
 #include "sim/socket.h"
 
+namespace klamm::protocol {
+class Rules;
+}
+
 namespace klamm::clients {
 
 class AdminSession;
@@ -48,7 +52,8 @@ class Admin {
   static constexpr protocol::Timestamp latest = -1;
   static constexpr protocol::Timestamp earliest = -2;
 
-  Admin(sim::Host& host, std::vector<sim::Address> bootstrap);
+  // With rules, which must outlive it, it asks each broker which versions to speak. Klamm's own take the newest.
+  Admin(sim::Host& host, std::vector<sim::Address> bootstrap, const protocol::Rules* rules = nullptr);
   ~Admin();
 
   void create_topics(const std::vector<NewTopic>& topics);

@@ -21,8 +21,8 @@ Attempt address_of(const protocol::MetadataResponse& metadata, protocol::NodeId 
 
 }  // namespace
 
-AdminSession::AdminSession(sim::Host& host, std::vector<sim::Address> bootstrap)
-    : host_(host), bootstrap_(std::move(bootstrap)) {
+AdminSession::AdminSession(sim::Host& host, std::vector<sim::Address> bootstrap, const protocol::Rules* rules)
+    : host_(host), bootstrap_(std::move(bootstrap)), rules_(rules) {
   if (bootstrap_.empty()) throw ClientError{Failure::config, "the admin client has no bootstrap server"};
 }
 
@@ -43,7 +43,7 @@ protocol::Channel& AdminSession::channel(const sim::Address& broker) {
   for (protocol::Channel& known : channels_) {
     if (known.address() == broker) return known;
   }
-  return channels_.emplace_back(host_, broker, protocol::ConnectionOptions{.client_id = "admin"});
+  return channels_.emplace_back(host_, broker, protocol::ConnectionOptions{.client_id = "admin", .rules = rules_});
 }
 
 std::optional<protocol::MetadataResponse> AdminSession::metadata(const std::optional<std::string>& topic) {
@@ -70,8 +70,13 @@ Attempt AdminSession::find_leader(const protocol::TopicPartition& partition, sim
 }
 
 Attempt AdminSession::find_coordinator(const std::string& group, sim::Address& address) {
-  const auto response = call_any(protocol::FindCoordinatorRequest{.coordinator_keys = {group}});
-  if (!response || response->coordinators.empty()) return unanswered;
+  auto response = call_any(protocol::FindCoordinatorRequest{.key = group, .coordinator_keys = {group}});
+  if (!response) return unanswered;
+  // Before version 4 the answer is no list.
+  if (response->coordinators.empty()) {
+    response->coordinators.push_back(
+        {group, response->node_id, response->host, response->port, response->error_code, response->error_message});
+  }
   const auto& coordinator = response->coordinators.front();
   if (coordinator.error_code == ErrorCode::none) address = {coordinator.host, coordinator.port};
   return first_error(response->coordinators);

@@ -37,7 +37,7 @@ class AdminSession {
   static constexpr int32_t request_timeout_ms = 30000;
   static constexpr sim::Duration api_timeout = 60s;
 
-  AdminSession(sim::Host& host, std::vector<sim::Address> bootstrap);
+  AdminSession(sim::Host& host, std::vector<sim::Address> bootstrap, const protocol::Rules* rules);
 
   // Repeats `attempt` while it gives a retriable error. Throws ClientError for any other, or once the time is up.
   void keep_trying(const std::function<Attempt()>& attempt);
@@ -63,6 +63,7 @@ class AdminSession {
 
   sim::Host& host_;
   std::vector<sim::Address> bootstrap_;
+  const protocol::Rules* rules_;
   size_t next_ = 0;
   std::list<protocol::Channel> channels_;
 };

@@ -31,8 +31,8 @@ protocol::CreateTopicsRequest::Topic creation_of(const NewTopic& topic) {
 
 }  // namespace
 
-Admin::Admin(sim::Host& host, std::vector<sim::Address> bootstrap)
-    : session_(std::make_unique<AdminSession>(host, std::move(bootstrap))) {}
+Admin::Admin(sim::Host& host, std::vector<sim::Address> bootstrap, const protocol::Rules* rules)
+    : session_(std::make_unique<AdminSession>(host, std::move(bootstrap), rules)) {}
 
 Admin::~Admin() = default;
 

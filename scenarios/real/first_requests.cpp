@@ -80,8 +80,8 @@ void store_cluster_id(sim::Host& zookeeper, std::string_view id) {
   while (!try_to_store(zookeeper, id)) zookeeper.sleep(100ms);
 }
 
-void fetch_producer_ids(sim::Host& broker) {
-  protocol::Channel channel{broker, {broker.name(), broker_port}, {.client_id = "klamm"}};
+void fetch_producer_ids(sim::Host& broker, const protocol::Rules& rules) {
+  protocol::Channel channel{broker, {broker.name(), broker_port}, {.client_id = "klamm", .rules = &rules}};
   while (true) {
     const auto response = channel.call(protocol::InitProducerIdRequest{}, 30s);
     if (response && response->error_code == protocol::ErrorCode::none) return;

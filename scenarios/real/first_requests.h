@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "protocol/settings/rules.h"
 #include "sim/host.h"
 
 namespace klamm::real {
@@ -11,6 +12,6 @@ namespace klamm::real {
 // The first broker would draw an id, and clients name their topics by it.
 void store_cluster_id(sim::Host& zookeeper, std::string_view id);
 // From 3.6 a broker refuses the first producer that asks for an id, while it fetches a block of them.
-void fetch_producer_ids(sim::Host& broker);
+void fetch_producer_ids(sim::Host& broker, const protocol::Rules& rules);
 
 }  // namespace klamm::real

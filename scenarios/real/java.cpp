@@ -70,6 +70,7 @@ void Complaint::hear(std::string_view line) {
     // A logger's line has its level and its class first.
     const size_t dash = starts_with_any(line, {"ERROR ", "FATAL "}) ? last_line_.find(" - ") : std::string::npos;
     error_ = trim(std::string_view{last_line_}.substr(dash == std::string::npos ? 0 : dash + 3));
+    if (constexpr std::string_view marker = "FATAL "; error_.starts_with(marker)) error_.erase(0, marker.size());
     cause_.clear();
     takes_cause_ = true;
   } else if (starts_with_any(line, {"INFO ", "WARN "})) {

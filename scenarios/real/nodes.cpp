@@ -93,21 +93,20 @@ sim::Host& Nodes::add(NodeRole role) {
 }
 
 // As an operator's script would, before each start: a disk that has been wiped is formatted anew.
-void Nodes::format(sim::Host& host, Node& node) const {
+void Nodes::format(Node& node) const {
   for (const auto& [folder, disk] : node.disks) {
     const std::string path = folder + "/meta.properties";
     if (node.files.exists(path)) continue;
     if (folder == metadata_folder && node.role.is_controller) node.files.load(bootstrap_files_);
-    // Kafka keeps ids whose upper half is 0 for itself.
-    const protocol::Uuid id{host.random().next() >> 1 | 1, host.random().next()};
-    node.files.write(path, fmt::format("version=1\ncluster.id={}\nnode.id={}\ndirectory.id={}\n",
-                                       scenarios::id_of_cluster(spec_.name), node.role.id, to_string(id)));
+    // From 3.7 a node adds an id for the directory itself.
+    node.files.write(path, fmt::format("version=1\ncluster.id={}\nnode.id={}\n", scenarios::id_of_cluster(spec_.name),
+                                       node.role.id));
   }
 }
 
 sim::guest::Launch Nodes::launch_of(sim::Host& host, Node& node) const {
   const bool is_kafka = !is_zookeeper(node.role);
-  if (!spec_.has_real_zookeeper()) format(host, node);
+  if (!spec_.has_real_zookeeper()) format(node);
   node.files.write("server.properties",
                    is_kafka ? server_properties(spec_, node.role, controllers_) : zookeeper_properties());
   std::vector<std::string> arguments{is_kafka ? "kafka.Kafka" : "org.apache.zookeeper.server.ZooKeeperServerMain",
@@ -186,7 +185,7 @@ void Nodes::run(sim::Host& host, Node& node) {
     host.sleep(100ms);
   }
   const sim::Task founder = host.spawn([&] {
-    if (node.role.is_broker && host.incarnation() == 1) fetch_producer_ids(host);
+    if (node.role.is_broker && host.incarnation() == 1) fetch_producer_ids(host, spec_.rules);
     if (!is_zookeeper(node.role) || has_cluster_id_) return;
     store_cluster_id(host, scenarios::id_of_cluster(spec_.name));
     has_cluster_id_ = true;

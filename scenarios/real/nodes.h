@@ -42,7 +42,7 @@ class Nodes final : private sim::Observer {
   void observe(const sim::Event& event) override;
   bool may_exit(const Node& node, sim::Duration lifetime) const;
   void run(sim::Host& host, Node& node);
-  void format(sim::Host& host, Node& node) const;
+  void format(Node& node) const;
   sim::guest::Launch launch_of(sim::Host& host, Node& node) const;
   sim::guest::Hooks hooks_of(sim::Host& host, Node& node);
   void note_file(sim::Host& host, Node& node, const sim::guest::FileChange& change);

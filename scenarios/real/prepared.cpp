@@ -84,7 +84,13 @@ std::string classes_loaded_by(const RealKafka& kafka, bool has_zookeeper) {
       }
     }
   };
-  static_cast<void>(scenarios::run_scenario(scenario, {.on_end = gather}));
+  try {
+    static_cast<void>(scenarios::run_scenario(scenario, {.on_end = gather}));
+  } catch (const scenarios::BadInput& failure) {
+    // Its place is in no file of the user's.
+    const std::string_view words = failure.what();
+    throw std::runtime_error{std::string{words.substr(words.find(": ") + 2)}};
+  }
   return classes;
 }
 

@@ -137,7 +137,7 @@ void Cluster::do_jobs(sim::Host& host) {
       return history_.broker_is_up(broker->id()) && !broker->paused() && !broker->stop_requested() &&
              !world_.network().impaired(broker->id());
     });
-    clients::Admin admin{host, addresses_of(brokers)};
+    clients::Admin admin{host, addresses_of(brokers), real_ ? &spec_.rules : nullptr};
     jobs_.front()(admin);
   }
 }

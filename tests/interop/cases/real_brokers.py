@@ -5,7 +5,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import yaml
 
@@ -15,6 +15,8 @@ from interop.harness.simulated import CORES, simulate
 from interop.harness.wire import Message
 
 RUNS_OF_A_SEED = 10
+# The default only from 3.0.
+WITH_ALL_ACKS = ("--set=x:acks=all", "--set=y:acks=all")
 
 
 class HistoricBug(NamedTuple):
@@ -23,12 +25,13 @@ class HistoricBug(NamedTuple):
     scenario: str
     release_with: str
     release_without: str
-    cluster: dict[str, Any] = {}  # noqa: RUF012
+    mode: str = "kraft"
+    options: tuple[str, ...] = ()
 
 
 HISTORIC_BUGS = {
-    "KAFKA-13141": HistoricBug("kafka-13141", "2.8.0", "3.5.2", {"mode": "zookeeper"}),
-    "KAFKA-13194": HistoricBug("kafka-13194", "2.8.0", "3.5.2", {"mode": "zookeeper"}),
+    "KAFKA-13141": HistoricBug("kafka-13141", "2.8.0", "3.5.2", "zookeeper", WITH_ALL_ACKS),
+    "KAFKA-13194": HistoricBug("kafka-13194", "2.8.0", "3.5.2", "zookeeper"),
     "KIP-890": HistoricBug("kip-890", "3.5.2", "3.9.1"),
     "KIP-966": HistoricBug("kip-966", "3.9.1", "4.2.1"),
     "KAFKA-17754": HistoricBug("kafka-17754", "3.9.1", "4.2.1"),
@@ -45,14 +48,14 @@ def shows_and_goes(bug: HistoricBug, case: Case) -> str:
     file = yaml.safe_load((ROOT / f"scenarios/library/{bug.scenario}.yaml").read_text())
     cured = file.pop("fix")["expect"]
     del file["bugs"]
-    file["cluster"] = file.get("cluster", {}) | bug.cluster
+    file["cluster"] = file.get("cluster", {}) | {"mode": bug.mode}
     # Harm is a violation only where a release promises otherwise, which one with the bug did not.
     harm = {name: bound for name, bound in file["expect"].items() if name != "violations"}
     seen = []
     for release, expect in ((bug.release_with, harm), (bug.release_without, cured)):
         scenario = case.folder / f"{release}.yaml"
         scenario.write_text(yaml.safe_dump(file | {"expect": expect}))
-        figures = {each["name"]: each["actual"] for each in on_real(release, scenario)["expectations"]}
+        figures = {each["name"]: each["actual"] for each in on_real(release, scenario, *bug.options)["expectations"]}
         seen.append(f"{release}: " + ", ".join(f"{name} {figures[name]}" for name in expect))
     return "; ".join(seen)
 
