@@ -92,7 +92,8 @@ TEST_F(RealPlans, AFamilySharesAllButItsFaults) {
       plan.meanwhile.clear();
       return write_scenario(plan);
     };
-    EXPECT_THAT(shared_part(70), HasSubstr("start_up: {seed: 65, at_most: 0s}"));
+    EXPECT_THAT(shared_part(70), HasSubstr(text == workload ? "start_up: {seed: 65, at_most: 0s}"
+                                                            : "start_up: {seed: 65, at_least: 2s, at_most: 0s}"));
     EXPECT_EQ(shared_part(70), shared_part(128));
     EXPECT_NE(shared_part(70), shared_part(129));
   }

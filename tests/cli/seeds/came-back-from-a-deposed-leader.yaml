@@ -1,7 +1,7 @@
 about: A record comes back that its leader wrote just after being deposed.
-kafka: "4.2"
+kafka: "3.9"
 bugs: {KAFKA-15591: false}
-seed: 37535
+seed: 61
 cluster: {brokers: 2, config: {log.index.interval.bytes: 1, log.retention.ms: -1, offsets.retention.minutes: 1440, offsets.topic.num.partitions: 1, replica.fetch.max.bytes: 1, replica.high.watermark.checkpoint.interval.ms: 30000, replica.lag.time.max.ms: 10000, unclean.leader.election.enable: true}}
 topics:
   orders: {partitions: 1, replicas: 2}

@@ -1,7 +1,7 @@
 about: A member takes up a commit whose epoch the log no longer has. The epoch before it ends there too, so it skips.
 kafka: "4.2"
 bugs: {KAFKA-15591: false}
-seed: 4119
+seed: 28
 cluster: {brokers: 2, config: {log.retention.ms: -1, offsets.retention.minutes: 1440, offsets.topic.num.partitions: 1, unclean.leader.election.enable: true}}
 topics:
   orders: {partitions: 1, replicas: 2}

@@ -1,4 +1,5 @@
 about: A consumer that is ahead of a truncated log has not caught up until it has gone back.
+kafka: "3.9"
 bugs: {KAFKA-15591: false}
 seed: 958
 cluster: {brokers: 2, config: {log.retention.ms: -1, offsets.retention.minutes: 60, offsets.topic.num.partitions: 1, unclean.leader.election.enable: true}}

@@ -1,5 +1,5 @@
 about: After an unclean election a consumer checks its position, and then takes the old leader's late answer. Kafka's does too.
-kafka: "4.2"
+kafka: "3.9"
 bugs: {KAFKA-15591: false}
 seed: 1917
 network: {latency: 4ms, jitter: 4ms}

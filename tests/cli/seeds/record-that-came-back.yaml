@@ -1,6 +1,7 @@
 about: After two unclean elections the first leader's records are back, and no consumer can tell.
+kafka: "3.9"
 bugs: {KAFKA-15591: false}
-seed: 965
+seed: 3
 cluster: {brokers: 2, config: {log.retention.ms: -1, offsets.retention.minutes: 1440, offsets.topic.num.partitions: 1, unclean.leader.election.enable: true}}
 topics:
   orders: {partitions: 1, replicas: 2}

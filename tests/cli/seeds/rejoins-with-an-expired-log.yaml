@@ -1,5 +1,5 @@
 about: An unclean leader's own records expire. It rejoins with an empty log, and later leads again.
-kafka: "4.1"
+kafka: "3.9"
 seed: 5
 network: {latency: 10ms, jitter: 10ms}
 cluster: {brokers: 3, controllers: 3, config: {auto.create.topics.enable: false, broker.session.timeout.ms: 20000, leader.imbalance.check.interval.seconds: 5, min.insync.replicas: 1, offsets.topic.num.partitions: 3, replica.high.watermark.checkpoint.interval.ms: 30000, replica.lag.time.max.ms: 2000, transaction.state.log.num.partitions: 3, unclean.leader.election.enable: true}}
