@@ -81,6 +81,7 @@ void QuorumWatch::answer(const WatchedNode& node, const protocol::FetchResponse&
 
 void QuorumWatch::count_votes(const WatchedNode& node, Voter& voter) {
   std::vector<Offset> ends;
+  ends.reserve(voter.reached.size());
   for (const auto& [id, end] : voter.reached) ends.push_back(end);
   if (ends.size() < majority_) return;
   std::ranges::sort(ends, std::greater{});

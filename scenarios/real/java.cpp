@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "sim/guest/process.h"
@@ -61,6 +62,12 @@ sim::guest::Launch launch_java(const scenarios::RealKafka& kafka, sim::guest::Fi
           .sleeps_through_skips = true,
           .timer_slack = timer_slack,
           .is_quoted = false};
+}
+
+bool has_logger(const scenarios::RealKafka& kafka) {
+  return std::ranges::any_of(kafka.jars, [](const std::string& jar) {
+    return starts_with_any(jar, {"slf4j-simple", "slf4j-reload4j", "slf4j-log4j12", "log4j-slf4j"});
+  });
 }
 
 void Complaint::hear(std::string_view line) {

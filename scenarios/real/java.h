@@ -18,6 +18,9 @@ inline constexpr std::string_view class_archive = "classes.jsa";
 [[nodiscard]] sim::guest::Launch launch_java(const scenarios::RealKafka& kafka, sim::guest::FileSystem& files,
                                              const std::vector<std::string>& arguments);
 
+// Maven's jars of a broker come without one, and Kafka then logs nothing.
+[[nodiscard]] bool has_logger(const scenarios::RealKafka& kafka);
+
 // The last error that a JVM has logged or thrown, with its root cause.
 class Complaint {
  public:

@@ -49,6 +49,17 @@ class WatchedConversation final : public sim::guest::Conversation {
   bool is_garbled_ = false;
 };
 
+// The storage tool reads the settings as a broker does, and throws what the broker would only log.
+void check_settings(const scenarios::RealKafka& kafka, const std::string& properties) {
+  try {
+    static_cast<void>(run_tool(kafka, {{"server.properties", S_IFREG | 0644, properties}},
+                               {"kafka.tools.StorageTool", "info", "--config", "server.properties"}));
+  } catch (const std::runtime_error& complaint) {
+    // It also complains that nothing is formatted.
+    if (contains_any(complaint.what(), {"Exception"})) throw;
+  }
+}
+
 }  // namespace
 
 Nodes::Nodes(sim::World& world, check::History& history, scenarios::ClusterSpec spec, std::vector<NodeRole> controllers)
@@ -62,6 +73,8 @@ Nodes::Nodes(sim::World& world, check::History& history, scenarios::ClusterSpec 
     kafka_ = prepare(spec_);
     lists_classes_ = is_being_prepared(kafka_);
     if (!spec_.has_real_zookeeper()) bootstrap_files_ = bootstrap_files(spec_, kafka_);
+    if (!has_logger(kafka_))
+      check_settings(kafka_, server_properties(spec_, {"broker-1", 1, true, spec_.combined}, controllers_));
   } catch (const std::runtime_error& error) {
     const std::string_view cause = error.what();
     const bool is_too_old = contains_any(cause, {"UnsupportedClassVersionError"});
@@ -70,7 +83,7 @@ Nodes::Nodes(sim::World& world, check::History& history, scenarios::ClusterSpec 
   }
 }
 
-sim::Host& Nodes::add(NodeRole role) {
+sim::Host& Nodes::add(const NodeRole& role) {
   sim::Host& host =
       world_.add_host(role.host, [this, index = nodes_.size()](sim::Host& self) { run(self, nodes_[index]); });
   Node& node = nodes_.emplace_back(role, world_, host);
@@ -199,6 +212,7 @@ void Nodes::run(sim::Host& host, Node& node) {
     const int status = sim::guest::Process{world_, host, node.files, launch_of(host, node), std::move(hooks)}.run();
     if (status == 0 && host.stop_requested()) return;
     failure = complaint.text().empty() ? fmt::format("status {}", status) : complaint.text();
+    if (!has_logger(kafka_)) failure += "; add slf4j-simple to its jars to learn why";
   } catch (const sim::guest::Misbehaviour& misbehaviour) {
     failure = fmt::format("its JVM {}", misbehaviour.what());
   }

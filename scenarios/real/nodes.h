@@ -21,7 +21,7 @@ class Nodes final : private sim::Observer {
   // `controllers` are KRaft's voters, or the ZooKeeper. Throws BadInput if the release cannot be prepared.
   Nodes(sim::World& world, check::History& history, scenarios::ClusterSpec spec, std::vector<NodeRole> controllers);
 
-  sim::Host& add(NodeRole role);
+  sim::Host& add(const NodeRole& role);
   // The words of the first node that has ended itself with no fault to account for that.
   const std::string& first_crash() const { return first_crash_; }
 

@@ -61,17 +61,18 @@ def shows_and_goes(bug: HistoricBug, case: Case) -> str:
 
 
 def repeats(release: str, case: Case) -> str:
-    """Half of the runs take the jars from a copy, and prepare that in a cache of its own."""
+    """Half of the runs take the jars from a copy. Each half prepares them in a cache of its own."""
     scenario = Path(shutil.copy(SOURCE / "real/repeats.yaml", case.folder))
     copy = shutil.copytree(kafka_release(release), case.folder / "another/and/longer/libs").parent
 
     def play(number: int) -> str:
-        folder, cache = (copy, {"XDG_CACHE_HOME": str(case.folder)}) if number % 2 else (kafka_release(release), {})
-        return str(simulate("run", scenario, f"--real-kafka={folder}", env=cache)["trace_hash"])
+        folder, cache = (copy, "a") if number % 2 else (kafka_release(release), "another/cache")
+        env = {"XDG_CACHE_HOME": str(case.folder / "caches" / cache)}
+        return str(simulate("run", scenario, f"--real-kafka={folder}", env=env)["trace_hash"])
 
     with ThreadPoolExecutor(CORES) as pool:
         hashes = Counter(pool.map(play, range(RUNS_OF_A_SEED)))
-    shutil.rmtree(case.folder / "klamm")
+    shutil.rmtree(case.folder / "caches")
     assert len(hashes) == 1, f"one seed gave {hashes}"
     return f"{hashes.total()} runs gave {next(iter(hashes))}"
 
