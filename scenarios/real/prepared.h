@@ -1,5 +1,5 @@
 // What is worked out once for a release and its Java, and kept in the user's cache: an archive of its classes, with
-// which a node starts in half the time, and a formatted metadata folder. Each is made inside a simulation, so that it
+// which a node starts a third sooner, and a formatted metadata folder. Each is made inside a simulation, so that it
 // comes out the same on every machine. These throw std::runtime_error.
 #pragma once
 
