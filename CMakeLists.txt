@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(klamm VERSION 0.4.0 DESCRIPTION "A deterministic simulator of Apache Kafka" LANGUAGES CXX)
+project(klamm VERSION 0.5.0 DESCRIPTION "A deterministic simulator of Apache Kafka" LANGUAGES CXX)
 
 option(KLAMM_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(KLAMM_INSTALL "Install Klamm with the rest of the build" ${PROJECT_IS_TOP_LEVEL})
@@ -28,7 +28,7 @@ klamm_room(scenarios PUBLIC klamm_check klamm_clients
   PRIVATE klamm_broker klamm_guest PkgConfig::xxhash utf8cpp yaml-cpp nlohmann_json::nlohmann_json)
 klamm_room(search PUBLIC klamm_scenarios PRIVATE rapidcheck nlohmann_json::nlohmann_json)
 klamm_room(serve PUBLIC klamm_scenarios klamm_live PRIVATE nlohmann_json::nlohmann_json)
-klamm_room(audit PUBLIC klamm_search PRIVATE utf8cpp nlohmann_json::nlohmann_json)
+klamm_room(audit PUBLIC klamm_search PRIVATE PkgConfig::re2 utf8cpp nlohmann_json::nlohmann_json)
 klamm_room(sdk FOLDER sdk/cpp PRIVATE klamm_search rapidcheck)
 klamm_room(reports PUBLIC klamm_audit PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB ${KLAMM_CRYPTO})
 klamm_room(cli PUBLIC klamm_reports klamm_serve PRIVATE CLI11::CLI11)

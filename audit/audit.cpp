@@ -142,8 +142,6 @@ Audit prepare(Statements statements, const Options& options) {
       fmt::format("One partition stands for a topic, and takes 10 records a second. Its followers are three "
                   "requests behind when the leader fails. The controller has a host of its own. Faults last {}.",
                   span_text(options.outage)));
-  if (!said.producers.empty())
-    said.assume("A producer does not send a failed record again, and flushes when it stops.");
   if (constexpr size_t most_named = 12; !said.unmodelled.empty()) {
     said.assume(fmt::format("These make no difference, as Klamm does not model them: {}.",
                             list_text({said.unmodelled.begin(), said.unmodelled.end()}, most_named)));
@@ -152,8 +150,6 @@ Audit prepare(Statements statements, const Options& options) {
 }
 
 void run(Audit& audit, const Options& options) {
-  if (const int64_t doubts = std::ssize(audit.statements.doubts); doubts > 0)
-    throw BadInput({"klamm audit"}, fmt::format("no verdict, with {} not understood", counted(doubts, "thing")));
   std::vector<Job> jobs;
   jobs.reserve(audit.setups.size());
   for (size_t setup = 0; setup < audit.setups.size(); ++setup) jobs.push_back({setup, &battery().front()});

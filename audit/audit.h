@@ -54,7 +54,7 @@ struct Audit {
 
 // Builds what is to be tried, and throws BadInput if that cannot be.
 [[nodiscard]] Audit prepare(Statements statements, const Options& options);
-// In worker processes. Throws sim::Defect if one of them crashes.
+// Of statements with no doubt. In worker processes. Throws sim::Defect if one of them crashes.
 void run(Audit& audit, const Options& options);
 
 }  // namespace klamm::audit

@@ -1,12 +1,13 @@
 #include "audit/clients.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "clients/consumer/consumer_config.h"
 #include "clients/producer/producer_config.h"
 #include "sim/text/figures.h"
+#include "sim/text/words.h"
 
 namespace klamm::audit {
 namespace {
@@ -44,8 +45,11 @@ void state(Statements& statements, Settings& settings, const std::string& name, 
 Client client_in(Statements& statements, const ClientStatement& stated, Scope scope, Release release) {
   const bool is_librdkafka = stated.library == Library::librdkafka;
   if (is_librdkafka) release = protocol::default_release;
-  Client client{stated.place.file,
-                settings_in(statements, is_librdkafka ? Scope::librdkafka : scope, release, stated.config)};
+  Client client{.settings = settings_in(statements, is_librdkafka ? Scope::librdkafka : scope, release, stated.config)};
+  for (const auto& [name, value] : stated.implied) {
+    if (!client.settings.is_stated(name) && client.settings.exists(name))
+      state(statements, client.settings, name, value);
+  }
   if (stated.transactional) state(statements, client.settings, "transactional.id", {"producer", stated.place});
   if (stated.static_member) state(statements, client.settings, "group.instance.id", {"consumer", stated.place});
   protocol::Rules rules{release};
@@ -60,31 +64,66 @@ Client client_in(Statements& statements, const ClientStatement& stated, Scope sc
   return client;
 }
 
-// Those of `releases` that the file can be meant for: they have all its settings, and start with them.
-std::vector<Release> releases_for(const ClientStatement& stated, Scope scope, const std::vector<Release>& releases) {
-  std::vector<Release> fitting;
-  for (const Release release : releases) {
-    // Klamm has Spring Kafka's behaviour from 2.3 on.
-    if (stated.library == Library::spring && release == before_delivery_timeout) continue;
-    try {
-      Statements notes;
-      static_cast<void>(client_in(notes, stated, scope, release));
-      if (notes.warnings.empty()) fitting.push_back(release);
-    } catch (const BadInput&) {
-      continue;
-    }
+// Clients that differ only in where they are stated share their runs.
+using Alike = std::vector<const ClientStatement*>;
+
+std::vector<Alike> kinds_of(const std::vector<ClientStatement>& clients) {
+  std::vector<Alike> kinds;
+  std::map<std::string, size_t> positions;
+  for (const ClientStatement& client : clients) {
+    const Conduct& conduct = client.conduct;
+    std::string key =
+        fmt::format("{} {} {} {} {} {} {} {} {} {}", fmt::underlying(client.library),
+                    client.release ? client.release->name() : ">" + client.oldest.name(), client.framework,
+                    client.transactional, client.static_member, client.resends, fmt::underlying(conduct.commit),
+                    fmt::underlying(conduct.failure), conduct.attempts, conduct.whole_batch);
+    Config all = client.config;
+    all.insert(client.implied.begin(), client.implied.end());
+    for (const auto& [name, value] : all) key += fmt::format("|{}={}", name, value.text);
+    const auto [position, is_new] = positions.emplace(key, kinds.size());
+    (is_new ? kinds.emplace_back() : kinds[position->second]).push_back(&client);
   }
-  if (fitting.empty() || stated.library == Library::librdkafka) return {releases.back()};
-  return fitting;
+  return kinds;
 }
 
-// In `wanted` if the file can be meant for that, else in the nearest release.
-Client client_near(Statements& statements, const ClientStatement& stated, Scope scope,
-                   const std::vector<Release>& releases, Release wanted) {
-  const std::vector<Release> fitting = releases_for(stated, scope, releases);
-  const auto later = std::ranges::lower_bound(fitting, wanted);
-  return client_in(statements, stated, scope, later == fitting.end() ? fitting.back() : *later);
-}
+class Guesser {
+ public:
+  Guesser(Release kafka, std::optional<Release> java) : java_(java), usual_(java_releases(kafka)) {}
+
+  [[nodiscard]] bool has_to_guess(const ClientStatement& stated) const {
+    return !java_ && !stated.release && stated.library == Library::java;
+  }
+
+  // Those that the file can be meant for: they have all its settings, and start with them.
+  [[nodiscard]] std::vector<Release> releases_for(const ClientStatement& stated, Scope scope) const {
+    if (!has_to_guess(stated)) return {java_.value_or(stated.release.value_or(usual_.back()))};
+    std::vector<Release> fitting;
+    for (const Release release : usual_) {
+      if (release < stated.oldest) continue;
+      try {
+        Statements notes;
+        static_cast<void>(client_in(notes, stated, scope, release));
+        if (notes.warnings.empty()) fitting.push_back(release);
+      } catch (const BadInput&) {
+        continue;
+      }
+    }
+    return fitting.empty() ? std::vector{std::max(usual_.back(), stated.oldest)} : fitting;
+  }
+
+  // In `wanted` if the file can be meant for that, else in the nearest release.
+  Client client_near(Statements& statements, const Alike& alike, Scope scope, Release wanted) const {
+    const std::vector<Release> fitting = releases_for(*alike.front(), scope);
+    const auto later = std::ranges::lower_bound(fitting, wanted);
+    Client client = client_in(statements, *alike.front(), scope, later == fitting.end() ? fitting.back() : *later);
+    client.stated = alike;
+    return client;
+  }
+
+ private:
+  std::optional<Release> java_;
+  std::vector<Release> usual_;
+};
 
 // It does all that a producer can, so that what harm remains is down to the files.
 Producer supplied_producer(Statements& statements, Release kafka, Release release) {
@@ -100,31 +139,28 @@ Producer supplied_producer(Statements& statements, Release kafka, Release releas
 
 Consumer supplied_consumer(Statements& statements, Release release) {
   statements.assume("The consumer has Java's defaults: auto-commit and auto.offset.reset=latest.");
-  return {{.settings = Settings{Scope::consumer, release}}, "auto"};
+  return {{.settings = Settings{Scope::consumer, release}}};
 }
 
-Consumer consumer_of(Statements& statements, const ClientStatement& stated, Client client) {
-  Consumer consumer{std::move(client), "auto"};
-  Settings& settings = consumer.settings;
-  const std::string& file = stated.place.file;
-  if (stated.library == Library::spring) {
-    if (!settings.is_stated("enable.auto.commit")) settings.set("enable.auto.commit", "false");
-    consumer.once_failed = "skip";
-    statements.assume(
-        fmt::format("The listener of {} has Spring Kafka's defaults from 2.3 on: no auto-commit unless "
-                    "it is set, and ten tries for a record that throws, which is then skipped.",
-                    file));
-  } else {
-    statements.assume(fmt::format("The consumer of {} closes and is restarted when a record throws.", file));
+Producer producer_of(Statements& statements, Client client) {
+  const bool resends = client.stated.front()->resends;
+  if (!resends) statements.assume("A producer does not send a failed record again, and flushes when it stops.");
+  const bool transactional = client.settings.has_value("transactional.id");
+  return {std::move(client), transactional, resends};
+}
+
+Consumer consumer_of(Statements& statements, const Client& client) {
+  const ClientStatement& stated = *client.stated.front();
+  const auto assume = [&](std::string_view what) {
+    if (stated.framework.empty()) statements.assume(fmt::format("The consumer of {} {}.", stated.place.file, what));
+  };
+  assume("closes and is restarted when a record throws");
+  if (!client.settings.flag("enable.auto.commit")) {
+    assume("commits each batch once it is finished");
+  } else if (client.is_librdkafka() && !client.settings.flag("enable.auto.offset.store")) {
+    assume("stores each offset once the record is finished");
   }
-  if (!settings.flag("enable.auto.commit")) {
-    consumer.commit = stated.commits_each_record ? "after-record" : "after-batch";
-    if (stated.library != Library::spring)
-      statements.assume(fmt::format("The consumer of {} commits each batch once it is finished.", file));
-  } else if (consumer.is_librdkafka() && !settings.flag("enable.auto.offset.store")) {
-    statements.assume(fmt::format("The consumer of {} stores each offset once the record is finished.", file));
-  }
-  return consumer;
+  return {client, stated.conduct};
 }
 
 }  // namespace
@@ -135,35 +171,37 @@ Settings settings_in(Statements& statements, Scope scope, Release release, const
   return settings;
 }
 
+std::string title_of(const ClientStatement& client) {
+  return client.name.empty() ? client.place.file : fmt::format("{} of {}", in_quotes(client.name), client.place.file);
+}
+
 std::vector<ClientPair> client_pairs(Statements& statements, Release kafka, std::optional<Release> java) {
   const Release newest = java_releases(kafka).back();
-  const std::vector<Release> releases = java ? std::vector{*java} : java_releases(kafka);
+  const Guesser guesser{kafka, java};
+  const std::vector<Alike> producers = kinds_of(statements.producers);
+  const std::vector<Alike> consumers = kinds_of(statements.consumers);
   std::vector<ClientPair> pairs;
   std::vector<std::string> guesses;
-  for (size_t i = 0; i < std::max<size_t>({statements.producers.size(), statements.consumers.size(), 1}); ++i) {
-    const auto pick = [i](const std::vector<ClientStatement>& all) {
-      return all.empty() ? nullptr : &all[i % all.size()];
-    };
-    const ClientStatement* producer = pick(statements.producers);
-    const ClientStatement* consumer = pick(statements.consumers);
+  for (size_t i = 0; i < std::max<size_t>({producers.size(), consumers.size(), 1}); ++i) {
+    const auto pick = [i](const std::vector<Alike>& all) { return all.empty() ? nullptr : &all[i % all.size()]; };
+    const Alike* producer = pick(producers);
+    const Alike* consumer = pick(consumers);
     // The producers of these releases differ most, so they choose which are tried.
-    const bool by_producer = producer != nullptr && (producer->library != Library::librdkafka || consumer == nullptr);
-    const ClientStatement* chooser = by_producer ? producer : consumer;
+    const bool by_producer = producer != nullptr && (guesser.has_to_guess(*producer->front()) || consumer == nullptr);
+    const Alike* chooser = by_producer ? producer : consumer;
+    const Scope scope = by_producer ? Scope::producer : Scope::consumer;
     for (const Release release :
-         chooser == nullptr ? std::vector{newest}
-                            : releases_for(*chooser, by_producer ? Scope::producer : Scope::consumer, releases)) {
+         chooser == nullptr ? std::vector{newest} : guesser.releases_for(*chooser->front(), scope)) {
       ClientPair& pair = pairs.emplace_back();
-      if (producer != nullptr) {
-        pair.producer = {client_near(statements, *producer, Scope::producer, releases, release)};
-        pair.producer.transactional = pair.producer.settings.has_value("transactional.id");
-      } else {
-        pair.producer = supplied_producer(statements, kafka, newest);
-      }
-      pair.consumer = consumer != nullptr
-                          ? consumer_of(statements, *consumer,
-                                        client_near(statements, *consumer, Scope::consumer, releases, release))
-                          : supplied_consumer(statements, newest);
-      if (java || chooser == nullptr || chooser->library == Library::librdkafka) continue;
+      pair.producer =
+          producer != nullptr
+              ? producer_of(statements, guesser.client_near(statements, *producer, Scope::producer, release))
+              : supplied_producer(statements, kafka, newest);
+      pair.consumer =
+          consumer != nullptr
+              ? consumer_of(statements, guesser.client_near(statements, *consumer, Scope::consumer, release))
+              : supplied_consumer(statements, newest);
+      if (chooser == nullptr || !guesser.has_to_guess(*chooser->front())) continue;
       pair.guessed_client = "java " + release.name();
       if (std::ranges::count(guesses, pair.guessed_client) == 0) guesses.push_back(pair.guessed_client);
     }

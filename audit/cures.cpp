@@ -182,20 +182,20 @@ std::string upgrade_brokers(Setup& setup, Duration /*outage*/) {
 }
 
 std::string commit_by_hand(Setup& setup, Duration /*outage*/) {
-  if (setup.consumer.commit != "auto") return {};
-  setup.consumer.commit = "after-batch";
+  if (!setup.consumer.settings.flag("enable.auto.commit")) return {};
+  setup.consumer.conduct.commit = Conduct::Commit::after_batch;
   setup.consumer.settings.set("enable.auto.commit", "false");
   return "set enable.auto.commit=false on the consumer and commit after the work";
 }
 
 std::string park_failures(Setup& setup, Duration /*outage*/) {
-  if (setup.consumer.once_failed != "skip") return {};
-  setup.consumer.once_failed = "dead-letter";
+  if (setup.consumer.conduct.failure != Conduct::Failure::skip) return {};
+  setup.consumer.conduct.failure = Conduct::Failure::dead_letter;
   return "send a record that keeps failing to a dead-letter topic";
 }
 
 std::string store_offsets_with_work(Setup& setup, Duration /*outage*/) {
-  setup.consumer.commit = "external";
+  setup.consumer.conduct.commit = Conduct::Commit::with_work;
   setup.consumer.settings.set("enable.auto.commit", "false");
   return "keep the consumer's offsets in the same transaction as its work";
 }

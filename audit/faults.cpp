@@ -119,7 +119,7 @@ Script on_consumer(const Setup& setup, Duration outage, std::string_view verb) {
 
 Script record_throws(const Setup& setup, Duration /*outage*/, std::string_view /*verb*/) {
   Script script{.sending = start_of(setup) + restart_time + aftermath};
-  const bool ends = setup.consumer.once_failed.empty();
+  const bool ends = setup.consumer.conduct.failure == Conduct::Failure::restart;
   if (ends) script.steps = {step_at(start_of(setup) + restart_time, "start: consumer")};
   script.consumer_keys =
       fmt::format("fail: {{records: [producer-{}], times: {}}}", record_at_start(setup), ends ? "1" : "always");

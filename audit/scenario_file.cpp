@@ -23,7 +23,7 @@ Yaml topic_section(const Setup& setup, const std::string& name, const Script& sc
   for (int32_t id = 1; id <= setup.replicas; ++id) assignment.front().push_back(id);
   Yaml topics =
       Yaml{}.set(Yaml{name}.quoted(), Yaml{}.add("assignment", assignment).add("config", setup.topic).in_lines());
-  if (script.has_consumer && setup.consumer.once_failed == "dead-letter")
+  if (script.has_consumer && setup.consumer.conduct.failure == Conduct::Failure::dead_letter)
     topics.set(Yaml{name + ".DLT"}.quoted(), Yaml{}.add("replicas", setup.replicas));
   return topics.in_lines();
 }
@@ -42,9 +42,15 @@ Yaml producer_section(const Producer& producer, const Yaml& topic, const Script&
 }
 
 Yaml consumer_section(const Consumer& consumer, const Yaml& topic, const Script& script) {
-  Yaml keys = Yaml{}.add("topics", std::vector<Yaml>{topic}).add("start", "2s").add("commit", consumer.commit);
-  if (!consumer.once_failed.empty())
-    keys.add("on_error", Yaml{}.add("do", "retry").add("attempts", 10).add("then", consumer.once_failed));
+  constexpr const char* commits[] = {"after-batch", "after-record", "before", "external", "none"};
+  const Conduct& conduct = consumer.conduct;
+  Yaml keys = Yaml{}.add("topics", std::vector<Yaml>{topic}).add("start", "2s");
+  keys.add("commit",
+           consumer.settings.flag("enable.auto.commit") ? "auto" : commits[static_cast<size_t>(conduct.commit)]);
+  if (conduct.failure != Conduct::Failure::restart) {
+    const char* then = conduct.failure == Conduct::Failure::skip ? "skip" : "dead-letter";
+    keys.add("on_error", Yaml{}.add("do", "retry").add("attempts", conduct.attempts).add("then", then));
+  }
   const scenarios::SourceText more{"audit", script.consumer_keys};
   for (const scenarios::Node& document : scenarios::parse_documents(more)) {
     for (const auto& [key, value] : document.entries()) keys.add(key.scalar, Yaml{value});

@@ -6,7 +6,7 @@
 
 #include "audit/clients.h"
 #include "audit/faults.h"
-#include "audit/read/forms.h"
+#include "audit/read/lines.h"
 #include "protocol/settings/definitions.h"
 #include "scenarios/model/limits.h"
 #include "sim/text/figures.h"

@@ -7,10 +7,11 @@
 namespace klamm::audit {
 
 struct Client {
-  std::string file;  // empty if Klamm supplied this client
+  std::vector<const ClientStatement*> stated;  // all that are alike; none if Klamm supplied this client
   protocol::Settings settings{protocol::Scope::producer};
 
-  [[nodiscard]] bool is_stated() const { return !file.empty(); }
+  [[nodiscard]] bool is_stated() const { return !stated.empty(); }
+  [[nodiscard]] std::string file() const { return is_stated() ? stated.front()->place.file : ""; }
   [[nodiscard]] bool is_librdkafka() const { return settings.scope() == protocol::Scope::librdkafka; }
   [[nodiscard]] std::string library() const;  // "java 2.8" or "librdkafka"
 
@@ -25,11 +26,13 @@ struct Producer : Client {
 };
 
 struct Consumer : Client {
-  std::string commit;       // as a scenario file has it
-  std::string once_failed;  // what it does after ten tries of a record; empty if it ends at the first
+  Conduct conduct{};
 
   bool operator==(const Consumer&) const = default;
 };
+
+// Its file, and its name there if it has one.
+[[nodiscard]] std::string title_of(const ClientStatement& client);
 
 struct ClientPair {
   Producer producer;

@@ -217,17 +217,27 @@ int split_off_command(int count, const char* const* words, ServeArguments& argum
 }
 
 void add_audit_arguments(CLI::App& command, AuditArguments& arguments) {
-  command.add_option("file", arguments.files, "Properties, Spring Boot, Compose or Strimzi files, or described topics")
+  command
+      .add_option("file", arguments.files,
+                  "Folders to search, settings files, start-up logs, or what Kafka's tools print")
       ->type_name("");
   add_flag(command, "--client", "CLIENT", "The clients' library, as in 'java 2.8' or librdkafka", arguments.client);
   add_flag(command, "--kafka", "RELEASE", "The brokers' release; else the files', else 4.2", arguments.overrides.kafka);
-  add_flag(command, "--profile", "NAMES", "Spring's active profiles, in place of the files'", arguments.profile);
+  add_flag(command, "--profile", "NAMES", "Spring's or Quarkus's active profiles, in place of the files'",
+           arguments.profile);
+  command.add_option("--env", arguments.env, "A variable, for placeholders and to override Spring or Quarkus")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  command.add_option("--env-file", arguments.env_files, "Such variables, in the syntax of .env")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
   add_flag(command, "--outage", "DURATION", "How long each fault lasts (60s)", arguments.outage, parse_duration);
   add_flag(command, "--fail-on", "COUNTS", "What no single fault may cause (lost,dropped,skipped)", arguments.fail_on);
   add_jobs_flag(command, arguments.jobs);
   add_flag(command, "--out", "DIR", "Where each risk's scenario is written (klamm-out)", arguments.out);
   command.add_flag("--read-only", arguments.read_only, "Play no fault; print what was read and assumed, as JSON");
   add_report_flags(command, arguments);
+  add_flag(command, "--sarif", "FILE", "Write each risk at the line of its setting, as SARIF", arguments.sarif);
 }
 
 void add_diff_arguments(CLI::App& command, DiffArguments& arguments) {

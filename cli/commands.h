@@ -66,6 +66,9 @@ struct AuditArguments : CommonFlags {
   std::optional<std::string> client;
   std::optional<std::string> fail_on;
   std::optional<std::string> profile;
+  std::vector<std::string> env;
+  std::vector<std::string> env_files;
+  std::optional<std::string> sarif;
   std::optional<sim::Duration> outage;
   bool read_only = false;
   int jobs = search::usable_cores();

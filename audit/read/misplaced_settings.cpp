@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "audit/read/forms.h"
+#include "audit/read/lines.h"
 #include "protocol/settings/definitions.h"
 #include "sim/text/words.h"
 
@@ -13,7 +13,8 @@ namespace {
 // Whatever stands before these, they are Kafka's.
 constexpr std::string_view unmistakable =
     "acks enable.idempotence enable.auto.commit auto.offset.reset min.insync.replicas default.replication.factor "
-    "offsets.topic.replication.factor unclean.leader.election.enable max.in.flight.requests.per.connection";
+    "offsets.topic.replication.factor unclean.leader.election.enable max.in.flight.requests.per.connection "
+    "processing.guarantee";
 // What other libraries and people call settings that matter.
 constexpr std::string_view other_names =
     "ack ack.mode acknowledgements idempotence idempotent auto.commit autocommit offset.reset replicas replication "
@@ -116,8 +117,8 @@ Lines names_within(std::string_view text, const Place& place) {
 std::string misplaced_text(const Line& line) {
   return fmt::format(
       "{} looks like a setting for Kafka, but Klamm cannot tell what takes it; give it under Kafka's "
-      "own name, or leave it out",
-      in_quotes(line.name));
+      "own name, or {}",
+      in_quotes(line.name), give_the_log);
 }
 
 void doubt_names(Statements& statements, const Lines& names) {

@@ -1,7 +1,7 @@
 // The syntax of java.util.Properties, of which librdkafka's files use a part.
 #include <charconv>
 
-#include "audit/read/forms.h"
+#include "audit/read/lines.h"
 #include "sim/text/words.h"
 
 namespace klamm::audit {
@@ -47,25 +47,28 @@ Line key_and_value(std::string_view text, const Place& place) {
   end = std::min(end, text.size());
   std::string_view value = without_indent(text.substr(end));
   if (value.starts_with('=') || value.starts_with(':')) value = without_indent(value.substr(1));
-  return {unescaped(text.substr(0, end)), unescaped(value), place};
+  return {unescaped(text.substr(0, end)), unescaped(value), place, "",
+          Frame{std::string{text.substr(0, text.size() - value.size())}}};
 }
 
 }  // namespace
 
-std::vector<Lines> parse_properties(const std::string& file, std::string_view text) {
+std::vector<Lines> parse_properties(const Text& text) {
   std::vector<Lines> documents(1);
-  const std::vector<std::string_view> lines = split_lines(text);
+  const std::vector<std::string_view> lines = split_lines(text.content());
   for (size_t index = 0; index < lines.size(); ++index) {
     std::string_view piece = without_indent(lines[index]);
     if (trim(piece) == "#---" || trim(piece) == "!---") documents.emplace_back();
     if (piece.empty() || piece.starts_with('#') || piece.starts_with('!')) continue;
-    const Place place{file, static_cast<int>(index + 1), static_cast<int>(lines[index].size() - piece.size() + 1)};
+    const Place place =
+        text.place(static_cast<int>(index + 1), static_cast<int>(lines[index].size() - piece.size() + 1));
     std::string whole;
     while (continues(piece)) {
       whole += piece.substr(0, piece.size() - 1);
       piece = ++index < lines.size() ? without_indent(lines[index]) : "";
     }
     documents.back().push_back(key_and_value(whole.append(piece), place));
+    if (!text.has_exact_places()) documents.back().back().frame = {};
   }
   return documents;
 }

@@ -2,9 +2,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
-#include "audit/read/forms.h"
+#include "audit/read/lines.h"
 #include "protocol/settings/definitions.h"
 #include "sim/text/words.h"
 
@@ -101,33 +100,39 @@ void add_clients(Statements& statements, ClientStatement client, const Lines& co
     if (role == Role::consumer && !consumer) consumer.emplace();
   }
   if (!producer && !consumer) producer = consumer = Lines{};
-  const bool is_java = client.library != Library::librdkafka;
   if (producer) {
     for_producer.insert(for_producer.end(), producer->begin(), producer->end());
-    ClientStatement& added = statements.producers.emplace_back(client);
-    added.config = config_of(statements, is_java ? Scope::producer : Scope::librdkafka, for_producer);
-    added.transactional = find_line(for_producer, "transactional.id") != nullptr;
+    add_producer(statements, client, for_producer);
   }
-  if (consumer) {
-    // A name that neither client knows gets one warning.
-    if (producer && is_java)
-      std::erase_if(for_consumer, [](const Line& line) { return !is_known(Scope::consumer, line.name); });
-    for_consumer.insert(for_consumer.end(), consumer->begin(), consumer->end());
-    client.config = config_of(statements, is_java ? Scope::consumer : Scope::librdkafka, for_consumer);
-    client.static_member = find_line(for_consumer, "group.instance.id") != nullptr;
-    statements.consumers.push_back(std::move(client));
-  }
+  if (!consumer) return;
+  // A name that neither client knows gets one warning.
+  if (producer && client.library == Library::java)
+    std::erase_if(for_consumer, [](const Line& line) { return !is_known(Scope::consumer, line.name); });
+  for_consumer.insert(for_consumer.end(), consumer->begin(), consumer->end());
+  add_consumer(statements, std::move(client), for_consumer);
 }
 
-bool read_properties(Statements& statements, const std::string& file, Lines lines, bool behind_bom,
-                     const ReadOptions& options) {
+ClientStatement& add_producer(Statements& statements, ClientStatement client, const Lines& lines) {
+  client.config = config_of(statements, client.library == Library::java ? Scope::producer : Scope::librdkafka, lines);
+  client.transactional = client.transactional || find_line(lines, "transactional.id") != nullptr;
+  return statements.producers.emplace_back(std::move(client));
+}
+
+ClientStatement& add_consumer(Statements& statements, ClientStatement client, const Lines& lines) {
+  client.config = config_of(statements, client.library == Library::java ? Scope::consumer : Scope::librdkafka, lines);
+  client.transactional = false;
+  client.static_member = client.static_member || find_line(lines, "group.instance.id") != nullptr;
+  return statements.consumers.emplace_back(std::move(client));
+}
+
+bool read_properties(Statements& statements, const Text& text, Source source, const ReadOptions& options) {
+  Lines& lines = source.lines;
   int64_t java = 0;
   int64_t librdkafka = 0;
   int64_t broker = 0;
   int64_t topic = 0;
   bool is_of_kafka = false;
-  for (Line& line : lines) {
-    line = with_shell_defaults(std::move(line));
+  for (const Line& line : lines) {
     const bool known[] = {is_for_java(line.name), is_for_librdkafka(line.name), is_known(Scope::broker, line.name),
                           is_known(Scope::topic, line.name)};
     java += known[0];
@@ -142,10 +147,10 @@ bool read_properties(Statements& statements, const std::string& file, Lines line
   }
   if (!is_of_kafka) return false;
 
-  const Place place{file, 1, 1};
+  const Place place = source.place;
   const int64_t best = std::max({java, librdkafka, broker, topic});
   const bool is_librdkafka = librdkafka == best && (options.librdkafka || (java < best && broker < best));
-  if (behind_bom && !is_librdkafka && lines.front().place.line == 1) {
+  if (text.has_bom() && !text.is_yaml() && !is_librdkafka && lines.front().place.line == 1) {
     statements.warn(lines.front().place, "Java ignores this line, as the file begins with a byte order mark");
     lines.erase(lines.begin());
   }
@@ -153,21 +158,22 @@ bool read_properties(Statements& statements, const std::string& file, Lines line
   if (is_librdkafka) {
     for (Line& line : lines) line.name = without_topic_prefix(line.name);
     doubt_the_rest(statements, lines, is_for_librdkafka, "");
-    add_clients(statements, {.place = place, .library = Library::librdkafka}, lines, {}, {});
+    add_clients(statements, {.place = place, .library = Library::librdkafka, .add = source.add}, lines, {}, {});
   } else if (java == best) {
     doubt_the_rest(statements, lines, is_for_java,
                    "key.serializer value.serializer key.deserializer value.deserializer");
-    add_clients(statements, {.place = place}, lines, {}, {});
+    add_clients(statements, {.place = place, .add = source.add}, lines, {}, {});
   } else if (broker == best) {
     doubt_the_rest(
         statements, lines, [](const std::string& name) { return is_known(Scope::broker, name); },
         "process.roles node.id broker.id listeners log.dirs");
-    statements.clusters.push_back(broker_of(statements, place, lines));
+    statements.clusters.push_back(broker_of(statements, source));
   } else {
     doubt_the_rest(statements, lines, [](const std::string& name) { return is_known(Scope::topic, name); }, "");
     statements.topics.push_back({.place = place,
-                                 .name = std::filesystem::path{file}.stem().string(),
-                                 .config = config_of(statements, Scope::topic, lines)});
+                                 .name = text.path().stem().string(),
+                                 .config = config_of(statements, Scope::topic, lines),
+                                 .add = source.add});
   }
   return true;
 }

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <utility>
 
-#include "audit/read/forms.h"
+#include "audit/read/lines.h"
 #include "protocol/settings/definitions.h"
 #include "sim/text/words.h"
 
@@ -103,13 +103,23 @@ bool is_unmodelled_risk(const Line& line) {
 void take(Statements& statements, Scope scope, const Definition& definition, const Line& line, Config& config) {
   if (!line.unknown.empty()) return warn_of_placeholder(statements, line);
   try {
-    config[std::string{kafka_name(scope, definition)}] = {checked_value(scope, definition, line), line.place};
+    config[std::string{kafka_name(scope, definition)}] = {checked_value(scope, definition, line), line.place,
+                                                          line.frame};
   } catch (const protocol::BadSetting& error) {
     const bool names_class =
         scope != Scope::librdkafka && is_listed(line.name, "partitioner.class partition.assignment.strategy");
     if (!names_class) refuse_value(line, error.what());
     statements.warn(line.place, fmt::format("Klamm does not model this {}, and uses the default", line.name));
   }
+}
+
+// Empty if no variable fills it in.
+std::string variable_in(std::string_view placeholder) {
+  if (!placeholder.starts_with('$') || names_a_secret(placeholder.substr(0, placeholder.find('}')))) return "";
+  const std::string_view name =
+      placeholder.starts_with("${") ? placeholder.substr(2, placeholder.size() - 3) : placeholder.substr(1);
+  if (name.find_first_of(": ${") != std::string_view::npos) return "";
+  return name.find_first_of(".-") == std::string_view::npos ? std::string{name} : variable_name(name);
 }
 
 }  // namespace
@@ -146,8 +156,9 @@ Config config_of(Statements& statements, Scope scope, const Lines& lines) {
   return config;
 }
 
-ClusterStatement broker_of(Statements& statements, const Place& place, const Lines& lines) {
-  ClusterStatement cluster{.place = place, .config = config_of(statements, Scope::broker, lines)};
+ClusterStatement broker_of(Statements& statements, const Source& source) {
+  const Lines& lines = source.lines;
+  ClusterStatement cluster{.place = source.place, .config = config_of(statements, Scope::broker, lines)};
   if (find_line(lines, "zookeeper.connect") != nullptr) cluster.zookeeper = true;
   if (find_line(lines, "process.roles") != nullptr) cluster.zookeeper = false;
   // Of one time in several units, the finest wins.
@@ -164,8 +175,12 @@ ClusterStatement broker_of(Statements& statements, const Place& place, const Lin
       cluster.config.erase(found);
     }
   }
-  if (const Line* roles = find_line(lines, "process.roles"); roles != nullptr && trim(roles->value) == "controller")
-    cluster.controller = std::exchange(cluster.config, {});
+  const Line* roles = find_line(lines, "process.roles");
+  if (roles != nullptr && !roles->unknown.empty()) warn_of_placeholder(statements, *roles);
+  const bool is_controller = roles != nullptr && contains_any(roles->value, {"controller"});
+  const bool is_broker = !is_controller || contains_any(roles->value, {"broker"});
+  cluster.nodes = {{cluster.config, source.add, is_broker, is_controller}};
+  if (!is_broker) cluster.controller = std::exchange(cluster.config, {});
   return cluster;
 }
 
@@ -178,12 +193,13 @@ void warn_of_placeholder(Statements& statements, const Line& line) {
   const std::string cause = fmt::format("{} depends on {}, which is unknown", line.name, in_quotes(line.unknown));
   if (!matters(line.name)) {
     statements.warn(line.place, cause);
-  } else if (line.name == "spring.profiles.active") {
-    statements.doubt(line.place, cause + "; --profile states it");
-  } else {
-    statements.doubt(line.place, cause + "; put its value in, as with envsubst or 'docker compose config'");
+    return statements.assume(fmt::format("In {}, {}. Klamm takes its default.", line.place.file, cause));
   }
-  statements.assume(fmt::format("In {}, {}. Klamm takes its default.", line.place.file, cause));
+  const std::string variable = variable_in(line.unknown);
+  if (variable.empty()) return statements.doubt(line.place, cause + "; render the file, or put the value in");
+  statements.wanted.insert(variable);
+  statements.doubt(line.place, fmt::format("{}; --env {}=VALUE{} decides it", cause, variable,
+                                           contains_any(line.name, {"profile"}) ? " or --profile" : ""));
 }
 
 std::optional<int32_t> count_in(Statements& statements, const Line& line, int32_t least) {
@@ -198,6 +214,22 @@ std::optional<int32_t> count_in(Statements& statements, const Line& line, int32_
                                    in_quotes(line.value)));
   }
   return static_cast<int32_t>(*count);
+}
+
+void state_replicas(Statements& statements, const Line& line, TopicStatement& topic) {
+  topic.replicas = trim(line.value) == "-1" ? std::nullopt : count_in(statements, line, 1);
+  topic.keys["replicas"] = {std::string{topic.replicas ? trim(line.value) : "-1"}, line.place, line.frame};
+}
+
+// Confluent 7.x is Kafka 3.x, and 8.x is 4.x; 6.0 is 2.6, and 5.x is 2.x.
+std::string kafka_of_confluent(const std::string& version) {
+  int major_number = 0;
+  int minor_number = 0;
+  const auto [dot, error] = std::from_chars(version.data(), version.data() + version.size(), major_number);
+  if (error != std::errc{} || *dot != '.' || major_number < 4 || major_number > 9) return "Confluent " + version;
+  std::from_chars(dot + 1, version.data() + version.size(), minor_number);
+  if (major_number == 6) return fmt::format("2.{}", int64_t{minor_number} + 6);
+  return fmt::format("{}.{}", major_number - (major_number > 6 ? 4 : 3), minor_number);
 }
 
 std::optional<protocol::Release> release_in(Statements& statements, const Place& place, std::string_view version) {

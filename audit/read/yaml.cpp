@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "audit/read/forms.h"
+#include "audit/read/lines.h"
 
 namespace klamm::audit {
 namespace {
@@ -18,8 +18,10 @@ void flatten(const Node& node, const std::string& path, Lines& lines) {
     if (name.size() > longest_path) continue;
     if (node.items[i].is_map() || std::ranges::any_of(node.items[i].items, &Node::is_map)) {
       flatten(node.items[i], name, lines);
+    } else if (node.is_map()) {
+      lines.push_back(line_of(node.keys[i], node.items[i]).as(name));
     } else {
-      lines.push_back({name, text_at(node.items[i], {}), (node.is_map() ? node.keys : node.items)[i].place()});
+      lines.push_back({name, text_at(node.items[i], {}), node.items[i].place()});
     }
   }
 }
@@ -40,6 +42,30 @@ std::string text_at(const Node& node, std::initializer_list<std::string_view> ke
   const Node* found = find_path(node, keys);
   if (found == nullptr) return {};
   return found->is_list() ? fmt::to_string(fmt::join(mapped(found->items, &Node::scalar), ",")) : found->scalar;
+}
+
+Line line_of(const Node& key, const Node& value) {
+  Line line{key.scalar, text_at(value, {}), key.place()};
+  const std::string_view text = key.source->text;
+  if (key.offset >= text.size() || value.offset >= text.size() || value.is_list() || value.is_map()) return line;
+  // JSON has a word only in quotes.
+  const bool is_quoted = value.is_quoted ? text[value.offset] != '|' && text[value.offset] != '>' : key.is_quoted;
+  const std::string quote = !is_quoted ? "" : text[value.offset] == '\'' ? "'" : "\"";
+  const std::string key_quote{key.is_quoted ? text.substr(key.offset, 1) : ""};
+  line.frame = {fmt::format("{0}{1}{0}: {2}", key_quote, key.scalar, quote), quote};
+  return line;
+}
+
+std::optional<Line> line_at(const Node& node, std::initializer_list<std::string_view> keys) {
+  const Node* key = nullptr;
+  const Node* at = &node;
+  for (const std::string_view name : keys) {
+    const Node* value = find_path(*at, {name});
+    if (value == nullptr) return std::nullopt;
+    key = &at->keys[value - at->items.data()];
+    at = value;
+  }
+  return key == nullptr ? std::nullopt : std::optional{line_of(*key, *at)};
 }
 
 Lines flattened(const Node& document) {

@@ -12,6 +12,10 @@ namespace klamm::reports {
 [[nodiscard]] std::string reading_json(const audit::Audit& audit);
 // One test case for each fault.
 [[nodiscard]] std::string audit_junit(const audit::Audit& audit);
+// Each risk at the line of its setting.
+[[nodiscard]] std::string audit_sarif(const audit::Audit& audit);
+// In place of a verdict.
+[[nodiscard]] std::string undecided_text(const audit::Statements& statements, const TextStyle& style = {});
 
 // The risk's advice, or that there is none.
 [[nodiscard]] std::string advice_of(const audit::Risk& risk);

@@ -87,8 +87,8 @@ void write_outage_limits(Page& page, const Audit& audit) {
     if (label.front() != ' ') page.blank_line();
     const audit::Client& producer = audit.setups[outage_limit.setup].producer;
     page.entry(std::exchange(label, "        "), Tone::strong,
-               fmt::format("{} as {} survives {} without its cluster{}", producer.file, producer.library(),
-                           span_text(outage_limit.survived),
+               fmt::format("{} as {} survives {} without its cluster{}", title_of(*producer.stated.front()),
+                           producer.library(), span_text(outage_limit.survived),
                            outage_limit.too_long ? ", but not " + span_text(*outage_limit.too_long) : ", or more"));
   }
 }
@@ -106,7 +106,8 @@ void write_advice(Page& page, const Audit& audit, const Risks& risks) {
     }
     const bool is_of_consumer = risk->kind >= Metric::processed && risk->kind != Metric::stuck;
     const audit::Client& client = is_of_consumer ? static_cast<const audit::Client&>(setup.consumer) : setup.producer;
-    if (client.is_stated()) add_if_new(libraries[client.file], client.library());
+    for (const audit::ClientStatement* stated : client.stated)
+      add_if_new(libraries[title_of(*stated)], client.library());
   }
   std::vector<std::string> clients;
   clients.reserve(libraries.size());
@@ -125,6 +126,25 @@ void write_advice(Page& page, const Audit& audit, const Risks& risks) {
   }
   if (first.fails && !first.cause.empty()) page.entry("  Cause   ", Tone::strong, first.cause);
   page.command("  Replay  ", first.replay);
+}
+
+// Those that stand in the way of a pass come first. The JSON has all.
+void write_files(Page& page, const audit::Statements& statements) {
+  constexpr size_t most_shown = 40;
+  if (!statements.is_search) return;
+  page.blank_line();
+  page.entry("Taken   ", Tone::strong, statements.files.empty() ? "no file" : list_text(statements.files, most_shown));
+  std::vector<audit::LeftFile> left = statements.left;
+  std::ranges::stable_partition(left, &audit::LeftFile::rules_out_a_pass);
+  std::string label = "Left    ";
+  for (const audit::LeftFile& file : std::span{left}.first(std::min(left.size(), most_shown))) {
+    for (const std::string_view reason : split(file.reason, '\n')) {
+      page.entry(std::exchange(label, "        "), Tone::strong,
+                 reason.starts_with(file.name + ":") ? std::string{reason} : fmt::format("{}: {}", file.name, reason),
+                 file.rules_out_a_pass ? Tone::notable : Tone::faint);
+    }
+  }
+  if (left.size() > most_shown) page.entry(label, Tone::strong, fmt::format("and {} more", left.size() - most_shown));
 }
 
 // Those that fail the audit come first.
@@ -147,6 +167,7 @@ std::string advice_of(const Risk& risk) {
 std::string audit_text(const Audit& audit, const TextStyle& style) {
   Page page{style};
   write_heading(page, audit);
+  write_files(page, audit.statements);
   write_table(page, audit);
   write_outage_limits(page, audit);
   Risks risks;
@@ -158,7 +179,22 @@ std::string audit_text(const Audit& audit, const TextStyle& style) {
     page.blank_line();
   }
   page.command("Assumed", "");
-  for (const std::string& text : audit.statements.assumed) page.entry("  - ", Tone::faint, text);
+  for (const std::string& text : audit.statements.assumed.texts()) page.entry("  - ", Tone::faint, text);
+  return page.text();
+}
+
+std::string undecided_text(const audit::Statements& statements, const TextStyle& style) {
+  const auto unread = std::ranges::count_if(statements.left, &audit::LeftFile::rules_out_a_pass);
+  std::string cause = "no file here has Kafka settings that the audit reads";
+  if (unread > 0) cause = counted(unread, "file") + " that Klamm had to leave may do harm";
+  if (!statements.doubts.empty())
+    cause = fmt::format("no verdict, with {} not understood", counted(std::ssize(statements.doubts.texts()), "thing"));
+  Page page{style};
+  page.command("Undecided: ", cause);
+  std::string flags;
+  for (const std::string& variable : statements.wanted) flags += fmt::format(" --env {}=VALUE", variable);
+  if (!flags.empty()) page.command("Give    ", flags.substr(1));
+  write_files(page, statements);
   return page.text();
 }
 

@@ -56,6 +56,7 @@ struct OnError {
   sim::Duration backoff{};
   Action then = Action::stop;  // once the attempts are spent
   std::string topic;           // for dead letters; empty: the record's topic plus ".DLT"
+  bool whole_batch = false;    // the consumer hands over a poll's records at once, and they fail together
 
   // What to do once a record has failed so many times.
   [[nodiscard]] Action after(int64_t failures) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -33,6 +34,9 @@ struct ClusterSpec {
   std::optional<sim::Duration> disk_latency;         // `disk: {latency}`
   std::optional<RealKafka> real;                     // --real-kafka; no file holds it
   OtherSettings other_settings{};
+  std::optional<protocol::Settings> controller_settings{};  // `controller_config`; none: they have `settings`
+  OtherSettings other_controller_settings{};
+  std::map<std::string, std::string> features{};  // the levels that `features` states
 
   // Then one host stands in place of the controllers.
   [[nodiscard]] bool has_real_zookeeper() const { return real && rules.has(protocol::Rule::zookeeper); }

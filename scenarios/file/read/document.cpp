@@ -94,12 +94,12 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                       YAML::EmitterStyle::value) override {
-    open(mark, make(mark, Node::Kind::list, tag), anchor);
+                       YAML::EmitterStyle::value style) override {
+    open(mark, make(mark, Node::Kind::list, tag), anchor, style);
   }
   void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                  YAML::EmitterStyle::value) override {
-    open(mark, make(mark, Node::Kind::map, tag), anchor);
+                  YAML::EmitterStyle::value style) override {
+    open(mark, make(mark, Node::Kind::map, tag), anchor, style);
   }
   void OnSequenceEnd() override { close(); }
   void OnMapEnd() override { close(); }
@@ -113,6 +113,7 @@ class TreeBuilder : public YAML::EventHandler {
 
   Node make(const YAML::Mark& mark, Node::Kind kind, std::string_view tag = "?") const {
     Node node{.source = &source_, .line = mark.line + 1, .column = mark.column + 1, .kind = kind};
+    node.offset = static_cast<size_t>(std::max(mark.pos, 0));
     constexpr std::string_view standard = "tag:yaml.org,2002:";
     constexpr std::string_view harmless[] = {"str", "int", "float", "bool", "map", "seq"};
     const bool is_harmless = tag.starts_with(standard) &&
@@ -134,7 +135,8 @@ class TreeBuilder : public YAML::EventHandler {
     if (!excess.empty()) make(mark, Node::Kind::null).fail("the file is past the limit of " + excess);
   }
 
-  void open(const YAML::Mark& mark, Node node, YAML::anchor_t anchor) {
+  void open(const YAML::Mark& mark, Node node, YAML::anchor_t anchor, YAML::EmitterStyle::value style) {
+    node.is_flow = style == YAML::EmitterStyle::Flow;
     const Weight weight{.values = 1, .depth = 1};
     charge(mark, weight);
     open_.push_back({std::move(node), weight, anchor});
@@ -163,7 +165,9 @@ class TreeBuilder : public YAML::EventHandler {
     const bool is_key = parent.node.is_map() && parent.node.keys.size() == parent.node.items.size();
     if (is_key && dialect_ == Dialect::foreign && node.is_list() && node.items.size() == 1) {
       // Spring's [linger.ms], without its quotes.
-      node = Node{node.source, node.line, node.column, Node::Kind::scalar, false, "[" + node.items[0].scalar + "]"};
+      node.scalar = "[" + node.items[0].scalar + "]";
+      node.kind = Node::Kind::scalar;
+      node.items.clear();
     }
     if (is_key && node.kind != Node::Kind::scalar)
       node.fail("a key must be a name; if this is a template, render it first");

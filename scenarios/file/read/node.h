@@ -46,6 +46,8 @@ struct Node {
   std::string label;  // the key that it stands under
   std::vector<Node> keys;
   std::vector<Node> items;  // of a list, or of a map beside its keys
+  size_t offset = 0;        // in the source, if that is UTF-8 with no byte order mark
+  bool is_flow = false;     // in braces or brackets
 
   [[nodiscard]] Place place() const { return {source->name, line, column}; }
   // The model's checks take a node as the origin of its value.

@@ -3,29 +3,30 @@
 
 #include <algorithm>
 
-#include "audit/read/forms.h"
+#include "audit/read/kubernetes/manifests.h"
+#include "sim/text/words.h"
 
 namespace klamm::audit {
 namespace {
 
 std::string kind_of(const Node& resource) { return text_at(resource, {"kind"}); }
 
-Line line_at(const std::string& name, const Node& value) {
+Line value_line(const std::string& name, const Node& value) {
   const std::string text = text_at(value, {});
   if (text.find("{{") != std::string::npos) value.fail("this is a template; render it first, as with 'helm template'");
-  return with_shell_defaults({name, text, value.place()});
+  return filled_in({name, text, value.place()}, {});
 }
 
 Lines settings_under(const Node* config) {
   Lines lines;
   if (config == nullptr) return lines;
-  for (const auto& [key, value] : config->entries()) lines.push_back(line_at(key.scalar, value));
+  for (const auto& [key, value] : config->entries()) lines.push_back(value_line(key.scalar, value));
   return lines;
 }
 
 std::optional<int32_t> count_under(Statements& statements, const Node* spec, const std::string& key, int32_t least) {
   const Node* value = spec != nullptr ? find_path(*spec, {key}) : nullptr;
-  return value != nullptr ? count_in(statements, line_at(key, *value), least) : std::nullopt;
+  return value != nullptr ? count_in(statements, value_line(key, *value), least) : std::nullopt;
 }
 
 bool is_ephemeral(const Node& spec) {
@@ -39,7 +40,7 @@ bool is_ephemeral(const Node& spec) {
 void read_metadata_version(Statements& statements, const Node& version, ClusterStatement& cluster) {
   constexpr protocol::Release first_with_elr{4, 1, 0};
   constexpr protocol::Release first_with_broker_epochs{3, 5, 0};  // KIP-903
-  const Line line = line_at("metadataVersion", version);
+  const Line line = value_line("metadataVersion", version);
   if (!line.unknown.empty()) return warn_of_placeholder(statements, line);
   const std::optional<protocol::Release> release = release_in(statements, line.place, line.value);
   if (!release) return;
@@ -52,9 +53,10 @@ void read_metadata_version(Statements& statements, const Node& version, ClusterS
 ClusterStatement read_kafka(Statements& statements, const Node& resource) {
   const Node* spec = find_path(resource, {"spec", "kafka"});
   if (spec == nullptr) resource.fail("this Kafka has no spec.kafka");
-  ClusterStatement cluster = broker_of(statements, resource.place(), settings_under(find_path(*spec, {"config"})));
+  ClusterStatement cluster =
+      broker_of(statements, {resource.place(), "", settings_under(find_path(*spec, {"config"}))});
   if (const Node* version = find_path(*spec, {"version"}))
-    cluster.kafka = release_in(statements, version->place(), line_at("version", *version).value);
+    cluster.kafka = release_in(statements, version->place(), value_line("version", *version).value);
   cluster.zookeeper = find_path(resource, {"spec", "zookeeper"}) != nullptr &&
                       text_at(resource, {"metadata", "annotations", "strimzi.io/kraft"}) != "enabled";
   if (const Node* version = find_path(*spec, {"metadataVersion"})) read_metadata_version(statements, *version, cluster);
@@ -84,7 +86,9 @@ TopicStatement read_kafka_topic(Statements& statements, const Node& resource) {
   return topic;
 }
 
-}  // namespace
+void check_other_document(const Node& document) {
+  refuse_form(document.place(), "a Kubernetes resource", give_the_log);
+}
 
 bool collect_strimzi(const Node& document, std::vector<Node>& resources) {
   const std::string kind = kind_of(document);
@@ -145,6 +149,25 @@ void read_strimzi(Statements& statements, const std::vector<Node>& resources) {
   }
   count_brokers(statements, broker_specs, *cluster);
   statements.clusters.push_back(std::move(*cluster));
+}
+
+}  // namespace
+
+bool is_manifest(const Text& text) {
+  return std::ranges::any_of(text.nodes(), [](const Node& document) {
+    return find_path(document, {"apiVersion"}) != nullptr && find_path(document, {"kind"}) != nullptr;
+  });
+}
+
+void read_manifests(Reading& reading, const std::vector<const Text*>& texts) {
+  std::vector<Node> resources;
+  for (const Text* text : texts) {
+    for (const Node& document : text->nodes()) {
+      if (!collect_strimzi(document, resources)) check_other_document(document);
+    }
+    reading.use(*text);
+  }
+  read_strimzi(reading.statements, resources);
 }
 
 }  // namespace klamm::audit

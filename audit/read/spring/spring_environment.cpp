@@ -1,4 +1,4 @@
-#include "audit/read/spring_environment.h"
+#include "audit/read/spring/spring_environment.h"
 
 #include <fmt/core.h>
 
@@ -162,7 +162,7 @@ void SpringEnvironment::refuse_missing_files(const std::vector<const SpringFile*
     for (const char* extension : {".properties", ".yml", ".yaml"}) {
       const fs::path path = (fs::path{first}.parent_path() / (stem + extension)).lexically_normal();
       const auto is_it = [&](const SpringFile* file) { return fs::path{file->name}.lexically_normal() == path; };
-      if (std::ranges::none_of(files, is_it) && options.exists(path))
+      if (std::ranges::none_of(files, is_it) && options.follows_paths && fs::exists(path))
         throw BadInput({first, 1, 1}, fmt::format("Spring Boot also reads {}; name that file too", path.string()));
     }
   }

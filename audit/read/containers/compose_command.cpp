@@ -1,4 +1,4 @@
-#include "audit/read/compose_command.h"
+#include "audit/read/containers/compose_command.h"
 
 #include <fmt/core.h>
 
@@ -30,7 +30,7 @@ std::string program_of(const std::string& word) { return std::filesystem::path{w
 Line setting_after(const std::string& option, const std::string& word, const Place& place) {
   const size_t equals = word.find('=');
   if (equals == std::string::npos) throw BadInput(place, fmt::format("expected {} NAME=VALUE", option));
-  return with_shell_defaults({word.substr(0, equals), word.substr(equals + 1), place});
+  return filled_in({word.substr(0, equals), word.substr(equals + 1), place}, {});
 }
 
 // Returns how many of the words behind kafka-topics are its options.
@@ -46,7 +46,7 @@ size_t read_topic_options(Statements& statements, Words words, const Place& plac
     if (is_listed(option, "alter replica-assignment"))
       statements.doubt(place, fmt::format("Klamm does not read kafka-topics --{}", option));
     if (at + 1 == words.size() || (words[at + 1].starts_with('-') && words[at + 1] != "-1")) continue;
-    const Line value = with_shell_defaults({option, words[++at], place});
+    const Line value = filled_in({option, words[++at], place}, {});
     if (option == "topic") topic.name = value.unknown.empty() ? value.value : words[at];
     if (option == "config") config.push_back(setting_after("--config", words[at], place));
     if (value.value == "-1") continue;
@@ -81,7 +81,6 @@ Command read_command(Statements& statements, const Node& service) {
     const std::string& word = words[at];
     const std::string program = program_of(word);
     const std::string next = at + 1 < words.size() ? words[at + 1] : "";
-    refuse_unsupported_program(command.place, program);
     if (program == "kafka-topics") {
       at += read_topic_options(statements, Words{words}.subspan(at + 1), command.place);
     } else if (program == "kafka-server-start") {

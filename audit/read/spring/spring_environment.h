@@ -2,9 +2,16 @@
 // active.
 #pragma once
 
-#include "audit/read/forms.h"
+#include "audit/read/spring/spring.h"
 
 namespace klamm::audit {
+
+struct SpringFile {
+  std::string name;
+  std::vector<Lines> documents;
+};
+
+[[nodiscard]] bool is_application(const std::string& file);
 
 // The form in which Boot compares names: `batch-size`, `batchSize` and `batch_size` are one.
 [[nodiscard]] std::string relaxed(std::string_view name);

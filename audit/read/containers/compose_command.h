@@ -1,7 +1,7 @@
 // What the `entrypoint` and `command` of a Compose service say about Kafka, be they lists or lines for a shell.
 #pragma once
 
-#include "audit/read/forms.h"
+#include "audit/read/lines.h"
 
 namespace klamm::audit {
 

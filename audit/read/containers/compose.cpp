@@ -5,7 +5,8 @@
 #include <charconv>
 #include <filesystem>
 
-#include "audit/read/compose_command.h"
+#include "audit/read/containers/compose_command.h"
+#include "audit/read/containers/containers.h"
 #include "protocol/settings/definitions.h"
 #include "sim/text/words.h"
 
@@ -33,7 +34,7 @@ struct Image {
 
 std::optional<Image> image_of(const Node& service) {
   const std::string written = text_at(service, {"image"});
-  const Line known = with_shell_defaults({.value = written});
+  const Line known = filled_in({.value = written}, {});
   // With a registry or a tag that is unknown, the name may still be plain to see.
   std::string_view name = known.unknown.empty() ? known.value : written;
   name = name.substr(0, name.find('@'));
@@ -44,17 +45,6 @@ std::optional<Image> image_of(const Node& service) {
     if (rest.empty() || rest.starts_with(':')) return Image{maker, std::string{rest.substr(rest.empty() ? 0 : 1)}};
   }
   return std::nullopt;
-}
-
-// Confluent 7.x is Kafka 3.x, and 8.x is 4.x; 6.0 is 2.6, and 5.x is 2.x.
-std::string kafka_of_confluent(const std::string& tag) {
-  int major_number = 0;
-  int minor_number = 0;
-  const auto [dot, error] = std::from_chars(tag.data(), tag.data() + tag.size(), major_number);
-  if (error != std::errc{} || *dot != '.' || major_number < 4 || major_number > 9) return "Confluent " + tag;
-  std::from_chars(dot + 1, tag.data() + tag.size(), minor_number);
-  if (major_number == 6) return fmt::format("2.{}", int64_t{minor_number} + 6);
-  return fmt::format("{}.{}", major_number - (major_number > 6 ? 4 : 3), minor_number);
 }
 
 std::optional<protocol::Release> release_of(Statements& statements, const Node& service, const Image& image) {
@@ -69,8 +59,7 @@ std::optional<protocol::Release> release_of(Statements& statements, const Node& 
 Lines variables_of(const Node& service) {
   Lines variables;
   const auto add = [&](const std::string& name, const std::optional<std::string>& value, const Node& at) {
-    variables.push_back(value ? with_shell_defaults({name, *value, at.place()})
-                              : Line{name, "", at.place(), "$" + name});
+    variables.push_back(value ? filled_in({name, *value, at.place()}, {}) : Line{name, "", at.place(), "$" + name});
   };
   const Node* environment = find_path(service, {"environment"});
   if (environment == nullptr) return variables;
@@ -247,11 +236,11 @@ void check_files_beside(Statements& statements, const Node& service, const ReadO
   const std::filesystem::path path{service.place().file};
   for (const char* extension : {".override.yml", ".override.yaml"}) {
     const std::string other = path.parent_path() / (path.stem().string() + extension);
-    if (options.exists(other))
+    if (options.follows_paths && std::filesystem::exists(other))
       service.fail(fmt::format("Compose also reads {}; give Klamm the output of 'docker compose config'", other));
   }
   const Node* environment = find_path(service, {"environment"});
-  if (environment == nullptr || !options.exists(path.parent_path() / ".env")) return;
+  if (environment == nullptr || !options.follows_paths || !std::filesystem::exists(path.parent_path() / ".env")) return;
   for (size_t i = 0; i < environment->items.size(); ++i) {
     const std::string& text = environment->items[i].scalar;
     const std::string name = environment->is_map() ? environment->keys[i].scalar : text.substr(0, text.find('='));
@@ -295,7 +284,7 @@ int32_t copies_of(Statements& statements, const Node& service) {
   const Node* copies = find_path(service, {"deploy", "replicas"});
   if (copies == nullptr) copies = find_path(service, {"scale"});
   if (copies == nullptr) return 1;
-  return count_in(statements, with_shell_defaults({copies->label, copies->scalar, copies->place()}), 0).value_or(1);
+  return count_in(statements, filled_in({copies->label, copies->scalar, copies->place()}, {}), 0).value_or(1);
 }
 
 void warn_of_differences(Statements& statements, const ClusterStatement& first, const ClusterStatement& other) {
@@ -322,7 +311,6 @@ std::optional<ClusterStatement> read_service(Statements& statements, const Node&
                                              const ReadOptions& options, std::string& membership) {
   const std::optional<Image> image = image_of(service);
   const Lines variables = variables_of(service);
-  refuse_unsupported_program(name.place(), text_at(service, {"image"}));
   const Command command = read_command(statements, service);
   Lines settings = image ? settings_of(statements, variables, image->maker) : Lines{};
   if (!image || !runs_kafka(command, settings)) {
@@ -348,7 +336,7 @@ std::optional<ClusterStatement> read_service(Statements& statements, const Node&
     name.fail("with 'mode: global' the number of brokers is unknown; state deploy.replicas");
   membership = membership_of(service, settings);
 
-  ClusterStatement node = broker_of(statements, name.place(), settings);
+  ClusterStatement node = broker_of(statements, {name.place(), "", settings});
   node.kafka = release_of(statements, service, *image);
   if (image->maker == Maker::wurstmeister) read_created_topics(statements, variables);
   if (!is_shipped) return node;
@@ -358,9 +346,7 @@ std::optional<ClusterStatement> read_service(Statements& statements, const Node&
   return node;
 }
 
-}  // namespace
-
-bool read_compose(Statements& statements, const Node& document, const ReadOptions& options) {
+bool read_project(Statements& statements, const Node& document, const ReadOptions& options) {
   // The first format had its services at the top.
   const Node* services = find_path(document, {"services"});
   if (services == nullptr) services = &document;
@@ -368,9 +354,7 @@ bool read_compose(Statements& statements, const Node& document, const ReadOption
     return find_path(node, {"image"}) != nullptr || find_path(node, {"build"}) != nullptr ||
            find_path(node, {"extends"}) != nullptr || find_path(node, {"environment"}) != nullptr;
   };
-  if (!services->is_map() || std::ranges::none_of(services->items, is_service) ||
-      (services == &document && is_spring({flattened(document)})))
-    return false;
+  if (!services->is_map() || std::ranges::none_of(services->items, is_service)) return false;
   refuse_key(document, "include");
   std::optional<ClusterStatement> cluster;
   std::optional<Config> controller;
@@ -402,6 +386,29 @@ bool read_compose(Statements& statements, const Node& document, const ReadOption
   cluster->controller = controller;
   statements.clusters.push_back(std::move(*cluster));
   return true;
+}
+
+}  // namespace
+
+bool is_compose(const Text& text) {
+  return !text.nodes().empty() && find_path(text.nodes().front(), {"services"}) != nullptr;
+}
+
+void read_compose(Reading& reading, const std::vector<const Text*>& texts) {
+  for (const Text* text : texts) {
+    if (reading.attempt(text->place().file,
+                        [&] { return read_project(reading.statements, text->nodes().front(), reading.options); }))
+      reading.use(*text);
+  }
+}
+
+bool read_variables_file(Reading& /*reading*/, const Text& text) {
+  refuse_form(text.place(), "a .env file", give_the_log);
+}
+
+bool read_plain_variables(Reading& reading, const Application& application) {
+  doubt_names(reading.statements, application.variables);
+  return false;
 }
 
 }  // namespace klamm::audit

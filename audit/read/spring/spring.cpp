@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "audit/read/spring_environment.h"
+#include "audit/read/spring/spring_environment.h"
 #include "protocol/settings/definitions.h"
 #include "sim/text/words.h"
 
@@ -82,7 +82,10 @@ class Binder {
   Binder(Statements& statements, const SpringEnvironment& environment, const Place& place)
       : statements_(statements),
         environment_(environment),
-        client_{.place = place, .library = ClientStatement::Library::spring} {}
+        client_{.place = place,
+                .oldest = {2, 3, 0},
+                .framework = "Spring Kafka",
+                .conduct = {.failure = Conduct::Failure::skip, .attempts = 10}} {}
 
   // Whether there was anything under spring.kafka.
   bool bind() {
@@ -105,6 +108,8 @@ class Binder {
       sides[i]->insert(sides[i]->end(), own_[i].begin(), own_[i].end());
     }
     add_clients(statements_, client_, common_, sides[0], sides[1]);
+    if (statements_.consumers.size() > 0)
+      statements_.consumers.back().implied["enable.auto.commit"] = {"false", client_.place};
     if (sides[1]) check_listener(statements_.consumers.back());
     for (const Line* line : unbound_) {
       if (!environment_.is_referred_to(*line) && is_misplaced(*line, Among::any))
@@ -200,7 +205,7 @@ class Binder {
                      fmt::format("unknown ack-mode {}{}", in_quotes(line.value), suggestion(line.value, modes)));
     }
     manual_acks_ = mode->starts_with("manual") ? std::optional{line.place} : std::nullopt;
-    client_.commits_each_record = *mode == "record";
+    if (*mode == "record") client_.conduct.commit = Conduct::Commit::after_record;
     if (*mode != "record" && *mode != "batch") {
       statements_.assume(
           fmt::format("With ack-mode {}, {} commits each batch once it is finished.", *mode, line.place.file));
@@ -251,29 +256,22 @@ bool is_application(const std::string& file) {
   return std::filesystem::path{file}.filename().string().starts_with("application");
 }
 
-bool is_spring(const std::vector<Lines>& documents) {
-  return std::ranges::any_of(documents, [](const Lines& lines) {
-    return std::ranges::any_of(lines, [](const Line& line) {
+bool is_spring(const Application& application) {
+  return std::ranges::any_of(application.files, [](const Text* text) {
+    return std::ranges::any_of(text->source().lines, [](const Line& line) {
       const std::string name = relaxed(line.name);
       return name.starts_with("spring.") && !starts_with_any(name, {"spring.json.", "spring.deserializer."});
     });
   });
 }
 
-void read_spring(Statements& statements, const std::vector<SpringFile>& files, const ReadOptions& options) {
-  // Files named application* in one folder are one application. Any other stands alone.
-  std::map<std::string, std::vector<const SpringFile*>> applications;
-  for (const SpringFile& file : files) {
-    const std::filesystem::path path = std::filesystem::path{file.name}.lexically_normal();
-    applications[is_application(file.name) ? (path.parent_path() / "").string() : file.name].push_back(&file);
-  }
-  for (const auto& [folder, parts] : applications) {
-    const Place place{parts.front()->name, 1, 1};
-    const SpringEnvironment environment{statements, parts, options};
-    if (Binder{statements, environment, place}.bind()) continue;
-    refuse_unread_lines(environment.lines());
-    throw BadInput(place, "no Kafka settings found under spring.kafka, in the profiles that are active");
-  }
+bool read_spring(Reading& reading, const Application& application) {
+  const auto files =
+      mapped(application.files, [](const Text* text) { return SpringFile{text->place().file, text->documents()}; });
+  const SpringEnvironment environment{reading.statements, mapped(files, [](const SpringFile& file) { return &file; }),
+                                      reading.options};
+  for (const Text* text : application.files) reading.use(*text);
+  return Binder{reading.statements, environment, application.place}.bind();
 }
 
 }  // namespace klamm::audit

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "audit/read/forms.h"
+#include "audit/read/printed/printed.h"
 #include "sim/text/words.h"
 
 namespace klamm::audit {
@@ -45,7 +45,12 @@ Lines configs_in(std::string_view line, const Place& place) {
 
 }  // namespace
 
-bool read_describe(Statements& statements, const std::string& file, std::string_view text) {
+bool is_printed(const Text& text) { return contains_any(text.content(), {"PartitionCount:", "Replicas: "}); }
+
+bool read_printed(Reading& reading, const Text& whole) {
+  Statements& statements = reading.statements;
+  const std::string file = whole.place().file;
+  const std::string_view text = whole.content();
   std::map<std::string, size_t> positions;
   std::set<std::string> brokers;
   Place place{file, 0, 1};
