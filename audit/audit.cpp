@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "audit/edits.h"
 #include "search/campaign.h"
 #include "sim/defect.h"
 #include "sim/text/figures.h"
 
 namespace klamm::audit {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HarmFound, kind, count, cause, advice, scenario)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HarmFound, kind, count, cause, advice, scenario, treatment)
 
 namespace {
 
@@ -35,11 +36,26 @@ bool fails(const Job& job, Metric kind, const Options& options) {
   return is_broken || (job.fault->is_single && std::ranges::count(options.fail_on, kind) > 0);
 }
 
+Place place_of(const Audit& audit, const Risk& risk) {
+  auto edit = std::ranges::find(risk.edits, Edit::Kind::replace, &Edit::kind);
+  if (edit == risk.edits.end())
+    edit = std::ranges::find_if(risk.edits, [](const Edit& each) { return each.place.line > 0; });
+  if (edit != risk.edits.end()) return edit->place;
+  const Setup& setup = audit.setups[risk.setup];
+  const Client& client = audit.client_of(risk);
+  if (client.is_stated()) return client.stated.front()->place;
+  return setup.stated_topics.empty() ? setup.cluster->place : setup.stated_topics.front()->place;
+}
+
 void record(Audit& audit, const Job& job, const Options& options) {
   audit.runs += job.result.runs;
   if (std::ranges::count(audit.tried, job.fault) == 0) audit.tried.push_back(job.fault);
-  for (const HarmFound& harm : job.result.harms)
-    audit.risks.push_back({harm, job.fault, job.setup, fails(job, harm.kind, options)});
+  const Setup& setup = audit.setups[job.setup];
+  for (const HarmFound& harm : job.result.harms) {
+    Risk& risk = audit.risks.emplace_back(Risk{harm, job.fault, job.setup, fails(job, harm.kind, options)});
+    risk.edits = edits_between(setup, treated(setup, harm.treatment, job.result.outage).setup);
+    risk.place = place_of(audit, risk);
+  }
   for (const std::string& problem : job.result.problems)
     audit.statements.warn({"klamm audit"}, fmt::format("when {}, {}", job.fault->title, problem));
   if (varies_length(*job.fault)) {
@@ -115,6 +131,12 @@ class Battery final : public search::SeedTest {
 
 }  // namespace
 
+const Client& Audit::client_of(const Risk& risk) const {
+  const Setup& setup = setups[risk.setup];
+  const bool is_of_consumer = risk.kind >= Metric::processed && risk.kind != Metric::stuck;
+  return is_of_consumer ? static_cast<const Client&>(setup.consumer) : setup.producer;
+}
+
 bool Audit::passed() const { return std::ranges::none_of(risks, &Risk::fails); }
 
 std::map<std::string, bool> Audit::verdicts_by_client() const {
@@ -137,7 +159,8 @@ Audit prepare(Statements statements, const Options& options) {
     if (std::ranges::count(audit.watched, kind) == 0) audit.watched.push_back(kind);
   }
   Statements& said = audit.statements;
-  audit.setups = setups_of(said, options.kafka, options.java);
+  audit.clusters = clusters_of(said);
+  audit.setups = setups_of(said, audit.clusters, options.kafka, options.java);
   said.assume(
       fmt::format("One partition stands for a topic, and takes 10 records a second. Its followers are three "
                   "requests behind when the leader fails. The controller has a host of its own. Faults last {}.",

@@ -24,6 +24,8 @@ struct Risk : HarmFound {
   const BatteryFault* fault = nullptr;
   size_t setup = 0;
   bool fails = false;  // the audit
+  std::vector<Edit> edits;
+  Place place;  // of the setting that is to change; failing that, of the client or the cluster
 
   // The command line fills in these.
   std::string file;
@@ -39,7 +41,8 @@ struct OutageLimit {
 
 struct Audit {
   Statements statements;
-  std::vector<Setup> setups;
+  std::vector<Cluster> clusters;
+  std::vector<Setup> setups;  // which point into the two above
   std::vector<check::Metric> watched;
   std::vector<check::Metric> fail_on;
   std::vector<const BatteryFault*> tried;
@@ -47,6 +50,8 @@ struct Audit {
   std::vector<OutageLimit> outage_limits;
   int64_t runs = 0;
 
+  // The one that the harm came to.
+  [[nodiscard]] const Client& client_of(const Risk& risk) const;
   [[nodiscard]] bool passed() const;
   // Whether it passes with each release of the Java client that had to be guessed.
   [[nodiscard]] std::map<std::string, bool> verdicts_by_client() const;

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "protocol/settings/definitions.h"
 #include "protocol/settings/rules.h"
 #include "sim/text/figures.h"
+#include "sim/text/words.h"
 
 namespace klamm::audit {
 namespace {
@@ -14,6 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 using protocol::Release;
 using protocol::Rule;
+using protocol::Scope;
 using protocol::Settings;
 using sim::Duration;
 
@@ -32,9 +35,23 @@ std::string change(Settings& settings, std::initializer_list<std::pair<std::stri
   return changes.empty() ? "" : fmt::format("set {} on the {}", list_text(changes, changes.size()), where);
 }
 
-// Whatever the topic's default is, the brokers' may differ.
+// On the brokers, and on a controller that has settings of its own.
+std::string change_cluster(Setup& setup, std::string_view name, const std::string& value) {
+  const bool of_brokers = !change(setup.broker, {{name, value}}, "").empty();
+  const bool of_controllers = setup.controller && !change(*setup.controller, {{name, value}}, "").empty();
+  if (!of_brokers && !of_controllers) return {};
+  return fmt::format("set {}={} on the {}", name, value,
+                     !of_controllers ? "brokers"
+                     : of_brokers    ? "brokers and the controllers"
+                                     : "controllers");
+}
+
+// Where no file states the topic, what can be changed is the cluster's default.
 std::string change_topic(Setup& setup, std::string_view name, const std::string& value) {
   if (setup.topic_in_effect().text(name) == value) return {};
+  if (setup.stated_topics.empty() && !setup.cluster->nodes.empty())
+    return change_cluster(setup, split(protocol::find_definition(Scope::topic, name)->counterparts, '|').front(),
+                          value);
   setup.topic.set(name, value);
   return fmt::format("set {}={} on the topic", name, value);
 }
@@ -69,6 +86,7 @@ std::string wait_for_all(Setup& setup, Duration /*outage*/) {
 std::string replicate_topic(Setup& setup, Duration /*outage*/) {
   if (setup.replicas >= safe_replicas) return {};
   setup.replicas = safe_replicas;
+  if (setup.has_default_replicas) static_cast<void>(change_cluster(setup, "default.replication.factor", "3"));
   return with_enough_brokers(setup, "give the topic 3 replicas");
 }
 
@@ -81,7 +99,7 @@ std::string require_two_in_sync(Setup& setup, Duration /*outage*/) {
 std::string elect_cleanly(Setup& setup, Duration /*outage*/) {
   constexpr std::string_view name = "unclean.leader.election.enable";
   if (setup.topic.is_stated(name)) return change_topic(setup, name, "false");
-  return change(setup.broker, {{name, "false"}}, "brokers");
+  return change_cluster(setup, name, "false");
 }
 
 std::string keep_disks(Setup& setup, Duration /*outage*/) {
@@ -170,11 +188,14 @@ std::string reset_to_earliest(Setup& setup, Duration /*outage*/) {
 std::string upgrade_brokers(Setup& setup, Duration /*outage*/) {
   const Release wanted = first_with(Rule::eligible_leader_replicas);
   if (setup.broker.release() >= wanted) {
-    const bool was_off = !change(setup.broker, {{"eligible.leader.replicas.version", "1"}}, "brokers").empty();
-    return was_off ? "upgrade the metadata version, and the feature eligible.leader.replicas.version to 1, with "
-                     "kafka-features"
-                   : "";
+    if (setup.has_eligible_leaders()) return {};
+    setup.features["eligible.leader.replicas.version"] = "1";
+    const Release line{setup.broker.release().major_number, setup.broker.release().minor_number};
+    if (setup.features.contains("metadata.version")) setup.features["metadata.version"] = line.name();
+    return "upgrade the metadata version, and the feature eligible.leader.replicas.version to 1, with kafka-features";
   }
+  setup.features.clear();
+  if (setup.controller) setup.controller = upgraded(*setup.controller, wanted);
   setup.broker = upgraded(setup.broker, wanted);
   setup.topic = upgraded(setup.topic, wanted);
   if (setup.zookeeper) setup.zookeeper = false;
@@ -233,6 +254,14 @@ std::span<const Cure> cures() {
       {{dropped, unnoticed}, send_from_outbox},
   };
   return all;
+}
+
+Treated treated(Setup setup, const Treatment& treatment, sim::Duration outage) {
+  std::vector<std::string> changes;
+  for (const size_t place : treatment) {
+    if (std::string change = cures()[place].apply(setup, outage); !change.empty()) changes.push_back(std::move(change));
+  }
+  return {std::move(setup), changes};
 }
 
 }  // namespace klamm::audit

@@ -18,4 +18,13 @@ struct Cure {
 // Changes of settings first, and of the application's code last.
 [[nodiscard]] std::span<const Cure> cures();
 
+using Treatment = std::vector<size_t>;  // places among the cures, in order
+
+struct Treated {
+  Setup setup;
+  std::vector<std::string> changes;  // in words
+};
+
+[[nodiscard]] Treated treated(Setup setup, const Treatment& treatment, sim::Duration outage);
+
 }  // namespace klamm::audit

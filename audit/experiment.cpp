@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "audit/cures.h"
 #include "audit/scenario_file.h"
 #include "scenarios/file/reader.h"
 #include "scenarios/file/writer.h"
@@ -16,7 +15,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using check::Metric;
-using Treatment = std::vector<const Cure*>;
 
 constexpr std::string_view generated_file = "audit";
 
@@ -37,7 +35,9 @@ class Experiment {
     file.insert(file.end(), plain_.begin(), plain_.end());
     file.push_back(expectations(plain().verdict, kind));
     if (const std::optional<Treatment> treatment = find_treatment(kind)) {
-      auto [cured, changes] = treated(*treatment);
+      const auto [setup, changes] = treated(setup_, *treatment, outage_);
+      Sections cured = sections_of(setup, fault_, outage_);
+      harm.treatment = *treatment;
       cured.push_back(expectations(run(cured).verdict, kind));
       file.push_back(fix_between(plain_, cured));
       harm.advice = capitalised(fmt::format("{}.", fmt::join(changes, "; ")));
@@ -63,19 +63,9 @@ class Experiment {
     return {"expect", counts};
   }
 
-  // The scenario, and each change in words.
-  std::pair<Sections, std::vector<std::string>> treated(const Treatment& treatment) const {
-    Setup setup = setup_;
-    std::vector<std::string> changes;
-    for (const Cure* cure : treatment) {
-      if (std::string change = cure->apply(setup, outage_); !change.empty()) changes.push_back(std::move(change));
-    }
-    return {sections_of(setup, fault_, outage_), changes};
-  }
-
   // Null if a run refuses the settings that it leads to.
   const scenarios::RunResult* run_treated(const Treatment& treatment) try {
-    return &run(treated(treatment).first);
+    return &run(sections_of(treated(setup_, treatment, outage_).setup, fault_, outage_));
   } catch (const BadInput&) {
     return nullptr;
   } catch (const protocol::BadSetting&) {
@@ -99,11 +89,12 @@ class Experiment {
   std::optional<Treatment> find_treatment(Metric kind) {
     Treatment treatment;
     for (const bool likely : {true, false}) {
-      for (const Cure& cure : cures()) {
+      for (size_t place = 0; place < cures().size(); ++place) {
+        const Cure& cure = cures()[place];
         if ((std::ranges::count(cure.may_end, kind) > 0) != likely) continue;
         // One against another harm helps only where the harm is gone already, and that other has come in its place.
         if (!likely && !helps_against_side_effect(cure, kind, treatment)) continue;
-        treatment.insert(std::ranges::upper_bound(treatment, &cure), &cure);
+        treatment.insert(std::ranges::upper_bound(treatment, place), place);
         if (ends(kind, treatment)) return pruned(kind, treatment);
       }
     }

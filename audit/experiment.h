@@ -1,6 +1,7 @@
 // Tries one fault on one setup, and looks for the cure of each harm that it does.
 #pragma once
 
+#include "audit/cures.h"
 #include "audit/faults.h"
 #include "check/counts.h"
 
@@ -12,6 +13,7 @@ struct HarmFound {
   std::string cause;
   std::string advice;    // empty if no cure that was tried ends it
   std::string scenario;  // a plain file that expects this harm, with the advice as its `fix`
+  Treatment treatment;
 };
 
 struct FaultResult {

@@ -121,8 +121,13 @@ Script record_throws(const Setup& setup, Duration /*outage*/, std::string_view /
   Script script{.sending = start_of(setup) + restart_time + aftermath};
   const bool ends = setup.consumer.conduct.failure == Conduct::Failure::restart;
   if (ends) script.steps = {step_at(start_of(setup) + restart_time, "start: consumer")};
-  script.consumer_keys =
-      fmt::format("fail: {{records: [producer-{}], times: {}}}", record_at_start(setup), ends ? "1" : "always");
+  int64_t record = record_at_start(setup);
+  if (setup.consumer.conduct.whole_batch) {
+    // A slow record lets the next batch pile up.
+    script.consumer_keys = fmt::format("slow: {{records: [producer-{}], process: 1s}}\n", record);
+    record += 5;
+  }
+  script.consumer_keys += fmt::format("fail: {{records: [producer-{}], times: {}}}", record, ends ? "1" : "always");
   return script;
 }
 

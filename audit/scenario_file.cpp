@@ -15,7 +15,11 @@ Yaml step_of(const std::string& text) { return Yaml{scenarios::parse_document(sc
 Yaml cluster_section(const Setup& setup) {
   Yaml cluster = Yaml{}.add("brokers", setup.brokers);
   if (setup.zookeeper) cluster.add("mode", *setup.zookeeper ? "zookeeper" : "kraft");
-  return cluster.add("config", setup.broker).in_lines();
+  cluster.add("config", setup.broker);
+  if (setup.controller) cluster.set("controller_config", *setup.controller);
+  return cluster
+      .add("features", std::vector<std::pair<std::string, std::string>>{setup.features.begin(), setup.features.end()})
+      .in_lines();
 }
 
 Yaml topic_section(const Setup& setup, const std::string& name, const Script& script) {
@@ -49,7 +53,11 @@ Yaml consumer_section(const Consumer& consumer, const Yaml& topic, const Script&
            consumer.settings.flag("enable.auto.commit") ? "auto" : commits[static_cast<size_t>(conduct.commit)]);
   if (conduct.failure != Conduct::Failure::restart) {
     const char* then = conduct.failure == Conduct::Failure::skip ? "skip" : "dead-letter";
-    keys.add("on_error", Yaml{}.add("do", "retry").add("attempts", conduct.attempts).add("then", then));
+    keys.add("on_error", Yaml{}
+                             .add("do", "retry")
+                             .add("attempts", conduct.attempts)
+                             .add("then", then)
+                             .unless("whole_batch", conduct.whole_batch, false));
   }
   const scenarios::SourceText more{"audit", script.consumer_keys};
   for (const scenarios::Node& document : scenarios::parse_documents(more)) {

@@ -6,8 +6,8 @@
 
 #include "audit/clients.h"
 #include "audit/faults.h"
-#include "audit/read/lines.h"
 #include "protocol/settings/definitions.h"
+#include "protocol/settings/rules.h"
 #include "scenarios/model/limits.h"
 #include "sim/text/figures.h"
 #include "sim/text/words.h"
@@ -24,101 +24,37 @@ constexpr int32_t most_brokers = 6;  // a fault reaches no further
 constexpr size_t most_setups = 500;
 constexpr Release last_with_zookeeper{3, 9};
 
-// Where two files disagree, the first counts, if it does not matter.
-void merge_config(Statements& statements, Config& into, const Config& other) {
-  for (const auto& [name, value] : other) {
-    const auto [first, is_new] = into.emplace(name, value);
-    if (is_new || first->second.text == value.text) continue;
-    const std::string cause = fmt::format("{} has {}={}", first->second.place.file, name, first->second.text);
-    if (matters(name)) {
-      statements.doubt(value.place, cause + ", and Klamm cannot tell which is in effect");
-    } else {
-      statements.warn(value.place, cause + ", which Klamm takes");
-    }
-  }
-}
-
-ClusterStatement merged_cluster(Statements& statements) {
-  ClusterStatement merged{.place = {statements.files.front(), 1, 1}, .has_more_brokers = true};
-  for (const ClusterStatement& cluster : statements.clusters) {
-    merge_config(statements, merged.config, cluster.config);
-    if (cluster.brokers && merged.has_more_brokers && (!cluster.has_more_brokers || cluster.brokers > merged.brokers)) {
-      merged.brokers = cluster.brokers;
-      merged.has_more_brokers = cluster.has_more_brokers;
-    }
-    merged.implied.insert(cluster.implied.begin(), cluster.implied.end());
-    if (cluster.controller)
-      merge_config(statements, merged.controller ? *merged.controller : merged.controller.emplace(),
-                   *cluster.controller);
-    if (cluster.controller || !cluster.config.empty()) merged.place = cluster.place;
-    if (!merged.kafka) merged.kafka = cluster.kafka;
-    if (!merged.zookeeper) merged.zookeeper = cluster.zookeeper;
-    merged.ephemeral = merged.ephemeral || cluster.ephemeral;
-  }
-  return merged;
-}
-
-// Kafka's own topics are not audited, but where they are listed they show how many copies they really have.
-std::vector<TopicStatement> merged_topics(Statements& statements, ClusterStatement& cluster) {
-  std::vector<TopicStatement> topics;
-  std::map<std::string, size_t> positions;
-  for (const TopicStatement& topic : statements.topics) {
-    if (topic.name == "__consumer_offsets" || topic.name == "__transaction_state") {
-      const char* setting = topic.name == "__consumer_offsets" ? "offsets.topic.replication.factor"
-                                                               : "transaction.state.log.replication.factor";
-      if (topic.replicas) cluster.config[setting] = {std::to_string(*topic.replicas), topic.place};
-    } else if (const auto [position, is_new] = positions.emplace(topic.name, topics.size()); is_new) {
-      topics.push_back(topic);
-    } else {
-      TopicStatement& first = topics[position->second];
-      merge_config(statements, first.config, topic.config);
-      if (first.replicas && topic.replicas && first.replicas != topic.replicas)
-        statements.doubt(topic.place, fmt::format("{} gives this topic other replicas", first.place.file));
-      if (!first.replicas) first.replicas = topic.replicas;
-    }
-  }
-  return topics;
-}
-
-Release cluster_release(Statements& statements, const ClusterStatement& cluster) {
+Release cluster_release(Statements& statements, const Cluster& cluster) {
   if (cluster.kafka) return *cluster.kafka;
   const Release release = cluster.zookeeper.value_or(false) ? last_with_zookeeper : protocol::default_release;
   statements.assume(fmt::format("The brokers run Kafka {}; --kafka states another release.", release.name()));
   return release;
 }
 
-// A controller that is no broker goes by its own settings, and a run has only one set of them.
-void compare_with_controller(Statements& statements, const ClusterStatement& cluster, const Settings& broker) {
-  if (!cluster.controller) return;
-  const Settings controller = settings_in(statements, Scope::broker, broker.release(), *cluster.controller);
-  constexpr std::string_view feature = "eligible.leader.replicas.version";
-  std::vector<std::string_view> names{"unclean.leader.election.enable", "broker.session.timeout.ms"};
-  // With this feature the controller makes its own value that of the cluster.
-  if (broker.exists(feature) && broker.integer(feature) > 0) names.emplace_back("min.insync.replicas");
-  for (const std::string_view name : names) {
-    if (controller.text(name) == broker.text(name)) continue;
-    statements.doubt(
-        cluster.place,
-        fmt::format("the controller has {}={} and the brokers {}; the controller's counts, so give both the same", name,
-                    controller.text(name), broker.text(name)));
-  }
-}
-
-Setup cluster_setup(Statements& statements, const ClusterStatement& cluster) {
-  const Release release = cluster_release(statements, cluster);
-  Setup setup{.broker = settings_in(statements, Scope::broker, release, cluster.config),
-              .brokers = std::max(cluster.brokers.value_or(0), cluster.has_more_brokers ? usual_brokers : 1),
-              .ephemeral = cluster.ephemeral};
-  for (const auto& [name, value] : cluster.implied) {
-    if (setup.broker.is_stated(name) || !setup.broker.exists(name) || setup.broker.text(name) == value.text) continue;
-    setup.broker.set(name, value.text);
+Settings node_settings(Statements& statements, Release release, const Config& config, const Config& implied) {
+  Settings settings = settings_in(statements, Scope::broker, release, config);
+  for (const auto& [name, value] : implied) {
+    if (settings.is_stated(name) || !settings.exists(name) || settings.text(name) == value.text) continue;
+    settings.set(name, value.text);
     statements.assume(
         fmt::format("{} is {}, as the image or the operator of {} has it.", name, value.text, value.place.file));
   }
-  compare_with_controller(statements, cluster, setup.broker);
+  return settings;
+}
+
+Setup cluster_setup(Statements& statements, const Cluster& cluster, std::optional<Release> kafka) {
+  const Release release = kafka ? *kafka : cluster_release(statements, cluster);
+  Setup setup{.cluster = &cluster,
+              .broker = node_settings(statements, release, cluster.config, cluster.implied),
+              .brokers = std::max(cluster.brokers.value_or(0), cluster.has_more_brokers ? usual_brokers : 1),
+              .ephemeral = cluster.ephemeral};
   // Only from 2.8 to 3.9 is there a choice.
-  if (setup.broker.exists("zookeeper.session.timeout.ms") && setup.broker.exists("broker.session.timeout.ms"))
-    setup.zookeeper = cluster.zookeeper;
+  const bool may_be_kraft = setup.broker.exists("broker.session.timeout.ms");
+  if (may_be_kraft && setup.broker.exists("zookeeper.session.timeout.ms"))
+    setup.zookeeper = cluster.controller ? false : cluster.zookeeper;
+  if (!may_be_kraft || setup.zookeeper == true) return setup;
+  if (cluster.controller) setup.controller = node_settings(statements, release, *cluster.controller, cluster.implied);
+  for (const auto& [name, level] : cluster.features) setup.features[name] = level.text;
   return setup;
 }
 
@@ -141,51 +77,81 @@ std::string likeness_of(const Setup& setup) {
   return key;
 }
 
-std::vector<Setup> topic_setups(Statements& statements, const Setup& base, const ClusterStatement& cluster,
-                                std::vector<TopicStatement> topics) {
-  const auto default_replicas = static_cast<int32_t>(base.broker.integer("default.replication.factor"));
-  // CreateTopics without a count is answered by the controller.
-  const auto created_replicas = static_cast<int32_t>(
-      cluster.controller ? settings_in(statements, Scope::broker, base.broker.release(), *cluster.controller)
-                               .integer("default.replication.factor")
-                         : default_replicas);
-  const bool describes_brokers = std::ranges::any_of(
-      statements.clusters, [](const ClusterStatement& each) { return !each.has_more_brokers || !each.config.empty(); });
-  if (topics.empty() && describes_brokers) {
-    topics.push_back({.place = cluster.place, .name = "topic", .replicas = default_replicas});
-    if (created_replicas != default_replicas) {
-      topics.push_back({.place = cluster.place, .name = "created"});
-      statements.assume(fmt::format("A topic that is created without a count has the controller's default of {}.",
-                                    counted(created_replicas, "replica")));
-    }
-    statements.assume(fmt::format("Topics have the brokers' defaults: {} and min.insync.replicas={}.",
-                                  counted(default_replicas, "replica"), base.broker.integer("min.insync.replicas")));
-  } else if (topics.empty()) {
-    topics.push_back({cluster.place, "topic", 1, usual_brokers, {{"min.insync.replicas", {"2"}}}});
+int32_t default_replicas_of(const Settings& node) {
+  return static_cast<int32_t>(node.integer("default.replication.factor"));
+}
+
+// For a cluster whose files name no topic that holds data.
+std::vector<Setup> supplied_topics(Statements& statements, const Setup& base) {
+  std::vector<Setup> setups{base};
+  Setup& first = setups.front();
+  first.topics = {"topic"};
+  first.topic = Settings{Scope::topic, base.broker.release()};
+  if (!base.cluster->is_described()) {
+    first.replicas = usual_brokers;
+    first.topic.set("min.insync.replicas", "2");
     statements.assume("The topic is a safe one: 3 replicas and min.insync.replicas=2.");
-  } else if (!describes_brokers) {
-    statements.assume("The brokers have Kafka's default settings.");
+    return setups;
   }
-  std::vector<Setup> setups;
-  std::map<std::string, size_t> positions;
-  for (const TopicStatement& topic : topics) {
-    Setup setup = base;
-    setup.replicas = topic.replicas.value_or(created_replicas);
-    setup.topic = settings_in(statements, Scope::topic, base.broker.release(), topic.config);
-    if (setup.replicas > (cluster.has_more_brokers ? scenarios::limits::replicas : base.brokers)) {
-      throw BadInput(topic.place, fmt::format("topic {} has {} replicas, {}", in_quotes(topic.name), setup.replicas,
-                                              cluster.has_more_brokers
-                                                  ? fmt::format("past the limit of {}", scenarios::limits::replicas)
-                                                  : "but the cluster has " + counted(base.brokers, "broker")));
-    }
-    const auto [position, is_new] = positions.emplace(likeness_of(setup), setups.size());
-    if (is_new) setups.push_back(std::move(setup));
-    setups[position->second].topics.push_back(topic.name);
+  first.has_default_replicas = true;
+  first.replicas = default_replicas_of(base.broker);
+  const int64_t minimum = first.topic_in_effect().integer("min.insync.replicas");
+  statements.assume(fmt::format(
+      "Topics have the brokers' defaults: {} and min.insync.replicas={}{}.", counted(first.replicas, "replica"),
+      minimum, minimum == base.broker.integer("min.insync.replicas") ? "" : ", which is the controller's"));
+  if (base.controller && default_replicas_of(*base.controller) != first.replicas) {
+    Setup& created = setups.emplace_back(Setup{first});
+    created.topics = {"created"};
+    created.replicas = default_replicas_of(*base.controller);
+    statements.assume(fmt::format("A topic that is created without a count has the controller's default of {}.",
+                                  counted(created.replicas, "replica")));
   }
   return setups;
 }
 
-void settle_broker_count(Statements& statements, const ClusterStatement& cluster, std::vector<Setup>& setups) {
+void check_replicas(const Setup& setup, const Place& place) {
+  const bool may_have_more = setup.cluster->has_more_brokers;
+  if (setup.replicas <= (may_have_more ? scenarios::limits::replicas : setup.brokers)) return;
+  throw BadInput(place, fmt::format("topic {} has {} replicas, {}", in_quotes(setup.topics.front()), setup.replicas,
+                                    may_have_more ? fmt::format("past the limit of {}", scenarios::limits::replicas)
+                                                  : "but the cluster has " + counted(setup.brokers, "broker")));
+}
+
+std::vector<Setup> topic_setups(Statements& statements, const Setup& base) {
+  const Cluster& cluster = *base.cluster;
+  std::vector<Setup> setups;
+  if (std::ranges::all_of(cluster.topics, &TopicStatement::is_internal)) setups = supplied_topics(statements, base);
+  for (const Setup& setup : setups) check_replicas(setup, cluster.place);
+  if (!cluster.topics.empty() && !cluster.is_described())
+    statements.assume("The brokers have Kafka's default settings.");
+  std::map<std::string, size_t> positions;
+  for (const TopicStatement& topic : cluster.topics) {
+    Setup setup = base;
+    setup.topics = {topic.name};
+    setup.stated_topics = {&topic};
+    setup.has_default_replicas = !topic.replicas;
+    // CreateTopics without a count is answered by the controller.
+    setup.replicas = topic.replicas.value_or(default_replicas_of(base.controller.value_or(base.broker)));
+    setup.topic = settings_in(statements, Scope::topic, base.broker.release(), topic.config);
+    if (!topic.replicas && !cluster.is_described()) {
+      setup.replicas = usual_brokers;
+      statements.assume("A topic that leaves its replicas to the cluster gets 3.");
+    }
+    check_replicas(setup, topic.place);
+    const auto [position, is_new] = positions.emplace(likeness_of(setup), setups.size());
+    if (is_new) {
+      setups.push_back(std::move(setup));
+      continue;
+    }
+    Setup& alike = setups[position->second];
+    alike.topics.push_back(topic.name);
+    alike.stated_topics.push_back(&topic);
+    alike.has_default_replicas = alike.has_default_replicas || setup.has_default_replicas;
+  }
+  return setups;
+}
+
+void settle_broker_count(Statements& statements, const Cluster& cluster, std::vector<Setup>& setups) {
   const Setup& any = setups.front();
   int64_t needed = 0;
   for (const Setup& setup : setups) needed = std::max<int64_t>(needed, setup.replicas);
@@ -201,9 +167,10 @@ void settle_broker_count(Statements& statements, const ClusterStatement& cluster
   for (Setup& setup : setups) {
     setup.brokers = brokers;
     // Unless they are stated, a run would lower these to fit.
-    for (const char* name : {"offsets.topic.replication.factor", "transaction.state.log.replication.factor"}) {
-      if (brokers < usual_brokers && !setup.broker.is_stated(name) && setup.broker.exists(name))
-        setup.broker.set(name, std::to_string(usual_brokers));
+    for (const char* name : {"offsets.topic.replication.factor", "transaction.state.log.replication.factor",
+                             "transaction.state.log.min.isr"}) {
+      if (brokers < usual_brokers && setup.broker.exists(name))
+        setup.broker.set(name, std::string{setup.broker.text(name)});
     }
   }
 }
@@ -212,28 +179,43 @@ void settle_broker_count(Statements& statements, const ClusterStatement& cluster
 
 std::string Client::library() const { return is_librdkafka() ? "librdkafka" : "java " + settings.release().name(); }
 
+bool Setup::has_eligible_leaders() const {
+  if (const auto level = features.find("eligible.leader.replicas.version"); level != features.end())
+    return level->second != "0";
+  const auto version = features.find("metadata.version");
+  const std::optional<Release> held_at =
+      version == features.end() ? std::nullopt
+                                : protocol::find_release(version->second.substr(0, version->second.find('-')));
+  return protocol::Rules{held_at.value_or(broker.release())}.has(protocol::Rule::eligible_leader_replicas);
+}
+
 Settings Setup::topic_in_effect() const {
-  Settings settings = Settings::topic_defaults(broker);
+  Settings cluster_wide = broker;
+  if (controller) {
+    cluster_wide.set("unclean.leader.election.enable", controller->text("unclean.leader.election.enable"));
+    if (has_eligible_leaders()) cluster_wide.set("min.insync.replicas", controller->text("min.insync.replicas"));
+  }
+  Settings settings = Settings::topic_defaults(cluster_wide);
   settings.merge(topic);
   return settings;
 }
 
-std::vector<Setup> setups_of(Statements& statements, std::optional<Release> kafka, std::optional<Release> java) {
-  ClusterStatement cluster = merged_cluster(statements);
-  if (kafka) cluster.kafka = kafka;
-  std::vector<TopicStatement> topics = merged_topics(statements, cluster);
-  const Setup base = cluster_setup(statements, cluster);
-  std::vector<Setup> kinds = topic_setups(statements, base, cluster, std::move(topics));
-  settle_broker_count(statements, cluster, kinds);
-  const std::vector<ClientPair> pairs = client_pairs(statements, base.broker.release(), java);
-  if (kinds.size() * pairs.size() > most_setups) {
-    throw BadInput({"klamm audit"}, fmt::format("{} kinds of topic for {} pairs of clients are past the limit of {}; "
-                                                "audit fewer files at once",
-                                                kinds.size(), pairs.size(), most_setups));
-  }
+std::vector<Setup> setups_of(Statements& statements, const std::vector<Cluster>& clusters, std::optional<Release> kafka,
+                             std::optional<Release> java) {
   std::vector<Setup> setups;
-  for (const Setup& kind : kinds) {
-    for (const ClientPair& pair : pairs) static_cast<ClientPair&>(setups.emplace_back(kind)) = pair;
+  for (const Cluster& cluster : clusters) {
+    const Setup base = cluster_setup(statements, cluster, kafka);
+    std::vector<Setup> kinds = topic_setups(statements, base);
+    settle_broker_count(statements, cluster, kinds);
+    const std::vector<ClientPair> pairs = client_pairs(statements, base.broker.release(), java);
+    if (setups.size() + kinds.size() * pairs.size() > most_setups) {
+      throw BadInput({"klamm audit"}, fmt::format("the kinds of topic and pairs of clients make more combinations than "
+                                                  "the limit of {}; audit fewer files at once",
+                                                  most_setups));
+    }
+    for (const Setup& kind : kinds) {
+      for (const ClientPair& pair : pairs) static_cast<ClientPair&>(setups.emplace_back(kind)) = pair;
+    }
   }
   return setups;
 }

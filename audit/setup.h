@@ -1,7 +1,7 @@
 // What the faults are tried on: the cluster, with one topic, one producer and one consumer.
 #pragma once
 
-#include "audit/statements.h"
+#include "audit/clusters.h"
 #include "protocol/settings/settings.h"
 
 namespace klamm::audit {
@@ -41,21 +41,29 @@ struct ClientPair {
 };
 
 struct Setup : ClientPair {
-  protocol::Settings broker;  // of the cluster's release
+  const Cluster* cluster = nullptr;
+  protocol::Settings broker;                     // of the cluster's release
+  std::optional<protocol::Settings> controller;  // if it has its own
+  std::map<std::string, std::string> features;
   std::optional<bool> zookeeper;
   int32_t brokers = 3;
   bool ephemeral = false;
-  std::vector<std::string> topics;  // all that are alike in what can matter; the first stands for them
+  std::vector<std::string> topics;                   // all that are alike in what can matter; the first stands for them
+  std::vector<const TopicStatement*> stated_topics;  // those of them that a file states
+  bool has_default_replicas = false;                 // one of them has
   int32_t replicas = 3;
   protocol::Settings topic{protocol::Scope::topic};
 
-  // The topic's own settings over the brokers'.
+  [[nodiscard]] bool has_eligible_leaders() const;
+  // The topic's own settings over those that the brokers and the controller give it.
   [[nodiscard]] protocol::Settings topic_in_effect() const;
 };
 
-// Enough of them that each kind of topic meets each client, in each release that it might be. Adds to what is assumed.
-// `kafka` and `java` override the releases. Throws BadInput if the cluster or a client would not start.
-[[nodiscard]] std::vector<Setup> setups_of(Statements& statements, std::optional<protocol::Release> kafka,
+// Enough of them that each kind of topic of each cluster meets each client, in each release that it might be. Adds to
+// what is assumed. `kafka` and `java` override the releases. Throws BadInput if the cluster or a client would not
+// start.
+[[nodiscard]] std::vector<Setup> setups_of(Statements& statements, const std::vector<Cluster>& clusters,
+                                           std::optional<protocol::Release> kafka,
                                            std::optional<protocol::Release> java);
 
 }  // namespace klamm::audit

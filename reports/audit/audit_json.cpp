@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "reports/audit/audit_report.h"
 #include "reports/json.h"
+#include "sim/text/words.h"
 
 namespace klamm::reports {
 namespace {
@@ -94,6 +96,33 @@ Json files_json(const audit::Statements& statements) {
   return {{"taken", statements.files}, {"left", left}};
 }
 
+Json edit_json(const audit::Edit& edit) {
+  constexpr const char* kinds[] = {"replace", "insert_above", "insert_before", "run", "elsewhere"};
+  return {{"kind", kinds[static_cast<size_t>(edit.kind)]},
+          {"file", edit.place.file},
+          {"line", edit.place.line},
+          {"column", edit.place.column},
+          {"text", edit.text}};
+}
+
+// Each as it is run.
+Json clusters_json(const audit::Audit& audit) {
+  Json clusters = Json::array();
+  for (const audit::Cluster& cluster : audit.clusters) {
+    const audit::Setup& setup = *std::ranges::find(audit.setups, &cluster, &audit::Setup::cluster);
+    audit::Config config = cluster.config;
+    config.insert(cluster.implied.begin(), cluster.implied.end());
+    clusters.push_back({{"name", cluster.title},
+                        {"kafka", setup.broker.release().name()},
+                        {"brokers", cluster.has_more_brokers ? Json() : Json(cluster.brokers.value_or(0))},
+                        {"ephemeral", cluster.ephemeral},
+                        {"config", config_json(config)},
+                        {"controller_config", cluster.controller ? config_json(*cluster.controller) : Json()},
+                        {"features", config_json(cluster.features)}});
+  }
+  return clusters;
+}
+
 Json client_json(const audit::Client& client) {
   return {{"file", client.is_stated() ? Json(client.file()) : Json()}, {"client", client.library()}};
 }
@@ -103,6 +132,7 @@ Json what_was_read(const audit::Audit& audit) {
           {"klamm", KLAMM_VERSION},
           {"kafka", audit.setups.front().broker.release().name()},
           {"settings", stated_settings(audit.statements)},
+          {"clusters", clusters_json(audit)},
           {"in_effect", clients_in_effect(audit.statements)},
           {"files", files_json(audit.statements)},
           {"assumed", audit.statements.assumed.texts()},
@@ -131,11 +161,13 @@ std::string audit_json(const audit::Audit& audit) {
                              {"kind", check::info_of(risk.kind).name},
                              {"count", risk.count},
                              {"fails", risk.fails},
+                             {"cluster", setup.cluster->title},
                              {"topics", setup.topics},
                              {"producer", client_json(setup.producer)},
                              {"consumer", client_json(setup.consumer)},
                              {"cause", risk.cause},
                              {"advice", advice_of(risk)},
+                             {"edits", mapped(risk.edits, edit_json)},
                              {"cured", !risk.advice.empty()},
                              {"file", risk.file},
                              {"replay", risk.replay}});

@@ -17,6 +17,8 @@ namespace klamm::reports {
 // In place of a verdict.
 [[nodiscard]] std::string undecided_text(const audit::Statements& statements, const TextStyle& style = {});
 
+// What to do with its text: "replace with".
+[[nodiscard]] std::string_view verb_of(const audit::Edit& edit);
 // The risk's advice, or that there is none.
 [[nodiscard]] std::string advice_of(const audit::Risk& risk);
 

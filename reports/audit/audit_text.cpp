@@ -1,8 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "audit/edits.h"
 #include "reports/audit/audit_report.h"
 #include "reports/junit.h"
 #include "reports/page.h"
@@ -29,12 +30,15 @@ void write_heading(Page& page, const Audit& audit) {
       audit.risks, [](const Risk& risk) { return risk.fails && risk.fault == &audit::battery().front(); });
   const auto counts = mapped(audit.fail_on, [](Metric kind) { return check::info_of(kind).name; });
   const audit::Setup& any = audit.setups.front();
+  const std::string clusters = audit.clusters.size() > 1 ? counted(std::ssize(audit.clusters), "cluster")
+                                                         : fmt::format("Kafka {}, {}", any.broker.release().name(),
+                                                                       counted(any.brokers, "broker"));
   page.entry(audit.passed() ? "Passed: " : "Failed: ", audit.passed() ? Tone::good : Tone::bad,
-             fmt::format("{} (Kafka {}, {}, {})",
+             fmt::format("{} ({}, {})",
                          audit.passed() ? "no single fault leaves a record " + alternatives(counts)
                          : is_broken    ? "these settings do harm without any fault"
                                         : "a single fault does harm",
-                         any.broker.release().name(), counted(any.brokers, "broker"), counted(audit.runs, "run")));
+                         clusters, counted(audit.runs, "run")));
   std::vector<std::string> verdicts;
   bool any_passes = false;
   for (const auto& [client, passes] : audit.verdicts_by_client()) {
@@ -93,19 +97,37 @@ void write_outage_limits(Page& page, const Audit& audit) {
   }
 }
 
+void write_edits(Page& page, const Risks& risks) {
+  constexpr size_t most_shown = 12;
+  std::vector<audit::Edit> edits;
+  for (const Risk* risk : risks) {
+    for (const audit::Edit& edit : risk->edits) {
+      if (edits.size() <= most_shown) add_edit(edits, edit);
+    }
+  }
+  std::string label = "  Edit    ";
+  for (const audit::Edit& edit : std::span{edits}.first(std::min(edits.size(), most_shown))) {
+    std::string head = edit.place.describe(fmt::format("{}  ", verb_of(edit)));
+    for (const std::string_view line : split_lines(edit.text)) {
+      page.command(std::exchange(label, std::string(label.size(), ' ')), head + std::string{line});
+      head.assign(head.size(), ' ');
+    }
+  }
+  if (edits.size() > most_shown) page.command(label, "and more, which --json lists");
+}
+
 // Risks that have the same advice, of which the first is told in full.
 void write_advice(Page& page, const Audit& audit, const Risks& risks) {
   std::map<Metric, std::vector<std::string>> faults;
-  std::vector<std::string> topics;
+  audit::Remarks topics;
+  audit::Remarks clusters;
   std::map<std::string, std::vector<std::string>> libraries;  // by file
   for (const Risk* risk : risks) {
     add_if_new(faults[risk->kind], std::string{risk->fault->title});
     const audit::Setup& setup = audit.setups[risk->setup];
-    for (const std::string& topic : setup.topics) {
-      if (!audit.statements.topics.empty()) add_if_new(topics, topic);
-    }
-    const bool is_of_consumer = risk->kind >= Metric::processed && risk->kind != Metric::stuck;
-    const audit::Client& client = is_of_consumer ? static_cast<const audit::Client&>(setup.consumer) : setup.producer;
+    for (const audit::TopicStatement* topic : setup.stated_topics) topics.add(topic->name);
+    if (audit.clusters.size() > 1) clusters.add(setup.cluster->title);
+    const audit::Client& client = audit.client_of(*risk);
     for (const audit::ClientStatement* stated : client.stated)
       add_if_new(libraries[title_of(*stated)], client.library());
   }
@@ -120,11 +142,13 @@ void write_advice(Page& page, const Audit& audit, const Risks& risks) {
   for (const auto& [kind, titles] : faults)
     harms += fmt::format("{}{} when {}", harms.empty() ? "" : "; ", check::info_of(kind).name, list_text(titles));
   page.entry("  Harm    ", Tone::strong, harms);
-  if (!topics.empty() || !clients.empty()) {
-    page.entry("  For     ", Tone::strong,
-               list_text(topics, 5) + (topics.empty() || clients.empty() ? "" : "; ") + list_text(clients));
-  }
+  std::vector<std::string> parts{list_text(topics.texts(), 5),
+                                 clusters.empty() ? "" : "the cluster of " + list_text(clusters.texts()),
+                                 list_text(clients)};
+  std::erase(parts, "");
+  if (!parts.empty()) page.entry("  For     ", Tone::strong, fmt::to_string(fmt::join(parts, "; ")));
   if (first.fails && !first.cause.empty()) page.entry("  Cause   ", Tone::strong, first.cause);
+  write_edits(page, risks);
   page.command("  Replay  ", first.replay);
 }
 
@@ -159,6 +183,11 @@ std::vector<Risks> by_advice(Risks risks) {
 }
 
 }  // namespace
+
+std::string_view verb_of(const audit::Edit& edit) {
+  constexpr std::string_view verbs[] = {"replace with", "add above", "insert", "run", "set at its source"};
+  return verbs[static_cast<size_t>(edit.kind)];
+}
 
 std::string advice_of(const Risk& risk) {
   return risk.advice.empty() ? "None of the changes that Klamm tried ends this." : risk.advice;
