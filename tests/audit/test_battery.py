@@ -104,7 +104,8 @@ class Battery(KlammTest):
         for arguments, cause in {
             "": "name the files",
             "missing": "cannot read",
-            ".": "folder",
+            "p --env a": "NAME=VALUE",
+            "p --sarif p": "overwrite",
             "/dev/zero": "limit",
             "p --client go": "java 2.8",
             "p --client java2.10": "unknown Kafka release",
