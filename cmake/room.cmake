@@ -2,6 +2,10 @@
 # compiled a few at a time, so names that are local to a file must differ within its folder.
 function(klamm_group_by_folder target)
   set(files_in_a_group 12)
+  # This build is made and linted from cold, and nobody waits for it after an edit.
+  if(KLAMM_SANITIZE)
+    set(files_in_a_group 100)
+  endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)

@@ -56,7 +56,12 @@ file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */
 foreach(test IN LISTS python_tests)
   cmake_path(GET test PARENT_PATH folder)
   cmake_path(GET test FILENAME file)
-  add_test(NAME ${test} COMMAND python3 -B -m unittest discover -s tests/${folder} -p ${file}
+  # Its cases have each kind of advice. Its sweeps would take the sanitizers six minutes.
+  set(only "")
+  if(KLAMM_SANITIZE AND file STREQUAL test_advice_helps.py)
+    set(only -k in_the_cases)
+  endif()
+  add_test(NAME ${test} COMMAND python3 -B -m unittest discover -s tests/${folder} -p ${file} ${only}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${test} PROPERTIES
     ENVIRONMENT "KLAMM=${PROJECT_BINARY_DIR}/klamm;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/cli")
