@@ -15,6 +15,12 @@ void add_mirror_maker(Reading& reading, const Source& source);
 // The workers and connectors that `reading` has gathered. A worker and its connectors have one `name`, or none.
 void read_connect(Reading& reading);
 
+// How the producers and consumers of a Streams application or of a connector behave, by the framework's own settings,
+// of which there may be none. The client has no `config`, `implied` or `add` yet. Each says what it assumes.
+[[nodiscard]] ClientStatement streams_client(Statements& statements, const Source& source);
+[[nodiscard]] ClientStatement connect_producer(Statements& statements, const Source& connector, bool is_exactly_once);
+[[nodiscard]] ClientStatement connect_consumer(Statements& statements, const Source& connector);
+
 // Quarkus or MicroProfile: by the keys of its files, or by its variables.
 [[nodiscard]] bool is_microprofile(const Application& application);
 // Whether it has anything for Kafka. Uses the files that are in effect.
