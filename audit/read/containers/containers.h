@@ -12,6 +12,8 @@ struct Mount {
   // What `Reading::open` finds it by. A ConfigMap is a folder of the texts that its entries are. Empty for a volume
   // that starts out empty. If nothing is there, what it holds is unknown.
   std::filesystem::path source;
+  // Of a volume that starts out empty: a name that the containers which share it agree on, and then any path within it.
+  std::filesystem::path volume{};
 };
 
 struct Container {
@@ -29,6 +31,8 @@ struct Container {
   std::optional<int32_t> copies = 1;  // none if unknown
   bool ephemeral = false;             // its data dies with it
   Config keys;                        // for ClusterStatement::keys
+  Lines built_with{};                 // the scripts that ran when its image was built
+  std::string working_folder{};       // empty: the image's own
 };
 
 // Those of one Compose project or of one set of manifests. Adds their clusters, under names that start with
