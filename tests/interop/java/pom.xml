@@ -50,6 +50,13 @@
       </dependencies>
     </profile>
     <profile>
+      <id>boot</id>
+      <dependencies>
+        <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot-autoconfigure</artifactId><version>3.5.16</version></dependency>
+        <dependency><groupId>org.springframework.cloud</groupId><artifactId>spring-cloud-stream-binder-kafka</artifactId><version>4.3.0</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>netty</id>
       <dependencies>
         <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>4.2.1</version></dependency>
