@@ -35,15 +35,26 @@ class Dispatcher {
 
   void read() {
     read_compose(reading_, waiting(Form::compose));
-    read_manifests(reading_, waiting(Form::manifest));
+    const std::vector<const Text*> manifests = waiting(Form::manifest);
+    read_manifests(reading_, manifests);
     read_each(Form::variables, [&](const Text& text) { return read_variables(text); });
     read_applications(reading_, waiting(Form::application));
     read_each(Form::printed, [&](const Text& text) { return read_printed(reading_, text); });
     read_each(Form::plain, [&](const Text& text) { return read_plain(text); });
     read_connect(reading_);
+    use_as_one(manifests);
   }
 
  private:
+  // `k8s/*.yaml` also names Services and the like.
+  void use_as_one(const std::vector<const Text*>& manifests) {
+    const std::set<std::string> used = reading_.used_files();
+    if (std::ranges::none_of(manifests, [&](const Text* text) { return used.contains(text->place().file); })) return;
+    for (const Text* text : manifests) {
+      if (!reading_.is_found(text->place().file)) reading_.use(*text);
+    }
+  }
+
   [[nodiscard]] bool is_waiting(const Text& text) const {
     return !reading_.is_used(text) && !reading_.is_left(text.path());
   }
@@ -99,10 +110,7 @@ Statements read_files(std::span<const File> files, const ReadOptions& options) {
   for (const File& file : files) reading.add(file);
   const std::vector<const Text*> given = reading.added();
   Dispatcher{reading}.read();
-  std::set<std::string> used;
-  for (const Text* text : reading.added()) {
-    if (reading.is_used(*text)) used.insert(text->place().file);
-  }
+  const std::set<std::string> used = reading.used_files();
   for (const Text* text : given) {
     const std::string file = text->place().file;
     if (used.contains(file) || reading.is_left(file)) continue;

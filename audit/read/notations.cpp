@@ -22,7 +22,8 @@ Edit insertion(const Node& map, Keys keys, std::string_view value) {
   const auto is_own = [&](const Node& key) { return key.offset >= map.offset && key.offset != std::string::npos; };
   const auto first = std::ranges::find_if(map.keys, is_own);
   const bool is_json = map.is_flow && first != map.keys.end() && first->is_quoted;
-  std::string text = scalar_text(value, is_json);
+  // A ConfigMap's data takes only texts.
+  std::string text = scalar_text(value, is_json || map.label == "data");
   for (size_t depth = keys.size(); depth-- > 0;) {
     const std::string key = is_json ? fmt::format("\"{}\"", keys[depth]) : keys[depth];
     if (depth + 1 == keys.size()) {

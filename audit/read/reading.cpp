@@ -64,8 +64,8 @@ void Reading::add(const File& file) {
   });
 }
 
-const Text& Reading::add(const fs::path& path, const Node& value) {
-  return *added_.emplace_back(&keep(texts_->emplace_back(path, value)));
+const Text& Reading::provide(const fs::path& path, const Node& value) {
+  return keep(texts_->emplace_back(path, value));
 }
 
 const Text* Reading::find(const fs::path& path) {
@@ -103,6 +103,12 @@ std::vector<fs::path> Reading::list(const fs::path& folder) const {
 
 void Reading::use(const Text& text) {
   if (used_.insert(text.path()).second) used_in_order_.push_back(&text);
+}
+
+std::set<std::string> Reading::used_files() const {
+  std::set<std::string> files;
+  for (const Text* text : used_in_order_) files.insert(text->place().file);
+  return files;
 }
 
 void Reading::leave_file(const std::string& file, const std::string& reason, bool rules_out_a_pass) {

@@ -32,7 +32,9 @@ class Reading {
 
   // Each is read by its form, unless another reader has used it by then.
   void add(const File& file);
-  const Text& add(const std::filesystem::path& path, const Node& value);
+  void add(const Text& provided) { added_.push_back(&provided); }
+  // A text that `find` knows, and that is read on its own only if it is added too.
+  const Text& provide(const std::filesystem::path& path, const Node& value);
   [[nodiscard]] const std::vector<const Text*>& added() const { return added_; }
 
   // A text that was added, or else the regular file at that path. Null if there is none. `open` also uses it.
@@ -44,6 +46,8 @@ class Reading {
   // A text that is used is part of the verdict, and is not read again on its own.
   void use(const Text& text);
   [[nodiscard]] bool is_used(const Text& text) const { return used_.contains(text.path()); }
+  // Those that the used texts are, or stand in.
+  [[nodiscard]] std::set<std::string> used_files() const;
   // Whether it was found in a folder, and not named by the user.
   [[nodiscard]] bool is_found(const std::string& file) const { return found_.contains(file); }
   // No part of the verdict, and yet no error: the file of a profile that is not active.
