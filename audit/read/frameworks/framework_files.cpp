@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "audit/read/frameworks/frameworks.h"
+#include "audit/read/frameworks/microprofile_config.h"
 #include "audit/read/frameworks/parts.h"
 #include "sim/text/words.h"
 
@@ -128,6 +129,9 @@ Source as_java_loads_it(Statements& statements, const Text& text, Source source)
 }  // namespace
 
 bool read_framework(Reading& reading, const Text& text, const Source& source) {
+  if (is_built_with_quarkus(reading, text))
+    return read_microprofile(reading,
+                             {.place = text.place(), .files = {&text}, .variables = reading.options.variables});
   const Lines& lines = source.lines;
   const auto loaded = [&] { return as_java_loads_it(reading.statements, text, source); };
   const Line* connector = find_line(lines, "connector.class");

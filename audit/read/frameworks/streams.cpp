@@ -99,17 +99,17 @@ void add_streams_consumer(Statements& statements, const Source& source, ClientSt
   Lines lines = lines_for_client(source.lines, Scope::consumer, "consumer.");
   client.add = prefixed(source.add, "consumer.");
   imply(client, {{"enable.auto.commit", "false"}, {"auto.offset.reset", "earliest"}, {"max.poll.records", "1000"}});
-  overrule(statements, lines, kafka_streams, "enable.auto.commit", "false");
   if (client.transactional) {
     overrule(statements, lines, kafka_streams, "isolation.level", "read_committed");
     imply(client, {{"isolation.level", "read_committed"}});
   }
-  // These escape the checks above.
+  // These escape the check above.
   lines = overlaid(std::move(lines), lines_behind(source.lines, "main.consumer."));
   if (equal_ignoring_case(known_value(source.lines, "group.protocol"), "streams")) {
     statements.assume(fmt::format("The group of {} rebalances as a classic one does.", source.place.file));
     std::erase_if(lines, [](const Line& line) { return line.name == "group.protocol"; });
   }
+  overrule(statements, lines, kafka_streams, "enable.auto.commit", "false");
   overrule(statements, lines, kafka_streams, "group.protocol", "classic");
   overrule(statements, lines, kafka_streams, "partition.assignment.strategy", "");
   overrule(statements, lines, kafka_streams, "allow.auto.create.topics", "false");
