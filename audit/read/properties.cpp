@@ -58,8 +58,15 @@ std::vector<Lines> parse_properties(const Text& text) {
   const std::vector<std::string_view> lines = split_lines(text.content());
   for (size_t index = 0; index < lines.size(); ++index) {
     std::string_view piece = without_indent(lines[index]);
-    if (trim(piece) == "#---" || trim(piece) == "!---") documents.emplace_back();
-    if (piece.empty() || piece.starts_with('#') || piece.starts_with('!')) continue;
+    if (piece.empty()) continue;
+    if (piece.starts_with('#') || piece.starts_with('!')) {
+      // For Spring Boot, the dashes part nothing if they are indented or beside a remark.
+      const bool follows_remark = index > 0 && without_indent(lines[index - 1]).starts_with(piece.front());
+      const bool parts = !follows_remark && lines[index].substr(1).starts_with("---") && trim(piece).size() == 4;
+      if (parts && !documents.back().empty()) documents.emplace_back();
+      if (!parts && documents.back().empty() && documents.size() > 1) documents.pop_back();
+      continue;
+    }
     const Place place =
         text.place(static_cast<int>(index + 1), static_cast<int>(lines[index].size() - piece.size() + 1));
     std::string whole;
