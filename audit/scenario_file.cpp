@@ -45,10 +45,11 @@ Yaml producer_section(const Producer& producer, const Yaml& topic, const Script&
   return client_section("producer", keys, producer);
 }
 
-Yaml consumer_section(const Consumer& consumer, const Yaml& topic, const Script& script) {
+Yaml consumer_section(Consumer consumer, const Yaml& topic, const Script& script) {
   constexpr const char* commits[] = {"after-batch", "after-record", "before", "external", "none"};
   const Conduct& conduct = consumer.conduct;
   Yaml keys = Yaml{}.add("topics", std::vector<Yaml>{topic}).add("start", "2s");
+  if (conduct.commit == Conduct::Commit::before_work) consumer.settings.set("enable.auto.commit", "false");
   keys.add("commit",
            consumer.settings.flag("enable.auto.commit") ? "auto" : commits[static_cast<size_t>(conduct.commit)]);
   if (conduct.failure != Conduct::Failure::restart) {
