@@ -52,7 +52,7 @@ Source task_settings(const Reading& reading, const Source& worker, const Source&
                                             "connector.client.config.override.policy of {} does not allow this setting",
                                             worker.place.file));
   }
-  own.lines = overlaid(shared.lines, own.lines);
+  own.lines = without_interceptors(overlaid(shared.lines, own.lines));
   // On the worker, it serves every connector.
   if (shared.add) own.add = shared.add;
   return own;

@@ -1,4 +1,6 @@
 // Tells the files of Streams, Connect and MirrorMaker from those of brokers and plain clients.
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "audit/read/frameworks/frameworks.h"
@@ -64,13 +66,30 @@ bool is_worker_file(const Lines& lines) {
          (has_any_of(lines, "key.converter value.converter plugin.path") && has_any_of(lines, "bootstrap.servers"));
 }
 
-// The application's code may hand Streams anything else in the file.
-void doubt_beside_streams(Statements& statements, const Lines& lines) {
-  for (const Line& line : lines) {
-    const bool is_taken = is_of_a_client(line.name) || has_streams_prefix(line.name) ||
-                          is_listed(line.name, only_of_streams) || is_listed(line.name, usual_in_streams) ||
-                          line.name == "min.insync.replicas";
-    if (!is_taken && is_misplaced(line, Among::kafkas)) statements.doubt(line.place, misplaced_text(line));
+// Whether the line gives the replicas of a topic that the file names, as `input.topic.replication.factor` does beside
+// `input.topic.name`. If so, the topic is added.
+bool add_topic_of_code(Statements& statements, const Source& source, const Line& line,
+                       const std::map<std::string_view, const Line*>& by_name) {
+  constexpr std::string_view ending = "replication.factor";
+  if (!line.name.ends_with(fmt::format(".topic.{}", ending))) return false;
+  const auto name = by_name.find(line.name.substr(0, line.name.size() - ending.size()) + "name");
+  if (name == by_name.end()) return false;
+  const std::string known = known_value({*name->second}, name->first);
+  statements.assume(fmt::format("The code creates the topics that {} gives a name and replicas.", source.place.file));
+  add_created_topic(statements, {line.place, "", {line}, source.add},
+                    {.name = known.empty() ? line.name : known, .replicas_key = line.name, .is_internal = false});
+  return true;
+}
+
+// The application's code may hand Kafka anything else in the file.
+void read_beside_streams(Statements& statements, const Source& source) {
+  std::map<std::string_view, const Line*> by_name;
+  for (const Line& line : source.lines) by_name[line.name] = &line;
+  for (const auto& [name, line] : by_name) {
+    const bool is_taken = is_of_a_client(name) || has_streams_prefix(name) || is_listed(name, only_of_streams) ||
+                          is_listed(name, usual_in_streams) || name == "min.insync.replicas" ||
+                          add_topic_of_code(statements, source, *line, by_name);
+    if (!is_taken && is_misplaced(*line, Among::kafkas)) statements.doubt(line->place, misplaced_text(*line));
   }
 }
 
@@ -148,7 +167,7 @@ bool read_framework(Reading& reading, const Text& text, const Source& source) {
     reading.connect_workers.push_back(loaded());
   } else {
     refuse_unsupported(lines, Markers::all);
-    doubt_beside_streams(reading.statements, lines);
+    read_beside_streams(reading.statements, source);
     add_streams(reading, loaded());
   }
   return true;

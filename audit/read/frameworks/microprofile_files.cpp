@@ -157,7 +157,7 @@ class FileLoader {
   void add_file(const Text& text, int64_t ordinal) {
     reading_.use(text);
     // Helidon has a reader of its own, to which dots and nesting are the same.
-    const bool quotes_dots = text.is_yaml() && !contains_any(text.content(), {"helidon-kafka"});
+    const bool quotes_dots = text.is_yaml() && !contains_any(text.content(), {"helidon-"});
     for (size_t index = 0; index < (text.is_yaml() ? text.nodes().size() : 1); ++index) {
       ConfigLayer layer{ordinal, {}, quotes_dots ? nesting_notation(text.nodes()[index]) : text.notation(index)};
       if (quotes_dots) {

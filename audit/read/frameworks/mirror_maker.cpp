@@ -96,10 +96,23 @@ void warn_of_strays(Statements& statements, const Source& file, std::span<const 
   }
 }
 
+// With any other value than these two, the connectors of this flow fail and the other flows run.
+bool is_flow_enabled(Statements& statements, const Source& connector) {
+  const Line* line = find_line(connector.lines, "enabled");
+  if (line == nullptr) return false;
+  const std::string value = lower_case(trim(line->value));
+  if (!line->unknown.empty()) {
+    warn_of_placeholder(statements, line->as(connector.name + ".enabled"));
+  } else if (!is_listed(value, "true false")) {
+    statements.warn(line->place, "this flow copies nothing, as the value is neither true nor false");
+  }
+  return value == "true";
+}
+
 bool add_flow(Reading& reading, const Source& file, std::string_view from, std::string_view to) {
   Statements& statements = reading.statements;
   const Source connector = connector_of_flow(file, from, to);
-  if (choice_among(statements, connector.lines, "enabled", "false true") == "false") return false;
+  if (!is_flow_enabled(statements, connector)) return false;
   const Source worker = worker_of_flow(file, to);
   add_source_task(reading, worker, connector);
   ClientStatement& producer = statements.producers.back();

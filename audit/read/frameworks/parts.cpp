@@ -35,6 +35,11 @@ Source part_behind(const Source& source, const std::string& prefix) {
   return {source.place, source.name, lines_behind(source.lines, prefix), prefixed(source.add, prefix)};
 }
 
+Lines without_interceptors(Lines lines) {
+  std::erase_if(lines, [](const Line& line) { return line.name.starts_with("confluent."); });
+  return lines;
+}
+
 Lines overlaid(Lines weaker, const Lines& stronger) {
   weaker.insert(weaker.end(), stronger.begin(), stronger.end());
   return weaker;

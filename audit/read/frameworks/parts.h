@@ -9,6 +9,8 @@ namespace klamm::audit {
 [[nodiscard]] Lines lines_behind(const Lines& lines, std::string_view prefix);
 // That part of a source, with a notation that writes the prefix.
 [[nodiscard]] Source part_behind(const Source& source, const std::string& prefix);
+// Of a client: those that it only passes on to Confluent's interceptors are left out.
+[[nodiscard]] Lines without_interceptors(Lines lines);
 [[nodiscard]] Lines overlaid(Lines weaker, const Lines& stronger);
 // Trimmed. Empty if it is not set, or not known.
 [[nodiscard]] std::string known_value(const Lines& lines, std::string_view name);

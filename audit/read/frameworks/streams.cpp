@@ -60,7 +60,7 @@ Conduct::Failure streams_failure(const Lines& lines) {
 Lines lines_for_client(const Lines& lines, Scope scope, std::string_view prefix) {
   Lines own;
   std::ranges::copy_if(lines, std::back_inserter(own), [&](const Line& line) { return is_known(scope, line.name); });
-  return overlaid(std::move(own), lines_behind(lines, prefix));
+  return overlaid(std::move(own), without_interceptors(lines_behind(lines, prefix)));
 }
 
 // Only the prefixed timeout counts here, although the producer would take the other too.
