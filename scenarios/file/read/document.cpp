@@ -169,6 +169,11 @@ class TreeBuilder : public YAML::EventHandler {
       node.kind = Node::Kind::scalar;
       node.items.clear();
     }
+    if (is_key && dialect_ == Dialect::foreign && node.is_null()) {
+      // Quarkus's key for the value of the map's own name.
+      node.scalar = "~";
+      node.kind = Node::Kind::scalar;
+    }
     if (is_key && node.kind != Node::Kind::scalar)
       node.fail("a key must be a name; if this is a template, render it first");
     (is_key ? parent.node.keys : parent.node.items).push_back(std::move(node));
