@@ -76,6 +76,11 @@ class Streams(FrameworkTest):
         self.read(STREAMS, "--client", "java 2.8")
         self.assertEqual(self.replicas(), {"sums-changelog": 1})
 
+    def test_before_2_1_streams_has_its_own_limits(self):
+        self.read(STREAMS, "--client", "java 2.0", "--kafka", "2.8")
+        self.assert_has("producer", {"retries": "10"})
+        self.assert_has("consumer", {"max.poll.interval.ms": "2147483647"})
+
     def test_handlers(self):
         errors = "org.apache.kafka.streams.errors."
         continues = f"processing.exception.handler={errors}LogAndContinueProcessingExceptionHandler\n"
@@ -112,7 +117,7 @@ class Streams(FrameworkTest):
     def test_a_stray_id_leaves_a_file_to_its_own_reader(self):
         self.read(STREAMS + "key.serializer=a\nacks=0")
         self.assertEqual(self.one("producer")["framework"], "")
-        self.assertIn("cluster", self.read("node.id=1\napplication.id=a\nreplication.factor=1\nmin.insync.replicas=2"))
+        self.assertIn("cluster", self.read("node.id=1\napplication.id=a\nrequest.timeout.ms=900\nmin.insync.replicas=2"))
 
 
 class Connect(FrameworkTest):

@@ -15,6 +15,7 @@ constexpr std::string_view kafka_connect = "Kafka Connect";
 constexpr protocol::Release first_with_delivery_timeout{2, 1, 0};
 // It allows overrides by default, and no longer has a request wait forever.
 constexpr protocol::Release connect_three{3, 0, 0};
+constexpr protocol::Release first_to_tolerate_failed_sends{3, 2, 0};
 constexpr protocol::Release first_with_exactly_once_source{3, 3, 0};
 
 bool is_before_connect_three(const Reading& reading) {
@@ -143,8 +144,9 @@ ClientStatement connect_consumer(Statements& statements, const Source& connector
 void add_source_task(Reading& reading, const Source& worker, const Source& connector) {
   Statements& statements = reading.statements;
   Source settings = task_settings(reading, worker, connector, "producer.");
-  ClientStatement client =
-      connect_producer(statements, connector, is_exactly_once_source(statements, worker, connector));
+  const bool may_drop = !reading.options.java || *reading.options.java >= first_to_tolerate_failed_sends;
+  ClientStatement client = connect_producer(statements, may_drop ? connector : Source{connector.place, connector.name},
+                                            is_exactly_once_source(statements, worker, connector));
   client.add = settings.add;
   imply(client, {{"acks", "all"},
                  {"enable.idempotence", client.transactional ? "true" : "false"},

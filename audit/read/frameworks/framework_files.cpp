@@ -41,7 +41,7 @@ bool has_streams_prefix(std::string_view name) {
          (name.starts_with("topic.") && is_known(protocol::Scope::topic, name.substr(name.find('.') + 1)));
 }
 
-bool is_streams_file(const Lines& lines) {
+bool is_streams_file(const Text& text, const Lines& lines) {
   if (has_any_of(lines, only_of_streams)) return true;
   if (!has_any_of(lines, "application.id")) return false;
   const bool is_about_kafka = std::ranges::any_of(lines, [](const Line& line) {
@@ -49,7 +49,9 @@ bool is_streams_file(const Lines& lines) {
     return (is_of_a_client(line.name) && !starts_with_any(line.name, {"ssl.", "client.id"})) ||
            line.name == "replication.factor" || (has_streams_prefix(line.name) && is_of_a_client(rest));
   });
-  return is_about_kafka && (has_any_of(lines, usual_in_streams) || !has_any_of(lines, of_plain_clients));
+  return is_about_kafka &&
+         (has_any_of(lines, usual_in_streams) || contains_any(lower_case(text.file_name()), {"streams"}) ||
+          !has_any_of(lines, of_plain_clients));
 }
 
 bool is_mirror_file(const Lines& lines) {
@@ -161,7 +163,7 @@ bool read_framework(Reading& reading, const Text& text, const Source& source) {
     reading.connectors.push_back(loaded());
   } else if (is_mirror_file(lines)) {
     add_mirror_maker(reading, loaded());
-  } else if (has_any_of(lines, only_of_brokers) || !(is_worker_file(lines) || is_streams_file(lines))) {
+  } else if (has_any_of(lines, only_of_brokers) || !(is_worker_file(lines) || is_streams_file(text, lines))) {
     return false;
   } else if (is_worker_file(lines)) {
     reading.connect_workers.push_back(loaded());

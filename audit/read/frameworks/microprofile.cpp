@@ -73,22 +73,25 @@ bool add_quarkus_streams(Reading& reading, const MicroProfileApplication& applic
   return true;
 }
 
-// The code may hand any other key to a client of its own, unless that key only fills in an expression.
-void doubt_other_keys(Statements& statements, const MicroProfileConfig& config, bool has_streams) {
+// The code may hand any other key to a client of its own, unless that key only fills in an expression. Of the variables
+// only the container's own are looked at: those of --env and .env may be meant for other files.
+void doubt_other_keys(Statements& statements, const MicroProfileConfig& config, std::span<const Line> variables,
+                      bool has_streams) {
+  std::vector<std::string> names{config.keys().begin(), config.keys().end()};
+  for (const Line& variable : variables) {
+    if (config.variables().contains(variable.name)) names.push_back(variable.name);
+  }
   Lines others;
-  for (const std::set<std::string>* names : {&config.keys(), &config.variables()}) {
-    for (const std::string& name : *names) {
-      const std::string words = dotted(name);
-      const std::string rest = words.starts_with("kafka.") ? words.substr(words.find('.') + 1) : "";
-      const bool is_taken = starts_with_any(words, {"mp.messaging.", "quarkus."}) ||
-                            name.starts_with("kafka-streams.") || contains_any(name, {"\""}) ||
-                            config.is_referred_to(name) || is_known(protocol::Scope::producer, rest) ||
-                            is_known(protocol::Scope::consumer, rest) ||
-                            (has_streams && (starts_with_any(rest, {"producer.", "consumer.", "main.consumer."}) ||
-                                             is_listed(rest, "processing.guarantee replication.factor")));
-      const std::optional<Line> line = is_taken ? std::nullopt : config.find(name);
-      if (line) others.push_back(*line);
-    }
+  for (const std::string& name : names) {
+    const std::string words = dotted(name);
+    const std::string rest = words.starts_with("kafka.") ? words.substr(words.find('.') + 1) : "";
+    const bool is_of_streams = starts_with_any(rest, {"producer.", "consumer.", "main.consumer."}) ||
+                               is_listed(rest, "processing.guarantee replication.factor");
+    const bool is_taken = starts_with_any(words, {"mp.messaging.", "quarkus."}) || name.starts_with("kafka-streams.") ||
+                          is_known(protocol::Scope::producer, rest) || is_known(protocol::Scope::consumer, rest) ||
+                          (has_streams && is_of_streams);
+    if (is_taken || contains_any(name, {"\""}) || config.is_referred_to(name)) continue;
+    if (const std::optional<Line> line = config.find(name)) others.push_back(*line);
   }
   doubt_names(statements, others);
 }
@@ -119,7 +122,8 @@ bool read_microprofile(Reading& reading, const Application& application) {
   const bool has_streams = add_quarkus_streams(reading, loaded, shared);
   const bool has_clients =
       add_channels(statements, loaded, shared) || has_streams || add_unnamed_clients(statements, loaded, shared);
-  doubt_other_keys(statements, config, has_streams);
+  const size_t own_variables = application.variables.size() - reading.options.variables.size();
+  doubt_other_keys(statements, config, std::span{application.variables}.first(own_variables), has_streams);
   if (!has_clients && quoted) {
     throw BadInput(quoted->place,
                    "SmallRye Config would find no setting for Kafka here: in YAML, each part of a name "

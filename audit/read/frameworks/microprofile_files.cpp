@@ -64,7 +64,7 @@ void flatten_with_quotes(const Node& map, const std::string& path, Lines& lines)
   for (size_t i = 0; i < map.keys.size() && path.size() < longest_key; ++i) {
     const std::string& key = map.keys[i].scalar;
     const std::string part = key.find('.') == std::string::npos ? key : fmt::format("\"{}\"", key);
-    const std::string name = key.empty() || key == "~" ? path : path.empty() ? part : path + '.' + part;
+    const std::string name = key == "~" ? path : path.empty() ? part : path + '.' + part;
     if (map.items[i].is_map()) {
       flatten_with_quotes(map.items[i], name, lines);
     } else {
@@ -141,6 +141,8 @@ class FileLoader {
     loaded_.has_files = !application_.files.empty() || !application_.mounted.empty();
     if (!application_.files.empty() && usual_file(application_.files.front()->path(), false)) find_project();
     for (const Text* text : application_.mounted) note_file(text, true);
+    const auto main = std::ranges::find_if(files_, [](const auto& file) { return file.second.profile.empty(); });
+    if (!application_.files.empty() && main != files_.end()) loaded_.place = main->first->place();
   }
 
   void find_project() {
@@ -283,7 +285,7 @@ class FileLoader {
     }
     if (reading_.options.profiles.empty()) {
       statements.assume(fmt::format("The application of {} runs with the profile {}; --profile states another.",
-                                    application_.place.file, fmt::join(mapped(profiles, in_quotes), " and ")));
+                                    loaded_.place.file, fmt::join(mapped(profiles, in_quotes), " and ")));
     }
   }
 

@@ -14,6 +14,9 @@ using protocol::Release;
 using protocol::Scope;
 
 constexpr std::string_view kafka_streams = "Kafka Streams";
+// Before these, Streams has its own number of retries, and no limit on the time between polls.
+constexpr Release first_with_producers_retries{2, 1, 0};
+constexpr Release first_with_poll_interval{2, 3, 0};
 // Before it, internal topics have one replica unless told otherwise.
 constexpr Release first_with_brokers_replicas{3, 0};
 constexpr std::string_view streams_transaction_timeout = "10000";
@@ -24,9 +27,9 @@ struct Guarantee {
   Release last{99, 0};
 };
 
-constexpr Guarantee guarantees[] = {{"at_least_once", {0, 0, 0}},
+constexpr Guarantee guarantees[] = {{"at_least_once", {0, 10, 0}},
                                     {"exactly_once_v2", {3, 0, 0}},
-                                    {"exactly_once", {2, 1, 0}, {3, 9}},
+                                    {"exactly_once", {0, 11, 0}, {3, 9}},
                                     {"exactly_once_beta", {2, 6, 0}, {3, 9}}};
 
 const Guarantee& guarantee_of(Statements& statements, const Lines& lines) {
@@ -135,7 +138,7 @@ ClientStatement streams_client(Statements& statements, const Source& source) {
   const bool is_exactly_once = guarantee.name != "at_least_once";
   ClientStatement client{.place = source.place,
                          .name = source.name,
-                         .oldest = guarantee.first,
+                         .oldest = std::max(guarantee.first, first_with_poll_interval),
                          .framework = std::string{kafka_streams},
                          .transactional = is_exactly_once,
                          .resends = lenient_handler(source.lines, "production") == nullptr,
@@ -155,8 +158,7 @@ void add_streams(Reading& reading, const Source& source) {
   Statements& statements = reading.statements;
   const Guarantee& guarantee = guarantee_of(statements, source.lines);
   const std::optional<Release> java = reading.options.java;
-  // Plain exactly_once is older than the defaults that it has here.
-  if (java && (*java > guarantee.last || (*java < guarantee.first && guarantee.name != "exactly_once"))) {
+  if (java && (*java < guarantee.first || *java > guarantee.last)) {
     throw BadInput(find_line(source.lines, "processing.guarantee")->place,
                    fmt::format("Kafka Streams {} has no processing.guarantee={}", java->name(), guarantee.name));
   }
@@ -164,7 +166,11 @@ void add_streams(Reading& reading, const Source& source) {
   // The older spellings may be for a release that does not check this.
   if (guarantee.name == "exactly_once_v2") check_commit_interval(source.lines);
   add_streams_producer(statements, source, client);
+  if (java && *java < first_with_producers_retries)
+    imply(statements.producers.back(), {{"retries", client.transactional ? "2147483647" : "10"}});
   add_streams_consumer(statements, source, client);
+  if (java && *java < first_with_poll_interval)
+    imply(statements.consumers.back(), {{"max.poll.interval.ms", "2147483647"}});
   add_streams_topics(reading, source);
 }
 
