@@ -179,8 +179,26 @@ class TreeBuilder : public YAML::EventHandler {
     (is_key ? parent.node.keys : parent.node.items).push_back(std::move(node));
   }
 
-  static void finish_map(Node& map) {
+  // kubectl takes the last of two equal keys, and rendered charts do have such.
+  void drop_overwritten_keys(Node& map) const {
+    const Node& root = open_.empty() ? map : open_.front().node;
+    const auto first_keys = std::span{root.keys}.first(std::min<size_t>(root.keys.size(), 4));
+    if (dialect_ == Dialect::scenario || std::ranges::count(first_keys, "apiVersion", &Node::scalar) == 0) return;
+    std::map<std::string, size_t> last;
+    for (size_t i = 0; i < map.keys.size(); ++i) last[map.keys[i].scalar] = i;
+    if (last.size() == map.keys.size()) return;
+    std::vector<Node> keys = std::exchange(map.keys, {});
+    std::vector<Node> values = std::exchange(map.items, {});
+    for (size_t i = 0; i < keys.size(); ++i) {
+      if (last[keys[i].scalar] != i) continue;
+      map.keys.push_back(std::move(keys[i]));
+      map.items.push_back(std::move(values[i]));
+    }
+  }
+
+  void finish_map(Node& map) const {
     constexpr size_t longest_label = 64;
+    drop_overwritten_keys(map);
     std::vector<Node> keys = std::exchange(map.keys, {});
     std::vector<Node> values = std::exchange(map.items, {});
     std::map<std::string, int> lines;
