@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "scenarios/model/in_effect.h"
+
 namespace klamm::search {
 namespace {
 
@@ -66,6 +68,18 @@ void add_unsetting(std::vector<Edit>& edits, const Scenario& current, const Scen
   }
 }
 
+void add_unsetting_of_controllers(std::vector<Edit>& edits, const Scenario& current, const Scenario& original) {
+  for (size_t index = 0; index < current.clusters.size(); ++index) {
+    const scenarios::ClusterSpec& drawn = current.clusters[index];
+    if (!drawn.controller_settings) continue;
+    for (const auto& setting : drawn.controller_settings->stated()) {
+      if (settings_of_controllers(*original.find_cluster(drawn.name)).is_stated(setting.name)) continue;
+      edits.emplace_back(
+          [=](Scenario& scenario) { scenario.clusters[index].controller_settings->unset(setting.name); });
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Edit> remove_steps(const Scenario& current, const Scenario& /*original*/) {
@@ -119,6 +133,7 @@ std::vector<Edit> shrink_workload(const Scenario& current, const Scenario& /*ori
 std::vector<Edit> restore_tuning(const Scenario& current, const Scenario& original) {
   std::vector<Edit> edits{[network = original.network](Scenario& scenario) { scenario.network = network; }};
   add_unsetting(edits, current, original, &Scenario::clusters);
+  add_unsetting_of_controllers(edits, current, original);
   add_unsetting(edits, current, original, &Scenario::producers);
   add_unsetting(edits, current, original, &Scenario::consumers);
   return edits;

@@ -25,9 +25,10 @@ bool may_skip(const scenarios::Scenario& scenario) {
 
 void vary_cluster(scenarios::ClusterSpec& cluster, bool skips) {
   protocol::Settings& settings = cluster.settings;
+  protocol::Settings& of_controllers = cluster.controller_settings ? *cluster.controller_settings : settings;
   const bool zookeeper = cluster.rules.has(protocol::Rule::zookeeper);
   if (!settings.is_stated("broker.heartbeat.interval.ms")) {
-    vary(settings, zookeeper ? "zookeeper.session.timeout.ms" : "broker.session.timeout.ms", {5000, 6000, 20000});
+    vary(of_controllers, zookeeper ? "zookeeper.session.timeout.ms" : "broker.session.timeout.ms", {5000, 6000, 20000});
   }
   if (!settings.is_stated("replica.fetch.wait.max.ms")) vary(settings, "replica.lag.time.max.ms", {2000, 5000, 10000});
   // Each idle auto-commit would roll a segment and wake the cleaner, so `skip` would have to wait out every one.
@@ -36,7 +37,7 @@ void vary_cluster(scenarios::ClusterSpec& cluster, bool skips) {
   vary(settings, "replica.fetch.backoff.ms", {100, 300, 3000});
   vary(settings, "replica.high.watermark.checkpoint.interval.ms", {1000, 30000});
   vary(settings, "log.index.interval.bytes", {1, 500});
-  vary(settings, "leader.imbalance.check.interval.seconds", {3, 10, 30});
+  vary(of_controllers, "leader.imbalance.check.interval.seconds", {3, 10, 30});
 }
 
 void vary_producer(protocol::Settings& settings) {

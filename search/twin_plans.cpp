@@ -60,7 +60,10 @@ Scenario with_brokers(Scenario scenario, const std::optional<scenarios::RealKafk
 
 // The model's brokers would refuse them.
 Scenario without_other_settings(Scenario scenario) {
-  for (scenarios::ClusterSpec& cluster : scenario.clusters) cluster.other_settings.clear();
+  for (scenarios::ClusterSpec& cluster : scenario.clusters) {
+    cluster.other_settings.clear();
+    cluster.other_controller_settings.clear();
+  }
   for (scenarios::TopicSpec& topic : scenario.topics) topic.other_settings.clear();
   for (Step* step : all_steps_of(scenario)) {
     if (auto* topic = std::get_if<scenarios::TopicSpec>(&step->arguments)) topic->other_settings.clear();

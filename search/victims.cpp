@@ -6,6 +6,8 @@
 
 #include "sim/text/words.h"
 
+#include "scenarios/model/in_effect.h"
+
 namespace klamm::search {
 namespace {
 
@@ -20,7 +22,8 @@ constexpr size_t weight_of_a_test_host = 4;
 
 void add_partitions(const Scenario& scenario, std::vector<PlannedPartition>& partitions) {
   for (const scenarios::TopicSpec& topic : scenario.topics) {
-    const protocol::Settings& defaults = scenario.find_cluster(scenarios::cluster_of(topic.name))->settings;
+    const protocol::Settings& defaults =
+        settings_of_controllers(*scenario.find_cluster(scenarios::cluster_of(topic.name)));
     const bool assigned = !topic.assignment.empty();
     for (int32_t index = 0; index < std::min(scenario.partition_count(topic), partitions_aimed_at); ++index) {
       partitions.push_back({{topic.name, index},

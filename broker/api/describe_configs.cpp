@@ -5,6 +5,7 @@
 #include "broker/api/topic_settings.h"
 #include "broker/metadata/cluster_link.h"
 #include "protocol/settings/definitions.h"
+#include "protocol/settings/features.h"
 
 namespace klamm::broker {
 namespace {
@@ -34,12 +35,23 @@ void add_if_set(Synonyms& synonyms, const ConfigMap* config, const std::string& 
   if (config && config->contains(name)) synonyms.push_back({name, config->at(name), source});
 }
 
+// With eligible leader replicas, Kafka's controller stores a min.insync.replicas for all brokers (KIP-966). The model's
+// brokers are started with that value.
+ConfigMap cluster_defaults(const Broker& broker) {
+  const ConfigMap* stored = broker.cluster->image().broker_resource_config("");
+  ConfigMap defaults = stored ? *stored : ConfigMap{};
+  if (broker.has(protocol::Rule::eligible_leader_replicas))
+    defaults.emplace("min.insync.replicas", broker.config.settings.text("min.insync.replicas"));
+  return defaults;
+}
+
 // Every value that a broker's setting has anywhere, the one that counts first.
 void add_broker_synonyms(Synonyms& synonyms, const Broker& broker, const std::string& name) {
   const MetadataImage& image = broker.cluster->image();
   const Settings& file = broker.config.settings;
   add_if_set(synonyms, image.broker_resource_config(std::to_string(broker.id())), name, dynamic_broker);
-  add_if_set(synonyms, image.broker_resource_config(""), name, dynamic_default);
+  const ConfigMap defaults = cluster_defaults(broker);
+  add_if_set(synonyms, &defaults, name, dynamic_default);
   if (file.is_stated(name)) synonyms.push_back({name, std::string{file.text(name)}, static_broker});
   const std::string_view fallback = find_definition(protocol::Scope::broker, name)->default_in(file.release());
   if (!fallback.empty()) synonyms.push_back({name, std::string{fallback}, built_in});
@@ -74,16 +86,16 @@ DescribedConfig describe_setting(const Settings& settings, const Definition& def
 // With `defaults_only`, just what is set for all brokers.
 std::vector<DescribedConfig> describe_broker_settings(const Broker& broker, bool defaults_only) {
   std::vector<DescribedConfig> configs;
-  const ConfigMap* defaults = broker.cluster->image().broker_resource_config("");
+  const ConfigMap defaults = cluster_defaults(broker);
   Settings settings = broker.cluster->settings();
   for (const Definition* definition : definitions(protocol::Scope::broker)) {
     const std::string name{definition->name};
-    if (!settings.exists(name)) continue;
+    if (!settings.exists(name) || protocol::find_feature(name)) continue;
     Synonyms synonyms;
     add_broker_synonyms(synonyms, broker, name);
     if (defaults_only) {
-      if (!defaults || !defaults->contains(name)) continue;
-      settings.set(name, defaults->at(name));
+      if (!defaults.contains(name)) continue;
+      settings.set(name, defaults.at(name));
       std::erase_if(synonyms, [](const auto& synonym) { return synonym.source == dynamic_broker; });
     }
     configs.push_back(describe_setting(settings, *definition, std::move(synonyms)));

@@ -4,6 +4,7 @@
 
 #include "broker/metadata/controller_channel.h"
 #include "protocol/events/controller.h"
+#include "protocol/settings/roles.h"
 
 namespace klamm::broker {
 
@@ -34,8 +35,11 @@ protocol::CreateTopicsRequest::Topic TopicCreator::describe(const std::string& n
   const auto text_of = [&](std::string_view setting) { return std::to_string(settings.integer(setting)); };
   protocol::CreateTopicsRequest::Topic topic;
   topic.name = name;
-  int64_t partitions = settings.integer("num.partitions");
-  int64_t replicas = settings.integer("default.replication.factor");
+  const auto count_of = [&](std::string_view setting) {
+    return protocol::is_left_to_controller(setting, settings, config_.rules) ? -1 : settings.integer(setting);
+  };
+  int64_t partitions = count_of("num.partitions");
+  int64_t replicas = count_of("default.replication.factor");
   if (name == offsets_topic) {
     partitions = settings.integer("offsets.topic.num.partitions");
     replicas = settings.integer("offsets.topic.replication.factor");

@@ -296,9 +296,12 @@ class StoryWriter {
     for (const CopyId id : group.failed_copies) {
       const RecordId record = facts_.copies[id].record;
       const Reading& reading = facts_.reading_of(group, record);
+      const bool is_bystander = reading.failed_with != none && reading.failed_with != record;
       add(reading.failed_at, Weight::harm, say_.record(record),
           fmt::format("{} {} {{}}{}", say_.host(facts_.consumers[reading.handed_to].host),
-                      reading.undecodable ? "cannot deserialise" : "fails on",
+                      reading.undecodable ? "cannot deserialise"
+                      : is_bystander      ? "fails, with the same batch, on"
+                                          : "fails on",
                       reading.given_up        ? ", and goes on"
                       : reading.dead_lettered ? ", and makes a dead letter of it"
                                               : ""));

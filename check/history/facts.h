@@ -200,6 +200,7 @@ class GroupTracker {
 
   Facts& facts_;
   Table<ConsumerId> consumer_on_{none};  // the last that each host made
+  Table<CopyId> culprit_on_{none};       // what made its last batch fail
   Table<Second> seconds_;                // by client
 };
 

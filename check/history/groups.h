@@ -104,6 +104,7 @@ struct Reading {
   sim::Instant failed_at = never;    // the first time
   sim::Instant finished_at = never;  // the first time
   CopyId finished_as = none;         // the first time
+  RecordId failed_with = none;       // if its batch failed as a whole: the record that threw
   int32_t failures = 0;
   bool deduplicated = false;
   bool dead_lettered = false;

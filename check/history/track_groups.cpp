@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "check/history/facts.h"
+#include "protocol/events/batches.h"
 #include "protocol/events/transactions.h"
 #include "sim/events.h"
 
@@ -123,6 +124,11 @@ class GroupTracker::Handler {
     reading.first_handed_at = std::min(reading.first_handed_at, event_.at);
     reading.handed_to = consumer_id;
     if (!facts_.hosts[event_.host].commit) process(consumer_id, id);
+  }
+
+  void on(const events::BatchFailed& failed) {
+    tracker_.culprit_on_[event_.host] =
+        facts_.copy_handed_to(event_.host, failed.partition, failed.offset, failed.leader_epoch);
   }
 
   void on(const events::RecordHandled& handled) {
@@ -377,6 +383,8 @@ class GroupTracker::Handler {
   }
 
   void note_failure(GroupFacts& group, Reading& reading, CopyId copy) const {
+    const CopyId culprit = tracker_.culprit_on_.get(event_.host);
+    reading.failed_with = culprit != none ? facts_.copies[culprit].record : none;
     if (reading.failed_at != never) return;
     reading.failed_at = event_.at;
     group.failed_copies.push_back(copy);
@@ -481,7 +489,7 @@ void GroupTracker::track(const sim::Event& event) {
            events::GroupStateChanged, events::MemberRemoved, events::OffsetExpired, events::CommitFailed,
            events::LastCommitBegun, events::PollIntervalExceeded, events::TransactionEnded, events::TransactionDecided,
            events::ProducerClosed, events::ApplicationGaveUp, events::ConsumerStarted, events::ConsumerClosed,
-           sim::ProcessEnded>(event, Handler{*this, event});
+           events::BatchFailed, sim::ProcessEnded>(event, Handler{*this, event});
 }
 
 }  // namespace klamm::check

@@ -12,6 +12,7 @@
 #include "scenarios/file/read/node.h"
 #include "scenarios/file/reader.h"
 #include "scenarios/file/writer.h"
+#include "scenarios/model/in_effect.h"
 #include "sim/text/figures.h"
 #include "sim/text/words.h"
 
@@ -42,8 +43,9 @@ std::string note_for_librdkafka(std::string_view java_name) {
 
 bool is_client(const Configurable& owner) { return owner.kind == Kind::producer || owner.kind == Kind::consumer; }
 
-std::string label_of(const Configurable& owner) {
-  if (owner.kind == Kind::brokers) return owner.name.empty() ? "the brokers" : "the brokers of " + owner.name;
+std::string label_of(const Configurable& owner, std::string_view nodes) {
+  if (owner.kind == Kind::brokers)
+    return fmt::format("the {}{}{}", nodes, owner.name.empty() ? "" : " of ", owner.name);
   return is_client(owner) && owner.path.size() > 2 ? "the producer of " + owner.name : owner.name;
 }
 
@@ -137,7 +139,7 @@ Configurable& AdviceBuilder::brokers(std::string_view cluster) {
   const ClusterSpec& spec = cluster_spec(cluster);
   if (Configurable* known = find(Kind::brokers, spec.name)) return *known;
   const Path path = spec.name.empty() ? Path{"cluster"} : Path{"clusters", spec.name};
-  return add({Kind::brokers, spec.name, path, spec.settings});
+  return add({Kind::brokers, spec.name, path, settings_in_effect(spec)});
 }
 
 Configurable& AdviceBuilder::topic(const std::string& name) {
@@ -196,6 +198,10 @@ void AdviceBuilder::state(Configurable& owner, std::string_view verb, std::strin
     name = counterparts.substr(0, counterparts.find('|'));
     holder = &brokers(cluster_of(owner.name));
   }
+  // Counts that brokers state win over the controller's.
+  const bool is_of_controllers = holder->kind == Kind::brokers &&
+                                 !is_listed(name, "default.replication.factor num.partitions") &&
+                                 is_up_to_controller_config(cluster_spec(holder->name), name);
   std::string item = fmt::format("{}{}{}", name, verb == "set" ? "=" : " to ", value);
   if (holder->is_real()) {
     reaches_outside_ = true;
@@ -206,9 +212,10 @@ void AdviceBuilder::state(Configurable& owner, std::string_view verb, std::strin
     // The file may have `output: TOPIC`, which a map replaces.
     if (const ConsumerSpec* pipeline = owner.kind == Kind::producer ? consumer_spec(owner) : nullptr)
       change(below(owner.path, {"topic"}), json_string(pipeline->output->topic));
-    change(below(holder->path, {"config", std::string{name}}), setting_json(value));
+    change(below(holder->path, {is_of_controllers ? "controller_config" : "config", std::string{name}}),
+           setting_json(value));
   }
-  const std::string label = label_of(*holder);
+  const std::string label = label_of(*holder, is_of_controllers ? "controllers" : "brokers");
   const auto same =
       std::ranges::find_if(clauses_, [&](const Clause& each) { return each.verb == verb && each.owner == label; });
   Clause& clause = same != clauses_.end() ? *same : clauses_.emplace_back(Clause{std::string{verb}, label, {}});

@@ -80,14 +80,19 @@ void get_past_failures(AdviceBuilder& advice, Configurable& consumer) {
     return advice.have(consumer, "retry a record that fails, or move it to a dead-letter topic, before going on", {},
                        "");
   if (spec == nullptr) return;
+  const bool whole_batch = spec->on_error.whole_batch;
+  if (whole_batch)
+    advice.explain("A record that throws fails its whole batch, unless the application tells which it was.");
   if (spec->fail && spec->fail->times && !spec->schema) {
     if (!spec->on_error.retries_without_end())
       advice.have(consumer, "retry a record that fails before going on", {"on_error"}, json_string("retry"));
     return;
   }
   if (spec->on_error.action == OnError::Action::dead_letter) return;
-  advice.have(consumer, "move a record that keeps failing to a dead-letter topic", {"on_error"},
-              json_string("dead-letter"));
+  advice.have(consumer,
+              whole_batch ? "move only the record that keeps failing to a dead-letter topic"
+                          : "move a record that keeps failing to a dead-letter topic",
+              {"on_error"}, json_string("dead-letter"));
   if (brokers_of(advice, consumer).settings.flag("auto.create.topics.enable")) return;
   for (const std::string& topic : spec->topics) {
     if (advice.scenario.find_topic(topic + ".DLT") == nullptr)

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "scenarios/advice/cures.h"
+#include "scenarios/model/in_effect.h"
 
 namespace klamm::scenarios {
 namespace {
@@ -26,18 +27,47 @@ std::optional<Release> first_release_with(Rule rule, Release from) {
   return std::nullopt;
 }
 
+void raise_feature(AdviceBuilder& advice, const Configurable& brokers, std::string_view name, std::string_view level,
+                   const std::string& json) {
+  advice.change(
+      below(brokers.path, {"features", std::string{name}}), json,
+      fmt::format("raise the feature {} to {}{}", name, level, brokers.name.empty() ? "" : " in " + brokers.name));
+}
+
+void raise_metadata_version(AdviceBuilder& advice, const Configurable& brokers, Release release) {
+  const std::string_view name = protocol::metadata_versions(release).back().name;
+  raise_feature(advice, brokers, protocol::metadata_version_feature, name, json_string(name));
+}
+
+void turn_on(AdviceBuilder& advice, const Configurable& brokers, const protocol::Feature& feature) {
+  const ClusterSpec& spec = advice.cluster_spec(brokers.name);
+  if (level_of(spec, feature) == feature.top_level) return;
+  const std::string level = std::to_string(feature.top_level);
+  raise_feature(advice, brokers, feature.name, level, level);
+  // The two spellings must agree.
+  if (spec.settings.is_stated(feature.name))
+    advice.change(below(brokers.path, {"config", std::string{feature.name}}), level);
+}
+
 void upgrade_brokers(AdviceBuilder& advice, Rule rule, std::string_view cluster) {
-  Configurable& brokers = advice.brokers(cluster);
-  const protocol::Rules& rules = advice.cluster_spec(brokers.name).rules;
+  const Configurable& brokers = advice.brokers(cluster);
+  const ClusterSpec& spec = advice.cluster_spec(brokers.name);
+  const protocol::Rules& rules = spec.rules;
   if (rules.has(rule)) return;
-  if (rule == Rule::eligible_leader_replicas) advice.set(brokers, "eligible.leader.replicas.version", "1");
-  if (rule == Rule::epoch_bump_per_transaction) advice.set(brokers, "transaction.version", "2");
+  const protocol::Feature* feature = protocol::feature_behind(rule);
+  const protocol::MetadataVersion* version = metadata_version_of(spec);
+  if (feature != nullptr && has_feature(spec, *feature)) {
+    if (!feature->can_be_on(*version)) raise_metadata_version(advice, brokers, advice.scenario.kafka);
+    return turn_on(advice, brokers, *feature);
+  }
   const std::optional<Release> release = first_release_with(rule, advice.scenario.kafka);
-  const bool has_feature =
-      rule == Rule::eligible_leader_replicas && brokers.settings.exists("eligible.leader.replicas.version");
-  if (!release || has_feature) return;
+  if (!release) return;
   if (!protocol::Rules{advice.scenario.kafka}.has(rule))
     advice.change({"kafka"}, json_string(release->name()), fmt::format("use Kafka {} or later", release->name()));
+  // What the file states would outlast the upgrade.
+  if (spec.features.contains(std::string{protocol::metadata_version_feature}) && !protocol::comes_with(rule, *version))
+    raise_metadata_version(advice, brokers, std::max(*release, advice.scenario.kafka));
+  if (feature != nullptr && spec.features.contains(std::string{feature->name})) turn_on(advice, brokers, *feature);
   const bool keeps_zookeeper =
       rule != Rule::isr_checks_broker_epoch &&
       protocol::Settings{protocol::Scope::broker, *release}.exists("zookeeper.session.timeout.ms");

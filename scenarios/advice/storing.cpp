@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "scenarios/advice/cures.h"
+#include "scenarios/model/in_effect.h"
 #include "scenarios/model/limits.h"
 #include "sim/text/figures.h"
 
@@ -65,14 +66,37 @@ void replicate(AdviceBuilder& advice, const Postmortem::Partition& partition, in
 
 bool destroys_data(FaultKind kind) { return kind == FaultKind::wiped || kind == FaultKind::disk_failed; }
 
+// Returns whether the brokers ask for enough replicas in sync, and only the controllers' own file stands in the way.
+bool heed_minimum_of_brokers(AdviceBuilder& advice, const Postmortem::Partition& partition, int64_t least) {
+  constexpr std::string_view name = "min.insync.replicas";
+  Configurable& brokers = advice.brokers(cluster_of(partition.topic));
+  const ClusterSpec& spec = advice.cluster_spec(brokers.name);
+  const int64_t meant = spec.settings.integer(name);
+  const auto is_set_by_step = [&](const Step& step) {
+    const auto* altered = std::get_if<AlterConfig>(&step.arguments);
+    return altered != nullptr && altered->settings.is_stated(name);
+  };
+  if (!is_up_to_controller_config(spec, name) || meant < least ||
+      meant >= std::max<int64_t>(std::ssize(partition.assigned), 2 * least - 1) ||
+      advice.topic(partition.topic).settings.is_stated(name) || advice.scenario.any_step(is_set_by_step))
+    return false;
+  advice.explain("With eligible leader replicas, the controller's min.insync.replicas wins over the brokers' own.");
+  advice.set(brokers, name, std::to_string(meant));
+  return true;
+}
+
+void require_in_sync(AdviceBuilder& advice, const Postmortem::Partition& partition, int64_t count) {
+  if (!heed_minimum_of_brokers(advice, partition, count))
+    advice.set(advice.topic(partition.topic), "min.insync.replicas", std::to_string(count));
+}
+
 void outlive_disks(AdviceBuilder& advice, const Postmortem::Partition& partition) {
   const int64_t gone = std::max<int64_t>(replicas_hit(advice, partition, {}, check::never, destroys_data), 1);
   if (aims_at(advice.scenario, {Verb{"wipe"}}, {Target::Kind::brokers, Target::Kind::all}) || gone > 2) {
     return advice.otherwise("Only a copy outside the cluster outlives the loss of every replica's disk.");
   }
   replicate(advice, partition, 2 * gone + 1);
-  if (partition.min_isr <= gone)
-    advice.set(advice.topic(partition.topic), "min.insync.replicas", std::to_string(gone + 1));
+  if (partition.min_isr <= gone) require_in_sync(advice, partition, gone + 1);
   // Without these the last member of the ISR leads again, whatever it has lost.
   upgrade_for(advice, protocol::Rule::eligible_leader_replicas, cluster_of(partition.topic), nullptr);
 }
@@ -102,7 +126,7 @@ void keep_acked(AdviceBuilder& advice, const Evidence& evidence) {
         advice.set(advice.topic(other.topic), "flush.messages", "1");
     }
   } else if (!advice.empty() && partition.assigned.size() >= 3 && partition.min_isr < 2) {
-    advice.set(topic, "min.insync.replicas", "2");
+    require_in_sync(advice, partition, 2);
   }
 }
 

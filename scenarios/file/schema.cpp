@@ -8,6 +8,7 @@
 #include "check/counts.h"
 #include "protocol/api_key.h"
 #include "protocol/settings/definitions.h"
+#include "protocol/settings/features.h"
 #include "protocol/settings/names.h"
 #include "scenarios/file/shapes.h"
 #include "sim/defect.h"
@@ -117,6 +118,17 @@ Json bugs_schema(bool is_fix) {
   return schema;
 }
 
+Json features_schema(bool is_fix) {
+  Json schema = map_of(false);
+  schema["properties"][std::string{protocol::metadata_version_feature}] =
+      described(or_unset(reference("text"), is_fix), "As 3.9-IV0 or 3.9; it gives the others their defaults");
+  for (const protocol::Feature& feature : protocol::known_features()) {
+    schema["properties"][std::string{feature.name}] =
+        described(or_unset(reference("integer"), is_fix), fmt::format("From 0 to {}", feature.top_level));
+  }
+  return schema;
+}
+
 // The kinds of value that keys.h names.
 Json value_definitions() {
   const auto release_name = [](protocol::Release line) { return line.name(); };
@@ -202,6 +214,7 @@ class Generator {
 
   Json map_schema(std::string_view name, bool is_fix) {
     if (name == "bugs") return bugs_schema(is_fix);
+    if (name == "features") return features_schema(is_fix);
     if (name == "broker_config") return config_schema({Scope::broker}, is_fix);
     if (name == "topic_config") return config_schema({Scope::topic}, is_fix);
     if (name == "producer_config") return config_schema({Scope::producer, Scope::librdkafka}, is_fix);

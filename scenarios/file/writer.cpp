@@ -14,7 +14,11 @@ Yaml cluster_map(const ClusterSpec& cluster) {
     map.add("mode", zookeeper ? "zookeeper" : "kraft");
   }
   map.add("disk", Yaml{}.add("size", cluster.disk_size).add("latency", cluster.disk_latency));
-  return map.add("config", Yaml{cluster.settings, cluster.other_settings});
+  map.add("config", Yaml{cluster.settings, cluster.other_settings});
+  // An empty map says that they have Kafka's defaults.
+  if (cluster.controller_settings)
+    map.set("controller_config", Yaml{*cluster.controller_settings, cluster.other_controller_settings});
+  return map.add("features", OtherSettings{cluster.features.begin(), cluster.features.end()});
 }
 
 Yaml& add_client(Yaml& map, const ClientSpec& client, protocol::Release release) {
@@ -34,6 +38,7 @@ void add_on_error(Yaml& map, const OnError& on_error, const OnError& standard,
   Yaml details = Yaml{}.add("do", spelling_of(on_error.action, words));
   details.add("attempts", on_error.attempts).unless("backoff", on_error.backoff, {});
   details.unless("then", on_error.then, standard.then, words).unless("topic", on_error.topic, {});
+  details.unless("whole_batch", on_error.whole_batch, false);
   if (on_error != standard) map.add("on_error", details);
 }
 

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <utility>
 
+#include "scenarios/model/in_effect.h"
 #include "scenarios/model/spellings.h"
 #include "scenarios/model/validation.h"
 #include "sim/text/words.h"
@@ -170,7 +171,7 @@ std::string ScenarioBuilder::use_topic(const Origin& at, std::string name, Topic
   if (find(name) == nullptr) {
     const ClusterSpec& home = cluster_of_name(at, name);
     check_name(at, without_cluster(name), "topic");
-    add_topic(at, name, static_cast<int32_t>(home.settings.integer("num.partitions")));
+    add_topic(at, name, static_cast<int32_t>(settings_in_effect(home).integer("num.partitions")));
     names_.at(name).declared = false;
     undeclared_topics_.emplace_back(name, at.place);
   }

@@ -7,6 +7,8 @@
 #include "sim/defect.h"
 #include "sim/text/units.h"
 
+#include "scenarios/model/in_effect.h"
+
 namespace klamm::scenarios {
 namespace {
 
@@ -164,7 +166,8 @@ const Place& place_of_execution(const Scenario& scenario) {
 
 int32_t Scenario::partition_count(const TopicSpec& topic) const {
   if (!topic.assignment.empty()) return static_cast<int32_t>(topic.assignment.size());
-  return topic.partitions.value_or(find_cluster(cluster_of(topic.name))->settings.integer("num.partitions"));
+  const ClusterSpec& cluster = *find_cluster(cluster_of(topic.name));
+  return topic.partitions.value_or(settings_of_controllers(cluster).integer("num.partitions"));
 }
 
 }  // namespace klamm::scenarios

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "protocol/settings/roles.h"
+#include "scenarios/model/in_effect.h"
 #include "scenarios/model/limits.h"
 #include "scenarios/model/validation.h"
 #include "sim/text/figures.h"
@@ -17,14 +19,6 @@ using protocol::Rule;
 Origin origin_of(const StatedSettings& config, std::string_view setting, const ClusterSpec& cluster) {
   const auto stated = std::ranges::find(config, folded(setting), [](const auto& each) { return folded(each.name); });
   return Origin{stated != config.end() ? stated->name_at.place : cluster.place}.labelled(setting);
-}
-
-void apply_feature_levels(const protocol::Settings& settings, protocol::Rules& rules) {
-  if (rules.has(Rule::zookeeper)) rules.set(Rule::isr_checks_broker_epoch, false);
-  if (settings.is_stated("eligible.leader.replicas.version"))
-    rules.set(Rule::eligible_leader_replicas, settings.integer("eligible.leader.replicas.version") >= 1);
-  if (settings.is_stated("transaction.version"))
-    rules.set(Rule::epoch_bump_per_transaction, settings.integer("transaction.version") >= 2);
 }
 
 void warn_of_other_mode(ScenarioBuilder& builder, const StatedSettings& config, const ClusterSpec& cluster) {
@@ -42,8 +36,7 @@ void warn_of_other_mode(ScenarioBuilder& builder, const StatedSettings& config, 
   }
 }
 
-void check_broker_settings(const StatedSettings& config, const ClusterSpec& cluster) {
-  const protocol::Settings& settings = cluster.settings;
+void check_node_settings(const StatedSettings& config, const ClusterSpec& cluster, const protocol::Settings& settings) {
   const auto at_most = [&](std::string_view name, int64_t value, int64_t limit) {
     origin_of(config, name, cluster).within(value, INT64_MIN, limit);
   };
@@ -64,6 +57,24 @@ void check_broker_settings(const StatedSettings& config, const ClusterSpec& clus
     const Origin at = origin_of(config, settings.is_stated(name) ? name : "replica.fetch.wait.max.ms", cluster);
     at.refuse(fmt::format("a fetch's wait of {} ms must not exceed {}, which is {}", fetch_wait, name,
                           settings.integer(name)));
+  }
+}
+
+void check_controllers_are_apart(const Origin& at, const ClusterSpec& cluster) {
+  if (cluster.rules.has(Rule::zookeeper))
+    at.refuse("under ZooKeeper the controller is one of the brokers, so it goes by their 'config'; see cluster.mode");
+  if (cluster.combined)
+    at.refuse("with 'controllers: combined' a controller is also a broker, so it goes by their 'config'");
+}
+
+// What is set for the whole cluster is set for its controllers too.
+void override_controllers(const ScenarioBuilder& builder, const ClusterSpec& cluster, protocol::Settings& settings) {
+  for (const SettingOverride& override : builder.overrides) {
+    const bool is_of_cluster = override.target == "cluster" || override.target == cluster.name;
+    const bool is_theirs =
+        override.target == "controllers" || override.target == in_cluster(cluster.name, "controllers");
+    if ((is_of_cluster || is_theirs) && protocol::is_read_by_controllers(override.key))
+      settings.set(override.key, override.value);
   }
 }
 
@@ -90,11 +101,36 @@ void set_controllers(const Origin& at, ClusterSpec& cluster, std::optional<int64
   if (cluster.controllers % 2 == 0) at.refuse("expected 1, 3, 5 or combined");
 }
 
+void configure_controllers(ScenarioBuilder& builder, const Origin& at, ClusterSpec& cluster,
+                           const StatedSettings* config) {
+  const std::string own_target = in_cluster(cluster.name, "controllers");
+  const auto override = std::ranges::find_if(builder.overrides, [&](const SettingOverride& each) {
+    return each.target == "controllers" || each.target == own_target;
+  });
+  if (config == nullptr && override == builder.overrides.end()) return;
+  check_controllers_are_apart(config != nullptr ? at : Origin{override->place}, cluster);
+  protocol::Settings& settings = cluster.controller_settings.emplace(protocol::Scope::broker, builder.scenario.kafka);
+  for (const auto& [name, value] : cluster.settings.stated()) {
+    if (config == nullptr && protocol::is_read_by_controllers(name)) settings.set(name, value);
+  }
+  const StatedSettings stated = config != nullptr ? *config : StatedSettings{};
+  cluster.other_controller_settings = configure(builder, settings, stated, {"controllers", own_target});
+  override_controllers(builder, cluster, settings);
+  check_node_settings(stated, cluster, settings);
+  for (const auto& [name, value] : settings.stated()) {
+    const Origin origin = origin_of(stated, name, cluster);
+    if (protocol::find_feature(name) != nullptr)
+      origin.refuse("this is no setting, but a feature; state it in the cluster's 'features'");
+    if (!cluster.real && !protocol::is_read_by_controllers(name))
+      builder.warn(origin.place, fmt::format("'{}' has no effect on controllers; brokers go by 'config'", name));
+  }
+}
+
 void add_cluster(ScenarioBuilder& builder, const Origin& at, ClusterSpec cluster, const StatedSettings& config) {
   const protocol::Settings& settings = cluster.settings;
-  apply_feature_levels(settings, cluster.rules);
+  if (cluster.rules.has(Rule::zookeeper)) cluster.rules.set(Rule::isr_checks_broker_epoch, false);
   cluster.rules = builder.with_bugs(cluster.rules);
-  check_broker_settings(config, cluster);
+  check_node_settings(config, cluster, settings);
   warn_of_other_mode(builder, config, cluster);
   builder.add_nodes(at, cluster, cluster.brokers);
   builder.add_topic(at, in_cluster(cluster.name, "__consumer_offsets"),
@@ -123,8 +159,8 @@ void set_replicas(const Origin& at, TopicSpec& topic, int64_t count) {
 
 void check_replicas(const ScenarioBuilder& builder, const Origin& at, const TopicSpec& topic) {
   const ClusterSpec& cluster = builder.cluster_of_name(at, topic.name);
-  const int64_t wanted =
-      topic.replicas.value_or(topic.assignment.empty() ? cluster.settings.integer("default.replication.factor") : 1);
+  const int64_t by_default = settings_of_controllers(cluster).integer("default.replication.factor");
+  const int64_t wanted = topic.replicas.value_or(topic.assignment.empty() ? by_default : 1);
   if (const int32_t brokers = builder.broker_count(cluster.name); wanted > brokers) {
     at.fail(fmt::format("topic {} asks for {} replicas{}, but the cluster has only {}", in_quotes(topic.name), wanted,
                         topic.replicas ? "" : " (default.replication.factor)", counted(brokers, "broker")));

@@ -78,6 +78,8 @@ OtherSettings configure(ScenarioBuilder& builder, protocol::Settings& settings, 
     const std::string written{trim(stated.name)};
     const std::string key = protocol::is_unmodelled(scope, written) ? written : lower_case(written);
     const protocol::Definition* definition = protocol::find_definition(scope, key);
+    if (scope == protocol::Scope::broker && is_only_a_feature(key))
+      stated.name_at.fail(in_quotes(written) + " is no setting, but a feature; state it in the cluster's 'features'");
     if (definition == nullptr && !protocol::is_unmodelled(scope, key)) {
       stated.name_at.fail(stated.if_unknown.empty() ? protocol::explain_unknown_setting(scope, written)
                                                     : "unknown setting " + in_quotes(written) + stated.if_unknown);
@@ -93,6 +95,7 @@ OtherSettings configure(ScenarioBuilder& builder, protocol::Settings& settings, 
   }
   for (SettingOverride& override : builder.overrides) {
     if (std::count(targets.begin(), targets.end(), override.target) == 0) continue;
+    if (scope == protocol::Scope::broker && is_only_a_feature(override.key)) continue;
     override.found_target = true;
     if (set_one(builder, override.place, settings, others, override.key, override.value)) override.took_effect = true;
   }

@@ -48,7 +48,10 @@ void check_consumer_settings(const ScenarioBuilder& builder, const ClientSpec& c
 void set_brokers(const Origin& at, ClusterSpec& cluster, int64_t count);
 // None: they run on the first brokers.
 void set_controllers(const Origin& at, ClusterSpec& cluster, std::optional<int64_t> count);
-// `config` is what it was configured with.
+// Once the cluster has its mode and its own settings. `config` is null if `controller_config` is left out.
+void configure_controllers(ScenarioBuilder& builder, const Origin& at, ClusterSpec& cluster,
+                           const StatedSettings* config);
+// After `set_features`. `config` is what it was configured with.
 void add_cluster(ScenarioBuilder& builder, const Origin& at, ClusterSpec cluster, const StatedSettings& config);
 
 [[nodiscard]] TopicSpec blank_topic(const ScenarioBuilder& builder, const Origin& at, std::string_view name);
@@ -61,6 +64,13 @@ void add_topic(ScenarioBuilder& builder, const Origin& at, const TopicSpec& topi
 // These two are of the cluster as of the step being added.
 int32_t checked_broker(const ScenarioBuilder& builder, const Origin& at, const std::string& cluster, int64_t id);
 std::string checked_directory(const Origin& at, const ClusterSpec& cluster, std::string directory);
+
+// validate_features.cpp
+
+// Whether it is a feature that `config` cannot state. Two of them it can.
+[[nodiscard]] bool is_only_a_feature(std::string_view name);
+// Once the cluster has its mode and its settings. Adds the builder's overrides, and gives the cluster its rules.
+void set_features(ScenarioBuilder& builder, const Origin& at, ClusterSpec& cluster, const StatedSettings& features);
 
 // validate_real_kafka.cpp
 

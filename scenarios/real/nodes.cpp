@@ -75,6 +75,8 @@ Nodes::Nodes(sim::World& world, check::History& history, scenarios::ClusterSpec 
     if (!spec_.has_real_zookeeper()) bootstrap_files_ = bootstrap_files(spec_, kafka_);
     if (!has_logger(kafka_))
       check_settings(kafka_, server_properties(spec_, {"broker-1", 1, true, spec_.combined}, controllers_));
+    if (!has_logger(kafka_) && spec_.controller_settings)
+      check_settings(kafka_, server_properties(spec_, controllers_.front(), controllers_));
   } catch (const std::runtime_error& error) {
     const std::string_view cause = error.what();
     const bool is_too_old = contains_any(cause, {"UnsupportedClassVersionError"});

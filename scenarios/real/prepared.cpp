@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <set>
@@ -109,7 +110,7 @@ void format_metadata(const scenarios::ClusterSpec& cluster, const RealKafka& kaf
   const NodeRole voter{"controller", 1, false, true};
   std::vector<std::string> arguments{"kafka.tools.StorageTool", "format",       "--config",
                                      "server.properties",       "--cluster-id", std::string{any_cluster_id}};
-  for (const std::string& level : feature_levels(cluster)) arguments.insert(arguments.end(), {"--feature", level});
+  std::ranges::copy(feature_arguments(cluster), std::back_inserter(arguments));
   for (const auto& file :
        run_tool(kafka, {{"server.properties", S_IFREG | 0644, server_properties(plain, voter, {voter})}}, arguments)) {
     if (S_ISREG(file.mode) && sim::guest::is_within(file.path, metadata_folder) &&
@@ -148,7 +149,7 @@ RealKafka prepare(const scenarios::ClusterSpec& cluster) {
 
 sim::guest::FileSystem::Image bootstrap_files(const scenarios::ClusterSpec& cluster, const RealKafka& kafka) {
   const std::string name =
-      fmt::format("formatted-{:016x}", hash_of(fmt::to_string(fmt::join(feature_levels(cluster), " "))));
+      fmt::format("formatted-{:016x}", hash_of(fmt::to_string(fmt::join(feature_arguments(cluster), " "))));
   const fs::path folder = sim::guest::made_once(fs::path{kafka.folder} / name,
                                                 [&](const fs::path& fresh) { format_metadata(cluster, kafka, fresh); });
   std::set<fs::path> paths;

@@ -6,14 +6,12 @@
 #include <map>
 #include <ranges>
 
+#include "scenarios/model/in_effect.h"
 #include "sim/guest/shared/paths.h"
 #include "sim/text/words.h"
 
 namespace klamm::real {
 namespace {
-
-// A scenario states them among the brokers' settings.
-constexpr std::string_view feature_names = "eligible.leader.replicas.version transaction.version";
 
 // Kafka reads the file as Latin-1, which passes any other byte on unchanged.
 std::string escaped(std::string_view text) {
@@ -54,10 +52,12 @@ std::string server_properties(const scenarios::ClusterSpec& cluster, const NodeR
                               const std::vector<NodeRole>& controllers) {
   // Room for 300,000 keys in one cleaning. Kafka's own 128 MiB would be most of a broker's memory.
   std::map<std::string, std::string> values{{"log.cleaner.dedupe.buffer.size", "8388608"}};
-  for (const auto& [name, value] : cluster.settings.stated()) {
-    if (!is_listed(name, feature_names)) values[std::string{name}] = value;
+  const bool has_own = !node.is_broker && cluster.controller_settings;
+  for (const auto& [name, value] : (has_own ? *cluster.controller_settings : cluster.settings).stated()) {
+    if (protocol::find_feature(name) == nullptr) values[std::string{name}] = value;
   }
-  for (const auto& [name, value] : cluster.other_settings) values[name] = value;
+  for (const auto& [name, value] : has_own ? cluster.other_controller_settings : cluster.other_settings)
+    values[name] = value;
 
   const auto path_of = [&](const std::string& name) { return absolute(folder_of_directory(cluster, name)); };
   values.erase("log.dir");
@@ -110,13 +110,16 @@ sim::Duration patience_at_start(const scenarios::ClusterSpec& cluster) {
   return has_zookeeper ? cluster.settings.duration("zookeeper.session.timeout.ms") : 1min;
 }
 
-std::vector<std::string> feature_levels(const scenarios::ClusterSpec& cluster) {
-  std::vector<std::string> levels;
-  for (const auto& [name, value] : cluster.settings.stated()) {
-    if (is_listed(name, feature_names) && cluster.settings.exists(name))
-      levels.push_back(fmt::format("{}={}", name, value));
+std::vector<std::string> feature_arguments(const scenarios::ClusterSpec& cluster) {
+  std::vector<std::string> arguments;
+  for (const auto& [name, level] : stated_features(cluster)) {
+    if (name == protocol::metadata_version_feature) {
+      arguments.insert(arguments.end(), {"--release-version", level});
+    } else {
+      arguments.insert(arguments.end(), {"--feature", fmt::format("{}={}", name, level)});
+    }
   }
-  return levels;
+  return arguments;
 }
 
 }  // namespace klamm::real

@@ -35,7 +35,7 @@ struct NodeRole {
 [[nodiscard]] std::string zookeeper_properties();
 // How long a broker that is starting waits for ZooKeeper or the controllers before it exits.
 [[nodiscard]] sim::Duration patience_at_start(const scenarios::ClusterSpec& cluster);
-// As the storage tool takes them: "transaction.version=1".
-[[nodiscard]] std::vector<std::string> feature_levels(const scenarios::ClusterSpec& cluster);
+// For the storage tool: "--feature", "transaction.version=1".
+[[nodiscard]] std::vector<std::string> feature_arguments(const scenarios::ClusterSpec& cluster);
 
 }  // namespace klamm::real

@@ -155,6 +155,7 @@ class ConsumerApp {
   }
 
   void release(const Partitions& partitions, bool still_owned) {
+    failed_batch_.clear();
     if (mode_ == CommitMode::finished) {
       for (const PartitionOffset& offset : pool_->abandon(partitions)) clients::note_offset(finished_, offset);
     }
@@ -162,12 +163,21 @@ class ConsumerApp {
     std::erase_if(finished_, [&](const auto& offset) { return std::ranges::count(partitions, offset.partition) > 0; });
   }
 
-  void take_turn() {
+  // A batch that is due for another attempt, or else what a poll returns.
+  std::vector<ConsumerRecord> next_records() {
+    if (!failed_batch_.empty() && host_.now() >= next_attempt_) {
+      for (const ConsumerRecord& record : failed_batch_) consumer_.seek(record.next());
+      return std::exchange(failed_batch_, {});
+    }
     pauses_.apply();
+    return consumer_.poll(spec_.poll);
+  }
+
+  void take_turn() {
     std::vector<ConsumerRecord> records;
     FailSpec::In stage = FailSpec::In::process;
     try {
-      records = consumer_.poll(spec_.poll);
+      records = next_records();
     } catch (const clients::UndecodableRecord& error) {
       records = {error.record()};
       stage = FailSpec::In::deserialize;
@@ -177,6 +187,8 @@ class ConsumerApp {
     }
     if (pool_ && stage == FailSpec::In::process) return feed_pool(std::move(records));
     if (records.empty()) return;
+    // Its partitions are back at its start, so a later poll has it again.
+    failed_batch_.clear();
     set_backlog(backlog_ + records.size());
     work_through(records, stage);
     // An application that has given up still holds the rest of its poll, until it has closed.
@@ -188,6 +200,7 @@ class ConsumerApp {
     if (stage == FailSpec::In::process) {
       if (mode_ == CommitMode::before && !transactional_) commit_handed(ends_of(records));
       if (spec_.process_batch > 0s) host_.sleep(spec_.process_batch);
+      if (spec_.on_error.whole_batch) return work_on_batch(records);
     }
     Partitions held;
     size_t settled = 0;
@@ -216,12 +229,34 @@ class ConsumerApp {
     if (mode_ != CommitMode::after_record || !held.empty()) settle(records.subspan(settled), held);
   }
 
-  // Deals with a record that has failed, and returns whether it is out of the way.
+  void work_on_batch(std::span<const ConsumerRecord> batch) {
+    const ConsumerRecord* culprit = work_.process_together(batch);
+    if (culprit != nullptr && !get_past(batch, work_.note_failure(batch, *culprit), FailSpec::In::process)) {
+      if (!gave_up_.empty()) return;
+      // It polls until then, to stay in its group, and no commit may cover the batch meanwhile.
+      rewind(batch, {});
+      failed_batch_.assign(batch.begin(), batch.end());
+      next_attempt_ = host_.now() + work_.retry_delay();
+      return;
+    }
+    for (const ConsumerRecord& record : batch) {
+      if (culprit == nullptr && work_.passes_filter(record)) sends_.push_back(output_.forward(record));
+      if (commits_finished_work()) clients::note_offset(finished_, record.next());
+    }
+    settle(batch, {});
+  }
+
+  // These deal with what has failed, and return whether it is out of the way.
   bool get_past(const ConsumerRecord& record, FailSpec::In stage) {
-    switch (work_.note_failure(record, stage)) {
+    return get_past({&record, 1}, work_.note_failure(record, stage), stage);
+  }
+
+  bool get_past(std::span<const ConsumerRecord> records, OnError::Action action, FailSpec::In stage) {
+    switch (action) {
       case OnError::Action::ignore:
       case OnError::Action::skip: return true;
-      case OnError::Action::dead_letter: return output_.dead_letter(record);
+      case OnError::Action::dead_letter:
+        return std::ranges::all_of(records, [this](const auto& record) { return output_.dead_letter(record); });
       case OnError::Action::stop:
         give_up(stage == FailSpec::In::process ? "PROCESSING_FAILED" : "SERIALIZATION");
         break;
@@ -244,14 +279,18 @@ class ConsumerApp {
       return false;
     }
     // After each record, a held partition is back at its first unsettled record already.
-    Partitions rewound = mode_ == CommitMode::after_record ? held : Partitions{};
-    for (const ConsumerRecord& record : unsettled) {
+    rewind(unsettled, mode_ == CommitMode::after_record ? held : Partitions{});
+    return false;
+  }
+
+  // Goes back to the first of these records in each partition that is not `rewound` yet, and waits for a retry.
+  void rewind(std::span<const ConsumerRecord> records, Partitions rewound) {
+    for (const ConsumerRecord& record : records) {
       if (std::ranges::count(rewound, record.partition) > 0) continue;
       rewound.push_back(record.partition);
       consumer_.seek({record.partition, record.offset});
     }
     pauses_.hold_all(host_.now() + work_.retry_delay());
-    return false;
   }
 
   // A refused commit is on record as an event, and the next covers it.
@@ -346,6 +385,9 @@ class ConsumerApp {
   // Finished and not yet committed.
   std::vector<PartitionOffset> finished_;
   std::vector<clients::SendFuture> sends_;
+  // With `whole_batch`: the records that are to be tried again, unless the partitions change hands before.
+  std::vector<ConsumerRecord> failed_batch_;
+  sim::Instant next_attempt_;
   int64_t backlog_ = 0;
   // The error's name.
   std::string gave_up_;

@@ -1,6 +1,7 @@
 #include "scenarios/workloads/record_work.h"
 
 #include "check/history/history.h"
+#include "protocol/events/batches.h"
 
 namespace klamm::scenarios {
 
@@ -13,6 +14,10 @@ std::set<RecordId> ids_of(sim::Host& host, const std::vector<RecordName>& names)
   std::set<RecordId> ids;
   for (const RecordName& name : names) ids.emplace(host.intern(name.producer), name.number);
   return ids;
+}
+
+void publish_batch_failure(sim::Host& host, const ConsumerRecord& culprit) {
+  host.emit(protocol::events::BatchFailed{culprit.partition_name, culprit.offset, culprit.leader_epoch});
 }
 
 }  // namespace
@@ -59,29 +64,53 @@ bool RecordWork::is_done(const ConsumerRecord& record) const {
          record.leader_epoch <= stored->second.leader_epoch;
 }
 
-bool RecordWork::process(const ConsumerRecord& record) {
+bool RecordWork::work_on(const ConsumerRecord& record) {
   const bool is_slow = !slow_.empty() && slow_.contains(id_of(record));
   const sim::Duration time = is_slow ? spec_.slow->process : spec_.process_record;
   if (time > 0s && !is_done(record)) host_.sleep(time);
   // The check and the update are one transaction of the database, so they come after the wait.
-  if (is_done(record)) {
-    publish_handling(host_, record, Handling::deduplicated);
-    return true;
-  }
-  if (is_to_fail(record, FailSpec::In::process)) return false;
+  return is_done(record) || !is_to_fail(record, FailSpec::In::process);
+}
+
+void RecordWork::finish(const ConsumerRecord& record) {
+  if (is_done(record)) return publish_handling(host_, record, Handling::deduplicated);
   const bool stores_offset = spec_.commit == CommitMode::external;
   if (spec_.deduplicate) database_.done.insert(id_of(record));
   if (stores_offset) database_.offsets[record.partition] = record.next();
   publish_handling(host_, record, Handling::processed);
   if (stores_offset) host_.emit(protocol::events::OffsetStored{record.partition_name, record.offset + 1});
-  return true;
+}
+
+bool RecordWork::process(const ConsumerRecord& record) { return process_together({&record, 1}) == nullptr; }
+
+const ConsumerRecord* RecordWork::process_together(std::span<const ConsumerRecord> batch) {
+  for (const ConsumerRecord& record : batch) {
+    if (!work_on(record)) return &record;
+  }
+  for (const ConsumerRecord& record : batch) finish(record);
+  return nullptr;
+}
+
+// Attempts are counted for the first of the records that are tried together.
+OnError::Action RecordWork::count_attempt(const ConsumerRecord& first, const ConsumerRecord& culprit) {
+  ++database_.failures[id_of(culprit)];
+  const std::pair place{first.partition_name, first.offset};
+  const OnError::Action action = spec_.on_error.after(++attempts_[place]);
+  if (action != OnError::Action::retry) attempts_.erase(place);
+  return action;
+}
+
+OnError::Action RecordWork::note_failure(std::span<const ConsumerRecord> batch, const ConsumerRecord& culprit) {
+  const OnError::Action action = count_attempt(batch.front(), culprit);
+  publish_batch_failure(host_, culprit);
+  for (const ConsumerRecord& record : batch)
+    publish_handling(host_, record, action == OnError::Action::skip ? Handling::given_up : Handling::failed);
+  return action;
 }
 
 OnError::Action RecordWork::note_failure(const ConsumerRecord& record, FailSpec::In stage) {
-  ++database_.failures[id_of(record)];
-  const std::pair place{record.partition_name, record.offset};
-  const OnError::Action action = spec_.on_error.after(++attempts_[place]);
-  if (action != OnError::Action::retry) attempts_.erase(place);
+  const OnError::Action action = count_attempt(record, record);
+  if (spec_.on_error.whole_batch) publish_batch_failure(host_, record);
   const Handling failure = stage == FailSpec::In::process ? Handling::failed : Handling::undecodable;
   publish_handling(host_, record, action == OnError::Action::skip ? Handling::given_up : failure);
   return action;

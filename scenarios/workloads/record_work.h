@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "clients/consumer/record.h"
@@ -37,7 +38,10 @@ class RecordWork {
   void decode(const clients::ConsumerRecord& record);
   // Takes its time. False if the record failed.
   bool process(const clients::ConsumerRecord& record);
-  // Counts and publishes a failure, and says what is to be done about it.
+  // Finishes all of them, or none. Returns the one that failed, or null.
+  const clients::ConsumerRecord* process_together(std::span<const clients::ConsumerRecord> batch);
+  // These count and publish a failure, and say what is to be done about it.
+  OnError::Action note_failure(std::span<const clients::ConsumerRecord> batch, const clients::ConsumerRecord& culprit);
   OnError::Action note_failure(const clients::ConsumerRecord& record, FailSpec::In stage);
   // The wait before a retry. Without a backoff, a record that always fails would be fetched thousands of times a
   // second.
@@ -48,6 +52,10 @@ class RecordWork {
   RecordId id_of(const clients::ConsumerRecord& record) const;
   bool is_to_fail(const clients::ConsumerRecord& record, FailSpec::In stage) const;
   bool is_done(const clients::ConsumerRecord& record) const;
+  // False if the record throws.
+  bool work_on(const clients::ConsumerRecord& record);
+  void finish(const clients::ConsumerRecord& record);
+  OnError::Action count_attempt(const clients::ConsumerRecord& first, const clients::ConsumerRecord& culprit);
 
   sim::Host& host_;
   const ConsumerSpec& spec_;

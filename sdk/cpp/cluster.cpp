@@ -55,6 +55,7 @@ Cluster& World::cluster(const ClusterOptions& options) {
                   options.combined ? std::nullopt : std::optional<int64_t>{options.controllers});
   const scenarios::StatedSettings config = stated_at(call, options.config);
   configure(builder, spec.settings, config);
+  set_features(builder, call, spec, {});
   add_cluster(builder, call, std::move(spec), config);
   if (!session.has_begun()) session.begin();
   session.builder = std::move(builder);

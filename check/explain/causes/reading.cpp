@@ -28,6 +28,12 @@ std::string committed_too_soon(const HarmNarrator& say, const Reading& reading) 
                      say.at(reading.first_handed_at), how, say.because(consumer.ending));
 }
 
+std::string rest_of_batch(const HarmNarrator& say, const Reading& reading) {
+  if (reading.failed_with == none || reading.undecodable) return "";
+  return " past its whole batch" +
+         (reading.failed_with != say.evidence.record ? ", which also held " + say.the_record() : "");
+}
+
 std::string removed_too_soon(const HarmNarrator& say) {
   const Copy copy = say.copy();
   const Removal& removal = *say.partition().removal_of(copy.offset);
@@ -63,10 +69,10 @@ std::string cause_of_skip(const HarmNarrator& say) {
   switch (say.harm.mechanism) {
     case Mechanism::error_swallowed:
       return fmt::format(
-          "{} failed on {} at {}{} and went on; poll() does not return a record again, and the next {} covered it",
-          say.host(say.consumer().host), name, say.at(reading.failed_at),
-          reading.failures > 0 ? fmt::format(" ({} attempts)", reading.failures + 1) : "",
-          say.consumer().settings.auto_commit != 0 ? "auto-commit" : "commit");
+          "{} failed on {} at {}{} and went on{}; poll() does not return a record again, and the next {} covered it",
+          say.host(say.consumer().host), reading.failed_with != none ? say.record(reading.failed_with) : name,
+          say.at(reading.failed_at), reading.failures > 0 ? fmt::format(" ({} attempts)", reading.failures + 1) : "",
+          rest_of_batch(say, reading), say.consumer().settings.auto_commit != 0 ? "auto-commit" : "commit");
     case Mechanism::not_reported:
       return fmt::format("{} went past {} at {}, and never reported it as processed", client, name, say.place_of(copy));
     case Mechanism::committed_unfinished: return committed_too_soon(say, reading);

@@ -56,10 +56,12 @@ std::string without_progress(const HarmNarrator& say) {
   switch (say.harm.mechanism) {
     case Mechanism::poison_record: {
       const Reading reading = say.facts.reading_of(group, next.record);
-      return fmt::format("{} could not {} {}{}; the records behind it wait", client,
-                         reading.undecodable ? "deserialise" : "process", record,
-                         is_running(say.facts, group) ? " in " + counted(reading.failures, "attempt")
-                                                      : " at " + say.at(reading.failed_at) + " and stopped");
+      const bool is_bystander = reading.failed_with != none && reading.failed_with != next.record;
+      return fmt::format(
+          "{} could not {} {}{}; the records behind it wait", client, reading.undecodable ? "deserialise" : "process",
+          is_bystander ? fmt::format("{}, whose batch also held {},", say.record(reading.failed_with), record) : record,
+          is_running(say.facts, group) ? " in " + counted(reading.failures, "attempt")
+                                       : " at " + say.at(reading.failed_at) + " and stopped");
     }
     case Mechanism::output_refused: {
       const Send send = say.send();

@@ -104,6 +104,10 @@ OnError read_on_error(ScenarioBuilder& builder, const Node& node, bool of_produc
   }
   if (const Node* topic = find_if_used("topic", on_error.may_dead_letter(), "dead-letter"))
     on_error.topic = builder.use_topic(*topic, topic->word(), TopicUse::made_on_demand);
+  if (const Node* whole_batch = fields.find("whole_batch")) {
+    if (of_producer) whole_batch->refuse("this is for consumers; each of a producer's sends fails by itself");
+    on_error.whole_batch = whole_batch->flag();
+  }
   return on_error;
 }
 

@@ -62,6 +62,11 @@ void read_cluster(ScenarioBuilder& builder, const Node& node, const std::string&
   const Node* mode = fields.find("mode");
   if (mode != nullptr) read_mode(*mode, cluster);
   check_real_nodes(mode != nullptr ? *mode : node, controllers != nullptr ? *controllers : node, cluster);
+  const Node* controller_config = fields.find("controller_config");
+  const StatedSettings of_controllers = read_config(controller_config);
+  configure_controllers(builder, controller_config != nullptr ? *controller_config : node, cluster,
+                        controller_config != nullptr ? &of_controllers : nullptr);
+  set_features(builder, node, cluster, read_config(fields.find("features")));
   add_cluster(builder, node, std::move(cluster), config);
 }
 

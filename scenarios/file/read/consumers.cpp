@@ -173,6 +173,10 @@ void read_consumer(ScenarioBuilder& builder, const Node::Entry& entry) {
     fields.need("workers").refuse(
         "workers together with 'commit: external' or a transactional output are not supported yet");
   }
+  if (consumer.on_error.whole_batch && consumer.workers)
+    fields.need("workers").refuse("workers take records one by one, so they cannot go with 'whole_batch'");
+  if (consumer.on_error.whole_batch && consumer.commit == CommitMode::after_record)
+    fields.need("commit").refuse("with 'whole_batch' no record is finished by itself; use 'after-batch'");
   check_consumer_settings(builder, consumer);
   builder.scenario.consumers.push_back(std::move(consumer));
 }

@@ -71,6 +71,8 @@ inline constexpr Key cluster[] = {
     {"controllers", "integer|=combined", "1, 3 or 5 voters, or on the first three brokers (1)"},
     {"mode", "=zookeeper|=kraft", "Whose timeouts and rules apply; ZooKeeper's before 3.3"},
     {"config", "broker_config", "Kafka's broker settings"},
+    {"controller_config", "broker_config", "The controllers' own settings; else they have 'config'"},
+    {"features", "features", "Feature levels, as kafka-features prints them"},
     {"disk", "disk", "Each log directory"},
 };
 
@@ -136,6 +138,7 @@ inline constexpr Key on_error[] = {
     {"backoff", "duration", "The wait between them"},
     {"then", "producer_reaction|consumer_reaction", "Once the attempts are spent"},
     {"topic", "text", "Where dead letters go; else the record's topic with .DLT"},
+    {"whole_batch", "flag", "A consumer's records of one poll fail together (false)"},
 };
 
 inline constexpr Key consumer[] = {

@@ -64,7 +64,7 @@ void check_overrides_found_targets(const ScenarioBuilder& builder) {
   using Kind = Named::Kind;
   std::vector<std::string_view> targets = builder.names_of({Kind::producer, Kind::consumer, Kind::mirror});
   for (const TopicSpec& topic : builder.scenario.topics) targets.emplace_back(topic.name);
-  targets.emplace_back("cluster");
+  targets.insert(targets.end(), {"cluster", "controllers"});
   for (const SettingOverride& override : builder.overrides) {
     if (override.found_target) continue;
     if (builder.scenario.find_database(override.target) != nullptr)

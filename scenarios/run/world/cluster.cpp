@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "broker/node.h"
+#include "scenarios/model/in_effect.h"
 #include "scenarios/real/nodes.h"
 #include "sim/disk.h"
 #include "sim/network.h"
@@ -39,6 +40,7 @@ Cluster::Cluster(sim::World& world, check::History& history, scenarios::ClusterS
   lower_to_fit(settings, "transaction.state.log.replication.factor", spec_.brokers);
   lower_to_fit(settings, "transaction.state.log.min.isr", settings.integer("transaction.state.log.replication.factor"));
 
+  history.declare_cluster(id(), settings_in_effect(spec_), spec_.rules);
   if (spec_.real) {
     std::vector<real::NodeRole> controllers;
     for (int32_t number = 1; number <= spec_.controllers; ++number)
@@ -63,7 +65,8 @@ sim::Host& Cluster::add_broker() {
 }
 
 sim::Host& Cluster::add_node(std::string name, NodeId node_id, bool is_broker, bool is_controller) {
-  broker::NodeConfig config{id(), node_id, is_broker, is_controller, {}, spec_.settings, spec_.rules};
+  const protocol::Settings settings = is_broker ? settings_of_brokers(spec_) : settings_of_controllers(spec_);
+  broker::NodeConfig config{id(), node_id, is_broker, is_controller, {}, settings, spec_.rules};
   for (int32_t number = 1; number <= spec_.controllers; ++number)
     config.voters.push_back(
         {id_of_controller(spec_, number), {spec_.controller_host(number), broker::controller_port}});

@@ -23,7 +23,6 @@ Simulation::~Simulation() { world_.shut_down(); }
 
 Cluster& Simulation::add_cluster(scenarios::ClusterSpec spec) {
   Cluster& cluster = clusters_.emplace_back(world_, history_, std::move(spec));
-  history_.declare_cluster(cluster.id(), cluster.settings(), cluster.rules());
   const sim::LinkQuality quality = world_.network().quality();
   if (cluster.is_real()) world_.network().set_quality({.latency = latency_of_a_real_start, .jitter = quality.jitter});
   run_until([&] { return cluster.is_up() || !cluster.crash().empty(); }, start_limit);

@@ -1,0 +1,72 @@
+#include "scenarios/model/in_effect.h"
+
+#include "protocol/settings/definitions.h"
+#include "protocol/settings/roles.h"
+
+namespace klamm::scenarios {
+namespace {
+
+void take_from_controllers(const ClusterSpec& cluster, std::string_view name, protocol::Settings& settings) {
+  if (!is_up_to_controller_config(cluster, name)) return;
+  const protocol::Settings& controllers = settings_of_controllers(cluster);
+  if (controllers.is_stated(name)) {
+    settings.set(name, controllers.text(name));
+  } else {
+    settings.unset(name);
+  }
+}
+
+}  // namespace
+
+const protocol::Settings& settings_of_controllers(const ClusterSpec& cluster) {
+  return cluster.controller_settings ? *cluster.controller_settings : cluster.settings;
+}
+
+protocol::Settings settings_of_brokers(const ClusterSpec& cluster) {
+  protocol::Settings settings = cluster.settings;
+  take_from_controllers(cluster, "min.insync.replicas", settings);
+  return settings;
+}
+
+bool is_up_to_controller_config(const ClusterSpec& cluster, std::string_view name) {
+  return cluster.controller_settings && protocol::is_left_to_controller(name, cluster.settings, cluster.rules);
+}
+
+protocol::Settings settings_in_effect(const ClusterSpec& cluster) {
+  protocol::Settings settings = cluster.settings;
+  if (!cluster.controller_settings) return settings;
+  for (const protocol::Definition* definition : protocol::definitions(protocol::Scope::broker))
+    take_from_controllers(cluster, definition->name, settings);
+  return settings;
+}
+
+std::map<std::string, std::string> stated_features(const ClusterSpec& cluster) {
+  std::map<std::string, std::string> levels = cluster.features;
+  for (const protocol::Feature& feature : protocol::known_features()) {
+    const std::string name{feature.name};
+    if (feature.is_modelled() && cluster.settings.is_stated(name)) levels.emplace(name, cluster.settings.text(name));
+    if (!has_feature(cluster, feature)) levels.erase(name);
+  }
+  return levels;
+}
+
+const protocol::MetadataVersion* metadata_version_of(const ClusterSpec& cluster) {
+  const protocol::Release release = cluster.settings.release();
+  const auto versions = protocol::metadata_versions(release);
+  if (versions.empty() || cluster.rules.has(protocol::Rule::zookeeper)) return nullptr;
+  const auto stated = cluster.features.find(std::string{protocol::metadata_version_feature});
+  return stated != cluster.features.end() ? protocol::find_metadata_version(stated->second, release) : &versions.back();
+}
+
+bool has_feature(const ClusterSpec& cluster, const protocol::Feature& feature) {
+  return feature.added_in <= cluster.settings.release() && !cluster.rules.has(protocol::Rule::zookeeper);
+}
+
+int64_t level_of(const ClusterSpec& cluster, const protocol::Feature& feature) {
+  if (!has_feature(cluster, feature)) return 0;
+  const std::map<std::string, std::string> levels = stated_features(cluster);
+  const auto stated = levels.find(std::string{feature.name});
+  return stated != levels.end() ? std::stoll(stated->second) : feature.default_level(*metadata_version_of(cluster));
+}
+
+}  // namespace klamm::scenarios

@@ -1,0 +1,29 @@
+// What takes effect in a cluster, of all that its `config`, `controller_config` and `features` state.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "protocol/settings/features.h"
+#include "scenarios/model/cluster_spec.h"
+
+namespace klamm::scenarios {
+
+// These give a declared topic the counts that it leaves out.
+[[nodiscard]] const protocol::Settings& settings_of_controllers(const ClusterSpec& cluster);
+// Their own, with the min.insync.replicas that the controller has stored for all of them, if it has.
+[[nodiscard]] protocol::Settings settings_of_brokers(const ClusterSpec& cluster);
+// Whether `controller_config` is where that setting takes effect. See protocol::is_left_to_controller.
+[[nodiscard]] bool is_up_to_controller_config(const ClusterSpec& cluster, std::string_view name);
+// Each from the brokers or the controllers, whichever decide it.
+[[nodiscard]] protocol::Settings settings_in_effect(const ClusterSpec& cluster);
+
+// Those of `features` and those that `config` states, less any that the cluster lacks.
+[[nodiscard]] std::map<std::string, std::string> stated_features(const ClusterSpec& cluster);
+// The stated one, else the release's last. Null under ZooKeeper, and before 3.3.
+[[nodiscard]] const protocol::MetadataVersion* metadata_version_of(const ClusterSpec& cluster);
+[[nodiscard]] bool has_feature(const ClusterSpec& cluster, const protocol::Feature& feature);
+[[nodiscard]] int64_t level_of(const ClusterSpec& cluster, const protocol::Feature& feature);
+
+}  // namespace klamm::scenarios
