@@ -79,8 +79,9 @@ Sections sections_of(const Setup& setup, const BatteryFault& fault, sim::Duratio
                     {"producers", producer_section(setup.producer, topic, script)}};
   if (script.has_consumer) {
     sections.emplace_back("consumers", consumer_section(setup.consumer, topic, script));
-    // The group is not a new one: it has committed before.
-    script.steps.insert(script.steps.begin(), "{reset_offsets: {group: consumer, to: 0}, optional: true}");
+    // The group is not a new one: it has committed before, if it ever does.
+    if (setup.consumer.conduct.commit != Conduct::Commit::never || setup.consumer.settings.flag("enable.auto.commit"))
+      script.steps.insert(script.steps.begin(), "{reset_offsets: {group: consumer, to: 0}, optional: true}");
   }
   sections.emplace_back("steps", Yaml{script.steps, step_of}.in_lines());
   return sections;
