@@ -18,6 +18,16 @@ std::string kafka_key(bool is_of_streams, std::string_view rest) {
   return fmt::format("spring.cloud.stream.kafka.{}{}", is_of_streams ? "streams." : "", rest);
 }
 
+// Of the module that has the file, if that is in its src/main/resources.
+std::string_view build_file_of(Reading& reading, const std::string& file) {
+  const size_t end = file.rfind("src/main/resources/");
+  if (end == std::string::npos) return "";
+  for (const char* name : {"pom.xml", "build.gradle", "build.gradle.kts"}) {
+    if (const Text* text = reading.find(file.substr(0, end) + name)) return text->content();
+  }
+  return "";
+}
+
 enum class BinderKind : uint8_t { kafka, streams, other };
 
 class BindingFinder {
@@ -31,6 +41,12 @@ class BindingFinder {
     for (const Line& alias : environment.entries(stream_key("function.bindings")))
       aliased_[uniform(alias.value)] = alias.name;
     if (binders_.size() > most_bindings) refuse_so_many();
+    const std::string_view build = build_file_of(reading, place.file);
+    builds_streams_ = contains_any(build, {"binder-kafka-streams"});
+    builds_plain_ = contains_any(
+        build, {"starter-stream-kafka", "binder-kafka<", "binder-kafka'", "binder-kafka\"", "binder-kafka:"});
+    builds_other_ =
+        contains_any(build, {"stream-rabbit", "binder-rabbit", "rocketmq", "kinesis", "pubsub", "solace", "pulsar"});
   }
 
   std::vector<Binding> find() {
@@ -110,9 +126,8 @@ class BindingFinder {
     }
     if (type != "kafka") return BinderKind::other;
     // A function of KStreams takes its own binder, whichever is the default.
-    return has("kafka.streams") && !environment_.find(stream_key("bindings." + binding + ".binder"))
-               ? kafka_or_streams(binding)
-               : BinderKind::kafka;
+    return environment_.find(stream_key("bindings." + binding + ".binder")) ? BinderKind::kafka
+                                                                            : kafka_or_streams(binding);
   }
 
   // The class path decides, and the keys tell what is on it.
@@ -122,11 +137,11 @@ class BindingFinder {
     };
     const std::vector<std::string_view> others =
         split("rabbit rabbitmq rocketmq kinesis gcp solace pulsar eventhubs servicebus", ' ');
-    const bool has_kafka = has("kafka") || environment_.has_any_under("spring.kafka");
-    if (std::ranges::any_of(others, is_set_up)) {
+    const bool has_binder = has("kafka") || builds_plain_ || builds_streams_;
+    if (builds_other_ || std::ranges::any_of(others, is_set_up)) {
       const auto has_it = [&](std::string_view other) { return has(fmt::format("{}.bindings.{}", other, binding)); };
-      if (!has("kafka") || std::ranges::any_of(others, has_it)) return BinderKind::other;
-    } else if (has_kafka) {
+      if (!has_binder || std::ranges::any_of(others, has_it)) return BinderKind::other;
+    } else if (has_binder || environment_.has_any_under("spring.kafka")) {
       return kafka_or_streams(binding);
     } else if (reading_.is_found(place_.file)) {
       return BinderKind::other;
@@ -136,6 +151,7 @@ class BindingFinder {
   }
 
   [[nodiscard]] BinderKind kafka_or_streams(const std::string& binding) const {
+    if (builds_plain_ != builds_streams_) return builds_streams_ ? BinderKind::streams : BinderKind::kafka;
     if (!has("kafka.streams") || has("kafka.bindings." + binding)) return BinderKind::kafka;
     const std::string function = binding.substr(0, std::min(binding.find("-in-"), binding.find("-out-")));
     const bool is_sure = !has("kafka.binder") || has("kafka.streams.binder.functions." + function) ||
@@ -143,8 +159,11 @@ class BindingFinder {
                          has("kafka.streams.bindings." + function + "-in-0") ||
                          has("kafka.streams.bindings." + function + "-out-0");
     if (is_sure) return BinderKind::streams;
-    // The Streams binder also takes its brokers from the other.
-    const bool is_plain = environment_.keys(kafka_key(false, "binder")) != std::vector<std::string>{"brokers"};
+    // The Streams binder also takes its way to the brokers from the other.
+    const bool is_plain =
+        std::ranges::any_of(environment_.keys(kafka_key(false, "binder")), [](const std::string& key) {
+          return !is_listed(uniform(key), "brokers defaultbrokerport jaas configuration");
+        });
     reading_.statements.assume(fmt::format("The binding {} of {} is one of the {} binder.", in_quotes(binding),
                                            place_.file, is_plain ? "plain Kafka" : "Kafka Streams"));
     return is_plain ? BinderKind::kafka : BinderKind::streams;
@@ -190,6 +209,9 @@ class BindingFinder {
   std::shared_ptr<const SpringEnvironment> plain_;
   std::map<std::string, std::shared_ptr<const SpringEnvironment>> nested_;
   std::map<std::string, std::string> aliased_;  // a function's own name for a binding, by the one that it is given
+  bool builds_plain_ = false;                   // which binders the build file puts on the class path
+  bool builds_streams_ = false;
+  bool builds_other_ = false;
   std::vector<Binding> bindings_;
 };
 

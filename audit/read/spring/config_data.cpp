@@ -80,6 +80,13 @@ class ConfigLoader {
 
   Profiles choose_profiles() {
     const SpringEnvironment early = tree_->environment();
+    // From 3.5.1 on, Boot takes these from documents whose condition is not met too.
+    Layers all = launch_layers_;
+    for (const Document* document : tree_->documents()) {
+      if (!is_legacy_ || tree_->is_active(*document)) all.push_back(document->layer);
+    }
+    const SpringEnvironment choices{std::move(all)};
+    const auto chosen_by = [&](const std::string& key) { return early.items(choices.written_list(key)); };
     Profiles included;
     const auto include = [&](const SpringEnvironment& source) {
       std::ranges::move(profiles_in(statements_, early.items(source.written_list("spring.profiles.include"))),
@@ -92,15 +99,16 @@ class ConfigLoader {
     const auto accepted = [&](Statements& notes, const Profiles& active) {
       Profiles chosen = included;
       chosen.insert(chosen.end(), active.begin(), active.end());
-      if (chosen.empty()) chosen = profiles_in(notes, early.list("spring.profiles.default"));
-      return with_groups(chosen.empty() ? Profiles{"default"} : chosen, [&](const std::string& profile) {
-        Profiles members = profiles_in(notes, early.list("spring.profiles.group." + profile));
-        std::ranges::copy(legacy_includes_[profile], std::back_inserter(members));
-        return members;
-      });
+      if (chosen.empty()) chosen = profiles_in(notes, chosen_by("spring.profiles.default"));
+      return with_groups(chosen.empty() ? Profiles{"default"} : chosen, application_.place,
+                         [&](const std::string& profile) {
+                           Profiles members = profiles_in(notes, chosen_by("spring.profiles.group." + profile));
+                           std::ranges::copy(legacy_includes_[profile], std::back_inserter(members));
+                           return members;
+                         });
     };
     if (!reading_.options.profiles.empty()) return accepted(statements_, reading_.options.profiles);
-    const Lines active = early.list("spring.profiles.active");
+    const Lines active = chosen_by("spring.profiles.active");
     Statements passed_over;
     const std::string lone = lone_profile(accepted(passed_over, profiles_in(passed_over, active)));
     return accepted(statements_, lone.empty() ? profiles_in(statements_, active) : Profiles{lone});
@@ -155,9 +163,17 @@ class ConfigLoader {
     for (const Document* document : tree_->documents()) {
       const bool is_conditional = !document->on_profile.empty() || !tree_->is_active(*document);
       if (document->file.profile.empty() && !(is_conditional && document->is_early)) continue;
-      for (const char* key : {"spring.profiles.active", "spring.profiles.include", "spring.profiles.default"}) {
+      for (const std::string key : {"spring.profiles.active", "spring.profiles.include", "spring.profiles.default"}) {
         const Lines lines = document->own->written_list(key);
         if (lines.empty()) continue;
+        if (document->file.profile.empty() && !key.ends_with("include")) {
+          statements_.warn(
+              lines.front().place,
+              fmt::format(
+                  "Spring Boot takes {} whatever this document's condition, and from 2.4 to 3.5.0 does not start",
+                  key));
+          continue;
+        }
         throw BadInput(lines.front().place,
                        fmt::format("Spring Boot does not start with {} in a profile's own file or document; for a Boot "
                                    "before 2.4, add --env SPRING_CONFIG_USELEGACYPROCESSING=true",

@@ -32,6 +32,13 @@ bool is_canonical(std::string_view name) {
   return name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-[]") == std::string_view::npos;
 }
 
+// Of two loose spellings in one source, Boot takes the first that Java's HashSet gives it.
+uint32_t bucket_of(std::string_view name) {
+  uint32_t hash = 0;
+  for (const unsigned char letter : name) hash = 31 * hash + letter;
+  return (hash ^ (hash >> 16)) % 16;
+}
+
 // What a build or a template was to fill in.
 bool is_unrendered(std::string_view value) {
   return value.starts_with('$') || value.starts_with("{{") ||
@@ -58,6 +65,7 @@ SpringEnvironment::SpringEnvironment(Layers layers) : layers_(std::move(layers))
                               rank};
       index_[uniform(property.name)].push_back(property);
       as_written_.emplace(line.name, property);
+      if (is_variable) variables_.emplace(uniform(property.name), property);
     }
   }
 }
@@ -76,23 +84,20 @@ std::ranges::subrange<SpringEnvironment::Index::const_iterator> SpringEnvironmen
   return {index_.lower_bound(start + '.'), index_.lower_bound(start + static_cast<char>('.' + 1))};
 }
 
-const SpringEnvironment::Property* SpringEnvironment::strongest(const std::string& name, bool prefers_exact) const {
+const SpringEnvironment::Property* SpringEnvironment::strongest(const std::string& name, bool is_map_key) const {
   const Property* best = nullptr;
   if (const auto found = index_.find(uniform(name)); found != index_.end()) {
     asked_->insert(found->first);
-    best = &found->second.front();
-    const auto exact = std::ranges::find(found->second, name, &Property::name);
-    if (prefers_exact && exact != found->second.end() && exact->rank == best->rank) best = &*exact;
+    const auto order = [&](const Property& each) {
+      return std::tuple{each.rank, each.name != name, bucket_of(each.name)};
+    };
+    best = is_map_key ? &found->second.front() : &*std::ranges::min_element(found->second, {}, order);
   }
   // A variable may also have an underscore for each dash.
-  const auto parted = index_.find(uniform(with_replaced(name, '-', '.')));
-  if (parted == index_.end()) return best;
-  for (const Property& property : parted->second) {
-    if (!layer_of(property).is_of_variables || property.name == property.line->name) continue;
-    asked_->insert(parted->first);
-    if (best == nullptr || property.rank < best->rank) best = &property;
-  }
-  return best;
+  const auto parted = variables_.find(uniform(with_replaced(name, '-', '.')));
+  if (parted == variables_.end()) return best;
+  asked_->insert(parted->first);
+  return best == nullptr || parted->second.rank < best->rank ? &parted->second : best;
 }
 
 std::optional<Line> SpringEnvironment::find(const std::string& name) const {
@@ -143,7 +148,7 @@ Lines SpringEnvironment::entries(const std::string& prefix) const {
       const std::vector<std::string_view> elements = elements_of(property.name);
       const std::string key = fmt::to_string(fmt::join(std::span{elements}.subspan(depth), "."));
       if (keys.insert(key).second)
-        lines.push_back(resolved(strongest(fmt::format("{}.{}", prefix, key), false)->line->as(key)));
+        lines.push_back(resolved(strongest(fmt::format("{}.{}", prefix, key), true)->line->as(key)));
     }
   }
   return lines;

@@ -64,7 +64,7 @@ class SpringEnvironment {
   using Index = std::map<std::string, std::vector<Property>>;  // by uniform name, strongest first
 
   [[nodiscard]] std::ranges::subrange<Index::const_iterator> under(const std::string& prefix) const;
-  [[nodiscard]] const Property* strongest(const std::string& name, bool prefers_exact = true) const;
+  [[nodiscard]] const Property* strongest(const std::string& name, bool is_map_key = false) const;
   [[nodiscard]] const Property* referred_to(const std::string& key) const;
   [[nodiscard]] Line resolved(Line line) const;
   [[nodiscard]] std::string expand(std::string_view text, Line& line, int& budget) const;
@@ -72,6 +72,7 @@ class SpringEnvironment {
   Layers layers_;
   Index index_;
   std::map<std::string, Property> as_written_;
+  std::map<std::string, Property> variables_;  // by uniform name
   std::shared_ptr<std::set<std::string>> asked_ = std::make_shared<std::set<std::string>>();
 };
 

@@ -14,7 +14,8 @@ constexpr size_t most_documents = 500;
 
 // Boot reads YAML 1.1, and hands Kafka the truth or the number.
 void convert_yaml_scalar(Line& line) {
-  if (!line.frame.after.empty()) return;
+  // Behind a key in quotes, the frame has quotes whether or not the value does.
+  if (!line.frame.after.empty() && !starts_with_any(line.frame.before, {"\"", "'"})) return;
   if (is_listed(line.value, "yes Yes YES on On ON")) line.value = "true";
   if (is_listed(line.value, "no No NO off Off OFF")) line.value = "false";
   if (!line.value.starts_with('_') && line.value.find_first_not_of("0123456789_") == std::string::npos)
@@ -76,7 +77,7 @@ void ImportTree::follow(Branch& branch) {
   if (!is_active(document) || (branch.is_followed_early && !profiles)) return;
   if (!branch.imports && document.layer) {
     if (Lines locations = items_in(document, "spring.config.import"); !locations.empty())
-      branch.imports = locations_.finder_of(std::move(locations), document.file.text);
+      branch.imports = locations_.finder_of(std::move(locations), document.file.folder);
   }
   if (!branch.imports) return;
   branch.is_followed_early = true;

@@ -6,7 +6,7 @@
 namespace klamm::audit {
 
 struct Document {
-  ConfigFile file{};
+  ConfigFile file{.text = nullptr, .folder = std::nullopt};
   std::shared_ptr<const Layer> layer{};  // null for a place where Boot starts
   std::shared_ptr<const SpringEnvironment> own{};
   Lines on_profile{};  // any of these expressions

@@ -49,6 +49,7 @@ struct Locations::Target {
   std::string ending{};     // of a file's name, behind its profile
   std::string extension{};  // that, or its hint
   bool is_optional = true;
+  bool passes_folder_on = true;  // to the relative imports in its files
   std::optional<Line> stated{};  // unless it is one of Boot's own
 };
 
@@ -76,9 +77,9 @@ Locations::Locations(Reading& reading, const Application& application, const Spr
 }
 
 std::vector<Finder> Locations::starts() {
-  std::vector<Finder> finders{finder_of(launch_.list("spring.config.import"), nullptr)};
+  std::vector<Finder> finders{finder_of(launch_.list("spring.config.import"), std::nullopt)};
   const auto add_each = [&](const Lines& locations) {
-    for (const Line& location : locations | std::views::reverse) finders.push_back(finder_of({location}, nullptr));
+    for (const Line& location : locations | std::views::reverse) finders.push_back(finder_of({location}, std::nullopt));
   };
   add_each(launch_.list("spring.config.additional-location"));
   finders.push_back(mounted_files());
@@ -110,11 +111,16 @@ Finder Locations::finder_of(std::vector<Target> group) {
       [this, group = std::move(group)](const std::optional<Profiles>& profiles) { return files_at(group, profiles); };
 }
 
-Finder Locations::finder_of(Lines locations, const Text* importer) {
+Finder Locations::finder_of(const Lines& locations, const std::optional<fs::path>& importer) {
   std::vector<Finder> finders;
-  for (Line& line : locations) {
+  for (const Line& line : locations) {
     if (!line.unknown.empty()) {
-      warn_of_placeholder(reading_.statements, line);
+      // Such as one in ${user.home}, which is no more in reach than any absolute path.
+      if (starts_with_any(line.value, {"optional:file:", "optional:configtree:"}) && !contains_any(line.value, {","})) {
+        report_missing({.kind = Target::Kind::file, .stated = Line{line.name, line.unknown, line.place}});
+      } else {
+        warn_of_placeholder(reading_.statements, line);
+      }
       continue;
     }
     std::vector<Target> group;
@@ -131,7 +137,7 @@ Finder Locations::finder_of(Lines locations, const Text* importer) {
 }
 
 std::optional<Locations::Target> Locations::target_of(const Line& line, std::string_view location,
-                                                      const Text* importer) {
+                                                      const std::optional<fs::path>& importer) {
   Target target{.stems = names_};
   target.is_optional = take_prefix(location, "optional:") || line.value.starts_with("optional:") ||
                        equal_ignoring_case(launch_.text("spring.config.on-not-found"), "ignore");
@@ -139,6 +145,8 @@ std::optional<Locations::Target> Locations::target_of(const Line& line, std::str
   std::optional<fs::path> base = working_folder_;
   if (take_prefix(location, "classpath:")) {
     base = class_path_;
+    // Boot keeps a location up to its last slash, and so may lose this prefix.
+    target.passes_folder_on = location.find('/') != std::string_view::npos;
     take_prefix(location, "/");
   } else if (take_prefix(location, "configtree:")) {
     target.kind = Target::Kind::tree;
@@ -148,12 +156,14 @@ std::optional<Locations::Target> Locations::target_of(const Line& line, std::str
       services_.push_back({std::string{location.substr(0, colon)}, "", line.place});
       return std::nullopt;
     }
-    if (importer != nullptr) base = importer->path().parent_path();
+    if (importer) base = importer;
   }
   target.stated = {line.name, std::string{location}, line.place};
   const fs::path path{location};
   // An absolute path is one where the application runs, and not here.
-  if (base && !path.is_absolute()) target.folder = (*base / path).parent_path();
+  if (base && !path.is_absolute()) target.folder = (*base / path).lexically_normal().parent_path();
+  if (target.folder && std::ranges::count(target.folder->parent_path(), "*") > 0)
+    throw BadInput(line.place, "Spring Boot takes a * only as the last folder of a location");
   if (target.kind == Target::Kind::tree || !path.has_filename()) return target;
 
   target.kind = Target::Kind::file;
@@ -197,7 +207,7 @@ void Locations::add_files(const Target& target, const std::string& profile, std:
     for (const fs::path& folder : folders) {
       const Text* text = reading_.find(folder / name);
       if (text == nullptr) continue;
-      files.push_back({text, std::string{extension}, profile});
+      files.push_back({text, std::string{extension}, profile, target.passes_folder_on ? target.folder : std::nullopt});
       if (!target.stated && folder != class_path_ && working_folder_ != class_path_ && !is_resources(folder / ".."))
         reading_.statements.assume(fmt::format("The application is started where it finds {}.", text->place().file));
     }

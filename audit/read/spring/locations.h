@@ -10,7 +10,9 @@ struct ConfigFile {
   const Text* text;
   std::string extension;  // which tells its syntax; empty for a file of a config tree, which is one value
   std::string profile{};  // that its name ends in
-  std::string key{};      // in a config tree
+  // What it imports is relative to this, which may end in `*`; or else to the working folder.
+  std::optional<std::filesystem::path> folder = text->path().parent_path();
+  std::string key{};  // in a config tree
 };
 
 // Gives files, weakest first. It is asked without profiles, and again once they are known.
@@ -25,8 +27,8 @@ class Locations {
 
   // Where Boot starts, strongest first.
   [[nodiscard]] std::vector<Finder> starts();
-  // Of a list of locations in `importer`, which is null for a variable or an option.
-  [[nodiscard]] Finder finder_of(Lines locations, const Text* importer);
+  // Of a list of locations in a file of that folder, or in a variable or an option.
+  [[nodiscard]] Finder finder_of(const Lines& locations, const std::optional<std::filesystem::path>& importer);
   // The files of every profile, active or not, where Boot starts.
   [[nodiscard]] std::vector<ConfigFile> profile_files() const;
   // The imports that are no files, each named by its kind, such as "configserver".
@@ -35,7 +37,8 @@ class Locations {
  private:
   struct Target;
 
-  [[nodiscard]] std::optional<Target> target_of(const Line& line, std::string_view location, const Text* importer);
+  [[nodiscard]] std::optional<Target> target_of(const Line& line, std::string_view location,
+                                                const std::optional<std::filesystem::path>& importer);
   [[nodiscard]] std::vector<ConfigFile> files_at(const std::vector<Target>& group,
                                                  const std::optional<Profiles>& profiles);
   void add_files(const Target& target, const std::string& profile, std::vector<ConfigFile>& files);

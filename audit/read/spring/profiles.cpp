@@ -81,14 +81,15 @@ Profiles profiles_in(Statements& statements, const Lines& list) {
   return profiles;
 }
 
-Profiles with_groups(const Profiles& chosen, const std::function<Profiles(const std::string&)>& members_of) {
+Profiles with_groups(const Profiles& chosen, const Place& place,
+                     const std::function<Profiles(const std::string&)>& members_of) {
   Profiles profiles;
   for (Profiles waiting{chosen.rbegin(), chosen.rend()}; !waiting.empty();) {
     const std::string profile = std::move(waiting.back());
     waiting.pop_back();
     if (std::ranges::count(profiles, profile) > 0) continue;
     if (profiles.size() == most_profiles)
-      throw BadInput({"--profile"}, fmt::format("the active profiles are past the limit of {}", most_profiles));
+      throw BadInput(place, fmt::format("the active profiles are past the limit of {}", most_profiles));
     profiles.push_back(profile);
     const Profiles members = members_of(profile);
     waiting.insert(waiting.end(), members.rbegin(), members.rend());

@@ -178,8 +178,13 @@ bool read_spring(Reading& reading, const Application& application) {
   // What cannot be known of an application without Kafka is of no concern.
   if (!place && !data.unused_profile) statements = {};
   report_stray_keys(reading, environment);
-  if (has_clients) doubt_services(statements, environment, data.services);
-  return has_clients;
+  if (!has_clients) return false;
+  doubt_services(statements, environment, data.services);
+  if (application.files.empty()) {
+    statements.assume(fmt::format("The image of {} in {} has no settings for Kafka of its own.",
+                                  in_quotes(application.name), application.place.file));
+  }
+  return true;
 }
 
 }  // namespace klamm::audit
