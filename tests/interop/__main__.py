@@ -8,7 +8,16 @@ import traceback
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
 
-from interop.cases import clients, examples, frameworks, programs, real_brokers, services, tools  # noqa: F401
+from interop.cases import (  # noqa: F401
+    clients,
+    examples,
+    frameworks,
+    programs,
+    real_brokers,
+    services,
+    spring_boot,
+    tools,
+)
 from interop.compare import benchmark, confirm, requests  # noqa: F401
 from interop.harness.case import CASES, Case, Skipped
 from interop.harness.components import BUILD
