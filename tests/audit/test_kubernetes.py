@@ -138,7 +138,11 @@ class Strimzi(ManifestTest):
 
     def test_variants_and_namespaces_are_clusters_of_their_own(self):
         spaces = [kafka(meta={"namespace": space}, replicas=count) for space, count in [("a", 1), ("b", 2)]]
-        listed = {"apiVersion": "v1", "kind": "List", "items": [*spaces, topic("t", meta={"namespace": "b"}, replicas=2)]}
+        listed = {
+            "apiVersion": "v1",
+            "kind": "List",
+            "items": [*spaces, topic("t", meta={"namespace": "b"}, replicas=2)],
+        }
         self.take(listed)
         self.assertEqual([cluster["brokers"] for cluster in self.report["clusters"]], [1, 2])
         self.save(
@@ -162,7 +166,7 @@ class Strimzi(ManifestTest):
             resource("KafkaConnect", "other", spec={"offsetStorageTopic": "places"}),
             resource("KafkaConnector", "files", owner="main", spec=connector),
         )
-        (own,) = [producer["config"] for producer in self.in_effect("producer") if producer["name"] == "files"]
+        (own,) = (producer["config"] for producer in self.in_effect("producer") if producer["name"] == "files")
         self.assertEqual((own["acks"], own["linger.ms"]), ("1", "7"))
         self.assertEqual(stated["topics"]["connect-cluster-offsets"]["replicas"], 2)
         self.assertIn("places", stated["topics"])
@@ -320,8 +324,20 @@ class Workloads(ManifestTest):
         )
         self.assertEqual((cluster["brokers"], cluster["config"]), (4, {"min.insync.replicas": "2"}))
         self.assertEqual(cluster["controller_config"], {"unclean.leader.election.enable": "true"})
-        edited = self.copying_nodes("broker", 3, "", "set_in $FILE min.insync.replicas 1")
-        self.assertIn("init container changes settings", self.why(*edited))
+        edited = self.copying_nodes("broker", 3, "", "echo min.insync.replicas=3 >> $FILE")
+        self.assertEqual(self.cluster(*edited)["config"], {"min.insync.replicas": "3"})
+
+    def test_a_file_that_no_command_is_seen_to_take(self):
+        files = config_map({"server.properties": "min.insync.replicas=2"})
+        mounted = {"volumeMounts": [{"name": "v", "mountPath": "/own"}]}
+        pod = {"volumes": [{"name": "v", "configMap": {"name": "main"}}]}
+        self.assertIn("whether the broker starts with", self.why(files, brokers(None, mounted, pod=pod)))
+        pod["initContainers"] = [{"name": "prepare", "image": "own/preparer", **mounted}]
+        self.assertEqual(self.cluster(files, brokers(pod=pod))["config"], {"min.insync.replicas": "2"})
+
+    def test_brokers_of_an_image_with_its_own_ways(self):
+        container = {"image": "own/kafka-node", "ports": [{"containerPort": 9092}], "env": env({"SERVER_isr": "1"})}
+        self.assertIn("looks like brokers", self.why(topic("a"), workload(container, "StatefulSet")))
 
     def test_jobs_and_init_containers_create_topics_and_a_charts_tests_do_not(self):
         def creator(name):
@@ -385,7 +401,7 @@ class Sets(ManifestTest):
             }
         )
         self.assertEqual([cluster["brokers"] for cluster in self.reading("k8s")["clusters"]], [3])
-        (left,) = [left for left in self.report["files"]["left"] if left["rules_out_a_pass"]]
+        (left,) = (left for left in self.report["files"]["left"] if left["rules_out_a_pass"])
         self.assertIn("kustomize build", left["reason"])
         self.assertEqual(len(self.reading("k8s/base/kafka.yaml", "k8s/base/kustomization.yaml")["clusters"]), 1)
         self.assertIn("kustomize build", self.refused("resources: [a.yaml]", name="kustomization.yaml"))

@@ -102,6 +102,8 @@ class ConfigMapReader {
     if (data == nullptr || !data->is_map()) return;
     // It only repeats the Kafka.
     if (config_map.is_made_by_strimzi() && !manifests_.nearest(config_map, "Kafka", config_map.owner()).empty()) return;
+    // Cruise Control is told of the brokers' settings, and sets none.
+    if (find_path(*data, {"cruisecontrol.properties"}) != nullptr) return;
     std::vector<const Text*> files;
     Node settings = *data;
     settings.keys.clear();
@@ -115,6 +117,8 @@ class ConfigMapReader {
       } else if (contains_any(entry.key.scalar, {"_"}) && !contains_any(entry.key.scalar, {"."})) {
         container.variables.push_back(variable_of(reading_, line_of(entry.key, entry.value), {}));
       } else {
+        // This becomes the text's content, in which the readers look for the signs of their forms.
+        settings.scalar.append(entry.key.scalar).append(":\n");
         settings.keys.push_back(entry.key);
         settings.items.push_back(entry.value);
       }
@@ -155,8 +159,7 @@ class ConfigMapReader {
   void read_settings(const Resource& config_map, const Node& settings) {
     const std::string name = is_file_name(config_map.name) && !config_map.name.empty() ? config_map.name : "data";
     const Text& text = reading_.provide(folder_of_entries(config_map).concat("-keys") / (name + ".yaml"), settings);
-    std::string context = config_map.name;
-    for (const Node& key : settings.keys) context.append(" ").append(key.scalar);
+    const std::string context = fmt::format("{} {}", config_map.name, text.content());
     if (is_for_an_applications_clients(text, context) || has_kafkas_settings(text.source().lines, context))
       reading_.add(text);
   }

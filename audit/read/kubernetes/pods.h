@@ -26,6 +26,9 @@ void read_environment(Manifests& manifests, const Pod& pod, const Node& spec, Co
 
 // volumes.cpp
 
+// Null unless it brings one from a ConfigMap.
+[[nodiscard]] const Text* server_properties_in(Reading& reading, const Mount& mount);
+
 // Those of one pod.
 class Volumes {
  public:

@@ -45,10 +45,11 @@ bool names_brokers(std::string_view name) {
 bool patches_kafka(const Node& patch, std::string_view kind, std::string_view name) {
   if (holds_a_setting(patch)) return true;
   const std::string words = words_in(patch);
-  const bool is_of_kafka = kind.starts_with("Kafka") || names_brokers(name) || contains_any(words, {"kind: Kafka"});
-  return is_of_kafka && !is_listed(kind, "KafkaUser KafkaRebalance") &&
-         contains_any(words, {"replicas", "storage", "emptyDir", "version", "metadataVersion", "/config", "config\n",
-                              "config:", "count\n", "newTag"});
+  const bool is_of_a_cluster = kind.empty() ? contains_any(words, {"kind: Kafka", "/spec/kafka/"})
+                                            : is_listed(kind, "Kafka KafkaNodePool KafkaTopic");
+  if (is_of_a_cluster) return contains_any(words, {"replicas", "storage", "version", "metadataVersion", "config"});
+  if (starts_with_any(kind, {"KafkaConnect", "KafkaMirror", "KafkaBridge"})) return contains_any(words, {"config"});
+  return names_brokers(name) && contains_any(words, {"replicas", "emptyDir", "count\n", "newTag"});
 }
 
 struct Patch {
@@ -74,7 +75,8 @@ bool changes_kafka(Reading& reading, const Patch& patch) {
   const Text* file = patch.path.empty() ? nullptr : sound_yaml(reading, patch.path);
   if (file == nullptr) return patches_kafka(*patch.entry, kind, name);
   return std::ranges::any_of(file->nodes(), [&](const Node& document) {
-    return patches_kafka(document, kind + text_at(document, {"kind"}), name + text_at(document, {"metadata", "name"}));
+    return patches_kafka(document, kind.empty() ? text_at(document, {"kind"}) : kind,
+                         name.empty() ? text_at(document, {"metadata", "name"}) : name);
   });
 }
 

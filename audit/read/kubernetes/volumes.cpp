@@ -28,8 +28,7 @@ std::optional<std::string> path_below(std::string_view folder, std::string_view 
 
 // Empty unless it is a server.properties that says.
 std::string log_folders_in(Reading& reading, const Mount& mount) {
-  const bool is_file = mount.target.ends_with("server.properties");
-  const Text* file = reading.find(is_file ? mount.source : mount.source / "server.properties");
+  const Text* file = server_properties_in(reading, mount);
   if (file == nullptr) return "";
   const Lines lines = parse_properties(*file).front();
   const Line* line = find_line(lines, "log.dirs");
@@ -54,6 +53,11 @@ std::string data_folder(const Container& container, std::string folders) {
 }
 
 }  // namespace
+
+const Text* server_properties_in(Reading& reading, const Mount& mount) {
+  if (mount.source.empty()) return nullptr;
+  return reading.find(mount.target.ends_with("server.properties") ? mount.source : mount.source / "server.properties");
+}
 
 Volumes::Volumes(Manifests& manifests, const Pod& pod) : manifests_(manifests), workload_(pod.workload) {
   for (const Node& item : items_at(pod.spec, {"volumes"})) {

@@ -31,33 +31,91 @@ void count_copies(const Manifests& manifests, const Resource& workload, Containe
   if (container.copies) container.keys["brokers"] = {line->value, line->place, line->frame};
 }
 
-Container container_of(Manifests& manifests, const Pod& pod, const Volumes& volumes, const Node& spec) {
-  Container container{.place = spec.place(), .name = pod.workload.name};
-  container.image = manifests.value_at(spec, {"image"}).value_or(Line{});
-  container.working_folder = text_at(spec, {"workingDir"});
-  read_environment(manifests, pod, spec, container);
-  volumes.mount(spec, container);
-  return container;
-}
+// A workload's containers, its init containers first.
+struct Members {
+  const Resource* workload;
+  size_t first;
+  size_t first_main;
+  size_t end;
+};
 
-void add_containers(Manifests& manifests, const Resource& workload, std::vector<Container>& containers) {
+Members add_containers(Manifests& manifests, const Resource& workload, std::vector<Container>& containers) {
   const Pod pod{workload, *pod_spec_of(workload)};
   const Volumes volumes{manifests, pod};
-  for (const Node& spec : items_at(pod.spec, {"initContainers"}))
-    containers.emplace_back(container_of(manifests, pod, volumes, spec)).name = text_at(spec, {"name"});
-  for (const Node& spec : items_at(pod.spec, {"containers"}))
-    count_copies(manifests, workload, containers.emplace_back(container_of(manifests, pod, volumes, spec)));
+  const auto add = [&](const Node& spec, const std::string& name) -> Container& {
+    Container& container = containers.emplace_back(Container{.place = spec.place(), .name = name});
+    container.image = manifests.value_at(spec, {"image"}).value_or(Line{});
+    container.working_folder = text_at(spec, {"workingDir"});
+    read_environment(manifests, pod, spec, container);
+    volumes.mount(spec, container);
+    return container;
+  };
+  const size_t first = containers.size();
+  for (const Node& spec : items_at(pod.spec, {"initContainers"})) add(spec, text_at(spec, {"name"}));
+  const std::span<const Node> specs = items_at(pod.spec, {"containers"});
+  for (const Node& spec : specs)
+    count_copies(manifests, workload, add(spec, specs.size() == 1 ? workload.name : text_at(spec, {"name"})));
+  return {&workload, first, containers.size() - specs.size(), containers.size()};
+}
+
+// A server.properties that a broker's pod is given, and that no command was seen to take.
+void read_stray_file(Reading& reading, const Mount& mount, bool is_of_init, const std::string& cluster) {
+  const Text* file = server_properties_in(reading, mount);
+  if (file == nullptr || reading.is_used(*file)) return;
+  reading.use(*file);
+  Statements& statements = reading.statements;
+  if (!is_of_init) {
+    return statements.doubt(
+        mount.place,
+        fmt::format("Klamm cannot tell whether the broker starts with this server.properties; {}", ask_the_cluster));
+  }
+  statements.assume(fmt::format(
+      "The brokers of {} start with the server.properties that their init container is given.", mount.place.file));
+  ClusterStatement stated = broker_of(statements, file->source());
+  stated.name = cluster;
+  statements.clusters.push_back(std::move(stated));
+}
+
+bool serves_kafka(const Node& spec) {
+  return contains_any(text_at(spec, {"image"}), {"kafka"}) &&
+         std::ranges::any_of(items_at(spec, {"ports"}),
+                             [](const Node& port) { return text_at(port, {"containerPort"}) == "9092"; });
+}
+
+void doubt_unknown_broker(Statements& statements, const Resource& workload) {
+  if (workload.kind != "StatefulSet" || text_at(*workload.node, {"spec", "replicas"}) == "0") return;
+  if (std::ranges::none_of(items_at(*pod_spec_of(workload), {"containers"}), serves_kafka)) return;
+  statements.doubt(
+      workload.node->place(),
+      fmt::format("{} looks like brokers, but Klamm does not know which settings their image gives them; {}",
+                  in_quotes(workload.name), ask_the_cluster));
 }
 
 bool read_deployed(Manifests& manifests, const Resources& workloads) {
+  Reading& reading = manifests.reading;
   std::vector<Container> containers;
-  for (const Resource* workload : workloads) add_containers(manifests, *workload, containers);
+  const std::vector<Members> pods =
+      mapped(workloads, [&](const Resource* workload) { return add_containers(manifests, *workload, containers); });
   const Resource& first = *workloads.front();
   const std::string name = first.space.empty() ? first.file() : fmt::format("{} in {}", first.space, first.file());
-  if (!read_containers(manifests.reading, name, containers)) return false;
-  for (const Resource* workload : workloads) manifests.reading.use(*workload->text);
+  const bool has_kafka = read_containers(reading, name, containers);
+  std::map<std::string, std::string> clusters;  // by the places of their first brokers
+  for (const ClusterStatement& cluster : reading.statements.clusters)
+    clusters[cluster.place.describe("")] = cluster.name;
+  for (const Members& pod : pods) {
+    if (clusters.empty() && reading.statements.doubts.empty()) doubt_unknown_broker(reading.statements, *pod.workload);
+    for (size_t main = pod.first_main; main < pod.end; ++main) {
+      const auto cluster = clusters.find(containers[main].place.describe(""));
+      for (size_t each = pod.first; each <= main && cluster != clusters.end(); ++each) {
+        for (const Mount& mount : containers[each].mounts)
+          read_stray_file(reading, mount, each < pod.first_main, cluster->second);
+      }
+    }
+  }
+  if (!has_kafka) return false;
+  for (const Resource* workload : workloads) reading.use(*workload->text);
   for (const Container& container : containers) {
-    for (const Line& variable : container.variables) manifests.reading.open(variable.place.file);
+    for (const Line& variable : container.variables) reading.open(variable.place.file);
   }
   return true;
 }
