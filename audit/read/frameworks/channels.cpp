@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "audit/read/frameworks/microprofile_config.h"
 #include "audit/read/frameworks/parts.h"
@@ -252,7 +253,7 @@ class ChannelReader {
 bool add_channels(Statements& statements, const MicroProfileApplication& application, const Lines& shared) {
   std::vector<Channel> channels = channels_of(application.config);
   // The consumers may commit in the producers' transactions.
-  std::ranges::stable_sort(channels, {}, &Channel::role);
+  std::ranges::sort(channels, {}, [](const Channel& each) { return std::tie(each.role, each.prefix); });
   const bool attaches_to_kafka = has_kafka_alone(application, channels, shared);
   ChannelReader reader{statements, application, shared};
   bool has_any = false;

@@ -59,6 +59,9 @@ void MicroProfileConfig::add(ConfigLayer layer) {
     std::vector<std::string_view> profiles = split(prefix.substr(1, prefix.size() - 2), ',');
     profiles.resize(std::min(profiles.size(), most_profiles_of_a_key));
     entry.profiles = profiles.size();
+    // SmallRye collects these names once, before it loads the files of profiles.
+    if (profiles.size() > 1 && profiles_.empty()) of_several_profiles_.insert(line.name);
+    if (profiles.size() > 1 && !of_several_profiles_.contains(line.name)) continue;
     for (const std::string_view profile : profiles)
       keep_stronger(by_key_[fmt::format("%{}.{}", profile, without_profiles(line.name))], entry);
   }

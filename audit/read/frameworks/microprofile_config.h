@@ -57,6 +57,7 @@ class MicroProfileConfig {
   std::map<std::string, Entry> by_key_;
   std::map<std::string, Entry> by_variable_;
   std::vector<std::string> profiles_;
+  std::set<std::string> of_several_profiles_;
   std::set<std::string> keys_;
   std::set<std::string> variables_;
   bool mentions_kafka_ = false;

@@ -64,7 +64,7 @@ void flatten_with_quotes(const Node& map, const std::string& path, Lines& lines)
   for (size_t i = 0; i < map.keys.size() && path.size() < longest_key; ++i) {
     const std::string& key = map.keys[i].scalar;
     const std::string part = key.find('.') == std::string::npos ? key : fmt::format("\"{}\"", key);
-    const std::string name = key == "~" ? path : path.empty() ? part : path + '.' + part;
+    const std::string name = key == "~" ? path : path.empty() ? part : fmt::format("{}.{}", path, part);
     if (map.items[i].is_map()) {
       flatten_with_quotes(map.items[i], name, lines);
     } else {

@@ -170,7 +170,8 @@ void add_mirror_maker(Reading& reading, const Source& source) {
   }
   if (!has_flow && statements.doubts.empty())
     throw BadInput(listed->place,
-                   "MirrorMaker would copy nothing: no SOURCE->TARGET.enabled of these clusters is true");
+                   "MirrorMaker would copy nothing: no SOURCE->TARGET.enabled of these clusters is true, with no "
+                   "quotes and no remark behind it");
 }
 
 }  // namespace klamm::audit
