@@ -117,7 +117,9 @@ class Streams(FrameworkTest):
     def test_a_stray_id_leaves_a_file_to_its_own_reader(self):
         self.read(STREAMS + "key.serializer=a\nacks=0")
         self.assertEqual(self.one("producer")["framework"], "")
-        self.assertIn("cluster", self.read("node.id=1\napplication.id=a\nrequest.timeout.ms=900\nmin.insync.replicas=2"))
+        self.assertIn(
+            "cluster", self.read("node.id=1\napplication.id=a\nrequest.timeout.ms=900\nmin.insync.replicas=2")
+        )
 
 
 class Connect(FrameworkTest):
