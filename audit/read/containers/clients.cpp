@@ -43,6 +43,11 @@ Source variables_of_worker(Reading& reading, const Started& started) {
   Source source =
       is_debezium ? file_of_worker(reading, started, {"/kafka/config/connect-distributed.properties", container.place})
                   : Source{container.place, container.name};
+  // Strimzi's image takes the whole file from one variable.
+  if (const Line* file = find_line(started.startup.variables, "KAFKA_CONNECT_CONFIGURATION"))
+    return {container.place, container.name,
+            properties_in(reading, {{Piece::Kind::written, {file->value, file->place}}}, {}, give_the_log).lines,
+            notation_elsewhere(file->place)};
   for (const Line& variable : started.startup.variables) {
     if (variable.name.starts_with("CONNECT_") && !variable.name.starts_with("CONNECT_LOG4J"))
       source.lines.push_back(variable.as(setting_name(std::string_view{variable.name}.substr(8))));
@@ -61,6 +66,19 @@ Source variables_of_worker(Reading& reading, const Started& started) {
     return (is_listed(variable_name(setting), short_names) ? "" : "CONNECT_") + variable_name(setting);
   });
   return source;
+}
+
+// JSON, or @FILE.
+const Word* body_for_connect(const Call& call) {
+  const auto is_address = [](const Word& word) { return contains_any(word.text, {"/connectors"}); };
+  if (call.program != "curl" || std::ranges::none_of(call.arguments, is_address)) return nullptr;
+  const auto body = std::ranges::find_if(call.arguments,
+                                         [](const Word& word) { return starts_with_any(trim(word.text), {"{", "@"}); });
+  return body == call.arguments.end() ? nullptr : &*body;
+}
+
+bool is_json(const Text& text) try { return !text.nodes().empty(); } catch (const BadInput&) {
+  return false;
 }
 
 bool mentions_kafka(const Line& variable) {
@@ -116,9 +134,10 @@ bool add_worker(Reading& reading, const Started& started) {
   const Call* call = startup.call_of("connect-distributed connect-standalone connect-mirror-maker");
   Words files = call == nullptr ? Words{} : call->arguments;
   std::erase_if(files, [](const Word& word) { return !contains_any(word.text, {".", "/"}); });
-  if (call == nullptr && (started.image.kind != ImageKind::worker || (startup.call_of("kafka-topics") != nullptr &&
-                                                                      startup.call_of("run launch start") == nullptr)))
-    return false;
+  const bool only_creates_topics =
+      startup.call_of("kafka-topics") != nullptr && startup.call_of("run launch start") == nullptr;
+  const bool starts_by_itself = started.image.kind == ImageKind::worker && !only_creates_topics;
+  if (call == nullptr && !starts_by_itself && startup.call_of("kafka_connect_run") == nullptr) return false;
   if (call != nullptr && call->program == "connect-mirror-maker" && !files.empty()) {
     add_mirror_maker(reading, file_of_worker(reading, started, files.front()));
     return true;
@@ -135,6 +154,41 @@ bool add_worker(Reading& reading, const Started& started) {
   return true;
 }
 
+bool add_connectors(Reading& reading, const Started& started) {
+  const size_t before = reading.connectors.size();
+  for (const Call& call : started.startup.calls) {
+    const Word* body = body_for_connect(call);
+    if (body == nullptr) continue;
+    const Place& place = body->origin;
+    const scenarios::SourceText outer{place.file};
+    const Node value{.source = &outer, .line = place.line, .column = place.column, .scalar = body->text};
+    const Text* text =
+        body->text.starts_with('@')
+            ? started.startup.files.read({body->text.substr(1)}).front().file
+            : &reading.provide(fmt::format("{}/connector-{}.json", place.file, reading.connectors.size()), value);
+    if (text == nullptr) {
+      reading.statements.assume(fmt::format(
+          "The connectors that {} sends to Connect, and Klamm was not given, have no settings for their clients.",
+          in_quotes(started.container->name)));
+    } else if (!reading.is_used(*text) && is_json(*text) && read_framework(reading, *text, text->source())) {
+      reading.use(*text);
+    } else if (!reading.is_used(*text)) {
+      doubt_names(reading.statements, names_within(text->content(), text->place()));
+    }
+  }
+  return reading.connectors.size() > before;
+}
+
+std::string other_commands(const Started& started) {
+  std::string words;
+  for (const Call& call : started.startup.calls) {
+    if (is_kafka_tool(call.program) || body_for_connect(call) != nullptr) continue;
+    words += (words.empty() ? "" : " ") + call.path.text;
+    for (const Word& word : call.arguments) words += ' ' + word.text;
+  }
+  return words;
+}
+
 bool add_application(Reading& reading, const Started& started, Lines variables) {
   const Container& container = *started.container;
   Application application{.place = container.place,
@@ -142,11 +196,7 @@ bool add_application(Reading& reading, const Started& started, Lines variables) 
                           .variables = std::move(variables),
                           .add_variable = container.add_variable,
                           .built_from = container.built_from};
-  for (const Call& call : started.startup.calls) {
-    if (is_kafka_tool(call.program)) continue;
-    application.command += (application.command.empty() ? "" : " ") + call.path.text;
-    for (const Word& word : call.arguments) application.command += ' ' + word.text;
-  }
+  application.command = other_commands(started);
   application.mounted = mounted_application_files(reading, started, application);
   const auto has_settings = [](const Text* file) { return contains_any(file->content(), {"kafka"}); };
   const bool is_for_kafka = have_client_settings(application.variables) ||

@@ -16,6 +16,8 @@ using Texts = std::vector<const Text*>;
 
 constexpr size_t most_references = 1000;  // by `include` and `extends`
 constexpr int deepest_reference = 16;
+constexpr std::string_view keys_of_a_service =
+    "image build extends environment env_file volumes command entrypoint deploy ports profiles scale";
 
 bool is_service(const Node& node) {
   return find_path(node, {"image"}) != nullptr || find_path(node, {"build"}) != nullptr ||
@@ -60,23 +62,23 @@ std::span<const Node> includes_of(const Text& text) {
 
 class Project {
  public:
-  explicit Project(Reading& reading) : reading_(reading) {}
+  // `named` are the files of variables that the user has named.
+  Project(Reading& reading, const Texts& named) : reading_(reading), named_(named) {}
 
   void read(const Texts& texts) {
     const fs::path folder = texts.front()->path().parent_path();
     std::vector<fs::path> variable_files{folder / ".env"};
     // As with --env-file.
-    for (const Text* other : reading_.added()) {
-      if (!reading_.is_found(other->place().file) && other->is_whole() && holds_variables(*other) &&
-          !contains_any(texts.front()->content(), {other->file_name()}))
-        variable_files.push_back(other->path());
+    for (const Text* other : named_) {
+      if (!contains_any(texts.front()->content(), {other->file_name()})) variable_files.push_back(other->path());
     }
     const Lines& placeholders = placeholders_of(variable_files, reading_.options.variables);
     for (const Text* text : texts) add_file(*text, folder, placeholders, 0);
     std::vector<Container> containers;
     for (const std::string& name : names_) containers.push_back(container_of(reading_, services_.at(name), files_));
     leave_out_other_profiles(containers, find_line(placeholders, "COMPOSE_PROFILES"));
-    if (!read_containers(reading_, texts.front()->place().file, containers)) return;
+    if (!read_containers(reading_, texts.front()->place().file, containers) && reading_.statements.doubts.empty())
+      return;
     for (const Text* text : files_.texts) reading_.use(*text);
     for (const Text* text : variable_texts_) use_variables(*text);
   }
@@ -108,7 +110,7 @@ class Project {
     if (std::erase_if(rest, [&](const Line& variable) { return asked.contains(variable.name); }) == 0) return;
     reading_.use(text);
     std::erase_if(rest, [](const Line& variable) { return !broker_setting_of(variable).empty(); });
-    if (std::ranges::count(reading_.added(), &text) > 0 && have_client_settings(rest))
+    if ((reading_.is_found(text.place().file) || std::ranges::count(named_, &text) > 0) && have_client_settings(rest))
       reading_.applications.push_back(
           {.place = text.place(), .variables = rest, .add_variable = properties_notation(rest.back().place)});
   }
@@ -134,7 +136,8 @@ class Project {
       if (is_new) names_.push_back(name.scalar);
       add_layers(known->second, text, {&name, &service, folder, &placeholders}, 0);
       for (const Node& key : service.keys) {
-        if (is_listed(key.scalar, "replicas brokers env config resources persistence"))
+        if (is_listed(key.scalar, "replicas brokers env config resources persistence") ||
+            (key.scalar != lower_case(key.scalar) && is_listed(lower_case(key.scalar), keys_of_a_service)))
           key.fail(
               fmt::format("Docker Compose has no key '{}' here; if these are Helm values, the audit does not read them",
                           key.scalar));
@@ -230,6 +233,7 @@ class Project {
   }
 
   Reading& reading_;
+  const Texts& named_;
   std::list<Lines> placeholders_;
   Texts variable_texts_;
   std::vector<std::string> names_;  // in order
@@ -296,9 +300,7 @@ bool is_compose(const Text& text) {
   const auto has_keys_of_a_service = [](const Node::Entry& entry) {
     const Node* image = find_path(entry.value, {"image"});
     return (image == nullptr || !image->is_map()) && std::ranges::any_of(entry.value.keys, [](const Node& key) {
-             return is_listed(
-                 key.scalar,
-                 "image build extends environment env_file volumes command entrypoint deploy ports profiles scale");
+             return is_listed(key.scalar, keys_of_a_service);
            });
   };
   const std::vector<Node::Entry> services = services_in(text);
@@ -313,6 +315,10 @@ bool is_compose(const Text& text) {
 
 void read_compose(Reading& reading, const std::vector<const Text*>& texts) {
   const std::set<fs::path> parts = parts_among(texts);
+  Texts named = texts.empty() ? Texts{} : reading.added();
+  std::erase_if(named, [&](const Text* text) {
+    return reading.is_found(text->place().file) || !text->is_whole() || !holds_variables(*text);
+  });
   std::map<fs::path, Texts> folders;
   for (const Text* text : texts) {
     if (!parts.contains(text->path())) folders[text->path().parent_path()].push_back(text);
@@ -328,7 +334,7 @@ void read_compose(Reading& reading, const std::vector<const Text*>& texts) {
           else if (project.size() == 1 && has_default_name(*project.front()))
             project.push_back(other);
         }
-        Project{reading}.read(project);
+        Project{reading, named}.read(project);
         return true;
       });
     }

@@ -214,6 +214,10 @@ class ServiceReader {
     if (file == nullptr) return;
     built_ = DockerfileReader{container_.built_from, arguments}.read(
         *file, service_.line({"build", "target"}).value_or(Line{}).value);
+    // Copies of wurstmeister's repository are often built in place.
+    const Line* version = find_line(built_.variables, "KAFKA_VERSION");
+    if (version != nullptr && !built_.command.empty() && built_.command.back().value == "start-kafka.sh")
+      built_ = {{"", "wurstmeister/kafka:" + version->value, version->place}, built_.variables};
     // A stated image is only the name that the result is given, though that may tell more.
     const Container base{.image = built_.image};
     if (container_.image.value.empty() || image_of(base, {}).maker != Maker::unknown) container_.image = built_.image;
@@ -293,9 +297,11 @@ class ServiceReader {
     std::optional<Line> count = service_.line({"deploy", "replicas"});
     if (!count) count = service_.line({"scale"});
     const bool is_broker = image_of(container_, container_.variables).kind == ImageKind::broker;
-    if (is_broker && service_.line({"deploy", "mode"}).value_or(Line{}).value == "global")
+    if (is_broker && service_.line({"deploy", "mode"}).value_or(Line{}).value == "global") {
+      container_.copies.reset();
       reading_.statements.doubt(container_.place,
                                 "with 'mode: global' the number of brokers is unknown; state deploy.replicas");
+    }
     if (!count || (!is_broker && !count->unknown.empty())) return;
     container_.copies = count_in(reading_.statements, *count, 0);
     container_.keys["brokers"] = {count->value, count->place, count->frame};

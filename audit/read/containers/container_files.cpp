@@ -145,15 +145,21 @@ class PropertiesReader {
 
 }  // namespace
 
+ContainerFiles::ContainerFiles(Reading& reading, const Container& container, SharedVolumes& volumes, std::string folder)
+    : reading_(&reading), volumes_(&volumes), folder_(std::move(folder)) {
+  for (const Mount& mount : container.mounts) mounts_[target_of(mount)] = &mount;
+}
+
 std::string ContainerFiles::resolved(std::string path) const {
+  constexpr size_t longest_path = 4096;
+  path.resize(std::min(path.size(), longest_path));
   // $KAFKA_HOME and its like are the image's.
   if (const size_t end = path.find("}/"); path.starts_with("${") && end != std::string::npos) path.erase(0, end + 2);
   const std::filesystem::path tail = std::filesystem::path{path}.lexically_normal();
   std::string full = (folder_ / tail).lexically_normal();
   if (tail.is_absolute() || written_.contains(full) || mount_of(full) != nullptr) return full;
   // The image's own folder is unknown, and so is where it looks for programs.
-  for (const Mount& mount : container_->mounts) {
-    const std::string target = target_of(mount);
+  for (const auto& [target, mount] : mounts_) {
     if (target.ends_with("/" + tail.string())) return target;
     if (tail.has_parent_path() && target.ends_with("/" + tail.parent_path().string())) return target / tail.filename();
   }
@@ -161,13 +167,10 @@ std::string ContainerFiles::resolved(std::string path) const {
 }
 
 const Mount* ContainerFiles::mount_of(const std::string& path) const {
-  const Mount* best = nullptr;
-  for (const Mount& mount : container_->mounts) {
-    const std::string target = target_of(mount);
-    const bool holds = path == target || path.starts_with(target + '/');
-    if (holds && (best == nullptr || target.size() >= target_of(*best).size())) best = &mount;
+  for (std::string above = path; !above.empty(); above.resize(std::min(above.rfind('/'), above.size() - 1))) {
+    if (const auto found = mounts_.find(above); found != mounts_.end()) return found->second;
   }
-  return best;
+  return nullptr;
 }
 
 std::string ContainerFiles::shared_name(const std::string& path) const {
@@ -211,12 +214,14 @@ void ContainerFiles::write(const Word& path, Content content, bool appends) {
 
 std::vector<std::string> ContainerFiles::mounted_in(const std::string& folder) const {
   std::vector<std::string> paths;
-  for (const Mount& mount : container_->mounts) {
-    if (folder_of_path(target_of(mount)) == folder) paths.push_back(target_of(mount));
-    if (target_of(mount) != folder || mount.source.empty()) continue;
-    const std::vector<std::filesystem::path> files = reading_->list(mount.source);
-    for (const std::filesystem::path& file : files) paths.push_back(folder / file.filename());
-    if (files.empty()) paths.push_back(folder);
+  if (const auto own = mounts_.find(folder); own != mounts_.end() && !own->second->source.empty()) {
+    for (const std::filesystem::path& file : reading_->list(own->second->source))
+      paths.push_back(folder / file.filename());
+    if (paths.empty()) paths.push_back(folder);
+  }
+  for (auto below = mounts_.lower_bound(folder + '/'); below != mounts_.end() && below->first.starts_with(folder + '/');
+       ++below) {
+    if (folder_of_path(below->first) == folder) paths.push_back(below->first);
   }
   return paths;
 }

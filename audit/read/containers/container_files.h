@@ -28,8 +28,7 @@ using SharedVolumes = std::map<std::string, Content>;
 
 class ContainerFiles {
  public:
-  ContainerFiles(Reading& reading, const Container& container, SharedVolumes& volumes, std::string folder)
-      : reading_(&reading), container_(&container), volumes_(&volumes), folder_(std::move(folder)) {}
+  ContainerFiles(Reading& reading, const Container& container, SharedVolumes& volumes, std::string folder);
 
   // Never empty.
   [[nodiscard]] Content read(const Word& path) const;
@@ -50,7 +49,7 @@ class ContainerFiles {
   void copy(const Words& paths, bool is_sure);
 
   Reading* reading_;
-  const Container* container_;
+  std::map<std::string, const Mount*> mounts_;  // by their targets
   SharedVolumes* volumes_;
   std::string folder_;
   std::map<std::string, Content> written_;

@@ -181,10 +181,12 @@ class Deployment {
     const ImageKind kind = started.image.kind;
     if (kind == ImageKind::redpanda && startup.call_of("rpk") == nullptr) refuse_redpanda(container);
     doubt_other_tools(started);
+    has_kafka_ = add_connectors(reading_, started) || has_kafka_;
     if (std::optional<Server> server = server_of(reading_, started)) {
       servers_.push_back(std::move(*server));
     } else if (add_worker(reading_, started)) {
       has_kafka_ = true;
+      doubt_names(statements_, names_within(other_commands(started), container.place));
     } else if (kind == ImageKind::companion) {
       statements_.assume(fmt::format("{} in {} keeps only its own state in Kafka, and is no part of the verdict.",
                                      in_quotes(container.name), container.place.file));
@@ -220,8 +222,9 @@ class Deployment {
         });
       };
       if (call.program == "rpk" && has("start")) refuse_redpanda(*started.container);
-      const bool makes_topics = !is_kafka_tool(call.program) &&
-                                (has("--replication-factor") || (call.program == "rpk" && has("create alter-config")));
+      const bool makes_topics =
+          !is_kafka_tool(call.program) && (has("--replication-factor") || call.program == "create-topic" ||
+                                           (call.program == "rpk" && has("create alter-config")));
       if (makes_topics) doubt_topics(call.path.place(), "command");
       if (call.program == "kafka-mirror-maker") refuse_form(call.path.place(), "the first MirrorMaker", give_the_log);
     }
@@ -236,13 +239,7 @@ class Deployment {
   // Of a container that seems to have more to do with Kafka than Klamm has found.
   void doubt_hidden_work(const Started& started) {
     const Container& container = *started.container;
-    Words scripts = started.startup.unread_scripts;
-    for (const Call& call : started.startup.calls) {
-      if (call.path.text.ends_with(".sh") && !starts_with_any(call.program, {"kafka-", "wait"}) &&
-          !call.path.text.starts_with("/opt/bitnami/"))
-        scripts.push_back(call.path);
-    }
-    for (const Word& script : scripts) {
+    for (const Word& script : started.startup.unread_scripts) {
       const std::string names = lower_case(container.name + ' ' + script.program());
       if (started.image.kind == ImageKind::broker || contains_any(names, {"topic"}) ||
           (contains_any(names, {"kafka"}) && contains_any(names, {"init", "setup"})))

@@ -13,6 +13,8 @@ namespace {
 using Role = Convention::Role;
 using protocol::Scope;
 
+using Owner = decltype(Convention::owner);
+
 constexpr std::pair<std::string_view, std::string_view> usual_aliases[] = {
     {"enable.auto.commit", "auto.commit autocommit enable.autocommit auto.commit.enable auto.commit.enabled"},
     {"enable.idempotence", "idempotence idempotent"},
@@ -60,13 +62,8 @@ struct Owned {
   std::map<Role, Notation> notations;
 };
 
-// Spells a setting as the variable spells its own.
-Notation notation_like(const Application& application, const std::string& variable, const std::string& setting) {
-  const size_t sections = variable.rfind("__");
-  const std::string last_words = variable_name(setting);
-  const std::string prefix = sections != std::string::npos    ? variable.substr(0, sections + 2)
-                             : variable.ends_with(last_words) ? variable.substr(0, variable.size() - last_words.size())
-                                                              : "KAFKA_";
+// .NET parts sections with two underscores, and writes a setting as one word.
+Notation notation_behind(const Application& application, const std::string& prefix) {
   return renamed(application.add_variable, [prefix](std::string_view name) {
     if (name == "replicas") name = "replication.factor";
     std::string spelled = prefix.ends_with("__") ? "" : variable_name(name);
@@ -74,6 +71,17 @@ Notation notation_like(const Application& application, const std::string& variab
       spelled += capitalised(std::string{word});
     return prefix + spelled;
   });
+}
+
+// What a name has before its last words, which are given with dots.
+std::string prefix_before(std::string name, std::string_view last_words) {
+  for (auto letters = std::ssize(last_words) - std::ranges::count(last_words, '.'); letters > 0; name.pop_back())
+    letters -= std::isalnum(static_cast<unsigned char>(name.back())) != 0 ? 1 : 0;
+  return name;
+}
+
+std::string joined_words(const std::string& first, std::string_view second) {
+  return fmt::format("{}{}{}", first, first.empty() || second.empty() ? "" : "-", second);
 }
 
 class PlainReader {
@@ -98,6 +106,7 @@ class PlainReader {
         std::ranges::move(names_within(variable.value, variable.place), std::back_inserter(others));
       }
     }
+    refuse_unsupported(application_.variables, Markers::certain);
     doubt_names(statements_, others);
     for (const auto& [variable, convention] : found) take(*variable, convention);
     for (const auto& [owner, owned] : owners_) add(owner, owned);
@@ -137,20 +146,19 @@ class PlainReader {
      : convention.role == Role::topic    ? owned.topic
                                          : owned.client)
         .push_back(convention.setting);
-    owned.notations.emplace(convention.role, notation_like(application_, variable.name, convention.setting.name));
+    owned.notations.emplace(convention.role, notation_behind(application_, convention.prefix));
   }
 
-  void add(const std::string& owner, const Owned& owned) {
-    if (!owned.topic.empty()) add_topic(owner, owned);
+  void add(const Owner& owner, const Owned& owned) {
+    if (!owned.topic.empty()) add_topic(joined_words(owner.first, owner.second), owned);
     if (owned.client.empty() && !owned.producer && !owned.consumer) return;
     const size_t producers = statements_.producers.size();
     const size_t consumers = statements_.consumers.size();
-    const std::string name =
-        application_.name.empty() || owner.empty() ? application_.name + owner : application_.name + '.' + owner;
+    const std::string name = joined_words(application_.name, joined_words(owner.first, owner.second));
     const auto library = is_librdkafka_ ? ClientStatement::Library::librdkafka : ClientStatement::Library::java;
-    const auto shared = owners_.find("");
-    Lines common = owner.empty() || shared == owners_.end() ? owned.client : shared->second.client;
-    if (!owner.empty())
+    const auto shared = owners_.find({owner.first, ""});
+    Lines common = shared == owners_.end() ? Lines{} : shared->second.client;
+    if (!owner.second.empty())
       std::erase_if(common, [&](const Line& line) {
         return !is_known(owned.producer ? Scope::producer : Scope::consumer, line.name);
       });
@@ -178,42 +186,49 @@ class PlainReader {
   Statements& statements_;
   const Application& application_;
   bool is_librdkafka_ = reading_.options.librdkafka;
-  std::map<std::string, Owned> owners_;
+  std::map<Owner, Owned> owners_;
 };
 
 }  // namespace
 
 std::optional<Convention> convention_of(const Line& variable, bool uses_kafka) {
   constexpr size_t longest_name = 200;
-  const std::string words = dotted(variable.name.substr(0, longest_name));
+  if (variable.name.size() > longest_name) return std::nullopt;
+  const std::string words = dotted(variable.name);
   const bool names_kafka = contains_any(words, {"kafka"});
   // The longest ending that is a setting.
   for (size_t start = 0; (names_kafka || uses_kafka) && start < words.size();
        start = std::min(words.find('.', start), words.size()) + 1) {
-    const std::string_view name = without_alias(std::string_view{words}.substr(start));
+    const std::string_view ending = std::string_view{words}.substr(start);
+    // Any other's retries are as likely the program's own.
+    const bool are_retries =
+        words.substr(0, start).ends_with("producer.") && is_listed(ending, "max.retries retry.count retry.max");
+    const std::string_view name = are_retries ? "retries" : without_alias(ending);
     const bool is_for_topic =
         is_listed(name, "replication.factor min.insync.replicas retention.ms retention.bytes cleanup.policy");
     if (!is_for_topic && !is_for_a_client(name)) continue;
-    Convention convention{is_for_topic ? Role::topic : Role::client, "", variable.as(std::string{name})};
+    Convention convention{is_for_topic ? Role::topic : Role::client,
+                          {},
+                          prefix_before(variable.name, ending),
+                          variable.as(std::string{name})};
     convention.setting.value = usual_value(name, variable.value);
+    auto& [program, owner] = convention.owner;
     bool has_role = false;
     for (const std::string_view word : split(std::string_view{words}.substr(0, start), '.')) {
       if (is_listed(word, is_for_topic ? "topic topics" : "producer consumer")) {
         if (!is_for_topic) convention.role = word == "producer" ? Role::producer : Role::consumer;
         has_role = true;
       } else if (word.ends_with("kafka") && !has_role) {
-        convention.owner.clear();  // the program's own prefix
+        program = std::exchange(owner, {});
       } else if (!is_listed(word, filler_words)) {
-        convention.owner.append(convention.owner.empty() ? "" : "-").append(word);
+        owner = joined_words(owner, word);
       }
     }
-    const bool is_sure = names_kafka
-                             ? has_role || convention.owner.empty()
-                             : convention.owner.empty() && (has_role || hides_setting(variable.name, Among::any));
-    const bool is_brokers =
-        is_for_topic && starts_with_any(convention.owner, {"offset", "transaction", "config", "status"});
-    return is_sure && !is_brokers && !contains_any(convention.owner, {"streams", "connect"}) ? std::optional{convention}
-                                                                                             : std::nullopt;
+    const bool is_sure = names_kafka ? has_role || owner.empty()
+                                     : owner.empty() && (has_role || hides_setting(variable.name, Among::any));
+    const bool is_brokers = is_for_topic && starts_with_any(owner, {"offset", "transaction", "config", "status"});
+    return is_sure && !is_brokers && !contains_any(owner, {"streams", "connect"}) ? std::optional{convention}
+                                                                                  : std::nullopt;
   }
   return std::nullopt;
 }

@@ -215,6 +215,10 @@ Lines broker_settings_of(Statements& statements, const Lines& variables, Maker m
   Lines settings;
   Lines winners;
   for (const Line& variable : variables) {
+    if (const std::string upper = variable_name(variable.name);
+        !variable.name.starts_with("KAFKA_") && !broker_setting_of({upper}).empty())
+      statements.warn(variable.place,
+                      fmt::format("this image ignores {}; it takes {}", in_quotes(variable.name), upper));
     if (!variable.name.starts_with("KAFKA_") || is_no_setting(variable.name)) continue;
     const bool has_cfg = variable.name.starts_with("KAFKA_CFG_");
     const std::string name = setting_name(std::string_view{variable.name}.substr(has_cfg ? 10 : 6));

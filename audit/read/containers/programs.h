@@ -70,6 +70,10 @@ class Administration {
 
 // Whether it runs a Connect worker or MirrorMaker.
 bool add_worker(Reading& reading, const Started& started);
+// Those that it sends to a worker with curl. Whether there are any.
+bool add_connectors(Reading& reading, const Started& started);
+// The words of its calls that no reader here takes.
+[[nodiscard]] std::string other_commands(const Started& started);
 // Hands it to the readers of applications. Whether it has settings for Kafka.
 bool add_application(Reading& reading, const Started& started, Lines variables);
 // Whether any of them is a setting of Kafka's clients, in a framework's spelling or by convention.
@@ -82,7 +86,9 @@ struct Convention {
   enum class Role : uint8_t { client, producer, consumer, topic };
 
   Role role = Role::client;
-  std::string owner;  // the other words of its name, which tell one client or topic from another
+  // The words before KAFKA and the other words behind it, which tell one client or topic from another.
+  std::pair<std::string, std::string> owner;
+  std::string prefix;  // all of its name that stands before the setting
   Line setting;
 };
 

@@ -23,6 +23,20 @@ bool is_assignment(std::string_view word) {
   return end > 0 && end != std::string_view::npos && starts_with_any(word.substr(end), {"=", "+="});
 }
 
+// For one whose name is in a variable that is unknown.
+std::string program_by_options(const Word& path, const Words& arguments) {
+  const auto has = [&](std::string_view option) { return std::ranges::count(arguments, option, &Word::text) > 0; };
+  if (has("--create") && has("--topic")) return "kafka-topics";
+  return has("--alter") && has("--add-config") ? "kafka-configs" : path.program();
+}
+
+bool is_a_teams_script(const Call& call) {
+  return call.path.text.ends_with(".sh") &&
+         !starts_with_any(call.program, {"kafka-", "zookeeper-", "connect-", "wait", "start-kafka", "kafka_connect_run",
+                                         "docker-entrypoint"}) &&
+         !starts_with_any(call.path.text, {"/opt/bitnami/", "/run.sh"});
+}
+
 class Interpreter {
  public:
   Interpreter(Reading& reading, Marker& marker, const Container& container, ContainerFiles files)
@@ -88,22 +102,29 @@ class Interpreter {
     return false;
   }
 
+  // What it changes is known within it, and unknown behind it.
   void run_unsure(const std::function<void()>& run) {
     const bool was_sure = std::exchange(is_sure_, false);
+    std::map<std::string, Word> outer = std::exchange(earlier_values_, {});
     run();
+    for (const auto& [name, earlier] : earlier_values_) {
+      Words& held = variables.values[name];
+      if (held.size() != 1 || held.front().text != earlier.text) held = {{"`" + name + "`", earlier.origin}};
+    }
+    outer.merge(earlier_values_);
+    earlier_values_ = std::move(outer);
     is_sure_ = was_sure;
   }
 
-  Truth run_steps(const Word& script, const std::vector<Step>& steps) {
+  Truth run_steps(const Word& script, const std::vector<Step>& steps, Content piped = {}) {
     Truth truth;
     bool follows_test = false;
-    Content piped;
     ++depth_;
     for (const Step& step : steps) {
       if (!may_go_on(script)) break;
       const bool is_joined = step.link == Step::Link::on_success || step.link == Step::Link::on_failure;
       if (is_joined && truth == (step.link == Step::Link::on_failure)) continue;
-      if (step.link != Step::Link::pipe) piped.clear();
+      if (step.link != Step::Link::pipe && &step != steps.data()) piped.clear();
       // A command that is no test is taken to succeed.
       if (is_joined && !truth && (follows_test || step.link == Step::Link::on_failure)) {
         run_unsure([&] { run_step(script, step, piped); });
@@ -126,13 +147,30 @@ class Interpreter {
       truth = run_command(script, step, piped);
     } else {
       Content outer = std::exchange(printed_, {});
-      run_compound(script, step);
+      if (!run_for_each_line(script, step, piped)) run_compound(script, step);
       piped = std::exchange(printed_, std::move(outer));
     }
     if (!step.output.empty())
       startup.files.write(variables.joined(script, step.output), std::exchange(piped, {}), step.appends);
     if (printed_.size() < most_steps / 50) printed_.insert(printed_.end(), piped.begin(), piped.end());
     return truth;
+  }
+
+  // `while read`, if its input is known.
+  bool run_for_each_line(const Word& script, const Step& step, const Content& input) {
+    if (step.kind != Step::Kind::repeat || step.test.empty() ||
+        std::ranges::count(step.test.front().words, "read") == 0 || input.size() != 1)
+      return false;
+    const Piece& piece = input.front();
+    if (piece.kind != Piece::Kind::written && piece.kind != Piece::Kind::file) return false;
+    if (piece.file != nullptr) startup.scripts.push_back(piece.file);
+    const Word all = piece.file == nullptr ? piece.word : Word{std::string{piece.file->content()}, piece.file->place()};
+    for (const std::string_view line : split(all.text, '\n')) {
+      if (line.starts_with('#') || !may_go_on(all)) continue;
+      run_steps(script, step.test, {{Piece::Kind::written, all.part(line)}});
+      run_steps(script, step.body);
+    }
+    return true;
   }
 
   void run_compound(const Word& script, const Step& step) {
@@ -230,31 +268,13 @@ class Interpreter {
     const Word old = held.empty() ? Word{"", word.origin} : held.front();
     Word value = has_value && word.text[name.size()] == '=' ? Word{"", word.origin} : old;
     if (has_value) value.append(word.part(std::string_view{word.text}.substr(word.text.find('=') + 1)));
-    if (!is_sure_ && !held.empty() && value.text != old.text) value = {"`" + name + "`", word.origin};
+    if (!is_sure_ && !held.empty()) earlier_values_.emplace(name, old);
     held = {value};
     if (exports) exported_.insert(name);
     if (!exported_.contains(name)) return;
     Line line = word.line(name, value);
     if (!is_sure_ && value.text != old.text && line.unknown.empty()) line.unknown = "a condition in the script";
     startup.variables.push_back(std::move(line));
-  }
-
-  void read_into(const Words& arguments, const Content& input) {
-    Words values;
-    if (input.size() == 1 && input.front().kind == Piece::Kind::written && input.front().word.unknown().empty()) {
-      variables.values["REPLY"] = {input.front().word};
-      const Word reply{"$REPLY"};
-      values = variables.fields(reply, reply.text);
-    }
-    const bool fills_array =
-        std::ranges::any_of(arguments, [](const Word& word) { return is_listed(word.text, "-a -ra"); });
-    size_t next = 0;
-    for (const Word& name : arguments) {
-      if (name.text.starts_with('-')) continue;
-      Words& held = variables.values[name.text];
-      held = fills_array ? values : next < values.size() ? Words{values[next++]} : Words{};
-      if (values.empty()) held = {{"`" + name.text + "`", name.origin}};
-    }
   }
 
   void run_shell(const Words& arguments, const Content& input) {
@@ -284,7 +304,9 @@ class Interpreter {
     } else if (name == "eval") {
       run_script(startup.files.run("echo", arguments, {}, true)->front().word);
     } else if (name == "read") {
-      read_into(arguments, input);
+      const bool is_known =
+          input.size() == 1 && input.front().kind == Piece::Kind::written && input.front().word.unknown().empty();
+      variables.read(arguments, is_known ? &input.front().word : nullptr);
     } else if (name == "cd" && !arguments.empty()) {
       startup.files.change_folder(arguments.front());
     } else if (name == "shift" && !variables.values["@"].empty()) {
@@ -304,7 +326,8 @@ class Interpreter {
   }
 
   void start(const Word& path, Words arguments) {
-    const std::string program = path.program();
+    const std::string program =
+        path.unknown().empty() || is_kafka_tool(path.program()) ? path.program() : program_by_options(path, arguments);
     const bool is_known = is_kafka_tool(program) || is_listed(program, servers);
     const bool is_file = contains_any(path.text, {"/", ".sh"});
     if (!is_known && is_file && !program.starts_with("wait") && run_file(path, arguments)) return;
@@ -326,7 +349,8 @@ class Interpreter {
   std::list<std::pair<Word, std::vector<Step>>> scripts_;
   std::map<std::string, std::pair<const Word*, const Step*>> functions_;
   std::set<std::string> exported_;
-  Content printed_;  // by the steps of the innermost compound
+  std::map<std::string, Word> earlier_values_;  // of the variables that were set under the innermost condition
+  Content printed_;                             // by the steps of the innermost compound
   bool exports_all_ = false;
   bool is_sure_ = true;
   int depth_ = 0;
@@ -367,6 +391,9 @@ Startup startup_of(Reading& reading, Marker& marker, const Container& container,
   }
   if (const Line* script = find_line(container.variables, "CUSTOM_INIT_SCRIPT"))
     interpreter.run_script(marked(*script));
+  for (const Call& call : interpreter.startup.calls) {
+    if (is_a_teams_script(call)) interpreter.startup.unread_scripts.push_back(call.path);
+  }
   interpreter.startup.used_variables = std::move(interpreter.variables.used);
   return std::move(interpreter.startup);
 }

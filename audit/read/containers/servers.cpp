@@ -73,7 +73,7 @@ class BrokerReader {
     if (container_.command.empty())
       return image_.maker != Maker::strimzi && (image_.maker != Maker::confluent || has_settings_in_variables());
     const bool has_other_work = std::ranges::any_of(startup_.calls, [](const Call& call) {
-      return starts_with_any(call.program, {"kafka-", "connect-", "zookeeper-"}) ||
+      return starts_with_any(call.program, {"kafka-", "kafka_", "connect-", "zookeeper-"}) ||
              is_listed(call.program, "sleep tail cub");
     });
     const bool runs_anything = !startup_.calls.empty() || !startup_.unread_scripts.empty();
@@ -121,11 +121,9 @@ class BrokerReader {
   void pass_over_variables(std::string_view cause, bool is_sure) {
     for (const Line& variable : startup_.variables) {
       const std::string setting = broker_setting_of(variable);
+      if (!hides_setting(setting, Among::kafkas) || startup_.used_variables.contains(variable.name)) continue;
       const Line* taken = find_line(source.lines, setting);
-      if (!hides_setting(setting, Among::kafkas) || startup_.used_variables.contains(variable.name) ||
-          (taken != nullptr && trim(taken->value) == variable.value)) {
-        continue;
-      }
+      if (taken != nullptr && trim(taken->value) == variable.value) continue;
       if (is_sure) {
         statements_.warn(variable.place, fmt::format("{} has no effect, as {}", variable.name, cause));
       } else {
@@ -201,7 +199,7 @@ class BrokerReader {
     const Lines settings = broker_settings_of(statements_, startup_.variables, image_.maker);
     if (image_.is_guessed) {
       statements_.assume(fmt::format(
-          "The image of {} turns variables into settings as {}.", in_quotes(container_.name),
+          "The brokers' image in {} turns variables into settings as {}.", container_.place.file,
           image_.maker == Maker::bitnami ? "Bitnami's does" : "Apache's does, and has no defaults of its own"));
     }
     switch (image_.maker) {

@@ -37,7 +37,9 @@ class ShellParser {
  private:
   [[nodiscard]] bool is_at(std::string_view start) const { return text_.substr(at_).starts_with(start); }
   [[nodiscard]] size_t end_of_line(size_t from) const { return std::min(text_.find('\n', from), text_.size()); }
-  [[nodiscard]] bool is_word() const { return !token_.empty() && !is_among(token_.front(), "\n;&|()<>"); }
+  [[nodiscard]] bool is_word() const {
+    return token_.starts_with("<(") || (!token_.empty() && !is_among(token_.front(), "\n;&|()<>"));
+  }
 
   void advance() {
     // YAML's folding leaves a space behind the backslash that ended a line.
@@ -47,6 +49,7 @@ class ShellParser {
     for (const std::string_view sign : {"&&", "||", "<<<", "<<-", "<<", ">>", "&>>", "&>", ">&", "2>>", "2>&", "2>"}) {
       if (at_ == start && is_at(sign)) at_ += sign.size();
     }
+    if (at_ == start && is_at("<(")) at_ = end_of_part(text_, at_ + 1);
     const bool is_sign = at_ > start;
     while (!is_sign && at_ < text_.size()) {
       const bool opens_list = is_at("((") || (is_at("(") && at_ > start && text_[at_ - 1] == '=');

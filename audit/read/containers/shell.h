@@ -95,6 +95,8 @@ class ShellVariables {
   [[nodiscard]] Word joined(const Word& script, std::string_view raw);
   // As between double quotes.
   [[nodiscard]] Word document(const Word& script, std::string_view raw);
+  // As `read` does with one line. Null if that is unknown.
+  void read(const Words& arguments, const Word* line);
   // Whether that is all that is unknown of the word, and so it is empty.
   [[nodiscard]] bool is_unset(const Word& word) const;
 
@@ -105,6 +107,9 @@ class ShellVariables {
 
  private:
   class Expansion;
+
+  // The letters at which words are parted.
+  [[nodiscard]] std::string separators() const;
 
   const Lines& given_;
   bool are_all_;

@@ -166,10 +166,7 @@ class ShellVariables::Expansion {
   }
 
   void add_items(const Words& items, bool is_quoted) {
-    const auto separators = variables_.values.find("IFS");
-    const bool has_own = separators != variables_.values.end() && !separators->second.empty();
-    const std::string blanks =
-        " \t\n" + (has_own && separators->second[0].text.size() == 1 ? separators->second[0].text : "");
+    const std::string blanks = variables_.separators();
     for (const Word& item : items) {
       if (&item != items.data() && splits_) is_open_ = false;
       if (&item != items.data() && !splits_) add({" "});
@@ -198,7 +195,11 @@ class ShellVariables::Expansion {
     if (index.empty() || index.size() > 4 || index.find_first_not_of("0123456789") != std::string::npos)
       return found->second;
     const size_t position = std::stoul(index) - (is_argument ? 1 : 0);
-    return position < found->second.size() ? Words{found->second[position]} : Words{};
+    if (position < found->second.size()) return Words{found->second[position]};
+    // An unknown item may stand for many.
+    return !is_argument && !found->second.empty() && !found->second.back().unknown().empty()
+               ? Words{found->second.back()}
+               : Words{};
   }
 
   void expand_variable(std::string_view inside, bool is_quoted, int depth) {
@@ -254,6 +255,31 @@ Word ShellVariables::document(const Word& script, std::string_view raw) {
   Expansion expansion{*this, script, false};
   expansion.expand(raw, true);
   return expansion.whole();
+}
+
+std::string ShellVariables::separators() const {
+  const auto own = values.find("IFS");
+  return own == values.end() || own->second.empty() || own->second.front().text.size() != 1
+             ? " \t\n"
+             : own->second.front().text + '\n';
+}
+
+void ShellVariables::read(const Words& arguments, const Word* line) {
+  const std::string letters = separators();
+  const bool fills_array =
+      std::ranges::any_of(arguments, [](const Word& word) { return is_listed(word.text, "-a -ra"); });
+  std::string_view rest = line == nullptr ? "" : trim(line->text);
+  for (const Word& name : arguments) {
+    if (name.text.starts_with('-')) continue;
+    Words items;
+    while (line != nullptr && (items.empty() || (fills_array && !rest.empty()))) {
+      const bool takes_rest = !fills_array && &name == &arguments.back();
+      const size_t length = takes_rest ? rest.size() : std::min(rest.find_first_of(letters), rest.size());
+      items.push_back(line->part(rest.substr(0, length)));
+      rest = trim(rest.substr(std::min(length + 1, rest.size())));
+    }
+    values[name.text] = line == nullptr ? Words{{"`" + name.text + "`", name.origin}} : items;
+  }
 }
 
 bool ShellVariables::is_unset(const Word& word) const {
