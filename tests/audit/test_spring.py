@@ -266,6 +266,20 @@ class Precedence(SpringTest):
         clients = self.clients({"compose.yml": json.dumps({"services": {"shop": service}})})
         self.assertEqual(clients["shop"]["config"], {"acks": "0", "retries": "2"})
 
+    def test_a_mounted_file_beats_those_that_the_image_is_built_from(self):
+        service = {
+            "build": "shop",
+            "environment": {"SPRING_PROFILES_ACTIVE": "live"},
+            "volumes": ["./application-host.yml:/app/config/application.yml"],
+        }
+        files = {
+            "compose.yml": json.dumps({"services": {"shop": service}}),
+            "shop/Dockerfile": "FROM eclipse-temurin:21",
+            "shop/src/main/resources/application-live.yml": retries(1, "spring.kafka.producer.acks: 0"),
+            "application-host.yml": retries(2),
+        }
+        self.assertEqual(self.clients(files)["shop"]["config"], {"acks": "0", "retries": "2"})
+
 
 def conduct(client):
     return client["commit"], client["attempts"], client["then"], client["whole_batch"]

@@ -45,7 +45,7 @@ class ConfigLoader {
     if (!is_legacy_) refuse_late_choices();
     std::vector<const Document*> documents = tree_->documents();
     if (is_legacy_) std::ranges::stable_sort(documents, std::greater{}, [&](auto* each) { return legacy_rank(*each); });
-    ConfigData data{launch_layers_, locations_.services()};
+    ConfigData data{launch_layers_, locations_.services(), locations_.has_class_path()};
     for (const Document* document : documents) {
       if (tree_->is_active(*document)) data.layers.push_back(document->layer);
     }
@@ -126,7 +126,8 @@ class ConfigLoader {
     if (named.empty() || std::ranges::any_of(named, is_chosen)) return "";
     if (std::ranges::count(named, named.front().profile, &ConfigFile::profile) < std::ssize(named))
       throw BadInput(named.front().text->place(), "of these profiles none is active; choose one with --profile");
-    statements_.assume(fmt::format("The active profile is that of {}.", named.front().text->place().file));
+    statements_.assume(fmt::format("The active profile is {}, that of {}.", in_quotes(named.front().profile),
+                                   named.front().text->place().file));
     return named.front().profile;
   }
 

@@ -8,8 +8,9 @@ namespace klamm::audit {
 
 struct ConfigData {
   Layers layers;
-  Lines services;                      // as Locations has them
-  std::optional<Line> unused_profile;  // the condition of what is about Kafka, and not in effect
+  Lines services;                        // as Locations has them
+  bool has_packaged_files = false;       // it is known what the jar holds
+  std::optional<Line> unused_profile{};  // the condition of what is about Kafka, and not in effect
 };
 
 // Uses the files that Boot reads, and leaves those of other profiles. Throws BadInput if Boot would not start.

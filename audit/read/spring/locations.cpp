@@ -64,7 +64,11 @@ Locations::Locations(Reading& reading, const Application& application, const Spr
     : reading_(reading), application_(application), launch_(launch) {
   names_ = mapped(launch.list("spring.config.name"), &Line::value);
   if (names_.empty()) names_ = {"application"};
-  if (application.files.empty()) return;
+  if (application.files.empty()) {
+    const fs::path resources = application.built_from / "src/main/resources";
+    if (!application.built_from.empty() && !reading.list(resources).empty()) class_path_ = resources;
+    return;
+  }
   const auto usual = std::ranges::find_if(application.files,
                                           [](const Text* text) { return profile_in_name(text->path()).has_value(); });
   if (usual == application.files.end()) lone_file_ = application.files.front();
@@ -272,7 +276,7 @@ Finder Locations::mounted_files() const {
   std::ranges::stable_sort(mounted, [](const Text* one, const Text* other) {
     return strength_of_extension(one->path()) < strength_of_extension(other->path());
   });
-  return [mounted](const std::optional<Profiles>& profiles) {
+  return [this, mounted](const std::optional<Profiles>& profiles) {
     Profiles wanted = profiles.value_or(Profiles{});
     wanted.insert(wanted.begin(), "");
     std::vector<ConfigFile> files;
@@ -281,6 +285,12 @@ Finder Locations::mounted_files() const {
         if (profile_in_name(text->path()).value_or("") == profile)
           files.push_back({text, text->is_yaml() ? ".yaml" : ".properties", profile});
       }
+    }
+    // It would not be mounted for nothing, and may have another name in the container.
+    if (profiles && files.empty() && mounted.size() == 1) {
+      reading_.statements.assume(
+          fmt::format("In its container, {} is read whatever the profile.", mounted.front()->place().file));
+      files.push_back({mounted.front(), mounted.front()->is_yaml() ? ".yaml" : ".properties"});
     }
     return files;
   };

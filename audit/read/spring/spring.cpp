@@ -180,9 +180,9 @@ bool read_spring(Reading& reading, const Application& application) {
   report_stray_keys(reading, environment);
   if (!has_clients) return false;
   doubt_services(statements, environment, data.services);
-  if (application.files.empty()) {
-    statements.assume(fmt::format("The image of {} in {} has no settings for Kafka of its own.",
-                                  in_quotes(application.name), application.place.file));
+  if (!data.has_packaged_files) {
+    statements.assume(
+        fmt::format("The application that {} starts has no settings for Kafka in its jar.", application.place.file));
   }
   return true;
 }
