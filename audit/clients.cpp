@@ -71,16 +71,7 @@ std::vector<Alike> kinds_of(const std::vector<ClientStatement>& clients) {
   std::vector<Alike> kinds;
   std::map<std::string, size_t> positions;
   for (const ClientStatement& client : clients) {
-    const Conduct& conduct = client.conduct;
-    std::string key =
-        fmt::format("{} {} {} {} {} {} {} {} {} {}", fmt::underlying(client.library),
-                    client.release ? client.release->name() : ">" + client.oldest.name(), client.framework,
-                    client.transactional, client.static_member, client.resends, fmt::underlying(conduct.commit),
-                    fmt::underlying(conduct.failure), conduct.attempts, conduct.whole_batch);
-    Config all = client.config;
-    all.insert(client.implied.begin(), client.implied.end());
-    for (const auto& [name, value] : all) key += fmt::format("|{}={}", name, value.text);
-    const auto [position, is_new] = positions.emplace(key, kinds.size());
+    const auto [position, is_new] = positions.emplace(likeness_of_client(client), kinds.size());
     (is_new ? kinds.emplace_back() : kinds[position->second]).push_back(&client);
   }
   return kinds;
@@ -164,6 +155,19 @@ Consumer consumer_of(Statements& statements, const Client& client) {
 }
 
 }  // namespace
+
+std::string likeness_of_client(const ClientStatement& client) {
+  const Conduct& conduct = client.conduct;
+  std::string key =
+      fmt::format("{} {} {} {} {} {} {} {} {} {}", fmt::underlying(client.library),
+                  client.release ? client.release->name() : ">" + client.oldest.name(), client.framework,
+                  client.transactional, client.static_member, client.resends, fmt::underlying(conduct.commit),
+                  fmt::underlying(conduct.failure), conduct.attempts, conduct.whole_batch);
+  Config all = client.config;
+  all.insert(client.implied.begin(), client.implied.end());
+  for (const auto& [name, value] : all) key += fmt::format("|{}={}", name, value.text);
+  return key;
+}
 
 Settings settings_in(Statements& statements, Scope scope, Release release, const Config& config) {
   Settings settings{scope, release};

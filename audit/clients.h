@@ -10,6 +10,9 @@ namespace klamm::audit {
 [[nodiscard]] std::vector<ClientPair> client_pairs(Statements& statements, protocol::Release kafka,
                                                    std::optional<protocol::Release> java);
 
+// The same for clients that differ only in where they are stated.
+[[nodiscard]] std::string likeness_of_client(const ClientStatement& client);
+
 // Blames the line for a value that this release refuses, and warns if the release lacks the setting.
 [[nodiscard]] protocol::Settings settings_in(Statements& statements, protocol::Scope scope, protocol::Release release,
                                              const Config& config);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "audit/read/lines.h"
 
@@ -17,6 +18,12 @@ void merge_config(Statements& statements, Config& into, const Config& other) {
   for (const auto& [name, value] : other) {
     const auto [first, is_new] = into.emplace(name, value);
     if (is_new || first->second.text == value.text) continue;
+    if (value.is_in_effect != first->second.is_in_effect) {
+      const Value beaten = value.is_in_effect ? std::exchange(first->second, value) : value;
+      statements.warn(beaten.place, fmt::format("{} shows that {}={} is in effect", first->second.place.file, name,
+                                                first->second.text));
+      continue;
+    }
     const std::string cause = fmt::format("{} has {}={}", first->second.place.file, name, first->second.text);
     if (matters(name)) {
       statements.doubt(value.place, cause + ", and Klamm cannot tell which is in effect");

@@ -117,6 +117,17 @@ void check_replicas(const Setup& setup, const Place& place) {
                                                   : "but the cluster has " + counted(setup.brokers, "broker")));
 }
 
+// Only where a file gives the brokers' default, and the topic's own settings do not speak against it.
+void suppose_default_replicas(Statements& statements, const Setup& setup, const TopicStatement& topic) {
+  const int64_t minimum = setup.topic_in_effect().integer("min.insync.replicas");
+  if (!setup.cluster->config.contains("default.replication.factor") || setup.replicas < minimum) {
+    return statements.doubt({topic.place.file},
+                            "this does not show the topics' replicas; add the output of 'kafka-topics --describe'");
+  }
+  statements.assume(fmt::format("The topics of {} have the default of {}; 'kafka-topics --describe' shows their own.",
+                                topic.place.file, counted(setup.replicas, "replica")));
+}
+
 std::vector<Setup> topic_setups(Statements& statements, const Setup& base) {
   const Cluster& cluster = *base.cluster;
   std::vector<Setup> setups;
@@ -133,7 +144,9 @@ std::vector<Setup> topic_setups(Statements& statements, const Setup& base) {
     // CreateTopics without a count is answered by the controller.
     setup.replicas = topic.replicas.value_or(default_replicas_of(base.controller.value_or(base.broker)));
     setup.topic = settings_in(statements, Scope::topic, base.broker.release(), topic.config);
-    if (!topic.replicas && !cluster.is_described()) {
+    if (!topic.replicas && topic.exists) {
+      suppose_default_replicas(statements, setup, topic);
+    } else if (!topic.replicas && !cluster.is_described()) {
       setup.replicas = usual_brokers;
       statements.assume("A topic that leaves its replicas to the cluster gets 3.");
     }

@@ -19,6 +19,7 @@ struct Value {
   std::string text;
   Place place;
   Frame frame{};
+  bool is_in_effect = false;  // the running cluster printed it, so it beats what any file says
 };
 
 using Config = std::map<std::string, Value, std::less<>>;
@@ -57,6 +58,7 @@ struct TopicStatement {
   bool is_internal = false;  // it holds a framework's own state, and says nothing of the topics that hold the data
   Config keys;               // the line that gives "replicas"
   Notation add;              // is also asked for "replicas"; may be null
+  bool exists = false;       // so without `replicas` they are unknown, and not left to the cluster
 };
 
 // What the code around a consumer does.

@@ -10,6 +10,8 @@ namespace klamm::audit {
 bool read_framework(Reading& reading, const Text& text, const Source& source);
 
 void add_streams(Reading& reading, const Source& source);
+// Only its changelog and repartition topics.
+void add_streams_topics(Reading& reading, const Source& source);
 // In the names of connect-mirror-maker.properties.
 void add_mirror_maker(Reading& reading, const Source& source);
 // The workers and connectors that `reading` has gathered. A worker and its connectors have one `name`, or none.

@@ -119,18 +119,6 @@ void add_streams_consumer(Statements& statements, const Source& source, ClientSt
   add_consumer(statements, std::move(client), lines);
 }
 
-void add_streams_topics(Reading& reading, const Source& source) {
-  const bool is_old = reading.options.java && *reading.options.java < first_with_brokers_replicas;
-  const std::string id = known_value(source.lines, "application.id");
-  reading.statements.assume(
-      fmt::format("The Streams application of {} has changelog or repartition topics.", source.place.file));
-  add_created_topic(reading.statements, source,
-                    {(id.empty() ? "streams" : id) + "-changelog", "replication.factor",
-                     is_old ? std::optional{1} : std::nullopt, "topic."});
-  if (const Line* line = find_line(source.lines, "min.insync.replicas"))
-    reading.statements.warn(line->place, "Kafka Streams ignores this: its topics take topic.min.insync.replicas");
-}
-
 }  // namespace
 
 ClientStatement streams_client(Statements& statements, const Source& source) {
@@ -152,6 +140,18 @@ ClientStatement streams_client(Statements& statements, const Source& source) {
       client.resends ? "makes an output again if it could not be sent" : "has a handler that drops what it cannot send",
       failures[static_cast<size_t>(client.conduct.failure)]));
   return client;
+}
+
+void add_streams_topics(Reading& reading, const Source& source) {
+  const bool is_old = reading.options.java && *reading.options.java < first_with_brokers_replicas;
+  const std::string id = known_value(source.lines, "application.id");
+  reading.statements.assume(
+      fmt::format("The Streams application of {} has changelog or repartition topics.", source.place.file));
+  add_created_topic(reading.statements, source,
+                    {(id.empty() ? "streams" : id) + "-changelog", "replication.factor",
+                     is_old ? std::optional{1} : std::nullopt, "topic."});
+  if (const Line* line = find_line(source.lines, "min.insync.replicas"))
+    reading.statements.warn(line->place, "Kafka Streams ignores this: its topics take topic.min.insync.replicas");
 }
 
 void add_streams(Reading& reading, const Source& source) {
