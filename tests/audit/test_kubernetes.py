@@ -218,6 +218,13 @@ class ConfigMaps(ManifestTest):
                 self.take(config_map(data))
                 self.assertEqual(self.acks(), ["0"])
 
+    def test_the_variables_of_a_broker_and_its_clients(self):
+        for prefix in ["KAFKA_", "KAFKA_CFG_"]:
+            cluster = self.cluster(config_map({prefix + "MIN_INSYNC_REPLICAS": "2", "KAFKA_PRODUCER_ACKS": "1"}))
+            self.assertEqual((cluster["brokers"], cluster["config"]["min.insync.replicas"]), (None, "2"))
+            self.assertEqual(self.acks(), ["1"])
+        self.take(config_map({"KAFKA_BOOTSTRAP_SERVERS": "kafka:9092"}, "kafka"), topic("a"))
+
     def test_other_entries_are_passed_over(self):
         others = {
             "log4j.properties": "log4j.logger.kafka.request.logger=WARN",
@@ -363,6 +370,22 @@ class Workloads(ManifestTest):
         container = {"env": env({"ACKS": "1"}), "volumeMounts": [{"name": "v", "mountPath": "/config"}]}
         self.take(files, workload(container, pod={"volumes": [{"name": "v", "configMap": {"name": "main"}}]}))
         self.assertEqual(self.acks(), ["1"])
+
+    def test_variables_reach_the_application_in_the_image(self):
+        packaged = "spring.kafka.producer.acks=${ACKS:all}"
+        self.save({f"repo/{name}/src/application.properties": packaged for name in ["orders", "bills"]})
+        orders = workload({"image": "registry:5000/orders:2", "env": env({"ACKS": "1", "KAFKA_HOST": "a"})})
+        self.save({"repo/k8s/orders.yaml": documents(orders)})
+        self.reading("repo")
+        self.assertEqual(self.acks(), ["1", "all"])
+        self.reading(
+            "repo/bills/src/application.properties", *self.save({"a.yaml": documents(config_map({"ACKS": "0"}))})
+        )
+        self.assertEqual(self.acks(), ["0"])
+
+    def test_an_init_container_is_no_broker(self):
+        init = {"name": "tidy", "image": "apache/kafka:4.1.0", "env": env(KRAFT), "command": ["rm", "-r", "/data/x"]}
+        self.assertEqual(self.cluster(brokers(pod={"initContainers": [init]}))["brokers"], 3)
 
     def test_every_kind_of_workload(self):
         container = {"env": env({"SPRING_KAFKA_PRODUCER_ACKS": "1"})}

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "audit/read/applications.h"
-#include "audit/read/containers/containers.h"
+#include "audit/read/containers/images.h"
 #include "audit/read/folder.h"
 #include "audit/read/kubernetes/manifests.h"
 #include "audit/read/kubernetes/pods.h"
@@ -61,6 +61,12 @@ bool is_a_modelled_choice(const std::string& name) {
       [&](Scope scope) { return protocol::find_definition(scope, name) != nullptr; });
 }
 
+bool is_a_brokers_choice(const Line& variable) {
+  const std::string setting = broker_setting_of(variable);
+  return setting == "process.roles" || (!setting.empty() && hides_setting(setting, Among::kafkas) &&
+                                        !contains_any(setting, {"listeners", "connect"}));
+}
+
 // Any program may have a `batch.size`, so such a name counts only where there is talk of Kafka.
 bool has_kafkas_settings(const Lines& lines, const std::string& context) {
   const bool speaks_of_kafka = sets_what_matters(context) ||
@@ -108,13 +114,13 @@ class ConfigMapReader {
     Node settings = *data;
     settings.keys.clear();
     settings.items.clear();
-    Container container{.place = config_map.node->place(), .name = config_map.name, .copies = std::nullopt};
+    Container container{.place = config_map.node->place(), .copies = std::nullopt};
     container.add_variable = notation_under(*data);
     for (const Node::Entry& entry : data->entries()) {
       if (!is_file_name(entry.key.scalar) || entry.value.is_map()) continue;
       if (is_file_entry(entry)) {
         files.push_back(reading_.find(folder_of_entries(config_map) / entry.key.scalar));
-      } else if (contains_any(entry.key.scalar, {"_"}) && !contains_any(entry.key.scalar, {"."})) {
+      } else if (entry.key.scalar == variable_name(entry.key.scalar)) {
         container.variables.push_back(variable_of(reading_, line_of(entry.key, entry.value), {}));
       } else {
         // This becomes the text's content, in which the readers look for the signs of their forms.
@@ -126,11 +132,26 @@ class ConfigMapReader {
     read_files_of(config_map, files);
     if (manifests_.sources_of_variables.contains(config_map.number)) return;
     if (!settings.keys.empty()) read_settings(config_map, settings);
-    if (container.variables.empty()) return;
-    manifests_.attempt(config_map, [&] { return read_containers(reading_, config_map.file(), {container}); });
+    if (!container.variables.empty())
+      manifests_.attempt(config_map, [&] { return read_variables(config_map, container); });
   }
 
  private:
+  // They may serve a broker and its clients, which are then two containers.
+  bool read_variables(const Resource& config_map, Container clients) {
+    std::vector<Container> containers;
+    if (std::ranges::any_of(clients.variables, is_a_brokers_choice)) {
+      Container& broker = containers.emplace_back(clients);
+      broker.name = "kafka";
+      std::erase_if(broker.variables, [](const Line& each) { return broker_setting_of(each).empty(); });
+      std::erase_if(clients.variables, [](const Line& each) { return !broker_setting_of(each).empty(); });
+    }
+    clients.name = fmt::format("ConfigMap {}", config_map.name);
+    const bool is_linked = manifests_.packaged.link(reading_.statements, clients);
+    containers.push_back(std::move(clients));
+    return read_containers(reading_, manifests_.unique_name(config_map), containers) || is_linked;
+  }
+
   void read_files_of(const Resource& config_map, const std::vector<const Text*>& files) {
     std::vector<const Text*> of_application;
     bool has_clients = false;

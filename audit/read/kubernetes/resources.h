@@ -3,7 +3,7 @@
 
 #include <unordered_map>
 
-#include "audit/read/reading.h"
+#include "audit/read/kubernetes/packaged.h"
 
 namespace klamm::audit {
 
@@ -41,6 +41,7 @@ class Manifests {
   Manifests(Reading& reading, std::vector<Resource> resources);
 
   Reading& reading;
+  const PackagedApplications packaged{reading};
   // The ConfigMaps that a workload takes variables from, by their numbers.
   std::set<size_t> sources_of_variables;
 

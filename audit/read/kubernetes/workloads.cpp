@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "audit/read/containers/images.h"
 #include "audit/read/kubernetes/pods.h"
 #include "sim/text/words.h"
 
@@ -31,6 +32,14 @@ void count_copies(const Manifests& manifests, const Resource& workload, Containe
   if (container.copies) container.keys["brokers"] = {line->value, line->place, line->frame};
 }
 
+// An init container often has the broker's image and variables, and would pass for one more.
+void drop_unused_broker_variables(Container& init) {
+  const auto may_use_them = [](const Line& word) { return contains_any(word.value, {"KAFKA_", "/docker/", ".sh"}); };
+  if (std::ranges::any_of(init.command, may_use_them)) return;
+  std::erase_if(init.variables, [](const Line& variable) { return !broker_setting_of(variable).empty(); });
+  init.unknown_variables.clear();
+}
+
 // A workload's containers, its init containers first.
 struct Members {
   const Resource* workload;
@@ -51,7 +60,8 @@ Members add_containers(Manifests& manifests, const Resource& workload, std::vect
     return container;
   };
   const size_t first = containers.size();
-  for (const Node& spec : items_at(pod.spec, {"initContainers"})) add(spec, text_at(spec, {"name"}));
+  for (const Node& spec : items_at(pod.spec, {"initContainers"}))
+    drop_unused_broker_variables(add(spec, text_at(spec, {"name"})));
   const std::span<const Node> specs = items_at(pod.spec, {"containers"});
   for (const Node& spec : specs)
     count_copies(manifests, workload, add(spec, specs.size() == 1 ? workload.name : text_at(spec, {"name"})));
@@ -98,7 +108,12 @@ bool read_deployed(Manifests& manifests, const Resources& workloads) {
       mapped(workloads, [&](const Resource* workload) { return add_containers(manifests, *workload, containers); });
   const Resource& first = *workloads.front();
   const std::string name = first.space.empty() ? first.file() : fmt::format("{} in {}", first.space, first.file());
-  const bool has_kafka = read_containers(reading, name, containers);
+  bool has_kafka = false;
+  for (const Members& pod : pods) {
+    for (size_t main = pod.first_main; main < pod.end; ++main)
+      has_kafka = manifests.packaged.link(reading.statements, containers[main]) || has_kafka;
+  }
+  has_kafka = read_containers(reading, name, containers) || has_kafka;
   std::map<std::string, std::string> clusters;  // by the places of their first brokers
   for (const ClusterStatement& cluster : reading.statements.clusters)
     clusters[cluster.place.describe("")] = cluster.name;
