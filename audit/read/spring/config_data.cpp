@@ -56,14 +56,13 @@ class ConfigLoader {
 
  private:
   std::string platform() {
-    const std::string stated =
-        choice_in(statements_, tree_->environment().find("spring.main.cloud-platform"), platforms);
+    std::string stated = choice_in(statements_, tree_->environment().find("spring.main.cloud-platform"), platforms);
     const std::vector<const Document*> documents = tree_->documents();
     const bool is_asked = std::ranges::any_of(documents, [](auto* each) { return each->on_platform.has_value(); });
     for (const Document* document : documents)
       static_cast<void>(choice_in(statements_, document->on_platform, platforms));
     if (!stated.empty()) return stated;
-    const std::string detected = detected_platform(reading_, application_);
+    std::string detected = detected_platform(reading_, application_);
     if (is_asked && detected == "none") {
       statements_.assume(
           fmt::format("The application of {} runs on no cloud platform; --env "

@@ -76,8 +76,8 @@ void ImportTree::follow(Branch& branch) {
   const Document& document = branch.document;
   if (!is_active(document) || (branch.is_followed_early && !profiles)) return;
   if (!branch.imports && document.layer) {
-    if (Lines locations = items_in(document, "spring.config.import"); !locations.empty())
-      branch.imports = locations_.finder_of(std::move(locations), document.file.folder);
+    if (const Lines locations = items_in(document, "spring.config.import"); !locations.empty())
+      branch.imports = locations_.finder_of(locations, document.file.folder);
   }
   if (!branch.imports) return;
   branch.is_followed_early = true;
