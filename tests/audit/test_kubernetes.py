@@ -441,6 +441,8 @@ class Sets(ManifestTest):
             ("Confluent for Kubernetes", resource("Kafka", api="platform.confluent.io/v1beta1")),
             ("kafka.banzaicloud.io", resource("KafkaTopic", api="kafka.banzaicloud.io/v1alpha1")),
             ("'Component'", resource("Component", api="dapr.io/v1alpha1", spec={"kafka": {"acks": 1}})),
+            ("unknown kind 'Kafkatopic'", resource("Kafkatopic")),
+            ("unknown kind 'Configmap'", resource("Configmap", data={"acks": "1"})),
             ("MirrorMaker", resource("KafkaMirrorMaker")),
         ]:
             self.assertIn(words, self.why(topic("a"), each))

@@ -121,7 +121,7 @@ std::string Manifests::unique_name(const Resource& resource) const {
   const auto is_alone = [&](std::string_view space, std::string_view path) {
     return listed(index_key(resource.kind, resource.name, space, path)).size() == 1;
   };
-  const std::string name = resource.name.empty() ? resource.kind : resource.name;
+  std::string name = resource.name.empty() ? resource.kind : resource.name;
   if (is_alone(any_space, "")) return name;
   if (!resource.space.empty() && is_alone(resource.space, "")) return fmt::format("{}/{}", resource.space, name);
   if (is_alone(any_space, resource.text->path().native())) return fmt::format("{} of {}", name, resource.file());

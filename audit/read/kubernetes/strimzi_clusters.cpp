@@ -192,8 +192,8 @@ class StrimziClusters {
     Frame frame = type->frame;
     // A claim must have a size.
     if (cluster.ephemeral && find_path(storage, {"size"}) == nullptr) {
-      frame.after +=
-          storage.is_flow ? R"(, "size": "100Gi")" : fmt::format("\n{:{}}size: 100Gi", "", type->place.column - 1);
+      frame.after += storage.is_flow ? (frame.before.starts_with('"') ? R"(, "size": "100Gi")" : ", size: 100Gi")
+                                     : fmt::format("\n{:{}}size: 100Gi", "", type->place.column - 1);
     }
     cluster.keys["storage"] = {type->value, type->place, frame};
   }

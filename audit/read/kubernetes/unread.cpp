@@ -120,6 +120,19 @@ bool may_set_anything(const Resource& resource) {
                                          "gatekeeper", "secrets", "bitnami.com", "operators.coreos.com", "keda.sh"}));
 }
 
+// It has the parts of a kind that is read, and not its name.
+bool is_misspelt(const Resource& resource) {
+  if (resource.kind.empty() || contains_any(resource.kind, {"/"}) || pod_spec_of(resource) != nullptr) return false;
+  if (resource.group == "kafka.strimzi.io") {
+    return !is_listed(resource.kind,
+                      "Kafka KafkaNodePool KafkaTopic KafkaConnect KafkaConnectS2I KafkaConnector KafkaMirrorMaker2 "
+                      "KafkaBridge KafkaUser KafkaRebalance");
+  }
+  const Node* part = find_path(*resource.node, {"spec", "template"});
+  if (part == nullptr && !is_listed(resource.kind, "ConfigMap Secret")) part = find_path(*resource.node, {"data"});
+  return part != nullptr && holds_a_setting(*part);
+}
+
 void refuse_if_unread(Manifests& manifests, const Resource& resource) {
   const Node& node = *resource.node;
   const std::string kind = text_at(node, {"kind"});
@@ -136,6 +149,8 @@ void refuse_if_unread(Manifests& manifests, const Resource& resource) {
   } else if (is_listed(resource.kind, "Template template.openshift.io/Template") && !resource.kind.empty()) {
     if (holds_a_setting(node) || contains_any(words_in(node), {"kafka.strimzi.io/", "KAFKA_"}))
       refuse("a template of OpenShift", "give it the result, as with 'oc process --local -f FILE | klamm audit -'");
+  } else if (is_misspelt(resource)) {
+    refuse(fmt::format("a resource of the unknown kind {}", in_quotes(kind)), "check its spelling and its letter case");
   } else if (!may_set_anything(resource) || pod_spec_of(resource) != nullptr) {
     return;
   } else if (kind.starts_with("Helm") || (resource.group == "argoproj.io" && kind.starts_with("Application"))) {
