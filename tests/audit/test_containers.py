@@ -133,6 +133,13 @@ class Projects(ContainerTest):
             self.assertEqual(self.merged()["cluster"]["brokers"], 5)
             self.assertEqual(self.merged()["cluster"]["config"][ISR], "3")
 
+    def test_in_a_folder_each_variant_is_a_project(self):
+        live = {"services": {"kafka": {"deploy": {"replicas": 5}}}}
+        other = {"services": {"kafka": broker(deploy={"replicas": 4})}}
+        self.save({"compose.yml": compose(), "compose.live.yml": json.dumps(live), "other.yml": json.dumps(other)})
+        self.assertEqual(self.reading(".")["not_understood"], [])
+        self.assertEqual(sorted(cluster["brokers"] for cluster in self.report["clusters"]), [3, 4, 5])
+
     def test_profiles(self):
         text = compose(more=broker(profiles=["large"]))
         self.assertEqual(self.stated(text)["cluster"]["brokers"], 3)
@@ -252,7 +259,7 @@ class Images(ContainerTest):
         update = """\
             #!/bin/sh
             sed -i '/KAFKA_ZOOKEEPER_CONNECT/d' /etc/confluent/docker/configure
-            echo "kafka-storage format -t $(kafka-storage random-uuid) --release-version 3.5" >> /etc/confluent/docker/ensure
+            echo "kafka-storage format -t $(uuidgen) --release-version 3.5" >> /etc/confluent/docker/ensure
             """
         command = "bash -c '/tmp/update_run.sh && export KAFKA_NUM_PARTITIONS=4 && /etc/confluent/docker/run'"
         service = broker(CONFLUENT, command=command, volumes=["./update_run.sh:/tmp/update_run.sh"])
@@ -350,6 +357,28 @@ class Topics(ContainerTest):
         self.assertEqual(
             {name: topic["replicas"] for name, topic in self.topics(shell(script)).items()}, {"a": 1, "b": 2}
         )
+
+    def test_an_array_of_commands(self):
+        script = """
+            commands=(
+              "/opt/bitnami/kafka/bin/kafka-topics.sh --create --replication-factor 1 --topic a"
+              "/opt/bitnami/kafka/bin/kafka-topics.sh --create --replication-factor 2 --topic b"
+            )
+            for ((i=0; i < ${#commands[@]}; i+=1)); do
+              for j in $(seq ${i} $((${i}+1-1))); do ${commands[j]} & done
+              wait
+            done
+            """
+        self.assertEqual([topic["replicas"] for topic in self.topics(shell(script, BITNAMI)).values()], [1, 2])
+
+    def test_a_script_that_doubles_its_words_and_files_ends(self):
+        script = "a=x; echo x > f;" + 'a="$a $a"; cat f f > f;' * 60 + "kafka-topics --create"
+        self.assertIn("which topics", self.refused(compose(init=shell(script)), name="compose.yml"))
+
+    def test_a_check_of_health_that_creates_one(self):
+        check = {"test": ["CMD-SHELL", "kafka-topics.sh --create --if-not-exists --topic a --replication-factor 1"]}
+        whole = self.stated(compose(kafka=broker(healthcheck=check)))
+        self.assertEqual((whole["cluster"]["brokers"], whole["topics"]["a"]["replicas"]), (3, 1))
 
     def test_those_that_an_image_creates(self):
         variables = ["KAFKA_CREATE_TOPICS=a:3:1:compact"]

@@ -65,7 +65,7 @@ class Project {
   // `named` are the files of variables that the user has named.
   Project(Reading& reading, const Texts& named) : reading_(reading), named_(named) {}
 
-  void read(const Texts& texts) {
+  void read(const std::string& deployment, const Texts& texts) {
     const fs::path folder = texts.front()->path().parent_path();
     std::vector<fs::path> variable_files{folder / ".env"};
     // As with --env-file.
@@ -75,10 +75,10 @@ class Project {
     const Lines& placeholders = placeholders_of(variable_files, reading_.options.variables);
     for (const Text* text : texts) add_file(*text, folder, placeholders, 0);
     std::vector<Container> containers;
+    containers.reserve(names_.size());
     for (const std::string& name : names_) containers.push_back(container_of(reading_, services_.at(name), files_));
     leave_out_other_profiles(containers, find_line(placeholders, "COMPOSE_PROFILES"));
-    if (!read_containers(reading_, texts.front()->place().file, containers) && reading_.statements.doubts.empty())
-      return;
+    if (!read_containers(reading_, deployment, containers) && reading_.statements.doubts.empty()) return;
     for (const Text* text : files_.texts) reading_.use(*text);
     for (const Text* text : variable_texts_) use_variables(*text);
   }
@@ -279,9 +279,12 @@ const Text* usual_file(Reading& reading, const fs::path& folder, std::string_vie
 std::vector<Texts> projects_among(const Reading& reading, const Texts& texts) {
   std::vector<Texts> projects;
   Texts named;
-  for (const Text* text : texts)
-    (reading.is_found(text->place().file) ? projects.emplace_back() : named).push_back(text);
-  std::ranges::stable_partition(named, [](const Text* text) { return stands_alone(*text); });
+  for (const bool is_base : {true, false}) {
+    for (const Text* text : texts) {
+      if (stands_alone(*text) == is_base)
+        (reading.is_found(text->place().file) ? projects.emplace_back() : named).push_back(text);
+    }
+  }
   if (!named.empty()) projects.push_back(named);
   const auto is_override = [](const Texts& project) {
     return project.size() == 1 && project.front()->path().stem().string().ends_with("compose.override");
@@ -325,8 +328,9 @@ void read_compose(Reading& reading, const std::vector<const Text*>& texts) {
   }
   for (const auto& [folder, files] : folders) {
     for (Texts& project : projects_among(reading, files)) {
+      const std::string file = project.front()->place().file;
       // Its applications are kept even if it has nothing for Kafka, since their own files may.
-      reading.attempt(project.front()->place().file, [&] {
+      reading.attempt(file, [&] {
         const Text* other = usual_file(reading, folder, stands_alone(*project.front()) ? ".override" : "");
         if (other != nullptr && std::ranges::count(project, other) == 0) {
           if (!stands_alone(*project.front()))
@@ -334,7 +338,7 @@ void read_compose(Reading& reading, const std::vector<const Text*>& texts) {
           else if (project.size() == 1 && has_default_name(*project.front()))
             project.push_back(other);
         }
-        Project{reading, named}.read(project);
+        Project{reading, named}.read(file, project);
         return true;
       });
     }

@@ -182,6 +182,7 @@ class ServiceReader {
       });
     }
     read_command();
+    read_side_commands();
     if (const std::optional<Line> folder = service_.line({"working_dir"})) container_.working_folder = folder->value;
     read_copies();
     return std::move(container_);
@@ -291,6 +292,22 @@ class ServiceReader {
     container_.command = built_.entry_point;
     container_.command.insert(container_.command.end(), built_.command.begin(), built_.command.end());
     std::erase_if(container_.command, [](const Line& word) { return word.value.empty(); });
+  }
+
+  // Some teams have these create their topics.
+  void read_side_commands() {
+    const auto add = [&](const Node* node, const ServiceLayer& layer) {
+      if (node == nullptr || !contains_any(text_at(*node, {}), {"--create", "--alter"})) return;
+      Lines words = mapped(node->list(), [&](const Node& item) { return scalar_line(item, layer); });
+      if (is_listed(words.front().value, "CMD CMD-SHELL")) words.erase(words.begin());
+      if (words.size() == 1) words.insert(words.begin(), {{"", "sh", node->place()}, {"", "-c", node->place()}});
+      container_.side_commands.push_back(std::move(words));
+    };
+    for_each("healthcheck",
+             [&](const Node& node, const ServiceLayer& layer) { add(find_path(node, {"test"}), layer); });
+    for_each("post_start", [&](const Node& node, const ServiceLayer& layer) {
+      for (const Node& hook : node.items) add(find_path(hook, {"command"}), layer);
+    });
   }
 
   void read_copies() {

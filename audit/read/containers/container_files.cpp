@@ -10,6 +10,7 @@ namespace klamm::audit {
 namespace {
 
 constexpr size_t most_pieces = 500;
+constexpr size_t most_bytes_copied = 16 << 20;  // a script can double a file with each line
 
 std::string folder_of_path(const std::string& path) { return std::filesystem::path{path}.parent_path(); }
 
@@ -145,6 +146,12 @@ class PropertiesReader {
 
 }  // namespace
 
+size_t bytes_in(const Content& content) {
+  size_t bytes = 0;
+  for (const Piece& piece : content) bytes += sizeof(Piece) + piece.word.text.size();
+  return bytes;
+}
+
 ContainerFiles::ContainerFiles(Reading& reading, const Container& container, SharedVolumes& volumes, std::string folder)
     : reading_(&reading), volumes_(&volumes), folder_(std::move(folder)) {
   for (const Mount& mount : container.mounts) mounts_[target_of(mount)] = &mount;
@@ -181,8 +188,13 @@ std::string ContainerFiles::shared_name(const std::string& path) const {
 
 Content ContainerFiles::read(const Word& path) const {
   const std::string full = resolved(path.text);
-  if (const auto own = written_.find(full); own != written_.end()) return own->second;
-  if (const auto shared = volumes_->find(shared_name(full)); shared != volumes_->end()) return shared->second;
+  const std::string shared = shared_name(full);
+  const std::map<std::string, Content>& files = shared.empty() ? written_ : *volumes_;
+  if (const auto found = files.find(shared.empty() ? full : shared); found != files.end()) {
+    bytes_copied_ += bytes_in(found->second);
+    if (bytes_copied_ < most_bytes_copied) return found->second;
+    return {{Piece::Kind::unknown, {full, path.place()}}};
+  }
   Content images_own{{Piece::Kind::images_own, {full, path.place()}}};
   const Mount* mount = mount_of(full);
   if (mount == nullptr) return images_own;
@@ -201,15 +213,15 @@ Content ContainerFiles::read(const Word& path) const {
 }
 
 void ContainerFiles::write(const Word& path, Content content, bool appends) {
-  if (appends) {
-    const Content before = read(path);
-    content.insert(content.begin(), before.begin(), before.end());
-  }
-  if (content.size() > most_pieces) content = {{Piece::Kind::unknown, path}};
-  if (content.empty()) content = {{Piece::Kind::written, {"", path.place()}}};
   const std::string full = resolved(path.text);
   const std::string shared = shared_name(full);
-  (shared.empty() ? written_[full] : (*volumes_)[shared]) = std::move(content);
+  std::map<std::string, Content>& files = shared.empty() ? written_ : *volumes_;
+  const std::string& name = shared.empty() ? full : shared;
+  if (!appends || !files.contains(name)) files[name] = appends ? read(path) : Content{};
+  Content& file = files[name];
+  std::ranges::move(content, std::back_inserter(file));
+  if (file.size() > most_pieces) file = {{Piece::Kind::unknown, path}};
+  if (file.empty()) file = {{Piece::Kind::written, {"", path.place()}}};
 }
 
 std::vector<std::string> ContainerFiles::mounted_in(const std::string& folder) const {

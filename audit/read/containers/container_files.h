@@ -23,6 +23,8 @@ struct Piece {
 };
 
 using Content = std::vector<Piece>;
+[[nodiscard]] size_t bytes_in(const Content& content);
+
 // What containers have written to the volumes that they share.
 using SharedVolumes = std::map<std::string, Content>;
 
@@ -53,6 +55,7 @@ class ContainerFiles {
   SharedVolumes* volumes_;
   std::string folder_;
   std::map<std::string, Content> written_;
+  mutable size_t bytes_copied_ = 0;
 };
 
 // The settings of a properties file, with these variables filled in. Uses its texts, and doubts what is unknown of it.

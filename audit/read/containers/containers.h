@@ -28,11 +28,12 @@ struct Container {
   // Its entry point and then its arguments, each word or script with its place. Empty: the image's own.
   Lines command;
   std::vector<Mount> mounts;
-  std::optional<int32_t> copies = 1;  // none if unknown
-  bool ephemeral = false;             // its data dies with it
-  Config keys;                        // for ClusterStatement::keys
-  Lines built_with{};                 // the scripts that ran when its image was built
-  std::string working_folder{};       // empty: the image's own
+  std::optional<int32_t> copies = 1;   // none if unknown
+  bool ephemeral = false;              // its data dies with it
+  Config keys;                         // for ClusterStatement::keys
+  Lines built_with{};                  // the scripts that ran when its image was built
+  std::vector<Lines> side_commands{};  // that run beside its own, as a check of its health does
+  std::string working_folder{};        // empty: the image's own
 };
 
 // Those of one Compose project or of one set of manifests. Adds their clusters, under names that start with

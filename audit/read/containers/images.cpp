@@ -134,9 +134,8 @@ std::string_view bitnami_alias(std::string_view name) {
 
 // It is for the image's scripts, for Java, or for another program in the image.
 bool is_no_setting(std::string_view variable) {
-  return contains_any(variable,
-                      {"_OPTS", "LOG4J", "_JMX_", "_KRAFT", "CLUSTER_ID", "KAFKA_REST_", "_FILENAME", "_CREDENTIALS",
-                       "KAFKA_CREATE_TOPICS", "KAFKA_CONFLUENT_", "KAFKA_HOME", "KAFKA_VERSION"});
+  return contains_any(variable, {"_OPTS", "LOG4J", "_JMX_", "_KRAFT", "CLUSTER_ID", "KAFKA_REST_", "_FILENAME",
+                                 "_CREDENTIALS", "KAFKA_CREATE_TOPICS", "KAFKA_HOME", "KAFKA_VERSION"});
 }
 
 }  // namespace

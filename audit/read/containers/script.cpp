@@ -10,7 +10,7 @@ namespace {
 
 constexpr int deepest_script = 64;
 constexpr size_t most_steps = 50'000;
-constexpr size_t most_bytes_made = 32 << 20;
+constexpr size_t most_bytes_made = 16 << 20;
 constexpr std::string_view shells = "sh bash ash dash zsh";
 constexpr std::string_view servers =
     "kafka-server-start connect-distributed connect-standalone connect-mirror-maker zookeeper-server-start";
@@ -83,7 +83,7 @@ class Interpreter {
       if (is_assignment(word.text)) assign(word, true);
     }
     if (first == words.end() || !may_go_on(*first)) return {};
-    const Word path = *first;
+    const Word path = std::move(*first);
     words.erase(words.begin(), first + 1);
     ++depth_;
     std::optional<Content> output = startup.files.run(path.program(), words, input, is_sure_);
@@ -150,6 +150,7 @@ class Interpreter {
       if (!run_for_each_line(script, step, piped)) run_compound(script, step);
       piped = std::exchange(printed_, std::move(outer));
     }
+    variables.bytes_made += bytes_in(piped);
     if (!step.output.empty())
       startup.files.write(variables.joined(script, step.output), std::exchange(piped, {}), step.appends);
     if (printed_.size() < most_steps / 50) printed_.insert(printed_.end(), piped.begin(), piped.end());
@@ -378,10 +379,9 @@ Startup startup_of(Reading& reading, Marker& marker, const Container& container,
   for (const Line& script : container.built_with) interpreter.run_script(marked(script));
   interpreter.startup.calls.clear();
   interpreter.startup.unread_scripts.clear();
-  Words command;
-  for (const Line& word : container.command) command.push_back(marked(word));
-  interpreter.execute(command, {});
-  const bool starts_image = command.empty() || interpreter.startup.call_of("run launch start-kafka") != nullptr;
+  interpreter.execute(mapped(container.command, marked), {});
+  const bool starts_image =
+      container.command.empty() || interpreter.startup.call_of("run launch start-kafka") != nullptr;
   for (const std::string_view hook : split(starts_image ? hooks : "", ' ')) {
     const bool is_folder = hook.ends_with(".d");
     for (const std::string& path :
@@ -391,6 +391,7 @@ Startup startup_of(Reading& reading, Marker& marker, const Container& container,
   }
   if (const Line* script = find_line(container.variables, "CUSTOM_INIT_SCRIPT"))
     interpreter.run_script(marked(*script));
+  for (const Lines& command : container.side_commands) interpreter.execute(mapped(command, marked), {});
   for (const Call& call : interpreter.startup.calls) {
     if (is_a_teams_script(call)) interpreter.startup.unread_scripts.push_back(call.path);
   }

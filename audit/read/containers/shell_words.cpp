@@ -192,6 +192,7 @@ class ShellVariables::Expansion {
     const auto found = variables_.values.find(is_argument || is_all ? "@" : name);
     if (found == variables_.values.end()) return std::nullopt;
     variables_.used.emplace(name);
+    for (const Word& item : found->second) variables_.bytes_made += item.text.size();
     if (index.empty() || index.size() > 4 || index.find_first_not_of("0123456789") != std::string::npos)
       return found->second;
     const size_t position = std::stoul(index) - (is_argument ? 1 : 0);
