@@ -117,15 +117,19 @@ class Guesser {
 };
 
 // It does all that a producer can, so that what harm remains is down to the files.
-Producer supplied_producer(Statements& statements, Release kafka, Release release) {
+Producer safe_producer(Release kafka, Release release) {
   Producer producer{{.settings = Settings{Scope::producer, release}}};
   producer.settings.set("acks", "all");
   producer.settings.set("delivery.timeout.ms", "2h");
   producer.settings.set("max.block.ms", "2h");
   producer.settings.set("enable.idempotence",
                         protocol::Rules{kafka}.has(Rule::idempotence_and_transactions) ? "true" : "false");
-  statements.assume("The producer is a safe one: acks=all, idempotence and long timeouts.");
   return producer;
+}
+
+Producer supplied_producer(Statements& statements, Release kafka, Release release) {
+  statements.assume("The producer is a safe one: acks=all, idempotence and long timeouts.");
+  return safe_producer(kafka, release);
 }
 
 Consumer supplied_consumer(Statements& statements, Release release) {
@@ -177,6 +181,14 @@ Settings settings_in(Statements& statements, Scope scope, Release release, const
 
 std::string title_of(const ClientStatement& client) {
   return client.name.empty() ? client.place.file : fmt::format("{} of {}", in_quotes(client.name), client.place.file);
+}
+
+ClientPair framework_pair(Release kafka) {
+  const Release release = java_releases(kafka).back();
+  ClientPair pair{safe_producer(kafka, release), {{.settings = Settings{Scope::consumer, release}}}};
+  pair.consumer.settings.set("auto.offset.reset", "earliest");
+  pair.consumer.settings.set("enable.auto.commit", "false");
+  return pair;
 }
 
 std::vector<ClientPair> client_pairs(Statements& statements, Release kafka, std::optional<Release> java) {

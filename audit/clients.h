@@ -13,6 +13,9 @@ namespace klamm::audit {
 // The same for clients that differ only in where they are stated.
 [[nodiscard]] std::string likeness_of_client(const ClientStatement& client);
 
+// With which a framework writes and reads its own topics, whatever its settings for the data.
+[[nodiscard]] ClientPair framework_pair(protocol::Release kafka);
+
 // Blames the line for a value that this release refuses, and warns if the release lacks the setting.
 [[nodiscard]] protocol::Settings settings_in(Statements& statements, protocol::Scope scope, protocol::Release release,
                                              const Config& config);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "audit/read/lines.h"
+#include "sim/text/words.h"
 
 namespace klamm::audit {
 namespace {
@@ -171,8 +172,16 @@ std::vector<Cluster> clusters_of(Statements& statements) {
     for (TopicList& list : lists) {
       if (list.has_room_for(topic)) list.add(statements, topic);
     }
-    // A repository's only cluster may be a small one for development.
-    if (!fits) (statements.is_search ? homeless : lists.front()).add(statements, topic);
+    if (fits) continue;
+    // The files' only cluster may be a small one for development, and not the one that a framework is aimed at.
+    const bool may_be_elsewhere = statements.is_search || topic.is_internal;
+    if (may_be_elsewhere) {
+      statements.warn(
+          topic.place,
+          fmt::format("topic {} has more replicas than any cluster here has brokers, so Klamm gives it another",
+                      in_quotes(topic.name)));
+    }
+    (may_be_elsewhere ? homeless : lists.front()).add(statements, topic);
   }
   if (!elsewhere.topics.empty()) {
     elsewhere.place = elsewhere.topics.front().place;

@@ -135,7 +135,7 @@ std::vector<Setup> topic_setups(Statements& statements, const Setup& base) {
   for (const Setup& setup : setups) check_replicas(setup, cluster.place);
   if (!cluster.topics.empty() && !cluster.is_described())
     statements.assume("The brokers have Kafka's default settings.");
-  std::map<std::string, size_t> positions;
+  std::map<std::pair<bool, std::string>, size_t> positions;
   for (const TopicStatement& topic : cluster.topics) {
     Setup setup = base;
     setup.topics = {topic.name};
@@ -151,7 +151,7 @@ std::vector<Setup> topic_setups(Statements& statements, const Setup& base) {
       statements.assume("A topic that leaves its replicas to the cluster gets 3.");
     }
     check_replicas(setup, topic.place);
-    const auto [position, is_new] = positions.emplace(likeness_of(setup), setups.size());
+    const auto [position, is_new] = positions.emplace(std::pair{topic.is_internal, likeness_of(setup)}, setups.size());
     if (is_new) {
       setups.push_back(std::move(setup));
       continue;
@@ -227,6 +227,10 @@ std::vector<Setup> setups_of(Statements& statements, const std::vector<Cluster>&
                                                   most_setups));
     }
     for (const Setup& kind : kinds) {
+      if (!kind.stated_topics.empty() && kind.stated_topics.front()->is_internal) {
+        static_cast<ClientPair&>(setups.emplace_back(kind)) = framework_pair(base.broker.release());
+        continue;
+      }
       for (const ClientPair& pair : pairs) static_cast<ClientPair&>(setups.emplace_back(kind)) = pair;
     }
   }

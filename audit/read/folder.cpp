@@ -38,7 +38,8 @@ bool has_match(std::string_view text, const RE2& pattern) {
 
 bool is_about_kafka(std::string_view text) {
   static const RE2 pattern{
-      "(?i)kafka|bootstrap.?servers|mp\\.messaging|(incoming|outgoing):|PartitionCount:|FinalizedVersionLevel|"
+      "(?i)kafka|(spring|quarkus)_(profile|config|application)|mp_messaging|bootstrap.?servers|mp\\.messaging|("
+      "incoming|outgoing):|PartitionCount:|FinalizedVersionLevel|"
       "synonyms=\\{|Config values:|connector\\.class|->\\w+\\.enabled|process\\.roles|broker\\.id|zookeeper\\.connect|"
       "processing\\.guarantee|metadata\\.broker\\.list|required-?acks|(^|\\n)[ \\t]*(acks|group\\.id)[ \\t]*[=:]|"
       "insync.?replicas|enable.idempotence|enable.auto.commit|auto.offset.reset|replication\\.factor|unclean.leader",

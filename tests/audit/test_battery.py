@@ -91,7 +91,7 @@ class Battery(KlammTest):
         file = self.audit(text, flags=["--outage", "15s"], status=0)["shrunken-isr-wipe", "lost"]["file"]
         scenario = (self.folder / file).read_text()
         self.assertIn("wipe: [broker-2, broker-3]", scenario)
-        self.assertIn("eligible.leader.replicas.version: 0", scenario)
+        self.assertIn("metadata.version: 4.0-IV3", scenario)
 
     def test_librdkafka_commits_what_is_not_finished(self):
         risks = self.audit(
