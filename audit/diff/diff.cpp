@@ -4,6 +4,7 @@
 
 #include "audit/diff/rule_notes.h"
 #include "protocol/settings/definitions.h"
+#include "scenarios/model/in_effect.h"
 
 namespace klamm::diff {
 namespace {
@@ -20,7 +21,8 @@ struct Part {
 std::vector<Part> parts_of(const scenarios::Scenario& scenario) {
   std::vector<Part> parts;
   parts.reserve(scenario.clusters.size());
-  for (const scenarios::ClusterSpec& cluster : scenario.clusters) parts.push_back({cluster.settings, &cluster.rules});
+  for (const scenarios::ClusterSpec& cluster : scenario.clusters)
+    parts.push_back({settings_in_effect(cluster), &cluster.rules});
   for (const scenarios::ProducerSpec& producer : scenario.producers)
     parts.push_back({producer.settings, &producer.rules});
   for (const scenarios::ConsumerSpec& consumer : scenario.consumers) {

@@ -64,6 +64,11 @@ class GroupTracker::Handler {
     if (set.source == events::PositionSource::truncation || set.source == events::PositionSource::out_of_range)
       position.fell_from = std::max(position.fell_from, position.next);
     position.next = set.offset;
+    if (takes_up_failed_batch(*consumer, id, set)) {
+      Offset& handed_to = facts_.groups[consumer->group].progress[id].handed_to;
+      handed_to = std::max(handed_to, set.offset);
+      return;
+    }
     position.source = set.source;
     position.last_handed = none;
     position.is_inherited = false;
@@ -380,6 +385,17 @@ class GroupTracker::Handler {
 
   void disruption(GroupFacts& group, DisruptionKind kind, sim::Name detail = {}, int64_t amount = 0) const {
     group.disruptions[static_cast<size_t>(kind)].push_back({event_.at, event_.host, detail, amount});
+  }
+
+  // The application has gone back for the wait, and now goes to the end of the records that it still holds.
+  bool takes_up_failed_batch(const ConsumerFacts& consumer, PartitionId id, const events::PositionSet& set) const {
+    if (set.source != events::PositionSource::seek || tracker_.culprit_on_.get(event_.host) == none) return false;
+    const GroupFacts& group = facts_.groups[consumer.group];
+    const Progress& progress = group.progress.get(id);
+    const CopyId last = facts_.find_copy(facts_.partitions[id], set.offset - 1, progress.handed_epoch);
+    if (last == none || set.offset <= progress.last_set) return false;
+    const Reading reading = facts_.reading_of(group, facts_.copies[last].record);
+    return reading.failed_with != none && !reading.undecodable && !reading.given_up && !reading.dealt_with();
   }
 
   void note_failure(GroupFacts& group, Reading& reading, CopyId copy) const {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "protocol/settings/definitions.h"
+#include "scenarios/model/in_effect.h"
 #include "sim/text/figures.h"
 #include "sim/text/words.h"
 
@@ -16,10 +17,13 @@ using protocol::Settings;
 // By whose they are: "brokers", "topic orders", "producer shop".
 std::map<std::string, Settings> all_settings(const scenarios::Scenario& scenario) {
   std::map<std::string, Settings> all;
-  for (const scenarios::ClusterSpec& cluster : scenario.clusters)
+  for (const scenarios::ClusterSpec& cluster : scenario.clusters) {
     all.emplace(cluster.name + " brokers", cluster.settings);
+    if (cluster.controller_settings) all.emplace(cluster.name + " controllers", *cluster.controller_settings);
+  }
   for (const scenarios::TopicSpec& topic : scenario.topics) {
-    Settings settings = Settings::topic_defaults(scenario.find_cluster(scenarios::cluster_of(topic.name))->settings);
+    Settings settings =
+        Settings::topic_defaults(settings_in_effect(*scenario.find_cluster(scenarios::cluster_of(topic.name))));
     settings.merge(topic.settings);
     all.emplace("topic " + topic.name, std::move(settings));
   }

@@ -49,11 +49,22 @@ void turn_on(AdviceBuilder& advice, const Configurable& brokers, const protocol:
     advice.change(below(brokers.path, {"config", std::string{feature.name}}), level);
 }
 
+// With eligible leader replicas the controllers' minimum counts, and it may be the lower one.
+void keep_minimum_of_brokers(AdviceBuilder& advice, const Configurable& brokers) {
+  const std::string name = "min.insync.replicas";
+  const ClusterSpec& spec = advice.cluster_spec(brokers.name);
+  const int64_t minimum = brokers.settings.integer(name);
+  if (!spec.controller_settings || spec.controller_settings->integer(name) == minimum) return;
+  advice.change(below(brokers.path, {"controller_config", name}), std::to_string(minimum),
+                fmt::format("set {}={} on the controllers first", name, minimum));
+}
+
 void upgrade_brokers(AdviceBuilder& advice, Rule rule, std::string_view cluster) {
   const Configurable& brokers = advice.brokers(cluster);
   const ClusterSpec& spec = advice.cluster_spec(brokers.name);
   const protocol::Rules& rules = spec.rules;
   if (rules.has(rule)) return;
+  if (rule == Rule::eligible_leader_replicas) keep_minimum_of_brokers(advice, brokers);
   const protocol::Feature* feature = protocol::feature_behind(rule);
   const protocol::MetadataVersion* version = metadata_version_of(spec);
   if (feature != nullptr && has_feature(spec, *feature)) {

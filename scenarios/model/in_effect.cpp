@@ -34,6 +34,10 @@ bool is_up_to_controller_config(const ClusterSpec& cluster, std::string_view nam
 
 protocol::Settings settings_in_effect(const ClusterSpec& cluster) {
   protocol::Settings settings = cluster.settings;
+  for (const protocol::Feature& feature : protocol::known_features()) {
+    if (!cluster.features.empty() && feature.is_modelled())
+      settings.set(feature.name, std::to_string(level_of(cluster, feature)));
+  }
   if (!cluster.controller_settings) return settings;
   for (const protocol::Definition* definition : protocol::definitions(protocol::Scope::broker))
     take_from_controllers(cluster, definition->name, settings);

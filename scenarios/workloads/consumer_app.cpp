@@ -166,7 +166,9 @@ class ConsumerApp {
   // A batch that is due for another attempt, or else what a poll returns.
   std::vector<ConsumerRecord> next_records() {
     if (!failed_batch_.empty() && host_.now() >= next_attempt_) {
-      for (const ConsumerRecord& record : failed_batch_) consumer_.seek(record.next());
+      std::vector<PartitionOffset> ends;
+      for (const ConsumerRecord& record : failed_batch_) clients::note_offset(ends, record.next());
+      for (const PartitionOffset& end : ends) consumer_.seek(end);
       return std::exchange(failed_batch_, {});
     }
     pauses_.apply();

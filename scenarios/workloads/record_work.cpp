@@ -103,8 +103,11 @@ OnError::Action RecordWork::count_attempt(const ConsumerRecord& first, const Con
 OnError::Action RecordWork::note_failure(std::span<const ConsumerRecord> batch, const ConsumerRecord& culprit) {
   const OnError::Action action = count_attempt(batch.front(), culprit);
   publish_batch_failure(host_, culprit);
-  for (const ConsumerRecord& record : batch)
-    publish_handling(host_, record, action == OnError::Action::skip ? Handling::given_up : Handling::failed);
+  const Handling handling = action == OnError::Action::skip ? Handling::given_up : Handling::failed;
+  publish_handling(host_, culprit, handling);
+  for (const ConsumerRecord& record : batch) {
+    if (&record != &culprit) publish_handling(host_, record, handling);
+  }
   return action;
 }
 

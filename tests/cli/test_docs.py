@@ -53,9 +53,7 @@ class Examples(KlammTest):
 
 class Tables(unittest.TestCase):
     def test_code_reads_every_setting_that_is_marked_as_modelled(self):
-        brokers = (
-            source_of("broker") + (ROOT / "scenarios/model/validate_clusters.cpp").read_text().split("void warn_of")[0]
-        )
+        brokers = source_of("broker") + (ROOT / "protocol/settings/features.cpp").read_text()
         clients = source_of("clients")
         tables = modelled_settings()
         self.assertEqual(len(tables), 7)

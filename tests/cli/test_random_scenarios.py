@@ -101,7 +101,7 @@ class Draw:
             **self.some(
                 0.15,
                 fail={"every": self.one(1, 7), "times": self.one(1, 3, "always"), "in": self.word("failure_place")},
-                on_error=self.word("consumer_reaction"),
+                on_error={"do": self.word("consumer_reaction"), "whole_batch": self.one(False, True)},
                 workers={"count": self.one(1, 4), "queue": self.one(1, 50), "commit": self.word("worker_commit")},
                 rate=self.one(1, 100),
                 deduplicate=True,
@@ -159,6 +159,7 @@ class Draw:
                 "brokers": self.brokers,
                 "controllers": self.one(1, 1, 3, "combined"),
                 "config": self.config("broker_config"),
+                **self.some(0.1, controller_config=self.config("broker_config"), features={"metadata.version": "3.4"}),
             },
             "topics": {name: topic(partitions) for name, partitions in self.topics.items()},
             "producers": {name: self.producer() for name in self.producers},

@@ -61,7 +61,32 @@ class ValidScenario:
         cluster = {"brokers": self.brokers, "controllers": self.one(1, 1, 3, "combined"), "config": config}
         if since(self.release, "3.3") and not since(self.release, "4.0") and self.chance(0.3):
             cluster["mode"] = "zookeeper"
+        elif since(self.release, "3.3"):
+            cluster["features"] = self.features(config)
+            if cluster["controllers"] != "combined" and self.chance(0.4):
+                cluster["controller_config"] = self.controller_config()
         return cluster
+
+    def features(self, config):
+        features = {}
+        if since(self.release, "4.0"):
+            features |= self.some(0.15, {"eligible.leader.replicas.version": [0, 1], "transaction.version": [0, 1, 2]})
+        # Before 3.5 a safe cluster has KIP-903 too, and before 3.7 one log directory.
+        versions = ["3.7", "3.9", "4.0"] + ([] if "log.dirs" in config else ["3.5", *([] if self.safe else ["3.3"])])
+        versions = [version for version in versions if since(self.release, version)]
+        if versions and not features.get("eligible.leader.replicas.version"):
+            features |= self.some(0.3, {"metadata.version": versions})
+        return {name: level for name, level in features.items() if name not in config}
+
+    def controller_config(self):
+        config = self.some(
+            0.3, {"broker.session.timeout.ms": ["6s", "20s"], "leader.imbalance.check.interval.seconds": [5, 20]}
+        )
+        if not self.risks(0.5):
+            config["min.insync.replicas"] = 2
+        if self.risks(0.4):
+            config["unclean.leader.election.enable"] = True
+        return config
 
     def topic(self):
         config = self.some(0.2, {"flush.messages": [1], "segment.ms": ["2s"], "compression.type": ["lz4"]})
@@ -130,6 +155,9 @@ class ValidScenario:
             return consumer | {"workers": {"count": 2, "queue": 10, "commit": self.one("queued", "finished")}}
         if self.chance(0.25):
             consumer |= {"fail": {"every": self.one(7, 25)}, "on_error": {"do": "retry", "backoff": "50ms"}}
+            if self.chance(0.5):
+                consumer["on_error"] |= {"whole_batch": True, **self.one({}, {"attempts": 2, "then": "skip"})}
+                return consumer | self.some(0.7, {"commit": ["after-batch", "before", "external"]})
         return consumer | self.some(
             0.7, {"commit": ["after-batch", "after-batch", "after-record", "before", "external"]}
         )

@@ -40,7 +40,6 @@ Cluster::Cluster(sim::World& world, check::History& history, scenarios::ClusterS
   lower_to_fit(settings, "transaction.state.log.replication.factor", spec_.brokers);
   lower_to_fit(settings, "transaction.state.log.min.isr", settings.integer("transaction.state.log.replication.factor"));
 
-  history.declare_cluster(id(), settings_in_effect(spec_), spec_.rules);
   if (spec_.real) {
     std::vector<real::NodeRole> controllers;
     for (int32_t number = 1; number <= spec_.controllers; ++number)
@@ -53,6 +52,7 @@ Cluster::Cluster(sim::World& world, check::History& history, scenarios::ClusterS
   // No user can give a host this name.
   administrator_ =
       &world_.add_host(protocol::events::scoped_name(id(), "(admin)"), [this](sim::Host& host) { do_jobs(host); });
+  history.declare_cluster(id(), settings_in_effect(spec_), spec_.rules);
 }
 
 std::string Cluster::host_name(std::string_view role, size_t number) const {

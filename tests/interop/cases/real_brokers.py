@@ -85,6 +85,17 @@ def plays(name: str, release: str, mode: str, case: Case) -> str:
     return ", ".join(on_real(release, scenario)["faults_played"])
 
 
+def agrees_on_who_decides(release: str, features: dict[str, str], acked: int, replicas: int, case: Case) -> str:
+    """`acked` is of writes to an ISR of one. `replicas` are one broker's, with those of a topic that it had created."""
+    file = yaml.safe_load((SOURCE / "real/controllers.yaml").read_text())
+    file["cluster"]["features"] = features
+    file["expect"] |= {"shop.acked": acked, "broker-1.replicas": replicas}
+    scenario = case.folder / "controllers.yaml"
+    scenario.write_text(yaml.safe_dump(file))
+    on_real(release, scenario)
+    return f"{acked} acked, {replicas} replicas"
+
+
 for bug_id, historic_bug in HISTORIC_BUGS.items():
     case_named(f"real/bugs/{bug_id}")(partial(shows_and_goes, historic_bug))
 for version in ("3.9.1", "4.4.0"):
@@ -97,3 +108,11 @@ for verbs, version, metadata in (
     ("admin", "2.8.0", "zookeeper"),
 ):
     case_named(f"real/verbs/{verbs}-{version}")(partial(plays, verbs, version, metadata))
+for name, version, levels, acked_alone, held in (
+    ("3.9.1", "3.9.1", {}, 0, 5),
+    ("4.2.1", "4.2.1", {}, 20, 5),
+    ("4.3.1", "4.3.1", {}, 20, 6),
+    ("old-metadata", "4.2.1", {"metadata.version": "3.9"}, 0, 5),
+    ("feature-on", "4.2.1", {"metadata.version": "4.0-IV1", "eligible.leader.replicas.version": "1"}, 20, 5),
+):
+    case_named(f"real/controllers/{name}")(partial(agrees_on_who_decides, version, levels, acked_alone, held))

@@ -16,7 +16,10 @@ clusters:
     mode: kraft
     disk: {size: 1GiB, latency: 2ms}
     config: {log.dirs: [/one, /two], offsets.retention.minutes: 7d}
+    controller_config: {broker.session.timeout.ms: 20s}
+    features: {transaction.version: 0}
   b: {controllers: combined}
+  c: {mode: kraft, controller_config: {}}
 registry: {compatibility: full}
 topics:
   a/orders: {partitions: 2, replicas: 3, config: {cleanup.policy: [compact, delete], min.cleanable.dirty.ratio: 0.01}}
@@ -61,7 +64,7 @@ consumers:
     deduplicate: true
     fail: {records: [shop-23], times: always, in: deserialize}
     slow: {records: [shop-1], process: 1m}
-    on_error: {do: retry, attempts: 2, then: dead-letter, topic: a/parked}
+    on_error: {do: retry, attempts: 2, then: dead-letter, topic: a/parked, whole_batch: true}
     output: {topic: a/out, drop_every: 3, config: {transactional.id: pipe}}
   pool: {assign: [a/orders-1], process: 2ms, fail: {every: 10, times: 2}, on_error: skip, workers: {count: 4, queue: 8, commit: finished}}
 mirrors:

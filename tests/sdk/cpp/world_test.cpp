@@ -111,6 +111,16 @@ TEST(World, FollowsItsReleaseAndWarnsOfSettingsWithoutEffect) {
   EXPECT_THAT(world.warnings(), ElementsAre(HasSubstr("ignores 'enable.idempotence'")));
 }
 
+TEST(World, ControllersGoByTheirOwnSettings) {
+  World world{1};
+  EXPECT_THROW(world.cluster({.features = {{"metadata.version", "9.9"}}}), std::exception);
+  Cluster& kafka = world.cluster({.config = {{"default.replication.factor", "3"}},
+                                  .controller_config = Config{{"default.replication.factor", "2"}},
+                                  .features = {{"metadata.version", "3.9"}}});
+  kafka.create_topic("orders");
+  EXPECT_EQ(kafka.isr_of("orders", 0).size(), 2U);
+}
+
 TEST(World, AnInvariantStopsTheRunAtTheEventThatBreaksIt) {
   World world{1};
   small_cluster(world);

@@ -25,6 +25,9 @@ struct ClusterOptions {
   // These two hold for the whole world, so every cluster must state the same.
   std::string kafka{};  // "2.8"; empty: the newest
   std::map<std::string, bool> bugs{};
+  // As in a scenario's `cluster`.
+  std::optional<Config> controller_config{};
+  Config features{};
 };
 
 class Cluster {
