@@ -12,6 +12,7 @@ from interop.cases import (  # noqa: F401
     clients,
     examples,
     frameworks,
+    printed,
     programs,
     real_brokers,
     services,
