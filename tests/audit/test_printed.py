@@ -314,8 +314,9 @@ class Tools(AuditTest):
         self.assertEqual(
             read["topics"]["old"]["config"], {"cleanup.policy": "compact,delete", "retention.ms": "7200000"}
         )
+        self.assertEqual(read["topics"]["old"]["replicas"], 2)
         self.assertEqual(
-            (read["topics"]["old"]["replicas"], read["cluster"]["config"]), (2, {"min.insync.replicas": "2"})
+            read["cluster"]["config"], {"min.insync.replicas": "2", "unclean.leader.election.enable": "false"}
         )
 
     def test_a_topics_replicas_are_not_made_up(self):

@@ -55,6 +55,10 @@ ClusterStatement printed_broker(Statements& statements, Source source, const std
   ClusterStatement cluster = broker_of(statements, source);
   std::erase_if(statements.unmodelled,
                 [&](const std::string& name) { return !unmodelled.contains(name) && !stated.contains(name); });
+  if (cluster.zookeeper == false && !cluster.nodes.front().is_controller) {
+    statements.assume(fmt::format(
+        "Unless a file gives their own, the controllers have the settings of the brokers of {}.", source.place.file));
+  }
   cluster.kafka = release;
   cluster.has_more_brokers = true;
   return cluster;

@@ -132,12 +132,13 @@ bool ToolReader::read_config(std::string_view line, const Place& place) {
     if (definition == nullptr) return true;
     // A time that the brokers state in hours comes without synonyms.
     const bool is_explained = origin.value == value && is_known(Scope::broker, origin.name);
-    if (is_explained && is_stated) {
+    const bool is_deciding = is_listed(name, deciding_in_a_broker);
+    if (is_explained && (is_stated || is_deciding)) {
       inherited_.lines[std::string{origin.name}] = {std::string{origin.name}, value, place};
       inherited_.stated.emplace(origin.name);
     }
     section_.stated.insert(name);
-    if (is_explained || (is_some_default(*definition, value) && !is_listed(name, deciding_in_a_broker))) return true;
+    if (is_explained || (is_some_default(*definition, value) && !is_deciding)) return true;
   }
   // A broker with a dynamic time in milliseconds prints the default for its hours.
   if (!is_topics && is_stated && definition != nullptr && !origin.value.empty()) value = origin.value;

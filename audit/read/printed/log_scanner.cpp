@@ -85,9 +85,10 @@ void LogScanner::scan(const std::string& run, int64_t first_line) {
       nearest = end;
       for (size_t i = 0; i < std::size(needles); ++i) {
         if (hits[i] < stop) {
-          if (needles[i].sign) program_of(origin_of(line)).signs.insert(*needles[i].sign);
+          // A thread's name may be on every line, and where they have no origin one such line tells all.
+          const bool is_settled = needles[i].sign && note_sign(line, *needles[i].sign).origin.empty();
           is_wanted = is_wanted || !needles[i].sign;
-          hits[i] = next_of(needles[i], stop);
+          hits[i] = is_settled ? end : next_of(needles[i], stop);
         }
         if (hits[i] < nearest) nearest = hits[i];
       }
@@ -108,6 +109,12 @@ LogScanner::Running& LogScanner::program_of(std::string_view origin) {
   }
   found->second.last_seen = line_;
   return found->second;
+}
+
+const Program& LogScanner::note_sign(std::string_view line, Program::Sign sign) {
+  Running& program = program_of(origin_of(line));
+  program.signs.insert(sign);
+  return program;
 }
 
 void LogScanner::read_line(std::string_view line) {
@@ -235,8 +242,9 @@ void LogScanner::finish() {
     keep_waiting(program);
     in_order.push_back(&program);
   }
-  std::ranges::stable_sort(in_order, {},
-                           [](const Running* each) { return each->blocks.empty() ? 0 : each->blocks[0].line; });
+  std::ranges::sort(in_order, {}, [](const Running* each) {
+    return std::pair{each->blocks.empty() ? 0 : each->blocks[0].line, each->origin};
+  });
   for (Running* program : in_order) retire(*program);
 }
 

@@ -27,6 +27,7 @@ class LogScanner {
 
   Running& program_of(std::string_view origin);
   [[nodiscard]] bool is_in_a_block(const Running& program) const;
+  const Program& note_sign(std::string_view line, Program::Sign sign);
   void read_line(std::string_view line);
   void read_librdkafka(std::string_view line, std::string_view origin);
   void read_between_headings(Running& program, std::string_view text);
