@@ -86,8 +86,8 @@ std::string wait_for_all(Setup& setup, Duration /*outage*/) {
 std::string replicate_topic(Setup& setup, Duration /*outage*/) {
   if (setup.replicas >= safe_replicas) return {};
   setup.replicas = safe_replicas;
-  if (setup.has_default_replicas) static_cast<void>(change_cluster(setup, "default.replication.factor", "3"));
-  return with_enough_brokers(setup, "give the topic 3 replicas");
+  const bool by_default = setup.has_default_replicas && !change_cluster(setup, "default.replication.factor", "3").empty();
+  return with_enough_brokers(setup, by_default ? "give the topic 3 replicas (default.replication.factor)" : "give the topic 3 replicas");
 }
 
 std::string require_two_in_sync(Setup& setup, Duration /*outage*/) {

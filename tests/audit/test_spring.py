@@ -110,6 +110,8 @@ class Keys(SpringTest):
     def test_placeholders(self):
         self.assertIn("--env AUTO=VALUE", self.refused("spring.kafka.consumer.enable-auto-commit=${AUTO}"))
         self.assertIn("--profile", self.refused(retries(1, "spring.profiles.active: ${STAGE}")))
+        self.assertIn("--env APP_TRIES=", self.refused(retries("${app.tries}", "app.tries: ${app.tries}")))
+        self.assertEqual(self.winner(retries(2, "resilience4j.bulkhead.instances.kafka.max-calls: 9")), 2)
         self.assertIn("circle", self.refused("a=${b}${b}\nb=${a}${a}\nspring.kafka.producer.acks=${a}"))
         self.assertEqual(self.winner(retries("${app.max-tries}"), "--env", "APP_MAXTRIES=4"), 4)
 

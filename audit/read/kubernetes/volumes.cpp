@@ -48,6 +48,9 @@ std::string data_folder(const Container& container, std::string folders) {
     }
   }
   if (folders.empty() && contains_any(container.image.value, {"bitnami"})) return "/bitnami/kafka/data";
+  // The image declares a volume at /var/lib/kafka/data, and does not use it unless it is told to.
+  if (folders.empty() && container.command.empty() && contains_any(container.image.value, {"apache/kafka"}))
+    return "/tmp/kafka-logs";
   folders = folders.substr(0, folders.find_first_of(", \n\"'"));
   return folders.starts_with('/') && !contains_any(folders, {"$"}) ? joined_path(folders, "") : "";
 }

@@ -241,7 +241,10 @@ std::string SpringEnvironment::expand(std::string_view text, Line& line, int& bu
     const std::string key = expand(inside.substr(0, colon), line, budget);
     // A secret's value could end up in a message about this line.
     const Property* found = names_a_secret(key) ? nullptr : referred_to(key);
-    if (found != nullptr && found->line->unknown.empty()) {
+    if (found != nullptr && trim(found->line->value) == "${" + key + "}") {
+      // Such a line only says that the key is given at launch.
+      if (line.unknown.empty()) line.unknown = "${" + key + "}";
+    } else if (found != nullptr && found->line->unknown.empty()) {
       result += expand(found->line->value, line, budget);
     } else if (found == nullptr && colon < inside.size() && !names_a_secret(key)) {
       result += expand(inside.substr(colon + 1), line, budget);

@@ -61,6 +61,11 @@ bool warn_if_springs(Statements& statements, const Line& line) {
   return true;
 }
 
+// What such a key has of Kafka is only the name of a logger, a meter or a guarded call.
+bool is_of_another_library(std::string_view name) {
+  return is_listed(name.substr(0, name.find('.')), "logging management resilience4j hystrix otel springdoc springwolf sentry");
+}
+
 // They say when and how fast the code reads, or whether it does.
 bool is_harmless_to_records(const std::string& name) {
   const std::string words = dotted(name);
@@ -79,7 +84,7 @@ void report_stray_keys(Reading& reading, const SpringEnvironment& environment) {
     const Line line = property.line->as(property.name);
     const bool is_variable = environment.layer_of(property).is_of_variables;
     const std::string name = uniform(line.name);
-    if (warn_if_springs(reading.statements, line) || starts_with_any(name, {"logging.", "management."})) continue;
+    if (warn_if_springs(reading.statements, line) || is_of_another_library(name)) continue;
     // What --env gives may be meant for another file.
     if (is_variable && given.contains(property.line->name) && !name.starts_with("spring.")) continue;
     strays.push_back(*property.line);
