@@ -36,20 +36,30 @@ Yaml client_section(std::string_view name, Yaml keys, const Client& client) {
   return Yaml{}.add(name, keys.add("client", client.library()).add("config", client.settings).in_lines()).in_lines();
 }
 
-Yaml producer_section(const Producer& producer, const Yaml& topic, const Script& script) {
+// Without a committed offset it would miss what comes before its start, with no fault at all.
+bool consumer_starts_first(const Setup& setup, const Script& script) {
+  return script.has_consumer && setup.consumer.conduct.commit == Conduct::Commit::never;
+}
+
+Yaml producer_section(const Setup& setup, const Yaml& topic, const Script& script) {
+  const Producer& producer = setup.producer;
   const int64_t count = script.sending / script.every + 1;
   // With a key of its own for each record, compaction hides no loss.
   Yaml keys = Yaml{}.add("topic", topic).add("count", count).add("every", script.every).add("keys", count);
+  if (consumer_starts_first(setup, script))
+    keys.add("start", setup.broker.duration("group.initial.rebalance.delay.ms") + std::chrono::seconds{2});
   if (producer.has_outbox) keys.add("send", "outbox");
   if (producer.transactional) keys.add("transaction", Yaml{}.add("size", 5));
   return client_section("producer", keys, producer);
 }
 
 Yaml consumer_section(Consumer consumer, const Yaml& topic, const Script& script) {
+  using enum Conduct::Commit;
   constexpr const char* commits[] = {"after-batch", "after-record", "before", "external", "none"};
-  const Conduct& conduct = consumer.conduct;
-  Yaml keys = Yaml{}.add("topics", std::vector<Yaml>{topic}).add("start", "2s");
-  if (conduct.commit == Conduct::Commit::before_work) consumer.settings.set("enable.auto.commit", "false");
+  Conduct& conduct = consumer.conduct;
+  if (conduct.whole_batch && conduct.commit == after_record) conduct.commit = after_batch;
+  if (conduct.commit == before_work || conduct.commit == never) consumer.settings.set("enable.auto.commit", "false");
+  Yaml keys = Yaml{}.add("topics", std::vector<Yaml>{topic}).add("start", conduct.commit == never ? "0s" : "2s");
   keys.add("commit",
            consumer.settings.flag("enable.auto.commit") ? "auto" : commits[static_cast<size_t>(conduct.commit)]);
   if (conduct.failure != Conduct::Failure::restart) {
@@ -76,11 +86,11 @@ Sections sections_of(const Setup& setup, const BatteryFault& fault, sim::Duratio
   Sections sections{{"kafka", Yaml{setup.broker.release().name()}.quoted()},
                     {"cluster", cluster_section(setup)},
                     {"topics", topic_section(setup, name, script)},
-                    {"producers", producer_section(setup.producer, topic, script)}};
+                    {"producers", producer_section(setup, topic, script)}};
   if (script.has_consumer) {
     sections.emplace_back("consumers", consumer_section(setup.consumer, topic, script));
     // The group is not a new one: it has committed before, if it ever does.
-    if (setup.consumer.conduct.commit != Conduct::Commit::never || setup.consumer.settings.flag("enable.auto.commit"))
+    if (!consumer_starts_first(setup, script))
       script.steps.insert(script.steps.begin(), "{reset_offsets: {group: consumer, to: 0}, optional: true}");
   }
   sections.emplace_back("steps", Yaml{script.steps, step_of}.in_lines());

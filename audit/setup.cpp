@@ -7,7 +7,7 @@
 #include "audit/clients.h"
 #include "audit/faults.h"
 #include "protocol/settings/definitions.h"
-#include "protocol/settings/rules.h"
+#include "scenarios/model/in_effect.h"
 #include "scenarios/model/limits.h"
 #include "sim/text/figures.h"
 #include "sim/text/words.h"
@@ -42,6 +42,37 @@ Settings node_settings(Statements& statements, Release release, const Config& co
   return settings;
 }
 
+// As far as it tells whose settings count.
+scenarios::ClusterSpec spec_of(const Setup& setup) {
+  using protocol::Rule;
+  scenarios::ClusterSpec spec{.settings = setup.broker,
+                              .rules = protocol::Rules{setup.broker.release()},
+                              .controller_settings = setup.controller,
+                              .features = setup.features};
+  if (setup.zookeeper) spec.rules.set(Rule::zookeeper, *setup.zookeeper);
+  spec.rules.set(Rule::eligible_leader_replicas,
+                 level_of(spec, *protocol::feature_behind(Rule::eligible_leader_replicas)) > 0);
+  return spec;
+}
+
+// Less those that make no difference to a run, or that another release than the files' own lacks.
+void take_features(Statements& statements, const Config& features, Setup& setup) {
+  const Release release = setup.broker.release();
+  for (const auto& [name, level] : features) {
+    const protocol::Feature* feature = protocol::find_feature(name);
+    if (name != protocol::metadata_version_feature) {
+      if (feature != nullptr && feature->is_modelled() && feature->added_in <= release)
+        setup.features[name] = level.text;
+    } else if (protocol::find_metadata_version(level.text, release) != nullptr) {
+      setup.features[name] = level.text;
+    } else {
+      statements.doubt(level.place,
+                       fmt::format("Kafka {} has no metadata version {}; --kafka states the brokers' release",
+                                   release.name(), in_quotes(level.text)));
+    }
+  }
+}
+
 Setup cluster_setup(Statements& statements, const Cluster& cluster, std::optional<Release> kafka) {
   const Release release = kafka ? *kafka : cluster_release(statements, cluster);
   Setup setup{.cluster = &cluster,
@@ -52,9 +83,9 @@ Setup cluster_setup(Statements& statements, const Cluster& cluster, std::optiona
   const bool may_be_kraft = setup.broker.exists("broker.session.timeout.ms");
   if (may_be_kraft && setup.broker.exists("zookeeper.session.timeout.ms"))
     setup.zookeeper = cluster.controller ? false : cluster.zookeeper;
-  if (!may_be_kraft || setup.zookeeper == true) return setup;
+  if (spec_of(setup).rules.has(protocol::Rule::zookeeper)) return setup;
   if (cluster.controller) setup.controller = node_settings(statements, release, *cluster.controller, cluster.implied);
-  for (const auto& [name, level] : cluster.features) setup.features[name] = level.text;
+  take_features(statements, cluster.features, setup);
   return setup;
 }
 
@@ -94,7 +125,7 @@ std::vector<Setup> supplied_topics(Statements& statements, const Setup& base) {
     return setups;
   }
   first.has_default_replicas = true;
-  first.replicas = default_replicas_of(base.broker);
+  first.replicas = default_replicas_of(scenarios::settings_in_effect(spec_of(base)));
   const int64_t minimum = first.topic_in_effect().integer("min.insync.replicas");
   statements.assume(fmt::format(
       "Topics have the brokers' defaults: {} and min.insync.replicas={}{}.", counted(first.replicas, "replica"),
@@ -192,23 +223,10 @@ void settle_broker_count(Statements& statements, const Cluster& cluster, std::ve
 
 std::string Client::library() const { return is_librdkafka() ? "librdkafka" : "java " + settings.release().name(); }
 
-bool Setup::has_eligible_leaders() const {
-  if (const auto level = features.find("eligible.leader.replicas.version"); level != features.end())
-    return level->second != "0";
-  const auto version = features.find("metadata.version");
-  const std::optional<Release> held_at =
-      version == features.end() ? std::nullopt
-                                : protocol::find_release(version->second.substr(0, version->second.find('-')));
-  return protocol::Rules{held_at.value_or(broker.release())}.has(protocol::Rule::eligible_leader_replicas);
-}
+bool Setup::has_eligible_leaders() const { return spec_of(*this).rules.has(protocol::Rule::eligible_leader_replicas); }
 
 Settings Setup::topic_in_effect() const {
-  Settings cluster_wide = broker;
-  if (controller) {
-    cluster_wide.set("unclean.leader.election.enable", controller->text("unclean.leader.election.enable"));
-    if (has_eligible_leaders()) cluster_wide.set("min.insync.replicas", controller->text("min.insync.replicas"));
-  }
-  Settings settings = Settings::topic_defaults(cluster_wide);
+  Settings settings = Settings::topic_defaults(scenarios::settings_in_effect(spec_of(*this)));
   settings.merge(topic);
   return settings;
 }

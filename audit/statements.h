@@ -63,7 +63,8 @@ struct TopicStatement {
 
 // What the code around a consumer does.
 struct Conduct {
-  // Where enable.auto.commit is off. Where it is on, `before_work` says that the code polls ahead of its work.
+  // Where enable.auto.commit is off. Where it is on, `before_work` says that the code polls ahead of its work,
+  // and `never` that each start is that of a new group.
   enum class Commit : uint8_t { after_batch, after_record, before_work, with_work, never };
   // Once a record has thrown on each of its attempts.
   enum class Failure : uint8_t { restart, skip, dead_letter };

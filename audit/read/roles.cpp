@@ -86,6 +86,18 @@ void doubt_sections(Statements& statements, const Lines& lines) {
   }
 }
 
+// No client has this setting, but many programs keep it in their client's file, for the topics that they create.
+void take_topic_of_client(Statements& statements, Lines& lines) {
+  const Line* replicas = find_line(lines, "replication.factor");
+  if (replicas == nullptr) return;
+  TopicStatement topic{.place = replicas->place, .name = "created"};
+  state_replicas(statements, *replicas, topic);
+  statements.assume(
+      fmt::format("The program of {} creates its topics with that file's replication.factor.", topic.place.file));
+  statements.topics.push_back(std::move(topic));
+  std::erase_if(lines, [](const Line& line) { return is_listed(line.name, "replication.factor num.partitions"); });
+}
+
 }  // namespace
 
 void add_clients(Statements& statements, ClientStatement client, const Lines& common, std::optional<Lines> producer,
@@ -155,6 +167,7 @@ bool read_properties(Statements& statements, const Text& text, Source source, co
     lines.erase(lines.begin());
   }
   doubt_sections(statements, lines);
+  if (is_librdkafka || java == best) take_topic_of_client(statements, lines);
   if (is_librdkafka) {
     for (Line& line : lines) line.name = without_topic_prefix(line.name);
     doubt_the_rest(statements, lines, is_for_librdkafka, "");

@@ -18,9 +18,14 @@ class Spring(AuditTest):
         text = "spring.cloud.stream:\n  bindings.ship-out-0.destination: a\n  kafka:\n    binder:\n      brokers: k\n"
         self.assert_advice_pastes(*self.save({"application.yml": text}), *JAVA)
 
-    def test_a_binding_without_a_group_skips_what_came_before_its_start(self):
-        text = "spring.kafka.client-id=a\nspring.cloud.stream.bindings.bill-in-0.destination=a\n"
-        self.assertIn(("none", "skipped"), self.verdict(*self.save({"a.properties": text}), *JAVA, status=1))
+    def test_a_new_group_at_each_start_skips_what_came_in_between(self):
+        for text in [
+            "spring.cloud.stream.bindings.bill-in-0.destination=a",
+            "spring.kafka.consumer.group-id=a-${random.uuid}",
+        ]:
+            risks = self.verdict(*self.save({"a.properties": "spring.kafka.client-id=a\n" + text}), *JAVA, status=1)
+            self.assertIn(("consumer-stop", "skipped"), risks)
+            self.assertNotIn(("none", "skipped"), risks)
 
     def test_what_a_record_that_throws_costs(self):
         def cost(keys):

@@ -239,6 +239,10 @@ class Images(ContainerTest):
             self.assertEqual(self.config(service), {"num.partitions": "5"})
             self.assertIn("KAFKA_MIN_INSYNC_REPLICAS has no effect", self.warnings)
 
+    def test_bitnamis_variables_take_the_shipped_file_from_apaches_image(self):
+        self.assertEqual(self.config(broker(environment={"KAFKA_CFG_NUM_PARTITIONS": 2})), {})
+        self.assertNotIn(ONE_OFFSETS_REPLICA, " ".join(self.report["assumed"]))
+
     def test_a_command_that_writes_the_file(self):
         script = f"""
             cp /opt/kafka/config/kraft/server.properties /tmp/own.properties

@@ -87,6 +87,10 @@ class Properties(AuditTest):
                 self.assertTrue(message.startswith("settings:2:1: "), message)
         self.assertIn("would not start", self.refused("acks=1\nenable.idempotence=true"))
 
+    def test_a_clients_file_may_say_how_its_program_creates_topics(self):
+        text = "acks=1\nlinger.ms=1\nnum.partitions=2\nreplication.factor=1"
+        self.assertEqual(self.read(text)["topics"], {"created": {"replicas": 1, "config": {}}})
+
     def test_a_feature_is_no_setting(self):
         self.assertEqual(self.read("node.id=1\neligible.leader.replicas.version=1"), {})
         self.assertIn("kafka-features", self.warnings)

@@ -283,6 +283,7 @@ class Workloads(ManifestTest):
             (brokers(), True),
             (brokers(None, mounted, pod={"volumes": [{"name": "data", "emptyDir": {}}]}), True),
             (brokers({"KAFKA_LOG_DIRS": "/data/log"}, mounted, **claims), False),
+            (brokers(None, mounted, **claims), True),
             (brokers({"KAFKA_LOG_DIRS": "/database"}, mounted, **claims), True),
         ]:
             self.assertEqual(self.cluster(nodes)["ephemeral"], is_ephemeral)

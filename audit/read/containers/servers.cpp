@@ -239,7 +239,10 @@ class BrokerReader {
     const Content mounted = content_at("/mnt/shared/config/server.properties");
     warn_of_unread_mount("/opt/kafka/config/server.properties", "/mnt/shared/config/server.properties");
     if (!is_images_own(mounted)) add_file(mounted);
-    const bool has_any = !source.lines.empty() || !settings.empty() || !container_.unknown_variables.empty();
+    // Bitnami's spelling names no setting here, and still takes the file's place.
+    const auto is_bitnamis = [](const Line& variable) { return variable.name.starts_with("KAFKA_CFG_"); };
+    const bool has_any = !source.lines.empty() || !settings.empty() || !container_.unknown_variables.empty() ||
+                         std::ranges::any_of(startup_.variables, is_bitnamis);
     if (has_any || !is_images_own(mounted)) return add_variables(settings);
     // A single variable would take the place of this whole file.
     source.lines.push_back({"process.roles", "broker,controller", container_.place});

@@ -238,6 +238,11 @@ class ChannelReader {
         "has commit-strategy=ignore, and no code that commits"};
     statements_.assume(fmt::format("With {}, an incoming channel of {} {}.", connector.framework, client.place.file,
                                    commits[static_cast<size_t>(client.conduct.commit)]));
+    if (const Line* group = find_line(settings, "group.id"); group != nullptr && group->unknown == "${quarkus.uuid}") {
+      client.conduct.commit = Conduct::Commit::never;
+      statements_.assume(
+          fmt::format("With a random group.id, {} joins a new group at each start.", in_quotes(client.name)));
+    }
     add_consumer(statements_, std::move(client), settings);
   }
 

@@ -131,7 +131,16 @@ class SpringClients {
     const Lines lines = boot_.of_consumer(statements_);
     ClientStatement& consumer = add_consumer(statements_, client_, lines);
     consumer.add = notation_in("consumer", lines);
-    conduct_as(statements_, boots_listener(statements_, environment_, has_transaction_manager()), consumer);
+    Listener listener = boots_listener(statements_, environment_, has_transaction_manager());
+    const Line* own_group = find_line(lines, "group.id");
+    const std::optional<Line> group =
+        own_group != nullptr ? *own_group : environment_.find("spring.kafka.consumer.group-id");
+    if (group && group->unknown.starts_with("${random.")) {
+      listener.conduct.commit = Conduct::Commit::never;
+      statements_.assume(fmt::format("The listener of {} has its random group-id, and so a new group at each start.",
+                                     group->place.file));
+    }
+    conduct_as(statements_, listener, consumer);
   }
 
   Reading& reading_;
