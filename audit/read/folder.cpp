@@ -26,8 +26,9 @@ constexpr std::pair<std::string_view, std::string_view> built[] = {
 constexpr std::string_view of_tests =
     "test tests __tests__ testdata test-data testFixtures integrationTest integration-test integration-tests it e2e";
 constexpr std::string_view of_settings =
-    ".properties .props .yml .yaml .json .conf .config .cfg .ini .env .txt .log .out .jsonl .ndjson .tf .tfvars .hcl "
-    ".toml .xml .sh .j2 .tpl .tmpl .template";
+    ".properties .props .yml .yaml .json .conf .config .cfg .ini .env .txt .log .out .jsonl .ndjson .tf .tfvars .hcl";
+// Klamm reads none of these on its own, and most that name Kafka only depend on it.
+constexpr std::string_view of_wrappings = ".toml .xml .sh .j2 .tpl .tmpl .template";
 constexpr std::string_view of_code =
     ".java .kt .scala .groovy .clj .py .go .js .mjs .ts .cs .rs .rb .php .ex .exs .c .cpp";
 
@@ -93,33 +94,43 @@ class Search {
   }
 
  private:
+  enum class Kind : uint8_t { settings, wrapping, code };
+
   void look_at(const fs::path& path, bool is_of_tests) {
     const std::string name = lower_case(path.filename().string());
     const std::string extension = lower_case(path.extension().string());
-    const bool is_code = is_listed(extension, of_code);
-    if (is_code ? is_of_tests || is_a_tests_name(path)
-                : !is_listed(extension, of_settings) && !starts_with_any(name, {".env", "dockerfile"}))
+    Kind kind = Kind::settings;
+    if (is_listed(extension, of_code)) {
+      if (is_of_tests || is_a_tests_name(path)) return;
+      kind = Kind::code;
+    } else if (is_listed(extension, of_wrappings) || name.starts_with("dockerfile")) {
+      kind = Kind::wrapping;
+    } else if (!is_listed(extension, of_settings) && !name.starts_with(".env")) {
       return;
+    }
     const std::string shown = path.lexically_normal();
+    const bool is_example = contains_any(name, {".example", ".sample"});
     try {
-      take(load_file(shown), is_code, is_of_tests);
+      take(load_file(shown), kind, is_of_tests ? "it belongs to tests" : is_example ? "it is an example" : "");
     } catch (const BadInput& error) {
       found.left.push_back({shown, error.what(), true});
     }
   }
 
-  void take(File file, bool is_code, bool is_of_tests) {
+  void take(File file, Kind kind, const std::string& reason_to_leave) {
     const bool is_utf16 = starts_with_any(file.bytes, {"\xff\xfe", "\xfe\xff"});
     const std::string decoded = is_utf16 ? std::string{Text{file}.content()} : "";
     const std::string_view text = is_utf16 ? decoded : file.bytes;
     if (!is_about_kafka(text) || text.find('\0') != std::string_view::npos) return;
-    if (is_code) {
-      if (sets_what_matters(text)) found.code.push_back(file.name);
-    } else if (is_of_tests) {
-      found.left.push_back({file.name, "it belongs to tests"});
+    if (kind != Kind::settings && !sets_what_matters(text)) return;
+    if (!reason_to_leave.empty()) {
+      found.left.push_back({file.name, reason_to_leave});
+    } else if (kind == Kind::code) {
+      found.code.push_back(file.name);
     } else if (file.more) {
-      found.left.push_back(
-          {file.name, fmt::format("it has over {} MiB; if it is a log, name it", most_file_bytes >> 20)});
+      found.left.push_back({file.name,
+                            fmt::format("it has over {} MiB; if it is a log, name it", most_file_bytes >> 20),
+                            sets_what_matters(text)});
     } else {
       file.is_found = true;
       found.files.push_back(std::move(file));
@@ -132,7 +143,8 @@ class Search {
 bool sets_what_matters(std::string_view text) {
   static const RE2 pattern{
       "(?i)(\\b|_|required)acks(\\b|_)|idempoten(ce|t\\W*[=:])|auto.?commit|offset.?reset|in.?sync.?replicas|"
-      "replication.?factor|unclean.?leader|processing.?guarantee|delivery.?timeout|ack.?mode|strimzi\\.io/",
+      "replication.?factor|unclean.?leader|processing.?guarantee|delivery.?timeout|ack.?mode|"
+      "KAFKA_(CFG_)?(PROCESS_ROLES|ZOOKEEPER_CONNECT)|strimzi\\.io/",
       RE2::Latin1};
   return has_match(text, pattern);
 }

@@ -160,15 +160,26 @@ void write_files(Page& page, const audit::Statements& statements) {
   page.entry("Taken   ", Tone::strong, statements.files.empty() ? "no file" : list_text(statements.files, most_shown));
   std::vector<audit::LeftFile> left = statements.left;
   std::ranges::stable_partition(left, &audit::LeftFile::rules_out_a_pass);
-  std::string label = "Left    ";
-  for (const audit::LeftFile& file : std::span{left}.first(std::min(left.size(), most_shown))) {
-    for (const std::string_view reason : split(file.reason, '\n')) {
-      page.entry(std::exchange(label, "        "), Tone::strong,
-                 reason.starts_with(file.name + ":") ? std::string{reason} : fmt::format("{}: {}", file.name, reason),
-                 file.rules_out_a_pass ? Tone::notable : Tone::faint);
+  // Files that were left for one reason share a line.
+  std::vector<audit::LeftFile> lines;
+  std::vector<std::vector<std::string>> places;
+  for (const audit::LeftFile& file : left) {
+    for (const std::string_view text : split(file.reason, '\n')) {
+      const size_t end = text.starts_with(file.name + ":") ? text.find(": ", file.name.size()) : std::string_view::npos;
+      const std::string reason{end == std::string_view::npos ? text : text.substr(end + 2)};
+      const size_t line = std::ranges::find(lines, reason, &audit::LeftFile::reason) - lines.begin();
+      if (line == most_shown) continue;
+      if (line == lines.size()) lines.push_back({"", reason, file.rules_out_a_pass});
+      places.resize(lines.size());
+      places[line].emplace_back(end == std::string_view::npos ? file.name : text.substr(0, end));
     }
   }
-  if (left.size() > most_shown) page.entry(label, Tone::strong, fmt::format("and {} more", left.size() - most_shown));
+  for (size_t line = 0; line < lines.size(); ++line) {
+    page.entry(line == 0 ? "Left    " : "        ", Tone::strong,
+               fmt::format("{}: {}", list_text(places[line], most_shown / 2), lines[line].reason),
+               lines[line].rules_out_a_pass ? Tone::notable : Tone::faint);
+  }
+  if (lines.size() == most_shown) page.entry("        ", Tone::strong, "--read-only lists all");
 }
 
 // Those that fail the audit come first.

@@ -24,6 +24,8 @@ class Folders(AuditTest):
                 ".git/producer.properties": unsafe,
                 "README.md": unsafe,
                 "log4j.properties": "log4j.logger.kafka=INFO\n",
+                "shop/run.sh": "kafka-console-consumer --topic a",
+                ".env.example": "KAFKA_ACKS=0",
                 "other.yaml": "port: [80",
                 "windows.properties": "group.id=a\r\nauto.offset.reset=earliest\r\n".encode("utf-16"),
             }
@@ -34,11 +36,12 @@ class Folders(AuditTest):
         self.assertEqual(
             {left["file"]: (left["reason"], left["rules_out_a_pass"]) for left in files["left"]},
             {
+                ".env.example": ("it is an example", False),
                 "log4j.properties": ("it has no Kafka settings", False),
                 "shop/src/test/resources/producer.properties": ("it belongs to tests", False),
             },
         )
-        self.assertRegex(self.klamm("audit", ".", *JAVA).stdout, r"Taken +shop/producer.properties(.|\n)*Left +log4j")
+        self.assertRegex(self.klamm("audit", ".", *JAVA).stdout, r"Taken +shop/producer.properties(.|\n)*Left +[^\n]*log4j")
 
     def test_what_it_cannot_read_rules_out_a_pass_and_not_a_failure(self):
         placeholder = {"mail/producer.properties": "acks=${MAIL_ACKS}"}

@@ -22,7 +22,9 @@ services:
     environment: {KAFKA_NODE_ID: 1, KAFKA_DEFAULT_REPLICATION_FACTOR: 3}
   topics:
     image: apache/kafka:3.9.0
-    command: |
+    entrypoint: [sh, -c]
+    command:
+    - |
       kafka-topics.sh --create --topic orders --replication-factor 3 --config min.insync.replicas=2
       kafka-topics.sh --create --topic clicks --replication-factor 2
       kafka-topics.sh --create --topic scratch --replication-factor 1

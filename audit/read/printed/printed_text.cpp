@@ -128,7 +128,7 @@ std::string unescaped(std::string_view line) {
     if (at >= line.size()) break;
     const auto [letter, length] = escape_at(line.substr(at));
     at += length;
-    if (letter == '\x1b') {
+    if (letter == '\x1b' && colour_length(line.substr(at)) > 0) {
       at += colour_length(line.substr(at));
     } else {
       text[size++] = letter;
