@@ -86,14 +86,29 @@ std::string wait_for_all(Setup& setup, Duration /*outage*/) {
 std::string replicate_topic(Setup& setup, Duration /*outage*/) {
   if (setup.replicas >= safe_replicas) return {};
   setup.replicas = safe_replicas;
-  const bool by_default = setup.has_default_replicas && !change_cluster(setup, "default.replication.factor", "3").empty();
-  return with_enough_brokers(setup, by_default ? "give the topic 3 replicas (default.replication.factor)" : "give the topic 3 replicas");
+  const bool by_default =
+      setup.has_default_replicas && !change_cluster(setup, "default.replication.factor", "3").empty();
+  return with_enough_brokers(
+      setup, by_default ? "give the topic 3 replicas (default.replication.factor)" : "give the topic 3 replicas");
 }
 
-std::string require_two_in_sync(Setup& setup, Duration /*outage*/) {
+std::string replicate_offsets(Setup& setup, Duration /*outage*/) {
+  constexpr std::string_view name = "offsets.topic.replication.factor";
+  const int64_t copies = setup.broker.integer(name);
+  if (copies >= safe_replicas && copies <= setup.brokers) return {};
+  setup.broker.set(name, "3");
+  return with_enough_brokers(setup, fmt::format("give __consumer_offsets 3 replicas ({})", name));
+}
+
+std::string require_two_in_sync(Setup& setup, Duration outage) {
   const int64_t minimum = setup.topic_in_effect().integer("min.insync.replicas");
   if (setup.replicas < safe_replicas || (minimum > 1 && minimum < setup.replicas)) return {};
-  return change_topic(setup, "min.insync.replicas", "2");
+  std::string advice = change_topic(setup, "min.insync.replicas", "2");
+  // Until Kafka capped the minimum at a topic's replicas, such a default stopped every commit.
+  const bool stops_commits =
+      setup.broker.integer("min.insync.replicas") > setup.broker.integer("offsets.topic.replication.factor") &&
+      !protocol::Rules{setup.broker.release()}.has(Rule::high_watermark_needs_min_isr);
+  return stops_commits ? advice + "; " + replicate_offsets(setup, outage) : advice;
 }
 
 std::string elect_cleanly(Setup& setup, Duration /*outage*/) {
@@ -153,14 +168,6 @@ std::string make_idempotent(Setup& setup, Duration /*outage*/) {
   return fmt::format("set {} on the producer", list_text(changes, changes.size()));
 }
 
-std::string replicate_offsets(Setup& setup, Duration /*outage*/) {
-  constexpr std::string_view name = "offsets.topic.replication.factor";
-  const int64_t copies = setup.broker.integer(name);
-  if (copies >= safe_replicas && copies <= setup.brokers) return {};
-  setup.broker.set(name, "3");
-  return with_enough_brokers(setup, fmt::format("give __consumer_offsets 3 replicas ({})", name));
-}
-
 std::string replicate_transactions(Setup& setup, Duration /*outage*/) {
   if (!setup.producer.transactional) return {};
   return with_enough_brokers(
@@ -187,6 +194,9 @@ std::string reset_to_earliest(Setup& setup, Duration /*outage*/) {
 
 std::string upgrade_brokers(Setup& setup, Duration /*outage*/) {
   const Release wanted = first_with(Rule::eligible_leader_replicas);
+  // Those brokers no longer speak to clients from before 2.1.
+  const Release oldest = std::min(setup.producer.settings.release(), setup.consumer.settings.release());
+  if (setup.replicas == 1 || oldest < first_with(Rule::delivery_timeout)) return {};
   if (setup.broker.release() >= wanted) {
     if (setup.has_eligible_leaders()) return {};
     setup.features["eligible.leader.replicas.version"] = "1";

@@ -156,6 +156,7 @@ class ChannelReader {
         own.empty() ? place_ : std::ranges::min(own, {}, [](const Line& line) { return line.place.line; }).place;
     ClientStatement client{.place = place,
                            .name = channel.name,
+                           .oldest = {2, 2, 0},  // as in Quarkus 1.0
                            .framework = std::string{connector.framework},
                            .add = config_.notation(channel.prefix, place)};
     if (connector.name == smallrye_kafka) imply(client, {{"reconnect.backoff.max.ms", "10000"}});
