@@ -116,6 +116,8 @@ class Streams(FrameworkTest):
 
     def test_a_stray_id_leaves_a_file_to_its_own_reader(self):
         self.read(STREAMS + "key.serializer=a\nacks=0")
+        self.assertEqual(self.one("producer")["framework"], "Kafka Streams")
+        self.read(STREAMS + "group.id=a\nacks=0")
         self.assertEqual(self.one("producer")["framework"], "")
         self.assertIn(
             "cluster", self.read("node.id=1\napplication.id=a\nrequest.timeout.ms=900\nmin.insync.replicas=2")
@@ -310,6 +312,11 @@ class MicroProfile(FrameworkTest):
             with self.subTest(more=more, flags=flags):
                 self.assertEqual(self.acks(text + more, *flags), expected)
 
+    def test_an_unknown_profile_matters_only_if_any_has_settings(self):
+        text = f"quarkus.profile=${{STAGE}}\n{OUT}acks=all\n"
+        self.assertEqual(self.acks(text), "all")
+        self.assertIn("--profile", self.refused(text + f"%live.{OUT}acks=0"))
+
     def test_ordinals(self):
         main = RESOURCES + "application.properties"
         self.save({main: OUT + "topic=bills"})
@@ -358,7 +365,6 @@ class MicroProfile(FrameworkTest):
             OUT + "acks=${a}\na=${b}\nb=${a}": "which is unknown",
             doubling + OUT + "acks=${a0}": "which is unknown",
             OUT + f"acks=${{db.password}}\ndb.password={SECRET}": "which is unknown",
-            OUT + "acks=0\nquarkus.profile=${STAGE}": "--env STAGE=",
         }.items():
             with self.subTest(text):
                 self.assertIn(cause, self.refused(text))

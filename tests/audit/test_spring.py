@@ -109,7 +109,9 @@ class Keys(SpringTest):
 
     def test_placeholders(self):
         self.assertIn("--env AUTO=VALUE", self.refused("spring.kafka.consumer.enable-auto-commit=${AUTO}"))
-        self.assertIn("--profile", self.refused(retries(1, "spring.profiles.active: ${STAGE}")))
+        staged = retries(1, "spring.profiles.active: ${STAGE}")
+        self.assertEqual(self.winner(staged), 1)
+        self.assertIn("--profile", self.refused(staged + "\n#---\nspring.config.activate.on-profile: live"))
         self.assertIn("--env APP_TRIES=", self.refused(retries("${app.tries}", "app.tries: ${app.tries}")))
         self.assertEqual(self.winner(retries(2, "resilience4j.bulkhead.instances.kafka.max-calls: 9")), 2)
         self.assertIn("circle", self.refused("a=${b}${b}\nb=${a}${a}\nspring.kafka.producer.acks=${a}"))

@@ -23,9 +23,8 @@ constexpr std::string_view only_of_streams =
     "default.production.exception.handler production.exception.handler";
 // These tell Streams only beside application.id.
 constexpr std::string_view usual_in_streams = "replication.factor commit.interval.ms state.dir key.serde value.serde";
-// Streams sets these itself.
-constexpr std::string_view of_plain_clients =
-    "key.serializer value.serializer key.deserializer value.deserializer group.id";
+// Streams sets these itself. Serializers tell nothing: such a file often serves a producer beside it.
+constexpr std::string_view of_plain_consumers = "key.deserializer value.deserializer group.id";
 
 bool has_any_of(const Lines& lines, std::string_view names) {
   return std::ranges::any_of(lines, [&](const Line& line) { return is_listed(line.name, names); });
@@ -51,7 +50,7 @@ bool is_streams_file(const Text& text, const Lines& lines) {
   });
   return is_about_kafka &&
          (has_any_of(lines, usual_in_streams) || contains_any(lower_case(text.file_name()), {"streams"}) ||
-          !has_any_of(lines, of_plain_clients));
+          !has_any_of(lines, of_plain_consumers));
 }
 
 bool is_mirror_file(const Lines& lines) {

@@ -49,6 +49,7 @@ void MicroProfileConfig::add(ConfigLayer layer) {
   for (const Line& line : kept.lines) {
     Entry entry{&kept, &line, layers_.size()};
     mentions_kafka_ = mentions_kafka_ || contains_any(variable_name(line.name), {"KAFKA", "MP_MESSAGING_"});
+    has_keys_of_profiles_ = has_keys_of_profiles_ || starts_with_any(line.name, {"%", "_"});
     if (kept.holds_variables) keep_stronger(by_variable_[variable_name(line.name)], entry);
     if (kept.holds_variables && line.name.find('.') == std::string::npos) continue;
     const std::string_view prefix = profile_prefix(line.name);

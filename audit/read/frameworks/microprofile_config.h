@@ -36,6 +36,7 @@ class MicroProfileConfig {
   [[nodiscard]] bool is_referred_to(std::string_view name) const { return referred_to_.contains(variable_name(name)); }
   // Under any profile.
   [[nodiscard]] bool mentions_kafka() const { return mentions_kafka_; }
+  [[nodiscard]] bool has_keys_of_profiles() const { return has_keys_of_profiles_; }
 
  private:
   struct Entry {
@@ -61,6 +62,7 @@ class MicroProfileConfig {
   std::set<std::string> keys_;
   std::set<std::string> variables_;
   bool mentions_kafka_ = false;
+  bool has_keys_of_profiles_ = false;
   mutable std::map<std::string, std::optional<Line>> expanded_;
   mutable std::set<std::string> referred_to_;
 };

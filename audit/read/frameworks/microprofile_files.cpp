@@ -278,7 +278,12 @@ class FileLoader {
       const std::optional<Line> enabled = config_.find(fmt::format("quarkus.{}.enabled", source));
       if (enabled && is_switched_on(*enabled)) elsewhere_.push_back(*enabled);
     }
-    for (const Line& line : unknown_) warn_of_placeholder(statements, line);
+    const bool has_profiles = config_.has_keys_of_profiles() || std::ranges::any_of(files_, [](const auto& file) {
+                                return !file.second.profile.empty();
+                              });
+    for (const Line& line : unknown_) {
+      if (has_profiles || line.name.ends_with(".locations")) warn_of_placeholder(statements, line);
+    }
     for (const Line& line : elsewhere_) {
       statements.doubt(line.place,
                        fmt::format("{} brings in settings that Klamm was not given; {}", line.name, give_the_log));

@@ -110,7 +110,22 @@ class ConfigLoader {
     const Lines active = chosen_by("spring.profiles.active");
     Statements passed_over;
     const std::string lone = lone_profile(accepted(passed_over, profiles_in(passed_over, active)));
-    return accepted(statements_, lone.empty() ? profiles_in(statements_, active) : Profiles{lone});
+    if (!lone.empty()) return accepted(statements_, {lone});
+    if (passed_over.doubts.empty() || may_depend_on_profiles())
+      return accepted(statements_, profiles_in(statements_, active));
+    statements_.assume(fmt::format("Nothing beside {} is for a profile, so the unknown one changes no setting.",
+                                   application_.place.file));
+    return accepted(passed_over, profiles_in(passed_over, active));
+  }
+
+  // What is imported or lies elsewhere may have files of profiles beside it.
+  [[nodiscard]] bool may_depend_on_profiles() const {
+    const SpringEnvironment environment = tree_->environment();
+    for (const std::string key : {"import", "name", "location", "additional-location"}) {
+      if (!environment.written_list("spring.config." + key).empty()) return true;
+    }
+    return locations_.may_have_profile_files() ||
+           std::ranges::any_of(tree_->documents(), [](auto* each) { return !each->on_profile.empty(); });
   }
 
   // Who names the file of a profile means that profile, unless something else that was given chooses one.

@@ -296,6 +296,13 @@ Finder Locations::mounted_files() const {
   };
 }
 
+bool Locations::may_have_profile_files() const {
+  const auto is_of_a_profile = [](const fs::path& path) { return !profile_in_name(path).value_or("").empty(); };
+  return !profile_files().empty() ||
+         (working_folder_ && (std::ranges::any_of(reading_.list(*working_folder_), is_of_a_profile) ||
+                              !reading_.list(*working_folder_ / "config").empty()));
+}
+
 std::vector<ConfigFile> Locations::profile_files() const {
   std::vector<fs::path> paths = mapped(application_.mounted, &Text::path);
   if (class_path_ && lone_file_ == nullptr) {

@@ -31,6 +31,7 @@ class Locations {
   [[nodiscard]] Finder finder_of(const Lines& locations, const std::optional<std::filesystem::path>& importer);
   // The files of every profile, active or not, where Boot starts.
   [[nodiscard]] std::vector<ConfigFile> profile_files() const;
+  [[nodiscard]] bool may_have_profile_files() const;
   [[nodiscard]] bool has_class_path() const { return class_path_.has_value(); }
   // The imports that are no files, each named by its kind, such as "configserver".
   [[nodiscard]] const Lines& services() const { return services_; }
