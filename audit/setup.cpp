@@ -112,6 +112,20 @@ int32_t default_replicas_of(const Settings& node) {
   return static_cast<int32_t>(node.integer("default.replication.factor"));
 }
 
+bool hides_default_replicas(const Cluster& cluster) {
+  return !cluster.config.contains("default.replication.factor") && !cluster.nodes.empty() &&
+         std::ranges::all_of(cluster.nodes, &NodeStatement::is_partial);
+}
+
+void suppose_usual_replicas(Statements& statements, Setup& setup, const std::string& file) {
+  const auto minimum = static_cast<int32_t>(setup.topic_in_effect().integer("min.insync.replicas"));
+  setup.replicas = std::max(usual_brokers, minimum);
+  if (!setup.cluster->has_more_brokers) setup.replicas = std::min(setup.replicas, setup.brokers);
+  setup.has_default_replicas = false;
+  statements.assume(fmt::format("The topics have {}, which {} does not show; 'kafka-topics --describe' does.",
+                                counted(setup.replicas, "replica"), file));
+}
+
 // For a cluster whose files name no topic that holds data.
 std::vector<Setup> supplied_topics(Statements& statements, const Setup& base) {
   std::vector<Setup> setups{base};
@@ -122,6 +136,10 @@ std::vector<Setup> supplied_topics(Statements& statements, const Setup& base) {
     first.replicas = usual_brokers;
     first.topic.set("min.insync.replicas", "2");
     statements.assume("The topic is a safe one: 3 replicas and min.insync.replicas=2.");
+    return setups;
+  }
+  if (hides_default_replicas(*base.cluster)) {
+    suppose_usual_replicas(statements, first, base.cluster->place.file);
     return setups;
   }
   first.has_default_replicas = true;
@@ -148,15 +166,19 @@ void check_replicas(const Setup& setup, const Place& place) {
                                                   : "but the cluster has " + counted(setup.brokers, "broker")));
 }
 
-// Only where a file gives the brokers' default, and the topic's own settings do not speak against it.
-void suppose_default_replicas(Statements& statements, const Setup& setup, const TopicStatement& topic) {
+// The brokers' default, where a file gives it and the topic's own settings do not speak against it.
+void suppose_replicas(Statements& statements, Setup& setup, const TopicStatement& topic) {
   const int64_t minimum = setup.topic_in_effect().integer("min.insync.replicas");
-  if (!setup.cluster->config.contains("default.replication.factor") || setup.replicas < minimum) {
-    return statements.doubt({topic.place.file},
-                            "this does not show the topics' replicas; add the output of 'kafka-topics --describe'");
+  if (setup.cluster->config.contains("default.replication.factor") && setup.replicas >= minimum) {
+    return statements.assume(
+        fmt::format("The topics of {} have the default of {}; 'kafka-topics --describe' shows their own.",
+                    topic.place.file, counted(setup.replicas, "replica")));
   }
-  statements.assume(fmt::format("The topics of {} have the default of {}; 'kafka-topics --describe' shows their own.",
-                                topic.place.file, counted(setup.replicas, "replica")));
+  suppose_usual_replicas(statements, setup, topic.place.file);
+  // With a higher minimum, a topic that takes writes has more than one.
+  if (minimum > 1) return;
+  statements.doubts_of_a_pass.add(Place{topic.place.file}.describe(
+      "this does not show the topics' replicas, which may be 1; add the output of 'kafka-topics --describe'"));
 }
 
 std::vector<Setup> topic_setups(Statements& statements, const Setup& base) {
@@ -176,8 +198,8 @@ std::vector<Setup> topic_setups(Statements& statements, const Setup& base) {
     setup.replicas = topic.replicas.value_or(default_replicas_of(base.controller.value_or(base.broker)));
     setup.topic = settings_in(statements, Scope::topic, base.broker.release(), topic.config);
     if (!topic.replicas && topic.exists) {
-      suppose_default_replicas(statements, setup, topic);
-    } else if (!topic.replicas && !cluster.is_described()) {
+      suppose_replicas(statements, setup, topic);
+    } else if (!topic.replicas && (!cluster.is_described() || hides_default_replicas(cluster))) {
       setup.replicas = usual_brokers;
       statements.assume("A topic that leaves its replicas to the cluster gets 3.");
     }

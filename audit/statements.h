@@ -30,6 +30,7 @@ struct NodeStatement {
   Notation add;
   bool is_broker = true;
   bool is_controller = false;
+  bool is_partial = false;  // it printed only some of its settings
 };
 
 struct ClusterStatement {
@@ -128,6 +129,7 @@ struct Statements {
 
   Remarks warnings;                  // each starts with its place
   Remarks doubts;                    // likewise: what was not understood, and rules out a verdict
+  Remarks doubts_of_a_pass;          // likewise, but a failure stands whatever these hide
   Remarks assumed;                   // what Klamm had to supply
   std::set<std::string> unmodelled;  // names that Kafka has and Klamm leaves out, other than security's
   std::set<std::string> wanted;      // the variables whose values would end a doubt

@@ -124,7 +124,9 @@ Status audit_command(const AuditArguments& arguments) {
   if (!audit.statements.doubts.empty()) return undecided(audit.statements);
   audit::run(audit, options);
   print_warnings();
-  if (audit.passed() && std::ranges::any_of(audit.statements.left, &audit::LeftFile::rules_out_a_pass))
+  if (audit.passed()) audit.statements.doubts = audit.statements.doubts_of_a_pass;
+  if (!audit.statements.doubts.empty() ||
+      (audit.passed() && std::ranges::any_of(audit.statements.left, &audit::LeftFile::rules_out_a_pass)))
     return undecided(audit.statements);
 
   write_risks(audit, arguments.out);

@@ -1,7 +1,7 @@
 """Verdicts on logs and on the output of Kafka's tools, and the advice for them."""
 
 from audit_support import AuditTest
-from printed_support import described_cluster, producer, record
+from printed_support import described_cluster, entry, producer, record
 
 
 class Verdicts(AuditTest):
@@ -20,6 +20,11 @@ class Verdicts(AuditTest):
         (edit,) = self.verdict(*files, status=0)["shrunken-isr-wipe", "lost"]["edits"]
         self.assertEqual(edit["kind"], "run")
         self.assertIn("--alter --entity-type brokers --entity-default --add-config min.insync.replicas=2", edit["text"])
+
+    def test_a_topic_that_may_have_one_replica_can_fail_but_not_pass(self):
+        topic = "All configs for topic a are:\n" + entry("min.insync.replicas", 1)
+        self.assertIn("kafka-topics --describe", self.refused(topic, "--outage", "15s"))
+        self.verdict(*self.save({"topic.txt": topic, "producer.properties": "acks=1"}), status=1)
 
     def test_replicas_take_a_reassignment(self):
         edits = self.edits("Topic: orders\tPartitionCount: 1\tReplicationFactor: 1\tConfigs: \n")

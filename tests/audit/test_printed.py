@@ -40,6 +40,7 @@ TOPIC = (
     + entry("unclean.leader.election.enable", "false", "DEFAULT_CONFIG:unclean.leader.election.enable=false")
 )
 SAFE = {"default.replication.factor": 3, "min.insync.replicas": 2}
+UNMODELLED = {f"custom.{n}": n for n in range(20)}
 
 
 def feature(name, most, level):
@@ -119,17 +120,38 @@ class Wrappings(LogTest):
         self.assertIn("mixed", self.refused(interleaved(one, other)))
 
     def test_a_block_that_is_not_whole_is_no_ground_for_a_verdict(self):
-        whole = producer()
+        whole = producer({})
         self.assertIn("settings:2:1: this block", self.refused(record("up") + whole[: whole.index("\tmax.block")]))
         self.assertIn("lacks delivery.timeout.ms", self.refused(whole.replace("\tdelivery.timeout.ms = 120000\n", "")))
-        self.assertIn("lacks enable.idempotence", self.refused(block("ProducerConfig", {"acks": 1})))
+        self.assertIn("lacks acks", self.refused(block("ProducerConfig", {"retries": 1})))
         self.assertIn("start is missing", self.refused(whole[whole.index("\tlinger") :] + consumer()))
 
     def test_a_shortened_block_has_defaults_for_the_rest(self):
-        self.assertEqual(
-            self.clients(block("ProducerConfig", WEAK | {"retries": 3}), "acks", "client"), [("1", "java")]
-        )
-        self.assertIn("shortened", " ".join(self.report["assumed"]))
+        weak = producer()
+        for log, acks in [
+            (block("ProducerConfig", {"acks": 0}), "0"),
+            (record("ProducerConfig values: acks = 0, retries = 2"), "0"),
+            (block("ProducerConfig", {"acks": -1}) + record("Kafka version: 3.8.0"), "all"),
+            (block("ProducerConfig", {"acks": 1, "enable.idempotence": "true"}), "1"),
+            (weak[: weak.index("\tmax.block")], "1"),
+            (block("ConsumerConfig", {"enable.auto.commit": "false"}), None),
+        ]:
+            self.assertEqual(self.clients(log, "acks"), [(acks,)])
+            self.assertIn("shortened", " ".join(self.report["assumed"]))
+        self.assertEqual(len(self.read(block("KafkaConfig", SAFE))["cluster"]["config"]), 2)
+        self.assertIn("cut short", self.refused(block("KafkaConfig", SAFE | UNMODELLED)))
+
+    def test_a_split_record_is_joined(self):
+        text = json.dumps({"thread": "x" * 16000, "message": producer({"delivery.timeout.ms": 345678})})
+        first, rest = text[: text.index("678")], text[text.index("678") :]
+        cri = "2025-02-03T10:11:12.5Z "
+        for log in [
+            f"{cri}stdout P {first}\n{cri}stderr F 9\n{cri}stdout P {rest[0]}\n{cri}stdout F {rest[1:]}\n",
+            "".join(
+                json.dumps({"log": piece, "stream": "stdout"}, separators=",:") + "\n" for piece in [first, rest + "\n"]
+            ),
+        ]:
+            self.assertEqual(self.clients(log, "delivery.timeout.ms"), [("345678",)])
 
     def test_a_log_without_settings_is_refused(self):
         self.assertIn("is at INFO", self.refused(record("Started") * 3))
@@ -147,7 +169,7 @@ class Wrappings(LogTest):
     def test_a_log_may_be_past_the_limit_of_other_files(self):
         filler = record("x" * 1000) * 9000 + "y" * (9 << 20) + "\n"
         self.assertEqual(self.clients(filler + LOG, "acks"), [("1",), (None,)])
-        self.assertIn("settings:9002:1:", self.refused(filler + block("ProducerConfig", {"acks": 1})))
+        self.assertIn("settings:9002:1:", self.refused(filler + block("ProducerConfig", {"retries": 1})))
 
 
 class Releases(LogTest):
@@ -260,16 +282,16 @@ class Frameworks(LogTest):
             prefixed("a | ", consumer() + record("o.s.k.l.KafkaMessageListenerContainer : g: partitions assigned"))
             + prefixed("b | ", consumer())
             + prefixed(
-                "c | ", record("SRMSG18229: Configured topics") + consumer({"client.id": "kafka-consumer-bills"})
+                "c | ", record("SRMSG18229: Configured topics") + consumer({"client.id": f"kafka-consumer-{SECRET}"})
             )
-            + prefixed("c | ", producer({"client.id": "kafka-dead-letter-topic-producer-kafka-consumer-bills"}))
+            + prefixed("c | ", producer({"client.id": f"kafka-dead-letter-topic-producer-kafka-consumer-{SECRET}"}))
         )
         self.assertEqual(
             self.clients(log, "framework", "name", "attempts", "then"),
             [
                 ("Spring Kafka", "consumer 1", 10, "skip"),
                 ("", "consumer 2", 1, "restart"),
-                ("SmallRye Reactive Messaging", "bills", 1, "dead-letter"),
+                ("SmallRye Reactive Messaging", "consumer 3", 1, "dead-letter"),
             ],
         )
 
@@ -319,9 +341,15 @@ class Tools(AuditTest):
             read["cluster"]["config"], {"min.insync.replicas": "2", "unclean.leader.election.enable": "false"}
         )
 
-    def test_a_topics_replicas_are_not_made_up(self):
-        self.assertIn("kafka-topics --describe", self.refused(TOPIC))
-        self.assertIn("kafka-topics --describe", self.refused(described_cluster({"min.insync.replicas": 2}) + TOPIC))
+    def test_replicas_that_are_not_shown_are_assumed_aloud(self):
+        for text in [
+            TOPIC,
+            described_cluster({"min.insync.replicas": 2}) + TOPIC,
+            "Dynamic configs for broker 1 are:\n" + entry("min.insync.replicas", 2),
+            "All configs for broker 1 are:\n" + entry("min.insync.replicas", 2),
+        ]:
+            self.read(text)
+            self.assertIn("have 3 replicas, which settings does not show", " ".join(self.report["assumed"]))
         self.read(described_cluster(SAFE) + TOPIC)
         self.assertIn("have the default of 3 replicas", " ".join(self.report["assumed"]))
 
@@ -340,9 +368,9 @@ class Tools(AuditTest):
         self.assertEqual(read["cluster"]["config"], {"min.insync.replicas": "2"})
         self.assertIn("--all", " ".join(self.report["assumed"]))
 
-    def test_filtered_output_is_no_ground_for_a_verdict(self):
+    def test_output_that_is_cut_is_no_ground_for_a_verdict(self):
         self.assertIn("is missing", self.refused(entry("min.insync.replicas", 2)))
-        self.assertIn("cut short", self.refused(described_broker(1, SAFE).partition("  offsets.")[0]))
+        self.assertIn("cut short", self.refused(described_broker(1, SAFE | UNMODELLED).replace("  offsets.", "  x.")))
 
     def test_features_give_their_finalized_levels_and_the_release(self):
         others = feature("eligible.leader.replicas.version", 1, 0) + feature("kraft.version", 1, 1)

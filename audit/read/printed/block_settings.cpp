@@ -20,6 +20,7 @@ using protocol::Rule;
 
 // From here on enable.idempotence = true may be a default, which gives way to acks and retries.
 constexpr Release first_printing_idempotence_by_default{3, 0, 0};
+constexpr Release first_printing_acks_that_act{2, 5, 0};
 
 void doubt_cut(Statements& statements, const Place& place, std::string_view missing) {
   statements.doubt(place, fmt::format("this block of settings is cut short, and lacks {}; give it the log with all its "
@@ -39,15 +40,12 @@ Release oldest_that_prints(const Block& block) {
   return oldest;
 }
 
-// Nearly all the names up to its last show a block that has lost lines. Far fewer show one that someone has shortened
-// to what they care about.
-void check_whole(Statements& statements, const Place& place, const Block& block, Release release) {
+// Nearly all the names up to its last, with one that nobody would pick, show a block that has lost lines. Otherwise
+// someone has shortened it to what they care about. Returns whether it is whole.
+bool check_whole(Statements& statements, const Place& place, const Block& block, Release release) {
   if (block.is_mixed)
-    return statements.doubt(
-        place, "the lines of two blocks of settings are mixed here; give it each container's log on its own");
-  const std::string_view deciding = block.kind == Block::Kind::consumer ? "auto.offset.reset enable.auto.commit"
-                                    : block.value("enable.idempotence") == "true" ? "acks"
-                                                                                  : "acks enable.idempotence retries";
+    statements.doubt(place,
+                     "the lines of two blocks of settings are mixed here; give it each container's log on its own");
   std::string_view missing;
   size_t expected = 0;
   size_t passed_over = 0;
@@ -56,17 +54,24 @@ void check_whole(Statements& statements, const Place& place, const Block& block,
     if (!definition->exists_in(release) || name == "bootstrap.servers") continue;
     // A vendor's build may be from before its release had all its settings.
     const bool is_newest = Release{definition->added_in.major_number, definition->added_in.minor_number} >= release;
-    if (is_newest && block.has_ended() && !is_listed(name, deciding)) continue;
+    if (is_newest && block.has_ended() && name != "enable.idempotence") continue;
     expected += name < block.last_name;
     if (block.has(name) && (!block.value(name).empty() || definition->default_in(release).empty() || !matters(name)))
       continue;
     passed_over += name < block.last_name;
-    if (is_listed(name, deciding)) return doubt_cut(statements, place, name);
     if (missing.empty() && matters(name)) missing = name;
   }
-  if (missing.empty()) return;
-  if (3 * passed_over <= expected) return doubt_cut(statements, place, missing);
-  statements.assume(fmt::format("What the shortened blocks of {} leave out has its default.", place.file));
+  if (missing.empty()) return true;
+  const bool has_lost_lines = block.has("connections.max.idle.ms") && 3 * passed_over <= expected;
+  const bool tells_acks = !block.value("acks").empty() || block.value("enable.idempotence") == "true";
+  if (block.kind == Block::Kind::producer && !tells_acks) {
+    doubt_cut(statements, place, "acks");
+  } else if (block.values.empty() || (has_lost_lines && !is_listed(block.value("acks"), "0 1"))) {
+    doubt_cut(statements, place, missing);
+  } else {
+    assume_defaults(statements, place);
+  }
+  return false;
 }
 
 int64_t number_of(const Block& block, std::string_view name) {
@@ -86,7 +91,7 @@ void leave_out(Lines& lines, std::string_view names) {
   std::erase_if(lines, [&](const Line& line) { return is_listed(line.name, names); });
 }
 
-void settle_producer(Lines& lines, const Block& block, std::optional<Release> known, Release release) {
+void settle_producer(Lines& lines, const Block& block, std::optional<Release> known, Release release, bool is_whole) {
   // The default is printed, and then raised to fit.
   if (number_of(block, "delivery.timeout.ms") < number_of(block, "linger.ms") + number_of(block, "request.timeout.ms"))
     leave_out(lines, "delivery.timeout.ms");
@@ -94,7 +99,8 @@ void settle_producer(Lines& lines, const Block& block, std::optional<Release> kn
   if (!is_transactional && block.value("enable.idempotence") != "true") return;
   const protocol::Rules rules{release};
   const bool has_conflict = !is_listed(block.value("acks"), "all -1") || block.value("retries") == "0";
-  if (!is_transactional && release >= first_printing_idempotence_by_default) {
+  const bool is_old = release < first_printing_acks_that_act && (known || is_whole);
+  if (!is_transactional && (release >= first_printing_idempotence_by_default || (has_conflict && !is_old))) {
     // 3.0.0 and 3.1.0 print a default that they do not act on.
     const bool is_unsure = known && !rules.has(Rule::idempotence_by_default);
     if (has_conflict || (is_unsure && !block.says_idempotent)) put_value(lines, "enable.idempotence", "false");
@@ -144,12 +150,12 @@ Lines client_lines(Statements& statements, const Text& text, const Block& block,
   client.release = printed_release(statements, source.place, block.version);
   client.oldest = oldest_that_prints(block);
   const Release release = client.release.value_or(std::max(client.oldest, Release{0, 11, 0}));
-  check_whole(statements, source.place, block, release);
+  const bool is_whole = check_whole(statements, source.place, block, release);
   std::erase_if(lines, [&](const Line& line) {
     return client.release && !protocol::find_definition(scope_of(block), line.name)->exists_in(release);
   });
   if (block.kind == Block::Kind::producer) {
-    settle_producer(lines, block, client.release, release);
+    settle_producer(lines, block, client.release, release, is_whole);
   } else {
     settle_consumer(statements, source, lines, block);
   }
@@ -158,8 +164,9 @@ Lines client_lines(Statements& statements, const Text& text, const Block& block,
 
 ClusterStatement broker_in(Statements& statements, const Text& text, const Block& block) {
   Source source = source_of(text, block);
-  const std::string_view missing = first_missing(source.lines, deciding_in_a_broker);
-  if (!missing.empty()) doubt_cut(statements, source.place, missing);
+  const std::string_view missing = first_missing(source.lines);
+  if (!missing.empty() && block.entries >= fewest_in_a_printed_list) doubt_cut(statements, source.place, missing);
+  if (!missing.empty()) assume_defaults(statements, source.place);
   leave_out(source.lines, "node.id broker.id");
   const std::optional<Release> release = printed_release(statements, source.place, block.version);
   return printed_broker(statements, std::move(source), {}, release);

@@ -63,9 +63,11 @@ std::string_view Block::value(std::string_view name) const {
 
 void Block::add(std::string_view name, std::string_view printed, int64_t at) {
   const bool had_ended = has_ended();
+  ++entries;
   if (!had_ended) last_name = name.substr(0, longest_value);
   if (kind == Kind::librdkafka && name == "default_topic_conf") lacks_its_topic = true;
   if (!is_wanted(kind, name) || values.size() > longest_value) return;
+  if (printed.ends_with(',')) printed.remove_suffix(1);
   // No setting is printed so, and so this is what is left of a line that was cut.
   if (printed.starts_with('[') != printed.ends_with(']')) return;
   Printed value{as_in_a_file(printed.substr(0, longest_value)), at};

@@ -19,6 +19,7 @@ struct Block {
   std::map<std::string, Printed, std::less<>> values;
   std::string version;           // of the next "Kafka version" of its program, or else of the last
   std::string last_name;         // kept or not
+  size_t entries = 0;            // likewise
   bool is_mixed = false;         // with the lines of another
   bool says_idempotent = false;  // the producer did, once it was made
   bool lacks_its_topic = false;  // librdkafka announced a topic's settings, and has not printed them yet

@@ -29,11 +29,15 @@ bool is_of_use_in_a_broker(std::string_view name) {
                    "confluent.log.placement.constraints");
 }
 
-std::string_view first_missing(const Lines& lines, std::string_view names) {
-  for (const std::string_view name : split(names, ' ')) {
+std::string_view first_missing(const Lines& lines) {
+  for (const std::string_view name : split(deciding_in_a_broker, ' ')) {
     if (find_line(lines, name) == nullptr) return name;
   }
   return {};
+}
+
+void assume_defaults(Statements& statements, const Place& place) {
+  statements.assume(fmt::format("What the shortened lists of {} leave out has its default.", place.file));
 }
 
 ClusterStatement printed_broker(Statements& statements, Source source, const std::set<std::string>& stated,
@@ -59,6 +63,7 @@ ClusterStatement printed_broker(Statements& statements, Source source, const std
     statements.assume(fmt::format(
         "Unless a file gives their own, the controllers have the settings of the brokers of {}.", source.place.file));
   }
+  cluster.nodes.front().is_partial = find_line(all, "default.replication.factor") == nullptr;
   cluster.kafka = release;
   cluster.has_more_brokers = true;
   return cluster;

@@ -11,8 +11,12 @@ namespace klamm::audit {
 inline constexpr std::string_view deciding_in_a_broker =
     "default.replication.factor min.insync.replicas offsets.topic.replication.factor unclean.leader.election.enable";
 
-// The first of these names, which spaces part, that no line has. Empty if there is none.
-[[nodiscard]] std::string_view first_missing(const Lines& lines, std::string_view names);
+// A list of a broker's or a topic's settings that has fewer was shortened on purpose.
+inline constexpr size_t fewest_in_a_printed_list = 20;
+
+// The first of `deciding_in_a_broker` that no line has. Empty if there is none.
+[[nodiscard]] std::string_view first_missing(const Lines& lines);
+void assume_defaults(Statements& statements, const Place& place);
 // Leaves out what does not act, and what is a default unless it is among the `stated`.
 [[nodiscard]] ClusterStatement printed_broker(Statements& statements, Source source,
                                               const std::set<std::string>& stated,

@@ -113,6 +113,7 @@ bool ToolReader::read_config(std::string_view line, const Place& place) {
                       "the line that names this broker or topic is missing; give it all that kafka-configs printed");
   }
   section_.has_synonyms = is_marked;
+  ++section_.entries;
   const std::string name{line.substr(0, equals)};
   std::string value{trim(line.substr(equals + 1, end - equals - 1))};
   if (section_.kind == Entity::Kind::other || has_part(line, " sensitive=true") || value == "null") return true;
@@ -155,9 +156,8 @@ bool ToolReader::read_config(std::string_view line, const Place& place) {
 void ToolReader::end_section() {
   if (section_.kind == Entity::Kind::topic) end_topic();
   if (section_.kind == Entity::Kind::broker || section_.kind == Entity::Kind::defaults) {
-    const std::string_view missing =
-        section_.is_all ? first_missing(lines_of(section_.lines), deciding_in_a_broker) : "";
-    if (!missing.empty()) doubt_lack(missing);
+    const std::string_view missing = section_.is_all ? first_missing(lines_of(section_.lines)) : "";
+    if (!missing.empty()) note_lack(missing);
     Entity& known = section_.kind == Entity::Kind::broker ? brokers_[section_.name] : defaults_;
     // A later answer has the last word, but one without --all does not undo one with it.
     if (known.is_all && !section_.is_all) {
@@ -171,7 +171,9 @@ void ToolReader::end_section() {
   section_ = {};
 }
 
-void ToolReader::doubt_lack(std::string_view missing) {
+void ToolReader::note_lack(std::string_view missing) {
+  if (section_.entries > 0 && section_.entries < fewest_in_a_printed_list)
+    return assume_defaults(statements_, section_.place);
   statements_.doubt(
       section_.place,
       fmt::format("this list is cut short, and lacks {}; give it all that kafka-configs printed", missing));
@@ -179,7 +181,7 @@ void ToolReader::doubt_lack(std::string_view missing) {
 
 void ToolReader::end_topic() {
   for (const std::string name : {"min.insync.replicas", "unclean.leader.election.enable"}) {
-    if (section_.is_all && !section_.stated.contains(name) && !section_.lines.contains(name)) doubt_lack(name);
+    if (section_.is_all && !section_.stated.contains(name) && !section_.lines.contains(name)) note_lack(name);
   }
   Lines lines = lines_of(section_.lines);
   std::erase_if(lines, [](const Line& line) { return line.value.empty(); });

@@ -186,7 +186,7 @@ ClientStatement LogReader::of_streams(const Program& program, const Block& block
 }
 
 ClientStatement LogReader::of_channel(const Block& block, std::string_view channel) {
-  ClientStatement client{.name = std::string{channel}, .framework = "SmallRye Reactive Messaging"};
+  ClientStatement client{.framework = "SmallRye Reactive Messaging"};
   if (block.kind == Block::Kind::producer) return client;
   const bool has_dead_letters = dead_letters_.contains(channel);
   if (has_dead_letters) client.conduct.failure = Conduct::Failure::dead_letter;

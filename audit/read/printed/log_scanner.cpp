@@ -13,6 +13,7 @@ namespace klamm::audit {
 namespace {
 
 constexpr int64_t longest_gap = 1000;  // lines of others between two of a block
+constexpr size_t longest_record = 4 << 20;
 constexpr size_t most_programs = 200;
 constexpr size_t most_waiting = 64;
 constexpr size_t most_blocks = 2000;  // that differ, in one program
@@ -93,8 +94,19 @@ void LogScanner::scan(const std::string& run, int64_t first_line) {
         if (hits[i] < nearest) nearest = hits[i];
       }
     }
-    if (is_wanted) read_line(line);
+    if (is_wanted || !split_record_.empty() || (line_ <= open_until_ && piece_in(line).end != std::string_view::npos))
+      read_piece(line);
   }
+}
+
+void LogScanner::read_piece(std::string_view line) {
+  const RecordPiece piece = piece_in(line);
+  const bool is_last = piece.end == std::string_view::npos;
+  if (split_record_.empty() ? is_last : piece.stream != split_stream_) return read_line(line);
+  split_record_ += line.substr(0, piece.end).substr(split_record_.empty() ? 0 : piece.start);
+  split_stream_ = piece.stream;
+  open_until_ = std::max(open_until_, line_ + longest_gap);
+  if (is_last || split_record_.size() > longest_record) read_line(std::exchange(split_record_, {}));
 }
 
 LogScanner::Running& LogScanner::program_of(std::string_view origin) {
@@ -236,6 +248,7 @@ void LogScanner::retire(Running& program) {
 }
 
 void LogScanner::finish() {
+  if (!split_record_.empty()) read_line(split_record_);
   std::vector<Running*> in_order;
   for (auto& [origin, program] : programs_) {
     close(program);

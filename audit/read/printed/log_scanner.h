@@ -28,6 +28,7 @@ class LogScanner {
   Running& program_of(std::string_view origin);
   [[nodiscard]] bool is_in_a_block(const Running& program) const;
   const Program& note_sign(std::string_view line, Program::Sign sign);
+  void read_piece(std::string_view line);
   void read_line(std::string_view line);
   void read_librdkafka(std::string_view line, std::string_view origin);
   void read_between_headings(Running& program, std::string_view text);
@@ -41,6 +42,8 @@ class LogScanner {
   std::function<void(const Program&)> take_;
   std::map<std::string, Running, std::less<>> programs_;
   std::string last_to_open_;
+  std::string split_record_;  // its pieces so far
+  std::string split_stream_;
   int64_t line_ = 0;
   int64_t open_until_ = 0;  // the last line that may belong to a block
 };

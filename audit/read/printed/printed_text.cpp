@@ -154,6 +154,24 @@ std::string_view origin_of(std::string_view line) {
   return open != nowhere && start[open] == '[' && open + 1 < process ? start.substr(name, process - name) : "";
 }
 
+RecordPiece piece_in(std::string_view line) {
+  constexpr std::string_view opening = R"({"log":")";
+  constexpr std::string_view closing = R"(","stream":")";
+  constexpr size_t shortest_split = 16'000;
+  if (line.starts_with(opening)) {
+    const size_t end = position_in(line, closing, opening.size());
+    if (end == nowhere) return {};
+    const bool is_split = end >= shortest_split && !line.substr(0, end).ends_with("\\n");
+    return {line.substr(end + closing.size(), 6), opening.size(), is_split ? end : nowhere};
+  }
+  // Behind the time comes "stdout P ", or "stdout F " for the last.
+  const size_t stream = line.substr(0, 40).find(' ') + 1;
+  const std::string_view tags = line.substr(stream, 8);
+  if (!starts_with_any(tags, {"stdout ", "stderr "}) || !(tags.ends_with('P') || tags.ends_with('F'))) return {};
+  return {tags.substr(0, 6), std::min(stream + 9, line.size()),
+          tags.ends_with('P') ? line.size() - line.ends_with('\r') : nowhere};
+}
+
 std::optional<PrintedEntry> take_entry(std::string_view& text) {
   for (size_t sign = position_in(text, " ="); sign != nowhere; sign = position_in(text, " =", sign + 2)) {
     const char* const first = text.data();

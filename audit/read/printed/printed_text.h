@@ -22,6 +22,15 @@ void for_each_run(const Text& text, const std::function<void(const std::string& 
 // The container or process whose line it is, if Compose, kubectl, journald or a collector's JSON tells.
 [[nodiscard]] std::string_view origin_of(std::string_view line);
 
+// Docker and CRI split a record at 16 KiB, and wrap each piece as a line.
+struct RecordPiece {
+  std::string_view stream;              // empty if the line is of neither
+  size_t start = 0;                     // of the record's own text
+  size_t end = std::string_view::npos;  // likewise, if a further piece follows
+};
+
+[[nodiscard]] RecordPiece piece_in(std::string_view line);
+
 // A NAME = VALUE of a log. The value is a word, a class or a list in brackets.
 struct PrintedEntry {
   std::string_view name;

@@ -34,6 +34,7 @@ class ToolReader {
     std::set<std::string> stated;  // not left to Kafka's default
     std::set<std::string> own;     // set for this one, while it ran
     std::string release;
+    size_t entries = 0;  // kept or not
     bool has_synonyms = false;
   };
 
@@ -46,7 +47,7 @@ class ToolReader {
   bool read_heading(std::string_view line, const Place& place);
   bool read_config(std::string_view line, const Place& place);
   void end_section();
-  void doubt_lack(std::string_view missing);
+  void note_lack(std::string_view missing);
   void end_topic();
   void add_brokers();
   void add_broker(Entity broker, bool is_first);
