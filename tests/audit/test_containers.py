@@ -171,10 +171,14 @@ class Projects(ContainerTest):
         text = json.dumps({"services": {"kafka": service}, "configs": {"own": {"content": ISR + "=${ISR:-3}"}}})
         self.assertEqual(self.stated(text)["cluster"]["config"], {ISR: "3"})
 
+    def test_too_many_shared_variables(self):
+        self.save({"many": "A=\n" * 5001})
+        self.assert_refused([(compose(app={"image": "shop", "env_file": ["many"] * 100}), "the limit of 500000")])
+
     def test_what_is_unknown_of_a_project(self):
         self.assert_refused(
             [
-                (compose(kafka=broker(env_file="absent")), "the env_file 'absent'"),
+                (compose(kafka=broker(env_file=f"https://me:{SECRET}@host/absent")), "the env_file 'absent'"),
                 (compose(kafka=broker(environment=["KAFKA_MIN_INSYNC_REPLICAS"])), "--env KAFKA_MIN_INSYNC_REPLICAS="),
                 (compose(kafka=broker(deploy={"replicas": "${COUNT}"})), "--env COUNT="),
                 (compose(kafka=broker(deploy={"mode": "global"})), "number of brokers"),
@@ -258,6 +262,26 @@ class Images(ContainerTest):
             """
         expected = {"offsets.topic.replication.factor": "2", ISR: "2", "num.partitions": "3"}
         self.assertEqual(self.config(shell(script, scale=3)), expected)
+
+    def test_edits_that_cannot_be_followed(self):
+        def project(edit):
+            script = f"echo {ISR}=2 > /own.properties; {edit} /own.properties; kafka-server-start.sh /own.properties"
+            return compose(kafka=shell(script))
+
+        edits = ["render | sed -i -f -", "sed -i /insync/d", "sed -i s/=2/=1/", "sed -i 1d", "set_line a b"]
+        self.assert_refused([(project(edit), "which settings this command writes") for edit in edits])
+        self.assert_refused([(project(f"conf_set {ISR} 1; ls"), "which settings this command gives")])
+        harmless = r"sed -i -e '/^#/d' -e 's/\r$//' -e 's/^#listeners=.*/listeners=A:\/\/:1/'"
+        self.assertEqual(self.stated(project(harmless))["cluster"]["config"], {ISR: "2"})
+
+    def test_data_in_memory_is_ephemeral(self):
+        for keys, is_ephemeral in [
+            ({"tmpfs": "/tmp:size=1g"}, True),
+            ({"tmpfs": ["/tmp"], "environment": {"KAFKA_LOG_DIRS": "/data"}}, False),
+            ({"image": CONFLUENT, "volumes": [{"type": "tmpfs", "target": "/var/lib/kafka/data"}]}, True),
+        ]:
+            self.config(broker(**keys))
+            self.assertEqual(self.report["clusters"][0]["ephemeral"], is_ephemeral)
 
     def test_scripts_that_prepare_confluents_image(self):
         update = """\
@@ -399,6 +423,16 @@ class Topics(ContainerTest):
         cluster = self.stated(compose(kafka=broker("apache/kafka:4.0.0"), init=shell(script)))["cluster"]
         self.assertEqual(cluster["config"][ISR], "1")
         self.assertEqual(cluster["features"], {"eligible.leader.replicas.version": "1"})
+
+    def test_the_variables_of_an_unknown_script_are_no_topics(self):
+        setup = {"image": "ours", "command": "./topics.sh", "environment": {"KAFKA_TOPIC_DELETE_RETENTION_MS": 5}}
+        self.assertEqual(len(self.reading(*self.save({"compose.yml": compose(setup=setup)}))["not_understood"]), 1)
+        self.assertNotIn("topics", self.merged())
+
+    def test_a_secret_that_runs_into_a_topic(self):
+        self.config(broker("wurstmeister/kafka", environment=[f"KAFKA_CREATE_TOPICS=a:1:1 PASSWORD={SECRET}"]))
+        text = compose(init=shell(f'kafka-topics --create --topic "a --password {SECRET}; echo "done'))
+        self.assertEqual(len(self.reading(*self.save({"compose.yml": text}))["not_understood"]), 1)
 
     def test_what_is_unknown_of_topics(self):
         self.assert_refused(

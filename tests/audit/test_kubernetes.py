@@ -252,6 +252,11 @@ class ConfigMaps(ManifestTest):
 
 
 class Workloads(ManifestTest):
+    def test_a_hook_that_creates_a_topic(self):
+        hook = {"postStart": {"exec": {"command": ["sh", "-c", CREATE.format("a", 1)]}}}
+        stated = self.take(brokers(container={"lifecycle": hook}))
+        self.assertEqual((stated["cluster"]["brokers"], stated["topics"]["a"]["replicas"]), (3, 1))
+
     def test_brokers_by_their_variables(self):
         shared = config_map({"MIN_INSYNC_REPLICAS": "1", "NUM_PARTITIONS": "4", "copies": "2"})
         variables = {

@@ -203,8 +203,8 @@ bool add_application(Reading& reading, const Started& started, Lines variables) 
                             have_client_settings(names_within(application.command, container.place)) ||
                             std::ranges::any_of(application.mounted, has_settings);
   for (const Line& source : is_for_kafka ? container.unknown_variables : Lines{}) {
-    reading.statements.assume(fmt::format("What {} takes from {} has no settings for Kafka.", in_quotes(container.name),
-                                          source.name.empty() ? source.value : source.name));
+    reading.statements.assume(
+        fmt::format("What {} takes from {} has no settings for Kafka.", in_quotes(container.name), source.name));
   }
   reading.applications.push_back(std::move(application));
   return is_for_kafka;

@@ -47,10 +47,10 @@ Notation variable_notation(const Node& service) {
   const Node* list = find_path(service, {"environment"});
   if (list == nullptr || !list->is_list() || list->items.empty()) return notation_under(service, {"environment"});
   const Node& last = list->items.back();
-  const size_t dash = last.source->text.rfind('-', last.offset);
   const bool is_flow = list->is_flow;
+  const size_t dash = is_flow ? std::string::npos : last.source->text.rfind('-', last.offset);
   Place place = last.place();
-  if (!is_flow && dash != std::string::npos) place.column -= static_cast<int>(last.offset - dash);
+  if (dash != std::string::npos) place.column -= static_cast<int>(last.offset - dash);
   return [place, is_flow, is_quoted = last.is_quoted](std::string_view name, std::string_view value) {
     if (!is_flow) return Edit{Edit::Kind::insert_above, place, fmt::format("- {}={}", name, value)};
     return Edit{Edit::Kind::insert_before, place, fmt::format("{0}{1}={2}{0}, ", is_quoted ? "\"" : "", name, value)};
@@ -182,6 +182,7 @@ class ServiceReader {
       });
     }
     read_command();
+    read_storage();
     read_side_commands();
     if (const std::optional<Line> folder = service_.line({"working_dir"})) container_.working_folder = folder->value;
     read_copies();
@@ -236,9 +237,12 @@ class ServiceReader {
       const Line name = scalar_line(*path, layer);
       if (const Text* file = reading_.find(layer.folder / name.value)) {
         files_.texts.push_back(file);
-        std::ranges::move(parse_variables(*file, *layer.placeholders), std::back_inserter(container_.variables));
+        Lines variables = parse_variables(*file, *layer.placeholders);
+        count_shared_variables(files_.shared_variables, variables.size(), name.place);
+        std::ranges::move(variables, std::back_inserter(container_.variables));
       } else if (lower_case(text_at(item, {"required"})) != "false" || !name.unknown.empty()) {
-        container_.unknown_variables.push_back({"the env_file " + in_quotes(name.value), "", name.place});
+        container_.unknown_variables.push_back(
+            {"the env_file " + in_quotes(fs::path{name.value}.filename().native()), "", name.place});
       }
     }
   }
@@ -292,6 +296,25 @@ class ServiceReader {
     container_.command = built_.entry_point;
     container_.command.insert(container_.command.end(), built_.command.begin(), built_.command.end());
     std::erase_if(container_.command, [](const Line& word) { return word.value.empty(); });
+  }
+
+  // A container that stops keeps all its files but those in memory.
+  void read_storage() {
+    std::string folder = data_folder(container_, "");
+    if (folder.empty()) folder = "/var/lib/kafka/data";
+    const auto add = [&](const Node& item, const std::string& text) {
+      const fs::path target = fs::path{text.substr(0, text.find(':'))} / "";
+      if (!target.is_absolute() || !(folder + '/').starts_with(target.native())) return;
+      container_.ephemeral = true;
+      container_.keys["storage"] = {"ephemeral", item.place()};
+    };
+    for_each("tmpfs", [&](const Node& node, const ServiceLayer&) {
+      for (const Node& item : node.list()) add(item, item.scalar);
+    });
+    for_each("volumes", [&](const Node& node, const ServiceLayer&) {
+      for (const Node& item : node.items)
+        add(item, text_at(item, {"type"}) == "tmpfs" ? text_at(item, {"target"}) : "");
+    });
   }
 
   // Some teams have these create their topics.

@@ -24,6 +24,7 @@ struct Service {
 struct ProjectFiles {
   std::map<std::string, std::filesystem::path> sources;  // of its "configs/NAME" and "secrets/NAME"
   std::vector<const Text*> texts;                        // that have a part in it
+  size_t shared_variables = 0;
 };
 
 [[nodiscard]] Container container_of(Reading& reading, const Service& service, ProjectFiles& files);

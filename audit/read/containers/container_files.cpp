@@ -1,6 +1,7 @@
 #include "audit/read/containers/container_files.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -51,6 +52,15 @@ bool mentions_what_matters(std::string text) {
   return std::ranges::any_of(split(text, ' '), [](std::string_view name) {
     return name.find('.') != std::string_view::npos && hides_setting(name, Among::kafkas);
   });
+}
+
+// The longest run of a regular expression that stands for itself, as a dot is mostly meant to.
+std::string longest_literal(std::string pattern) {
+  static const RE2 special{R"(\\\w|\[[^\]]*\]+|\{[^}]*\}|\\?.[*+?]|[$^()|])"};
+  RE2::GlobalReplace(&pattern, special, "\n");
+  std::erase(pattern, '\\');
+  const std::vector<std::string_view> runs = split(pattern, '\n');
+  return runs.empty() ? "" : std::string{std::ranges::max(runs, {}, &std::string_view::size)};
 }
 
 class PropertiesReader {
@@ -110,13 +120,23 @@ class PropertiesReader {
     }
   }
 
+  [[nodiscard]] bool may_hit_what_matters(std::string_view pattern) const {
+    const std::string literal = longest_literal(std::string{pattern.substr(0, most_pieces)});
+    return !literal.empty() && std::ranges::any_of(source.lines, [&](const Line& line) {
+      return contains_any(line.name + '=' + line.value, {literal}) && hides_setting(line.name, Among::kafkas);
+    });
+  }
+
   // Understands s/NAME=.*/NAME=VALUE/, and the replacement of a plain text in values.
   void edit(const Word& expression, bool may_have_any) {
     const std::string_view text = trim(expression.text);
     const size_t middle = text.size() > 3 && text[0] == 's' ? text.find(text[1], 2) : std::string_view::npos;
     const size_t end = middle == std::string_view::npos ? middle : text.find(text[1], middle + 1);
     if (end == std::string_view::npos || text.size() - end > 3) {
-      if (mentions_what_matters(expression.text)) doubt_command(expression);
+      const bool picks_by_number = text.find_first_of("123456789") == 0;
+      const std::string_view address = text.starts_with('/') ? text.substr(1, text.find('/', 1) - 1) : "";
+      if (picks_by_number || may_hit_what_matters(address) || mentions_what_matters(expression.text))
+        doubt_command(expression);
       return;
     }
     std::string pattern{text.substr(2, middle - 2)};
@@ -130,6 +150,8 @@ class PropertiesReader {
     if (sets && (find_line(source.lines, line.name) != nullptr || (may_have_any && is_shipped)))
       return source.lines.push_back(line);
     if (mentions_what_matters(expression.text)) return doubt_command(expression);
+    const bool is_a_value = std::ranges::count(source.lines, pattern, &Line::value) > 0;
+    if (!is_a_value && may_hit_what_matters(text.substr(2, middle - 2))) return doubt_command(expression);
     if (sets) return source.lines.push_back(line);
     for (Line& each : source.lines) {
       const size_t at = pattern.empty() ? std::string::npos : each.value.find(pattern);
@@ -243,19 +265,22 @@ Content ContainerFiles::run_sed(const Words& arguments, const Content& input, bo
   Words paths;
   bool is_in_place = false;
   bool is_expression = false;
+  bool is_known = true;
   for (const Word& word : arguments) {
     if (word.text.starts_with('-')) {
       is_in_place =
           is_in_place || (word.text.starts_with("--") ? word.text == "--in-place" : contains_any(word.text, {"i"}));
       is_expression = word.text.ends_with('e') && word.text != "--in-place";
-    } else if (std::exchange(is_expression, false) || edits.empty()) {
+      is_known = is_known && !starts_with_any(word.text, {"--file", "--expression="}) && !word.text.ends_with('f');
+    } else if (std::exchange(is_expression, false) || (edits.empty() && is_known)) {
       edits.push_back({Piece::Kind::sed, word, nullptr, is_sure});
     } else {
       paths.push_back(word);
     }
   }
+  if (!is_known) edits = {{Piece::Kind::unknown, arguments.front()}};
   for (const Word& path : is_in_place ? paths : Words{}) write(path, edits, true);
-  Content output = paths.empty() ? input : read(paths.front());
+  Content output = paths.empty() ? input : read(paths.back());
   output.insert(output.end(), edits.begin(), edits.end());
   return output;
 }

@@ -191,7 +191,7 @@ class Deployment {
       statements_.assume(fmt::format("{} in {} keeps only its own state in Kafka, and is no part of the verdict.",
                                      in_quotes(container.name), container.place.file));
     } else if (kind != ImageKind::zookeeper && startup.call_of("zookeeper-server-start") == nullptr) {
-      doubt_hidden_work(started);
+      if (doubt_hidden_work(started)) return;
       const bool has_tools =
           std::ranges::any_of(startup.calls, [](const Call& call) { return is_kafka_tool(call.program); });
       Lines variables = own_variables(container, container.variables);
@@ -236,14 +236,18 @@ class Deployment {
                                          what));
   }
 
-  // Of a container that seems to have more to do with Kafka than Klamm has found.
-  void doubt_hidden_work(const Started& started) {
+  // Of a container that seems to have more to do with Kafka than Klamm has found. Whether its variables are
+  // those of a script that creates topics, and so mean nothing by themselves.
+  bool doubt_hidden_work(const Started& started) {
     const Container& container = *started.container;
     for (const Word& script : started.startup.unread_scripts) {
       const std::string names = lower_case(container.name + ' ' + script.program());
       if (started.image.kind == ImageKind::broker || contains_any(names, {"topic"}) ||
-          (contains_any(names, {"kafka"}) && contains_any(names, {"init", "setup"})))
+          (contains_any(names, {"kafka"}) && contains_any(names, {"init", "setup"}))) {
         doubt_topics(script.place(), "script");
+        has_kafka_ = true;
+        return true;
+      }
     }
     if (started.image.kind == ImageKind::application && is_named_like_a_broker(container) &&
         container.command.empty() && namesakes_.at(container.name) == 1 && !have_client_settings(container.variables)) {
@@ -254,6 +258,7 @@ class Deployment {
                                                                   : "its image " + in_quotes(container.image.value),
                                     ask_the_cluster));
     }
+    return false;
   }
 
   bool administer(const std::vector<Members>& groups, std::vector<ClusterStatement>& clusters) {
@@ -297,6 +302,14 @@ class Deployment {
 };
 
 }  // namespace
+
+void count_shared_variables(size_t& total, size_t more, const Place& place) {
+  constexpr size_t most = 500'000;
+  total += more;
+  if (total > most)
+    throw BadInput(place,
+                   fmt::format("the containers take more than the limit of {} variables from other files", most));
+}
 
 bool read_containers(Reading& reading, const std::string& deployment, const std::vector<Container>& containers) {
   return Deployment{reading, containers}.read(deployment);

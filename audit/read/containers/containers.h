@@ -36,6 +36,9 @@ struct Container {
   std::string working_folder{};        // empty: the image's own
 };
 
+// Each of many containers may take all of a large file. Throws BadInput once that comes to too much.
+void count_shared_variables(size_t& total, size_t more, const Place& place);
+
 // Those of one Compose project or of one set of manifests. Adds their clusters, under names that start with
 // `deployment`, and the topics that they create. Others go to the workers and applications of `reading`. Returns
 // whether any has to do with Kafka.

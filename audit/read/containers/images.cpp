@@ -189,6 +189,26 @@ std::optional<protocol::Release> release_of(Statements& statements, const Contai
   return release_in(statements, container.image.place, version);
 }
 
+std::string data_folder(const Container& container, std::string folders) {
+  for (const char* name : {"KAFKA_LOG_DIRS", "KAFKA_CFG_LOG_DIRS"}) {
+    if (const Line* line = find_line(container.variables, name)) folders = line->value;
+  }
+  for (const Line& word : container.command) {
+    for (const std::string_view option : {"log.dir=", "log.dirs="}) {
+      if (const size_t at = word.value.find(option); at != std::string::npos)
+        folders = word.value.substr(at + option.size());
+    }
+  }
+  if (folders.empty() && contains_any(container.image.value, {"bitnami"})) return "/bitnami/kafka/data";
+  // The image declares a volume at /var/lib/kafka/data, and does not use it unless it is told to.
+  if (folders.empty() && container.command.empty() && contains_any(container.image.value, {"apache/kafka"}))
+    return "/tmp/kafka-logs";
+  folders = folders.substr(0, folders.find_first_of(", \n\"'"));
+  return folders.starts_with('/') && !contains_any(folders, {"$"})
+             ? std::filesystem::path{folders}.lexically_normal().string()
+             : "";
+}
+
 std::string setting_name(std::string_view variable) {
   std::string name;
   while (!variable.empty()) {

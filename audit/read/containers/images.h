@@ -47,6 +47,9 @@ inline constexpr std::string_view lowered_by_shipped_file =
 [[nodiscard]] bool is_named_like_a_broker(const Container& container);
 [[nodiscard]] std::optional<protocol::Release> release_of(Statements& statements, const Container& container,
                                                           const Image& image);
+// Where a broker keeps its partitions; empty if it does not say. `folders` are those of its file, if any. The first
+// of several stands for all.
+[[nodiscard]] std::string data_folder(const Container& container, std::string folders);
 
 // "log.dirs" of LOG_DIRS. Two underscores are one, and three a dash.
 [[nodiscard]] std::string setting_name(std::string_view variable);

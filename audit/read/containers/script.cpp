@@ -14,6 +14,9 @@ constexpr size_t most_bytes_made = 16 << 20;
 constexpr std::string_view shells = "sh bash ash dash zsh";
 constexpr std::string_view servers =
     "kafka-server-start connect-distributed connect-standalone connect-mirror-maker zookeeper-server-start";
+// They neither start nor edit what they are given.
+constexpr std::string_view onlookers =
+    "chmod chown chgrp ls rm touch stat which command grep egrep head tail wc diff cut curl wget dos2unix";
 
 // Nothing if it cannot be told.
 using Truth = std::optional<bool>;
@@ -338,11 +341,23 @@ class Interpreter {
       return is_kafka_tool(name) || is_listed(name, servers) || is_listed(name, shells) || word.text == "--" ||
              word.text.ends_with("docker/run") || word.text.ends_with(".sh");
     });
-    if (!is_known && other != arguments.end() &&
-        !is_listed(program, "chmod chown ls rm which command grep curl wget dos2unix")) {
-      execute({other, arguments.end()}, {});
-    } else {
-      startup.calls.push_back({program, path, std::move(arguments), is_sure_});
+    if (!is_known && !is_listed(program, onlookers)) {
+      if (other != arguments.end()) return static_cast<void>(execute({other, arguments.end()}, {}));
+      if (!program.starts_with("kafka-")) suspect_edits(path, arguments);
+    }
+    startup.calls.push_back({program, path, std::move(arguments), is_sure_});
+  }
+
+  // A program that is unknown may change a file of settings, or a setting, that it is given.
+  void suspect_edits(const Word& path, const Words& arguments) {
+    for (const Word& word : arguments) {
+      if (word.text.ends_with(".properties") && !word.text.starts_with('-') &&
+          !is_listed(path.program(), "java dub ub")) {
+        startup.files.write(word, {{Piece::Kind::unknown, path}}, true);
+      } else if (contains_any(word.text, {"."}) && !contains_any(word.text, {"=", "/", " "}) &&
+                 hides_setting(word.text, Among::kafkas)) {
+        startup.unread_scripts.push_back({"", path.place()});
+      }
     }
   }
 

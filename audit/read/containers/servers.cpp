@@ -332,9 +332,8 @@ std::optional<Server> server_of(Reading& reading, const Started& started) {
 
 void doubt_unknown_variables(Statements& statements, const Container& container) {
   for (const Line& source : container.unknown_variables) {
-    statements.doubt(source.place,
-                     fmt::format("{} takes variables from {}, which Klamm was not given", in_quotes(container.name),
-                                 source.name.empty() ? source.value : source.name));
+    statements.doubt(source.place, fmt::format("{} takes variables from {}, which Klamm was not given",
+                                               in_quotes(container.name), source.name));
   }
 }
 

@@ -117,8 +117,8 @@ class Administration::Options {
 };
 
 std::string Administration::name_of(const Word* topic) {
-  const bool is_name =
-      topic != nullptr && !topic->text.empty() && topic->unknown().empty() && !contains_any(topic->text, {"{", "%"});
+  const bool is_name = topic != nullptr && !topic->text.empty() && topic->unknown().empty() &&
+                       !contains_any(topic->text, {"{", "%", " ", "\n", "="});
   return is_name ? topic->text : fmt::format("unnamed-{}", topics_.size() + changes_.size() + 1);
 }
 
@@ -147,7 +147,9 @@ void Administration::create_topic(const Options& options, const Call& call) {
     topic.add = notation_elsewhere(place);
   }
   const Lines settings = options.settings("config");
-  if (options.may_have_more(settings)) doubt_tool(statements, place, "which settings this command gives the topic");
+  // A quote that is left open takes the options into the name.
+  if (options.may_have_more(settings) || (name != nullptr && contains_any(name->value.text, {" --"})))
+    doubt_tool(statements, place, "which settings this command gives the topic");
   topic.config = config_of(statements, protocol::Scope::topic, settings);
   add_topic(std::move(topic), call.is_sure);
 }
@@ -186,7 +188,7 @@ void Administration::alter(const Options& options, const Started& started, const
   if (!call.is_sure && can_matter)
     statements.assume(
         fmt::format("The condition for the change at {}:{} holds.", change.place.file, change.place.line));
-  if (is_topic) change.topic = name->value.text;
+  if (is_topic) change.topic = name_of(&name->value);
   changes_.push_back(std::move(change));
 }
 
@@ -242,7 +244,7 @@ void Administration::create_listed(const Started& broker) {
   for (const std::string_view item : split(list->value, separator)) {
     const std::vector<std::string_view> parts = split(item, ':');
     const auto part = [&](const char* name, size_t index) {
-      return Word{"", list->place}.line(name, {std::string{parts[index]}});
+      return Word{"", list->place}.line(name, {std::string{parts[index].substr(0, parts[index].find_first_of(" \n"))}});
     };
     if (parts.size() < 3 && !list->unknown.empty()) return warn_of_placeholder(statements, *list);
     if (parts.size() < 3) {

@@ -55,6 +55,11 @@ class PodEnvironment {
       for (const Node& word : items_at(spec, {key}))
         container_.command.push_back(expanded({"", word.scalar, word.place()}, false));
     }
+    // Some teams have this create their topics.
+    const Lines hook = mapped(items_at(spec, {"lifecycle", "postStart", "exec", "command"}),
+                              [](const Node& word) { return Line{"", word.scalar, word.place()}; });
+    if (std::ranges::any_of(hook, [](const Line& word) { return contains_any(word.value, {"--create", "--alter"}); }))
+      container_.side_commands.push_back(hook);
     container_.add_variable = variable_notation(spec, shared_data_);
   }
 
@@ -87,6 +92,7 @@ class PodEnvironment {
     }
     for (const char* part : {"data", "stringData"}) {
       for (const auto& [key, value] : entries_at(*source->node, {part})) {
+        count_shared_variables(manifests_.shared_variables, 1, reference.place());
         if (kind == "Secret") {
           add_unknown(prefix + key.scalar, key.place());
         } else {

@@ -44,6 +44,7 @@ class Manifests {
   const PackagedApplications packaged{reading};
   // The ConfigMaps that a workload takes variables from, by their numbers.
   std::set<size_t> sources_of_variables;
+  size_t shared_variables = 0;
 
   [[nodiscard]] const std::vector<Resource>& all() const { return all_; }
   // Of the kinds that spaces part.

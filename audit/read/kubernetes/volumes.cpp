@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "audit/read/containers/images.h"
 #include "audit/read/kubernetes/config_maps.h"
 #include "audit/read/kubernetes/pods.h"
 #include "sim/text/words.h"
@@ -34,25 +35,6 @@ std::string log_folders_in(Reading& reading, const Mount& mount) {
   const Line* line = find_line(lines, "log.dirs");
   if (line == nullptr) line = find_line(lines, "log.dir");
   return line == nullptr ? "" : line->value;
-}
-
-// Where a broker keeps its partitions, as far as its manifest says. The first of several stands for all.
-std::string data_folder(const Container& container, std::string folders) {
-  for (const char* name : {"KAFKA_LOG_DIRS", "KAFKA_CFG_LOG_DIRS"}) {
-    if (const Line* line = find_line(container.variables, name)) folders = line->value;
-  }
-  for (const Line& word : container.command) {
-    for (const std::string_view option : {"log.dir=", "log.dirs="}) {
-      if (const size_t at = word.value.find(option); at != std::string::npos)
-        folders = word.value.substr(at + option.size());
-    }
-  }
-  if (folders.empty() && contains_any(container.image.value, {"bitnami"})) return "/bitnami/kafka/data";
-  // The image declares a volume at /var/lib/kafka/data, and does not use it unless it is told to.
-  if (folders.empty() && container.command.empty() && contains_any(container.image.value, {"apache/kafka"}))
-    return "/tmp/kafka-logs";
-  folders = folders.substr(0, folders.find_first_of(", \n\"'"));
-  return folders.starts_with('/') && !contains_any(folders, {"$"}) ? joined_path(folders, "") : "";
 }
 
 }  // namespace
