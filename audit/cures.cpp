@@ -197,7 +197,7 @@ std::string upgrade_brokers(Setup& setup, Duration /*outage*/) {
   // Those brokers no longer speak to clients from before 2.1.
   const Release oldest = std::min(setup.producer.settings.release(), setup.consumer.settings.release());
   if (setup.replicas == 1 || oldest < first_with(Rule::delivery_timeout)) return {};
-  if (setup.broker.release() >= wanted) {
+  if (protocol::Rules{setup.broker.release()}.has(Rule::eligible_leader_replicas)) {
     if (setup.has_eligible_leaders()) return {};
     setup.features["eligible.leader.replicas.version"] = "1";
     const Release line{setup.broker.release().major_number, setup.broker.release().minor_number};

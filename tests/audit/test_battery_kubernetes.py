@@ -61,3 +61,9 @@ class PastedAdvice(AuditTest):
     def test_a_file_in_a_config_map(self):
         edits = self.assert_advice_pastes(*self.save({"shop.yaml": CONFIG_MAP}))
         self.assertEqual([(edit["line"], edit["column"], edit["text"]) for edit in edits], [(7, 5, "acks=all")])
+
+    def test_an_old_metadata_version_on_the_first_release_with_eligible_leaders(self):
+        spec = "metadataVersion: 3.9-IV0\n        config: {min.insync.replicas: 2}\n        replicas: 3"
+        text = STRIMZI.replace("replicas: 3", spec).replace("replicas: 1", "replicas: 3")
+        edits = self.verdict(*self.save({"kafka.yaml": text}), status=0)["shrunken-isr-wipe", "lost"]["edits"]
+        self.assertIn("metadataVersion: 4.1", [edit["text"].replace('"', "") for edit in edits])
