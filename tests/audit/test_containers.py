@@ -172,8 +172,8 @@ class Projects(ContainerTest):
         self.assertEqual(self.stated(text)["cluster"]["config"], {ISR: "3"})
 
     def test_too_many_shared_variables(self):
-        self.save({"many": "A=\n" * 5001})
-        self.assert_refused([(compose(app={"image": "shop", "env_file": ["many"] * 100}), "the limit of 500000")])
+        self.save({"many": "A=\n" * 2001})
+        self.assert_refused([(compose(app={"image": "shop", "env_file": ["many"] * 100}), "the limit of 200000")])
 
     def test_what_is_unknown_of_a_project(self):
         self.assert_refused(
@@ -268,7 +268,16 @@ class Images(ContainerTest):
             script = f"echo {ISR}=2 > /own.properties; {edit} /own.properties; kafka-server-start.sh /own.properties"
             return compose(kafka=shell(script))
 
-        edits = ["render | sed -i -f -", "sed -i /insync/d", "sed -i s/=2/=1/", "sed -i 1d", "set_line a b"]
+        edits = [
+            "render | sed -i -f -",
+            "sed -i /insync/d",
+            "sed -i s/=2/=1/",
+            "sed -i 1d",
+            "sed -i 's/x/y/;s/^#//'",
+            "curl -o",
+            f"echo {ISR}: 1 >>",
+            "set_line a b",
+        ]
         self.assert_refused([(project(edit), "which settings this command writes") for edit in edits])
         self.assert_refused([(project(f"conf_set {ISR} 1; ls"), "which settings this command gives")])
         harmless = r"sed -i -e '/^#/d' -e 's/\r$//' -e 's/^#listeners=.*/listeners=A:\/\/:1/'"
@@ -428,6 +437,10 @@ class Topics(ContainerTest):
         setup = {"image": "ours", "command": "./topics.sh", "environment": {"KAFKA_TOPIC_DELETE_RETENTION_MS": 5}}
         self.assertEqual(len(self.reading(*self.save({"compose.yml": compose(setup=setup)}))["not_understood"]), 1)
         self.assertNotIn("topics", self.merged())
+
+    def test_one_that_is_deleted_and_created_again(self):
+        script = "t() { kafka-topics --topic a $@; }; t --create; t --delete; t --create --replication-factor 1"
+        self.assertEqual(self.topics(shell(script))["a"]["replicas"], 1)
 
     def test_a_secret_that_runs_into_a_topic(self):
         self.config(broker("wurstmeister/kafka", environment=[f"KAFKA_CREATE_TOPICS=a:1:1 PASSWORD={SECRET}"]))

@@ -113,7 +113,9 @@ class PropertiesReader {
   void add_line(const Word& text) {
     if (text.text.empty() || text.text.starts_with('#')) return;
     Line line = text.setting();
-    if (!Word{line.name}.unknown().empty() && !contains_any(line.name, {"listener", "ssl", "sasl"})) {
+    const bool has_other_sign = contains_any(line.name, {" ", ":"}) && mentions_what_matters(line.name);
+    if (has_other_sign ||
+        (!Word{line.name}.unknown().empty() && !contains_any(line.name, {"listener", "ssl", "sasl"}))) {
       doubt_command(text);
     } else {
       source.lines.push_back(std::move(line));
@@ -133,6 +135,10 @@ class PropertiesReader {
     const size_t middle = text.size() > 3 && text[0] == 's' ? text.find(text[1], 2) : std::string_view::npos;
     const size_t end = middle == std::string_view::npos ? middle : text.find(text[1], middle + 1);
     if (end == std::string_view::npos || text.size() - end > 3) {
+      if (const size_t cut = text.find_first_of(";\n"); cut != std::string_view::npos && text.size() < most_pieces) {
+        edit(expression.part(text.substr(0, cut)), may_have_any);
+        return edit(expression.part(text.substr(cut + 1)), may_have_any);
+      }
       const bool picks_by_number = text.find_first_of("123456789") == 0;
       const std::string_view address = text.starts_with('/') ? text.substr(1, text.find('/', 1) - 1) : "";
       if (picks_by_number || may_hit_what_matters(address) || mentions_what_matters(expression.text))
@@ -149,7 +155,8 @@ class PropertiesReader {
     if (sets && !Word{line.name}.unknown().empty()) return doubt_command(expression);
     if (sets && (find_line(source.lines, line.name) != nullptr || (may_have_any && is_shipped)))
       return source.lines.push_back(line);
-    if (mentions_what_matters(expression.text)) return doubt_command(expression);
+    const bool uncomments = is_listed(pattern, "# ^#");
+    if (uncomments || mentions_what_matters(expression.text)) return doubt_command(expression);
     const bool is_a_value = std::ranges::count(source.lines, pattern, &Line::value) > 0;
     if (!is_a_value && may_hit_what_matters(text.substr(2, middle - 2))) return doubt_command(expression);
     if (sets) return source.lines.push_back(line);

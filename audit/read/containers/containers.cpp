@@ -304,7 +304,7 @@ class Deployment {
 }  // namespace
 
 void count_shared_variables(size_t& total, size_t more, const Place& place) {
-  constexpr size_t most = 500'000;
+  constexpr size_t most = 200'000;
   total += more;
   if (total > most)
     throw BadInput(place,

@@ -16,7 +16,7 @@ constexpr std::string_view servers =
     "kafka-server-start connect-distributed connect-standalone connect-mirror-maker zookeeper-server-start";
 // They neither start nor edit what they are given.
 constexpr std::string_view onlookers =
-    "chmod chown chgrp ls rm touch stat which command grep egrep head tail wc diff cut curl wget dos2unix";
+    "chmod chown chgrp ls rm touch stat which command grep egrep head tail wc diff cut dos2unix";
 
 // Nothing if it cannot be told.
 using Truth = std::optional<bool>;
@@ -342,7 +342,8 @@ class Interpreter {
              word.text.ends_with("docker/run") || word.text.ends_with(".sh");
     });
     if (!is_known && !is_listed(program, onlookers)) {
-      if (other != arguments.end()) return static_cast<void>(execute({other, arguments.end()}, {}));
+      if (other != arguments.end() && !is_listed(program, "curl wget"))
+        return static_cast<void>(execute({other, arguments.end()}, {}));
       if (!program.starts_with("kafka-")) suspect_edits(path, arguments);
     }
     startup.calls.push_back({program, path, std::move(arguments), is_sure_});

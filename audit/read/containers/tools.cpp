@@ -221,6 +221,8 @@ void Administration::apply(const Started& started, const Call& call) {
     create_topic(options, call);
   } else if (is_listed(call.program, "kafka-topics kafka-configs") && options.find("alter") != nullptr) {
     alter(options, started, call);
+  } else if (const auto* name = options.find("topic"); name != nullptr && options.find("delete") != nullptr) {
+    positions_.erase(name->value.text);
   } else if (is_listed(call.program, "kafka-storage kafka-features")) {
     set_features(options, call);
   } else if (call.program == "kafka-reassign-partitions" && options.find("execute") != nullptr) {
