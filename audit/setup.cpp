@@ -161,7 +161,10 @@ std::vector<Setup> supplied_topics(Statements& statements, const Setup& base) {
 void check_replicas(const Setup& setup, const Place& place) {
   const bool may_have_more = setup.cluster->has_more_brokers;
   if (setup.replicas <= (may_have_more ? scenarios::limits::replicas : setup.brokers)) return;
-  throw BadInput(place, fmt::format("topic {} has {} replicas, {}", in_quotes(setup.topics.front()), setup.replicas,
+  const std::string subject = setup.stated_topics.empty()
+                                  ? "default.replication.factor asks for"
+                                  : fmt::format("topic {} has", in_quotes(setup.topics.front()));
+  throw BadInput(place, fmt::format("{} {} replicas, {}", subject, setup.replicas,
                                     may_have_more ? fmt::format("past the limit of {}", scenarios::limits::replicas)
                                                   : "but the cluster has " + counted(setup.brokers, "broker")));
 }

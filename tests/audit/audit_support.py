@@ -22,7 +22,7 @@ def pasted(text, edit):
         line = line[:column] + edit["text"] + line[column:]
     else:
         assert edit["kind"] == "replace", edit
-        old = re.match(r"""[^=:]*[=:] *""" + ENTRY_END, line[column:]).group()
+        old = re.match(r"""(?:--[\w-]+ +(?=\d)|[^=:]*[=:] *)""" + ENTRY_END, line[column:]).group()
         # The quote that a whole NAME=VALUE opens with closes behind it.
         closing = old[0] if old[0] in "\"'" and old.count(old[0]) == 1 else ""
         line = line[:column] + edit["text"] + line[column + len(old + closing) :]

@@ -41,7 +41,8 @@ class Folders(AuditTest):
                 "shop/src/test/resources/producer.properties": ("it belongs to tests", False),
             },
         )
-        self.assertRegex(self.klamm("audit", ".", *JAVA).stdout, r"Taken +shop/producer.properties(.|\n)*Left +[^\n]*log4j")
+        text = self.klamm("audit", ".", *JAVA).stdout
+        self.assertRegex(text, r"Taken +shop/producer.properties(.|\n)*Left +[^\n]*log4j")
 
     def test_what_it_cannot_read_rules_out_a_pass_and_not_a_failure(self):
         placeholder = {"mail/producer.properties": "acks=${MAIL_ACKS}"}

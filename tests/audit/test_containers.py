@@ -247,6 +247,15 @@ class Images(ContainerTest):
         self.assertEqual(self.config(broker(environment={"KAFKA_CFG_NUM_PARTITIONS": 2})), {})
         self.assertNotIn(ONE_OFFSETS_REPLICA, " ".join(self.report["assumed"]))
 
+    def test_what_cannot_be_followed_is_no_pass(self):
+        edit = "python3 -c \"open('/a.properties', 'a').write('min.insync.replicas=1')\"; kafka-server-start.sh "
+        self.assertIn(
+            "Undecided", self.refused(json.dumps({"services": {"k": shell(edit + "config/server.properties")}}))
+        )
+        create = "kafka-topics.sh --create --topic {0} --replication-factor {0}\n"
+        services = {"k": broker(), "init": {"image": APACHE, "command": create.format(1) + create.format(3)}}
+        self.assertIn("no shell", self.refused(json.dumps({"services": services})))
+
     def test_a_command_that_writes_the_file(self):
         script = f"""
             cp /opt/kafka/config/kraft/server.properties /tmp/own.properties

@@ -83,7 +83,12 @@ def main() -> None:
         row("An unsafe Spring application, on two releases of its client", folder, ["application.yml"])
         row("That, with three kinds of topic in Compose", folder, ["application.yml", "compose.yaml"])
         fill_repository(folder)
-        row("Finding those among 50,000 files (270 MB)", folder, ["--read-only", "."], ["sh", "-c", "grep -ril kafka . | cat"])
+        row(
+            "Finding those among 50,000 files (270 MB)",
+            folder,
+            ["--read-only", "."],
+            ["sh", "-c", "grep -ril kafka . | cat"],
+        )
         for megabytes in (100, 1000):
             with (folder / "shop.log").open("w") as log:
                 for _ in range(megabytes // 10):

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <list>
 
+#include "audit/read/folder.h"
 #include "sim/text/words.h"
 
 namespace klamm::audit {
@@ -355,8 +356,14 @@ class Interpreter {
       if (word.text.ends_with(".properties") && !word.text.starts_with('-') &&
           !is_listed(path.program(), "java dub ub")) {
         startup.files.write(word, {{Piece::Kind::unknown, path}}, true);
-      } else if (contains_any(word.text, {"."}) && !contains_any(word.text, {"=", "/", " "}) &&
-                 hides_setting(word.text, Among::kafkas)) {
+        continue;
+      }
+      const bool is_a_setting = contains_any(word.text, {"."}) && !contains_any(word.text, {"=", "/", " "}) &&
+                                hides_setting(word.text, Among::kafkas);
+      // As behind `python -c`.
+      const bool is_a_program =
+          contains_any(word.text, {".properties'", ".properties\""}) && sets_what_matters(word.text);
+      if (is_a_setting || is_a_program) {
         startup.unread_scripts.push_back({"", path.place()});
       }
     }

@@ -217,7 +217,9 @@ void Administration::set_features(const Options& options, const Call& call) {
 
 void Administration::apply(const Started& started, const Call& call) {
   const Options options{call.arguments};
-  if (call.program == "kafka-topics" && options.find("create") != nullptr) {
+  if (call.program == "kafka-topics" && std::ranges::count(call.arguments, "--create", &Word::text) > 1) {
+    doubt_tool(reading_->statements, call.path.place(), "what several commands do that no shell parts");
+  } else if (call.program == "kafka-topics" && options.find("create") != nullptr) {
     create_topic(options, call);
   } else if (is_listed(call.program, "kafka-topics kafka-configs") && options.find("alter") != nullptr) {
     alter(options, started, call);

@@ -82,7 +82,7 @@ Manifests::Manifests(Reading& reading, std::vector<Resource> resources) : readin
     resource.number = &resource - all_.data();
     for (const std::string& path : surroundings(resource)) {
       for (const std::string_view space : {std::string_view{resource.space}, any_space})
-        by_key_[index_key(resource.kind, resource.name, space, path)].push_back(&resource);
+        resources_by_key_[index_key(resource.kind, resource.name, space, path)].push_back(&resource);
     }
   }
 }
@@ -97,8 +97,8 @@ Resources Manifests::of_kind(std::string_view kinds) const {
 
 const Resources& Manifests::listed(const std::string& key) const {
   static const Resources none;
-  const auto found = by_key_.find(key);
-  return found == by_key_.end() ? none : found->second;
+  const auto found = resources_by_key_.find(key);
+  return found == resources_by_key_.end() ? none : found->second;
 }
 
 const Resources& Manifests::nearest(const Resource& from, std::string_view kind, std::string_view name) const {

@@ -68,7 +68,7 @@ class Manifests {
   [[nodiscard]] Line value_of(const Node& key, const Node& value) const;
 
   std::vector<Resource> all_;
-  std::unordered_map<std::string, Resources> by_key_;
+  std::unordered_map<std::string, Resources> resources_by_key_;
 };
 
 // Empty unless there is a list.
