@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "protocol/settings/definitions.h"
+#include "protocol/settings/roles.h"
 #include "protocol/settings/rules.h"
 #include "sim/text/figures.h"
 #include "sim/text/words.h"
@@ -38,7 +39,8 @@ std::string change(Settings& settings, std::initializer_list<std::pair<std::stri
 // On the brokers, and on a controller that has settings of its own.
 std::string change_cluster(Setup& setup, std::string_view name, const std::string& value) {
   const bool of_brokers = !change(setup.broker, {{name, value}}, "").empty();
-  const bool of_controllers = setup.controller && !change(*setup.controller, {{name, value}}, "").empty();
+  const bool of_controllers = setup.controller && protocol::is_read_by_controllers(name) &&
+                              !change(*setup.controller, {{name, value}}, "").empty();
   if (!of_brokers && !of_controllers) return {};
   return fmt::format("set {}={} on the {}", name, value,
                      !of_controllers ? "brokers"
@@ -192,7 +194,7 @@ std::string reset_to_earliest(Setup& setup, Duration /*outage*/) {
   return change(setup.consumer.settings, {{"auto.offset.reset", "earliest"}}, "consumer");
 }
 
-std::string upgrade_brokers(Setup& setup, Duration /*outage*/) {
+std::string turn_on_eligible_leaders(Setup& setup) {
   const Release wanted = first_with(Rule::eligible_leader_replicas);
   // Those brokers no longer speak to clients from before 2.1.
   const Release oldest = std::min(setup.producer.settings.release(), setup.consumer.settings.release());
@@ -210,6 +212,14 @@ std::string upgrade_brokers(Setup& setup, Duration /*outage*/) {
   setup.topic = upgraded(setup.topic, wanted);
   if (setup.zookeeper) setup.zookeeper = false;
   return fmt::format("upgrade the brokers to {} or later, for eligible leader replicas", wanted.name());
+}
+
+// From then on it is the controller's minimum that counts.
+std::string upgrade_brokers(Setup& setup, Duration /*outage*/) {
+  const std::string minimum{setup.topic_in_effect().text("min.insync.replicas")};
+  const std::string advice = turn_on_eligible_leaders(setup);
+  const bool is_kept = setup.topic_in_effect().text("min.insync.replicas") == minimum;
+  return is_kept ? advice : advice + "; " + change_cluster(setup, "min.insync.replicas", minimum);
 }
 
 std::string commit_by_hand(Setup& setup, Duration /*outage*/) {

@@ -151,19 +151,20 @@ bool sets_what_matters(std::string_view text) {
 
 Statements read_paths(const std::vector<std::string>& paths, const ReadOptions& options) {
   Search search;
+  bool is_search = false;
   std::vector<File> files;  // those that are named come first, and so count as named
   for (const std::string& path : paths) {
     std::error_code ignored;
     if (path != "-" && fs::is_directory(path, ignored)) {
       search.walk(path, false);
+      is_search = true;
     } else {
       files.push_back(load_file(path));
     }
   }
   std::ranges::move(search.found.files, std::back_inserter(files));
   Statements statements = read_files(files, options);
-  statements.is_search = std::ranges::any_of(files, &File::is_found) || files.size() < paths.size() ||
-                         !search.found.left.empty() || !search.found.code.empty();
+  statements.is_search = is_search;
 
   const std::set<std::string> taken{statements.files.begin(), statements.files.end()};
   std::ranges::copy_if(search.found.left, std::back_inserter(statements.left),

@@ -92,6 +92,12 @@ class Advice(AuditTest):
         self.verdict(*names, "--kafka", "4.2", status=0)
         self.assertIn("min.insync.replicas=1, which is the controller's", " ".join(self.report["assumed"]))
 
+    def test_an_upgrade_takes_the_minimum_to_the_controller(self):
+        safe = "default.replication.factor=3\n"
+        files = {"b": "process.roles=broker\nmin.insync.replicas=2\n" + safe, "c": "process.roles=controller\n" + safe}
+        risk = self.verdict(*self.save(files), "--kafka", "3.9", status=0)["shrunken-isr-wipe", "lost"]
+        self.assertRegex(risk["advice"], "Upgrade the brokers .*; set min.insync.replicas=2 on the controllers")
+
     def test_sarif_has_each_risk_at_its_line(self):
         names = self.save({"my shop/p.properties": LOSSY["shop/producer.properties"]})
         risks = self.verdict(*names, *JAVA, "--sarif", "r.sarif", status=1)
