@@ -20,12 +20,17 @@ NEVER_UNDONE = "heal start resume rolling_restart corrupt".split()
 
 class Draw:
     def __init__(self, seed, definitions):
+        self.seed = seed
         self.random = random.Random(seed)
         self.definitions = definitions
         self.brokers = self.one(1, 2, 3, 3, 4)
         self.topics = {f"t{index}": self.one(1, 1, 2, 5) for index in range(self.one(1, 1, 2, 3))}
         self.producers = [f"p{index}" for index in range(self.one(1, 1, 2))]
         self.consumers = [f"c{index}" for index in range(self.one(0, 1, 1, 2))]
+
+    def aside(self, name):
+        """A stream of its own, so that a new key leaves the rest of each seed's scenario as it is."""
+        return Draw(f"{self.seed} {name}", self.definitions)
 
     def one(self, *choices):
         return self.random.choice(choices)
@@ -55,6 +60,9 @@ class Draw:
             elif "/amount" in shape:
                 config[name] = self.one(0, 1, 1, 2, 100, 5000, 60000, 2**20, 2**31 - 1)
         return config
+
+    def controllers(self):
+        return self.some(0.1, controller_config=self.config("broker_config"), features={"metadata.version": "3.4"})
 
     def topic(self):
         return self.one(*self.topics)
@@ -101,7 +109,7 @@ class Draw:
             **self.some(
                 0.15,
                 fail={"every": self.one(1, 7), "times": self.one(1, 3, "always"), "in": self.word("failure_place")},
-                on_error={"do": self.word("consumer_reaction"), "whole_batch": self.one(False, True)},
+                on_error={"do": self.word("consumer_reaction"), "whole_batch": self.aside("batch").one(False, True)},
                 workers={"count": self.one(1, 4), "queue": self.one(1, 50), "commit": self.word("worker_commit")},
                 rate=self.one(1, 100),
                 deduplicate=True,
@@ -159,7 +167,7 @@ class Draw:
                 "brokers": self.brokers,
                 "controllers": self.one(1, 1, 3, "combined"),
                 "config": self.config("broker_config"),
-                **self.some(0.1, controller_config=self.config("broker_config"), features={"metadata.version": "3.4"}),
+                **self.aside("controllers").controllers(),
             },
             "topics": {name: topic(partitions) for name, partitions in self.topics.items()},
             "producers": {name: self.producer() for name in self.producers},
