@@ -6,7 +6,11 @@ from confluent_kafka import Consumer, Producer
 from confluent_kafka.admin import AdminClient
 
 bootstrap, password = sys.argv[1:]
-common = {"bootstrap.servers": bootstrap, "debug": "conf", "sasl.password": password}
+common: dict[str, str | int | float | bool] = {
+    "bootstrap.servers": bootstrap,
+    "debug": "conf",
+    "sasl.password": password,
+}
 Producer({**common, "acks": 1, "linger.ms": 7.5, "message.timeout.ms": 9000}).flush()
 Consumer({**common, "group.id": "billing", "auto.offset.reset": "earliest", "enable.auto.commit": False}).close()
 AdminClient(common)
