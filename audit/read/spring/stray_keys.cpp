@@ -63,7 +63,8 @@ bool warn_if_springs(Statements& statements, const Line& line) {
 
 // What such a key has of Kafka is only the name of a logger, a meter or a guarded call.
 bool is_of_another_library(std::string_view name) {
-  return is_listed(name.substr(0, name.find('.')), "logging management resilience4j hystrix otel springdoc springwolf sentry");
+  return is_listed(name.substr(0, name.find('.')),
+                   "logging management resilience4j hystrix otel springdoc springwolf sentry");
 }
 
 // They say when and how fast the code reads, or whether it does.
