@@ -24,6 +24,7 @@ World::World(uint64_t seed)
       scheduler_(std::make_unique<Scheduler>()),
       network_(std::make_unique<Network>(*this, *scheduler_)) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): an assertion that fails here is to end the program
 World::~World() { shut_down(); }
 
 void World::shut_down() {
