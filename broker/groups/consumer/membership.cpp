@@ -156,12 +156,12 @@ protocol::ConsumerGroupHeartbeatResponse take_heartbeat(ConsumerGroupState& grou
   using Response = protocol::ConsumerGroupHeartbeatResponse;
   const GroupConfig& config = context.config;
   if (!has_room(group, request, context)) return {.error_code = ErrorCode::group_max_size_reached};
-  if (request.subscribed_topic_regex && !NamePattern::compile(*request.subscribed_topic_regex)) {
-    return {.error_code = ErrorCode::invalid_regular_expression};
-  }
   const Owned owned = request.topic_partitions ? Owned{to_partition_set(*request.topic_partitions)} : std::nullopt;
   const FoundConsumer found = admit(group, request, owned);
   if (found.error != ErrorCode::none) return {.error_code = found.error};
+  if (request.subscribed_topic_regex && !NamePattern::compile(*request.subscribed_topic_regex)) {
+    return {.error_code = ErrorCode::invalid_regular_expression};
+  }
 
   ConsumerMember& member = found.entry->second;
   const PartitionSet assigned_before = member.assigned;

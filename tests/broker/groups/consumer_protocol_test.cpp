@@ -89,6 +89,15 @@ TEST(ConsumerProtocol, APartitionMovesOnlyOnceItsHolderHasLetGo) {
   EXPECT_EQ(kafka.commit_as(first, 5), ErrorCode::none);
 }
 
+TEST(ConsumerProtocol, TheMemberIsCheckedBeforeItsPattern) {
+  ConsumerCluster kafka;
+  TestConsumer member{"member"}, stranger{.id = "stranger", .epoch = 1, .pattern = "("};
+  kafka.obey({&member});
+  member.pattern = "(";
+  EXPECT_EQ(kafka.beat(stranger), ErrorCode::unknown_member_id);
+  EXPECT_EQ(kafka.beat(member), ErrorCode::invalid_regular_expression);
+}
+
 TEST(ConsumerProtocol, AMemberThatHoldsOnOrFallsSilentIsRemoved) {
   ConsumerCluster kafka;
   TestConsumer stubborn{"stubborn"}, other{"other"};
