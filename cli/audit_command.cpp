@@ -106,6 +106,7 @@ Status audit_command(const AuditArguments& arguments) {
   if (statements.files.empty()) return undecided(statements);
   audit::Audit audit = audit::prepare(std::move(statements), options);
   std::vector<std::string> inputs = audit.statements.files;
+  inputs.insert(inputs.end(), arguments.files.begin(), arguments.files.end());
   inputs.insert(inputs.end(), arguments.env_files.begin(), arguments.env_files.end());
   ReportFiles files{arguments, inputs, arguments.sarif};
   std::optional<OutputFile> sarif = open_if_asked(arguments.sarif);

@@ -48,6 +48,16 @@ bool is_about_kafka(std::string_view text) {
   return has_match(text, pattern);
 }
 
+// A report or a scenario of an earlier audit, or a scenario that someone wrote.
+bool is_klamms_own(std::string_view text) {
+  static const RE2 written{
+      R"(\A(# Written by Klamm |\{\s*"format": \d+,\s*"klamm": |<\?xml[^>]*>\s*<testsuites name="klamm"))",
+      RE2::Latin1};
+  static const RE2 clients{"(?m)^(producers|consumers|programs):", RE2::Latin1};
+  static const RE2 plan{"(?m)^(steps|faults|expect):", RE2::Latin1};
+  return has_match(text, written) || (has_match(text, clients) && has_match(text, plan));
+}
+
 bool is_passed_over(const fs::path& folder) {
   const std::string name = folder.filename().string();
   const auto exists = [](const fs::path& path) {
@@ -122,7 +132,7 @@ class Search {
     const std::string decoded = is_utf16 ? std::string{Text{file}.content()} : "";
     const std::string_view text = is_utf16 ? decoded : file.bytes;
     if (!is_about_kafka(text) || text.find('\0') != std::string_view::npos) return;
-    if (kind != Kind::settings && !sets_what_matters(text)) return;
+    if ((kind != Kind::settings && !sets_what_matters(text)) || is_klamms_own(text)) return;
     if (!reason_to_leave.empty()) {
       found.left.push_back({file.name, reason_to_leave});
     } else if (kind == Kind::code) {

@@ -55,6 +55,17 @@ class Folders(AuditTest):
         self.verdict(".", *JAVA, status=1)
         self.assertEqual([left["rules_out_a_pass"] for left in self.report["files"]["left"]], [True] * 3)
 
+    def test_klamms_own_files_are_passed_over(self):
+        self.save({**SAFE, "mine.yaml": "kafka: 3.9\nproducers: {a: {config: {acks: 0}}}\nfaults: all\n"})
+        for _ in range(2):
+            self.klamm("audit", ".", *JAVA, "--json", "r.json", "--junit", "r.xml", "--out", "risks")
+        self.assertEqual(self.reading(".")["files"], {"taken": list(SAFE), "left": []})
+
+    def test_a_named_file_that_is_left_is_not_overwritten(self):
+        base = "spring.profiles.active=a\nspring.kafka.producer.acks=all"
+        names = self.save({"application.properties": base, "application-b.properties": "spring.kafka.producer.acks=0"})
+        self.assertIn("overwrite", self.refusal("audit", *names, "--profile", "a", "--json", names[1]))
+
     def test_a_folder_without_settings_is_no_clean_bill(self):
         self.save({"a/notes.txt": "Ask about Kafka"})
         self.assertIn("no file here has Kafka settings", self.refusal("audit", "a"))
