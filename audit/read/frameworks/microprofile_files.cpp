@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "audit/read/frameworks/microprofile_config.h"
+#include "audit/read/frameworks/parts.h"
 #include "sim/text/words.h"
 
 namespace klamm::audit {
@@ -49,13 +50,6 @@ fs::path resources_of(const Text& file) {
 fs::path project_of(const fs::path& resources) {
   const bool is_in_sources = resources.generic_string().ends_with("src/main/resources");
   return is_in_sources ? resources.parent_path().parent_path().parent_path() : resources;
-}
-
-std::string_view build_of(Reading& reading, const fs::path& project) {
-  for (const char* name : {"pom.xml", "build.gradle", "build.gradle.kts"}) {
-    if (const Text* build = reading.find(project / name)) return build->content();
-  }
-  return {};
 }
 
 // SmallRye puts a key that has a dot in quotes, so that it is one part of the name. `~` stands for the map's own name.

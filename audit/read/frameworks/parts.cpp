@@ -95,4 +95,11 @@ TopicStatement& add_created_topic(Statements& statements, const Source& source, 
   return statements.topics.emplace_back(std::move(topic));
 }
 
+std::string_view build_of(Reading& reading, const std::filesystem::path& project) {
+  for (const char* name : {"pom.xml", "build.gradle", "build.gradle.kts"}) {
+    if (const Text* build = reading.find(project / name)) return build->content();
+  }
+  return {};
+}
+
 }  // namespace klamm::audit

@@ -37,4 +37,7 @@ struct CreatedTopic {
 
 TopicStatement& add_created_topic(Statements& statements, const Source& source, const CreatedTopic& created);
 
+// What Maven's or Gradle's file in that folder holds; empty if there is none.
+[[nodiscard]] std::string_view build_of(Reading& reading, const std::filesystem::path& project);
+
 }  // namespace klamm::audit

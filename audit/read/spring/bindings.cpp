@@ -21,11 +21,7 @@ std::string kafka_key(bool is_of_streams, std::string_view rest) {
 // Of the module that has the file, if that is in its src/main/resources.
 std::string_view build_file_of(Reading& reading, const std::string& file) {
   const size_t end = file.rfind("src/main/resources/");
-  if (end == std::string::npos) return "";
-  for (const char* name : {"pom.xml", "build.gradle", "build.gradle.kts"}) {
-    if (const Text* text = reading.find(file.substr(0, end) + name)) return text->content();
-  }
-  return "";
+  return end == std::string::npos ? "" : build_of(reading, file.substr(0, end));
 }
 
 enum class BinderKind : uint8_t { kafka, streams, other };
