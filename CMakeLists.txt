@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(klamm VERSION 0.5.0 DESCRIPTION "A deterministic simulator of Apache Kafka" LANGUAGES CXX)
+project(klamm VERSION 0.6.0 DESCRIPTION "A deterministic simulator of Apache Kafka" LANGUAGES CXX)
 
 option(KLAMM_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(KLAMM_INSTALL "Install Klamm with the rest of the build" ${PROJECT_IS_TOP_LEVEL})

@@ -3,10 +3,11 @@
 //   KLAMM_INSTANTIATE_CODEC(klamm::broker::OffsetCommitValue);  // at global scope
 //
 // The struct has `fields` (protocol/message.h), and `api` or `first_flexible`. Members may be integers, bools, enums,
-// offsets, epochs, ids, Uuid, std::string, sim::Bytes, such structs, vectors of these, and optional strings, vectors
-// and structs.
+// doubles, offsets, epochs, ids, Uuid, std::string, sim::Bytes, such structs, vectors of these, and optional strings,
+// vectors and structs.
 #pragma once
 
+#include <bit>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -95,6 +96,7 @@ class Encoder {
     writer_.integer(id.high);
     writer_.integer(id.low);
   }
+  void write(const double& number) { writer_.integer(std::bit_cast<uint64_t>(number)); }
   void write(const std::string& text);
   void write(const sim::Bytes& bytes);
   template <class T>
@@ -182,6 +184,7 @@ class Decoder {
     id.high = reader_.integer<uint64_t>();
     id.low = reader_.integer<uint64_t>();
   }
+  void read(double& number) { number = std::bit_cast<double>(reader_.integer<uint64_t>()); }
   void read(std::string& text) { read_content(text, length(Width::int16)); }
   void read(sim::Bytes& bytes);
   template <class T>

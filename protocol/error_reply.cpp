@@ -1,5 +1,7 @@
 #include "protocol/error_reply.h"
 
+#include <set>
+
 #include "protocol/all_messages.h"
 
 namespace klamm::protocol {
@@ -26,6 +28,10 @@ auto& index_of(Partition& partition) {
 }
 
 template <class Topic>
+concept Named = requires(Topic topic) { topic.name; } || requires(Topic topic) { topic.topic_name; } ||
+                requires(Topic topic) { topic.topic; };
+
+template <class Topic>
 auto& name_of(Topic& topic) {
   if constexpr (requires { topic.name; }) {
     return topic.name;
@@ -38,7 +44,7 @@ auto& name_of(Topic& topic) {
 
 template <class Asked, class Answer>
 void copy_identity(const Asked& topic, Answer& answer) {
-  name_of(answer) = name_of(topic);
+  if constexpr (Named<Asked>) name_of(answer) = name_of(topic);
   if constexpr (requires { answer.topic_id = topic.topic_id; }) answer.topic_id = topic.topic_id;
 }
 
@@ -87,6 +93,8 @@ template <class Request, class Response>
 void refuse(const Request& request, Response& response, ErrorCode error) {
   if constexpr (requires { response.error_code; }) {
     response.error_code = error;
+  } else if constexpr (requires { response.results; }) {
+    refuse_topics(request.topics, response.results, error);
   } else {
     refuse_topics(request.topics, response.topics, error);
   }
@@ -151,10 +159,6 @@ void refuse(const DeleteTopicsRequest& request, DeleteTopicsResponse& response, 
   for (const std::string& name : request.topic_names) response.responses.push_back({.name = name, .error_code = error});
 }
 
-void refuse(const CreatePartitionsRequest& request, CreatePartitionsResponse& response, ErrorCode error) {
-  refuse_topics(request.topics, response.results, error);
-}
-
 void refuse(const IncrementalAlterConfigsRequest& request, IncrementalAlterConfigsResponse& response, ErrorCode error) {
   refuse_resources(request.resources, response.responses, error);
 }
@@ -199,6 +203,32 @@ void refuse(const DescribeTransactionsRequest& request, DescribeTransactionsResp
   for (const std::string& id : request.transactional_ids) {
     response.transaction_states.push_back({.error_code = error, .transactional_id = id});
   }
+}
+
+void refuse(const CreateAclsRequest& request, CreateAclsResponse& response, ErrorCode error) {
+  response.results.resize(request.creations.size(), {.error_code = error});
+}
+
+void refuse(const DeleteAclsRequest& request, DeleteAclsResponse& response, ErrorCode error) {
+  response.filter_results.resize(request.filters.size(), {.error_code = error});
+}
+
+void refuse(const AlterUserScramCredentialsRequest& request, AlterUserScramCredentialsResponse& response,
+            ErrorCode error) {
+  std::set<std::string> users;
+  for (const auto& deletion : request.deletions) users.insert(deletion.name);
+  for (const auto& upsertion : request.upsertions) users.insert(upsertion.name);
+  for (const std::string& user : users) response.results.push_back({.user = user, .error_code = error});
+}
+
+void refuse(const ShareGroupDescribeRequest& request, ShareGroupDescribeResponse& response, ErrorCode error) {
+  for (const std::string& group : request.group_ids)
+    response.groups.push_back({.error_code = error, .group_id = group});
+}
+
+void refuse(const DescribeShareGroupOffsetsRequest& request, DescribeShareGroupOffsetsResponse& response,
+            ErrorCode error) {
+  for (const auto& group : request.groups) response.groups.push_back({.group_id = group.group_id, .error_code = error});
 }
 
 template <class Request>

@@ -137,7 +137,11 @@
   X(duplicate_voter, DUPLICATE_VOTER, 126, lasting)                                            \
   X(voter_not_found, VOTER_NOT_FOUND, 127, lasting)                                            \
   X(invalid_regular_expression, INVALID_REGULAR_EXPRESSION, 128, lasting)                      \
-  X(rebootstrap_required, REBOOTSTRAP_REQUIRED, 129, lasting)
+  X(rebootstrap_required, REBOOTSTRAP_REQUIRED, 129, lasting)                                  \
+  X(streams_invalid_topology, STREAMS_INVALID_TOPOLOGY, 130, lasting)                          \
+  X(streams_invalid_topology_epoch, STREAMS_INVALID_TOPOLOGY_EPOCH, 131, lasting)              \
+  X(streams_topology_fenced, STREAMS_TOPOLOGY_FENCED, 132, lasting)                            \
+  X(share_session_limit_reached, SHARE_SESSION_LIMIT_REACHED, 133, retriable)
 
 namespace klamm::protocol {
 

@@ -7,7 +7,7 @@
 #include "protocol/messages/create_topics.h"
 #include "protocol/messages/delete_records.h"
 #include "protocol/messages/delete_topics.h"
-#include "protocol/messages/describe_acls.h"
+#include "protocol/messages/describe_client_quotas.h"
 #include "protocol/messages/describe_cluster.h"
 #include "protocol/messages/describe_configs.h"
 #include "protocol/messages/describe_log_dirs.h"
@@ -16,7 +16,10 @@
 #include "protocol/messages/describe_topic_partitions.h"
 #include "protocol/messages/elect_leaders.h"
 #include "protocol/messages/incremental_alter_configs.h"
+#include "protocol/messages/list_config_resources.h"
 #include "protocol/messages/list_partition_reassignments.h"
+#include "protocol/messages/unregister_broker.h"
+#include "protocol/messages/update_features.h"
 
 KLAMM_INSTANTIATE_API(CreateTopics);
 KLAMM_INSTANTIATE_API(DeleteTopics);
@@ -34,4 +37,7 @@ KLAMM_INSTANTIATE_API(DescribeCluster);
 KLAMM_INSTANTIATE_API(DescribeTopicPartitions);
 KLAMM_INSTANTIATE_API(DescribeProducers);
 KLAMM_INSTANTIATE_API(DescribeQuorum);
-KLAMM_INSTANTIATE_API(DescribeAcls);
+KLAMM_INSTANTIATE_API(DescribeClientQuotas);
+KLAMM_INSTANTIATE_API(UpdateFeatures);
+KLAMM_INSTANTIATE_API(UnregisterBroker);
+KLAMM_INSTANTIATE_API(ListConfigResources);

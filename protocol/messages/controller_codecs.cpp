@@ -6,7 +6,9 @@
 #include "protocol/messages/begin_quorum_epoch.h"
 #include "protocol/messages/broker_heartbeat.h"
 #include "protocol/messages/broker_registration.h"
+#include "protocol/messages/controller_registration.h"
 #include "protocol/messages/end_quorum_epoch.h"
+#include "protocol/messages/fetch_snapshot.h"
 #include "protocol/messages/vote.h"
 
 KLAMM_INSTANTIATE_API(BrokerRegistration);
@@ -17,3 +19,5 @@ KLAMM_INSTANTIATE_API(Vote);
 KLAMM_INSTANTIATE_API(BeginQuorumEpoch);
 KLAMM_INSTANTIATE_API(EndQuorumEpoch);
 KLAMM_INSTANTIATE_API(AssignReplicasToDirs);
+KLAMM_INSTANTIATE_API(FetchSnapshot);
+KLAMM_INSTANTIATE_API(ControllerRegistration);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "protocol/settings/definitions.h"
 #include "sim/text/words.h"
 
 namespace klamm::protocol {
@@ -19,9 +20,9 @@ constexpr MetadataVersion all_metadata_versions[] = {
 
 constexpr Feature all_features[] = {
     {"eligible.leader.replicas.version", 1, {4, 0, 0}, "4.1-IV0", "4.0-IV1", Rule::eligible_leader_replicas},
-    {"group.version", 1, {4, 0, 0}, "4.0-IV0"},
+    {"group.version", 1, {4, 0, 0}, "4.0-IV0", "", Rule::consumer_group_protocol},
     {"kraft.version", 1, {3, 9, 0}, ""},
-    {"share.version", 1, {4, 1, 0}, "4.2-IV0"},
+    {"share.version", 1, {4, 1, 0}, "4.2-IV0", "", Rule::share_groups},
     {"streams.version", 1, {4, 2, 0}, "4.2-IV1"},
     {"transaction.version", 2, {4, 0, 0}, "4.0-IV2", "", Rule::epoch_bump_per_transaction},
 };
@@ -57,6 +58,8 @@ const MetadataVersion* find_metadata_version(std::string_view text, Release rele
 bool allows_several_directories(const MetadataVersion& version, Release release) {
   return release < Release{3, 7, 1} || is_at_least(version, "3.7-IV2");
 }
+
+bool Feature::is_also_a_setting() const { return find_definition(Scope::broker, name) != nullptr; }
 
 int16_t Feature::default_level(const MetadataVersion& version) const {
   return !on_by_default_from.empty() && is_at_least(version, on_by_default_from) ? top_level : int16_t{0};

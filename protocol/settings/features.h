@@ -36,6 +36,8 @@ struct Feature {
   Rule rule = Rule::count;  // what the top level turns on; `count` if the model lacks the feature
 
   [[nodiscard]] bool is_modelled() const { return rule != Rule::count; }
+  // Whether a cluster's `config` can state it too.
+  [[nodiscard]] bool is_also_a_setting() const;
   [[nodiscard]] int16_t default_level(const MetadataVersion& version) const;
   [[nodiscard]] bool can_be_on(const MetadataVersion& version) const;
 };

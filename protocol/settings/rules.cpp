@@ -65,6 +65,8 @@ constexpr Lifetime lifetimes[] = {
     since(Rule::static_rejoin_is_stored, 2, 6, 1),
     since(Rule::sync_times_out, 2, 8, 1),
     since(Rule::rewritten_group_coordinator, 4, 0),
+    since(Rule::consumer_group_protocol, 4, 0),
+    since(Rule::share_groups, 4, 2),
     since(Rule::commit_checks_assignment_epoch, 4, 3),
     since(Rule::assignments_are_batched, 4, 3),
     since(Rule::describe_shows_revoking_partitions, 4, 3),

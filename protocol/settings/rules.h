@@ -129,6 +129,10 @@ enum class Rule : uint8_t {
   sync_times_out,
   // 4.0. The initial delay is extended in every generation, and a write that times out is COORDINATOR_NOT_AVAILABLE.
   rewritten_group_coordinator,
+  // 4.0, KIP-848. Groups can speak the consumer protocol. Follows group.version where that is stated.
+  consumer_group_protocol,
+  // 4.2, KIP-932. Share groups exist. Follows share.version where that is stated, which 4.1 allows.
+  share_groups,
   // 4.3, KIP-1251. Under the consumer protocol, a commit with an older member epoch is accepted for partitions that the
   // member has held since then.
   commit_checks_assignment_epoch,

@@ -35,7 +35,7 @@ bool is_up_to_controller_config(const ClusterSpec& cluster, std::string_view nam
 protocol::Settings settings_in_effect(const ClusterSpec& cluster) {
   protocol::Settings settings = cluster.settings;
   for (const protocol::Feature& feature : protocol::known_features()) {
-    if (!cluster.features.empty() && feature.is_modelled())
+    if (!cluster.features.empty() && feature.is_also_a_setting())
       settings.set(feature.name, std::to_string(level_of(cluster, feature)));
   }
   if (!cluster.controller_settings) return settings;
@@ -48,7 +48,8 @@ std::map<std::string, std::string> stated_features(const ClusterSpec& cluster) {
   std::map<std::string, std::string> levels = cluster.features;
   for (const protocol::Feature& feature : protocol::known_features()) {
     const std::string name{feature.name};
-    if (feature.is_modelled() && cluster.settings.is_stated(name)) levels.emplace(name, cluster.settings.text(name));
+    if (feature.is_also_a_setting() && cluster.settings.is_stated(name))
+      levels.emplace(name, cluster.settings.text(name));
     if (!has_feature(cluster, feature)) levels.erase(name);
   }
   return levels;

@@ -71,7 +71,7 @@ void set_feature(ScenarioBuilder& builder, ClusterSpec& cluster, const std::stri
   const Feature* feature = protocol::find_feature(name);
   const std::string level = feature != nullptr ? checked_level(builder, stated, cluster, *feature, text)
                                                : checked_metadata_version(stated.value_at, cluster, text);
-  if (feature != nullptr && feature->is_modelled() && cluster.settings.is_stated(name) &&
+  if (feature != nullptr && feature->is_also_a_setting() && cluster.settings.is_stated(name) &&
       cluster.settings.text(name) != level) {
     stated.value_at.refuse(
         fmt::format("'config' gives this feature the level {}; state it only here", cluster.settings.text(name)));

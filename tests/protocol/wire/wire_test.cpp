@@ -66,6 +66,10 @@ class Walker {
     walk(value);
     number = T::of(value);
   }
+  void walk(double& number) {
+    if (random_) number = static_cast<double>(random_->next()) / 3;
+    values += std::to_string(number) + ',';
+  }
   void walk(Uuid& id) {
     walk(id.high);
     walk(id.low);

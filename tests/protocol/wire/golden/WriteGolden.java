@@ -45,6 +45,7 @@ public class WriteGolden {
       case "INT16" -> (short) next;
       case "UINT16", "INT32" -> next;
       case "INT64" -> (long) next;
+      case "FLOAT64" -> next / 4.0;
       case "UUID" -> new Uuid(next, -next);
       default -> throw new IllegalArgumentException(name);
     };

@@ -1,0 +1,79 @@
+// InitializeShareGroupState: has the share coordinator start the state of partitions.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "protocol/message.h"
+
+namespace klamm::protocol {
+
+struct InitializeShareGroupStateResponse;
+
+struct InitializeShareGroupStateRequest {
+  static constexpr ApiKey api = ApiKey::initialize_share_group_state;
+  using Response = InitializeShareGroupStateResponse;
+
+  struct Partition {
+    PartitionIndex partition = 0;
+    int32_t state_epoch = 0;
+    Offset start_offset = 0;
+
+    static void fields(auto& wire, auto& m) {
+      wire(m.partition);
+      wire(m.state_epoch);
+      wire(m.start_offset);
+    }
+  };
+
+  struct Topic {
+    Uuid topic_id;
+    std::vector<Partition> partitions;
+
+    static void fields(auto& wire, auto& m) {
+      wire(m.topic_id);
+      wire(m.partitions);
+    }
+  };
+
+  std::string group_id;
+  std::vector<Topic> topics;
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.group_id);
+    wire(m.topics);
+  }
+};
+
+struct InitializeShareGroupStateResponse {
+  static constexpr ApiKey api = ApiKey::initialize_share_group_state;
+
+  struct Partition {
+    PartitionIndex partition = 0;
+    ErrorCode error_code = ErrorCode::none;
+    std::optional<std::string> error_message;
+
+    static void fields(auto& wire, auto& m) {
+      wire(m.partition);
+      wire(m.error_code);
+      wire(m.error_message);
+    }
+  };
+
+  struct Topic {
+    Uuid topic_id;
+    std::vector<Partition> partitions;
+
+    static void fields(auto& wire, auto& m) {
+      wire(m.topic_id);
+      wire(m.partitions);
+    }
+  };
+
+  std::vector<Topic> results;
+
+  static void fields(auto& wire, auto& m) { wire(m.results); }
+};
+
+}  // namespace klamm::protocol
