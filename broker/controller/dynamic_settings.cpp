@@ -21,10 +21,16 @@ enum class Operation : int8_t { set, remove, append, subtract };
 
 constexpr std::string_view min_isr_setting = "min.insync.replicas";
 
+Scope scope_of(ConfigResource resource) {
+  if (resource == ConfigResource::group) return Scope::group;
+  return resource == ConfigResource::topic ? Scope::topic : Scope::broker;
+}
+
 std::optional<Refusal> check_resource(const ClusterState& state, ConfigResource resource, const std::string& name) {
   if (resource == ConfigResource::topic) {
     return state.image().topic(name) ? std::nullopt : std::optional{unknown_topic(name)};
   }
+  if (resource == ConfigResource::group && state.has(Rule::rewritten_group_coordinator)) return std::nullopt;
   if (resource != ConfigResource::broker) return Refusal{ErrorCode::invalid_request, "unsupported type of resource"};
   if (name.empty()) return std::nullopt;
   int32_t id = -1;
@@ -34,6 +40,10 @@ std::optional<Refusal> check_resource(const ClusterState& state, ConfigResource 
 }
 
 const ConfigMap* stated_on(const MetadataImage& image, ConfigResource resource, const std::string& name) {
+  if (resource == ConfigResource::group) {
+    const auto own = image.group_configs().find(name);
+    return own == image.group_configs().end() ? nullptr : &own->second;
+  }
   if (resource != ConfigResource::topic) return image.broker_resource_config(name);
   const TopicImage* topic = image.topic(name);
   return topic ? &topic->config : nullptr;
@@ -42,7 +52,7 @@ const ConfigMap* stated_on(const MetadataImage& image, ConfigResource resource, 
 // The value of a list after an append or a subtraction. Throws BadSetting.
 std::string edit_list(const ClusterState& state, const ConfigRecord& record, Operation operation) {
   const bool is_topic = record.resource == ConfigResource::topic;
-  const protocol::Definition* definition = find_definition(is_topic ? Scope::topic : Scope::broker, record.name);
+  const protocol::Definition* definition = find_definition(scope_of(record.resource), record.name);
   if (!definition || definition->type != protocol::Definition::Type::list) {
     throw protocol::BadSetting(fmt::format("{} is not a list", record.name));
   }
@@ -142,8 +152,7 @@ std::optional<Refusal> alter_resource(ClusterState& state, const IncrementalAlte
 }  // namespace
 
 std::optional<Refusal> normalize_setting(const ClusterState& state, ConfigRecord& record) {
-  Settings settings{record.resource == ConfigResource::topic ? Scope::topic : Scope::broker,
-                    state.config().settings.release()};
+  Settings settings{scope_of(record.resource), state.config().settings.release()};
   try {
     settings.set(record.name, *record.value);
   } catch (const protocol::BadSetting& bad) {

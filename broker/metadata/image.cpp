@@ -78,6 +78,10 @@ void MetadataImage::replay(ConfigRecord& record, MetadataDelta* delta) {
     TopicImage& topic = topics_.at(record.resource_name);
     set_or_erase(topic.config, record);
     if (delta) entry_for(*delta, topic).config_changed = true;
+  } else if (record.resource == ConfigResource::group) {
+    ConfigMap& config = group_configs_[record.resource_name];
+    set_or_erase(config, record);
+    if (config.empty()) group_configs_.erase(record.resource_name);
   } else {
     set_or_erase(broker_configs_[record.resource_name], record);
     if (delta) delta->broker_config_changed = true;
@@ -145,6 +149,14 @@ ConfigMap MetadataImage::broker_config(NodeId id) const {
   if (const ConfigMap* own = broker_resource_config(std::to_string(id))) merged = *own;
   if (const ConfigMap* shared = broker_resource_config("")) merged.insert(shared->begin(), shared->end());
   return merged;
+}
+
+protocol::Settings MetadataImage::group_settings(std::string_view group_id, const protocol::Settings& broker) const {
+  protocol::Settings settings = protocol::Settings::group_defaults(broker);
+  if (const auto own = group_configs_.find(group_id); own != group_configs_.end()) {
+    for (const auto& [name, value] : own->second) settings.set(name, value);
+  }
+  return settings;
 }
 
 const ConfigMap* MetadataImage::broker_resource_config(std::string_view resource_name) const {

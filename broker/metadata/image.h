@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "broker/metadata/records.h"
+#include "protocol/settings/settings.h"
 
 namespace klamm::broker {
 
@@ -62,6 +63,7 @@ class MetadataImage {
  public:
   using Topics = std::map<std::string, TopicImage, std::less<>>;
   using Brokers = std::map<NodeId, BrokerRegistration>;
+  using ConfigsByName = std::map<std::string, ConfigMap, std::less<>>;
 
   MetadataImage() = default;
   MetadataImage(const MetadataImage&) = delete;
@@ -94,6 +96,11 @@ class MetadataImage {
   // Those set on one resource: a broker's id in decimal, or empty for the default of all brokers.
   const ConfigMap* broker_resource_config(std::string_view resource_name) const;
 
+  // Of each group that has settings of its own. It need not exist.
+  const ConfigsByName& group_configs() const { return group_configs_; }
+  // What holds for a group: its own settings over those of the broker's file.
+  protocol::Settings group_settings(std::string_view group_id, const protocol::Settings& broker) const;
+
   protocol::ProducerId next_producer_id() const { return next_producer_id_; }
 
  private:
@@ -107,7 +114,8 @@ class MetadataImage {
   Topics topics_;
   std::map<Uuid, TopicImage*> topics_by_id_;
   Brokers brokers_;
-  std::map<std::string, ConfigMap, std::less<>> broker_configs_;
+  ConfigsByName broker_configs_;
+  ConfigsByName group_configs_;
   protocol::ProducerId next_producer_id_ = 0;
 };
 

@@ -135,11 +135,11 @@ struct PartitionRecord {
 };
 
 // Kafka's numbers for the owners of dynamic settings.
-enum class ConfigResource : int8_t { topic = 2, broker = 4 };
+enum class ConfigResource : int8_t { topic = 2, broker = 4, group = 32 };
 
 struct ConfigRecord {
   ConfigResource resource = ConfigResource::topic;
-  std::string resource_name;  // a topic, a broker's id, or empty for the default of all brokers
+  std::string resource_name;  // a topic, a group, a broker's id, or empty for the default of all brokers
   std::string name;
   std::optional<std::string> value;  // none: back to the default
 

@@ -61,6 +61,7 @@ class Admin {
   void add_partitions(const std::string& topic, int32_t total);
   TopicDescription describe_topic(const std::string& topic);
 
+  void alter_group_config(const std::string& group, const ConfigChanges& changes);
   void alter_topic_config(const std::string& topic, const ConfigChanges& changes);
   // The default of every broker.
   void alter_cluster_config(const ConfigChanges& changes);

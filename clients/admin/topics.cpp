@@ -13,6 +13,7 @@ namespace {
 // Kafka's codes for ConfigResource.Type and AlterConfigOp.OpType.
 constexpr int8_t topic_resource = 2;
 constexpr int8_t broker_resource = 4;
+constexpr int8_t group_resource = 32;
 constexpr int8_t set_operation = 0;
 constexpr int8_t delete_operation = 1;
 
@@ -97,6 +98,10 @@ void Admin::alter_config(int8_t resource_type, const std::string& name, const Co
 
 void Admin::alter_topic_config(const std::string& topic, const ConfigChanges& changes) {
   alter_config(topic_resource, topic, changes);
+}
+
+void Admin::alter_group_config(const std::string& group, const ConfigChanges& changes) {
+  alter_config(group_resource, group, changes);
 }
 
 void Admin::alter_cluster_config(const ConfigChanges& changes) { alter_config(broker_resource, "", changes); }

@@ -1,4 +1,4 @@
-// The settings of brokers and topics, each table in order of name.
+// The settings of brokers, topics and groups, each table in order of name.
 #include "protocol/settings/table.h"
 
 namespace klamm::protocol::table {
@@ -32,6 +32,12 @@ constexpr Definition broker[] = {
     int32("group.max.session.timeout.ms", "300000").then(2, 3, "1800000"),
     int32("group.max.size", int_max).at_least(1).added(2, 2),
     int32("group.min.session.timeout.ms", "6000"),
+    int32("group.share.assignment.interval.ms", "1000").added(4, 3),
+    int32("group.share.delivery.count.limit", "5").range(2, 10).added(4, 1),
+    int32("group.share.heartbeat.interval.ms", "5000").at_least(1).added(4, 1),
+    int32("group.share.partition.max.record.locks", "2000").range(100, 10000).added(4, 1),
+    int32("group.share.record.lock.duration.ms", "30000").range(1000, 3600000).added(4, 1),
+    int32("group.share.session.timeout.ms", "45000").at_least(1).added(4, 1),
     int64("leader.imbalance.check.interval.seconds", "300").at_least(1),
     int32("leader.imbalance.per.broker.percentage", "10").removed(4, 0),
     int64("log.cleaner.backoff.ms", "15000"),
@@ -143,9 +149,34 @@ constexpr Definition topic[] = {
     flag("unclean.leader.election.enable", "true").then(0, 11, "false").inherits("unclean.leader.election.enable"),
 };
 
+constexpr Definition group[] = {
+    int32("consumer.assignment.interval.ms", "1000").added(4, 3).inherits("group.consumer.assignment.interval.ms"),
+    int32("consumer.heartbeat.interval.ms", "5000")
+        .at_least(1)
+        .added(4, 0)
+        .inherits("group.consumer.heartbeat.interval.ms"),
+    int32("consumer.session.timeout.ms", "45000").at_least(1).added(4, 0).inherits("group.consumer.session.timeout.ms"),
+    int32("share.assignment.interval.ms", "1000").added(4, 3).inherits("group.share.assignment.interval.ms"),
+    choice("share.auto.offset.reset", "latest", "earliest|latest").added(4, 1),
+    int32("share.delivery.count.limit", "5").at_least(2).added(4, 3).inherits("group.share.delivery.count.limit"),
+    int32("share.heartbeat.interval.ms", "5000").at_least(1).added(4, 1).inherits("group.share.heartbeat.interval.ms"),
+    choice("share.isolation.level", "read_uncommitted", "read_committed|read_uncommitted").added(4, 1),
+    int32("share.partition.max.record.locks", "2000")
+        .at_least(100)
+        .added(4, 3)
+        .inherits("group.share.partition.max.record.locks"),
+    int32("share.record.lock.duration.ms", "30000")
+        .at_least(1000)
+        .added(4, 1)
+        .inherits("group.share.record.lock.duration.ms"),
+    flag("share.renew.acknowledge.enable", "true").added(4, 3),
+    int32("share.session.timeout.ms", "45000").at_least(1).added(4, 1).inherits("group.share.session.timeout.ms"),
+};
+
 }  // namespace
 
 std::span<const Definition> broker_table() { return broker; }
 std::span<const Definition> topic_table() { return topic; }
+std::span<const Definition> group_table() { return group; }
 
 }  // namespace klamm::protocol::table

@@ -17,6 +17,7 @@ std::array<Table, 2> tables_of(Scope scope) {
   switch (scope) {
     case Scope::broker: return {table::broker_table()};
     case Scope::topic: return {table::topic_table()};
+    case Scope::group: return {table::group_table()};
     case Scope::producer: return {table::producer_table(), table::client_table()};
     case Scope::consumer: return {table::consumer_table(), table::client_table()};
     case Scope::admin: return {table::admin_table(), table::client_table()};
@@ -26,7 +27,8 @@ std::array<Table, 2> tables_of(Scope scope) {
 }
 
 std::string_view scope_name(Scope scope) {
-  constexpr std::string_view names[] = {"broker", "topic", "producer", "consumer", "admin client", "librdkafka"};
+  constexpr std::string_view names[] = {"broker",       "topic",      "producer", "consumer",
+                                        "admin client", "librdkafka", "group"};
   return names[static_cast<size_t>(scope)];
 }
 
@@ -99,7 +101,8 @@ std::string explain_unknown_setting(Scope scope, std::string_view name) {
   }
   const std::string_view near = nearest(name, names);
   const std::string guess = near.empty() ? "" : "; did you mean '" + std::string{near} + "'?";
-  for (const Scope other : {Scope::topic, Scope::producer, Scope::consumer, Scope::broker, Scope::librdkafka}) {
+  for (const Scope other :
+       {Scope::topic, Scope::producer, Scope::consumer, Scope::broker, Scope::librdkafka, Scope::group}) {
     if (find_definition(other, name) != nullptr) {
       const bool is_javas = scope == Scope::librdkafka && (other == Scope::producer || other == Scope::consumer);
       return fmt::format("{} (it is a {}{} setting){}", unknown, is_javas ? "Java " : "", scope_name(other), guess);

@@ -41,21 +41,21 @@ Number to_number(std::string_view text) {
 
 Settings::Settings(Scope scope, Release release) : scope_(scope), release_(release) {}
 
-Settings Settings::topic_defaults(const Settings& broker) {
-  Settings topic{Scope::topic, broker.release_};
-  if (broker.stated_.empty()) return topic;
-  for (const Definition& setting : table::topic_table()) {
+Settings Settings::inheriting(Scope scope, const Settings& broker) {
+  Settings heir{scope, broker.release_};
+  if (broker.stated_.empty()) return heir;
+  for (const Definition& setting : scope == Scope::topic ? table::topic_table() : table::group_table()) {
     for (const std::string_view name : split(setting.counterparts, '|')) {
       const std::string* value = find_value(broker.stated_, name);
       if (value == nullptr) continue;
       const int64_t millis_in_unit = table::microseconds_in_unit(name) / 1000;
       const bool rescale = millis_in_unit > 1 && *value != "-1";
-      topic.inherited_.push_back(
+      heir.inherited_.push_back(
           {setting.name, rescale ? std::to_string(to_number<int64_t>(*value) * millis_in_unit) : *value});
       break;
     }
   }
-  return topic;
+  return heir;
 }
 
 void Settings::set(std::string_view name, std::string_view value) {

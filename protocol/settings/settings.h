@@ -18,7 +18,7 @@
 
 namespace klamm::protocol {
 
-enum class Scope : uint8_t { broker, topic, producer, consumer, admin, librdkafka };
+enum class Scope : uint8_t { broker, topic, producer, consumer, admin, librdkafka, group };
 
 // An unknown name or a value that Kafka would refuse. The message says which, and never holds a secret.
 class BadSetting : public std::runtime_error {
@@ -41,7 +41,9 @@ class Settings {
 
   // A topic's settings on this broker. Its names read what is set later, else the broker's counterpart
   // (retention.ms: log.retention.ms, .minutes, .hours), else the default. Make one and copy it for each topic.
-  [[nodiscard]] static Settings topic_defaults(const Settings& broker);
+  [[nodiscard]] static Settings topic_defaults(const Settings& broker) { return inheriting(Scope::topic, broker); }
+  // Likewise for a group: consumer.session.timeout.ms reads group.consumer.session.timeout.ms.
+  [[nodiscard]] static Settings group_defaults(const Settings& broker) { return inheriting(Scope::group, broker); }
 
   // Takes Kafka's own forms, and durations ("7d") or sizes ("16KiB") where the setting is one. A setting that this
   // release lacks is checked and then ignored. Throws BadSetting.
@@ -76,6 +78,7 @@ class Settings {
   friend bool operator==(const Settings&, const Settings&) = default;
 
  private:
+  [[nodiscard]] static Settings inheriting(Scope scope, const Settings& broker);
   [[nodiscard]] const Definition& definition(std::string_view name) const;
   [[nodiscard]] std::string_view value_of(const Definition& definition) const;
 

@@ -67,6 +67,7 @@ constexpr Row alias(std::string_view name, std::string_view main_name) {
 
 std::span<const Definition> broker_table();
 std::span<const Definition> topic_table();
+std::span<const Definition> group_table();
 std::span<const Definition> client_table();
 std::span<const Definition> producer_table();
 std::span<const Definition> consumer_table();

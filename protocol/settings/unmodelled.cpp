@@ -89,6 +89,7 @@ std::vector<std::string_view> unmodelled_names(Scope scope) {
   switch (scope) {
     case Scope::broker: return words_of({everywhere, of_broker});
     case Scope::topic: return words_of({of_topic});
+    case Scope::group: return {"streams.", "consumer.assignor.offload.enable", "share.assignor.offload.enable"};
     case Scope::producer: return words_of({everywhere, of_client, of_producer});
     case Scope::consumer: return words_of({everywhere, of_client, of_consumer});
     case Scope::admin: return words_of({everywhere, of_client, "bootstrap.controllers"});

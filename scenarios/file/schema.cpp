@@ -217,6 +217,7 @@ class Generator {
     if (name == "features") return features_schema(is_fix);
     if (name == "broker_config") return config_schema({Scope::broker}, is_fix);
     if (name == "topic_config") return config_schema({Scope::topic}, is_fix);
+    if (name == "group_config") return config_schema({Scope::group}, is_fix);
     if (name == "producer_config") return config_schema({Scope::producer, Scope::librdkafka}, is_fix);
     if (name == "consumer_config") return config_schema({Scope::consumer, Scope::librdkafka}, is_fix);
     if (name == "step") return table_schema(keys::step(), is_fix);

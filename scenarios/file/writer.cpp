@@ -203,6 +203,8 @@ std::string write_scenario(const Scenario& scenario) {
     file.add("clusters", by_name(scenario.clusters, cluster_map));
   }
   file.add("topics", by_name(scenario.topics, [](const TopicSpec& topic) { return with_topic({}, topic); }));
+  file.add("groups",
+           by_name(scenario.groups, [](const GroupSpec& group) { return Yaml{}.add("config", Yaml{group.settings}); }));
   file.add("producers", by_name(scenario.producers, producer_map, scenario.kafka));
   file.add("consumers", by_name(scenario.consumers, consumer_map, scenario.kafka));
   file.add("mirrors", by_name(scenario.mirrors, mirror_map, scenario.kafka));

@@ -62,6 +62,15 @@ struct TopicSpec {
   bool operator==(const TopicSpec&) const = default;
 };
 
+// The settings that the brokers keep for one group.
+struct GroupSpec {
+  Place place;
+  std::string name;  // its id, as "billing" or "a/billing"
+  protocol::Settings settings{protocol::Scope::group};
+
+  bool operator==(const GroupSpec&) const = default;
+};
+
 // `network:` describes every link while no fault is on it. What is left out is the simulator's default.
 struct NetworkSpec {
   std::optional<sim::Duration> latency;  // one way

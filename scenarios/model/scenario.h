@@ -69,6 +69,7 @@ struct Scenario {
   std::vector<ClusterSpec> clusters;                 // at least one
   Compatibility registry = Compatibility::backward;  // the schema registry runs if any client has a `schema`
   std::vector<TopicSpec> topics;
+  std::vector<GroupSpec> groups;
   std::vector<ProducerSpec> producers;
   std::vector<ConsumerSpec> consumers;
   std::vector<MirrorSpec> mirrors;

@@ -11,6 +11,19 @@
 namespace klamm::scenarios {
 namespace {
 
+void configure_group(world::Simulation& simulation, const GroupSpec& group) {
+  clients::ConfigChanges changes;
+  for (const auto& [name, value] : group.settings.stated()) changes.emplace(name, value);
+  if (changes.empty()) return;
+  try {
+    simulation.administer(simulation.cluster(cluster_of(group.name)), [&](clients::Admin& admin) {
+      admin.alter_group_config(std::string{without_cluster(group.name)}, changes);
+    });
+  } catch (const clients::ClientError& refusal) {
+    throw BadInput{group.place, fmt::format("the cluster refused these settings: {}", refusal.what())};
+  }
+}
+
 clients::NewTopic registry_topic(const ClusterSpec& cluster) {
   return {std::string{clients::schemas_topic}, 1, std::min(cluster.brokers, 3), {}, {{"cleanup.policy", "compact"}}};
 }
@@ -70,6 +83,9 @@ void Topology::start_cluster(const ClusterSpec& spec) {
     throw BadInput{spec.place, failure.what()};
   } catch (const clients::ClientError& refusal) {
     throw BadInput{scenario_.topics.front().place, fmt::format("the cluster refused a topic: {}", refusal.what())};
+  }
+  for (const GroupSpec& group : scenario_.groups) {
+    if (cluster_of(group.name) == spec.name) configure_group(simulation_, group);
   }
 }
 

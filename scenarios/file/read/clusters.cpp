@@ -1,4 +1,4 @@
-// Reads `cluster`, `clusters` and `topics`.
+// Reads `cluster`, `clusters`, `topics` and `groups`.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -80,6 +80,14 @@ TopicSpec read_topic(ScenarioBuilder& builder, const Node& name, const Fields& f
   check_replicas(builder, replicas != nullptr ? *replicas : name, topic);
   topic.other_settings = configure(builder, topic.settings, read_config(fields.find("config")), {topic.name});
   return topic;
+}
+
+void read_group(ScenarioBuilder& builder, const Node::Entry& entry) {
+  GroupSpec group{entry.key.place(), entry.key.word(),
+                  protocol::Settings{protocol::Scope::group, builder.scenario.kafka}};
+  static_cast<void>(builder.cluster_of_name(entry.key, group.name));
+  configure(builder, group.settings, read_config(&Fields{entry.value, keys::group}.need("config")));
+  builder.scenario.groups.push_back(std::move(group));
 }
 
 int32_t read_broker_id(const ScenarioBuilder& builder, const Node& node, const std::string& cluster) {

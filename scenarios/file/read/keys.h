@@ -35,6 +35,7 @@ inline constexpr Key scenario[] = {
     {"clusters", "{cluster}", "Several clusters, by name"},
     {"registry", "registry", "The schema registry"},
     {"topics", "{topic}", "Topics by name"},
+    {"groups", "{group}", "The settings that brokers keep for groups, by group id"},
     {"producers", "{producer}", "Producers by name"},
     {"consumers", "{consumer}", "Consumer groups by name"},
     {"mirrors", "{mirror}", "Mirrors between clusters, by name"},
@@ -86,6 +87,10 @@ inline constexpr Key topic[] = {
     {"replicas", "integer", "How many; else default.replication.factor"},
     {"assignment", "[[broker]]", "The brokers of each partition, preferred leader first"},
     {"config", "topic_config", "Kafka's topic settings"},
+};
+
+inline constexpr Key group[] = {
+    {"config", "group_config", "Kafka's group settings", required},
 };
 
 inline constexpr Key producer[] = {
@@ -301,7 +306,7 @@ inline constexpr Table tables[] = {
     KLAMM_TABLE(consumer), KLAMM_TABLE(process),       KLAMM_TABLE(fail),         KLAMM_TABLE(slow_records),
     KLAMM_TABLE(workers),  KLAMM_TABLE(output),        KLAMM_TABLE(mirror),       KLAMM_TABLE(mirror_output),
     KLAMM_TABLE(program),  KLAMM_TABLE(program_input), KLAMM_TABLE(interference), KLAMM_TABLE(faults),
-    KLAMM_TABLE(database), KLAMM_TABLE(caller),        KLAMM_TABLE(check),
+    KLAMM_TABLE(database), KLAMM_TABLE(caller),        KLAMM_TABLE(check),        KLAMM_TABLE(group),
 };
 #undef KLAMM_TABLE
 

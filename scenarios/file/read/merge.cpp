@@ -47,8 +47,8 @@ void merge(Node& base, const Node& fix, bool has_names) {
                old.is_map() && (value.is_map() || value.is_null()) &&
                (has_names || !is_among(name, {"expect", "schema", "partitioner"}))) {
       merge(old, value,
-            !has_names && is_among(name, {"clusters", "topics", "producers", "consumers", "mirrors", "headers",
-                                          "programs", "databases", "callers", "checks", "env"}));
+            !has_names && is_among(name, {"clusters", "topics", "groups", "producers", "consumers", "mirrors",
+                                          "headers", "programs", "databases", "callers", "checks", "env"}));
     } else {
       base.keys[found->second] = key;
       old = value;

@@ -169,6 +169,7 @@ ScenarioBuilder read_tree(const Node& root, const Overrides& overrides) {
   read_surroundings(builder, root, fields);
   for (const auto& [name, topic] : entries_of(fields.find("topics")))
     add_topic(builder, name, read_topic(builder, name, Fields{topic, keys::topic}));
+  for (const Node::Entry& entry : entries_of(fields.find("groups"))) read_group(builder, entry);
   for (const Node::Entry& entry : entries_of(fields.find("producers"))) read_producer(builder, entry);
   for (const Node::Entry& entry : entries_of(fields.find("consumers"))) read_consumer(builder, entry);
   for (const Node::Entry& entry : entries_of(fields.find("mirrors"))) read_mirror(builder, entry);

@@ -18,6 +18,7 @@ void add_once(const Node& item, std::vector<std::string>& names, const std::stri
 void read_cluster(ScenarioBuilder& builder, const Node& node, const std::string& name);
 // `fields` has the keys partitions, replicas, assignment and config.
 [[nodiscard]] TopicSpec read_topic(ScenarioBuilder& builder, const Node& name, const Fields& fields);
+void read_group(ScenarioBuilder& builder, const Node::Entry& entry);
 // A broker of the cluster as of the step being read: `2` or `broker-2`.
 [[nodiscard]] int32_t read_broker_id(const ScenarioBuilder& builder, const Node& node, const std::string& cluster);
 [[nodiscard]] std::vector<int32_t> read_replicas(const ScenarioBuilder& builder, const Node& node,

@@ -17,8 +17,8 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::ThrowsMessage;
 
-constexpr Scope all_scopes[] = {Scope::broker,   Scope::topic, Scope::producer,
-                                Scope::consumer, Scope::admin, Scope::librdkafka};
+constexpr Scope all_scopes[] = {Scope::broker, Scope::topic,      Scope::producer, Scope::consumer,
+                                Scope::admin,  Scope::librdkafka, Scope::group};
 
 Release release(std::string_view name) { return find_release(name).value(); }
 
