@@ -11,6 +11,7 @@ class GroupCoordinator;
 class LogManager;
 class ReplicaManager;
 class TransactionCoordinator;
+struct Shares;
 
 // run_node builds the parts in this order, so a constructor may use only those above its own. All are set before the
 // first metadata record is applied or request served, and stay until the process ends.
@@ -23,6 +24,7 @@ struct Broker {
   FetchSessionCache* fetch_sessions = nullptr;
   GroupCoordinator* groups = nullptr;
   TransactionCoordinator* transactions = nullptr;
+  Shares* shares = nullptr;
 
   protocol::NodeId id() const { return config.node_id; }
   bool has(protocol::Rule rule) const { return config.rules.has(rule); }

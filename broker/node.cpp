@@ -9,6 +9,7 @@
 #include "broker/metadata/cluster_link.h"
 #include "broker/replication/fetch_session_cache.h"
 #include "broker/replication/replica_manager.h"
+#include "broker/share/shares.h"
 #include "broker/transactions/transaction_coordinator.h"
 #include "protocol/events/replication.h"
 
@@ -25,15 +26,18 @@ void serve_until_stopped(Broker& broker) {
   broker.groups = &groups;
   TransactionCoordinator transactions{broker};
   broker.transactions = &transactions;
+  Shares shares{broker};
+  broker.shares = &shares;
 
   // A broker that answered before it had caught up would deny that topics exist.
   std::optional<protocol::Server> server;
   broker.cluster->on_change([&](const MetadataImage& /*image*/, const MetadataDelta& delta) {
     if (!delta.is_first) return;
     const protocol::Settings& settings = broker.config.settings;
-    const protocol::ServerOptions options{broker_port,
-                                          static_cast<size_t>(settings.integer("socket.request.max.bytes")),
-                                          settings.duration("connections.max.idle.ms")};
+    const protocol::ServerOptions options{
+        broker_port, static_cast<size_t>(settings.integer("socket.request.max.bytes")),
+        settings.duration("connections.max.idle.ms"),
+        [&broker](int64_t connection_id) { broker.shares->leader.on_disconnect(connection_id); }};
     server.emplace(broker.host, options,
                    [&broker](const protocol::Incoming& request) { return dispatch(broker, request); });
   });

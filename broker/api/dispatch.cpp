@@ -2,6 +2,7 @@
 
 #include "broker/api/forward.h"
 #include "broker/api/handlers.h"
+#include "broker/api/share/handlers.h"
 #include "protocol/all_messages.h"
 
 namespace klamm::broker {

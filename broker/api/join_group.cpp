@@ -20,6 +20,7 @@ JoinGroupResponse handle(Broker& broker, const RequestContext& context, const Jo
     return join_error(ErrorCode::invalid_session_timeout, request.member_id);
   }
   if (error != ErrorCode::none) return join_error(error, is_rewritten ? "" : request.member_id);
+  if (group && !group->protocol().keeps_offsets()) return join_error(ErrorCode::inconsistent_group_protocol);
   if (!group && !request.member_id.empty()) return join_error(ErrorCode::unknown_member_id, request.member_id);
   if (!group) group = broker.groups->find_or_create(request.group_id).group;
 

@@ -2,6 +2,7 @@
 
 #include "broker/groups/classic/classic_group.h"
 #include "broker/groups/consumer/consumer_group.h"
+#include "broker/groups/share/share_group.h"
 #include "broker/metadata/image.h"
 #include "protocol/records/batch_builder.h"
 
@@ -46,6 +47,9 @@ void Group::restore(StoredGroup stored) {
   stored_records_ = std::move(stored.consumer_records);
   if (!stored_records_.empty()) {
     switch_to<ConsumerGroup>().restore(stored_records_);
+  } else if (!stored.share_records.empty()) {
+    stored_records_ = std::move(stored.share_records);
+    switch_to<ShareGroup>().restore(stored_records_);
   } else if (stored.metadata) {
     as<ClassicGroup>()->restore(*stored.metadata);
   }
@@ -83,6 +87,7 @@ int64_t Group::classic_member_count() const {
 }
 
 void Group::publish_state() {
+  if (!protocol_->keeps_offsets()) return;
   host().emit(
       events::GroupStateChanged{name_, partition_name_, state(), protocol_->generation(), classic_member_count()});
 }

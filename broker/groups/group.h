@@ -1,6 +1,7 @@
 // One group: its offsets and its records, which stay as it passes from one protocol to another. Nothing here blocks.
 //
-// Its members are kept by a GroupProtocol: classic/ or consumer/. A group is dead once it is unloaded or has expired.
+// Its members are kept by a GroupProtocol: classic/, consumer/ or share/. A group is dead once it is unloaded or has
+// expired.
 #pragma once
 
 #include <functional>

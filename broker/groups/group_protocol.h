@@ -47,6 +47,8 @@ class GroupProtocol {
   // The coordinator has moved, so the requests that wait must be answered.
   virtual void unload() {}
 
+  // False for a share group, which takes no commit, never expires and never changes its protocol.
+  virtual bool keeps_offsets() const { return true; }
   // A member of the current generation may commit any partition, whoever owns it.
   virtual protocol::ErrorCode check_commit(const MemberClaim& claim, bool is_transactional,
                                            std::span<const PartitionCommit> commits) = 0;

@@ -2,6 +2,7 @@
 
 #include "broker/coordination/stored_record.h"
 #include "broker/groups/consumer/consumer_records.h"
+#include "broker/groups/share/share_state.h"
 #include "protocol/records/control.h"
 
 namespace klamm::broker {
@@ -11,6 +12,15 @@ using namespace protocol;
 namespace {
 
 using StoredGroups = std::map<std::string, StoredGroup>;
+
+void keep_latest(const RecordView& record, GroupRecords& records) {
+  const std::string key{record.key.value_or("")};
+  if (record.value) {
+    records[key] = *record.value;
+  } else {
+    records.erase(key);
+  }
+}
 
 void replay_record(const RecordView& record, ProducerId producer, StoredGroups& groups) {
   if (std::optional<OffsetCommitKey> key = read_key<OffsetCommitKey>(record, 0)) {
@@ -25,13 +35,9 @@ void replay_record(const RecordView& record, ProducerId producer, StoredGroups& 
   } else if (const std::optional<GroupMetadataKey> group_key = read_key<GroupMetadataKey>(record)) {
     groups[group_key->group].metadata = read_value<GroupMetadataValue>(record);
   } else if (const std::optional<std::string> group_id = consumer_group_of(record)) {
-    GroupRecords& records = groups[*group_id].consumer_records;
-    const std::string record_key{record.key.value_or("")};
-    if (record.value) {
-      records[record_key] = *record.value;
-    } else {
-      records.erase(record_key);
-    }
+    keep_latest(record, groups[*group_id].consumer_records);
+  } else if (const std::optional<std::string> share_group_id = share_group_of(record)) {
+    keep_latest(record, groups[*share_group_id].share_records);
   }
 }
 
@@ -55,7 +61,7 @@ StoredGroups replay_groups(std::span<const sim::Bytes> log) {
   }
   std::erase_if(groups, [](const auto& entry) {
     const StoredGroup& group = entry.second;
-    return !group.metadata && group.consumer_records.empty() && group.offsets.empty();
+    return !group.metadata && group.consumer_records.empty() && group.share_records.empty() && group.offsets.empty();
   });
   return groups;
 }

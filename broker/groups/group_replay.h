@@ -9,9 +9,10 @@
 namespace klamm::broker {
 
 struct StoredGroup {
-  // A group that only ever committed offsets has neither of these.
+  // A group that only ever committed offsets has none of these.
   std::optional<GroupMetadataValue> metadata;
   GroupRecords consumer_records;
+  GroupRecords share_records;
   GroupOffsets offsets;
 };
 

@@ -49,7 +49,7 @@ class ClusterLink {
   // The settings of this broker's file with its dynamic ones on top; current by the time listeners are called.
   const protocol::Settings& settings() const { return settings_; }
 
-  // Asks in the background for a topic with the broker's defaults; the two internal topics get their own settings.
+  // Asks in the background for a topic with the broker's defaults; the internal topics get their own settings.
   // Returns at once. Asking again while a request is out does nothing.
   void create_topic(const std::string& name);
   // None while a new block of ids is on its way: answer COORDINATOR_LOAD_IN_PROGRESS. May wait briefly for it.

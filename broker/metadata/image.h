@@ -14,9 +14,10 @@ namespace klamm::broker {
 
 inline constexpr std::string_view offsets_topic = "__consumer_offsets";
 inline constexpr std::string_view transaction_state_topic = "__transaction_state";
+inline constexpr std::string_view share_state_topic = "__share_group_state";
 
 inline bool is_internal_topic(std::string_view name) {
-  return name == offsets_topic || name == transaction_state_topic;
+  return name == offsets_topic || name == transaction_state_topic || name == share_state_topic;
 }
 
 bool is_valid_topic_name(std::string_view name);

@@ -59,6 +59,14 @@ protocol::CreateTopicsRequest::Topic TopicCreator::describe(const std::string& n
                      {"min.insync.replicas", text_of("transaction.state.log.min.isr")},
                      {"segment.bytes", text_of("transaction.state.log.segment.bytes")},
                      {"unclean.leader.election.enable", "false"}};
+  } else if (name == share_state_topic) {
+    partitions = settings.integer("share.coordinator.state.topic.num.partitions");
+    replicas = settings.integer("share.coordinator.state.topic.replication.factor");
+    topic.configs = {{"cleanup.policy", "delete"},
+                     {"compression.type", "producer"},
+                     {"min.insync.replicas", text_of("share.coordinator.state.topic.min.isr")},
+                     {"retention.ms", "-1"},
+                     {"segment.bytes", text_of("share.coordinator.state.topic.segment.bytes")}};
   }
   topic.num_partitions = static_cast<int32_t>(partitions);
   topic.replication_factor = static_cast<int16_t>(replicas);

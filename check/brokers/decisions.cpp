@@ -38,7 +38,8 @@ void Decisions::set_standing(const WatchedNode& by, NodeId broker, events::Broke
 void Decisions::add_topic(const WatchedNode& by, const std::string& name, protocol::Uuid id) {
   watched_.topics[name] = {id};
   if (!id.is_zero()) watched_.topic_names[id] = name;
-  if (topics_asked_for_.erase(name) == 0 && name != offsets_topic && name != transactions_topic)
+  if (topics_asked_for_.erase(name) == 0 && name != offsets_topic && name != transactions_topic &&
+      name != share_state_topic)
     watched_.emit(by, events::TopicAutoCreated{watched_.scoped(name)});
 }
 

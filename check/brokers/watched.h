@@ -22,6 +22,7 @@ using protocol::TopicPartition;
 
 inline constexpr std::string_view offsets_topic = "__consumer_offsets";
 inline constexpr std::string_view transactions_topic = "__transaction_state";
+inline constexpr std::string_view share_state_topic = "__share_group_state";
 
 // A log that a broker's present process has shown to have open.
 struct Replica {

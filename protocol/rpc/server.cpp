@@ -10,9 +10,9 @@ sim::Bytes Incoming::reply_encoded(sim::ByteSpan response) const {
 
 Server::Server(sim::Host& host, ServerOptions options, Handler handler)
     : host_(host),
-      options_(options),
+      options_(std::move(options)),
       handler_(std::move(handler)),
-      listener_(host, options.port),
+      listener_(host, options_.port),
       acceptor_(host.spawn([this] { accept(); })) {}
 
 void Server::accept() {
@@ -20,11 +20,13 @@ void Server::accept() {
     sim::Socket socket = listener_.accept();
     const auto session = sessions_.insert(sessions_.end(), Session{std::move(socket)});
     session->task = host_.spawn([this, session] {
+      const int64_t connection_id = session->socket.connection_id();
       try {
         serve(std::move(session->socket));
       } catch (const MalformedMessage& error) {
         host_.log(sim::LogLevel::warn, "closing a connection: {}", error.what());
       }
+      if (options_.on_close) options_.on_close(connection_id);
       session->task.detach();
       sessions_.erase(session);
     });

@@ -48,6 +48,8 @@ struct ServerOptions {
   int32_t port = 0;
   size_t max_request_bytes = 104857600;
   sim::Duration max_idle = 600s;
+  // Told of each connection that ends while the server lives. It must not block.
+  std::function<void(int64_t connection_id)> on_close = {};
 };
 
 // Listens while it exists. Destroying it unwinds its handlers and closes its connections, so declare it

@@ -133,6 +133,15 @@ enum class Rule : uint8_t {
   consumer_group_protocol,
   // 4.2, KIP-932. Share groups exist. Follows share.version where that is stated, which 4.1 allows.
   share_groups,
+  // 4.2. A share group's records that have used half their deliveries go out in ever smaller lots, and the last time
+  // alone.
+  share_deliveries_are_throttled,
+  // 4.2. A share fetch takes no more new records than the window has room for. OFF: any room lets it take all it asks.
+  share_window_caps_fetch,
+  // 4.2. Records that a closing share session gives back have had a delivery. OFF: that one is not counted.
+  closed_share_session_counts_delivery,
+  // 4.2. A broker that cannot reach the share coordinator tries again. OFF: the read or write fails at once.
+  share_state_calls_are_retried,
   // 4.3, KIP-1251. Under the consumer protocol, a commit with an older member epoch is accepted for partitions that the
   // member has held since then.
   commit_checks_assignment_epoch,

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "protocol/settings/by_duration.h"
 #include "protocol/settings/table.h"
 #include "sim/text/units.h"
 #include "sim/text/words.h"
@@ -37,6 +38,8 @@ std::string within_range(const Definition& definition, Release release, Number v
 }
 
 std::string chosen(const Definition& definition, Release release, std::string_view text) {
+  if (definition.choices.find(by_duration_prefix) != std::string_view::npos && look_back_ms(text))
+    return fmt::format("{}{}", by_duration_prefix, text.substr(by_duration_prefix.size()));
   std::vector<std::string_view> names;
   for (const std::string_view choice : split(definition.choices, '|')) {
     const std::vector<std::string_view> parts = split(choice, '@');

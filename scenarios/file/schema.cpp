@@ -7,6 +7,7 @@
 
 #include "check/counts.h"
 #include "protocol/api_key.h"
+#include "protocol/settings/by_duration.h"
 #include "protocol/settings/definitions.h"
 #include "protocol/settings/features.h"
 #include "protocol/settings/names.h"
@@ -66,7 +67,9 @@ Json setting_schema(const Definition& definition) {
     case Definition::Type::flag: return reference("flag");
     case Definition::Type::integer:
     case Definition::Type::fraction: return reference("amount");
-    case Definition::Type::choice: return {{"enum", choices}};
+    case Definition::Type::choice:
+      if (definition.choices.find(protocol::by_duration_prefix) == std::string_view::npos) return {{"enum", choices}};
+      return any_of({Json{{"enum", choices}}, matching("^by_duration:P")});
     case Definition::Type::list:
       return choices.empty() ? list_of(reference("text")) : any_of({list_of({{"enum", choices}}), matching(",|^$")});
     default: return reference("text");

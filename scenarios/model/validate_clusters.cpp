@@ -41,11 +41,13 @@ void check_node_settings(const StatedSettings& config, const ClusterSpec& cluste
     origin_of(config, name, cluster).within(value, INT64_MIN, limit);
   };
   for (const std::string_view name :
-       {"num.partitions", "offsets.topic.num.partitions", "transaction.state.log.num.partitions"}) {
+       {"num.partitions", "offsets.topic.num.partitions", "transaction.state.log.num.partitions",
+        "share.coordinator.state.topic.num.partitions"}) {
     at_most(name, settings.integer(name), limits::partitions_in_topic);
   }
   for (const std::string_view name :
-       {"default.replication.factor", "offsets.topic.replication.factor", "transaction.state.log.replication.factor"}) {
+       {"default.replication.factor", "offsets.topic.replication.factor", "transaction.state.log.replication.factor",
+        "share.coordinator.state.topic.replication.factor"}) {
     at_most(name, settings.integer(name), limits::replicas);
   }
   at_most("num.replica.fetchers", settings.integer("num.replica.fetchers"), limits::threads);
@@ -137,6 +139,10 @@ void add_cluster(ScenarioBuilder& builder, const Origin& at, ClusterSpec cluster
                     settings.integer("offsets.topic.num.partitions"));
   builder.add_topic(at, in_cluster(cluster.name, "__transaction_state"),
                     settings.integer("transaction.state.log.num.partitions"));
+  if (settings.exists("share.coordinator.state.topic.num.partitions")) {
+    builder.add_topic(at, in_cluster(cluster.name, "__share_group_state"),
+                      settings.integer("share.coordinator.state.topic.num.partitions"));
+  }
   builder.scenario.clusters.push_back(std::move(cluster));
 }
 

@@ -16,6 +16,7 @@ from interop.cases import (  # noqa: F401
     programs,
     real_brokers,
     services,
+    shares,
     spring_boot,
     tools,
 )

@@ -56,7 +56,7 @@ ConsumerGroupHeartbeatResponse handle(Broker& broker, const RequestContext& cont
   }
   Group* group =
       (joins ? broker.groups->find_or_create(request.group_id) : broker.groups->find(request.group_id)).group;
-  if (!group) return {.error_code = ErrorCode::group_id_not_found};
+  if (!group || !group->protocol().keeps_offsets()) return {.error_code = ErrorCode::group_id_not_found};
 
   ConsumerHeartbeat named = request;
   if (joins && named.member_id.empty()) named.member_id = to_string(random_uuid(broker.host.random()));

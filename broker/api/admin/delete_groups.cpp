@@ -4,6 +4,7 @@
 #include <set>
 
 #include "broker/api/handlers.h"
+#include "broker/api/share/handlers.h"
 #include "broker/groups/group_coordinator.h"
 
 namespace klamm::broker {
@@ -12,7 +13,8 @@ protocol::DeleteGroupsResponse handle(Broker& broker, const RequestContext& /*co
                                       const protocol::DeleteGroupsRequest& request) {
   protocol::DeleteGroupsResponse response;
   for (const std::string& group_id : std::set(request.groups_names.begin(), request.groups_names.end())) {
-    response.results.push_back({group_id, broker.groups->remove(group_id).wait()});
+    const ErrorCode error = delete_share_states(broker, group_id);
+    response.results.push_back({group_id, error == ErrorCode::none ? broker.groups->remove(group_id).wait() : error});
   }
   return response;
 }

@@ -13,6 +13,7 @@ OffsetDeleteResponse handle(Broker& broker, const RequestContext& /*context*/, c
   if (request.group_id.empty()) return {ErrorCode::invalid_group_id};
   const auto [group, error] = broker.groups->find(request.group_id);
   if (!group) return {error == ErrorCode::none ? ErrorCode::group_id_not_found : error};
+  if (!group->protocol().keeps_offsets()) return {ErrorCode::group_id_not_found};
   // Only consumers say which topics they read.
   if (group->state() != GroupState::empty && group->protocol().protocol_type() != "consumer") {
     return {ErrorCode::non_empty_group};

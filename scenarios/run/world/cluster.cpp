@@ -39,6 +39,9 @@ Cluster::Cluster(sim::World& world, check::History& history, scenarios::ClusterS
   lower_to_fit(settings, "offsets.topic.replication.factor", spec_.brokers);
   lower_to_fit(settings, "transaction.state.log.replication.factor", spec_.brokers);
   lower_to_fit(settings, "transaction.state.log.min.isr", settings.integer("transaction.state.log.replication.factor"));
+  lower_to_fit(settings, "share.coordinator.state.topic.replication.factor", spec_.brokers);
+  lower_to_fit(settings, "share.coordinator.state.topic.min.isr",
+               settings.integer("share.coordinator.state.topic.replication.factor"));
 
   if (spec_.real) {
     std::vector<real::NodeRole> controllers;
