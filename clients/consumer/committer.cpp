@@ -16,11 +16,11 @@ namespace {
 // Of OffsetCommit and OffsetFetch alike; the classic consumer goes no further.
 constexpr SendOptions with_topic_names{.max_version = 9};
 
+}  // namespace
+
 ClientError no_longer_member() {
   return {Failure::commit_failed, "the group has rebalanced without this consumer, so its commit is refused"};
 }
-
-}  // namespace
 
 struct Committer::OffsetFetch {
   Partitions partitions;
@@ -29,11 +29,11 @@ struct Committer::OffsetFetch {
   std::vector<PartitionOffset> offsets{};
 };
 
-Committer::Committer(ConsumerContext& context, CoordinatorLink& coordinator, Membership& membership)
+Committer::Committer(ConsumerContext& context, CoordinatorLink& coordinator, CommittingMember& member)
     : context_(context),
       config_(context.config),
       coordinator_(coordinator),
-      membership_(membership),
+      member_(member),
       next_auto_commit_(context.timer(sim::TimerKind::beat)) {
   restart_interval();
 }
@@ -58,6 +58,8 @@ std::optional<ClientError> Committer::commit_sync(const std::vector<PartitionOff
   }
   if (!error) error.emplace(Failure::timeout, "the coordinator did not take the commit in time");
   publish_failure(*error);
+  if (config_.is_async_consumer() && error->code() == ErrorCode::stale_member_epoch)
+    return ClientError{Failure::commit_failed, "the member's epoch has moved on, so its commit is refused"};
   return error;
 }
 
@@ -68,7 +70,7 @@ std::shared_ptr<const Commit> Committer::commit_async(std::vector<PartitionOffse
     finish(commit, std::nullopt);
   } else if (coordinator_.is_known()) {
     send(commit);
-  } else if (coordinator_.look_up()) {
+  } else if (coordinator_.look_up() || config_.is_async_consumer()) {
     awaiting_coordinator_.push_back(commit);
   } else {
     finish(commit, ClientError{ErrorCode::coordinator_not_available});
@@ -77,13 +79,16 @@ std::shared_ptr<const Commit> Committer::commit_async(std::vector<PartitionOffse
 }
 
 void Committer::note_lookup(bool found) {
-  for (const auto& commit : std::exchange(awaiting_coordinator_, {})) {
-    if (found) {
-      send(commit);
-    } else {
-      finish(commit, ClientError{ErrorCode::coordinator_not_available});
-    }
+  if (found) {
+    for (const auto& commit : std::exchange(awaiting_coordinator_, {})) send(commit);
+  } else if (!config_.is_async_consumer()) {
+    fail_those_awaiting_coordinator();
   }
+}
+
+void Committer::fail_those_awaiting_coordinator() {
+  for (const auto& commit : std::exchange(awaiting_coordinator_, {}))
+    finish(commit, ClientError{ErrorCode::coordinator_not_available});
 }
 
 void Committer::run_callbacks() {
@@ -97,11 +102,7 @@ void Committer::run_callbacks() {
 // Why the consumer does not even ask.
 std::optional<ClientError> Committer::refusal() const {
   if (context_.subscriptions.kind() != Subscriptions::Kind::by_group) return std::nullopt;
-  if (membership_.state() == Membership::State::stable) return std::nullopt;
-  if (membership_.is_rebalancing() && config_.has(Rule::records_during_rebalance)) {
-    return ClientError{ErrorCode::rebalance_in_progress};
-  }
-  return no_longer_member();
+  return member_.commit_refusal();
 }
 
 void Committer::send(const std::shared_ptr<Commit>& commit) {
@@ -109,8 +110,8 @@ void Committer::send(const std::shared_ptr<Commit>& commit) {
   OffsetCommitRequest request;
   request.group_id = config_.group_id;
   if (context_.subscriptions.kind() == Subscriptions::Kind::by_group) {
-    request.generation_id_or_member_epoch = membership_.generation();
-    request.member_id = membership_.member_id();
+    request.generation_id_or_member_epoch = member_.commit_epoch();
+    request.member_id = member_.member_id();
     request.group_instance_id = config_.group_instance_id;
   }
   const bool with_epochs = config_.has(Rule::consumer_detects_truncation);
@@ -121,7 +122,7 @@ void Committer::send(const std::shared_ptr<Commit>& commit) {
   }
   coordinator_.send(
       std::move(request),
-      [this, commit, term = membership_.term()](const ClientResponse& response) {
+      [this, commit, term = member_.term()](const ClientResponse& response) {
         finish(commit, receive(response, term));
       },
       with_topic_names);
@@ -132,33 +133,12 @@ std::optional<ClientError> Committer::receive(const ClientResponse& response, in
   if (!answer) return ClientError{ErrorCode::network_exception};
   for (const auto& topic : answer->topics) {
     for (const auto& partition : topic.partitions) {
-      if (partition.error_code != ErrorCode::none) return handle_error(coordinator_.heed(partition.error_code), term);
+      if (partition.error_code == ErrorCode::none) continue;
+      if (coordinator_.heed(partition.error_code) == ErrorCode::request_timed_out) coordinator_.forget();
+      return member_.hear_refusal(partition.error_code, term);
     }
   }
   return std::nullopt;
-}
-
-ClientError Committer::handle_error(ErrorCode error, int64_t term) {
-  const bool is_current = term == membership_.term();
-  switch (error) {
-    case ErrorCode::request_timed_out: coordinator_.forget(); break;
-    case ErrorCode::rebalance_in_progress:
-      if (!config_.has(Rule::cooperative_rebalancing)) membership_.reject(error);
-      membership_.request_rejoin();
-      if (!config_.has(Rule::records_during_rebalance)) return no_longer_member();
-      break;
-    case ErrorCode::fenced_instance_id:
-      if (!is_current) return no_longer_member();
-      membership_.note_fenced();
-      break;
-    case ErrorCode::unknown_member_id:
-    case ErrorCode::illegal_generation:
-      if (!is_current && membership_.is_rebalancing()) return ClientError{ErrorCode::rebalance_in_progress};
-      membership_.reject(error);
-      return no_longer_member();
-    default: break;
-  }
-  return ClientError{error};
 }
 
 void Committer::finish(const std::shared_ptr<Commit>& commit, std::optional<ClientError> error) {
@@ -184,7 +164,12 @@ void Committer::restart_interval() {
 
 void Committer::auto_commit_if_due() {
   if (!config_.auto_commit || next_auto_commit_.armed() || config_.auto_commit_interval == sim::forever) return;
+  if (last_auto_commit_ && !last_auto_commit_->done) return;
   restart_interval();
+  if (config_.is_async_consumer()) {
+    last_auto_commit_ = commit_async(context_.subscriptions.consumed(), nullptr);
+    return;
+  }
   if (config_.has(Rule::librdkafka)) {
     if (!refusal()) commit_async(context_.subscriptions.consumed(), nullptr);
     return;
@@ -196,22 +181,31 @@ void Committer::auto_commit_if_due() {
 
 void Committer::close(const Deadline& deadline) {
   if (config_.auto_commit) commit_sync(context_.subscriptions.consumed(), deadline);
+  if (config_.is_async_consumer()) fail_those_awaiting_coordinator();
   context_.network.await(deadline, [this] { return awaiting_coordinator_.empty(); });
   run_callbacks();
 }
 
 std::optional<std::vector<PartitionOffset>> Committer::fetch(const Partitions& partitions, const Deadline& deadline) {
-  if (fetch_out_ && (fetch_out_->partitions != partitions || fetch_out_->term != membership_.term()))
-    fetch_out_.reset();
+  if (fetch_out_ && (fetch_out_->partitions != partitions || fetch_out_->term != member_.term())) fetch_out_.reset();
   for (int64_t attempts = 0; coordinator_.await(deadline); ++attempts) {
     if (!fetch_out_) fetch_out_ = send_fetch(partitions);
     if (!context_.network.await(deadline, [this] { return fetch_out_->outcome.has_value(); })) break;
     const std::shared_ptr<OffsetFetch> finished = std::exchange(fetch_out_, nullptr);
     if (finished->outcome == ErrorCode::none) return std::move(finished->offsets);
-    if (!protocol::is_retriable(*finished->outcome)) throw ClientError(*finished->outcome);
+    if (!may_retry_fetch(*finished->outcome, finished->term)) throw ClientError(*finished->outcome);
     if (!context_.network.back_off(deadline, attempts)) break;
   }
   return std::nullopt;
+}
+
+// Under the consumer protocol the request names its member, which may be out of date.
+bool Committer::may_retry_fetch(ErrorCode error, int64_t term) {
+  if (error != ErrorCode::stale_member_epoch && error != ErrorCode::unknown_member_id)
+    return protocol::is_retriable(error);
+  if (!config_.consumer_protocol) return false;
+  member_.hear_refusal(error, term);
+  return error == ErrorCode::stale_member_epoch || config_.has(Rule::librdkafka);
 }
 
 std::shared_ptr<Committer::OffsetFetch> Committer::send_fetch(const Partitions& partitions) {
@@ -222,9 +216,13 @@ std::shared_ptr<Committer::OffsetFetch> Committer::send_fetch(const Partitions& 
   OffsetFetchRequest request;
   request.group_id = config_.group_id;
   request.groups.push_back({.group_id = config_.group_id, .topics = topics});
+  if (config_.consumer_protocol && member_.commit_epoch() > 0) {
+    request.groups.front().member_id = member_.member_id();
+    request.groups.front().member_epoch = member_.commit_epoch();
+  }
   request.topics = std::move(topics);
   request.require_stable = config_.has(Rule::generation_fences_transactional_commit);
-  auto pending = std::make_shared<OffsetFetch>(OffsetFetch{partitions, membership_.term()});
+  auto pending = std::make_shared<OffsetFetch>(OffsetFetch{partitions, member_.term()});
   coordinator_.send(
       std::move(request),
       [this, pending](const ClientResponse& response) { pending->outcome = receive_fetch(response, pending->offsets); },

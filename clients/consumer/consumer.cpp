@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "clients/consumer/classic_protocol.h"
+#include "clients/consumer/consumer_protocol.h"
 #include "clients/consumer/fetcher.h"
 #include "clients/consumer/offset_lookup.h"
-#include "clients/consumer/rebalancer.h"
 #include "protocol/messages/list_offsets.h"
 
 namespace klamm::clients {
@@ -17,6 +18,15 @@ using protocol::Rule;
 using protocol::TopicPartition;
 using Kind = Subscriptions::Kind;
 
+namespace {
+
+std::unique_ptr<GroupProtocol> make_group_protocol(ConsumerContext& context, CoordinatorLink& coordinator) {
+  if (context.config.consumer_protocol) return std::make_unique<ConsumerProtocol>(context, coordinator);
+  return std::make_unique<ClassicProtocol>(context, coordinator);
+}
+
+}  // namespace
+
 struct Consumer::Parts : ConsumerContext {
   Parts(sim::Host& own_host, const ClientConfig& client_config, RecordDecoder decoder)
       : ConsumerContext(own_host, client_config), fetcher(*this, std::move(decoder)) {}
@@ -25,6 +35,7 @@ struct Consumer::Parts : ConsumerContext {
   void require_group() const;
   void run_in_background();
   void poll(sim::Duration timeout, std::vector<ConsumerRecord>& records);
+  Deadline end_of_turn(const Deadline& deadline) const;
   bool tend_group(const Deadline& deadline);
   bool update_positions(const Deadline& deadline);
   bool poll_for_records(const Deadline& deadline, std::vector<ConsumerRecord>& records);
@@ -32,12 +43,11 @@ struct Consumer::Parts : ConsumerContext {
   Fetcher fetcher;
   OffsetLookup offsets{*this};
   CoordinatorLink coordinator{*this, [this](bool found) {
-                                if (found) membership.note_coordinator_found();
+                                if (found) group->note_coordinator_found();
                                 committer.note_lookup(found);
                               }};
-  Membership membership{*this, coordinator};
-  Committer committer{*this, coordinator, membership};
-  Rebalancer rebalancer{*this, coordinator, membership, committer};
+  const std::unique_ptr<GroupProtocol> group = make_group_protocol(*this, coordinator);
+  Committer& committer = group->committer();
   bool closing = false;
   sim::Task background = host.spawn([this] { run_in_background(); });
 };
@@ -48,9 +58,10 @@ void Consumer::Parts::require_group() const {
 
 void Consumer::Parts::run_in_background() {
   for (;;) {
-    membership.tend();
+    group->tend();
     if (config.has(Rule::librdkafka) && !closing) committer.auto_commit_if_due();
-    if (config.has(Rule::librdkafka) && committer.awaits_coordinator()) coordinator.look_up();
+    if ((config.has(Rule::librdkafka) || config.consumer_protocol) && committer.awaits_coordinator())
+      coordinator.look_up();
     network.serve();
   }
 }
@@ -58,12 +69,13 @@ void Consumer::Parts::run_in_background() {
 void Consumer::Parts::poll(sim::Duration timeout, std::vector<ConsumerRecord>& records) {
   const Deadline deadline = network.poll_deadline(timeout);
   // Before KIP-266 the timeout bounds only the wait for records.
-  const Deadline group_deadline =
-      config.has(Rule::consumer_api_timeout) ? deadline : network.poll_deadline(sim::forever);
+  const bool bounds_all = config.has(Rule::consumer_api_timeout);
   do {
+    const Deadline turn = end_of_turn(deadline);
+    const Deadline group_deadline = bounds_all ? turn : network.poll_deadline(sim::forever);
     const bool ready = tend_group(group_deadline) && update_positions(group_deadline);
     if (!ready && !config.has(Rule::records_during_rebalance)) return;
-    if (poll_for_records(deadline, records)) {
+    if (poll_for_records(turn, records)) {
       // The next fetch travels while the application works.
       fetcher.send();
       return;
@@ -71,21 +83,17 @@ void Consumer::Parts::poll(sim::Duration timeout, std::vector<ConsumerRecord>& r
   } while (!network.expired(deadline));
 }
 
+// A long poll must show in time that it is alive. Under the classic protocol, the answers to heartbeats see to that.
+Deadline Consumer::Parts::end_of_turn(const Deadline& deadline) const {
+  if (!config.consumer_protocol) return deadline;
+  return {std::min(deadline.at, network.poll_deadline(config.max_poll_interval / 2).at), true};
+}
+
 // Returns whether the consumer has its partitions.
 bool Consumer::Parts::tend_group(const Deadline& deadline) {
-  const bool is_librdkafka = config.has(Rule::librdkafka);
   committer.run_callbacks();
-  if (subscriptions.kind() == Kind::by_group) {
-    const Deadline at_once = network.poll_deadline(sim::Duration{0});
-    membership.note_poll();
-    if (is_librdkafka) {
-      rebalancer.give_up_if_lost();
-    } else if (!coordinator.await(deadline)) {
-      return false;
-    }
-    if (!rebalancer.advance(config.has(Rule::records_during_rebalance) ? at_once : deadline)) return false;
-  }
-  if (!is_librdkafka) committer.auto_commit_if_due();
+  if (subscriptions.kind() == Kind::by_group && !group->advance(deadline)) return false;
+  if (!config.has(Rule::librdkafka)) committer.auto_commit_if_due();
   return true;
 }
 
@@ -124,6 +132,8 @@ bool Consumer::Parts::poll_for_records(const Deadline& deadline, std::vector<Con
     const bool moved = fetcher.collect(records);
     return !records.empty() || (moved && config.has(Rule::poll_returns_when_position_moves));
   };
+  // It may have been dropped while it waited for its committed offsets.
+  if (config.consumer_protocol && group->holds_back_records()) return false;
   const bool had_all_positions = subscriptions.has_all_positions();
   if (collect()) return true;
   sim::Duration wait = fetcher.send();
@@ -133,9 +143,7 @@ bool Consumer::Parts::poll_for_records(const Deadline& deadline, std::vector<Con
     wait = std::min(wait, config.retry_backoff.initial);
   }
   if (!fetcher.has_data()) network.await_news(deadline, wait);
-  if (!config.has(Rule::records_during_rebalance) && rebalancer.is_needed()) return false;
-  if (config.has(Rule::librdkafka) && !membership.has_generation() && rebalancer.is_needed()) return false;
-  return collect();
+  return !group->holds_back_records() && collect();
 }
 
 Consumer::Consumer(sim::Host& host, const ClientConfig& config, RecordDecoder decoder)
@@ -161,8 +169,8 @@ void Consumer::subscribe(std::vector<std::string> topics, RebalanceListener list
   if (topics.empty()) return unsubscribe();
   const std::vector<std::string> before = parts.subscriptions.topics();
   parts.subscriptions.set_topics(Kind::by_group, std::move(topics));
-  parts.rebalancer.set_listener(std::move(listener));
-  if (parts.subscriptions.topics() != before) parts.membership.request_rejoin();
+  parts.group->set_listener(std::move(listener));
+  if (parts.subscriptions.topics() != before) parts.group->note_new_topics();
 }
 
 void Consumer::assign(const Partitions& partitions) {
@@ -180,7 +188,7 @@ void Consumer::assign(const Partitions& partitions) {
 
 void Consumer::unsubscribe() {
   Parts& parts = open();
-  if (parts.subscriptions.kind() == Kind::by_group) parts.rebalancer.leave();
+  if (parts.subscriptions.kind() == Kind::by_group) parts.group->leave();
   parts.subscriptions.assign({});
   parts.subscriptions.watch_group_topics({});
   parts.subscriptions.set_topics(Kind::none, {});
@@ -239,7 +247,7 @@ std::optional<PartitionOffset> Consumer::committed(const TopicPartition& partiti
   return std::move(found->front());
 }
 
-const GroupIdentity& Consumer::group_identity() const { return open().rebalancer.identity(); }
+const GroupIdentity& Consumer::group_identity() const { return open().group->identity(); }
 
 Offset Consumer::position(const TopicPartition& partition) {
   Parts& parts = open();

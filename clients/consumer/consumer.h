@@ -1,5 +1,5 @@
-// Kafka's consumer, as Java's classic one of any release or as librdkafka. One fiber at a time may call it, apart from
-// `wakeup`. It heartbeats from a fiber of its own.
+// Kafka's consumer, as Java's of any release or as librdkafka, with either group protocol. One fiber at a time may call
+// it, apart from `wakeup`. It heartbeats from a fiber of its own.
 //
 //   Consumer consumer{host, config};
 //   consumer.subscribe({"orders"});

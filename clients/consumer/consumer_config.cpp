@@ -5,6 +5,7 @@
 #include "clients/common/client_error.h"
 #include "clients/common/cluster_metadata.h"
 #include "clients/consumer/assignors.h"
+#include "sim/text/figures.h"
 
 namespace klamm::clients {
 
@@ -60,17 +61,43 @@ std::optional<std::string> timeout_conflict(const ClientConfig& config) {
   return std::nullopt;
 }
 
+std::optional<std::string> consumer_protocol_conflict(const ClientConfig& config) {
+  if (!config.rules.has(Rule::consumer_group_protocol)) return consumer_protocol_refusal(config.rules.release());
+  const std::vector<std::string> stated = stated_classic_settings(config.settings);
+  if (stated.empty()) return std::nullopt;
+  return list_text(stated, stated.size()) + " cannot be set with group.protocol=consumer; " +
+         (stated.front() == "partition.assignment.strategy"
+              ? "the brokers assign the partitions, by group.remote.assignor"
+              : "the group's consumer." + stated.front() + " or the brokers' group.consumer." + stated.front() +
+                    " decides");
+}
+
 }  // namespace
 
-std::optional<std::string> consumer_config_conflict(const ClientConfig& config) {
-  if (is_set_to(config.settings, "group.protocol", "consumer")) {
-    return "group.protocol=consumer (KIP-848) is not supported yet";
+bool asks_for_consumer_protocol(const Settings& settings) { return is_set_to(settings, "group.protocol", "consumer"); }
+
+std::string consumer_protocol_refusal(protocol::Release release) {
+  return "group.protocol=consumer (KIP-848) came in Kafka 4.0, and this client is of " + release.name();
+}
+
+std::vector<std::string> stated_classic_settings(const Settings& settings) {
+  std::vector<std::string> stated;
+  for (const char* name : {"session.timeout.ms", "heartbeat.interval.ms", "partition.assignment.strategy"}) {
+    if (settings.is_stated(name)) stated.emplace_back(name);
   }
+  return stated;
+}
+
+std::optional<std::string> consumer_config_conflict(const ClientConfig& config) {
+  if (asks_for_consumer_protocol(config.settings)) return consumer_protocol_conflict(config);
+  if (!config.rules.has(Rule::librdkafka) && config.settings.is_stated("group.remote.assignor"))
+    return "group.remote.assignor cannot be set with group.protocol=classic";
   if (auto conflict = assignor_conflict(config)) return conflict;
   return timeout_conflict(config);
 }
 
-ConsumerConfig::ConsumerConfig(const ClientConfig& config) : rules(config.rules) {
+ConsumerConfig::ConsumerConfig(const ClientConfig& config)
+    : rules(config.rules), consumer_protocol(asks_for_consumer_protocol(config.settings)) {
   if (const auto conflict = consumer_config_conflict(config)) throw ClientError(Failure::config, *conflict);
   const Settings& settings = config.settings;
 
@@ -78,6 +105,7 @@ ConsumerConfig::ConsumerConfig(const ClientConfig& config) : rules(config.rules)
   if (has(Rule::static_membership) && settings.has_value("group.instance.id")) {
     group_instance_id = settings.text("group.instance.id");
   }
+  if (const std::string_view name = settings.text("group.remote.assignor"); !name.empty()) remote_assignor = name;
   assignors = assignors_of(settings);
   cooperative = std::all_of(assignors.begin(), assignors.end(),
                             [](Assignor assignor) { return assignor == Assignor::cooperative_sticky; });

@@ -21,10 +21,14 @@ struct ConsumerConfig {
   explicit ConsumerConfig(const ClientConfig& config);
 
   bool has(protocol::Rule rule) const { return rules.has(rule); }
+  // For the consumer protocol Java has another consumer, AsyncKafkaConsumer.
+  bool is_async_consumer() const { return consumer_protocol && !has(protocol::Rule::librdkafka); }
 
   protocol::Rules rules;
   std::string group_id;  // empty: none
   std::optional<std::string> group_instance_id;
+  bool consumer_protocol;  // KIP-848
+  std::optional<std::string> remote_assignor;
   std::vector<Assignor> assignors;
   // Whether every one of them allows it (KIP-429).
   bool cooperative;
@@ -51,6 +55,12 @@ struct ConsumerConfig {
   sim::Duration request_timeout;
   sim::Duration api_timeout = sim::forever;
 };
+
+[[nodiscard]] bool asks_for_consumer_protocol(const protocol::Settings& settings);
+// For a Java client that is too old for it.
+[[nodiscard]] std::string consumer_protocol_refusal(protocol::Release release);
+// Those of the stated settings that go with the classic protocol only.
+[[nodiscard]] std::vector<std::string> stated_classic_settings(const protocol::Settings& settings);
 
 // Why the real client would refuse these settings, if it would.
 std::optional<std::string> consumer_config_conflict(const ClientConfig& config);

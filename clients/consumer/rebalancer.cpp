@@ -1,9 +1,8 @@
 #include "clients/consumer/rebalancer.h"
 
 #include <algorithm>
-#include <exception>
-#include <iterator>
 
+#include "clients/consumer/handover.h"
 #include "protocol/messages/join_group.h"
 #include "protocol/messages/sync_group.h"
 
@@ -11,7 +10,6 @@ namespace klamm::clients {
 
 using protocol::ErrorCode;
 using protocol::Rule;
-using protocol::events::Ownership;
 using State = Membership::State;
 
 namespace {
@@ -20,26 +18,6 @@ constexpr std::string_view protocol_type = "consumer";
 // How much longer than the rebalance a JoinGroup may take.
 constexpr sim::Duration join_grace = 5s;
 constexpr sim::Duration librdkafka_sync_grace = 3s;
-
-// Of sorted lists.
-Partitions without(const Partitions& all, const Partitions& some) {
-  Partitions rest;
-  std::set_difference(all.begin(), all.end(), some.begin(), some.end(), std::back_inserter(rest));
-  return rest;
-}
-
-// A listener's exception reaches the application only once the consumer's own state is in order.
-void call_then(const std::function<void(const Partitions&)>& listener, const Partitions& partitions,
-               const std::function<void()>& then) {
-  std::exception_ptr failure;
-  try {
-    if (listener) listener(partitions);
-  } catch (const std::exception&) {
-    failure = std::current_exception();
-  }
-  then();
-  if (failure) std::rethrow_exception(failure);
-}
 
 }  // namespace
 
@@ -66,12 +44,13 @@ struct Rebalancer::Attempt {
 };
 
 Rebalancer::Rebalancer(ConsumerContext& context, CoordinatorLink& coordinator, Membership& membership,
-                       Committer& committer)
+                       Committer& committer, const RebalanceListener& listener)
     : context_(context),
       config_(context.config),
       coordinator_(coordinator),
       membership_(membership),
       committer_(committer),
+      listener_(listener),
       identity_{.group_id = config_.group_id, .group_instance_id = config_.group_instance_id},
       backoff_(context.timer(sim::TimerKind::background)) {}
 
@@ -121,7 +100,7 @@ bool Rebalancer::prepare(const Deadline& deadline) {
     std::erase_if(partitions,
                   [&](const auto& owned) { return std::binary_search(topics.begin(), topics.end(), owned.topic); });
   }
-  give_up(partitions, lost);
+  give_up(context_, listener_, partitions, lost);
   return true;
 }
 
@@ -152,16 +131,7 @@ bool Rebalancer::commit_before_join(const Deadline& deadline) {
 }
 
 void Rebalancer::give_up_if_lost() {
-  if (!membership_.has_generation()) give_up(context_.subscriptions.assignment(), true);
-}
-
-void Rebalancer::give_up(const Partitions& partitions, bool lost) {
-  if (partitions.empty()) return;
-  const bool tells_of_loss = lost && listener_.on_lost && config_.has(Rule::cooperative_rebalancing);
-  call_then(tells_of_loss ? listener_.on_lost : listener_.on_revoked, partitions, [&] {
-    Subscriptions& subscriptions = context_.subscriptions;
-    subscriptions.assign(without(subscriptions.assignment(), partitions), lost ? Ownership::lost : Ownership::revoked);
-  });
+  if (!membership_.has_generation()) give_up(context_, listener_, context_.subscriptions.assignment(), true);
 }
 
 void Rebalancer::send_join() {
@@ -321,7 +291,7 @@ void Rebalancer::complete(const Attempt& attempt) {
   if (!revoked.empty() && config_.auto_commit && config_.has(Rule::librdkafka)) {
     committer_.commit_sync(subscriptions.consumed(), context_.network.call_deadline(config_.max_poll_interval));
   }
-  give_up(revoked, false);
+  give_up(context_, listener_, revoked, false);
   last_assignment_ = assigned;
   // librdkafka's interval runs from the consumer's creation, whatever the group does.
   if (!config_.has(Rule::librdkafka)) committer_.restart_interval();
@@ -343,7 +313,7 @@ void Rebalancer::leave() {
   const Partitions partitions = context_.subscriptions.assignment();
   const bool lost = !membership_.has_generation() || membership_.is_rebalancing();
   if (config_.has(Rule::cooperative_rebalancing)) {
-    give_up(partitions, lost);
+    give_up(context_, listener_, partitions, lost);
   } else {
     context_.subscriptions.assign({});
   }

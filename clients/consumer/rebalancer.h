@@ -9,14 +9,15 @@
 
 #include "clients/consumer/assignors.h"
 #include "clients/consumer/committer.h"
+#include "clients/consumer/membership.h"
 
 namespace klamm::clients {
 
 class Rebalancer {
  public:
-  Rebalancer(ConsumerContext& context, CoordinatorLink& coordinator, Membership& membership, Committer& committer);
+  Rebalancer(ConsumerContext& context, CoordinatorLink& coordinator, Membership& membership, Committer& committer,
+             const RebalanceListener& listener);
 
-  void set_listener(RebalanceListener listener) { listener_ = std::move(listener); }
   // As of the last completed rebalance.
   const GroupIdentity& identity() const { return identity_; }
 
@@ -35,7 +36,6 @@ class Rebalancer {
   bool partition_counts_changed();
   bool prepare(const Deadline& deadline);
   bool commit_before_join(const Deadline& deadline);
-  void give_up(const Partitions& partitions, bool lost);
   void send_join();
   bool await_attempt(const Deadline& deadline);
   protocol::ErrorCode accept_join();
@@ -49,7 +49,7 @@ class Rebalancer {
   CoordinatorLink& coordinator_;
   Membership& membership_;
   Committer& committer_;
-  RebalanceListener listener_;
+  const RebalanceListener& listener_;
   GroupIdentity identity_;
   Partitions last_assignment_;
 

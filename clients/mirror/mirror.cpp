@@ -35,7 +35,7 @@ bool may_pass(const ClientError& error) {
   return error.failure() == Failure::timeout || protocol::is_retriable(code) || code == ErrorCode::producer_fenced ||
          code == ErrorCode::invalid_producer_epoch || code == ErrorCode::invalid_txn_state ||
          code == ErrorCode::invalid_producer_id_mapping || code == ErrorCode::transaction_abortable ||
-         code == ErrorCode::invalid_partitions;
+         code == ErrorCode::invalid_partitions || code == ErrorCode::unknown_member_id;
 }
 
 class Mirror {

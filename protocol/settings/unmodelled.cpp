@@ -60,14 +60,14 @@ constexpr std::string_view of_producer =
     "transaction.two.phase.commit.enable value.serializer";
 
 constexpr std::string_view of_consumer =
-    "client.rack exclude.internal.topics group.remote.assignor internal.leave.group.on.close key.deserializer share. "
+    "client.rack exclude.internal.topics internal.leave.group.on.close key.deserializer share. "
     "value.deserializer";
 
 constexpr std::string_view of_librdkafka =
     "api.version. auto.commit.enable broker.address. broker.version.fallback builtin.features client.rack "
     "compression.level consume.callback.max.messages coordinator.query.interval.ms debug delivery.report.only.error "
     "enable.gapless.guarantee enable.partition.eof enable.random.seed enable.sasl.oauthbearer.unsecure.jwt "
-    "enable.ssl.certificate.verification fetch.queue.backoff.ms group.protocol.type group.remote.assignor https. "
+    "enable.ssl.certificate.verification fetch.queue.backoff.ms group.protocol.type https. "
     "internal.termination.signal log. log_level message.copy.max.bytes metadata.recovery. offset.store. "
     "plugin.library.paths produce.offset.report queue.buffering.backpressure.threshold queued.max.messages.kbytes "
     "queued.min.messages queuing.strategy receive.message.max.bytes reconnect.backoff.jitter.ms "
