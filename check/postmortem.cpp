@@ -125,6 +125,12 @@ Postmortem::Reader Postmortem::reader(const Evidence& evidence) const {
   return reader;
 }
 
+bool Postmortem::speaks_consumer_protocol(std::string_view client) const {
+  return std::ranges::any_of(facts_.consumers, [&](const ConsumerFacts& consumer) {
+    return facts_.hosts[consumer.host].speaks_consumer_protocol && facts_.text_of(consumer.client) == client;
+  });
+}
+
 Postmortem::Exit Postmortem::exit(FaultId id) const {
   const Fault& fault = faults[id];
   SendId failed = none;

@@ -118,6 +118,8 @@ class Postmortem {
   Group group(GroupId id) const;
   Reader reader(const Evidence& evidence) const;
   Exit exit(FaultId id) const;
+  // Whether one of the client's hosts has joined a group with the protocol of KIP-848.
+  bool speaks_consumer_protocol(std::string_view client) const;
 
   bool isr_shrank(PartitionId id, sim::Instant from, sim::Instant to) const;
   // Its leader was down for long, and no controller was there to elect another.

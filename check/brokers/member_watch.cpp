@@ -29,6 +29,7 @@ Replica* MemberWatch::home_of(WatchedNode& node, const std::string& group) {
 }
 
 void MemberWatch::set_state(WatchedNode& node, const std::string& group, GroupState state) {
+  if (consumer_groups_.has(node, group)) return;
   Group& known = of(node, group);
   known.state = state;
   if (const Replica* home = home_of(node, group)) {
@@ -62,10 +63,19 @@ void MemberWatch::keep_only(WatchedNode& node, const std::string& group, const s
 void MemberWatch::hear(WatchedNode& node, const Exchange& exchange) {
   if (exchange.header.api == protocol::ApiKey::join_group)
     fresh_joins_[{node.host.id(), exchange.link.connection}] = exchange.request<protocol::JoinGroupRequest>().group_id;
+  if (exchange.header.api == protocol::ApiKey::consumer_group_heartbeat) {
+    const auto request = exchange.request<protocol::ConsumerGroupHeartbeatRequest>();
+    consumer_groups_.note_heartbeat(node, request.group_id, request.member_id);
+    if (request.member_epoch == -1) consumer_groups_.note_leave(node, request.group_id, request.member_id);
+  }
   if (exchange.header.api != protocol::ApiKey::leave_group) return;
   const auto request = exchange.request<protocol::LeaveGroupRequest>();
   leaving_.insert(request.member_id);
-  for (const auto& member : request.members) leaving_.insert(member.member_id);
+  consumer_groups_.note_leave(node, request.group_id, request.member_id);
+  for (const auto& member : request.members) {
+    leaving_.insert(member.member_id);
+    consumer_groups_.note_leave(node, request.group_id, member.member_id);
+  }
 }
 
 // A join that is not answered at once waits for a rebalance.
@@ -96,22 +106,12 @@ void MemberWatch::answer(WatchedNode& node, const Exchange& exchange, const sim:
       const auto request = exchange.request<protocol::HeartbeatRequest>();
       const ErrorCode error = exchange.read<protocol::HeartbeatResponse>(body).error_code;
       Group& known = of(node, request.group_id);
+      consumer_groups_.note_heartbeat(node, request.group_id, request.member_id);
       if (error == ErrorCode::unknown_member_id) remove(node, request.group_id, request.member_id);
       if (const auto member = known.members.find(request.member_id); member != known.members.end())
         member->second.last_heard = node.host.now();
       if (error == ErrorCode::rebalance_in_progress && known.state == GroupState::stable)
         set_state(node, request.group_id, known.state_before_joins = GroupState::preparing_rebalance);
-      return;
-    }
-    case protocol::ApiKey::consumer_group_heartbeat: {
-      const auto request = exchange.request<protocol::ConsumerGroupHeartbeatRequest>();
-      const auto response = exchange.read<protocol::ConsumerGroupHeartbeatResponse>(body);
-      if (response.error_code != ErrorCode::none) return;
-      const std::string member = response.member_id.value_or(request.member_id);
-      if (response.member_epoch < 0) return forget_member(node, request.group_id, member);
-      if (std::exchange(of(node, request.group_id).member_epochs[member], response.member_epoch) !=
-          response.member_epoch)
-        publish_epochs(node, request.group_id);
       return;
     }
     default: return;
@@ -124,6 +124,7 @@ void MemberWatch::answer_join(WatchedNode& node, const Exchange& exchange, const
   const auto response = exchange.read<protocol::JoinGroupResponse>(body);
   if (response.error_code != ErrorCode::none) return;
   const std::string& group = request.group_id;
+  if (consumer_groups_.has(node, group)) return consumer_groups_.note_heartbeat(node, group, response.member_id);
   Group& known = of(node, group);
   for (const auto& [id, member] : std::map{known.members}) {
     if (member.instance_id && member.instance_id == request.group_instance_id && id != response.member_id)
@@ -167,6 +168,12 @@ void MemberWatch::load(WatchedNode& node, const std::string& group, const stored
 }
 
 void MemberWatch::store(WatchedNode& node, const std::string& group, const stored::ClassicGroup* stored) {
+  // In a change of protocol, the members go over to the other kind of group.
+  if (consumer_groups_.has(node, group)) {
+    of(node, group) = {};
+    return;
+  }
+  if (stored != nullptr && consumer_groups_.hand_over(node, group, *stored)) return load(node, group, *stored);
   if (stored != nullptr && (!stored->members.empty() || stored->generation == 0)) return;
   Group& known = of(node, group);
   // The last one to leave is answered only after this.
@@ -174,21 +181,6 @@ void MemberWatch::store(WatchedNode& node, const std::string& group, const store
     remove(node, group, id, leaving_.contains(id) ? std::optional{RemovalReason::left} : std::nullopt);
   known.generation = stored != nullptr ? stored->generation : 0;
   set_state(node, group, stored != nullptr ? GroupState::empty : GroupState::dead);
-}
-
-void MemberWatch::forget_member(WatchedNode& node, const std::string& group, const std::string& member) {
-  if (of(node, group).member_epochs.erase(member) > 0) publish_epochs(node, group);
-}
-
-void MemberWatch::publish_epochs(WatchedNode& node, const std::string& group) {
-  Group& known = of(node, group);
-  std::set<int32_t> epochs;
-  for (const auto& [member, epoch] : known.member_epochs) epochs.insert(epoch);
-  if (!epochs.empty()) known.generation = *epochs.rbegin();
-  set_state(node, group,
-            epochs.empty()       ? GroupState::empty
-            : epochs.size() == 1 ? GroupState::stable
-                                 : GroupState::completing_rebalance);
 }
 
 }  // namespace klamm::brokers

@@ -1,6 +1,7 @@
-// Follows the members and generations of each group by what its real coordinator answers and stores.
+// Follows the members and generations of each classic group by what its real coordinator answers and stores.
 #pragma once
 
+#include "check/brokers/consumer_group_watch.h"
 #include "check/brokers/replica_watch.h"
 #include "check/brokers/stored_records.h"
 #include "protocol/events/groups.h"
@@ -26,7 +27,7 @@ class MemberWatch {
   // From the coordinator's log: as it takes over, and as it writes. Null is a tombstone.
   void load(WatchedNode& node, const std::string& group, const stored::ClassicGroup& stored);
   void store(WatchedNode& node, const std::string& group, const stored::ClassicGroup* stored);
-  void forget_member(WatchedNode& node, const std::string& group, const std::string& member);
+  ConsumerGroupWatch& consumer_groups() { return consumer_groups_; }
 
  private:
   struct Member {
@@ -41,7 +42,6 @@ class MemberWatch {
     events::GroupState state_before_joins = events::GroupState::empty;
     int32_t generation = 0;
     std::map<std::string, Member> members{};
-    std::map<std::string, int32_t> member_epochs{};  // KIP-848
   };
 
   Group& of(const WatchedNode& node, const std::string& group) { return groups_[{node.host.id(), group}]; }
@@ -51,10 +51,10 @@ class MemberWatch {
   void keep_only(WatchedNode& node, const std::string& group, const std::set<std::string>& members);
   void answer_join(WatchedNode& node, const Exchange& exchange, const sim::Bytes& body);
   void answer_leave(WatchedNode& node, const Exchange& exchange, const sim::Bytes& body);
-  void publish_epochs(WatchedNode& node, const std::string& group);
 
   Watched& watched_;
   ReplicaWatch& replicas_;
+  ConsumerGroupWatch consumer_groups_{watched_};
   std::map<std::pair<sim::HostId, std::string>, Group> groups_;
   std::map<std::pair<sim::HostId, int64_t>, std::string> fresh_joins_;  // by connection: the group
   std::set<std::string> leaving_;

@@ -63,11 +63,12 @@ void OffsetsWatch::accept(WatchedNode& node, const Exchange& exchange, const std
   // It is stale only if it was so on arrival: the group may have moved on while the commit was written.
   const bool is_classic = generation >= 0 && members_.member_count(node, group) > 0;
   const bool is_stale = is_classic && generation < arrival->second.generation;
-  watched_.emit(node, events::CommitAccepted{watched_.scoped(group), is_stale ? events::content_hash(member) : 0,
-                                             !is_classic ? -1
-                                             : is_stale  ? generation
-                                                         : members_.generation_of(node, group),
-                                             exchange.header.api == protocol::ApiKey::txn_offset_commit});
+  watched_.emit(
+      node, events::CommitAccepted{watched_.scoped(group), is_stale || !is_classic ? events::content_hash(member) : 0,
+                                   !is_classic ? -1
+                                   : is_stale  ? generation
+                                               : members_.generation_of(node, group),
+                                   exchange.header.api == protocol::ApiKey::txn_offset_commit});
 
   // The answer shows that its record is committed, and so is the group's first since the request came.
   Shard& shard = shard_of(node, *home);
@@ -85,12 +86,14 @@ void OffsetsWatch::took_over(WatchedNode& node, Replica& replica) {
   if (replica.partition.topic != offsets_topic) return;
   Shard& shard = shard_of(node, replica) = {};
   LoadedGroups groups;
+  members_.consumer_groups().forget(node, replica.name);
   replica.tail.for_each_batch(replica.start, [&](protocol::BatchView batch) {
     if (batch.is_intact()) read_batch(node, replica, batch, &groups);
     for (Commit& commit : std::exchange(shard.waiting, {})) shard.in_effect.insert_or_assign(commit.key, commit);
   });
   for (const auto& [key, commit] : shard.in_effect) groups.try_emplace(key.first);
   for (const auto& [group, stored] : groups) members_.load(node, group, stored);
+  members_.consumer_groups().publish(node, true);
   for (auto& [key, commit] : shard.in_effect) {
     commit.source = events::CommitSource::log;
     publish(node, replica, commit);
@@ -117,19 +120,24 @@ void OffsetsWatch::read_batch(WatchedNode& node, Replica& replica, protocol::Bat
     }
     return;
   }
+  // These wait for the rest of the batch, which may give the group another protocol.
+  std::vector<std::pair<std::string, std::optional<stored::ClassicGroup>>> classic_groups;
   for (const protocol::RecordView& record : protocol::Records{batch}) {
     protocol::Reader key{sim::Bytes::copy_of(record.key.value_or(""))};
     const auto type = static_cast<stored::GroupKeyType>(key.int16());
-    if (type > stored::GroupKeyType::classic_group && type != stored::GroupKeyType::member) continue;
+    const bool is_of_member = type == stored::GroupKeyType::member || type == stored::GroupKeyType::member_progress;
+    const bool is_epoch = type == stored::GroupKeyType::group_epoch || type == stored::GroupKeyType::assignment_epoch;
+    if (type > stored::GroupKeyType::classic_group && !is_of_member && !is_epoch) continue;
     const std::string group = read_text(key);
     const sim::Bytes value = sim::Bytes::copy_of(record.value.value_or(""));
-    if (type == stored::GroupKeyType::member) {
-      if (!record.value && loaded == nullptr) members_.forget_member(node, group, read_text(key));
+    if (is_of_member || is_epoch) {
+      members_.consumer_groups().read(node, replica.name, type, group, is_of_member ? read_text(key) : "",
+                                      record.value ? &value : nullptr);
     } else if (type == stored::GroupKeyType::classic_group) {
       const auto stored =
           record.value ? protocol::decode_versioned<stored::ClassicGroup>(value) : stored::ClassicGroup{};
       if (loaded == nullptr) {
-        members_.store(node, group, record.value ? &stored : nullptr);
+        classic_groups.emplace_back(group, record.value ? std::optional{stored} : std::nullopt);
       } else if (record.value) {
         (*loaded)[group] = stored;
       } else {
@@ -145,6 +153,9 @@ void OffsetsWatch::read_batch(WatchedNode& node, Replica& replica, protocol::Bat
       remove_offset(node, whose);
     }
   }
+  if (loaded != nullptr) return;
+  for (const auto& [group, stored] : classic_groups) members_.store(node, group, stored ? &*stored : nullptr);
+  members_.consumer_groups().publish(node, false);
 }
 
 void OffsetsWatch::remove_offset(WatchedNode& node, const Key& key) {

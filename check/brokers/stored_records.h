@@ -127,7 +127,15 @@ struct BrokerChange {
 
 // __consumer_offsets. A key begins with one of these; up to `offset` it is a committed offset.
 
-enum class GroupKeyType : uint8_t { offset = 1, classic_group = 2, member = 5 };
+enum class GroupKeyType : uint8_t {
+  offset = 1,
+  classic_group = 2,
+  // Of the consumer protocol
+  group_epoch = 3,
+  member = 5,
+  assignment_epoch = 6,
+  member_progress = 8,
+};
 
 struct ClassicGroup {
   static constexpr int16_t first_flexible = 4;
@@ -169,6 +177,67 @@ struct ClassicGroup {
     wire(m.leader);
     wire(m.state_timestamp, since(2));
     wire(m.members);
+  }
+};
+
+// The group's own, or that of its target assignment.
+struct GroupEpoch {
+  static constexpr int16_t first_flexible = 0;
+  static constexpr int16_t max_version = 0;
+  int32_t epoch = 0;
+
+  static void fields(auto& wire, auto& m) { wire(m.epoch); }
+};
+
+struct ConsumerProfile {
+  static constexpr int16_t first_flexible = 0;
+  static constexpr int16_t max_version = 0;
+  std::optional<std::string> instance_id, rack_id;
+  std::string client_id, client_host;
+  std::vector<std::string> topics;
+  std::optional<std::string> pattern;
+  int32_t rebalance_timeout_ms = -1;
+  std::optional<std::string> assignor;
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.instance_id);
+    wire(m.rack_id);
+    wire(m.client_id);
+    wire(m.client_host);
+    wire(m.topics);
+    wire(m.pattern);
+    wire(m.rebalance_timeout_ms);
+    wire(m.assignor);
+  }
+};
+
+struct ConsumerProgress {
+  static constexpr int16_t first_flexible = 0;
+  static constexpr int16_t max_version = 0;
+  static constexpr int8_t stable = 0;
+  static constexpr int8_t must_revoke = 1;
+
+  struct Topic {
+    protocol::Uuid id;
+    std::vector<protocol::PartitionIndex> partitions;
+
+    static void fields(auto& wire, auto& m) {
+      wire(m.id);
+      wire(m.partitions);
+    }
+  };
+
+  int32_t epoch = 0;
+  int32_t previous_epoch = 0;
+  int8_t state = stable;
+  std::vector<Topic> assigned, revoking;
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.epoch);
+    wire(m.previous_epoch);
+    wire(m.state);
+    wire(m.assigned);
+    wire(m.revoking);
   }
 };
 

@@ -10,6 +10,8 @@ namespace {
 
 // Twice the default of group.initial.rebalance.delay.ms, which each new member can prolong, and a little more.
 constexpr sim::Duration first_rebalance_time = 7s;
+// Under the consumer protocol a handover takes up to two heartbeats, which are 5 s apart by default, and a little more.
+constexpr sim::Duration handover_time = 12s;
 
 // The longest that a record waited between becoming readable and being finished.
 class Wait {
@@ -26,12 +28,13 @@ class Wait {
         to_(from_ + delay.length) {}
 
   Explanation explanation() const {
-    for (const auto reason :
-         {&Wait::open_transaction, &Wait::dead_member, &Wait::late_start, &Wait::other_partitions, &Wait::backlog}) {
+    for (const auto reason : {&Wait::open_transaction, &Wait::dead_member, &Wait::late_start, &Wait::slowest_member,
+                              &Wait::next_heartbeat, &Wait::other_partitions, &Wait::backlog}) {
       if (std::optional<Explanation> found = (this->*reason)()) return *found;
     }
     const std::string because = say_.because(from_, to_, {consumer_.host, copy_.leader});
-    const bool is_new = because.empty() && group_.generation > 0 && to_ - consumer_.started_at < first_rebalance_time;
+    const bool is_new = because.empty() && !speaks_consumer_protocol() && group_.generation > 0 &&
+                        to_ - consumer_.started_at < first_rebalance_time;
     if (is_new)
       return told(Reason::first_rebalance, client() + " had only just started, and a new group waits for more members");
     return told(Reason::not_reading, client() + " was not reading meanwhile" + because);
@@ -39,6 +42,7 @@ class Wait {
 
  private:
   const std::string& client() const { return say_.name(consumer_.client); }
+  bool speaks_consumer_protocol() const { return facts_.hosts[consumer_.host].speaks_consumer_protocol; }
   bool is_late_in_the_wait(sim::Instant at) const { return at <= to_ && at - from_ > (to_ - from_) / 2; }
 
   Explanation told(Reason reason, const std::string& why) const {
@@ -71,12 +75,40 @@ class Wait {
   std::optional<Explanation> dead_member() const {
     for (const Disruption& eviction : group_.disrupted_by(DisruptionKind::session_timeout)) {
       if (!is_late_in_the_wait(eviction.at)) continue;
-      return told(Reason::dead_member,
-                  fmt::format("a silent member kept its partitions until session.timeout.ms ({}) ran out at {}{}",
-                              span_text(sim::millis(eviction.amount)), say_.at(eviction.at),
-                              say_.silence_of_member(group_, eviction)));
+      Explanation explanation =
+          told(Reason::dead_member,
+               fmt::format("a silent member kept its partitions until {} ({}) ran out at {}{}",
+                           say_.session_setting(group_, eviction), span_text(sim::millis(eviction.amount)),
+                           say_.at(eviction.at), say_.silence_of_member(group_, eviction)));
+      // It is that member's session which counts.
+      if (const ConsumerFacts* member = say_.evicted(group_, eviction); member && member->client != consumer_.client)
+        explanation.evidence.consumer = facts_.id_of(*member);
+      return explanation;
     }
     return std::nullopt;
+  }
+
+  std::optional<Explanation> slowest_member() const {
+    const Standstill& standstill = group_.progress.get(copy_.partition).longest_standstill;
+    const sim::Duration waited = standstill.to - std::max(standstill.from, from_);
+    if (speaks_consumer_protocol() || standstill.to > to_ || waited < std::max(handover_time, (to_ - from_) / 2))
+      return std::nullopt;
+    return told(
+        Reason::slowest_member,
+        fmt::format("its partition was given up for a rebalance at {}, and a classic group hands none out until "
+                    "its slowest member has joined again, at {}",
+                    say_.at(standstill.from), say_.at(standstill.to)));
+  }
+
+  std::optional<Explanation> next_heartbeat() const {
+    const sim::Instant assigned_at = consumer_.positions.get(copy_.partition).assigned_at;
+    if (!speaks_consumer_protocol() || !is_late_in_the_wait(assigned_at) || to_ - from_ > handover_time ||
+        assigned_at - consumer_.started_at < 1s || !say_.because(from_, to_, {copy_.leader}).empty())
+      return std::nullopt;
+    return told(Reason::next_heartbeat,
+                fmt::format("{} got the partition at {}, as under the consumer protocol each member hears of a change "
+                            "only at its next heartbeat",
+                            say_.host(consumer_.host), say_.at(assigned_at)));
   }
 
   std::optional<Explanation> late_start() const {

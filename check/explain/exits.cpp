@@ -1,6 +1,7 @@
 // Why a process ended itself.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <ranges>
 
 #include "check/explain/measure_query.h"
@@ -29,6 +30,20 @@ std::string fencing_of(const MeasureQuery& query, const Fault& exit) {
   return "";
 }
 
+// For the errors that mean something else where the consumer protocol is in the group. Else empty.
+std::string_view meaning_with_consumer_protocol(const Facts& facts, const HostFacts& host, std::string_view error) {
+  const auto has_it = [&](const ConsumerFacts& other) {
+    return other.group == host.declared_group && facts.hosts[other.host].speaks_consumer_protocol;
+  };
+  if (std::ranges::none_of(facts.consumers, has_it)) return {};
+  if (error == "GROUP_MAX_SIZE_REACHED") return "its group had as many members as group.consumer.max.size allows";
+  if (error == "INCONSISTENT_GROUP_PROTOCOL")
+    return "its group has the consumer protocol, and lets no classic member in";
+  if (error == "GROUP_ID_NOT_FOUND") return "its coordinator had no group of the consumer protocol by that name";
+  if (error == "UNSUPPORTED_VERSION") return "its brokers did not have the consumer protocol turned on";
+  return {};
+}
+
 std::string_view meaning_of_exit(std::string_view error) {
   constexpr std::pair<std::string_view, std::string_view> meanings[] = {
       {"GROUP_MAX_SIZE_REACHED", "its group had as many members as group.max.size allows"},
@@ -41,6 +56,8 @@ std::string_view meaning_of_exit(std::string_view error) {
       {"PROCESSING_FAILED", "it stops at a record that fails"},
       {"PRODUCER_FENCED", "its coordinator holds another epoch for its transactional.id"},
       {"RECORD_TOO_LARGE", "a record was larger than its settings allow"},
+      {"UNRELEASED_INSTANCE_ID", "a member with the same group.instance.id had not left, and its session still ran"},
+      {"UNSUPPORTED_ASSIGNOR", "its group.remote.assignor is not among the brokers' group.consumer.assignors"},
   };
   for (const auto& [name, meaning] : meanings) {
     if (name == error) return meaning;
@@ -62,6 +79,8 @@ std::optional<Explanation> explain_exit(const MeasureQuery& query) {
       cause += ": " + fencing;
     } else if (error == "FENCED_INSTANCE_ID") {
       cause += fmt::format(": {} joined with the same group.instance.id, and took its place", rival_of(query, fault));
+    } else if (const std::string_view special = meaning_with_consumer_protocol(facts, host, error); !special.empty()) {
+      cause += fmt::format(": {}", special);
     } else if (const std::string_view meaning = meaning_of_exit(error); !meaning.empty()) {
       cause += fmt::format(": {}", meaning);
     }

@@ -43,6 +43,8 @@ enum class Reason : uint8_t {
   other_partitions,
   backlog,  // with the explanation's key, if one key makes it
   first_rebalance,
+  slowest_member,
+  next_heartbeat,
   not_reading,
 
   // Of a group

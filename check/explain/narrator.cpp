@@ -91,6 +91,19 @@ std::string Narrator::because(sim::Instant from, sim::Instant to, std::initializ
   return clause;
 }
 
+const ConsumerFacts* Narrator::evicted(const GroupFacts& group, const Disruption& eviction) const {
+  const auto found = std::ranges::find_if(facts.consumers, [&](const ConsumerFacts& each) {
+    return &facts.groups[each.group] == &group && each.settings.client == eviction.detail;
+  });
+  return found == facts.consumers.end() ? nullptr : &*found;
+}
+
+std::string_view Narrator::session_setting(const GroupFacts& group, const Disruption& eviction) const {
+  const ConsumerFacts* member = evicted(group, eviction);
+  const bool is_groups = member != nullptr && facts.hosts[member->host].speaks_consumer_protocol;
+  return is_groups ? "its group's consumer.session.timeout.ms" : "session.timeout.ms";
+}
+
 std::string Narrator::silence_of_member(const GroupFacts& group, const Disruption& eviction) const {
   const sim::Instant last_heard = eviction.at - sim::millis(eviction.amount);
   for (const sim::HostId host : group.hosts) {

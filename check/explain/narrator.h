@@ -30,6 +30,10 @@ struct Narrator {
   // Likewise of that fault, after a note in that time that came before it; or else a note, or nothing.
   std::string because(sim::Instant from, sim::Instant to, std::initializer_list<sim::HostId> suspects) const;
 
+  // The consumer with the client.id that an eviction names; null if there is none.
+  const ConsumerFacts* evicted(const GroupFacts& group, const Disruption& eviction) const;
+  // The setting that ended its session: the member's own, or under the consumer protocol the group's.
+  std::string_view session_setting(const GroupFacts& group, const Disruption& eviction) const;
   // As `because`, for a member that its coordinator evicted.
   std::string silence_of_member(const GroupFacts& group, const Disruption& eviction) const;
   // "shop-2 has the same transactional.id", or that the coordinator timed its transaction out in that time. Else

@@ -71,6 +71,14 @@ struct Delay {
   ConsumerId consumer = none;
 };
 
+// A time in which a partition had no reader, as its classic group waited for all members to join again.
+struct Standstill {
+  sim::Instant from{};
+  sim::Instant to{};
+
+  sim::Duration length() const { return to - from; }
+};
+
 // A group's way through one partition.
 struct Progress {
   sim::Name client{};  // the first that reads it; empty if the group does not
@@ -87,6 +95,8 @@ struct Progress {
   Offset finished_to = 0;
   int64_t lag = 0;
   Delay longest_delay;
+  sim::Instant revoked_at = never;  // while nobody has it
+  Standstill longest_standstill;
   std::vector<Jump> jumps;
   std::vector<Rewind> rewinds;
   Offset moved_to = 0;  // the furthest that a plain commit, a reset or a seek took the group
@@ -237,13 +247,15 @@ struct GroupFacts {
 
   // As its coordinator has it; `dead` where it has none, as with partitions assigned by hand.
   events::GroupState state = events::GroupState::dead;
+  sim::Instant state_since{};
+  sim::HostId state_told_by = sim::no_host;
   int64_t generation = 0;
   int64_t members = 0;
   sim::Name offsets_partition{};
   std::map<sim::HostId, CoordinatorView> views;
   std::map<sim::Name, AckedCommit> acked_commits;  // by partition
   std::vector<sim::Instant> transactional_commits;
-  bool fences_transactions = false;  // one of those named a generation
+  bool fences_transactions = false;  // one of those named its member
 
   Table<Progress> progress;  // by partition
   int64_t lag = 0;

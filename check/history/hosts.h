@@ -40,6 +40,7 @@ struct HostFacts {
   bool is_mirror = false;
   GroupId declared_group = none;
   bool assigns_by_hand = false;
+  bool speaks_consumer_protocol = false;     // KIP-848
   std::optional<events::CommitMode> commit;  // none: no application says what becomes of its records
   int64_t backlog = 0;
   sim::Name gave_up_on{};                     // the error that ended its current or last process

@@ -21,7 +21,8 @@ struct CommitHandler {
     GroupFacts& group = facts.groups[id];
     if (commit.transactional != 0) {
       group.transactional_commits.push_back(event.at);
-      group.fences_transactions |= commit.generation >= 0;
+      // Under the consumer protocol the member goes with its own epoch, which the event leaves out.
+      group.fences_transactions |= commit.generation >= 0 || commit.member != events::content_hash("");
     }
     const CoordinatorView& view = group.views[event.host];
     if (commit.generation < 0 ||

@@ -3,6 +3,7 @@
 
 #include "check/history/facts.h"
 #include "protocol/events/batches.h"
+#include "protocol/events/consumer_protocol.h"
 #include "protocol/events/transactions.h"
 #include "sim/events.h"
 
@@ -35,6 +36,8 @@ class GroupTracker::Handler {
     facts_.groups[group_id].live_consumers.push_back(id);
   }
 
+  void on(const events::ConsumerProtocolJoin& /*join*/) { facts_.hosts[event_.host].speaks_consumer_protocol = true; }
+
   void on(const events::OwnershipChanged& change) {
     ConsumerFacts* consumer = find_consumer(change.consumer);
     if (consumer == nullptr) return;
@@ -49,6 +52,7 @@ class GroupTracker::Handler {
     if (position.owned) position.assigned_at = event_.at;
     if (!position.owned) position.had_fallen_from = std::exchange(position.fell_from, Offset{0});
     if (change.ownership == events::Ownership::revoked) position.uncommitted_since = consumer->last_commit_begun;
+    group.progress[id].revoked_at = change.ownership == events::Ownership::revoked ? event_.at : never;
     if (!position.owned) facts_.tally.add(Metric::revoked, scopes_of(*consumer, partition));
     if (change.ownership == events::Ownership::lost) disruption(group, DisruptionKind::partitions_lost);
     if (!group.declared && !partition.internal && group.progress[id].client == sim::Name::none) {
@@ -225,11 +229,17 @@ class GroupTracker::Handler {
 
   void on(const events::GroupStateChanged& change) {
     GroupFacts& group = facts_.group_named(change.group);
-    if (change.generation > group.generation && change.members > 0) {
+    const bool has_members = change.state != events::GroupState::empty && change.state != events::GroupState::dead;
+    if (change.generation > group.generation && has_members) {
       facts_.tally.add(Metric::rebalances, {});
       for (const sim::Name client : group.clients) {
         facts_.tally.add(Metric::rebalances, {.client = client, .in_total = false});
       }
+    }
+    if (change.state != group.state || event_.host != group.state_told_by) {
+      if (change.state == events::GroupState::completing_rebalance) note_standstills(group);
+      group.state_since = event_.at;
+      group.state_told_by = event_.host;
     }
     group.state = change.state;
     group.generation = change.generation;
@@ -387,6 +397,18 @@ class GroupTracker::Handler {
     group.disruptions[static_cast<size_t>(kind)].push_back({event_.at, event_.host, detail, amount});
   }
 
+  // At the end of one coordinator's wait for joins. A member that closes has revoked before that began.
+  void note_standstills(GroupFacts& group) const {
+    if (group.state != events::GroupState::preparing_rebalance || group.state_told_by != event_.host) return;
+    for (PartitionId id = 0; id < std::ssize(facts_.partitions); ++id) {
+      const Progress& progress = group.progress.get(id);
+      if (progress.revoked_at == never || progress.revoked_at < group.state_since) continue;
+      const Standstill standstill{progress.revoked_at, event_.at};
+      if (standstill.length() > progress.longest_standstill.length())
+        group.progress[id].longest_standstill = standstill;
+    }
+  }
+
   // The application has gone back for the wait, and now goes to the end of the records that it still holds.
   bool takes_up_failed_batch(const ConsumerFacts& consumer, PartitionId id, const events::PositionSet& set) const {
     if (set.source != events::PositionSource::seek || tracker_.culprit_on_.get(event_.host) == none) return false;
@@ -505,7 +527,7 @@ void GroupTracker::track(const sim::Event& event) {
            events::GroupStateChanged, events::MemberRemoved, events::OffsetExpired, events::CommitFailed,
            events::LastCommitBegun, events::PollIntervalExceeded, events::TransactionEnded, events::TransactionDecided,
            events::ProducerClosed, events::ApplicationGaveUp, events::ConsumerStarted, events::ConsumerClosed,
-           events::BatchFailed, sim::ProcessEnded>(event, Handler{*this, event});
+           events::BatchFailed, events::ConsumerProtocolJoin, sim::ProcessEnded>(event, Handler{*this, event});
 }
 
 }  // namespace klamm::check

@@ -91,8 +91,13 @@ bool is_running(const Facts& facts, const GroupFacts& group) {
 
 bool is_stable(const Facts& facts, const GroupFacts& group) {
   const auto joins = [&](ConsumerId id) { return !facts.hosts[facts.consumers[id].host].assigns_by_hand; };
-  return group.state == events::GroupState::stable &&
-         group.members == std::ranges::count_if(group.live_consumers, joins);
+  if (group.state != events::GroupState::stable) return false;
+  if (group.members > 0) return group.members == std::ranges::count_if(group.live_consumers, joins);
+  // The members of the consumer protocol may go uncounted. Each that comes or goes unsettles the group, in the end.
+  const auto is_news = [&](ConsumerId id) { return joins(id) && facts.consumers[id].started_at >= group.state_since; };
+  const std::vector<Disruption>& deaths = group.disrupted_by(DisruptionKind::died);
+  return std::ranges::none_of(group.live_consumers, is_news) &&
+         (deaths.empty() || deaths.back().at < group.state_since);
 }
 
 const ConsumerFacts* owner_of(const Facts& facts, const GroupFacts& group, PartitionId partition) {

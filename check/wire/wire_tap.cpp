@@ -7,6 +7,7 @@
 #include "check/history/fetching.h"
 #include "check/wire/group_traffic.h"
 #include "check/wire/sends.h"
+#include "protocol/events/consumer_protocol.h"
 #include "protocol/headers.h"
 #include "protocol/messages/consumer_group_heartbeat.h"
 #include "protocol/messages/end_txn.h"
@@ -89,8 +90,9 @@ std::optional<std::string_view> header_id(const protocol::RecordView& record) {
 }
 
 struct WireTap::State {
-  State(sim::World& world, check::History& history, check::Source seen_as, Identify identify)
-      : facts(history.facts()),
+  State(sim::World& watched, check::History& history, check::Source seen_as, Identify identify)
+      : world(watched),
+        facts(history.facts()),
         sources(history.sources()),
         source(seen_as),
         by_id(facts),
@@ -132,6 +134,7 @@ struct WireTap::State {
                             const protocol::OffsetFetchRequest& request);
   void on_offsets(const Peer& peer, const std::vector<protocol::OffsetFetchResponse::Topic>& offsets);
 
+  sim::World& world;
   const check::Facts& facts;
   check::Sources& sources;
   check::Source source;
@@ -192,6 +195,7 @@ void WireTap::State::on_request(Tapped& tapped, protocol::Reader reader) {
       if (heartbeat.member_epoch == 0) {
         joins(peer, heartbeat.group_id, header.client_id,
               heartbeat.subscribed_topic_names.value_or(std::vector<std::string>{}));
+        world.emit(peer.client.id(), events::ConsumerProtocolJoin{peer.client.intern(header.client_id)});
       }
       if (heartbeat.member_epoch < 0) leaves(peer, heartbeat.group_id, header.client_id);
       return;

@@ -55,7 +55,8 @@ TEST(EnumNames, ReasonsKeepTheirWords) {
       Reason::catching_up,
       "exit latency slow-ack no-metadata buffer-full small-batches outage no-election refusals overlapping-faults "
       "hot-key not-cleaned ever-new-keys never-reassigned not-preferred open-transaction dead-member not-running "
-      "other-partitions backlog first-rebalance not-reading slow-poll restarts silent-member whole-partitions "
+      "other-partitions backlog first-rebalance slowest-member next-heartbeat not-reading slow-poll restarts "
+      "silent-member whole-partitions "
       "uneven-assignor shared-group catching-up");
 }
 

@@ -25,10 +25,9 @@ std::string why_disrupted(const HarmNarrator& say, sim::Instant since) {
           say.harm.mechanism == Mechanism::slow_poll ? host : say.name(event.detail),
           span_text(sim::millis(event.amount)), when);
     case Mechanism::session_timeout:
-      return fmt::format(
-          "a member sent no heartbeat for session.timeout.ms ({}) and was evicted at {}, before it had committed "
-          "that{}",
-          span_text(sim::millis(event.amount)), when, say.silence_of_member(say.group(), event));
+      return fmt::format("a member sent no heartbeat for {} ({}) and was evicted at {}, before it had committed that{}",
+                         say.session_setting(say.group(), event), span_text(sim::millis(event.amount)), when,
+                         say.silence_of_member(say.group(), event));
     case Mechanism::member_replaced:
       return fmt::format(
           "at {} another process took the place of a member with the same group.instance.id, before that had committed "

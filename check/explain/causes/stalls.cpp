@@ -94,7 +94,11 @@ std::string without_progress(const HarmNarrator& say) {
     case Mechanism::no_owner: {
       const PartitionFacts* offsets = say.facts.find_partition(group.offsets_partition);
       const sim::Instant made_at = say.partition().terms.front().at;
-      const auto started_before = [&](ConsumerId id) { return say.facts.consumers[id].started_at < made_at; };
+      // Under the consumer protocol it is the coordinator that notices new partitions.
+      const auto started_before = [&](ConsumerId id) {
+        const ConsumerFacts& member = say.facts.consumers[id];
+        return member.started_at < made_at && !say.facts.hosts[member.host].speaks_consumer_protocol;
+      };
       if (group.state == events::GroupState::stable && std::ranges::any_of(group.live_consumers, started_before) &&
           group.progress.get(next.partition).handed_to == 0) {
         return fmt::format("{} was made at {}, and {} has not fetched the topic's metadata since", say.the_partition(),
