@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "clients/consumer/consumer_config.h"
 #include "sim/text/units.h"
 #include "sim/text/words.h"
 
@@ -111,6 +112,9 @@ Script on_consumer(const Setup& setup, Duration outage, std::string_view verb) {
   const Duration slow = into_work * 3 / 2;
   const Duration moment = start_of(setup) + gap_of(setup) + slow + into_work;
   const int64_t first = record_at_start(setup);
+  // Under the consumer protocol, a static member that died is turned away until its old session is over.
+  if (verb == "kill" && clients::asks_for_consumer_protocol(settings) && settings.has_value("group.instance.id"))
+    outage = std::max<Duration>(outage, setup.broker.duration("group.consumer.session.timeout.ms") + 1s);
   return {.steps = {step_at(moment, lasting(verb, "consumer", outage))},
           .sending = moment + aftermath,
           .consumer_keys = fmt::format("slow: {{records: [producer-{}, producer-{}], process: {}}}", first,

@@ -6,7 +6,9 @@
 
 #include "audit/clients.h"
 #include "audit/faults.h"
+#include "clients/consumer/consumer_config.h"
 #include "protocol/settings/definitions.h"
+#include "scenarios/model/group_protocol.h"
 #include "scenarios/model/in_effect.h"
 #include "scenarios/model/limits.h"
 #include "sim/text/figures.h"
@@ -244,6 +246,12 @@ void settle_broker_count(Statements& statements, const Cluster& cluster, std::ve
   }
 }
 
+void check_group_protocol(const Setup& base, const Consumer& consumer) {
+  if (!clients::asks_for_consumer_protocol(consumer.settings)) return;
+  if (const std::string lack = scenarios::lack_of_consumer_protocol(spec_of(base)); !lack.empty())
+    throw BadInput(consumer.stated.front()->place, "this consumer could not join: " + lack);
+}
+
 }  // namespace
 
 std::string Client::library() const { return is_librdkafka() ? "librdkafka" : "java " + settings.release().name(); }
@@ -264,6 +272,7 @@ std::vector<Setup> setups_of(Statements& statements, const std::vector<Cluster>&
     std::vector<Setup> kinds = topic_setups(statements, base);
     settle_broker_count(statements, cluster, kinds);
     const std::vector<ClientPair> pairs = client_pairs(statements, base.broker.release(), java);
+    for (const ClientPair& pair : pairs) check_group_protocol(base, pair.consumer);
     if (setups.size() + kinds.size() * pairs.size() > most_setups) {
       throw BadInput({"klamm audit"}, fmt::format("the kinds of topic and pairs of clients make more combinations than "
                                                   "the limit of {}; audit fewer files at once",

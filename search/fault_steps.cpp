@@ -6,6 +6,7 @@
 #include "protocol/api_key.h"
 #include "protocol/errors.h"
 #include "scenarios/file/shapes.h"
+#include "scenarios/model/group_protocol.h"
 #include "search/draw.h"
 
 namespace klamm::search {
@@ -68,10 +69,25 @@ std::vector<ErrorCode> honest_errors(ApiKey api) {
     case ApiKey::join_group:
     case ApiKey::sync_group:
     case ApiKey::heartbeat:
+    case ApiKey::consumer_group_heartbeat:
     case ApiKey::end_txn:
     case ApiKey::txn_offset_commit: return {ErrorCode::not_coordinator, ErrorCode::coordinator_not_available};
     default: return {};
   }
+}
+
+// Its one request does the work of the classic three, which are left to the members that still send them.
+void add_consumer_protocol(const Scenario& scenario, const Victim& victim, std::vector<ApiKey>& apis) {
+  const auto has_it = [](const scenarios::ClientSpec& client) { return speaks_consumer_protocol(client); };
+  const auto members = std::ranges::count_if(scenario.consumers, has_it);
+  if (members == 0 && std::ranges::none_of(scenario.mirrors, has_it)) return;
+  if (!victim.is_real && members == std::ssize(consumers_in(scenario)) &&
+      std::ranges::all_of(scenario.mirrors, has_it)) {
+    std::erase_if(apis, [](ApiKey api) {
+      return api == ApiKey::heartbeat || api == ApiKey::join_group || api == ApiKey::sync_group;
+    });
+  }
+  apis.insert(apis.end(), 3, ApiKey::consumer_group_heartbeat);
 }
 
 // Those that the victim is likely to send or to serve.
@@ -84,6 +100,7 @@ std::vector<ApiKey> client_apis(const Scenario& scenario, const Victim& victim) 
   if (!is_producer && (victim.is_real || !consumers_in(scenario).empty())) {
     apis.insert(apis.end(), {ApiKey::fetch, ApiKey::offset_commit, ApiKey::offset_commit, ApiKey::heartbeat,
                              ApiKey::join_group, ApiKey::sync_group, ApiKey::offset_fetch});
+    add_consumer_protocol(scenario, victim, apis);
   }
   if (has_transactions(scenario)) {
     apis.insert(apis.end(), {ApiKey::end_txn, ApiKey::end_txn, ApiKey::end_txn, ApiKey::add_partitions_to_txn,

@@ -107,7 +107,8 @@ void take(Statements& statements, Scope scope, const Definition& definition, con
                                                           line.frame};
   } catch (const protocol::BadSetting& error) {
     const bool names_class =
-        scope != Scope::librdkafka && is_listed(line.name, "partitioner.class partition.assignment.strategy");
+        line.name == "group.remote.assignor" ||
+        (scope != Scope::librdkafka && is_listed(line.name, "partitioner.class partition.assignment.strategy"));
     if (!names_class) refuse_value(line, error.what());
     statements.warn(line.place, fmt::format("Klamm does not model this {}, and uses the default", line.name));
   }

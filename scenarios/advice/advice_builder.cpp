@@ -127,7 +127,9 @@ Configurable& AdviceBuilder::consumer(const std::string& client) {
     return add({Kind::consumer, client, {"consumers", client}, spec->settings, spec});
   if (const MirrorSpec* spec = scenario.find_mirror(client))
     return add({Kind::consumer, client, {"mirrors", client}, spec->settings, spec});
-  return add({Kind::consumer, client, {}, Settings{Scope::consumer}});
+  Settings on_wire{Scope::consumer};
+  if (run.speaks_consumer_protocol(client)) on_wire.set("group.protocol", "consumer");
+  return add({Kind::consumer, client, {}, on_wire});
 }
 
 const ClusterSpec& AdviceBuilder::cluster_spec(std::string_view cluster) const {

@@ -24,6 +24,14 @@ std::vector<const ConsumerSpec*> fellow_members(const Scenario& scenario, const 
   return fellows;
 }
 
+bool has_member_of_consumer_protocol(AdviceBuilder& advice, const Configurable& consumer) {
+  const auto has_it = [&](const ConsumerSpec* fellow) {
+    return speaks_consumer_protocol(advice.consumer(fellow->name));
+  };
+  return speaks_consumer_protocol(consumer) ||
+         (consumer.spec != nullptr && std::ranges::any_of(fellow_members(advice.scenario, *consumer.spec), has_it));
+}
+
 // The longest that one of the client's hosts, or a broker, was frozen or out of reach. None if one never came back.
 std::optional<sim::Duration> longest_silence(const AdviceBuilder& advice, const Configurable& client,
                                              bool only_pauses) {
@@ -163,6 +171,7 @@ void commit_in_time(AdviceBuilder& advice, Configurable& consumer, Configurable&
 }
 
 void set_session(AdviceBuilder& advice, Configurable& consumer, int64_t millis) {
+  if (speaks_consumer_protocol(consumer)) return set_group_session(advice, consumer, millis);
   // librdkafka takes an hour at most; the brokers' limits then give way.
   const protocol::Definition& session = *protocol::find_definition(consumer.settings.scope(), "session.timeout.ms");
   millis = std::clamp(millis, session.min, session.max);
@@ -182,8 +191,7 @@ void outlast_silence(AdviceBuilder& advice, Configurable& consumer) {
   const std::optional<sim::Duration> silence = longest_silence(advice, consumer, false);
   if (!silence || *silence == 0s) return;
   const int64_t millis = round_millis(*silence + 30s);
-  if (consumer.is_real() || millis > consumer.settings.integer("session.timeout.ms"))
-    set_session(advice, consumer, millis);
+  if (millis > session_of(advice, consumer).value_or(0)) set_session(advice, consumer, millis);
 }
 
 void keep_offsets(AdviceBuilder& advice, const Configurable& consumer) {
@@ -222,7 +230,7 @@ void find_owner(AdviceBuilder& advice, Configurable& consumer, const Postmortem:
   if (group.offsets == check::none && brokers.settings.is_stated(replicas)) advice.lower(brokers, replicas, count);
   if (group.offsets != check::none)
     advice.lower(brokers, "min.insync.replicas", std::ssize(advice.run.partitions[group.offsets].assigned));
-  if (!advice.empty() || consumer.is_real()) return;
+  if (!advice.empty() || consumer.is_real() || speaks_consumer_protocol(consumer)) return;
   notice_new_partitions(advice, consumer);
 
   const auto fell_silent = [](const check::Fault& fault) {
@@ -287,8 +295,17 @@ void prevent_exit(AdviceBuilder& advice, check::FaultId fault) {
     return set_session(advice, consumer, std::clamp(consumer.settings.integer("session.timeout.ms"), least, most));
   }
   if (error == "FENCED_INSTANCE_ID") return own_instance_id(advice, consumer);
+  if (error == "UNRELEASED_INSTANCE_ID") {
+    advice.otherwise("After a crash, start a static member again until its old session is over and it is let in.");
+    return own_instance_id(advice, consumer);
+  }
+  if (error == "UNSUPPORTED_ASSIGNOR") return advice.set(brokers, "group.consumer.assignors", "uniform,range");
+  const bool has_consumer_protocol = has_member_of_consumer_protocol(advice, consumer);
+  if (has_consumer_protocol && (error == "INCONSISTENT_GROUP_PROTOCOL" || error == "GROUP_ID_NOT_FOUND"))
+    return allow_migration(advice, consumer);
   if (error == "INCONSISTENT_GROUP_PROTOCOL") return agree_on_assignor(advice, consumer);
-  if (error == "GROUP_MAX_SIZE_REACHED") return advice.raise(brokers, "group.max.size", INT32_MAX);
+  if (error == "GROUP_MAX_SIZE_REACHED")
+    return advice.raise(brokers, has_consumer_protocol ? "group.consumer.max.size" : "group.max.size", INT32_MAX);
   if (error == "INVALID_TRANSACTION_TIMEOUT")
     return advice.lower(advice.producer(client), "transaction.timeout.ms",
                         brokers.settings.integer("transaction.max.timeout.ms"));

@@ -91,6 +91,18 @@ void own_instance_id(AdviceBuilder& advice, Configurable& consumer);
 // Removes what made a process end itself.
 void prevent_exit(AdviceBuilder& advice, check::FaultId fault);
 
+// group_protocol.cpp
+
+bool speaks_consumer_protocol(const Configurable& consumer);
+// In milliseconds, under either protocol. None for a real client that sets its own.
+std::optional<int64_t> session_of(AdviceBuilder& advice, const Configurable& consumer);
+// These two are for the consumer protocol.
+void set_group_session(AdviceBuilder& advice, const Configurable& consumer, int64_t millis);
+void hand_over_sooner(AdviceBuilder& advice, const Configurable& consumer);
+// So that one slow member does not hold up the others' partitions.
+void rebalance_incrementally(AdviceBuilder& advice, const Postmortem::Group& group);
+void allow_migration(AdviceBuilder& advice, const Configurable& consumer);
+
 // measures.cpp
 
 void improve(AdviceBuilder& advice, const check::Explanation& explanation);

@@ -168,6 +168,12 @@ void keep_places(AdviceBuilder& advice, Configurable& consumer) {
   if (consumer.settings.has_value("group.instance.id") ||
       !protocol::Rules{advice.scenario.kafka}.has(protocol::Rule::static_membership))
     return;
+  // Under the consumer protocol, a static member that has not left keeps its successor out.
+  const auto died = [&](const check::Fault& fault) {
+    return (fault.kind == FaultKind::killed || fault.kind == FaultKind::powered_off) &&
+           advice.run.host(fault.host).client == consumer.name;
+  };
+  if (speaks_consumer_protocol(consumer) && std::ranges::any_of(advice.run.faults, died)) return;
   advice.explain("A member with a group.instance.id of its own returns within its session without a rebalance.");
   advice.set(consumer, "group.instance.id", consumer.name);
 }
@@ -179,6 +185,10 @@ void employ_instances(AdviceBuilder& advice, const Explanation& explanation) {
     return add_partitions(advice, run.partitions[explanation.evidence.partition].topic, group.members);
   for (const std::string& client : group.clients) {
     Configurable& consumer = advice.consumer(client);
+    if (speaks_consumer_protocol(consumer)) {
+      advice.set(consumer, "group.remote.assignor", "uniform");
+      continue;
+    }
     advice.set(consumer, "partition.assignment.strategy",
                consumer.is_librdkafka() ? "roundrobin" : "org.apache.kafka.clients.consumer.RoundRobinAssignor");
   }
@@ -191,8 +201,7 @@ void improve_consumer(AdviceBuilder& advice, const Explanation& explanation) {
     case Reason::open_transaction: return time_transactions_out(advice, advice.producer(evidence.producer), 10s);
     case Reason::dead_member:
       advice.explain("It is max.poll.interval.ms that allows for slow work.");
-      if (consumer.is_real() || consumer.settings.integer("session.timeout.ms") > 10'000)
-        set_session(advice, consumer, 10'000);
+      if (session_of(advice, consumer).value_or(INT32_MAX) > 10'000) set_session(advice, consumer, 10'000);
       return;
     case Reason::not_running:
       advice.otherwise("Keep an instance running.");
@@ -203,6 +212,8 @@ void improve_consumer(AdviceBuilder& advice, const Explanation& explanation) {
     case Reason::first_rebalance:
       return advice.lower(advice.brokers(cluster_of(advice.run.partitions[evidence.partition].topic)),
                           "group.initial.rebalance.delay.ms", 0);
+    case Reason::slowest_member: return rebalance_incrementally(advice, advice.run.group(evidence.group));
+    case Reason::next_heartbeat: return hand_over_sooner(advice, consumer);
     case Reason::slow_poll: return poll_in_time(advice, consumer);
     case Reason::restarts: return keep_places(advice, consumer);
     case Reason::silent_member: return outlast_silence(advice, consumer);

@@ -37,6 +37,9 @@ bool set_one(ScenarioBuilder& builder, const Place& place, protocol::Settings& s
   if (definition == nullptr) {
     builder.warn(place, fmt::format("Klamm does not model {}, so it has no effect", in_quotes(key)));
   } else if (!settings.exists(key)) {
+    // To play it as classic would mislead.
+    if (key == "group.protocol" && equal_ignoring_case(trim(value), "consumer"))
+      throw BadInput(place, clients::consumer_protocol_refusal(settings.release()));
     const bool removed = definition->removed_in <= settings.release();
     const protocol::Release& changed = removed ? definition->removed_in : definition->added_in;
     builder.warn(place, fmt::format("Kafka {} ignores '{}'; it was {} in {}.{}", settings.release().name(), key,
@@ -162,9 +165,6 @@ void check_producer_settings(const ScenarioBuilder& builder, const ClientSpec& c
 
 void check_consumer_settings(const ScenarioBuilder& builder, const ClientSpec& client) {
   check_bootstrap_servers(builder, client, client.settings);
-  if (client.settings.text("group.protocol") != "classic") {
-    throw BadInput(client.place, "group.protocol: the consumer protocol of KIP-848 is not supported yet");
-  }
   if (const std::optional<std::string> conflict = clients::consumer_config_conflict({client.settings, client.rules})) {
     throw BadInput(client.place,
                    fmt::format("the consumer of {} would not start: {}", in_quotes(client.name), *conflict));

@@ -1,5 +1,7 @@
 #include "scenarios/real/skipping.h"
 
+#include "scenarios/model/group_protocol.h"
+
 namespace klamm::real {
 
 void set_skip_margins(const scenarios::Scenario& scenario, sim::World& world) {
@@ -13,11 +15,11 @@ void set_skip_margins(const scenarios::Scenario& scenario, sim::World& world) {
     if (producer.transaction) await_transactions(producer.settings);
   }
   for (const scenarios::ConsumerSpec& consumer : scenario.consumers) {
-    timeout = std::max(timeout, consumer.settings.duration("session.timeout.ms"));
+    timeout = std::max(timeout, session_timeout_of(scenario, consumer));
     if (consumer.output) await_transactions(consumer.output->settings);
   }
   for (const scenarios::MirrorSpec& mirror : scenario.mirrors)
-    timeout = std::max(timeout, mirror.settings.duration("session.timeout.ms"));
+    timeout = std::max(timeout, session_timeout_of(scenario, mirror));
 
   sim::Duration sweep{0};
   for (const scenarios::ClusterSpec& cluster : scenario.clusters) {

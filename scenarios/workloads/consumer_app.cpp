@@ -110,7 +110,10 @@ class ConsumerApp {
     } catch (const ClientError& error) {
       host_.log(sim::LogLevel::warn, "{}", error.what());
       if (host_.stop_requested()) return;
-      if (!protocol::is_retriable(error.code()) && error.code() != protocol::ErrorCode::unknown_server_error) {
+      // Under the consumer protocol, Java's poll throws UNKNOWN_MEMBER_ID if an OffsetFetch is the first to hear so.
+      const protocol::ErrorCode code = error.code();
+      if (!protocol::is_retriable(code) && code != protocol::ErrorCode::unknown_server_error &&
+          code != protocol::ErrorCode::unknown_member_id) {
         return give_up(error.name());
       }
     }

@@ -1,6 +1,7 @@
 #include "sdk/cpp/machine.h"
 
 #include "protocol/events/application.h"
+#include "scenarios/model/group_protocol.h"
 #include "scenarios/model/validation.h"
 #include "sdk/cpp/session.h"
 
@@ -45,6 +46,7 @@ clients::ClientConfig Machine::introduce(protocol::Scope scope, const Config& co
   if (consumes) {
     if (!spec.settings.is_stated("group.id")) spec.settings.set("group.id", spec.name);
     scenarios::check_consumer_settings(builder, spec);
+    scenarios::check_group_protocol(builder.scenario, spec);
   } else {
     scenarios::check_producer_settings(builder, spec, spec.settings);
   }

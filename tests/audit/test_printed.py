@@ -199,9 +199,11 @@ class Releases(LogTest):
             ],
         )
 
-    def test_the_newer_group_protocol_is_played_as_the_classic_one(self):
-        self.assertEqual(self.clients(consumer({"group.protocol": "CONSUMER"}), "group.protocol"), [(None,)])
-        self.assertIn("classic", " ".join(self.report["assumed"]))
+    def test_the_consumer_protocol_goes_without_the_defaults_that_it_refuses(self):
+        printed = {"group.remote.assignor": "null", "metadata.recovery.rebootstrap.trigger.ms": 300000}
+        log = consumer(printed | {"group.protocol": "CONSUMER", "metadata.recovery.strategy": "rebootstrap"}, "4.1.0")
+        names = "group.protocol", "group.remote.assignor", "session.timeout.ms", "partition.assignment.strategy"
+        self.assertEqual(self.clients(log, *names), [("consumer", None, None, None)])
 
     def test_a_broker_has_the_last_settings_that_it_printed(self):
         first = BROKER | {"node.id": 1, "process.roles": "[broker, controller]", "zookeeper.connect": "null"}

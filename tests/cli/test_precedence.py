@@ -151,7 +151,7 @@ class Features(ClusterTest):
         self.assertEqual(fix["cluster"], {"controller_config": {"min.insync.replicas": 2}, "features": {ELR: 1}})
 
     def test_what_the_model_lacks_gets_a_warning(self):
-        names = ["group.version", "kraft.version", "share.version", "streams.version"]
+        names = ["kraft.version", "streams.version"]
         file = self.write("s.yaml", json.dumps({"cluster": {"features": dict.fromkeys(names, 1)}}))
         warnings = self.klamm("run", file).stderr
         self.assertEqual([name for name in names if f"Klamm does not model '{name}'" not in warnings], [])

@@ -101,10 +101,16 @@ class Draw:
             ),
         }
 
+    def member(self, name):
+        client = self.client("consumer_config")
+        if client["client"] in ("java", "librdkafka"):
+            client["config"] |= self.aside(f"protocol of {name}").some(0.2, **{"group.protocol": "consumer"})
+        return client
+
     def consumer(self, name):
         return {
             "topics": self.random.sample(sorted(self.topics), self.random.randint(1, len(self.topics))),
-            **self.client("consumer_config"),
+            **self.member(name),
             **self.some(0.4, instances=self.one(2, 3), commit=self.word("commit"), process=self.one("1ms", "300ms")),
             **self.some(
                 0.15,

@@ -114,14 +114,12 @@ void settle_producer(Lines& lines, const Block& block, std::optional<Release> kn
     put_value(lines, "max.in.flight.requests.per.connection", "1");
 }
 
-void settle_consumer(Statements& statements, const Source& source, Lines& lines, const Block& block) {
+void settle_consumer(Lines& lines, const Block& block) {
   if (has_part(block.value("partition.assignment.strategy"), ".kafka.streams."))
     leave_out(lines, "partition.assignment.strategy");
   if (!equal_ignoring_case(block.value("group.protocol"), "consumer")) return;
-  // The brokers decide the others.
-  leave_out(lines, "group.protocol session.timeout.ms heartbeat.interval.ms partition.assignment.strategy");
-  statements.assume(
-      fmt::format("A group of {} with group.protocol=consumer rebalances as a classic one does.", source.place.file));
+  // A log prints their defaults, though the brokers decide them and a file may not state them.
+  leave_out(lines, "session.timeout.ms heartbeat.interval.ms partition.assignment.strategy");
 }
 
 }  // namespace
@@ -144,7 +142,7 @@ Lines client_lines(Statements& statements, const Text& text, const Block& block,
     client.library = ClientStatement::Library::librdkafka;
     if (block.lacks_its_topic) doubt_cut(statements, source.place, "its 'Default topic configuration'");
     std::erase_if(lines, [](const Line& line) { return line.name.ends_with("_cb") || line.value == "inherit"; });
-    settle_consumer(statements, source, lines, block);
+    settle_consumer(lines, block);
     return lines;
   }
   client.release = printed_release(statements, source.place, block.version);
@@ -157,7 +155,7 @@ Lines client_lines(Statements& statements, const Text& text, const Block& block,
   if (block.kind == Block::Kind::producer) {
     settle_producer(lines, block, client.release, release, is_whole);
   } else {
-    settle_consumer(statements, source, lines, block);
+    settle_consumer(lines, block);
   }
   return lines;
 }

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "scenarios/file/read/sections.h"
+#include "scenarios/model/group_protocol.h"
 #include "scenarios/model/limits.h"
 #include "scenarios/programs/command.h"
 #include "scenarios/programs/installed.h"
@@ -179,6 +180,8 @@ ScenarioBuilder read_tree(const Node& root, const Overrides& overrides) {
   for (const Node::Entry& entry : entries_of(fields.find("checks"))) read_check(builder, entry);
   if (const Node* steps = fields.find("steps")) read_steps(builder, *steps, scenario.steps);
   if (const Node* steps = fields.find("meanwhile")) read_steps(builder, *steps, scenario.meanwhile);
+  for (const ConsumerSpec& consumer : scenario.consumers) check_group_protocol(scenario, consumer);
+  for (const MirrorSpec& mirror : scenario.mirrors) check_group_protocol(scenario, mirror);
   builder.check_uses();
   check_host_names(builder);
   warn_of_clients_never_started(builder);

@@ -203,7 +203,8 @@ TEST_F(Reading, RefusesWhatTheRealClientsRefuse) {
   const auto conflict = [](const ClientConfig& config) { return consumer_config_conflict(config).value_or(""); };
   EXPECT_EQ(conflict(java()), "");
   EXPECT_THAT(conflict(java({{"heartbeat.interval.ms", "45s"}})), HasSubstr("less than session.timeout.ms"));
-  EXPECT_THAT(conflict(java({{"group.protocol", "consumer"}})), HasSubstr("not supported"));
+  EXPECT_THAT(conflict(java({{"group.protocol", "consumer"}, {"session.timeout.ms", "10s"}})),
+              HasSubstr("cannot be set"));
   EXPECT_THAT(conflict(java({{"request.timeout.ms", "5s"}}, {1, 1, 1})), HasSubstr("request.timeout.ms"));
   EXPECT_EQ(conflict(java({{"request.timeout.ms", "5s"}})), "");
   EXPECT_THAT(conflict(config_of(Scope::librdkafka, {{"max.poll.interval.ms", "20s"}})), HasSubstr("at least"));

@@ -187,6 +187,31 @@ TEST(Consumer, ReportedWorkShowsACommitThatCameTooEarly) {
   }
 }
 
+TEST(Consumer, TheConsumerProtocolRevokesOnlyWhatMoves) {
+  std::vector<std::string> heard;
+  World world{1};
+  small_cluster(world).create_topic("refunds", {.partitions = 4, .replicas = 1});
+  for (const std::string name : {"first", "second"}) {
+    world.service(name, [&heard, name](Host& host) {
+      const Config config{{"group.id", "g"}, {"group.protocol", "consumer"}};
+      EXPECT_THAT(error_of([&] { Consumer{host, {{"group.protocol", "consumer"}, {"session.timeout.ms", "10s"}}}; }),
+                  testing::HasSubstr("session.timeout.ms cannot be set"));
+      if (name == "second") host.sleep(10s);
+      const auto note = [&](const char* what) {
+        return [&heard, name, what](const Partitions& partitions) {
+          if (!partitions.empty()) heard.push_back(name + what + std::to_string(partitions.size()));
+        };
+      };
+      Consumer consumer{host, config};
+      consumer.subscribe({"refunds"}, {note(" gets "), note(" gives up "), note(" loses ")});
+      while (!host.stop_requested()) consumer.poll(1s);
+      consumer.close();
+    });
+  }
+  world.run_for(30s);
+  EXPECT_THAT(heard, testing::ElementsAre("first gets 4", "first gives up 2", "second gets 2"));
+}
+
 TEST(Clients, APipelineWithTransactionsCopiesEachRecordOnce) {
   World world{1};
   Cluster& kafka = small_cluster(world);
