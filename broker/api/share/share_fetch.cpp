@@ -167,6 +167,9 @@ ShareFetchResponse handle(Broker& broker, const RequestContext& context, const S
     }
     leave_out_old_news(*session, answers);
   }
+  // Kafka fails as it counts the bytes of a topic without a name, after all else is done.
+  const auto is_nameless = [](const auto& entry) { return entry.second.error_code == ErrorCode::unknown_topic_id; };
+  if (std::ranges::any_of(answers, is_nameless)) return {.error_code = ErrorCode::unknown_server_error};
   for (const auto& [id, outcome] : acknowledged) answers[id].acknowledge_error_code = outcome;
   for (auto& [id, answer] : answers) add_share_answer(broker, id, std::move(answer), response);
   return response;

@@ -72,18 +72,16 @@ class DelayedShareFetch {
 
 }  // namespace
 
-ShareAnswers fetch_shares(Broker& broker, ShareLeader& leader, ShareSession& session,
+ShareAnswers fetch_shares(Broker& broker, ShareLeader& leader, const ShareSession& session,
                           const protocol::ShareFetchRequest& request) {
   ShareAnswers answers;
   std::vector<std::pair<PartitionById, std::string_view>> wanted;
-  for (ShareSession::Entry& entry : session.entries) {
+  for (const ShareSession::Entry& entry : session.entries) {
     const TopicImage* topic = broker.cluster->image().topic(entry.partition.topic_id);
-    entry.topic_was_known = entry.topic_was_known || topic != nullptr;
     if (topic && topic->partition(entry.partition.index)) {
       wanted.emplace_back(entry.partition, topic->name);
     } else {
-      answers[entry.partition].error_code =
-          entry.topic_was_known ? ErrorCode::unknown_topic_or_partition : ErrorCode::unknown_topic_id;
+      answers[entry.partition].error_code = topic ? ErrorCode::unknown_topic_or_partition : ErrorCode::unknown_topic_id;
     }
   }
   if (wanted.empty() || request.max_records == 0 || request.max_bytes <= 0) return answers;

@@ -10,7 +10,7 @@ namespace klamm::broker {
 using ShareAnswers = std::map<PartitionById, protocol::ShareFetchResponse::Partition>;
 
 // Blocks. Has an answer for each partition that failed or was read, without its index.
-ShareAnswers fetch_shares(Broker& broker, ShareLeader& leader, ShareSession& session,
+ShareAnswers fetch_shares(Broker& broker, ShareLeader& leader, const ShareSession& session,
                           const protocol::ShareFetchRequest& request);
 
 }  // namespace klamm::broker

@@ -10,7 +10,7 @@ namespace klamm::broker {
 using namespace protocol;
 
 void DeliveryWindow::Run::give_back(const DeliveryLimits& limits) {
-  state = deliveries >= limits.max_deliveries ? DeliveryState::archived : DeliveryState::available;
+  state = is_deleted || deliveries >= limits.max_deliveries ? DeliveryState::archived : DeliveryState::available;
 }
 
 std::optional<DeliveryWindow> DeliveryWindow::restore(Offset start, const StateBatches& stored) {
@@ -32,7 +32,7 @@ std::optional<DeliveryWindow> DeliveryWindow::restore(Offset start, const StateB
 
 int32_t DeliveryWindow::complete_count() const {
   int64_t count = 0;
-  for (const auto& [first, run] : runs_) count += run.is_complete() ? run.last - first + 1 : 0;
+  for (const auto& [first, run] : runs_) count += run.is_complete() && !run.is_deleted ? run.last - first + 1 : 0;
   return static_cast<int32_t>(count);
 }
 
@@ -173,16 +173,17 @@ DeliveryWindow::StateBatches DeliveryWindow::expire(const DeliveryLimits& limits
 void DeliveryWindow::advance() {
   while (!runs_.empty() && runs_.begin()->second.is_complete() && runs_.begin()->second.change == 0)
     runs_.erase(runs_.begin());
-  const Offset start = runs_.empty() ? end_ : runs_.begin()->first;
-  KLAMM_ASSERT(start_ <= start && start <= end_);
-  KLAMM_ASSERT(runs_.empty() || runs_.rbegin()->second.last + 1 == end_);
-  start_ = start;
+  start_ = std::max(start_, runs_.empty() ? end_ : runs_.begin()->first);
+  KLAMM_ASSERT(start_ == end_ || (start_ < end_ && runs_.rbegin()->second.last + 1 == end_));
 }
 
 void DeliveryWindow::skip_to(Offset log_start) {
   if (log_start <= start_) return;
   const auto kept = split(log_start);
-  runs_.erase(runs_.begin(), kept);
+  for (auto entry = runs_.begin(); entry != kept;) {
+    entry->second.is_deleted = true;
+    entry = entry->second.is_held() ? std::next(entry) : runs_.erase(entry);
+  }
   start_ = log_start;
   end_ = std::max(end_, start_);
 }

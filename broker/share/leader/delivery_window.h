@@ -82,7 +82,8 @@ class DeliveryWindow {
   StateBatches expire(const DeliveryLimits& limits, sim::Instant now);
   // Moves the start past what is complete.
   void advance();
-  // The records below are gone from the log.
+  // The records below are gone from the log. Those that are held can no longer be acknowledged, and until their locks
+  // end they keep the start from moving on.
   void skip_to(Offset log_start);
 
  private:
@@ -95,6 +96,7 @@ class DeliveryWindow {
     int16_t deliveries = 0;
     // It lay between two stored batches, so nothing is known of it. It is cut into batches like new records.
     bool is_unseen = false;
+    bool is_deleted = false;  // it lies below the start
     Holder holder = 0;
     sim::Instant locked_until = sim::Instant::max();
     uint64_t change = 0;  // the one that is being stored

@@ -20,7 +20,6 @@ struct ShareSession {
 
   struct Entry {
     PartitionById partition;
-    bool topic_was_known = false;
     bool must_answer = true;  // even if there is nothing to tell
   };
 

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
 from interop.compare import group_requests, record_requests, topic_requests
@@ -69,18 +70,28 @@ def first_difference(kafka: Transcript, klamm: Transcript) -> str | None:
 
 @case_named("kafka/requests", alone=True)
 def random_requests(case: Case) -> str:
-    clusters = [RealKafka(case, CONFIG), Served(case, {"cluster": {"controllers": "combined", "config": CONFIG}})]
+    return compare(case, CONFIG, prepare, play, SEEDS)
+
+
+def compare(
+    case: Case,
+    config: Mapping[str, object],
+    prepare: Callable[[Cluster], None],
+    play: Callable[[Cluster, int, int], Transcript],
+    seeds: range,
+) -> str:
+    clusters = [RealKafka(case, config), Served(case, {"cluster": {"controllers": "combined", "config": config}})]
     now_ms = int(time.time() * 1000)
     failures, requests = [], []
     with ThreadPoolExecutor() as pool:
         list(pool.map(prepare, clusters))
-        for seed in SEEDS:
+        for seed in seeds:
             kafka, klamm = pool.map(play, clusters, [seed] * 2, [now_ms] * 2)
             requests += [(title.split()[:2], str(response)) for title, response in kafka.entries]
             if difference := first_difference(kafka, klamm):
                 failures.append(f"seed {seed}, {difference}")
     (case.folder / "differences.txt").write_text("".join(f"{failure}\n" for failure in failures))
-    assert not failures, f"{len(failures)} of {len(SEEDS)} seeds differ, first {failures[0]}"
+    assert not failures, f"{len(failures)} of {len(seeds)} seeds differ, first {failures[0]}"
     refused = sum(any(not code.startswith("0") for code in text.split("'ErrorCode': ")[1:]) for _, text in requests)
     apis, versions = ({tuple(title[:words]) for title, _ in requests} for words in (1, 2))
     return f"{len(requests)} requests ({refused} refused) of {len(apis)} kinds in {len(versions)} versions agree"

@@ -9,6 +9,7 @@ from interop.harness.wire import NO_ID, Message
 # Prose, addresses, and what Kafka itself picks at random.
 IGNORED = {
     "ErrorMessage",
+    "AcknowledgeErrorMessage",
     "BatchIndexErrorMessage",
     "Documentation",
     "ClientHost",
