@@ -33,8 +33,17 @@ Release cluster_release(Statements& statements, const Cluster& cluster) {
   return release;
 }
 
+// No fault of the battery reaches an object store, and a topic's files may come without its brokers'.
+Settings without_tiering(Statements& statements, Settings settings) {
+  const std::string_view name =
+      settings.scope() == Scope::topic ? protocol::topic_tiering_switch : protocol::cluster_tiering_switch;
+  if (settings.flag(name)) statements.assume("Tiered storage is left out: every record stays on the brokers' disks.");
+  settings.unset(name);
+  return settings;
+}
+
 Settings node_settings(Statements& statements, Release release, const Config& config, const Config& implied) {
-  Settings settings = settings_in(statements, Scope::broker, release, config);
+  Settings settings = without_tiering(statements, settings_in(statements, Scope::broker, release, config));
   for (const auto& [name, value] : implied) {
     if (settings.is_stated(name) || !settings.exists(name) || settings.text(name) == value.text) continue;
     settings.set(name, value.text);
@@ -102,7 +111,8 @@ std::string likeness_of(const Setup& setup) {
     const std::string_view name = definition->name;
     const int64_t number = settings.integer(name);
     const bool is_out_of_reach =
-        name == "compression.type" || (name.ends_with(".ms") && settings.duration(name) > longest_run) ||
+        name == "compression.type" || name.starts_with("local.") || name.starts_with("remote.") ||
+        (name.ends_with(".ms") && settings.duration(name) > longest_run) ||
         (name.ends_with(".bytes") &&
          (number < 0 || number > (name.starts_with("max.") ? largest_batch : most_bytes_sent)));
     key.append("|").append(is_out_of_reach ? "" : settings.text(name));
@@ -201,7 +211,8 @@ std::vector<Setup> topic_setups(Statements& statements, const Setup& base) {
     setup.has_default_replicas = !topic.replicas;
     // CreateTopics without a count is answered by the controller.
     setup.replicas = topic.replicas.value_or(default_replicas_of(base.controller.value_or(base.broker)));
-    setup.topic = settings_in(statements, Scope::topic, base.broker.release(), topic.config);
+    setup.topic =
+        without_tiering(statements, settings_in(statements, Scope::topic, base.broker.release(), topic.config));
     if (!topic.replicas && topic.exists) {
       suppose_replicas(statements, setup, topic);
     } else if (!topic.replicas && (!cluster.is_described() || hides_default_replicas(cluster))) {

@@ -9,6 +9,7 @@ class ClusterLink;
 class FetchSessionCache;
 class GroupCoordinator;
 class LogManager;
+class RemoteLogManager;
 class ReplicaManager;
 class TransactionCoordinator;
 struct Shares;
@@ -21,6 +22,7 @@ struct Broker {
   LogManager* logs = nullptr;
   ClusterLink* cluster = nullptr;
   ReplicaManager* replicas = nullptr;
+  RemoteLogManager* remote = nullptr;  // null without remote.log.storage.system.enable
   FetchSessionCache* fetch_sessions = nullptr;
   GroupCoordinator* groups = nullptr;
   TransactionCoordinator* transactions = nullptr;

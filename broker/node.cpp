@@ -7,11 +7,13 @@
 #include "broker/groups/group_coordinator.h"
 #include "broker/log/log_manager.h"
 #include "broker/metadata/cluster_link.h"
+#include "broker/remote/remote_log_manager.h"
 #include "broker/replication/fetch_session_cache.h"
 #include "broker/replication/replica_manager.h"
 #include "broker/share/shares.h"
 #include "broker/transactions/transaction_coordinator.h"
 #include "protocol/events/replication.h"
+#include "protocol/settings/tiering.h"
 
 namespace klamm::broker {
 namespace {
@@ -20,6 +22,8 @@ namespace {
 void serve_until_stopped(Broker& broker) {
   ReplicaManager replicas{broker};
   broker.replicas = &replicas;
+  std::optional<RemoteLogManager> remote;
+  if (broker.config.settings.flag(protocol::cluster_tiering_switch)) broker.remote = &remote.emplace(broker);
   FetchSessionCache fetch_sessions{broker};
   broker.fetch_sessions = &fetch_sessions;
   GroupCoordinator groups{broker};

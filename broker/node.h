@@ -22,6 +22,7 @@ namespace klamm::broker {
 
 inline constexpr uint16_t broker_port = 9092;
 inline constexpr uint16_t controller_port = 9093;
+inline constexpr uint16_t object_store_port = 9000;
 
 // A member of the controller quorum.
 struct Voter {
@@ -41,5 +42,10 @@ struct NodeConfig {
 
 // The whole life of the process. Returns after a clean shutdown, once the host has been asked to stop.
 void run_node(sim::Host& host, const NodeConfig& config);
+
+// Where the brokers of a cluster with tiered storage look for their store: "object-store" or "a/object-store".
+std::string object_store_host(const std::string& cluster_id);
+// As run_node, for that host. What it has stored outlasts any end of the process.
+void run_object_store(sim::Host& host, const std::string& cluster_id);
 
 }  // namespace klamm::broker

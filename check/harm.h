@@ -162,6 +162,7 @@ enum class Mechanism : uint8_t {
   no_owner,
   too_slow,
   fetch_unanswered,  // `fault` silenced the leader
+  store_too_slow,    // reads of the object store outlast their fetches
   fetch_returns_nothing,
   fetched_uncommitted,  // by `consumer`, a program that is judged by its fetches
 

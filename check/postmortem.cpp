@@ -1,6 +1,7 @@
 #include "check/postmortem.h"
 
 #include "check/explain/measure_query.h"
+#include "check/explain/tiers.h"
 #include "sim/world.h"
 
 namespace klamm::check {
@@ -35,8 +36,7 @@ Postmortem::Partition digest(const Facts& facts, const PartitionFacts& partition
           .was_elected_unclean = std::ranges::count(terms, events::Election::unclean, &Term::election) > 0,
           .was_led_from_damaged_disk = std::ranges::count(terms, none, &Term::damage) < std::ssize(terms),
           .was_cut = std::ranges::any_of(terms, &Term::cuts),
-          .met_retention = !partition.removals.empty() &&
-                           partition.removals.front().reason != events::LogStartReason::delete_records};
+          .met_retention = !partition.removals.empty() && !partition.removals.front().is_on_request()};
 }
 
 }  // namespace
@@ -148,6 +148,21 @@ Postmortem::Exit Postmortem::exit(FaultId id) const {
   return {facts_.text_of(fault.detail), failed, facts_.hosts[fault.host].halted_ahead_of_leader,
           std::ranges::any_of(facts_.role_changes, ran_full) &&
               std::ranges::count(faults, FaultKind::disk_full, &Fault::kind) == 0};
+}
+
+bool Postmortem::filled_for_want_of_store(sim::HostId broker) const {
+  return std::ranges::any_of(facts_.role_changes, [&](const RoleChange& change) {
+    return change.host == broker && change.kind == RoleChange::Kind::directory_full &&
+           store_fault_behind(facts_, change) != none;
+  });
+}
+
+sim::Duration Postmortem::longest_store_wait(PartitionId id) const {
+  sim::Duration longest{};
+  for (const StoreWait& wait : facts_.partitions[id].tier.waits) {
+    if (wait.outcome == events::StoreOutcome::timed_out) longest = std::max(longest, wait.length);
+  }
+  return longest;
 }
 
 bool Postmortem::isr_shrank(PartitionId id, sim::Instant from, sim::Instant to) const {

@@ -121,6 +121,10 @@ class Postmortem {
   // Whether one of the client's hosts has joined a group with the protocol of KIP-848.
   bool speaks_consumer_protocol(std::string_view client) const;
 
+  // Its disk ran full while a fault of the object store kept it from deleting segments.
+  bool filled_for_want_of_store(sim::HostId broker) const;
+  // That a fetch made before it gave up on the object store; 0 if none did.
+  sim::Duration longest_store_wait(PartitionId id) const;
   bool isr_shrank(PartitionId id, sim::Instant from, sim::Instant to) const;
   // Its leader was down for long, and no controller was there to elect another.
   bool lacked_election(PartitionId id, sim::Instant from, sim::Instant to) const;

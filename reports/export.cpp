@@ -77,6 +77,10 @@ void Export::write(const check::History& history) const {
         copy_disk(*disks[index], disks.size() == 1 ? home : home / folder_name(index + 1, disks[index]->name()));
       }
     }
+    for (const sim::HostId id : history.object_stores()) {
+      const sim::Host& store = *history.world().hosts()[id];
+      for (const auto& disk : store.disks()) copy_disk(*disk, draft / store.name());
+    }
     // Beside the log directories, where none of Kafka's tools looks.
     write_file(draft / "klamm.txt", "Exported by Klamm " KLAMM_VERSION "\n");
     fs::rename(draft, folder_);

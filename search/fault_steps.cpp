@@ -168,6 +168,9 @@ std::optional<Step> draw_fault(Verb verb, const Scenario& scenario, const Victim
   const bool on_disk = verb->acts_on == Class::disk;
   std::vector<Victim> candidates = on_disk ? victims.brokers : victims.all;
   if (!scenarios::acts_on_network(verb)) std::erase_if(candidates, [](const Victim& victim) { return victim.is_real; });
+  // It speaks none of Kafka's requests, and has no use for a calendar.
+  if (takes(verb, shapes::intercept) || takes(verb, shapes::clock_skew))
+    std::erase_if(candidates, [](const Victim& victim) { return victim.kind == Victim::Kind::object_store; });
   if (candidates.empty()) return std::nullopt;
 
   const Victim victim = draw_one(candidates);

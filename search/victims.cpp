@@ -19,6 +19,7 @@ using Kind = Target::Kind;
 constexpr int32_t partitions_aimed_at = 3;
 // Each broker is among the victims several times, by name and by role, and it is the user's code that is tested.
 constexpr size_t weight_of_a_test_host = 4;
+constexpr size_t weight_of_a_store = 4;
 
 void add_partitions(const Scenario& scenario, std::vector<PlannedPartition>& partitions) {
   for (const scenarios::TopicSpec& topic : scenario.topics) {
@@ -74,6 +75,8 @@ Victim single(const Scenario& scenario, const Target& target) {
       scenario.find_cluster(target.kind == Kind::controller ? name : scenarios::cluster_of(name));
   const ClusterSpec* cluster = named ? named : &scenario.clusters.front();
   const std::string_view host = target.kind == Kind::host ? scenarios::without_cluster(name) : "broker-";
+  if (cluster->has_object_store() && name == cluster->object_store_host())
+    return {target, Victim::Kind::object_store, cluster};
   const bool is_own_host = cluster->has_real_zookeeper() ? name == cluster->controller_host(1)
                                                          : host.starts_with("controller-") ||
                                                                (target.kind == Kind::controller && !cluster->combined);
@@ -139,6 +142,8 @@ Victims::Victims(const Scenario& scenario) {
       if (!target.name.empty() && target.name != cluster.name) continue;
       if (of_brokers) add_brokers(scenario, cluster, *this);
       if (of_controllers) add_controllers(cluster, *this);
+      if (everyone && cluster.has_object_store())
+        all.push_back(single(scenario, {Kind::host, cluster.object_store_host()}));
     }
     const size_t before_clients = all.size();
     if (of_clients) add_clients(scenario, target.name, *this);
@@ -153,6 +158,9 @@ Victims::Victims(const Scenario& scenario) {
     }
     if (!of_brokers && !of_controllers && !of_clients) all.push_back(single(scenario, target));
     any_broker = any_broker || (of_brokers && target.name.empty());
+  }
+  for (size_t index = all.size(); index-- > 0;) {
+    if (all[index].kind == Victim::Kind::object_store) all.insert(all.end(), weight_of_a_store - 1, Victim{all[index]});
   }
   std::ranges::copy_if(all, std::back_inserter(brokers),
                        [](const Victim& victim) { return victim.kind == Victim::Kind::broker; });

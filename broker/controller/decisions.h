@@ -58,5 +58,8 @@ protocol::IncrementalAlterConfigsResponse decide(ClusterState&, const protocol::
 protocol::AlterConfigsResponse decide(ClusterState&, const protocol::AlterConfigsRequest&);
 // Checks a setting and puts its value in Kafka's own form. The value is cleared if the release lacks the setting.
 std::optional<Refusal> normalize_setting(const ClusterState&, ConfigRecord&);
+// Whether a topic's settings go together after these changes, which have been normalized.
+std::optional<Refusal> check_topic_settings(const ClusterState&, const ConfigMap& before,
+                                            const std::vector<ConfigRecord>& changes);
 
 }  // namespace klamm::broker

@@ -7,6 +7,7 @@
 #include "protocol/messages/alter_configs.h"
 #include "protocol/messages/incremental_alter_configs.h"
 #include "protocol/settings/definitions.h"
+#include "protocol/settings/tiering.h"
 
 namespace klamm::broker {
 namespace {
@@ -138,6 +139,10 @@ std::optional<Refusal> alter_resource(ClusterState& state, const IncrementalAlte
     if (auto refusal = prepare_setting(state, records.back(), static_cast<Operation>(config.config_operation)))
       return refusal;
   }
+  if (resource == ConfigResource::topic && !absence) {
+    if (auto refusal = check_topic_settings(state, state.image().topic(asked.resource_name)->config, records))
+      return refusal;
+  }
   if (absence || validate_only) return absence;
   for (const ConfigRecord& record : records) {
     state.write(record);
@@ -160,6 +165,23 @@ std::optional<Refusal> normalize_setting(const ClusterState& state, ConfigRecord
   }
   record.value = settings.stated().empty() ? std::nullopt : std::optional{settings.stated().front().value};
   return std::nullopt;
+}
+
+std::optional<Refusal> check_topic_settings(const ClusterState& state, const ConfigMap& before,
+                                            const std::vector<ConfigRecord>& changes) {
+  const Settings& node = state.config().settings;
+  Settings topic{Scope::topic, node.release()};
+  for (const auto& [name, value] : before) topic.set(name, value);
+  const bool was_tiered = topic.flag(protocol::topic_tiering_switch);
+  for (const ConfigRecord& change : changes) {
+    if (change.value) {
+      topic.set(change.name, *change.value);
+    } else {
+      topic.unset(change.name);
+    }
+  }
+  std::optional<std::string> conflict = protocol::tiering_conflict(node, topic, was_tiered);
+  return conflict ? std::optional{Refusal{ErrorCode::invalid_config, std::move(*conflict)}} : std::nullopt;
 }
 
 protocol::IncrementalAlterConfigsResponse decide(ClusterState& state, const IncrementalAlterConfigsRequest& request) {

@@ -105,6 +105,7 @@ std::optional<Refusal> create_topic(ClusterState& state, const CreateTopicsReque
     if (auto refusal = normalize_setting(state, record)) return refusal;
     if (record.value) settings.push_back(std::move(record));
   }
+  if (auto refusal = check_topic_settings(state, {}, settings)) return refusal;
   std::vector<Replicas> assignments;
   if (auto refusal = choose_replicas(state, topic, assignments)) return refusal;
 

@@ -18,6 +18,16 @@ LeaderEpoch LeaderEpochCache::epoch_at(Offset offset) const {
   return later == entries_.begin() ? protocol::no_leader_epoch : std::prev(later)->epoch;
 }
 
+std::vector<EpochStart> LeaderEpochCache::entries_between(Offset from, Offset to) const {
+  const LeaderEpoch first = epoch_at(from);
+  std::vector<EpochStart> between;
+  for (const Entry& entry : entries_) {
+    if (entry.epoch >= first && entry.start_offset < to)
+      between.push_back({entry.epoch, std::max(entry.start_offset, from)});
+  }
+  return between;
+}
+
 EpochEnd LeaderEpochCache::end_of(LeaderEpoch epoch, Offset log_end, bool answers_below_first) const {
   if (epoch < 0 || epoch > latest()) return {};
   if (epoch == latest()) return {epoch, log_end};

@@ -11,7 +11,10 @@ namespace klamm::broker {
 class LeaderEpochCache {
  public:
   LeaderEpoch latest() const { return entries_.empty() ? protocol::no_leader_epoch : entries_.back().epoch; }
+  LeaderEpoch earliest() const { return entries_.empty() ? protocol::no_leader_epoch : entries_.front().epoch; }
   LeaderEpoch epoch_at(Offset offset) const;
+  // Those that have offsets in [from, to). None starts below `from`.
+  std::vector<EpochStart> entries_between(Offset from, Offset to) const;
   // `answers_below_first`: Rule::epoch_answer_below_first_epoch.
   EpochEnd end_of(LeaderEpoch epoch, Offset log_end, bool answers_below_first) const;
 
@@ -29,10 +32,7 @@ class LeaderEpochCache {
   }
 
  private:
-  struct Entry {
-    LeaderEpoch epoch;
-    Offset start_offset;
-  };
+  using Entry = EpochStart;
 
   void add(LeaderEpoch epoch, Offset start_offset);
   void save(const LogFolder& folder);

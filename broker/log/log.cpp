@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "broker/log/log_context.h"
+#include "protocol/events/remote.h"
 
 namespace klamm::broker {
 
@@ -25,7 +26,7 @@ Log::Log(LogContext& context, LogDirectory& directory, protocol::TopicPartition 
 // These hold whatever a disk has done to the bytes. A damaged offset may be negative, and may leave two segments with
 // one base offset.
 void Log::assert_offsets() const {
-  KLAMM_ASSERT(segments_.front().base_offset() <= log_start_offset_);
+  KLAMM_ASSERT(segments_.front().base_offset() <= log_start_offset_ || context_.has_object_store);
   KLAMM_ASSERT(log_start_offset_ <= high_watermark_);
   KLAMM_ASSERT(high_watermark_ <= log_end_offset_);
   KLAMM_ASSERT(segments_.back().base_offset() <= log_end_offset_);
@@ -36,12 +37,19 @@ void Log::announce(int64_t discarded_bytes) {
   context_.host.emit(events::LogOpened{name_, log_start_offset_, log_end_offset_, size_, discarded_bytes,
                                        static_cast<int64_t>(folder_.topic_id().low)});
   context_.host.emit(events::LogPlaced{name_, context_.host.intern(directory().path())});
+  if (const Offset local_start = local_log_start_offset(); local_start > log_start_offset_)
+    context_.host.emit(events::LocalLogStartMoved{name_, local_start, local_start, size_});
 }
 
 void Log::set_config(const LogConfig& config) {
   if (future_) future_->set_config(config);
   const bool is_first = !std::exchange(claimed_, true);
   config_ = config;
+  if (!context_.has_object_store) {
+    config_.is_tiered = config_.copies_to_store = false;
+  } else if (!config_.is_tiered) {
+    forget_stored_segments();
+  }
   if (is_first) start_segment_clock();
   request_retention();
   if (config_.compacts && segments_.size() > 1) context_.cleaning.request();

@@ -48,6 +48,8 @@ class Log {
   void set_config(const LogConfig& config);
 
   Offset log_start_offset() const { return log_start_offset_; }
+  // Where its own files begin. What lies between the two starts is only in the object store.
+  Offset local_log_start_offset() const { return std::max(log_start_offset_, segments_.front().base_offset()); }
   Offset log_end_offset() const { return log_end_offset_; }
   // At load, from the checkpoint.
   Offset high_watermark() const { return high_watermark_; }
@@ -75,7 +77,7 @@ class Log {
   // Takes what a fetch returned. CORRUPT_MESSAGE for a bad checksum; OFFSET_OUT_OF_RANGE if it starts below the end.
   AppendResult append_as_follower(sim::ByteSpan bytes);
 
-  // OFFSET_OUT_OF_RANGE outside [log start, log end]. One read stays within one segment.
+  // OFFSET_OUT_OF_RANGE outside [local log start, log end]. One read stays within one segment.
   ReadResult read(Offset offset, int64_t max_bytes, Isolation isolation, bool at_least_one_batch);
   // For a waiting fetch: what a read would return without a limit, or `unlimited` if more lies in a later segment.
   int64_t readable_bytes(Offset offset, Isolation isolation);
@@ -97,7 +99,7 @@ class Log {
   void truncate_to(Offset offset);
   void truncate_fully_and_start_at(Offset offset);
   // Does nothing if it is no higher. OFFSET_OUT_OF_RANGE above the high watermark.
-  ErrorCode advance_log_start(Offset offset, protocol::events::LogStartReason reason);
+  ErrorCode advance_log_start(Offset offset, protocol::events::LogStartReason reason, int64_t limit = 0);
 
   // KIP-890. With Rule::transaction_verification and transaction.partition.verification.enable, a write that opens a
   // transaction needs the guard from before its verification, or gets INVALID_TXN_STATE. Gives none if the
@@ -106,6 +108,20 @@ class Log {
 
   // Syncs all that is written, and moves the recovery point.
   void flush() { flush_up_to(log_end_offset_); }
+
+  // For tiered storage.
+
+  // Below it, the store is known to have what this log has.
+  Offset stored_end_offset() const { return stored_end_; }
+  void note_stored_up_to(Offset offset);
+  LeaderEpoch earliest_epoch() const { return epochs_.earliest(); }
+  std::vector<EpochStart> epochs_between(Offset from, Offset to) const { return epochs_.entries_between(from, to); }
+  // Of one that has rolled. Nothing after a disk error.
+  std::optional<SegmentCopy> copy_of_segment(size_t index);
+  // Drops its files and goes on from there, as if it had deleted all before by local retention.
+  void restart_from(const LogState& state, Offset log_start);
+  // For a future log: starts again where the current one's files do.
+  void restart_beside(Log& current);
 
   // For the directory and the cleaner.
 
@@ -189,7 +205,13 @@ class Log {
   template <class Predicate>
   size_t count_deletable(Predicate is_due) const;
   void delete_oldest(size_t count, protocol::events::LogStartReason reason, int64_t limit);
+  int64_t size_from(size_t index) const;
   void request_retention();
+
+  // log_tiering.cpp
+  LogState state_at(Offset offset) const;
+  void forget_stored_segments();
+  void delete_stored_segments(size_t count);
 
   LogContext& context_;
   protocol::TopicPartition partition_;
@@ -206,6 +228,7 @@ class Log {
   Offset recovery_point_ = 0;
   Offset first_dirty_offset_ = 0;
   Offset last_snapshot_offset_ = 0;
+  Offset stored_end_ = 0;
   int64_t size_ = 0;
 
   // Base offsets of the segments whose predecessor is not synced yet; see roll().

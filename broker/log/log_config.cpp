@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "protocol/settings/settings.h"
+#include "protocol/settings/tiering.h"
 
 namespace klamm::broker {
 
@@ -24,6 +24,13 @@ LogConfig LogConfig::from(const protocol::Settings& topic) {
   }
   config.retention_ms = limit("retention.ms");
   config.retention_bytes = limit("retention.bytes");
+  config.is_tiered = topic.flag(protocol::topic_tiering_switch) && !config.compacts;
+  config.copies_to_store = config.is_tiered && !topic.flag("remote.log.copy.disable");
+  const auto local_limit = [&](std::string_view name, int64_t total) {
+    return topic.integer(name) == protocol::same_as_total_retention ? total : limit(name);
+  };
+  config.local_retention_ms = local_limit("local.retention.ms", config.retention_ms);
+  config.local_retention_bytes = local_limit("local.retention.bytes", config.retention_bytes);
   config.segment_bytes = limit("segment.bytes");
   config.segment_ms = limit("segment.ms");
   config.segment_jitter_ms = std::min(limit("segment.jitter.ms"), config.segment_ms);

@@ -29,6 +29,11 @@ struct LogConfig {
   bool compacts = false;
   int64_t retention_ms = unlimited;
   int64_t retention_bytes = unlimited;
+  bool is_tiered = false;  // remote.storage.enable
+  bool copies_to_store = false;
+  // While segments are copied, these two say what stays on the disk, and the two above what stays in the store.
+  int64_t local_retention_ms = unlimited;
+  int64_t local_retention_bytes = unlimited;
   int64_t segment_bytes = 1 << 30;
   int64_t segment_ms = unlimited;
   int64_t segment_jitter_ms = 0;
@@ -50,6 +55,9 @@ struct LogConfig {
   // For replication; the log itself ignores them.
   int32_t min_insync_replicas = 1;
   bool unclean_leader_election = false;
+
+  int64_t disk_retention_ms() const { return copies_to_store ? local_retention_ms : retention_ms; }
+  int64_t disk_retention_bytes() const { return copies_to_store ? local_retention_bytes : retention_bytes; }
 };
 
 }  // namespace klamm::broker

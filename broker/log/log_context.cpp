@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "protocol/settings/settings.h"
+#include "protocol/settings/tiering.h"
 
 namespace klamm::broker {
 
@@ -19,6 +19,7 @@ LogContext::LogContext(sim::Host& host, const protocol::Settings& broker, const 
       verifies_transactions(rules.has(Rule::transaction_verification) &&
                             broker.flag("transaction.partition.verification.enable")),
       cleaner_is_enabled(broker.flag("log.cleaner.enable")),
+      has_object_store(broker.flag(protocol::cluster_tiering_switch)),
       initial_task_delay(broker.duration("log.initial.task.delay.ms")),
       high_watermark_checkpoint_interval(broker.duration("replica.high.watermark.checkpoint.interval.ms")),
       recovery_point_checkpoint_interval(broker.duration("log.flush.offset.checkpoint.interval.ms")),

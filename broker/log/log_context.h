@@ -26,6 +26,7 @@ struct LogContext {
   int64_t producer_id_expiration_ms;
   bool verifies_transactions;
   bool cleaner_is_enabled;
+  bool has_object_store;
   sim::Duration initial_task_delay;
   sim::Duration high_watermark_checkpoint_interval;
   sim::Duration recovery_point_checkpoint_interval;

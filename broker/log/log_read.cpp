@@ -35,7 +35,7 @@ Offset Log::unstable_offset_at_log_start() const {
 
 ReadResult Log::read(Offset offset, int64_t max_bytes, Isolation isolation, bool at_least_one_batch) {
   if (!is_online()) return {ErrorCode::kafka_storage_error};
-  if (offset < log_start_offset_ || offset > log_end_offset_) return {ErrorCode::offset_out_of_range};
+  if (offset < local_log_start_offset() || offset > log_end_offset_) return {ErrorCode::offset_out_of_range};
   const Offset limit = end_offset(isolation);
   ReadResult result;
   if (offset >= limit) return result;

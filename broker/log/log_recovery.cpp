@@ -23,7 +23,8 @@ int64_t Log::load(const CheckpointedOffsets& checkpointed, bool was_shut_down_cl
   const size_t first_recovered = needs_recovery ? first_unflushed_segment() : segments_.size();
   const int64_t discarded_bytes = recover_from(first_recovered);
   log_end_offset_ = segments_.back().read_next_offset();
-  log_start_offset_ = std::max(checkpointed[Checkpoint::log_start], segments_.front().base_offset());
+  log_start_offset_ = checkpointed[Checkpoint::log_start];
+  if (!context_.has_object_store) log_start_offset_ = local_log_start_offset();
   if (log_start_offset_ > log_end_offset_) {
     restart_at(log_start_offset_);
   } else {
@@ -33,7 +34,7 @@ int64_t Log::load(const CheckpointedOffsets& checkpointed, bool was_shut_down_cl
   recovery_point_ = was_shut_down_cleanly ? log_end_offset_ : std::min(recovery_point_, log_end_offset_);
   const Offset first_dirty = checkpointed[Checkpoint::first_dirty];
   first_dirty_offset_ = first_dirty <= log_end_offset_ ? first_dirty : Offset{0};
-  set_high_watermark(checkpointed[Checkpoint::high_watermark]);
+  set_high_watermark(std::max(checkpointed[Checkpoint::high_watermark], local_log_start_offset()));
   assert_offsets();
   epochs_.truncate_from_end(log_end_offset_);
   epochs_.truncate_from_start(log_start_offset_);

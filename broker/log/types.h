@@ -55,6 +55,13 @@ struct AbortedTransaction {
   Offset first_offset;
   Offset last_offset;         // of the marker
   Offset last_stable_offset;  // once it had ended
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.producer_id);
+    wire(m.first_offset);
+    wire(m.last_offset);
+    wire(m.last_stable_offset);
+  }
 };
 
 struct ReadResult {
@@ -70,6 +77,36 @@ struct ReadResult {
 struct EpochEnd {
   LeaderEpoch epoch = protocol::no_leader_epoch;
   Offset end_offset = protocol::no_offset;
+};
+
+struct EpochStart {
+  LeaderEpoch epoch;
+  Offset start_offset;
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.epoch);
+    wire(m.start_offset);
+  }
+};
+
+// What a log needs to go on from the end of a segment without the records before it.
+struct LogState {
+  Offset offset = 0;
+  std::vector<EpochStart> epochs{};
+  sim::Bytes producers{};  // a .snapshot file, if there was one
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.offset);
+    wire(m.epochs);
+    wire(m.producers);
+  }
+};
+
+// What the object store is given of a segment.
+struct SegmentCopy {
+  sim::Bytes batches;
+  std::vector<AbortedTransaction> aborted;
+  LogState state;
 };
 
 struct TimestampedOffset {

@@ -49,8 +49,10 @@ bool DirectoryMover::copy_some(Partition& partition) {
     return true;
   }
 
-  if (future->log_end_offset() < current->log_start_offset() || future->log_end_offset() > current->log_end_offset()) {
-    future->truncate_fully_and_start_at(current->log_start_offset());
+  if (future->log_end_offset() < current->local_log_start_offset() ||
+      future->log_end_offset() > current->log_end_offset()) {
+    future->restart_beside(*current);
+    if (!current->is_online() || !future->is_online()) return false;
   }
   if (future->log_end_offset() == current->log_end_offset()) {
     future->set_high_watermark(current->high_watermark());

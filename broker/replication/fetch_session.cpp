@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "broker/remote/remote_fetch.h"
 #include "broker/replication/replica_manager.h"
 
 namespace klamm::broker {
@@ -129,12 +130,20 @@ void FetchSession::await_data(int32_t min_bytes, sim::Duration max_wait) {
   }
 }
 
+bool FetchSession::is_in_store(const Entry& entry) {
+  return entry.check.passed() && entry.fetch.fetch_offset < entry.partition->log()->local_log_start_offset();
+}
+
 bool FetchSession::has_enough(int32_t min_bytes) const {
   int64_t bytes = 0;
   for (const Entry* entry : due_) {
     if (!entry->check.passed()) return true;
     Log& log = *entry->partition->log();
     if (entry->fetch.fetch_offset >= log.end_offset(isolation_)) continue;
+    if (is_in_store(*entry)) {
+      if (entry->fetch.partition_max_bytes > 0) return true;
+      continue;
+    }
     if (min_bytes <= 1) return true;
     const int64_t readable = log.readable_bytes(entry->fetch.fetch_offset, isolation_);
     if (readable == unlimited) return true;
@@ -143,18 +152,20 @@ bool FetchSession::has_enough(int32_t min_bytes) const {
   return bytes >= min_bytes;
 }
 
-void FetchSession::read(int64_t max_bytes, FetchResponse& response) {
+void FetchSession::read(int64_t max_bytes, FetchResponse& response, RemoteFetch& remote) {
   if (due_.empty()) return;
   std::sort(due_.begin(), due_.end(), [](const Entry* left, const Entry* right) { return left->turn < right->turn; });
   const Topic* open_topic = nullptr;
   bool has_records = false;
   for (Entry* entry : due_) {
+    const bool is_remote =
+        is_in_store(*entry) && entry->fetch.fetch_offset < entry->partition->log()->end_offset(isolation_);
     FetchResponse::Partition answer = read(*entry, max_bytes, !has_records);
     if (!answer.records.empty()) {
       has_records = true;
       max_bytes = std::max<int64_t>(0, max_bytes - static_cast<int64_t>(answer.records.size()));
       entry->turn = next_turn_++;
-    } else if (entry->check.passed() && answer.high_watermark == entry->sent_high_watermark &&
+    } else if (!is_remote && entry->check.passed() && answer.high_watermark == entry->sent_high_watermark &&
                answer.log_start_offset == entry->sent_log_start) {
       continue;
     }
@@ -165,6 +176,16 @@ void FetchSession::read(int64_t max_bytes, FetchResponse& response) {
       response.responses.push_back({open_topic->name, open_topic->id});
     }
     response.responses.back().partitions.push_back(std::move(answer));
+    if (!is_remote) continue;
+    const int64_t limit = std::min<int64_t>(max_bytes, entry->fetch.partition_max_bytes);
+    if (!remote.add(broker_, response, *entry->partition, entry->fetch.fetch_offset, limit, isolation_, !has_records))
+      continue;
+    entry->turn = next_turn_++;
+    // The store's answer may fail the partition, which must then be named again.
+    entry->sent_high_watermark = protocol::no_offset;
+    if (!broker_.has(protocol::Rule::remote_fetch_reads_all_partitions)) continue;
+    has_records = true;
+    max_bytes -= limit;
   }
   std::erase_if(due_, [this](Entry* entry) {
     entry->is_due = !may_rest(*entry);
@@ -175,7 +196,7 @@ void FetchSession::read(int64_t max_bytes, FetchResponse& response) {
 FetchResponse::Partition FetchSession::read(Entry& entry, int64_t max_bytes, bool is_first_with_records) const {
   FetchResponse::Partition answer{.partition_index = entry.fetch.partition, .high_watermark = protocol::no_offset};
   Log* log = entry.check.error == ErrorCode::none ? entry.partition->log() : nullptr;
-  if (entry.check.passed() && entry.fetch.fetch_offset < log->end_offset(isolation_)) {
+  if (entry.check.passed() && entry.fetch.fetch_offset < log->end_offset(isolation_) && !is_in_store(entry)) {
     const bool batches_come_whole = broker_.has(protocol::Rule::first_batch_comes_whole);
     ReadResult result =
         log->read(entry.fetch.fetch_offset, std::min<int64_t>(max_bytes, entry.fetch.partition_max_bytes), isolation_,
@@ -183,14 +204,13 @@ FetchResponse::Partition FetchSession::read(Entry& entry, int64_t max_bytes, boo
     entry.check.error = result.error;
     // Before KIP-74 the fetcher got the useless front of a batch that was too large, again and again.
     if (!result.first_batch_incomplete || !batches_come_whole) answer.records = std::move(result.records);
-    if (isolation_ == Isolation::last_stable_offset) {
-      auto& aborted = answer.aborted_transactions.emplace();
-      for (const AbortedTransaction& transaction : result.aborted) {
-        aborted.push_back({transaction.producer_id, transaction.first_offset});
-      }
-    }
+    if (isolation_ == Isolation::last_stable_offset) answer.aborted_transactions = on_wire(result.aborted);
   }
   answer.error_code = entry.check.error;
+  if (answer.error_code == ErrorCode::offset_moved_to_tiered_storage) {
+    answer.high_watermark = entry.partition->log()->high_watermark();
+    answer.log_start_offset = entry.partition->log()->log_start_offset();
+  }
   if (answer.error_code != ErrorCode::none) return answer;
   answer.high_watermark = log->high_watermark();
   answer.last_stable_offset = log->last_stable_offset();

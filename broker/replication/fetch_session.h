@@ -14,6 +14,8 @@
 
 namespace klamm::broker {
 
+class RemoteFetch;
+
 class FetchSession {
  public:
   FetchSession(Broker& broker, bool uses_topic_ids);
@@ -27,7 +29,8 @@ class FetchSession {
   // Records a follower's progress, then blocks until there is enough to answer with or the time is up.
   void await_data(int32_t min_bytes, sim::Duration max_wait);
   // Names every partition that has news; the first time, all of them. Call it straight after await_data.
-  void read(int64_t max_bytes, protocol::FetchResponse& response);
+  // What lies in the object store is left to `remote`.
+  void read(int64_t max_bytes, protocol::FetchResponse& response, RemoteFetch& remote);
 
   // That of the next request.
   int32_t epoch = 0;
@@ -66,6 +69,7 @@ class FetchSession {
   void mark_due(Entry& entry);
   void mark_all_due();
   void check(Entry& entry);
+  static bool is_in_store(const Entry& entry);
   bool has_enough(int32_t min_bytes) const;
   protocol::FetchResponse::Partition read(Entry& entry, int64_t max_bytes, bool is_first_with_records) const;
   bool may_rest(Entry& entry);

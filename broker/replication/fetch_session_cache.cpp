@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "broker/remote/remote_fetch.h"
 #include "broker/replication/fetch_session.h"
 #include "broker/replication/fetch_session_id.h"
 
@@ -50,7 +51,9 @@ FetchResponse FetchSessionCache::fetch(const FetchRequest& request, NodeId repli
 
   session->await_data(request.min_bytes, sim::millis(request.max_wait_ms));
   if (session->epoch != epoch) return {.error_code = ErrorCode::invalid_fetch_session_epoch};
-  session->read(std::min<int64_t>(request.max_bytes, max_response_bytes_), response);
+  RemoteFetch remote;
+  session->read(std::min<int64_t>(request.max_bytes, max_response_bytes_), response, remote);
+  if (!remote.empty()) remote.complete(broker_, sim::millis(request.max_wait_ms), response);
   if (request.session_epoch == opening_session_epoch && !session->empty()) response.session_id = add(session);
   return response;
 }

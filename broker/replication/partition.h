@@ -56,6 +56,13 @@ inline Isolation consumer_isolation(int8_t level) {
   return level == 1 ? Isolation::last_stable_offset : Isolation::high_watermark;
 }
 
+inline auto on_wire(const std::vector<AbortedTransaction>& aborted) {
+  decltype(protocol::FetchResponse::Partition::aborted_transactions)::value_type list;
+  list.reserve(aborted.size());
+  for (const AbortedTransaction& each : aborted) list.push_back({each.producer_id, each.first_offset});
+  return list;
+}
+
 // How a fetch session learns that a partition is worth a visit.
 class PartitionWatcher {
  public:

@@ -148,6 +148,7 @@ bool ReplicaFetcher::serve_held() {
   if (!truncating.empty()) truncate_by_epoch(truncating);
   for (Followed* followed : due) {
     if (followed->state == State::out_of_range) return_to_range(*followed);
+    if (followed->state == State::moved_to_store) restart_from_store(*followed);
   }
   return !due.empty();
 }
@@ -179,6 +180,9 @@ void ReplicaFetcher::fetch() {
 void ReplicaFetcher::process(Followed& followed, const FetchResponse::Partition& answer) {
   if (answer.error_code == ErrorCode::offset_out_of_range) {
     hold(followed, State::out_of_range);
+  } else if (answer.error_code == ErrorCode::offset_moved_to_tiered_storage) {
+    followed.leader_log_start = answer.log_start_offset;
+    hold(followed, State::moved_to_store);
   } else if (answer.error_code != ErrorCode::none) {
     on_error(followed, answer.error_code);
   } else if (answer.diverging_epoch.end_offset != protocol::no_offset) {

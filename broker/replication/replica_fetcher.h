@@ -23,7 +23,7 @@ class ReplicaFetcher {
   void disconnect_if_unused();
 
  private:
-  enum class State : uint8_t { stopped, truncating, out_of_range, fetching };
+  enum class State : uint8_t { stopped, truncating, out_of_range, moved_to_store, fetching };
 
   struct Followed {
     Partition* partition = nullptr;
@@ -33,6 +33,7 @@ class ReplicaFetcher {
     // The round in which it was last added, held or stopped. An answer to that round's request is out of date.
     uint64_t changed_in = 0;
     Offset sent_log_start = protocol::no_offset;
+    Offset leader_log_start = protocol::no_offset;  // while moved_to_store
 
     Log& log() const { return *partition->log(); }
   };
@@ -57,8 +58,11 @@ class ReplicaFetcher {
   void truncate_by_epoch(const std::vector<Followed*>& partitions);
   void reconcile(Followed& followed, EpochEnd leader);
   void return_to_range(Followed& followed);
-  std::optional<Offset> leader_offset(Followed& followed, int64_t timestamp);
+  std::optional<TimestampedOffset> leader_offset(Followed& followed, int64_t timestamp);
   void truncate(Log& log, Offset offset, protocol::events::TruncationReason reason);
+
+  void restart_from_store(Followed& followed);
+  std::optional<LeaderEpoch> leader_epoch_before(Followed& followed, Offset offset, LeaderEpoch epoch);
 
   Broker& broker_;
   const ReplicationConfig& config_;

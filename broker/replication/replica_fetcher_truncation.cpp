@@ -56,28 +56,29 @@ void ReplicaFetcher::reconcile(Followed& followed, EpochEnd leader) {
 }
 
 void ReplicaFetcher::return_to_range(Followed& followed) {
-  const std::optional<Offset> leader_end = leader_offset(followed, ListOffsetsRequest::latest);
+  const auto leader_end = leader_offset(followed, ListOffsetsRequest::latest);
   if (!leader_end) return;
-  if (*leader_end < followed.log().log_end_offset()) {
+  if (leader_end->offset < followed.log().log_end_offset()) {
     Log& log = followed.log();
     if (!broker_.has(Rule::follower_ahead_truncates) && !log.config().unclean_leader_election) {
       constexpr std::string_view reason = "the leader's log is shorter than its own";
       broker_.host.emit(protocol::events::BrokerHalted{broker_.host.intern(reason), log.name()});
       broker_.host.exit(reason);
     }
-    truncate(log, *leader_end, TruncationReason::out_of_range);
+    truncate(log, leader_end->offset, TruncationReason::out_of_range);
   } else {
-    const std::optional<Offset> leader_start = leader_offset(followed, ListOffsetsRequest::earliest);
+    const auto leader_start = leader_offset(followed, ListOffsetsRequest::earliest);
     if (!leader_start) return;
     // Otherwise the leader has grown past this log since it refused the fetch, and any difference stays unseen.
-    if (*leader_start > followed.log().log_end_offset()) followed.log().truncate_fully_and_start_at(*leader_start);
+    if (leader_start->offset > followed.log().log_end_offset())
+      followed.log().truncate_fully_and_start_at(leader_start->offset);
   }
   if (!followed.log().is_online()) return stop(followed);
   resume(followed);
 }
 
 // Gives nothing if the partition has to wait, or has changed meanwhile.
-std::optional<Offset> ReplicaFetcher::leader_offset(Followed& followed, int64_t timestamp) {
+std::optional<TimestampedOffset> ReplicaFetcher::leader_offset(Followed& followed, int64_t timestamp) {
   const Partition& partition = *followed.partition;
   const ListOffsetsRequest request{
       .replica_id = broker_.id(),
@@ -89,7 +90,8 @@ std::optional<Offset> ReplicaFetcher::leader_offset(Followed& followed, int64_t 
   if (response && !response->topics.empty() && !response->topics[0].partitions.empty()) {
     answer = response->topics[0].partitions[0];
   }
-  if (answer.error_code == ErrorCode::none) return answer.offset;
+  if (answer.error_code == ErrorCode::none)
+    return TimestampedOffset{answer.timestamp, answer.offset, answer.leader_epoch};
   on_error(followed, answer.error_code);
   return std::nullopt;
 }

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "check/explain/measure_query.h"
+#include "check/explain/tiers.h"
 #include "sim/text/figures.h"
 #include "sim/text/words.h"
 
@@ -28,7 +29,7 @@ class Wait {
         to_(from_ + delay.length) {}
 
   Explanation explanation() const {
-    for (const auto reason : {&Wait::open_transaction, &Wait::dead_member, &Wait::late_start, &Wait::slowest_member,
+    for (const auto reason : {&Wait::open_transaction, &Wait::dead_member, &Wait::late_start, &Wait::object_store, &Wait::slowest_member,
                               &Wait::next_heartbeat, &Wait::other_partitions, &Wait::backlog}) {
       if (std::optional<Explanation> found = (this->*reason)()) return *found;
     }
@@ -119,6 +120,13 @@ class Wait {
     if (std::ranges::any_of(facts_.consumers, starts_in_time)) return std::nullopt;
     return told(Reason::not_running,
                 fmt::format("{} started only at {}", say_.host(consumer_.host), say_.at(consumer_.started_at)));
+  }
+
+  std::optional<Explanation> object_store() const {
+    const std::optional<StoreDelay> delay =
+        explain_store_delay(facts_, group_, copy_.partition, std::max(from_, consumer_.started_at), to_);
+    if (!delay) return std::nullopt;
+    return told(delay->starves ? Reason::store_starves : Reason::store_is_slow, delay->why);
   }
 
   // How many records its consumer finished during the wait: of the same partition, and of others.

@@ -313,7 +313,7 @@ std::optional<std::string> explain_missing_election(const Facts& facts, const Pa
     return std::nullopt;
   const auto down = std::ranges::count_if(facts.faults, [&](const Fault& other) {
     return other.from <= from + longest_failover && other.until >= from + longest_failover &&
-           other.host != fault.host && facts.hosts[other.host].client == sim::Name::none;
+           other.host != fault.host && facts.hosts[other.host].is_node();
   });
   if (down == 0 && facts.clusters.at(partition.cluster).controller != fault.host) return std::nullopt;
   return fmt::format("; {}, and no controller was there to elect another leader", say.fault(id));

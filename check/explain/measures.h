@@ -41,7 +41,9 @@ enum class Reason : uint8_t {
   dead_member,
   not_running,
   other_partitions,
-  backlog,  // with the explanation's key, if one key makes it
+  backlog,        // with the explanation's key, if one key makes it
+  store_starves,  // its reads of the object store came too late, or failed
+  store_is_slow,
   first_rebalance,
   slowest_member,
   next_heartbeat,

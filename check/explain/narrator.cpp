@@ -67,7 +67,7 @@ FaultId Narrator::fault_during(sim::Instant from, sim::Instant to, std::initiali
     if (fault.from > to || fault.until < from || fault.kind == FaultKind::finished) continue;
     const auto suspect =
         static_cast<size_t>(std::find(suspects.begin(), suspects.end(), fault.host) - suspects.begin());
-    if (suspect == suspects.size() && facts.hosts[fault.host].client != sim::Name::none) continue;
+    if (suspect == suspects.size() && !facts.hosts[fault.host].is_node()) continue;
     // A lost link between two hosts explains less than a fault of the whole host.
     const size_t rank =
         2 * (suspect + (is_mild(fault.kind) ? suspects.size() + 1 : 0)) + (fault.kind == FaultKind::blocked ? 1 : 0);

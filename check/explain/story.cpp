@@ -5,6 +5,7 @@
 #include <set>
 
 #include "check/explain/narrator.h"
+#include "check/explain/tiers.h"
 #include "check/history/history.h"
 #include "check/history/work_left.h"
 #include "sim/text/figures.h"
@@ -56,6 +57,7 @@ class StoryWriter {
     for (const RoleChange& change : facts_.role_changes) tell_role(change);
     for (const PartitionFacts& partition : facts_.partitions) {
       if (!partition.internal) tell_partition(partition);
+      if (partition.tier.is_used) tell_tier(partition);
     }
     tell_calls();
     tell_sends();
@@ -175,7 +177,7 @@ class StoryWriter {
                       Narrator::offsets(cut.from, cut.to), name));
     }
     for (const Removal& removal : partition.removals) {
-      if (removal.reason == events::LogStartReason::delete_records) continue;
+      if (removal.is_on_request()) continue;
       add(removal.at, Weight::reaction, fmt::format("{} of {}", Narrator::offsets(removal.from, removal.to), name),
           "retention deletes {}");
     }
@@ -199,6 +201,36 @@ class StoryWriter {
 
   std::string until(const Period& period) const {
     return period.to - period.from < 1s ? "" : ", until " + say_.at(period.to);
+  }
+
+  void tell_tier(const PartitionFacts& partition) {
+    const std::string& name = say_.name(partition.name);
+    const std::string& store = name_of_store(facts_, partition);
+    const TierFacts& tier = partition.tier;
+    if (!tier.segments.empty())
+      add(tier.segments.front().at, Weight::reaction, name, store + " gets the first segment of {}");
+    const auto first_deletion = std::ranges::find(tier.local_removals, false, &LocalRemoval::is_restart);
+    if (first_deletion != tier.local_removals.end())
+      add(first_deletion->at, Weight::detail, name, "the oldest records of {} begin to leave the brokers' disks");
+    for (const LocalRemoval& removal : tier.local_removals) {
+      if (!removal.is_restart) continue;
+      add(removal.at, Weight::reaction, say_.host(removal.host),
+          fmt::format("{{}} <starts|start> {} again at offset {}, and {} has the rest", name, removal.to, store));
+    }
+    std::map<std::string, std::vector<Period>> failures;  // by sentence
+    for (const StoreWait& wait : tier.waits) {
+      if (wait.outcome == events::StoreOutcome::done) continue;
+      if (wait.use == events::StoreUse::rebuild) {
+        extend(failures[fmt::format("{} cannot catch up on {{}} without {}", say_.host(wait.host), store)], wait.at);
+      } else if (wait.use == events::StoreUse::copy) {
+        extend(failures[fmt::format("{{}} cannot be copied to {}", store)], wait.at);
+      } else {
+        extend(failures[fmt::format("fetches of {{}} get nothing from {}", store)], wait.at);
+      }
+    }
+    for (const auto& [sentence, periods] : failures) {
+      for (const Period& period : periods) add(period.from, Weight::reaction, name, sentence + until(period));
+    }
   }
 
   void tell_calls() {

@@ -74,6 +74,7 @@ struct Facts {
   std::vector<GroupFacts> groups;
   Table<GroupId> group_ids{none};  // by name
   bool has_mirrors = false;
+  bool has_tiering = false;
 
   const std::string& text_of(sim::Name name) const;
   std::string_view plain_text_of(sim::Name name) const { return without_cluster(text_of(name)); }
@@ -144,6 +145,7 @@ struct Facts {
 void track_hosts(Facts& facts, const sim::Event& event);
 void track_controllers(Facts& facts, const sim::Event& event);
 void track_partitions(Facts& facts, const sim::Event& event);
+void track_tiers(Facts& facts, const sim::Event& event);
 void track_sequences(Facts& facts, const sim::Event& event);
 void track_commits(Facts& facts, const sim::Event& event);
 void track_calls(Facts& facts, const sim::Event& event);

@@ -5,6 +5,7 @@
 #include "check/history/facts.h"
 #include "check/history/fetching.h"
 #include "check/history/work_left.h"
+#include "protocol/settings/tiering.h"
 #include "sim/world.h"
 
 namespace klamm::check {
@@ -47,6 +48,7 @@ void History::declare_cluster(std::string_view id, const protocol::Settings& set
   ClusterFacts& cluster = state_->facts.clusters[state_->facts.world.names().intern(id)];
   cluster.settings = settings;
   cluster.rules = rules;
+  state_->facts.has_tiering |= settings.flag(protocol::cluster_tiering_switch);
   if (!settings.flag("transaction.partition.verification.enable"))
     cluster.rules->set(protocol::Rule::transaction_verification, false);
 }
@@ -96,6 +98,7 @@ void History::observe(const sim::Event& event) {
   track_hosts(state.facts, event);
   track_controllers(state.facts, event);
   track_partitions(state.facts, event);
+  if (state.facts.has_tiering) track_tiers(state.facts, event);
   track_sequences(state.facts, event);
   track_commits(state.facts, event);
   state.records.track(event);
@@ -242,6 +245,14 @@ std::vector<sim::HostId> History::brokers() const {
   std::vector<sim::HostId> ids;
   for (sim::HostId id = 0; id < std::ssize(facts().hosts); ++id) {
     if (facts().hosts[id].broker >= 0) ids.push_back(id);
+  }
+  return ids;
+}
+
+std::vector<sim::HostId> History::object_stores() const {
+  std::vector<sim::HostId> ids;
+  for (const auto& [name, cluster] : facts().clusters) {
+    if (cluster.store != sim::no_host) ids.push_back(cluster.store);
   }
   return ids;
 }

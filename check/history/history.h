@@ -121,6 +121,7 @@ class History final : public sim::Observer {
   bool caught_up() const;
 
   std::vector<sim::HostId> brokers() const;
+  std::vector<sim::HostId> object_stores() const;
   // By topic.
   std::map<std::string, int32_t> partition_counts() const;
   // The error on which that producing application gave up with no record sent, or in transactions none committed.

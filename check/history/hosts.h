@@ -31,6 +31,8 @@ struct HostFacts {
 
   sim::Name corrupted_file{};  // the last
 
+  bool is_object_store = false;
+
   // As a controller
   FaultId metadata_damage = none;
 
@@ -48,6 +50,7 @@ struct HostFacts {
   PackedTable<int32_t> by_serial{none};  // the producer, send or consumer that drew each of the host's serial numbers
 
   bool is_librdkafka() const { return rules && rules->has(protocol::Rule::librdkafka); }
+  bool is_node() const { return client == sim::Name::none && !is_object_store; }
   bool is_ailing() const { return (!running && last_ending != none) || directory_failed_at != never; }
   bool is_up() const { return running && registered && standing == events::BrokerStanding::unfenced; }
 };
@@ -57,7 +60,8 @@ struct ClusterFacts {
   protocol::Settings settings;
   std::map<sim::Name, events::Stated> unclean_election;  // as stated since, by topic; the empty name is the default
   Table<sim::HostId> broker_hosts{sim::no_host};
-  Offset metadata_offset = -1;  // the last that any controller applied
+  sim::HostId store = sim::no_host;  // with tiered storage
+  Offset metadata_offset = -1;       // the last that any controller applied
   sim::HostId controller = sim::no_host;
   Epoch controller_epoch = -1;
   std::map<Epoch, sim::HostId> controllers;  // by epoch

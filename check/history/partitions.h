@@ -8,6 +8,7 @@
 
 #include "check/history/ids.h"
 #include "check/history/log_epochs.h"
+#include "check/history/tiers.h"
 #include "protocol/events/controller.h"
 #include "protocol/events/log.h"
 #include "protocol/events/replication.h"
@@ -23,6 +24,7 @@ struct ReplicaFacts {
   sim::Name directory{};
   LogEpochs log;
   Offset start = 0;
+  Offset local_start = 0;  // if above its start, only the object store has what lies between
   int64_t size = 0;
   Epoch led_epoch = -1;  // the last that the current process took up
   Offset high_watermark = 0;
@@ -85,6 +87,10 @@ struct Removal {
   Offset to;
   events::LogStartReason reason;
   int64_t limit;
+
+  bool is_on_request() const {
+    return reason == events::LogStartReason::delete_records || reason == events::LogStartReason::tiering_off;
+  }
 };
 
 struct Cleaning {
@@ -174,6 +180,7 @@ struct PartitionFacts {
   std::vector<Removal> removals;
   std::vector<Cleaning> cleanings;
   std::vector<Damage> damages;
+  TierFacts tier;
   std::vector<FaultyReplication> faulty_replications;
   std::vector<UnreplicatedLoad> unreplicated_loads;
   std::vector<ProducerExpiry> producer_expiries;

@@ -234,7 +234,7 @@ struct PartitionHandler {
     replica.reloaded_end = opened.end_offset;
     replica.log.set_end(opened.end_offset);
     replica.high_watermark = std::min(replica.high_watermark, opened.end_offset);
-    replica.start = opened.start_offset;
+    replica.start = replica.local_start = opened.start_offset;
     replica.size = opened.size;
   }
 
@@ -263,6 +263,7 @@ struct PartitionHandler {
     replica.log.set_end(truncated.end_offset);
     replica.high_watermark = std::min(replica.high_watermark, truncated.end_offset);
     replica.start = truncated.start_offset;
+    replica.local_start = std::min(replica.local_start, truncated.end_offset);
     replica.reloaded_end = truncated.end_offset;
     replica.size = truncated.size;
     check_isr(partition);

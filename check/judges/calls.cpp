@@ -38,7 +38,7 @@ FaultId find_ending(const Facts& facts, const Call& call) {
     if (!ends || fault.from < call.at) continue;
     if (fault.host == call.server) return was_passed_over(facts, call, fault.from) ? other : id;
     const bool is_database =
-        host.client == sim::Name::none && host.broker < 0 && !facts.plain_text_of(host.name).starts_with("controller");
+        host.is_node() && host.broker < 0 && !facts.plain_text_of(host.name).starts_with("controller");
     if (other == none && is_database && fault.kind != FaultKind::finished && fault.kind != FaultKind::exited)
       other = id;
   }

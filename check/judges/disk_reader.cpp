@@ -5,15 +5,62 @@
 
 namespace klamm::check {
 
-Segments segments_of(const Facts& facts, const PartitionFacts& partition, const ReplicaFacts& replica) {
+namespace {
+
+// Calls `visit(disk, path)` for each, oldest first.
+template <class Visit>
+void for_each_segment_file(const Facts& facts, const PartitionFacts& partition, const ReplicaFacts& replica,
+                           Visit visit) {
   const std::string folder = std::string{facts.plain_text_of(partition.name)} + "/";
-  Segments segments;
   for (const auto& disk : facts.world.host(replica.host).disks()) {
     if (disk->name() != facts.text_of(replica.directory)) continue;
     for (const std::string& path : disk->inspect_paths(folder)) {
-      if (path.ends_with(".log")) segments.push_back(disk->inspect(path));
+      if (path.ends_with(".log")) visit(*disk, path);
     }
   }
+}
+
+sim::ByteSpan batches_below(sim::ByteSpan batches, Offset end) {
+  size_t size = 0;
+  for (const protocol::BatchView batch : protocol::Batches{batches}) {
+    if (batch.base_offset() >= end) break;
+    size += batch.size();
+  }
+  return batches.first(size);
+}
+
+Segments stored_segments_of(const Facts& facts, const PartitionFacts& partition, const ReplicaFacts& replica) {
+  const Offset local_start = local_start_of(facts, partition, replica);
+  const sim::Disk& disk = facts.world.host(facts.clusters.at(partition.cluster).store).disk();
+  std::multimap<Offset, const StoredSegment*> in_order;
+  for (const StoredSegment& segment : partition.tier.segments) {
+    if (segment.deleted_at == never) in_order.emplace(segment.from, &segment);
+  }
+  Segments segments;
+  for (const auto& [from, segment] : in_order) {
+    const Offset end = std::min(segment->agreed_end(replica.log), local_start);
+    if (end > std::max(from, replica.start))
+      segments.push_back(batches_below(disk.inspect(facts.text_of(segment->path)), end));
+  }
+  return segments;
+}
+
+}  // namespace
+
+Offset local_start_of(const Facts& facts, const PartitionFacts& partition, const ReplicaFacts& replica) {
+  if (!partition.tier.is_used) return replica.start;
+  std::optional<int64_t> first;
+  for_each_segment_file(facts, partition, replica, [&](const sim::Disk& /*disk*/, const std::string& path) {
+    if (!first) first = std::stoll(path.substr(path.rfind('/') + 1));
+  });
+  return std::max(replica.start, Offset::of(first.value_or(0)));
+}
+
+Segments segments_of(const Facts& facts, const PartitionFacts& partition, const ReplicaFacts& replica) {
+  Segments segments = partition.tier.segments.empty() ? Segments{} : stored_segments_of(facts, partition, replica);
+  for_each_segment_file(facts, partition, replica, [&](const sim::Disk& disk, const std::string& path) {
+    segments.push_back(disk.inspect(path));
+  });
   return segments;
 }
 

@@ -15,6 +15,10 @@ inline constexpr size_t longest_key_shown = 60;
 // The contents of each segment, oldest first; valid until the world runs again.
 using Segments = std::vector<sim::ByteSpan>;
 
+// Where a replica's files begin, if that is above its log start; else that start.
+Offset local_start_of(const Facts& facts, const PartitionFacts& partition, const ReplicaFacts& replica);
+
+// Below that, they are those of the object store, as far as they hold the replica's records.
 Segments segments_of(const Facts& facts, const PartitionFacts& partition, const ReplicaFacts& replica);
 
 // Visits the records, markers included, in rising order of offset. It passes over batches whose checksum fails.

@@ -67,6 +67,8 @@ void FinalLogs::read_leader(const PartitionFacts& partition, const ReplicaFacts&
 void FinalLogs::account_for_missing(PartitionId id, const ReplicaFacts* leader) {
   const PartitionFacts& partition = facts_.partitions[id];
   const Offset end = leader != nullptr ? leader->high_watermark : partition.committed.end();
+  // A new leader may not have heard yet of what retention has deleted from the object store.
+  const Offset own_start = leader != nullptr ? local_start_of(facts_, partition, *leader) : end;
   for (Offset offset = 0; offset < end; ++offset) {
     const Epoch epoch = leader != nullptr ? leader->log.epoch_at(offset) : LogEpochs::unknown;
     const CopyId copy = epoch != LogEpochs::unknown ? facts_.find_copy(partition, offset, epoch)
@@ -74,8 +76,8 @@ void FinalLogs::account_for_missing(PartitionId id, const ReplicaFacts* leader) 
     if (copy == none) continue;
     if (fates_[copy] == Fate::gone) {
       const Removal* removal = partition.removal_of(offset);
-      if (removal != nullptr && (leader == nullptr || offset < leader->start)) {
-        fates_[copy] = removal->reason == events::LogStartReason::delete_records ? Fate::deleted : Fate::expired;
+      if (removal != nullptr && offset < own_start) {
+        fates_[copy] = removal->is_on_request() ? Fate::deleted : Fate::expired;
         // Before 2.4 a leader forgot an open transaction with its records, and only a later one's marker showed.
         if (facts_.copies[copy].marked_at > removal->at && markers_[copy] != Marker::not_transactional)
           markers_[copy] = Marker::open;

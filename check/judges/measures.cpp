@@ -14,9 +14,13 @@ void measure_partition(const JudgeContext& judging, PartitionId id) {
   tally.raise(Metric::unavailable, scopes, std::max(partition.unavailable, now - since).count());
   if (const ReplicaFacts* leader = partition.replica_on(partition.begun_by)) {
     tally.add(Metric::start, scopes, leader->start);
+    tally.add(Metric::local_start, scopes, std::max(leader->start, leader->local_start));
     tally.add(Metric::end, scopes, leader->log.end());
     tally.add(Metric::high_watermark, scopes, leader->high_watermark);
     tally.add(Metric::bytes, scopes, leader->size);
+  }
+  for (const StoredSegment& segment : partition.tier.segments) {
+    if (segment.deleted_at == never) tally.add(Metric::remote_bytes, scopes, segment.size);
   }
   for (const CopyId copy : judging.logs.log_of(id)) {
     if (judging.logs.fate(copy) == Fate::stored)

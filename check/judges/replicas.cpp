@@ -14,6 +14,7 @@ void compare_with_leader(const JudgeContext& judging, PartitionId id, const Repl
   const Facts& facts = judging.facts;
   const PartitionFacts& partition = facts.partitions[id];
   const Segments leader_segments = segments_of(facts, partition, leader);
+  const Offset leader_local_start = local_start_of(facts, partition, leader);
   std::vector<int64_t> expected;
   std::vector<bool> counted_before;
   for (const ReplicaFacts& replica : partition.replicas) {
@@ -30,7 +31,10 @@ void compare_with_leader(const JudgeContext& judging, PartitionId id, const Repl
     Offset first = -1;
     Offset last = -1;
     int64_t count = 0;
-    for (Offset offset = std::max(leader.start, replica.start); offset < std::ssize(found); ++offset) {
+    const Offset from = std::max(leader.start, local_start_of(facts, partition, replica));
+    for (Offset offset = from; offset < std::ssize(found); ++offset) {
+      // What the object store lacks is judged with the final logs.
+      if (offset < leader_local_start && expected[offset] == 0) continue;
       const bool cleaned = offset < partition.compacted_to && (found[offset] == 0 || expected[offset] == 0);
       if (found[offset] == expected[offset] || cleaned || counted_before[offset]) continue;
       counted_before[offset] = true;

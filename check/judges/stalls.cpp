@@ -67,6 +67,12 @@ FaultId silenced_leader(const Facts& facts, const PartitionFacts& partition, sim
   return none;
 }
 
+bool outwaits_store(const Facts& facts, const PartitionFacts& partition) {
+  const std::vector<StoreWait>& waits = partition.tier.waits;
+  return !waits.empty() && waits.back().outcome == events::StoreOutcome::timed_out &&
+         facts.world.now() - waits.back().at < recently;
+}
+
 }  // namespace
 
 Stalls::Stalls(const JudgeContext& judging, const GroupFacts& group) : judging_(judging), group_(group) {
@@ -126,6 +132,7 @@ Harm Stalls::at(Metric kind, CopyId next) const {
   if (owner == nullptr) return by(Mechanism::no_owner);
   if (facts.hosts[owner->host].backlog > 0 || facts.world.now() - progress.last_handed_at < recently)
     return by(Mechanism::too_slow);
+  if (outwaits_store(facts, partition)) return by(Mechanism::store_too_slow);
   if (owner->is_real) return by(Mechanism::not_reported);
   evidence.fault = silenced_leader(facts, partition, progress.last_handed_at);
   return by(evidence.fault != none ? Mechanism::fetch_unanswered : Mechanism::fetch_returns_nothing);

@@ -110,6 +110,7 @@ constexpr Promise promises[] = {
   {"end-offset-monotonic",         is_of<Metric::end_offset_monotonic>,        {stale_high_watermark, damaged_file, faulty_replication}},
   {"compaction-keeps-latest",      is_of<Metric::compaction_keeps_latest>,     {successor_cut, damaged_file, faulty_replication}},
   {"stored-as-sent",               is_of<Metric::stored_as_sent>,              {damaged_file}},
+  {"local-deletion-is-stored",     is_of<Metric::local_deletion_is_stored>,    {damaged_file}},
   {"one-controller-per-epoch",     is_of<Metric::one_controller_per_epoch>,    {}},
   {"committed-metadata-is-kept",   is_of<Metric::committed_metadata_is_kept>,  {}},
   {"acked-commit-survives",        is_of<Metric::acked_commit_survives>,       {cut_by_leader, commit_cleaned_early, damaged_file, faulty_replication}},

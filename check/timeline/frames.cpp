@@ -63,7 +63,7 @@ void Frames::observe(const sim::Event& event) {
   using namespace events;
   dispatch<LogAppended, HighWatermarkMoved, FollowerHighWatermarkMoved, RecordHandled, OffsetCommitted, OffsetStored,
            OffsetExpired, PartitionChanged, BecameLeader, LogOpened, LogTruncated, LogStartMoved, LogCompacted,
-           LogRemoved>(event, Handler{*this, event});
+           LocalLogStartMoved, LogRemoved>(event, Handler{*this, event});
 }
 
 // reports/html/assets/recording.js reads the values in this order.
@@ -77,7 +77,7 @@ void Frames::describe(const PartitionFacts& partition, const Track& track) {
     const std::span epochs = all_epochs.last(std::min(all_epochs.size(), most_epochs_in_a_log));
     values_.insert(values_.end(),
                    {replica.host, contains(partition.isr, facts_.hosts[replica.host].broker) ? 1 : 0, replica.start,
-                    replica.log.end(), replica.high_watermark,
+                    replica.local_start, replica.log.end(), replica.high_watermark,
                     cleaned == track.cleaned_to.end() ? Offset{0} : std::min(cleaned->second, replica.log.end()),
                     std::ssize(epochs)});
     for (const LogEpochs::Run& run : epochs) values_.insert(values_.end(), {run.start, run.epoch});

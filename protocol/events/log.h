@@ -79,13 +79,14 @@ struct LogTruncated {
   int64_t size;
 };
 
-enum class LogStartReason : int64_t { retention_time, retention_size, delete_records, follow_leader };
+enum class LogStartReason : int64_t { retention_time, retention_size, delete_records, follow_leader, tiering_off };
 
 // Records below start_offset are no longer served. Published before their files go.
 struct LogStartMoved {
   static constexpr sim::EventType type{
       "log_start_moved",
-      "partition:name start_offset reason:retention_time|retention_size|delete_records|follow_leader limit size"};
+      "partition:name start_offset reason:retention_time|retention_size|delete_records|follow_leader|tiering_off "
+      "limit size"};
   sim::Name partition;
   Offset start_offset;
   LogStartReason reason;

@@ -17,8 +17,10 @@ struct ListOffsetsRequest {
   // Timestamps that stand for a place in the log.
   static constexpr Timestamp latest = -1;
   static constexpr Timestamp earliest = -2;
-  static constexpr Timestamp max_timestamp = -3;   // KIP-734
-  static constexpr Timestamp earliest_local = -4;  // KIP-405
+  static constexpr Timestamp max_timestamp = -3;            // KIP-734
+  static constexpr Timestamp earliest_local = -4;           // KIP-405
+  static constexpr Timestamp latest_tiered = -5;            // KIP-1005
+  static constexpr Timestamp earliest_pending_upload = -6;  // KIP-1023
 
   struct Partition {
     PartitionIndex partition_index = 0;

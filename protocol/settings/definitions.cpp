@@ -85,6 +85,8 @@ bool is_unmodelled(Scope scope, std::string_view name) {
 
 bool is_dynamic(std::string_view broker_setting) {
   if (broker_setting == "log.flush.scheduler.interval.ms") return false;
+  if (broker_setting == "remote.fetch.max.wait.ms" || broker_setting == "remote.list.offsets.request.timeout.ms")
+    return true;
   return table::microseconds_in_unit(broker_setting) <= 1000 && !counterpart_in(Scope::topic, broker_setting).empty();
 }
 

@@ -1,5 +1,6 @@
 #include "protocol/settings/roles.h"
 
+#include "protocol/settings/tiering.h"
 #include "sim/text/words.h"
 
 namespace klamm::protocol {
@@ -18,7 +19,8 @@ constexpr Release first_to_leave_counts_out{4, 3, 0};
 }  // namespace
 
 bool is_read_by_controllers(std::string_view name) {
-  return name == "min.insync.replicas" || is_listed(name, topic_counts) || is_listed(name, decided_by_controllers);
+  return name == "min.insync.replicas" || name == cluster_tiering_switch || is_listed(name, topic_counts) ||
+         is_listed(name, decided_by_controllers);
 }
 
 bool is_left_to_controller(std::string_view name, const Settings& broker, const Rules& rules) {

@@ -55,6 +55,8 @@ constexpr Lifetime lifetimes[] = {
     since(Rule::separate_producer_id_expiry, 3, 4),
     since(Rule::stable_offset_at_batch_start, 4, 0),
     since(Rule::cleaner_keeps_batch_at_high_watermark, 4, 4),
+    since(Rule::tiering_with_several_directories, 3, 8),
+    since(Rule::remote_fetch_reads_all_partitions, 4, 2),
     since(Rule::initial_rebalance_delay, 0, 11),
     since(Rule::offsets_age_from_empty_group, 2, 1),
     since(Rule::join_needs_member_id, 2, 2),

@@ -106,6 +106,10 @@ enum class Rule : uint8_t {
   stable_offset_at_batch_start,
   // 4.4. The cleaner keeps an emptied batch that ends at the high watermark. OFF: one that ends the cleaned range.
   cleaner_keeps_batch_at_high_watermark,
+  // 3.8. A broker with tiered storage may have several log directories.
+  tiering_with_several_directories,
+  // 4.2. A fetch reads all its partitions that are in the object store. OFF: only the first.
+  remote_fetch_reads_all_partitions,
 
   // Groups
 

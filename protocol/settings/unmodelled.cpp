@@ -24,7 +24,7 @@ constexpr std::string_view of_broker =
     "initial.broker.registration.timeout.ms inter.broker.listener.name inter.broker.protocol.version kafka.metrics. "
     "leader.replication.throttled.rate listener.name. listener.security.protocol.map listeners "
     "log.cleaner.dedupe.buffer.size log.cleaner.io. log.cleaner.threads log.dir.failure.timeout.ms "
-    "log.local.retention.bytes log.local.retention.ms log.message.downconversion.enable log.message.format.version "
+    "log.message.downconversion.enable log.message.format.version "
     "log.preallocate log.remote.copy.lag.bytes log.remote.copy.lag.ms max.connection.creation.rate max.connections "
     "max.connections.per.ip max.connections.per.ip.overrides max.decompressed.message.bytes "
     "max.request.partition.size.limit metadata.log. metadata.max.idle.interval.ms metadata.max.retention.bytes "
@@ -32,7 +32,10 @@ constexpr std::string_view of_broker =
     "num.recovery.threads.per.data.dir num.replica.alter.log.dirs.threads offsets.commit.required.acks "
     "offsets.load.buffer.size offsets.topic.compression.codec password.encoder. port principal.builder.class "
     "process.roles producer.purgatory.purge.interval.requests queued.max.request.bytes queued.max.requests quota. "
-    "remote. replica.alter.log.dirs.io.max.bytes.per.second replica.selector.class replication.quota. "
+    "remote.log.index. remote.log.manager.copier. remote.log.manager.copy. remote.log.manager.expiration. "
+    "remote.log.manager.fetch. remote.log.manager.follower. remote.log.manager.task.retry. "
+    "remote.log.manager.thread.pool.size remote.log.metadata. remote.log.storage.manager. rlmm.config. rsm.config. "
+    "replica.alter.log.dirs.io.max.bytes.per.second replica.selector.class replication.quota. "
     "reserved.broker.max.id security.inter.broker.protocol server.max.startup.time.ms share. "
     "socket.connection.setup.timeout.max.ms socket.connection.setup.timeout.ms socket.listen.backlog.size "
     "socket.receive.buffer.bytes socket.send.buffer.bytes super.users telemetry.max.bytes "
@@ -44,9 +47,8 @@ constexpr std::string_view of_broker =
 constexpr std::string_view of_topic =
     "compression.gzip.level compression.lz4.level compression.zstd.level confluent. "
     "errors.deadletterqueue.group.enable follower.replication.throttled.replicas internal.segment.bytes "
-    "leader.replication.throttled.replicas local.retention.bytes local.retention.ms max.decompressed.message.bytes "
-    "message.downconversion.enable message.format.version preallocate remote.copy.lag.bytes remote.copy.lag.ms "
-    "remote.log.copy.disable remote.log.delete.on.disable remote.storage.enable";
+    "leader.replication.throttled.replicas max.decompressed.message.bytes "
+    "message.downconversion.enable message.format.version preallocate remote.copy.lag.bytes remote.copy.lag.ms";
 
 // With those of the schema registry's serializers, which share a client's file.
 constexpr std::string_view of_client =

@@ -44,6 +44,7 @@ void outlive_brokers(AdviceBuilder& advice, const Postmortem::Partition& partiti
 void keep_controllers(AdviceBuilder& advice, std::string_view cluster);
 void make_disk_room(AdviceBuilder& advice, sim::HostId broker);
 void retain_longer(AdviceBuilder& advice, const Evidence& evidence);
+void outwait_store(AdviceBuilder& advice, check::PartitionId id);
 void keep_tombstones(AdviceBuilder& advice, const Evidence& evidence);
 void add_partitions(AdviceBuilder& advice, const std::string& topic, int64_t count);
 

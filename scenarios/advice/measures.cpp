@@ -209,6 +209,11 @@ void improve_consumer(AdviceBuilder& advice, const Explanation& explanation) {
     case Reason::other_partitions: return advice.lower(consumer, "max.partition.fetch.bytes", 16384);
     case Reason::backlog:
       return explanation.key.empty() ? add_instances(advice, explanation) : spread_key(advice, explanation);
+    case Reason::store_starves: return outwait_store(advice, evidence.partition);
+    case Reason::store_is_slow:
+      return advice.otherwise(
+          "A fetch answers only once the object store has: read old records with a consumer of their own, and in large "
+          "fetches.");
     case Reason::first_rebalance:
       return advice.lower(advice.brokers(cluster_of(advice.run.partitions[evidence.partition].topic)),
                           "group.initial.rebalance.delay.ms", 0);

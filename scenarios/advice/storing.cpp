@@ -170,7 +170,10 @@ void make_disk_room(AdviceBuilder& advice, sim::HostId broker) {
   for (const ProducerSpec& producer : advice.scenario.producers) wanted += producer.count * (producer.size + 100);
   constexpr int64_t mebibyte = 1 << 20;
   wanted = (2 * std::max(wanted, *size) + mebibyte - 1) / mebibyte * mebibyte;
-  advice.explain("retention.bytes limits each replica by itself, and new ones are placed by number, not by size.");
+  advice.explain(
+      run.filled_for_want_of_store(broker)
+          ? "A disk needs room for all that is written while the object store is away."
+          : "retention.bytes limits each replica by itself, and new ones are placed by number, not by size.");
   change_cluster(advice, cluster, {"disk", "size"}, wanted,
                  fmt::format("give each log directory {}", size_text(wanted)));
 }
@@ -182,6 +185,9 @@ void retain_longer(AdviceBuilder& advice, const Evidence& evidence) {
   Configurable& topic = advice.topic(run.partitions[copy.partition].topic);
   if (!copy.removed_for) return;
   if (copy.removed_for == LogStartReason::retention_size) return advice.set(topic, "retention.bytes", "-1");
+  if (copy.removed_for == LogStartReason::tiering_off)
+    return advice.otherwise(
+        "To keep what the object store has, set remote.log.copy.disable and leave tiered storage on.");
   if (copy.removed_for != LogStartReason::retention_time)
     return advice.otherwise("Delete records only once every group has read them.");
   const auto moved_broker = [&](const check::Fault& fault) {
@@ -193,6 +199,25 @@ void retain_longer(AdviceBuilder& advice, const Evidence& evidence) {
   }
   if (const sim::Duration age = greatest_age(advice); age > sim::millis(copy.retention_limit))
     advice.raise(topic, "retention.ms", round_millis(2 * (age + advice.scenario.settle)));
+}
+
+void outwait_store(AdviceBuilder& advice, check::PartitionId id) {
+  constexpr std::string_view setting = "remote.fetch.max.wait.ms";
+  // Below a consumer's request.timeout.ms.
+  constexpr int64_t longest_ms = 25'000;
+  const std::string& topic = advice.run.partitions[id].topic;
+  advice.otherwise(
+      fmt::format("Raise local.retention.ms of {}, so that its readers do not depend on the object store.", topic));
+  const auto is_away = [&](const check::Fault& fault) {
+    return without_cluster(advice.run.host(fault.host).name) == protocol::object_store_name &&
+           check::takes_down(fault.kind);
+  };
+  Configurable& brokers = advice.brokers(cluster_of(topic));
+  if (advice.run.longest_store_wait(id) == 0s || !brokers.settings.exists(setting) ||
+      std::ranges::any_of(advice.run.faults, is_away))
+    return;
+  advice.explain("A read of the object store that outlasts its fetch is thrown away, and the next fetch starts over.");
+  advice.raise(brokers, setting, std::min(longest_ms, round_millis(20 * advice.run.longest_store_wait(id))));
 }
 
 void keep_tombstones(AdviceBuilder& advice, const Evidence& evidence) {

@@ -29,6 +29,7 @@ std::string_view kind_name(Kind kind) {
                                         "a program",
                                         "a consumer",
                                         "a database",
+                                        "the object store",
                                         "a caller",
                                         "a check's host"};
   return names[static_cast<size_t>(kind)];
@@ -113,6 +114,7 @@ void ScenarioBuilder::add_nodes(const Origin& at, const ClusterSpec& cluster, in
   for (int32_t id = 1; id <= brokers; ++id) add_broker(at, cluster.name);
   for (int32_t id = 1; id <= cluster.controllers && !cluster.combined; ++id)
     add_host(at, cluster.controller_host(id), Kind::controller);
+  if (cluster.has_object_store()) add_host(at, cluster.object_store_host(), Kind::object_store);
 }
 
 const Named* ScenarioBuilder::find(std::string_view name) const {

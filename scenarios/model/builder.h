@@ -36,6 +36,7 @@ struct Named {
     program,
     test_host,
     database,
+    object_store,
     caller,
     check
   };

@@ -10,6 +10,7 @@
 
 #include "protocol/settings/rules.h"
 #include "protocol/settings/settings.h"
+#include "protocol/settings/tiering.h"
 #include "scenarios/model/place.h"
 #include "scenarios/model/real_kafka.h"
 #include "sim/time.h"
@@ -42,6 +43,9 @@ struct ClusterSpec {
   [[nodiscard]] bool has_real_zookeeper() const { return real && rules.has(protocol::Rule::zookeeper); }
   // "a/controller-1" or "a/zookeeper"; where they are combined, "a/broker-1".
   [[nodiscard]] std::string controller_host(int32_t number) const;
+  // With tiered storage it has one more host: "object-store" or "a/object-store".
+  [[nodiscard]] bool has_object_store() const { return settings.flag(protocol::cluster_tiering_switch); }
+  [[nodiscard]] std::string object_store_host() const;
   [[nodiscard]] std::vector<std::string> log_directories() const {
     return settings.list(settings.has_value("log.dirs") ? "log.dirs" : "log.dir");
   }

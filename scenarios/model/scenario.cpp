@@ -40,6 +40,8 @@ std::string id_of_cluster(std::string_view name) {
   return std::string{name.empty() ? protocol::events::default_cluster_id : name};
 }
 
+std::string ClusterSpec::object_store_host() const { return in_cluster(name, protocol::object_store_name); }
+
 std::string ClusterSpec::controller_host(int32_t number) const {
   if (has_real_zookeeper()) return in_cluster(name, "zookeeper");
   return in_cluster(name, fmt::format("{}-{}", combined ? "broker" : "controller", number));

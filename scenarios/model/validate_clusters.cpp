@@ -133,6 +133,7 @@ void add_cluster(ScenarioBuilder& builder, const Origin& at, ClusterSpec cluster
   if (cluster.rules.has(Rule::zookeeper)) cluster.rules.set(Rule::isr_checks_broker_epoch, false);
   cluster.rules = builder.with_bugs(cluster.rules);
   check_node_settings(config, cluster, settings);
+  check_tiered_cluster(origin_of(config, "log.dirs", cluster), cluster);
   warn_of_other_mode(builder, config, cluster);
   builder.add_nodes(at, cluster, cluster.brokers);
   builder.add_topic(at, in_cluster(cluster.name, "__consumer_offsets"),
@@ -175,6 +176,7 @@ void check_replicas(const ScenarioBuilder& builder, const Origin& at, const Topi
 }
 
 void add_topic(ScenarioBuilder& builder, const Origin& at, const TopicSpec& topic) {
+  check_tiered_topic(builder, at, topic);
   builder.add_topic(at, topic.name, builder.scenario.partition_count(topic));
   builder.scenario.topics.push_back(topic);
 }

@@ -25,6 +25,7 @@ bool set_one(ScenarioBuilder& builder, const Place& place, protocol::Settings& s
   } catch (const protocol::BadSetting& error) {
     throw BadInput(place, error.what());
   }
+  check_tiering_switch(builder, place, settings, key, value);
   const protocol::Definition* definition = protocol::find_definition(settings.scope(), key);
   if (is_for_real_brokers(builder, settings.scope())) {
     check_real_setting(place, key, value);

@@ -33,7 +33,7 @@ std::optional<std::pair<std::string, std::string>> split_at(const std::string& t
 std::string host_name(const ScenarioBuilder& builder, const std::string& text) {
   if (builder.find(text) != nullptr) return text;
   const std::string lowered = in_cluster(cluster_of(text), lower_case(without_cluster(text)));
-  return builder.is(lowered, {Kind::broker, Kind::controller}) ? lowered : text;
+  return builder.is(lowered, {Kind::broker, Kind::controller, Kind::object_store}) ? lowered : text;
 }
 
 void require_group(const ScenarioBuilder& builder, const Origin& at, const std::string& client) {
@@ -76,9 +76,12 @@ Target target_named(const ScenarioBuilder& builder, const Origin& at, std::strin
   if (builder.is_real(name)) return {.kind = Target::Kind::client, .name = name};
   if (builder.find(name) == nullptr) {
     check_real_host(builder, at, name);
-    std::vector<std::string_view> names =
-        builder.names_of({Kind::broker, Kind::controller, Kind::producer, Kind::consumer, Kind::mirror, Kind::instance,
-                          Kind::registry, Kind::program, Kind::test_host, Kind::database, Kind::caller});
+    if (equal_ignoring_case(without_cluster(name), protocol::object_store_name) &&
+        builder.names_of({Kind::object_store}).empty())
+      at.refuse(fmt::format("only a cluster with {} has an object store", protocol::cluster_tiering_switch));
+    std::vector<std::string_view> names = builder.names_of(
+        {Kind::broker, Kind::controller, Kind::producer, Kind::consumer, Kind::mirror, Kind::instance, Kind::registry,
+         Kind::program, Kind::test_host, Kind::database, Kind::caller, Kind::object_store});
     for (const auto& [word, kind] : spellings::host_groups) names.push_back(word);
     at.refuse(fmt::format("unknown target {}{}", in_quotes(text), suggestion(text, names)));
   }

@@ -72,6 +72,15 @@ std::string checked_directory(const Origin& at, const ClusterSpec& cluster, std:
 // Once the cluster has its mode and its settings. Adds the builder's overrides, and gives the cluster its rules.
 void set_features(ScenarioBuilder& builder, const Origin& at, ClusterSpec& cluster, const StatedSettings& features);
 
+// validate_tiering.cpp
+
+// Refuses to turn it on where the release lacks it, or on real brokers.
+void check_tiering_switch(const ScenarioBuilder& builder, const Place& place, const protocol::Settings& settings,
+                          std::string_view name, std::string_view value);
+void check_tiered_cluster(const Origin& at, const ClusterSpec& cluster);
+void check_tiered_topic(const ScenarioBuilder& builder, const Origin& at, const TopicSpec& topic);
+void check_store_step(const ScenarioBuilder& builder, const Origin& at, const Step& step);
+
 // validate_real_kafka.cpp
 
 // Refuses a setting of brokers or topics that must be Klamm's to choose.

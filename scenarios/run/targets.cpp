@@ -59,6 +59,7 @@ world::Hosts Topology::hosts_of(const Target& target) {
       break;
     case Kind::all:
       hosts = resolve({{Kind::brokers}, {Kind::controllers}, {Kind::clients}});
+      for (const world::Cluster& cluster : simulation_.clusters()) add_new(hosts, cluster.object_stores());
       for (const DatabaseSpec& database : scenario_.databases)
         add_new(hosts, {simulation_.world().find_host(database.name)});
       break;

@@ -143,13 +143,19 @@ void slow_disk(const StepContext& context) {
   for (sim::Disk* disk : disks_of(context)) disk->slow(context.arguments<DiskFault>().latency);
 }
 
+// It keeps what it has stored, though `all` takes it in.
+bool hits_object_store(const StepContext& context) {
+  return std::ranges::count(context.simulation.history().object_stores(), context.host->id()) > 0;
+}
+
 // No process outlives the loss of its files.
 void wipe(const StepContext& context) {
   kill(context);
-  std::ranges::for_each(disks_of(context), &sim::Disk::wipe);
+  if (!hits_object_store(context)) std::ranges::for_each(disks_of(context), &sim::Disk::wipe);
 }
 
 void corrupt(const StepContext& context) {
+  if (hits_object_store(context)) return;
   const std::optional<PartitionName>& partition = context.arguments<DiskFault>().partition;
   const std::string prefix = partition ? std::string{without_cluster(partition->text())} + "/" : "";
   if (std::ranges::none_of(disks_of(context), [&](sim::Disk* disk) { return disk->corrupt(prefix, ".log"); }))

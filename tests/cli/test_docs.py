@@ -54,6 +54,7 @@ class Examples(KlammTest):
 class Tables(unittest.TestCase):
     def test_code_reads_every_setting_that_is_marked_as_modelled(self):
         brokers = source_of("broker") + (ROOT / "protocol/settings/features.cpp").read_text()
+        brokers += (ROOT / "protocol/settings/tiering.h").read_text()
         clients = source_of("clients")
         tables = modelled_settings()
         self.assertEqual(len(tables), 7)

@@ -162,6 +162,22 @@ class Draw:
         )
         return {**moment, **self.one(self.fault(), self.fault(), self.administration()), "optional": True}
 
+    def tier(self, scenario):
+        """Gives some of the scenarios that can have it an object store, with a fault."""
+        if scenario["kafka"] not in ("4.2", "3.9") or self.one(True, False):
+            return scenario
+        cluster, interval = scenario["cluster"], self.one("300ms", "2s")
+        for config in ("config", "controller_config"):
+            if config in cluster:
+                cluster[config]["remote.log.storage.system.enable"] = True
+        cluster["config"] |= {"remote.log.manager.task.interval.ms": interval, "log.initial.task.delay.ms": 0}
+        cluster["config"]["log.retention.check.interval.ms"] = interval
+        for topic in scenario["topics"].values():
+            topic["config"] |= {"remote.storage.enable": True, "local.retention.ms": self.time()}
+        verb = self.one("isolate", "reject", "kill", "power_off", "pause", "fill_disk", "fail_disk")
+        scenario["meanwhile"] = [{"at": self.time(), verb: "object-store", "for": self.time(), "optional": True}]
+        return scenario
+
     def scenario(self):
         def topic(partitions):
             replicas = self.random.randint(1, self.brokers)
@@ -194,7 +210,8 @@ class RandomScenarios(KlammTest):
         first, last = map(int, os.environ.get("KLAMM_RANDOM_SCENARIOS", "1-30").split("-"))
         judged = 0
         for seed in range(first, last + 1):
-            text = json.dumps(Draw(seed, definitions).scenario())
+            draw = Draw(seed, definitions)
+            text = json.dumps(draw.aside("tiering").tier(draw.scenario()))
             done = subprocess.run([KLAMM, "run", "-"], input=text, capture_output=True, text=True, preexec_fn=limit_cpu)
             with self.subTest(seed=seed):
                 self.assertIn(done.returncode, [0, 1, 2], f"\n{text}\n{done.stderr}")

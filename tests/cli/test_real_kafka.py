@@ -130,6 +130,10 @@ class Refusals(FakeKafkaTest):
         self.assertIn("unknown target 'zookeeper'", self.refused("3.9.1", text="steps: [{kill: zookeeper}]"))
         self.assertIn("no such mode", self.refused(self.kafka("4.0.0"), text=cluster))
 
+    def test_tiered_storage(self):
+        message = self.refused("3.9.1", text="cluster: {config: {remote.log.storage.system.enable: true}}")
+        self.assertRegex(message, r"^given.yaml:1:\d+: .*real brokers cannot have tiered storage")
+
     def test_settings_that_klamm_owns(self):
         for name in (
             *("listeners", "advertised.listeners", "listener.name.a.b", "node.id", "broker.id", "process.roles"),

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "broker/metadata/cluster_link.h"
+#include "broker/remote/remote_log_manager.h"
 #include "protocol/records/batch.h"
 #include "protocol/settings/by_duration.h"
 
@@ -126,7 +128,39 @@ int64_t SharePartition::fetchable_bytes() {
   const Isolation isolation = settings_.now().isolation;
   const Offset next = window_->next_offset();
   if (next < log.log_start_offset() || next > log.end_offset(isolation)) return unlimited;
+  if (is_in_object_store()) return has_read_from_object_store() ? unlimited : 0;
   return log.readable_bytes(next, isolation);
+}
+
+bool SharePartition::is_in_object_store() const {
+  const Log& log = *partition_.log();
+  return window_->next_offset() >= log.log_start_offset() && window_->next_offset() < log.local_log_start_offset();
+}
+
+// Whether remote_read_ has an error, or begins with the next offset's batch. If not, a read is under way.
+bool SharePartition::has_read_from_object_store() {
+  constexpr int64_t read_bytes = 1 << 20;
+  const Offset next = window_->next_offset();
+  if (remote_read_ && remote_read_from_ <= next) {
+    size_t passed = 0;
+    for (const BatchView batch : Batches(remote_read_->records)) {
+      if (batch.last_offset() >= next) break;
+      passed += batch.size();
+    }
+    remote_read_->records = remote_read_->records.slice(passed, std::dynamic_extent);
+    remote_read_from_ = next;
+    if (remote_read_->error != ErrorCode::none || !remote_read_->records.empty()) return true;
+  }
+  remote_read_.reset();
+  if (remote_reader_.running()) return false;
+  remote_reader_ = broker_.host.spawn([this, next] {
+    const auto job = RemoteLogManager::read(partition_, next, read_bytes, settings_.now().isolation, true);
+    broker_.remote->complete({job}, broker_.cluster->settings().duration("remote.fetch.max.wait.ms"));
+    remote_read_from_ = next;
+    if (job->is_done) remote_read_ = std::move(job->result);
+    wake_fetches();
+  });
+  return false;
 }
 
 // Kafka reads all of `max_bytes`, which costs it nothing. Here reading copies, so it stops once more cannot matter.
@@ -144,7 +178,10 @@ ReadResult SharePartition::read_enough(int64_t max_records, int64_t max_bytes, b
 }
 
 SharePartition::Answer SharePartition::fetch(DeliveryWindow::Demand demand, int64_t max_bytes, bool is_first) {
-  const ReadResult read = read_enough(demand.max_records, max_bytes, is_first);
+  const bool is_remote = is_in_object_store();
+  if (is_remote && !has_read_from_object_store()) return {};
+  const ReadResult read = is_remote ? *remote_read_ : read_enough(demand.max_records, max_bytes, is_first);
+  if (read.error != ErrorCode::none) remote_read_.reset();
   if (read.error == ErrorCode::offset_out_of_range) {
     window_->skip_to(partition_.log()->log_start_offset());
     arm_lock_timer();

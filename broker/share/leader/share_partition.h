@@ -53,6 +53,8 @@ class SharePartition final : public std::enable_shared_from_this<SharePartition>
   ErrorCode restore(const protocol::ReadShareGroupStateResponse::Partition& stored);
   std::optional<Offset> reset_offset();
   ReadResult read_enough(int64_t max_records, int64_t max_bytes, bool is_first);
+  bool is_in_object_store() const;
+  bool has_read_from_object_store();
   void store(DeliveryWindow::Change change, const Done& done);
   void write(DeliveryWindow::StateBatches batches, Done done);
   void expire_locks();
@@ -72,6 +74,10 @@ class SharePartition final : public std::enable_shared_from_this<SharePartition>
   ErrorCode load_error_ = ErrorCode::none;
   std::vector<sim::Signal*> waiters_;
   sim::Timer lock_timer_;
+  // With tiered storage: the last read of the object store, and where it began.
+  std::optional<ReadResult> remote_read_;
+  Offset remote_read_from_ = 0;
+  sim::Task remote_reader_;
 };
 
 }  // namespace klamm::broker

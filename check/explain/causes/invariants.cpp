@@ -33,6 +33,9 @@ std::string what_happened(const HarmNarrator& say, const Breach& breach) {
     case Metric::isr_holds_committed:
       return fmt::format("was in the ISR of {} without the committed {}", say.the_partition(),
                          Narrator::offsets(breach.found, breach.required));
+    case Metric::local_deletion_is_stored:
+      return fmt::format("deleted {} of {} from its disk, though the object store had not been given offset {}",
+                         Narrator::offsets(breach.found, breach.required), say.the_partition(), breach.found);
     case Metric::leader_holds_committed: {
       const Term* term = say.evidence.term;
       return fmt::format(

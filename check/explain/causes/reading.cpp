@@ -41,8 +41,10 @@ std::string removed_too_soon(const HarmNarrator& say) {
       removal.reason == events::LogStartReason::retention_time && removal.at - copy.at < sim::millis(removal.limit) / 2;
   return fmt::format(
       "{} removed {} at {}, before {} had read it{}; {}",
-      removal.reason == events::LogStartReason::delete_records ? "DeleteRecords" : "retention", say.the_record(),
-      say.at(removal.at), say.the_reader(),
+      removal.reason == events::LogStartReason::tiering_off ? "turning tiered storage off"
+      : removal.is_on_request()                             ? "DeleteRecords"
+                                                            : "retention",
+      say.the_record(), say.at(removal.at), say.the_reader(),
       was_born_old
           ? fmt::format(
                 ": it was stored at {}, but by its timestamp or the broker's clock it was older than retention.ms",

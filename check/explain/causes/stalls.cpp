@@ -1,5 +1,6 @@
 // Why a partition, a producer or a group was still not moving at the end.
 #include "check/explain/causes/harm_narrator.h"
+#include "check/explain/tiers.h"
 #include "check/history/work_left.h"
 
 namespace klamm::check {
@@ -120,6 +121,9 @@ std::string without_progress(const HarmNarrator& say) {
     case Mechanism::fetch_unanswered:
       return fmt::format("{} has been handed nothing of {} since its leader {}; next is {}",
                          say.host(say.consumer().host), say.the_partition(), say.fault(say.evidence.fault), record);
+    case Mechanism::store_too_slow:
+      return fmt::format("{} is only in {}, which answers later than a fetch waits for it", record,
+                         name_of_store(say.facts, say.partition()));
     case Mechanism::fetch_returns_nothing:
       if (say.facts.has_rule(protocol::Rule::first_batch_comes_whole, say.partition().cluster, say.consumer().host)) {
         return fmt::format("{} is idle, and Klamm cannot tell why it is not handed {}", say.host(say.consumer().host),
@@ -138,6 +142,8 @@ std::string why_disk_full(const HarmNarrator& say) {
       fmt::format("{} ran out of space in {} at {}", say.host(full.host), say.name(full.directory), say.at(full.at));
   const FaultId fault = say.fault_during(full.at, full.at, {full.host});
   if (fault != none && say.facts.faults[fault].kind == FaultKind::disk_full) return start + "; " + say.fault(fault);
+  if (const FaultId of_store = store_fault_behind(say.facts, full); of_store != none)
+    return fmt::format("{}, as local retention deletes only what the object store has; {}", start, say.fault(of_store));
   std::vector<std::string> held;
   int64_t bytes_elsewhere = -1;
   for (const PartitionFacts& partition : say.facts.partitions) {

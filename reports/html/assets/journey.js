@@ -20,7 +20,13 @@ const OUTCOMES = [
   ["is told that the transaction is aborted", "notable"],
   ["cannot tell how the transaction ended", "notable"],
 ];
-const REMOVALS = ["retention.ms deletes it", "retention.bytes deletes it", "deletes it on request"];
+const REMOVALS = [
+  "retention.ms deletes it",
+  "retention.bytes deletes it",
+  "deletes it on request",
+  "deletes it, as its leader has",
+  "gives it up, as tiered storage is turned off",
+];
 const FATES = [
   "is not in the leader's final log",
   "is above the high watermark",

@@ -52,9 +52,9 @@ class Logs {
 
   replicaRow(frame, replica, box) {
     const { role, down } = this.stateOf(frame, replica);
-    const { start, end, highWatermark, cleanedTo, epochs } = replica;
+    const { start, localStart, end, highWatermark, cleanedTo, epochs } = replica;
     const runs = epochs.map(({ at, epoch }, index) => {
-      const [from, to] = [Math.max(at, start), epochs[index + 1]?.at ?? end];
+      const [from, to] = [Math.max(at, start, localStart), epochs[index + 1]?.at ?? end];
       const label = epoch < 0 ? "compacted" : `epoch ${epoch}`;
       const isWide = pixelsOf(box(from, to), this.trackPixels) > 56;
       const attributes = { style: box(from, to), title: `${label}: offsets ${from} to ${to - 1}` };
@@ -63,10 +63,13 @@ class Logs {
         el(`div.bar.${epochClass(epoch)}`, attributes, el(`span.${isWide ? "inside" : "unseen"}`, {}, label))
       );
     });
+    const title = `only in the object store: offsets ${start} to ${localStart - 1}`;
+    const stored = localStart > start && el("div.bar.gap", { style: box(start, localStart), title });
     const uncommitted =
       end > highWatermark && el("div.uncommitted", { style: box(Math.max(highWatermark, start), end) });
     const figures = [
       start > 0 && ["start", start],
+      localStart > start && ["in the object store below", localStart],
       cleanedTo > start && ["compacted to", cleanedTo],
       ["HW", highWatermark],
       ["end", end],
@@ -80,7 +83,7 @@ class Logs {
         this.viewer.recording.hosts[replica.host].name,
         el("small", {}, role, down && el("em", {}, `, ${down}`)),
       ),
-      el("div.log", {}, runs, uncommitted, el("i.watermark", { style: { left: box(highWatermark, 0).left } })),
+      el("div.log", {}, stored, runs, uncommitted, el("i.watermark", { style: { left: box(highWatermark, 0).left } })),
       this.figures(figures),
     );
   }
@@ -106,6 +109,7 @@ class Logs {
     const { recording, partition, featured, record } = this.viewer;
     const epoch = epochAt(replica, offset);
     if (epoch === undefined) return el("td");
+    if (offset < replica.localStart) return el("td", {}, el("div.cell.gap", {}, "in the store"));
     const name = epoch < 0 ? null : await recording.recordAt(partition, offset, epoch);
     const kind = `${epochClass(epoch)}.${offset >= replica.highWatermark ? "above" : ""}`;
     if (!name) {

@@ -91,6 +91,7 @@ function frameOf(at, values) {
     host: take(),
     inSync: take() === 1,
     start: take(),
+    localStart: take(),
     end: take(),
     highWatermark: take(),
     cleanedTo: take(),

@@ -77,6 +77,7 @@ void check_scope(const ScenarioBuilder& builder, const Node& node, const Quantit
       case Kind::caller:
       case Kind::producer: scope = Scope::producer; break;
       case Kind::database:
+      case Kind::object_store:
       case Kind::check: node.refuse(in_quotes(quantity.scope) + " has no counts");
       case Kind::instance: scope = Scope::instance; break;
       case Kind::broker:

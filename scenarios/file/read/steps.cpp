@@ -64,6 +64,7 @@ Step read_step(ScenarioBuilder& builder, const Node& node) {
   if (const Node* optional = fields.find("optional")) step.optional = optional->flag();
   step.verb->shape.read(builder, *arguments, step);
   if (!acts_on_network(step.verb)) refuse_real_clients(builder, *arguments, step);
+  check_store_step(builder, *arguments, step);
   if (const Node* lasts = fields.find("for")) {
     require_undo(*lasts, step.verb);
     step.lasts = lasts->duration();

@@ -56,6 +56,10 @@ Cluster::Cluster(sim::World& world, check::History& history, scenarios::ClusterS
   administrator_ =
       &world_.add_host(protocol::events::scoped_name(id(), "(admin)"), [this](sim::Host& host) { do_jobs(host); });
   history.declare_cluster(id(), settings_in_effect(spec_), spec_.rules);
+  if (!spec_.has_object_store()) return;
+  object_stores_.push_back(&world_.add_host(spec_.object_store_host(),
+                                            [id = id()](sim::Host& host) { broker::run_object_store(host, id); }));
+  object_stores_.back()->start();
 }
 
 std::string Cluster::host_name(std::string_view role, size_t number) const {

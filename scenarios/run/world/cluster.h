@@ -42,6 +42,8 @@ class Cluster {
   // Broker k is brokers()[k - 1].
   const Hosts& brokers() const { return brokers_; }
   const Hosts& controllers() const { return controllers_; }
+  // One with tiered storage, else none.
+  const Hosts& object_stores() const { return object_stores_; }
   sim::Host& add_broker();
   bool is_real() const { return real_ != nullptr; }
   // What its brokers call one of `log.dirs`.
@@ -78,6 +80,7 @@ class Cluster {
   std::shared_ptr<real::Nodes> real_;  // null for the model
   Hosts brokers_;
   Hosts controllers_;
+  Hosts object_stores_;
   sim::Host* administrator_ = nullptr;
   std::deque<AdminJob> jobs_;
 };

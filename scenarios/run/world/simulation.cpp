@@ -104,7 +104,7 @@ void Simulation::heal_all() {
     repair_disks(*host);
   }
   for (const Cluster& cluster : clusters_) {
-    for (const Hosts* hosts : {&cluster.controllers(), &cluster.brokers()}) {
+    for (const Hosts* hosts : {&cluster.object_stores(), &cluster.controllers(), &cluster.brokers()}) {
       for (sim::Host* host : *hosts) restart(*host);
     }
   }

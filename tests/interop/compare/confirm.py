@@ -57,16 +57,21 @@ def nearest_release(stated: object) -> str:
     return min(RELEASES, key=distance)
 
 
+def runs_on_real_brokers(path: Path) -> bool:
+    """They have no object store; the case kafka/tiering compares tiered storage."""
+    return "remote.log.storage.system.enable" not in path.read_text()
+
+
 def all_jobs() -> list[Job]:
     jobs = []
-    for path in sorted((ROOT / "scenarios/library").glob("*.yaml")):
+    for path in sorted(filter(runs_on_real_brokers, (ROOT / "scenarios/library").glob("*.yaml"))):
         file = yaml.safe_load(path.read_text())
         name, bugs = path.stem, "bugs" in file
         jobs.append(Job(name, "harm", nearest_release(file.get("kafka")), (name,), bugs))
         if "fix" in file:
             fixed = file | file["fix"]
             jobs.append(Job(name, "cure", nearest_release(fixed.get("kafka")), (name, "--fixed"), "bugs" in fixed))
-    soak = sorted((ROOT / "scenarios/soak").glob("*.yaml"))
+    soak = sorted(filter(runs_on_real_brokers, (ROOT / "scenarios/soak").glob("*.yaml")))
     for number in range(PLANS):
         path, seed = soak[number % len(soak)], 1 + number // len(soak) * SEEDS_OF_A_FAMILY
         release = nearest_release(yaml.safe_load(path.read_text()).get("kafka", RELEASES[-1]))

@@ -51,6 +51,13 @@ def jars(profile: str) -> Path:
     return _installed(f"jars/{profile}", [pom], lambda folder: _call([*maven, f"-DoutputDirectory={folder}"]))
 
 
+def lone_jar(artifact: str) -> Path:
+    """The folder with that jar, without those that it needs."""
+    maven: Command = ["mvn", "-q", "-B", "-f", SOURCE / "java/pom.xml", "dependency:copy", f"-Dartifact={artifact}"]
+    name = f"jars/{artifact.replace(':', '-')}"
+    return _installed(name, [], lambda folder: _call([*maven, f"-DoutputDirectory={folder}"]))
+
+
 def kafka_release(version: str) -> Path:
     """The folder with the jars of that release's broker."""
     _call([ROOT / "dev", "kafka", version])

@@ -52,6 +52,20 @@ TEST(World, AWaitThatRunsOutIsAFailureUntilTheApplicationLearnsBetter) {
   EXPECT_THAT(verdict_if(true), HasCounts("{acked: 1, failed: 0, ghosts: 0}"));
 }
 
+TEST(World, ReachesTheObjectStore) {
+  World world{1};
+  Cluster& kafka = world.cluster(
+      {.brokers = 1, .config = {{"remote.log.storage.system.enable", "true"}, {"log.retention.check.interval.ms", "5s"}}});
+  kafka.create_topic("orders", {.config = {{"remote.storage.enable", "true"}, {"local.retention.ms", "1s"}}});
+  world.host("shop", shop_of(5));
+  world.kill("object-store", 1min);
+  world.run_for(50s);
+  EXPECT_FALSE(world.running("object-store"));
+  world.run_for(1min);
+  EXPECT_EQ(kafka.read("orders").size(), 5U);
+  EXPECT_THAT(world.settle(), HasCounts("{stored: 5, local_start: 5}"));
+}
+
 TEST(World, ASeedGivesOneTrace) {
   const auto hash_of = [](uint64_t seed) {
     World world{seed};
