@@ -103,7 +103,10 @@ std::vector<Edit> remove_steps(const Scenario& current, const Scenario& /*origin
 std::vector<Edit> shrink_workload(const Scenario& current, const Scenario& /*original*/) {
   std::vector<Edit> edits;
   for (size_t index = 0; index < current.consumers.size(); ++index) {
-    edits.emplace_back([=](Scenario& scenario) { scenario.consumers.erase(scenario.consumers.begin() + index); });
+    edits.emplace_back([=](Scenario& scenario) {
+      scenario.consumers.erase(scenario.consumers.begin() + index);
+      std::erase_if(scenario.groups, [&](const auto& group) { return !scenario.may_use_group(group.name); });
+    });
     edits.emplace_back([=](Scenario& scenario) { scenario.consumers[index].instances = 1; });
   }
   for (size_t index = 0; index < current.producers.size(); ++index) {

@@ -1,5 +1,6 @@
 #include "broker/api/dispatch.h"
 
+#include "broker/api/admin/config_resources.h"
 #include "broker/api/forward.h"
 #include "broker/api/handlers.h"
 #include "broker/api/share/handlers.h"

@@ -1,6 +1,6 @@
 #include "broker/api/forward.h"
 
-#include "broker/api/topic_settings.h"
+#include "broker/api/config_listing.h"
 #include "broker/metadata/controller_channel.h"
 #include "protocol/error_reply.h"
 
@@ -27,6 +27,7 @@ protocol::DeleteTopicsResponse handle(Broker& broker, const RequestContext&,
 protocol::CreateTopicsResponse handle(Broker& broker, const RequestContext&,
                                       const protocol::CreateTopicsRequest& request) {
   protocol::CreateTopicsResponse response = forward_to_controller(broker, request);
+  const ConfigListing listing{broker};
   // KIP-525: the controller names what was set on each topic, and the client is told all that holds for it.
   for (auto& topic : response.topics) {
     if (!topic.configs) topic.configs.emplace();
@@ -34,7 +35,7 @@ protocol::CreateTopicsResponse handle(Broker& broker, const RequestContext&,
     ConfigMap stated;
     for (const auto& config : *topic.configs) stated[config.name] = config.value.value_or("");
     topic.configs->clear();
-    for (auto& config : describe_topic_settings(broker, stated)) {
+    for (auto& config : listing.of_topic(stated)) {
       topic.configs->push_back({std::move(config.name), std::move(config.value), false, config.config_source});
     }
   }

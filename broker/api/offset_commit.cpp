@@ -24,10 +24,10 @@ ErrorCode commit_offsets(Broker& broker, int16_t version, const OffsetCommitRequ
   if (!group) {
     return version >= offset_commit_not_found_since ? ErrorCode::group_id_not_found : ErrorCode::illegal_generation;
   }
-  const auto* consumer = group->as<ConsumerGroup>();
-  if (consumer && consumer->consumers().members.contains(request.member_id) &&
-      version < offset_commit_member_epoch_since) {
-    return ErrorCode::unsupported_version;
+  if (const auto* consumer = group->as<ConsumerGroup>(); consumer && version < offset_commit_member_epoch_since) {
+    const ConsumerGroupState::Members& members = consumer->consumers().members;
+    const auto member = members.find(request.member_id);
+    if (member != members.end() && !member->second.profile.classic) return ErrorCode::unsupported_version;
   }
   const Deferred<ErrorCode> answer{broker.host};
   group->commit(claim, {}, std::move(commits), answer);

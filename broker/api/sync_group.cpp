@@ -3,6 +3,7 @@
 
 #include "broker/api/handlers.h"
 #include "broker/groups/classic/classic_group.h"
+#include "broker/groups/consumer/consumer_group.h"
 #include "broker/groups/group_coordinator.h"
 
 namespace klamm::broker {
@@ -15,11 +16,15 @@ SyncGroupResponse handle(Broker& broker, const RequestContext& /*context*/, cons
   // The generation that was never stored is gone with the old coordinator.
   if (error == ErrorCode::coordinator_load_in_progress) return sync_error(ErrorCode::rebalance_in_progress);
   if (error != ErrorCode::none) return sync_error(error);
-  ClassicGroup* classic = group ? group->as<ClassicGroup>() : nullptr;
-  if (!classic) return sync_error(ErrorCode::unknown_member_id);
 
   const SyncAnswer answer{broker.host};
-  classic->sync(request, answer);
+  if (auto* classic = group ? group->as<ClassicGroup>() : nullptr) {
+    classic->sync(request, answer);
+  } else if (auto* consumer = group ? group->as<ConsumerGroup>() : nullptr) {
+    consumer->sync(request, answer);
+  } else {
+    return sync_error(ErrorCode::unknown_member_id);
+  }
   return answer.wait();
 }
 

@@ -1,4 +1,6 @@
-// Changing the settings of topics and running brokers (KIP-226, KIP-339).
+// Changing the settings of topics, groups and running brokers (KIP-226, KIP-339).
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <set>
@@ -6,14 +8,18 @@
 #include "broker/controller/decisions.h"
 #include "protocol/messages/alter_configs.h"
 #include "protocol/messages/incremental_alter_configs.h"
+#include "protocol/settings/catalogue/catalogue.h"
 #include "protocol/settings/definitions.h"
+#include "protocol/settings/group_bounds.h"
 #include "protocol/settings/tiering.h"
+#include "sim/text/words.h"
 
 namespace klamm::broker {
 namespace {
 
 using protocol::ErrorCode;
 using protocol::IncrementalAlterConfigsRequest;
+using protocol::Listing;
 using protocol::Rule;
 using protocol::Scope;
 using protocol::Settings;
@@ -31,7 +37,9 @@ std::optional<Refusal> check_resource(const ClusterState& state, ConfigResource 
   if (resource == ConfigResource::topic) {
     return state.image().topic(name) ? std::nullopt : std::optional{unknown_topic(name)};
   }
-  if (resource == ConfigResource::group && state.has(Rule::rewritten_group_coordinator)) return std::nullopt;
+  if (resource == ConfigResource::group && state.has(Rule::rewritten_group_coordinator)) {
+    return name.empty() ? std::optional{Refusal{ErrorCode::invalid_request, "the group id is empty"}} : std::nullopt;
+  }
   if (resource != ConfigResource::broker) return Refusal{ErrorCode::invalid_request, "unsupported type of resource"};
   if (name.empty()) return std::nullopt;
   int32_t id = -1;
@@ -50,28 +58,51 @@ const ConfigMap* stated_on(const MetadataImage& image, ConfigResource resource, 
   return topic ? &topic->config : nullptr;
 }
 
+const Listing* listing_of(const ClusterState& state, const ConfigRecord& record) {
+  return find_listing(scope_of(record.resource), record.name, state.config().settings.release());
+}
+
 // The value of a list after an append or a subtraction. Throws BadSetting.
 std::string edit_list(const ClusterState& state, const ConfigRecord& record, Operation operation) {
-  const bool is_topic = record.resource == ConfigResource::topic;
-  const protocol::Definition* definition = find_definition(scope_of(record.resource), record.name);
-  if (!definition || definition->type != protocol::Definition::Type::list) {
+  const Listing* listing = listing_of(state, record);
+  if (!listing || listing->type != Listing::Type::list) {
     throw protocol::BadSetting(fmt::format("{} is not a list", record.name));
   }
-  Settings settings = is_topic ? Settings::topic_defaults(state.config().settings) : state.config().settings;
+  const Settings& file = state.config().settings;
+  const Settings inherited = record.resource == ConfigResource::topic ? Settings::topic_defaults(file) : file;
   const ConfigMap* stated = stated_on(state.image(), record.resource, record.resource_name);
-  if (stated && stated->contains(record.name)) settings.set(record.name, stated->at(record.name));
-  std::vector<std::string> items = settings.list(record.name);
-  settings.set(record.name, *record.value);
-  for (const std::string& item : settings.list(record.name)) {
+  std::string_view before =
+      inherited.exists(record.name) ? inherited.text(record.name) : listing->default_value.value_or("");
+  if (stated && stated->contains(record.name)) before = stated->at(record.name);
+  std::vector<std::string_view> items = split(before, ',');
+  for (const std::string_view item : split(*record.value, ',')) {
     if (operation == Operation::subtract) {
       std::erase(items, item);
     } else if (std::find(items.begin(), items.end(), item) == items.end()) {
       items.push_back(item);
     }
   }
-  std::string text;
-  for (const std::string& item : items) text += (text.empty() ? "" : ",") + item;
-  return text;
+  return fmt::to_string(fmt::join(items, ","));
+}
+
+bool can_change_on_broker(const ClusterState& state, const ConfigRecord& record) {
+  if (find_definition(Scope::broker, record.name)) return protocol::is_dynamic(record.name);
+  const Listing* listing = listing_of(state, record);
+  return !listing || listing->is(Listing::dynamic) || listing->is(Listing::quota);
+}
+
+// Of all that a group would then state.
+std::optional<Refusal> check_group(const ClusterState& state, const std::string& group_id,
+                                   const std::vector<ConfigRecord>& records) {
+  const Settings& file = state.config().settings;
+  Settings own{Scope::group, file.release()};
+  if (const ConfigMap* stated = stated_on(state.image(), ConfigResource::group, group_id)) {
+    for (const auto& [name, value] : *stated) own.set(name, value);
+  }
+  for (const ConfigRecord& record : records)
+    record.value ? own.set(record.name, *record.value) : own.unset(record.name);
+  std::optional<protocol::SettingFlaw> flaw = flaw_of_group_settings(own, file, state.config().rules);
+  return flaw ? std::optional{Refusal{ErrorCode::invalid_config, std::move(flaw->why)}} : std::nullopt;
 }
 
 std::optional<Refusal> prepare_setting(const ClusterState& state, ConfigRecord& record, Operation operation) {
@@ -79,7 +110,7 @@ std::optional<Refusal> prepare_setting(const ClusterState& state, ConfigRecord& 
     return Refusal{ErrorCode::invalid_request, "unknown operation"};
   }
   if (record.resource == ConfigResource::broker) {
-    if (find_definition(Scope::broker, record.name) && !protocol::is_dynamic(record.name)) {
+    if (operation != Operation::remove && !can_change_on_broker(state, record)) {
       return Refusal{ErrorCode::invalid_request, fmt::format("{} cannot change while a broker runs", record.name)};
     }
     // KIP-966: the controller and every leader must agree on the minimum.
@@ -143,6 +174,9 @@ std::optional<Refusal> alter_resource(ClusterState& state, const IncrementalAlte
     if (auto refusal = check_topic_settings(state, state.image().topic(asked.resource_name)->config, records))
       return refusal;
   }
+  if (resource == ConfigResource::group) {
+    if (auto refusal = check_group(state, asked.resource_name, records)) return refusal;
+  }
   if (absence || validate_only) return absence;
   for (const ConfigRecord& record : records) {
     state.write(record);
@@ -160,10 +194,22 @@ std::optional<Refusal> normalize_setting(const ClusterState& state, ConfigRecord
   Settings settings{scope_of(record.resource), state.config().settings.release()};
   try {
     settings.set(record.name, *record.value);
+    if (!settings.stated().empty()) {
+      record.value = settings.stated().front().value;
+    } else if (const Listing* listing = listing_of(state, record)) {
+      record.value = listed_value(*listing, *record.value);
+    } else if (record.name.starts_with("confluent.")) {
+      // Applications that were written for Confluent's brokers are to run here too.
+      record.value.reset();
+    } else if (record.resource != ConfigResource::broker) {
+      return Refusal{ErrorCode::invalid_config,
+                     fmt::format("Kafka {} has no setting {}", settings.release().name(), record.name)};
+    }
   } catch (const protocol::BadSetting& bad) {
-    return Refusal{ErrorCode::invalid_config, bad.what()};
+    // A broker tries its own settings out before the controller sees them.
+    return Refusal{record.resource == ConfigResource::broker ? ErrorCode::invalid_request : ErrorCode::invalid_config,
+                   bad.what()};
   }
-  record.value = settings.stated().empty() ? std::nullopt : std::optional{settings.stated().front().value};
   return std::nullopt;
 }
 

@@ -19,13 +19,6 @@ constexpr sim::Duration load_time = 2ms;
 constexpr int64_t load_buffer_bytes = 5 << 20;
 constexpr sim::PulseInstant never = sim::PulseInstant::max();
 
-// Java hashes UTF-16 code units, and the wire carries UTF-8, of which it reads what is invalid as U+FFFD.
-uint32_t java_hash(std::string_view text) {
-  uint32_t hash = 0;
-  for (const char16_t unit : utf8::utf8to16(utf8::replace_invalid(text))) hash = 31 * hash + unit;
-  return hash;
-}
-
 // Moves a partition's entries out, in order.
 template <class Entries>
 Entries take(Entries& entries, PartitionIndex partition) {
@@ -37,6 +30,13 @@ Entries take(Entries& entries, PartitionIndex partition) {
 }
 
 }  // namespace
+
+// Java hashes UTF-16 code units, and the wire carries UTF-8, of which it reads what is invalid as U+FFFD.
+uint32_t java_hash(std::string_view text) {
+  uint32_t hash = 0;
+  for (const char16_t unit : utf8::utf8to16(utf8::replace_invalid(text))) hash = 31 * hash + unit;
+  return hash;
+}
 
 PartitionIndex partition_for_key(std::string_view key, int32_t partition_count) {
   const auto hash = static_cast<int32_t>(java_hash(key));

@@ -15,6 +15,8 @@
 
 namespace klamm::broker {
 
+// String.hashCode().
+uint32_t java_hash(std::string_view text);
 // abs(key.hashCode()) % partition_count, as Java computes it.
 protocol::PartitionIndex partition_for_key(std::string_view key, int32_t partition_count);
 

@@ -67,9 +67,9 @@ void Group::unload() {
   protocol_.reset();
 }
 
-// What the old protocol has in the log is deleted by the next store_records.
+// What the old protocol has in the log is deleted by the first write of the new one.
 void Group::replace_protocol(std::shared_ptr<GroupProtocol> next) {
-  KLAMM_ASSERT(state() == GroupState::empty);
+  ++protocol_changes_;
   if (const std::optional<std::string> key = protocol_->written_key()) stored_records_.emplace(*key, "");
   protocol_ = std::move(next);
 }
@@ -92,6 +92,11 @@ void Group::publish_state() {
       events::GroupStateChanged{name_, partition_name_, state(), protocol_->generation(), classic_member_count()});
 }
 
+void Group::publish_conversion() {
+  host().emit(
+      events::GroupConverted{name_, as<ClassicGroup>() ? events::ConvertedTo::classic : events::ConvertedTo::consumer});
+}
+
 void Group::publish_removal(std::string_view member_id, std::string_view client_id, RemovalReason reason,
                             int64_t timeout_ms) {
   host().emit(
@@ -108,6 +113,18 @@ void Group::write(sim::Bytes batch, StateTopic::Completion done, VerificationGua
 void Group::store_records(std::function<void(ErrorCode)> done) {
   awaiting_store_.push_back(std::move(done));
   if (!is_storing_) write_records();
+}
+
+void Group::write_own_record(const sim::Bytes& key, const sim::Bytes& value, std::function<void(ErrorCode)> done) {
+  stored_records_.erase(std::string{key.text()});
+  BatchBuilder batch;
+  append_changes(stored_records_, {}, host().calendar_ms(), batch);
+  batch.append(host().calendar_ms(), key.text(), value.text());
+  write(batch.finish(),
+        [this, done = std::move(done), changes = protocol_changes_](ErrorCode error, Offset /*offset*/) {
+          if (error == ErrorCode::none && changes == protocol_changes_) stored_records_.clear();
+          done(error == ErrorCode::invalid_commit_offset_size ? ErrorCode::unknown_server_error : error);
+        });
 }
 
 void Group::write_records() {
@@ -127,12 +144,13 @@ void Group::write_records() {
     return;
   }
   is_storing_ = true;
-  write(batch.finish(), [this, wanted = std::move(wanted), tell](ErrorCode error, Offset /*offset*/) {
-    if (error == ErrorCode::none) stored_records_ = wanted;
-    is_storing_ = false;
-    tell(error == ErrorCode::invalid_commit_offset_size ? ErrorCode::unknown_server_error : error);
-    if (!awaiting_store_.empty()) write_records();
-  });
+  write(batch.finish(),
+        [this, wanted = std::move(wanted), tell, changes = protocol_changes_](ErrorCode error, Offset /*offset*/) {
+          if (error == ErrorCode::none && changes == protocol_changes_) stored_records_ = wanted;
+          is_storing_ = false;
+          tell(error == ErrorCode::invalid_commit_offset_size ? ErrorCode::unknown_server_error : error);
+          if (!awaiting_store_.empty()) write_records();
+        });
 }
 
 }  // namespace klamm::broker

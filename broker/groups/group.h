@@ -29,6 +29,7 @@ struct GroupContext {
   StateTopic topic;
   sim::Signal bell;  // some group's alarm has rung
   sim::Sweep expiry;
+  int64_t newest_topic_offset = 0;  // of the last metadata image that brought a topic
 };
 
 // The transaction that a commit belongs to, if any.
@@ -63,7 +64,15 @@ class Group : public std::enable_shared_from_this<Group> {
   }
   template <class Protocol>
   Protocol& switch_to() {
+    KLAMM_ASSERT(state() == GroupState::empty);
     replace_protocol(std::make_shared<Protocol>(*this));
+    return *as<Protocol>();
+  }
+  // Of a group with members, which the caller hands to the new protocol.
+  template <class Protocol>
+  Protocol& convert_to() {
+    replace_protocol(std::make_shared<Protocol>(*this));
+    publish_conversion();
     return *as<Protocol>();
   }
 
@@ -87,6 +96,8 @@ class Group : public std::enable_shared_from_this<Group> {
   // `done` is called once the ISR has the protocol's records as they are now. One write is out at a time, and takes all
   // changes so far.
   void store_records(std::function<void(ErrorCode)> done = [](ErrorCode /*error*/) {});
+  // Writes the record of the protocol's written_key. The same batch deletes what an earlier protocol left in the log.
+  void write_own_record(const sim::Bytes& key, const sim::Bytes& value, std::function<void(ErrorCode)> done);
 
  private:
   // group.cpp: state and storage
@@ -94,6 +105,7 @@ class Group : public std::enable_shared_from_this<Group> {
   void replace_protocol(std::shared_ptr<GroupProtocol> next);
   int64_t classic_member_count() const;
   void publish_state();
+  void publish_conversion();
   void write_records();
 
   // group_commits.cpp: offsets and their expiry
@@ -116,6 +128,7 @@ class Group : public std::enable_shared_from_this<Group> {
   GroupRecords stored_records_;
   std::vector<std::function<void(ErrorCode)>> awaiting_store_;
   bool is_storing_ = false;
+  uint32_t protocol_changes_ = 0;  // a write that outlives its protocol says nothing of what the log now holds
 };
 
 }  // namespace klamm::broker

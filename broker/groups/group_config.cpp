@@ -1,5 +1,9 @@
 #include "broker/groups/group_config.h"
 
+#include <algorithm>
+
+#include "sim/text/words.h"
+
 namespace klamm::broker {
 
 GroupConfig::GroupConfig(const NodeConfig& node)
@@ -18,6 +22,10 @@ GroupConfig::GroupConfig(const NodeConfig& node)
                static_cast<int32_t>(node.settings.integer("group.consumer.heartbeat.interval.ms")),
                node.settings.integer("group.consumer.assignment.interval.ms"),
                static_cast<size_t>(node.settings.integer("group.consumer.max.size")),
-               node.settings.list("group.consumer.assignors")} {}
+               node.settings.list("group.consumer.assignors"),
+               node.settings.integer("group.consumer.regex.refresh.interval.ms"),
+               std::ranges::count(node.settings.list("group.coordinator.rebalance.protocols"), "consumer") > 0,
+               is_listed(node.settings.text("group.consumer.migration.policy"), "bidirectional upgrade"),
+               is_listed(node.settings.text("group.consumer.migration.policy"), "bidirectional downgrade")} {}
 
 }  // namespace klamm::broker

@@ -28,6 +28,11 @@ struct GroupConfig {
     int64_t assignment_interval_ms;
     size_t max_size;
     std::vector<std::string> assignors;
+    int64_t pattern_refresh_interval_ms;
+    bool is_listed;  // in group.coordinator.rebalance.protocols
+    // group.consumer.migration.policy, for a group that has members
+    bool may_upgrade;
+    bool may_downgrade;
   } consumer;
 };
 

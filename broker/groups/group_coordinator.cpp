@@ -8,7 +8,10 @@ namespace klamm::broker {
 using protocol::PartitionIndex;
 
 GroupCoordinator::GroupCoordinator(Broker& broker) : context_(broker, *this) {
-  broker.cluster->on_change([this](const MetadataImage& /*image*/, const MetadataDelta& delta) {
+  broker.cluster->on_change([this](const MetadataImage& image, const MetadataDelta& delta) {
+    const size_t known = std::exchange(topic_count_, image.topics().size());
+    if (topic_count_ + delta.deleted_topics.size() > known)
+      context_.newest_topic_offset = context_.broker.cluster->image_offset();
     for (const MetadataDelta::DeletedTopic& topic : delta.deleted_topics) {
       for (const auto& [group_id, group] : groups_) group->forget_topic(topic.name);
       drop_dead_groups();
@@ -36,6 +39,10 @@ Deferred<ErrorCode> GroupCoordinator::remove(std::string_view group_id) {
     answer.give(error == ErrorCode::none ? ErrorCode::group_id_not_found : error);
   }
   return answer;
+}
+
+bool GroupCoordinator::speaks_consumer_protocol() const {
+  return context_.config.consumer.is_listed && context_.broker.has(protocol::Rule::consumer_group_protocol);
 }
 
 void GroupCoordinator::load(PartitionIndex partition, std::span<const sim::Bytes> log) {

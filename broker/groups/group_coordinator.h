@@ -25,6 +25,8 @@ class GroupCoordinator final : private StateTopic::Owner {
   // Deletes an empty group with its offsets.
   Deferred<ErrorCode> remove(std::string_view group_id);
 
+  // Else its requests are refused, and the members of such groups time out.
+  bool speaks_consumer_protocol() const;
   const Groups& groups() const { return groups_; }
   const GroupConfig& config() const { return context_.config; }
   const StateTopic& topic() const { return context_.topic; }
@@ -41,6 +43,7 @@ class GroupCoordinator final : private StateTopic::Owner {
 
   GroupContext context_;
   Groups groups_;
+  size_t topic_count_ = 0;
   sim::Task alarms_;
   sim::Task expiry_;
 };

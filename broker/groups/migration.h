@@ -1,5 +1,6 @@
-// The two requests that can find a group under another protocol. An empty group passes to whichever protocol its next
-// member speaks, and keeps its offsets; one with members refuses.
+// The requests that can find a group under another protocol. An empty group passes to whichever protocol its next
+// member speaks, and keeps its offsets. A classic group with members is converted when a member of the consumer
+// protocol joins, and goes back by itself when the last such member is gone.
 #pragma once
 
 #include <string>

@@ -39,6 +39,8 @@ void ClusterLink::leave() {
   follower_->stop();
 }
 
+Offset ClusterLink::image_offset() const { return follower_->applied_offset(); }
+
 // The log can bring the registration before the controller's answer does.
 BrokerEpoch ClusterLink::broker_epoch() const { return std::max(lifecycle_->epoch(), follower_->broker_epoch()); }
 

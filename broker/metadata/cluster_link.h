@@ -45,6 +45,8 @@ class ClusterLink {
 
   // Not to be acted on before the listeners' first call.
   const MetadataImage& image() const { return image_; }
+  // Of the last record in the image.
+  Offset image_offset() const;
   BrokerEpoch broker_epoch() const;
   // The settings of this broker's file with its dynamic ones on top; current by the time listeners are called.
   const protocol::Settings& settings() const { return settings_; }

@@ -27,6 +27,7 @@ class MetadataFollower {
   BrokerEpoch broker_epoch() const { return broker_epoch_; }
   // Of the last record that has been published; -1 before the first.
   Offset published_offset() const { return published_offset_; }
+  Offset applied_offset() const { return ask_.log_end.offset - 1; }
 
  private:
   void follow();

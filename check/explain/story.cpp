@@ -306,6 +306,11 @@ class StoryWriter {
       add(event.at, Weight::reaction, name,
           fmt::format("the group {{}} evicts a member that was silent for {}", span_text(sim::millis(event.amount))));
     }
+    for (const auto& [at, protocol] : group.conversions) {
+      add(at, Weight::reaction, name,
+          protocol == events::ConvertedTo::consumer ? "the group {} passes to the consumer protocol"
+                                                    : "the group {} goes back to the classic protocol");
+    }
     for (const Disruption& event : group.disrupted_by(DisruptionKind::slow_poll)) {
       add(event.at, Weight::reaction, say_.host(event.host), "{} <leaves|leave> the group, having polled too late");
     }

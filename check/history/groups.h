@@ -265,6 +265,7 @@ struct GroupFacts {
   Table<CopyId> newest_of_producer{none};
 
   std::array<std::vector<Disruption>, disruption_kinds> disruptions;
+  std::vector<std::pair<sim::Instant, events::ConvertedTo>> conversions;
   std::vector<CopyId> failed_copies;  // each record that failed, at its first failure
   std::vector<Repeat> repeats;
   std::vector<Inversion> inversions;

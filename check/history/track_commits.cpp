@@ -16,6 +16,13 @@ struct CommitHandler {
     facts.group_named(removed.group).views[event.host].removed_members.insert(removed.member);
   }
 
+  // Under the consumer protocol, a member that was removed may have come back under its old id.
+  void on(const events::GroupConverted& converted) const {
+    GroupFacts& group = facts.group_named(converted.group);
+    group.conversions.push_back({event.at, converted.protocol});
+    group.views[event.host].removed_members.clear();
+  }
+
   void on(const events::CommitAccepted& commit) const {
     const GroupId id = facts.group_id(commit.group);
     GroupFacts& group = facts.groups[id];
@@ -108,7 +115,7 @@ struct CommitHandler {
 
 void track_commits(Facts& facts, const sim::Event& event) {
   dispatch<events::CommitAccepted, events::OffsetCommitted, events::GroupStateChanged, events::MemberRemoved,
-           events::OffsetRemoved, events::GroupsLoaded>(event, CommitHandler{facts, event});
+           events::GroupConverted, events::OffsetRemoved, events::GroupsLoaded>(event, CommitHandler{facts, event});
 }
 
 }  // namespace klamm::check

@@ -66,6 +66,7 @@ class Admin {
   // The default of every broker.
   void alter_cluster_config(const ConfigChanges& changes);
   std::map<std::string, std::string> describe_topic_config(const std::string& topic);
+  std::map<std::string, std::string> describe_group_config(const std::string& group);
 
   // Starts the move; the brokers carry it out afterwards.
   void reassign(const protocol::TopicPartition& partition, const Replicas& replicas);
@@ -81,6 +82,7 @@ class Admin {
   void set_group_offset(const std::string& group, const protocol::TopicPartition& partition, protocol::Offset offset);
 
  private:
+  std::map<std::string, std::string> describe_config(int8_t resource_type, const std::string& name);
   void alter_config(int8_t resource_type, const std::string& name, const ConfigChanges& changes);
 
   std::unique_ptr<AdminSession> session_;

@@ -107,9 +107,17 @@ void Admin::alter_group_config(const std::string& group, const ConfigChanges& ch
 void Admin::alter_cluster_config(const ConfigChanges& changes) { alter_config(broker_resource, "", changes); }
 
 std::map<std::string, std::string> Admin::describe_topic_config(const std::string& topic) {
+  return describe_config(topic_resource, topic);
+}
+
+std::map<std::string, std::string> Admin::describe_group_config(const std::string& group) {
+  return describe_config(group_resource, group);
+}
+
+std::map<std::string, std::string> Admin::describe_config(int8_t resource_type, const std::string& name) {
   std::map<std::string, std::string> settings;
   session_->keep_trying([&] {
-    const auto response = session_->call_any(protocol::DescribeConfigsRequest{.resources = {{topic_resource, topic}}});
+    const auto response = session_->call_any(protocol::DescribeConfigsRequest{.resources = {{resource_type, name}}});
     if (!response) return unanswered;
     for (const auto& result : response->results) {
       for (const auto& config : result.configs) {

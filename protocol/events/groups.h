@@ -22,6 +22,15 @@ struct GroupStateChanged {
   int64_t members;
 };
 
+enum class ConvertedTo : int64_t { classic, consumer };
+
+// A group with members has changed its protocol (KIP-848). Published before its state under the new one.
+struct GroupConverted {
+  static constexpr sim::EventType type{"group_converted", "group:name protocol:classic|consumer"};
+  sim::Name group;
+  ConvertedTo protocol;
+};
+
 enum class RemovalReason : int64_t { left, session_timeout, rebalance_timeout, replaced };
 
 // Published before the rebalance that follows.

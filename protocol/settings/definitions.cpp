@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "protocol/settings/catalogue/catalogue.h"
 #include "protocol/settings/names.h"
 #include "protocol/settings/table.h"
 #include "sim/text/words.h"
@@ -77,6 +78,7 @@ std::vector<std::string_view> alias_names(Scope scope) {
 
 bool is_unmodelled(Scope scope, std::string_view name) {
   if (find_definition(scope, name) != nullptr || name.find_first_of("=: ") != std::string_view::npos) return false;
+  if (is_listed_in_any_release(scope, name)) return true;
   const std::vector<std::string_view> names = unmodelled_names(scope);
   return std::any_of(names.begin(), names.end(), [&](std::string_view known) {
     return known.ends_with('.') ? name.starts_with(known) : name == known;

@@ -1,5 +1,6 @@
 #include "protocol/settings/roles.h"
 
+#include "protocol/settings/group_bounds.h"
 #include "protocol/settings/tiering.h"
 #include "sim/text/words.h"
 
@@ -20,7 +21,7 @@ constexpr Release first_to_leave_counts_out{4, 3, 0};
 
 bool is_read_by_controllers(std::string_view name) {
   return name == "min.insync.replicas" || name == cluster_tiering_switch || is_listed(name, topic_counts) ||
-         is_listed(name, decided_by_controllers);
+         is_listed(name, decided_by_controllers) || bears_on_group_settings(name);
 }
 
 bool is_left_to_controller(std::string_view name, const Settings& broker, const Rules& rules) {

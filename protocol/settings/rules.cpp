@@ -76,6 +76,8 @@ constexpr Lifetime lifetimes[] = {
     since(Rule::commit_checks_assignment_epoch, 4, 3),
     since(Rule::assignments_are_batched, 4, 3),
     since(Rule::describe_shows_revoking_partitions, 4, 3),
+    since(Rule::classic_join_needs_migration, 4, 3),
+    since(Rule::group_settings_follow_broker, 4, 3),
     since(Rule::emptied_group_is_assigned_at_once, 4, 4),
     since(Rule::assignor_change_rebalances, 4, 4),
     since(Rule::static_member_returns_to_full_group, 4, 4),

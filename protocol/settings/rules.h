@@ -154,6 +154,11 @@ enum class Rule : uint8_t {
   assignments_are_batched,
   // 4.3. ConsumerGroupDescribe counts the partitions that a member has yet to give up as its own.
   describe_shows_revoking_partitions,
+  // 4.3. With group.consumer.migration.policy=disabled, a classic member cannot join a group under the consumer
+  // protocol.
+  classic_join_needs_migration,
+  // 4.3. What a group's settings leave out is checked and described as the broker's, not as a default.
+  group_settings_follow_broker,
   // 4.4. The first to join a group that has emptied does not wait for the assignment interval.
   emptied_group_is_assigned_at_once,
   // 4.4. Under the consumer protocol, a heartbeat that changes the chosen assignor raises the epoch of the group.

@@ -128,24 +128,31 @@ Yaml write_log_start(const Step& step) {
 
 constexpr Key config_change_keys[] = {
     whole_topic,
+    {"group", "text", "A group's id"},
     {"cluster", "text", "Whose brokers, where there are several clusters"},
-    {"config", "topic_config|broker_config", "Settings to set"},
+    {"config", "topic_config|broker_config|group_config", "Settings to set"},
     {"unset", "[text]", "Settings to remove"},
 };
 
 void read_config_change(ScenarioBuilder& builder, const Node& node, Step& step) {
   const Fields fields{node, config_change_keys};
   auto& change = step.arguments.emplace<AlterConfig>();
-  const Node* subject = fields.one_of({"topic", "cluster"});
-  if (fields.find("topic") != nullptr) change.topic = read_topic_name(builder, *subject);
-  const std::string cluster =
-      fields.find("cluster") != nullptr ? subject->word() : std::string{cluster_of(change.topic)};
-  change.cluster = builder.cluster(subject != nullptr ? *subject : node, cluster).name;
-  const protocol::Scope scope = change.topic.empty() ? protocol::Scope::broker : protocol::Scope::topic;
-  change.settings = protocol::Settings{scope, builder.scenario.kafka};
+  const Node* subject = fields.one_of({"topic", "group", "cluster"});
   const Node* unset = fields.find("unset");
-  change.other_settings = configure(builder, change.settings,
-                                    read_config(unset != nullptr ? fields.find("config") : &fields.need("config")));
+  const StatedSettings config = read_config(unset != nullptr ? fields.find("config") : &fields.need("config"));
+  if (fields.find("group") != nullptr) {
+    change = group_change(builder, *subject, subject->word(), config);
+    require_group_in_use(builder, *subject, change.group);
+  } else {
+    if (fields.find("topic") != nullptr) change.topic = read_topic_name(builder, *subject);
+    const std::string cluster =
+        fields.find("cluster") != nullptr ? subject->word() : std::string{cluster_of(change.topic)};
+    change.cluster = builder.cluster(subject != nullptr ? *subject : node, cluster).name;
+    change.settings = protocol::Settings{change.topic.empty() ? protocol::Scope::broker : protocol::Scope::topic,
+                                         builder.scenario.kafka};
+    change.other_settings = configure(builder, change.settings, config);
+  }
+  const protocol::Scope scope = change.settings.scope();
   for (const Node& item : unset != nullptr ? unset->list() : std::span<const Node>{}) {
     change.unset.push_back(lower_case(item.word()));
     const bool is_only_real = builder.real && protocol::is_unmodelled(scope, change.unset.back());
@@ -155,14 +162,16 @@ void read_config_change(ScenarioBuilder& builder, const Node& node, Step& step) 
   std::vector<std::string_view> names(change.unset.begin(), change.unset.end());
   for (const protocol::Settings::Stated& stated : change.settings.stated()) names.push_back(stated.name);
   for (const std::string_view name : names) {
-    if (change.topic.empty() && !protocol::is_unmodelled(scope, name) && !protocol::is_dynamic(name))
+    if (scope == protocol::Scope::broker && !protocol::is_unmodelled(scope, name) && !protocol::is_dynamic(name))
       node.refuse(fmt::format("'{}' cannot be changed on a running broker", name));
   }
 }
 
 Yaml write_config_change(const Step& step) {
   const auto& change = std::get<AlterConfig>(step.arguments);
-  Yaml map = change.topic.empty() ? Yaml{}.unless("cluster", change.cluster, {}) : Yaml{}.add("topic", change.topic);
+  Yaml map = !change.group.empty()  ? Yaml{}.add("group", change.group)
+             : change.topic.empty() ? Yaml{}.unless("cluster", change.cluster, {})
+                                    : Yaml{}.add("topic", change.topic);
   return map.set("config", Yaml{change.settings, change.other_settings}).add("unset", change.unset);
 }
 

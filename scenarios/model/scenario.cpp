@@ -55,6 +55,18 @@ std::string ClientSpec::group_id() const {
   return settings.is_stated("group.id") ? std::string{settings.text("group.id")} : name;
 }
 
+std::vector<std::string> Scenario::group_ids() const {
+  std::vector<std::string> ids;
+  ids.reserve(consumers.size() + mirrors.size());
+  for (const ConsumerSpec& consumer : consumers) ids.push_back(consumer.group_id());
+  for (const MirrorSpec& mirror : mirrors) ids.push_back(mirror.group_id());
+  return ids;
+}
+
+bool Scenario::may_use_group(std::string_view group) const {
+  return !programs.empty() || !test_hosts.empty() || std::ranges::count(group_ids(), without_cluster(group)) > 0;
+}
+
 int64_t bytes_in(const Headers& headers) {
   int64_t bytes = 0;
   for (const auto& [name, value] : headers) bytes += std::ssize(name) + std::ssize(value);

@@ -97,6 +97,11 @@ struct Scenario {
   [[nodiscard]] const CallerSpec* find_caller(std::string_view wanted) const;
   [[nodiscard]] const TestHostSpec* find_test_host(std::string_view wanted) const;
 
+  // Of its consumers and mirrors.
+  [[nodiscard]] std::vector<std::string> group_ids() const;
+  // Of a group named as in GroupSpec. A program may be in any.
+  [[nodiscard]] bool may_use_group(std::string_view group) const;
+
   // Whether it runs anything real, and so needs --allow-exec.
   [[nodiscard]] bool executes() const { return !programs.empty() || !databases.empty() || !checks.empty(); }
   // What runs as its brokers; null for Klamm's model.

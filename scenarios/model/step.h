@@ -80,10 +80,11 @@ struct DeleteRecords {
 
 struct AlterConfig {
   std::string cluster;
-  std::string topic;                                     // empty: the cluster-wide default of the brokers
+  std::string topic;                                     // without it or `group`: the default of all brokers
   protocol::Settings settings{protocol::Scope::broker};  // what it states is set
-  std::vector<std::string> unset;
+  std::vector<std::string> unset{};
   OtherSettings other_settings{};
+  std::string group{};  // named as in GroupSpec
 
   bool operator==(const AlterConfig&) const = default;
 };

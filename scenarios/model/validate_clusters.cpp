@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "protocol/settings/group_bounds.h"
 #include "protocol/settings/roles.h"
 #include "scenarios/model/in_effect.h"
 #include "scenarios/model/limits.h"
@@ -62,6 +63,16 @@ void check_node_settings(const StatedSettings& config, const ClusterSpec& cluste
   }
 }
 
+// The model runs with them all the same.
+void check_group_defaults(ScenarioBuilder& builder, const StatedSettings& config, const ClusterSpec& cluster,
+                          const protocol::Settings& settings) {
+  const std::optional<protocol::SettingFlaw> flaw = flaw_of_group_defaults(settings);
+  if (!flaw) return;
+  const Origin at = origin_of(config, flaw->name, cluster);
+  if (cluster.real) at.fail("Kafka would not start: " + flaw->why);
+  builder.warn(at.place, "a real Kafka would not start: " + flaw->why);
+}
+
 void check_controllers_are_apart(const Origin& at, const ClusterSpec& cluster) {
   if (cluster.rules.has(Rule::zookeeper))
     at.refuse("under ZooKeeper the controller is one of the brokers, so it goes by their 'config'; see cluster.mode");
@@ -119,6 +130,7 @@ void configure_controllers(ScenarioBuilder& builder, const Origin& at, ClusterSp
   cluster.other_controller_settings = configure(builder, settings, stated, {"controllers", own_target});
   override_controllers(builder, cluster, settings);
   check_node_settings(stated, cluster, settings);
+  if (config != nullptr) check_group_defaults(builder, stated, cluster, settings);
   for (const auto& [name, value] : settings.stated()) {
     const Origin origin = origin_of(stated, name, cluster);
     if (protocol::find_feature(name) != nullptr)
@@ -134,6 +146,7 @@ void add_cluster(ScenarioBuilder& builder, const Origin& at, ClusterSpec cluster
   cluster.rules = builder.with_bugs(cluster.rules);
   check_node_settings(config, cluster, settings);
   check_tiered_cluster(origin_of(config, "log.dirs", cluster), cluster);
+  check_group_defaults(builder, config, cluster, settings);
   warn_of_other_mode(builder, config, cluster);
   builder.add_nodes(at, cluster, cluster.brokers);
   builder.add_topic(at, in_cluster(cluster.name, "__consumer_offsets"),

@@ -100,6 +100,8 @@ OtherSettings configure(ScenarioBuilder& builder, protocol::Settings& settings, 
   for (SettingOverride& override : builder.overrides) {
     if (std::count(targets.begin(), targets.end(), override.target) == 0) continue;
     if (scope == protocol::Scope::broker && is_only_a_feature(override.key)) continue;
+    // A group often has the name of its consumer, so the key says which is meant.
+    if ((scope == protocol::Scope::group) != is_group_setting(override.key)) continue;
     override.found_target = true;
     if (set_one(builder, override.place, settings, others, override.key, override.value)) override.took_effect = true;
   }

@@ -65,6 +65,18 @@ void add_topic(ScenarioBuilder& builder, const Origin& at, const TopicSpec& topi
 int32_t checked_broker(const ScenarioBuilder& builder, const Origin& at, const std::string& cluster, int64_t id);
 std::string checked_directory(const Origin& at, const ClusterSpec& cluster, std::string directory);
 
+// validate_groups.cpp
+
+[[nodiscard]] bool is_group_setting(std::string_view name);
+// A group's `name` is its id, after its cluster where there are several.
+void add_group(ScenarioBuilder& builder, const Origin& at, const std::string& name, const StatedSettings& config);
+// Those that only the builder's overrides give settings to.
+void add_overridden_groups(ScenarioBuilder& builder);
+[[nodiscard]] AlterConfig group_change(ScenarioBuilder& builder, const Origin& at, const std::string& name,
+                                       const StatedSettings& config);
+// Once the clients are added.
+void require_group_in_use(const ScenarioBuilder& builder, const Origin& at, const std::string& name);
+
 // validate_features.cpp
 
 // Whether it is a feature that `config` cannot state. Two of them it can.

@@ -236,9 +236,12 @@ void alter_config(const StepContext& context) {
   changes.insert(change.other_settings.begin(), change.other_settings.end());
   for (const std::string& name : change.unset) changes.emplace(name, std::nullopt);
   for (const auto& [name, value] : changes) names.push_back(name);
-  const std::string story =
-      fmt::format("changes {} of {}", fmt::join(names, ", "), change.topic.empty() ? "the brokers" : change.topic);
+  const std::string whose = !change.group.empty()  ? "the group " + change.group
+                            : change.topic.empty() ? "the brokers"
+                                                   : change.topic;
+  const std::string story = fmt::format("changes {} of {}", fmt::join(names, ", "), whose);
   administer(context, change.cluster, story, [changes, &change](Admin& admin) {
+    if (!change.group.empty()) return admin.alter_group_config(on_wire(change.group), changes);
     if (change.topic.empty()) return admin.alter_cluster_config(changes);
     admin.alter_topic_config(on_wire(change.topic), changes);
   });
@@ -344,7 +347,7 @@ constexpr VerbRow table[] = {
     {"delete_topic", admin, shapes::topic, delete_topic, nullptr, {}, "Deletes a topic"},
     {"delete_records", admin, shapes::log_start, delete_records, nullptr, {}, "Moves the log start"},
     {"alter_config", admin, shapes::config_change, alter_config, nullptr, {},
-     "Changes a topic's settings, or the brokers' defaults for topics"},
+     "Changes a topic's or a group's settings, or the brokers' defaults for topics"},
     {"reassign", admin, shapes::moves, reassign, nullptr, drawn, "Moves replicas"},
     {"elect_preferred", admin, shapes::any_partitions, elect_preferred, nullptr, drawn,
      "Returns leadership to the first replica"},

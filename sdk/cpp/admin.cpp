@@ -50,6 +50,14 @@ void Admin::alter_topic_config(const std::string& topic, const Config& changes) 
   with_public_errors([&] { parts_->alter_topic_config(topic, {changes.begin(), changes.end()}); });
 }
 
+Config Admin::group_config(const std::string& group) {
+  return with_public_errors([&] { return parts_->describe_group_config(group); });
+}
+
+void Admin::alter_group_config(const std::string& group, const Config& changes) {
+  with_public_errors([&] { parts_->alter_group_config(group, {changes.begin(), changes.end()}); });
+}
+
 void Admin::reassign(const TopicPartition& partition, const std::vector<int32_t>& replicas) {
   with_public_errors([&] { parts_->reassign(inward(partition), protocol::node_ids(replicas)); });
 }

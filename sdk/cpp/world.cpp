@@ -120,6 +120,13 @@ void World::alter_topic_config(const std::string& topic, const Config& changes) 
   session_->play({Step{.place = call.place, .verb = Verb{"alter_config"}, .arguments = std::move(change)}});
 }
 
+void World::alter_group_config(const std::string& group, const Config& changes) {
+  const Origin call{"World::alter_group_config"};
+  scenarios::AlterConfig change =
+      group_change(session_->amend(call), call.labelled("group"), group, stated_at(call, changes));
+  session_->play({Step{.place = call.place, .verb = Verb{"alter_config"}, .arguments = std::move(change)}});
+}
+
 void World::play(std::string_view steps) {
   const scenarios::SourceText source{"World::play", steps};
   const scenarios::Node document = scenarios::parse_document(source);

@@ -15,6 +15,7 @@ namespace {
 
 using DescribedConsumers = ConsumerGroupDescribeResponse;
 
+constexpr int8_t classic_member_type = 0;
 constexpr int8_t consumer_member_type = 1;
 
 DescribedConsumers::Assignment with_topic_names(const PartitionSet& partitions, const MetadataImage& image) {
@@ -29,6 +30,8 @@ DescribedConsumers::Assignment with_topic_names(const PartitionSet& partitions, 
 }
 
 DescribedConsumers::Group describe_consumers(const Broker& broker, const std::string& group_id) {
+  if (!broker.groups->speaks_consumer_protocol())
+    return {.error_code = ErrorCode::unsupported_version, .group_id = group_id};
   if (group_id.empty()) return {.error_code = ErrorCode::invalid_group_id};
   const auto [group, error] = broker.groups->find(group_id);
   const ConsumerGroup* consumer = group ? group->as<ConsumerGroup>() : nullptr;
@@ -41,7 +44,7 @@ DescribedConsumers::Group describe_consumers(const Broker& broker, const std::st
                                       .group_state = std::string{consumer->state_name()},
                                       .group_epoch = state.epoch,
                                       .assignment_epoch = state.assignment_epoch,
-                                      .assignor_name = chosen_assignor(state, broker.groups->config())};
+                                      .assignor_name = chosen_assignor(state, broker.groups->config().consumer)};
   const MetadataImage& image = broker.cluster->image();
   for (const auto& [member_id, member] : state.members) {
     const ConsumerProfile& profile = member.profile;
@@ -50,7 +53,8 @@ DescribedConsumers::Group describe_consumers(const Broker& broker, const std::st
       held.insert(member.revoking.begin(), member.revoking.end());
     described.members.push_back({member_id, profile.instance_id, profile.rack_id, member.epoch, profile.client_id,
                                  profile.client_host, profile.topics, profile.pattern, with_topic_names(held, image),
-                                 with_topic_names(member.target, image), consumer_member_type});
+                                 with_topic_names(member.target, image),
+                                 profile.classic ? classic_member_type : consumer_member_type});
   }
   return described;
 }

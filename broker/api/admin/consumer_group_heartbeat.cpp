@@ -37,8 +37,7 @@ std::string_view flaw_of(const ConsumerHeartbeat& request, int16_t version) {
 
 ConsumerGroupHeartbeatResponse handle(Broker& broker, const RequestContext& context,
                                       const ConsumerGroupHeartbeatRequest& request) {
-  if (broker.config.rules.max_version(ConsumerHeartbeat::api) < 0)
-    return {.error_code = ErrorCode::unsupported_version};
+  if (!broker.groups->speaks_consumer_protocol()) return {.error_code = ErrorCode::unsupported_version};
   if (const std::string_view flaw = flaw_of(request, context.header.version); !flaw.empty()) {
     return {.error_code = ErrorCode::invalid_request, .error_message = std::string{flaw}};
   }

@@ -1,7 +1,6 @@
 #include "broker/groups/classic/classic_group.h"
 
 #include "protocol/codec.h"
-#include "protocol/records/batch_builder.h"
 
 namespace klamm::broker {
 
@@ -51,6 +50,39 @@ void ClassicGroup::restore(const GroupMetadataValue& metadata) {
 
 void ClassicGroup::rebalance_if_too_large() {
   if (members_.size() > context_.config.max_size) prepare_rebalance();
+}
+
+void ClassicGroup::interrupt() {
+  for (auto& [member_id, member] : members_) {
+    if (!member.is_new && (member.waiting_join || member.waiting_sync)) member.renew_session();
+    member.answer_join(join_error(ErrorCode::rebalance_in_progress, member_id));
+    member.answer_sync(sync_error(ErrorCode::rebalance_in_progress));
+  }
+}
+
+void ClassicGroup::inherit(int32_t generation, const std::vector<Heir>& heirs, bool must_rebalance,
+                           std::function<void(ErrorCode)> stored) {
+  KLAMM_ASSERT(members_.empty() && !heirs.empty());
+  for (const Heir& heir : heirs) {
+    Member& member = insert_member(heir.id);
+    member.instance_id = heir.instance_id;
+    member.client_id = heir.client_id;
+    member.terms = heir.terms;
+    member.renew_session();
+  }
+  state_ = GroupState::stable;
+  generation_ = generation;
+  protocol_type_ = "consumer";
+  protocol_name_ = select_protocol();
+  leader_id_ = heirs.front().id;
+  for (const Heir& heir : heirs) {
+    Member& member = *find_member(heir.id);
+    member.assignment = encode_assignment(heir.assignment, *member.metadata_for(*protocol_name_));
+  }
+  note_subscriptions();
+  group_.write_own_record(group_metadata_key(group_.id()), stored_value(nullptr), std::move(stored));
+  group_.on_state_changed();
+  if (must_rebalance) prepare_rebalance();
 }
 
 void ClassicGroup::unload() {
@@ -190,8 +222,8 @@ void ClassicGroup::enter(GroupState state) {
   group_.on_state_changed();
 }
 
-// Without `assignments`, the members keep theirs. `done` is not called once this object is gone.
-void ClassicGroup::store(const Assignments* assignments, std::function<void(ErrorCode)> done) {
+// Without `assignments`, the members keep theirs.
+sim::Bytes ClassicGroup::stored_value(const Assignments* assignments) const {
   GroupMetadataValue value;
   value.protocol_type = protocol_type_;
   value.generation = generation_;
@@ -209,15 +241,16 @@ void ClassicGroup::store(const Assignments* assignments, std::function<void(Erro
     stored.assignment = assignments ? assignment_of(member_id, *assignments) : member.assignment;
   }
   const int16_t version = has(Rule::static_membership) ? 3 : has(Rule::offsets_age_from_empty_group) ? 2 : 1;
+  return encode_versioned(value, version);
+}
 
-  BatchBuilder batch;
-  batch.append(host().calendar_ms(), group_metadata_key(group_.id()).text(), encode_versioned(value, version).text());
-  group_.write(batch.finish(), [self = weak_from_this(), done = std::move(done)](ErrorCode error, Offset /*offset*/) {
-    if (self.expired()) return;
-    if (error == ErrorCode::request_timed_out) error = ErrorCode::rebalance_in_progress;
-    if (error == ErrorCode::invalid_commit_offset_size) error = ErrorCode::unknown_server_error;
-    done(error);
-  });
+// `done` is not called once this object is gone.
+void ClassicGroup::store(const Assignments* assignments, std::function<void(ErrorCode)> done) {
+  group_.write_own_record(group_metadata_key(group_.id()), stored_value(assignments),
+                          [self = weak_from_this(), done = std::move(done)](ErrorCode error) {
+                            if (!self.expired())
+                              done(error == ErrorCode::request_timed_out ? ErrorCode::rebalance_in_progress : error);
+                          });
 }
 
 std::optional<std::string> ClassicGroup::written_key() const {

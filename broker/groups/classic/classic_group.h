@@ -25,6 +25,12 @@ class ClassicGroup final : public GroupProtocol, public std::enable_shared_from_
   // group.max.size may be lower here than at the coordinator that stored it.
   void rebalance_if_too_large();
 
+  // For a change of protocol. Tells those that wait for an answer to join again.
+  void interrupt();
+  // Makes this new group a stable one with the members of a consumer group, and stores it. They share a protocol.
+  void inherit(int32_t generation, const std::vector<Heir>& heirs, bool must_rebalance,
+               std::function<void(ErrorCode)> stored);
+
   void join(const protocol::JoinGroupRequest& request, const std::string& client_id, int16_t version,
             const JoinAnswer& answer);
   void sync(const protocol::SyncGroupRequest& request, const SyncAnswer& answer);
@@ -59,6 +65,7 @@ class ClassicGroup final : public GroupProtocol, public std::enable_shared_from_
   void remove_member(Member& member, RemovalReason reason, int64_t timeout_ms);
   void end_session(Member& member);
   void enter(GroupState state);
+  sim::Bytes stored_value(const Assignments* assignments) const;
   void store(const Assignments* assignments, std::function<void(ErrorCode)> done);
 
   // join.cpp: who gets in

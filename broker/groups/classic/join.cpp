@@ -14,13 +14,6 @@ constexpr sim::Duration new_member_join_timeout = 5min;
 constexpr int16_t first_version_needing_id = 4;
 constexpr int16_t first_version_skipping_assignment = 9;
 
-JoinTerms terms_of(const JoinGroupRequest& request) {
-  // Version 0 has one timeout for both.
-  const int32_t rebalance_timeout_ms =
-      request.rebalance_timeout_ms < 0 ? request.session_timeout_ms : request.rebalance_timeout_ms;
-  return {request.protocols, request.session_timeout_ms, rebalance_timeout_ms};
-}
-
 void await_generation(Member& member, const JoinGroupRequest& request, const JoinAnswer& answer) {
   // An earlier request may still wait on a connection that the client has given up.
   member.answer_join(join_error(ErrorCode::rebalance_in_progress, member.id));

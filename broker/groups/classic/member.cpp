@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "protocol/codec.h"
+
 namespace klamm::broker {
 
 using namespace protocol;
@@ -17,6 +19,25 @@ SyncGroupResponse sync_error(ErrorCode error) {
   SyncGroupResponse response;
   response.error_code = error;
   return response;
+}
+
+JoinTerms terms_of(const JoinGroupRequest& request) {
+  // Version 0 has one timeout for both.
+  const int32_t rebalance_timeout_ms =
+      request.rebalance_timeout_ms < 0 ? request.session_timeout_ms : request.rebalance_timeout_ms;
+  return {request.protocols, request.session_timeout_ms, rebalance_timeout_ms};
+}
+
+sim::Bytes encode_assignment(const ConsumerProtocolAssignment& assignment, const sim::Bytes& subscription) {
+  const int16_t asked = subscription.size() < sizeof(int16_t) ? int16_t{0} : Reader{subscription}.int16();
+  const int16_t version = std::clamp<int16_t>(asked, 0, ConsumerProtocolAssignment::max_version);
+  sim::ByteBuffer buffer;
+  Writer writer{buffer};
+  writer.int16(version);
+  encode(writer, assignment, version);
+  // Its user data is null, where the codec has written that it is empty.
+  store_big_endian(buffer.data() + buffer.size() - sizeof(int32_t), int32_t{-1});
+  return buffer.freeze();
 }
 
 const sim::Bytes* Member::metadata_for(std::string_view protocol_name) const {

@@ -7,6 +7,7 @@
 
 #include "broker/coordination/deferred.h"
 #include "broker/groups/alarm.h"
+#include "protocol/messages/consumer_protocol.h"
 #include "protocol/messages/join_group.h"
 #include "protocol/messages/sync_group.h"
 
@@ -24,6 +25,20 @@ struct JoinTerms {
   int32_t session_timeout_ms = 0;
   int32_t rebalance_timeout_ms = 0;
 };
+
+JoinTerms terms_of(const protocol::JoinGroupRequest& request);
+
+// A classic member of a consumer group that turns classic.
+struct Heir {
+  std::string id;
+  std::optional<std::string> instance_id;
+  std::string client_id;
+  JoinTerms terms;
+  protocol::ConsumerProtocolAssignment assignment;
+};
+
+// As the coordinator writes one itself: in the version of the member's subscription.
+sim::Bytes encode_assignment(const protocol::ConsumerProtocolAssignment& assignment, const sim::Bytes& subscription);
 
 struct Member {
   Member(sim::Host& host, sim::Signal& bell) : session(host, bell) {}

@@ -13,14 +13,15 @@ enum RecordKind : int16_t {
   member_profile = 5,
   targets_epoch = 6,
   member_target = 7,
-  member_state = 8
+  member_state = 8,
+  resolved_pattern = 16
 };
 
 struct ConsumerKey {
   static constexpr int16_t first_flexible = protocol::never_flexible;
 
   std::string group;
-  std::string member;
+  std::string member;  // or the pattern
 
   static void fields(auto& wire, auto& m) {
     wire(m.group);
@@ -117,7 +118,8 @@ std::optional<std::pair<RecordKind, ConsumerKey>> read_consumer_key(std::string_
   try {
     protocol::Reader reader{sim::Bytes::copy_of(key)};
     const int16_t kind = reader.int16();
-    if (kind != group_epoch && (kind < member_profile || kind > member_state)) return std::nullopt;
+    if (kind != group_epoch && kind != resolved_pattern && (kind < member_profile || kind > member_state))
+      return std::nullopt;
     return std::pair{static_cast<RecordKind>(kind), protocol::decode<ConsumerKey>(reader, kind)};
   } catch (const protocol::MalformedMessage&) {
     return std::nullopt;
@@ -139,7 +141,13 @@ void read_into(ConsumerGroupState& state, RecordKind kind, const std::string& me
       state.assigned_at = value.assigned_at;
       break;
     }
-    case member_profile: state.members[member_id].profile = decode_versioned<ConsumerProfile>(bytes); break;
+    case member_profile: {
+      auto profile = decode_versioned<ConsumerProfile>(bytes);
+      if (profile.classic && profile.classic->protocols.empty()) protocol::throw_malformed("no protocol");
+      state.members[member_id].profile = std::move(profile);
+      break;
+    }
+    case resolved_pattern: state.patterns[member_id] = decode_versioned<ResolvedPattern>(bytes); break;
     case member_target:
       state.members[member_id].target = to_partition_set(decode_versioned<TargetValue>(bytes).topics);
       break;
@@ -178,6 +186,7 @@ GroupRecords to_records(const std::string& group_id, const ConsumerGroupState& s
                          with_epochs(member.assigned, member),
                          with_epochs(member.revoking, member)});
   }
+  for (const auto& [pattern, resolved] : state.patterns) put(resolved_pattern, pattern, resolved);
   return records;
 }
 

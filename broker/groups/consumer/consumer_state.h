@@ -43,6 +43,29 @@ PartitionSet to_partition_set(const std::vector<Topic>& topics) {
   return partitions;
 }
 
+// What the last JoinGroup said of a member that speaks the classic protocol.
+struct ClassicTerms {
+  struct Offer {
+    std::string name;
+    sim::Bytes subscription;
+
+    static void fields(auto& wire, auto& m) {
+      wire(m.name);
+      wire(m.subscription);
+    }
+    bool operator==(const Offer&) const = default;
+  };
+
+  int32_t session_timeout_ms = 0;
+  std::vector<Offer> protocols;  // in order of preference
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.session_timeout_ms);
+    wire(m.protocols);
+  }
+  bool operator==(const ClassicTerms&) const = default;
+};
+
 // What a member has said about itself.
 struct ConsumerProfile {
   static constexpr int16_t max_version = 0;
@@ -53,9 +76,15 @@ struct ConsumerProfile {
   std::string client_id;
   std::string client_host;
   std::vector<std::string> topics;  // sorted
-  std::optional<std::string> pattern = "";
+  std::string pattern;
   int32_t rebalance_timeout_ms = -1;
   std::optional<std::string> assignor;
+  std::optional<ClassicTerms> classic;
+
+  void subscribe_to(const std::vector<std::string>& names) {
+    const std::set<std::string> sorted(names.begin(), names.end());
+    topics.assign(sorted.begin(), sorted.end());
+  }
 
   static void fields(auto& wire, auto& m) {
     wire(m.instance_id);
@@ -67,6 +96,8 @@ struct ConsumerProfile {
     wire(m.rebalance_timeout_ms);
     wire(m.assignor);
   }
+  static void tagged_fields(auto& wire, auto& m) { wire(0, m.classic, protocol::always); }
+  bool operator==(const ConsumerProfile&) const = default;
 };
 
 struct ConsumerMember {
@@ -87,16 +118,37 @@ struct ConsumerMember {
   PartitionSet target;
   // KIP-1251: the epoch in which it last got each partition. Empty before the KIP.
   std::map<PartitionById, int32_t> held_since;
+
+  bool operator==(const ConsumerMember&) const = default;
+};
+
+// What a pattern matched, and when.
+struct ResolvedPattern {
+  static constexpr int16_t max_version = 0;
+  static constexpr int16_t first_flexible = 0;
+
+  std::vector<std::string> topics;  // sorted
+  int64_t image_offset = 0;
+  protocol::Timestamp resolved_at = 0;
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.topics);
+    wire(m.image_offset);
+    wire(m.resolved_at);
+  }
 };
 
 struct ConsumerGroupState {
   using Members = std::map<std::string, ConsumerMember, std::less<>>;
+  using Patterns = std::map<std::string, ResolvedPattern>;
 
   int32_t epoch = 0;
+  int64_t topics_hash = 0;              // of the subscribed topics' ids and sizes, when the epoch was raised
   int32_t assignment_epoch = 0;         // the epoch that the targets were computed for
-  int64_t topics_hash = 0;              // of the subscribed topics' ids and sizes at that time
-  protocol::Timestamp assigned_at = 0;  // that time, if the next must wait for it (KIP-1263)
+  protocol::Timestamp assigned_at = 0;  // when, if the next must wait for it (KIP-1263)
   Members members;
+  Patterns patterns;
+  std::optional<int64_t> topics_seen;  // the hash at the last request. It alone is not stored
 };
 
 }  // namespace klamm::broker

@@ -83,11 +83,8 @@ TopicSpec read_topic(ScenarioBuilder& builder, const Node& name, const Fields& f
 }
 
 void read_group(ScenarioBuilder& builder, const Node::Entry& entry) {
-  GroupSpec group{entry.key.place(), entry.key.word(),
-                  protocol::Settings{protocol::Scope::group, builder.scenario.kafka}};
-  static_cast<void>(builder.cluster_of_name(entry.key, group.name));
-  configure(builder, group.settings, read_config(&Fields{entry.value, keys::group}.need("config")));
-  builder.scenario.groups.push_back(std::move(group));
+  const Fields fields{entry.value, keys::group};
+  add_group(builder, entry.key, entry.key.word(), read_config(&fields.need("config")));
 }
 
 int32_t read_broker_id(const ScenarioBuilder& builder, const Node& node, const std::string& cluster) {

@@ -53,7 +53,8 @@ SettingOverride parse_override(std::string_view text) {
   const size_t equals = text.find('=');
   const size_t colon = text.substr(0, equals).find(':');
   if (equals == std::string_view::npos || colon == std::string_view::npos || colon == 0) {
-    throw BadInput({"--set"}, "expected TARGET:KEY=VALUE, as in shop:acks=1; TARGET is 'cluster', a topic or a client");
+    throw BadInput({"--set"},
+                   "expected TARGET:KEY=VALUE, as in shop:acks=1; TARGET is 'cluster', a topic, a client or a group");
   }
   return {.place = {"--set"},
           .target = std::string{trim(text.substr(0, colon))},
@@ -171,6 +172,7 @@ ScenarioBuilder read_tree(const Node& root, const Overrides& overrides) {
   for (const auto& [name, topic] : entries_of(fields.find("topics")))
     add_topic(builder, name, read_topic(builder, name, Fields{topic, keys::topic}));
   for (const Node::Entry& entry : entries_of(fields.find("groups"))) read_group(builder, entry);
+  add_overridden_groups(builder);
   for (const Node::Entry& entry : entries_of(fields.find("producers"))) read_producer(builder, entry);
   for (const Node::Entry& entry : entries_of(fields.find("consumers"))) read_consumer(builder, entry);
   for (const Node::Entry& entry : entries_of(fields.find("mirrors"))) read_mirror(builder, entry);
@@ -183,6 +185,7 @@ ScenarioBuilder read_tree(const Node& root, const Overrides& overrides) {
   for (const ConsumerSpec& consumer : scenario.consumers) check_group_protocol(scenario, consumer);
   for (const MirrorSpec& mirror : scenario.mirrors) check_group_protocol(scenario, mirror);
   builder.check_uses();
+  for (const GroupSpec& group : scenario.groups) require_group_in_use(builder, Origin{group.place}, group.name);
   check_host_names(builder);
   warn_of_clients_never_started(builder);
   if (const Node* faults = fields.find("faults")) scenario.faults = read_faults(builder, *faults);

@@ -3,68 +3,15 @@
 
 #include "broker/coordination/name_pattern.h"
 #include "broker/groups/consumer/server_assignors.h"
-#include "protocol/messages/consumer_group_describe.h"
-#include "protocol/messages/consumer_group_heartbeat.h"
 #include "protocol/messages/create_partitions.h"
-#include "protocol/messages/delete_groups.h"
+#include "protocol/messages/incremental_alter_configs.h"
 #include "protocol/messages/init_producer_id.h"
 #include "protocol/messages/offset_delete.h"
 #include "protocol/messages/txn_offset_commit.h"
-#include "tests/broker/groups/group_cluster.h"
+#include "tests/broker/groups/consumer_cluster.h"
 
 namespace klamm::test {
 namespace {
-
-using broker::PartitionSet;
-
-struct TestConsumer {
-  std::string id;
-  std::optional<std::string> instance_id = {};
-  int32_t epoch = 0;
-  PartitionSet owned = {};     // what it says it holds
-  PartitionSet assigned = {};  // what it was last told to hold
-  std::string pattern = "or.*s";
-  std::optional<std::string> assignor = {};
-};
-
-class ConsumerCluster : public GroupCluster {
- public:
-  explicit ConsumerCluster(const ClusterOptions& options = {}) : GroupCluster{options} {}
-
-  ErrorCode beat(TestConsumer& consumer) {
-    const ConsumerGroupHeartbeatRequest request{
-        .group_id = "billing",
-        .member_id = consumer.id,
-        .member_epoch = consumer.epoch,
-        .instance_id = consumer.instance_id,
-        .rebalance_timeout_ms = 20'000,
-        .subscribed_topic_regex = consumer.pattern,
-        .server_assignor = consumer.assignor,
-        .topic_partitions = broker::by_topic<ConsumerGroupHeartbeatRequest::TopicPartitions>(consumer.owned)};
-    const auto response = call(coordinator(), request);
-    if (response.error_code == ErrorCode::none) consumer.epoch = response.member_epoch;
-    if (response.assignment) consumer.assigned = broker::to_partition_set(response.assignment->topic_partitions);
-    return response.error_code;
-  }
-
-  void obey(const std::vector<TestConsumer*>& consumers) {
-    for (int round = 0; round < 4; ++round) {
-      for (TestConsumer* consumer : consumers) {
-        ASSERT_EQ(beat(*consumer), ErrorCode::none);
-        consumer->owned = consumer->assigned;
-      }
-    }
-  }
-
-  ConsumerGroupDescribeResponse::Group describe_consumers() {
-    return call(coordinator(), ConsumerGroupDescribeRequest{{"billing"}}).groups.at(0);
-  }
-  ErrorCode commit_as(const TestConsumer& consumer, Offset offset, PartitionIndex index = 0) {
-    const auto request = commit_request({.id = consumer.id, .generation = consumer.epoch}, index, offset);
-    return call(coordinator(), request, 9).topics.at(0).partitions.at(0).error_code;
-  }
-  ErrorCode delete_group() { return call(coordinator(), DeleteGroupsRequest{{"billing"}}).results.at(0).error_code; }
-};
 
 TEST(ConsumerProtocol, APartitionMovesOnlyOnceItsHolderHasLetGo) {
   ConsumerCluster kafka;
@@ -96,6 +43,47 @@ TEST(ConsumerProtocol, TheMemberIsCheckedBeforeItsPattern) {
   member.pattern = "(";
   EXPECT_EQ(kafka.beat(stranger), ErrorCode::unknown_member_id);
   EXPECT_EQ(kafka.beat(member), ErrorCode::invalid_regular_expression);
+}
+
+TEST(ConsumerProtocol, APatternIsResolvedAfterTheJoinAndThenAtMostOnceInTenSeconds) {
+  ConsumerCluster kafka;
+  TestConsumer member{.id = "member", .pattern = "or.*s"};
+  kafka.beat(member);
+  EXPECT_TRUE(member.assigned.empty());
+  kafka.obey({&member});
+  EXPECT_EQ(member.owned.size(), 2U);
+  EXPECT_EQ(member.epoch, 2);
+
+  kafka.call(1, CreateTopicsRequest{.topics = {{"origins", 1, 1, {}, {}}, {"orders.old", 1, 1, {}, {}}}}, 4);
+  kafka.let_settle();
+  kafka.obey({&member});
+  EXPECT_EQ(member.owned.size(), 2U);
+  kafka.restart(kafka.coordinator());
+  kafka.world.run_for(10s);
+  kafka.obey({&member});
+  EXPECT_EQ(member.owned.size(), 3U);
+}
+
+TEST(ConsumerProtocol, AGroupGoesByItsOwnSettingsWhileItHasThem) {
+  ConsumerCluster kafka;
+  const auto change = [&](int8_t operation) {
+    kafka.call(1, IncrementalAlterConfigsRequest{{{32,
+                                                   "billing",
+                                                   {{"consumer.heartbeat.interval.ms", operation, "7000"},
+                                                    {"consumer.session.timeout.ms", operation, "60000"}}}}});
+    kafka.let_settle();
+  };
+  TestConsumer member{"member"};
+  kafka.beat(member);
+  change(0);
+  kafka.beat(member);
+  EXPECT_EQ(member.interval_ms, 7000);
+  kafka.world.run_for(59s);
+  change(1);
+  EXPECT_EQ(kafka.beat(member), ErrorCode::none);
+  EXPECT_EQ(member.interval_ms, 5000);
+  kafka.world.run_for(46s);
+  EXPECT_EQ(kafka.beat(member), ErrorCode::unknown_member_id);
 }
 
 TEST(ConsumerProtocol, AMemberThatHoldsOnOrFallsSilentIsRemoved) {
@@ -151,13 +139,10 @@ TEST(ConsumerProtocol, AnEmptyGroupChangesProtocolWithItsOffsetsAndCanBeDeleted)
   TestConsumer consumer{"consumer"};
   kafka.form({&classic});
   kafka.commit(classic, 0, 7);
-  EXPECT_EQ(kafka.beat(consumer), ErrorCode::group_id_not_found);
   kafka.leave(classic);
   kafka.obey({&consumer});
   kafka.restart(kafka.coordinator());
   EXPECT_EQ(kafka.committed(0), 7);
-  classic = {};
-  EXPECT_EQ(kafka.await(kafka.join(classic)).error_code, ErrorCode::inconsistent_group_protocol);
   EXPECT_EQ(kafka.delete_group(), ErrorCode::non_empty_group);
   const auto deletion = kafka.call(kafka.coordinator(), OffsetDeleteRequest{"billing", {{"orders", {{0}}}}});
   EXPECT_EQ(deletion.topics.at(0).partitions.at(0).error_code, ErrorCode::group_subscribed_to_topic);
@@ -295,19 +280,30 @@ TEST(NamePattern, MatchesWholeNamesWithoutBacktrackingAndRefusesTheUnwieldy) {
   EXPECT_FALSE(NamePattern::compile("((a?){90}){90}"));
 }
 
-RC_GTEST_PROP(ServerAssignors, GiveEachPartitionToOneSubscriberAndUniformStaysPut, (bool uniform)) {
+TEST(ServerAssignors, RangeServesStaticMembersFirst) {
+  const broker::TopicSizes topics{{{0, 1}, 3}};
+  std::vector<broker::Assignee> members{{"a", {}, topics, {}}, {"b", "z", topics, {}}, {"c", "y", topics, {}}};
+  broker::assign_ranges(members);
+  EXPECT_EQ(members[0].target.begin()->index, 2);
+  EXPECT_EQ(members[2].target.begin()->index, 0);
+}
+
+RC_GTEST_PROP(ServerAssignors, GiveEachPartitionToOneSubscriberAndUniformStaysPut, (bool uniform, bool alike)) {
   broker::TopicSizes sizes;
   for (uint64_t topic = 1; topic <= 3; ++topic) sizes[{0, topic}] = *rc::gen::inRange(1, 9);
   std::vector<broker::Assignee> members(*rc::gen::inRange(1, 6));
   PartitionSet wanted;
   for (auto& member : members) {
+    // Whatever it had before, even what another has too or what does not exist.
+    for (int held = *rc::gen::inRange(0, 12); held > 0; --held)
+      member.target.insert({{0, *rc::gen::inRange<uint64_t>(1, 5)}, PartitionIndex::of(*rc::gen::inRange(0, 9))});
     for (const auto& [id, size] : sizes) {
-      if (!*rc::gen::arbitrary<bool>()) continue;
+      if (!alike && !*rc::gen::arbitrary<bool>()) continue;
       member.topics[id] = size;
       for (PartitionIndex index = 0; index < size; ++index) wanted.insert({id, index});
     }
   }
-  (uniform ? broker::assign_uniformly : broker::assign_ranges)(members);
+  uniform ? broker::assign_uniformly(members, alike) : broker::assign_ranges(members);
   for (const auto& member : members) {
     for (const auto& partition : member.target) {
       RC_ASSERT(member.topics.contains(partition.topic_id) && wanted.erase(partition) == 1);
@@ -319,7 +315,7 @@ RC_GTEST_PROP(ServerAssignors, GiveEachPartitionToOneSubscriberAndUniformStaysPu
   }
   RC_ASSERT(wanted.empty());
   auto again = members;
-  if (uniform) broker::assign_uniformly(again);
+  if (uniform) broker::assign_uniformly(again, alike);
   for (size_t index = 0; index < members.size(); ++index) RC_ASSERT(again[index].target == members[index].target);
 }
 

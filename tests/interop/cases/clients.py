@@ -12,7 +12,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from interop.harness.case import CASES, Case, Command, Entry, Program, expect_equal, wait_for
+from interop.harness.case import CASES, Case, Command, Entry, Program, case_named, expect_equal, wait_for
 from interop.harness.components import SOURCE, go, java, node_project
 from interop.harness.served import Served
 
@@ -135,3 +135,35 @@ def exercise(client: Client, case: Case) -> None:
 
 
 CASES.update({f"clients/{name}": Entry(partial(exercise, client)) for name, client in CLIENTS.items()})
+
+
+@case_named("clients/migration")
+def migrate_and_go_back(case: Case) -> None:
+    """A group of a Java and a librdkafka member is rolled to the consumer protocol and back, one member at a time."""
+    quick = {"group.consumer.min.heartbeat.interval.ms": 500, "group.consumer.heartbeat.interval.ms": 500}
+    kafka = Served(case, {**SCENARIO, "cluster": {"config": quick}})
+    producer = case.start("produce", CLIENTS["confluent-kafka"].command("produce", kafka.bootstrap, "orders"))
+    started: list[Program] = []
+    values: list[str] = []
+
+    def start(name: str) -> Program:
+        started.append(case.start("consume", CLIENTS[name].command("consume", kafka.bootstrap, "orders")))
+        return started[-1]
+
+    def read_on(protocol: str) -> None:
+        wait_for(f"a stable {protocol} group of two", lambda: members(kafka, protocol) == 2)
+        values.extend(f"shop-{len(values)}-{number}" for number in range(30))
+        producer.feed(values[-30:])
+        wait_for("every record", lambda: printed(started) == set(values))
+
+    running = {name: start(name) for name in ("java-4.2", "confluent-kafka")}
+    read_on("classic")
+    for suffix, protocols in (("-kip-848", ("consumer", "consumer")), ("", ("consumer", "classic"))):
+        for name, protocol in zip(running, protocols, strict=True):
+            running[name].terminate()
+            running[name] = start(name + suffix)
+            read_on(protocol)
+    producer.finish()
+    for consumer in running.values():
+        consumer.terminate()
+    expect_equal("records that were read twice", sum(len(one.lines()) for one in started) - len(values), 0)

@@ -160,8 +160,8 @@ def delete_groups(s: Session) -> None:
     s.ask(s.coordinator(group), "DeleteGroups", s.version("DeleteGroups"), {"GroupsNames": [group]})
 
 
-def describe_groups(s: Session) -> None:
-    group = group_id(s)
+def describe_groups(s: Session, group: str = "") -> None:
+    group = group or group_id(s)
     api, key = s.pick(("DescribeGroups", "Groups"), ("ConsumerGroupDescribe", "GroupIds"))
     s.ask(s.coordinator(group), api, s.version(api), {key: [group], "IncludeAuthorizedOperations": s.chance(0.3)})
 

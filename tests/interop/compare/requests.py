@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
-from interop.compare import group_requests, record_requests, topic_requests
+from interop.compare import config_requests, group_requests, migration_requests, record_requests, topic_requests
 from interop.compare.session import Session
 from interop.compare.transcript import Transcript, differences
 from interop.harness.case import Case, case_named, wait_for
@@ -14,8 +14,9 @@ from interop.harness.real import RealKafka
 from interop.harness.served import Served
 
 SEEDS = range(1, int(os.environ.get("SEEDS", 40)) + 1)
-STEPS = 150
+STEPS = 220
 WEIGHTS = topic_requests.WEIGHTS | record_requests.WEIGHTS | group_requests.WEIGHTS
+WEIGHTS |= config_requests.WEIGHTS | migration_requests.WEIGHTS
 # Nothing may happen merely because time passes.
 CONFIG = {
     "group.initial.rebalance.delay.ms": 0,
@@ -31,6 +32,7 @@ CONFIG = {
 def prepare(cluster: Cluster) -> None:
     """Has the internal topics made and loaded, and a block of producer ids fetched."""
     cluster.create_topic(group_requests.SHARED_TOPIC, [[1]] * 6)
+    cluster.create_topic(migration_requests.OTHER_TOPIC, [[1]] * 11)
     for kind in (GROUP, TRANSACTION):
         cluster.coordinator("any", kind)
     for topic in ("__consumer_offsets", "__transaction_state"):

@@ -13,6 +13,9 @@ SETTINGS = {
     "retention.ms": ["-1", "864000000"],
     "segment.bytes": ["2000000"],
     "min.cleanable.dirty.ratio": ["0.25"],
+    "compression.gzip.level": ["4", "-1", "0"],
+    "follower.replication.throttled.replicas": ["0:9", "0:9,1:9", "*,0:9"],
+    "preallocate": ["false"],
 }
 
 
@@ -37,12 +40,7 @@ def create_topics(s: Session) -> None:
         # Only tried out, since where the replicas would go is left to chance.
         topic |= {"NumPartitions": s.pick(-1, 0, 3, -5), "ReplicationFactor": s.pick(-1, 0, 2, 4), "Assignments": []}
     request = {"Topics": s.mostly([topic], [topic, topic]), "timeoutMs": 30000, "validateOnly": validate_only}
-    version = s.version("CreateTopics")
-    response = s.cluster.call(s.any_node(), "CreateTopics", version, request)
-    for result in response["Topics"]:
-        if result.get("Configs"):
-            result["Configs"] = [one for one in result["Configs"] if one["Name"] in SETTINGS]
-    s.note("CreateTopics", version, request, response)
+    response = s.ask(s.any_node(), "CreateTopics", s.version("CreateTopics"), request)
     if first(response, "Topics")["ErrorCode"] == 0 and not validate_only:
         adopt(s, name, assignment)
 
@@ -103,7 +101,7 @@ def describe_topic_partitions(s: Session) -> None:
 
 
 def config_request(topic: str, synonyms: bool = False) -> Message:
-    resource = {"ResourceType": TOPIC_RESOURCE, "ResourceName": topic, "ConfigurationKeys": list(SETTINGS)}
+    resource = {"ResourceType": TOPIC_RESOURCE, "ResourceName": topic, "ConfigurationKeys": None}
     return {"Resources": [resource], "IncludeSynonyms": synonyms}
 
 

@@ -138,6 +138,17 @@ TEST(Writer, WritesWhatReadsBackTheSame) {
   }
 }
 
+// The release of every_key.yaml has none.
+TEST(Writer, KeepsTheSettingsOfGroups) {
+  const Scenario scenario = read(R"(
+groups: {billing: {config: {consumer.session.timeout.ms: 50s}}}
+consumers: {billing: {topics: [orders]}}
+steps: [{alter_config: {group: billing, config: {consumer.heartbeat.interval.ms: 6s}, unset: [consumer.session.timeout.ms]}}]
+)");
+  EXPECT_EQ(scenario.groups.at(0).settings.integer("consumer.session.timeout.ms"), 50'000);
+  EXPECT_EQ(read(write_scenario(scenario)), scenario);
+}
+
 TEST(Writer, KeepsAnyText) {
   Scenario scenario = read(orders);
   scenario.producers[0].keys = {"~",

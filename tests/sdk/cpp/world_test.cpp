@@ -276,7 +276,9 @@ TEST(Clients, AdminAndManualAssignmentWorkAndThrowKafkaError) {
     admin.create_topic("jobs", {.partitions = 1, .replicas = 2, .config = {{"max.message.bytes", "500"}}});
     admin.add_partitions("jobs", 2);
     admin.alter_topic_config("jobs", {{"retention.ms", "5000000"}});
+    admin.alter_group_config("workers", {{"consumer.session.timeout.ms", "50s"}});
     host.sleep(1s);
+    EXPECT_EQ(admin.group_config("workers").at("consumer.session.timeout.ms"), "50000");
     EXPECT_EQ(admin.describe_topic("jobs").at(1).isr.size(), 2);
     EXPECT_EQ(admin.topic_config("jobs").at("retention.ms"), "5000000");
     EXPECT_THROW(admin.create_topic("jobs"), KafkaError);

@@ -28,6 +28,9 @@ class Admin {
 
   Config topic_config(const std::string& topic);
   void alter_topic_config(const std::string& topic, const Config& changes);
+  // From Kafka 4.0. The group need not exist.
+  Config group_config(const std::string& group);
+  void alter_group_config(const std::string& group, const Config& changes);
 
   // Starts the move; the brokers carry it out afterwards.
   void reassign(const TopicPartition& partition, const std::vector<int32_t>& replicas);

@@ -110,6 +110,8 @@ class World {
   void fault(std::string_view verb, const Targets& targets, Lasting lasting = {});
   // Asks for the change, and does not wait for it.
   void alter_topic_config(const std::string& topic, const Config& changes);
+  // Likewise, of the settings that brokers keep for a group id, such as consumer.session.timeout.ms.
+  void alter_group_config(const std::string& group, const Config& changes);
 
   // Takes one step or a list of them as the world runs on, written as under `steps:`.
   void play(std::string_view steps);
