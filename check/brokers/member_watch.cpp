@@ -170,10 +170,15 @@ void MemberWatch::load(WatchedNode& node, const std::string& group, const stored
 void MemberWatch::store(WatchedNode& node, const std::string& group, const stored::ClassicGroup* stored) {
   // In a change of protocol, the members go over to the other kind of group.
   if (consumer_groups_.has(node, group)) {
-    of(node, group) = {};
+    if (!std::exchange(of(node, group), {}).members.empty())
+      watched_.emit(node, events::GroupConverted{watched_.scoped(group), events::ConvertedTo::consumer});
     return;
   }
-  if (stored != nullptr && consumer_groups_.hand_over(node, group, *stored)) return load(node, group, *stored);
+  if (stored != nullptr && consumer_groups_.hand_over(node, group, *stored)) {
+    if (!stored->members.empty())
+      watched_.emit(node, events::GroupConverted{watched_.scoped(group), events::ConvertedTo::classic});
+    return load(node, group, *stored);
+  }
   if (stored != nullptr && (!stored->members.empty() || stored->generation == 0)) return;
   Group& known = of(node, group);
   // The last one to leave is answered only after this.

@@ -143,27 +143,30 @@ def migrate_and_go_back(case: Case) -> None:
     quick = {"group.consumer.min.heartbeat.interval.ms": 500, "group.consumer.heartbeat.interval.ms": 500}
     kafka = Served(case, {**SCENARIO, "cluster": {"config": quick}})
     producer = case.start("produce", CLIENTS["confluent-kafka"].command("produce", kafka.bootstrap, "orders"))
-    started: list[Program] = []
     values: list[str] = []
+    read_by_leavers: list[str] = []
 
     def start(name: str) -> Program:
-        started.append(case.start("consume", CLIENTS[name].command("consume", kafka.bootstrap, "orders")))
-        return started[-1]
+        return case.start("consume", CLIENTS[name].command("consume", kafka.bootstrap, "orders"))
+
+    def read() -> list[str]:
+        return read_by_leavers + [line for consumer in running.values() for line in consumer.lines()]
 
     def read_on(protocol: str) -> None:
         wait_for(f"a stable {protocol} group of two", lambda: members(kafka, protocol) == 2)
-        values.extend(f"shop-{len(values)}-{number}" for number in range(30))
+        values.extend([f"shop-{len(values) + number}" for number in range(30)])
         producer.feed(values[-30:])
-        wait_for("every record", lambda: printed(started) == set(values))
+        wait_for("every record", lambda: set(read()) == set(values))
 
     running = {name: start(name) for name in ("java-4.2", "confluent-kafka")}
     read_on("classic")
     for suffix, protocols in (("-kip-848", ("consumer", "consumer")), ("", ("consumer", "classic"))):
         for name, protocol in zip(running, protocols, strict=True):
+            read_by_leavers += running[name].lines()
             running[name].terminate()
             running[name] = start(name + suffix)
             read_on(protocol)
+    expect_equal("records that were read twice", len(read()) - len(values), 0)
     producer.finish()
     for consumer in running.values():
         consumer.terminate()
-    expect_equal("records that were read twice", sum(len(one.lines()) for one in started) - len(values), 0)

@@ -64,7 +64,8 @@ def differences(kafka: Any, klamm: Any, path: str = "") -> list[str]:
         keys = {**kafka, **klamm}
         return [found for key in keys for found in differences(kafka.get(key), klamm.get(key), f"{path}.{key}")]
     if path.endswith(".Configs") and kafka and klamm:
-        return differences(*({config["Name"]: config for config in side} for side in (kafka, klamm)), f"{path}:")
+        kafka, klamm = ({config["Name"]: config for config in side} for side in (kafka, klamm))
+        return differences(kafka, klamm, f"{path}:")
     if isinstance(kafka, list) and isinstance(klamm, list) and len(kafka) == len(klamm):
         return [found for pair in zip(kafka, klamm, strict=True) for found in differences(*pair, f"{path}[]")]
     return [] if kafka == klamm else [f"{path}: Kafka {kafka!r}, Klamm {klamm!r}"]
