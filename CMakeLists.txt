@@ -10,7 +10,8 @@ include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/room.cmake)
 
-# Only the program needs this. The shared one would add over a millisecond to its start.
+# Only the program needs this, for Base64. The shared one would add over a millisecond to its start, so TLS and SASL
+# load it when they are used (protocol/security/openssl.h).
 find_library(KLAMM_CRYPTO libcrypto.a REQUIRED)
 
 # Each room includes only from those before it; tests/house_rules holds them to that.
@@ -20,7 +21,8 @@ klamm_room(text FOLDER sim/text PUBLIC klamm_sim PRIVATE utf8cpp)
 klamm_room(live FOLDER sim/live PUBLIC klamm_text)
 klamm_room(guest FOLDER sim/guest PUBLIC klamm_text PRIVATE PkgConfig::elf WITHOUT sim/guest/preload)
 klamm_room(protocol PUBLIC klamm_text
-  PRIVATE PkgConfig::isal PkgConfig::xxhash ZLIB::ZLIB PkgConfig::lz4 PkgConfig::zstd PkgConfig::snappy)
+  PRIVATE PkgConfig::isal PkgConfig::xxhash ZLIB::ZLIB PkgConfig::lz4 PkgConfig::zstd PkgConfig::snappy
+  nlohmann_json::nlohmann_json)
 klamm_room(broker PUBLIC klamm_protocol PRIVATE PkgConfig::re2 utf8cpp)
 klamm_room(clients PUBLIC klamm_protocol PRIVATE ZLIB::ZLIB PkgConfig::avro nlohmann_json::nlohmann_json)
 klamm_room(check PUBLIC klamm_protocol PRIVATE utf8cpp nlohmann_json::nlohmann_json)

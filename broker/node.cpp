@@ -10,6 +10,7 @@
 #include "broker/remote/remote_log_manager.h"
 #include "broker/replication/fetch_session_cache.h"
 #include "broker/replication/replica_manager.h"
+#include "broker/security/sasl_authenticator.h"
 #include "broker/share/shares.h"
 #include "broker/transactions/transaction_coordinator.h"
 #include "protocol/events/replication.h"
@@ -38,10 +39,15 @@ void serve_until_stopped(Broker& broker) {
   broker.cluster->on_change([&](const MetadataImage& /*image*/, const MetadataDelta& delta) {
     if (!delta.is_first) return;
     const protocol::Settings& settings = broker.config.settings;
-    const protocol::ServerOptions options{
+    protocol::ServerOptions options{
         broker_port, static_cast<size_t>(settings.integer("socket.request.max.bytes")),
         settings.duration("connections.max.idle.ms"),
         [&broker](int64_t connection_id) { broker.shares->leader.on_disconnect(connection_id); }};
+    if (broker.config.security.has_sasl()) {
+      options.authenticator = [&broker](const sim::Socket& socket) {
+        return std::make_unique<SaslAuthenticator>(broker, socket);
+      };
+    }
     server.emplace(broker.host, options,
                    [&broker](const protocol::Incoming& request) { return dispatch(broker, request); });
   });

@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "protocol/security/security.h"
 #include "protocol/settings/rules.h"
 #include "protocol/settings/settings.h"
 #include "protocol/types.h"
@@ -38,6 +39,7 @@ struct NodeConfig {
   std::vector<Voter> voters;
   protocol::Settings settings;  // of broker scope
   protocol::Rules rules;
+  protocol::Security security{};
 };
 
 // The whole life of the process. Returns after a clean shutdown, once the host has been asked to stop.

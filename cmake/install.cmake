@@ -38,6 +38,12 @@ install(FILES LICENSE DESTINATION share/doc/klamm)
 install(RUNTIME_DEPENDENCY_SET shared_libraries
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv)\\.so"
   LIBRARY DESTINATION ${private_libraries} COMPONENT bundled EXCLUDE_FROM_ALL)
+# These are loaded by name, so no scan finds them.
+foreach(name IN ITEMS ssl crypto)
+  find_library(KLAMM_SHARED_${name} lib${name}.so REQUIRED)
+  file(REAL_PATH ${KLAMM_SHARED_${name}} library)
+  install(FILES ${library} DESTINATION ${private_libraries} COMPONENT bundled EXCLUDE_FROM_ALL)
+endforeach()
 
 include(CMakePackageConfigHelpers)
 # A project that asks for an earlier 0.x gets this one: the C++ library only grows.

@@ -11,6 +11,7 @@ set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/tarball.cmake)
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libssl3)
 # Only the C++ library needs these: they are what ./dev installs to build Klamm.
 block(PROPAGATE CPACK_DEBIAN_PACKAGE_SUGGESTS)
   file(READ ${PROJECT_SOURCE_DIR}/dev script)

@@ -19,25 +19,34 @@ struct Bridge::Link {
   Link(Bridge& bridge, int64_t connection, const Destination& destination)
       : id(connection),
         to(destination),
+        cluster(bridge.simulation_.cluster(destination.cluster)),
         frames(destination.max_request_bytes),
         stall(bridge.world_, sim::TimerKind::background, [&bridge, this] { bridge.end(*this, Output::Kind::close); }) {}
 
   int64_t id;
   Destination to;
+  const world::Cluster& cluster;
+  std::string principal{protocol::anonymous_principal};
   wire::FrameCutter frames;
   // Until a request is whole the broker has seen nothing of it, so its idle timeout is kept here.
   sim::Timer stall;
   std::vector<sim::Bytes> unsent;
   size_t unsent_bytes = 0;
   bool has_ended = false;  // on the real side
+  sim::Host* client = nullptr;
   std::optional<sim::Signal> news;
   sim::Socket socket;
   sim::Task task;
 };
 
-Bridge::Bridge(sim::World& world, RealClients& clients, wire::WireTap& tap, Outputs& outputs,
-               std::function<void()> on_work)
-    : world_(world), clients_(clients), tap_(tap), outputs_(outputs), on_work_(std::move(on_work)) {}
+Bridge::Bridge(world::Simulation& simulation, RealClients& clients, wire::WireTap& tap, scenarios::LoginWatch& logins,
+               Outputs& outputs, std::function<void()> on_work)
+    : simulation_(simulation),
+      clients_(clients),
+      tap_(tap),
+      logins_(logins),
+      outputs_(outputs),
+      on_work_(std::move(on_work)) {}
 
 Bridge::~Bridge() = default;
 
@@ -63,13 +72,31 @@ void Bridge::take(int64_t connection, sim::Bytes bytes) {
   }
 }
 
+void Bridge::certify(int64_t connection, std::string_view principal) {
+  if (const auto found = links_.find(connection); found != links_.end() && !principal.empty())
+    found->second->principal = principal;
+}
+
+void Bridge::note_refusal(int64_t connection, protocol::events::LoginFault fault, const std::string& client_id) {
+  const auto found = links_.find(connection);
+  if (found == links_.end()) return;
+  const Link& link = *found->second;
+  logins_.turned_away(link.client != nullptr ? link.client->name() : client_id, link.cluster, fault);
+}
+
 void Bridge::pass_on(Link& link, sim::Bytes frame) {
   protocol::Reader reader{frame};
   reader.int32();
-  const protocol::RequestHeader header = protocol::read_request_header(reader);
+  // After SaslHandshake 0, a token has no header.
+  const bool may_be_token = link.news && link.cluster.security().has_sasl();
+  protocol::RequestHeader header{ApiKey::sasl_authenticate};
+  if (!may_be_token) header = protocol::read_request_header(reader);
+  if (may_be_token && reader.remaining() >= sizeof(ApiKey)) header.api = static_cast<ApiKey>(reader.int16());
   if (!link.news) {
     sim::Host& client = clients_.connecting(header.client_id);
+    link.client = &client;
     link.socket = client.connect({link.to.broker, broker::broker_port});
+    link.socket.identify(link.principal);
     link.socket.set_buffer_sizes(link_buffer_bytes, link_buffer_bytes);
     link.socket.notify(&link.news.emplace(client));
     tap_.opened(client, link.socket, link.to.cluster_id);
@@ -78,6 +105,7 @@ void Bridge::pass_on(Link& link, sim::Bytes frame) {
   if (header.api == ApiKey::produce || header.api == ApiKey::join_group ||
       header.api == ApiKey::consumer_group_heartbeat)
     on_work_();
+  logins_.requested(*link.client, link.cluster, header.api);
   tap_.sent(link.socket.connection_id(), frame);
   link.unsent_bytes += frame.size();
   link.unsent.push_back(std::move(frame));

@@ -58,8 +58,12 @@ void list_batch(protocol::BatchView batch, Line line, const LineSink& sink) {
 
 void list_frame(const sim::Bytes& frame, Line line, const LineSink& sink) {
   protocol::Reader reader{frame.slice(sizeof(int32_t), std::dynamic_extent)};
+  // A token of SASL may have no header.
+  if (reader.remaining() < sizeof(int16_t) ||
+      protocol::Reader{reader}.int16() != static_cast<int16_t>(protocol::ApiKey::produce))
+    return;
   const protocol::RequestHeader header = protocol::read_request_header(reader);
-  if (header.api != protocol::ApiKey::produce || !protocol::api_info(header.api).supports(header.version)) return;
+  if (!protocol::api_info(header.api).supports(header.version)) return;
   line["client"] = text_or_hex(header.client_id);
   const auto request = protocol::decode<protocol::ProduceRequest>(reader, header.version);
   for (const auto& topic : request.topic_data) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <system_error>
 
 #include "scenarios/file/writer.h"
@@ -43,10 +44,13 @@ sim::Duration in_microseconds(Span span) {
 
 }  // namespace
 
+std::string key_of_variable(std::string_view variable) { return lower_case(variable.substr(variable.find('_') + 1)); }
+
 Server::Server(const scenarios::Scenario& scenario, ServerOptions options)
     : options_(std::move(options)),
       sockets_(options_.ports.listen, options_.signals),
-      http_(sockets_, options_.ports.advertised_host) {
+      http_(sockets_, options_.ports.advertised_host),
+      entrances_(scenario, options_.ports, sockets_) {
   if (options_.record)
     options_.record(recorded_start(KLAMM_VERSION, scenarios::write_scenario(scenario), options_.seed));
   session_.emplace(scenario,
@@ -162,13 +166,15 @@ bool Server::turn(sim::Duration longest_wait) {
 void Server::take(const News& news) {
   if (news.kind == News::Kind::signal) return signals_.push_back(static_cast<int>(news.id));
   if (news.port == http_port_) return http_.take(news);
-  if (news.kind == News::Kind::closed) return apply({.kind = Kind::hang_up, .connection = news.id});
   if (news.kind == News::Kind::connected) {
-    apply({.kind = Kind::connect,
-           .connection = news.id,
-           .number = std::ranges::find(broker_ports_, news.port) - broker_ports_.begin()});
+    const int64_t place = std::ranges::find(broker_ports_, news.port) - broker_ports_.begin();
+    if (const scenarios::ClusterSpec* cluster = session_->cluster_at(place)) entrances_.open(news.id, *cluster);
+    apply({.kind = Kind::connect, .connection = news.id, .number = place});
   } else {
-    apply({.kind = Kind::bytes, .connection = news.id, .bytes = news.bytes});
+    const bool has_closed = news.kind == News::Kind::closed;
+    for (Input& input : has_closed ? entrances_.hang_up(news.id) : entrances_.take(news.id, news.bytes))
+      apply(std::move(input));
+    if (has_closed) return;
   }
   unread_.insert(news.id);
 }
@@ -184,6 +190,7 @@ void Server::route(const sim::live::HttpRequest& request) {
     const std::string text = fmt::format("{} {}\n{}", request.method, request.target, request.body);
     return apply({.kind = Kind::registry, .connection = connection, .bytes = sim::Bytes::copy_of(text)});
   }
+  if (path == "/security") return request.method == "GET" ? send_files(request) : refuse(405, path + " takes GET");
   const Route* route = std::ranges::find(routes, path, &Route::path);
   if (route == std::end(routes))
     return refuse(404, "unknown path " + in_quotes(path) + suggestion(path, scenarios::words_of(routes, &Route::path)));
@@ -213,6 +220,13 @@ void Server::send_result(int64_t connection) {
   http_.respond(connection, {200, options_.json_of(result)});
 }
 
+void Server::send_files(const sim::live::HttpRequest& request) {
+  nlohmann::json json = nlohmann::json::object();
+  for (const auto& [variable, path] : files()) json[key_of_variable(variable)] = path;
+  if (!files().empty()) json["ca"] = entrances_.certificate();
+  http_.respond(request.connection, {200, json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n"});
+}
+
 void Server::answer_finishing() {
   deliver();
   for (const int64_t connection : std::exchange(finishing_, {})) send_result(connection);
@@ -233,9 +247,9 @@ void Server::deliver() {
     sockets_.set_listening(broker_ports_[place], !session_->refuses_connections(place));
   for (Output& output : session_->take_outputs()) {
     switch (output.kind) {
-      case Output::Kind::bytes: sockets_.send(output.connection, std::move(output.bytes)); break;
-      case Output::Kind::close: sockets_.close(output.connection, Parting::graceful); break;
-      case Output::Kind::reset: sockets_.close(output.connection, Parting::reset); break;
+      case Output::Kind::bytes: entrances_.send(output.connection, std::move(output.bytes)); break;
+      case Output::Kind::close: entrances_.close(output.connection, Parting::graceful); break;
+      case Output::Kind::reset: entrances_.close(output.connection, Parting::reset); break;
       case Output::Kind::reply:
         unanswered_.erase(output.connection);
         http_.respond(output.connection, {output.status, std::string{output.bytes.text()}});

@@ -12,6 +12,7 @@
 #include <chrono>
 #include <set>
 
+#include "serve/entrances.h"
 #include "serve/ports.h"
 #include "serve/session.h"
 #include "sim/live/http.h"
@@ -29,6 +30,9 @@ struct ServerOptions {
   std::function<void(std::string_view)> record{};
 };
 
+// How the ready line and GET /security call a file: ca_file for KLAMM_CA_FILE.
+[[nodiscard]] std::string key_of_variable(std::string_view variable);
+
 class Server {
  public:
   // Listens, and returns once clients can connect. Throws scenarios::BadInput.
@@ -36,6 +40,8 @@ class Server {
 
   std::string bootstrap(std::string_view cluster) const;
   std::string url() const;
+  // KLAMM_CA_FILE and the like, with their paths.
+  const std::vector<std::pair<std::string, std::string>>& files() const { return entrances_.variables(); }
   const Session& session() const { return *session_; }
   double wall_seconds() const { return std::chrono::duration<double>(WallClock::now() - began_).count(); }
 
@@ -58,6 +64,7 @@ class Server {
   void take(const sim::live::News& news);
   void route(const sim::live::HttpRequest& request);
   void send_result(int64_t connection);
+  void send_files(const sim::live::HttpRequest& request);
   // Takes in what is still in the kernel's buffers.
   void drain();
   void answer_finishing();
@@ -72,6 +79,7 @@ class Server {
   std::vector<uint16_t> broker_ports_;
   std::vector<sim::Address> addresses_;
   std::optional<Session> session_;
+  Entrances entrances_;
   // When the world's clock read 0.
   WallClock::time_point epoch_;
   // The real calendar less the world's clock, as the world was last told.

@@ -62,7 +62,7 @@ class Session::ServedRun final : public scenarios::Applications {
     const protocol::Settings& settings = scenario_.find_cluster(cluster)->settings;
     world_.network().forward(session_.options_.address_of(ports_.size()), {broker, broker::broker_port});
     ports_.push_back({broker, cluster_id, static_cast<size_t>(settings.integer("socket.request.max.bytes")),
-                      settings.duration("connections.max.idle.ms")});
+                      settings.duration("connections.max.idle.ms"), cluster});
   }
 
   void add_port_for(const scenarios::Step& step) {
@@ -144,6 +144,7 @@ class Session::ServedRun final : public scenarios::Applications {
   void report(scenarios::RunResult& result, check::Settled settled) override {
     // Not that of the world, which each reset changes.
     result.seed = session_.options_.seed;
+    logins_.report(result, settled);
     if (settled == check::Settled::no) return;
     auto place = result.problems.begin();
     for (const std::string& id : clients_.never_seen()) {
@@ -159,7 +160,8 @@ class Session::ServedRun final : public scenarios::Applications {
   sim::World& world_ = simulation_.world();
   wire::WireTap tap_{world_, simulation_.history(), check::Source::wire, wire::header_id};
   RealClients clients_{simulation_, tap_, [this](sim::Host& client) { meet(client); }};
-  Bridge bridge_{world_, clients_, tap_, session_.outputs_, [this] { begin(); }};
+  scenarios::LoginWatch logins_{scenario_, simulation_};
+  Bridge bridge_{simulation_, clients_, tap_, logins_, session_.outputs_, [this] { begin(); }};
   std::vector<Destination> ports_;
   // Once it has settled the world stands still, and this keeps the time of the inputs in its place.
   std::optional<sim::Instant> idle_clock_;
@@ -220,6 +222,12 @@ void Session::apply_to_running(const Input& input) {
       break;
     case Kind::bytes: served_->bridge_.take(input.connection, input.bytes); break;
     case Kind::hang_up: served_->bridge_.hang_up(input.connection); break;
+    case Kind::certified: served_->bridge_.certify(input.connection, input.bytes.text()); break;
+    case Kind::turned_away:
+      was_reached_ = true;
+      served_->bridge_.note_refusal(input.connection, static_cast<protocol::events::LoginFault>(input.number),
+                                    std::string{input.bytes.text()});
+      break;
     case Kind::step: served_->post_step(input); break;
     case Kind::history: served_->take_reports(input); break;
     case Kind::registry:
@@ -271,6 +279,10 @@ std::vector<size_t> Session::bootstrap_places(std::string_view cluster) const {
     places.push_back(std::ranges::find(served_->ports_, broker->name(), &Destination::broker) -
                      served_->ports_.begin());
   return places;
+}
+
+const scenarios::ClusterSpec* Session::cluster_at(size_t place) const {
+  return place < served_->ports_.size() ? scenario_.find_cluster(served_->ports_[place].cluster) : nullptr;
 }
 
 bool Session::refuses_connections(size_t place) const {

@@ -38,6 +38,8 @@ class Session {
 
   // The places among the ports of a cluster's first brokers.
   std::vector<size_t> bootstrap_places(std::string_view cluster) const;
+  // Null if no broker has that place. It lasts as long as the session.
+  const scenarios::ClusterSpec* cluster_at(size_t place) const;
   bool refuses_connections(size_t place) const;
   bool is_congested(int64_t connection) const;
   // Whether the scenario's `until` has come.

@@ -15,21 +15,23 @@ namespace klamm::serve {
 struct Input {
   // Recordings hold these numbers.
   enum class Kind : uint8_t {
-    connect,   // `number` is the broker's place among the ports
-    bytes,     // from the client
-    hang_up,   // by the client
-    step,      // POST /steps
-    history,   // POST /history
-    registry,  // a request to the schema registry: its method, a space, its target, a newline and its body
-    inspect,   // GET /result
-    calendar,  // `number` is how many microseconds the calendars move, to match the wall clock
-    reset,     // POST /reset; the clock of later inputs is the new world's
-    finish,    // the last; `bytes` is what went wrong with the command, if anything
-    settle,    // POST /finish
-    drawn,     // `faults:` gave the last `number` of the steps, and the last `connection` of those under `meanwhile`
+    connect,      // `number` is the broker's place among the ports
+    bytes,        // from the client
+    hang_up,      // by the client
+    step,         // POST /steps
+    history,      // POST /history
+    registry,     // a request to the schema registry: its method, a space, its target, a newline and its body
+    inspect,      // GET /result
+    calendar,     // `number` is how many microseconds the calendars move, to match the wall clock
+    reset,        // POST /reset; the clock of later inputs is the new world's
+    finish,       // the last; `bytes` is what went wrong with the command, if anything
+    settle,       // POST /finish
+    drawn,        // `faults:` gave the last `number` of the steps, and the last `connection` of those under `meanwhile`
+    certified,    // `bytes` is the principal of the client's certificate
+    turned_away,  // by its entrance; `number` is the LoginFault, and `bytes` the client.id, if it gave one
   };
 
-  static constexpr Kind last_kind = Kind::drawn;
+  static constexpr Kind last_kind = Kind::turned_away;
 
   Kind kind;
   sim::Instant at{};

@@ -14,6 +14,12 @@ int64_t Socket::connection_id() const { return endpoint_->connection.id; }
 
 HostId Socket::peer() const { return endpoint_->peer().host.id(); }
 
+void Socket::identify(std::string identity) {
+  if (endpoint_) endpoint_->connection.client_identity = std::move(identity);
+}
+
+std::string_view Socket::client_identity() const { return endpoint_->connection.client_identity; }
+
 void Socket::notify(Signal* signal) { endpoint_->signal = signal; }
 
 void Socket::set_buffer_sizes(size_t send_bytes, size_t receive_bytes) {

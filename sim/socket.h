@@ -44,6 +44,9 @@ class Socket {
   // Unique in the world, and the same at both ends.
   int64_t connection_id() const;
   HostId peer() const;
+  // Who the client is, by a layer below the bytes such as TLS. Empty unless it has said so, before it sent any.
+  void identify(std::string identity);
+  std::string_view client_identity() const;
 
   // The signal is notified when the state changes, bytes arrive, or `flushed` becomes true. It must outlive
   // the socket. One signal can serve many sockets, as a selector does.

@@ -61,6 +61,7 @@ struct Connection {
 
   int64_t id;
   int32_t port;
+  std::string client_identity;
   Endpoint client;
   Endpoint server;
 };

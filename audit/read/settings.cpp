@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "audit/read/lines.h"
+#include "protocol/security/security.h"
 #include "protocol/settings/definitions.h"
 #include "sim/text/words.h"
 
@@ -145,6 +146,9 @@ Config config_of(Statements& statements, Scope scope, const Lines& lines) {
       } else if (!is_plumbing(line.name)) {
         statements.unmodelled.insert(line.name);
       }
+    } else if (protocol::is_setting_of_logins(line.name)) {
+      // The audit's clients are Klamm's own, which never log in.
+      if (!is_plumbing(line.name)) statements.unmodelled.insert(line.name);
     } else if (is_listed(line.name, "eligible.leader.replicas.version transaction.version")) {
       statements.warn(line.place,
                       fmt::format("Kafka ignores this: {} is a feature, which kafka-features sets", line.name));

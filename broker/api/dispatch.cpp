@@ -3,6 +3,7 @@
 #include "broker/api/admin/config_resources.h"
 #include "broker/api/forward.h"
 #include "broker/api/handlers.h"
+#include "broker/api/logins.h"
 #include "broker/api/share/handlers.h"
 #include "protocol/all_messages.h"
 
@@ -28,7 +29,8 @@ concept Handled = requires(Broker& broker, const RequestContext& context, const 
 template <class Request>
 Answer serve(Broker& broker, const Incoming& incoming) {
   if constexpr (Handled<Request>) {
-    return incoming.reply(handle(broker, {incoming.header, incoming.connection_id}, incoming.as<Request>()));
+    return incoming.reply(
+        handle(broker, {incoming.header, incoming.connection_id, incoming.principal}, incoming.as<Request>()));
   } else {
     return Answer::close_connection();
   }
@@ -38,7 +40,8 @@ Answer serve(Broker& broker, const Incoming& incoming) {
 template <>
 Answer serve<ProduceRequest>(Broker& broker, const Incoming& incoming) {
   const auto request = incoming.as<ProduceRequest>();
-  const protocol::ProduceResponse response = handle(broker, {incoming.header, incoming.connection_id}, request);
+  const protocol::ProduceResponse response =
+      handle(broker, {incoming.header, incoming.connection_id, incoming.principal}, request);
   if (request.acks != 0) return incoming.reply(response);
   for (const auto& topic : response.responses) {
     for (const auto& answer : topic.partition_responses) {

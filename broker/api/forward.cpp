@@ -62,6 +62,11 @@ protocol::DescribeQuorumResponse handle(Broker& broker, const RequestContext&,
   return forward_to_controller(broker, request);
 }
 
+protocol::AlterUserScramCredentialsResponse handle(Broker& broker, const RequestContext&,
+                                                   const protocol::AlterUserScramCredentialsRequest& request) {
+  return forward_to_controller(broker, request);
+}
+
 protocol::ElectLeadersResponse handle(Broker& broker, const RequestContext&,
                                       const protocol::ElectLeadersRequest& request) {
   return forward_to_controller(broker, request);

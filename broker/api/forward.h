@@ -5,6 +5,7 @@
 #include "broker/broker.h"
 #include "protocol/messages/alter_configs.h"
 #include "protocol/messages/alter_partition_reassignments.h"
+#include "protocol/messages/alter_user_scram_credentials.h"
 #include "protocol/messages/create_partitions.h"
 #include "protocol/messages/create_topics.h"
 #include "protocol/messages/delete_topics.h"
@@ -20,6 +21,8 @@ protocol::DeleteTopicsResponse handle(Broker&, const RequestContext&, const prot
 protocol::CreatePartitionsResponse handle(Broker&, const RequestContext&, const protocol::CreatePartitionsRequest&);
 protocol::IncrementalAlterConfigsResponse handle(Broker&, const RequestContext&,
                                                  const protocol::IncrementalAlterConfigsRequest&);
+protocol::AlterUserScramCredentialsResponse handle(Broker&, const RequestContext&,
+                                                   const protocol::AlterUserScramCredentialsRequest&);
 protocol::ElectLeadersResponse handle(Broker&, const RequestContext&, const protocol::ElectLeadersRequest&);
 protocol::AlterPartitionReassignmentsResponse handle(Broker&, const RequestContext&,
                                                      const protocol::AlterPartitionReassignmentsRequest&);

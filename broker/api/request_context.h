@@ -9,7 +9,8 @@ namespace klamm::broker {
 
 struct RequestContext {
   const protocol::RequestHeader& header;
-  int64_t connection_id;  // with the header's correlation id, this names the request in events
+  int64_t connection_id;         // with the header's correlation id, this names the request in events
+  std::string_view principal{};  // as protocol::Incoming has it
 };
 
 }  // namespace klamm::broker

@@ -8,6 +8,7 @@
 #include "protocol/messages/alter_configs.h"
 #include "protocol/messages/alter_partition.h"
 #include "protocol/messages/alter_partition_reassignments.h"
+#include "protocol/messages/alter_user_scram_credentials.h"
 #include "protocol/messages/assign_replicas_to_dirs.h"
 #include "protocol/messages/create_partitions.h"
 #include "protocol/messages/create_topics.h"
@@ -80,6 +81,7 @@ class ControllerServer final : private raft::QuorumListener {
       case ApiKey::delete_topics: return serve_if_active<DeleteTopicsRequest>(incoming);
       case ApiKey::incremental_alter_configs: return serve_if_active<IncrementalAlterConfigsRequest>(incoming);
       case ApiKey::alter_configs: return serve_if_active<AlterConfigsRequest>(incoming);
+      case ApiKey::alter_user_scram_credentials: return serve_if_active<AlterUserScramCredentialsRequest>(incoming);
       case ApiKey::elect_leaders: return serve_if_active<ElectLeadersRequest>(incoming);
       case ApiKey::alter_partition_reassignments: return serve_if_active<AlterPartitionReassignmentsRequest>(incoming);
       case ApiKey::list_partition_reassignments: return serve_if_active<ListPartitionReassignmentsRequest>(incoming);

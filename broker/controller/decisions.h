@@ -13,6 +13,8 @@ struct AlterPartitionReassignmentsRequest;
 struct AlterPartitionReassignmentsResponse;
 struct AlterPartitionRequest;
 struct AlterPartitionResponse;
+struct AlterUserScramCredentialsRequest;
+struct AlterUserScramCredentialsResponse;
 struct AssignReplicasToDirsRequest;
 struct AssignReplicasToDirsResponse;
 struct CreatePartitionsRequest;
@@ -45,6 +47,9 @@ protocol::DeleteTopicsResponse decide(ClusterState&, const protocol::DeleteTopic
 protocol::AlterPartitionReassignmentsResponse decide(ClusterState&,
                                                      const protocol::AlterPartitionReassignmentsRequest&);
 protocol::ListPartitionReassignmentsResponse decide(ClusterState&, const protocol::ListPartitionReassignmentsRequest&);
+
+// scram_credentials.cpp
+protocol::AlterUserScramCredentialsResponse decide(ClusterState&, const protocol::AlterUserScramCredentialsRequest&);
 
 // elections.cpp
 protocol::ElectLeadersResponse decide(ClusterState&, const protocol::ElectLeadersRequest&);

@@ -88,6 +88,10 @@ void MetadataImage::replay(ConfigRecord& record, MetadataDelta* delta) {
   }
 }
 
+void MetadataImage::replay(ScramRecord& record, MetadataDelta* /*delta*/) {
+  scram_records_[{record.user, record.mechanism}] = record;
+}
+
 void MetadataImage::replay(ProducerIdsRecord& record, MetadataDelta* /*delta*/) {
   next_producer_id_ = record.next_producer_id;
 }

@@ -64,6 +64,7 @@ class MetadataImage {
  public:
   using Topics = std::map<std::string, TopicImage, std::less<>>;
   using Brokers = std::map<NodeId, BrokerRegistration>;
+  using ScramRecords = std::map<std::pair<std::string, protocol::Scram>, ScramRecord>;
   using ConfigsByName = std::map<std::string, ConfigMap, std::less<>>;
 
   MetadataImage() = default;
@@ -97,6 +98,9 @@ class MetadataImage {
   // Those set on one resource: a broker's id in decimal, or empty for the default of all brokers.
   const ConfigMap* broker_resource_config(std::string_view resource_name) const;
 
+  // The last for each user and mechanism. A removal stays, as it hides what the cluster was set up with.
+  const ScramRecords& scram_records() const { return scram_records_; }
+
   // Of each group that has settings of its own. It need not exist.
   const ConfigsByName& group_configs() const { return group_configs_; }
   // What holds for a group: its own settings over those of the broker's file.
@@ -109,12 +113,14 @@ class MetadataImage {
   void replay(TopicRecord& record, MetadataDelta* delta);
   void replay(RemoveTopicRecord& record, MetadataDelta* delta);
   void replay(PartitionRecord& record, MetadataDelta* delta);
+  void replay(ScramRecord& record, MetadataDelta* delta);
   void replay(ConfigRecord& record, MetadataDelta* delta);
   void replay(ProducerIdsRecord& record, MetadataDelta* delta);
 
   Topics topics_;
   std::map<Uuid, TopicImage*> topics_by_id_;
   Brokers brokers_;
+  ScramRecords scram_records_;
   ConfigsByName broker_configs_;
   ConfigsByName group_configs_;
   protocol::ProducerId next_producer_id_ = 0;

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "protocol/security/scram.h"
 #include "protocol/types.h"
 #include "sim/bytes.h"
 #include "sim/random.h"
@@ -151,14 +152,27 @@ struct ConfigRecord {
   }
 };
 
+// Sets a user's credential or, with no iterations, removes it.
+struct ScramRecord {
+  std::string user;
+  protocol::Scram mechanism = protocol::Scram::sha_256;
+  protocol::ScramCredential credential{};
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.user);
+    wire(m.mechanism);
+    wire(m.credential);
+  }
+};
+
 struct ProducerIdsRecord {
   protocol::ProducerId next_producer_id = 0;
 
   static void fields(auto& wire, auto& m) { wire(m.next_producer_id); }
 };
 
-using MetadataRecord =
-    std::variant<BrokerRecord, TopicRecord, RemoveTopicRecord, PartitionRecord, ConfigRecord, ProducerIdsRecord>;
+using MetadataRecord = std::variant<BrokerRecord, TopicRecord, RemoveTopicRecord, PartitionRecord, ConfigRecord,
+                                    ProducerIdsRecord, ScramRecord>;
 
 // Appends the value that the record has in the metadata log.
 void encode_metadata_record(sim::ByteBuffer& buffer, const MetadataRecord& record);

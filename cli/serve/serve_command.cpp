@@ -39,6 +39,8 @@ std::string ready_line(const serve::Server& server, const scenarios::Scenario& s
   for (const scenarios::ClusterSpec& cluster : scenario.clusters) {
     if (!cluster.name.empty()) line += fmt::format(" bootstrap.{}={}", cluster.name, server.bootstrap(cluster.name));
   }
+  for (const auto& [variable, path] : server.files())
+    line += fmt::format(" {}={}", serve::key_of_variable(variable), path);
   return line + "\n";
 }
 
@@ -105,10 +107,10 @@ Status serve_command(const ServeArguments& arguments) {
   std::fflush(announcements);
   std::optional<serve::Command> command;
   if (!arguments.command.empty()) {
-    command.emplace(arguments.command,
-                    std::vector{"KAFKA_BOOTSTRAP_SERVERS=" + server.bootstrap(scenario.clusters.front().name),
-                                "KLAMM_URL=" + server.url()},
-                    outcome.is_quiet());
+    std::vector variables{"KAFKA_BOOTSTRAP_SERVERS=" + server.bootstrap(scenario.clusters.front().name),
+                          "KLAMM_URL=" + server.url()};
+    for (const auto& [variable, path] : server.files()) variables.push_back(fmt::format("{}={}", variable, path));
+    command.emplace(arguments.command, std::move(variables), outcome.is_quiet());
   }
   try {
     std::string failure = serve_to_the_end(server, command);

@@ -59,4 +59,10 @@ sim::Bytes finish_frame(sim::ByteBuffer& frame) {
   return frame.freeze();
 }
 
+sim::Bytes bare_frame(std::string_view content) {
+  sim::ByteBuffer frame = begin_frame();
+  frame.append(sim::as_bytes(content));
+  return finish_frame(frame);
+}
+
 }  // namespace klamm::protocol

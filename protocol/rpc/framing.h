@@ -29,6 +29,8 @@ class FrameReader {
 sim::ByteBuffer begin_request(ApiKey api, int16_t version, int32_t correlation_id, std::string_view client_id);
 sim::ByteBuffer begin_response(const RequestHeader& request);
 sim::Bytes finish_frame(sim::ByteBuffer& frame);
+// With a size and no header, as SASL's tokens have after SaslHandshake 0.
+sim::Bytes bare_frame(std::string_view content);
 
 template <class Message>
 sim::Bytes finish_frame(sim::ByteBuffer frame, const Message& message, int16_t version) {

@@ -2,6 +2,14 @@
 
 namespace klamm::protocol {
 
+void Incoming::read(sim::Bytes frame) {
+  Reader reader{std::move(frame)};
+  header = read_request_header(reader);
+  body = reader.rest();
+  if (header.api != ApiKey::api_versions && !api_info(header.api).supports(header.version))
+    throw_malformed("unknown request or version");
+}
+
 sim::Bytes Incoming::reply_encoded(sim::ByteSpan response) const {
   sim::ByteBuffer frame = begin_response(header);
   frame.append(response);
@@ -40,23 +48,31 @@ void Server::serve(sim::Socket accepted) {
   socket.notify(&activity);
   FrameReader frames{options_.max_request_bytes};
   Incoming request{.connection_id = socket.connection_id(), .peer = socket.peer()};
+  std::unique_ptr<Authenticator> authenticator;
+  bool is_first = true;
   while (socket.state() == sim::SocketState::open) {
     std::optional<sim::Bytes> frame = socket.flushed() ? frames.next(socket) : std::nullopt;
     if (!frame) {
       if (!activity.wait_for(options_.max_idle, sim::TimerKind::background)) return;
       continue;
     }
-    Reader reader{std::move(*frame)};
-    request.header = read_request_header(reader);
-    request.body = reader.rest();
-    const ApiKey api = request.header.api;
-    if (api != ApiKey::api_versions && !api_info(api).supports(request.header.version)) {
-      throw_malformed("unknown request or version");
+    if (std::exchange(is_first, false)) {
+      request.principal = socket.client_identity();
+      if (options_.authenticator && !request.principal.empty()) authenticator = options_.authenticator(socket);
     }
-    Answer answer = handler_(request);
-    if (answer.close) return;
-    socket.send(std::move(answer.frame));
+    Answer given = answer(request, std::move(*frame), authenticator.get());
+    socket.send(std::move(given.frame));
+    if (given.close) return;
   }
+}
+
+Answer Server::answer(Incoming& request, sim::Bytes frame, Authenticator* authenticator) {
+  if (authenticator) {
+    if (std::optional<Answer> own = authenticator->screen(frame)) return std::move(*own);
+    request.principal = authenticator->principal();
+  }
+  request.read(std::move(frame));
+  return handler_(request);
 }
 
 }  // namespace klamm::protocol

@@ -14,6 +14,11 @@ struct Incoming {
   sim::Bytes body;
   int64_t connection_id;
   sim::HostId peer;
+  // "User:shop", "User:CN=shop" or "User:ANONYMOUS". Empty for Klamm's own hosts, which may do anything.
+  std::string_view principal{};
+
+  // Sets the header and the body. Throws MalformedMessage, also for an API or a version that the codec lacks.
+  void read(sim::Bytes frame);
 
   // Throws MalformedMessage, which closes the connection.
   template <class Request>
@@ -41,7 +46,17 @@ struct Answer {
   }
 
   sim::Bytes frame;
-  bool close = false;
+  bool close = false;  // after any frame
+};
+
+// Stands between one connection and the handler.
+class Authenticator {
+ public:
+  virtual ~Authenticator() = default;
+
+  // Sees each frame first, and may block. Without an answer the frame goes on to the handler.
+  virtual std::optional<Answer> screen(const sim::Bytes& frame) = 0;
+  virtual std::string_view principal() const = 0;
 };
 
 struct ServerOptions {
@@ -50,6 +65,8 @@ struct ServerOptions {
   sim::Duration max_idle = 600s;
   // Told of each connection that ends while the server lives. It must not block.
   std::function<void(int64_t connection_id)> on_close = {};
+  // If set, it is asked for each connection of a real client.
+  std::function<std::unique_ptr<Authenticator>(const sim::Socket&)> authenticator{};
 };
 
 // Listens while it exists. Destroying it unwinds its handlers and closes its connections, so declare it
@@ -69,6 +86,7 @@ class Server {
 
   void accept();
   void serve(sim::Socket accepted);
+  Answer answer(Incoming& request, sim::Bytes frame, Authenticator* authenticator);
 
   sim::Host& host_;
   ServerOptions options_;

@@ -10,7 +10,9 @@ constexpr Definition broker[] = {
     int32("broker.heartbeat.interval.ms", "2000").at_least(1).added(2, 8),
     int32("broker.session.timeout.ms", "9000").at_least(1).added(2, 8),
     choice("compression.type", "producer", "producer|uncompressed|gzip|snappy|lz4|zstd@2.1"),
+    int32("connection.failed.authentication.delay.ms", "100").added(2, 1),
     int64("connections.max.idle.ms", "600000").at_least(-1),
+    int64("connections.max.reauth.ms", "0").at_least(-1).added(2, 2),
     flag("controlled.shutdown.enable", "true"),
     int32("controlled.shutdown.max.retries", "3").removed(4, 0),
     int64("controlled.shutdown.retry.backoff.ms", "5000").removed(4, 0),
@@ -130,6 +132,9 @@ constexpr Definition broker[] = {
     int32("replica.socket.receive.buffer.bytes", "65536").at_least(-1),
     int32("replica.socket.timeout.ms", "30000"),
     int32("request.timeout.ms", "30000"),
+    list("sasl.enabled.mechanisms", "GSSAPI"),
+    int32("sasl.oauthbearer.clock.skew.seconds", "30").added(3, 1),
+    text("sasl.oauthbearer.sub.claim.name", "sub").added(3, 1),
     int32("share.coordinator.cold.partition.snapshot.interval.ms", "300000").at_least(1).added(4, 1),
     int32("share.coordinator.snapshot.update.records.per.snapshot", "500").added(4, 1),
     int32("share.coordinator.state.topic.min.isr", "2").at_least(1).added(4, 1),
@@ -139,6 +144,7 @@ constexpr Definition broker[] = {
     int32("share.coordinator.state.topic.segment.bytes", "104857600").at_least(1).added(4, 1),
     int32("share.coordinator.write.timeout.ms", "5000").at_least(1).added(4, 1),
     int32("socket.request.max.bytes", "104857600").at_least(1),
+    choice("ssl.client.auth", "none", "none|requested|required"),
     int32("transaction.abort.timed.out.transaction.cleanup.interval.ms", "60000")
         .at_least(1)
         .added(0, 11)

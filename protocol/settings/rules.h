@@ -166,6 +166,17 @@ enum class Rule : uint8_t {
   // 4.4. group.consumer.max.size does not keep out a static member that comes back.
   static_member_returns_to_full_group,
 
+  // Logins
+
+  // 2.0, KIP-255. SASL has the mechanism OAUTHBEARER.
+  bearer_tokens,
+  // 3.3, KAFKA-13848. A SASL session ends with its token. OFF: only if connections.max.reauth.ms is set.
+  token_expiry_ends_session,
+  // 3.5, KIP-900. SCRAM works under KRaft. OFF: only under ZooKeeper.
+  scram_under_kraft,
+  // 4.0. SCRAM's last message must repeat the nonce exactly, so librdkafka before 2.6.1 cannot log in.
+  scram_nonce_is_exact,
+
   // Transactions
 
   // 0.11, KIP-98. Idempotence and transactions exist.

@@ -218,6 +218,7 @@ class Generator {
   Json map_schema(std::string_view name, bool is_fix) {
     if (name == "bugs") return bugs_schema(is_fix);
     if (name == "features") return features_schema(is_fix);
+    if (name == "user") return shape_schema("text|hashed_user", is_fix);
     if (name == "broker_config") return config_schema({Scope::broker}, is_fix);
     if (name == "topic_config") return config_schema({Scope::topic}, is_fix);
     if (name == "group_config") return config_schema({Scope::group}, is_fix);

@@ -5,6 +5,14 @@
 namespace klamm::scenarios {
 namespace {
 
+Yaml security_map(const protocol::Security& security) {
+  if (security == protocol::Security{}) return {};
+  Yaml users;
+  for (const protocol::User& user : security.users)
+    users.set(user.name, Yaml{}.add("hash", user.hash).unless("stand_in", user.stand_in, {}));
+  return Yaml{}.add("protocol", security.name()).add("users", users).add("certificates", security.certificates);
+}
+
 Yaml cluster_map(const ClusterSpec& cluster) {
   Yaml map = Yaml{}.add("brokers", cluster.brokers);
   if (cluster.combined) map.add("controllers", "combined");
@@ -13,6 +21,7 @@ Yaml cluster_map(const ClusterSpec& cluster) {
       zookeeper != protocol::Rules{cluster.settings.release()}.has(protocol::Rule::zookeeper)) {
     map.add("mode", zookeeper ? "zookeeper" : "kraft");
   }
+  map.add("security", security_map(cluster.security));
   map.add("disk", Yaml{}.add("size", cluster.disk_size).add("latency", cluster.disk_latency));
   map.add("config", Yaml{cluster.settings, cluster.other_settings});
   // An empty map says that they have Kafka's defaults.

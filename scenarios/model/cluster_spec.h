@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "protocol/security/security.h"
 #include "protocol/settings/rules.h"
 #include "protocol/settings/settings.h"
 #include "protocol/settings/tiering.h"
@@ -37,6 +38,7 @@ struct ClusterSpec {
   OtherSettings other_settings{};
   std::optional<protocol::Settings> controller_settings{};  // `controller_config`; none: they have `settings`
   OtherSettings other_controller_settings{};
+  protocol::Security security{};
   std::map<std::string, std::string> features{};  // the levels that `features` states
 
   // Then one host stands in place of the controllers.

@@ -1,5 +1,7 @@
 #include "scenarios/model/in_effect.h"
 
+#include <algorithm>
+
 #include "protocol/settings/definitions.h"
 #include "protocol/settings/roles.h"
 
@@ -72,6 +74,26 @@ int64_t level_of(const ClusterSpec& cluster, const protocol::Feature& feature) {
   const std::map<std::string, std::string> levels = stated_features(cluster);
   const auto stated = levels.find(std::string{feature.name});
   return stated != levels.end() ? std::stoll(stated->second) : feature.default_level(*metadata_version_of(cluster));
+}
+
+bool has_security(const Scenario& scenario) {
+  return std::ranges::any_of(scenario.clusters, &protocol::Security::is_on, &ClusterSpec::security);
+}
+
+bool asks_for_certificates(const ClusterSpec& cluster) {
+  return cluster.security.has_tls() && cluster.settings.text("ssl.client.auth") != "none";
+}
+
+std::vector<std::string> certificate_names(const Scenario& scenario) {
+  if (std::ranges::none_of(scenario.clusters, asks_for_certificates)) return {};
+  std::vector<std::string> names;
+  for (const ClusterSpec& cluster : scenario.clusters) {
+    for (const std::string& name : cluster.security.certificates) {
+      if (std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+  }
+  if (names.empty()) names.emplace_back("client");
+  return names;
 }
 
 }  // namespace klamm::scenarios

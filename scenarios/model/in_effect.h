@@ -7,6 +7,7 @@
 
 #include "protocol/settings/features.h"
 #include "scenarios/model/cluster_spec.h"
+#include "scenarios/model/scenario.h"
 
 namespace klamm::scenarios {
 
@@ -25,5 +26,11 @@ namespace klamm::scenarios {
 [[nodiscard]] const protocol::MetadataVersion* metadata_version_of(const ClusterSpec& cluster);
 [[nodiscard]] bool has_feature(const ClusterSpec& cluster, const protocol::Feature& feature);
 [[nodiscard]] int64_t level_of(const ClusterSpec& cluster, const protocol::Feature& feature);
+
+// Whether any cluster has TLS or SASL.
+[[nodiscard]] bool has_security(const Scenario& scenario);
+[[nodiscard]] bool asks_for_certificates(const ClusterSpec& cluster);
+// Those that clients are given: the stated ones, or else "client". None unless a cluster asks for one.
+[[nodiscard]] std::vector<std::string> certificate_names(const Scenario& scenario);
 
 }  // namespace klamm::scenarios

@@ -1,7 +1,10 @@
 #include "scenarios/model/secrets.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "protocol/security/scram.h"
 #include "sim/text/words.h"
 
 namespace klamm::scenarios {
@@ -22,6 +25,32 @@ bool holds_a_secret(std::string_view name) {
   const auto ends_so = [&](std::string_view ending) { return lower.ends_with(ending); };
   return names_a_secret(lower) || contains_any(lower, {"authorization", "credential", "cookie"}) ||
          std::ranges::any_of(std::initializer_list{"key", "pass", "_pwd", "auth"}, ends_so);
+}
+
+bool could_be_anything(const Scenario& scenario, const std::string& value) {
+  return value.size() < shortest_secret || is_listed(lower_case(value), trivial_values) ||
+         scenario.find_topic(value) != nullptr || !scenario.hosts_called(value).empty();
+}
+
+// Where it stands by itself, and is `unmistakable` or follows a name such as password. `before` precedes the text.
+bool replace_password(std::string& text, const std::string& before, const std::string& password, bool unmistakable,
+                      const std::string& stand_in) {
+  static constexpr std::string_view breaks = " \t\r\n=:;,\"'\\";
+  const auto is_break = [&](size_t at) { return at >= text.size() || breaks.find(text[at]) != std::string_view::npos; };
+  const auto follows_its_name = [&](size_t at) {
+    std::string start = fmt::format("{} {}", before, text.substr(0, at));
+    start.erase(start.find_last_not_of(breaks) + 1);
+    return holds_a_secret(start.substr(start.find_last_of(breaks) + 1));
+  };
+  bool was_there = false;
+  for (size_t at = 0; (at = text.find(password, at)) != std::string::npos; ++at) {
+    if ((at > 0 && !is_break(at - 1)) || !is_break(at + password.size()) || (!unmistakable && !follows_its_name(at)))
+      continue;
+    text.replace(at, password.size(), stand_in);
+    at += stand_in.size();
+    was_there = true;
+  }
+  return was_there;
 }
 
 void withhold_credentials(std::string& text) {
@@ -82,10 +111,8 @@ Secrets::Secrets(const Scenario& scenario) : ids_(scenario) {
     learn_pairs(caller.headers);
     learn_url(caller.url());
   }
-  std::erase_if(values_, [&](const std::string& value) {
-    return value.size() < shortest_secret || is_listed(lower_case(value), trivial_values) ||
-           scenario.find_topic(value) != nullptr || !scenario.hosts_called(value).empty();
-  });
+  for (std::string& password : unmistakable_passwords(scenario)) values_.push_back(std::move(password));
+  std::erase_if(values_, [&](const std::string& value) { return could_be_anything(scenario, value); });
   std::ranges::stable_sort(values_, std::greater{}, &std::string::size);
 }
 
@@ -148,6 +175,48 @@ std::string Secrets::masked(std::string_view line) const {
   withhold_queries(text, ids_);
   withhold_values(text);
   return text;
+}
+
+std::vector<std::string> unmistakable_passwords(const Scenario& scenario) {
+  std::vector<std::string> passwords;
+  for (const ClusterSpec& cluster : scenario.clusters) {
+    for (const protocol::User& user : cluster.security.users) {
+      if (!could_be_anything(scenario, user.password) && cluster.security.find_user(user.password) == nullptr &&
+          std::ranges::count(scenario.programs, user.password, &ProgramSpec::group) == 0)
+        passwords.push_back(user.password);
+    }
+  }
+  return passwords;
+}
+
+void replace_passwords(Scenario& scenario) {
+  const std::vector<std::string> unmistakable = unmistakable_passwords(scenario);
+  const auto replace_all = [&](const std::string& password, const std::string& stand_in) {
+    const bool is_unmistakable = std::ranges::count(unmistakable, password) > 0;
+    bool was_there = false;
+    const auto replace_in = [&](ProgramSpec& program) {
+      for (auto& [name, value] : program.env)
+        was_there |= replace_password(value, name, password, is_unmistakable, stand_in);
+      for (size_t at = 1; at < program.run.size(); ++at) {
+        const std::string option = program.run[at - 1].starts_with('-') ? program.run[at - 1] : "";
+        const std::string before = option.find('=') == std::string::npos ? option : "";
+        was_there |= replace_password(program.run[at], before, password, is_unmistakable, stand_in);
+      }
+    };
+    std::ranges::for_each(scenario.programs, replace_in);
+    std::ranges::for_each(scenario.checks, replace_in);
+    return was_there;
+  };
+  std::map<std::string, std::string> stand_ins;  // by password; empty if no program has it
+  for (ClusterSpec& cluster : scenario.clusters) {
+    for (protocol::User& user : cluster.security.users) {
+      if (user.password.empty()) continue;
+      const std::string stand_in = fmt::format("stand-in-{}", stand_ins.size() + 1);
+      const auto [entry, is_new] = stand_ins.try_emplace(user.password);
+      if (is_new && replace_all(user.password, stand_in)) entry->second = stand_in;
+      if (!entry->second.empty()) give_stand_in(user, entry->second);
+    }
+  }
 }
 
 Scenario without_secrets(Scenario scenario) {

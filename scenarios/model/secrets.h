@@ -12,7 +12,7 @@ namespace klamm::scenarios {
 
 class Secrets {
  public:
-  // Learns the values that the scenario itself holds, in `env`, `run`, callers and databases' `config`.
+  // Learns the values that the scenario itself holds, in `users`, `env`, `run`, callers and databases' `config`.
   explicit Secrets(const Scenario& scenario);
 
   // With *** for those values, for URLs' credentials and queries, and for what follows a name such as password=.
@@ -26,6 +26,12 @@ class Secrets {
   RecordIds ids_;
   std::vector<std::string> values_;  // the longest first, since one may hold another
 };
+
+// Those of the clusters' users that could be nothing else, wherever they occur.
+[[nodiscard]] std::vector<std::string> unmistakable_passwords(const Scenario& scenario);
+// Where a program's `run` or `env` has a user's password, puts a stand-in that the cluster takes too. The scenario can
+// then be written without the password, and still runs as it did.
+void replace_passwords(Scenario& scenario);
 
 // To be shown, as it may no longer run.
 [[nodiscard]] Scenario without_secrets(Scenario scenario);

@@ -32,6 +32,9 @@ class Check {
   void main(sim::Host& host) {
     sim::guest::FileSystem& files = guests_->files_of(spec_.in.empty() ? host : *world_.find_host(spec_.in));
     sim::guest::Process::Hooks hooks = guests_->hooks_of(spec_.host_name());
+    hooks.follow = [&, names = hooks.names](const sim::Socket& socket, int32_t port) {
+      return guests_->entrances().follow(host, socket, port, names, nullptr);
+    };
     hooks.on_line = [this](sim::guest::Stream, std::string_view line) { hear(line); };
     try {
       sim::guest::Process process{world_, host, files, guests_->launch_of(spec_, write_ids(files)), std::move(hooks)};

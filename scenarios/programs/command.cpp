@@ -62,9 +62,8 @@ std::string executable_of(const ProgramSpec& program) {
   return path;
 }
 
-std::string with_variables(std::string text, const std::string& servers) {
-  const std::pair<std::string_view, std::string_view> variables[] = {{"KAFKA_BOOTSTRAP_SERVERS", servers},
-                                                                     {"KLAMM_FOLDER", sim::guest::scenario_path}};
+std::string with_variables(std::string text, KnownVariables variables) {
+  variables.emplace_back("KLAMM_FOLDER", sim::guest::scenario_path);
   for (const auto& [name, value] : variables) {
     for (const std::string& spelling : {fmt::format("${}", name), fmt::format("${{{}}}", name)}) {
       for (size_t at = 0; (at = text.find(spelling, at)) != std::string::npos;)
@@ -74,14 +73,14 @@ std::string with_variables(std::string text, const std::string& servers) {
   return text;
 }
 
-std::vector<std::string> arguments_of(const ProgramSpec& program, const std::string& servers) {
+std::vector<std::string> arguments_of(const ProgramSpec& program, const KnownVariables& variables) {
   // Python finds its virtual environment by the first.
   std::vector<std::string> arguments{executable_of(program)};
   if (arguments.front() == in_folder_of(program, program.run.front()))
     arguments.front() = sim::guest::seen_path(program.run.front());
   for (size_t index = 1; index < program.run.size(); ++index) {
     const std::string& word = program.run[index];
-    arguments.push_back(is_local_path(program, word) ? sim::guest::seen_path(word) : with_variables(word, servers));
+    arguments.push_back(is_local_path(program, word) ? sim::guest::seen_path(word) : with_variables(word, variables));
   }
   return arguments;
 }

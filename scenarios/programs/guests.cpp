@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "scenarios/model/secrets.h"
 #include "scenarios/programs/command.h"
 #include "scenarios/programs/installed.h"
 #include "scenarios/real/properties.h"
@@ -35,16 +36,19 @@ sim::guest::Launch Guests::launch_of(const ProgramSpec& program, const sim::gues
   const world::Cluster& cluster = simulation_.cluster(program.cluster);
   const protocol::Settings settings = cluster.client_config(program.settings, program.rules, program.name).settings;
   const std::string servers{settings.text("bootstrap.servers")};
-  sim::guest::Variables variables = database_variables(scenario_);
-  variables.emplace_back("KAFKA_BOOTSTRAP_SERVERS", servers);
-  variables.insert(variables.end(), more.begin(), more.end());
-  for (const auto& [name, value] : program.env) variables.emplace_back(name, with_variables(value, servers));
-  return {.arguments = arguments_of(program, servers),
-          .variables = std::move(variables),
-          .folder = program.folder,
-          .user = program.user,
-          .stop_signal = program.stop_signal,
-          .watchdog = program.watchdog};
+  sim::guest::Launch launch{.variables = {{"KAFKA_BOOTSTRAP_SERVERS", servers}},
+                            .folder = program.folder,
+                            .user = program.user,
+                            .stop_signal = program.stop_signal,
+                            .watchdog = program.watchdog,
+                            .secrets = unmistakable_passwords(scenario_)};
+  entrances_.equip(program, launch);
+  const sim::guest::Variables known = launch.variables;
+  launch.arguments = arguments_of(program, known);
+  std::ranges::copy(database_variables(scenario_), std::back_inserter(launch.variables));
+  std::ranges::copy(more, std::back_inserter(launch.variables));
+  for (const auto& [name, value] : program.env) launch.variables.emplace_back(name, with_variables(value, known));
+  return launch;
 }
 
 sim::guest::NameTable Guests::further_names() const {

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "scenarios/programs/entrances.h"
 #include "scenarios/programs/supervisor.h"
 #include "scenarios/run/result.h"
 #include "sim/guest/file_system.h"
@@ -21,6 +22,7 @@ class Guests {
   const Scenario& scenario() const { return scenario_; }
   world::Simulation& simulation() { return simulation_; }
   Supervisor& supervisor() { return supervisor_; }
+  ProgramEntrances& entrances() { return entrances_; }
 
   // Made on first use.
   sim::guest::FileSystem& files_of(sim::Host& host);
@@ -57,6 +59,7 @@ class Guests {
   sim::World& world_ = simulation_.world();
   sim::guest::CorePin pin_;
   Supervisor supervisor_{simulation_};
+  ProgramEntrances entrances_{scenario_, simulation_};
   std::map<sim::HostId, sim::guest::FileSystem> files_;
   std::map<sim::HostId, std::weak_ptr<const sim::guest::Process>> processes_;
   std::map<std::string, Misses> misses_;

@@ -20,8 +20,9 @@ std::string topic_of_partition(const std::string& partition) { return partition.
 
 class ProgramObserver::BrokerConversation final : public sim::guest::Conversation {
  public:
-  BrokerConversation(ProgramObserver& observer, const sim::Host& host, int64_t connection)
-      : observer_(observer), host_(host), connection_(connection) {}
+  BrokerConversation(ProgramObserver& observer, const sim::Host& host, const world::Cluster& cluster,
+                     int64_t connection)
+      : observer_(observer), host_(host), cluster_(cluster), connection_(connection) {}
 
   void forward(sim::ByteSpan bytes, sim::Socket& socket) override {
     observer_.tap_.adopt_own_records();
@@ -30,7 +31,7 @@ class ProgramObserver::BrokerConversation final : public sim::guest::Conversatio
       while (const std::optional<sim::Bytes> frame = cutter_.cut(piece)) {
         observer_.tap_.sent(connection_, *frame);
         socket.send(*frame);
-        observer_.note_joining(host_, *frame);
+        observer_.note_request(host_, cluster_, *frame);
       }
     } catch (const protocol::MalformedMessage&) {
       // A broker would hang up too.
@@ -47,12 +48,14 @@ class ProgramObserver::BrokerConversation final : public sim::guest::Conversatio
 
   ProgramObserver& observer_;
   const sim::Host& host_;
+  const world::Cluster& cluster_;
   int64_t connection_;
   wire::FrameCutter cutter_{largest_frame};
 };
 
-ProgramObserver::ProgramObserver(Topology& topology)
+ProgramObserver::ProgramObserver(Topology& topology, LoginWatch& logins)
     : topology_(topology),
+      logins_(logins),
       world_(topology.simulation().world()),
       history_(topology.simulation().history()),
       transcript_(std::make_shared<Transcript>(topology.scenario(), world_)),
@@ -83,16 +86,17 @@ std::unique_ptr<sim::guest::Conversation> ProgramObserver::follow(sim::Host& hos
   if (cluster == nullptr) return transcript_->follow(host, socket);
   watched_.at(host.id()).has_connected = true;
   tap_.opened(host, socket, cluster->id());
-  return std::make_unique<BrokerConversation>(*this, host, socket.connection_id());
+  return std::make_unique<BrokerConversation>(*this, host, *cluster, socket.connection_id());
 }
 
 // Settling waits for a declared group, even one that assigns its own partitions. Nothing waits for any other, so its
 // member is given until its first heartbeat, by when it has had its partitions for a while.
-void ProgramObserver::note_joining(const sim::Host& host, const sim::Bytes& frame) {
+void ProgramObserver::note_request(const sim::Host& host, const world::Cluster& cluster, const sim::Bytes& frame) {
   using protocol::ApiKey;
   constexpr size_t key_at = sizeof(int32_t);
   if (frame.size() < key_at + sizeof(ApiKey)) return;
   const auto api = static_cast<ApiKey>(protocol::load_big_endian<int16_t>(frame.data() + key_at));
+  logins_.requested(host, cluster, api);
   Watched& watched = watched_.at(host.id());
   const bool is_member = api == ApiKey::heartbeat || api == ApiKey::consumer_group_heartbeat;
   const bool begins_to_read = api == ApiKey::join_group || api == ApiKey::fetch;

@@ -6,6 +6,7 @@
 
 #include "check/wire/wire_tap.h"
 #include "scenarios/programs/transcript.h"
+#include "scenarios/run/login_watch.h"
 #include "scenarios/run/topology.h"
 #include "sim/guest/hooks.h"
 
@@ -14,7 +15,7 @@ namespace klamm::scenarios {
 class ProgramObserver final : public sim::Observer {
  public:
   // It may outlive the topology, but is not used once that is gone.
-  explicit ProgramObserver(Topology& topology);
+  ProgramObserver(Topology& topology, LoginWatch& logins);
 
   void watch(sim::Host& host, const ProgramSpec& program);
   [[nodiscard]] const std::shared_ptr<Transcript>& transcript() const { return transcript_; }
@@ -51,12 +52,13 @@ class ProgramObserver final : public sim::Observer {
   };
 
   std::optional<std::string_view> id_of(const protocol::RecordView& record) const;
-  void note_joining(const sim::Host& host, const sim::Bytes& frame);
+  void note_request(const sim::Host& host, const world::Cluster& cluster, const sim::Bytes& frame);
   void note_fetch(Watched& watched, const sim::Event& event);
   void subscribe(const Watched& watched, const std::string& topic);
   bool lacks_topics(const Watched& watched) const;
 
   Topology& topology_;
+  LoginWatch& logins_;
   sim::World& world_;
   check::History& history_;
   std::shared_ptr<Transcript> transcript_;

@@ -22,7 +22,7 @@ constexpr sim::Duration time_to_start = 5s;
 struct Programs::Shared {
   Shared(Topology& topology, std::shared_ptr<Guests> all_guests)
       : guests(std::move(all_guests)),
-        observer(topology),
+        observer(topology, guests->entrances().logins()),
         until(topology.until()),
         may_exit(expects_exits(topology.scenario())) {}
 
@@ -98,7 +98,9 @@ class Programs::Program {
     last_error_ = {};
     last_output_ = {};
     sim::guest::Hooks hooks = guests_.hooks_of(spec_.name);
-    hooks.follow = [&](const sim::Socket& socket, int32_t /*port*/) { return observer.follow(host, socket); };
+    hooks.follow = [&, names = hooks.names](const sim::Socket& socket, int32_t port) {
+      return guests_.entrances().follow(host, socket, port, names, observer.follow(host, socket));
+    };
     hooks.on_line = [&](sim::guest::Stream stream, std::string_view line) {
       if (stream == sim::guest::Stream::out) observer.printed(host, line);
       (stream == sim::guest::Stream::out ? last_output_ : last_error_).hear(line, host.now());

@@ -154,8 +154,9 @@ void DeclaredApplications::report(RunResult& result, check::Settled settled) {
   programs_.report(result);
   if (guests_) guests_->report(result);
   result.checks = checks_;
+  if (guests_) guests_->entrances().logins().report(result, settled);
   if (const std::shared_ptr<Transcript> transcript = programs_.transcript())
-    result.story = transcript->quotes_for(result);
+    std::ranges::move(transcript->quotes_for(result), std::back_inserter(result.story));
 }
 
 }  // namespace klamm::scenarios

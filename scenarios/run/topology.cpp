@@ -214,11 +214,6 @@ sim::Name Topology::group_of(std::string_view client) const {
   return is_group_id ? simulation_.world().names().intern(client) : sim::Name::none;
 }
 
-world::Cluster* Topology::cluster_of_broker(const sim::Host& host) {
-  for (world::Cluster& cluster : simulation_.clusters()) {
-    if (std::ranges::count(cluster.brokers(), &host) > 0) return &cluster;
-  }
-  return nullptr;
-}
+world::Cluster* Topology::cluster_of_broker(const sim::Host& host) { return simulation_.cluster_of_broker(host); }
 
 }  // namespace klamm::scenarios

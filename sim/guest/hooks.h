@@ -15,6 +15,8 @@ class Conversation {
 
   // Passes on what the program has written, in pieces of its choice.
   virtual void forward(ByteSpan bytes, Socket& socket) = 0;
+  // The next piece for the program to read, or nothing. It must publish no event.
+  virtual Bytes receive(Socket& socket) { return socket.receive(); }
   // The program has read the whole of a piece that the peer sent.
   virtual void heard(const Bytes& piece) = 0;
   virtual void closed() = 0;

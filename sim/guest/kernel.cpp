@@ -32,7 +32,7 @@ Kernel::Kernel(World& world, Host& host, FileSystem& files, Launch launch, Hooks
       machine_(real_.machine()),
       changed_(host),
       input_(host, machine_, changed_),
-      output_(host, hooks_.on_line, launch_.is_quoted),
+      output_(host, hooks_.on_line, launch_.is_quoted, launch_.secrets),
       sockets_({world, host, machine_, hooks_, changed_}),
       files_(files, make_root(files, launch_, host.name(), hosts_file(world, hooks_)), machine_, hooks_) {
   draw_luck();

@@ -26,6 +26,9 @@ struct Launch {
   // A wait may end late by a tenth of its length, and at most by this, so that idle threads wake together.
   Duration timer_slack{0};
   bool is_quoted = true;  // its lines are events, and not only logged
+  // Paths and texts of files below /klamm, which only it may read and no fault hits.
+  Variables files{};
+  std::vector<std::string> secrets{};  // left out of its lines, in events and logs
 };
 
 // How a program knows a path that is relative to Launch::folder.

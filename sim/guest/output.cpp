@@ -47,10 +47,10 @@ void Output::publish(Stream stream, std::string line) {
   if (is_echo_of_environment(line)) return;
   abridge(line, home_path, "~");
   abridge(line, scenario_path, ".");
-  if (makes_events_) {
-    host_.emit(
-        LinePrinted{stream, host_.intern(line), static_cast<int64_t>(XXH3_64bits(line.data(), line.size()) >> 12)});
-  }
+  // Of the line as it was, since a replay may not know the secrets.
+  const auto hash = static_cast<int64_t>(XXH3_64bits(line.data(), line.size()) >> 12);
+  for (const std::string& secret : secrets_) abridge(line, secret, "***");
+  if (makes_events_) host_.emit(LinePrinted{stream, host_.intern(line), hash});
   host_.log(LogLevel::info, "{}", line);
   if (on_line_) on_line_(stream, line);
 }

@@ -14,8 +14,8 @@ class Output {
   // Called after the line's event.
   using OnLine = std::function<void(Stream, std::string_view line)>;
 
-  Output(Host& host, OnLine on_line, bool makes_events)
-      : host_(host), on_line_(std::move(on_line)), makes_events_(makes_events) {}
+  Output(Host& host, OnLine on_line, bool makes_events, std::vector<std::string> secrets = {})
+      : host_(host), on_line_(std::move(on_line)), makes_events_(makes_events), secrets_(std::move(secrets)) {}
 
   // Throws Misbehaviour.
   void print(Stream stream, std::string_view text);
@@ -28,6 +28,7 @@ class Output {
   Host& host_;
   OnLine on_line_;
   bool makes_events_;
+  std::vector<std::string> secrets_;
   std::string unfinished_lines_[2];
   size_t printed_bytes_ = 0;
 };

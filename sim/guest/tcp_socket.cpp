@@ -145,7 +145,7 @@ void TcpSocket::probe() {
 void TcpSocket::fill_inbox() {
   while (object_.inbox_size < inbox_bytes) {
     if (undelivered_.empty()) {
-      undelivered_ = socket_.receive();
+      undelivered_ = conversation_ ? conversation_->receive(socket_) : socket_.receive();
       if (undelivered_.empty()) return;
       if (conversation_) unheard_.push_back(undelivered_);
       last_heard_ = context_.host.now();

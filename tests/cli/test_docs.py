@@ -53,7 +53,7 @@ class Examples(KlammTest):
 
 class Tables(unittest.TestCase):
     def test_code_reads_every_setting_that_is_marked_as_modelled(self):
-        brokers = source_of("broker") + (ROOT / "protocol/settings/features.cpp").read_text()
+        brokers = source_of("broker", "protocol/security") + (ROOT / "protocol/settings/features.cpp").read_text()
         brokers += (ROOT / "protocol/settings/tiering.h").read_text()
         clients = source_of("clients")
         tables = modelled_settings()
@@ -75,7 +75,7 @@ class Tables(unittest.TestCase):
 
     def test_code_asks_for_every_rule_and_the_docs_list_it(self):
         rules = re.findall(r"^  (\w+),$", (ROOT / "protocol/settings/rules.h").read_text(), re.M)[:-1]
-        code = source_of("broker", "clients", "scenarios/file/read", "scenarios/model")
+        code = source_of("broker", "protocol/security", "clients", "scenarios/file/read", "scenarios/model")
         code += (ROOT / "protocol/settings/api_versions.cpp").read_text()
         page = (ROOT / "docs/fidelity/releases.md").read_text()
         self.assertGreater(len(rules), 50)

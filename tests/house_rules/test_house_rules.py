@@ -41,6 +41,7 @@ ROOMS = {
     "scenarios/programs/": [
         *MODEL,
         *("sim/guest/", "scenarios/real/properties.h", "scenarios/run/topology.h", "scenarios/run/result.h"),
+        "scenarios/run/login_watch.h",
     ],
     "scenarios/real/": [
         *MODEL,

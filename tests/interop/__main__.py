@@ -15,6 +15,7 @@ from interop.cases import (  # noqa: F401
     printed,
     programs,
     real_brokers,
+    security,
     services,
     shares,
     spring_boot,

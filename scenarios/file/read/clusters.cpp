@@ -67,6 +67,7 @@ void read_cluster(ScenarioBuilder& builder, const Node& node, const std::string&
   configure_controllers(builder, controller_config != nullptr ? *controller_config : node, cluster,
                         controller_config != nullptr ? &of_controllers : nullptr);
   set_features(builder, node, cluster, read_config(fields.find("features")));
+  read_security(builder, node, fields, cluster);
   add_cluster(builder, node, std::move(cluster), config);
 }
 

@@ -196,6 +196,13 @@ class TreeBuilder : public YAML::EventHandler {
     }
   }
 
+  // Of the map that is being finished: whether it stands under that key, so many levels up.
+  bool is_under(size_t levels, std::string_view key) const {
+    if (open_.size() < levels) return false;
+    const std::vector<Node>& keys = open_[open_.size() - levels].node.keys;
+    return !keys.empty() && keys.back().is(key);
+  }
+
   void finish_map(Node& map) const {
     constexpr size_t longest_label = 64;
     drop_overwritten_keys(map);
@@ -203,11 +210,12 @@ class TreeBuilder : public YAML::EventHandler {
     std::vector<Node> values = std::exchange(map.items, {});
     std::map<std::string, int> lines;
     const Node* merged = nullptr;
+    const bool has_passwords = dialect_ == Dialect::scenario && is_under(1, "users") && is_under(2, "security");
     for (size_t i = 0; i < keys.size(); ++i) {
       const Node& key = keys[i];
       if (values[i].is_null()) {
         // In {password: a,b} the rest of the secret becomes a key, which no message may show.
-        if (i > 0 && keys[i - 1].line == key.line && names_a_secret(keys[i - 1].scalar)) {
+        if (i > 0 && keys[i - 1].line == key.line && (has_passwords || names_a_secret(keys[i - 1].scalar))) {
           keys[i - 1].fail("a comma cuts this value short; put it in quotes");
         }
         values[i].line = key.line;  // yaml-cpp places it at whatever comes next

@@ -74,7 +74,19 @@ inline constexpr Key cluster[] = {
     {"config", "broker_config", "Kafka's broker settings"},
     {"controller_config", "broker_config", "The controllers' own settings; else they have 'config'"},
     {"features", "features", "Feature levels, as kafka-features prints them"},
+    {"security", "security", "TLS and SASL, for real clients"},
     {"disk", "disk", "Each log directory"},
+};
+
+inline constexpr Key security[] = {
+    {"protocol", "=PLAINTEXT|=SSL|=SASL_PLAINTEXT|=SASL_SSL", "What clients set as security.protocol", required},
+    {"users", "{user}", "Their passwords, by name; else PLAIN takes anyone"},
+    {"certificates", "[text]", "The common names of clients' certificates (client)"},
+};
+
+inline constexpr Key hashed_user[] = {
+    {"hash", "text", "What Klamm writes in place of a password", required},
+    {"stand_in", "text", "A second password, which programs were given in place of the first"},
 };
 
 inline constexpr Key disk[] = {
@@ -300,13 +312,14 @@ struct Table {
 #define KLAMM_TABLE(name) \
   Table { #name, name }
 inline constexpr Table tables[] = {
-    KLAMM_TABLE(scenario), KLAMM_TABLE(start_up),      KLAMM_TABLE(network),      KLAMM_TABLE(registry),
-    KLAMM_TABLE(cluster),  KLAMM_TABLE(disk),          KLAMM_TABLE(topic),        KLAMM_TABLE(producer),
-    KLAMM_TABLE(record),   KLAMM_TABLE(partitioner),   KLAMM_TABLE(transaction),  KLAMM_TABLE(on_error),
-    KLAMM_TABLE(consumer), KLAMM_TABLE(process),       KLAMM_TABLE(fail),         KLAMM_TABLE(slow_records),
-    KLAMM_TABLE(workers),  KLAMM_TABLE(output),        KLAMM_TABLE(mirror),       KLAMM_TABLE(mirror_output),
-    KLAMM_TABLE(program),  KLAMM_TABLE(program_input), KLAMM_TABLE(interference), KLAMM_TABLE(faults),
-    KLAMM_TABLE(database), KLAMM_TABLE(caller),        KLAMM_TABLE(check),        KLAMM_TABLE(group),
+    KLAMM_TABLE(scenario),     KLAMM_TABLE(start_up),      KLAMM_TABLE(network),  KLAMM_TABLE(registry),
+    KLAMM_TABLE(security),     KLAMM_TABLE(hashed_user),   KLAMM_TABLE(cluster),  KLAMM_TABLE(disk),
+    KLAMM_TABLE(topic),        KLAMM_TABLE(producer),      KLAMM_TABLE(record),   KLAMM_TABLE(partitioner),
+    KLAMM_TABLE(transaction),  KLAMM_TABLE(on_error),      KLAMM_TABLE(consumer), KLAMM_TABLE(process),
+    KLAMM_TABLE(fail),         KLAMM_TABLE(slow_records),  KLAMM_TABLE(workers),  KLAMM_TABLE(output),
+    KLAMM_TABLE(mirror),       KLAMM_TABLE(mirror_output), KLAMM_TABLE(program),  KLAMM_TABLE(program_input),
+    KLAMM_TABLE(interference), KLAMM_TABLE(faults),        KLAMM_TABLE(database), KLAMM_TABLE(caller),
+    KLAMM_TABLE(check),        KLAMM_TABLE(group),
 };
 #undef KLAMM_TABLE
 

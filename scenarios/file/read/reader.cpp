@@ -10,6 +10,7 @@
 #include "scenarios/file/read/sections.h"
 #include "scenarios/model/group_protocol.h"
 #include "scenarios/model/limits.h"
+#include "scenarios/model/secrets.h"
 #include "scenarios/programs/command.h"
 #include "scenarios/programs/installed.h"
 #include "scenarios/real/installed.h"
@@ -180,6 +181,7 @@ ScenarioBuilder read_tree(const Node& root, const Overrides& overrides) {
   for (const Node::Entry& entry : entries_of(fields.find("programs"))) read_program(builder, entry);
   for (const Node::Entry& entry : entries_of(fields.find("callers"))) read_caller(builder, entry);
   for (const Node::Entry& entry : entries_of(fields.find("checks"))) read_check(builder, entry);
+  replace_passwords(scenario);
   if (const Node* steps = fields.find("steps")) read_steps(builder, *steps, scenario.steps);
   if (const Node* steps = fields.find("meanwhile")) read_steps(builder, *steps, scenario.meanwhile);
   for (const ConsumerSpec& consumer : scenario.consumers) check_group_protocol(scenario, consumer);

@@ -16,6 +16,8 @@ namespace klamm::scenarios {
 void add_once(const Node& item, std::vector<std::string>& names, const std::string& name);
 
 void read_cluster(ScenarioBuilder& builder, const Node& node, const std::string& name);
+// `node` and `fields` are the cluster's, which has its settings and rules by now.
+void read_security(ScenarioBuilder& builder, const Node& node, const Fields& fields, ClusterSpec& cluster);
 // `fields` has the keys partitions, replicas, assignment and config.
 [[nodiscard]] TopicSpec read_topic(ScenarioBuilder& builder, const Node& name, const Fields& fields);
 void read_group(ScenarioBuilder& builder, const Node::Entry& entry);

@@ -74,6 +74,7 @@ sim::Host& Cluster::add_broker() {
 sim::Host& Cluster::add_node(std::string name, NodeId node_id, bool is_broker, bool is_controller) {
   const protocol::Settings settings = is_broker ? settings_of_brokers(spec_) : settings_of_controllers(spec_);
   broker::NodeConfig config{id(), node_id, is_broker, is_controller, {}, settings, spec_.rules};
+  config.security = spec_.security;
   for (int32_t number = 1; number <= spec_.controllers; ++number)
     config.voters.push_back(
         {id_of_controller(spec_, number), {spec_.controller_host(number), broker::controller_port}});

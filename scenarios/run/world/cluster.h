@@ -36,6 +36,7 @@ class Cluster {
 
   const std::string& name() const { return spec_.name; }
   const protocol::Settings& settings() const { return spec_.settings; }
+  const protocol::Security& security() const { return spec_.security; }
   // What its brokers tell clients.
   std::string id() const { return scenarios::id_of_cluster(name()); }
   const protocol::Rules& rules() const { return spec_.rules; }

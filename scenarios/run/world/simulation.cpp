@@ -75,6 +75,13 @@ Cluster& Simulation::cluster(std::string_view name) {
   return *found;
 }
 
+Cluster* Simulation::cluster_of_broker(const sim::Host& host) {
+  for (Cluster& cluster : clusters_) {
+    if (std::ranges::count(cluster.brokers(), &host) > 0) return &cluster;
+  }
+  return nullptr;
+}
+
 bool Simulation::run_until(const Predicate& done, sim::Duration limit) {
   return agenda_.run_until(done, world_.now() + limit);
 }

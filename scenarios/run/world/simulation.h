@@ -44,6 +44,8 @@ class Simulation {
   std::deque<Cluster>& clusters() { return clusters_; }
   // The only cluster's name is empty.
   Cluster& cluster(std::string_view name = "");
+  // Null for any other host.
+  Cluster* cluster_of_broker(const sim::Host& host);
 
   // Returns whether `done` came to hold in time.
   bool run_until(const Predicate& done, sim::Duration limit);

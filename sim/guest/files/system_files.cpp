@@ -35,6 +35,7 @@ NodePointer make_root(FileSystem& files, const Launch& launch, std::string_view 
       {"sys/devices/system/cpu/possible", "0\n"}};
   NodePointer root = files.make_node(S_IFDIR | 0755, nullptr);
   for (const auto& [path, text] : texts) files.install(root, path, S_IFREG | 0444, text);
+  for (const auto& [path, text] : launch.files) files.install(root, path.substr(1), S_IFREG | 0400, text);
   files.install(root, "dev/shm", S_IFDIR | 0777);
   files.install(root, above_scenario_path.substr(1), S_IFDIR | 0755);
   static_assert(home_path == "/klamm/home");

@@ -5,7 +5,14 @@ import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
-from interop.compare import config_requests, group_requests, migration_requests, record_requests, topic_requests
+from interop.compare import (
+    config_requests,
+    group_requests,
+    login_requests,
+    migration_requests,
+    record_requests,
+    topic_requests,
+)
 from interop.compare.session import Session
 from interop.compare.transcript import Transcript, differences
 from interop.harness.case import Case, case_named, wait_for
@@ -17,6 +24,7 @@ SEEDS = range(1, int(os.environ.get("SEEDS", 40)) + 1)
 STEPS = 220
 WEIGHTS = topic_requests.WEIGHTS | record_requests.WEIGHTS | group_requests.WEIGHTS
 WEIGHTS |= config_requests.WEIGHTS | migration_requests.WEIGHTS
+WEIGHTS |= login_requests.WEIGHTS
 # Nothing may happen merely because time passes.
 CONFIG = {
     "group.initial.rebalance.delay.ms": 0,

@@ -29,8 +29,11 @@ class Cluster:
     def up(self) -> list[int]:
         return [node for node in self.ports if node not in self.down]
 
+    def connect(self, node: int, seconds: float) -> Connection:
+        return Connection(self.ports[node], seconds)
+
     def call(self, node: int, api: str, version: int, request: Message, seconds: float = 60) -> Message:
-        with closing(Connection(self.ports[node], seconds)) as connection:
+        with closing(self.connect(node, seconds)) as connection:
             connection.send(api, version, request)
             return connection.receive()
 

@@ -20,7 +20,7 @@ public class Client {
     Properties settings = new Properties();
     settings.put("bootstrap.servers", arguments[1]);
     for (String setting : List.of(arguments).subList(3, arguments.length)) {
-      settings.put(setting.split("=")[0], setting.split("=")[1]);
+      settings.put(setting.split("=")[0], setting.split("=", 2)[1]);
     }
     switch (arguments[0]) {
       case "produce" -> produce(settings, arguments[2]);

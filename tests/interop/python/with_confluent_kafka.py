@@ -1,12 +1,12 @@
-"""The program that tests/interop/cases/clients.py describes. A last argument names the group protocol."""
+"""The program that tests/interop/cases/clients.py describes. Then come the group protocol, and any settings."""
 
 import signal
 import sys
 
 from confluent_kafka import Consumer, Producer
 
-mode, bootstrap, topic, protocol = sys.argv[1:]
-cluster = {"bootstrap.servers": bootstrap}
+mode, bootstrap, topic, protocol, *settings = sys.argv[1:]
+cluster = {"bootstrap.servers": bootstrap, **dict(pair.split("=", 1) for pair in settings)}
 
 if mode == "produce":
     errors = []

@@ -18,7 +18,15 @@ clusters:
     config: {log.dirs: [/one, /two], offsets.retention.minutes: 7d}
     controller_config: {broker.session.timeout.ms: 20s}
     features: {transaction.version: 0}
-  b: {controllers: combined}
+  b:
+    controllers: combined
+    config: {ssl.client.auth: requested}
+    security:
+      protocol: SASL_SSL
+      certificates: [shop, billing]
+      users:
+        shop: "a, b"
+        billing: {hash: AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA, stand_in: stand-in-1}
   c: {mode: kraft, controller_config: {}}
 registry: {compatibility: full}
 topics:

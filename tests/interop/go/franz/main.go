@@ -24,7 +24,7 @@ func check(err error) {
 func connect(options ...kgo.Opt) *kgo.Client {
 	options = append(options, kgo.SeedBrokers(strings.Split(os.Args[2], ",")...), kgo.DefaultProduceTopic(os.Args[3]),
 		kgo.WithLogger(kgo.BasicLogger(os.Stderr, kgo.LogLevelInfo, nil)))
-	client, err := kgo.NewClient(options...)
+	client, err := kgo.NewClient(append(options, security()...)...)
 	check(err)
 	return client
 }

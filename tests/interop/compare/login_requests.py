@@ -1,0 +1,48 @@
+"""Random requests about SCRAM's users, and those of SASL, which a listener without it refuses."""
+
+from interop.compare.session import Session, Weights
+from interop.harness.case import wait_for
+from interop.harness.wire import Message
+
+
+def user(s: Session) -> str:
+    return s.mostly(f"{s.prefix}-{s.pick('ann', 'bob')}", "")
+
+
+def credential(s: Session) -> Message:
+    return {"Name": user(s), "Mechanism": s.mostly(s.pick(1, 2), 0, 3)}
+
+
+def upsertion(s: Session) -> Message:
+    iterations = s.mostly(s.pick(4096, 16384), 4095, 16385, -1)
+    return credential(s) | {"Iterations": iterations, "Salt": b"salt", "SaltedPassword": s.mostly(b"x" * 32, b"")}
+
+
+def iterations_on(s: Session, node: int, asked: Message) -> int | None:
+    (result,) = s.cluster.call(node, "DescribeUserScramCredentials", 0, {"Users": [{"Name": asked["Name"]}]})["Results"]
+    return next(
+        (one["Iterations"] for one in result["CredentialInfos"] if one["Mechanism"] == asked["Mechanism"]), None
+    )
+
+
+def alter_credentials(s: Session) -> None:
+    deletions = [credential(s) for _ in range(s.pick(0, 0, 1, 2))]
+    upsertions = [upsertion(s) for _ in range(s.pick(0, 1, 1, 2))]
+    response = s.ask(s.any_node(), "AlterUserScramCredentials", 0, {"Deletions": deletions, "Upsertions": upsertions})
+    done = {result["User"] for result in response["Results"] if result["ErrorCode"] == 0}
+    for asked in (one for one in deletions + upsertions if one["Name"] in done):
+        for node in s.cluster.ports:
+            wait_for("the credential", lambda: iterations_on(s, node, asked) == asked.get("Iterations"), every=0.02)  # noqa: B023
+
+
+def describe_credentials(s: Session) -> None:
+    users = s.pick(None, [], *([{"Name": user(s)} for _ in range(count)] for count in (1, 2, 3)))
+    s.ask(s.any_node(), "DescribeUserScramCredentials", 0, {"Users": users})
+
+
+def try_sasl(s: Session) -> None:
+    api, request = s.pick(("SaslHandshake", {"Mechanism": "PLAIN"}), ("SaslAuthenticate", {"AuthBytes": b"\0a\0b"}))
+    s.ask(s.any_node(), api, s.version(api), dict(request))
+
+
+WEIGHTS: Weights = {alter_credentials: 1, describe_credentials: 1, try_sasl: 0.5}
