@@ -203,7 +203,8 @@ class WrongProtocols(SecurityTest):
             )
             self.assertEqual(
                 secured("stranger").log_in("SCRAM-SHA-256", b"n,,n=nobody,r=abc")[1],
-                "Authentication failed during authentication due to invalid credentials with SASL mechanism SCRAM-SHA-256",
+                "Authentication failed during authentication due to invalid credentials "
+                "with SASL mechanism SCRAM-SHA-256",
             )
             old = secured("old")
             nonce = old.log_in("SCRAM-SHA-256", b"n,,n=shop,r=abc")[2].split(b",")[0][2:]

@@ -56,7 +56,9 @@ def exercise(name: str, case: Case) -> None:
         return [*client.command(mode, bootstrap, topic), *pairs(SETTINGS[name](kafka))]
 
     outlive_a_broker(case, kafka, Client(command, client.codec))
-    expect_equal("refusals", [line for line in kafka.finish()["story"] if "; " in line["text"]], [])
+    # A session may end while requests queue behind one that waits for the dead broker.
+    advice = [line["text"] for line in kafka.finish()["story"] if "; " in line["text"]]
+    expect_equal("refusals", [text for text in advice if "session has ended" not in text], [])
 
 
 @case_named("tools/scram")
