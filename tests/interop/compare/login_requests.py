@@ -1,5 +1,7 @@
 """Random requests about SCRAM's users, and those of SASL, which a listener without it refuses."""
 
+from functools import partial
+
 from interop.compare.session import Session, Weights
 from interop.harness.case import wait_for
 from interop.harness.wire import Message
@@ -18,21 +20,22 @@ def upsertion(s: Session) -> Message:
     return credential(s) | {"Iterations": iterations, "Salt": b"salt", "SaltedPassword": s.mostly(b"x" * 32, b"")}
 
 
-def iterations_on(s: Session, node: int, asked: Message) -> int | None:
+def has_taken(s: Session, node: int, asked: Message) -> bool:
     (result,) = s.cluster.call(node, "DescribeUserScramCredentials", 0, {"Users": [{"Name": asked["Name"]}]})["Results"]
-    return next(
-        (one["Iterations"] for one in result["CredentialInfos"] if one["Mechanism"] == asked["Mechanism"]), None
-    )
+    iterations = {one["Mechanism"]: one["Iterations"] for one in result["CredentialInfos"]}
+    return iterations.get(asked["Mechanism"]) == asked.get("Iterations")
 
 
 def alter_credentials(s: Session) -> None:
     deletions = [credential(s) for _ in range(s.pick(0, 0, 1, 2))]
     upsertions = [upsertion(s) for _ in range(s.pick(0, 1, 1, 2))]
+    # Kafka's brokers lose a credential that comes in one batch with the removal of its mechanism's last (ScramDelta).
+    upsertions = [one for one in upsertions if not deletions or one["Name"] == deletions[0]["Name"]]
     response = s.ask(s.any_node(), "AlterUserScramCredentials", 0, {"Deletions": deletions, "Upsertions": upsertions})
     done = {result["User"] for result in response["Results"] if result["ErrorCode"] == 0}
     for asked in (one for one in deletions + upsertions if one["Name"] in done):
         for node in s.cluster.ports:
-            wait_for("the credential", lambda: iterations_on(s, node, asked) == asked.get("Iterations"), every=0.02)  # noqa: B023
+            wait_for(f"{asked}", partial(has_taken, s, node, asked), seconds=30, every=0.02)
 
 
 def describe_credentials(s: Session) -> None:
