@@ -44,8 +44,9 @@ def describe_credentials(s: Session) -> None:
 
 
 def try_sasl(s: Session) -> None:
-    api, request = s.pick(("SaslHandshake", {"Mechanism": "PLAIN"}), ("SaslAuthenticate", {"AuthBytes": b"\0a\0b"}))
-    s.ask(s.any_node(), api, s.version(api), dict(request))
+    requests: Message = {"SaslHandshake": {"Mechanism": "PLAIN"}, "SaslAuthenticate": {"AuthBytes": b"\0a\0b"}}
+    api = s.pick(*requests)
+    s.ask(s.any_node(), api, s.version(api), requests[api])
 
 
 WEIGHTS: Weights = {alter_credentials: 1, describe_credentials: 1, try_sasl: 0.5}
