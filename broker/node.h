@@ -9,6 +9,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,7 @@ struct NodeConfig {
   protocol::Settings settings;  // of broker scope
   protocol::Rules rules;
   protocol::Security security{};
+  std::optional<std::string> rack{};
 };
 
 // The whole life of the process. Returns after a clean shutdown, once the host has been asked to stop.

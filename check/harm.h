@@ -163,6 +163,7 @@ enum class Mechanism : uint8_t {
   too_slow,
   fetch_unanswered,  // `fault` silenced the leader
   store_too_slow,    // reads of the object store outlast their fetches
+  dead_end,          // `fault` is the connection that leads nowhere
   fetch_returns_nothing,
   fetched_uncommitted,  // by `consumer`, a program that is judged by its fetches
 

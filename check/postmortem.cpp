@@ -173,6 +173,10 @@ bool Postmortem::lacked_election(PartitionId id, sim::Instant from, sim::Instant
   return explain_missing_election(facts_, facts_.partitions[id], from, to).has_value();
 }
 
+FaultId Postmortem::dead_end_of(sim::HostId host, sim::Instant from, sim::Instant to) const {
+  return facts_.dead_end_of(host, from, to);
+}
+
 bool Postmortem::got_through(sim::HostId host, sim::Instant from, sim::Instant to) const {
   return std::ranges::any_of(facts_.sends, [&](const check::Send& send) {
     return send.answer == Answer::acked && send.at > from && send.answered_at < to &&

@@ -130,6 +130,8 @@ class Postmortem {
   bool lacked_election(PartitionId id, sim::Instant from, sim::Instant to) const;
   // Whether the host made a send in that time and had it acked.
   bool got_through(sim::HostId host, sim::Instant from, sim::Instant to) const;
+  // The connection that led nowhere and held the host up in that time, if any.
+  FaultId dead_end_of(sim::HostId host, sim::Instant from, sim::Instant to) const;
 
   sim::Instant origin;
   sim::Instant now;

@@ -33,6 +33,7 @@ scenarios::Targets draw_other_side(const Victim& victim) {
   const Target brokers{Target::Kind::brokers, cluster.name};
   const Target controllers{Target::Kind::controllers, cluster.name};
   const Target one_broker = host_target(cluster, "broker", draw_between(1, cluster.brokers));
+  if (victim.kind == Victim::Kind::rack) return {draw_one<Target>({{Target::Kind::all}, brokers})};
   if (victim.kind == Victim::Kind::client) return {draw_one<Target>({brokers, one_broker})};
   return draw_one<scenarios::Targets>({{brokers}, {brokers}, {one_broker}, {controllers}, {brokers, controllers}});
 }
@@ -142,6 +143,14 @@ scenarios::Reassign draw_reassignment(const PlannedPartition& partition, const s
   for (int32_t slot = 0; slot < partition.replicas; ++slot) {
     std::swap(brokers[slot], brokers[draw_between(slot, cluster.brokers - 1)]);
   }
+  // As an operator would, it keeps the replicas in as many racks as there are.
+  for (auto slot = brokers.begin(); !cluster.racks.empty() && slot != brokers.begin() + partition.replicas; ++slot) {
+    const auto rack_of = [&](int32_t id) { return scenarios::rack_of(cluster.racks, id); };
+    const auto taken_from_its_rack = [&](int32_t id) {
+      return std::ranges::count(brokers.begin(), slot, rack_of(id), rack_of);
+    };
+    std::iter_swap(slot, std::ranges::min_element(slot, brokers.end(), {}, taken_from_its_rack));
+  }
   brokers.resize(partition.replicas);
   return {{{partition.name, brokers}}};
 }
@@ -165,8 +174,8 @@ std::optional<Step> draw_operation(Verb verb, const Scenario& scenario, const Vi
 
 std::optional<Step> draw_fault(Verb verb, const Scenario& scenario, const Victims& victims) {
   if (verb->acts_on == Class::time || verb->acts_on == Class::admin) return draw_operation(verb, scenario, victims);
-  const bool on_disk = verb->acts_on == Class::disk;
-  std::vector<Victim> candidates = on_disk ? victims.brokers : victims.all;
+  const bool needs_broker = verb->acts_on == Class::disk || takes(verb, shapes::moving_brokers);
+  std::vector<Victim> candidates = needs_broker ? victims.brokers : victims.all;
   if (!scenarios::acts_on_network(verb)) std::erase_if(candidates, [](const Victim& victim) { return victim.is_real; });
   // It speaks none of Kafka's requests, and has no use for a calendar.
   if (takes(verb, shapes::intercept) || takes(verb, shapes::clock_skew))
@@ -181,6 +190,17 @@ std::optional<Step> draw_fault(Verb verb, const Scenario& scenario, const Victim
   if (takes(verb, shapes::sides) || takes(verb, shapes::direction))
     step.arguments = scenarios::OtherSide{draw_other_side(victim)};
   if (takes(verb, shapes::slow_link)) step.arguments = draw_slow_link();
+  if (takes(verb, shapes::idle_limit)) {
+    // Around the periods of fetches and heartbeats, and for long enough to outlast it.
+    const sim::Duration limit = draw_duration(250ms, 16s);
+    step.arguments = limit;
+    *step.lasts += limit;
+  }
+  if (takes(verb, shapes::moving_brokers) && victims.any_broker && draw_chance(50)) {
+    // It harms nobody until they restart.
+    step.targets = {{Target::Kind::brokers, victim.cluster->name}};
+    step.max_down.reset();
+  }
   if (takes(verb, shapes::clock_skew)) {
     const sim::Duration by = draw_duration(100ms, 10min);
     step.arguments = draw_chance(50) ? by : -by;

@@ -101,6 +101,19 @@ sim::Duration draw_gap(const Step& before, bool may_overlap) {
   return lasts + (may_overlap ? draw_duration(1ms, 16s) : draw_duration(500ms, 24s));
 }
 
+// A new address comes only with the next start.
+Step restart_after(const Step& move, const scenarios::FaultsSpec& faults) {
+  Step restart{.verb = Verb{"rolling_restart"}, .targets = move.targets, .max_down = faults.max_down};
+  if (move.targets.front().kind == scenarios::Target::Kind::brokers) return restart;
+  std::vector<Verb> ends{Verb{"stop"}};
+  for (const Verb end : {Verb{"kill"}, Verb{"power_off"}}) {
+    if (std::ranges::count(faults.kinds, end) > 0) ends.push_back(end);
+  }
+  restart.verb = draw_one(ends);
+  restart.lasts = draw_duration(32ms, 16s);
+  return restart;
+}
+
 // Faults that have nothing to do with each other. The first has no time yet.
 std::vector<Step> draw_scattered(const Scenario& scenario, const Victims& victims) {
   const scenarios::FaultsSpec& faults = *scenario.faults;
@@ -124,6 +137,9 @@ std::vector<Step> draw_scattered(const Scenario& scenario, const Victims& victim
       step->after = draw_gap(steps.back(), may_overlap);
     }
     steps.push_back(std::move(*step));
+    if (steps.back().verb != Verb{"readdress"} || count == 1) continue;
+    steps.push_back(restart_after(steps.back(), faults));
+    --count;
   }
   return steps;
 }

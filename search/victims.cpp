@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "sim/text/words.h"
 
@@ -69,7 +70,14 @@ void add_controllers(const ClusterSpec& cluster, Victims& victims) {
   }
 }
 
+// Twice each, as every host in them is a victim already.
+void add_racks(const ClusterSpec& cluster, Victims& victims) {
+  for (const std::string& rack : std::set(cluster.racks.begin(), cluster.racks.end()))
+    victims.all.insert(victims.all.end(), 2, {{Kind::rack, rack}, Victim::Kind::rack, &cluster});
+}
+
 Victim single(const Scenario& scenario, const Target& target) {
+  if (target.kind == Kind::rack) return {target, Victim::Kind::rack, &scenario.clusters.front()};
   const std::string& name = target.partition.topic.empty() ? target.name : target.partition.topic;
   const ClusterSpec* named =
       scenario.find_cluster(target.kind == Kind::controller ? name : scenarios::cluster_of(name));
@@ -144,6 +152,7 @@ Victims::Victims(const Scenario& scenario) {
       if (of_controllers) add_controllers(cluster, *this);
       if (everyone && cluster.has_object_store())
         all.push_back(single(scenario, {Kind::host, cluster.object_store_host()}));
+      if (everyone) add_racks(cluster, *this);
     }
     const size_t before_clients = all.size();
     if (of_clients) add_clients(scenario, target.name, *this);

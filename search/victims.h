@@ -8,7 +8,7 @@
 namespace klamm::search {
 
 struct Victim {
-  enum class Kind : uint8_t { broker, controller, client, object_store };
+  enum class Kind : uint8_t { broker, controller, client, object_store, rack };
 
   scenarios::Target target;
   Kind kind;

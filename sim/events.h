@@ -50,6 +50,35 @@ struct NetworkChanged {
   int64_t peer;  // for a block, and the end of one: the host that no longer hears this one; else no_host
 };
 
+// From now on the host's connections are forgotten once they have idled so long. 0 ends that.
+struct IdleLimitSet {
+  static constexpr EventType type{"idle_limit_set", "limit_ms"};
+  int64_t limit_ms;
+};
+
+// The process that has just started has another address than the one before.
+struct Readdressed {
+  static constexpr EventType type{"readdressed", "", Change::layout};
+};
+
+// Why a connection leads nowhere, though nothing is wrong with either host.
+enum class DeadEnd : int64_t { none, old_address, forgotten };
+
+// Bytes have vanished on such a connection, which this host has opened.
+struct DeadEndMet {
+  static constexpr EventType type{"dead_end_met", "why:none|old_address|forgotten peer:host idle_limit_ms"};
+  DeadEnd why;
+  int64_t peer;
+  int64_t idle_limit_ms;
+};
+
+// It has given that connection up.
+struct DeadEndLeft {
+  static constexpr EventType type{"dead_end_left", "why:none|old_address|forgotten peer:host"};
+  DeadEnd why;
+  int64_t peer;
+};
+
 enum class DiskFault : int64_t { wipe, corrupt, fill, fail, slow, repair };
 
 struct DiskChanged {

@@ -39,10 +39,17 @@ void Host::yield() { scheduler_.yield(); }
 Socket Host::connect(const Address& address) {
   scheduler_.check_cancelled();
   const Address target = world_.network().behind(address);
-  return world_.network().connect(*this, world_.find_host(target.host), target.port);
+  Host* named = world_.find_host(target.host);
+  return named != nullptr ? world_.network().connect(*this, named, target.port)
+                          : world_.network().connect_to_address(*this, target);
 }
 
-Address Host::public_address(int32_t port) const { return world_.network().in_front_of({name_, port}); }
+Address Host::public_address(int32_t port) const {
+  const Network& network = world_.network();
+  const Address outer = network.in_front_of({name_, port});
+  return outer.host == name_ && network.advertises_address(id_) ? Address{address_text(network.address_of(id_)), port}
+                                                                : outer;
+}
 
 Disk& Host::disk(std::string_view name) {
   for (const auto& disk : disks_) {
@@ -87,8 +94,10 @@ void Host::start() {
   running_ = true;
   stop_requested_ = false;
   ++incarnation_;
+  const bool has_moved = world_.network().move_if_due(id_);
   if (!std::exchange(powered_, true)) world_.network().retransmit();
   emit(ProcessStarted{incarnation_});
+  if (has_moved) emit(Readdressed{});
   spawn([this] {
     main_(*this);
     if (running_) scheduler_.end_soon(*this, stop_requested_ ? Ending::stopped : Ending::finished, Name::none);

@@ -54,7 +54,8 @@ class Host {
 
   // Returns at once, in the state `connecting`. To listen, make a Listener.
   Socket connect(const Address& address);
-  // What to tell others who should reach this port: the host's name, unless the network forwards an address to it.
+  // What to tell others who should reach this port: the host's name, unless the network forwards an address to it
+  // or it advertises its own.
   Address public_address(int32_t port) const;
   // Made on first use; it outlives the process.
   Disk& disk(std::string_view name = "");

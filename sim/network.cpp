@@ -50,6 +50,7 @@ Endpoint::Endpoint(Network& owner, Connection& whole, Host& local, Link& outward
       next_arrival(owner.scheduler_, TimerKind::background, [this] { network.deliver_due(*this); }) {}
 
 void Endpoint::abort(SocketState why) {
+  network.leave_dead_end(*this);
   outbound.clear();
   unacknowledged_bytes = 0;
   stalled_since.reset();
@@ -61,7 +62,12 @@ void Endpoint::abort(SocketState why) {
 }
 
 Network::Network(World& world, Scheduler& scheduler)
-    : world_(world), scheduler_(scheduler), clock_(scheduler.clock()) {}
+    : world_(world),
+      scheduler_(scheduler),
+      clock_(scheduler.clock()),
+      reporter_(scheduler, TimerKind::background, [this] {
+        for (const auto& emit : std::exchange(reports_, {})) emit();
+      }) {}
 
 Network::~Network() = default;
 
@@ -165,10 +171,12 @@ void Network::deliver_due(Endpoint& sender) {
       sender.abort(SocketState::refused);
       break;
     }
+    if (drops_idle_ && next.kind != Segment::Kind::syn) forget_if_idle(sender.connection);
     if (silent(sender)) {
       stall(sender);
       break;
     }
+    sender.connection.last_active = now;
     sender.stalled_since.reset();
     sender.awaits_window = next.kind == Segment::Kind::data && receiver.unread_bytes >= receiver.receive_buffer_bytes;
     if (sender.awaits_window) return;
@@ -186,6 +194,7 @@ void Network::stall(Endpoint& sender) {
     return;
   }
   if (!sender.stalled_since) sender.stalled_since = now;
+  meet_dead_end(sender);
   scheduler_.arm(sender.next_arrival, left);
 }
 
@@ -202,7 +211,9 @@ bool Network::probe(Endpoint& sender) {
   // While bytes wait to be acknowledged, TCP goes by their patience instead.
   if (!sender.outbound.empty()) return true;
   const Endpoint& receiver = sender.peer();
+  if (drops_idle_) forget_if_idle(sender.connection);
   if (silent(sender) || silent(receiver)) return false;
+  sender.connection.last_active = clock_.pulse_now();
   const bool is_forgotten = receiver.state == SocketState::closed || receiver.state == SocketState::reset;
   if (is_forgotten && receiver.outbound.empty()) sender.abort(SocketState::reset);
   return true;
@@ -257,6 +268,7 @@ void Network::answer_syn(Endpoint& server) {
 }
 
 void Network::close(Endpoint& endpoint) {
+  leave_dead_end(endpoint);
   const SocketState state = std::exchange(endpoint.state, SocketState::closed);
   const bool had_unread = endpoint.unread_bytes > 0;
   endpoint.signal = nullptr;

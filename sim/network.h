@@ -1,20 +1,26 @@
 // The wires between hosts, their faults, and taps on what crosses them.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
+#include <string>
 #include <vector>
 
 #include "sim/events.h"
 #include "sim/random.h"
 #include "sim/socket.h"
+#include "sim/timer.h"
 
 namespace klamm::sim {
 
 struct Connection;
 struct Link;
 struct Segment;
+
+// "10.0.0.1"
+std::string address_text(uint32_t address);
 
 // What a path costs. For a slow host, it is added to the network's own, in each direction.
 struct LinkQuality {
@@ -73,6 +79,22 @@ class Network {
   void heal(HostId host);
   bool impaired(HostId host) const;
 
+  // Its connections are forgotten without a word once they have idled so long, as by a load balancer.
+  void drop_idle(HostId host, Duration after);
+  // Ends that, as `heal` does too. What has been forgotten is reset.
+  void keep_idle(HostId host);
+
+  // Host k begins at 10.0.0.1 + k. Its name always leads to where it is now.
+  uint32_t address_of(HostId host) const { return interfaces_[host].address; }
+  // Who has that address, or once had it. Null if nobody.
+  Host* host_at(uint32_t address) const;
+  // Says that the host may get another address, and whether it tells others its address in place of its name.
+  void allow_moves(HostId host, bool advertises_address);
+  bool may_move(HostId host) const { return interfaces_[host].may_move; }
+  bool advertises_address(HostId host) const { return interfaces_[host].advertises_address; }
+  // From its next start it has a new address, and the old one is silent for good.
+  void readdress(HostId host) { interfaces_[host].moves_at_start = true; }
+
   // How long until all that is under way on open paths has arrived.
   Duration time_to_drain() const;
   // Pieces of bytes delivered.
@@ -90,9 +112,14 @@ class Network {
     bool rejecting = false;
     std::optional<LinkQuality> slowness;
     std::map<int32_t, Port*> ports;
+    Duration idle_limit = forever;
+    uint32_t address = 0;
+    bool may_move = false;
+    bool advertises_address = false;
+    bool moves_at_start = false;
   };
 
-  void add_host() { interfaces_.emplace_back(); }
+  void add_host();
   void reseed();
   void shut_down() { shut_down_ = true; }
   uint64_t delivery_hash() const { return delivery_hash_; }
@@ -103,6 +130,17 @@ class Network {
   bool silent(const Endpoint& sender) const;
   bool rejects(const Endpoint& sender) const;
   void announce(NetworkFault fault, HostId host, HostId peer = no_host);
+
+  // Addresses and idle connections, in network_dead_ends.cpp.
+  // Returns whether the host, which is starting, has moved.
+  bool move_if_due(HostId host);
+  Socket connect_to_address(Host& client, const Address& address);
+  Duration idle_limit_of(const Connection& connection) const;
+  void note_idle_limits();
+  void forget_if_idle(Connection& connection);
+  void meet_dead_end(Endpoint& sender);
+  void leave_dead_end(Endpoint& endpoint);
+  void report(std::function<void()> emit);
 
   Address behind(const Address& outer) const;
   Address in_front_of(const Address& inner) const;
@@ -132,6 +170,12 @@ class Network {
   std::map<int64_t, std::unique_ptr<Connection>> connections_;
   std::vector<Tap*> taps_;
   std::vector<std::pair<Address, Address>> forwardings_;
+  // Whom each address has gone to that was given out after a host's first.
+  std::vector<HostId> later_addresses_;
+  bool drops_idle_ = false;
+  // A socket may close in a destructor, where nothing can be published.
+  std::vector<std::function<void()>> reports_;
+  Timer reporter_;
   int64_t last_connection_id_ = 0;
   uint64_t deliveries_ = 0;
   uint64_t delivery_hash_ = 0;

@@ -55,6 +55,7 @@ void Network::undo(NetworkFault fault, HostId host, HostId peer) {
 }
 
 void Network::heal(HostId host) {
+  keep_idle(host);
   for (const NetworkFault fault : {NetworkFault::isolate, NetworkFault::reject, NetworkFault::slow}) undo(fault, host);
   for (const auto& [from, to] : std::set{blocks_}) {
     if (from == host || to == host) undo(NetworkFault::block, from, to);
@@ -75,7 +76,7 @@ bool Network::refuses(HostId host, int32_t port) const {
 }
 
 bool Network::troubled() const {
-  return !blocks_.empty() ||
+  return !blocks_.empty() || drops_idle_ || !later_addresses_.empty() ||
          std::any_of(interfaces_.begin(), interfaces_.end(), [](const Interface& each) { return each.isolated; });
 }
 
@@ -104,7 +105,7 @@ bool Network::silent(const Endpoint& sender) const {
   const Host& receiver = sender.peer().host;
   const HostId from = sender.host.id();
   const HostId to = receiver.id();
-  if (!receiver.powered()) return true;
+  if (!receiver.powered() || sender.peer().lost != DeadEnd::none) return true;
   return from != to && (interfaces_[from].isolated || interfaces_[to].isolated || blocks_.contains({from, to}));
 }
 

@@ -32,7 +32,7 @@ Duration Quiet::allowed_jump(const TimerHeap& timers, Instant now, Instant end, 
     return 0s;
   }
   if (!calm_since_ || *calm_since_ < last_change_) calm_since_ = now;
-  if (now - *calm_since_ < (troubled ? std::max(calm_when_troubled, calm_) : calm_)) return 0s;
+  if (now - *calm_since_ < (troubled ? std::max(calm_when_troubled + longer_trouble_, calm_) : calm_)) return 0s;
   // Each beat fires once more before the deadline, so that an auto-commit renews an offset before it can expire.
   return std::max<Duration>(0s, next_deadline - now - longest_beat - grace - 1s);
 }

@@ -23,6 +23,9 @@ class Quiet {
     calm_ = calm;
     lead_ = lead;
   }
+  // While there is trouble, the calm must last this much longer.
+  void prolong_trouble(Duration by) { longer_trouble_ = by; }
+
   // Zero unless the world is quiet. `troubled` says that some host is silent or slow, so that chains of
   // timeouts may still be running. `travel` is the longest that a message can be under way.
   Duration allowed_jump(const TimerHeap& timers, Instant now, Instant end, bool troubled, Duration travel);
@@ -33,6 +36,7 @@ class Quiet {
   // Long enough for a few of Kafka's backoffs, which stop growing at one second.
   Duration calm_ = 5s;
   Duration lead_ = calm_;
+  Duration longer_trouble_{0};
   Instant last_change_;
   Instant last_layout_;
   std::optional<Instant> calm_since_;

@@ -42,6 +42,10 @@ struct Endpoint {
   SocketState state = SocketState::connecting;
   bool has_socket = false;
   bool hung = false;
+  // Why nothing reaches this side any more.
+  DeadEnd lost = DeadEnd::none;
+  // On the client's side: what DeadEndMet has told, until DeadEndLeft.
+  DeadEnd met = DeadEnd::none;
 
   Fifo<Segment> outbound;
   size_t unacknowledged_bytes = 0;
@@ -64,6 +68,7 @@ struct Connection {
   std::string client_identity;
   Endpoint client;
   Endpoint server;
+  PulseInstant last_active;
 };
 
 struct Port {

@@ -13,6 +13,7 @@ using protocol::FetchRequest;
 using protocol::FetchResponse;
 
 constexpr int16_t first_fetch_with_storage_error = 6;
+constexpr int16_t first_fetch_with_rack = 11;
 constexpr int16_t first_fetch_with_topic_ids = 13;
 constexpr int16_t first_fetch_with_replica_state = 15;
 constexpr int16_t first_fetch_with_leader_hints = 16;
@@ -23,7 +24,9 @@ FetchResponse handle(Broker& broker, const RequestContext& context, const FetchR
   const int16_t version = context.header.version;
   const NodeId replica_id =
       version >= first_fetch_with_replica_state ? request.replica_state.replica_id : request.replica_id;
-  FetchResponse response = broker.fetch_sessions->fetch(request, replica_id, version >= first_fetch_with_topic_ids);
+  const bool may_read_followers = version >= first_fetch_with_rack && broker.has(protocol::Rule::fetch_from_followers);
+  FetchResponse response =
+      broker.fetch_sessions->fetch(request, replica_id, version >= first_fetch_with_topic_ids, may_read_followers);
 
   for (FetchResponse::Topic& topic : response.responses) {
     for (FetchResponse::Partition& answer : topic.partitions) {

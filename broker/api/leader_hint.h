@@ -18,7 +18,7 @@ void hint_at_leader(const MetadataImage& image, const TopicImage* topic, Partiti
   auto& endpoints = response.node_endpoints;
   const auto is_leader = [&](const auto& endpoint) { return endpoint.node_id == leader->id; };
   if (leader && std::none_of(endpoints.begin(), endpoints.end(), is_leader)) {
-    endpoints.push_back({leader->id, leader->host, leader->port});
+    endpoints.push_back({leader->id, leader->host, leader->port, leader->rack});
   }
 }
 

@@ -49,7 +49,7 @@ MetadataResponse read_metadata(Broker& broker, int16_t version, const protocol::
   response.cluster_id = broker.config.cluster_id;
   for (const auto& [id, registration] : image.brokers()) {
     if (registration.fenced) continue;
-    response.brokers.push_back({id, registration.host, registration.port, std::nullopt});
+    response.brokers.push_back({id, registration.host, registration.port, registration.rack});
     // Clients cannot reach controllers, and any broker forwards their requests.
     if (response.controller_id == no_leader || id == broker.id()) response.controller_id = id;
   }

@@ -46,7 +46,8 @@ protocol::BrokerRegistrationResponse BrokerControl::decide(const protocol::Broke
                              .incarnation = request.incarnation_id,
                              .host = request.listeners.front().host,
                              .port = request.listeners.front().port,
-                             .directories = request.log_dirs}});
+                             .directories = request.log_dirs,
+                             .rack = request.rack}});
   return {.broker_epoch = epoch};
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "broker/controller/rack_placement.h"
+
 namespace klamm::broker {
 
 using protocol::ErrorCode;
@@ -19,6 +21,12 @@ std::optional<Refusal> place_replicas(ClusterState& state, int32_t count, int32_
   if (wanted > active.size() + fenced.size()) {
     return Refusal{ErrorCode::invalid_replication_factor,
                    fmt::format("{} replicas need more than {} brokers", wanted, active.size() + fenced.size())};
+  }
+
+  if (state.image().broker(active.front())->rack) {
+    const auto place = state.has(protocol::Rule::zookeeper) ? alternate_racks : stripe_over_racks;
+    place({state.image(), active, fenced, state.host().random()}, static_cast<size_t>(count), wanted, assignments);
+    return std::nullopt;
   }
 
   const size_t start = state.host().random().below(active.size());

@@ -9,7 +9,8 @@
 namespace klamm::broker {
 
 // Appends `count` replica lists to `assignments`, or says why it cannot. Leaders go round the active brokers from a
-// random start, and followers shift with each round, so that a failed broker's load spreads over the rest.
+// random start, and followers shift with each round, so that a failed broker's load spreads over the rest. Where
+// brokers have racks, see rack_placement.h.
 std::optional<Refusal> place_replicas(ClusterState& state, int32_t count, int32_t replication_factor,
                                       std::vector<Replicas>& assignments);
 

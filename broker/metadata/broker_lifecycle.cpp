@@ -28,6 +28,7 @@ BrokerLifecycle::BrokerLifecycle(sim::Host& host, ControllerLocator& locator, Me
 bool BrokerLifecycle::join(std::vector<Uuid> online_directories, BrokerEpoch previous_epoch) {
   registration_.broker_id = config_.node_id;
   registration_.cluster_id = config_.cluster_id;
+  registration_.rack = config_.rack;
   registration_.incarnation_id = random_uuid(host_.random());
   const sim::Address advertised = host_.public_address(broker_port);
   registration_.listeners.push_back({"PLAINTEXT", advertised.host, static_cast<uint16_t>(advertised.port), 0});

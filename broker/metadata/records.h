@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "protocol/message.h"
 #include "protocol/security/scram.h"
 #include "protocol/types.h"
 #include "sim/bytes.h"
@@ -75,6 +76,7 @@ struct BrokerRegistration {
   std::vector<Uuid> directories;  // those that are online
   bool fenced = true;
   bool in_controlled_shutdown = false;
+  std::optional<std::string> rack{};
 
   // Only an active broker may lead or join an ISR.
   bool is_active() const { return !fenced && !in_controlled_shutdown; }
@@ -92,6 +94,7 @@ struct BrokerRegistration {
     wire(m.fenced);
     wire(m.in_controlled_shutdown);
   }
+  static void tagged_fields(auto& wire, auto& m) { wire(0, m.rack, protocol::always); }
 };
 
 // Registers a broker, or replaces its registration with a changed one.

@@ -36,10 +36,15 @@ void FetchSession::Entry::on_change(PartitionChange change) {
 FetchSession::FetchSession(Broker& broker, bool uses_topic_ids)
     : broker_(broker), uses_topic_ids_(uses_topic_ids), changed_(broker.host) {}
 
-void FetchSession::update(const FetchRequest& request, NodeId replica_id) {
+void FetchSession::update(const FetchRequest& request, NodeId replica_id, bool may_read_followers) {
   // A session stays with whoever opened it.
   if (topics_.empty()) source_.replica_id = replica_id;
   const Isolation isolation = source_.is_follower() ? Isolation::log_end : consumer_isolation(request.isolation_level);
+  source_.may_read_followers = may_read_followers && !source_.is_follower();
+  if (source_.may_read_followers && request.rack_id != rack_) {
+    rack_ = request.rack_id;
+    mark_all_due();
+  }
   if (isolation != isolation_ || request.replica_state.replica_epoch != source_.broker_epoch) mark_all_due();
   isolation_ = isolation;
   source_.broker_epoch = request.replica_state.replica_epoch;
@@ -95,6 +100,7 @@ void FetchSession::mark_all_due() {
 }
 
 void FetchSession::check(Entry& entry) {
+  entry.read_replica = protocol::no_node;
   if (entry.partition && entry.partition->role() == Partition::Role::deleted) {
     std::exchange(entry.partition, nullptr)->unwatch(entry, source_);
   }
@@ -110,6 +116,8 @@ void FetchSession::check(Entry& entry) {
     entry.partition->watch(entry);
   }
   entry.check = entry.partition->check_fetch(source_, entry.fetch);
+  if (!rack_.empty() && entry.check.passed())
+    entry.read_replica = entry.partition->preferred_read_replica(rack_, entry.fetch.fetch_offset);
 }
 
 void FetchSession::await_data(int32_t min_bytes, sim::Duration max_wait) {
@@ -120,6 +128,10 @@ void FetchSession::await_data(int32_t min_bytes, sim::Duration max_wait) {
     if (entry.partition && source_.is_follower()) entry.partition->record_fetch(source_, entry.fetch, entry.check);
   }
   if (empty()) return;
+  const auto is_sent_away = [](const Entry* entry) { return entry->read_replica != protocol::no_node; };
+  if (!rack_.empty() && broker_.has(protocol::Rule::read_replica_named_at_once) &&
+      std::ranges::any_of(due_, is_sent_away))
+    return;
 
   const sim::PulseInstant give_up_at = source_.last_fetch + max_wait;
   while (!has_enough(min_bytes)) {
@@ -131,13 +143,15 @@ void FetchSession::await_data(int32_t min_bytes, sim::Duration max_wait) {
 }
 
 bool FetchSession::is_in_store(const Entry& entry) {
-  return entry.check.passed() && entry.fetch.fetch_offset < entry.partition->log()->local_log_start_offset();
+  return entry.check.passed() && entry.read_replica == protocol::no_node &&
+         entry.fetch.fetch_offset < entry.partition->log()->local_log_start_offset();
 }
 
 bool FetchSession::has_enough(int32_t min_bytes) const {
   int64_t bytes = 0;
   for (const Entry* entry : due_) {
     if (!entry->check.passed()) return true;
+    if (entry->read_replica != protocol::no_node) continue;
     Log& log = *entry->partition->log();
     if (entry->fetch.fetch_offset >= log.end_offset(isolation_)) continue;
     if (is_in_store(*entry)) {
@@ -165,7 +179,8 @@ void FetchSession::read(int64_t max_bytes, FetchResponse& response, RemoteFetch&
       has_records = true;
       max_bytes = std::max<int64_t>(0, max_bytes - static_cast<int64_t>(answer.records.size()));
       entry->turn = next_turn_++;
-    } else if (!is_remote && entry->check.passed() && answer.high_watermark == entry->sent_high_watermark &&
+    } else if (!is_remote && entry->check.passed() && entry->read_replica == protocol::no_node &&
+               answer.high_watermark == entry->sent_high_watermark &&
                answer.log_start_offset == entry->sent_log_start) {
       continue;
     }
@@ -196,7 +211,9 @@ void FetchSession::read(int64_t max_bytes, FetchResponse& response, RemoteFetch&
 FetchResponse::Partition FetchSession::read(Entry& entry, int64_t max_bytes, bool is_first_with_records) const {
   FetchResponse::Partition answer{.partition_index = entry.fetch.partition, .high_watermark = protocol::no_offset};
   Log* log = entry.check.error == ErrorCode::none ? entry.partition->log() : nullptr;
-  if (entry.check.passed() && entry.fetch.fetch_offset < log->end_offset(isolation_) && !is_in_store(entry)) {
+  answer.preferred_read_replica = entry.read_replica;
+  if (entry.check.passed() && entry.read_replica == protocol::no_node &&
+      entry.fetch.fetch_offset < log->end_offset(isolation_) && !is_in_store(entry)) {
     const bool batches_come_whole = broker_.has(protocol::Rule::first_batch_comes_whole);
     ReadResult result =
         log->read(entry.fetch.fetch_offset, std::min<int64_t>(max_bytes, entry.fetch.partition_max_bytes), isolation_,
@@ -222,6 +239,8 @@ FetchResponse::Partition FetchSession::read(Entry& entry, int64_t max_bytes, boo
 // Whether another fetch at the same offset would find nothing and change nothing.
 bool FetchSession::may_rest(Entry& entry) {
   if (!entry.check.passed() || entry.fetch.fetch_offset < entry.partition->log()->end_offset(isolation_)) return false;
+  // The leader's choice of a follower changes without a word to the session.
+  if (!rack_.empty() && entry.partition->may_send_consumers_away()) return false;
   return !source_.is_follower() || entry.partition->begin_idling(source_);
 }
 

@@ -25,7 +25,7 @@ class FetchSession {
   sim::PulseInstant last_used() const { return source_.last_fetch; }
 
   // Takes in a request as it arrives: its new and changed partitions, and those to forget.
-  void update(const protocol::FetchRequest& request, NodeId replica_id);
+  void update(const protocol::FetchRequest& request, NodeId replica_id, bool may_read_followers);
   // Records a follower's progress, then blocks until there is enough to answer with or the time is up.
   void await_data(int32_t min_bytes, sim::Duration max_wait);
   // Names every partition that has news; the first time, all of them. Call it straight after await_data.
@@ -51,6 +51,7 @@ class FetchSession {
     Partition* partition = nullptr;  // null while the broker does not host it
     protocol::FetchRequest::Partition fetch;
     FetchCheck check;
+    NodeId read_replica = protocol::no_node;  // the follower to send a consumer to
     Offset sent_high_watermark = protocol::no_offset;
     Offset sent_log_start = protocol::no_offset;
     uint64_t turn = 0;  // partitions are read in this order, and one that gave records goes to the back
@@ -77,6 +78,7 @@ class FetchSession {
   Broker& broker_;
   bool uses_topic_ids_;
   FetchSource source_;
+  std::string rack_;  // of a consumer
   Isolation isolation_ = Isolation::high_watermark;
   sim::Signal changed_;
   std::vector<Entry*> due_;

@@ -24,7 +24,8 @@ FetchSessionCache::FetchSessionCache(Broker& broker)
                               ? broker.config.settings.integer("fetch.max.bytes")
                               : INT32_MAX) {}
 
-FetchResponse FetchSessionCache::fetch(const FetchRequest& request, NodeId replica_id, bool uses_topic_ids) {
+FetchResponse FetchSessionCache::fetch(const FetchRequest& request, NodeId replica_id, bool uses_topic_ids,
+                                       bool may_read_followers) {
   const bool is_full = request.session_epoch == opening_session_epoch || request.session_epoch == sessionless_epoch;
   FetchResponse response;
   std::shared_ptr<FetchSession> session;
@@ -39,7 +40,7 @@ FetchResponse FetchSessionCache::fetch(const FetchRequest& request, NodeId repli
     if (session->uses_topic_ids() != uses_topic_ids) return {.error_code = ErrorCode::fetch_session_topic_id_error};
   }
 
-  session->update(request, replica_id);
+  session->update(request, replica_id, may_read_followers);
   const int32_t epoch = session->epoch = next_session_epoch(request.session_epoch);
   if (!is_full) {
     if (session->empty()) {

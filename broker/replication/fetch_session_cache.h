@@ -16,8 +16,8 @@ class FetchSessionCache {
   explicit FetchSessionCache(Broker& broker);
 
   // Answers a fetch, which blocks for up to its max_wait_ms.
-  protocol::FetchResponse fetch(const protocol::FetchRequest& request, protocol::NodeId replica_id,
-                                bool uses_topic_ids);
+  protocol::FetchResponse fetch(const protocol::FetchRequest& request, protocol::NodeId replica_id, bool uses_topic_ids,
+                                bool may_read_followers);
 
  private:
   // Gives no_session if every slot is in use.

@@ -48,7 +48,7 @@ enum class PartitionChange : uint8_t {
   log_end,
   high_watermark,
   details,   // the ISR, the leader epoch or the log start: these end no wait by themselves
-  resigned,  // this broker no longer leads
+  resigned,  // this broker no longer leads, or follows in another epoch or not at all
 };
 
 // Where a consumer's reads stop, given its request's isolation level.
@@ -121,6 +121,10 @@ class Partition {
   void watch(PartitionWatcher& watcher) { watchers_.push_back(&watcher); }
   void unwatch(PartitionWatcher& watcher, const FetchSource& source);
   FetchCheck check_fetch(const FetchSource& source, const protocol::FetchRequest::Partition& fetch) const;
+  // KIP-392: the follower that this leader sends a consumer in that rack to, if any. In partition_reads.cpp.
+  NodeId preferred_read_replica(std::string_view rack, Offset fetch_offset) const;
+  bool may_send_consumers_away() const { return is_leader() && config_.selects_by_rack; }
+  void on_follower_high_watermark();
   // Takes a follower's fetch as its progress, which can grow the ISR and raise the high watermark.
   void record_fetch(const FetchSource& source, const protocol::FetchRequest::Partition& fetch, const FetchCheck& check);
   // Whether the follower's fetches need no visit until the next change; see replica.h.

@@ -16,6 +16,7 @@ struct FetchSource {
   protocol::NodeId replica_id = protocol::no_node;  // negative for a consumer
   int64_t broker_epoch = -1;                        // KIP-903
   sim::PulseInstant last_fetch;
+  bool may_read_followers = false;  // KIP-392
 
   bool is_follower() const { return replica_id >= 0; }
 };

@@ -215,9 +215,11 @@ void ReplicaFetcher::append(Followed& followed, const FetchResponse::Partition& 
   log.set_high_watermark(answer.high_watermark);
   if (log.high_watermark() != high_watermark) {
     broker_.host.emit(protocol::events::FollowerHighWatermarkMoved{log.name(), log.high_watermark()});
+    followed.partition->on_follower_high_watermark();
   }
   if (answer.log_start_offset > log.log_start_offset()) {
     log.advance_log_start(answer.log_start_offset, protocol::events::LogStartReason::follow_leader);
+    followed.partition->on_log_start_moved();
   }
   if (has_batch || log.log_start_offset() != followed.sent_log_start) resume(followed);
 }

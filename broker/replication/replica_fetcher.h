@@ -21,6 +21,8 @@ class ReplicaFetcher {
   void remove(const Partition& partition);
   // Gives up the connection if no partition is left, so that a hung one holds up no later partition.
   void disconnect_if_unused();
+  // For a leader that has registered again, perhaps elsewhere.
+  void turn_to(const BrokerRegistration& leader) { leader_.set_address({leader.host, leader.port}); }
 
  private:
   enum class State : uint8_t { stopped, truncating, out_of_range, moved_to_store, fetching };

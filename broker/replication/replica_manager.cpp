@@ -114,7 +114,11 @@ void ReplicaManager::apply(const MetadataImage& image, const MetadataDelta& delt
     }
   }
   if (delta.is_first) broker_.logs->remove_strays();
-  for (const auto& [key, fetcher] : fetchers_) fetcher->disconnect_if_unused();
+  for (const auto& [key, fetcher] : fetchers_) {
+    fetcher->disconnect_if_unused();
+    const BrokerRegistration* leader = delta.brokers_changed ? image.broker(key.first) : nullptr;
+    if (leader) fetcher->turn_to(*leader);
+  }
 }
 
 KnownTopic& ReplicaManager::learn_topic(const TopicImage& image) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "protocol/settings/replica_selector.h"
 #include "protocol/settings/settings.h"
 
 namespace klamm::broker {
@@ -16,6 +17,8 @@ ReplicationConfig::ReplicationConfig(const protocol::Settings& broker)
       fetch_partition_max_bytes(broker.integer("replica.fetch.max.bytes")),
       fetch_response_max_bytes(broker.integer("replica.fetch.response.max.bytes")),
       receive_buffer_bytes(broker.integer("replica.socket.receive.buffer.bytes")),
-      fetchers_per_leader(std::max<int64_t>(1, broker.integer("num.replica.fetchers"))) {}
+      fetchers_per_leader(std::max<int64_t>(1, broker.integer("num.replica.fetchers"))),
+      selects_by_rack(broker.exists("replica.selector.class") &&
+                      broker.text("replica.selector.class") == protocol::rack_aware_selector) {}
 
 }  // namespace klamm::broker

@@ -24,6 +24,7 @@ struct ReplicationConfig {
   int32_t fetch_response_max_bytes;
   int32_t receive_buffer_bytes;
   int32_t fetchers_per_leader;
+  bool selects_by_rack;
 };
 
 }  // namespace klamm::broker

@@ -29,8 +29,9 @@ class Wait {
         to_(from_ + delay.length) {}
 
   Explanation explanation() const {
-    for (const auto reason : {&Wait::open_transaction, &Wait::dead_member, &Wait::late_start, &Wait::object_store, &Wait::slowest_member,
-                              &Wait::next_heartbeat, &Wait::other_partitions, &Wait::backlog}) {
+    for (const auto reason :
+         {&Wait::open_transaction, &Wait::dead_end, &Wait::dead_member, &Wait::late_start, &Wait::follower_behind,
+          &Wait::object_store, &Wait::slowest_member, &Wait::next_heartbeat, &Wait::other_partitions, &Wait::backlog}) {
       if (std::optional<Explanation> found = (this->*reason)()) return *found;
     }
     const std::string because = say_.because(from_, to_, {consumer_.host, copy_.leader});
@@ -127,6 +128,47 @@ class Wait {
         explain_store_delay(facts_, group_, copy_.partition, std::max(from_, consumer_.started_at), to_);
     if (!delay) return std::nullopt;
     return told(delay->starves ? Reason::store_starves : Reason::store_is_slow, delay->why);
+  }
+
+  std::optional<Explanation> dead_end() const {
+    const FaultId id = facts_.dead_end_of(consumer_.host, from_, to_);
+    // One that it soon got over has not held it up.
+    if (id == none || to_ - facts_.faults[id].from < (to_ - from_) / 4) return std::nullopt;
+    Explanation explanation = told(Reason::dead_end, say_.fault(id));
+    explanation.evidence.fault = id;
+    return explanation;
+  }
+
+  // Halfway through the wait the consumer was with a follower, which could not give it the record.
+  std::optional<Explanation> follower_behind() const {
+    const sim::Instant middle = from_ + (to_ - from_) / 2;
+    const auto read = std::ranges::find_if(partition_.follower_reads, [&](const FollowerRead& each) {
+      return each.host == consumer_.host && consumer_.started_at <= each.from && each.from <= middle &&
+             middle < each.until;
+    });
+    const ReplicaFacts* replica =
+        read != partition_.follower_reads.end() ? partition_.replica_on(read->follower) : nullptr;
+    if (replica == nullptr) return std::nullopt;
+    const bool had_it = std::ranges::any_of(replica->high_watermarks, [&](const auto& learnt) {
+      return learnt.first <= middle && learnt.second > copy_.offset;
+    });
+    FaultId fault = say_.fault_during(from_, middle, {replica->host});
+    if (fault != none && facts_.faults[fault].host != replica->host && facts_.faults[fault].peer != replica->host)
+      fault = none;
+    if (had_it && (fault == none || !takes_down(facts_.faults[fault].kind))) return std::nullopt;
+
+    const std::string why =
+        fault != none
+            ? say_.because(fault)
+            : ", which hands out a record only once an answer from the leader has told it the new high watermark";
+    Explanation explanation = told(
+        Reason::follower_behind,
+        fmt::format("{} was reading from the follower {}{}", say_.host(consumer_.host), say_.host(replica->host), why));
+    explanation.evidence.host = replica->host;
+    explanation.evidence.at = from_;
+    explanation.evidence.fault = fault;
+    explanation.length = to_ - from_;
+    return explanation;
   }
 
   // How many records its consumer finished during the wait: of the same partition, and of others.

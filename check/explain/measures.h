@@ -47,6 +47,8 @@ enum class Reason : uint8_t {
   first_rebalance,
   slowest_member,
   next_heartbeat,
+  follower_behind,  // with host, the follower; fault, if it had one; and the explanation's length
+  dead_end,         // with fault
   not_reading,
 
   // Of a group

@@ -25,13 +25,18 @@ std::string_view past_tense(FaultKind kind) {
     case FaultKind::disk_full: return "had its disk filled";
     case FaultKind::disk_failed: return "had a disk fail";
     case FaultKind::disk_slow: return "had its disk slowed";
+    case FaultKind::readdressed: return "came back at a new address";
+    case FaultKind::drops_idle: return "began to lose idle connections";
+    case FaultKind::old_address: return "was still trying the old address of";
+    case FaultKind::forgotten_connection: return "used its connection to";
     case FaultKind::clock_skewed: break;
   }
   return "had its clock moved";
 }
 
 bool is_mild(FaultKind kind) {
-  return kind == FaultKind::slowed || kind == FaultKind::disk_slow || kind == FaultKind::clock_skewed;
+  return kind == FaultKind::slowed || kind == FaultKind::disk_slow || kind == FaultKind::clock_skewed ||
+         spares_new_connections(kind);
 }
 
 }  // namespace
@@ -53,18 +58,27 @@ std::string Narrator::brokers(Brokers ids) {
 std::string Narrator::fault(FaultId id) const {
   const Fault& fault = facts.faults[id];
   std::string text = fmt::format("{} {}", host(fault.host), past_tense(fault.kind));
-  if (fault.kind == FaultKind::blocked) text += " " + facts.world.host(fault.peer).name();
+  if (fault.peer != sim::no_host) text += " " + facts.world.host(fault.peer).name();
   text += " at " + at(fault.from);
+  if (fault.kind == FaultKind::forgotten_connection)
+    text += ", which had been silently forgotten after idling for " + span_text(sim::millis(fault.amount));
   if (fault.kind == FaultKind::exited && fault.detail != sim::Name::none) text += " (" + name(fault.detail) + ")";
   return text;
 }
 
 FaultId Narrator::fault_during(sim::Instant from, sim::Instant to, std::initializer_list<sim::HostId> suspects) const {
+  // Whatever else has happened, a client that talks to nobody gets nowhere.
+  for (const sim::HostId host : suspects) {
+    const bool is_client = host != sim::no_host && facts.hosts[host].client != sim::Name::none;
+    if (const FaultId id = is_client ? facts.dead_end_of(host, from, to) : none; id != none) return id;
+  }
   FaultId best = none;
   size_t best_rank = SIZE_MAX;
   for (FaultId id = 0; id < std::ssize(facts.faults); ++id) {
     const Fault& fault = facts.faults[id];
     if (fault.from > to || fault.until < from || fault.kind == FaultKind::finished) continue;
+    // It does nothing but by the connections that it has dropped.
+    if (fault.kind == FaultKind::drops_idle) continue;
     const auto suspect =
         static_cast<size_t>(std::find(suspects.begin(), suspects.end(), fault.host) - suspects.begin());
     if (suspect == suspects.size() && !facts.hosts[fault.host].is_node()) continue;
@@ -82,6 +96,7 @@ std::string Narrator::because(sim::Instant from, sim::Instant to, std::initializ
   const FaultId id = fault_during(from, to, suspects);
   std::string clause = because(id);
   const bool is_grave = id != none && !is_mild(facts.faults[id].kind);
+  if (id != none && is_dead_end(facts.faults[id].kind)) return clause;
   if (is_grave && facts.faults[id].from <= from) return clause;
   for (const auto& [when, order, text] : facts.notes) {
     // A request that is held up also holds up those behind it.

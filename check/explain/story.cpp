@@ -114,7 +114,25 @@ class StoryWriter {
       case FaultKind::disk_failed: return tell("the disk of {} fails", repaired);
       case FaultKind::disk_slow: return tell("the disk of {} slows down", repaired);
       case FaultKind::clock_skewed: return tell("the clock of {} moves by " + span_text(sim::millis(fault.amount)), "");
+      case FaultKind::readdressed: return tell("{} <has a new address|have new addresses>", "");
+      case FaultKind::drops_idle:
+        return tell("connections of {} are now forgotten after idling for " + span_text(sim::millis(fault.amount)), "");
+      case FaultKind::old_address:
+      case FaultKind::forgotten_connection: return tell_dead_end(fault);
     }
+  }
+
+  // A client tries one old address after another, and only the first is news.
+  void tell_dead_end(const Fault& fault) {
+    const bool is_old = fault.kind == FaultKind::old_address;
+    const auto [last, is_first] = dead_ends_.try_emplace({fault.host, fault.kind}, fault.until);
+    const sim::Instant before = std::exchange(last->second, fault.until);
+    if (is_old && !is_first && before >= fault.from - failures_joined_within) return;
+    const bool is_client = facts_.hosts[fault.host].client != sim::Name::none;
+    add(fault.from, is_client && is_first ? Weight::reaction : Weight::detail, say_.host(fault.host),
+        fmt::format("{{}} {} {}, where nothing answers",
+                    is_old ? "<tries|try> the old address of" : "<uses|use> a forgotten connection to",
+                    facts_.world.host(fault.peer).name()));
   }
 
   // A partition is a block in each direction, and is told once.
@@ -383,6 +401,7 @@ class StoryWriter {
   Narrator say_;
   std::multimap<Place, Moment> moments_;
   std::map<std::tuple<sim::Instant, sim::HostId, sim::HostId>, uint64_t> blocks_;  // the order of each
+  std::map<std::pair<sim::HostId, FaultKind>, sim::Instant> dead_ends_;            // when the last ended
 };
 
 }  // namespace

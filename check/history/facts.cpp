@@ -42,6 +42,14 @@ void Facts::meet_hosts() {
   }
 }
 
+FaultId Facts::dead_end_of(sim::HostId host, sim::Instant from, sim::Instant to) const {
+  to = std::min(to, world.now());
+  const auto found = std::ranges::find_if(faults, [&](const Fault& fault) {
+    return is_dead_end(fault.kind) && fault.host == host && fault.from <= to && fault.until >= from + (to - from) / 2;
+  });
+  return found == faults.end() ? none : static_cast<FaultId>(found - faults.begin());
+}
+
 sim::HostId Facts::broker_host(sim::Name cluster, int64_t broker) const {
   const auto found = clusters.find(cluster);
   return found == clusters.end() || broker < 0 ? sim::no_host : found->second.broker_hosts.get(broker);

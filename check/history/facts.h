@@ -86,6 +86,8 @@ struct Facts {
   void meet_hosts();
   // When that fault began; never, for none.
   sim::Instant time_of(FaultId id) const { return id == none ? never : faults[id].from; }
+  // A connection that led nowhere, and that the host still used in the second half of that time. Else none.
+  FaultId dead_end_of(sim::HostId host, sim::Instant from, sim::Instant to) const;
   sim::HostId broker_host(sim::Name cluster, int64_t broker) const;
   Brokers brokers_in(sim::Name list);
   PartitionId id_of(const PartitionFacts& partition) const {

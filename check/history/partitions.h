@@ -28,6 +28,8 @@ struct ReplicaFacts {
   int64_t size = 0;
   Epoch led_epoch = -1;  // the last that the current process took up
   Offset high_watermark = 0;
+  // When it learnt of each, as a follower. Kept only once some follower of the partition has been read from.
+  std::vector<std::pair<sim::Instant, Offset>> high_watermarks;
   std::optional<events::TruncationReason> truncating;
   Offset reloaded_end = 0;         // where its log ended when it last rebuilt its producers' state
   Offset copied_compacted_to = 0;  // below it, it fetched what the cleaner may have been over
@@ -36,6 +38,14 @@ struct ReplicaFacts {
   // Both last until the replica is seen in the ISR with everything committed.
   FaultId unclean_end = none;
   FaultId damage = none;  // what took data from its disk
+};
+
+// A time in which the consumer on a host read the partition from a follower (KIP-392).
+struct FollowerRead {
+  sim::HostId host;
+  sim::HostId follower;
+  sim::Instant from;
+  sim::Instant until = never;
 };
 
 // One broker's time as leader.
@@ -148,6 +158,7 @@ struct PartitionFacts {
   bool internal = false;
   sim::Instant deleted_at = never;
   FaultId forgotten_by = none;  // it went not by request, but with the controllers' metadata
+  std::vector<FollowerRead> follower_reads;
 
   // As the controller has it
   int64_t partition_epoch = -1;

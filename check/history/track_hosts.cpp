@@ -19,6 +19,10 @@ FaultKind kind_of(sim::Ending how) {
   return FaultKind::powered_off;
 }
 
+FaultKind kind_of(sim::DeadEnd why) {
+  return why == sim::DeadEnd::forgotten ? FaultKind::forgotten_connection : FaultKind::old_address;
+}
+
 struct HostHandler {
   Facts& facts;
   const sim::Event& event;
@@ -96,6 +100,27 @@ struct HostHandler {
         });
         break;
     }
+  }
+
+  void on(const sim::Readdressed& /*moved*/) const { strike(FaultKind::readdressed); }
+
+  void on(const sim::IdleLimitSet& set) const {
+    end(FaultKind::drops_idle);
+    if (set.limit_ms > 0) begin(FaultKind::drops_idle).amount = set.limit_ms;
+  }
+
+  void on(const sim::DeadEndMet& met) const {
+    Fault& fault = begin(kind_of(met.why));
+    fault.peer = static_cast<sim::HostId>(met.peer);
+    fault.amount = met.idle_limit_ms;
+  }
+
+  // Of several to one peer, the oldest.
+  void on(const sim::DeadEndLeft& left) const {
+    bool is_found = false;
+    end([&](const Fault& fault) {
+      return fault.kind == kind_of(left.why) && fault.peer == left.peer && !std::exchange(is_found, true);
+    });
   }
 
   void on(const sim::DiskChanged& change) const {
@@ -185,7 +210,8 @@ void track_hosts(Facts& facts, const sim::Event& event) {
   dispatch<events::BacklogChanged, events::ErrorReceived, events::BrokerStandingChanged, events::BrokerStarted,
            events::BrokerHalted, sim::FileCorrupted, events::LogDirectoryFailed, events::ApplicationStarted,
            events::ApplicationGaveUp, sim::ProcessStarted, sim::StopRequested, sim::ProcessEnded, sim::Paused,
-           sim::Resumed, sim::NetworkChanged, sim::DiskChanged, sim::ClockSkewed>(event, HostHandler{facts, event});
+           sim::Resumed, sim::NetworkChanged, sim::DiskChanged, sim::ClockSkewed, sim::Readdressed, sim::IdleLimitSet,
+           sim::DeadEndMet, sim::DeadEndLeft>(event, HostHandler{facts, event});
 }
 
 }  // namespace klamm::check

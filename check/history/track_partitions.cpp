@@ -4,6 +4,7 @@
 
 #include "check/history/facts.h"
 #include "check/history/faulty_replication.h"
+#include "protocol/events/consumer.h"
 #include "sim/events.h"
 #include "sim/world.h"
 
@@ -179,7 +180,24 @@ struct PartitionHandler {
   }
 
   void on(const events::FollowerHighWatermarkMoved& moved) const {
-    own_replica(partition_named(moved.partition)).high_watermark = moved.high_watermark;
+    PartitionFacts& partition = partition_named(moved.partition);
+    ReplicaFacts& replica = own_replica(partition);
+    replica.high_watermark = moved.high_watermark;
+    if (!partition.follower_reads.empty()) replica.high_watermarks.emplace_back(event.at, moved.high_watermark);
+  }
+
+  void on(const events::ReadReplicaChanged& change) const {
+    PartitionFacts& partition = facts.partitions[facts.partition_id(change.partition)];
+    std::vector<FollowerRead>& reads = partition.follower_reads;
+    const auto last = std::ranges::find(reads.rbegin(), reads.rend(), event.host, &FollowerRead::host);
+    if (last != reads.rend()) last->until = std::min(last->until, event.at);
+    const sim::HostId follower =
+        change.follower < 0 ? sim::no_host : facts.broker_host(partition.cluster, change.follower);
+    if (follower == sim::no_host) return;
+    for (ReplicaFacts& replica : partition.replicas) {
+      if (reads.empty()) replica.high_watermarks.emplace_back(event.at, replica.high_watermark);
+    }
+    reads.push_back({event.host, follower, event.at});
   }
 
   void on(const events::BecameLeader& became) const {
@@ -408,11 +426,12 @@ struct PartitionHandler {
 }  // namespace
 
 void track_partitions(Facts& facts, const sim::Event& event) {
-  dispatch<events::LogAppended, events::HighWatermarkMoved, events::FollowerHighWatermarkMoved, events::BatchAccepted,
-           events::UncleanElectionAsked, events::PartitionChanged, events::BecameLeader, events::LogOpened,
-           events::LogPlaced, events::LogRemoved, events::FollowerTruncating, events::LogTruncated,
-           events::LogStartMoved, events::LogCompacted, events::EndOffsetServed, events::TopicDeleted,
-           events::TopicAutoCreated, sim::ProcessEnded, sim::DiskChanged>(event, PartitionHandler{facts, event});
+  dispatch<events::LogAppended, events::HighWatermarkMoved, events::FollowerHighWatermarkMoved,
+           events::ReadReplicaChanged, events::BatchAccepted, events::UncleanElectionAsked, events::PartitionChanged,
+           events::BecameLeader, events::LogOpened, events::LogPlaced, events::LogRemoved, events::FollowerTruncating,
+           events::LogTruncated, events::LogStartMoved, events::LogCompacted, events::EndOffsetServed,
+           events::TopicDeleted, events::TopicAutoCreated, sim::ProcessEnded, sim::DiskChanged>(
+      event, PartitionHandler{facts, event});
 }
 
 }  // namespace klamm::check

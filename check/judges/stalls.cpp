@@ -116,6 +116,12 @@ Harm Stalls::at(Metric kind, CopyId next) const {
     const bool is_too_large = ending_ != none && facts.text_of(facts.faults[ending_].detail) == "RECORD_TOO_LARGE";
     return by(is_too_large ? Mechanism::record_too_large : Mechanism::not_running);
   }
+  for (const sim::HostId host : group_.hosts) {
+    const FaultId dead_end = facts.dead_end_of(host, facts.world.now() - recently, facts.world.now());
+    if (dead_end == none) continue;
+    evidence.fault = dead_end;
+    return by(Mechanism::dead_end);
+  }
   if (progress.read_committed && facts.copies[next].offset >= partition.last_stable_offset) {
     evidence.other = facts.committed_copy(partition, partition.last_stable_offset);
     if (evidence.other != none) {

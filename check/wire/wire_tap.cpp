@@ -130,6 +130,8 @@ struct WireTap::State {
                                         const protocol::FetchRequest& request);
   void on_fetched(const Tapped& tapped, const std::shared_ptr<FetchPlaces>& places,
                   const protocol::FetchResponse& response);
+  bool is_of_follower(const Tapped& tapped, const std::string& partition,
+                      const protocol::FetchResponse::Partition& answer);
   bool asks_for_own_offsets(const Peer& peer, const std::string& client_id,
                             const protocol::OffsetFetchRequest& request);
   void on_offsets(const Peer& peer, const std::vector<protocol::OffsetFetchResponse::Topic>& offsets);
@@ -149,6 +151,8 @@ struct WireTap::State {
   std::map<int64_t, std::shared_ptr<Tapped>> connections;
   // By broker and id. A session outlives its connection.
   std::map<std::pair<sim::HostId, int32_t>, std::shared_ptr<FetchPlaces>> sessions;
+  // The follower that a leader has sent each client to, by partition.
+  std::map<std::pair<sim::HostId, std::string>, sim::HostId> read_replicas;
 };
 
 void WireTap::State::on_request(Tapped& tapped, protocol::Reader reader) {
@@ -305,6 +309,23 @@ std::shared_ptr<FetchPlaces> WireTap::State::on_fetch(const Tapped& tapped, cons
   return places;
 }
 
+// Notes where the client reads, and returns whether the answer is from the follower that it was sent to.
+bool WireTap::State::is_of_follower(const Tapped& tapped, const std::string& partition,
+                                    const protocol::FetchResponse::Partition& answer) {
+  sim::Host& client = tapped.peer.client;
+  const auto known = read_replicas.find({client.id(), partition});
+  const protocol::NodeId named = answer.preferred_read_replica;
+  if (named >= 0) {
+    read_replicas[{client.id(), partition}] = facts.broker_host(client.intern(tapped.peer.cluster_id), named);
+  } else if (known == read_replicas.end() || known->second == tapped.broker) {
+    return known != read_replicas.end();
+  } else {
+    read_replicas.erase(known);
+  }
+  facts.world.emit(client.id(), events::ReadReplicaChanged{client.intern(partition), named});
+  return false;
+}
+
 void WireTap::State::on_fetched(const Tapped& tapped, const std::shared_ptr<FetchPlaces>& places,
                                 const protocol::FetchResponse& response) {
   const Peer& peer = tapped.peer;
@@ -312,12 +333,14 @@ void WireTap::State::on_fetched(const Tapped& tapped, const std::shared_ptr<Fetc
   for (const auto& topic : response.responses) {
     for (const auto& each : topic.partitions) {
       const bool is_out_of_range = each.error_code == protocol::ErrorCode::offset_out_of_range;
-      if (!is_out_of_range && !places) continue;
+      if (!is_out_of_range && !places && each.preferred_read_replica < 0 && read_replicas.empty()) continue;
       const std::string partition = peer.partition(peer.topic(topic.topic, topic.topic_id), each.partition_index);
+      const bool from_follower = is_of_follower(tapped, partition, each);
       if (places && !places->contains(partition)) continue;
       if (is_out_of_range) {
-        consumers.told_out_of_range(peer.client, partition);
-      } else {
+        // A client that hears this from a follower asks the leader before it resets.
+        if (!from_follower) consumers.told_out_of_range(peer.client, partition);
+      } else if (places) {
         consumers.given(peer.client, partition, places->at(partition).offset, each.records.span());
       }
     }

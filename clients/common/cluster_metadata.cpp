@@ -205,6 +205,12 @@ void ClusterMetadata::rebootstrap() {
   changed();
 }
 
+void ClusterMetadata::add_bootstrap_servers() {
+  for (const Node& server : bootstrap_nodes_) {
+    if (std::ranges::count(nodes_, server.address, &Node::address) == 0) nodes_.push_back(server);
+  }
+}
+
 void ClusterMetadata::changed() {
   ++version_;
   updated_.notify();

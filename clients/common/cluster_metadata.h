@@ -104,6 +104,8 @@ class ClusterMetadata {
   void fail_update();
   // Goes back to the bootstrap servers (KIP-899).
   void rebootstrap();
+  // As librdkafka does: adds those of them that it does not know, and forgets nothing.
+  void add_bootstrap_servers();
 
  private:
   void update_partitions(TopicMetadata& topic, const protocol::MetadataResponse& response, size_t position,

@@ -84,9 +84,28 @@ void NetworkClient::update_metadata() {
 // KIP-1102
 void NetworkClient::rebootstrap_if_overdue() {
   if (host_.pulse_now() - *metadata_sought_since_ <= tuning_->rebootstrap_trigger) return;
+  rebootstrap();
+}
+
+void NetworkClient::rebootstrap() {
+  metadata_sought_since_ = host_.pulse_now();
+  if (tuning_->rules.has(Rule::librdkafka)) return add_bootstrap_servers();
   for (const Node& node : metadata_.nodes()) disconnect(node.id);
   metadata_.rebootstrap();
-  metadata_sought_since_ = host_.pulse_now();
+}
+
+// It has given up its first connections to them long ago.
+void NetworkClient::add_bootstrap_servers() {
+  const size_t known = metadata_.nodes().size();
+  metadata_.add_bootstrap_servers();
+  for (size_t index = known; index < metadata_.nodes().size(); ++index) disconnect(metadata_.nodes()[index].id);
+}
+
+// librdkafka hangs up on a broker that has turned up elsewhere. Java keeps the connection until it fails.
+void NetworkClient::leave_old_addresses() {
+  for (const Node& node : metadata_.nodes()) {
+    if (const Link* link = find(node.id); link && link->address != node.address) disconnect(node.id);
+  }
 }
 
 void NetworkClient::seek_metadata() {
@@ -99,15 +118,21 @@ void NetworkClient::seek_metadata() {
     });
   };
 
+  const bool is_librdkafka = tuning_->rules.has(Rule::librdkafka);
+  const auto is_down = [this](const Node& node) {
+    const Link* link = find(node.id);
+    return link && link->is_down;
+  };
+  if (is_librdkafka && tuning_->rebootstraps && std::ranges::all_of(metadata_.nodes(), is_down))
+    add_bootstrap_servers();
   const Node* node = least_loaded_node();
-  if (!node && tuning_->rebootstraps && !any_node_is(Link::State::ready)) {
+  if (!node && tuning_->rebootstraps && !is_librdkafka && !any_node_is(Link::State::ready)) {
     metadata_.rebootstrap();
     metadata_sought_since_ = now;
     node = least_loaded_node();
   }
   if (node && can_send(find(node->id))) return request_metadata(node->id);
 
-  const bool is_librdkafka = tuning_->rules.has(Rule::librdkafka);
   if (node && (is_librdkafka || !any_node_is(Link::State::connecting)) && can_connect(find(node->id))) connect(*node);
   restless_ = !node || any_node_is(Link::State::connecting);
 
@@ -138,9 +163,15 @@ void NetworkClient::request_metadata(protocol::NodeId node) {
     if (!response.answered()) return metadata_.fail_update();
     const auto answer = response.as<protocol::MetadataResponse>();
     for (const auto& topic : answer.topics) note_error(topic.error_code);
+    if (answer.error_code == protocol::ErrorCode::rebootstrap_required && tuning_->rebootstraps) {
+      note_error(answer.error_code);
+      rebootstrap();
+      return metadata_.fail_update();
+    }
     if (answer.brokers.empty()) return metadata_.fail_update();
     metadata_.update(answer, response.reply.version);
     metadata_sought_since_.reset();
+    if (tuning_->rules.has(Rule::librdkafka)) leave_old_addresses();
   });
 }
 

@@ -38,6 +38,10 @@ NetworkClient::Tuning::Tuning(const ClientConfig& config, size_t in_flight_limit
   connection.client_id = settings.text("client.id");
   connection.rules = &rules;
   max_idle = settings.duration("connections.max.idle.ms");
+  rebootstraps = settings.text("metadata.recovery.strategy") == "rebootstrap";
+  if (rebootstraps && settings.exists("metadata.recovery.rebootstrap.trigger.ms")) {
+    rebootstrap_trigger = settings.duration("metadata.recovery.rebootstrap.trigger.ms");
+  }
   const sim::Duration setup = settings.duration("socket.connection.setup.timeout.ms");
   if (rules.has(Rule::librdkafka)) {
     request_timeout = settings.duration("socket.timeout.ms");
@@ -54,10 +58,6 @@ NetworkClient::Tuning::Tuning(const ClientConfig& config, size_t in_flight_limit
   }
   read_buffer_size(settings, "send.buffer.bytes", connection.send_buffer_bytes);
   read_buffer_size(settings, "receive.buffer.bytes", connection.receive_buffer_bytes);
-  rebootstraps = settings.text("metadata.recovery.strategy") == "rebootstrap";
-  if (rebootstraps && settings.exists("metadata.recovery.rebootstrap.trigger.ms")) {
-    rebootstrap_trigger = settings.duration("metadata.recovery.rebootstrap.trigger.ms");
-  }
 }
 
 NetworkClient::NetworkClient(sim::Host& host, const ClientConfig& config, ClusterMetadata& metadata,
@@ -155,6 +155,11 @@ void NetworkClient::note_error(protocol::ErrorCode code) {
 void NetworkClient::connect(const Node& node) {
   Link* link = find(node.id);
   if (!link) link = links_.emplace_back(std::make_unique<Link>(host_, node.id, news_)).get();
+  // A node at another address starts with a clean slate.
+  if (link->address != node.address) {
+    link->address = node.address;
+    link->failures = link->failed_connects = 0;
+  }
   link->connection.emplace(host_, node.address, tuning_->connection, news_);
   link->state = Link::State::connecting;
   link->last_attempt = link->last_active = host_.pulse_now();
@@ -248,6 +253,7 @@ void NetworkClient::close(Link& link, Outcome outcome) {
 
 // A close that the client did not ask for suggests that the cluster has changed.
 void NetworkClient::drop(Link& link, Outcome outcome) {
+  link.is_down = true;
   close(link, outcome);
   // Clients that stay with a node that they have begun to connect to count this as a failed attempt.
   if (metadata_due() && tuning_->rules.has(Rule::prefer_connected_nodes)) metadata_.fail_update();
@@ -286,6 +292,7 @@ void NetworkClient::serve(Link& link) {
   if (state != link.state) {
     link.state = state;
     link.until = now + tuning_->negotiation_timeout + clock_tick;
+    if (state == Link::State::ready) link.is_down = false;
     if (state == Link::State::ready && !tuning_->rules.has(Rule::librdkafka)) link.failures = 0;
     arm_timeout(link);
     eventful_ = true;

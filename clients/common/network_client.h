@@ -137,6 +137,9 @@ class NetworkClient {
   void seek_metadata();
   void request_metadata(protocol::NodeId node);
   void rebootstrap_if_overdue();
+  void rebootstrap();
+  void add_bootstrap_servers();
+  void leave_old_addresses();
   void wake_for_metadata(sim::PulseInstant at, sim::TimerKind kind);
 
   sim::Host& host_;

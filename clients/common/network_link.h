@@ -53,6 +53,7 @@ struct NetworkClient::Link {
   bool preparing() const { return state == State::connecting || state == State::negotiating; }
 
   protocol::NodeId node;
+  sim::Address address;  // of its last connection
   std::optional<protocol::Connection> connection;
   State state = State::closed;
   std::deque<Request> requests;
@@ -62,6 +63,7 @@ struct NetworkClient::Link {
   sim::PulseInstant until;
   int64_t failures = 0;
   int64_t failed_connects = 0;
+  bool is_down = false;  // it has been dropped, and not been ready since
   // librdkafka counts its backoff from the attempt, and not from the end of the connection.
   sim::PulseInstant next_attempt;
   sim::Timer timeout;

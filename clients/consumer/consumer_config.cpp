@@ -124,6 +124,8 @@ ConsumerConfig::ConsumerConfig(const ClientConfig& config)
   fetch_min_bytes = settings.integer("fetch.min.bytes");
   fetch_max_bytes = settings.integer("fetch.max.bytes");
   check_crcs = settings.flag("check.crcs");
+  if (settings.exists("client.rack")) rack = settings.text("client.rack");
+  read_replica_lease = has(Rule::librdkafka) ? 5min : settings.duration("metadata.max.age.ms");
   allow_auto_create_topics = flag_or(settings, "allow.auto.create.topics", true);
   retry_backoff = clients::retry_backoff(config);
   retry_backoff.initial = std::max(retry_backoff.initial, shortest_wait);

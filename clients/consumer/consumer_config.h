@@ -51,6 +51,9 @@ struct ConsumerConfig {
   bool check_crcs;
 
   bool allow_auto_create_topics;
+  std::string rack;  // client.rack
+  // How long it reads from the follower that a leader has named.
+  sim::Duration read_replica_lease;
   protocol::Backoff retry_backoff;
   sim::Duration request_timeout;
   sim::Duration api_timeout = sim::forever;

@@ -13,6 +13,7 @@ FetchedData::FetchedData(PartitionState& partition, protocol::Offset fetch_offse
                          protocol::FetchResponse::Partition&& answer, sim::Instant now)
     : partition_(partition),
       error_(answer.error_code),
+      read_replica_(answer.preferred_read_replica),
       position_{fetch_offset},
       fetched_at_(now),
       bytes_(std::move(answer.records)),

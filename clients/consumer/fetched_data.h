@@ -21,6 +21,8 @@ class FetchedData {
 
   PartitionState& partition() const { return partition_; }
   protocol::ErrorCode error() const { return error_; }
+  // The follower that the leader names in place of giving records, if any.
+  protocol::NodeId read_replica() const { return read_replica_; }
   // Whether it holds the start of a batch and no more, as before KIP-74.
   bool is_cut_short() const;
   // Where reading has got to.
@@ -39,6 +41,7 @@ class FetchedData {
 
   PartitionState& partition_;
   protocol::ErrorCode error_;
+  protocol::NodeId read_replica_;
   Position position_;
   sim::Instant fetched_at_;
   sim::Bytes bytes_;

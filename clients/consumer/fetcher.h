@@ -1,4 +1,4 @@
-// Keeps one fetch out to each leader, and hands out what has come, one partition's data after another.
+// Keeps one fetch out to each broker, and hands out what has come, one partition's data after another.
 // Java's Fetcher and FetchCollector.
 #pragma once
 
@@ -38,9 +38,13 @@ class Fetcher {
   struct Source;
 
   Source& source(protocol::NodeId node);
-  // Those that could be fetched and whose leader has no fetch out, in their order.
+  // Those that could be fetched and whose broker has no fetch out, in their order.
   void find_candidates();
   sim::Duration look_for_leaders();
+  void turn_to_follower(PartitionState& partition, protocol::NodeId follower);
+  void review_followers();
+  void leave_follower(protocol::NodeId follower);
+  bool leaves_failing_followers() const;
   protocol::FetchRequest blank_request() const;
   void fetch_from(Source& source);
   void receive(Source& source, const ClientResponse& response);
@@ -52,6 +56,7 @@ class Fetcher {
   ConsumerContext& context_;
   RecordDecoder decoder_;
   int32_t partition_max_bytes_;
+  bool has_read_followers_ = false;
   std::vector<std::unique_ptr<Source>> sources_;
   std::map<protocol::NodeId, Source*> sources_by_node_;
   std::vector<PartitionState*> candidates_;

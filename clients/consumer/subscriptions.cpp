@@ -91,12 +91,13 @@ void Subscriptions::assign(const Partitions& partitions, events::Ownership endin
   const std::set<protocol::TopicPartition> kept{partitions.begin(), partitions.end()};
   const std::vector<PartitionState*> before = assigned();
   assigned_.clear();
-  by_leader_.clear();
+  by_source_.clear();
   for (PartitionState* partition : before) {
     if (kept.contains(partition->id)) {
       assigned_.push_back(partition);
       continue;
     }
+    read_from(*partition, protocol::no_node);
     set_phase(*partition, Phase::unassigned);
     static_cast<Reading&>(*partition) = {};
     host_.emit(events::OwnershipChanged{consumer_, partition->name, ending});
@@ -113,8 +114,8 @@ void Subscriptions::assign(const Partitions& partitions, events::Ownership endin
 
 void Subscriptions::move_to_end(PartitionState& partition) {
   if (!partition.is_assigned()) return;
-  if (!by_leader_.empty()) {
-    std::vector<PartitionState*>& led = by_leader_.at(partition.leader.node);
+  if (!by_source_.empty()) {
+    std::vector<PartitionState*>& led = by_source_.at(partition.source());
     const auto place = std::ranges::lower_bound(led, partition.turn, {}, &PartitionState::turn);
     std::rotate(place, place + 1, led.end());
   }
@@ -127,11 +128,11 @@ const std::vector<PartitionState*>& Subscriptions::assigned() {
   return assigned_;
 }
 
-const std::map<protocol::NodeId, std::vector<PartitionState*>>& Subscriptions::by_leader() {
-  if (by_leader_.empty()) {
-    for (PartitionState* partition : assigned()) by_leader_[partition->leader.node].push_back(partition);
+const std::map<protocol::NodeId, std::vector<PartitionState*>>& Subscriptions::by_source() {
+  if (by_source_.empty()) {
+    for (PartitionState* partition : assigned()) by_source_[partition->source()].push_back(partition);
   }
-  return by_leader_;
+  return by_source_;
 }
 
 void Subscriptions::set_phase(PartitionState& partition, Phase phase) {
@@ -140,11 +141,20 @@ void Subscriptions::set_phase(PartitionState& partition, Phase phase) {
   partition.phase = phase;
 }
 
+void Subscriptions::read_from(PartitionState& partition, protocol::NodeId follower) {
+  if (partition.read_replica == follower) return;
+  partition.read_replica = follower;
+  partition.read_replica_until = host_.pulse_now() + config_.read_replica_lease;
+  by_source_.clear();
+  host_.emit(events::ReadReplicaChanged{partition.name, follower});
+}
+
 void Subscriptions::set_leader(PartitionState& partition, Leader leader) {
   const bool can_check = config_.has(Rule::consumer_detects_truncation) &&
                          partition.position.epoch != protocol::no_leader_epoch &&
                          leader.epoch != protocol::no_leader_epoch;
-  if (leader.node != partition.leader.node) by_leader_.clear();
+  if (leader.node != partition.leader.node) by_source_.clear();
+  if (leader != partition.leader) read_from(partition, protocol::no_node);
   partition.leader = leader;
   set_phase(partition, can_check ? Phase::awaiting_validation : Phase::fetching);
   partition.retry_at = {};

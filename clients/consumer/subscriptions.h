@@ -33,8 +33,11 @@ struct Reading {
   // Only Subscriptions changes this and the leader, since it counts and sorts partitions by them.
   Phase phase = Phase::unassigned;
   Position position;
-  // Whom the position was last checked against, and is fetched from.
+  // Whom the position was last checked against.
   Leader leader;
+  // The follower that the leader has named (KIP-392), and until when that holds. Subscriptions changes these too.
+  protocol::NodeId read_replica = protocol::no_node;
+  sim::PulseInstant read_replica_until;
   bool paused = false;
   bool being_revoked = false;
   protocol::Timestamp reset_to = 0;  // as ListOffsets takes it
@@ -58,6 +61,9 @@ struct PartitionState : Reading {
   bool is_assigned() const { return phase != Phase::unassigned; }
   bool has_valid_position() const { return phase == Phase::fetching; }
   bool is_fetchable() const { return has_valid_position() && !paused && !being_revoked; }
+  bool reads_follower() const { return read_replica != protocol::no_node; }
+  // Whom it is fetched from.
+  protocol::NodeId source() const { return reads_follower() ? read_replica : leader.node; }
   // No node while the metadata is known to be out of date.
   Leader leader_in_metadata() const;
 };
@@ -78,8 +84,8 @@ class Subscriptions {
 
   // In the order in which they are fetched.
   const std::vector<PartitionState*>& assigned();
-  // Those that one broker leads, in that order. A consumer of thousands must not visit them all for each fetch.
-  const std::map<protocol::NodeId, std::vector<PartitionState*>>& by_leader();
+  // Those fetched from one broker, in that order. A consumer of thousands must not visit them all for each fetch.
+  const std::map<protocol::NodeId, std::vector<PartitionState*>>& by_source();
   bool has_any_in(Reading::Phase phase) const { return in_phase_[static_cast<size_t>(phase)] > 0; }
   bool has_all_positions() const {
     return in_phase_[static_cast<size_t>(Reading::Phase::fetching)] == std::ssize(assigned_);
@@ -94,6 +100,8 @@ class Subscriptions {
   void move_to_end(PartitionState& partition);
 
   void set_phase(PartitionState& partition, Reading::Phase phase);
+  // With `no_node`, from the leader again.
+  void read_from(PartitionState& partition, protocol::NodeId follower);
   void seek(PartitionState& partition, Position position, protocol::events::PositionSource source);
   // For an offset that the leader has just named, which needs no check.
   void seek_validated(PartitionState& partition, Position position, protocol::events::PositionSource source);
@@ -121,7 +129,7 @@ class Subscriptions {
   std::map<protocol::TopicPartition, PartitionState> states_;
   std::vector<PartitionState*> assigned_;
   bool is_in_order_ = true;
-  std::map<protocol::NodeId, std::vector<PartitionState*>> by_leader_;  // empty when it is out of date
+  std::map<protocol::NodeId, std::vector<PartitionState*>> by_source_;  // empty when it is out of date
   std::array<int64_t, static_cast<size_t>(Reading::Phase::fetching) + 1> in_phase_{};
   uint64_t turns_ = 0;
   int64_t metadata_version_ = -1;

@@ -47,6 +47,13 @@ struct PositionSet {
   PositionSource source;
 };
 
+// A leader has sent the consumer on this host to a follower (KIP-392), or it has gone back.
+struct ReadReplicaChanged {
+  static constexpr sim::EventType type{"read_replica_changed", "partition:name follower", sim::Change::none};
+  sim::Name partition;
+  int64_t follower;  // -1: it reads from the leader again
+};
+
 // poll() returns this record.
 struct RecordHanded {
   static constexpr sim::EventType type{"record_handed", "consumer partition:name offset leader_epoch buffered_us"};

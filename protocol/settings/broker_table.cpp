@@ -129,6 +129,7 @@ constexpr Definition broker[] = {
     int32("replica.fetch.wait.max.ms", "500"),
     int64("replica.high.watermark.checkpoint.interval.ms", "5000").at_least(1),
     int64("replica.lag.time.max.ms", "10000").at_least(1).then(2, 5, "30000"),
+    text("replica.selector.class", "").added(2, 4),
     int32("replica.socket.receive.buffer.bytes", "65536").at_least(-1),
     int32("replica.socket.timeout.ms", "30000"),
     int32("request.timeout.ms", "30000"),

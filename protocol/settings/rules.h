@@ -59,6 +59,14 @@ enum class Rule : uint8_t {
   high_watermark_needs_min_isr,
   // 1.1, KIP-227. Consumers use incremental fetch sessions. Followers always do, as that changes no outcome.
   fetch_sessions,
+  // 2.4, KIP-392. A follower answers consumers too, and a leader may send them to one.
+  fetch_from_followers,
+  // 3.2, KAFKA-13767. A leader that sends a consumer to a follower says so without waiting for data.
+  read_replica_named_at_once,
+  // 3.3.2, KAFKA-14372. A leader sends consumers only to followers that are in the ISR.
+  read_replica_is_in_sync,
+  // 3.3.2, KAFKA-14334. A consumer's fetch that waits on a follower is answered as soon as the high watermark moves.
+  follower_ends_waits,
   // Every release, switch KIP-74. The first batch of the first partition with data comes whole, whatever the limits.
   first_batch_comes_whole,
 
@@ -247,6 +255,8 @@ enum class Rule : uint8_t {
   illegal_generation_keeps_member_id,
   // 3.5, KAFKA-7109. Closing ends the fetch sessions, and so waits for the fetches that are out.
   close_ends_fetch_sessions,
+  // 3.3.2, KAFKA-14379. A consumer goes back to the leader when a fetch from its follower fails.
+  failed_fetch_returns_to_leader,
   // 4.0, KAFKA-17182. No fetch goes to a broker while data from it is unread, so that its session stays whole.
   fetch_waits_for_unread_data,
   // 3.2, KAFKA-12980. poll returns, empty, when only markers or aborted records moved the position.

@@ -35,7 +35,7 @@ constexpr std::string_view of_broker =
     "remote.log.index. remote.log.manager.copier. remote.log.manager.copy. remote.log.manager.expiration. "
     "remote.log.manager.fetch. remote.log.manager.follower. remote.log.manager.task.retry. "
     "remote.log.manager.thread.pool.size remote.log.metadata. remote.log.storage.manager. rlmm.config. rsm.config. "
-    "replica.alter.log.dirs.io.max.bytes.per.second replica.selector.class replication.quota. "
+    "replica.alter.log.dirs.io.max.bytes.per.second replication.quota. "
     "reserved.broker.max.id security.inter.broker.protocol server.max.startup.time.ms share. "
     "socket.connection.setup.timeout.max.ms socket.connection.setup.timeout.ms socket.listen.backlog.size "
     "socket.receive.buffer.bytes socket.send.buffer.bytes super.users telemetry.max.bytes "
@@ -62,15 +62,15 @@ constexpr std::string_view of_producer =
     "transaction.two.phase.commit.enable value.serializer";
 
 constexpr std::string_view of_consumer =
-    "client.rack exclude.internal.topics internal.leave.group.on.close key.deserializer share. "
+    "exclude.internal.topics internal.leave.group.on.close key.deserializer share. "
     "value.deserializer";
 
 constexpr std::string_view of_librdkafka =
-    "api.version. auto.commit.enable broker.address. broker.version.fallback builtin.features client.rack "
+    "api.version. auto.commit.enable broker.address. broker.version.fallback builtin.features "
     "compression.level consume.callback.max.messages coordinator.query.interval.ms debug delivery.report.only.error "
     "enable.gapless.guarantee enable.partition.eof enable.random.seed enable.sasl.oauthbearer.unsecure.jwt "
     "enable.ssl.certificate.verification fetch.queue.backoff.ms group.protocol.type https. "
-    "internal.termination.signal log. log_level message.copy.max.bytes metadata.recovery. offset.store. "
+    "internal.termination.signal log. log_level message.copy.max.bytes offset.store. "
     "plugin.library.paths produce.offset.report queue.buffering.backpressure.threshold queued.max.messages.kbytes "
     "queued.min.messages queuing.strategy receive.message.max.bytes reconnect.backoff.jitter.ms "
     "socket.blocking.max.ms socket.keepalive.enable socket.max.fails socket.nagle.disable statistics.interval.ms "

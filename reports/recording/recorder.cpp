@@ -44,6 +44,10 @@ std::string_view fault_label(check::FaultKind kind) {
     case FaultKind::disk_full: return "disk full";
     case FaultKind::disk_failed: return "disk failed";
     case FaultKind::disk_slow: return "slow disk";
+    case FaultKind::readdressed: return "new address";
+    case FaultKind::drops_idle: return "idle connections dropped";
+    case FaultKind::old_address: return "at the old address of";
+    case FaultKind::forgotten_connection: return "on a forgotten connection to";
     case FaultKind::clock_skewed: break;
   }
   return "clock moved";

@@ -129,6 +129,7 @@ void cure_stall(AdviceBuilder& advice, Mechanism mechanism, const Evidence& evid
     case Mechanism::no_owner: return find_owner(advice, consumer, advice.run.group(evidence.group));
     case Mechanism::fetch_unanswered: return outwait_fetch(advice, consumer);
     case Mechanism::store_too_slow: return outwait_store(advice, evidence.partition);
+    case Mechanism::dead_end: return leave_dead_end(advice, consumer, evidence.fault);
     case Mechanism::too_slow: return allow_time(advice, consumer);
     default: return;
   }

@@ -48,6 +48,19 @@ void outwait_store(AdviceBuilder& advice, check::PartitionId id);
 void keep_tombstones(AdviceBuilder& advice, const Evidence& evidence);
 void add_partitions(AdviceBuilder& advice, const std::string& topic, int64_t count);
 
+// racks.cpp
+
+// For a partition that lost several replicas at one stroke in that time. Returns whether it has found a cure.
+bool spread_replicas(AdviceBuilder& advice, const Postmortem::Partition& partition, sim::Instant from, sim::Instant to);
+// Likewise for a quorum that the loss of one rack ends.
+bool spread_controllers(AdviceBuilder& advice, std::string_view cluster);
+void outrun_follower(AdviceBuilder& advice, Configurable& consumer, const check::Explanation& explanation);
+
+// dead_ends.cpp
+
+// For the client whose connection led nowhere.
+void leave_dead_end(AdviceBuilder& advice, Configurable& client, check::FaultId dead_end);
+
 // producing.cpp
 
 // The size of the largest record that the scenario's producers make, with room for its batch; 0 if none is known.

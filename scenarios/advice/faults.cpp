@@ -87,7 +87,7 @@ std::optional<sim::Duration> time_to_outlast(const AdviceBuilder& advice, sim::I
   for (const check::Fault& fault : run.faults) {
     const bool is_own_end = fault.host == client && check::is_process(fault.kind) && fault.kind != FaultKind::paused;
     const bool concerns = fault.host == client || run.host(fault.host).client.empty();
-    if (!concerns || is_own_end || fault.kind == FaultKind::finished) continue;
+    if (!concerns || is_own_end || fault.kind == FaultKind::finished || fault.kind == FaultKind::drops_idle) continue;
     if (fault.from > end + recovery_time || fault.until < from) continue;
     if (!ends_with_run(advice, fault)) {
       end = std::max(end, fault.until);

@@ -39,6 +39,7 @@ void give_up_on_brokers_sooner(AdviceBuilder& advice, Configurable& brokers) {
 
 // Shortens the timeouts that the wait was for, and adds the replicas that it lacked.
 void get_past_fault(AdviceBuilder& advice, const Postmortem::Partition& partition, sim::Instant from, sim::Instant to) {
+  if (spread_replicas(advice, partition, from, to)) return;
   const auto hit = [&](bool (*counts)(FaultKind)) { return replicas_hit(advice, partition, from, to, counts); };
   const std::string& topic = partition.topic;
   Configurable& brokers = advice.brokers(cluster_of(topic));
@@ -74,6 +75,9 @@ void shorten_ack(AdviceBuilder& advice, const Explanation& explanation) {
   Configurable& producer = advice.producer(send.producer);
   if (!producer.is_real() && 2 * producer.settings.duration("linger.ms") > send.answered_at - send.at)
     return advice.set(producer, "linger.ms", "0");
+  if (const check::FaultId dead_end = advice.run.dead_end_of(send.host, send.at, send.answered_at);
+      dead_end != check::none)
+    return leave_dead_end(advice, producer, dead_end);
   get_past_fault(advice, advice.run.partitions[send.destinations.front()], send.at, send.answered_at);
 }
 
@@ -219,6 +223,8 @@ void improve_consumer(AdviceBuilder& advice, const Explanation& explanation) {
                           "group.initial.rebalance.delay.ms", 0);
     case Reason::slowest_member: return rebalance_incrementally(advice, advice.run.group(evidence.group));
     case Reason::next_heartbeat: return hand_over_sooner(advice, consumer);
+    case Reason::follower_behind: return outrun_follower(advice, consumer, explanation);
+    case Reason::dead_end: return leave_dead_end(advice, consumer, evidence.fault);
     case Reason::slow_poll: return poll_in_time(advice, consumer);
     case Reason::restarts: return keep_places(advice, consumer);
     case Reason::silent_member: return outlast_silence(advice, consumer);

@@ -60,6 +60,9 @@ class FailedSend {
 
  private:
   void cure_failure() {
+    const check::FaultId dead_end = run_.dead_end_of(send_.host, send_.at, send_.awaited_until);
+    if (dead_end != check::none) leave_dead_end(advice_, producer_, dead_end);
+    if (!advice_.empty()) return;
     if (check::is_fencing(send_.error)) own_transactional_id(advice_, producer_);
     if (!advice_.empty()) return;
     if (met("OUT_OF_ORDER_SEQUENCE_NUMBER") && failed_as(SendFailure::expired))
@@ -98,7 +101,8 @@ class FailedSend {
 
   int64_t brokers_down(const Postmortem::Partition& partition) const {
     return replicas_hit(advice_, partition, send_.at, send_.awaited_until, [](check::FaultKind kind) {
-      return kind != check::FaultKind::clock_skewed && kind != check::FaultKind::blocked;
+      return kind != check::FaultKind::clock_skewed && kind != check::FaultKind::blocked &&
+             !check::spares_new_connections(kind);
     });
   }
 
@@ -168,6 +172,7 @@ class FailedSend {
   bool mend_cluster() {
     for (const Postmortem::Partition* partition : destinations()) {
       if (!advice_.empty()) break;
+      if (spread_replicas(advice_, *partition, send_.at, send_.awaited_until)) break;
       if (partition->min_isr > std::ssize(partition->assigned) &&
           (met("NOT_ENOUGH_REPLICAS") || send_.error == "NOT_ENOUGH_REPLICAS")) {
         outlive_brokers(advice_, *partition, 0);
@@ -262,6 +267,8 @@ void outlive_process(AdviceBuilder& advice, const Evidence& evidence) {
   const check::Fault& ending = advice.run.faults[seen.ending];
   Configurable& producer = advice.producer(evidence.producer);
   const ProducerSpec* spec = advice.producer_spec(producer);
+  const check::FaultId dead_end = advice.run.dead_end_of(ending.host, advice.run.send(evidence.send).at, ending.from);
+  if (dead_end != check::none && producer.is_real()) return leave_dead_end(advice, producer, dead_end);
   if (ending.kind == check::FaultKind::exited && !producer.is_real()) return prevent_exit(advice, seen.ending);
   if (spec == nullptr && !producer.is_real()) return start_again(advice, producer, seen.ending);
   const bool was_left_alone = ending.kind == check::FaultKind::finished || ending.kind == check::FaultKind::exited;

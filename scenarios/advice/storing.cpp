@@ -144,7 +144,7 @@ void outlive_brokers(AdviceBuilder& advice, const Postmortem::Partition& partiti
 void keep_controllers(AdviceBuilder& advice, std::string_view cluster) {
   using Kind = Target::Kind;
   const ClusterSpec& spec = advice.cluster_spec(cluster);
-  if (aims_at(advice.scenario, {}, {Kind::controllers, Kind::all})) return;
+  if (aims_at(advice.scenario, {}, {Kind::controllers, Kind::all}) || spread_controllers(advice, cluster)) return;
   if (spec.combined)
     return change_cluster(advice, cluster, {"controllers"}, 3, "run 3 controllers apart from the brokers");
   const int32_t count = spec.controllers + 2;

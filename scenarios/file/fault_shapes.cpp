@@ -188,6 +188,25 @@ void read_span(ScenarioBuilder& /*builder*/, const Node& node, Step& step) { ste
 Yaml write_span(const Step& step) { return std::get<sim::Duration>(step.arguments); }
 Yaml write_clock_skew(const Step& step) { return on_host(step).add("by", write_span(step)); }
 
+void read_moving_brokers(ScenarioBuilder& builder, const Node& node, Step& step) {
+  read_hosts(builder, node, step);
+  check_moves(builder, node, step.targets);
+}
+
+constexpr Key idle_limit_keys[] = {
+    {"host", "[target]", "Whose connections", keys::required},
+    {"after", "duration", "How long one may idle", keys::required},
+};
+
+void read_idle_limit(ScenarioBuilder& builder, const Node& node, Step& step) {
+  const Fields fields{node, idle_limit_keys};
+  read_hosts(builder, fields.need("host"), step);
+  const Node& after = fields.need("after");
+  step.arguments = checked_idle_limit(after, after.duration());
+}
+
+Yaml write_idle_limit(const Step& step) { return on_host(step).add("after", write_span(step)); }
+
 }  // namespace
 
 namespace shapes {
@@ -196,6 +215,8 @@ const Shape targets{"[target]", {}, read_hosts, write_hosts, [] { return Step::A
 const Shape sides{"[[target]]", {}, read_sides, write_sides};
 const Shape direction{"block", {"block", direction_keys}, read_direction, write_direction};
 const Shape slow_link{"slow_link", {"slow_link", slow_link_keys}, read_slow, write_slow};
+const Shape idle_limit{"drop_idle", {"drop_idle", idle_limit_keys}, read_idle_limit, write_idle_limit};
+const Shape moving_brokers{"[target]", {}, read_moving_brokers, write_hosts, [] { return Step::Arguments{}; }};
 const Shape intercept{"intercept", {"intercept", intercept_keys}, read_intercept, write_intercept};
 const Shape disk{"[target]|disk_fault", {"disk_fault", disk_keys}, read_disk_fault, write_disk_fault, whole_disk};
 const Shape slow_disk{

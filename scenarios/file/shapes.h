@@ -23,6 +23,7 @@ namespace shapes {
 
 // fault_shapes.cpp
 extern const Shape targets, sides, direction, slow_link, intercept, disk, slow_disk, corruption, clock_skew, duration;
+extern const Shape moving_brokers, idle_limit;
 // admin_shapes.cpp
 extern const Shape topic, topic_or_partition, any_partitions, new_topic, more_partitions, log_start, config_change,
     moves, next_broker, group_offsets;

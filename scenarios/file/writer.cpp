@@ -22,6 +22,8 @@ Yaml cluster_map(const ClusterSpec& cluster) {
     map.add("mode", zookeeper ? "zookeeper" : "kraft");
   }
   map.add("security", security_map(cluster.security));
+  map.add("racks", cluster.racks);
+  if (cluster.advertised) map.add("advertise", spelling_of(*cluster.advertised, spellings::advertised));
   map.add("disk", Yaml{}.add("size", cluster.disk_size).add("latency", cluster.disk_latency));
   map.add("config", Yaml{cluster.settings, cluster.other_settings});
   // An empty map says that they have Kafka's defaults.
@@ -33,6 +35,7 @@ Yaml cluster_map(const ClusterSpec& cluster) {
 Yaml& add_client(Yaml& map, const ClientSpec& client, protocol::Release release) {
   if (client.start) map.unless("start", *client.start, {});
   if (!client.start) map.add("start", "manual");
+  map.add("rack", Yaml{client.racks}.or_lone());
   if (client.rules.has(protocol::Rule::librdkafka)) {
     map.add("client", "librdkafka");
   } else if (client.settings.release() != release) {

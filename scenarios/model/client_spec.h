@@ -14,6 +14,7 @@
 #include "protocol/events/application.h"
 #include "protocol/settings/rules.h"
 #include "protocol/settings/settings.h"
+#include "scenarios/model/cluster_spec.h"
 #include "scenarios/model/place.h"
 #include "sim/time.h"
 
@@ -67,6 +68,8 @@ struct OnError {
   bool operator==(const OnError&) const = default;
 };
 
+inline constexpr std::string_view rack_placeholder = "{rack}";
+
 // What every kind of application has.
 struct ClientSpec {
   Place place;
@@ -77,8 +80,11 @@ struct ClientSpec {
   protocol::Settings settings{protocol::Scope::producer};
   protocol::Rules rules{protocol::default_release};
   std::optional<sim::Duration> start = sim::Duration{};  // none: manual
+  Racks racks{};                                         // of its hosts
 
   [[nodiscard]] std::string group_id() const;  // as it goes on the wire
+  // Puts the rack of that instance in place of a client.rack that is `rack_placeholder`.
+  void fill_in_rack(protocol::Settings& own, int32_t instance) const;
   bool operator==(const ClientSpec&) const = default;
 };
 

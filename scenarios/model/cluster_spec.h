@@ -22,6 +22,16 @@ namespace klamm::scenarios {
 // kept only for real brokers.
 using OtherSettings = std::vector<std::pair<std::string, std::string>>;
 
+// The racks of several hosts, which are dealt out to them in turn.
+using Racks = std::vector<std::string>;
+// Of the host with that number, from 1. Empty if there are no racks.
+[[nodiscard]] inline std::string rack_of(const Racks& racks, size_t number) {
+  return racks.empty() ? "" : racks[(number - 1) % racks.size()];
+}
+
+// What brokers tell clients to connect to. A name follows its broker to a new address.
+enum class Advertised : uint8_t { names, addresses };
+
 // Its hosts are broker-1, ... and controller-1, ...; in a cluster with a name, a/broker-1 and a/controller-1.
 struct ClusterSpec {
   Place place;
@@ -40,6 +50,8 @@ struct ClusterSpec {
   OtherSettings other_controller_settings{};
   protocol::Security security{};
   std::map<std::string, std::string> features{};  // the levels that `features` states
+  Racks racks{};
+  std::optional<Advertised> advertised{};  // none: names, and no broker ever moves
 
   // Then one host stands in place of the controllers.
   [[nodiscard]] bool has_real_zookeeper() const { return real && rules.has(protocol::Rule::zookeeper); }

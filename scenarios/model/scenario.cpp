@@ -67,6 +67,11 @@ bool Scenario::may_use_group(std::string_view group) const {
   return !programs.empty() || !test_hosts.empty() || std::ranges::count(group_ids(), without_cluster(group)) > 0;
 }
 
+void ClientSpec::fill_in_rack(protocol::Settings& own, int32_t instance) const {
+  if (!racks.empty() && own.exists("client.rack") && own.text("client.rack") == rack_placeholder)
+    own.set("client.rack", rack_of(racks, instance));
+}
+
 int64_t bytes_in(const Headers& headers) {
   int64_t bytes = 0;
   for (const auto& [name, value] : headers) bytes += std::ssize(name) + std::ssize(value);
@@ -98,6 +103,7 @@ int64_t ProducerSpec::longest_key() const {
 
 std::string Target::text() const {
   if (kind == Kind::host || kind == Kind::client) return name;
+  if (kind == Kind::rack) return std::string{rack_prefix} + name;
   if (kind == Kind::that_host) return std::string{spellings::that_host};
   if (const std::string_view role = spelling_of(kind, spellings::roles); !role.empty()) {
     return fmt::format("{} of {}", role, kind == Kind::coordinator ? name : partition.text());

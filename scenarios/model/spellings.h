@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "scenarios/model/cluster_spec.h"
 #include "scenarios/model/scenario.h"
 #include "sim/text/words.h"
 
@@ -81,6 +82,11 @@ inline constexpr Spelling<FailSpec::In> failure_places[] = {
 inline constexpr Spelling<CommitMode> worker_commits[] = {
     {"queued", CommitMode::queued},
     {"finished", CommitMode::finished},
+};
+
+inline constexpr Spelling<Advertised> advertised[] = {
+    {"names", Advertised::names},
+    {"addresses", Advertised::addresses},
 };
 
 inline constexpr Spelling<Compatibility> compatibilities[] = {

@@ -24,6 +24,7 @@ struct Target {
     followers,
     that_host,    // where the last `next ...` of this list of steps happened
     coordinator,  // of the client `name`: of its group, or of a producer's transactions
+    rack,         // the brokers, controllers and applications' hosts in the rack `name`, of every cluster
   };
 
   Kind kind = Kind::host;
@@ -38,5 +39,6 @@ using Targets = std::vector<Target>;
 
 // In a scenario that is served, a real client is of Kind::client. Its name is a client.id, a glob, or this and a group.
 inline constexpr std::string_view group_prefix = "group ";
+inline constexpr std::string_view rack_prefix = "rack ";
 
 }  // namespace klamm::scenarios

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "protocol/settings/group_bounds.h"
+#include "protocol/settings/replica_selector.h"
 #include "protocol/settings/roles.h"
 #include "scenarios/model/in_effect.h"
 #include "scenarios/model/limits.h"
@@ -34,6 +35,18 @@ void warn_of_other_mode(ScenarioBuilder& builder, const StatedSettings& config, 
     if (!cluster.settings.is_stated(name)) continue;
     builder.warn(origin_of(config, name, cluster).place,
                  fmt::format("'{}' has no effect under {}; see cluster.mode", name, zookeeper ? "ZooKeeper" : "KRaft"));
+  }
+}
+
+void warn_of_racks(ScenarioBuilder& builder, const StatedSettings& config, const ClusterSpec& cluster) {
+  constexpr std::string_view name = "replica.selector.class";
+  if (cluster.real || !cluster.settings.is_stated(name) || !cluster.settings.has_value(name)) return;
+  const Place place = origin_of(config, name, cluster).place;
+  if (cluster.settings.text(name) != protocol::rack_aware_selector) {
+    builder.warn(place,
+                 fmt::format("Klamm models only {}, so consumers read from leaders", protocol::rack_aware_selector));
+  } else if (cluster.racks.empty()) {
+    builder.warn(place, fmt::format("'{}' has no effect without the cluster's 'racks'", name));
   }
 }
 
@@ -148,6 +161,7 @@ void add_cluster(ScenarioBuilder& builder, const Origin& at, ClusterSpec cluster
   check_tiered_cluster(origin_of(config, "log.dirs", cluster), cluster);
   check_group_defaults(builder, config, cluster, settings);
   warn_of_other_mode(builder, config, cluster);
+  warn_of_racks(builder, config, cluster);
   builder.add_nodes(at, cluster, cluster.brokers);
   builder.add_topic(at, in_cluster(cluster.name, "__consumer_offsets"),
                     settings.integer("offsets.topic.num.partitions"));

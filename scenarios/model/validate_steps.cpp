@@ -46,6 +46,8 @@ void require_group(const ScenarioBuilder& builder, const Origin& at, const std::
 Target target_named(const ScenarioBuilder& builder, const Origin& at, std::string_view written) {
   const std::string text = tidy(at.word(written));
   if (folded(text) == folded(spellings::that_host)) return {.kind = Target::Kind::that_host};
+  if (lower_case(text).starts_with(rack_prefix))
+    return {.kind = Target::Kind::rack, .name = checked_rack(builder, at, text.substr(rack_prefix.size()))};
   const std::vector<std::string_view> roles = words_of(spellings::roles, &Spelling<Target::Kind>::word);
   if (const auto phrase = split_at(text, " of ")) {
     const Target::Kind role = spellings::roles[at.index_among(phrase->first, roles)].value;
@@ -121,8 +123,8 @@ std::string checked_directory(const ScenarioBuilder& builder, const Origin& at, 
                               std::string_view directory) {
   const std::vector<ClusterSpec>& clusters = builder.scenario.clusters;
   const std::string& name = target.partition.topic.empty() ? target.name : target.partition.topic;
-  const ClusterSpec& cluster = clusters.size() == 1                   ? clusters.front()
-                               : target.kind == Target::Kind::brokers ? builder.cluster(at, name)
+  const ClusterSpec& cluster = clusters.size() == 1 || target.kind == Target::Kind::rack ? clusters.front()
+                               : target.kind == Target::Kind::brokers                    ? builder.cluster(at, name)
                                                                       : builder.cluster_of_name(at, name);
   return checked_directory(at, cluster, at.word(directory));
 }

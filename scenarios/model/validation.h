@@ -93,6 +93,19 @@ void check_tiered_cluster(const Origin& at, const ClusterSpec& cluster);
 void check_tiered_topic(const ScenarioBuilder& builder, const Origin& at, const TopicSpec& topic);
 void check_store_step(const ScenarioBuilder& builder, const Origin& at, const Step& step);
 
+// validate_racks.cpp
+
+// Adds a rack to a cluster's. One that is known already keeps the letter case that it has.
+void add_rack(const ScenarioBuilder& builder, const Origin& at, ClusterSpec& cluster, std::string_view name);
+// One that some cluster has, as it is spelt there.
+[[nodiscard]] std::string checked_rack(const ScenarioBuilder& builder, const Origin& at, std::string_view name);
+
+// For `readdress`: refuses a target that can be no broker, and a scenario that is served.
+void check_moves(const ScenarioBuilder& builder, const Origin& at, const Targets& targets);
+// Once the steps and faults are added: where brokers may move, they advertise addresses unless the cluster says.
+void advertise_for_moves(Scenario& scenario);
+[[nodiscard]] sim::Duration checked_idle_limit(const Origin& at, sim::Duration limit);
+
 // validate_real_kafka.cpp
 
 // Refuses a setting of brokers or topics that must be Klamm's to choose.

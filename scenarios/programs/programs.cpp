@@ -35,8 +35,11 @@ struct Programs::Shared {
 // What outlasts the restarts of one of a program's hosts.
 class Programs::Program {
  public:
-  Program(const ProgramSpec& spec, std::shared_ptr<Shared> shared)
-      : spec_(spec), shared_(std::move(shared)), launch_(guests_.launch_of(spec)) {}
+  Program(const ProgramSpec& spec, std::shared_ptr<Shared> shared, const std::string& rack)
+      : spec_(spec),
+        shared_(std::move(shared)),
+        launch_(guests_.launch_of(
+            spec, rack.empty() ? sim::guest::Variables{} : sim::guest::Variables{{"KLAMM_RACK", rack}})) {}
 
   void main(sim::Host& host) {
     // It would only do the same again, at the cost of real time.
@@ -155,7 +158,7 @@ void Programs::add(Topology& topology, const ProgramSpec& spec) {
   std::vector<std::pair<std::string, sim::Host::Main>> processes;
   for (const std::string& name : spec.host_names()) {
     // The world keeps each host's function after the topology is gone, so they share in what they use.
-    const auto program = std::make_shared<Program>(spec, shared_);
+    const auto program = std::make_shared<Program>(spec, shared_, rack_of(spec.racks, processes.size() + 1));
     processes.emplace_back(name, [program](sim::Host& host) { program->main(host); });
   }
   check::ClientDeclaration declaration{.topics = spec.topics};

@@ -122,6 +122,8 @@ void Nodes::format(Node& node) const {
 sim::guest::Launch Nodes::launch_of(sim::Host& host, Node& node) const {
   const bool is_kafka = !is_zookeeper(node.role);
   if (!spec_.has_real_zookeeper()) format(node);
+  const sim::Network& network = world_.network();
+  if (network.advertises_address(host.id())) node.role.advertised = sim::address_text(network.address_of(host.id()));
   node.files.write("server.properties",
                    is_kafka ? server_properties(spec_, node.role, controllers_) : zookeeper_properties());
   std::vector<std::string> arguments{is_kafka ? "kafka.Kafka" : "org.apache.zookeeper.server.ZooKeeperServerMain",

@@ -74,6 +74,9 @@ std::string server_properties(const scenarios::ClusterSpec& cluster, const NodeR
     listeners.push_back(fmt::format("CONTROLLER://{}:{}", address_of(node.host), controller_port));
   }
   values["listeners"] = fmt::to_string(fmt::join(listeners, ","));
+  if (!node.advertised.empty())
+    values["advertised.listeners"] = fmt::format("PLAINTEXT://{}:{}", node.advertised, broker_port);
+  if (node.is_broker && !cluster.racks.empty()) values["broker.rack"] = scenarios::rack_of(cluster.racks, node.id);
   if (cluster.has_real_zookeeper()) {
     values["broker.id"] = std::to_string(node.id);
     values["zookeeper.connect"] = fmt::format("{}:{}", address_of(controllers.front().host), zookeeper_port);

@@ -19,6 +19,7 @@ struct NodeRole {
   int32_t id;
   bool is_broker;
   bool is_controller;
+  std::string advertised{};  // the address that a broker tells in place of its name, if any
 };
 
 // Kafka allows no slash in an address: "a/broker-1" is "a.broker-1".

@@ -1,6 +1,7 @@
 #include "scenarios/run/faults.h"
 
 #include <algorithm>
+#include <set>
 
 #include "sim/text/words.h"
 
@@ -10,6 +11,12 @@ namespace {
 std::vector<sim::HostId> ids_of(const world::Hosts& hosts) { return mapped(hosts, &sim::Host::id); }
 
 bool contains(const world::Hosts& hosts, const sim::Host* host) { return std::ranges::count(hosts, host) > 0; }
+
+bool names_a_rack(const Targets& targets) { return std::ranges::count(targets, Target::Kind::rack, &Target::kind) > 0; }
+
+bool has_disk(const sim::Host& host, std::string_view name) {
+  return std::ranges::any_of(host.disks(), [&](const auto& disk) { return name.empty() || disk->name() == name; });
+}
 
 }  // namespace
 
@@ -28,15 +35,26 @@ world::Hosts Faults::apply(const Step& step, const std::function<void(const std:
     const size_t real = std::erase_if(hosts, [&](const sim::Host* host) { return hooks->is_client(*host); });
     if (real > 0 && hosts.empty()) throw StepFailure{"it matches only real clients, whose processes are not Klamm's"};
   }
+  bool by_rack = names_a_rack(step.targets);
+  if (const auto* disk = std::get_if<DiskFault>(&step.arguments); disk != nullptr && by_rack) {
+    // Only brokers have segments.
+    const bool needs_log = step.verb == Verb{"corrupt"};
+    std::erase_if(hosts, [&](const sim::Host* host) {
+      return !has_disk(*host, disk->dir) || (needs_log && !topology_.cluster_of_broker(*host));
+    });
+  }
   world::Hosts others;
   if (step.verb->has(VerbRow::in_turn)) {
     others.assign(hosts.begin() + 1, hosts.end());
     hosts.resize(1);
   }
   world::Hosts impaired = hosts;
-  if (const auto* spec = std::get_if<Intercept>(&step.arguments))
-    impaired = resolve(spec->from.empty() ? spec->to : spec->from);
-  if (!within_limit(impaired, step.max_down)) return {};
+  if (const auto* spec = std::get_if<Intercept>(&step.arguments)) {
+    const Targets& targets = spec->from.empty() ? spec->to : spec->from;
+    impaired = resolve(targets);
+    by_rack = names_a_rack(targets);
+  }
+  if (!within_limit(impaired, step.max_down, by_rack)) return {};
 
   if (const auto* other = std::get_if<OtherSide>(&step.arguments)) others = resolve(other->targets);
   std::erase_if(others, [&](const sim::Host* host) { return contains(hosts, host); });
@@ -78,7 +96,7 @@ void Faults::meet(sim::Host& client) {
   }
 }
 
-bool Faults::within_limit(const world::Hosts& hosts, std::optional<int32_t> max_down) {
+bool Faults::within_limit(const world::Hosts& hosts, std::optional<int32_t> max_down, bool by_rack) {
   if (!max_down) return true;
   const auto is_down = [&](const sim::Host* broker) {
     return contains(hosts, broker) || faults_to_undo_[broker->id()] > 0 || broker->paused() ||
@@ -86,7 +104,13 @@ bool Faults::within_limit(const world::Hosts& hosts, std::optional<int32_t> max_
   };
   return std::ranges::all_of(hosts, [&](const sim::Host* host) {
     const world::Cluster* cluster = topology_.cluster_of_broker(*host);
-    return !cluster || std::ranges::count_if(cluster->brokers(), is_down) <= *max_down;
+    if (!cluster) return true;
+    if (!by_rack) return std::ranges::count_if(cluster->brokers(), is_down) <= *max_down;
+    std::set<std::string> racks;
+    for (const sim::Host* broker : cluster->brokers()) {
+      if (is_down(broker)) racks.insert(cluster->rack_of(*broker));
+    }
+    return std::ssize(racks) <= *max_down;
   });
 }
 

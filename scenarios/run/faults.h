@@ -51,7 +51,8 @@ class Faults {
   void report(RunResult& result) const;
 
   // For the verbs' functions.
-  bool within_limit(const world::Hosts& hosts, std::optional<int32_t> max_down);
+  // `by_rack` counts a rack's brokers as one.
+  bool within_limit(const world::Hosts& hosts, std::optional<int32_t> max_down, bool by_rack = false);
   void arm_interception(const Step& step);
   void disarm_interception(const Step& step);
   void count_as_refused(const Step& step) { std::erase(played_, &step); }

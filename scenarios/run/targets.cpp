@@ -36,6 +36,20 @@ world::Hosts Topology::coordinator_of(const std::string& client) {
   return hosts_of({simulation_.history().coordinator_of(id)});
 }
 
+world::Hosts Topology::hosts_in_rack(const std::string& rack) {
+  world::Hosts hosts = resolve({{Target::Kind::all}});
+  std::erase_if(hosts, [&](const sim::Host* host) { return rack_of(*host) != rack; });
+  return hosts;
+}
+
+std::string Topology::rack_of(const sim::Host& host) const {
+  if (const auto found = racks_.find(host.id()); found != racks_.end()) return found->second;
+  for (const world::Cluster& cluster : simulation_.clusters()) {
+    if (std::string rack = cluster.rack_of(host); !rack.empty()) return rack;
+  }
+  return "";
+}
+
 world::Hosts Topology::hosts_of(const Target& target) {
   using Kind = Target::Kind;
   const check::History& history = simulation_.history();
@@ -73,6 +87,7 @@ world::Hosts Topology::hosts_of(const Target& target) {
       break;
     case Kind::that_host: return {that_host_};
     case Kind::coordinator: return coordinator_of(target.name);
+    case Kind::rack: return hosts_in_rack(target.name);
   }
   return hosts;
 }

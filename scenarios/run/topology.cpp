@@ -176,6 +176,7 @@ void Topology::add_mirror(const MirrorSpec& spec) {
   clients::MirrorConfig config{source.client_config(spec.settings, spec.rules, spec.name),
                                target.client_config(spec.producer_settings, spec.rules, spec.name), spec.topics};
   config.source.settings.set("group.id", spec.group_id());
+  spec.fill_in_rack(config.source.settings, 1);
   config.replicas = std::min<int32_t>(config.replicas, target.brokers().size());
 
   check::ClientDeclaration declaration = as_reader(spec);
@@ -193,6 +194,7 @@ void Topology::add_client(const ClientSpec& spec, check::ClientDeclaration decla
   for (const auto& [host_name, main] : processes) {
     sim::Host& host = world.add_host(host_name, main);
     clients_[spec.name].push_back(&host);
+    if (!spec.racks.empty()) put_in_rack(host, scenarios::rack_of(spec.racks, clients_[spec.name].size()));
     groups_[host_name] = group;
     declaration.hosts.push_back(host.id());
     if (!spec.start) continue;

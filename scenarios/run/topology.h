@@ -39,6 +39,9 @@ class Topology {
   void point_at(sim::Host* host) { that_host_ = host; }
   // A step's `when`, as a question cheap enough to ask after every event.
   [[nodiscard]] world::Predicate watch(const Condition& condition);
+  // Empty if it is in none.
+  std::string rack_of(const sim::Host& host) const;
+  void put_in_rack(const sim::Host& host, std::string rack) { racks_[host.id()] = std::move(rack); }
   // The cluster of which the host is a broker, or null.
   world::Cluster* cluster_of_broker(const sim::Host& host);
   // The history's name for the group of a consumer or mirror, or of one of their hosts; else Name::none.
@@ -61,11 +64,13 @@ class Topology {
   world::Hosts hosts_of(const Target& target);
   world::Hosts hosts_of(const std::vector<sim::HostId>& ids);
   world::Hosts coordinator_of(const std::string& client);
+  world::Hosts hosts_in_rack(const std::string& rack);
 
   const Scenario& scenario_;
   world::Simulation& simulation_;
   std::map<std::string, world::Hosts, std::less<>> clients_;
   std::map<std::string, sim::Name, std::less<>> groups_;
+  std::map<sim::HostId, std::string> racks_;  // of applications' hosts
   sim::Host* that_host_ = nullptr;
   ServeHooks* serve_hooks_ = nullptr;
   EndingListener ending_listener_;

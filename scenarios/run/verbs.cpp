@@ -35,6 +35,11 @@ void slow(const StepContext& context) {
   context.network().slow(context.host->id(), {link.latency, link.jitter, link.loss, link.bandwidth.value_or(0)});
 }
 
+void drop_idle(const StepContext& context) {
+  context.network().drop_idle(context.host->id(), context.arguments<sim::Duration>());
+}
+void keep_idle(const StepContext& context) { context.network().keep_idle(context.host->id()); }
+
 template <NetworkFault fault>
 void end(const StepContext& context) {
   context.network().undo(fault, context.host->id());
@@ -80,6 +85,11 @@ void pause(const StepContext& context) { context.host->pause(); }
 void resume(const StepContext& context) { context.host->resume(); }
 void skew_clock(const StepContext& context) { context.host->skew_clock(context.arguments<sim::Duration>()); }
 void unskew_clock(const StepContext& context) { context.host->skew_clock(-context.arguments<sim::Duration>()); }
+
+// Whoever else the target takes in is found by name, so nobody would notice.
+void readdress(const StepContext& context) {
+  if (context.topology.cluster_of_broker(*context.host)) context.network().readdress(context.host->id());
+}
 
 // An application that had already finished has nothing to come back to.
 void restart(const StepContext& context) {
@@ -326,6 +336,8 @@ constexpr VerbRow table[] = {
     {"slow", network, shapes::slow_link, slow, end<NetworkFault::slow>, drawn, "Slows a host's links"},
     {"heal", network, shapes::targets, heal, nullptr, no_fault, "Ends network faults"},
     {"intercept", network, shapes::intercept, intercept, disarm, drawn, "Interferes with a request"},
+    {"drop_idle", network, shapes::idle_limit, drop_idle, keep_idle, drawn_if_named,
+     "Silently forgets idle connections"},
     {"stop", process, shapes::targets, stop, restart, drawn | needs_process | awaited, "A clean shutdown"},
     {"kill", process, shapes::targets, kill, restart, drawn | needs_process,
      "The process dies; the page cache survives"},
@@ -335,6 +347,8 @@ constexpr VerbRow table[] = {
     {"resume", process, shapes::targets, resume, nullptr, no_fault, "Ends a pause"},
     {"rolling_restart", process, shapes::targets, rolling_restart, nullptr, drawn | starts_host | in_turn,
      "Restarts one by one"},
+    {"readdress", process, shapes::moving_brokers, readdress, nullptr, drawn_if_named,
+     "New addresses for brokers, from their next start"},
     {"wipe", disk, shapes::disk, wipe, restart, drawn, "Kills the process and empties its disks"},
     {"corrupt", disk, shapes::corruption, corrupt, nullptr, drawn_if_named, "Damages a segment file"},
     {"fill_disk", disk, shapes::disk, fill_disk, repair_disks, drawn, "Writes find no space"},

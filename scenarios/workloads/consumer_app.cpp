@@ -35,6 +35,7 @@ clients::ClientConfig consumer_config(const ConsumerSpec& spec, int32_t instance
   clients::ClientConfig config{spec.settings, spec.rules, id_of_cluster(spec.cluster)};
   protocol::Settings& settings = config.settings;
   number_setting(settings, "group.instance.id", spec, instance);
+  spec.fill_in_rack(settings, instance);
   if (spec.is_transactional() || commit_mode(spec) == CommitMode::finished) settings.set("enable.auto.commit", "false");
   if (spec.rules.has(protocol::Rule::librdkafka)) return config;
   // A limit means little if one poll can overrun it many times.

@@ -53,6 +53,9 @@ Cluster& World::cluster(const ClusterOptions& options) {
   set_brokers(call.labelled("brokers"), spec, options.brokers);
   set_controllers(call.labelled("controllers"), spec,
                   options.combined ? std::nullopt : std::optional<int64_t>{options.controllers});
+  for (const std::string& rack : options.racks) add_rack(builder, call.labelled("racks"), spec, rack);
+  // Nothing tells beforehand whether the test will readdress them.
+  spec.advertised = scenarios::Advertised::addresses;
   const scenarios::StatedSettings config = stated_at(call, options.config);
   configure(builder, spec.settings, config);
   const Origin of_controllers = call.labelled("controller_config");

@@ -58,6 +58,13 @@ void World::service(const std::string& name, Main main) {
   add_machine(*session_, Origin{"World::service"}, name, std::move(main), true);
 }
 
+void World::put_in_rack(const std::string& host, const std::string& rack) {
+  const Origin call{"World::put_in_rack"};
+  const scenarios::ScenarioBuilder& builder = session_->amend(call);
+  builder.require(call, host, {scenarios::Named::Kind::test_host}, "host");
+  session_->topology().put_in_rack(*session_->simulation().world().find_host(host), checked_rack(builder, call, rack));
+}
+
 void World::invariant(std::string name, Condition holds) {
   session_->require_test_body(Origin{"World::invariant"});
   session_->add_invariant(std::move(name), std::move(holds));
@@ -96,6 +103,17 @@ void World::partition(const Targets& one_side, const Targets& other_side, Lastin
   take_at_once(*session_, call, std::move(step), lasting);
 }
 
+void World::drop_idle(const Targets& targets, Duration after, Lasting lasting) {
+  const Origin call{"World::drop_idle"};
+  const scenarios::ScenarioBuilder& builder = session_->amend(call);
+  take_at_once(*session_, call,
+               {.place = call.place,
+                .verb = Verb{"drop_idle"},
+                .targets = targets_named(builder, call, targets.names),
+                .arguments = checked_idle_limit(call, after)},
+               lasting);
+}
+
 void World::fault(std::string_view verb, const Targets& targets, Lasting lasting) {
   const Origin call{fmt::format("World::{}", verb)};
   const std::vector<std::string>& names = targets.names;
@@ -107,6 +125,7 @@ void World::fault(std::string_view verb, const Targets& targets, Lasting lasting
     call.refuse(fmt::format("'{}' takes more than a target; use World::play", verb));
   step.targets = targets_named(builder, names.empty() ? call.labelled(verb) : call, names);
   step.arguments = step.verb->shape.unstated();
+  if (step.verb == Verb{"readdress"}) check_moves(builder, call, step.targets);
   take_at_once(*session_, call, std::move(step), lasting);
 }
 

@@ -7,7 +7,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr uint32_t first_address = 0x0a000001;
 // Of RFC 1035.
 constexpr size_t header_bytes = 12;
 constexpr std::string_view internet_address = "\0\1\0\1"sv;  // a question's type and class
@@ -24,21 +23,12 @@ NameTable all_names(const World& world, const Hooks& hooks) {
 
 }  // namespace
 
-uint32_t address_of(HostId host) { return first_address + host; }
-
-Host* host_at(const World& world, uint32_t address) {
-  const uint32_t id = address - first_address;
-  return id < world.hosts().size() ? &world.host(static_cast<HostId>(id)) : nullptr;
-}
-
-std::string address_text(uint32_t address) {
-  return fmt::format("{}.{}.{}.{}", address >> 24, address >> 16 & 255, address >> 8 & 255, address & 255);
-}
-
 std::string hosts_file(const World& world, const Hooks& hooks) {
   std::string text = "127.0.0.1 localhost\n";
-  for (const auto& [name, host] : all_names(world, hooks))
-    text += fmt::format("{} {}\n", address_text(address_of(host)), name);
+  const Network& network = world.network();
+  for (const auto& [name, host] : all_names(world, hooks)) {
+    if (!network.may_move(host)) text += fmt::format("{} {}\n", address_text(network.address_of(host)), name);
+  }
   return text;
 }
 
@@ -62,7 +52,7 @@ std::string answer_query(const World& world, const Hooks& hooks, std::string_vie
     ++answer[7];
     // The question's name, 30 s to live, and four bytes.
     answer.append("\xc0\x0c"sv).append(internet_address).append("\0\0\0\x1e\0\4"sv);
-    for (int shift = 24; shift >= 0; shift -= 8) answer += static_cast<char>(address_of(host) >> shift);
+    for (int shift = 24; shift >= 0; shift -= 8) answer += static_cast<char>(world.network().address_of(host) >> shift);
   }
   if (!is_known) answer[3] |= no_such_name;
   if (!is_known && wants_address && hooks.on_unknown_host) hooks.on_unknown_host(name);

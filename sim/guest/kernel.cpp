@@ -37,7 +37,7 @@ Kernel::Kernel(World& world, Host& host, FileSystem& files, Launch launch, Hooks
       files_(files, make_root(files, launch_, host.name(), hosts_file(world, hooks_)), machine_, hooks_) {
   draw_luck();
   machine_.timer_slack = launch_.timer_slack.count();
-  machine_.address = address_of(host.id());
+  machine_.address = world.network().address_of(host.id());
   machine_.uptime = host.random().between(least_uptime, 2 * least_uptime).count();
   machine_.last_id = first_id_ = first_process_id + static_cast<int32_t>(host.random().below(process_ids));
   machine_.channels_used = 1;

@@ -50,7 +50,7 @@ int64_t TcpSocket::connect(SocketAddress address) {
   if (socket_.state() == SocketState::connecting) return -EALREADY;
   if (is_attached_ || listener_) return object_.error != 0 ? -object_.error : -EISCONN;
   const bool is_local = is_loopback(address.address);
-  const Host* server = is_local ? &context_.host : host_at(context_.world, address.address);
+  const Host* server = is_local ? &context_.host : context_.world.network().host_at(address.address);
   const Hooks& hooks = context_.hooks;
   if (!server) {
     if (hooks.on_unknown_host) hooks.on_unknown_host(address_text(address.address));
@@ -59,7 +59,9 @@ int64_t TcpSocket::connect(SocketAddress address) {
   if (is_local && hooks.on_refused_locally && std::ranges::count(context_.listening_ports, address.port) == 0)
     hooks.on_refused_locally(address.port);
   const bool is_private = is_local && std::ranges::count(context_.private_ports, address.port) > 0;
-  attach(context_.host.connect({server->name(), is_private ? private_port(address.port) : address.port}),
+  const bool has_left = !is_local && context_.world.network().address_of(server->id()) != address.address;
+  attach(context_.host.connect({has_left ? address_text(address.address) : server->name(),
+                                is_private ? private_port(address.port) : address.port}),
          is_local ? loopback_address : context_.machine.address, address);
   if (object_.local.port == 0) object_.local.port = ephemeral_port(socket_.connection_id());
   if (hooks.follow) conversation_ = hooks.follow(socket_, address.port);
@@ -90,7 +92,7 @@ void TcpSocket::accept_from(TcpSocket& listener) {
   Socket socket = std::move(listener.backlog_.front());
   listener.backlog_.pop_front();
   const bool is_local = socket.peer() == context_.host.id();
-  const SocketAddress remote{is_local ? loopback_address : address_of(socket.peer()),
+  const SocketAddress remote{is_local ? loopback_address : context_.world.network().address_of(socket.peer()),
                              ephemeral_port(socket.connection_id())};
   object_.is_connected = true;
   object_.local.port = listener.object_.local.port;

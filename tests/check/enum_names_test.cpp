@@ -45,7 +45,8 @@ TEST(EnumNames, MechanismsKeepTheirWords) {
       "partitioners-differ key-spread stored-out-of-order finished-out-of-order disk-damage stale-replica "
       "follower-halts replicas-down no-election sends-unanswered poison-record output-refused not-running "
       "open-transaction hanging-transaction endless-rebalances endless-aborts no-owner too-slow fetch-unanswered "
-      "store-too-slow fetch-returns-nothing invariant answered-unsent answered-unstored never-fetched redelivered "
+      "dead-end store-too-slow fetch-returns-nothing invariant answered-unsent answered-unstored never-fetched "
+      "redelivered "
       "fetched-uncommitted");
 }
 
@@ -56,7 +57,7 @@ TEST(EnumNames, ReasonsKeepTheirWords) {
       "exit latency slow-ack no-metadata buffer-full small-batches outage no-election refusals overlapping-faults "
       "hot-key not-cleaned ever-new-keys never-reassigned not-preferred open-transaction dead-member not-running "
       "other-partitions backlog first-rebalance slowest-member next-heartbeat not-reading slow-poll restarts "
-      "silent-member whole-partitions "
+      "follower-behind dead-end silent-member whole-partitions "
       "store-starves store-is-slow uneven-assignor shared-group catching-up");
 }
 

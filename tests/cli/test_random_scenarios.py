@@ -178,6 +178,10 @@ class Draw:
         scenario["meanwhile"] = [{"at": self.time(), verb: "object-store", "for": self.time(), "optional": True}]
         return scenario
 
+    def dead_ends(self):
+        steps = [{"readdress": "brokers"}, {"drop_idle": {"host": "all", "after": self.one("1ms", "2s", "20s")}}]
+        return [step for step in steps if self.random.random() < 0.2]
+
     def scenario(self):
         def topic(partitions):
             replicas = self.random.randint(1, self.brokers)
@@ -190,11 +194,13 @@ class Draw:
                 "controllers": self.one(1, 1, 3, "combined"),
                 "config": self.config("broker_config"),
                 **self.aside("controllers").controllers(),
+                **self.aside("racks").some(0.3, racks=["a", "b"]),
             },
             "topics": {name: topic(partitions) for name, partitions in self.topics.items()},
             "producers": {name: self.producer() for name in self.producers},
             "consumers": {name: self.consumer(name) for name in self.consumers},
             "steps": [self.step() for _ in range(self.one(0, 2, 4, 8))],
+            "meanwhile": self.aside("dead ends").dead_ends(),
             "until": "1m",
             "settle": "1m",
         }

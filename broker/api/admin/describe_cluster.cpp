@@ -23,7 +23,7 @@ DescribeClusterResponse handle(Broker& broker, const RequestContext& /*context*/
   if (request.include_cluster_authorized_operations) response.cluster_authorized_operations = all_cluster_operations;
   for (const auto& [id, registration] : broker.cluster->image().brokers()) {
     if (registration.fenced && !request.include_fenced_brokers) continue;
-    response.brokers.push_back({id, registration.host, registration.port, std::nullopt, registration.fenced});
+    response.brokers.push_back({id, registration.host, registration.port, registration.rack, registration.fenced});
     if (!registration.fenced && (response.controller_id == no_node || id == broker.id())) response.controller_id = id;
   }
   return response;

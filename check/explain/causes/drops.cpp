@@ -50,8 +50,10 @@ std::string ended_with_producer(const HarmNarrator& say) {
                                      ? (is_transmitted ? "had no acknowledgement" : "was in no request yet")
                                      : (is_transmitted ? "was still unanswered" : "was still in the producer's buffer");
   const std::string& met = say.name(say.send().retried_for);
-  return fmt::format("{} {} when {}{}", sent(say), state, say.fault(say.producer().ending),
-                     met.empty() ? "" : "; an attempt had met " + met);
+  const FaultId dead_end =
+      say.facts.dead_end_of(say.producer().host, say.send().at, say.facts.time_of(say.producer().ending));
+  return fmt::format("{} {} when {}{}{}", sent(say), state, say.fault(say.producer().ending),
+                     met.empty() ? "" : "; an attempt had met " + met, say.because(dead_end));
 }
 
 // A send may be refused for a fencing that came before it.

@@ -124,6 +124,8 @@ std::string without_progress(const HarmNarrator& say) {
     case Mechanism::store_too_slow:
       return fmt::format("{} is only in {}, which answers later than a fetch waits for it", record,
                          name_of_store(say.facts, say.partition()));
+    case Mechanism::dead_end:
+      return fmt::format("{} has got no further than {}: {}", client, record, say.fault(say.evidence.fault));
     case Mechanism::fetch_returns_nothing:
       if (say.facts.has_rule(protocol::Rule::first_batch_comes_whole, say.partition().cluster, say.consumer().host)) {
         return fmt::format("{} is idle, and Klamm cannot tell why it is not handed {}", say.host(say.consumer().host),

@@ -108,7 +108,7 @@ void read_caller(ScenarioBuilder& builder, const Node::Entry& entry) {
       topic->refuse("records are found there by their names, so put {id} in the body, the URL or a header");
   }
   read_calls(builder, entry.key, fields, caller);
-  read_start(fields, caller);
+  read_start(builder, fields, caller);
   builder.scenario.callers.push_back(std::move(caller));
 }
 

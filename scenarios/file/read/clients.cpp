@@ -49,10 +49,15 @@ void read_client(ScenarioBuilder& builder, const Node& name, const Fields& field
   const Node* kind = fields.find("client");
   choose_client(builder, kind != nullptr ? *kind : name, kind != nullptr ? kind->text() : "java", java_scope, spec);
   configure(builder, spec.settings, read_config(fields.find("config")), {spec.name});
-  read_start(fields, spec);
+  read_start(builder, fields, spec);
+  if (spec.racks.empty() && spec.settings.exists("client.rack") &&
+      spec.settings.text("client.rack") == rack_placeholder)
+    name.fail(fmt::format("{} has client.rack {}, but no 'rack'", spec.name, rack_placeholder));
 }
 
-void read_start(const Fields& fields, ClientSpec& spec) {
+void read_start(const ScenarioBuilder& builder, const Fields& fields, ClientSpec& spec) {
+  if (const Node* racks = fields.find("rack"))
+    spec.racks = mapped(racks->list(), [&](const Node& rack) { return checked_rack(builder, rack, rack.text()); });
   if (const Node* start = fields.find("start")) {
     constexpr std::string_view manual[] = {"manual"};
     const bool is_word = start->word().find_first_of("0123456789") == std::string::npos;

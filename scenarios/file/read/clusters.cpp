@@ -52,6 +52,14 @@ void read_cluster(ScenarioBuilder& builder, const Node& node, const std::string&
   if (const Node* brokers = fields.find("brokers")) set_brokers(*brokers, cluster, brokers->any_integer());
   const Node* controllers = fields.find("controllers");
   if (controllers != nullptr) read_controllers(*controllers, cluster);
+  if (const Node* racks = fields.find("racks")) {
+    for (const Node& rack : racks->list()) add_rack(builder, rack, cluster, rack.text());
+  }
+  if (const Node* advertise = fields.find("advertise")) {
+    cluster.advertised = advertise->choice(spellings::advertised);
+    if (builder.served && cluster.advertised == Advertised::addresses)
+      advertise->refuse("under 'serve' brokers advertise their real ports");
+  }
   if (const Node* disk = fields.find("disk")) {
     const Fields disk_fields{*disk, keys::disk};
     if (const Node* size = disk_fields.find("size")) cluster.disk_size = size->size(1);

@@ -70,6 +70,8 @@ inline constexpr Key registry[] = {
 inline constexpr Key cluster[] = {
     {"brokers", "integer", "How many (3)"},
     {"controllers", "integer|=combined", "1, 3 or 5 voters, or on the first three brokers (1)"},
+    {"racks", "[text]", "Dealt out in turn to the brokers, and to the controllers"},
+    {"advertise", "=names|=addresses", "What brokers tell clients; names, or addresses where they are readdressed"},
     {"mode", "=zookeeper|=kraft", "Whose timeouts and rules apply; ZooKeeper's before 3.3"},
     {"config", "broker_config", "Kafka's broker settings"},
     {"controller_config", "broker_config", "The controllers' own settings; else they have 'config'"},
@@ -116,6 +118,7 @@ inline constexpr Key producer[] = {
     {"timestamp", "integer", "Of every record, in milliseconds since 1970"},
     {"headers", "{text}", "Of every record"},
     {"start", "duration|=manual", "When it starts (0s)"},
+    {"rack", "[text]", "Where it runs; several are dealt out to its hosts in turn"},
     {"send", "send", "How it learns of each result (async)"},
     {"wait", "duration", "Bounds a sync send"},
     {"max_pending", "integer", "Waits while this many sends are unanswered"},
@@ -163,6 +166,7 @@ inline constexpr Key consumer[] = {
     {"assign", "[text]", "Partitions to take without a group's help"},
     {"instances", "integer", "How many hosts (1)"},
     {"start", "duration|=manual", "When it starts (0s)"},
+    {"rack", "[text]", "Where it runs; several are dealt out to its hosts in turn"},
     {"poll", "duration", "The timeout of each poll (1s)"},
     {"process", "duration|process", "The time for each record (0s)"},
     {"rate", "integer", "Records a second for each instance"},
@@ -214,6 +218,7 @@ inline constexpr Key mirror[] = {
     {"transactional", "flag", "Keeps its position in the transaction that copies"},
     {"output", "mirror_output", "Its producer"},
     {"start", "duration|=manual", "When it starts (0s)"},
+    {"rack", "[text]", "Where it runs; several are dealt out to its hosts in turn"},
     {"client", "client", "java, java 2.8 or librdkafka"},
     {"config", "consumer_config", "Its consumer's settings"},
 };
@@ -232,6 +237,7 @@ inline constexpr Key program[] = {
     {"output", "text", "A topic; each id that it writes there counts as processed"},
     {"cluster", "text", "Which cluster it uses, where there are several"},
     {"start", "duration|=manual", "When it starts (0s)"},
+    {"rack", "[text]", "Where it runs; several are dealt out to its hosts in turn"},
     {"watchdog", "duration", "How much real time it may take without blocking"},
     {"restart", "restart", "When a supervisor starts it again (never)"},
     {"instances", "integer", "How many hosts, NAME-1, NAME-2, ...; else one, NAME"},
@@ -259,6 +265,7 @@ inline constexpr Key caller[] = {
     {"every", "duration", "The time between them (10ms)"},
     {"timeout", "duration", "How long it waits for each answer (30s)"},
     {"start", "duration|=manual", "When it starts (0s)"},
+    {"rack", "[text]", "Where it runs; several are dealt out to its hosts in turn"},
 };
 
 inline constexpr Key check[] = {

@@ -161,7 +161,7 @@ void read_program(ScenarioBuilder& builder, const Node::Entry& entry) {
       cluster != nullptr ? builder.cluster(*cluster, cluster->word()).name : builder.cluster(entry.key, "").name;
   if (const Node* input = fields.find("input")) program.input = read_input(builder, *input);
   read_consuming(builder, fields, program);
-  read_start(fields, program);
+  read_start(builder, fields, program);
   read_instances(builder, entry.key, fields, program);
   program.names = read_host_names(builder, fields.find("names"));
   // Docker Compose's words for two of the three.

@@ -191,6 +191,7 @@ ScenarioBuilder read_tree(const Node& root, const Overrides& overrides) {
   check_host_names(builder);
   warn_of_clients_never_started(builder);
   if (const Node* faults = fields.find("faults")) scenario.faults = read_faults(builder, *faults);
+  advertise_for_moves(scenario);
   if (const Node* expect = fields.find("expect")) scenario.expect = read_expectations(builder, *expect);
   check_overrides_found_targets(builder);
   return builder;

@@ -41,7 +41,8 @@ void check_host_names(const ScenarioBuilder& builder);
 // What the three kinds of client share: `client`, `config` and `start`. `spec.cluster` is set already.
 void read_client(ScenarioBuilder& builder, const Node& name, const Fields& fields, protocol::Scope java_scope,
                  ClientSpec& spec);
-void read_start(const Fields& fields, ClientSpec& spec);
+// When and where it starts: `start` and `rack`.
+void read_start(const ScenarioBuilder& builder, const Fields& fields, ClientSpec& spec);
 // The settings of a producer inside a consumer or a mirror; `--set` knows it as NAME.output.
 [[nodiscard]] protocol::Settings read_output_settings(ScenarioBuilder& builder, const Node* config,
                                                       const ClientSpec& owner);

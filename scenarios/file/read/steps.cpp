@@ -1,6 +1,8 @@
 // Reads `steps` and `faults`.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "scenarios/file/shapes.h"
 #include "sim/text/words.h"
 
@@ -83,6 +85,7 @@ FaultsSpec read_faults(const ScenarioBuilder& builder, const Node& node) {
     faults.kinds.clear();
     for (const Node& item : kinds->list()) add_fault_kind(item, faults.kinds, item.text());
     if (faults.kinds.empty()) kinds->refuse("the list is empty");
+    if (std::ranges::count(faults.kinds, Verb{"readdress"}) > 0) check_moves(builder, *kinds, {});
   }
   if (const Node* targets = fields.find("targets")) faults.targets = read_targets(builder, *targets);
   if (const Node* from = fields.find("from")) faults.from = from->duration();

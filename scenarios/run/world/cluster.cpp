@@ -71,10 +71,19 @@ sim::Host& Cluster::add_broker() {
   return add_node(host_name("broker", number), NodeId::of(number), true, spec_.combined && number <= spec_.controllers);
 }
 
+std::string Cluster::rack_of(const sim::Host& host) const {
+  for (const Hosts* hosts : {&brokers_, &controllers_}) {
+    const auto found = std::ranges::find(*hosts, &host);
+    if (found != hosts->end()) return scenarios::rack_of(spec_.racks, found - hosts->begin() + 1);
+  }
+  return "";
+}
+
 sim::Host& Cluster::add_node(std::string name, NodeId node_id, bool is_broker, bool is_controller) {
   const protocol::Settings settings = is_broker ? settings_of_brokers(spec_) : settings_of_controllers(spec_);
   broker::NodeConfig config{id(), node_id, is_broker, is_controller, {}, settings, spec_.rules};
   config.security = spec_.security;
+  if (is_broker && !spec_.racks.empty()) config.rack = scenarios::rack_of(spec_.racks, node_id);
   for (int32_t number = 1; number <= spec_.controllers; ++number)
     config.voters.push_back(
         {id_of_controller(spec_, number), {spec_.controller_host(number), broker::controller_port}});
@@ -84,6 +93,7 @@ sim::Host& Cluster::add_node(std::string name, NodeId node_id, bool is_broker, b
   if (is_controller) controllers_.push_back(&host);
   if (is_broker) {
     brokers_.push_back(&host);
+    if (spec_.advertised) world_.network().allow_moves(host.id(), spec_.advertised == scenarios::Advertised::addresses);
     for (const std::string& directory : spec_.log_directories()) {
       sim::Disk& disk = host.disk(directory);
       if (spec_.disk_size) disk.set_capacity(*spec_.disk_size);

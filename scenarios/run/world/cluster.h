@@ -46,6 +46,8 @@ class Cluster {
   // One with tiered storage, else none.
   const Hosts& object_stores() const { return object_stores_; }
   sim::Host& add_broker();
+  // Empty unless it is a node of this cluster, and that has racks.
+  std::string rack_of(const sim::Host& host) const;
   bool is_real() const { return real_ != nullptr; }
   // What its brokers call one of `log.dirs`.
   std::string path_of_directory(std::string_view name) const;

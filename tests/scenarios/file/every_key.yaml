@@ -15,6 +15,8 @@ clusters:
     controllers: 3
     mode: kraft
     disk: {size: 1GiB, latency: 2ms}
+    racks: [east, west]
+    advertise: names
     config: {log.dirs: [/one, /two], offsets.retention.minutes: 7d}
     controller_config: {broker.session.timeout.ms: 20s}
     features: {transaction.version: 0}
@@ -47,6 +49,7 @@ producers:
     wait: 10s
     max_pending: 3
     prefetch_metadata: true
+    rack: east
     on_error: {do: resend, attempts: 3, backoff: 1s, then: stop}
     close: exit
     transaction: {size: 5, abort_every: 2, hold: 1s}
@@ -70,13 +73,14 @@ consumers:
     rate: 100
     commit: external
     deduplicate: true
+    rack: [west, east]
     fail: {records: [shop-23], times: always, in: deserialize}
     slow: {records: [shop-1], process: 1m}
     on_error: {do: retry, attempts: 2, then: dead-letter, topic: a/parked, whole_batch: true}
     output: {topic: a/out, drop_every: 3, config: {transactional.id: pipe}}
   pool: {assign: [a/orders-1], process: 2ms, fail: {every: 10, times: 2}, on_error: skip, workers: {count: 4, queue: 8, commit: finished}}
 mirrors:
-  copy: {from: a, to: b, topics: [orders], transactional: true, output: {config: {linger.ms: 5}}}
+  copy: {from: a, to: b, topics: [orders], transactional: true, rack: west, output: {config: {linger.ms: 5}}}
 databases:
   db: {kind: postgres, init: [schema.sql, seed.sql], folder: sql, config: {synchronous_commit: off}, names: [db.internal]}
   cache: {kind: redis, init: keys.redis, config: {save: ""}}
@@ -95,6 +99,7 @@ programs:
     instances: 2
     names: [api.example.com]
     user: root
+    rack: [east, west]
     stop_signal: SIGINT
 callers:
   web:
@@ -105,6 +110,7 @@ callers:
     count: 20
     every: 50ms
     timeout: 5s
+    rack: east
     start: 1s
   editor: {put: "http://api-1/orders/{id}"}
   reader: {get: "http://api?order={id}"}
@@ -128,6 +134,8 @@ steps:
   - {pause: copy}
   - {resume: registry}
   - {rolling_restart: b/brokers}
+  - {readdress: rack east}
+  - {drop_idle: {host: shop, after: 4m}, for: 1h}
   - {wipe: a/broker-1}
   - {corrupt: {host: a/broker-1, partition: a/orders-0}}
   - {fill_disk: {host: a/broker-1, dir: /two}}

@@ -28,6 +28,7 @@ struct ClusterOptions {
   // As in a scenario's `cluster`.
   std::optional<Config> controller_config{};
   Config features{};
+  std::vector<std::string> racks{};
 };
 
 class Cluster {
@@ -80,6 +81,8 @@ class World {
   void host(const std::string& name, Main main);
   // As `host`, for a function that runs until it is stopped.
   void service(const std::string& name, Main main);
+  // Makes one of those part of the target "rack NAME".
+  void put_in_rack(const std::string& host, const std::string& rack);
   // It is asked after every event, so it must be cheap, and must change nothing.
   void invariant(std::string name, Condition holds);
 
@@ -106,6 +109,8 @@ class World {
   void start(const Targets& targets) { fault("start", targets); }
   void pause(const Targets& targets, Lasting lasting = {}) { fault("pause", targets, lasting); }
   void resume(const Targets& targets) { fault("resume", targets); }
+  void readdress(const Targets& brokers) { fault("readdress", brokers); }
+  void drop_idle(const Targets& targets, Duration after, Lasting lasting = {});
   // Any verb that takes just a target, such as "wipe" or "fill_disk".
   void fault(std::string_view verb, const Targets& targets, Lasting lasting = {});
   // Asks for the change, and does not wait for it.
