@@ -21,4 +21,5 @@ steps:
 expect: {billing.max_delay: "> 30s"}
 fix:
   consumers: {billing: {config: {metadata.max.age.ms: 10s}}}
-  expect: {billing.max_delay: "< 12s"}
+  # At worst 6 s until the follower is out of the ISR, and then one whole stay that began just before.
+  expect: {billing.max_delay: "< 17s"}
