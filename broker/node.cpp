@@ -39,10 +39,10 @@ void serve_until_stopped(Broker& broker) {
   broker.cluster->on_change([&](const MetadataImage& /*image*/, const MetadataDelta& delta) {
     if (!delta.is_first) return;
     const protocol::Settings& settings = broker.config.settings;
-    protocol::ServerOptions options{
-        broker_port, static_cast<size_t>(settings.integer("socket.request.max.bytes")),
-        settings.duration("connections.max.idle.ms"),
-        [&broker](int64_t connection_id) { broker.shares->leader.on_disconnect(connection_id); }};
+    protocol::ServerOptions options{broker_port, static_cast<size_t>(settings.integer("socket.request.max.bytes")),
+                                    settings.duration("connections.max.idle.ms"), [&broker](int64_t connection_id) {
+                                      broker.shares->leader.on_disconnect(connection_id);
+                                    }};
     if (broker.config.security.has_sasl()) {
       options.authenticator = [&broker](const sim::Socket& socket) {
         return std::make_unique<SaslAuthenticator>(broker, socket);
@@ -58,11 +58,14 @@ void serve_until_stopped(Broker& broker) {
   broker.cluster->leave();
 }
 
-void run_broker(sim::Host& host, const NodeConfig& config) {
+void run_broker(sim::Host& host, NodeConfig config) {
   const sim::Name cluster_name = host.intern(config.cluster_id);
   host.emit(protocol::events::BrokerStarted{cluster_name, config.node_id});
   LogManager logs{host, config.settings, config.rules, config.cluster_id};
   ClusterLink cluster{host, config};
+  cluster.on_change([&config](const MetadataImage& image, const MetadataDelta& delta) {
+    if (delta.features_changed) protocol::follow_levels(config.rules, image.features());
+  });
   Broker broker{.host = host, .config = config, .logs = &logs, .cluster = &cluster};
   serve_until_stopped(broker);
   // A process that never registered leaves the logs as the one before it did (KIP-966).

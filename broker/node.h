@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "protocol/security/security.h"
+#include "protocol/settings/features.h"
 #include "protocol/settings/rules.h"
 #include "protocol/settings/settings.h"
 #include "protocol/types.h"
@@ -39,10 +40,18 @@ struct NodeConfig {
   bool is_controller;
   std::vector<Voter> voters;
   protocol::Settings settings;  // of broker scope
-  protocol::Rules rules;
+  protocol::Rules rules;        // in a running broker they follow the finalized feature levels
   protocol::Security security{};
   std::optional<std::string> rack{};
+  protocol::FeatureLevels formatted_levels{};
+  // The release that the cluster was formatted with. None until this node has had another installed.
+  std::optional<protocol::Release> upgraded_from{};
 };
+
+// Why a node exits when its release will not take a setting that another did.
+inline std::string refusal_of_setting(protocol::Release release, const protocol::BadSetting& bad) {
+  return "Kafka " + release.name() + " refuses " + bad.what();
+}
 
 // The whole life of the process. Returns after a clean shutdown, once the host has been asked to stop.
 void run_node(sim::Host& host, const NodeConfig& config);

@@ -8,6 +8,7 @@
 #include "scenarios/file/shapes.h"
 #include "scenarios/model/group_protocol.h"
 #include "search/draw.h"
+#include "search/upgrade_steps.h"
 
 namespace klamm::search {
 namespace {
@@ -173,6 +174,8 @@ std::optional<Step> draw_operation(Verb verb, const Scenario& scenario, const Vi
 }  // namespace
 
 std::optional<Step> draw_fault(Verb verb, const Scenario& scenario, const Victims& victims) {
+  if (takes(verb, shapes::upgrade)) return draw_upgrade(scenario, victims);
+  if (takes(verb, shapes::feature_levels)) return draw_feature_change(scenario);
   if (verb->acts_on == Class::time || verb->acts_on == Class::admin) return draw_operation(verb, scenario, victims);
   const bool needs_broker = verb->acts_on == Class::disk || takes(verb, shapes::moving_brokers);
   std::vector<Victim> candidates = needs_broker ? victims.brokers : victims.all;

@@ -61,8 +61,12 @@ Scenario with_brokers(Scenario scenario, const std::optional<scenarios::RealKafk
 // The model's brokers would refuse them.
 Scenario without_other_settings(Scenario scenario) {
   for (scenarios::ClusterSpec& cluster : scenario.clusters) {
-    cluster.other_settings.clear();
-    cluster.other_controller_settings.clear();
+    // Those of another release are for an upgrade.
+    const auto is_unmodelled = [](const auto& other) {
+      return protocol::find_definition(protocol::Scope::broker, other.first) == nullptr;
+    };
+    std::erase_if(cluster.other_settings, is_unmodelled);
+    std::erase_if(cluster.other_controller_settings, is_unmodelled);
   }
   for (scenarios::TopicSpec& topic : scenario.topics) topic.other_settings.clear();
   for (Step* step : all_steps_of(scenario)) {

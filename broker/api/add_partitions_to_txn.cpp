@@ -44,6 +44,8 @@ class Enrolment {
                                                    version >= add_partitions_from_brokers_since);
       return;
     }
+    // A leader whose question an older coordinator cannot read lets the write pass.
+    if (!broker.has(Rule::transaction_verification)) return;
     for (auto& topic : topics_) {
       for (auto& result : topic.results_by_partition) {
         result.partition_error_code = broker.transactions->check_partition(asked.transactional_id, producer,

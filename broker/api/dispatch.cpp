@@ -1,6 +1,7 @@
 #include "broker/api/dispatch.h"
 
 #include "broker/api/admin/config_resources.h"
+#include "broker/api/feature_offer.h"
 #include "broker/api/forward.h"
 #include "broker/api/handlers.h"
 #include "broker/api/logins.h"
@@ -18,7 +19,6 @@ using protocol::ErrorCode;
 using protocol::Incoming;
 using protocol::ProduceRequest;
 
-constexpr int16_t transaction_version_with_epoch_bump = 2;
 constexpr int16_t api_versions_names_broker_since = 5;
 
 template <class Request>
@@ -87,12 +87,7 @@ Answer serve<ApiVersionsRequest>(Broker& broker, const Incoming& incoming) {
     const ErrorCode error = check_addressee(broker, incoming.as<ApiVersionsRequest>());
     if (error != ErrorCode::none) return incoming.reply(ApiVersionsResponse{.error_code = error});
   }
-  if (broker.has(protocol::Rule::epoch_bump_per_transaction)) {
-    constexpr int16_t level = transaction_version_with_epoch_bump;
-    response.supported_features.push_back({"transaction.version", 0, level});
-    response.finalized_features.push_back({"transaction.version", level, level});
-    response.finalized_features_epoch = 0;
-  }
+  offer_features(broker, version, response);
   return incoming.reply(response);
 }
 

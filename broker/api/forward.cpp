@@ -67,6 +67,21 @@ protocol::AlterUserScramCredentialsResponse handle(Broker& broker, const Request
   return forward_to_controller(broker, request);
 }
 
+protocol::UpdateFeaturesResponse handle(Broker& broker, const RequestContext&,
+                                        const protocol::UpdateFeaturesRequest& request) {
+  protocol::UpdateFeaturesResponse response = forward_to_controller(broker, request);
+  // The controller answers in the newest version, which has no result for each feature.
+  for (const auto& update : request.feature_updates) {
+    if (response.error_code == protocol::ErrorCode::none) response.results.push_back({update.feature});
+  }
+  return response;
+}
+
+protocol::UnregisterBrokerResponse handle(Broker& broker, const RequestContext&,
+                                          const protocol::UnregisterBrokerRequest& request) {
+  return forward_to_controller(broker, request);
+}
+
 protocol::ElectLeadersResponse handle(Broker& broker, const RequestContext&,
                                       const protocol::ElectLeadersRequest& request) {
   return forward_to_controller(broker, request);

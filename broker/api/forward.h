@@ -13,6 +13,8 @@
 #include "protocol/messages/elect_leaders.h"
 #include "protocol/messages/incremental_alter_configs.h"
 #include "protocol/messages/list_partition_reassignments.h"
+#include "protocol/messages/unregister_broker.h"
+#include "protocol/messages/update_features.h"
 
 namespace klamm::broker {
 
@@ -23,6 +25,8 @@ protocol::IncrementalAlterConfigsResponse handle(Broker&, const RequestContext&,
                                                  const protocol::IncrementalAlterConfigsRequest&);
 protocol::AlterUserScramCredentialsResponse handle(Broker&, const RequestContext&,
                                                    const protocol::AlterUserScramCredentialsRequest&);
+protocol::UpdateFeaturesResponse handle(Broker&, const RequestContext&, const protocol::UpdateFeaturesRequest&);
+protocol::UnregisterBrokerResponse handle(Broker&, const RequestContext&, const protocol::UnregisterBrokerRequest&);
 protocol::ElectLeadersResponse handle(Broker&, const RequestContext&, const protocol::ElectLeadersRequest&);
 protocol::AlterPartitionReassignmentsResponse handle(Broker&, const RequestContext&,
                                                      const protocol::AlterPartitionReassignmentsRequest&);

@@ -19,6 +19,7 @@ ActiveController::ActiveController(sim::Host& host, const NodeConfig& config, ra
       state_(host, config, quorum.log()),
       session_expired_(host),
       brokers_(state_, [this] { session_expired_.notify(); }) {
+  bootstrap_features(state_);
   const bool is_zookeeper = state_.has(Rule::zookeeper);
   if (config.settings.flag("auto.leader.rebalance.enable")) {
     const sim::Duration period = config.settings.duration("leader.imbalance.check.interval.seconds");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "broker/metadata/node_features.h"
 #include "broker/metadata/session_timing.h"
 
 namespace klamm::broker {
@@ -32,14 +33,20 @@ protocol::BrokerRegistrationResponse BrokerControl::decide(const protocol::Broke
   if (request.cluster_id != state_.config().cluster_id) return {.error_code = ErrorCode::inconsistent_cluster_id};
   if (request.listeners.empty() || request.log_dirs.empty()) return {.error_code = ErrorCode::invalid_registration};
 
-  if (const BrokerRegistration* existing = state_.image().broker(id)) {
+  const BrokerRegistration* existing = state_.image().broker(id);
+  if (existing) {
     if (existing->incarnation == request.incarnation_id) return {.broker_epoch = existing->epoch};
     const auto farewell = farewells_.find(id);
     const bool has_just_left =
         farewell != farewells_.end() && state_.host().now() - farewell->second < session_timeout_;
     if (sessions_.contains(id) || has_just_left) return {.error_code = ErrorCode::duplicate_broker_registration};
-    remove_from_isrs(id, every_partition, request.previous_broker_epoch != existing->epoch);
   }
+  protocol::FeatureRanges supported = stated_features(request);
+  if (!protocol::first_unsupported(state_.image().features(), supported).empty())
+    return {.error_code = ErrorCode::unsupported_version};
+  if (supported != features_of(id, state_.image(), state_.config()))
+    state_.write(SupportedFeaturesRecord{id, std::move(supported)});
+  if (existing) remove_from_isrs(id, every_partition, request.previous_broker_epoch != existing->epoch);
   const BrokerEpoch epoch = state_.next_offset();
   state_.write(BrokerRecord{{.id = id,
                              .epoch = epoch,
@@ -53,6 +60,8 @@ protocol::BrokerRegistrationResponse BrokerControl::decide(const protocol::Broke
 
 protocol::BrokerHeartbeatResponse BrokerControl::decide(const protocol::BrokerHeartbeatRequest& request) {
   const NodeId id = request.broker_id;
+  // A broker that has been unregistered must not take that for a reason to register again.
+  if (!state_.image().broker(id)) return {.error_code = ErrorCode::broker_id_not_registered};
   if (!state_.is_current(id, request.broker_epoch)) return {.error_code = ErrorCode::stale_broker_epoch};
   if (!request.offline_log_dirs.empty()) take_directories_offline(id, request.offline_log_dirs);
 
@@ -71,6 +80,20 @@ protocol::BrokerHeartbeatResponse BrokerControl::decide(const protocol::BrokerHe
   response.is_fenced = broker.fenced;
   if (!broker.fenced) renew_session(id).metadata_offset = request.current_metadata_offset;
   return response;
+}
+
+protocol::UnregisterBrokerResponse BrokerControl::decide(const protocol::UnregisterBrokerRequest& request) {
+  const NodeId id = request.broker_id;
+  if (state_.has(Rule::zookeeper)) return {.error_code = ErrorCode::unsupported_version};
+  if (!state_.image().broker(id)) {
+    return {.error_code = ErrorCode::broker_id_not_registered,
+            .error_message = fmt::format("Broker ID {} is not currently registered", id)};
+  }
+  state_.write(UnregisterBrokerRecord{id});
+  sessions_.erase(id);
+  farewells_.erase(id);
+  remove_from_isrs(id, every_partition, true);
+  return {};
 }
 
 void BrokerControl::fence_expired_brokers() {

@@ -7,6 +7,7 @@
 #include "broker/controller/cluster_state.h"
 #include "protocol/messages/broker_heartbeat.h"
 #include "protocol/messages/broker_registration.h"
+#include "protocol/messages/unregister_broker.h"
 
 namespace klamm::broker {
 
@@ -17,6 +18,7 @@ class BrokerControl {
 
   protocol::BrokerRegistrationResponse decide(const protocol::BrokerRegistrationRequest& request);
   protocol::BrokerHeartbeatResponse decide(const protocol::BrokerHeartbeatRequest& request);
+  protocol::UnregisterBrokerResponse decide(const protocol::UnregisterBrokerRequest& request);
   void fence_expired_brokers();
 
  private:

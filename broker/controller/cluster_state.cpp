@@ -1,5 +1,7 @@
 #include "broker/controller/cluster_state.h"
 
+#include "broker/metadata/snapshot.h"
+
 namespace klamm::broker {
 
 using protocol::Rule;
@@ -13,10 +15,13 @@ Refusal unknown_partition(std::string_view topic, PartitionIndex index) {
 }
 
 ClusterState::ClusterState(sim::Host& host, const NodeConfig& config, const raft::RaftLog& log)
-    : host_(host), config_(config), epoch_(log.end().epoch), next_offset_(log.end().offset) {
-  for (const raft::Batch& batch : log.batches()) {
-    for_each_metadata_record(batch.bytes, [&](Offset, MetadataRecord record) { image_.apply(std::move(record)); });
-  }
+    : host_(host),
+      config_(config),
+      image_(replay_metadata(log.snapshot().bytes, log.batches())),
+      rules_(config.rules),
+      epoch_(log.end().epoch),
+      next_offset_(log.end().offset) {
+  follow_features();
 }
 
 void ClusterState::write(MetadataRecord record) {

@@ -32,17 +32,19 @@ Refusal unknown_partition(std::string_view topic, PartitionIndex index);
 // Nothing here blocks.
 class ClusterState {
  public:
-  // Replays the whole log: a leader's is committed as soon as anything of its own epoch is.
+  // Replays the snapshot and all after it: a leader's log is committed as soon as anything of its own epoch is.
   ClusterState(sim::Host& host, const NodeConfig& config, const raft::RaftLog& log);
 
   sim::Host& host() const { return host_; }
   const NodeConfig& config() const { return config_; }
-  bool has(protocol::Rule rule) const { return config_.rules.has(rule); }
+  bool has(protocol::Rule rule) const { return rules_.has(rule); }
   const MetadataImage& image() const { return image_; }
 
   // Where the next record will be.
   Offset next_offset() const { return next_offset_; }
   void write(MetadataRecord record);
+  // After FeatureLevelRecords, once all of them are written.
+  void follow_features() { protocol::follow_levels(rules_, image_.features()); }
   // The batch of what was written since the last call, if anything was.
   std::optional<sim::Bytes> take_batch();
 
@@ -62,6 +64,7 @@ class ClusterState {
   sim::Host& host_;
   const NodeConfig& config_;
   MetadataImage image_;
+  protocol::Rules rules_;  // at the feature levels of the image
   raft::Epoch epoch_;
   Offset next_offset_;
   std::optional<protocol::BatchBuilder> batch_;

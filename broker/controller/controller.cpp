@@ -1,7 +1,12 @@
 #include "broker/controller/controller.h"
 
+#include <algorithm>
+#include <stdexcept>
+
 #include "broker/controller/active_controller.h"
 #include "broker/controller/decision_reporter.h"
+#include "broker/metadata/node_features.h"
+#include "broker/metadata/snapshot.h"
 #include "protocol/error_reply.h"
 #include "protocol/events/controller.h"
 #include "protocol/messages/allocate_producer_ids.h"
@@ -10,12 +15,14 @@
 #include "protocol/messages/alter_partition_reassignments.h"
 #include "protocol/messages/alter_user_scram_credentials.h"
 #include "protocol/messages/assign_replicas_to_dirs.h"
+#include "protocol/messages/controller_registration.h"
 #include "protocol/messages/create_partitions.h"
 #include "protocol/messages/create_topics.h"
 #include "protocol/messages/delete_topics.h"
 #include "protocol/messages/elect_leaders.h"
 #include "protocol/messages/incremental_alter_configs.h"
 #include "protocol/messages/list_partition_reassignments.h"
+#include "protocol/messages/update_features.h"
 #include "protocol/rpc/server.h"
 
 namespace klamm::broker {
@@ -31,12 +38,45 @@ class ControllerServer final : private raft::QuorumListener {
         config_(config),
         reporter_(host, config.cluster_id),
         quorum_(host, config, *this),
-        server_(host, {.port = controller_port}, [this](const Incoming& incoming) { return serve(incoming); }) {}
+        server_(host, {.port = controller_port}, [this](const Incoming& incoming) { return serve(incoming); }) {
+    // What any other controller supports is known from the start.
+    if (!config.upgraded_from) return;
+    exit_unless_supported();
+    registration_ = host.spawn([this] { register_process(); });
+  }
 
   void shut_down() { quorum_.shut_down(); }
 
  private:
+  MetadataImage replay(const raft::Snapshot& snapshot, std::span<const raft::Batch> after) const try {
+    return replay_metadata(snapshot.bytes, after);
+  } catch (const std::out_of_range&) {
+    host_.exit(metadata_lost);
+  }
+
+  void exit_unless_supported() const {
+    const MetadataImage image = replay(quorum_.log().snapshot(), quorum_.log().batches());
+    if (const std::string why = why_unsupported(image.features(), config_); !why.empty()) host_.exit(why);
+  }
+
+  // KIP-919.
+  void register_process() {
+    protocol::ControllerRegistrationRequest request{config_.node_id, random_uuid(host_.random())};
+    state_features(request, config_);
+    const raft::QuorumTimeouts timeouts{config_.settings};
+    protocol::Channel channel{host_, {}, {.client_id = host_.name()}};
+    for (int64_t failures = 0;; ++failures) {
+      host_.sleep(raft::controller_backoff.delay(failures, host_.random()), sim::TimerKind::background);
+      const auto leader = std::ranges::find(config_.voters, quorum_.leader(), &Voter::id);
+      if (leader == config_.voters.end()) continue;
+      channel.set_address(leader->address);
+      const auto response = channel.call(request, timeouts.request);
+      if (response && response->error_code == protocol::ErrorCode::none) return;
+    }
+  }
+
   void on_elected() override {
+    if (config_.upgraded_from) exit_unless_supported();
     active_.emplace(host_, config_, quorum_);
     host_.emit(protocol::events::ControllerElected{reporter_.cluster(), config_.node_id, quorum_.epoch()});
   }
@@ -45,6 +85,10 @@ class ControllerServer final : private raft::QuorumListener {
     host_.emit(
         protocol::events::MetadataCommitted{reporter_.cluster(), batch.base_offset, batch.end_offset, batch.epoch});
     reporter_.report(batch.bytes);
+  }
+  void on_commit(const raft::Snapshot& snapshot) override { reporter_.start_from(snapshot.bytes); }
+  sim::Bytes fold(const raft::Snapshot& snapshot, std::span<const raft::Batch> after) override {
+    return snapshot_of(replay(snapshot, after));
   }
 
   template <class Request>
@@ -67,12 +111,16 @@ class ControllerServer final : private raft::QuorumListener {
     using namespace protocol;
     switch (incoming.header.api) {
       case ApiKey::fetch: return serve_quorum<FetchRequest>(incoming);
+      case ApiKey::fetch_snapshot: return serve_quorum<FetchSnapshotRequest>(incoming);
       case ApiKey::vote: return serve_quorum<VoteRequest>(incoming);
       case ApiKey::begin_quorum_epoch: return serve_quorum<BeginQuorumEpochRequest>(incoming);
       case ApiKey::end_quorum_epoch: return serve_quorum<EndQuorumEpochRequest>(incoming);
       case ApiKey::describe_quorum: return serve_quorum<DescribeQuorumRequest>(incoming);
       case ApiKey::broker_registration: return serve_if_active<BrokerRegistrationRequest>(incoming);
       case ApiKey::broker_heartbeat: return serve_if_active<BrokerHeartbeatRequest>(incoming);
+      case ApiKey::unregister_broker: return serve_if_active<UnregisterBrokerRequest>(incoming);
+      case ApiKey::controller_registration: return serve_if_active<ControllerRegistrationRequest>(incoming);
+      case ApiKey::update_features: return serve_if_active<UpdateFeaturesRequest>(incoming);
       case ApiKey::alter_partition: return serve_if_active<AlterPartitionRequest>(incoming);
       case ApiKey::assign_replicas_to_dirs: return serve_if_active<AssignReplicasToDirsRequest>(incoming);
       case ApiKey::allocate_producer_ids: return serve_if_active<AllocateProducerIdsRequest>(incoming);
@@ -95,6 +143,7 @@ class ControllerServer final : private raft::QuorumListener {
   raft::Quorum quorum_;
   std::optional<ActiveController> active_;
   protocol::Server server_;
+  sim::Task registration_;
 };
 
 Controller::Controller(sim::Host& host, const NodeConfig& config) {

@@ -29,6 +29,14 @@ events::Election election_of(LeaderSource source) {
 DecisionReporter::DecisionReporter(sim::Host& host, const std::string& cluster_id)
     : host_(host), cluster_id_(cluster_id), cluster_(host.intern(cluster_id)) {}
 
+void DecisionReporter::start_from(const sim::Bytes& snapshot) {
+  topics_.clear();
+  for_each_metadata_record(snapshot, [&](Offset offset, const MetadataRecord& record) {
+    if (const auto* topic = std::get_if<TopicRecord>(&record)) report(offset, *topic);
+    if (const auto* partition = std::get_if<PartitionRecord>(&record)) topic_of(*partition);
+  });
+}
+
 void DecisionReporter::report(const sim::Bytes& batch) {
   for_each_metadata_record(batch, [&](Offset offset, const MetadataRecord& record) {
     std::visit(
@@ -44,6 +52,18 @@ void DecisionReporter::report(Offset offset, const BrokerRecord& record) {
   host_.emit(events::BrokerStandingChanged{cluster_, offset, record.broker.id, standing_of(record.broker, offset)});
 }
 
+void DecisionReporter::report(Offset offset, const UnregisterBrokerRecord& record) {
+  host_.emit(events::BrokerStandingChanged{cluster_, offset, record.id, events::BrokerStanding::fenced});
+}
+
+void DecisionReporter::report(Offset offset, const FeatureLevelRecord& record) {
+  host_.emit(events::FeatureLevelSet{cluster_, offset, host_.intern(record.name), record.level});
+}
+
+void DecisionReporter::report(Offset offset, const SupportedFeaturesRecord& record) {
+  if (record.is_controller) host_.emit(events::ControllerRegistered{cluster_, offset, record.node});
+}
+
 void DecisionReporter::report(Offset /*offset*/, const TopicRecord& record) {
   topics_[record.id] = {record.name, host_.intern(events::scoped_name(cluster_id_, record.name)), {}};
 }
@@ -53,11 +73,16 @@ void DecisionReporter::report(Offset offset, const RemoveTopicRecord& record) {
   topics_.erase(record.id);
 }
 
-void DecisionReporter::report(Offset offset, const PartitionRecord& record) {
+DecisionReporter::Topic& DecisionReporter::topic_of(const PartitionRecord& record) {
   Topic& topic = topics_.at(record.topic_id);
   if (record.index == std::ssize(topic.partitions)) {
     topic.partitions.push_back(host_.intern(events::partition_name(cluster_id_, topic.text, record.index)));
   }
+  return topic;
+}
+
+void DecisionReporter::report(Offset offset, const PartitionRecord& record) {
+  const Topic& topic = topic_of(record);
   const PartitionState& state = record.state;
   host_.emit(events::PartitionChanged{cluster_, offset, topic.name, topic.partitions[record.index],
                                       state.partition_epoch, state.leader, state.leader_epoch,

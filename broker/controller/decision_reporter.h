@@ -15,7 +15,9 @@ class DecisionReporter {
   DecisionReporter(sim::Host& host, const std::string& cluster_id);
 
   sim::Name cluster() const { return cluster_; }
-  // Batches must come in order, from the start of the log.
+  // Learns of the topics that later batches refer to, and publishes nothing.
+  void start_from(const sim::Bytes& snapshot);
+  // Batches must come in order, from the start of the log or from that snapshot.
   void report(const sim::Bytes& batch);
 
  private:
@@ -26,10 +28,14 @@ class DecisionReporter {
   };
 
   void report(Offset offset, const BrokerRecord& record);
+  void report(Offset offset, const UnregisterBrokerRecord& record);
+  void report(Offset offset, const FeatureLevelRecord& record);
+  void report(Offset offset, const SupportedFeaturesRecord& record);
   void report(Offset offset, const TopicRecord& record);
   void report(Offset offset, const RemoveTopicRecord& record);
   void report(Offset offset, const PartitionRecord& record);
   void report(Offset offset, const ConfigRecord& record);
+  Topic& topic_of(const PartitionRecord& record);
   sim::Name name_of(const Replicas& brokers);
 
   sim::Host& host_;

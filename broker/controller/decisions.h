@@ -17,6 +17,8 @@ struct AlterUserScramCredentialsRequest;
 struct AlterUserScramCredentialsResponse;
 struct AssignReplicasToDirsRequest;
 struct AssignReplicasToDirsResponse;
+struct ControllerRegistrationRequest;
+struct ControllerRegistrationResponse;
 struct CreatePartitionsRequest;
 struct CreatePartitionsResponse;
 struct CreateTopicsRequest;
@@ -29,6 +31,8 @@ struct IncrementalAlterConfigsRequest;
 struct IncrementalAlterConfigsResponse;
 struct ListPartitionReassignmentsRequest;
 struct ListPartitionReassignmentsResponse;
+struct UpdateFeaturesRequest;
+struct UpdateFeaturesResponse;
 }  // namespace klamm::protocol
 
 namespace klamm::broker {
@@ -37,6 +41,12 @@ namespace klamm::broker {
 protocol::AlterPartitionResponse decide(ClusterState&, const protocol::AlterPartitionRequest&);
 protocol::AssignReplicasToDirsResponse decide(ClusterState&, const protocol::AssignReplicasToDirsRequest&);
 protocol::AllocateProducerIdsResponse decide(ClusterState&, const protocol::AllocateProducerIdsRequest&);
+
+// feature_control.cpp
+// Writes the levels that the cluster was formatted with, unless the log has some.
+void bootstrap_features(ClusterState&);
+protocol::UpdateFeaturesResponse decide(ClusterState&, const protocol::UpdateFeaturesRequest&);
+protocol::ControllerRegistrationResponse decide(ClusterState&, const protocol::ControllerRegistrationRequest&);
 
 // topics.cpp
 protocol::CreateTopicsResponse decide(ClusterState&, const protocol::CreateTopicsRequest&);

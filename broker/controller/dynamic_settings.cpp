@@ -117,6 +117,10 @@ std::optional<Refusal> prepare_setting(const ClusterState& state, ConfigRecord& 
     if (record.name == min_isr_setting && !record.resource_name.empty() && state.has(Rule::eligible_leader_replicas)) {
       return Refusal{ErrorCode::invalid_config, "with eligible leader replicas, all brokers share min.insync.replicas"};
     }
+    if (record.name == min_isr_setting && operation == Operation::remove && state.has(Rule::eligible_leader_replicas)) {
+      return Refusal{ErrorCode::invalid_config,
+                     "Cluster-level min.insync.replicas cannot be removed while ELR is enabled."};
+    }
   }
   if (operation == Operation::remove) {
     record.value.reset();
@@ -214,10 +218,13 @@ std::optional<Refusal> normalize_setting(const ClusterState& state, ConfigRecord
 }
 
 std::optional<Refusal> check_topic_settings(const ClusterState& state, const ConfigMap& before,
-                                            const std::vector<ConfigRecord>& changes) {
+                                            const std::vector<ConfigRecord>& changes) try {
   const Settings& node = state.config().settings;
   Settings topic{Scope::topic, node.release()};
-  for (const auto& [name, value] : before) topic.set(name, value);
+  for (const auto& [name, value] : before) {
+    const bool is_replaced = std::ranges::count(changes, name, &ConfigRecord::name) > 0;
+    if (!is_replaced || name == protocol::topic_tiering_switch) topic.set(name, value);
+  }
   const bool was_tiered = topic.flag(protocol::topic_tiering_switch);
   for (const ConfigRecord& change : changes) {
     if (change.value) {
@@ -228,6 +235,9 @@ std::optional<Refusal> check_topic_settings(const ClusterState& state, const Con
   }
   std::optional<std::string> conflict = protocol::tiering_conflict(node, topic, was_tiered);
   return conflict ? std::optional{Refusal{ErrorCode::invalid_config, std::move(*conflict)}} : std::nullopt;
+} catch (const protocol::BadSetting& bad) {
+  // It was stored under another release.
+  return Refusal{ErrorCode::invalid_config, bad.what()};
 }
 
 protocol::IncrementalAlterConfigsResponse decide(ClusterState& state, const IncrementalAlterConfigsRequest& request) {

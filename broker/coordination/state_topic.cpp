@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "broker/coordination/superseded.h"
 #include "broker/log/log.h"
 #include "broker/metadata/cluster_link.h"
 #include "protocol/records/batch.h"
@@ -159,6 +160,7 @@ void StateTopic::load(PartitionIndex partition) {
   if (!log || !log->is_online() || status(partition) == ErrorCode::not_coordinator) return;
   KLAMM_ASSERT(status(partition) == ErrorCode::coordinator_load_in_progress);
   shards_[partition].status = ErrorCode::none;
+  if (log->config().compacts) chunks = without_superseded(chunks);
   owner_.load(partition, chunks);
 }
 

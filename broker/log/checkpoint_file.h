@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,6 +19,12 @@ struct CheckpointEntry {
 };
 
 std::string format_checkpoint(const std::vector<CheckpointEntry>& entries);
+// `lines` each end in a line break.
+std::string format_checkpoint(size_t count, std::string_view lines);
+
+// Visits each entry, with its line. Returns false if the file is missing or damaged, which may show only at its end.
+bool visit_checkpoint(const sim::Disk& disk, std::string_view path,
+                      const std::function<void(std::string_view key, protocol::Offset, std::string_view line)>& visit);
 
 // A missing or damaged file has no entries.
 std::vector<CheckpointEntry> read_checkpoint(const sim::Disk& disk, std::string_view path);

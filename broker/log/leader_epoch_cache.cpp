@@ -1,9 +1,9 @@
 #include "broker/log/leader_epoch_cache.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "broker/log/checkpoint_file.h"
-#include "sim/defect.h"
 
 namespace klamm::broker {
 namespace {
@@ -38,42 +38,47 @@ EpochEnd LeaderEpochCache::end_of(LeaderEpoch epoch, Offset log_end, bool answer
 }
 
 void LeaderEpochCache::add(LeaderEpoch epoch, Offset start_offset) {
-  if (epoch < 0) return;
-  while (!entries_.empty() && (entries_.back().epoch >= epoch || entries_.back().start_offset >= start_offset)) {
-    entries_.pop_back();
+  add({epoch, start_offset}, std::to_string(epoch) + ' ' + std::to_string(start_offset));
+}
+
+void LeaderEpochCache::add(Entry entry, std::string_view line) {
+  if (entry.epoch < 0) return;
+  while (!entries_.empty() &&
+         (entries_.back().epoch >= entry.epoch || entries_.back().start_offset >= entry.start_offset)) {
+    drop_last();
   }
-  entries_.push_back({epoch, start_offset});
+  entries_.push_back(entry);
+  lines_.append(line).push_back('\n');
+  changed_ = true;
+}
+
+void LeaderEpochCache::drop_last() {
+  entries_.pop_back();
+  lines_.resize(entries_.empty() ? 0 : lines_.rfind('\n', lines_.size() - 2) + 1);
   changed_ = true;
 }
 
 void LeaderEpochCache::truncate_from_end(Offset end_offset) {
-  for (; !entries_.empty() && entries_.back().start_offset >= end_offset; entries_.pop_back()) changed_ = true;
+  while (!entries_.empty() && entries_.back().start_offset >= end_offset) drop_last();
 }
 
 void LeaderEpochCache::truncate_from_start(Offset start_offset) {
   if (entries_.empty() || entries_.front().start_offset >= start_offset) return;
-  const LeaderEpoch first = epoch_at(start_offset);
-  std::erase_if(entries_, [&](const Entry& entry) { return entry.epoch < first; });
-  entries_.front().start_offset = start_offset;
-  changed_ = true;
+  lines_.clear();
+  // Of those that begin at or below it, each gives way to the next.
+  for (const Entry& entry : std::exchange(entries_, {})) add(entry.epoch, std::max(entry.start_offset, start_offset));
 }
 
 void LeaderEpochCache::load(const LogFolder& folder) {
-  for (const CheckpointEntry& entry : read_checkpoint(folder.disk(), folder.path(checkpoint_name))) {
-    add(LeaderEpoch::of(parse_integer(entry.key).value_or(protocol::no_leader_epoch)), entry.offset);
-  }
+  const auto take = [this](std::string_view key, Offset offset, std::string_view line) {
+    add({LeaderEpoch::of(parse_integer(key).value_or(protocol::no_leader_epoch)), offset}, line);
+  };
+  if (!visit_checkpoint(folder.disk(), folder.path(checkpoint_name), take)) *this = {};
   changed_ = false;
 }
 
 void LeaderEpochCache::save(const LogFolder& folder) {
-  for (size_t next = 1; next < entries_.size(); ++next) {
-    KLAMM_ASSERT(entries_[next - 1].epoch < entries_[next].epoch);
-    KLAMM_ASSERT(entries_[next - 1].start_offset < entries_[next].start_offset);
-  }
-  std::vector<CheckpointEntry> lines;
-  lines.reserve(entries_.size());
-  for (const Entry& entry : entries_) lines.push_back({std::to_string(entry.epoch), entry.start_offset});
-  folder.disk().replace(folder.path(checkpoint_name), sim::as_bytes(format_checkpoint(lines)));
+  folder.disk().replace(folder.path(checkpoint_name), sim::as_bytes(format_checkpoint(entries_.size(), lines_)));
   changed_ = false;
 }
 

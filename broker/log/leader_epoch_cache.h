@@ -1,6 +1,8 @@
 // The offset at which each leader epoch starts (KIP-101), kept in leader-epoch-checkpoint.
 #pragma once
 
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "broker/log/log_folder.h"
@@ -35,9 +37,12 @@ class LeaderEpochCache {
   using Entry = EpochStart;
 
   void add(LeaderEpoch epoch, Offset start_offset);
+  void add(Entry entry, std::string_view line);
+  void drop_last();
   void save(const LogFolder& folder);
 
   std::vector<Entry> entries_;
+  std::string lines_;  // of the file, one for each entry: a long one is not formatted again in each epoch
   bool changed_ = false;
 };
 

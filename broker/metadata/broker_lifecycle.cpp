@@ -1,5 +1,6 @@
 #include "broker/metadata/broker_lifecycle.h"
 
+#include "broker/metadata/node_features.h"
 #include "broker/metadata/session_timing.h"
 
 namespace klamm::broker {
@@ -10,6 +11,8 @@ using sim::TimerKind;
 
 constexpr protocol::Backoff registration_backoff{100ms, 1s};
 constexpr sim::Duration controlled_shutdown_limit = 5min;
+// initial.broker.registration.timeout.ms
+constexpr sim::Duration registration_limit = 1min;
 
 }  // namespace
 
@@ -34,6 +37,7 @@ bool BrokerLifecycle::join(std::vector<Uuid> online_directories, BrokerEpoch pre
   registration_.listeners.push_back({"PLAINTEXT", advertised.host, static_cast<uint16_t>(advertised.port), 0});
   registration_.log_dirs = std::move(online_directories);
   registration_.previous_broker_epoch = previous_epoch;
+  state_features(registration_, config_);
 
   follower_.start(registration_.incarnation_id, [this] { send_heartbeat_now(); });
   session_ = host_.spawn([this] { keep_session(); });
@@ -62,12 +66,17 @@ void BrokerLifecycle::keep_session() {
 
 // The controller refuses while the session of this broker's last process lasts.
 void BrokerLifecycle::register_process() {
+  const sim::Instant give_up_at = host_.now() + registration_limit;
   for (int64_t failures = 0;; ++failures) {
     const auto response = channel_->call(registration_, patience_);
     if (!response) continue;
     if (response->error_code == ErrorCode::none) {
       epoch_ = response->broker_epoch;
       return;
+    }
+    if (response->error_code == ErrorCode::unsupported_version && host_.now() >= give_up_at) {
+      const std::string why = why_unsupported(follower_.image().features(), config_);
+      if (!why.empty()) host_.exit(why);
     }
     host_.sleep(registration_backoff.delay(failures, host_.random()));
   }

@@ -8,7 +8,8 @@
 namespace klamm::broker {
 
 ClusterLink::ClusterLink(sim::Host& host, const NodeConfig& config)
-    : config_(config),
+    : host_(host),
+      config_(config),
       settings_(config.settings),
       locator_(std::make_unique<ControllerLocator>(host, config)),
       follower_(std::make_unique<MetadataFollower>(host, *locator_, image_,
@@ -22,12 +23,15 @@ ClusterLink::~ClusterLink() = default;
 
 void ClusterLink::on_change(Listener listener) { listeners_.push_back(std::move(listener)); }
 
-void ClusterLink::publish(const MetadataDelta& delta) {
+void ClusterLink::publish(const MetadataDelta& delta) try {
   if (delta.broker_config_changed) {
     settings_ = config_.settings;
     for (const auto& [name, value] : image_.broker_config(config_.node_id)) settings_.set(name, value);
   }
   for (const Listener& listener : listeners_) listener(image_, delta);
+} catch (const protocol::BadSetting& bad) {
+  // It was stored under another release.
+  host_.exit(refusal_of_setting(config_.rules.release(), bad));
 }
 
 bool ClusterLink::join(std::vector<Uuid> online_directories, BrokerEpoch previous_epoch) {
@@ -43,6 +47,8 @@ Offset ClusterLink::image_offset() const { return follower_->applied_offset(); }
 
 // The log can bring the registration before the controller's answer does.
 BrokerEpoch ClusterLink::broker_epoch() const { return std::max(lifecycle_->epoch(), follower_->broker_epoch()); }
+
+Offset ClusterLink::metadata_offset() const { return follower_->published_offset(); }
 
 void ClusterLink::create_topic(const std::string& name) { topic_creator_->request(name); }
 

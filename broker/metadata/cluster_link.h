@@ -48,6 +48,8 @@ class ClusterLink {
   // Of the last record in the image.
   Offset image_offset() const;
   BrokerEpoch broker_epoch() const;
+  // Of the last record that the listeners have been told of.
+  Offset metadata_offset() const;
   // The settings of this broker's file with its dynamic ones on top; current by the time listeners are called.
   const protocol::Settings& settings() const { return settings_; }
 
@@ -67,6 +69,7 @@ class ClusterLink {
  private:
   void publish(const MetadataDelta& delta);
 
+  sim::Host& host_;
   const NodeConfig& config_;
   protocol::Settings settings_;
   MetadataImage image_;

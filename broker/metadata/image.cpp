@@ -36,6 +36,20 @@ void MetadataImage::apply(MetadataRecord record, MetadataDelta* delta) {
   std::visit([&](auto& alternative) { replay(alternative, delta); }, record);
 }
 
+void MetadataImage::replay(FeatureLevelRecord& record, MetadataDelta* delta) {
+  protocol::set_level(features_, record.name, record.level);
+  if (delta) delta->features_changed = true;
+}
+
+void MetadataImage::replay(SupportedFeaturesRecord& record, MetadataDelta* /*delta*/) {
+  supported_features_.insert_or_assign(record.node, std::move(record.ranges));
+}
+
+void MetadataImage::replay(UnregisterBrokerRecord& record, MetadataDelta* delta) {
+  brokers_.erase(record.id);
+  if (delta) delta->brokers_changed = true;
+}
+
 void MetadataImage::replay(BrokerRecord& record, MetadataDelta* delta) {
   const NodeId id = record.broker.id;
   brokers_.insert_or_assign(id, std::move(record.broker));
@@ -100,6 +114,7 @@ MetadataDelta MetadataImage::everything() const {
   MetadataDelta delta;
   delta.is_first = true;
   delta.brokers_changed = true;
+  delta.features_changed = true;
   delta.broker_config_changed = !broker_configs_.empty();
   for (const auto& [name, topic] : topics_) {
     std::vector<PartitionIndex> partitions(topic.partitions.size());
@@ -107,6 +122,29 @@ MetadataDelta MetadataImage::everything() const {
     delta.topics.push_back({&topic, std::move(partitions), true});
   }
   return delta;
+}
+
+void MetadataImage::replace_with(MetadataImage later, MetadataDelta& delta) {
+  MetadataDelta both = later.everything();
+  both.is_first = false;
+  both.broker_config_changed = true;
+  both.deleted_topics = std::move(delta.deleted_topics);
+  for (const auto& [name, old] : topics_) {
+    if (!later.topic(old.id))
+      both.deleted_topics.push_back({name, old.id, static_cast<int32_t>(old.partitions.size())});
+  }
+  for (MetadataDelta::ChangedTopic& changed : both.topics) {
+    const TopicImage* old = topic(changed.topic->id);
+    if (!old) continue;
+    const std::vector<PartitionIndex>& named = entry_for(delta, *old).partitions;
+    std::erase_if(changed.partitions, [&](PartitionIndex index) {
+      const PartitionState* before = old->partition(index);
+      return before && *before == changed.topic->partitions[index] && !std::ranges::binary_search(named, index);
+    });
+  }
+  delta = std::move(both);
+  // Moving a map leaves its entries where they are.
+  *this = std::move(later);
 }
 
 const TopicImage* MetadataImage::topic(std::string_view name) const {

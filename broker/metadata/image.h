@@ -55,8 +55,11 @@ struct MetadataDelta {
   std::vector<ChangedTopic> topics;
   bool brokers_changed = false;
   bool broker_config_changed = false;  // any topic's effective settings may have changed
+  bool features_changed = false;
 
-  bool empty() const { return deleted_topics.empty() && topics.empty() && !brokers_changed && !broker_config_changed; }
+  bool empty() const {
+    return deleted_topics.empty() && topics.empty() && !brokers_changed && !broker_config_changed && !features_changed;
+  }
 };
 
 // Pointers into an image are good until its next record, so look again after anything that blocks.
@@ -78,6 +81,12 @@ class MetadataImage {
   void apply(MetadataRecord record, MetadataDelta* delta = nullptr);
   // A delta from nothing to this image.
   MetadataDelta everything() const;
+  // Becomes `later`, as from a snapshot. `delta` goes on naming what it did, and names what differs too.
+  void replace_with(MetadataImage later, MetadataDelta& delta);
+
+  const protocol::FeatureLevels& features() const { return features_; }
+  // By node; see SupportedFeaturesRecord.
+  const std::map<NodeId, protocol::FeatureRanges>& supported_features() const { return supported_features_; }
 
   const Topics& topics() const { return topics_; }
   const TopicImage* topic(std::string_view name) const;
@@ -97,6 +106,7 @@ class MetadataImage {
   ConfigMap broker_config(NodeId id) const;
   // Those set on one resource: a broker's id in decimal, or empty for the default of all brokers.
   const ConfigMap* broker_resource_config(std::string_view resource_name) const;
+  const ConfigsByName& broker_configs() const { return broker_configs_; }
 
   // The last for each user and mechanism. A removal stays, as it hides what the cluster was set up with.
   const ScramRecords& scram_records() const { return scram_records_; }
@@ -109,7 +119,10 @@ class MetadataImage {
   protocol::ProducerId next_producer_id() const { return next_producer_id_; }
 
  private:
+  void replay(FeatureLevelRecord& record, MetadataDelta* delta);
+  void replay(SupportedFeaturesRecord& record, MetadataDelta* delta);
   void replay(BrokerRecord& record, MetadataDelta* delta);
+  void replay(UnregisterBrokerRecord& record, MetadataDelta* delta);
   void replay(TopicRecord& record, MetadataDelta* delta);
   void replay(RemoveTopicRecord& record, MetadataDelta* delta);
   void replay(PartitionRecord& record, MetadataDelta* delta);
@@ -117,6 +130,8 @@ class MetadataImage {
   void replay(ConfigRecord& record, MetadataDelta* delta);
   void replay(ProducerIdsRecord& record, MetadataDelta* delta);
 
+  protocol::FeatureLevels features_;
+  std::map<NodeId, protocol::FeatureRanges> supported_features_;
   Topics topics_;
   std::map<Uuid, TopicImage*> topics_by_id_;
   Brokers brokers_;

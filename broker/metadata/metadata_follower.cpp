@@ -4,13 +4,9 @@
 #include <stdexcept>
 
 #include "broker/controller/raft/raft_wire.h"
+#include "broker/metadata/snapshot.h"
 
 namespace klamm::broker {
-namespace {
-
-constexpr std::string_view metadata_lost = "the controllers have lost committed metadata";
-
-}  // namespace
 
 MetadataFollower::MetadataFollower(sim::Host& host, ControllerLocator& locator, MetadataImage& image, Publisher publish)
     : host_(host),
@@ -57,6 +53,7 @@ bool MetadataFollower::fetch() {
   if (is_current) ask_.epoch = answer->view.epoch;
   if (answer && answer->served) {
     if (answer->diverging) host_.exit(metadata_lost);
+    if (answer->snapshot) return fetch_snapshot(*answer->snapshot);
     if (!answer->batches.empty()) apply(answer->batches);
     return true;
   }
@@ -66,6 +63,21 @@ bool MetadataFollower::fetch() {
     locator_.try_next();
   }
   return false;
+}
+
+bool MetadataFollower::fetch_snapshot(raft::LogPosition id) {
+  if (id.offset <= ask_.log_end.offset) host_.exit(metadata_lost);
+  const auto response = channel_.call(raft::to_request(ask_, id), timeouts_.request);
+  const std::optional<raft::Snapshot> snapshot = response ? raft::to_snapshot(*response) : std::nullopt;
+  if (!snapshot) return false;
+  const std::lock_guard lock{publishing_};
+  if (published_offset_ >= 0) {
+    image_.replace_with(replay_metadata(snapshot->bytes), unpublished_);
+  } else {
+    image_ = replay_metadata(snapshot->bytes);
+  }
+  advance_to(snapshot->end);
+  return true;
 }
 
 // Under ZooKeeper the controller sends nothing to a broker whose session has ended, which keeps its old roles until it
@@ -89,7 +101,12 @@ void MetadataFollower::apply(const std::vector<raft::Batch>& batches) {
     // A record about an unknown topic: a wiped controller has written a new log past this broker's offset.
     host_.exit(metadata_lost);
   }
-  ask_.log_end = {batches.back().epoch, batches.back().end_offset};
+  advance_to({batches.back().epoch, batches.back().end_offset});
+}
+
+void MetadataFollower::advance_to(raft::LogPosition end) {
+  const bool was_caught_up = published_offset_ >= 0;
+  ask_.log_end = end;
   if (!was_caught_up) {
     const BrokerRegistration* self = image_.broker(locator_.config().node_id);
     if (!self || self->incarnation != incarnation_) return;

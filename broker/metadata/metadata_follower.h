@@ -23,6 +23,7 @@ class MetadataFollower {
   // Waits for a publication that is under way.
   void stop();
 
+  const MetadataImage& image() const { return image_; }
   // Of the registration that it waited for.
   BrokerEpoch broker_epoch() const { return broker_epoch_; }
   // Of the last record that has been published; -1 before the first.
@@ -32,7 +33,9 @@ class MetadataFollower {
  private:
   void follow();
   bool fetch();
+  bool fetch_snapshot(raft::LogPosition id);
   void apply(const std::vector<raft::Batch>& batches);
+  void advance_to(raft::LogPosition end);
   bool is_taken_for_dead() const;
 
   sim::Host& host_;

@@ -10,6 +10,7 @@
 
 #include "protocol/message.h"
 #include "protocol/security/scram.h"
+#include "protocol/settings/features.h"
 #include "protocol/types.h"
 #include "sim/bytes.h"
 #include "sim/random.h"
@@ -104,6 +105,35 @@ struct BrokerRecord {
   static void fields(auto& wire, auto& m) { wire(m.broker); }
 };
 
+struct UnregisterBrokerRecord {
+  NodeId id = -1;
+
+  static void fields(auto& wire, auto& m) { wire(m.id); }
+};
+
+struct FeatureLevelRecord {
+  std::string name;
+  int16_t level = 0;
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.name);
+    wire(m.level);
+  }
+};
+
+// What a broker or controller has registered with. A node that has none supports what the cluster's first release does.
+struct SupportedFeaturesRecord {
+  NodeId node = -1;
+  protocol::FeatureRanges ranges;
+  bool is_controller = false;
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.node);
+    wire(m.ranges);
+    wire(m.is_controller);
+  }
+};
+
 struct TopicRecord {
   std::string name;
   Uuid id;
@@ -174,8 +204,10 @@ struct ProducerIdsRecord {
   static void fields(auto& wire, auto& m) { wire(m.next_producer_id); }
 };
 
-using MetadataRecord = std::variant<BrokerRecord, TopicRecord, RemoveTopicRecord, PartitionRecord, ConfigRecord,
-                                    ProducerIdsRecord, ScramRecord>;
+// A snapshot (snapshot.cpp) holds them in this order, so each comes after those that it refers to.
+using MetadataRecord =
+    std::variant<FeatureLevelRecord, SupportedFeaturesRecord, BrokerRecord, UnregisterBrokerRecord, TopicRecord,
+                 RemoveTopicRecord, PartitionRecord, ConfigRecord, ProducerIdsRecord, ScramRecord>;
 
 // Appends the value that the record has in the metadata log.
 void encode_metadata_record(sim::ByteBuffer& buffer, const MetadataRecord& record);

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "broker/metadata/cluster_link.h"
+#include "broker/metadata/node_features.h"
 #include "protocol/records/batch.h"
 
 namespace klamm::broker {
@@ -26,6 +27,8 @@ using protocol::Rule;
 ReplicaFetcher::ReplicaFetcher(Broker& broker, const ReplicationConfig& config, const BrokerRegistration& leader)
     : broker_(broker),
       config_(config),
+      leader_id_(leader.id),
+      shared_rules_(broker.config.rules),
       leader_(broker.host, {leader.host, leader.port}, fetcher_connection(config)),
       writing_(broker.host),
       added_(broker.host) {
@@ -43,12 +46,13 @@ void ReplicaFetcher::add(Partition& partition, bool checks_divergence) {
   followed.changed_in = round_;
   ++followed_count_;
   added_.notify();
+  shared_rules_ = rules_shared_with(leader_id_, broker_.cluster->image(), broker_.config);
 
   Log& log = followed.log();
   if (checks_divergence) {
-    if (!broker_.has(Rule::truncate_by_leader_epoch) || log.latest_epoch() == no_leader_epoch) {
+    if (!shared_rules_.has(Rule::truncate_by_leader_epoch) || log.latest_epoch() == no_leader_epoch) {
       truncate(log, log.high_watermark(), protocol::events::TruncationReason::own_high_watermark);
-    } else if (!broker_.has(Rule::truncate_on_fetch)) {
+    } else if (!shared_rules_.has(Rule::truncate_on_fetch)) {
       hold(followed, State::truncating);
       return;
     }
@@ -73,7 +77,7 @@ ReplicaFetcher::Followed* ReplicaFetcher::find(const Uuid& topic_id, PartitionIn
 }
 
 LeaderEpoch ReplicaFetcher::epoch_for_fencing(const Followed& followed) const {
-  return broker_.has(Rule::fetch_fenced_by_leader_epoch) ? followed.partition->leader_epoch() : no_leader_epoch;
+  return shared_rules_.has(Rule::fetch_fenced_by_leader_epoch) ? followed.partition->leader_epoch() : no_leader_epoch;
 }
 
 void ReplicaFetcher::resume(Followed& followed) {
@@ -86,7 +90,7 @@ void ReplicaFetcher::resume(Followed& followed) {
                {.partition = followed.partition->index(),
                 .current_leader_epoch = epoch_for_fencing(followed),
                 .fetch_offset = log.log_end_offset(),
-                .last_fetched_epoch = broker_.has(Rule::truncate_on_fetch) ? log.latest_epoch() : no_leader_epoch,
+                .last_fetched_epoch = shared_rules_.has(Rule::truncate_on_fetch) ? log.latest_epoch() : no_leader_epoch,
                 .log_start_offset = followed.sent_log_start,
                 .partition_max_bytes = config_.fetch_partition_max_bytes});
 }

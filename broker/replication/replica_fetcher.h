@@ -68,6 +68,8 @@ class ReplicaFetcher {
 
   Broker& broker_;
   const ReplicationConfig& config_;
+  NodeId leader_id_;
+  protocol::Rules shared_rules_;  // as of the last `add`: a leader that restarts has all its partitions added anew
   protocol::Channel leader_;
   std::map<std::pair<Uuid, PartitionIndex>, Followed> followed_;
   size_t followed_count_ = 0;

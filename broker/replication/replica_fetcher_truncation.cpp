@@ -51,7 +51,7 @@ void ReplicaFetcher::reconcile(Followed& followed, EpochEnd leader) {
            truncation.is_guess ? TruncationReason::own_high_watermark : TruncationReason::diverging_epoch);
   if (!log.is_online()) return stop(followed);
   // With KIP-595 the next fetch asks the next question by itself.
-  if (truncation.is_final || broker_.has(Rule::truncate_on_fetch)) return resume(followed);
+  if (truncation.is_final || shared_rules_.has(Rule::truncate_on_fetch)) return resume(followed);
   hold(followed, State::truncating);
 }
 

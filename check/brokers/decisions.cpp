@@ -35,6 +35,15 @@ void Decisions::set_standing(const WatchedNode& by, NodeId broker, events::Broke
   if (node != nullptr && standing == events::BrokerStanding::unfenced) node->has_been_unfenced = true;
 }
 
+void Decisions::register_controller(const WatchedNode& by, NodeId controller) {
+  watched_.emit(by, events::ControllerRegistered{watched_.cluster, next_offset(), controller});
+}
+
+void Decisions::set_feature(const WatchedNode& by, std::string_view name, int16_t level) {
+  watched_.emit(by,
+                events::FeatureLevelSet{watched_.cluster, next_offset(), watched_.world.names().intern(name), level});
+}
+
 void Decisions::add_topic(const WatchedNode& by, const std::string& name, protocol::Uuid id) {
   watched_.topics[name] = {id};
   if (!id.is_zero()) watched_.topic_names[id] = name;

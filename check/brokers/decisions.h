@@ -12,6 +12,8 @@ class Decisions {
   Decisions(Watched& watched, ReplicaWatch& replicas) : watched_(watched), replicas_(replicas) {}
 
   void set_standing(const WatchedNode& by, NodeId broker, events::BrokerStanding standing);
+  void register_controller(const WatchedNode& by, NodeId controller);
+  void set_feature(const WatchedNode& by, std::string_view name, int16_t level);
   void add_topic(const WatchedNode& by, const std::string& name, protocol::Uuid id);
   void remove_topic(const WatchedNode& by, const std::string& name);
   void set_partition(const WatchedNode& by, const TopicPartition& partition, DecidedPartition state);

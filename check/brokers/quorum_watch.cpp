@@ -117,8 +117,14 @@ void QuorumWatch::apply(const WatchedNode& node, std::string_view record) {
   };
   switch (type) {
     case register_broker: return stands(BrokerStanding::registered_fenced);
+    case unregister_broker:
     case fence_broker: return stands(BrokerStanding::fenced);
     case unfence_broker: return stands(BrokerStanding::unfenced);
+    case register_controller: return decisions_.register_controller(node, NodeId::of(reader.int32()));
+    case feature_level: {
+      const std::string_view name = reader.raw(reader.unsigned_varint() - 1);
+      return decisions_.set_feature(node, name, reader.int16());
+    }
     case broker_change: {
       const auto change = protocol::decode<stored::BrokerChange>(reader, version);
       if (change.shuts_down > 0) decisions_.set_standing(node, change.broker, BrokerStanding::shutting_down);

@@ -19,6 +19,7 @@ using Nodes = std::vector<NodeId>;
 
 enum class MetadataType : uint8_t {
   register_broker = 0,
+  unregister_broker = 1,
   topic = 2,
   partition = 3,
   config = 4,
@@ -26,7 +27,9 @@ enum class MetadataType : uint8_t {
   fence_broker = 7,
   unfence_broker = 8,
   remove_topic = 9,
+  feature_level = 12,
   broker_change = 17,
+  register_controller = 27,
   clear_eligible = 28,
 };
 

@@ -151,22 +151,6 @@ std::vector<ForcedAbort> Facts::timeouts_of(const ProducerFacts& producer) const
   return timeouts;
 }
 
-bool Facts::has_rule(protocol::Rule rule, sim::Name cluster, sim::HostId client) const {
-  const auto found = clusters.find(cluster);
-  const protocol::Rules brokers = found != clusters.end() ? found->second.rules.value_or(release) : release;
-  if (!brokers.has(rule)) return false;
-  if (client == sim::no_host || !hosts[client].rules) return true;
-  if (rule == protocol::Rule::consumer_detects_truncation &&
-      brokers.max_version(protocol::ApiKey::metadata) < hosts[client].rules->first_metadata_version_with_epochs())
-    return false;
-  return hosts[client].rules->has(rule);
-}
-
-bool Facts::promises(protocol::Rule rule, sim::Name cluster, sim::HostId client) const {
-  if (std::ranges::count(restored, rule) == 0) return has_rule(rule, cluster, client);
-  return client == sim::no_host || !hosts[client].rules || protocol::Rules{hosts[client].rules->release()}.has(rule);
-}
-
 void Facts::count_error(sim::Name client, sim::Name error) {
   tally.add(Metric::errors, {.client = client});
   ++errors[{sim::Name::none, error}];

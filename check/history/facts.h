@@ -36,6 +36,13 @@ struct Breach {
   sim::Name subject{};  // a cluster, or the partition that an offset was committed for
 };
 
+// When and where a rule must have held, in a cluster whose releases or feature levels change.
+struct Reach {
+  sim::Instant since = sim::Instant::min();
+  sim::Instant until = never;
+  const PartitionFacts* replicas_of = nullptr;  // null: every broker
+};
+
 struct Facts {
   Facts(sim::World& observed, const protocol::Rules& rules) : world(observed), release(rules) {}
 
@@ -136,10 +143,16 @@ struct Facts {
   std::span<const TransactionEnd> transaction_ends_of(const ProducerFacts& producer) const;
   std::vector<ForcedAbort> timeouts_of(const ProducerFacts& producer) const;
 
-  // Whether that cluster and the client on that host both run with the rule.
-  bool has_rule(protocol::Rule rule, sim::Name cluster, sim::HostId client = sim::no_host) const;
+  // Whether that cluster and the client on that host both run with the rule, in all of that reach.
+  bool has_rule(protocol::Rule rule, sim::Name cluster, sim::HostId client = sim::no_host,
+                const Reach& reach = {}) const;
   // Whether they would, if the run restored no bug.
-  bool promises(protocol::Rule rule, sim::Name cluster, sim::HostId client = sim::no_host) const;
+  bool promises(protocol::Rule rule, sim::Name cluster, sim::HostId client = sim::no_host,
+                const Reach& reach = {}) const;
+  // Whether some broker has had it at some time.
+  bool has_had_rule(protocol::Rule rule, sim::Name cluster) const;
+  // Those of the release that the node runs now.
+  const protocol::Settings& settings_of(sim::HostId node, sim::Name cluster);
   void count_error(sim::Name client, sim::Name error);
 };
 

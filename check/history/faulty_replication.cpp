@@ -28,7 +28,7 @@ std::optional<protocol::Rule> faulty_rule(const Facts& facts, const PartitionFac
       {Rule::fetch_fenced_by_leader_epoch, diverges},
   };
   for (const auto& [rule, shows] : marks) {
-    if (shows && !facts.has_rule(rule, partition.cluster)) return rule;
+    if (shows && !facts.has_rule(rule, partition.cluster, sim::no_host, {.replicas_of = &partition})) return rule;
   }
   return std::nullopt;
 }

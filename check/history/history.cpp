@@ -11,6 +11,12 @@
 namespace klamm::check {
 namespace {
 
+protocol::Rules as_configured(protocol::Rules rules, const protocol::Settings& settings) {
+  if (!settings.flag("transaction.partition.verification.enable"))
+    rules.set(protocol::Rule::transaction_verification, false);
+  return rules;
+}
+
 PartitionState state_of(const Facts& facts, const PartitionFacts& partition, const ReplicaFacts* replica) {
   PartitionState state{partition.leader, -1, partition.leader_epoch, partition.assigned, partition.isr};
   if (partition.leader != sim::no_host) state.leader_id = facts.hosts[partition.leader].broker;
@@ -44,13 +50,20 @@ const Facts& History::facts() const { return state_->facts; }
 const sim::World& History::world() const { return facts().world; }
 Sources& History::sources() { return state_->facts.sources; }
 
-void History::declare_cluster(std::string_view id, const protocol::Settings& settings, const protocol::Rules& rules) {
+void History::declare_cluster(std::string_view id, const protocol::Settings& settings, const protocol::Rules& rules,
+                              const protocol::FeatureLevels& levels) {
   ClusterFacts& cluster = state_->facts.clusters[state_->facts.world.names().intern(id)];
   cluster.settings = settings;
-  cluster.rules = rules;
   state_->facts.has_tiering |= settings.flag(protocol::cluster_tiering_switch);
-  if (!settings.flag("transaction.partition.verification.enable"))
-    cluster.rules->set(protocol::Rule::transaction_verification, false);
+  cluster.rules = as_configured(rules, settings);
+  cluster.levels = levels;
+}
+
+void History::declare_release(sim::HostId node, const protocol::Settings& settings, const protocol::Rules& rules) {
+  state_->facts.meet_hosts();
+  std::vector<RulesFrom>& releases = state_->facts.hosts[node].releases;
+  if (!releases.empty() && releases.back().from == never) releases.pop_back();
+  releases.push_back({never, as_configured(rules, settings), settings});
 }
 
 void History::restore(const protocol::Bug& bug) {
@@ -168,6 +181,15 @@ std::optional<RecordName> History::record_at(sim::Name partition, Offset offset,
   const CopyId copy = id == none ? none : facts().find_copy(facts().partitions[id], offset, leader_epoch);
   if (copy == none) return std::nullopt;
   return facts().records[facts().copies[copy].record].name;
+}
+
+const protocol::FeatureLevels& History::feature_levels(sim::Name cluster) const {
+  return facts().clusters.at(cluster).levels;
+}
+
+int64_t History::registrations_of_controller(sim::Name cluster, int64_t node) const {
+  const std::map<int64_t, int64_t>& counts = facts().clusters.at(cluster).controller_registrations;
+  return counts.contains(node) ? counts.at(node) : 0;
 }
 
 sim::HostId History::active_controller(sim::Name cluster) const {

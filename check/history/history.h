@@ -26,6 +26,7 @@
 #include "check/history/record_name.h"
 #include "check/history/sources.h"
 #include "protocol/events/common.h"
+#include "protocol/settings/features.h"
 #include "protocol/settings/rules.h"
 #include "protocol/settings/settings.h"
 #include "sim/event.h"
@@ -70,7 +71,10 @@ class History final : public sim::Observer {
   ~History() override;
 
   // Without this a cluster has the release's rules and defaults.
-  void declare_cluster(std::string_view id, const protocol::Settings& settings, const protocol::Rules& rules);
+  void declare_cluster(std::string_view id, const protocol::Settings& settings, const protocol::Rules& rules,
+                       const protocol::FeatureLevels& levels = {});
+  // That broker or controller has these from its next start on.
+  void declare_release(sim::HostId node, const protocol::Settings& settings, const protocol::Rules& rules);
   void declare(const ClientDeclaration& client);
   // Whoever feeds it in the name of real clients says so here.
   Sources& sources();
@@ -87,6 +91,11 @@ class History final : public sim::Observer {
   // A live metric so far. The scope is a client, host, topic or partition; none is the whole run.
   int64_t count(Metric metric, sim::Name scope = sim::Name::none) const;
   int64_t errors(sim::Name error, sim::Name client = sim::Name::none) const;
+
+  // Those that the controllers of a declared cluster have finalized.
+  const protocol::FeatureLevels& feature_levels(sim::Name cluster) const;
+  // How often that controller has told the active one what it supports.
+  int64_t registrations_of_controller(sim::Name cluster, int64_t node) const;
 
   // Nothing if it does not exist.
   std::optional<PartitionState> partition(sim::Name name) const;

@@ -9,10 +9,18 @@
 #include "check/history/log_epochs.h"
 #include "protocol/events/application.h"
 #include "protocol/events/controller.h"
+#include "protocol/settings/features.h"
 #include "protocol/settings/rules.h"
 #include "protocol/settings/settings.h"
 
 namespace klamm::check {
+
+// What holds from some moment until the next of its list.
+struct RulesFrom {
+  sim::Instant from;
+  protocol::Rules rules;
+  protocol::Settings settings{};  // of a node
+};
 
 struct HostFacts {
   sim::Name name{};
@@ -20,6 +28,9 @@ struct HostFacts {
   sim::Instant first_started = never;
   FaultId last_ending = none;
   std::vector<FaultId> open_faults;
+
+  // As a node: each release after the cluster's first. One that is installed and not yet started is from `never`.
+  std::vector<RulesFrom> releases;
 
   // As a broker
   sim::Name cluster{};
@@ -58,6 +69,9 @@ struct HostFacts {
 struct ClusterFacts {
   std::optional<protocol::Rules> rules;  // if not the release's
   protocol::Settings settings;
+  protocol::FeatureLevels levels;
+  std::vector<RulesFrom> rules_at_levels;                // after each change of them
+  std::map<int64_t, int64_t> controller_registrations;   // how many, by node
   std::map<sim::Name, events::Stated> unclean_election;  // as stated since, by topic; the empty name is the default
   Table<sim::HostId> broker_hosts{sim::no_host};
   sim::HostId store = sim::no_host;  // with tiered storage

@@ -25,7 +25,9 @@ Offset LogEpochs::end_of(Epoch epoch) const {
 
 Offset LogEpochs::common_prefix(const LogEpochs& other) const {
   const Offset limit = std::min(end_, other.end_);
-  Offset offset = 0;
+  // Two logs mostly have all their runs in common but the last.
+  const auto differs = std::ranges::mismatch(runs_, other.runs_).in1;
+  Offset offset = differs == runs_.begin() ? Offset{0} : std::prev(differs)->start;
   while (offset < limit && holds(offset, other.epoch_at(offset))) {
     offset = std::min(end_of_run(run_at(offset)), other.end_of_run(other.run_at(offset)));
   }

@@ -18,6 +18,8 @@ class LogEpochs {
   struct Run {
     Offset start;
     Epoch epoch;
+
+    bool operator==(const Run&) const = default;
   };
 
   Offset end() const { return end_; }

@@ -69,13 +69,28 @@ struct ControllerHandler {
     ClusterFacts& cluster = facts.clusters[set.cluster];
     if (cluster.advance_to(set.metadata_offset)) cluster.unclean_election[set.topic] = set.value;
   }
+
+  void on(const events::FeatureLevelSet& set) const {
+    ClusterFacts& cluster = facts.clusters[set.cluster];
+    const std::string& name = facts.text_of(set.feature);
+    if (!cluster.advance_to(set.metadata_offset) || protocol::level_in(cluster.levels, name) == set.level) return;
+    protocol::set_level(cluster.levels, name, static_cast<int16_t>(set.level));
+    protocol::Rules rules = cluster.rules.value_or(facts.release);
+    protocol::follow_levels(rules, cluster.levels);
+    cluster.rules_at_levels.push_back({event.at, rules});
+  }
+
+  void on(const events::ControllerRegistered& registered) const {
+    ClusterFacts& cluster = facts.clusters[registered.cluster];
+    if (cluster.advance_to(registered.metadata_offset)) ++cluster.controller_registrations[registered.node];
+  }
 };
 
 }  // namespace
 
 void track_controllers(Facts& facts, const sim::Event& event) {
-  dispatch<events::MetadataCommitted, events::ControllerElected, events::UncleanElectionSet>(
-      event, ControllerHandler{facts, event});
+  dispatch<events::MetadataCommitted, events::ControllerElected, events::UncleanElectionSet, events::FeatureLevelSet,
+           events::ControllerRegistered>(event, ControllerHandler{facts, event});
 }
 
 }  // namespace klamm::check

@@ -58,6 +58,7 @@ struct HostHandler {
     end([](const Fault& fault) { return is_process(fault.kind); });
     HostFacts& self = host();
     self.running = true;
+    if (!self.releases.empty()) self.releases.back().from = std::min(self.releases.back().from, event.at);
     self.first_started = std::min(self.first_started, event.at);
     self.directory_failed_at = never;
     self.gave_up_on = sim::Name::none;

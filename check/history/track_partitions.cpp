@@ -334,7 +334,7 @@ struct PartitionHandler {
       if (found != cluster.unclean_election.end() && found->second != events::Stated::unset)
         return found->second == events::Stated::on;
     }
-    return cluster.settings.flag("unclean.leader.election.enable");
+    return facts.settings_of(event.host, partition.cluster).flag("unclean.leader.election.enable");
   }
 
   void on(const events::UncleanElectionAsked& asked) const {

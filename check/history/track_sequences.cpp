@@ -57,9 +57,10 @@ struct SequenceHandler {
 
   void on(const events::ProducerExpired& expired) const {
     PartitionFacts& partition = facts.partitions[facts.partition_on(event.host, expired.partition)];
-    const bool has_own_setting = facts.has_rule(protocol::Rule::separate_producer_id_expiry, partition.cluster);
-    const int64_t limit = facts.clusters[partition.cluster].settings.integer(
-        has_own_setting ? "producer.id.expiration.ms" : "transactional.id.expiration.ms");
+    const protocol::Settings& settings = facts.settings_of(event.host, partition.cluster);
+    const bool has_own_setting = settings.exists("producer.id.expiration.ms");
+    const int64_t limit =
+        settings.integer(has_own_setting ? "producer.id.expiration.ms" : "transactional.id.expiration.ms");
     if (expired.idle_ms >= limit) partition.producer_expiries.push_back({event.at, event.host, expired.producer_id});
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/history/fetching.h"
+#include "sim/world.h"
 
 namespace klamm::check {
 namespace {
@@ -23,7 +24,8 @@ bool has_yet_to_rewind(const Facts& facts, const ConsumerFacts& consumer, Partit
   if (leader == nullptr) return false;
   // It may yet find out that its position is of another topic.
   if (position.is_inherited) return position.next > 0 && leader->log.end() > 0;
-  const bool checks = facts.has_rule(protocol::Rule::consumer_detects_truncation, partition.cluster, consumer.host);
+  const bool checks = facts.has_rule(protocol::Rule::consumer_detects_truncation, partition.cluster, consumer.host,
+                                     {.since = facts.world.now()});
   if (position.last_handed != none) {
     const Copy& last = facts.copies[position.last_handed];
     return position.next > leader->log.end() || (checks && !leader->log.holds(last.offset, last.epoch));

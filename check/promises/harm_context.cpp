@@ -27,8 +27,13 @@ sim::Name HarmContext::cluster() const {
 }
 
 Excuse HarmContext::bug(protocol::Rule rule, sim::HostId client) const {
-  if (facts.has_rule(rule, cluster(), client)) return {};
-  return {facts.promises(rule, cluster(), client) ? Waiver::none : Waiver::known_bug, rule};
+  // What a missing rule has left in a log or a client can do its harm long after an upgrade. But eligible leader
+  // replicas guard every record that is sent once they are on.
+  Reach reach{.until = location.at};
+  if (rule == protocol::Rule::eligible_leader_replicas && harm.kind == Metric::lost && harm.evidence.send != none)
+    reach.since = facts.sends[harm.evidence.send].at;
+  if (facts.has_rule(rule, cluster(), client, reach)) return {};
+  return {facts.promises(rule, cluster(), client, reach) ? Waiver::none : Waiver::known_bug, rule};
 }
 
 }  // namespace klamm::check

@@ -79,7 +79,7 @@ Excuse sequence_came_back(const HarmContext& context) {
 
 Excuse first_sequence_unchecked(const HarmContext& context) {
   if (!context.is_by({Mechanism::implied_ack}) ||
-      !context.facts.has_rule(Rule::unknown_producer_any_sequence, context.cluster()))
+      !context.facts.has_had_rule(Rule::unknown_producer_any_sequence, context.cluster()))
     return {};
   const bool was_empty = context.facts.copies[context.harm.evidence.other].offset == 0;
   return was_empty ? context.bug(Rule::empty_partition_needs_sequence_zero) : Excuse{Waiver::implied_ack};

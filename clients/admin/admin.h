@@ -46,6 +46,12 @@ struct TopicDescription {
 // A value of none removes the setting.
 using ConfigChanges = std::map<std::string, std::optional<std::string>>;
 
+struct FeatureUpdate {
+  std::string name;
+  int16_t level = 0;
+  bool is_downgrade = false;
+};
+
 class Admin {
  public:
   // Times for `list_offset` that stand for the two ends of a log.
@@ -67,6 +73,9 @@ class Admin {
   void alter_cluster_config(const ConfigChanges& changes);
   std::map<std::string, std::string> describe_topic_config(const std::string& topic);
   std::map<std::string, std::string> describe_group_config(const std::string& group);
+
+  // All of them or none.
+  void update_features(const std::vector<FeatureUpdate>& updates);
 
   // Starts the move; the brokers carry it out afterwards.
   void reassign(const protocol::TopicPartition& partition, const Replicas& replicas);

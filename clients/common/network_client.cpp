@@ -132,10 +132,6 @@ RequestId NetworkClient::next_request_id(NodeId node) const {
   return {open.id(), open.next_correlation_id()};
 }
 
-int16_t NetworkClient::feature_level(NodeId node, std::string_view feature) const {
-  return connection(node).feature_level(feature);
-}
-
 size_t NetworkClient::in_flight() const {
   size_t count = 0;
   for (const auto& link : links_) count += link->requests.size();
@@ -294,6 +290,9 @@ void NetworkClient::serve(Link& link) {
     link.until = now + tuning_->negotiation_timeout + clock_tick;
     if (state == Link::State::ready) link.is_down = false;
     if (state == Link::State::ready && !tuning_->rules.has(Rule::librdkafka)) link.failures = 0;
+    if (const protocol::FinalizedLevel told = link.connection->transaction_version();
+        state == Link::State::ready && told.epoch >= transaction_version_.epoch)
+      transaction_version_ = told;
     arm_timeout(link);
     eventful_ = true;
   }

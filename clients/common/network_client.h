@@ -82,7 +82,8 @@ class NetworkClient {
   // For a node that is ready: the version that `send` would use (-1: none), and the next request's id.
   int16_t version(protocol::NodeId node, protocol::ApiKey api) const;
   RequestId next_request_id(protocol::NodeId node) const;
-  int16_t feature_level(protocol::NodeId node, std::string_view feature) const;
+  // The newest word of any broker. Each gives it only as a connection opens.
+  int16_t transaction_version() const { return transaction_version_.level; }
 
   // The node must be ready.
   template <class Request>
@@ -152,6 +153,7 @@ class NetworkClient {
   std::vector<std::unique_ptr<Link>> links_;
   std::vector<Completion> completions_;
   size_t next_completion_ = 0;
+  protocol::FinalizedLevel transaction_version_;
   bool woken_ = false;
   bool eventful_ = false;
   bool metadata_in_flight_ = false;

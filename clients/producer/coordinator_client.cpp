@@ -220,7 +220,7 @@ ErrorCode CoordinatorClient::exchange(const Node& node, const CoordinatorRequest
 ErrorCode CoordinatorClient::init_producer_id(const Node& node, const CoordinatorRequest& request) {
   transactions_.learn_abilities(
       network_.version(node.id, protocol::ApiKey::init_producer_id) >= first_init_version_that_bumps,
-      network_.feature_level(node.id, "transaction.version") >= 2);
+      network_.transaction_version() >= 2);
   const ProducerIdentity identity = transactions_.identity();
   const auto timeout_ms = config_.transactional_id ? sim::to_millis(config_.transaction_timeout) : INT32_MAX;
   const auto response =
@@ -321,6 +321,7 @@ ErrorCode CoordinatorClient::end_transaction(const Node& node, const Coordinator
            transactions_.uses_version_2() ? INT16_MAX : last_version_before_epoch_per_transaction);
   if (!response) return call_failure_;
   if (response->error_code == ErrorCode::none) {
+    transactions_.switch_version(network_.transaction_version() >= 2);
     transactions_.ended(request, {response->producer_id, response->producer_epoch});
   }
   return response->error_code;

@@ -147,6 +147,13 @@ void TransactionManager::learn_abilities(bool bumps_epochs, bool has_version_2) 
   uses_version_2_ = has_version_2 && config_.rules.has(Rule::epoch_bump_per_transaction);
 }
 
+void TransactionManager::switch_version(bool has_version_2) {
+  if (config_.is_librdkafka() || !config_.rules.has(Rule::epoch_bump_per_transaction)) return;
+  // The first transaction under version 2 must not share its epoch with the last one before it.
+  bump_required_ |= has_version_2 && !uses_version_2_;
+  uses_version_2_ = has_version_2;
+}
+
 void TransactionManager::initialized(const CoordinatorRequest& request, ProducerIdentity identity) {
   if (has_fatal_error()) return;
   const bool was_bump = identity_.valid();

@@ -100,6 +100,8 @@ class TransactionManager {
   void enqueue(CoordinatorRequest request);
   const std::vector<PartitionQueue*>& enrolled() const { return enrolled_; }
   void learn_abilities(bool bumps_epochs, bool has_version_2);
+  // Between two transactions, as the cluster's transaction.version may have changed.
+  void switch_version(bool has_version_2);
   void initialized(const CoordinatorRequest& request, ProducerIdentity identity);
   void note_started() { started_ = true; }
   // `next` is invalid before version 2.

@@ -1,5 +1,6 @@
 // What the controller decided. The active controller publishes these as their records are COMMITTED, before any broker
-// sees them. Each new one repeats the earlier ones, so that none is lost; metadata_offset lets observers drop repeats.
+// sees them. Each new one repeats those since its snapshot, so that none is lost; metadata_offset lets observers drop
+// repeats.
 #pragma once
 
 #include <cstdint>
@@ -35,6 +36,23 @@ struct UncleanElectionSet {
   Offset metadata_offset;
   sim::Name topic;  // empty for the default
   Stated value;
+};
+
+// A feature was given a level, as the cluster was formatted or since.
+struct FeatureLevelSet {
+  static constexpr sim::EventType type{"feature_level_set", "cluster:name metadata_offset feature:name level"};
+  sim::Name cluster;
+  Offset metadata_offset;
+  sim::Name feature;
+  int64_t level;
+};
+
+// A controller has told the active one which levels it supports (KIP-919).
+struct ControllerRegistered {
+  static constexpr sim::EventType type{"controller_registered", "cluster:name metadata_offset node"};
+  sim::Name cluster;
+  Offset metadata_offset;
+  int64_t node;
 };
 
 // An operator asks for an unclean election of a partition that has no leader. Published before it is decided.

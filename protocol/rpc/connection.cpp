@@ -73,20 +73,15 @@ void Connection::negotiate() {
     const int16_t newest = std::min({offer.max_version, known.max_version, rules_->max_version(api)});
     if (newest >= std::max(offer.min_version, known.min_version)) versions_[offer.api_key] = newest;
   }
-  for (const auto& feature : response.finalized_features)
-    features_.emplace_back(feature.name, feature.max_version_level);
+  transaction_version_.epoch = response.finalized_features_epoch;
+  for (const auto& feature : response.finalized_features) {
+    if (feature.name == "transaction.version") transaction_version_.level = feature.max_version_level;
+  }
   state_ = State::ready;
 }
 
 int16_t Connection::version(ApiKey api) const {
   return versions_.empty() ? api_info(api).max_version : versions_[static_cast<size_t>(api)];
-}
-
-int16_t Connection::feature_level(std::string_view feature) const {
-  for (const auto& [name, level] : features_) {
-    if (name == feature) return level;
-  }
-  return 0;
 }
 
 int32_t Connection::send_encoded(ApiKey api, int16_t version, sim::ByteSpan body, bool expects_reply) {

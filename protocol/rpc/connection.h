@@ -34,6 +34,11 @@ struct Reply {
   }
 };
 
+struct FinalizedLevel {
+  int16_t level = 0;
+  int64_t epoch = -1;
+};
+
 class Connection {
  public:
   enum class State : uint8_t {
@@ -51,8 +56,8 @@ class Connection {
   int64_t id() const { return id_; }
   // The version that `send` uses, or -1 if the peer lacks the API. Known once ready.
   int16_t version(ApiKey api) const;
-  // The level of a feature that the cluster has finalized, or 0. Known once ready.
-  int16_t feature_level(std::string_view feature) const;
+  // The cluster's transaction.version as the peer knew it, and how new that knowledge was. Known once ready.
+  FinalizedLevel transaction_version() const { return transaction_version_; }
   // Requests sent and not yet answered.
   size_t in_flight() const { return awaited_.size(); }
   // Whether the socket has taken all that was sent; Java sends nothing more until it has.
@@ -98,7 +103,7 @@ class Connection {
   int32_t next_correlation_id_ = 0;
   // Indexed by API key; empty unless negotiated.
   std::vector<int16_t> versions_;
-  std::vector<std::pair<std::string, int16_t>> features_;
+  FinalizedLevel transaction_version_;
 };
 
 }  // namespace klamm::protocol

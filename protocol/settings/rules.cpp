@@ -1,6 +1,7 @@
 #include "protocol/settings/rules.h"
 
 #include "protocol/settings/definitions.h"
+#include "protocol/settings/features.h"
 #include "sim/text/words.h"
 
 namespace klamm::protocol {
@@ -174,6 +175,10 @@ constexpr Consequence consequences[] = {
     {Rule::consumer_detects_truncation, true, Rule::client_tracks_leader_epochs, true},
 };
 
+// A follower can use these only if its leader knows the versions of the requests that carry them.
+constexpr Rule between_brokers[] = {Rule::truncate_by_leader_epoch, Rule::fetch_fenced_by_leader_epoch,
+                                    Rule::truncate_on_fetch};
+
 }  // namespace
 
 std::span<const Bug> known_bugs() { return bugs; }
@@ -192,10 +197,33 @@ Rules::Rules(Release release) : release_(release) {
 }
 
 void Rules::set_bug(const Bug& bug, bool present) {
-  set(bug.cured_by, !present);
+  pin(bug.cured_by, !present);
   for (const Consequence& consequence : consequences) {
-    if (consequence.rule == bug.cured_by && consequence.on != present) set(consequence.other, consequence.other_on);
+    if (consequence.rule == bug.cured_by && consequence.on != present) pin(consequence.other, consequence.other_on);
   }
+}
+
+void Rules::pin(Rule rule, bool on) {
+  set(rule, on);
+  pinned_.set(static_cast<size_t>(rule));
+}
+
+Rules Rules::moved_to(Release release) const {
+  Rules moved{release};
+  moved.pinned_ = pinned_;
+  for (size_t index = 0; index < on_.size(); ++index) {
+    const auto rule = static_cast<Rule>(index);
+    if (is_pinned(rule) || rule == Rule::zookeeper || hangs_on_features(rule)) moved.set(rule, has(rule));
+  }
+  return moved;
+}
+
+Rules Rules::shared_with(Release leader) const {
+  if (leader >= release_) return *this;
+  const Rules theirs = moved_to(leader);
+  Rules shared = *this;
+  for (const Rule rule : between_brokers) shared.set(rule, has(rule) && theirs.has(rule));
+  return shared;
 }
 
 }  // namespace klamm::protocol

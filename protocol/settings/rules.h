@@ -304,6 +304,12 @@ class Rules {
   void set(Rule rule, bool on) { on_[static_cast<size_t>(rule)] = on; }
   // Restores or cures a bug, along with the rules that the change cannot do without.
   void set_bug(const Bug& bug, bool present);
+  // Whether `set_bug` has decided it, so that no release or feature level does.
+  [[nodiscard]] bool is_pinned(Rule rule) const { return pinned_[static_cast<size_t>(rule)]; }
+  // Those of the same node with another release installed. Its mode, its bugs and what hangs on features stay.
+  [[nodiscard]] Rules moved_to(Release release) const;
+  // Those by which a follower talks to a leader on that release, as under an inter.broker.protocol.version.
+  [[nodiscard]] Rules shared_with(Release leader) const;
 
   // The newest version that this process speaks: its release's, raised where a rule that is ON needs more. Never below
   // Produce 3 and Fetch 4, the first with record batches.
@@ -318,7 +324,10 @@ class Rules {
   friend bool operator==(const Rules&, const Rules&) = default;
 
  private:
+  void pin(Rule rule, bool on);
+
   std::bitset<static_cast<size_t>(Rule::count)> on_;
+  std::bitset<static_cast<size_t>(Rule::count)> pinned_;
   Release release_;
 };
 

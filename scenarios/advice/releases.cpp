@@ -1,6 +1,8 @@
 // The cure that is a later release, or a feature of this one.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "scenarios/advice/cures.h"
 #include "scenarios/model/in_effect.h"
 
@@ -59,13 +61,64 @@ void keep_minimum_of_brokers(AdviceBuilder& advice, const Configurable& brokers)
                 fmt::format("set {}={} on the controllers first", name, minimum));
 }
 
+// Where a step turns the feature off.
+bool keep_feature(AdviceBuilder& advice, const ClusterSpec& spec, const protocol::Feature& feature) {
+  bool is_lowered = false;
+  const std::string name{feature.name};
+  for (Step& step : advice.steps()) {
+    auto* change = std::get_if<SetFeatures>(&step.arguments);
+    if (change == nullptr || change->cluster != spec.name || !change->levels.contains(name)) continue;
+    is_lowered |= std::exchange(change->levels.at(name), feature.top_level) < feature.top_level;
+  }
+  if (is_lowered) advice.describe(fmt::format("leave the feature {} at {}", name, feature.top_level));
+  return is_lowered;
+}
+
+// Where the steps bring every node to a release that has the rule, and leave the level that it hangs on.
+bool finish_upgrade(AdviceBuilder& advice, const ClusterSpec& spec, Rule rule) {
+  const protocol::MetadataVersion* version = metadata_version_of(spec);
+  if (version == nullptr || !protocol::hangs_on_features(rule)) return false;
+  const protocol::Feature* feature = protocol::feature_behind(rule);
+  std::vector<Step>& steps = advice.step_lists().front();
+  std::vector<Target::Kind> left{Target::Kind::brokers};
+  if (!spec.combined) left.push_back(Target::Kind::controllers);
+  Release oldest = protocol::release_lines().back();
+  for (auto step = steps.begin(); step != steps.end(); ++step) {
+    const auto* upgrade = std::get_if<Upgrade>(&step->arguments);
+    if (upgrade == nullptr || upgrade->to <= advice.scenario.kafka || !protocol::Rules{upgrade->to}.has(rule)) continue;
+    oldest = std::min(oldest, upgrade->to);
+    for (const Target& target : step->targets) {
+      if (target.name.empty() || target.name == spec.name) std::erase(left, target.kind);
+    }
+    if (!left.empty()) continue;
+    SetFeatures change{spec.name, {}};
+    if (feature == nullptr || !feature->can_be_on(*version))
+      change.levels.emplace(protocol::metadata_version_feature, protocol::metadata_versions(oldest).back().level);
+    if (feature != nullptr) change.levels.emplace(feature->name, feature->top_level);
+    std::string levels;
+    for (const auto& [name, level] : change.levels)
+      levels += fmt::format("{}{} to {}", levels.empty() ? "" : " and ", name, protocol::level_text(name, level));
+    steps.insert(step + 1, Step{.verb = Verb{"set_features"}, .arguments = std::move(change)});
+    advice.describe(fmt::format("finish the upgrade: raise {}, with kafka-features", levels));
+    return true;
+  }
+  return false;
+}
+
 void upgrade_brokers(AdviceBuilder& advice, Rule rule, std::string_view cluster) {
   const Configurable& brokers = advice.brokers(cluster);
   const ClusterSpec& spec = advice.cluster_spec(brokers.name);
   const protocol::Rules& rules = spec.rules;
-  if (rules.has(rule)) return;
-  if (rule == Rule::eligible_leader_replicas) keep_minimum_of_brokers(advice, brokers);
   const protocol::Feature* feature = protocol::feature_behind(rule);
+  if ((feature != nullptr && keep_feature(advice, spec, *feature)) || rules.has(rule)) return;
+  if (rule == Rule::eligible_leader_replicas) keep_minimum_of_brokers(advice, brokers);
+  const auto raises_it = [&](const Step& step) {
+    const auto* change = std::get_if<SetFeatures>(&step.arguments);
+    return change != nullptr && feature != nullptr && change->levels.contains(std::string{feature->name});
+  };
+  // The advice so far may have added that step.
+  if (std::ranges::any_of(advice.steps(), raises_it) && !advice.scenario.any_step(raises_it)) return;
+  if (!advice.scenario.any_step(raises_it) && finish_upgrade(advice, spec, rule)) return;
   const protocol::MetadataVersion* version = metadata_version_of(spec);
   if (feature != nullptr && has_feature(spec, *feature)) {
     if (!feature->can_be_on(*version)) raise_metadata_version(advice, brokers, advice.scenario.kafka);

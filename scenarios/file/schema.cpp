@@ -132,6 +132,14 @@ Json features_schema(bool is_fix) {
   return schema;
 }
 
+Json feature_change_schema() {
+  Json schema = features_schema(false);
+  schema["properties"][std::string{protocol::metadata_version_feature}] =
+      described(reference("text"), "As 3.9-IV0 or 3.9");
+  schema["properties"]["cluster"] = described(reference("text"), "Whose, where there are several clusters");
+  return schema;
+}
+
 // The kinds of value that keys.h names.
 Json value_definitions() {
   const auto release_name = [](protocol::Release line) { return line.name(); };
@@ -219,6 +227,7 @@ class Generator {
     if (name == "bugs") return bugs_schema(is_fix);
     if (name == "features") return features_schema(is_fix);
     if (name == "user") return shape_schema("text|hashed_user", is_fix);
+    if (name == "set_features") return feature_change_schema();
     if (name == "broker_config") return config_schema({Scope::broker}, is_fix);
     if (name == "topic_config") return config_schema({Scope::topic}, is_fix);
     if (name == "group_config") return config_schema({Scope::group}, is_fix);

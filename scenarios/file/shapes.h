@@ -27,6 +27,8 @@ extern const Shape moving_brokers, idle_limit;
 // admin_shapes.cpp
 extern const Shape topic, topic_or_partition, any_partitions, new_topic, more_partitions, log_start, config_change,
     moves, next_broker, group_offsets;
+// upgrade_shapes.cpp
+extern const Shape upgrade, feature_levels;
 
 }  // namespace shapes
 }  // namespace klamm::scenarios

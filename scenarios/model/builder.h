@@ -67,6 +67,9 @@ class ScenarioBuilder {
   std::vector<SettingOverride> overrides;
   bool served = false;
   std::optional<RealKafka> real;  // for each cluster
+  // Of the steps added so far.
+  std::optional<protocol::Release> newest_upgrade;
+  bool changes_metadata_version = false;
   LimitUse records{limits::records, "records"};
   LimitUse payload_bytes{limits::payload_bytes, "bytes in all records"};
   LimitUse workers{limits::workers, "workers"};

@@ -19,7 +19,7 @@
 namespace klamm::scenarios {
 
 // Names and values that `Settings` does not keep, since the model lacks them, or lacks them in that release. They are
-// kept only for real brokers.
+// kept for real brokers, and those of a cluster that another release has are kept for an upgrade.
 using OtherSettings = std::vector<std::pair<std::string, std::string>>;
 
 // The racks of several hosts, which are dealt out to them in turn.

@@ -1,5 +1,7 @@
 #include "scenarios/model/in_effect.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "protocol/settings/definitions.h"
@@ -94,6 +96,57 @@ std::vector<std::string> certificate_names(const Scenario& scenario) {
   }
   if (names.empty()) names.emplace_back("client");
   return names;
+}
+
+protocol::FeatureLevels formatted_levels(const ClusterSpec& cluster) {
+  protocol::FeatureLevels levels;
+  const protocol::MetadataVersion* version = metadata_version_of(cluster);
+  if (version == nullptr) return levels;
+  protocol::set_level(levels, protocol::metadata_version_feature, version->level);
+  for (const protocol::Feature& feature : protocol::known_features())
+    protocol::set_level(levels, feature.name, static_cast<int16_t>(level_of(cluster, feature)));
+  return levels;
+}
+
+MovedSettings settings_on(protocol::Release release, const protocol::Settings& stated, const OtherSettings& others) {
+  MovedSettings moved{protocol::Settings{stated.scope(), release}, std::nullopt};
+  const auto take = [&](std::string_view name, const std::string& value) {
+    try {
+      if (moved.settings.exists(name)) moved.settings.set(name, value);
+    } catch (const protocol::BadSetting& bad) {
+      if (!moved.refusal) moved.refusal = bad;
+    }
+  };
+  for (const auto& [name, value] : stated.stated()) take(name, value);
+  for (const auto& [name, value] : others) take(name, value);
+  return moved;
+}
+
+std::string why_no_upgrade(const ClusterSpec& cluster, const protocol::FeatureLevels& levels, protocol::Release to) {
+  if (cluster.rules.has(protocol::Rule::zookeeper)) {
+    if (protocol::Settings{protocol::Scope::broker, to}.exists("zookeeper.session.timeout.ms")) return {};
+    return fmt::format(
+        "Kafka {} cannot run under ZooKeeper, which went in 4.0, and Klamm does not model the migration "
+        "to KRaft; see cluster.mode",
+        to.name());
+  }
+  const protocol::MetadataVersion* version = protocol::metadata_version_in(levels);
+  const auto known = protocol::metadata_versions(to);
+  if (version == nullptr || known.empty())
+    return "a cluster under KRaft can change its release only from 3.3 on, which brought metadata.version";
+  if (version->level > known.back().level) {
+    return fmt::format("Kafka {} does not know the cluster's metadata.version {}; its own end at {}", to.name(),
+                       version->name, known.back().name);
+  }
+  if (version->level < known.front().level) {
+    return fmt::format(
+        "Kafka {} no longer supports the cluster's metadata.version {}; first raise it to {} with "
+        "set_features",
+        to.name(), version->name, known.front().name);
+  }
+  if (cluster.log_directories().size() == 1 || protocol::allows_several_directories(*version, to)) return {};
+  return fmt::format("brokers of Kafka {} with several log.dirs need metadata.version 3.7-IV2, and the cluster has {}",
+                     to.name(), version->name);
 }
 
 }  // namespace klamm::scenarios

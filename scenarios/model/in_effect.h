@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -26,6 +27,19 @@ namespace klamm::scenarios {
 [[nodiscard]] const protocol::MetadataVersion* metadata_version_of(const ClusterSpec& cluster);
 [[nodiscard]] bool has_feature(const ClusterSpec& cluster, const protocol::Feature& feature);
 [[nodiscard]] int64_t level_of(const ClusterSpec& cluster, const protocol::Feature& feature);
+[[nodiscard]] protocol::FeatureLevels formatted_levels(const ClusterSpec& cluster);
+
+// A node's file as another release reads it.
+struct MovedSettings {
+  protocol::Settings settings;
+  std::optional<protocol::BadSetting> refusal;  // the first, with which the node does not start
+};
+
+[[nodiscard]] MovedSettings settings_on(protocol::Release release, const protocol::Settings& stated,
+                                        const OtherSettings& others);
+// Why no node of a cluster at those levels can be moved to that release. Empty if one can be tried.
+[[nodiscard]] std::string why_no_upgrade(const ClusterSpec& cluster, const protocol::FeatureLevels& levels,
+                                         protocol::Release to);
 
 // Whether any cluster has TLS or SASL.
 [[nodiscard]] bool has_security(const Scenario& scenario);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
@@ -124,10 +125,23 @@ struct ResetOffsets {
   bool operator==(const ResetOffsets&) const = default;
 };
 
+struct Upgrade {
+  protocol::Release to;
+
+  bool operator==(const Upgrade&) const = default;
+};
+
+struct SetFeatures {
+  std::string cluster;
+  std::map<std::string, int16_t> levels;
+
+  bool operator==(const SetFeatures&) const = default;
+};
+
 struct Step {
   using Arguments =
       std::variant<std::monostate, OtherSide, SlowLink, Intercept, DiskFault, sim::Duration, OfTopic, AddPartitions,
-                   TopicSpec, DeleteRecords, AlterConfig, Reassign, AddBroker, ResetOffsets>;
+                   TopicSpec, DeleteRecords, AlterConfig, Reassign, AddBroker, ResetOffsets, Upgrade, SetFeatures>;
 
   Place place;
   // At most one of these three; with none it follows the step before at once.

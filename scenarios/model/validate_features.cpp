@@ -42,11 +42,7 @@ std::string checked_metadata_version(const Origin& at, const ClusterSpec& cluste
 
 std::string checked_level(ScenarioBuilder& builder, const StatedSetting& stated, const ClusterSpec& cluster,
                           const Feature& feature, const std::string& text) {
-  int level = -1;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), level);
-  if (error != std::errc{} || end != text.data() + text.size() || level < 0 || level > feature.top_level)
-    stated.value_at.refuse(
-        fmt::format("there is no level {}; they run from 0 to {}", in_quotes(text), feature.top_level));
+  const int16_t level = level_named(stated.value_at, feature, text);
   if (!has_feature(cluster, feature)) {
     // Off is what it is there anyway, so the same file serves to compare releases.
     if (level == 0) return "0";
@@ -61,14 +57,8 @@ std::string checked_level(ScenarioBuilder& builder, const StatedSetting& stated,
 }
 
 void set_feature(ScenarioBuilder& builder, ClusterSpec& cluster, const std::string& name, const StatedSetting& stated) {
-  if (!is_feature(name)) {
-    std::vector<std::string_view> names = words_of(protocol::known_features(), &Feature::name);
-    names.push_back(metadata_version_feature);
-    stated.name_at.fail("unknown feature " + in_quotes(name) +
-                        (stated.if_unknown.empty() ? suggestion(name, names) : stated.if_unknown));
-  }
+  const Feature* feature = feature_named(stated);
   const std::string text = stated.value_at.word(stated.value(false));
-  const Feature* feature = protocol::find_feature(name);
   const std::string level = feature != nullptr ? checked_level(builder, stated, cluster, *feature, text)
                                                : checked_metadata_version(stated.value_at, cluster, text);
   if (feature != nullptr && feature->is_also_a_setting() && cluster.settings.is_stated(name) &&
@@ -79,20 +69,24 @@ void set_feature(ScenarioBuilder& builder, ClusterSpec& cluster, const std::stri
   cluster.features[name] = level;
 }
 
-void apply_features(ClusterSpec& cluster) {
-  const MetadataVersion* version = metadata_version_of(cluster);
-  if (version == nullptr) return;
-  for (size_t index = 0; index < static_cast<size_t>(protocol::Rule::count); ++index) {
-    const auto rule = static_cast<protocol::Rule>(index);
-    if (const Feature* feature = protocol::feature_behind(rule)) {
-      cluster.rules.set(rule, level_of(cluster, *feature) == feature->top_level);
-    } else if (!protocol::comes_with(rule, *version)) {
-      cluster.rules.set(rule, false);
-    }
-  }
+}  // namespace
+
+const Feature* feature_named(const StatedSetting& stated) {
+  const std::string name = lower_case(trim(stated.name));
+  if (is_feature(name)) return protocol::find_feature(name);
+  std::vector<std::string_view> names = words_of(protocol::known_features(), &Feature::name);
+  names.push_back(metadata_version_feature);
+  stated.name_at.fail("unknown feature " + in_quotes(name) +
+                      (stated.if_unknown.empty() ? suggestion(name, names) : stated.if_unknown));
 }
 
-}  // namespace
+int16_t level_named(const Origin& at, const Feature& feature, const std::string& text) {
+  int16_t level = -1;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), level);
+  if (error != std::errc{} || end != text.data() + text.size() || level < 0 || level > feature.top_level)
+    at.refuse(fmt::format("there is no level {}; they run from 0 to {}", in_quotes(text), feature.top_level));
+  return level;
+}
 
 bool is_only_a_feature(std::string_view name) {
   return is_feature(name) && protocol::find_definition(protocol::Scope::broker, name) == nullptr;
@@ -120,7 +114,7 @@ void set_features(ScenarioBuilder& builder, const Origin& at, ClusterSpec& clust
         .fail(fmt::format("{} needs {} {} or later, and the cluster has {}", feature.name, metadata_version_feature,
                           feature.needs, metadata_version_of(cluster)->name));
   }
-  apply_features(cluster);
+  protocol::follow_levels(cluster.rules, formatted_levels(cluster));
 }
 
 }  // namespace klamm::scenarios

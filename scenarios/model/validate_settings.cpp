@@ -19,7 +19,7 @@ bool is_for_real_brokers(const ScenarioBuilder& builder, protocol::Scope scope) 
 
 // Returns whether the setting has an effect.
 bool set_one(ScenarioBuilder& builder, const Place& place, protocol::Settings& settings, OtherSettings& others,
-             const std::string& key, const std::string& value) {
+             const std::string& key, const std::string& value, bool is_of_nodes) {
   try {
     settings.set(key, value);
   } catch (const protocol::BadSetting& error) {
@@ -43,6 +43,8 @@ bool set_one(ScenarioBuilder& builder, const Place& place, protocol::Settings& s
       throw BadInput(place, clients::consumer_protocol_refusal(settings.release()));
     const bool removed = definition->removed_in <= settings.release();
     const protocol::Release& changed = removed ? definition->removed_in : definition->added_in;
+    std::erase_if(others, [&](const auto& other) { return other.first == key; });
+    if (is_of_nodes) others.emplace_back(key, protocol::canonical_value(*definition, settings.release(), value));
     builder.warn(place, fmt::format("Kafka {} ignores '{}'; it was {} in {}.{}", settings.release().name(), key,
                                     removed ? "removed" : "added", changed.major_number, changed.minor_number));
   }
@@ -78,6 +80,7 @@ OtherSettings configure(ScenarioBuilder& builder, protocol::Settings& settings, 
   const protocol::Scope scope = settings.scope();
   std::map<std::string, const StatedSetting*> seen;
   OtherSettings others;
+  const bool is_of_nodes = scope == protocol::Scope::broker && targets.size() > 0;
   for (const StatedSetting& stated : config) {
     const std::string written{trim(stated.name)};
     const std::string key = protocol::is_unmodelled(scope, written) ? written : lower_case(written);
@@ -95,7 +98,7 @@ OtherSettings configure(ScenarioBuilder& builder, protocol::Settings& settings, 
     const Origin& blamed = definition != nullptr && settings.exists(key) ? stated.value_at : stated.name_at;
     const bool is_read = definition != nullptr || is_for_real_brokers(builder, scope);
     const bool may_be_list = definition == nullptr || definition->type == protocol::Definition::Type::list;
-    set_one(builder, blamed.place, settings, others, key, is_read ? stated.value(may_be_list) : "");
+    set_one(builder, blamed.place, settings, others, key, is_read ? stated.value(may_be_list) : "", is_of_nodes);
   }
   for (SettingOverride& override : builder.overrides) {
     if (std::count(targets.begin(), targets.end(), override.target) == 0) continue;
@@ -103,7 +106,8 @@ OtherSettings configure(ScenarioBuilder& builder, protocol::Settings& settings, 
     // A group often has the name of its consumer, so the key says which is meant.
     if ((scope == protocol::Scope::group) != is_group_setting(override.key)) continue;
     override.found_target = true;
-    if (set_one(builder, override.place, settings, others, override.key, override.value)) override.took_effect = true;
+    if (set_one(builder, override.place, settings, others, override.key, override.value, is_of_nodes))
+      override.took_effect = true;
   }
   return others;
 }

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "protocol/settings/features.h"
 #include "scenarios/model/builder.h"
 
 namespace klamm::scenarios {
@@ -26,8 +27,8 @@ struct StatedSetting {
 using StatedSettings = std::vector<StatedSetting>;
 
 [[nodiscard]] StatedSettings stated_at(const Origin& at, const std::map<std::string, std::string>& config);
-// Sets what is stated, and then the builder's overrides for any of these targets. Gives what only real brokers
-// take.
+// Sets what is stated, and then the builder's overrides for any of these targets. Gives what only real brokers,
+// or other releases, take.
 OtherSettings configure(ScenarioBuilder& builder, protocol::Settings& settings, const StatedSettings& config,
                         std::initializer_list<std::string_view> targets = {});
 [[nodiscard]] protocol::Release release_named(const Origin& at, std::string_view text);
@@ -81,6 +82,9 @@ void require_group_in_use(const ScenarioBuilder& builder, const Origin& at, cons
 
 // Whether it is a feature that `config` cannot state. Two of them it can.
 [[nodiscard]] bool is_only_a_feature(std::string_view name);
+// Null for metadata.version. Refuses a name that is no feature's.
+[[nodiscard]] const protocol::Feature* feature_named(const StatedSetting& stated);
+[[nodiscard]] int16_t level_named(const Origin& at, const protocol::Feature& feature, const std::string& text);
 // Once the cluster has its mode and its settings. Adds the builder's overrides, and gives the cluster its rules.
 void set_features(ScenarioBuilder& builder, const Origin& at, ClusterSpec& cluster, const StatedSettings& features);
 
@@ -105,6 +109,15 @@ void check_moves(const ScenarioBuilder& builder, const Origin& at, const Targets
 // Once the steps and faults are added: where brokers may move, they advertise addresses unless the cluster says.
 void advertise_for_moves(Scenario& scenario);
 [[nodiscard]] sim::Duration checked_idle_limit(const Origin& at, sim::Duration limit);
+
+// validate_upgrades.cpp
+
+// Gives an `upgrade` its targets and its release.
+void set_upgrade(ScenarioBuilder& builder, const Origin& targets_at, const Origin& release_at, Step& step,
+                 const Targets& targets, std::string_view release);
+// Gives a `set_features` its arguments.
+void set_feature_change(ScenarioBuilder& builder, const Origin& at, Step& step, const ClusterSpec& cluster,
+                        const StatedSettings& levels);
 
 // validate_real_kafka.cpp
 

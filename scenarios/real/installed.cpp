@@ -1,12 +1,14 @@
 #include "scenarios/real/installed.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <set>
 
 #include "scenarios/model/place.h"
 #include "sim/guest/executable.h"
@@ -93,6 +95,26 @@ void check_class_path(const RealKafka& kafka) {
   }
 }
 
+// Of an unpacked release too.
+std::filesystem::path shelf_of(const RealKafka& kafka) {
+  const std::filesystem::path folder = kafka.folder;
+  return (folder.filename() == "libs" ? folder.parent_path() : folder).parent_path();
+}
+
+// Whoever names a folder of jars consents to run their owner's, and no stranger's.
+bool has_same_owner(const std::filesystem::path& one, const std::filesystem::path& other) {
+  struct stat first{};
+  struct stat second{};
+  return stat(one.c_str(), &first) == 0 && stat(other.c_str(), &second) == 0 && first.st_uid == second.st_uid;
+}
+
+std::optional<protocol::Release> release_in(const std::filesystem::path& folder) {
+  std::error_code error;
+  if (!std::filesystem::is_directory(folder, error) || access(folder.c_str(), R_OK | X_OK) != 0) return std::nullopt;
+  const std::vector<std::string> brokers = broker_jars_among(code_jars_in(folder));
+  return brokers.empty() ? std::nullopt : release_of_version(version_of_build(build_of_broker_jar(brokers.front())));
+}
+
 std::string version_of_jars(const RealKafka& kafka) {
   const std::vector<std::string> brokers = broker_jars_among(kafka.jars);
   if (brokers.empty()) {
@@ -172,6 +194,28 @@ RealKafka find_real_kafka(const std::string& folder) {
         fmt::format("{} is too old: it calls itself Java {}. {}", kafka.java, java_version, java_advice(kafka)));
   }
   return kafka;
+}
+
+std::optional<RealKafka> find_kafka_beside(const RealKafka& given, protocol::Release release) {
+  const auto fits = [&](protocol::Release found) {
+    return found == release || protocol::Release{found.major_number, found.minor_number} == release;
+  };
+  if (fits(release_of(given))) return given;
+  std::set<std::pair<protocol::Release, std::string>> fitting;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry{shelf_of(given), error};
+       entry != std::filesystem::directory_iterator{}; entry.increment(error)) {
+    for (const std::filesystem::path& folder : {entry->path(), entry->path() / "libs"}) {
+      const auto found = has_same_owner(folder, given.folder) ? release_in(folder) : std::nullopt;
+      if (found && fits(*found)) fitting.emplace(*found, folder.string());
+    }
+  }
+  return fitting.empty() ? std::nullopt : std::optional{find_real_kafka(fitting.rbegin()->second)};
+}
+
+std::string missing_beside(const RealKafka& given, protocol::Release release) {
+  return fmt::format("real brokers need the jars of Kafka {} for this; put their folder in {}, beside that of {}",
+                     release.name(), shelf_of(given).string(), given.version);
 }
 
 protocol::Release release_of(const RealKafka& kafka) { return release_of_version(kafka.version).value(); }

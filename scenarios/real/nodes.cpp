@@ -107,6 +107,17 @@ sim::Host& Nodes::add(const NodeRole& role) {
   return host;
 }
 
+void Nodes::install(const sim::Host& host, protocol::Release release) {
+  if (!upgrades_.contains(release)) {
+    scenarios::ClusterSpec upgraded = spec_;
+    upgraded.real = find_kafka_beside(*spec_.real, release);
+    if (!upgraded.real) throw std::runtime_error{missing_beside(*spec_.real, release)};
+    upgrades_.emplace(release, prepare(upgraded));
+  }
+  std::ranges::find(nodes_, host.name(), [](const Node& node) { return node.role.host; })->upgrade =
+      &upgrades_.at(release);
+}
+
 // As an operator's script would, before each start: a disk that has been wiped is formatted anew.
 void Nodes::format(Node& node) const {
   for (const auto& [folder, disk] : node.disks) {
@@ -124,15 +135,21 @@ sim::guest::Launch Nodes::launch_of(sim::Host& host, Node& node) const {
   if (!spec_.has_real_zookeeper()) format(node);
   const sim::Network& network = world_.network();
   if (network.advertises_address(host.id())) node.role.advertised = sim::address_text(network.address_of(host.id()));
-  node.files.write("server.properties",
-                   is_kafka ? server_properties(spec_, node.role, controllers_) : zookeeper_properties());
+  std::string properties = is_kafka ? server_properties(spec_, node.role, controllers_) : zookeeper_properties();
+  // Under ZooKeeper it stands for the feature levels, which stay. One that is stated comes later, and wins.
+  if (is_kafka && node.upgrade != nullptr && spec_.has_real_zookeeper()) {
+    const protocol::Release oldest = std::min(release_of(kafka_), release_of(*node.upgrade));
+    properties.insert(0,
+                      fmt::format("inter.broker.protocol.version={}.{}\n", oldest.major_number, oldest.minor_number));
+  }
+  node.files.write("server.properties", properties);
   std::vector<std::string> arguments{is_kafka ? "kafka.Kafka" : "org.apache.zookeeper.server.ZooKeeperServerMain",
                                      absolute("server.properties")};
   if (lists_classes_) {
     arguments.insert(arguments.begin(), fmt::format("-XX:DumpLoadedClassList={}/{}.{}", absolute(metadata_folder),
                                                     class_list, host.incarnation()));
   }
-  return launch_java(kafka_, node.files, arguments);
+  return launch_java(node.upgrade != nullptr ? *node.upgrade : kafka_, node.files, arguments);
 }
 
 sim::guest::Hooks Nodes::hooks_of(sim::Host& host, Node& node) {

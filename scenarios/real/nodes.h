@@ -6,6 +6,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "check/brokers/broker_watch.h"
 #include "scenarios/real/properties.h"
@@ -22,6 +23,8 @@ class Nodes final : private sim::Observer {
   Nodes(sim::World& world, check::History& history, scenarios::ClusterSpec spec, std::vector<NodeRole> controllers);
 
   sim::Host& add(const NodeRole& role);
+  // The node runs the jars of that release from its next start on. Throws std::runtime_error if there are none.
+  void install(const sim::Host& host, protocol::Release release);
   // The words of the first node that has ended itself with no fault to account for that.
   const std::string& first_crash() const { return first_crash_; }
 
@@ -32,6 +35,7 @@ class Nodes final : private sim::Observer {
     NodeRole role;
     sim::guest::FileSystem files;
     std::vector<std::pair<std::string, sim::Disk*>> disks;  // each with its folder
+    const scenarios::RealKafka* upgrade = nullptr;
     // Of its present process
     bool has_met_disk_error = false;
     bool has_been_up = false;
@@ -52,6 +56,7 @@ class Nodes final : private sim::Observer {
   std::vector<NodeRole> controllers_;
   sim::guest::CorePin pin_;
   scenarios::RealKafka kafka_;
+  std::map<protocol::Release, scenarios::RealKafka> upgrades_;
   bool lists_classes_ = false;
   sim::guest::FileSystem::Image bootstrap_files_;
   brokers::BrokerWatch watch_;

@@ -62,7 +62,7 @@ world::Hosts Faults::apply(const Step& step, const std::function<void(const std:
                                                            : step.targets.empty() || !hosts.empty();
   std::vector<world::Action> undoings;
   if (step.targets.empty()) undoings.push_back(perform(step, nullptr, {}, on_refusal));
-  for (sim::Host* host : hosts) undoings.push_back(perform(step, host, others));
+  for (sim::Host* host : hosts) undoings.push_back(perform(step, host, others, on_refusal));
   if (hits) played_.push_back(&step);
   if (!step.lasts) return hosts;
 
@@ -119,6 +119,11 @@ world::Action Faults::perform(const Step& step, sim::Host* host, world::Hosts ot
   const StepContext context{*this, topology_, simulation_, step, host, std::move(others), std::move(on_refusal)};
   step.verb->perform(context);
   return [context] { context.step.verb->undo(context); };
+}
+
+void Faults::set_under_way(const Step& step, bool is_so) {
+  std::erase(under_way_, &step);
+  if (is_so) under_way_.push_back(&step);
 }
 
 void Faults::arm_interception(const Step& step) {

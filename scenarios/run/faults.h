@@ -1,6 +1,7 @@
 // Takes steps: finds their hosts, calls their verbs, has them undone, and counts what was played.
 #pragma once
 
+#include <algorithm>
 #include <map>
 
 #include "scenarios/run/result.h"
@@ -55,6 +56,10 @@ class Faults {
   bool within_limit(const world::Hosts& hosts, std::optional<int32_t> max_down, bool by_rack = false);
   void arm_interception(const Step& step);
   void disarm_interception(const Step& step);
+  // The step after one that is under way waits for it, unless it has a time or a condition of its own.
+  void set_under_way(const Step& step, bool is_so);
+  bool is_under_way(const Step& step) const { return std::ranges::count(under_way_, &step) > 0; }
+  bool has_any_under_way() const { return !under_way_.empty(); }
   void count_as_refused(const Step& step) { std::erase(played_, &step); }
 
  private:
@@ -74,6 +79,7 @@ class Faults {
   world::Simulation& simulation_;
   std::map<sim::HostId, int> faults_to_undo_;
   std::vector<const Step*> played_;
+  std::vector<const Step*> under_way_;
   std::vector<Lasting> lasting_;  // on the network, under `serve`
   std::vector<std::pair<const Step*, world::Interception*>> interceptions_;
 };

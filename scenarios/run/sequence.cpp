@@ -59,6 +59,7 @@ void Sequence::await_time(const Step& step) {
   if (!step.at) {
     open_ended_ = true;
     const auto stops_are_over = [this] {
+      if (next_ > 0 && faults_.is_under_way(steps_[next_ - 1])) return false;
       return std::ranges::none_of(stopping_,
                                   [](const sim::Host* host) { return host->running() && host->stop_requested(); });
     };
@@ -99,7 +100,9 @@ void Sequence::miss(std::string_view why) {
 
 bool Sequence::give_up() {
   if (!open_ended_) return false;
-  miss(steps_[next_].when ? "its condition did not come true" : "the stop before it did not finish");
+  const bool follows_upgrade = next_ > 0 && faults_.is_under_way(steps_[next_ - 1]);
+  miss(steps_[next_].when ? "its condition did not come true"
+                          : fmt::format("the {} before it did not finish", follows_upgrade ? "upgrade" : "stop"));
   return true;
 }
 

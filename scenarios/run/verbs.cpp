@@ -8,6 +8,7 @@
 
 #include "scenarios/file/shapes.h"
 #include "scenarios/run/faults.h"
+#include "scenarios/run/upgrade.h"
 #include "sim/disk.h"
 #include "sim/events.h"
 #include "sim/text/figures.h"
@@ -257,6 +258,26 @@ void alter_config(const StepContext& context) {
   });
 }
 
+void set_features(const StepContext& context) {
+  const auto& change = context.arguments<SetFeatures>();
+  const world::Cluster& cluster = context.simulation.cluster(change.cluster);
+  std::vector<std::string> levels;
+  levels.reserve(change.levels.size());
+  for (const auto& [name, level] : change.levels)
+    levels.push_back(fmt::format("{} to {}", name, protocol::level_text(name, level)));
+  context.faults.set_under_way(context.step, true);
+  administer(context, change.cluster, fmt::format("sets {}", fmt::join(levels, ", ")),
+             [&change, &cluster](Admin& admin) {
+               std::vector<clients::FeatureUpdate> updates;
+               updates.reserve(change.levels.size());
+               for (const auto& [name, level] : change.levels)
+                 updates.push_back({name, level, level < protocol::level_in(cluster.feature_levels(), name)});
+               admin.update_features(updates);
+             });
+  context.simulation.agenda().when([&cluster] { return cluster.administrator_is_idle(); },
+                                   [context] { context.faults.set_under_way(context.step, false); });
+}
+
 void reassign(const StepContext& context) {
   const auto& plan = context.arguments<Reassign>();
   const Reassign::Move& first = plan.moves.front();
@@ -349,6 +370,8 @@ constexpr VerbRow table[] = {
      "Restarts one by one"},
     {"readdress", process, shapes::moving_brokers, readdress, nullptr, drawn_if_named,
      "New addresses for brokers, from their next start"},
+    {"upgrade", process, shapes::upgrade, roll_upgrade, nullptr, drawn_if_named | in_turn,
+     "Restarts brokers and controllers one by one, on another release"},
     {"wipe", disk, shapes::disk, wipe, restart, drawn, "Kills the process and empties its disks"},
     {"corrupt", disk, shapes::corruption, corrupt, nullptr, drawn_if_named, "Damages a segment file"},
     {"fill_disk", disk, shapes::disk, fill_disk, repair_disks, drawn, "Writes find no space"},
@@ -369,6 +392,7 @@ constexpr VerbRow table[] = {
     {"reset_offsets", admin, shapes::group_offsets, reset_offsets, nullptr, {}, "Commits other offsets for a group"},
     {"list_offsets", admin, shapes::topic_or_partition, list_offsets, nullptr, drawn_if_named | no_fault,
      "Asks for end offsets"},
+    {"set_features", admin, shapes::feature_levels, set_features, nullptr, drawn_if_named, "Changes feature levels"},
 };
 // clang-format on
 

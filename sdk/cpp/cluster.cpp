@@ -57,7 +57,7 @@ Cluster& World::cluster(const ClusterOptions& options) {
   // Nothing tells beforehand whether the test will readdress them.
   spec.advertised = scenarios::Advertised::addresses;
   const scenarios::StatedSettings config = stated_at(call, options.config);
-  configure(builder, spec.settings, config);
+  spec.other_settings = configure(builder, spec.settings, config, {"cluster"});
   const Origin of_controllers = call.labelled("controller_config");
   const scenarios::StatedSettings controller_config =
       stated_at(of_controllers, options.controller_config.value_or(Config{}));

@@ -146,6 +146,24 @@ void World::alter_group_config(const std::string& group, const Config& changes) 
   session_->play({Step{.place = call.place, .verb = Verb{"alter_config"}, .arguments = std::move(change)}});
 }
 
+void World::upgrade(const Targets& targets, const std::string& release) {
+  const Origin call{"World::upgrade"};
+  scenarios::ScenarioBuilder& builder = session_->amend(call);
+  Step step{.place = call.place, .verb = Verb{"upgrade"}};
+  set_upgrade(builder, call, call, step, targets_named(builder, call, targets.names), release);
+  take_at_once(*session_, call, std::move(step), {});
+}
+
+void World::set_features(const Config& levels, const std::string& cluster) {
+  const Origin call{"World::set_features"};
+  scenarios::ScenarioBuilder& builder = session_->amend(call);
+  Step step{.place = call.place, .verb = Verb{"set_features"}};
+  set_feature_change(builder, call, step, builder.cluster(call, cluster), stated_at(call, levels));
+  session_->play({std::move(step)});
+}
+
+bool World::is_upgrading() const { return session_->has_begun() && session_->run().faults().has_any_under_way(); }
+
 void World::play(std::string_view steps) {
   const scenarios::SourceText source{"World::play", steps};
   const scenarios::Node document = scenarios::parse_document(source);

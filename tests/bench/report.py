@@ -1,5 +1,6 @@
 """Runs every benchmark, and prints the tables of docs/performance.md."""
 
+import itertools
 import json
 import os
 import statistics
@@ -38,6 +39,20 @@ expect: {{acked: {records}, processed: {records}}}
 """
 
 
+def restarts(count: int, verb: str, role: str) -> str:
+    """One every 15 s, of each broker in turn or of the active controller, with a few records in between."""
+    hosts = [f"broker-{number % 3 + 1}" if role == "brokers" else "controller" for number in range(count)]
+    steps = ", ".join(f"{{after: 15s, {verb}: {host}, for: 1s}}" for host in hosts)
+    return f"""
+cluster: {{brokers: 3, controllers: 3}}
+topics: {{orders: {{partitions: 3, replicas: 3}}}}
+producers: {{shop: {{topic: orders, count: {count * 3}, every: 5s}}}}
+consumers: {{billing: {{topics: [orders], config: {{auto.offset.reset: earliest}}}}}}
+steps: [{steps}]
+expect: {{acked: {count * 3}, reprocessed: any}}
+"""
+
+
 @dataclass
 class Commands:
     klamm: Path
@@ -63,6 +78,10 @@ class Commands:
     def cost_of_workload(self, repeats: int = 3, **sizes: int) -> Cost:
         (self.folder / "workload.yaml").write_text(workload(**sizes))
         return self.cost("run", "workload.yaml", repeats=repeats)
+
+    def cost_of_restarts(self, count: int, verb: str, role: str) -> Cost:
+        (self.folder / "restarts.yaml").write_text(restarts(count, verb, role))
+        return self.cost("run", "restarts.yaml")
 
 
 def row(*cells: str) -> None:
@@ -113,6 +132,10 @@ def report_scale(commands: Commands) -> None:
         if name == "brokers":
             ratio = f"{large.seconds / large.messages / (small.seconds / small.messages):.2f} a message"
         row(name, f"{size:,}: {small}", f"{size * 10:,}: {large}", ratio, f"{large.megabytes / small.megabytes:.1f}")
+    for verb, role in itertools.product(("kill", "stop"), ("brokers", "controllers")):
+        small, large = (commands.cost_of_restarts(count, verb, role) for count in (100, 1000))
+        ratios = f"{large.seconds / small.seconds:.1f}", f"{large.megabytes / small.megabytes:.1f}"
+        row(f"{verb}s of {role}", f"100: {small}", f"1,000: {large}", *ratios)
     largest = commands.cost_of_workload(repeats=1, brokers=100, partitions=10_000, records=1_000_000)
     print(f"\n100 brokers, 10,000 partitions and a million records: {largest}")
 

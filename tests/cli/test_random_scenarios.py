@@ -64,6 +64,12 @@ class Draw:
     def controllers(self):
         return self.some(0.1, controller_config=self.config("broker_config"), features={"metadata.version": "3.4"})
 
+    def upgrades(self):
+        upgrade = {"host": self.one("all", "brokers", "controller"), "to": self.one("2.8", "3.9", "4.0", "4.4")}
+        levels = {"metadata.version": self.one("3.9", "4.0"), "transaction.version": self.one(0, 2)}
+        steps = self.some(0.2, upgrade=upgrade, set_features=levels)
+        return [{"after": self.time(), verb: arguments, "optional": True} for verb, arguments in steps.items()]
+
     def topic(self):
         return self.one(*self.topics)
 
@@ -200,7 +206,7 @@ class Draw:
             "producers": {name: self.producer() for name in self.producers},
             "consumers": {name: self.consumer(name) for name in self.consumers},
             "steps": [self.step() for _ in range(self.one(0, 2, 4, 8))],
-            "meanwhile": self.aside("dead ends").dead_ends(),
+            "meanwhile": self.aside("dead ends").dead_ends() + self.aside("upgrades").upgrades(),
             "until": "1m",
             "settle": "1m",
         }

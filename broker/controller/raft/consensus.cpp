@@ -109,6 +109,11 @@ void Consensus::on_vote_answer(NodeId voter, const VoteAsk& ask, const VoteAnswe
   count_votes();
 }
 
+bool Consensus::lies_before_start(LogPosition other) const {
+  const LogPosition start = log_.start();
+  return other.offset < start.offset || other.epoch < start.epoch;
+}
+
 std::optional<LogPosition> Consensus::divergence(LogPosition other) const {
   if (other.offset == 0) return std::nullopt;
   const LogPosition own = log_.end_of(other.epoch);
@@ -123,7 +128,7 @@ bool Consensus::serves(const FetchAsk& ask) const {
 
 void Consensus::on_fetch(const FetchAsk& ask) {
   Member* voter = member(ask.replica);
-  if (!voter || !serves(ask) || divergence(ask.log_end)) return;
+  if (!voter || !serves(ask) || lies_before_start(ask.log_end) || divergence(ask.log_end)) return;
   voter->log_end = ask.log_end.offset;
   advance_high_watermark();
 }
@@ -134,6 +139,10 @@ FetchAnswer Consensus::answer_fetch(const FetchAsk& ask) const {
   answer.served = serves(ask);
   if (!answer.served) return answer;
   answer.high_watermark = high_watermark_;
+  if (lies_before_start(ask.log_end)) {
+    answer.snapshot = log_.start();
+    return answer;
+  }
   answer.diverging = divergence(ask.log_end);
   if (answer.diverging) return answer;
   const auto batches = log_.read(ask.log_end.offset, member(ask.replica) ? log_.end().offset : high_watermark_);
@@ -145,6 +154,7 @@ bool Consensus::on_fetch_answer(const FetchAsk& ask, FetchAnswer answer) {
   observe(answer.view);
   if (!answer.served || role_ != Role::follower || ask != fetch_ask()) return false;
   has_fetched_ = true;
+  if (answer.snapshot) return true;
   if (answer.diverging) {
     log_.truncate_to(std::min(answer.diverging->offset, log_.end_of(answer.diverging->epoch).offset));
     return true;
@@ -155,6 +165,13 @@ bool Consensus::on_fetch_answer(const FetchAsk& ask, FetchAnswer answer) {
   KLAMM_ASSERT(log_.end().epoch <= election_.epoch);
   high_watermark_ = std::max(high_watermark_, std::min(answer.high_watermark, log_.end().offset));
   return true;
+}
+
+void Consensus::on_snapshot(const FetchAsk& ask, Snapshot snapshot) {
+  if (role_ != Role::follower || ask != fetch_ask()) return;
+  KLAMM_ASSERT(snapshot.end.epoch <= election_.epoch);
+  high_watermark_ = std::max(high_watermark_, snapshot.end.offset);
+  log_.reset(std::move(snapshot));
 }
 
 void Consensus::on_durable(LogPosition end) {

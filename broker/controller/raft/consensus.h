@@ -62,8 +62,12 @@ struct FetchAnswer {
   Leadership view;
   bool served = false;  // by a leader
   std::optional<LogPosition> diverging;
+  std::optional<LogPosition> snapshot;  // to be fetched first, as the log no longer reaches back so far
   Offset high_watermark = 0;
   std::vector<Batch> batches;
+
+  // Whether the asker's log is a beginning of the leader's.
+  bool is_in_line() const { return served && !diverging && !snapshot; }
 };
 
 class Consensus {
@@ -101,6 +105,10 @@ class Consensus {
   // Returns whether it was a good answer from the current leader.
   bool on_fetch_answer(const FetchAsk& ask, FetchAnswer answer);
 
+  // The snapshot that the answer to `ask` named.
+  void on_snapshot(const FetchAsk& ask, Snapshot snapshot);
+  bool serves(const FetchAsk& ask) const;
+
   // This node's own log is durable up to `end`.
   void on_durable(LogPosition end);
   // The other voters, the most caught up first.
@@ -120,7 +128,7 @@ class Consensus {
   void give_up_standing();
   void advance_high_watermark();
   bool leads(Epoch epoch) const { return role_ == Role::leader && epoch == election_.epoch; }
-  bool serves(const FetchAsk& ask) const;
+  bool lies_before_start(LogPosition other) const;
   std::optional<LogPosition> divergence(LogPosition other) const;
   Member* member(NodeId id);
   const Member* member(NodeId id) const;

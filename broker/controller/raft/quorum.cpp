@@ -79,11 +79,23 @@ void Quorum::settle() {
     settled_end_ = log().end().offset;
     progressed_.notify();
   }
-  if (leading_ && reported_end_ < consensus_.high_watermark()) {
-    for (const Batch& batch : log().read(reported_end_, consensus_.high_watermark())) listener_.on_commit(batch);
-    reported_end_ = consensus_.high_watermark();
-    progressed_.notify();
-  }
+  if (leading_ && reported_end_ < consensus_.high_watermark()) report_commits();
+  if (std::exchange(settled_commit_, consensus_.high_watermark()) != consensus_.high_watermark())
+    take_snapshot_if_due();
+}
+
+void Quorum::report_commits() {
+  if (reported_end_ < log().start().offset) listener_.on_commit(log().snapshot());
+  for (const Batch& batch : log().read(reported_end_, consensus_.high_watermark())) listener_.on_commit(batch);
+  reported_end_ = consensus_.high_watermark();
+  progressed_.notify();
+}
+
+void Quorum::take_snapshot_if_due() {
+  const std::span<const Batch> old = log().due_for_snapshot(consensus_.high_watermark());
+  if (old.empty()) return;
+  consensus_.log().compact({{old.back().epoch, old.back().end_offset}, listener_.fold(log().snapshot(), old)});
+  save();
 }
 
 void Quorum::begin_turn() {
@@ -229,10 +241,20 @@ bool Quorum::fetch(Peer& leader) {
   const auto response = leader.channel.call(to_request(ask, timeouts_.fetch_wait), timeouts_.request);
   std::optional<FetchAnswer> answer = response ? to_answer(*response) : std::nullopt;
   if (!answer) return false;
+  const std::optional<LogPosition> snapshot_id = answer->snapshot;
   const bool is_good = consensus_.on_fetch_answer(ask, std::move(*answer));
   if (is_good) restart_timer(timeouts_.fetch);
   settle();
-  return is_good;
+  return is_good && (!snapshot_id || fetch_snapshot(leader, ask, *snapshot_id));
+}
+
+bool Quorum::fetch_snapshot(Peer& leader, const FetchAsk& ask, LogPosition id) {
+  const auto response = leader.channel.call(to_request(ask, id), timeouts_.request);
+  std::optional<Snapshot> snapshot = response ? to_snapshot(*response) : std::nullopt;
+  if (!snapshot) return false;
+  consensus_.on_snapshot(ask, std::move(*snapshot));
+  settle();
+  return true;
 }
 
 bool Quorum::announce_epoch(Peer& peer) {
@@ -286,9 +308,9 @@ protocol::FetchResponse Quorum::handle(const protocol::FetchRequest& request) {
   settle();
   FetchAnswer answer = consensus_.answer_fetch(*ask);
   if (answer.served) note_fetch_by(ask->replica);
-  if (answer.served && !answer.diverging) note_progress(ask->replica, ask->log_end.offset);
+  if (answer.is_in_line()) note_progress(ask->replica, ask->log_end.offset);
   const sim::PulseInstant until = host_.pulse_now() + sim::millis(request.max_wait_ms);
-  while (answer.served && !answer.diverging && answer.batches.empty() && host_.pulse_now() < until) {
+  while (answer.is_in_line() && answer.batches.empty() && host_.pulse_now() < until) {
     progressed_.wait_for(until - host_.pulse_now(), TimerKind::background);
     answer = consensus_.answer_fetch(*ask);
   }

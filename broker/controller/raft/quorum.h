@@ -24,6 +24,10 @@ class QuorumListener {
   virtual void on_deposed() = 0;
   // Only while leading, and before any observer can fetch the batch. A process hears of each batch once.
   virtual void on_commit(const Batch& batch) = 0;
+  // Likewise, in place of batches that it has not heard of. An earlier leader has.
+  virtual void on_commit(const Snapshot& snapshot) = 0;
+  // The bytes of the snapshot that stands for both.
+  virtual sim::Bytes fold(const Snapshot& snapshot, std::span<const Batch> after) = 0;
 };
 
 class Quorum {
@@ -32,6 +36,8 @@ class Quorum {
 
   Epoch epoch() const { return consensus_.epoch(); }
   const RaftLog& log() const { return consensus_.log(); }
+  // `nobody` while none is known.
+  NodeId leader() const { return consensus_.view().leader; }
 
   // For the leader. The batch must be of its epoch and continue its log. Never blocks.
   void append(const sim::Bytes& batch);
@@ -42,6 +48,9 @@ class Quorum {
 
   protocol::VoteResponse handle(const protocol::VoteRequest& request);
   protocol::FetchResponse handle(const protocol::FetchRequest& request);
+  protocol::FetchSnapshotResponse handle(const protocol::FetchSnapshotRequest& request) const {
+    return answer_fetch_snapshot(consensus_, request);
+  }
   protocol::BeginQuorumEpochResponse handle(const protocol::BeginQuorumEpochRequest& request);
   protocol::EndQuorumEpochResponse handle(const protocol::EndQuorumEpochRequest& request);
   protocol::DescribeQuorumResponse handle(const protocol::DescribeQuorumRequest& request);
@@ -60,6 +69,8 @@ class Quorum {
 
   // Follows every step of consensus_.
   void settle();
+  void report_commits();
+  void take_snapshot_if_due();
   void begin_turn();
   void begin_leading();
   void save();
@@ -75,6 +86,7 @@ class Quorum {
   // Each returns whether the peer gave a useful answer.
   bool request_vote(Peer& peer, const VoteAsk& ask);
   bool fetch(Peer& leader);
+  bool fetch_snapshot(Peer& leader, const FetchAsk& ask, LogPosition id);
   bool announce_epoch(Peer& peer);
 
   sim::Host& host_;
@@ -87,6 +99,7 @@ class Quorum {
   uint64_t settled_turn_ = 0;
   Offset settled_end_ = 0;
   Offset reported_end_ = 0;
+  Offset settled_commit_ = 0;
   bool leading_ = false;
   bool timed_out_ = false;
   bool stopping_ = false;

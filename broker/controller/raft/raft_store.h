@@ -1,4 +1,5 @@
-// A voter's durable state: the metadata log as one file of record batches, and the election state.
+// A voter's durable state: its snapshot, the metadata log after it as one file of record batches, and the election
+// state.
 #pragma once
 
 #include <vector>
@@ -25,7 +26,11 @@ class RaftStore {
   void sync() { file_.sync(); }
 
  private:
+  void start_anew(const RaftLog& log);
+  void remove_other_files();
+
   sim::Disk& disk_;
+  LogPosition start_;  // of `file_`, which is named for it, as the snapshot is
   sim::File file_;
   ElectionState saved_election_;
   std::vector<size_t> batch_positions_;

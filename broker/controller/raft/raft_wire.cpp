@@ -88,6 +88,7 @@ protocol::FetchResponse to_response(const FetchAsk& ask, const FetchAnswer& answ
   partition.current_leader = {answer.view.leader, answer.view.epoch};
   partition.high_watermark = answer.high_watermark;
   if (answer.diverging) partition.diverging_epoch = {answer.diverging->epoch, answer.diverging->offset};
+  if (answer.snapshot) partition.snapshot_id = {answer.snapshot->offset, answer.snapshot->epoch};
   partition.records = join(answer.batches);
   return response;
 }
@@ -102,8 +103,49 @@ std::optional<FetchAnswer> to_answer(const protocol::FetchResponse& response) {
   if (partition->diverging_epoch.epoch >= 0) {
     answer.diverging = LogPosition{partition->diverging_epoch.epoch, partition->diverging_epoch.end_offset};
   }
+  if (partition->snapshot_id.epoch >= 0) {
+    answer.snapshot = LogPosition{partition->snapshot_id.epoch, partition->snapshot_id.end_offset};
+  }
   answer.batches = split_batches(partition->records);
   return answer;
+}
+
+protocol::FetchSnapshotRequest to_request(const FetchAsk& ask, LogPosition snapshot_id) {
+  protocol::FetchSnapshotRequest request{.replica_id = ask.replica};
+  auto& topic = request.topics.emplace_back();
+  topic.name = metadata_topic;
+  topic.partitions.push_back(
+      {.current_leader_epoch = ask.epoch, .snapshot_id = {snapshot_id.offset, snapshot_id.epoch}});
+  return request;
+}
+
+protocol::FetchSnapshotResponse answer_fetch_snapshot(const Consensus& node,
+                                                      const protocol::FetchSnapshotRequest& request) {
+  const auto* asked = only_partition(request.topics);
+  if (!asked) return {.error_code = ErrorCode::invalid_request};
+  protocol::FetchSnapshotResponse response;
+  auto& topic = response.topics.emplace_back();
+  topic.name = metadata_topic;
+  auto& partition = topic.partitions.emplace_back();
+  partition.current_leader = {node.view().leader, node.view().epoch};
+  partition.snapshot_id = {asked->snapshot_id.end_offset, asked->snapshot_id.epoch};
+  const FetchAsk ask{request.replica_id, asked->current_leader_epoch, {}};
+  const Snapshot& snapshot = node.log().snapshot();
+  if (!node.serves(ask)) {
+    partition.error_code = fetch_error(ask, {.view = node.view()});
+  } else if (snapshot.end != LogPosition{asked->snapshot_id.epoch, asked->snapshot_id.end_offset}) {
+    partition.error_code = ErrorCode::snapshot_not_found;
+  } else {
+    partition.size = static_cast<int64_t>(snapshot.bytes.size());
+    partition.unaligned_records = snapshot.bytes;
+  }
+  return response;
+}
+
+std::optional<Snapshot> to_snapshot(const protocol::FetchSnapshotResponse& response) {
+  const auto* partition = only_partition(response.topics);
+  if (!partition || partition->error_code != ErrorCode::none) return std::nullopt;
+  return Snapshot{{partition->snapshot_id.epoch, partition->snapshot_id.end_offset}, partition->unaligned_records};
 }
 
 }  // namespace klamm::broker::raft

@@ -1,4 +1,4 @@
-// Raft's questions and answers as Kafka's Vote and Fetch messages, for voters and for brokers that observe.
+// Raft's questions and answers as Kafka's messages, for voters and for brokers that observe.
 #pragma once
 
 #include <optional>
@@ -6,6 +6,7 @@
 
 #include "broker/controller/raft/consensus.h"
 #include "protocol/messages/fetch.h"
+#include "protocol/messages/fetch_snapshot.h"
 #include "protocol/messages/vote.h"
 #include "sim/time.h"
 
@@ -36,5 +37,11 @@ protocol::FetchRequest to_request(const FetchAsk& ask, sim::Duration max_wait);
 std::optional<FetchAsk> to_ask(const protocol::FetchRequest& request);
 protocol::FetchResponse to_response(const FetchAsk& ask, const FetchAnswer& answer);
 std::optional<FetchAnswer> to_answer(const protocol::FetchResponse& response);
+
+// A snapshot travels in one piece.
+protocol::FetchSnapshotRequest to_request(const FetchAsk& ask, LogPosition snapshot_id);
+protocol::FetchSnapshotResponse answer_fetch_snapshot(const Consensus& node,
+                                                      const protocol::FetchSnapshotRequest& request);
+std::optional<Snapshot> to_snapshot(const protocol::FetchSnapshotResponse& response);
 
 }  // namespace klamm::broker::raft

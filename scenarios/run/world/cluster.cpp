@@ -27,6 +27,15 @@ void lower_to_fit(protocol::Settings& settings, std::string_view name, int64_t m
   if (!settings.is_stated(name) && settings.integer(name) > most) settings.set(name, std::to_string(most));
 }
 
+void fit_internal_topics(protocol::Settings& settings, int32_t brokers) {
+  lower_to_fit(settings, "offsets.topic.replication.factor", brokers);
+  lower_to_fit(settings, "transaction.state.log.replication.factor", brokers);
+  lower_to_fit(settings, "transaction.state.log.min.isr", settings.integer("transaction.state.log.replication.factor"));
+  lower_to_fit(settings, "share.coordinator.state.topic.replication.factor", brokers);
+  lower_to_fit(settings, "share.coordinator.state.topic.min.isr",
+               settings.integer("share.coordinator.state.topic.replication.factor"));
+}
+
 }  // namespace
 
 std::vector<sim::Address> addresses_of(const Hosts& brokers) {
@@ -34,14 +43,8 @@ std::vector<sim::Address> addresses_of(const Hosts& brokers) {
 }
 
 Cluster::Cluster(sim::World& world, check::History& history, scenarios::ClusterSpec spec)
-    : world_(world), history_(history), spec_(std::move(spec)) {
-  protocol::Settings& settings = spec_.settings;
-  lower_to_fit(settings, "offsets.topic.replication.factor", spec_.brokers);
-  lower_to_fit(settings, "transaction.state.log.replication.factor", spec_.brokers);
-  lower_to_fit(settings, "transaction.state.log.min.isr", settings.integer("transaction.state.log.replication.factor"));
-  lower_to_fit(settings, "share.coordinator.state.topic.replication.factor", spec_.brokers);
-  lower_to_fit(settings, "share.coordinator.state.topic.min.isr",
-               settings.integer("share.coordinator.state.topic.replication.factor"));
+    : world_(world), history_(history), spec_(std::move(spec)), formatted_(formatted_levels(spec_)) {
+  fit_internal_topics(spec_.settings, spec_.brokers);
 
   if (spec_.real) {
     std::vector<real::NodeRole> controllers;
@@ -55,7 +58,7 @@ Cluster::Cluster(sim::World& world, check::History& history, scenarios::ClusterS
   // No user can give a host this name.
   administrator_ =
       &world_.add_host(protocol::events::scoped_name(id(), "(admin)"), [this](sim::Host& host) { do_jobs(host); });
-  history.declare_cluster(id(), settings_in_effect(spec_), spec_.rules);
+  history.declare_cluster(id(), settings_in_effect(spec_), spec_.rules, formatted_);
   if (!spec_.has_object_store()) return;
   object_stores_.push_back(&world_.add_host(spec_.object_store_host(),
                                             [id = id()](sim::Host& host) { broker::run_object_store(host, id); }));
@@ -84,12 +87,16 @@ sim::Host& Cluster::add_node(std::string name, NodeId node_id, bool is_broker, b
   broker::NodeConfig config{id(), node_id, is_broker, is_controller, {}, settings, spec_.rules};
   config.security = spec_.security;
   if (is_broker && !spec_.racks.empty()) config.rack = scenarios::rack_of(spec_.racks, node_id);
+  config.formatted_levels = formatted_;
   for (int32_t number = 1; number <= spec_.controllers; ++number)
     config.voters.push_back(
         {id_of_controller(spec_, number), {spec_.controller_host(number), broker::controller_port}});
   sim::Host& host =
       real_ ? real_->add({std::move(name), node_id, is_broker, is_controller})
-            : world_.add_host(std::move(name), [config](sim::Host& node) { broker::run_node(node, config); });
+            : world_.add_host(std::move(name), [this, config](sim::Host& node) { run_model(node, config); });
+  // A broker that joins has the oldest release that the others run.
+  if (!installed_.empty())
+    install(host, std::ranges::min(mapped(brokers_, [this](const sim::Host* other) { return release_on(*other); })));
   if (is_controller) controllers_.push_back(&host);
   if (is_broker) {
     brokers_.push_back(&host);
@@ -102,6 +109,47 @@ sim::Host& Cluster::add_node(std::string name, NodeId node_id, bool is_broker, b
   }
   host.start();
   return host;
+}
+
+void Cluster::run_model(sim::Host& host, const broker::NodeConfig& formatted) const {
+  if (!installed_.contains(host.id())) return broker::run_node(host, formatted);
+  const protocol::Release release = release_on(host);
+  const bool has_own = !formatted.is_broker && spec_.controller_settings;
+  scenarios::MovedSettings moved = scenarios::settings_on(
+      release, formatted.settings, has_own ? spec_.other_controller_settings : spec_.other_settings);
+  if (moved.refusal) host.exit(broker::refusal_of_setting(release, *moved.refusal));
+  broker::NodeConfig config = formatted;
+  config.settings = std::move(moved.settings);
+  fit_internal_topics(config.settings, spec_.brokers);
+  config.rules = formatted.rules.moved_to(release);
+  config.upgraded_from = formatted.rules.release();
+  broker::run_node(host, config);
+}
+
+void Cluster::install(const sim::Host& node, protocol::Release release) {
+  if (real_) real_->install(node, release);
+  installed_.insert_or_assign(node.id(), release);
+  history_.declare_release(node.id(),
+                           scenarios::settings_on(release, settings_in_effect(spec_), spec_.other_settings).settings,
+                           spec_.rules.moved_to(release));
+}
+
+protocol::Release Cluster::release_on(const sim::Host& node) const {
+  return installed_.contains(node.id()) ? installed_.at(node.id()) : spec_.rules.release();
+}
+
+const protocol::FeatureLevels& Cluster::feature_levels() const {
+  return history_.feature_levels(world_.names().intern(id()));
+}
+
+std::optional<int64_t> Cluster::registrations_of(const sim::Host& controller) const {
+  const auto place = std::ranges::find(controllers_, &controller);
+  const protocol::MetadataVersion* version = protocol::metadata_version_in(feature_levels());
+  if (place == controllers_.end() ||
+      (real_ && (version == nullptr || !protocol::has_controller_registration(*version))))
+    return std::nullopt;
+  const auto number = static_cast<int32_t>(place - controllers_.begin() + 1);
+  return history_.registrations_of_controller(world_.names().intern(id()), id_of_controller(spec_, number));
 }
 
 std::string Cluster::path_of_directory(std::string_view name) const {

@@ -3,7 +3,9 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +14,10 @@
 #include "clients/common/client_config.h"
 #include "scenarios/model/scenario.h"
 #include "sim/world.h"
+
+namespace klamm::broker {
+struct NodeConfig;
+}
 
 namespace klamm::real {
 class Nodes;
@@ -48,6 +54,13 @@ class Cluster {
   sim::Host& add_broker();
   // Empty unless it is a node of this cluster, and that has racks.
   std::string rack_of(const sim::Host& host) const;
+  // That node runs the release from its next start on. Throws std::runtime_error if its real jars are not to be had.
+  void install(const sim::Host& node, protocol::Release release);
+  protocol::Release release_on(const sim::Host& node) const;
+  // Those that are finalized now.
+  const protocol::FeatureLevels& feature_levels() const;
+  // How often that controller has told the active one what it supports. None if it never would.
+  std::optional<int64_t> registrations_of(const sim::Host& controller) const;
   bool is_real() const { return real_ != nullptr; }
   // What its brokers call one of `log.dirs`.
   std::string path_of_directory(std::string_view name) const;
@@ -74,13 +87,16 @@ class Cluster {
  private:
   std::string host_name(std::string_view role, size_t number) const;
   sim::Host& add_node(std::string name, protocol::NodeId id, bool is_broker, bool is_controller);
+  void run_model(sim::Host& host, const broker::NodeConfig& formatted) const;
   sim::Host* host_or_null(sim::HostId id) const;
   void do_jobs(sim::Host& host);
 
   sim::World& world_;
-  const check::History& history_;
+  check::History& history_;
   scenarios::ClusterSpec spec_;
-  std::shared_ptr<real::Nodes> real_;  // null for the model
+  protocol::FeatureLevels formatted_;
+  std::shared_ptr<real::Nodes> real_;                   // null for the model
+  std::map<sim::HostId, protocol::Release> installed_;  // on those that have been upgraded
   Hosts brokers_;
   Hosts controllers_;
   Hosts object_stores_;

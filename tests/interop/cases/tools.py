@@ -48,6 +48,35 @@ def topics(shell: Shell, kafka: Served) -> None:
 
 
 @tool_case
+def features(shell: Shell, kafka: Served) -> None:
+    tool = partial(shell, "FeatureCommand")
+
+    def has(name: str, level: str) -> str:
+        return rf"Feature: {name}\s.*FinalizedVersionLevel: {level}\s"
+
+    tool(
+        "describe", has("metadata.version", "4.2-IV1"), has("transaction.version", "2"), "SupportedMinVersion: 3.3-IV3"
+    )
+    tool("downgrade --feature transaction.version=1 --metadata 4.1", "transaction.version was downgraded to 1")
+    tool("disable --feature group.version", "group.version was disabled")
+    tool("upgrade --feature group.version=1 --dry-run", "group.version can be upgraded to 1")
+    tool("describe", has("metadata.version", "4.1-IV1"), has("transaction.version", "1"), has("group.version", "0"))
+    tool("upgrade --release-version 4.2", "metadata.version was upgraded to 29", "group.version was upgraded to 1")
+
+
+@tool_case
+def unregister(shell: Shell, kafka: Served) -> None:
+    def tool(arguments: str) -> str:
+        command = [*java("kafka", "org.apache.kafka.tools.ClusterTool"), *arguments.split()]
+        return "\n".join(shell.case.start("ClusterTool", [*command, "--bootstrap-server", kafka.bootstrap]).finish())
+
+    assert "Broker 3 is no longer registered" in tool("unregister --id 3")
+    listed = tool("list-endpoints --include-fenced-brokers")
+    expect_equal("registered brokers", re.findall(r"^\d+", listed, re.M), ["1", "2"])
+    shell("TopicCommand", "--describe --topic orders", r"Replicas: 3,1,2\s+Isr: 1,2")
+
+
+@tool_case
 def configs(shell: Shell, kafka: Served) -> None:
     tool = partial(shell, "kafka.admin.ConfigCommand")
     tool("--alter --topic orders --add-config cleanup.policy=[compact,delete] --delete-config min.insync.replicas")

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -37,6 +38,7 @@ class Job:
     release: str
     arguments: tuple[str, ...]
     switches_bugs: bool = False
+    upgrades: tuple[str, ...] = ()  # the releases whose jars must lie beside its own
 
     @property
     def name(self) -> str:
@@ -62,20 +64,28 @@ def runs_on_real_brokers(path: Path) -> bool:
     return "remote.log.storage.system.enable" not in path.read_text()
 
 
+def upgrades_of(file: dict[str, Any]) -> tuple[str, ...]:
+    steps = [*file.get("steps", []), *file.get("meanwhile", [])]
+    return tuple(nearest_release(step["upgrade"]["to"]) for step in steps if "upgrade" in step)
+
+
 def all_jobs() -> list[Job]:
     jobs = []
     for path in sorted(filter(runs_on_real_brokers, (ROOT / "scenarios/library").glob("*.yaml"))):
         file = yaml.safe_load(path.read_text())
         name, bugs = path.stem, "bugs" in file
-        jobs.append(Job(name, "harm", nearest_release(file.get("kafka")), (name,), bugs))
+        jobs.append(Job(name, "harm", nearest_release(file.get("kafka")), (name,), bugs, upgrades_of(file)))
         if "fix" in file:
             fixed = file | file["fix"]
-            jobs.append(Job(name, "cure", nearest_release(fixed.get("kafka")), (name, "--fixed"), "bugs" in fixed))
+            release = nearest_release(fixed.get("kafka"))
+            jobs.append(Job(name, "cure", release, (name, "--fixed"), "bugs" in fixed, upgrades_of(fixed)))
     soak = sorted(filter(runs_on_real_brokers, (ROOT / "scenarios/soak").glob("*.yaml")))
     for number in range(PLANS):
         path, seed = soak[number % len(soak)], 1 + number // len(soak) * SEEDS_OF_A_FAMILY
-        release = nearest_release(yaml.safe_load(path.read_text()).get("kafka", RELEASES[-1]))
-        jobs.append(Job(f"soak/{path.stem}", f"seed-{seed}", release, (str(path.relative_to(ROOT)), f"--seed={seed}")))
+        file = yaml.safe_load(path.read_text())
+        release = nearest_release(file.get("kafka", RELEASES[-1]))
+        arguments = (str(path.relative_to(ROOT)), f"--seed={seed}")
+        jobs.append(Job(f"soak/{path.stem}", f"seed-{seed}", release, arguments, upgrades=upgrades_of(file)))
     return jobs
 
 
@@ -99,6 +109,8 @@ def stored(job: Job) -> Outcome | None:
 
 
 def play(job: Job) -> Outcome:
+    for release in job.upgrades:
+        kafka_release(release)
     folder = kafka_release(job.release).relative_to(ROOT)
     outcome = Outcome(job.scenario, job.part, job.release, job.switches_bugs, hash_of_klamm(), input_of(job))
     command = [str(KLAMM), "confirm", *job.arguments, f"--real-kafka={folder}", "--json=-"]

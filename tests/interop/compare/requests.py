@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from interop.compare import (
     config_requests,
+    feature_requests,
     group_requests,
     login_requests,
     migration_requests,
@@ -25,6 +26,7 @@ STEPS = 220
 WEIGHTS = topic_requests.WEIGHTS | record_requests.WEIGHTS | group_requests.WEIGHTS
 WEIGHTS |= config_requests.WEIGHTS | migration_requests.WEIGHTS
 WEIGHTS |= login_requests.WEIGHTS
+WEIGHTS |= feature_requests.WEIGHTS
 # Nothing may happen merely because time passes.
 CONFIG = {
     "group.initial.rebalance.delay.ms": 0,

@@ -65,7 +65,7 @@ TEST_F(Rpc, ANewerClientStillLearnsTheFeatures) {
     sim::Signal wake{host};
     Connection connection{host, address, {.rules = &rules}, wake};
     while (connection.advance() != Connection::State::ready) wake.wait();
-    EXPECT_EQ(connection.feature_level("transaction.version"), 2);
+    EXPECT_EQ(connection.transaction_version().level, 2);
   });
 }
 

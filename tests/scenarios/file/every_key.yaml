@@ -136,6 +136,7 @@ steps:
   - {rolling_restart: b/brokers}
   - {readdress: rack east}
   - {drop_idle: {host: shop, after: 4m}, for: 1h}
+  - {upgrade: {host: [a/controllers, a/broker-1], to: "4.0"}, optional: true}
   - {wipe: a/broker-1}
   - {corrupt: {host: a/broker-1, partition: a/orders-0}}
   - {fill_disk: {host: a/broker-1, dir: /two}}
@@ -156,6 +157,7 @@ steps:
   - {reset_offsets: {group: billing, topic: a/orders, partition: 1, to: 4}}
   - {reset_offsets: {group: pool, to: latest}}
   - {list_offsets: a/orders-0}
+  - {set_features: {cluster: a, metadata.version: "4.0", transaction.version: 2}, optional: true}
   - {power_off: [db, web, api-1], for: 1s}
 meanwhile:
   - {when: next election of a/orders-0, not_before: 1s, within: 5s, kill: that host}

@@ -113,8 +113,12 @@ class World {
   void drop_idle(const Targets& targets, Duration after, Lasting lasting = {});
   // Any verb that takes just a target, such as "wipe" or "fill_disk".
   void fault(std::string_view verb, const Targets& targets, Lasting lasting = {});
-  // Asks for the change, and does not wait for it.
+  // Begins to restart those brokers and controllers one by one, on that release.
+  void upgrade(const Targets& targets, const std::string& release);
+  bool is_upgrading() const;
+  // These two ask for the change, and do not wait for it.
   void alter_topic_config(const std::string& topic, const Config& changes);
+  void set_features(const Config& levels, const std::string& cluster = "");
   // Likewise, of the settings that brokers keep for a group id, such as consumer.session.timeout.ms.
   void alter_group_config(const std::string& group, const Config& changes);
 
