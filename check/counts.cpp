@@ -71,6 +71,9 @@ constexpr std::array<MetricInfo, metric_count> metrics{
     invariant(Metric::tombstone_reaches_consumers, "tombstone-reaches-consumers", consumer | place),
     invariant(Metric::retry_is_recognised, "retry-is-recognised"),
     invariant(Metric::poll_follows_position, "poll-follows-position", consumer | place),
+    invariant(Metric::acknowledgement_is_final, "acknowledgement-is-final", consumer | place),
+    invariant(Metric::one_holder_per_record, "one-holder-per-record", consumer | place),
+    invariant(Metric::deliveries_are_limited, "deliveries-are-limited", consumer | place),
 
     measure(Metric::errors, "errors", client, live),
     measure(Metric::exits, "exits", client | instance | broker, live),
@@ -87,6 +90,7 @@ constexpr std::array<MetricInfo, metric_count> metrics{
     measure(Metric::revoked, "revoked", consumer | instance | place, live),
     measure(Metric::failed_commits, "failed_commits", consumer | instance, live),
     measure(Metric::idle_instances, "idle_instances", consumer, at_end),
+    measure(Metric::max_deliveries, "max_deliveries", consumer | place, live),
 
     measure(Metric::unavailable, "unavailable", place, at_end, Unit::time),
     measure(Metric::elections, "elections", place, live),

@@ -53,6 +53,9 @@ enum class Metric : uint8_t {
   tombstone_reaches_consumers,
   retry_is_recognised,
   poll_follows_position,
+  acknowledgement_is_final,
+  one_holder_per_record,
+  deliveries_are_limited,
 
   // Measures of clients
   errors,
@@ -70,6 +73,7 @@ enum class Metric : uint8_t {
   revoked,
   failed_commits,
   idle_instances,
+  max_deliveries,
 
   // Measures of partitions and brokers
   unavailable,

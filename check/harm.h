@@ -141,6 +141,21 @@ enum class Mechanism : uint8_t {
   stored_out_of_order,
   finished_out_of_order,
 
+  // Of a share group, with `of_queue`: record, copy, partition, group; handout and its consumer where there was one.
+  // It also has some of those above, by the same names.
+  delivery_limit,  // skipped, as are the next four
+  rejected,
+  accepted_unfinished,
+  offset_reused,  // with term
+  never_delivered,
+  lock_expired,  // reprocessed and repeated, as are the next four; handout is the hold that should have been the last
+  released,
+  leader_changed,
+  acknowledgement_lost,
+  state_lost,
+  shared_out,  // out_of_order
+  not_served,  // stuck and unprocessed
+
   // diverged: partition, host (the follower), offset
   disk_damage,  // with fault
   stale_replica,
@@ -191,6 +206,8 @@ struct Evidence {
   const RoleChange* full_disk = nullptr;
   const Breach* breach = nullptr;
   CallId call = none;
+  HandoutId handout = none;
+  bool of_queue = false;
 };
 
 // What a transactional producer is told once its epoch has ended.

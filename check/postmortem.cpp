@@ -2,6 +2,7 @@
 
 #include "check/explain/measure_query.h"
 #include "check/explain/tiers.h"
+#include "check/history/queues.h"
 #include "sim/world.h"
 
 namespace klamm::check {
@@ -104,7 +105,8 @@ Postmortem::Group Postmortem::group(GroupId id) const {
   Group group{facts_.text_of(known.name),
               {},
               std::ssize(known.live_consumers),
-              offsets != nullptr ? facts_.id_of(*offsets) : none};
+              offsets != nullptr ? facts_.id_of(*offsets) : none,
+              known.is_queue};
   for (const sim::Name client : known.clients) group.clients.push_back(facts_.text_of(client));
   return group;
 }
@@ -163,6 +165,12 @@ sim::Duration Postmortem::longest_store_wait(PartitionId id) const {
     if (wait.outcome == events::StoreOutcome::timed_out) longest = std::max(longest, wait.length);
   }
   return longest;
+}
+
+Postmortem::Hold Postmortem::hold(const Evidence& evidence) const {
+  const QueueFacts& queue = facts_.queue_of(facts_.groups[evidence.group]);
+  const Handout& handout = queue.handouts[evidence.handout];
+  return {why_returned(facts_, queue, handout), handout.lock, end_of_holder(facts_, queue, handout)};
 }
 
 bool Postmortem::isr_shrank(PartitionId id, sim::Instant from, sim::Instant to) const {

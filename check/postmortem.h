@@ -92,6 +92,7 @@ class Postmortem {
     std::vector<std::string> clients;
     int64_t members;
     PartitionId offsets;
+    bool is_queue = false;
   };
   // The consumer that a harm befell.
   struct Reader {
@@ -99,6 +100,12 @@ class Postmortem {
     std::string earlier_client{};  // of a repeat: who had finished the record before
     std::string error{};           // that stopped it
     bool had_no_committed_offset = false;
+  };
+  // The hold on a record that a harm in a share group is about.
+  struct Hold {
+    Mechanism ended_by;  // see why_returned
+    sim::Duration lock;
+    FaultId holders_end;
   };
   // Why a process ended itself.
   struct Exit {
@@ -120,6 +127,7 @@ class Postmortem {
   Exit exit(FaultId id) const;
   // Whether one of the client's hosts has joined a group with the protocol of KIP-848.
   bool speaks_consumer_protocol(std::string_view client) const;
+  Hold hold(const Evidence& evidence) const;
 
   // Its disk ran full while a fault of the object store kept it from deleting segments.
   bool filled_for_want_of_store(sim::HostId broker) const;

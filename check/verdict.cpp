@@ -4,6 +4,7 @@
 
 #include "check/history/fetching.h"
 #include "check/history/history.h"
+#include "check/history/queues.h"
 #include "check/judges/judges.h"
 #include "sim/defect.h"
 
@@ -24,12 +25,19 @@ std::vector<PartitionSummary> summarise_partitions(const History& history) {
   return summaries;
 }
 
+void add_limits_of_silence(const Facts& facts, Verdict& verdict) {
+  using enum Metric;
+  const Gap gap =
+      facts.sources.has_programs()
+          ? Gap{Source::program, "cannot be known of a program that does not print the id of each record", true}
+          : Gap{Source::wire, "the wire does not show it; report it with POST /history", true};
+  for (const Metric metric : {out_of_order, aborted_reads, max_lag, max_delay, max_rate})
+    verdict.gaps.emplace(metric, gap);
+}
+
 void add_limits_of_fetches(const Facts& facts, const GroupFacts& group, Verdict& verdict) {
   using enum Metric;
-  for (const Metric metric : {out_of_order, aborted_reads, max_lag, max_delay, max_rate}) {
-    verdict.gaps.emplace(
-        metric, Gap{Source::program, "cannot be known of a program that does not print the id of each record", true});
-  }
+  add_limits_of_silence(facts, verdict);
   const std::string& client = facts.text_of(group.clients.empty() ? group.name : group.clients.front());
   if (group.fetching.as_reported.get(processed) > 0)
     verdict.caveats.push_back(client + " prints only the odd id, and is judged by its fetches and commits");
@@ -85,6 +93,7 @@ Verdict judge(const History& history, Settled settled) {
   judge_order(judging);
   judge_reading(judging);
   judge_repeats(judging);
+  judge_queues(judging);
   judge_replicas(judging);
   judge_compaction(judging);
   judge_breaches(judging);
@@ -97,6 +106,7 @@ Verdict judge(const History& history, Settled settled) {
   }
   for (const GroupFacts& group : facts.groups) {
     if (group.is_judged_by_fetches()) add_limits_of_fetches(facts, group, verdict);
+    if (is_judged_by_acknowledgements(facts, group)) add_limits_of_silence(facts, verdict);
   }
   // Beside programs, a scenario can still expect such harm of its own producers.
   if (facts.sources.is_served())

@@ -62,16 +62,23 @@ bool has_transactions(const Scenario& scenario) {
          });
 }
 
+bool has_share_groups(const Scenario& scenario) {
+  return std::ranges::any_of(scenario.consumers, &scenarios::ConsumerSpec::shares);
+}
+
 // What a broker may answer to a request that it has not applied, in the ordinary course of things.
 std::vector<ErrorCode> honest_errors(ApiKey api) {
   switch (api) {
     case ApiKey::produce: return {ErrorCode::not_leader_or_follower, ErrorCode::not_enough_replicas};
+    case ApiKey::share_fetch:
+    case ApiKey::share_acknowledge: return {ErrorCode::share_session_not_found};
     case ApiKey::offset_commit:
     case ApiKey::offset_fetch:
     case ApiKey::join_group:
     case ApiKey::sync_group:
     case ApiKey::heartbeat:
     case ApiKey::consumer_group_heartbeat:
+    case ApiKey::share_group_heartbeat:
     case ApiKey::end_txn:
     case ApiKey::txn_offset_commit: return {ErrorCode::not_coordinator, ErrorCode::coordinator_not_available};
     default: return {};
@@ -103,6 +110,18 @@ std::vector<ApiKey> client_apis(const Scenario& scenario, const Victim& victim) 
     apis.insert(apis.end(), {ApiKey::fetch, ApiKey::offset_commit, ApiKey::offset_commit, ApiKey::heartbeat,
                              ApiKey::join_group, ApiKey::sync_group, ApiKey::offset_fetch});
     add_consumer_protocol(scenario, victim, apis);
+  }
+  if (!is_producer && has_share_groups(scenario)) {
+    if (!victim.is_real && std::ranges::all_of(consumers_in(scenario), [&](const std::string& name) {
+          return scenario.find_consumer(name) != nullptr && scenario.find_consumer(name)->shares;
+        }))
+      std::erase_if(apis, [](ApiKey api) { return api != ApiKey::metadata && api != ApiKey::produce; });
+    apis.insert(apis.end(), {ApiKey::share_fetch, ApiKey::share_fetch, ApiKey::share_fetch, ApiKey::share_acknowledge,
+                             ApiKey::share_acknowledge, ApiKey::share_group_heartbeat});
+    if (!is_client) {
+      apis.insert(apis.end(),
+                  {ApiKey::write_share_group_state, ApiKey::write_share_group_state, ApiKey::read_share_group_state});
+    }
   }
   if (has_transactions(scenario)) {
     apis.insert(apis.end(), {ApiKey::end_txn, ApiKey::end_txn, ApiKey::end_txn, ApiKey::add_partitions_to_txn,

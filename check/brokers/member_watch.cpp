@@ -1,7 +1,6 @@
 #include "check/brokers/member_watch.h"
 
-#include <utf8.h>
-
+#include "check/history/partition_for.h"
 #include "protocol/messages/consumer_group_heartbeat.h"
 #include "protocol/messages/heartbeat.h"
 #include "protocol/messages/join_group.h"
@@ -14,17 +13,10 @@ namespace {
 using events::GroupState;
 using events::RemovalReason;
 
-// Utils.abs of Java's String.hashCode.
-int64_t java_hash(const std::string& text) {
-  uint32_t hash = 0;
-  for (const char16_t unit : utf8::utf8to16(utf8::replace_invalid(text))) hash = hash * 31 + unit;
-  return static_cast<int32_t>(hash) == INT32_MIN ? 0 : std::abs(static_cast<int32_t>(hash));
-}
-
 }  // namespace
 
 Replica* MemberWatch::home_of(WatchedNode& node, const std::string& group) {
-  const int64_t index = java_hash(group) % watched_.settings.integer("offsets.topic.num.partitions");
+  const int64_t index = check::java_hash(group) % watched_.settings.integer("offsets.topic.num.partitions");
   return replicas_.led(node, {std::string{offsets_topic}, protocol::PartitionIndex::of(index)});
 }
 

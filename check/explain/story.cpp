@@ -5,6 +5,7 @@
 #include <set>
 
 #include "check/explain/narrator.h"
+#include "check/explain/queue_story.h"
 #include "check/explain/tiers.h"
 #include "check/history/history.h"
 #include "check/history/work_left.h"
@@ -333,7 +334,12 @@ class StoryWriter {
       add(event.at, Weight::reaction, say_.host(event.host), "{} <leaves|leave> the group, having polled too late");
     }
     for (const Disruption& event : group.disrupted_by(DisruptionKind::commit_failed)) {
-      add(event.at, Weight::detail, say_.host(event.host), "a commit of {} fails with " + say_.name(event.detail));
+      add(event.at, Weight::detail, say_.host(event.host),
+          (group.is_queue ? "an acknowledgement" : "a commit") + (" of {} fails with " + say_.name(event.detail)));
+    }
+    if (group.is_queue) {
+      for (const QueueMoment& moment : moments_of_queue(facts_, group))
+        add(moment.at, moment.is_harm ? Weight::harm : Weight::reaction, moment.subject, moment.sentence);
     }
     for (PartitionId id = 0; id < std::ssize(facts_.partitions); ++id) {
       const Progress& progress = group.progress.get(id);

@@ -157,6 +157,11 @@ void Facts::count_error(sim::Name client, sim::Name error) {
   if (client != sim::Name::none) ++errors[{client, error}];
 }
 
+void Facts::count_rebalance(const GroupFacts& group) {
+  tally.add(Metric::rebalances, {});
+  for (const sim::Name client : group.clients) tally.add(Metric::rebalances, {.client = client, .in_total = false});
+}
+
 const ReplicaFacts* PartitionFacts::replica_on(sim::HostId host) const {
   for (const ReplicaFacts& replica : replicas) {
     if (replica.host == host) return replica.exists ? &replica : nullptr;

@@ -10,6 +10,7 @@
 #include "check/history/hosts.h"
 #include "check/history/id_index.h"
 #include "check/history/partitions.h"
+#include "check/history/queue_facts.h"
 #include "check/history/records.h"
 #include "check/history/tally.h"
 
@@ -33,7 +34,8 @@ struct Breach {
   int32_t term = none;   // the partition's at the time
   GroupId group = none;
   ConsumerId consumer = none;
-  sim::Name subject{};  // a cluster, or the partition that an offset was committed for
+  sim::Name subject{};       // a cluster, or the partition that an offset was committed for
+  HandoutId handout = none;  // of a share group: the hold that the breach is against
 };
 
 // When and where a rule must have held, in a cluster whose releases or feature levels change.
@@ -79,7 +81,8 @@ struct Facts {
 
   std::vector<ConsumerFacts> consumers;
   std::vector<GroupFacts> groups;
-  Table<GroupId> group_ids{none};  // by name
+  Table<GroupId> group_ids{none};          // by name
+  std::map<sim::Name, QueueFacts> queues;  // by group, which may have settings before it has members
   bool has_mirrors = false;
   bool has_tiering = false;
 
@@ -115,6 +118,8 @@ struct Facts {
   PartitionId partition_on(sim::HostId broker, sim::Name name);
   GroupId group_id(sim::Name name);
   GroupFacts& group_named(sim::Name name) { return groups[group_id(name)]; }
+  // The group must be a share group.
+  const QueueFacts& queue_of(const GroupFacts& group) const { return queues.at(group.name); }
   // The latest copy at that offset, on any leader, of which that is true.
   template <class Test>
   CopyId find_copy_if(const PartitionFacts& partition, Offset offset, Test test) const {
@@ -154,6 +159,7 @@ struct Facts {
   // Those of the release that the node runs now.
   const protocol::Settings& settings_of(sim::HostId node, sim::Name cluster);
   void count_error(sim::Name client, sim::Name error);
+  void count_rebalance(const GroupFacts& group);
 };
 
 // Each takes from an event what concerns it. Call them in this order.

@@ -239,7 +239,8 @@ struct GroupFacts {
   sim::Name name{};
   bool declared = false;
   bool is_mirror = false;
-  GroupId home = none;  // has the readings: the first group with this id, in whichever cluster
+  bool is_queue = false;  // a share group, which has no positions: see queues.h
+  GroupId home = none;    // has the readings: the first group with this id, in whichever cluster
   std::vector<Subscription> subscriptions;
   std::vector<sim::Name> clients;
   std::vector<sim::HostId> hosts;

@@ -4,6 +4,8 @@
 
 #include "check/history/facts.h"
 #include "check/history/fetching.h"
+#include "check/history/queue_tracker.h"
+#include "check/history/queues.h"
 #include "check/history/work_left.h"
 #include "protocol/settings/tiering.h"
 #include "sim/world.h"
@@ -36,6 +38,7 @@ struct History::State {
   Facts facts;
   RecordTracker records{facts};
   GroupTracker groups{facts};
+  QueueTracker queues{facts};
   // Only an event can change the answer, and it is asked after every turn of a fiber.
   std::optional<bool> caught_up;
 };
@@ -49,6 +52,11 @@ History::~History() = default;
 const Facts& History::facts() const { return state_->facts; }
 const sim::World& History::world() const { return facts().world; }
 Sources& History::sources() { return state_->facts.sources; }
+
+QueueTracker& History::queues() {
+  state_->caught_up.reset();
+  return state_->queues;
+}
 
 void History::declare_cluster(std::string_view id, const protocol::Settings& settings, const protocol::Rules& rules,
                               const protocol::FeatureLevels& levels) {
@@ -88,6 +96,10 @@ void History::declare(const ClientDeclaration& client) {
   if (client.rules) facts.sources.declare(Source::own_client, group == none ? Side::producer : Side::consumer);
   if (group == none) return;
   facts.groups[group].declared = true;
+  if (client.shares) {
+    facts.groups[group].is_queue = true;
+    facts.queues.try_emplace(facts.groups[group].name);
+  }
   if (client.is_mirror) {
     facts.has_mirrors = facts.groups[group].is_mirror = true;
     facts.groups[group].home = group;
@@ -123,8 +135,12 @@ void History::observe(const sim::Event& event) {
 
 int64_t History::count(Metric metric, sim::Name scope) const {
   int64_t count = facts().tally.get(metric, scope);
-  if (!facts().sources.has_programs()) return count;
+  if (!facts().sources.has_programs() && facts().queues.empty()) return count;
   for (const GroupFacts& group : facts().groups) {
+    if (is_judged_by_acknowledgements(facts(), group)) {
+      const QueueFacts& queue = facts().queue_of(group);
+      count += queue.as_accepted.get(metric, scope) - queue.as_reported.get(metric, scope);
+    }
     if (seems_silent(facts(), group))
       count += group.fetching.as_fetched.get(metric, scope) - group.fetching.as_reported.get(metric, scope);
   }

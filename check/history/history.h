@@ -38,6 +38,7 @@ class World;
 namespace klamm::check {
 
 struct Facts;
+class QueueTracker;
 
 // A scenario's producer, consumer or mirror. What its hosts do counts under its name.
 struct ClientDeclaration {
@@ -50,6 +51,7 @@ struct ClientDeclaration {
   std::vector<std::string> partitions;  // assigned by hand, instead of topics
   bool read_committed = false;
   bool is_mirror = false;
+  bool shares = false;  // its group is a share group
 };
 
 // A partition as the controller has it, with its leader's offsets.
@@ -78,6 +80,8 @@ class History final : public sim::Observer {
   void declare(const ClientDeclaration& client);
   // Whoever feeds it in the name of real clients says so here.
   Sources& sources();
+  // For wire/share_watch.h.
+  QueueTracker& queues();
   // The run switches this bug on. If the release had mended it, its harm stays a violation.
   void restore(const protocol::Bug& bug);
   // Adds a line to the story, for what the simulator's own events do not show: an intercept taking effect, a skip, an

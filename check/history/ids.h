@@ -25,6 +25,7 @@ using CopyId = int32_t;
 using GroupId = int32_t;
 using ConsumerId = int32_t;
 using CallId = int32_t;
+using HandoutId = int32_t;
 
 inline constexpr int32_t none = -1;
 inline constexpr sim::Instant never = sim::Instant::max();

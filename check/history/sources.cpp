@@ -60,8 +60,10 @@ std::optional<Gap> Sources::gap_in(Metric metric) const {
   const auto has = [&](Source source) { return declared_.contains({source, visibility.side}); };
   if (const std::optional<Gap> gap = gap_of_programs(metric); gap && (!has_calls_ || has_records_without_call_))
     return gap;
-  if (!is_served_ || (has(Source::own_client) && !has(Source::wire))) return std::nullopt;
-  const Shown shown = has(Source::reports) ? visibility.with_reports : visibility.by_wire;
+  const bool has_real_clients = has(Source::wire) || has(Source::acknowledgements);
+  if (!is_served_ || (has(Source::own_client) && !has_real_clients)) return std::nullopt;
+  const bool is_told = has(Source::reports) || (has_real_clients && !has(Source::wire));
+  const Shown shown = is_told ? visibility.with_reports : visibility.by_wire;
   if (shown == Shown::all) return std::nullopt;
   return Gap{Source::wire,
              visibility.with_reports == Shown::all ? "the wire does not show it; report it with POST /history"

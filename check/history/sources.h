@@ -13,11 +13,12 @@
 namespace klamm::check {
 
 enum class Source : uint8_t {
-  own_client,  // publishes all that it does
-  wire,        // the requests and responses of a served client
-  reports,     // what the user posts of such a client
-  program,     // its requests and responses, its input and what it prints
-  broker,      // a real one's requests, responses and files
+  own_client,        // publishes all that it does
+  wire,              // the requests and responses of a served client
+  reports,           // what the user posts of such a client
+  acknowledgements,  // of a served share consumer, which tell as much as its reports would
+  program,           // its requests and responses, its input and what it prints
+  broker,            // a real one's requests, responses and files
 };
 
 // Which end of a record a source tells of, or a figure is about.

@@ -108,7 +108,7 @@ class GroupTracker::Handler {
     const PartitionId named = facts_.partition_id(handed.partition);
     GroupFacts& group = facts_.groups[consumer->group];
     // A broker that is behind may still answer from a deleted topic, at the position in the new one.
-    if (!consumer->is_real && partition == named) check_position(consumer_id, partition, handed);
+    if (!consumer->is_real && !group.is_queue && partition == named) check_position(consumer_id, partition, handed);
     if (Position& latest = consumer->positions[named]; latest.is_inherited) {
       latest.next = handed.offset + 1;
       latest.is_inherited = facts_.partitions[partition].deleted_at != never;
@@ -229,13 +229,9 @@ class GroupTracker::Handler {
 
   void on(const events::GroupStateChanged& change) {
     GroupFacts& group = facts_.group_named(change.group);
+    if (group.is_queue) return;
     const bool has_members = change.state != events::GroupState::empty && change.state != events::GroupState::dead;
-    if (change.generation > group.generation && has_members) {
-      facts_.tally.add(Metric::rebalances, {});
-      for (const sim::Name client : group.clients) {
-        facts_.tally.add(Metric::rebalances, {.client = client, .in_total = false});
-      }
-    }
+    if (change.generation > group.generation && has_members) facts_.count_rebalance(group);
     if (change.state != group.state || event_.host != group.state_told_by) {
       if (change.state == events::GroupState::completing_rebalance) note_standstills(group);
       group.state_since = event_.at;
@@ -452,6 +448,7 @@ class GroupTracker::Handler {
   void count_work(GroupFacts& group, Metric metric, const Scopes& scopes) const {
     facts_.tally.add(metric, scopes);
     if (group.is_judged_by_fetches()) group.fetching.as_reported.add(metric, scopes);
+    if (group.is_queue) facts_.queues[group.name].as_reported.add(metric, scopes);
   }
 
   void process(ConsumerId consumer_id, CopyId id) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/history/fetching.h"
+#include "check/history/queues.h"
 #include "sim/world.h"
 
 namespace klamm::check {
@@ -92,6 +93,7 @@ bool is_running(const Facts& facts, const GroupFacts& group) {
 }
 
 bool is_stable(const Facts& facts, const GroupFacts& group) {
+  if (group.is_queue) return has_all_at_work(facts, group);
   const auto joins = [&](ConsumerId id) { return !facts.hosts[facts.consumers[id].host].assigns_by_hand; };
   if (group.state != events::GroupState::stable) return false;
   if (group.members > 0) return group.members == std::ranges::count_if(group.live_consumers, joins);
@@ -125,6 +127,7 @@ CopyId next_to_read(const Facts& facts, const PartitionFacts& partition, Offset 
 }
 
 bool has_caught_up(const Facts& facts, const GroupFacts& group) {
+  if (group.is_queue) return is_drained(facts, group);
   if (has_own_records_left(facts, group)) return false;
   if (group.is_judged_by_fetches()) return has_fetched_all(facts, group);
   for (const ConsumerId id : group.live_consumers) {

@@ -47,6 +47,7 @@ void judge_calls(const JudgeContext& judging);       // lost, unnoticed and ghos
 void judge_order(const JudgeContext& judging);       // duplicated, reordered, stale_keys
 void judge_reading(const JudgeContext& judging);     // skipped, unprocessed, aborted_reads, tombstone-reaches-consumers
 void judge_repeats(const JudgeContext& judging);     // reprocessed, repeated, out_of_order, clean-handover
+void judge_queues(const JudgeContext& judging);      // those of the last two that are about share groups, and stuck
 void judge_replicas(const JudgeContext& judging);    // diverged, stored-as-sent
 void judge_compaction(const JudgeContext& judging);  // compaction-keeps-latest, tombstone-reaches-replicas
 void judge_breaches(const JudgeContext& judging);    // the invariants that failed as the world ran

@@ -81,7 +81,7 @@ CopyId first_unread(const Facts& facts, const GroupFacts& group) {
 
 void judge_group(const JudgeContext& judging, const GroupFacts& group) {
   const Facts& facts = judging.facts;
-  const CopyId next = is_running(facts, group) ? first_unread(facts, group) : none;
+  const CopyId next = is_running(facts, group) && !group.is_queue ? first_unread(facts, group) : none;
   if (next == none) return;
   const PartitionId partition = facts.copies[next].partition;
   const Scopes scopes{.client = group.progress.get(partition).client, .topic = facts.partitions[partition].topic};

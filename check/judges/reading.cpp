@@ -28,10 +28,10 @@ class GroupJudge {
   void judge() {
     for (RecordId record = 0; record < std::ssize(facts_.records); ++record) {
       if (!by_fetches_) judge_aborted(record);
-      judge_unfinished(record);
+      if (!group_.is_queue) judge_unfinished(record);
     }
     for (PartitionId id = 0; id < std::ssize(facts_.partitions); ++id) {
-      if (!facts_.partitions[id].cleanings.empty() && !is_real_) judge_tombstones(id);
+      if (!facts_.partitions[id].cleanings.empty() && !is_real_ && !group_.is_queue) judge_tombstones(id);
     }
   }
 
@@ -280,8 +280,9 @@ class GroupJudge {
     Evidence evidence = judging_.of_copy(id);
     evidence.consumer = group_.copies.get(id).handed_to;
     evidence.group = facts_.consumers[evidence.consumer].group;
-    const Mechanism mechanism = facts_.consumers[evidence.consumer].settings.read_committed == 0
-                                    ? Mechanism::read_uncommitted
+    const bool reads_committed = group_.is_queue ? facts_.queue_of(group_).reads_committed
+                                                 : facts_.consumers[evidence.consumer].settings.read_committed != 0;
+    const Mechanism mechanism = !reads_committed                      ? Mechanism::read_uncommitted
                                 : logs_.marker(id) == Marker::aborted ? Mechanism::abort_ignored
                                                                       : find_wrong_marker(facts_, id, false);
     add({Metric::aborted_reads, mechanism, evidence});

@@ -121,6 +121,7 @@ void judge_redeliveries(const JudgeContext& judging, const GroupFacts& group) {
 
 void judge_repeats(const JudgeContext& judging) {
   for (const GroupFacts& group : judging.facts.groups) {
+    if (group.is_queue) continue;
     if (group.is_judged_by_fetches()) {
       judge_redeliveries(judging, group);
       continue;

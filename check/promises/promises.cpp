@@ -64,6 +64,8 @@ bool passes_over_record(const HarmContext& context) {
   return context.harm.kind == Metric::skipped && context.is_by({gap, missed_truncation, came_back, late_fetch});
 }
 
+bool withholds_queued_record(const HarmContext& context) { return context.is_by({never_delivered}); }
+
 bool expires_offsets_in_use(const HarmContext& context) {
   return context.is_by({offsets_expired_in_live_group}) && context.harm.kind != Metric::repeated;
 }
@@ -100,6 +102,7 @@ constexpr Promise promises[] = {
   {"writes-keep-their-order",      reorders_guarded_write,       {sequences_reset, producer_forgotten, second_connection, damaged_file, faulty_replication}},
   {"pipeline-writes-once",         repeats_transactional_output, {offsets_moved, unfenced_member, early_commit, marker_cut, offsets_cut, transaction_state_cut}},
   {"consumer-misses-nothing",      passes_over_record,           {truncation_unseen, damaged_file, faulty_replication}},
+  {"queue-misses-nothing",         withholds_queued_record,      {share_state_cut, queue_cut}},
   {"live-group-keeps-offsets",     expires_offsets_in_use,       {offsets_age_from_commit}},
   {"replicas-agree",               parts_in_sync_replicas,       {damaged_file, removed_and_cut, faulty_replication}},
   {"clean-handover",               repeats_committed_work,       {member_disrupted, records_after_commit, offsets_cut}},
@@ -120,6 +123,9 @@ constexpr Promise promises[] = {
   {"tombstone-reaches-consumers",  is_of<Metric::tombstone_reaches_consumers>, {tombstone_aged, truncation_unseen, damaged_file}},
   {"retry-is-recognised",          is_of<Metric::retry_is_recognised>,         {producer_snapshot, producer_forgotten, damaged_file, faulty_replication}},
   {"poll-follows-position",        is_of<Metric::poll_follows_position>,       {damaged_file}},
+  {"acknowledgement-is-final",     is_of<Metric::acknowledgement_is_final>,    {share_state_cut, share_offsets_moved}},
+  {"one-holder-per-record",        is_of<Metric::one_holder_per_record>,       {share_offsets_moved}},
+  {"deliveries-are-limited",       is_of<Metric::deliveries_are_limited>,      {}},
 };
 // clang-format on
 

@@ -87,6 +87,15 @@ Excuse member_disrupted(const HarmContext& context);
 // KAFKA-14196.
 Excuse records_after_commit(const HarmContext& context);
 
+// Share groups: queue_waivers.cpp
+
+// A loss in the partition of __share_group_state that keeps that share-partition, since the record was acquired.
+Excuse share_state_cut(const HarmContext& context);
+// A loss at or above the record's offset, after which the group's state is about other records.
+Excuse queue_cut(const HarmContext& context);
+// An administrator asked to move or delete the group's offsets between the two deliveries.
+Excuse share_offsets_moved(const HarmContext& context);
+
 // For harm that no promise covers.
 std::optional<protocol::Rule> bug_behind(const HarmContext& context);
 

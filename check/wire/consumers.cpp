@@ -80,6 +80,19 @@ void Consumers::given(sim::Host& client, const std::string& partition, protocol:
   }
 }
 
+void Consumers::joins_share_group(sim::Host& client, sim::Name group) {
+  joins(client, group);
+  introduce(client, consumer_on(client));
+}
+
+void Consumers::shares(sim::Host& client, const std::string& partition) {
+  Consumer& consumer = consumer_on(client);
+  const sim::Name name = world_.names().find(partition);
+  const check::PartitionId id = facts_.partition_ids.get(name);
+  if (consumer.serial != 0 && id != check::none && consumer.placed.insert(id).second)
+    world_.emit(client.id(), events::OwnershipChanged{consumer.serial, name, events::Ownership::assigned});
+}
+
 void Consumers::told_committed(sim::Host& client, std::string_view partition, protocol::Offset offset) {
   Consumer& consumer = consumer_on(client);
   const sim::Name name = world_.names().find(partition);
@@ -167,6 +180,10 @@ bool Consumers::shows_a_habit(check::GroupId group, check::CopyId reported) {
   if (fetching.reports_its_work || !facts_.sources.has_programs()) return false;
   std::set<check::CopyId>& all = plainly_reported_[group];
   all.insert(reported);
+  if (facts_.groups[group].is_queue) {
+    const check::QueueFacts& queue = facts_.queue_of(facts_.groups[group]);
+    return queue.openers.contains(reported) || 2 * std::ssize(all) > queue.copy_count;
+  }
   return fetching.copies.get(reported).opens || 2 * std::ssize(all) > fetching.copy_count;
 }
 

@@ -29,11 +29,15 @@ class Consumers {
   void fetches_from(sim::Host& client, const std::string& partition, protocol::Offset offset, bool is_sure);
   void keeps_fetching(sim::Host& client);
   void given(sim::Host& client, const std::string& partition, protocol::Offset from, sim::ByteSpan batches);
+  // It fetches from the partition for its share group, as other members may. What it is given is for ShareWatch to see.
+  void shares(sim::Host& client, const std::string& partition);
   // Under either group protocol, a consumer asks for the committed offset when it is given a partition.
   void told_committed(sim::Host& client, std::string_view partition, protocol::Offset offset);
   void told_out_of_range(sim::Host& client, std::string_view partition);
   void told_offset(sim::Host& client, std::string_view partition, protocol::Offset offset);
 
+  // Its reading is judged from now on, whether or not it reports.
+  void joins_share_group(sim::Host& client, sim::Name group);
   void follow(sim::Host& client);
   // The copy that it takes the client to have read. `none` if there is none, or its topic has been made anew.
   check::CopyId process(sim::Host& client, std::string_view id, bool is_plain = true);

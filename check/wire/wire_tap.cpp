@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "check/history/fetching.h"
+#include "check/history/queues.h"
 #include "check/wire/group_traffic.h"
 #include "check/wire/sends.h"
 #include "protocol/events/consumer_protocol.h"
@@ -19,6 +20,8 @@
 #include "protocol/messages/metadata.h"
 #include "protocol/messages/offset_commit.h"
 #include "protocol/messages/offset_fetch.h"
+#include "protocol/messages/share_fetch.h"
+#include "protocol/messages/share_group_heartbeat.h"
 #include "protocol/messages/txn_offset_commit.h"
 
 namespace klamm::wire {
@@ -120,11 +123,15 @@ struct WireTap::State {
   bool has_fetched(const sim::Host& client, std::string_view id) const {
     const check::GroupFacts& group = facts.groups[facts.hosts[client.id()].declared_group];
     return std::ranges::any_of(by_id.find(id), [&](check::RecordId record) {
-      return check::fetched_copy(facts, group, record) != check::none;
+      return group.is_queue ? check::was_handed_out(facts, facts.queue_of(group), record)
+                            : check::fetched_copy(facts, group, record) != check::none;
     });
   }
 
   void on_request(Tapped& tapped, protocol::Reader reader);
+  void on_share_heartbeat(const Peer& peer, const std::string& client_id,
+                          const protocol::ShareGroupHeartbeatRequest& heartbeat);
+  void on_share_fetch(const Peer& peer, const std::string& client_id, const protocol::ShareFetchRequest& request);
   void on_response(const Tapped& tapped, const Awaited& request, protocol::Reader reader);
   std::shared_ptr<FetchPlaces> on_fetch(const Tapped& tapped, const std::string& client_id,
                                         const protocol::FetchRequest& request);
@@ -204,6 +211,9 @@ void WireTap::State::on_request(Tapped& tapped, protocol::Reader reader) {
       if (heartbeat.member_epoch < 0) leaves(peer, heartbeat.group_id, header.client_id);
       return;
     }
+    case ApiKey::share_group_heartbeat:
+      return on_share_heartbeat(peer, header.client_id, decode<ShareGroupHeartbeatRequest>(reader, version));
+    case ApiKey::share_fetch: return on_share_fetch(peer, header.client_id, decode<ShareFetchRequest>(reader, version));
     case ApiKey::leave_group:
       return leaves(peer, decode<LeaveGroupRequest>(reader, version).group_id, header.client_id);
     case ApiKey::offset_commit:
@@ -213,6 +223,33 @@ void WireTap::State::on_request(Tapped& tapped, protocol::Reader reader) {
     default: return;
   }
   tapped.awaited.push_back(awaited);
+}
+
+void WireTap::State::on_share_heartbeat(const Peer& peer, const std::string& client_id,
+                                        const protocol::ShareGroupHeartbeatRequest& heartbeat) {
+  if (heartbeat.member_epoch < 0) return leaves(peer, heartbeat.group_id, client_id);
+  const bool is_served = source == check::Source::wire;
+  // As any consumer, that of a program is judged only in the `group` that the scenario names.
+  if (heartbeat.member_epoch > 0 || (!is_served && !traffic.is_sorted(peer.client))) return;
+  sources.declare(is_served ? check::Source::acknowledgements : source, check::Side::consumer);
+  const std::vector<std::string> subscription = heartbeat.subscribed_topic_names.value_or(std::vector<std::string>{});
+  if (!traffic.joins(peer, heartbeat.group_id, client_id, subscription)) return;
+  consumers.joins_share_group(peer.client, peer.scoped(heartbeat.group_id));
+  // It must read them even if it is never assigned any.
+  for (const std::string& name : subscription) {
+    const auto topic = facts.topics.find(peer.scoped(name));
+    for (size_t index = 0; topic != facts.topics.end() && index < topic->second.partitions.size(); ++index)
+      consumers.shares(peer.client, peer.partition(name, static_cast<int32_t>(index)));
+  }
+}
+
+void WireTap::State::on_share_fetch(const Peer& peer, const std::string& client_id,
+                                    const protocol::ShareFetchRequest& request) {
+  if (!traffic.speaks_of(peer, request.group_id.value_or(""), client_id)) return;
+  for (const auto& topic : request.topics) {
+    for (const auto& each : topic.partitions)
+      consumers.shares(peer.client, peer.partition(peer.topic("", topic.topic_id), each.partition_index));
+  }
 }
 
 void WireTap::State::on_offsets(const Peer& peer, const std::vector<protocol::OffsetFetchResponse::Topic>& offsets) {

@@ -78,21 +78,27 @@ void FetchedData::pass(BatchView batch) {
   rest_ = rest_.subspan(batch.size());
 }
 
-ConsumerRecord FetchedData::copy_next() const {
-  ConsumerRecord record{.partition = partition_.id,
-                        .offset = next_->offset,
-                        .leader_epoch = BatchView{rest_.data()}.leader_epoch(),
-                        .timestamp = next_->timestamp,
-                        .key = next_->key,
-                        .value = next_->value,
-                        .partition_name = partition_.name,
-                        .storage = records_->decompressed().empty() ? bytes_ : records_->decompressed(),
-                        .fetched_at = fetched_at_};
-  if (next_->header_count == 0) return record;
-  for (const protocol::HeaderView& header : next_->headers()) {
+ConsumerRecord record_of(const PartitionState& partition, BatchView batch, const protocol::RecordView& view,
+                         const sim::Bytes& storage, sim::Instant fetched_at) {
+  ConsumerRecord record{.partition = partition.id,
+                        .offset = view.offset,
+                        .leader_epoch = batch.leader_epoch(),
+                        .timestamp = view.timestamp,
+                        .key = view.key,
+                        .value = view.value,
+                        .partition_name = partition.name,
+                        .storage = storage,
+                        .fetched_at = fetched_at};
+  if (view.header_count == 0) return record;
+  for (const protocol::HeaderView& header : view.headers()) {
     record.headers.push_back({std::string{header.key}, std::optional<std::string>{header.value}});
   }
   return record;
+}
+
+ConsumerRecord FetchedData::copy_next() const {
+  return record_of(partition_, BatchView{rest_.data()}, *next_,
+                   records_->decompressed().empty() ? bytes_ : records_->decompressed(), fetched_at_);
 }
 
 void FetchedData::pop() {

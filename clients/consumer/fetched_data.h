@@ -10,6 +10,10 @@
 
 namespace klamm::clients {
 
+// `storage` holds the bytes that `view` points into.
+ConsumerRecord record_of(const PartitionState& partition, protocol::BatchView batch, const protocol::RecordView& view,
+                         const sim::Bytes& storage, sim::Instant fetched_at);
+
 // For as long as it exists, its partition is not fetched again.
 class FetchedData {
  public:

@@ -28,6 +28,8 @@ struct ConsumerRecord {
   sim::Name partition_name = sim::Name::none;
   sim::Bytes storage;
   sim::Instant fetched_at{};
+  // In a share group: which delivery this is, from 1.
+  int16_t delivery_count = 0;
 
   // What to commit once this record is done.
   PartitionOffset next() const { return {partition, offset + 1, leader_epoch}; }

@@ -80,6 +80,8 @@ constexpr Definition consumer[] = {
     int32("receive.buffer.bytes", "65536").at_least(-1),
     int32("request.timeout.ms", "305000").then(2, 0, "30000"),
     int32("session.timeout.ms", "10000").at_least(1).then(3, 0, "45000"),
+    choice("share.acknowledgement.mode", "implicit", "implicit|explicit").added(4, 1),
+    choice("share.acquire.mode", "batch_optimized", "batch_optimized|record_limit").added(4, 2),
 };
 
 constexpr Definition admin[] = {

@@ -167,6 +167,7 @@ std::string advice_on_call(Mechanism mechanism) {
 
 void cure_mechanism(AdviceBuilder& advice, const check::Harm& harm) {
   if (harm.evidence.call != none) return advice.otherwise(advice_on_call(harm.mechanism));
+  if (cure_in_queue(advice, harm)) return;
   const auto& [kind, mechanism, evidence] = harm;
   const Postmortem& run = advice.run;
   const auto cluster = [&] { return cluster_of(run.partitions[harm.evidence.partition].topic); };

@@ -7,6 +7,7 @@
 
 #include "clients/consumer/consumer_config.h"
 #include "clients/producer/producer_config.h"
+#include "clients/share/share_config.h"
 #include "protocol/settings/definitions.h"
 #include "scenarios/advice/advice.h"
 #include "scenarios/file/read/node.h"
@@ -266,9 +267,12 @@ void AdviceBuilder::describe(std::string words) {
 }
 
 bool AdviceBuilder::clients_would_start() const {
-  return std::ranges::none_of(configurables_, [](const Configurable& each) {
+  return std::ranges::none_of(configurables_, [this](const Configurable& each) {
     if (each.spec == nullptr) return false;
     const clients::ClientConfig config{each.settings, each.spec->rules};
+    if (const ConsumerSpec* consumer = consumer_spec(each);
+        each.kind == Kind::consumer && consumer != nullptr && consumer->shares)
+      return clients::share_config_conflict(config).has_value();
     return (each.kind == Kind::producer ? clients::producer_config_conflict(config)
                                         : clients::consumer_config_conflict(config))
         .has_value();

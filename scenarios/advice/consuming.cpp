@@ -304,6 +304,9 @@ void prevent_exit(AdviceBuilder& advice, check::FaultId fault) {
   if (has_consumer_protocol && (error == "INCONSISTENT_GROUP_PROTOCOL" || error == "GROUP_ID_NOT_FOUND"))
     return allow_migration(advice, consumer);
   if (error == "INCONSISTENT_GROUP_PROTOCOL") return agree_on_assignor(advice, consumer);
+  if (const ConsumerSpec* spec = advice.consumer_spec(consumer);
+      error == "GROUP_MAX_SIZE_REACHED" && spec != nullptr && spec->shares)
+    return advice.raise(brokers, "group.share.max.size", INT32_MAX);
   if (error == "GROUP_MAX_SIZE_REACHED")
     return advice.raise(brokers, has_consumer_protocol ? "group.consumer.max.size" : "group.max.size", INT32_MAX);
   if (error == "INVALID_TRANSACTION_TIMEOUT")

@@ -117,6 +117,11 @@ void hand_over_sooner(AdviceBuilder& advice, const Configurable& consumer);
 void rebalance_incrementally(AdviceBuilder& advice, const Postmortem::Group& group);
 void allow_migration(AdviceBuilder& advice, const Configurable& consumer);
 
+// queues.cpp
+
+// False if the harm is not a share group's, or has the same cure as in a consumer group.
+bool cure_in_queue(AdviceBuilder& advice, const check::Harm& harm);
+
 // measures.cpp
 
 void improve(AdviceBuilder& advice, const check::Explanation& explanation);

@@ -148,7 +148,8 @@ void add_instances(AdviceBuilder& advice, const Explanation& explanation) {
   const ConsumerSpec* spec = advice.consumer_spec(consumer);
   advice.otherwise("Make the work cheaper, as by doing it in batches.");
   if (spec == nullptr || !spec->assign.empty() || spec->process_record == 0s || spec->instances > 50) return;
-  const int64_t partitions = advice.run.topic(partition.topic).partitions;
+  // A share group's members are not bounded by the partitions.
+  const int64_t partitions = spec->shares ? INT32_MAX : advice.run.topic(partition.topic).partitions;
   const int64_t wanted = spec->instances > partitions ? spec->instances : 2 * spec->instances;
   if (wanted > partitions) add_partitions(advice, partition.topic, wanted);
   if (wanted > spec->instances) advice.have(consumer, "run more instances", {"instances"}, std::to_string(wanted));

@@ -252,6 +252,9 @@ void read_group_offsets(ScenarioBuilder& builder, const Node& node, Step& step) 
   const Fields fields{node, group_offsets_keys};
   ResetOffsets reset{.consumer = fields.need("group").word()};
   builder.require(fields.need("group"), reset.consumer, {Kind::consumer, Kind::test_host}, "consumer");
+  if (const ConsumerSpec* consumer = builder.scenario.find_consumer(reset.consumer);
+      consumer != nullptr && consumer->shares)
+    fields.need("group").refuse("resetting a share group is not supported yet");
   if (fields.find("topic") != nullptr || fields.find("partition") != nullptr)
     reset.of = read_topic_fields(builder, fields);
   if (const Node& to = fields.need("to"); has_unit(to.word())) {

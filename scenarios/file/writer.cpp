@@ -94,6 +94,7 @@ Yaml producer_map(const ProducerSpec& producer, protocol::Release release) {
 Yaml consumer_map(const ConsumerSpec& consumer, protocol::Release release) {
   const ConsumerSpec standard;
   Yaml map = Yaml{}.add("topics", consumer.topics).add("assign", consumer.assign);
+  map.unless("share", consumer.shares, false);
   map.unless("instances", consumer.instances, 1).unless("poll", consumer.poll, standard.poll);
   if (consumer.process_batch.count() == 0) map.unless("process", consumer.process_record, {});
   if (consumer.process_batch.count() != 0)

@@ -193,6 +193,7 @@ struct OutputSpec {
 struct ConsumerSpec : ClientSpec {
   std::vector<std::string> topics;
   std::vector<PartitionName> assign;  // manual assignment, in place of `topics`
+  bool shares = false;                // it is a share consumer (KIP-932)
   int32_t instances = 1;              // hosts NAME-1, NAME-2, ...
   sim::Duration poll = std::chrono::seconds{1};
   sim::Duration process_batch{};
@@ -209,6 +210,12 @@ struct ConsumerSpec : ClientSpec {
 
   // Whether it commits its offsets in the transactions of its output.
   [[nodiscard]] bool is_transactional() const { return output && output->settings.has_value("transactional.id"); }
+  // Of a share consumer: as its settings state, or else if it has to tell one record's fate from another's.
+  [[nodiscard]] bool acknowledges_explicitly() const {
+    if (settings.is_stated("share.acknowledgement.mode"))
+      return settings.text("share.acknowledgement.mode") == "explicit";
+    return on_error.action != OnError::Action::stop || commit == CommitMode::after_record;
+  }
   bool operator==(const ConsumerSpec&) const = default;
 };
 

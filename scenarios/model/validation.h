@@ -119,6 +119,15 @@ void set_upgrade(ScenarioBuilder& builder, const Origin& targets_at, const Origi
 void set_feature_change(ScenarioBuilder& builder, const Origin& at, Step& step, const ClusterSpec& cluster,
                         const StatedSettings& levels);
 
+// validate_share_groups.cpp
+
+// `config` is what the share consumer was configured with.
+void check_share_settings(const ClientSpec& client, const StatedSettings& config);
+// Refuses a cluster that has no share groups, unless a step may yet change its features.
+void check_share_cluster(const Scenario& scenario, const ClientSpec& client);
+// That, for each share consumer, once all clients and steps are known.
+void check_share_groups(const Scenario& scenario);
+
 // validate_real_kafka.cpp
 
 // Refuses a setting of brokers or topics that must be Klamm's to choose.

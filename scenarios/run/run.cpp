@@ -39,6 +39,8 @@ Run::~Run() { simulation_.world().shut_down(); }
 
 void Run::start() {
   simulation_.world().set_budget(max_turns_of_a_file, max_turns_at_one_instant);
+  if (scenario_.executes() || std::ranges::any_of(scenario_.consumers, &ConsumerSpec::shares))
+    simulation_.interceptor().watch_share_groups();
   const auto guests = scenario_.executes() ? std::make_shared<Guests>(scenario_, simulation_) : nullptr;
   faults_.emplace(topology_.emplace(scenario_, simulation_, [&] {
     if (guests) start_databases(guests);
@@ -50,6 +52,8 @@ void Run::start() {
 }
 
 void Run::start(Applications& applications) {
+  // Its clients are not known beforehand.
+  simulation_.interceptor().watch_share_groups();
   faults_.emplace(topology_.emplace(scenario_, simulation_));
   applications_ = &applications;
 }

@@ -7,6 +7,7 @@
 #include "scenarios/real/skipping.h"
 #include "scenarios/workloads/consumer_app.h"
 #include "scenarios/workloads/producer_app.h"
+#include "scenarios/workloads/share_consumer_app.h"
 
 namespace klamm::scenarios {
 namespace {
@@ -162,9 +163,10 @@ void Topology::add_consumer(const ConsumerSpec& spec) {
 
   check::ClientDeclaration declaration = as_reader(spec);
   declaration.topics = spec.topics;
+  declaration.shares = spec.shares;
   for (const PartitionName& partition : spec.assign) declaration.partitions.push_back(partition.text());
   std::vector<std::pair<std::string, sim::Host::Main>> processes;
-  for (sim::Host::Main& main : consumer_app(filled, simulation_.history())) {
+  for (sim::Host::Main& main : (spec.shares ? share_consumer_app : consumer_app)(filled, simulation_.history())) {
     processes.emplace_back(fmt::format("{}-{}", spec.name, processes.size() + 1), std::move(main));
   }
   add_client(spec, std::move(declaration), processes);

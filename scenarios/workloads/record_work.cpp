@@ -95,7 +95,8 @@ const ConsumerRecord* RecordWork::process_together(std::span<const ConsumerRecor
 OnError::Action RecordWork::count_attempt(const ConsumerRecord& first, const ConsumerRecord& culprit) {
   ++database_.failures[id_of(culprit)];
   const std::pair place{first.partition_name, first.offset};
-  const OnError::Action action = spec_.on_error.after(++attempts_[place]);
+  // A share group's record may have had its earlier attempts on other instances.
+  const OnError::Action action = spec_.on_error.after(std::max<int64_t>(++attempts_[place], first.delivery_count));
   if (action != OnError::Action::retry) attempts_.erase(place);
   return action;
 }

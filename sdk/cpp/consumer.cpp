@@ -56,14 +56,16 @@ std::vector<ConsumerRecord> Consumer::poll(Duration timeout) {
 
 void Consumer::wakeup() { parts_->consumer.wakeup(); }
 
-void Consumer::report(const ConsumerRecord& record, Outcome outcome) {
-  if (!parts_->reports_work) throw std::logic_error{"Consumer::report needs ClientOptions::reports_work"};
+void Consumer::report(const ConsumerRecord& record, Outcome outcome) { parts_->report(record, outcome); }
+
+void sdk::Reader::report(const ConsumerRecord& record, Outcome outcome) const {
+  if (!reports_work) throw std::logic_error{"Consumer::report needs ClientOptions::reports_work"};
   using protocol::events::Handling;
   constexpr Handling handlings[] = {Handling::processed, Handling::deduplicated, Handling::dead_lettered,
                                     Handling::given_up};
-  parts_->machine.host().emit(protocol::events::RecordHandled{
-      sim::Name{record.trace_id}, protocol::Offset::of(record.offset), protocol::LeaderEpoch::of(record.leader_epoch),
-      handlings[static_cast<size_t>(outcome)]});
+  machine.host().emit(protocol::events::RecordHandled{sim::Name{record.trace_id}, protocol::Offset::of(record.offset),
+                                                      protocol::LeaderEpoch::of(record.leader_epoch),
+                                                      handlings[static_cast<size_t>(outcome)]});
 }
 
 void Consumer::commit_sync() {

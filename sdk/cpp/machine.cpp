@@ -36,15 +36,18 @@ void Machine::run(sim::Host& host) {
   main_(view);
 }
 
-clients::ClientConfig Machine::introduce(protocol::Scope scope, const Config& config, const ClientOptions& options) {
+clients::ClientConfig Machine::introduce(protocol::Scope scope, const Config& config, const ClientOptions& options,
+                                         bool shares) {
   const bool consumes = scope == protocol::Scope::consumer;
-  const scenarios::Origin call{consumes ? "Consumer" : "Producer"};
+  const scenarios::Origin call{shares ? "ShareConsumer" : consumes ? "Consumer" : "Producer"};
   scenarios::ScenarioBuilder& builder = session_.builder;
   scenarios::ClientSpec spec{call.place, host_->name(), session_.cluster_named(call, options.cluster).name()};
   choose_client(builder, call.labelled("client"), options.client, scope, spec);
   configure(builder, spec.settings, stated_at(call, config));
   if (consumes) {
     if (!spec.settings.is_stated("group.id")) spec.settings.set("group.id", spec.name);
+    if (shares) scenarios::check_share_cluster(builder.scenario, spec);
+    if (shares) scenarios::check_share_settings(spec, stated_at(call, config));
     scenarios::check_consumer_settings(builder, spec);
     scenarios::check_group_protocol(builder.scenario, spec);
   } else {
@@ -56,7 +59,7 @@ clients::ClientConfig Machine::introduce(protocol::Scope scope, const Config& co
   // A producer leaves the host in the group that it has.
   const std::pair declared{spec.rules, consumes ? group_in(filled) : declared_ ? declared_->second : ""};
   if (std::exchange(declared_, declared) != declared) {
-    session_.topology().add_client(spec, {.hosts = {host_->id()}, .group = declared.second}, {});
+    session_.topology().add_client(spec, {.hosts = {host_->id()}, .group = declared.second, .shares = shares}, {});
   }
   if (consumes && options.reports_work) {
     // The checker holds Kafka to nothing where the application chooses what to commit.

@@ -21,7 +21,8 @@ class Machine {
   StoreLog& store(const std::string& name) { return stores_.try_emplace(name, *host_, name).first->second; }
 
   // Checks a client's settings, fills them in, and declares it. Call it just before making the client.
-  clients::ClientConfig introduce(protocol::Scope scope, const Config& config, const ClientOptions& options);
+  clients::ClientConfig introduce(protocol::Scope scope, const Config& config, const ClientOptions& options,
+                                  bool shares = false);
   // Tells the checker what a consumer's group must read.
   void expect_to_read(const clients::ClientConfig& consumer, const std::vector<std::string>& topics,
                       const std::vector<TopicPartition>& partitions);

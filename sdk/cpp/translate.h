@@ -30,7 +30,8 @@ inline ConsumerRecord outward(const clients::ConsumerRecord& record) {
                       std::optional<std::string>{record.key},
                       std::optional<std::string>{record.value},
                       {},
-                      static_cast<int64_t>(record.partition_name)};
+                      static_cast<int64_t>(record.partition_name),
+                      record.delivery_count};
   for (const clients::Header& header : record.headers) copy.headers.emplace_back(header.key, header.value);
   return copy;
 }

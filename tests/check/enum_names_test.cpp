@@ -47,6 +47,8 @@ TEST(EnumNames, MechanismsKeepTheirWords) {
       "open-transaction hanging-transaction endless-rebalances endless-aborts no-owner too-slow fetch-unanswered "
       "dead-end store-too-slow fetch-returns-nothing invariant answered-unsent answered-unstored never-fetched "
       "redelivered "
+      "delivery-limit rejected accepted-unfinished offset-reused never-delivered lock-expired released leader-changed "
+      "acknowledgement-lost state-lost shared-out not-served "
       "fetched-uncommitted");
 }
 

@@ -117,6 +117,7 @@ class Draw:
         return {
             "topics": self.random.sample(sorted(self.topics), self.random.randint(1, len(self.topics))),
             **self.member(name),
+            **self.aside(f"share {name}").some(0.08, share=True),
             **self.some(0.4, instances=self.one(2, 3), commit=self.word("commit"), process=self.one("1ms", "300ms")),
             **self.some(
                 0.15,

@@ -41,6 +41,7 @@ std::string cause_of_ghost(const HarmNarrator& say) {
 
 std::string tell(const HarmNarrator& say) {
   if (say.evidence.call != none) return cause_of_call(say);
+  if (say.evidence.of_queue) return cause_in_queue(say);
   const Mechanism how = say.harm.mechanism;
   if (how == Mechanism::never_fetched || how == Mechanism::redelivered || how == Mechanism::fetched_uncommitted)
     return cause_of_fetching(say);

@@ -52,6 +52,9 @@ std::string cause_of_inversion(const HarmNarrator& say);
 std::string cause_of_stall(const HarmNarrator& say);
 std::string cause_of_divergence(const HarmNarrator& say);
 std::string cause_of_breach(const HarmNarrator& say);
+std::string cause_in_queue(const HarmNarrator& say);
+// What its broker did, as a clause.
+std::string breach_in_queue(const HarmNarrator& say, const Breach& breach);
 
 // Clauses that several of them need.
 std::string why_wrongly_marked(const HarmNarrator& say);

@@ -13,6 +13,7 @@ std::string held_by(const HarmNarrator& say, const ReplicaFacts& replica) {
 }
 
 std::string what_happened(const HarmNarrator& say, const Breach& breach) {
+  if (breach.handout != none) return breach_in_queue(say, breach);
   switch (breach.invariant) {
     case Metric::one_leader_per_epoch:
       return fmt::format("became leader of {} in epoch {}, as {} had before it", say.the_partition(), breach.found,

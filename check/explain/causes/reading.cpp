@@ -128,7 +128,8 @@ std::string cause_of_aborted_read(const HarmNarrator& say) {
   const std::string start = fmt::format("{} was handed {} ({}), whose transaction was aborted",
                                         say.host(say.consumer().host), say.the_record(), say.place_of(say.copy()));
   if (say.harm.mechanism == Mechanism::read_uncommitted)
-    return start + ": an abort leaves the records in the log, and isolation.level is read_uncommitted";
+    return start + ": an abort leaves the records in the log, and " + (say.group().is_queue ? "share." : "") +
+           "isolation.level is read_uncommitted";
   if (say.harm.mechanism == Mechanism::abort_ignored) return start + ", though it reads with read_committed";
   return start + " as far as its producer was told, yet no abort marker follows it: " + why_wrongly_marked(say);
 }

@@ -58,6 +58,7 @@ void read_commit(ScenarioBuilder& builder, const Node* node, ConsumerSpec& consu
     return;
   }
   consumer.commit = node->choice(spellings::commits);
+  if (consumer.shares) return;
   if (consumer.commit == CommitMode::automatic) {
     if (!enabled) node->refuse("'auto' contradicts enable.auto.commit: false");
     return;
@@ -136,6 +137,22 @@ void read_reaction(ScenarioBuilder& builder, const Node& node, ConsumerSpec& con
     builder.use_topic(node, partition.topic + ".DLT", TopicUse::made_on_demand);
 }
 
+void check_share_keys(const Fields& fields, const ConsumerSpec& consumer) {
+  if (const Node* assign = fields.find("assign"))
+    assign->refuse("a share consumer cannot choose its partitions; name its 'topics'");
+  if (consumer.workers)
+    fields.need("workers").refuse("a share consumer takes none; run more 'instances', beyond the partitions too");
+  if (consumer.commit == CommitMode::external || consumer.commit == CommitMode::none)
+    fields.need("commit").refuse(
+        "a share consumer has no offsets, and must acknowledge its records; use 'auto', 'before', 'after-batch' or "
+        "'after-record'");
+  if (consumer.commit == CommitMode::after_record && !consumer.acknowledges_explicitly())
+    fields.need("commit").refuse("with share.acknowledgement.mode=implicit, a commit accepts the whole poll");
+  if (consumer.is_transactional())
+    fields.need("output").refuse(
+        "a share consumer's acknowledgements cannot join a transaction; leave out transactional.id");
+}
+
 }  // namespace
 
 void read_consumer(ScenarioBuilder& builder, const Node::Entry& entry) {
@@ -144,6 +161,13 @@ void read_consumer(ScenarioBuilder& builder, const Node::Entry& entry) {
   ConsumerSpec consumer;
   read_subscription(builder, entry.value, fields, consumer);
   read_client(builder, entry.key, fields, protocol::Scope::consumer, consumer);
+  if (const Node* share = fields.find("share")) consumer.shares = share->flag();
+  if (consumer.shares) {
+    // An older client is no more to blame than its cluster.
+    if (fields.find("client") == nullptr && !consumer.settings.exists("share.acknowledgement.mode"))
+      check_share_cluster(builder.scenario, consumer);
+    check_share_settings(consumer, read_config(fields.find("config")));
+  }
   if (const Node* instances = fields.find("instances")) consumer.instances = instances->small_integer(1, limits::hosts);
   for (int32_t instance = 1; instance <= consumer.instances; ++instance) {
     builder.add_host(entry.key, fmt::format("{}-{}", consumer.name, instance), Named::Kind::instance);
@@ -169,6 +193,7 @@ void read_consumer(ScenarioBuilder& builder, const Node::Entry& entry) {
   }
   if (const Node* schema = fields.find("schema")) consumer.schema = read_schema(builder, *schema);
   if (const Node* output = fields.find("output")) consumer.output = read_output(builder, *output, consumer);
+  if (consumer.shares) check_share_keys(fields, consumer);
   if (consumer.workers && (consumer.commit == CommitMode::external || consumer.is_transactional())) {
     fields.need("workers").refuse(
         "workers together with 'commit: external' or a transactional output are not supported yet");

@@ -164,6 +164,7 @@ inline constexpr Key on_error[] = {
 inline constexpr Key consumer[] = {
     {"topics", "[text]", "Topics to subscribe to"},
     {"assign", "[text]", "Partitions to take without a group's help"},
+    {"share", "flag", "Reads its topics as a queue, in a share group (false)"},
     {"instances", "integer", "How many hosts (1)"},
     {"start", "duration|=manual", "When it starts (0s)"},
     {"rack", "[text]", "Where it runs; several are dealt out to its hosts in turn"},

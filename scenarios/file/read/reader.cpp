@@ -189,6 +189,7 @@ ScenarioBuilder read_tree(const Node& root, const Overrides& overrides) {
   builder.check_uses();
   for (const GroupSpec& group : scenario.groups) require_group_in_use(builder, Origin{group.place}, group.name);
   check_host_names(builder);
+  check_share_groups(scenario);
   warn_of_clients_never_started(builder);
   if (const Node* faults = fields.find("faults")) scenario.faults = read_faults(builder, *faults);
   advertise_for_moves(scenario);

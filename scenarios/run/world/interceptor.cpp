@@ -34,8 +34,17 @@ std::string fate_of(const Intercept& intercept) {
 
 }  // namespace
 
+void Interceptor::tap_network() {
+  if (interceptions_.empty() && !share_watch_) world_.network().add_tap(*this);
+}
+
+void Interceptor::watch_share_groups() {
+  tap_network();
+  if (!share_watch_) share_watch_.emplace(history_);
+}
+
 Interception& Interceptor::arm(Interception interception) {
-  if (interceptions_.empty()) world_.network().add_tap(*this);
+  tap_network();
   return interceptions_.emplace_back(std::move(interception));
 }
 
@@ -45,8 +54,16 @@ void Interceptor::disarm_endless() {
   }
 }
 
-// The rpc layer sends each frame in one piece.
 sim::Tap::Verdict Interceptor::inspect(const Passage& passage, sim::Bytes& bytes) {
+  const bool is_watched = share_watch_ && passage.port == broker::broker_port;
+  if (is_watched && !passage.to_server) share_watch_->see(passage, bytes);
+  const Verdict verdict = interceptions_.empty() ? Verdict{} : interfere(passage, bytes);
+  if (is_watched && passage.to_server && !verdict.hang) share_watch_->see(passage, bytes);
+  return verdict;
+}
+
+// The rpc layer sends each frame in one piece.
+sim::Tap::Verdict Interceptor::interfere(const Passage& passage, sim::Bytes& bytes) {
   // Programs also talk to databases, and to each other.
   const bool is_kafka = passage.port == broker::broker_port || passage.port == broker::controller_port;
   if (!is_kafka || bytes.size() < 2 * size_bytes) return {};

@@ -3,9 +3,11 @@
 
 #include <deque>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "check/history/history.h"
+#include "check/wire/share_watch.h"
 #include "protocol/api_key.h"
 #include "protocol/errors.h"
 #include "scenarios/model/step.h"
@@ -32,6 +34,8 @@ class Interceptor final : public sim::Tap {
   Interception& arm(Interception interception);
   // Those with a number of `times` run out by themselves.
   void disarm_endless();
+  // From now on the checker reads the requests of share groups: those that reach a broker, and its own responses.
+  void watch_share_groups();
 
   Verdict inspect(const Passage& passage, sim::Bytes& bytes) override;
 
@@ -42,12 +46,15 @@ class Interceptor final : public sim::Tap {
     sim::Bytes replacement;
   };
 
+  void tap_network();
+  Verdict interfere(const Passage& passage, sim::Bytes& bytes);
   Verdict inspect_request(const Passage& passage, sim::Bytes& frame);
   void tell(const Interception& interception, const Passage& passage);
 
   sim::World& world_;
   check::History& history_;
   std::deque<Interception> interceptions_;
+  std::optional<wire::ShareWatch> share_watch_;
   // By connection and correlation id.
   std::map<std::pair<int64_t, int32_t>, ResponseFate> response_fates_;
 };

@@ -78,7 +78,7 @@ consumers:
     slow: {records: [shop-1], process: 1m}
     on_error: {do: retry, attempts: 2, then: dead-letter, topic: a/parked, whole_batch: true}
     output: {topic: a/out, drop_every: 3, config: {transactional.id: pipe}}
-  pool: {assign: [a/orders-1], process: 2ms, fail: {every: 10, times: 2}, on_error: skip, workers: {count: 4, queue: 8, commit: finished}}
+  pool: {assign: [a/orders-1], share: false, process: 2ms, fail: {every: 10, times: 2}, on_error: skip, workers: {count: 4, queue: 8, commit: finished}}
 mirrors:
   copy: {from: a, to: b, topics: [orders], transactional: true, rack: west, output: {config: {linger.ms: 5}}}
 databases:

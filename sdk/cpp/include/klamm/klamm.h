@@ -5,4 +5,5 @@
 #include "klamm/consumer.h"
 #include "klamm/explore.h"
 #include "klamm/producer.h"
+#include "klamm/share_consumer.h"
 #include "klamm/world.h"

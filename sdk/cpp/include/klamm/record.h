@@ -33,7 +33,8 @@ struct ConsumerRecord {
   std::optional<std::string> key;
   std::optional<std::string> value;  // none: a tombstone
   Headers headers;
-  int64_t trace_id = 0;  // the partition, as the checker knows it
+  int64_t trace_id = 0;        // the partition, as the checker knows it
+  int32_t delivery_count = 0;  // from a ShareConsumer: which delivery this is, from 1
 
   // What to commit once this record is done.
   PartitionOffset next() const { return {partition, offset + 1, leader_epoch}; }
