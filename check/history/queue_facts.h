@@ -61,6 +61,10 @@ struct QueuePartition {
   Epoch empty_epoch = -1;
   protocol::ErrorCode last_error = protocol::ErrorCode::none;
   sim::Instant last_error_at = sim::Instant::min();
+  // Of the leaders' writes to the state topic: the highest start offset, and the time and start of each that trailed
+  // it.
+  Offset written_start = -1;
+  std::vector<std::pair<sim::Instant, Offset>> late_writes{};
 };
 
 struct QueueFacts {

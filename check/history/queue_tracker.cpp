@@ -255,6 +255,12 @@ void QueueTracker::answered(const ShareCall& call, std::span<const HandoutId> ha
   }
 }
 
+void QueueTracker::writes_state(sim::Name group, PartitionId id, Offset start) {
+  QueuePartition& partition = facts_.queues[group].partitions[id];
+  if (start >= 0 && start < partition.written_start) partition.late_writes.emplace_back(facts_.world.now(), start);
+  partition.written_start = std::max(partition.written_start, start);
+}
+
 void QueueTracker::closed(const ShareCall& call) { facts_.queues[call.group].closed.emplace(call.session, call.at); }
 
 }  // namespace klamm::check

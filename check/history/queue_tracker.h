@@ -41,6 +41,8 @@ class QueueTracker {
                     std::vector<HandoutId>& handouts);
   void answered(const ShareCall& call, std::span<const HandoutId> handouts, protocol::ErrorCode error);
   void closed(const ShareCall& call);
+  // A leader sends a write of its state, or one that it sent earlier is still unanswered.
+  void writes_state(sim::Name group, PartitionId partition, Offset start);
 
  private:
   GroupFacts& share_group(sim::Name name, sim::HostId broker);

@@ -123,7 +123,7 @@ constexpr Promise promises[] = {
   {"tombstone-reaches-consumers",  is_of<Metric::tombstone_reaches_consumers>, {tombstone_aged, truncation_unseen, damaged_file}},
   {"retry-is-recognised",          is_of<Metric::retry_is_recognised>,         {producer_snapshot, producer_forgotten, damaged_file, faulty_replication}},
   {"poll-follows-position",        is_of<Metric::poll_follows_position>,       {damaged_file}},
-  {"acknowledgement-is-final",     is_of<Metric::acknowledgement_is_final>,    {share_state_cut, share_offsets_moved}},
+  {"acknowledgement-is-final",     is_of<Metric::acknowledgement_is_final>,    {share_state_cut, late_state_write, share_offsets_moved}},
   {"one-holder-per-record",        is_of<Metric::one_holder_per_record>,       {share_offsets_moved}},
   {"deliveries-are-limited",       is_of<Metric::deliveries_are_limited>,      {}},
 };

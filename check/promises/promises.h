@@ -29,6 +29,7 @@ enum class Waiver : uint8_t {
   unreplicated_state,
   delete_retention,
   offsets_moved,
+  late_state_write,
   member_failed,
   position_unchecked,
   revoked_uncommitted,

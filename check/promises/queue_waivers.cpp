@@ -24,6 +24,15 @@ Excuse queue_cut(const HarmContext& context) {
                       context.location.offset);
 }
 
+Excuse late_state_write(const HarmContext& context) {
+  const auto takes_it_back = [&](const std::pair<sim::Instant, Offset>& write) {
+    return write.first >= written_from(context) && write.first <= context.location.at &&
+           write.second <= context.location.offset;
+  };
+  const QueuePartition& partition = context.facts.queue_of(context.group()).partitions.get(context.location.partition);
+  return {std::ranges::any_of(partition.late_writes, takes_it_back) ? Waiver::late_state_write : Waiver::none};
+}
+
 Excuse share_offsets_moved(const HarmContext& context) {
   const QueueFacts& queue = context.facts.queue_of(context.group());
   const bool has_moved = queue.reset_at <= context.location.at && queue.last_reset_at >= written_from(context);

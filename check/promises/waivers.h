@@ -93,6 +93,8 @@ Excuse records_after_commit(const HarmContext& context);
 Excuse share_state_cut(const HarmContext& context);
 // A loss at or above the record's offset, after which the group's state is about other records.
 Excuse queue_cut(const HarmContext& context);
+// Between the two deliveries a write of the state trailed a later one, with a start at or below the record.
+Excuse late_state_write(const HarmContext& context);
 // An administrator asked to move or delete the group's offsets between the two deliveries.
 Excuse share_offsets_moved(const HarmContext& context);
 

@@ -13,6 +13,7 @@
 #include "protocol/messages/share_acknowledge.h"
 #include "protocol/messages/share_fetch.h"
 #include "protocol/messages/share_group_heartbeat.h"
+#include "protocol/messages/write_share_group_state.h"
 #include "protocol/records/record.h"
 #include "sim/world.h"
 
@@ -36,6 +37,7 @@ struct ShareWatch::State {
     std::vector<PartitionId> fetched{};  // empty unless it may acquire records
     sim::Instant due = check::never;
     std::vector<protocol::IncrementalAlterConfigsRequest::Resource> changes{};
+    std::map<PartitionId, protocol::Offset> starts{};  // of a write of the state
   };
 
   static constexpr int8_t group_resource = 32;
@@ -47,7 +49,8 @@ struct ShareWatch::State {
   static bool is_of_share_groups(ApiKey api) {
     return api == ApiKey::share_fetch || api == ApiKey::share_acknowledge || api == ApiKey::share_group_heartbeat ||
            api == ApiKey::incremental_alter_configs || api == ApiKey::alter_share_group_offsets ||
-           api == ApiKey::delete_share_group_offsets || api == ApiKey::delete_groups;
+           api == ApiKey::delete_share_group_offsets || api == ApiKey::delete_groups ||
+           api == ApiKey::write_share_group_state;
   }
 
   sim::Name scoped(sim::HostId broker, std::string_view name) const {
@@ -59,6 +62,7 @@ struct ShareWatch::State {
   template <class Request>
   Session& on_session_request(Pending& pending, const Request& request);
   void on_fetch(Pending& pending, const protocol::ShareFetchRequest& request);
+  void on_state_write(Pending& pending, const protocol::WriteShareGroupStateRequest& request);
   void on_response(Pending& request, protocol::Reader reader);
   void on_fetched(Pending& request, const protocol::ShareFetchResponse& response);
   void on_acquired(const Pending& request, PartitionId id, const protocol::ShareFetchResponse::Partition& answer,
@@ -110,6 +114,9 @@ void ShareWatch::State::on_request(const sim::Tap::Passage& passage, protocol::R
       pending.changes = std::move(request.resources);
       break;
     }
+    case ApiKey::write_share_group_state:
+      on_state_write(pending, decode<WriteShareGroupStateRequest>(reader, version));
+      break;
     case ApiKey::alter_share_group_offsets:
       return reset(decode<AlterShareGroupOffsetsRequest>(reader, version).group_id);
     case ApiKey::delete_share_group_offsets:
@@ -166,6 +173,21 @@ void ShareWatch::State::on_fetch(Pending& pending, const protocol::ShareFetchReq
   pending.due = pending.call.at + sim::millis(std::max(request.max_wait_ms, 0)) + time_to_answer;
 }
 
+void ShareWatch::State::on_state_write(Pending& pending, const protocol::WriteShareGroupStateRequest& request) {
+  const sim::Name group = pending.call.group = scoped(pending.call.broker, request.group_id);
+  for (const auto& topic : request.topics) {
+    for (const auto& partition : topic.partitions) {
+      const PartitionId id = find_partition(pending.call.broker, topic.topic_id, partition.partition);
+      if (id != check::none) history.queues().writes_state(group, id, pending.starts[id] = partition.start_offset);
+    }
+  }
+  // One that is held up may yet arrive behind this.
+  for (const auto& [key, earlier] : awaited) {
+    if (earlier.call.group != group || pending.call.at - earlier.call.at < time_to_answer) continue;
+    for (const auto& [id, start] : earlier.starts) history.queues().writes_state(group, id, start);
+  }
+}
+
 void ShareWatch::State::on_response(Pending& request, protocol::Reader reader) {
   using namespace protocol;
   const int16_t version = request.version;
@@ -173,6 +195,7 @@ void ShareWatch::State::on_response(Pending& request, protocol::Reader reader) {
   switch (request.api) {
     case ApiKey::share_fetch: return on_fetched(request, decode<ShareFetchResponse>(reader, version));
     case ApiKey::share_acknowledge: return on_acknowledged(request, decode<ShareAcknowledgeResponse>(reader, version));
+    case ApiKey::write_share_group_state: return;
     case ApiKey::incremental_alter_configs:
       return on_configured(request, decode<IncrementalAlterConfigsResponse>(reader, version));
     default: break;

@@ -23,7 +23,7 @@ TEST(EnumNames, WaiversKeepTheirWords) {
       Waiver::came_back,
       "none unclean-election replicas-lost-data damaged-file metadata-lost known-bug sequences-reset "
       "producer-forgotten producer-snapshot implied-ack unreplicated-state delete-retention offsets-moved "
-      "member-failed position-unchecked revoked-uncommitted late-fetch came-back");
+      "late-state-write member-failed position-unchecked revoked-uncommitted late-fetch came-back");
 }
 
 TEST(EnumNames, MechanismsKeepTheirWords) {

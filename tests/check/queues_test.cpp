@@ -92,6 +92,18 @@ TEST(AcknowledgementIsFinal, IsWaivedByAResetSinceThen) {
   }
 }
 
+TEST(AcknowledgementIsFinal, IsWaivedByALateWriteThatStartsAtOrBelowTheRecord) {
+  for (const Offset start : std::vector<Offset>{0, 1}) {
+    FakeQueue run;
+    run.finish(1, 0);
+    run.history.queues().writes_state(run.name("billing"), 0, 2);
+    run.history.queues().writes_state(run.name("billing"), 0, start);
+    run.finish(2, 0);
+    EXPECT_EQ(ruling(run, Metric::acknowledgement_is_final),
+              start == 0 ? "late-state-write" : "breaks acknowledgement-is-final");
+  }
+}
+
 TEST(AcknowledgementIsFinal, DoesNotBindADeposedLeader) {
   for (const int32_t later : {1, 2}) {
     FakeQueue run;
