@@ -62,7 +62,7 @@ Cluster& World::cluster(const ClusterOptions& options) {
   const scenarios::StatedSettings controller_config =
       stated_at(of_controllers, options.controller_config.value_or(Config{}));
   configure_controllers(builder, of_controllers, spec, options.controller_config ? &controller_config : nullptr);
-  set_features(builder, call, spec, stated_at(call.labelled("features"), options.features));
+  scenarios::set_features(builder, call, spec, stated_at(call.labelled("features"), options.features));
   add_cluster(builder, call, std::move(spec), config);
   if (!session.has_begun()) session.begin();
   session.builder = std::move(builder);

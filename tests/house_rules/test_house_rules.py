@@ -13,7 +13,7 @@ CHECKER = [
     f"check/{name}.h"
     for name in (
         *("counts", "verdict", "postmortem", "history/history", "history/record_lists", "timeline/timeline"),
-        *("explain/story", "explain/measures", "wire/wire_tap", "wire/frame_cutter"),
+        *("explain/story", "explain/measures", "wire/wire_tap", "wire/frame_cutter", "wire/share_watch"),
     )
 ]
 MODEL = [*BASE, "clients/", *CHECKER, "scenarios/model/"]

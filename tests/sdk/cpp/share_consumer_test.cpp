@@ -1,4 +1,4 @@
-#include "tests/sdk/cpp/support.h"
+#include "support.h"
 
 namespace klamm::api_test {
 namespace {
