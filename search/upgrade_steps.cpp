@@ -46,7 +46,9 @@ std::vector<Release> later_releases(const Scenario& scenario, const ClusterSpec&
 
 std::optional<Step> draw_upgrade(const Scenario& scenario, const Victims& victims) {
   std::vector<Victim> nodes = victims.all;
-  std::erase_if(nodes, [](const Victim& victim) { return victim.kind == Victim::Kind::client; });
+  std::erase_if(nodes, [](const Victim& victim) {
+    return victim.kind != Victim::Kind::broker && victim.kind != Victim::Kind::controller;
+  });
   if (nodes.empty()) return std::nullopt;
   const Victim victim = draw_one(nodes);
   const ClusterSpec& cluster = *victim.cluster;

@@ -1,6 +1,6 @@
 about: A consumer without leader epochs has passed a marker that an unclean election then cuts.
 kafka: "2.0"
-seed: 2
+seed: 3
 cluster: {brokers: 3, controllers: combined, config: {auto.create.topics.enable: false, group.initial.rebalance.delay.ms: 0, min.insync.replicas: 1, num.replica.fetchers: 2, offsets.topic.num.partitions: 1, replica.lag.time.max.ms: 10000, transaction.state.log.num.partitions: 3, unclean.leader.election.enable: true}}
 topics:
   orders: {partitions: 1, replicas: 3}
