@@ -1,4 +1,4 @@
-// The registry's REST routes, with the status and error codes that Confluent's clients expect.
+// The registry's REST routes, with the codes and key words of Confluent's errors, on which applications match.
 #include <algorithm>
 #include <charconv>
 #include <nlohmann/json.hpp>
@@ -21,7 +21,9 @@ enum RestCode : int {
   no_subject = 40401,
   no_version = 40402,
   no_schema = 40403,
+  subject_is_deleted = 40404,
   subject_not_deleted = 40405,
+  version_is_deleted = 40406,
   version_not_deleted = 40407,
   no_level = 40408,
   invalid_schema = 42201,
@@ -30,10 +32,17 @@ enum RestCode : int {
   store_failed = 50001,
 };
 
+constexpr std::string_view was_soft_deleted = "was soft deleted.Set permanent=true to delete permanently";
+constexpr std::string_view was_not_deleted = "was not deleted first before being permanently deleted";
+
 struct RestRefusal {
   RestCode code;
   std::string message;
 };
+
+[[noreturn]] void refuse_schema(std::string_view why) {
+  throw RestRefusal{invalid_schema, fmt::format("Invalid schema: {}", why)};
+}
 
 std::string text_of(const RestJson& json) { return json.dump(-1, ' ', true, RestJson::error_handler_t::replace); }
 
@@ -83,7 +92,7 @@ class RestCall {
     if (is("GET /schemas/ids/*/schema")) return plain_schema(positive_number(path_[2]));
     if (is("GET /schemas/ids/*/versions") || is("GET /schemas/ids/*/subjects")) return uses(positive_number(path_[2]));
     if (is("POST /compatibility/subjects/*/versions")) return check(std::nullopt);
-    if (is("POST /compatibility/subjects/*/versions/*")) return check(version_in(path_[2], path_[4]));
+    if (is("POST /compatibility/subjects/*/versions/*")) return check_version();
     if (is("GET /config") || is("GET /config/*")) return level();
     if (is("PUT /config") || is("PUT /config/*")) return set_level();
     if (is("DELETE /config") || is("DELETE /config/*")) return unset_level();
@@ -112,15 +121,15 @@ class RestCall {
   AvroSchema posted_schema() const {
     RestJson posted = body();
     if (!posted["schemaType"].is_null() && posted["schemaType"] != "AVRO")
-      throw RestRefusal{invalid_schema, "Klamm's schema registry supports only Avro"};
+      refuse_schema("Klamm's schema registry supports only Avro");
     for (const char* key : {"references", "ruleSet", "metadata"}) {
-      if (!posted[key].empty()) throw RestRefusal{invalid_schema, fmt::format("'{}' is not supported", key)};
+      if (!posted[key].empty()) refuse_schema(fmt::format("'{}' is not supported", key));
     }
-    if (!posted["schema"].is_string()) throw RestRefusal{invalid_schema, "'schema' needs the schema, as a JSON string"};
+    if (!posted["schema"].is_string()) refuse_schema("'schema' needs the schema, as a JSON string");
     try {
       return AvroSchema{posted["schema"].get<std::string>()};
     } catch (const ClientError& error) {
-      throw RestRefusal{invalid_schema, error.what()};
+      refuse_schema(error.what());
     }
   }
 
@@ -133,25 +142,35 @@ class RestCall {
 
   SchemaStore::Versions live_versions(const std::string& subject) const {
     SchemaStore::Versions versions = store_.versions(subject);
-    if (versions.empty()) throw RestRefusal{no_subject, "there is no subject " + in_quotes(subject)};
+    if (versions.empty()) throw RestRefusal{no_subject, fmt::format("Subject '{}' not found.", subject)};
     return versions;
   }
 
-  int32_t version_in(const std::string& subject, const std::string& text) const {
-    const bool is_latest = text == "latest" || text == "-1";
-    if (!is_latest && positive_number(text) == 0)
-      throw RestRefusal{invalid_version, "a version is a number from 1, or 'latest'"};
-    const SchemaStore::Versions versions = live_versions(subject);
-    const int32_t version = is_latest ? versions.rbegin()->first : positive_number(text);
-    if (!versions.contains(version)) throw RestRefusal{no_version, fmt::format("there is no version {}", version)};
+  // None for the latest.
+  static std::optional<int32_t> version_named(const std::string& text) {
+    if (equal_ignoring_case(text, "latest") || text == "-1") return std::nullopt;
+    if (positive_number(text) > 0) return positive_number(text);
+    throw RestRefusal{
+        invalid_version,
+        fmt::format("The specified version '{}' is not a valid version id. Give a number from 1, or 'latest'", text)};
+  }
+
+  static int32_t version_among(const SchemaStore::Versions& versions, int32_t version) {
+    if (!versions.contains(version)) throw RestRefusal{no_version, fmt::format("Version {} not found.", version)};
     return version;
+  }
+
+  int32_t version_in(const std::string& subject, const std::string& text) const {
+    const std::optional<int32_t> version = version_named(text);
+    const SchemaStore::Versions versions = live_versions(subject);
+    return version_among(versions, version.value_or(versions.rbegin()->first));
   }
 
   int32_t id_at(int32_t version) const { return store_.versions(path_[1]).at(version); }
 
   const AvroSchema& schema_with(int32_t id) const {
     const AvroSchema* schema = store_.schema(id);
-    if (schema == nullptr) throw RestRefusal{no_schema, "there is no schema with that id"};
+    if (schema == nullptr) throw RestRefusal{no_schema, fmt::format("Schema {} not found", id)};
     return *schema;
   }
 
@@ -167,7 +186,13 @@ class RestCall {
     try {
       return {{"id", store_.id_of(path_[1], schema)}};
     } catch (const ClientError&) {
-      if (auto why = store_.incompatibility(path_[1], schema)) throw RestRefusal{incompatible, std::move(*why)};
+      if (const auto why = store_.incompatibility(path_[1], schema)) {
+        throw RestRefusal{
+            incompatible,
+            fmt::format(
+                "Schema being registered is incompatible with an earlier schema for subject \"{}\", details: [{}]",
+                path_[1], *why)};
+      }
       throw;
     }
   }
@@ -175,7 +200,7 @@ class RestCall {
   RestJson look_up() const {
     live_versions(path_[1]);
     const std::optional<int32_t> version = store_.version_of(path_[1], posted_schema());
-    if (!version) throw RestRefusal{no_schema, "the subject does not have this schema"};
+    if (!version) throw RestRefusal{no_schema, "Schema not found"};
     return describe(*version);
   }
 
@@ -195,12 +220,14 @@ class RestCall {
   RestJson delete_subject() {
     const std::string& subject = path_[1];
     if (!asks("permanent")) {
+      if (store_.versions(subject).empty() && !store_.versions(subject, Deleted::yes).empty())
+        throw RestRefusal{subject_is_deleted, fmt::format("Subject '{}' {}", subject, was_soft_deleted)};
       std::vector<int32_t> numbers = numbers_of(live_versions(subject));
       for (const int32_t version : numbers) store_.delete_version(subject, version);
       return numbers;
     }
     if (!store_.versions(subject).empty())
-      throw RestRefusal{subject_not_deleted, "delete it without 'permanent' first"};
+      throw RestRefusal{subject_not_deleted, fmt::format("Subject '{}' {}", subject, was_not_deleted)};
     std::vector<int32_t> numbers = numbers_of(store_.versions(subject, Deleted::yes));
     if (numbers.empty()) live_versions(subject);
     for (const int32_t version : numbers) store_.purge_version(subject, version);
@@ -209,13 +236,16 @@ class RestCall {
 
   RestJson delete_version() {
     const std::string& subject = path_[1];
-    if (const int32_t number = positive_number(path_[3]);
-        asks("permanent") && store_.versions(subject, Deleted::yes).contains(number)) {
+    const auto refusal = [&](RestCode code, int32_t version, std::string_view words) {
+      return RestRefusal{code, fmt::format("Subject '{}' Version {} {}", subject, version, words)};
+    };
+    if (const int32_t number = positive_number(path_[3]); store_.versions(subject, Deleted::yes).contains(number)) {
+      if (!asks("permanent")) throw refusal(version_is_deleted, number, was_soft_deleted);
       store_.purge_version(subject, number);
       return number;
     }
     const int32_t version = version_in(subject, path_[3]);
-    if (asks("permanent")) throw RestRefusal{version_not_deleted, "delete it without 'permanent' first"};
+    if (asks("permanent")) throw refusal(version_not_deleted, version, was_not_deleted);
     store_.delete_version(subject, version);
     return version;
   }
@@ -227,12 +257,21 @@ class RestCall {
     return answer;
   }
 
+  // Anything is compatible with the latest version of a subject that has none.
+  RestJson check_version() const {
+    const SchemaStore::Versions versions = store_.versions(path_[2]);
+    const std::optional<int32_t> version = version_named(path_[4]);
+    if (version) return check(version_among(versions, *version));
+    return check(versions.empty() ? std::nullopt : std::optional{versions.rbegin()->first});
+  }
+
   std::string configured_subject() const { return path_.size() > 1 ? path_[1] : ""; }
 
   RestJson level() const {
     const std::string subject = configured_subject();
     if (!subject.empty() && !store_.own_level(subject) && !asks("defaultToGlobal"))
-      throw RestRefusal{no_level, "the subject has no compatibility level of its own"};
+      throw RestRefusal{no_level,
+                        fmt::format("Subject '{}' does not have subject-level compatibility configured", subject)};
     return {{"compatibilityLevel", store_.level(subject).name()}};
   }
 
@@ -241,7 +280,8 @@ class RestCall {
     const RestJson& name = posted["compatibility"];
     const auto wanted = CompatibilityLevel::named(name.is_string() ? name.get<std::string>() : "");
     if (!wanted)
-      throw RestRefusal{invalid_level, "'compatibility' needs a level such as BACKWARD, FULL_TRANSITIVE or NONE"};
+      throw RestRefusal{invalid_level,
+                        "Invalid compatibility level. Give one such as BACKWARD, FULL_TRANSITIVE or NONE"};
     store_.set_level(configured_subject(), wanted);
     return {{"compatibility", wanted->name()}};
   }

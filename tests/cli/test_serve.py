@@ -456,27 +456,39 @@ class Registry(ServeTest):
 
         self.assertEqual(served.ask("DELETE", subject + "/versions/latest"), 3)
         self.assertEqual(self.refused(served, "DELETE", subject + "?permanent=true"), 40405)
+        self.assertEqual(self.refused(served, "DELETE", subject + "/versions/3"), 40406)
         self.assertEqual(served.ask("DELETE", subject), [1, 2])
+        self.assertEqual(self.refused(served, "DELETE", subject), 40404)
         self.assertEqual(served.ask("DELETE", subject + "?permanent=true"), [1, 2, 3])
         self.assertEqual(served.ask("GET", "/subjects"), [])
 
-    def test_each_refusal_has_its_code(self):
+    def test_anything_is_compatible_with_a_new_subject(self):
+        served, route, schema = self.serve(), "/compatibility/subjects/new/versions", {"schema": '"long"'}
+        for target in (route, route + "/latest"):
+            self.assertEqual(served.ask("POST", target, schema), {"is_compatible": True})
+        self.assertEqual(self.refused(served, "POST", route + "/1", schema), 40402)
+
+    def test_each_refusal_has_its_code_and_words(self):
         served = self.serve()
         served.ask("POST", "/subjects/s/versions", {"schema": '"long"'})
-        for code, *request in [
-            (40401, "GET", "/subjects/t/versions"),
-            (40402, "GET", "/subjects/s/versions/2"),
-            (40403, "GET", "/schemas/ids/9"),
-            (40408, "GET", "/config/s"),
-            (42201, "POST", "/subjects/s/versions", {"schema": "{"}),
-            (42201, "POST", "/subjects/s/versions", {"schema": "{}", "schemaType": "JSON"}),
-            (42202, "GET", "/subjects/s/versions/0"),
-            (42203, "PUT", "/config", {"compatibility": "SIDEWAYS"}),
-            (400, "POST", "/subjects/s/versions", "["),
-            (400, "POST", "/subjects/%ff/versions", {"schema": '"long"'}),
-            (404, "PUT", "/mode", {}),
+        for code, words, *request in [
+            (40401, "Subject 't' not found", "GET", "/subjects/t/versions"),
+            (40402, "Version 2 not found", "GET", "/subjects/s/versions/2"),
+            (40403, "Schema 9 not found", "GET", "/schemas/ids/9"),
+            (40403, "Schema not found", "POST", "/subjects/s", {"schema": '"int"'}),
+            (40407, "Version 1 was not deleted first", "DELETE", "/subjects/s/versions/1?permanent=true"),
+            (40408, "does not have subject-level compatibility", "GET", "/config/s"),
+            (409, "incompatible with an earlier schema", "POST", "/subjects/s/versions", {"schema": '"int"'}),
+            (42201, "Invalid schema", "POST", "/subjects/s/versions", {"schema": "{"}),
+            (42201, "Invalid schema", "POST", "/subjects/s/versions", {"schema": "{}", "schemaType": "JSON"}),
+            (42202, "version '0' is not a valid version id", "GET", "/subjects/s/versions/0"),
+            (42203, "Invalid compatibility level", "PUT", "/config", {"compatibility": "SIDEWAYS"}),
+            (400, "JSON", "POST", "/subjects/s/versions", "["),
+            (400, "UTF-8", "POST", "/subjects/%ff/versions", {"schema": '"long"'}),
+            (404, "route", "PUT", "/mode", {}),
         ]:
             self.assertEqual(self.refused(served, *request), code, request)
+            self.assertIn(words, served.request(*request)[1]["message"])
 
 
 if __name__ == "__main__":
