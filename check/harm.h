@@ -113,6 +113,7 @@ enum class Mechanism : uint8_t {
   redelivered,  // to a program that is judged by its fetches
   stored_twice,
   moved_cluster,
+  translation_lag,  // it moved there on an offset that a mirror had translated
   never_commits,
   two_readers,  // both have the partition by assign()
   read_again,

@@ -309,9 +309,13 @@ class StoryWriter {
     const auto next_from = [&](Offset offset) {
       return next_to_read(facts_, facts_.partitions[id], offset, group.progress.get(id).read_committed);
     };
+    // A group that has moved may have finished the record in the other cluster.
+    const auto was_read = [&](CopyId copy) {
+      if (group.is_judged_by_fetches()) return group.fetching.copies.get(copy).by != none;
+      return facts_.has_mirrors && facts_.reading_of(group, facts_.copies[copy].record).finished_at <= jump.at;
+    };
     CopyId next = next_from(jump.from);
-    while (group.is_judged_by_fetches() && next != none && group.fetching.copies.get(next).by != none)
-      next = next_from(facts_.copies[next].offset + 1);
+    while (next != none && was_read(next)) next = next_from(facts_.copies[next].offset + 1);
     return next;
   }
 
@@ -344,6 +348,10 @@ class StoryWriter {
     for (PartitionId id = 0; id < std::ssize(facts_.partitions); ++id) {
       const Progress& progress = group.progress.get(id);
       add(progress.expiry.at, Weight::harm, name, "the offsets of {} expire");
+      if (const std::optional<Translation>& last = progress.translation) {
+        add(last->at, Weight::reaction, say_.name(facts_.partitions[id].name),
+            fmt::format("{} last translates the offsets of {} for {{}}", say_.host(last->mirror), name));
+      }
       for (const Jump& jump : progress.jumps) {
         if (facts_.is_of_framework(facts_.partitions[id].topic)) break;
         const CopyId passed = first_passed(group, id, jump);

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <set>
 
 #include "check/history/ids.h"
@@ -64,6 +65,15 @@ struct Expiry {
   bool had_members = false;
 };
 
+// An offset that a mirror committed for the group, from its offset in the other cluster.
+struct Translation {
+  sim::Instant at;
+  sim::Instant read_at;
+  sim::HostId mirror;
+  Offset upstream;
+  Offset downstream;
+};
+
 // From a copy's becoming readable to its first finish.
 struct Delay {
   sim::Duration length{};
@@ -99,8 +109,9 @@ struct Progress {
   Standstill longest_standstill;
   std::vector<Jump> jumps;
   std::vector<Rewind> rewinds;
-  Offset moved_to = 0;  // the furthest that a plain commit, a reset or a seek took the group
-  Expiry expiry;        // the last
+  std::optional<Translation> translation;  // the last
+  Offset moved_to = 0;                     // the furthest that a plain commit, a reset or a seek took the group
+  Expiry expiry;                           // the last
   // Of a program
   Offset fetches_at = -1;  // the last that it asked for
   Offset fetched_from = -1;

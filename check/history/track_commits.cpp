@@ -83,6 +83,11 @@ struct CommitHandler {
       lose(id, offsets_id, committed.partition, commit, successor->host);
   }
 
+  void on(const events::OffsetTranslated& translated) const {
+    facts.group_named(translated.group).progress[facts.partition_id(translated.partition)].translation = {
+        event.at, event.at - sim::Duration{translated.age_us}, event.host, translated.upstream, translated.downstream};
+  }
+
   void on(const events::OffsetRemoved& removed) const {
     facts.group_named(removed.group).acked_commits.erase(removed.partition);
   }
@@ -115,7 +120,8 @@ struct CommitHandler {
 
 void track_commits(Facts& facts, const sim::Event& event) {
   dispatch<events::CommitAccepted, events::OffsetCommitted, events::GroupStateChanged, events::MemberRemoved,
-           events::GroupConverted, events::OffsetRemoved, events::GroupsLoaded>(event, CommitHandler{facts, event});
+           events::GroupConverted, events::OffsetRemoved, events::OffsetTranslated, events::GroupsLoaded>(
+      event, CommitHandler{facts, event});
 }
 
 }  // namespace klamm::check

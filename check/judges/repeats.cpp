@@ -21,8 +21,11 @@ constexpr std::array<Mechanism, disruption_kinds> disruption_mechanisms{Mechanis
                                                                         Mechanism::uncommitted_at_close};
 
 Mechanism find_repeat(const Facts& facts, const GroupFacts& group, const Repeat& repeat, Evidence& evidence) {
-  if (!repeat.same_offset)
-    return facts.copies[repeat.earlier].record != evidence.record ? Mechanism::moved_cluster : Mechanism::stored_twice;
+  if (!repeat.same_offset) {
+    if (facts.copies[repeat.earlier].record == evidence.record) return Mechanism::stored_twice;
+    const bool was_translated = group.progress.get(evidence.partition).translation.has_value();
+    return was_translated ? Mechanism::translation_lag : Mechanism::moved_cluster;
+  }
   const Expiry& expiry = group.progress.get(evidence.partition).expiry;
   if (repeat.source == PositionSource::no_committed_offset && expiry.at <= repeat.at) {
     return expiry.had_members ? Mechanism::offsets_expired_in_live_group : Mechanism::offsets_expired;

@@ -43,6 +43,8 @@ struct TopicDescription {
   std::vector<PartitionDescription> partitions;
 };
 
+using GroupOffsets = std::map<protocol::TopicPartition, protocol::Offset>;
+
 // A value of none removes the setting.
 using ConfigChanges = std::map<std::string, std::optional<std::string>>;
 
@@ -87,8 +89,12 @@ class Admin {
   protocol::Offset list_offset(const protocol::TopicPartition& partition, protocol::Timestamp time);
   // With no offset, up to the high watermark.
   void delete_records(const protocol::TopicPartition& partition, std::optional<protocol::Offset> before);
+
+  std::vector<std::string> list_groups();
+  // Of those partitions in which it has committed.
+  GroupOffsets group_offsets(const std::string& group, const std::vector<protocol::TopicPartition>& partitions);
   // The coordinator refuses this while the group has members.
-  void set_group_offset(const std::string& group, const protocol::TopicPartition& partition, protocol::Offset offset);
+  void set_group_offsets(const std::string& group, const GroupOffsets& offsets);
 
  private:
   std::map<std::string, std::string> describe_config(int8_t resource_type, const std::string& name);

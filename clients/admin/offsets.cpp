@@ -1,9 +1,8 @@
-// The admin client's calls on the offsets of logs and groups.
+// The admin client's calls on the offsets of logs.
 #include "clients/admin/admin.h"
 #include "clients/admin/session.h"
 #include "protocol/messages/delete_records.h"
 #include "protocol/messages/list_offsets.h"
-#include "protocol/messages/offset_commit.h"
 
 namespace klamm::clients {
 namespace {
@@ -40,19 +39,6 @@ void Admin::delete_records(const protocol::TopicPartition& partition, std::optio
       .topics = {{partition.topic, {{partition.partition, before.value_or(protocol::no_offset)}}}},
       .timeout_ms = AdminSession::request_timeout_ms};
   ask_leader(*session_, partition, request);
-}
-
-void Admin::set_group_offset(const std::string& group, const protocol::TopicPartition& partition,
-                             protocol::Offset offset) {
-  const protocol::OffsetCommitRequest request{
-      .group_id = group,
-      .topics = {{partition.topic, describe_topic(partition.topic).id, {{partition.partition, offset}}}}};
-  session_->keep_trying([&] {
-    sim::Address coordinator;
-    if (Attempt found = session_->find_coordinator(group, coordinator); found.error != ErrorCode::none) return found;
-    const auto response = session_->call(coordinator, request);
-    return response ? first_error(response->topics.at(0).partitions) : unanswered;
-  });
 }
 
 }  // namespace klamm::clients

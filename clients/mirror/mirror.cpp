@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 
-#include "clients/admin/admin.h"
-#include "clients/common/cluster_metadata.h"
 #include "clients/consumer/consumer.h"
+#include "clients/mirror/translator.h"
 #include "clients/producer/producer.h"
 #include "protocol/events/application.h"
 
@@ -40,9 +40,10 @@ bool may_pass(const ClientError& error) {
 
 class Mirror {
  public:
-  Mirror(sim::Host& host, const MirrorConfig& config)
+  Mirror(sim::Host& host, const MirrorConfig& config, Translator* translator)
       : host_(host),
         config_(config),
+        translator_(translator),
         group_{.group_id = std::string{config.source.settings.text("group.id")}},
         transactional_(config.target.settings.has_value("transactional.id")),
         consumer_(host, config.source),
@@ -91,10 +92,7 @@ class Mirror {
   void make_room(const Partitions& partitions) {
     std::map<std::string, int32_t> counts;
     for (const auto& [topic, index] : partitions) counts[topic] = std::max(counts[topic], index.value() + 1);
-    const ClusterMetadata target{host_, config_.target, {}};
-    std::vector<sim::Address> bootstrap;
-    for (const Node& node : target.nodes()) bootstrap.push_back(node.address);
-    Admin admin{host_, std::move(bootstrap)};
+    Admin admin = admin_of(host_, config_.target);
     for (const auto& [topic, count] : counts) {
       try {
         admin.create_topics({{.name = topic, .partitions = count, .replicas = config_.replicas}});
@@ -126,6 +124,11 @@ class Mirror {
       producer_.send_offsets_to_transaction(ends, group_);
       producer_.commit_transaction();
     }
+    for (size_t index = 0; translator_ != nullptr && index < records.size(); ++index) {
+      // With acks=0 the target names no offset.
+      if (const protocol::Offset stored = sends[index].get().offset; stored != protocol::no_offset)
+        translator_->note_copy(records[index].partition, {records[index].offset, stored});
+    }
     for (const ConsumerRecord& record : records) {
       host_.emit(events::RecordHandled{record.partition_name, record.offset, record.leader_epoch,
                                        events::Handling::processed});
@@ -146,6 +149,7 @@ class Mirror {
 
   sim::Host& host_;
   const MirrorConfig& config_;
+  Translator* translator_;  // may be null
   const GroupIdentity group_;
   const bool transactional_;
   Consumer consumer_;
@@ -155,14 +159,13 @@ class Mirror {
   sim::Task stop_watcher_;
 };
 
-}  // namespace
-
-void run_mirror(sim::Host& host, MirrorConfig config) {
-  state_mirror_defaults(config);
+void run_mirror(sim::Host& host, const MirrorConfig& config, TranslationStore& store) {
   const sim::Name name = host.intern(config.source.settings.text("client.id"));
   host.emit(events::ApplicationStarted{name, events::CommitMode::after_batch});
+  std::optional<Translator> translator;
+  if (config.translation) translator.emplace(host, config, store);
   while (!host.stop_requested()) {
-    Mirror mirror{host, config};
+    Mirror mirror{host, config, translator ? &*translator : nullptr};
     std::string fatal;
     try {
       mirror.copy_until_stopped();
@@ -175,6 +178,15 @@ void run_mirror(sim::Host& host, MirrorConfig config) {
     if (!fatal.empty()) host.exit(fatal);
     if (!host.stop_requested()) host.sleep(1s);
   }
+}
+
+}  // namespace
+
+sim::Host::Main mirror_process(MirrorConfig config) {
+  state_mirror_defaults(config);
+  return [config = std::move(config), store = std::make_shared<TranslationStore>()](sim::Host& host) {
+    run_mirror(host, config, *store);
+  };
 }
 
 }  // namespace klamm::clients

@@ -2,14 +2,14 @@
 // with its key, value, headers and timestamp. Its offset there is whatever the target gives it.
 #pragma once
 
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "clients/common/client_config.h"
-
-namespace klamm::sim {
-class Host;
-}
+#include "clients/mirror/translation_config.h"
+#include "sim/host.h"
 
 namespace klamm::clients {
 
@@ -21,9 +21,13 @@ struct MirrorConfig {
   std::vector<std::string> topics;
   // Of a topic that the mirror has to create.
   int32_t replicas = 2;
+  // With this, it carries groups' offsets over too.
+  std::optional<TranslationConfig> translation{};
+  std::set<std::string> known_groups{};       // which it need not find first, as a mirror that has long been running
+  std::set<std::string> groups_of_mirrors{};  // which MirrorMaker does not have
 };
 
-// A host's whole life. It starts over after an error that may pass, and exits on any other.
-void run_mirror(sim::Host& host, MirrorConfig config);
+// What the mirror's host runs. It starts over after an error that may pass, and exits on any other.
+sim::Host::Main mirror_process(MirrorConfig config);
 
 }  // namespace klamm::clients

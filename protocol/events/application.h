@@ -52,6 +52,16 @@ struct OffsetStored {
   Offset offset;  // the next to read
 };
 
+// A mirror has committed a group's offset in its target cluster.
+struct OffsetTranslated {
+  static constexpr sim::EventType type{"offset_translated", "group:name partition:name upstream downstream age_us"};
+  sim::Name group;  // these two are the target's
+  sim::Name partition;
+  Offset upstream;
+  Offset downstream;
+  int64_t age_us;  // since it read the group's offset in the source
+};
+
 // A producing or consuming application ends itself because of an error. Published before it closes its clients.
 struct ApplicationGaveUp {
   static constexpr sim::EventType type{"application_gave_up", "client:name error:name"};

@@ -125,6 +125,7 @@ constexpr Lifetime lifetimes[] = {
     since(Rule::poll_returns_when_position_moves, 3, 2),
     since(Rule::async_commit_before_rejoin, 3, 2),
     except(Rule::no_records_after_revoking_commit, {3, 2, 1}, {3, 2, 3}),
+    since(Rule::mirror_syncs_group_offsets, 2, 7),
     since(Rule::reconnect_backoff_grows, 0, 11),
     since(Rule::client_tracks_leader_epochs, 2, 2),
     since(Rule::prefer_connected_nodes, 2, 3),

@@ -265,6 +265,8 @@ enum class Rule : uint8_t {
   async_commit_before_rejoin,
   // All but 3.2.1 and 3.2.2, bug KAFKA-14196. Partitions about to be revoked are not returned after their last commit.
   no_records_after_revoking_commit,
+  // 2.7, KIP-545. MirrorMaker 2 can commit groups' translated offsets in the target cluster.
+  mirror_syncs_group_offsets,
 
   // Every client
 

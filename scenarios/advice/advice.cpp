@@ -50,8 +50,8 @@ void cure_drop(AdviceBuilder& advice, Mechanism mechanism, const Evidence& evide
 void cure_repeat(AdviceBuilder& advice, Mechanism mechanism, const Evidence& evidence) {
   const Postmortem::Reader reader = advice.run.reader(evidence);
   Configurable& consumer = advice.consumer(reader.client);
-  if (mechanism == Mechanism::moved_cluster)
-    return advice.otherwise("Translate the group's offsets before it moves, or share a record of what is done.");
+  if (mechanism == Mechanism::moved_cluster || mechanism == Mechanism::translation_lag)
+    return translate_sooner(advice, reader, evidence);
   if (mechanism == Mechanism::stored_twice) cure_origin(advice, evidence.record, {Metric::duplicated});
   if (mechanism == Mechanism::slow_poll || mechanism == Mechanism::rebalance_timeout) poll_in_time(advice, consumer);
   if (mechanism == Mechanism::offsets_expired || mechanism == Mechanism::offsets_expired_in_live_group)

@@ -31,6 +31,11 @@ void start_again(AdviceBuilder& advice, const Configurable& client, check::Fault
 void stop_around_deletion(AdviceBuilder& advice, Configurable& consumer, const std::string& topic);
 void start_with_all_partitions(AdviceBuilder& advice, const Postmortem::Partition& partition);
 
+// mirroring.cpp
+
+// For a group that repeats its work in the cluster to which it has moved.
+void translate_sooner(AdviceBuilder& advice, const Postmortem::Reader& reader, const Evidence& evidence);
+
 // releases.cpp
 
 // To the first later release with the rule. `client` is upgraded too where the rule is one of clients.

@@ -121,10 +121,22 @@ Yaml consumer_map(const ConsumerSpec& consumer, protocol::Release release) {
   return add_client(map, consumer, release);
 }
 
+Yaml offset_sync_map(const clients::TranslationConfig& config) {
+  const clients::TranslationConfig standard;
+  if (config == standard) return true;
+  return Yaml{}
+      .unless("offset.lag.max", config.max_lag, standard.max_lag)
+      .unless("offset.flush.interval.ms", config.flush_interval, standard.flush_interval)
+      .unless("emit.checkpoints.interval.seconds", config.checkpoint_interval, standard.checkpoint_interval)
+      .unless("sync.group.offsets.interval.seconds", config.sync_interval, standard.sync_interval)
+      .unless("refresh.groups.interval.seconds", config.refresh_interval, standard.refresh_interval);
+}
+
 Yaml mirror_map(const MirrorSpec& mirror, protocol::Release release) {
   Yaml map = Yaml{}.add("from", mirror.cluster).add("to", mirror.to).add("topics", mirror.topics);
   map.unless("transactional", mirror.transactional, false)
       .add("output", Yaml{}.add("config", mirror.producer_settings));
+  if (mirror.sync_offsets) map.add("sync_offsets", offset_sync_map(*mirror.sync_offsets));
   return add_client(map, mirror, release);
 }
 

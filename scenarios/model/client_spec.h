@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "clients/mirror/translation_config.h"
 #include "protocol/events/application.h"
 #include "protocol/settings/rules.h"
 #include "protocol/settings/settings.h"
@@ -225,6 +226,7 @@ struct MirrorSpec : ClientSpec {
   std::vector<std::string> topics;  // without a cluster
   bool transactional = false;       // keeps its position in the target cluster, in the transaction that copies
   protocol::Settings producer_settings{protocol::Scope::producer};
+  std::optional<clients::TranslationConfig> sync_offsets{};
 
   bool operator==(const MirrorSpec&) const = default;
 };

@@ -180,13 +180,20 @@ void Topology::add_mirror(const MirrorSpec& spec) {
   config.source.settings.set("group.id", spec.group_id());
   spec.fill_in_rack(config.source.settings, 1);
   config.replicas = std::min<int32_t>(config.replicas, target.brokers().size());
+  config.translation = spec.sync_offsets;
+  for (const MirrorSpec& mirror : scenario_.mirrors) config.groups_of_mirrors.insert(mirror.group_id());
+  for (const ConsumerSpec& consumer : scenario_.consumers) {
+    if (consumer.cluster == spec.cluster) config.known_groups.insert(consumer.group_id());
+  }
+  for (const ProgramSpec& program : scenario_.programs) {
+    if (program.cluster == spec.cluster && !program.group.empty()) config.known_groups.insert(program.group);
+  }
 
   check::ClientDeclaration declaration = as_reader(spec);
   declaration.is_mirror = true;
   for (const std::string& topic : spec.topics)
     declaration.topics.push_back(protocol::events::scoped_name(source.id(), topic));
-  add_client(spec, std::move(declaration),
-             {{spec.name, [config](sim::Host& host) { clients::run_mirror(host, config); }}});
+  add_client(spec, std::move(declaration), {{spec.name, clients::mirror_process(std::move(config))}});
 }
 
 void Topology::add_client(const ClientSpec& spec, check::ClientDeclaration declaration,

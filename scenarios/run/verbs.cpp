@@ -324,7 +324,8 @@ void reset_offsets(const StepContext& context) {
     for (const OfTopic& subject : subjects) {
       for (const TopicPartition& partition : partitions_of(subject, admin)) {
         const bool given = reset.to == ResetOffsets::To::offset;
-        admin.set_group_offset(group, partition, given ? Offset::of(reset.offset) : admin.list_offset(partition, end));
+        admin.set_group_offsets(group,
+                                {{partition, given ? Offset::of(reset.offset) : admin.list_offset(partition, end)}});
       }
     }
   };

@@ -71,7 +71,7 @@ void Admin::delete_records(const TopicPartition& partition, int64_t before) {
 }
 
 void Admin::set_group_offset(const std::string& group, const TopicPartition& partition, int64_t offset) {
-  with_public_errors([&] { parts_->set_group_offset(group, inward(partition), protocol::Offset::of(offset)); });
+  with_public_errors([&] { parts_->set_group_offsets(group, {{inward(partition), protocol::Offset::of(offset)}}); });
 }
 
 }  // namespace klamm

@@ -39,6 +39,7 @@ TEST(EnumNames, MechanismsKeepTheirWords) {
       "error-swallowed not-reported committed-unfinished removed-unread offsets-expired "
       "offsets-expired-in-live-group started-at-end out-of-range offset-moved topic-recreated lost-unread "
       "late-fetch came-back missed-truncation gap read-uncommitted abort-ignored stored-twice moved-cluster "
+      "translation-lag "
       "never-commits two-readers read-again position-unchecked revoked-uncommitted below-last-commit handover crash "
       "application-stopped slow-poll session-timeout rebalance-timeout member-replaced transaction-aborted "
       "commit-failed partitions-lost offset-lowered uncommitted-at-close detour no-key key-moved "

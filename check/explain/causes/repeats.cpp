@@ -55,8 +55,17 @@ std::string why_repeated(const HarmNarrator& say, sim::Instant since) {
     case Mechanism::stored_twice: return "the log has another copy of it at " + say.place_of(say.copy());
     case Mechanism::moved_cluster:
       return fmt::format(
-          "the group had it from {} and then from {}, and its offsets in one cluster mean nothing in the other",
+          "the group had it from {} and then from {}, and its offsets in one cluster mean nothing in the other until a "
+          "mirror has translated them",
           say.place_of(say.other()), say.place_of(say.copy()));
+    case Mechanism::translation_lag: {
+      const Translation& last = *say.group().progress.get(say.evidence.partition).translation;
+      return fmt::format(
+          "the group went on in {} from offset {}, which {} had committed there at {} for the offset {} that it saw "
+          "at {}; a translated offset is both late and rounded down",
+          say.the_partition(), last.downstream, say.host(last.mirror), say.at(last.at), last.upstream,
+          say.at(last.read_at));
+    }
     case Mechanism::offsets_expired:
     case Mechanism::offsets_expired_in_live_group:
       return why_offsets_expired(say) + ", so auto.offset.reset=earliest sent it back to the start";

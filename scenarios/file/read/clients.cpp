@@ -1,4 +1,4 @@
-// Reads what all clients have in common, and `mirrors`.
+// Reads what all clients have in common.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -126,36 +126,6 @@ std::string read_schema(ScenarioBuilder& builder, const Node& node) {
   } catch (const clients::ClientError& error) {
     node.refuse(fmt::format("this is no Avro schema: {}", error.what()));
   }
-}
-
-void read_mirror(ScenarioBuilder& builder, const Node::Entry& entry) {
-  const Fields fields{entry.value, keys::mirror};
-  MirrorSpec mirror;
-  builder.add_client(entry.key, entry.key.word(), Named::Kind::mirror);
-  mirror.cluster = builder.cluster(fields.need("from"), fields.need("from").word()).name;
-  mirror.to = builder.cluster(fields.need("to"), fields.need("to").word()).name;
-  if (mirror.to == mirror.cluster) fields.need("to").refuse("a mirror copies to another cluster than it reads");
-  read_client(builder, entry.key, fields, Scope::consumer, mirror);
-  for (const Node& item : fields.need("topics").list()) {
-    const std::string written = item.word();
-    const std::string topic{cluster_of(written) == mirror.cluster ? without_cluster(written) : written};
-    builder.use_topic(item, in_cluster(mirror.cluster, topic));
-    builder.use_topic(item, in_cluster(mirror.to, topic), TopicUse::made_on_demand);
-    add_once(item, mirror.topics, topic);
-  }
-  if (mirror.topics.empty()) fields.need("topics").refuse("the list is empty");
-  const Node* output = fields.find("output");
-  mirror.producer_settings = read_output_settings(
-      builder, output != nullptr ? Fields{*output, keys::mirror_output}.find("config") : nullptr, mirror);
-  const Node* transactional = fields.find("transactional");
-  mirror.transactional =
-      (transactional != nullptr && transactional->flag()) || mirror.producer_settings.has_value("transactional.id");
-  if (mirror.transactional)
-    make_transactional(builder, transactional != nullptr ? *transactional : entry.key, mirror,
-                       mirror.producer_settings);
-  check_consumer_settings(builder, mirror);
-  check_producer_settings(builder, mirror, mirror.producer_settings);
-  builder.scenario.mirrors.push_back(std::move(mirror));
 }
 
 }  // namespace klamm::scenarios

@@ -217,11 +217,20 @@ inline constexpr Key mirror[] = {
     {"to", "text", "The cluster that it writes", required},
     {"topics", "[text]", "Which to copy", required},
     {"transactional", "flag", "Keeps its position in the transaction that copies"},
+    {"sync_offsets", "flag|offset_sync", "Translates groups' offsets, as MirrorMaker 2 does"},
     {"output", "mirror_output", "Its producer"},
     {"start", "duration|=manual", "When it starts (0s)"},
     {"rack", "[text]", "Where it runs; several are dealt out to its hosts in turn"},
     {"client", "client", "java, java 2.8 or librdkafka"},
     {"config", "consumer_config", "Its consumer's settings"},
+};
+
+inline constexpr Key offset_sync[] = {
+    {"offset.lag.max", "integer", "How many records may lie between two whose places are noted (100)"},
+    {"offset.flush.interval.ms", "integer|duration", "How often the place of the last copy is noted anyway (60000)"},
+    {"emit.checkpoints.interval.seconds", "integer|duration", "How often groups' offsets are read and translated (60)"},
+    {"sync.group.offsets.interval.seconds", "integer|duration", "How often those are committed in the target (60)"},
+    {"refresh.groups.interval.seconds", "integer|duration", "How often it looks for undeclared groups (600)"},
 };
 
 inline constexpr Key mirror_output[] = {
@@ -320,14 +329,14 @@ struct Table {
 #define KLAMM_TABLE(name) \
   Table { #name, name }
 inline constexpr Table tables[] = {
-    KLAMM_TABLE(scenario),     KLAMM_TABLE(start_up),      KLAMM_TABLE(network),  KLAMM_TABLE(registry),
-    KLAMM_TABLE(security),     KLAMM_TABLE(hashed_user),   KLAMM_TABLE(cluster),  KLAMM_TABLE(disk),
-    KLAMM_TABLE(topic),        KLAMM_TABLE(producer),      KLAMM_TABLE(record),   KLAMM_TABLE(partitioner),
-    KLAMM_TABLE(transaction),  KLAMM_TABLE(on_error),      KLAMM_TABLE(consumer), KLAMM_TABLE(process),
-    KLAMM_TABLE(fail),         KLAMM_TABLE(slow_records),  KLAMM_TABLE(workers),  KLAMM_TABLE(output),
-    KLAMM_TABLE(mirror),       KLAMM_TABLE(mirror_output), KLAMM_TABLE(program),  KLAMM_TABLE(program_input),
-    KLAMM_TABLE(interference), KLAMM_TABLE(faults),        KLAMM_TABLE(database), KLAMM_TABLE(caller),
-    KLAMM_TABLE(check),        KLAMM_TABLE(group),
+    KLAMM_TABLE(scenario),     KLAMM_TABLE(start_up),      KLAMM_TABLE(network),     KLAMM_TABLE(registry),
+    KLAMM_TABLE(security),     KLAMM_TABLE(hashed_user),   KLAMM_TABLE(cluster),     KLAMM_TABLE(disk),
+    KLAMM_TABLE(topic),        KLAMM_TABLE(producer),      KLAMM_TABLE(record),      KLAMM_TABLE(partitioner),
+    KLAMM_TABLE(transaction),  KLAMM_TABLE(on_error),      KLAMM_TABLE(consumer),    KLAMM_TABLE(process),
+    KLAMM_TABLE(fail),         KLAMM_TABLE(slow_records),  KLAMM_TABLE(workers),     KLAMM_TABLE(output),
+    KLAMM_TABLE(mirror),       KLAMM_TABLE(mirror_output), KLAMM_TABLE(program),     KLAMM_TABLE(program_input),
+    KLAMM_TABLE(interference), KLAMM_TABLE(faults),        KLAMM_TABLE(database),    KLAMM_TABLE(caller),
+    KLAMM_TABLE(check),        KLAMM_TABLE(group),         KLAMM_TABLE(offset_sync),
 };
 #undef KLAMM_TABLE
 

@@ -80,7 +80,19 @@ consumers:
     output: {topic: a/out, drop_every: 3, config: {transactional.id: pipe}}
   pool: {assign: [a/orders-1], share: false, process: 2ms, fail: {every: 10, times: 2}, on_error: skip, workers: {count: 4, queue: 8, commit: finished}}
 mirrors:
-  copy: {from: a, to: b, topics: [orders], transactional: true, rack: west, output: {config: {linger.ms: 5}}}
+  copy:
+    from: a
+    to: b
+    topics: [orders]
+    transactional: true
+    rack: west
+    output: {config: {linger.ms: 5}}
+    sync_offsets:
+      offset.lag.max: 10
+      offset.flush.interval.ms: 500
+      emit.checkpoints.interval.seconds: 5
+      sync.group.offsets.interval.seconds: 2m
+      refresh.groups.interval.seconds: 30
 databases:
   db: {kind: postgres, init: [schema.sql, seed.sql], folder: sql, config: {synchronous_commit: off}, names: [db.internal]}
   cache: {kind: redis, init: keys.redis, config: {save: ""}}
