@@ -1,11 +1,10 @@
 #include "broker/api/dispatch.h"
 
-#include "broker/api/admin/config_resources.h"
+#include "broker/access/admin_guards.h"
+#include "broker/access/group_guards.h"
+#include "broker/access/record_guards.h"
+#include "broker/api/all_handlers.h"
 #include "broker/api/feature_offer.h"
-#include "broker/api/forward.h"
-#include "broker/api/handlers.h"
-#include "broker/api/logins.h"
-#include "broker/api/share/handlers.h"
 #include "protocol/all_messages.h"
 
 namespace klamm::broker {
@@ -27,10 +26,16 @@ concept Handled = requires(Broker& broker, const RequestContext& context, const 
 };
 
 template <class Request>
+typename Request::Response respond(Broker& broker, const Incoming& incoming, const Request& request) {
+  const RequestContext context{incoming.header, incoming.connection_id, incoming.principal};
+  if (context.principal.empty() || !has_authorizer(broker.config)) return handle(broker, context, request);
+  return guards::guard(Authorizer{broker, context}, request);
+}
+
+template <class Request>
 Answer serve(Broker& broker, const Incoming& incoming) {
   if constexpr (Handled<Request>) {
-    return incoming.reply(
-        handle(broker, {incoming.header, incoming.connection_id, incoming.principal}, incoming.as<Request>()));
+    return incoming.reply(respond(broker, incoming, incoming.as<Request>()));
   } else {
     return Answer::close_connection();
   }
@@ -40,8 +45,7 @@ Answer serve(Broker& broker, const Incoming& incoming) {
 template <>
 Answer serve<ProduceRequest>(Broker& broker, const Incoming& incoming) {
   const auto request = incoming.as<ProduceRequest>();
-  const protocol::ProduceResponse response =
-      handle(broker, {incoming.header, incoming.connection_id, incoming.principal}, request);
+  const protocol::ProduceResponse response = respond(broker, incoming, request);
   if (request.acks != 0) return incoming.reply(response);
   for (const auto& topic : response.responses) {
     for (const auto& answer : topic.partition_responses) {

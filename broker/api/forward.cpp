@@ -1,20 +1,8 @@
 #include "broker/api/forward.h"
 
 #include "broker/api/config_listing.h"
-#include "broker/metadata/controller_channel.h"
-#include "protocol/error_reply.h"
 
 namespace klamm::broker {
-namespace {
-
-template <class Request>
-typename Request::Response forward_to_controller(Broker& broker, const Request& request) {
-  ControllerChannel channel{broker.host, *broker.cluster};
-  auto response = channel.call(request);
-  return response ? std::move(*response) : protocol::error_response(request, protocol::ErrorCode::request_timed_out);
-}
-
-}  // namespace
 
 protocol::DeleteTopicsResponse handle(Broker& broker, const RequestContext&,
                                       const protocol::DeleteTopicsRequest& request) {

@@ -3,6 +3,8 @@
 
 #include "broker/api/request_context.h"
 #include "broker/broker.h"
+#include "broker/metadata/controller_channel.h"
+#include "protocol/error_reply.h"
 #include "protocol/messages/alter_configs.h"
 #include "protocol/messages/alter_partition_reassignments.h"
 #include "protocol/messages/alter_user_scram_credentials.h"
@@ -17,6 +19,13 @@
 #include "protocol/messages/update_features.h"
 
 namespace klamm::broker {
+
+template <class Request>
+typename Request::Response forward_to_controller(Broker& broker, const Request& request) {
+  ControllerChannel channel{broker.host, *broker.cluster};
+  auto response = channel.call(request);
+  return response ? std::move(*response) : protocol::error_response(request, protocol::ErrorCode::request_timed_out);
+}
 
 protocol::CreateTopicsResponse handle(Broker&, const RequestContext&, const protocol::CreateTopicsRequest&);
 protocol::DeleteTopicsResponse handle(Broker&, const RequestContext&, const protocol::DeleteTopicsRequest&);

@@ -20,8 +20,6 @@ struct DeleteGroupsRequest;
 struct DeleteGroupsResponse;
 struct DeleteRecordsRequest;
 struct DeleteRecordsResponse;
-struct DescribeAclsRequest;
-struct DescribeAclsResponse;
 struct DescribeClusterRequest;
 struct DescribeClusterResponse;
 struct DescribeConfigsRequest;
@@ -95,7 +93,6 @@ protocol::DescribeProducersResponse handle(Broker&, const RequestContext&, const
 protocol::MetadataResponse handle(Broker&, const RequestContext&, const protocol::MetadataRequest&);
 protocol::DescribeConfigsResponse handle(Broker&, const RequestContext&, const protocol::DescribeConfigsRequest&);
 protocol::DescribeClusterResponse handle(Broker&, const RequestContext&, const protocol::DescribeClusterRequest&);
-protocol::DescribeAclsResponse handle(Broker&, const RequestContext&, const protocol::DescribeAclsRequest&);
 protocol::DescribeTopicPartitionsResponse handle(Broker&, const RequestContext&,
                                                  const protocol::DescribeTopicPartitionsRequest&);
 

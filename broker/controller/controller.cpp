@@ -16,8 +16,10 @@
 #include "protocol/messages/alter_user_scram_credentials.h"
 #include "protocol/messages/assign_replicas_to_dirs.h"
 #include "protocol/messages/controller_registration.h"
+#include "protocol/messages/create_acls.h"
 #include "protocol/messages/create_partitions.h"
 #include "protocol/messages/create_topics.h"
+#include "protocol/messages/delete_acls.h"
 #include "protocol/messages/delete_topics.h"
 #include "protocol/messages/elect_leaders.h"
 #include "protocol/messages/incremental_alter_configs.h"
@@ -129,6 +131,8 @@ class ControllerServer final : private raft::QuorumListener {
       case ApiKey::delete_topics: return serve_if_active<DeleteTopicsRequest>(incoming);
       case ApiKey::incremental_alter_configs: return serve_if_active<IncrementalAlterConfigsRequest>(incoming);
       case ApiKey::alter_configs: return serve_if_active<AlterConfigsRequest>(incoming);
+      case ApiKey::create_acls: return serve_if_active<CreateAclsRequest>(incoming);
+      case ApiKey::delete_acls: return serve_if_active<DeleteAclsRequest>(incoming);
       case ApiKey::alter_user_scram_credentials: return serve_if_active<AlterUserScramCredentialsRequest>(incoming);
       case ApiKey::elect_leaders: return serve_if_active<ElectLeadersRequest>(incoming);
       case ApiKey::alter_partition_reassignments: return serve_if_active<AlterPartitionReassignmentsRequest>(incoming);

@@ -19,10 +19,14 @@ struct AssignReplicasToDirsRequest;
 struct AssignReplicasToDirsResponse;
 struct ControllerRegistrationRequest;
 struct ControllerRegistrationResponse;
+struct CreateAclsRequest;
+struct CreateAclsResponse;
 struct CreatePartitionsRequest;
 struct CreatePartitionsResponse;
 struct CreateTopicsRequest;
 struct CreateTopicsResponse;
+struct DeleteAclsRequest;
+struct DeleteAclsResponse;
 struct DeleteTopicsRequest;
 struct DeleteTopicsResponse;
 struct ElectLeadersRequest;
@@ -57,6 +61,10 @@ protocol::DeleteTopicsResponse decide(ClusterState&, const protocol::DeleteTopic
 protocol::AlterPartitionReassignmentsResponse decide(ClusterState&,
                                                      const protocol::AlterPartitionReassignmentsRequest&);
 protocol::ListPartitionReassignmentsResponse decide(ClusterState&, const protocol::ListPartitionReassignmentsRequest&);
+
+// acls.cpp
+protocol::CreateAclsResponse decide(ClusterState&, const protocol::CreateAclsRequest&);
+protocol::DeleteAclsResponse decide(ClusterState&, const protocol::DeleteAclsRequest&);
 
 // scram_credentials.cpp
 protocol::AlterUserScramCredentialsResponse decide(ClusterState&, const protocol::AlterUserScramCredentialsRequest&);

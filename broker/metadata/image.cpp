@@ -102,6 +102,14 @@ void MetadataImage::replay(ConfigRecord& record, MetadataDelta* delta) {
   }
 }
 
+void MetadataImage::replay(AclRecord& record, MetadataDelta* /*delta*/) {
+  if (record.exists) {
+    acls_.insert(std::move(record.acl));
+  } else {
+    acls_.erase(record.acl);
+  }
+}
+
 void MetadataImage::replay(ScramRecord& record, MetadataDelta* /*delta*/) {
   scram_records_[{record.user, record.mechanism}] = record;
 }

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -108,6 +109,7 @@ class MetadataImage {
   const ConfigMap* broker_resource_config(std::string_view resource_name) const;
   const ConfigsByName& broker_configs() const { return broker_configs_; }
 
+  const std::set<protocol::Acl>& acls() const { return acls_; }
   // The last for each user and mechanism. A removal stays, as it hides what the cluster was set up with.
   const ScramRecords& scram_records() const { return scram_records_; }
 
@@ -126,6 +128,7 @@ class MetadataImage {
   void replay(TopicRecord& record, MetadataDelta* delta);
   void replay(RemoveTopicRecord& record, MetadataDelta* delta);
   void replay(PartitionRecord& record, MetadataDelta* delta);
+  void replay(AclRecord& record, MetadataDelta* delta);
   void replay(ScramRecord& record, MetadataDelta* delta);
   void replay(ConfigRecord& record, MetadataDelta* delta);
   void replay(ProducerIdsRecord& record, MetadataDelta* delta);
@@ -136,6 +139,7 @@ class MetadataImage {
   std::map<Uuid, TopicImage*> topics_by_id_;
   Brokers brokers_;
   ScramRecords scram_records_;
+  std::set<protocol::Acl> acls_;
   ConfigsByName broker_configs_;
   ConfigsByName group_configs_;
   protocol::ProducerId next_producer_id_ = 0;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "protocol/message.h"
+#include "protocol/security/acl.h"
 #include "protocol/security/scram.h"
 #include "protocol/settings/features.h"
 #include "protocol/types.h"
@@ -198,6 +199,16 @@ struct ScramRecord {
   }
 };
 
+struct AclRecord {
+  protocol::Acl acl;
+  bool exists = true;
+
+  static void fields(auto& wire, auto& m) {
+    wire(m.acl);
+    wire(m.exists);
+  }
+};
+
 struct ProducerIdsRecord {
   protocol::ProducerId next_producer_id = 0;
 
@@ -207,7 +218,7 @@ struct ProducerIdsRecord {
 // A snapshot (snapshot.cpp) holds them in this order, so each comes after those that it refers to.
 using MetadataRecord =
     std::variant<FeatureLevelRecord, SupportedFeaturesRecord, BrokerRecord, UnregisterBrokerRecord, TopicRecord,
-                 RemoveTopicRecord, PartitionRecord, ConfigRecord, ProducerIdsRecord, ScramRecord>;
+                 RemoveTopicRecord, PartitionRecord, ConfigRecord, ProducerIdsRecord, ScramRecord, AclRecord>;
 
 // Appends the value that the record has in the metadata log.
 void encode_metadata_record(sim::ByteBuffer& buffer, const MetadataRecord& record);

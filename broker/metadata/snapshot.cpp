@@ -62,6 +62,10 @@ class SnapshotWriter {
     for (const auto& [key, record] : image_.scram_records()) write(record);
   }
 
+  void save(Every<AclRecord> /*kind*/) {
+    for (const protocol::Acl& acl : image_.acls()) write(AclRecord{acl});
+  }
+
   void write_config(ConfigResource resource, const std::string& owner, const ConfigMap& config) {
     for (const auto& [name, value] : config) write(ConfigRecord{resource, owner, name, value});
   }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "clients/common/client_error.h"
+#include "protocol/security/acl.h"
 #include "protocol/types.h"
 #include "sim/socket.h"
 
@@ -78,6 +79,8 @@ class Admin {
 
   // All of them or none.
   void update_features(const std::vector<FeatureUpdate>& updates);
+
+  void create_acls(const std::vector<protocol::Acl>& acls);
 
   // Starts the move; the brokers carry it out afterwards.
   void reassign(const protocol::TopicPartition& partition, const Replicas& replicas);

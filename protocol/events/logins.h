@@ -36,6 +36,15 @@ struct LoginAccepted {
   sim::Name mechanism;
 };
 
+struct AccessDenied {
+  static constexpr sim::EventType type{"access_denied", "principal:name operation:name resource:name name:name",
+                                       sim::Change::none};
+  sim::Name principal;
+  sim::Name operation;
+  sim::Name resource;  // its kind
+  sim::Name name;
+};
+
 struct LoginRefused {
   static constexpr sim::EventType type{
       "login_refused",

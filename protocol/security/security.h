@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "protocol/security/acl.h"
 
 #include "protocol/settings/rules.h"
 #include "protocol/settings/settings.h"
@@ -37,6 +40,7 @@ struct Security {
   SecurityProtocol protocol = SecurityProtocol::plaintext;
   std::vector<User> users{};                // none: PLAIN takes anyone
   std::vector<std::string> certificates{};  // the common names of clients
+  std::optional<std::vector<Acl>> acls{};   // with these, what they do not allow is denied
 
   [[nodiscard]] std::string_view name() const { return security_protocols[static_cast<size_t>(protocol)]; }
   [[nodiscard]] bool is_on() const { return protocol != SecurityProtocol::plaintext; }

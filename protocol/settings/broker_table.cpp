@@ -5,6 +5,8 @@ namespace klamm::protocol::table {
 namespace {
 
 constexpr Definition broker[] = {
+    flag("allow.everyone.if.no.acl.found", "false"),
+    text("authorizer.class.name", ""),
     flag("auto.create.topics.enable", "true"),
     flag("auto.leader.rebalance.enable", "true"),
     int32("broker.heartbeat.interval.ms", "2000").at_least(1).added(2, 8),
@@ -146,6 +148,7 @@ constexpr Definition broker[] = {
     int32("share.coordinator.write.timeout.ms", "5000").at_least(1).added(4, 1),
     int32("socket.request.max.bytes", "104857600").at_least(1),
     choice("ssl.client.auth", "none", "none|requested|required"),
+    text("super.users", ""),
     int32("transaction.abort.timed.out.transaction.cleanup.interval.ms", "60000")
         .at_least(1)
         .added(0, 11)

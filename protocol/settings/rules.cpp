@@ -87,6 +87,7 @@ constexpr Lifetime lifetimes[] = {
     since(Rule::assignor_change_rebalances, 4, 4),
     since(Rule::static_member_returns_to_full_group, 4, 4),
     since(Rule::bearer_tokens, 2, 0),
+    since(Rule::topic_write_allows_idempotence, 2, 8),
     since(Rule::token_expiry_ends_session, 3, 3),
     since(Rule::scram_under_kraft, 3, 5),
     since(Rule::scram_nonce_is_exact, 4, 0),

@@ -178,6 +178,8 @@ enum class Rule : uint8_t {
 
   // 2.0, KIP-255. SASL has the mechanism OAUTHBEARER.
   bearer_tokens,
+  // 2.8, KIP-679. Whoever may write to a topic may be idempotent. OFF: that takes IdempotentWrite on the cluster.
+  topic_write_allows_idempotence,
   // 3.3, KAFKA-13848. A SASL session ends with its token. OFF: only if connections.max.reauth.ms is set.
   token_expiry_ends_session,
   // 3.5, KIP-900. SCRAM works under KRaft. OFF: only under ZooKeeper.

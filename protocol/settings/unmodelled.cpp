@@ -10,8 +10,8 @@ constexpr std::string_view everywhere =
     "metrics.sample.window.ms auto.include.jmx.reporter sasl. security.providers ssl. ";
 
 constexpr std::string_view of_broker =
-    "add.partitions.to.txn. advertised.host.name advertised.listeners advertised.port allow.everyone.if.no.acl.found "
-    "alter.config.policy.class.name alter.log.dirs.replication.quota. authorizer.class.name background.threads "
+    "add.partitions.to.txn. advertised.host.name advertised.listeners advertised.port "
+    "alter.config.policy.class.name alter.log.dirs.replication.quota. background.threads "
     "broker.id broker.id.generation.enable broker.rack client.quota.callback.class compression.gzip.level "
     "compression.lz4.level compression.zstd.level confluent. "
     "control.plane.listener.name controller.listener.names controller.performance. "
@@ -38,7 +38,7 @@ constexpr std::string_view of_broker =
     "replica.alter.log.dirs.io.max.bytes.per.second replication.quota. "
     "reserved.broker.max.id security.inter.broker.protocol server.max.startup.time.ms share. "
     "socket.connection.setup.timeout.max.ms socket.connection.setup.timeout.ms socket.listen.backlog.size "
-    "socket.receive.buffer.bytes socket.send.buffer.bytes super.users telemetry.max.bytes "
+    "socket.receive.buffer.bytes socket.send.buffer.bytes telemetry.max.bytes "
     "transaction.state.log.load.buffer.size transaction.two.phase.commit.enable unstable.api.versions.enable "
     "unstable.feature.versions.enable zookeeper.clientCnxnSocket zookeeper.connect zookeeper.connection.timeout.ms "
     "zookeeper.max.in.flight.requests zookeeper.metadata.migration. zookeeper.set.acl zookeeper.ssl. "

@@ -5,12 +5,23 @@
 namespace klamm::scenarios {
 namespace {
 
+Yaml acl_map(const protocol::Acl& acl) {
+  using protocol::AclResource;
+  Yaml map = Yaml{}.add("user", acl.principal);
+  map.add(acl.permission == protocol::AclPermission::allow ? "allow" : "deny", name_of(acl.operation));
+  if (acl.resource == AclResource::cluster) return map.add("cluster", true);
+  return map.add(acl.resource == AclResource::transactional_id ? "transactional_id" : name_of(acl.resource),
+                 acl.name + (acl.pattern == protocol::AclPattern::prefixed ? "*" : ""));
+}
+
 Yaml security_map(const protocol::Security& security) {
   if (security == protocol::Security{}) return {};
   Yaml users;
   for (const protocol::User& user : security.users)
     users.set(user.name, Yaml{}.add("hash", user.hash).unless("stand_in", user.stand_in, {}));
-  return Yaml{}.add("protocol", security.name()).add("users", users).add("certificates", security.certificates);
+  Yaml map = Yaml{}.add("protocol", security.name()).add("users", users).add("certificates", security.certificates);
+  if (security.acls) map.set("acls", Yaml{*security.acls, acl_map});
+  return map;
 }
 
 Yaml cluster_map(const ClusterSpec& cluster) {

@@ -19,6 +19,7 @@ inline constexpr int64_t brokers = 200;  // in one cluster
 inline constexpr int64_t hosts = 2'000;
 inline constexpr int64_t programs = 100;
 inline constexpr int64_t users = 100;  // of a cluster; likewise its certificates
+inline constexpr int64_t acls = 1000;
 inline constexpr int64_t log_directories = 64;
 inline constexpr int64_t threads = 256;     // workers or fetchers on one host
 inline constexpr int64_t workers = 10'000;  // in all; Linux gives a process about 32,000 guarded stacks

@@ -82,8 +82,10 @@ std::string words_of_refusal(const world::Cluster& cluster, LoginFault fault, co
 }  // namespace
 
 LoginWatch::LoginWatch(const Scenario& scenario, world::Simulation& simulation) : simulation_(simulation) {
-  if (std::ranges::any_of(scenario.clusters, &protocol::Security::has_sasl, &ClusterSpec::security))
-    world_.observe(*this);
+  const auto may_refuse = [](const ClusterSpec& cluster) {
+    return cluster.security != protocol::Security{} || cluster.settings.has_value("authorizer.class.name");
+  };
+  if (std::ranges::any_of(scenario.clusters, may_refuse)) world_.observe(*this);
 }
 
 void LoginWatch::note(const std::string& client, LoginFault fault, std::string words) {
@@ -106,6 +108,13 @@ void LoginWatch::observe(const sim::Event& event) {
   namespace events = protocol::events;
   if (event.is<events::LoginAccepted>())
     admitted_.insert(static_cast<sim::HostId>(event.as<events::LoginAccepted>().client));
+  if (event.is<events::AccessDenied>() && denials_.size() < most_refusals) {
+    const auto& [principal, operation, resource, name] = event.as<events::AccessDenied>();
+    const sim::Names& names = world_.names();
+    denials_.try_emplace(fmt::format("{} is denied {} on the {} '{}'", printable(names.text_of(principal)),
+                                     names.text_of(operation), names.text_of(resource), printable(names.text_of(name))),
+                         world_.now());
+  }
   if (!event.is<events::LoginRefused>()) return;
   const auto& [client, mechanism, user, fault] = event.as<events::LoginRefused>();
   const world::Cluster& cluster = *simulation_.cluster_of_broker(world_.host(event.host));
@@ -114,6 +123,12 @@ void LoginWatch::observe(const sim::Event& event) {
 }
 
 void LoginWatch::report(RunResult& result, check::Settled settled) const {
+  for (const auto& [words, at] : denials_) {
+    result.story.push_back({std::max<sim::Duration>(at - world_.origin(), 0s), check::StoryLine::Weight::fault, words});
+  }
+  if (settled == check::Settled::yes && !denials_.empty())
+    result.caveats.push_back(
+        std::ranges::min_element(denials_, {}, [](const auto& each) { return each.second; })->first);
   bool has_problem = false;
   for (const Refusal& refusal : refusals_) {
     const sim::Host* host = world_.find_host(refusal.client);

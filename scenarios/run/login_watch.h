@@ -1,6 +1,7 @@
 // Tells which real clients were turned away, why, and what would let them in. Each reason is told once for a client.
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "protocol/api_key.h"
@@ -36,6 +37,7 @@ class LoginWatch final : public sim::Observer {
   world::Simulation& simulation_;
   sim::World& world_ = simulation_.world();
   std::vector<Refusal> refusals_;
+  std::map<std::string, sim::Instant> denials_;  // by the authorizer, each at its first time
   std::set<sim::HostId> admitted_;
 };
 

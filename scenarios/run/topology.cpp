@@ -85,6 +85,8 @@ void Topology::start_cluster(const ClusterSpec& spec) {
   } catch (const clients::ClientError& refusal) {
     throw BadInput{scenario_.topics.front().place, fmt::format("the cluster refused a topic: {}", refusal.what())};
   }
+  if (const auto& acls = spec.security.acls; acls && !acls->empty())
+    simulation_.administer(simulation_.cluster(spec.name), [&](clients::Admin& admin) { admin.create_acls(*acls); });
   for (const GroupSpec& group : scenario_.groups) {
     if (cluster_of(group.name) == spec.name) configure_group(simulation_, group);
   }

@@ -1,10 +1,9 @@
-// DescribeCluster and DescribeAcls: the brokers, and that nothing guards them.
+// DescribeCluster: the brokers, and which of them stands in for the controller.
 #include "protocol/messages/describe_cluster.h"
 
 #include "broker/api/authorized_operations.h"
 #include "broker/api/handlers.h"
 #include "broker/metadata/cluster_link.h"
-#include "protocol/messages/describe_acls.h"
 
 namespace klamm::broker {
 
@@ -27,11 +26,6 @@ DescribeClusterResponse handle(Broker& broker, const RequestContext& /*context*/
     if (!registration.fenced && (response.controller_id == no_node || id == broker.id())) response.controller_id = id;
   }
   return response;
-}
-
-DescribeAclsResponse handle(Broker& /*broker*/, const RequestContext& /*context*/,
-                            const DescribeAclsRequest& /*request*/) {
-  return {.error_code = ErrorCode::security_disabled, .error_message = "the broker has no authorizer"};
 }
 
 }  // namespace klamm::broker

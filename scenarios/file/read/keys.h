@@ -84,6 +84,17 @@ inline constexpr Key security[] = {
     {"protocol", "=PLAINTEXT|=SSL|=SASL_PLAINTEXT|=SASL_SSL", "What clients set as security.protocol", required},
     {"users", "{user}", "Their passwords, by name; else PLAIN takes anyone"},
     {"certificates", "[text]", "The common names of clients' certificates (client)"},
+    {"acls", "[acl]", "What real clients may do; the rest is then denied"},
+};
+
+inline constexpr Key acl[] = {
+    {"user", "text", "Whom it is about: shop, CN=shop, or * for all", required},
+    {"allow", "[text]", "Operations, as kafka-acls names them"},
+    {"deny", "[text]", "The same; a denial wins"},
+    {"topic", "text", "Its name; one that ends in * is a prefix"},
+    {"group", "text", "Likewise"},
+    {"transactional_id", "text", "Likewise"},
+    {"cluster", "flag", "The cluster itself"},
 };
 
 inline constexpr Key hashed_user[] = {
@@ -336,7 +347,7 @@ inline constexpr Table tables[] = {
     KLAMM_TABLE(fail),         KLAMM_TABLE(slow_records),  KLAMM_TABLE(workers),     KLAMM_TABLE(output),
     KLAMM_TABLE(mirror),       KLAMM_TABLE(mirror_output), KLAMM_TABLE(program),     KLAMM_TABLE(program_input),
     KLAMM_TABLE(interference), KLAMM_TABLE(faults),        KLAMM_TABLE(database),    KLAMM_TABLE(caller),
-    KLAMM_TABLE(check),        KLAMM_TABLE(group),         KLAMM_TABLE(offset_sync),
+    KLAMM_TABLE(check),        KLAMM_TABLE(group),         KLAMM_TABLE(offset_sync), KLAMM_TABLE(acl),
 };
 #undef KLAMM_TABLE
 

@@ -17,6 +17,7 @@ void add_once(const Node& item, std::vector<std::string>& names, const std::stri
 
 void read_cluster(ScenarioBuilder& builder, const Node& node, const std::string& name);
 // `node` and `fields` are the cluster's, which has its settings and rules by now.
+[[nodiscard]] std::vector<protocol::Acl> read_acls(const Node& node, const protocol::Security& security);
 void read_security(ScenarioBuilder& builder, const Node& node, const Fields& fields, ClusterSpec& cluster);
 // `fields` has the keys partitions, replicas, assignment and config.
 [[nodiscard]] TopicSpec read_topic(ScenarioBuilder& builder, const Node& name, const Fields& fields);

@@ -101,6 +101,7 @@ void read_protocol_and_users(const Node& node, protocol::Security& security) try
       add_once(name, security.certificates, name.word());
     }
   }
+  if (const Node* acls = fields.find("acls")) security.acls = read_acls(*acls, security);
 } catch (const protocol::openssl::Missing& missing) {
   node.refuse(missing.what());
 }
@@ -111,6 +112,8 @@ void read_security(ScenarioBuilder& builder, const Node& node, const Fields& fie
   const Node* security = fields.find("security");
   const Node* config = fields.find("config");
   if (security != nullptr) read_protocol_and_users(*security, cluster.security);
+  if (cluster.real && cluster.security.acls)
+    security->refuse("real brokers cannot have 'acls', since they do not learn who a client is");
   if (cluster.security.has_sasl()) {
     if (cluster.real) security->refuse("real brokers can have SSL but no SASL, since Klamm reads their traffic");
     check_mechanisms(builder, config != nullptr ? *config : node, cluster);
