@@ -128,6 +128,7 @@ void ConsumerMembership::send(ConsumerGroupHeartbeatRequest request) {
   request.group_id = config_.group_id;
   request.member_id = member_id_;
   request.instance_id = config_.group_instance_id;
+  if (!config_.rack.empty()) request.rack_id = config_.rack;
   SendOptions options;
   if (config_.has(Rule::librdkafka)) {
     options.timeout = interval_ > sim::Duration{0} ? interval_ : config_.session_timeout;

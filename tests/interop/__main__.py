@@ -21,7 +21,7 @@ from interop.cases import (  # noqa: F401
     spring_boot,
     tools,
 )
-from interop.compare import benchmark, confirm, requests, share_requests, tiering  # noqa: F401
+from interop.compare import acl_requests, benchmark, confirm, requests, share_requests, tiering  # noqa: F401
 from interop.harness.case import CASES, Case, Skipped
 from interop.harness.components import BUILD
 

@@ -77,6 +77,25 @@ def scram(case: Case) -> None:
     configs(ann, "--describe", "'ann' are SCRAM-SHA-512=iterations=8192", "'shop' are SCRAM-SHA-512=iterations=4096")
 
 
+@case_named("tools/acls")
+def acls(case: Case) -> None:
+    security = {"protocol": "SASL_SSL", "users": {"root": PASSWORD, "shop": PASSWORD}, "acls": []}
+    config = {"ssl.client.auth": "required", "super.users": "User:root"}
+    kafka = Served(case, {**SCENARIO, "cluster": {"security": security, "config": config}})
+
+    def run(user: str, tool: str, arguments: str, *shows: str) -> list[str]:
+        file = case.write_properties(user, java_settings(kafka.files["ca_file"], kafka.files["keystore_file"], user))
+        return Shell(case, kafka)(tool, f"--command-config {file} {arguments}", *shows)
+
+    rule = "--allow-principal User:shop --producer --topic ord --resource-pattern-type prefixed"
+    run("root", "AclCommand", f"--add {rule}")
+    run("root", "AclCommand", "--list --topic orders --resource-pattern-type match", "name=ord,", "operation=WRITE")
+    expect_equal("topics", run("shop", "TopicCommand", "--list"), ["orders"])
+    run("root", "AclCommand", f"--remove --force {rule}")
+    expect_equal("rules", "".join(run("root", "AclCommand", "--list")), "")
+    expect_equal("topics", "".join(run("shop", "TopicCommand", "--list")), "")
+
+
 def java_program(folder: Path) -> Message:
     scenario = kafka_clients("4.2.1", "classic", folder)
     for program in scenario["programs"].values():

@@ -14,7 +14,7 @@ from interop.compare import (
     record_requests,
     topic_requests,
 )
-from interop.compare.session import Session
+from interop.compare.session import Session, Weights
 from interop.compare.transcript import Transcript, differences
 from interop.harness.case import Case, case_named, wait_for
 from interop.harness.cluster import GROUP, TRANSACTION, Cluster
@@ -56,15 +56,19 @@ def prepare(cluster: Cluster) -> None:
     wait_for("the coordinators", is_ready)
 
 
-def play(cluster: Cluster, seed: int, now_ms: int) -> Transcript:
+def play(
+    cluster: Cluster, seed: int, now_ms: int, weights: Weights = WEIGHTS, begin: Callable[[Session], None] | None = None
+) -> Transcript:
     session = Session(cluster, seed, now_ms)
     try:
+        if begin:
+            begin(session)
         while len(session.topics) < 2:
             topic_requests.create_topics(session)
         for _ in range(6):
             record_requests.init_producer_id(session)
         for _ in range(STEPS):
-            (request,) = session.random.choices(list(WEIGHTS), list(WEIGHTS.values()))
+            (request,) = session.random.choices(list(weights), list(weights.values()))
             request(session)
     except (AssertionError, OSError, LookupError) as error:
         session.transcript.add("the end", f"{type(cluster).__name__} gave {error!r}")

@@ -26,6 +26,11 @@ clusters:
     security:
       protocol: SASL_SSL
       certificates: [shop, billing]
+      acls:
+        - {user: shop, allow: [write, describe], topic: "orders*"}
+        - {user: "*", deny: all, cluster: true}
+        - {user: billing, allow: read, group: "*"}
+        - {user: shop, allow: write, transactional_id: shop}
       users:
         shop: "a, b"
         billing: {hash: AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA, stand_in: stand-in-1}
