@@ -40,6 +40,8 @@ class ControllerChannel {
       return of_first(response.topics);
     } else if constexpr (requires { response.results; }) {
       return of_first(response.results);
+    } else if constexpr (requires { response.filter_results; }) {
+      return of_first(response.filter_results);
     } else {
       return of_first(response.responses);
     }

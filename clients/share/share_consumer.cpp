@@ -6,7 +6,6 @@
 #include "clients/share/share_sessions.h"
 
 namespace klamm::clients {
-namespace {
 
 using RecordsByOffset = std::map<protocol::Offset, ConsumerRecord>;
 
@@ -17,8 +16,6 @@ struct InFlightBatch : Acknowledgements {
   RecordsByOffset renewed{};
   protocol::Offset undecodable = protocol::no_offset;
 };
-
-}  // namespace
 
 struct ShareConsumer::Parts : ConsumerContext {
   Parts(sim::Host& own_host, const ClientConfig& client_config, const ShareConfig& own, RecordDecoder own_decoder)
