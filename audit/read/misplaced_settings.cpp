@@ -74,7 +74,7 @@ bool matters(std::string_view setting) {
          !is_listed(setting,
                     "max.poll.records max.request.size message.max.bytes max.message.bytes delete.topic.enable "
                     "group.initial.rebalance.delay.ms bootstrap.servers metadata.broker.list client.id group.id "
-                    "log.dir log.dirs");
+                    "client.rack log.dir log.dirs");
 }
 
 bool hides_setting(std::string_view name, Among among) {

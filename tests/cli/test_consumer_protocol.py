@@ -70,7 +70,7 @@ class ConsumerProtocol(KlammTest):
         for client in CLIENTS:
             billing = member({"max.poll.interval.ms": "3s"}, client=client, commit="after-batch")
             content = scenario(
-                [{"at": "15s", "pause": "billing", "for": "4s"}],
+                [{"when": "billing.processed >= 5", "pause": "billing", "for": "4s"}],
                 billing=billing | {"process": "450ms"},
                 other=member(commit="after-batch"),
             )

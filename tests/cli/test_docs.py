@@ -54,7 +54,7 @@ class Examples(KlammTest):
 class Tables(unittest.TestCase):
     def test_code_reads_every_setting_that_is_marked_as_modelled(self):
         brokers = source_of("broker", "protocol/security") + (ROOT / "protocol/settings/features.cpp").read_text()
-        brokers += (ROOT / "protocol/settings/tiering.h").read_text()
+        brokers += "".join(path.read_text() for path in ROOT.glob("protocol/settings/tiering.*"))
         clients = source_of("clients")
         tables = modelled_settings()
         self.assertEqual(len(tables), 8)

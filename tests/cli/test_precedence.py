@@ -131,7 +131,8 @@ class Features(ClusterTest):
                 [{}, "--set=cluster:metadata.version=4.0-IV3"],
             ]
         ]
-        self.assertEqual(len(set(runs)), 1)
+        # The metadata log holds the metadata version, so the two ways to turn the feature off differ in that.
+        self.assertEqual([runs.index(run) for run in runs], [0, 0, 0, 3, 3, 0, 3])
 
     def test_advice_raises_features(self):
         for release, cluster, features in [

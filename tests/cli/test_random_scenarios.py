@@ -6,8 +6,10 @@ $KLAMM_RANDOM_SCENARIOS names the seeds, as in 1000-1999. A failure prints the s
 import json
 import os
 import random
+import re
 import resource
 import subprocess
+from functools import partial
 
 from support import KLAMM, KlammTest
 
@@ -213,6 +215,10 @@ class Draw:
         }
 
 
+def without(names, entries):
+    return {name: value for name, value in entries.items() if name not in names}
+
+
 def limit_cpu():
     resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
 
@@ -224,10 +230,19 @@ class RandomScenarios(KlammTest):
         judged = 0
         for seed in range(first, last + 1):
             draw = Draw(seed, definitions)
-            text = json.dumps(draw.aside("tiering").tier(draw.scenario()))
-            done = subprocess.run([KLAMM, "run", "-"], input=text, capture_output=True, text=True, preexec_fn=limit_cpu)
-            with self.subTest(seed=seed):
-                self.assertIn(done.returncode, [0, 1, 2], f"\n{text}\n{done.stderr}")
-                self.assertFalse("passed its limit" in done.stdout, f"it spins:\n{text}")
+            scenario = draw.aside("tiering").tier(draw.scenario())
+            # A setting that is refused by name is taken out, so that the rest of the scenario gets to run.
+            while True:
+                text = json.dumps(scenario)
+                done = subprocess.run(
+                    [KLAMM, "run", "-"], input=text, capture_output=True, text=True, preexec_fn=limit_cpu
+                )
+                with self.subTest(seed=seed):
+                    self.assertIn(done.returncode, [0, 1, 2], f"\n{text}\n{done.stderr}")
+                    self.assertFalse("passed its limit" in done.stdout, f"it spins:\n{text}")
+                refused = re.findall(r"\w+(?:\.\w+)+", done.stderr.splitlines()[-1])[:1] if done.returncode == 2 else []
+                scenario = json.loads(text, object_hook=partial(without, refused))
+                if json.dumps(scenario) == text:
+                    break
             judged += done.returncode in [0, 1]
         self.assertGreater(judged, (last - first) / 3)

@@ -139,11 +139,13 @@ class Refusals(FakeKafkaTest):
             *("listeners", "advertised.listeners", "listener.name.a.b", "node.id", "broker.id", "process.roles"),
             *("controller.quorum.voters", "controller.quorum.bootstrap.servers", "zookeeper.connect"),
             *("metadata.log.dir", "ssl.keystore.location", "sasl.jaas.config", "security.inter.broker.protocol"),
-            *("authorizer.class.name", "config.providers", "remote.log.storage.manager.class.path"),
+            *("config.providers", "remote.log.storage.manager.class.path"),
         ):
             with self.subTest(name):
                 message = self.refused("3.9.1", text=f"cluster: {{config: {{{name}: x}}}}")
                 self.assertRegex(message, r"^given.yaml:1:20: .* cannot be set on real brokers")
+        message = self.refused("3.9.1", text="cluster: {config: {authorizer.class.name: x}}")
+        self.assertRegex(message, r"^given.yaml:1:43: .* cannot be set on real brokers")
         self.assertIn("--set: 'node.id' cannot be set", self.refused("3.9.1", "--set", "cluster:node.id=4"))
         self.assertIn("line break", self.refused("3.9.1", "--set", "cluster:broker.rack=a\nnode.id=4"))
         self.assertNotIn("hunter2", message := self.refused("3.9.1", "--set", "cluster:confluent.password=hunter2"))

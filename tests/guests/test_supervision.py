@@ -78,7 +78,8 @@ class Instances(Supervised):
         kcat = "run: [kcat, -b, $KAFKA_BOOTSTRAP_SERVERS, -G, billing, -X, auto.offset.reset=earliest, -u, orders]"
         rest = (
             "topics: {orders: {partitions: 2}}\nproducers: {shop: {topic: orders, count: 40, every: 500ms, keys: 9}}\n"
-            "steps: [{at: 12s, stop: billing-1}]\n"
+            # Between two records: kcat does not print one that comes with the signal.
+            "steps: [{at: 12250ms, stop: billing-1}]\n"
             'expect: {billing.processed: ">= 40", billing-1.processed: 1..39, billing-2.processed: 1..39}'
         )
         self.assertTrue(self.outcome(f"billing: {{{kcat}, group: billing, instances: 2}}", rest)["passed"])

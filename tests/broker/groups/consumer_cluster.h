@@ -19,7 +19,7 @@ struct TestConsumer {
   int32_t epoch = 0;
   PartitionSet owned = {};     // what it says it holds
   PartitionSet assigned = {};  // what it was last told to hold
-  std::string pattern = {};  // in place of the name `orders`
+  std::string pattern = {};    // in place of the name `orders`
   std::optional<std::string> assignor = {};
   int32_t interval_ms = 0;
 };

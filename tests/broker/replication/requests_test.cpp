@@ -56,7 +56,11 @@ TEST(Fetch, ConsumersReadBelowTheHighWatermark) {
   EXPECT_EQ(values_in(kafka.call(1, kafka.fetch_request(0))), Values{"committed"});
   EXPECT_EQ(only(kafka.call(1, kafka.fetch_request(2))).error_code, ErrorCode::none);
   EXPECT_EQ(only(kafka.call(1, kafka.fetch_request(3))).error_code, ErrorCode::offset_out_of_range);
-  EXPECT_EQ(only(kafka.call(2, kafka.fetch_request(0))).error_code, ErrorCode::not_leader_or_follower);
+  // A follower answers only the versions that can be sent to one (KIP-392).
+  EXPECT_EQ(only(kafka.call(2, kafka.fetch_request(0))).error_code, ErrorCode::none);
+  const protocol::Rules old{protocol::Release{2, 2}};
+  EXPECT_EQ(only(kafka.finish(kafka.send(2, kafka.fetch_request(0), &old))).error_code,
+            ErrorCode::not_leader_or_follower);
 }
 
 TEST(Fetch, WaitsForMinBytesOrForItsTime) {

@@ -6,7 +6,6 @@ topics:
   orders: {partitions: 2, replicas: 3}
 groups:
   billing: {config: {share.auto.offset.reset: earliest}}
-  mail: {config: {share.auto.offset.reset: earliest, share.record.lock.duration.ms: 15000}}
 producers:
   shop: {topic: orders, count: 28, every: 300ms, config: {delivery.timeout.ms: 1800000}}
 consumers:

@@ -55,7 +55,8 @@ TEST(World, AWaitThatRunsOutIsAFailureUntilTheApplicationLearnsBetter) {
 TEST(World, ReachesTheObjectStore) {
   World world{1};
   Cluster& kafka = world.cluster(
-      {.brokers = 1, .config = {{"remote.log.storage.system.enable", "true"}, {"log.retention.check.interval.ms", "5s"}}});
+      {.brokers = 1,
+       .config = {{"remote.log.storage.system.enable", "true"}, {"log.retention.check.interval.ms", "5s"}}});
   kafka.create_topic("orders", {.config = {{"remote.storage.enable", "true"}, {"local.retention.ms", "1s"}}});
   world.host("shop", shop_of(5));
   world.kill("object-store", 1min);
