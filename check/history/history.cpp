@@ -4,6 +4,7 @@
 
 #include "check/history/facts.h"
 #include "check/history/fetching.h"
+#include "check/history/marker_tracker.h"
 #include "check/history/queue_tracker.h"
 #include "check/history/queues.h"
 #include "check/history/work_left.h"
@@ -37,6 +38,7 @@ struct History::State {
 
   Facts facts;
   RecordTracker records{facts};
+  MarkerTracker markers{facts};
   GroupTracker groups{facts};
   QueueTracker queues{facts};
   // Only an event can change the answer, and it is asked after every turn of a fiber.
@@ -127,6 +129,7 @@ void History::observe(const sim::Event& event) {
   track_sequences(state.facts, event);
   track_commits(state.facts, event);
   state.records.track(event);
+  state.markers.track(event);
   state.groups.track(event);
   if (!state.facts.sources.has_programs()) return;
   track_calls(state.facts, event);

@@ -172,19 +172,6 @@ class RecordTracker::Handler {
     if (ended.outcome != events::TransactionOutcome::unknown) producer.in_transaction.clear();
   }
 
-  void on(const events::PartitionTransactionChanged& change) {
-    if (change.open != 0) return;
-    auto& open = facts_.partitions[facts_.partition_on(event_.host, change.partition)].open_transactions;
-    const auto found = open.find(change.producer_id);
-    if (found == open.end()) return;
-    for (const CopyId id : found->second) {
-      Copy& copy = facts_.copies.edit(id);
-      copy.marker = change.committed != 0 ? Marker::committed : Marker::aborted;
-      copy.marked_at = event_.at;
-    }
-    open.erase(found);
-  }
-
   void on(const events::TransactionDecided& decided) {
     const bool timed_out = decided.decision == events::TransactionDecision::timed_out;
     if (timed_out || decided.decision == events::TransactionDecision::fenced) {
@@ -383,10 +370,9 @@ class RecordTracker::Handler {
 void RecordTracker::track(const sim::Event& event) {
   dispatch<events::RecordSent, events::RecordTransmitted, events::RecordAcked, events::BatchAccepted,
            events::RecordSeen, events::RecordFailed, events::FailureSeen, events::WaitRanOut, events::BatchRetried,
-           events::SendBlocked, events::TransactionEnded, events::PartitionTransactionChanged,
-           events::TransactionDecided, events::TransactionalIdPlaced, events::SequencesReset, events::ProducerStarted,
-           events::ProducerClosed, events::RecordTurnedAway, events::RecordTakenOver, sim::ProcessEnded>(
-      event, Handler{*this, event});
+           events::SendBlocked, events::TransactionEnded, events::TransactionDecided, events::TransactionalIdPlaced,
+           events::SequencesReset, events::ProducerStarted, events::ProducerClosed, events::RecordTurnedAway,
+           events::RecordTakenOver, sim::ProcessEnded>(event, Handler{*this, event});
 }
 
 }  // namespace klamm::check
