@@ -13,6 +13,16 @@ using protocol::Rule;
 
 bool every_partition(const PartitionState& /*partition*/) { return true; }
 
+// Under ZooKeeper each broker asks for its session's length, so the default is that of the broker's own release.
+sim::Duration session_of(NodeId broker, const ClusterState& state, sim::Duration own) {
+  constexpr std::string_view name = "zookeeper.session.timeout.ms";
+  const NodeConfig& config = state.config();
+  const bool is_mixed = config.upgraded_from || !state.image().supported_features().empty();
+  if (!is_mixed || !config.rules.has(Rule::zookeeper) || config.settings.is_stated(name)) return own;
+  const protocol::Release line = protocol::release_lines()[features_of(broker, state.image(), config).front().max];
+  return protocol::Settings{protocol::Scope::broker, line}.duration(name);
+}
+
 }  // namespace
 
 BrokerControl::BrokerControl(ClusterState& state, std::function<void()> on_expiry)
@@ -24,7 +34,7 @@ BrokerControl::BrokerControl(ClusterState& state, std::function<void()> on_expir
 
 BrokerControl::Session& BrokerControl::renew_session(NodeId id) {
   Session& session = sessions_.try_emplace(id, state_.host(), on_expiry_).first->second;
-  session.timer.arm(session_timeout_);
+  session.timer.arm(session_of(id, state_, session_timeout_));
   return session;
 }
 

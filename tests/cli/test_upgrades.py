@@ -97,6 +97,12 @@ class Upgrades(Case):
                 expect={"processed": processed, "unprocessed": "any"},
             )
 
+    def test_under_zookeeper_a_session_is_as_long_as_its_broker_asks(self):
+        for first, later, hosts in [("2.4", "2.5", "brokers"), ("2.5", "2.4", "controllers")]:
+            with self.subTest(hosts):
+                story = self.result(self.file(first, [upgrade(hosts, later)]))["story"]
+                self.assertEqual([line for line in story if "gives up on" in line["text"]], [])
+
     def test_a_default_changes_with_the_release(self):
         self.assertIn("TOPIC_DELETION_DISABLED", self.report("0.11", [{"delete_topic": "orders"}], status=1))
         self.report("0.11", [upgrade("all", "1.0"), {"delete_topic": "orders"}], producers={})
