@@ -1,6 +1,21 @@
 #include "check/history/faulty_replication.h"
 
 namespace klamm::check {
+namespace {
+
+// Whatever either log has from that offset on was written after the last record that they share.
+sim::Instant last_shared_write(const Facts& facts, const PartitionFacts& partition, const ReplicaFacts& replica,
+                               Offset offset) {
+  while (offset > 0) {
+    offset = offset - 1;
+    const Epoch epoch = replica.log.epoch_at(offset);
+    if (epoch == LogEpochs::unknown || partition.internal) break;
+    if (const CopyId id = facts.find_copy(partition, offset, epoch); id != none) return facts.copies[id].at;
+  }
+  return sim::Instant::min();
+}
+
+}  // namespace
 
 std::optional<protocol::Rule> faulty_rule(const Facts& facts, const PartitionFacts& partition,
                                           const ReplicaFacts& replica, Offset offset) {
@@ -27,8 +42,9 @@ std::optional<protocol::Rule> faulty_rule(const Facts& facts, const PartitionFac
       {Rule::diverging_fetch_is_no_progress, diverges || was_cut(events::TruncationReason::diverging_epoch)},
       {Rule::fetch_fenced_by_leader_epoch, diverges},
   };
+  const Reach reach{.since = last_shared_write(facts, partition, replica, offset), .replicas_of = &partition};
   for (const auto& [rule, shows] : marks) {
-    if (shows && !facts.has_rule(rule, partition.cluster, sim::no_host, {.replicas_of = &partition})) return rule;
+    if (shows && !facts.has_rule(rule, partition.cluster, sim::no_host, reach)) return rule;
   }
   return std::nullopt;
 }

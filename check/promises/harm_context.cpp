@@ -1,8 +1,36 @@
 #include "check/promises/harm_context.h"
 
+#include <algorithm>
+
 #include "sim/world.h"
 
 namespace klamm::check {
+namespace {
+
+// The first moment at which the lack of a rule can have led to this harm. Some rules act on a write as it passes, or
+// on a leader as it answers. What the others left in a log or a client can do its harm long after an upgrade.
+sim::Instant earliest_effect(const HarmContext& context, protocol::Rule rule) {
+  using protocol::Rule;
+  const Facts& facts = context.facts;
+  const Evidence& evidence = context.harm.evidence;
+  sim::Instant sent = evidence.send != none ? facts.sends[evidence.send].at : never;
+  for (const CopyId copy : {evidence.copy, evidence.other}) {
+    if (copy != none) sent = std::min(sent, facts.sends[facts.copies[copy].send].at);
+  }
+  if (sent == never) sent = sim::Instant::min();
+  switch (rule) {
+    case Rule::eligible_leader_replicas:
+    case Rule::isr_checks_broker_epoch: return context.harm.kind == Metric::lost ? sent : sim::Instant::min();
+    case Rule::transaction_verification:
+    case Rule::empty_partition_needs_sequence_zero:
+    case Rule::cleaner_stops_at_high_watermark: return sent;
+    case Rule::end_offset_waits_for_epoch_start:
+      return evidence.term != nullptr ? evidence.term->at : sim::Instant::min();
+    default: return sim::Instant::min();
+  }
+}
+
+}  // namespace
 
 HarmContext::HarmContext(const Facts& known, const Harm& found) : facts(known), harm(found) {
   const Evidence& evidence = harm.evidence;
@@ -27,11 +55,7 @@ sim::Name HarmContext::cluster() const {
 }
 
 Excuse HarmContext::bug(protocol::Rule rule, sim::HostId client) const {
-  // What a missing rule has left in a log or a client can do its harm long after an upgrade. But eligible leader
-  // replicas guard every record that is sent once they are on.
-  Reach reach{.until = location.at};
-  if (rule == protocol::Rule::eligible_leader_replicas && harm.kind == Metric::lost && harm.evidence.send != none)
-    reach.since = facts.sends[harm.evidence.send].at;
+  const Reach reach{.since = earliest_effect(*this, rule), .until = location.at};
   if (facts.has_rule(rule, cluster(), client, reach)) return {};
   return {facts.promises(rule, cluster(), client, reach) ? Waiver::none : Waiver::known_bug, rule};
 }
