@@ -100,6 +100,7 @@ ConfigListing::ConfigListing(const Broker& broker)
       own_(copy_of(broker.cluster->image().broker_resource_config(std::to_string(broker.id())))),
       shared_(copy_of(broker.cluster->image().broker_resource_config(""))),
       file_(identity_of(broker.config)) {
+  if (broker.config.rack) file_.emplace("broker.rack", *broker.config.rack);
   for (const auto& [name, value] : broker.config.settings.stated()) {
     if (!protocol::find_feature(name)) file_.emplace(name, value);
   }

@@ -125,5 +125,7 @@ class Followers(RackTest):
         self.assertLess(self.delay(reading({"at": "6s", "stop": "broker-2", "for": "26s"}))[0], 10)
 
     def test_a_release_without_it_says_when_it_came(self):
-        done = self.klamm("run", self.write("racks.yaml", json.dumps(reading(kafka="2.3"))))
-        self.assertIn("it was added in 2.4", done.stderr)
+        self.assertIn("fetching from followers needs Kafka 2.4, and this is 2.3", self.refused(reading(kafka="2.3")))
+
+    def test_an_upgrade_may_bring_it(self):
+        self.play(reading({"at": "1s", "upgrade": {"host": "all", "to": "2.8"}}, kafka="2.3"))

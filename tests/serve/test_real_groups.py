@@ -118,3 +118,8 @@ class Listings(ServeTest):
         self.assertEqual((listed["sasl.jaas.config"].value, listed["sasl.jaas.config"].is_sensitive), (None, True))
         self.assertTrue(listed["zookeeper.connect"].is_read_only)
         self.assertNotIn("group.streams.max.size", listed)
+
+    def test_a_broker_lists_its_rack(self):
+        self.start("cluster: {brokers: 2, racks: [a, b]}")
+        rack = self.described(ResourceType.BROKER, "2")["broker.rack"]
+        self.assertEqual((rack.value, rack.source), ("b", ConfigSource.STATIC_BROKER_CONFIG.value))

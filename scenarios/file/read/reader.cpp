@@ -7,6 +7,8 @@
 #include <filesystem>
 #include <set>
 
+#include "protocol/settings/definitions.h"
+#include "protocol/settings/replica_selector.h"
 #include "scenarios/file/read/sections.h"
 #include "scenarios/model/group_protocol.h"
 #include "scenarios/model/limits.h"
@@ -160,6 +162,21 @@ void warn_of_clients_never_started(ScenarioBuilder& builder) {
   warn(scenario.callers);
 }
 
+// Consumers would read from leaders, and the run would pass for one with followers. An upgrade may bring the setting.
+void check_follower_fetching(const ScenarioBuilder& builder) {
+  const protocol::Definition& selector = *protocol::find_definition(protocol::Scope::broker, "replica.selector.class");
+  const protocol::Release release = builder.scenario.kafka;
+  if (builder.newest_upgrade.value_or(release) >= selector.added_in) return;
+  for (const ClusterSpec& cluster : builder.scenario.clusters) {
+    for (const auto& [name, value] : cluster.other_settings) {
+      if (name != selector.name || value != protocol::rack_aware_selector) continue;
+      throw BadInput(cluster.place,
+                     fmt::format("{}: fetching from followers needs Kafka {}.{}, and this is {}", name,
+                                 selector.added_in.major_number, selector.added_in.minor_number, release.name()));
+    }
+  }
+}
+
 ScenarioBuilder read_tree(const Node& root, const Overrides& overrides) {
   const Fields fields{root, keys::scenario};
   ScenarioBuilder builder;
@@ -190,6 +207,7 @@ ScenarioBuilder read_tree(const Node& root, const Overrides& overrides) {
   for (const GroupSpec& group : scenario.groups) require_group_in_use(builder, Origin{group.place}, group.name);
   check_host_names(builder);
   check_share_groups(scenario);
+  check_follower_fetching(builder);
   warn_of_clients_never_started(builder);
   if (const Node* faults = fields.find("faults")) scenario.faults = read_faults(builder, *faults);
   advertise_for_moves(scenario);
