@@ -20,13 +20,13 @@ bool had_time_to_commit(const AdviceBuilder& advice, const ConsumerSpec& earlier
 }  // namespace
 
 void translate_sooner(AdviceBuilder& advice, const Postmortem::Reader& reader, const Evidence& evidence) {
-  advice.otherwise(
-      "Give the mirror `sync_offsets` and the time to use it, and let both sides share a record of what is done, as "
-      "translation always lags.");
   const std::string& topic = advice.run.partitions[evidence.partition].topic;
   const auto mirror = std::ranges::find_if(advice.scenario.mirrors, [&](const MirrorSpec& each) {
     return each.to == cluster_of(topic) && std::ranges::count(each.topics, without_cluster(topic)) > 0;
   });
+  const bool translates = mirror != advice.scenario.mirrors.end() && mirror->sync_offsets;
+  advice.otherwise(fmt::format("{} both sides share a record of what is done, as translation always lags.",
+                               translates ? "Let" : "Give the mirror `sync_offsets` and the time to use it, and let"));
   const ConsumerSpec* earlier = advice.scenario.find_consumer(reader.earlier_client);
   if (mirror == advice.scenario.mirrors.end() || !mirror->rules.has(protocol::Rule::mirror_syncs_group_offsets) ||
       (earlier != nullptr && !had_time_to_commit(advice, *earlier, evidence)))
