@@ -193,7 +193,20 @@ class GroupJudge {
     if (copy.offset >= progress.handed_to && copy.offset < progress.committed) return by(Mechanism::offset_moved);
     if (!logs_.is_kept(id)) return by(Mechanism::lost_unread);
     const Mechanism mechanism = find_gap(evidence);
-    return by(mechanism);
+    const bool came_too_late =
+        mechanism == Mechanism::missed_truncation && was_removed_before_return(copy, *evidence.term);
+    return by(came_too_late ? Mechanism::removed_unread : mechanism);
+  }
+
+  // The record was gone before the group read on in that leader's log. A leader forgets its epochs with their records
+  // (LeaderEpochFileCache.truncateFromStart), so it then says that the old epoch ended where the log starts.
+  bool was_removed_before_return(const Copy& copy, const Term& term) const {
+    const Removal* removal = facts_.partitions[copy.partition].removal_of(copy.offset);
+    const auto was_handed_before = [&](CopyId id) {
+      const CopyReading& reading = group_.copies.get(id);
+      return facts_.copies[id].epoch >= term.epoch && reading.handed_to != none && reading.handed_at < removal->at;
+    };
+    return removal != nullptr && std::ranges::none_of(logs_.log_of(copy.partition), was_handed_before);
   }
 
   Mechanism mechanism_of(const Jump& jump, const Copy& copy) const {

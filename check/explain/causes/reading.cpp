@@ -40,7 +40,7 @@ std::string removed_too_soon(const HarmNarrator& say) {
   const bool was_born_old =
       removal.reason == events::LogStartReason::retention_time && removal.at - copy.at < sim::millis(removal.limit) / 2;
   return fmt::format(
-      "{} removed {} at {}, before {} had read it{}; {}",
+      "{} removed {} at {}, before {} had read it{}{}",
       removal.reason == events::LogStartReason::tiering_off ? "turning tiered storage off"
       : removal.is_on_request()                             ? "DeleteRecords"
                                                             : "retention",
@@ -50,7 +50,7 @@ std::string removed_too_soon(const HarmNarrator& say) {
                 ": it was stored at {}, but by its timestamp or the broker's clock it was older than retention.ms",
                 say.at(copy.at))
           : "",
-      went_on(say));
+      say.evidence.jump != nullptr ? "; " + went_on(say) : "");
 }
 
 }  // namespace
