@@ -78,8 +78,9 @@ class QueueJudge {
     const HandoutId last = queue_.latest.get(id);
     if (last == none) {
       const QueuePartition& partition = queue_.partitions.get(copy.partition);
+      // With by_duration it may have started among the older records.
       return !queue_.starts_at_earliest && partition.first_asked_at != never &&
-             copy.readable_at < partition.first_asked_at;
+             copy.readable_at < partition.first_asked_at && copy.offset < partition.first_kept;
     }
     const Handout& handout = queue_.handouts[last];
     if (is_running(facts_, group_)) return false;

@@ -21,6 +21,13 @@ bool set_for_group(AdviceBuilder& advice, const Evidence& evidence, const std::s
   return true;
 }
 
+bool looks_back(const AdviceBuilder& advice, const Evidence& evidence) {
+  const auto stated =
+      std::ranges::find(advice.scenario.groups, advice.run.group(evidence.group).name, &GroupSpec::name);
+  return stated != advice.scenario.groups.end() &&
+         stated->settings.text("share.auto.offset.reset").starts_with("by_duration");
+}
+
 Configurable& brokers_of_group(AdviceBuilder& advice, const Evidence& evidence) {
   return advice.brokers(cluster_of(advice.run.partitions[evidence.partition].topic));
 }
@@ -111,6 +118,10 @@ bool cure_in_queue(AdviceBuilder& advice, const check::Harm& harm) {
           "See that __share_group_state and __consumer_offsets can be made and written with these brokers.");
       advice.lower(brokers_of_group(advice, evidence), "share.coordinator.state.topic.replication.factor",
                    advice.cluster_spec(brokers_of_group(advice, evidence).name).brokers);
+      if (advice.empty() && looks_back(advice, evidence)) {
+        advice.explain("With by_duration, a partition is refused until it has a record that new.");
+        set_for_group(advice, evidence, "share.auto.offset.reset", "earliest", json_string("earliest"));
+      }
       return true;
     default: return false;
   }

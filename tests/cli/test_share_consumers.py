@@ -114,6 +114,12 @@ class Harm(ShareTest):
         scenario = queue({}, cluster=cluster, settle="30s")
         self.check_harm(scenario, {"unprocessed": 10, "stuck": 1}, "not-served", "__share_group_state")
 
+    def test_a_group_that_looks_back_is_refused_where_no_record_is_that_new(self) -> None:
+        steps = [{"at": "10s", "stop": "billing", "for": "20s"}]
+        group = {"share.auto.offset.reset": "by_duration:PT5S"}
+        scenario = queue({}, group, {"start": "15s"}, steps=steps, settle="30s")
+        self.check_harm(scenario, {"unprocessed": 10, "stuck": 1}, "not-served", "OFFSET_NOT_AVAILABLE")
+
 
 class Refusals(ShareTest):
     def test_each_names_its_reason(self) -> None:
