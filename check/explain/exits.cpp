@@ -40,6 +40,8 @@ std::string_view meaning_with_consumer_protocol(const Facts& facts, const HostFa
   if (error == "INCONSISTENT_GROUP_PROTOCOL")
     return "its group has the consumer protocol, and lets no classic member in";
   if (error == "GROUP_ID_NOT_FOUND") return "its coordinator had no group of the consumer protocol by that name";
+  if (error == "UNKNOWN_SERVER_ERROR")
+    return "Kafka answers so if it cannot convert a classic group, as while that waits for its first members";
   if (error == "UNSUPPORTED_VERSION") return "its brokers did not have the consumer protocol turned on";
   return {};
 }

@@ -7,6 +7,17 @@ namespace {
 constexpr sim::Duration metadata_age = 5min;
 // A commit that the member did not wait for fails within this: twice the default of request.timeout.ms.
 constexpr sim::Duration commit_patience = 1min;
+// The default of max.poll.interval.ms: a member gives up its partitions only in a poll.
+constexpr sim::Duration poll_patience = 5min;
+
+// A downgrade takes each member to hold its target (ClassicGroup.fromConsumerGroup), so an upgrade right after it can
+// hand out what a member of an older epoch still holds.
+bool follows_downgrade(const GroupFacts& group, const Repeat& repeat) {
+  return std::ranges::any_of(group.conversions, [&](const auto& conversion) {
+    return conversion.second == events::ConvertedTo::classic && conversion.first <= repeat.at &&
+           conversion.first >= std::max(repeat.owned_since, repeat.at - poll_patience);
+  });
+}
 
 bool is_eviction(DisruptionKind kind) {
   return kind == DisruptionKind::session_timeout || kind == DisruptionKind::rebalance_timeout ||
@@ -44,10 +55,11 @@ MemberDisruption find_disruption(const Facts& facts, const GroupFacts& group, co
       [&](DisruptionKind kind) {
         return is_eviction(kind) || kind == DisruptionKind::slow_poll ? repeat.owned_since : first_read;
       },
-      [&](DisruptionKind kind) {
-        return repeat.both_own && kind != DisruptionKind::offset_lowered
-                   ? never
-                   : repeat.at + (kind == DisruptionKind::commit_failed ? commit_patience : 0s);
+      [&](DisruptionKind kind) -> sim::Instant {
+        if (repeat.both_own && kind != DisruptionKind::offset_lowered) return never;
+        if (kind == DisruptionKind::partitions_lost && follows_downgrade(group, repeat))
+          return repeat.at + poll_patience;
+        return repeat.at + (kind == DisruptionKind::commit_failed ? commit_patience : 0s);
       });
 }
 

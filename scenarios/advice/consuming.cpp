@@ -6,6 +6,7 @@
 #include "protocol/settings/definitions.h"
 #include "scenarios/advice/cures.h"
 #include "sim/text/figures.h"
+#include "sim/text/words.h"
 
 namespace klamm::scenarios {
 namespace {
@@ -230,8 +231,17 @@ void find_owner(AdviceBuilder& advice, Configurable& consumer, const Postmortem:
   if (group.offsets == check::none && brokers.settings.is_stated(replicas)) advice.lower(brokers, replicas, count);
   if (group.offsets != check::none)
     advice.lower(brokers, "min.insync.replicas", std::ssize(advice.run.partitions[group.offsets].assigned));
-  if (!advice.empty() || consumer.is_real() || speaks_consumer_protocol(consumer)) return;
-  notice_new_partitions(advice, consumer);
+  if (!advice.empty() || consumer.is_real()) return;
+  if (!speaks_consumer_protocol(consumer)) notice_new_partitions(advice, consumer);
+  const auto modern = std::ranges::count_if(
+      group.clients, [&](const std::string& client) { return speaks_consumer_protocol(advice.consumer(client)); });
+  if (advice.empty() && modern > 0 && modern < std::ssize(group.clients)) {
+    advice.otherwise("Once only classic members are left, restart one of them, so that the group rebalances.");
+    if (lower_case(brokers.settings.text("group.consumer.migration.policy")) != "downgrade")
+      allow_migration(advice, consumer);
+    return;
+  }
+  if (speaks_consumer_protocol(consumer)) return;
 
   const auto fell_silent = [](const check::Fault& fault) {
     return fault.kind == check::FaultKind::powered_off || fault.kind == check::FaultKind::wiped;

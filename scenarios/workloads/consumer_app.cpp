@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include "scenarios/model/group_protocol.h"
 #include "scenarios/workloads/consumer_output.h"
 #include "scenarios/workloads/pauses.h"
 #include "scenarios/workloads/record_work.h"
@@ -113,10 +114,10 @@ class ConsumerApp {
       if (host_.stop_requested()) return;
       // Under the consumer protocol, Java's poll throws UNKNOWN_MEMBER_ID if an OffsetFetch is the first to hear so.
       const protocol::ErrorCode code = error.code();
-      if (!protocol::is_retriable(code) && code != protocol::ErrorCode::unknown_server_error &&
-          code != protocol::ErrorCode::unknown_member_id) {
-        return give_up(error.name());
-      }
+      // Under it, UNKNOWN_SERVER_ERROR in a heartbeat ends the membership for good.
+      const bool may_pass = protocol::is_retriable(code) || code == protocol::ErrorCode::unknown_member_id ||
+                            (code == protocol::ErrorCode::unknown_server_error && !speaks_consumer_protocol(spec_));
+      if (!may_pass) return give_up(error.name());
     }
     host_.sleep(1s);
   }

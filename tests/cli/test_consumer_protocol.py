@@ -139,6 +139,28 @@ class ConsumerProtocol(KlammTest):
                 )
                 self.play(content, processed=RECORDS, reprocessed=0, exits=0, **{"new.processed": "> 0"})
 
+    def test_a_group_that_may_not_go_back_leaves_partitions_without_an_owner(self):
+        policy = {"group.consumer.migration.policy": "upgrade"}
+        members = {"old": member({"group.protocol": "classic"}), "new": member(start="8s")}
+        content = scenario([{"at": "20s", "stop": "new"}], policy, **members) | {"settle": "30s"}
+        self.play(content, processed=RECORDS)
+        content["kafka"] = "4.3"
+        stall = self.finding(self.play(content, unprocessed="> 0", stuck=1), "unprocessed")
+        self.assertIn("only classic members are left", stall["cause"])
+        self.result(self.write("cured.yaml", json.dumps(content | {"fix": stall["fix"]})), "--fixed")
+
+    def test_a_coordinator_that_loads_a_group_on_its_way_back_forgets_the_rebalance(self):
+        steps = [{"at": "20s", "stop": "new"}, {"after": "100ms", "stop": "broker-1", "for": "1s"}]
+        content = scenario(steps, old=member({"group.protocol": "classic"}), new=member(start="8s")) | {"settle": "30s"}
+        stall = self.finding(self.play(content, unprocessed="> 0", stuck=1), "unprocessed")
+        self.assertIn("forgets the rebalance", stall["cause"])
+        steps.append({"at": "40s", "rolling_restart": "old"})
+        self.play(content | {"steps": steps}, processed=RECORDS)
+
+    def test_a_member_that_comes_before_a_classic_groups_first_generation_exits(self):
+        content = scenario(old=member({"group.protocol": "classic"}), new=member(start="1s"))
+        self.assertIn("first members", self.finding(self.play(content, exits=1), "exits")["cause"])
+
     def test_advice_names_the_session_where_it_is_stated(self):
         content = scenario([{"at": "15s", "kill": "billing-1"}], billing=member(instances=2, commit="after-batch"))
         content["groups"] = {"billing": {"config": {"consumer.session.timeout.ms": "50s"}}}

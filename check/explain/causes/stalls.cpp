@@ -26,6 +26,30 @@ std::string without_leader(const HarmNarrator& say) {
                      Narrator::brokers(partition.assigned));
 }
 
+// Why a group that has migrated does not rebalance, as a clause; empty if that is not it.
+std::string left_by_migration(const HarmNarrator& say, const PartitionFacts& offsets) {
+  const GroupFacts& group = say.group();
+  if (!group.conversions.empty() && group.conversions.back().second == events::ConvertedTo::classic) {
+    const sim::Instant downgraded_at = group.conversions.back().first;
+    const auto is_later = [&](const Term& term) { return term.at >= downgraded_at && term.leader != sim::no_host; };
+    const auto move = std::ranges::find_if(offsets.terms, is_later);
+    if (group.state != events::GroupState::stable || move == offsets.terms.end()) return "";
+    return fmt::format(
+        ": the group went back to the classic protocol at {}, and {} took over as its coordinator at {} and loaded it "
+        "as stable, which forgets the rebalance",
+        say.at(downgraded_at), say.host(move->leader), say.at(move->at));
+  }
+  const auto is_modern = [&](sim::HostId host) { return say.facts.hosts[host].speaks_consumer_protocol; };
+  const auto runs_modern = [&](ConsumerId id) { return is_modern(say.facts.consumers[id].host); };
+  // The members of the consumer protocol may go uncounted.
+  const bool is_consumer_group = !group.conversions.empty() || group.members == 0;
+  if (group.state != events::GroupState::preparing_rebalance || !is_consumer_group ||
+      std::ranges::none_of(group.hosts, is_modern) || std::ranges::any_of(group.live_consumers, runs_modern))
+    return "";
+  return ": only classic members are left, group.consumer.migration.policy keeps the group from going back, and from "
+         "Kafka 4.3 their heartbeats do not bring about a new assignment";
+}
+
 std::string without_answers(const HarmNarrator& say) {
   const Send oldest = say.send();
   return fmt::format(
@@ -105,9 +129,9 @@ std::string without_progress(const HarmNarrator& say) {
         return fmt::format("{} was made at {}, and {} has not fetched the topic's metadata since", say.the_partition(),
                            say.at(made_at), client);
       }
-      return fmt::format(
-          "no member of {} has a position in {}{}", client, say.the_partition(),
-          offsets == nullptr || offsets->acting_leader() == nullptr ? ", and the group has no coordinator" : "");
+      const bool has_coordinator = offsets != nullptr && offsets->acting_leader() != nullptr;
+      return fmt::format("no member of {} has a position in {}{}", client, say.the_partition(),
+                         has_coordinator ? left_by_migration(say, *offsets) : ", and the group has no coordinator");
     }
     case Mechanism::too_slow:
       return fmt::format("{} was still working its way through {} when the time ran out; next was {}", client,
