@@ -61,6 +61,11 @@ void refuse(const FindCoordinatorRequest& request, FindCoordinatorResponse& resp
   }
 }
 
+void refuse(const InitProducerIdRequest& /*request*/, InitProducerIdResponse& response, ErrorCode error) {
+  response.error_code = error;
+  response.producer_epoch = no_producer_epoch;
+}
+
 void refuse(const OffsetFetchRequest& request, OffsetFetchResponse& response, ErrorCode error) {
   response.error_code = error;
   if (request.topics) refuse_topics(*request.topics, response.topics, error);

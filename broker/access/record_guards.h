@@ -4,11 +4,22 @@
 #include <algorithm>
 
 #include "broker/access/guard.h"
+#include "protocol/records/batch.h"
 
 namespace klamm::broker::guards {
 
+inline bool has_transactional_batch(const ProduceRequest& request) {
+  const auto is_transactional = [](const ProduceRequest::Partition& data) {
+    return whole_batch_size(data.records.span()) > 0 && BatchView{data.records.data()}.is_transactional();
+  };
+  return std::ranges::any_of(request.topic_data, [&](const auto& topic) {
+    return std::ranges::any_of(topic.partition_data, is_transactional);
+  });
+}
+
 inline ProduceResponse guard(const Authorizer& who, const ProduceRequest& request) {
-  if (request.transactional_id && !who.allows(on_transaction(write, *request.transactional_id)))
+  if (has_transactional_batch(request) &&
+      !(request.transactional_id && who.allows(on_transaction(write, *request.transactional_id))))
     return error_response(request, ErrorCode::transactional_id_authorization_failed);
   return pass_topics(who, request, write, &ProduceRequest::topic_data, &ProduceResponse::responses);
 }

@@ -16,6 +16,14 @@ DENIED = {TOPIC: (READ, WRITE, CREATE, DELETE, ALTER), GROUP: (READ, DELETE), TR
 CONFIG = requests.CONFIG | {
     "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
     "allow.everyone.if.no.acl.found": True,
+    # Until the rules are loaded, only a super user may vote.
+    "super.users": "User:node",
+    "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,CONTROLLER:SASL_PLAINTEXT",
+    "sasl.mechanism.controller.protocol": "PLAIN",
+    "listener.name.controller.sasl.enabled.mechanisms": "PLAIN",
+    "listener.name.controller.plain.sasl.jaas.config": (
+        'org.apache.kafka.common.security.plain.PlainLoginModule required username="node" password="a" user_node="a";'
+    ),
 }
 
 
