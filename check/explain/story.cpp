@@ -151,7 +151,7 @@ class StoryWriter {
     switch (change.kind) {
       case RoleChange::Kind::fenced: return add(change.at, Weight::detail, host, "the controller gives up on {}");
       case RoleChange::Kind::became_controller:
-        return add(change.at, Weight::reaction, host, "{} becomes the active controller");
+        return add(change.at, Weight::reaction, host, "{} <becomes|become> the active controller");
       case RoleChange::Kind::directory_full:
         return add(change.at, Weight::harm, host, "{} <runs|run> out of space in " + say_.name(change.directory),
                    change.order);

@@ -163,20 +163,20 @@ struct Facts {
 };
 
 // Each takes from an event what concerns it. Call them in this order.
-void track_hosts(Facts& facts, const sim::Event& event);
-void track_controllers(Facts& facts, const sim::Event& event);
-void track_partitions(Facts& facts, const sim::Event& event);
-void track_tiers(Facts& facts, const sim::Event& event);
-void track_sequences(Facts& facts, const sim::Event& event);
-void track_commits(Facts& facts, const sim::Event& event);
-void track_calls(Facts& facts, const sim::Event& event);
-void track_fetches(Facts& facts, const sim::Event& event);
+bool track_hosts(Facts& facts, const sim::Event& event);
+bool track_controllers(Facts& facts, const sim::Event& event);
+bool track_partitions(Facts& facts, const sim::Event& event);
+bool track_tiers(Facts& facts, const sim::Event& event);
+bool track_sequences(Facts& facts, const sim::Event& event);
+bool track_commits(Facts& facts, const sim::Event& event);
+bool track_calls(Facts& facts, const sim::Event& event);
+bool track_fetches(Facts& facts, const sim::Event& event);
 
 // These two keep indexes that nothing else needs.
 class RecordTracker {
  public:
   explicit RecordTracker(Facts& facts) : facts_(facts) {}
-  void track(const sim::Event& event);
+  bool track(const sim::Event& event);
 
  private:
   struct Batch {
@@ -210,7 +210,7 @@ class RecordTracker {
 class GroupTracker {
  public:
   explicit GroupTracker(Facts& facts) : facts_(facts) {}
-  void track(const sim::Event& event);
+  bool track(const sim::Event& event);
   // Adds the partitions that there are now, and later ones as they appear.
   void subscribe(GroupId id, const Subscription& subscription);
 
@@ -227,10 +227,10 @@ class GroupTracker {
   Table<Second> seconds_;                // by client
 };
 
-// Calls `handler.on(fields)` if the event is of one of these types.
+// Calls `handler.on(fields)` if the event is of one of these types. Returns whether it is, as the trackers do.
 template <class... Types, class Handler>
-void dispatch(const sim::Event& event, Handler&& handler) {
-  (void)((event.is<Types>() && (handler.on(event.as<Types>()), true)) || ...);
+bool dispatch(const sim::Event& event, Handler&& handler) {
+  return ((event.is<Types>() && (handler.on(event.as<Types>()), true)) || ...);
 }
 
 }  // namespace klamm::check

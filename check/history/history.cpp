@@ -1,6 +1,7 @@
 #include "check/history/history.h"
 
 #include <algorithm>
+#include <array>
 
 #include "check/history/facts.h"
 #include "check/history/fetching.h"
@@ -34,6 +35,12 @@ PartitionState state_of(const Facts& facts, const PartitionFacts& partition, con
 }  // namespace
 
 struct History::State {
+  // The trackers that have shown that they have no use for one type of event. Most have none for most.
+  struct Indifference {
+    const sim::EventType* type = nullptr;
+    std::array<bool, 7> trackers{};
+  };
+
   State(sim::World& world, const protocol::Rules& release) : facts(world, release) {}
 
   Facts facts;
@@ -41,6 +48,7 @@ struct History::State {
   MarkerTracker markers{facts};
   GroupTracker groups{facts};
   QueueTracker queues{facts};
+  std::array<Indifference, 509> indifferences{};
   // Only an event can change the answer, and it is asked after every turn of a fiber.
   std::optional<bool> caught_up;
 };
@@ -122,15 +130,21 @@ void History::observe(const sim::Event& event) {
   State& state = *state_;
   state.caught_up.reset();
   if (event.host >= std::ssize(state.facts.hosts)) state.facts.meet_hosts();
-  track_hosts(state.facts, event);
-  track_controllers(state.facts, event);
-  track_partitions(state.facts, event);
-  if (state.facts.has_tiering) track_tiers(state.facts, event);
-  track_sequences(state.facts, event);
-  track_commits(state.facts, event);
-  state.records.track(event);
+  Facts& facts = state.facts;
+  State::Indifference& known = state.indifferences[event.type->id % state.indifferences.size()];
+  if (known.type != event.type) known = {event.type};
+  const auto offer = [&](size_t tracker, const auto& track) {
+    if (!known.trackers[tracker] && !track()) known.trackers[tracker] = true;
+  };
+  offer(0, [&] { return track_hosts(facts, event); });
+  offer(1, [&] { return track_controllers(facts, event); });
+  offer(2, [&] { return track_partitions(facts, event); });
+  if (facts.has_tiering) track_tiers(facts, event);
+  offer(3, [&] { return track_sequences(facts, event); });
+  offer(4, [&] { return track_commits(facts, event); });
+  offer(5, [&] { return state.records.track(event); });
   state.markers.track(event);
-  state.groups.track(event);
+  offer(6, [&] { return state.groups.track(event); });
   if (!state.facts.sources.has_programs()) return;
   track_calls(state.facts, event);
   track_fetches(state.facts, event);

@@ -35,8 +35,8 @@ struct CallHandler {
 
 }  // namespace
 
-void track_calls(Facts& facts, const sim::Event& event) {
-  dispatch<events::CallMade, events::CallEnded, events::RecordCarries>(event, CallHandler{facts, event});
+bool track_calls(Facts& facts, const sim::Event& event) {
+  return dispatch<events::CallMade, events::CallEnded, events::RecordCarries>(event, CallHandler{facts, event});
 }
 
 }  // namespace klamm::check

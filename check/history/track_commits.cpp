@@ -118,9 +118,9 @@ struct CommitHandler {
 
 }  // namespace
 
-void track_commits(Facts& facts, const sim::Event& event) {
-  dispatch<events::CommitAccepted, events::OffsetCommitted, events::GroupStateChanged, events::MemberRemoved,
-           events::GroupConverted, events::OffsetRemoved, events::OffsetTranslated, events::GroupsLoaded>(
+bool track_commits(Facts& facts, const sim::Event& event) {
+  return dispatch<events::CommitAccepted, events::OffsetCommitted, events::GroupStateChanged, events::MemberRemoved,
+                  events::GroupConverted, events::OffsetRemoved, events::OffsetTranslated, events::GroupsLoaded>(
       event, CommitHandler{facts, event});
 }
 

@@ -88,9 +88,9 @@ struct ControllerHandler {
 
 }  // namespace
 
-void track_controllers(Facts& facts, const sim::Event& event) {
-  dispatch<events::MetadataCommitted, events::ControllerElected, events::UncleanElectionSet, events::FeatureLevelSet,
-           events::ControllerRegistered>(event, ControllerHandler{facts, event});
+bool track_controllers(Facts& facts, const sim::Event& event) {
+  return dispatch<events::MetadataCommitted, events::ControllerElected, events::UncleanElectionSet,
+                  events::FeatureLevelSet, events::ControllerRegistered>(event, ControllerHandler{facts, event});
 }
 
 }  // namespace klamm::check

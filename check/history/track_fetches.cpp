@@ -97,9 +97,9 @@ struct FetchHandler {
 
 }  // namespace
 
-void track_fetches(Facts& facts, const sim::Event& event) {
-  dispatch<events::FetchSent, events::FetchMoved, events::BatchFetched, events::ReportsItsWork,
-           events::OffsetCommitted>(event, FetchHandler{facts, event});
+bool track_fetches(Facts& facts, const sim::Event& event) {
+  return dispatch<events::FetchSent, events::FetchMoved, events::BatchFetched, events::ReportsItsWork,
+                  events::OffsetCommitted>(event, FetchHandler{facts, event});
 }
 
 }  // namespace klamm::check

@@ -518,13 +518,14 @@ void GroupTracker::subscribe(GroupId id, const Subscription& subscription) {
   for (const PartitionFacts& partition : facts_.partitions) add_partition(group, facts_.id_of(partition), partition);
 }
 
-void GroupTracker::track(const sim::Event& event) {
-  dispatch<events::RecordHanded, events::RecordHandled, events::HighWatermarkMoved, events::OffsetCommitted,
-           events::OffsetStored, events::PartitionChanged, events::PositionSet, events::OwnershipChanged,
-           events::GroupStateChanged, events::MemberRemoved, events::OffsetExpired, events::CommitFailed,
-           events::LastCommitBegun, events::PollIntervalExceeded, events::TransactionEnded, events::TransactionDecided,
-           events::ProducerClosed, events::ApplicationGaveUp, events::ConsumerStarted, events::ConsumerClosed,
-           events::BatchFailed, events::ConsumerProtocolJoin, sim::ProcessEnded>(event, Handler{*this, event});
+bool GroupTracker::track(const sim::Event& event) {
+  return dispatch<events::RecordHanded, events::RecordHandled, events::HighWatermarkMoved, events::OffsetCommitted,
+                  events::OffsetStored, events::PartitionChanged, events::PositionSet, events::OwnershipChanged,
+                  events::GroupStateChanged, events::MemberRemoved, events::OffsetExpired, events::CommitFailed,
+                  events::LastCommitBegun, events::PollIntervalExceeded, events::TransactionEnded,
+                  events::TransactionDecided, events::ProducerClosed, events::ApplicationGaveUp,
+                  events::ConsumerStarted, events::ConsumerClosed, events::BatchFailed, events::ConsumerProtocolJoin,
+                  sim::ProcessEnded>(event, Handler{*this, event});
 }
 
 }  // namespace klamm::check

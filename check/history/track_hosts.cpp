@@ -207,12 +207,12 @@ struct HostHandler {
 
 }  // namespace
 
-void track_hosts(Facts& facts, const sim::Event& event) {
-  dispatch<events::BacklogChanged, events::ErrorReceived, events::BrokerStandingChanged, events::BrokerStarted,
-           events::BrokerHalted, sim::FileCorrupted, events::LogDirectoryFailed, events::ApplicationStarted,
-           events::ApplicationGaveUp, sim::ProcessStarted, sim::StopRequested, sim::ProcessEnded, sim::Paused,
-           sim::Resumed, sim::NetworkChanged, sim::DiskChanged, sim::ClockSkewed, sim::Readdressed, sim::IdleLimitSet,
-           sim::DeadEndMet, sim::DeadEndLeft>(event, HostHandler{facts, event});
+bool track_hosts(Facts& facts, const sim::Event& event) {
+  return dispatch<events::BacklogChanged, events::ErrorReceived, events::BrokerStandingChanged, events::BrokerStarted,
+                  events::BrokerHalted, sim::FileCorrupted, events::LogDirectoryFailed, events::ApplicationStarted,
+                  events::ApplicationGaveUp, sim::ProcessStarted, sim::StopRequested, sim::ProcessEnded, sim::Paused,
+                  sim::Resumed, sim::NetworkChanged, sim::DiskChanged, sim::ClockSkewed, sim::Readdressed,
+                  sim::IdleLimitSet, sim::DeadEndMet, sim::DeadEndLeft>(event, HostHandler{facts, event});
 }
 
 }  // namespace klamm::check

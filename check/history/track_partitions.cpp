@@ -425,13 +425,13 @@ struct PartitionHandler {
 
 }  // namespace
 
-void track_partitions(Facts& facts, const sim::Event& event) {
-  dispatch<events::LogAppended, events::HighWatermarkMoved, events::FollowerHighWatermarkMoved,
-           events::ReadReplicaChanged, events::BatchAccepted, events::UncleanElectionAsked, events::PartitionChanged,
-           events::BecameLeader, events::LogOpened, events::LogPlaced, events::LogRemoved, events::FollowerTruncating,
-           events::LogTruncated, events::LogStartMoved, events::LogCompacted, events::EndOffsetServed,
-           events::TopicDeleted, events::TopicAutoCreated, sim::ProcessEnded, sim::DiskChanged>(
-      event, PartitionHandler{facts, event});
+bool track_partitions(Facts& facts, const sim::Event& event) {
+  return dispatch<events::LogAppended, events::HighWatermarkMoved, events::FollowerHighWatermarkMoved,
+                  events::ReadReplicaChanged, events::BatchAccepted, events::UncleanElectionAsked,
+                  events::PartitionChanged, events::BecameLeader, events::LogOpened, events::LogPlaced,
+                  events::LogRemoved, events::FollowerTruncating, events::LogTruncated, events::LogStartMoved,
+                  events::LogCompacted, events::EndOffsetServed, events::TopicDeleted, events::TopicAutoCreated,
+                  sim::ProcessEnded, sim::DiskChanged>(event, PartitionHandler{facts, event});
 }
 
 }  // namespace klamm::check

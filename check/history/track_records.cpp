@@ -367,12 +367,13 @@ class RecordTracker::Handler {
   int64_t number_ = 0;  // of the record being sent
 };
 
-void RecordTracker::track(const sim::Event& event) {
-  dispatch<events::RecordSent, events::RecordTransmitted, events::RecordAcked, events::BatchAccepted,
-           events::RecordSeen, events::RecordFailed, events::FailureSeen, events::WaitRanOut, events::BatchRetried,
-           events::SendBlocked, events::TransactionEnded, events::TransactionDecided, events::TransactionalIdPlaced,
-           events::SequencesReset, events::ProducerStarted, events::ProducerClosed, events::RecordTurnedAway,
-           events::RecordTakenOver, sim::ProcessEnded>(event, Handler{*this, event});
+bool RecordTracker::track(const sim::Event& event) {
+  return dispatch<events::RecordSent, events::RecordTransmitted, events::RecordAcked, events::BatchAccepted,
+                  events::RecordSeen, events::RecordFailed, events::FailureSeen, events::WaitRanOut,
+                  events::BatchRetried, events::SendBlocked, events::TransactionEnded, events::TransactionDecided,
+                  events::TransactionalIdPlaced, events::SequencesReset, events::ProducerStarted,
+                  events::ProducerClosed, events::RecordTurnedAway, events::RecordTakenOver, sim::ProcessEnded>(
+      event, Handler{*this, event});
 }
 
 }  // namespace klamm::check

@@ -94,9 +94,9 @@ struct SequenceHandler {
 
 }  // namespace
 
-void track_sequences(Facts& facts, const sim::Event& event) {
-  dispatch<events::BatchAccepted, events::SequenceNotNext, events::ProducerExpired, events::RecordFailed,
-           events::ErrorReceived, events::TransactionDecided, events::TransactionCompleted>(
+bool track_sequences(Facts& facts, const sim::Event& event) {
+  return dispatch<events::BatchAccepted, events::SequenceNotNext, events::ProducerExpired, events::RecordFailed,
+                  events::ErrorReceived, events::TransactionDecided, events::TransactionCompleted>(
       event, SequenceHandler{facts, event});
 }
 

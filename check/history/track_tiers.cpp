@@ -117,9 +117,9 @@ struct TierHandler {
 
 }  // namespace
 
-void track_tiers(Facts& facts, const sim::Event& event) {
-  dispatch<events::StoreAwaited, events::SegmentStored, events::LocalLogStartMoved, events::StoredSegmentDeleted,
-           events::LogRestartedFromStore, events::TieringStarted, events::ObjectStoreStarted>(
+bool track_tiers(Facts& facts, const sim::Event& event) {
+  return dispatch<events::StoreAwaited, events::SegmentStored, events::LocalLogStartMoved, events::StoredSegmentDeleted,
+                  events::LogRestartedFromStore, events::TieringStarted, events::ObjectStoreStarted>(
       event, TierHandler{facts, event});
 }
 

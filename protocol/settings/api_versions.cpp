@@ -1,5 +1,6 @@
 // Which versions of the clients' requests each release speaks.
 #include <algorithm>
+#include <array>
 
 #include "protocol/api_key.h"
 #include "protocol/settings/rules.h"
@@ -120,6 +121,12 @@ constexpr History histories[] = {
     {ApiKey::delete_share_group_offsets, {{4, 1, 0}}},
 };
 
+constexpr auto history_of = [] {
+  std::array<const History*, api_key_count> by_key{};
+  for (const History& history : histories) by_key[static_cast<size_t>(history.api)] = &history;
+  return by_key;
+}();
+
 struct Need {
   Rule rule;
   ApiKey api;
@@ -146,12 +153,12 @@ constexpr Need needs[] = {
 }  // namespace
 
 int16_t Rules::max_version(ApiKey api) const {
-  const History* history =
-      std::find_if(std::begin(histories), std::end(histories), [&](const History& one) { return one.api == api; });
-  if (history == std::end(histories)) return api_info(api).max_version;
+  const auto key = static_cast<uint16_t>(api);
+  if (key >= api_key_count || history_of[key] == nullptr) return api_info(api).max_version;
   int16_t version = -1;
-  for (const VersionFrom& from : history->versions) {
-    if (Release{from.major_number, from.minor_number, 0} <= release_) version = from.version;
+  for (const VersionFrom& from : history_of[key]->versions) {
+    if (release_ < Release{from.major_number, from.minor_number, 0}) break;
+    version = from.version;
   }
   for (const Need& need : needs) {
     if (need.api == api && has(need.rule)) version = std::max(version, need.version);
