@@ -24,8 +24,8 @@ UpgradeRefusal convert_members(const Group& group, const ClassicGroup& classic, 
   for (const auto& [member_id, old] : classic.members()) {
     using Assignment = protocol::ConsumerProtocolAssignment;
     const auto assignment =
-        old.assignment.size() == 0 ? Assignment{} : protocol::decode_versioned<Assignment>(old.assignment);
-    if (assignment.user_data.size() > 0) return cannot_upgrade(group, "its own assignor's data would be lost");
+        old.assignment.empty() ? Assignment{} : protocol::decode_versioned<Assignment>(old.assignment);
+    if (!assignment.user_data.empty()) return cannot_upgrade(group, "its own assignor's data would be lost");
     // Kafka fails on this as well, as in a group that is still collecting its first members.
     const sim::Bytes* subscription = classic.protocol_name() ? old.metadata_for(*classic.protocol_name()) : nullptr;
     if (!subscription)

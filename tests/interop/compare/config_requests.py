@@ -70,7 +70,9 @@ def group_settings(s: Session) -> None:
 
 
 def broker_settings(s: Session) -> None:
-    change(s, BROKER, s.pick("", "1"), OF_BROKERS)
+    broker = s.pick("", "1")
+    # Kafka's answer to CreateTopics has the defaults of whichever node is the active controller.
+    change(s, BROKER, broker, {key: OF_BROKERS[key] for key in OF_BROKERS if not (broker and key.startswith("log."))})
     describe(s, BROKER, s.mostly(s.pick("", "1"), "2", "one"))
 
 
