@@ -11,14 +11,14 @@ using namespace protocol;
 namespace {
 
 template <class Partition>
-Partition as_state_answer(PartitionIndex index, ShareShard::Answer answer) {
+Partition as_state_answer(PartitionIndex index, const ShareShard::Answer& answer) {
   Partition partition{.partition = index, .error_code = answer.error};
   if constexpr (requires { partition.start_offset; }) {
     if (answer.error != ErrorCode::none) return partition;
     partition.state_epoch = answer.state.state_epoch;
     partition.start_offset = answer.state.start_offset;
     if constexpr (requires { partition.state_batches; }) {
-      partition.state_batches = std::move(answer.state.batches);
+      partition.state_batches = answer.state.batches;
     } else {
       partition.leader_epoch = answer.state.leader_epoch;
       partition.delivery_complete_count = answer.state.delivery_complete_count;

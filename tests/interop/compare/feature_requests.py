@@ -22,7 +22,7 @@ def update_features(s: Session) -> None:
         {"Feature": name, "MaxVersionLevel": level, "UpgradeType": s.mostly(s.pick(1, 2, 3), 0, 9)}
         for name, level in levels.items()
     ]
-    request = {"TimeoutMs": 10000, "FeatureUpdates": updates, "ValidateOnly": True}
+    request = {"timeoutMs": 10000, "FeatureUpdates": updates, "ValidateOnly": True}
     response = s.ask(s.any_node(), "UpdateFeatures", version, request)
     # The words name whichever controller is active, and any one of several faults.
     if len(updates) == 1 and "controller" not in (words := response["ErrorMessage"] or ""):

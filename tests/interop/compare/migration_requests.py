@@ -44,8 +44,9 @@ def classic_sync(s: Session, node: int, group: str, member: Mixed, assignments: 
     request |= {"ProtocolType": "consumer", "ProtocolName": "range" if assignments else s.mostly("range", "other")}
     response = s.cluster.call(node, "SyncGroup", 5, request)
     if response["ErrorCode"] == 0:
-        listed = response["Assignment"][6 + len(NAME) + 4 : -4]
-        member.partitions = struct.unpack(f">{len(listed) // 4}i", listed)
+        has_topic = int.from_bytes(response["Assignment"][2:6], "big") > 0
+        listed = response["Assignment"][6 + len(NAME) :] if has_topic else bytes(4)
+        member.partitions = struct.unpack_from(f">{int.from_bytes(listed[:4], 'big')}i", listed, 4)
     return response
 
 
