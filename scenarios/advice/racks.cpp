@@ -63,7 +63,7 @@ BrokerIds down_together(const Postmortem& run, const Postmortem::Partition& part
 
 // One rack for the brokers that fail together, and the others dealt out over the rest.
 Racks racks_around(const BrokerIds& together, int32_t brokers, int64_t count) {
-  const Racks names = with_enough_racks({}, count);
+  Racks names = with_enough_racks({}, count);
   const auto is_elsewhere = [&](int32_t id) { return rack_of(names, id) != rack_of(names, *together.begin()); };
   if (std::ranges::none_of(together, is_elsewhere)) return names;
   Racks racks;
