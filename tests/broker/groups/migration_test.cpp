@@ -30,7 +30,7 @@ class MixedCluster : public ConsumerCluster {
   }
 
   static Indexes indexes_in(const SyncGroupResponse& response) {
-    if (response.assignment.size() == 0) return {};
+    if (response.assignment.empty()) return {};
     const auto topics = decode_versioned<ConsumerProtocolAssignment>(response.assignment).assigned_partitions;
     return topics.empty() ? Indexes{} : topics.front().partitions;
   }

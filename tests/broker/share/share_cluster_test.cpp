@@ -56,7 +56,7 @@ class ShareCluster : public CoordinatorCluster {
 
   // Fetches, and acknowledges a second later, which is just after this returns. Its connection lasts as long as its
   // host.
-  sim::Host& run_member(const std::string& id, std::vector<AcknowledgementBatch> acknowledgements,
+  sim::Host& run_member(const std::string& id, const std::vector<AcknowledgementBatch>& acknowledgements,
                         int32_t max_records) {
     const sim::Address address{"node-" + std::to_string(leader("orders")), broker::broker_port};
     acquired.clear();
