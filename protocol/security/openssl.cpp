@@ -50,7 +50,8 @@ OSSL_DISPATCH dispatch_to(int id, Function* function) {
 const OSSL_ALGORITHM* list_algorithms(void*, int operation, int* must_not_cache) {
   static const OSSL_DISPATCH functions[] = {
       dispatch_to(
-          OSSL_FUNC_RAND_NEWCTX, +[](void*, void*, const OSSL_DISPATCH*) -> void* { return static_cast<void*>(&current_stream); }),
+          OSSL_FUNC_RAND_NEWCTX,
+          +[](void*, void*, const OSSL_DISPATCH*) -> void* { return static_cast<void*>(&current_stream); }),
       dispatch_to(
           OSSL_FUNC_RAND_FREECTX, +[](void*) {}),
       dispatch_to(

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "clients/consumer/consumer_config.h"
@@ -117,7 +118,7 @@ Configurable& AdviceBuilder::producer(const std::string& client) {
     return add({Kind::producer, client, {"consumers", client, "output"}, spec->output->settings, spec});
   Settings on_wire{Scope::producer};
   for (const Postmortem::Producer& seen : run.producers) {
-    if (seen.client == client && seen.acks >= -1) on_wire.set("acks", std::to_string(seen.acks));
+    if (seen.client == client && std::abs(seen.acks) <= 1) on_wire.set("acks", std::to_string(seen.acks));
   }
   return add({Kind::producer, client, {}, on_wire});
 }

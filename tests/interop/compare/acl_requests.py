@@ -92,7 +92,14 @@ def allow_the_rest(s: Session) -> None:
         create_rule(s, rule(resource, f"{s.prefix}-", PREFIXED, ALL, ALLOW))
 
 
+def rebalance_if_allowed(s: Session) -> None:
+    """It waits for the group to react, which it does not to a member that is denied."""
+    if not s.cluster.call(1, "DescribeAcls", 1, rule_filter(GROUP, None, ANY, READ, DENY))["Resources"]:
+        group_requests.rebalance(s)
+
+
 WEIGHTS: Weights = topic_requests.WEIGHTS | record_requests.WEIGHTS | group_requests.WEIGHTS
+WEIGHTS[rebalance_if_allowed] = WEIGHTS.pop(group_requests.rebalance)
 SHARE = sum(WEIGHTS.values()) / 20
 WEIGHTS |= {deny: SHARE, remove_denials: 1.5 * SHARE, describe_rules: SHARE / 2}
 
