@@ -89,7 +89,7 @@ def allow_the_rest(s: Session) -> None:
     s.cluster.call(1, "DeleteAcls", 1, {"Filters": [rule_filter(ANY, None, ANY, ANY, ANY)]})
     await_rules(s, 0)
     for resource in DENIED:
-        create_rule(s, rule(resource, f"{s.prefix}-", PREFIXED, ALL, ALLOW))
+        create_rule(s, rule(resource, "*", LITERAL, ALL, ALLOW))
 
 
 def rebalance_if_allowed(s: Session) -> None:
