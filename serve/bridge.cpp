@@ -103,7 +103,7 @@ void Bridge::pass_on(Link& link, sim::Bytes frame) {
     link.task = client.spawn([this, &link] { relay(link); });
   }
   if (header.api == ApiKey::produce || header.api == ApiKey::join_group ||
-      header.api == ApiKey::consumer_group_heartbeat)
+      header.api == ApiKey::consumer_group_heartbeat || header.api == ApiKey::share_group_heartbeat)
     on_work_();
   logins_.requested(*link.client, link.cluster, header.api);
   tap_.sent(link.socket.connection_id(), frame);
