@@ -1,5 +1,6 @@
 #include "broker/groups/consumer/consumer_records.h"
 
+#include "broker/groups/consumer/assignment_records.h"
 #include "protocol/codec_impl.h"
 
 namespace klamm::broker {
@@ -30,21 +31,6 @@ struct ConsumerKey {
   }
 };
 
-struct FlexibleValue {
-  static constexpr int16_t max_version = 0;
-  static constexpr int16_t first_flexible = 0;
-};
-
-struct StoredTopic {
-  protocol::Uuid topic_id;
-  std::vector<protocol::PartitionIndex> partitions;
-
-  static void fields(auto& wire, auto& m) {
-    wire(m.topic_id);
-    wire(m.partitions);
-  }
-};
-
 struct HeldTopic {
   protocol::Uuid topic_id;
   std::vector<protocol::PartitionIndex> partitions;
@@ -63,20 +49,6 @@ struct EpochValue : FlexibleValue {
 
   static void fields(auto& wire, auto& m) { wire(m.epoch); }
   static void tagged_fields(auto& wire, auto& m) { wire(0, m.topics_hash, protocol::always); }
-};
-
-struct TargetsEpochValue : FlexibleValue {
-  int32_t epoch = 0;
-  protocol::Timestamp assigned_at = 0;
-
-  static void fields(auto& wire, auto& m) { wire(m.epoch); }
-  static void tagged_fields(auto& wire, auto& m) { wire(0, m.assigned_at, protocol::always); }
-};
-
-struct TargetValue : FlexibleValue {
-  std::vector<StoredTopic> topics;
-
-  static void fields(auto& wire, auto& m) { wire(m.topics); }
 };
 
 struct MemberStateValue : FlexibleValue {

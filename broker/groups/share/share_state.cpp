@@ -1,5 +1,6 @@
 #include "broker/groups/share/share_state.h"
 
+#include "broker/groups/consumer/assignment_records.h"
 #include "protocol/codec_impl.h"
 
 namespace klamm::broker {
@@ -28,21 +29,6 @@ struct ShareGroupKey {
   }
 };
 
-struct ShareValue {
-  static constexpr int16_t max_version = 0;
-  static constexpr int16_t first_flexible = 0;
-};
-
-struct AssignedTopic {
-  protocol::Uuid topic_id;
-  std::vector<protocol::PartitionIndex> partitions;
-
-  static void fields(auto& wire, auto& m) {
-    wire(m.topic_id);
-    wire(m.partitions);
-  }
-};
-
 struct NamedTopic {
   protocol::Uuid topic_id;
   std::string name;
@@ -65,7 +51,7 @@ struct DoomedTopic {
   }
 };
 
-struct ShareEpochValue : ShareValue {
+struct ShareEpochValue : FlexibleValue {
   int32_t epoch = 0;
   int64_t topics_hash = 0;
 
@@ -75,25 +61,11 @@ struct ShareEpochValue : ShareValue {
   }
 };
 
-struct ShareTargetsEpochValue : ShareValue {
-  int32_t epoch = 0;
-  protocol::Timestamp assigned_at = 0;
-
-  static void fields(auto& wire, auto& m) { wire(m.epoch); }
-  static void tagged_fields(auto& wire, auto& m) { wire(0, m.assigned_at, protocol::always); }
-};
-
-struct ShareTargetValue : ShareValue {
-  std::vector<AssignedTopic> topics;
-
-  static void fields(auto& wire, auto& m) { wire(m.topics); }
-};
-
-struct ShareAssignmentValue : ShareValue {
+struct ShareAssignmentValue : FlexibleValue {
   int32_t epoch = 0;
   int32_t previous_epoch = 0;
   int8_t state = 0;  // always stable
-  std::vector<AssignedTopic> topics;
+  std::vector<StoredTopic> topics;
 
   static void fields(auto& wire, auto& m) {
     wire(m.epoch);
@@ -103,7 +75,7 @@ struct ShareAssignmentValue : ShareValue {
   }
 };
 
-struct SharedPartitionsValue : ShareValue {
+struct SharedPartitionsValue : FlexibleValue {
   std::vector<NamedTopic> initializing;
   std::vector<NamedTopic> initialized;
   std::vector<DoomedTopic> deleting;
@@ -157,13 +129,13 @@ void read_share_value(ShareRecordKind kind, const std::string& member_id, const 
       break;
     }
     case share_targets_epoch: {
-      const auto value = decode_versioned<ShareTargetsEpochValue>(bytes);
+      const auto value = decode_versioned<TargetsEpochValue>(bytes);
       state.assignment_epoch = value.epoch;
       state.assigned_at = value.assigned_at;
       break;
     }
     case share_target:
-      state.members[member_id].target = to_partition_set(decode_versioned<ShareTargetValue>(bytes).topics);
+      state.members[member_id].target = to_partition_set(decode_versioned<TargetValue>(bytes).topics);
       break;
     case share_assignment: {
       const auto value = decode_versioned<ShareAssignmentValue>(bytes);
@@ -195,13 +167,13 @@ GroupRecords to_share_records(const std::string& group_id, const ShareGroupState
                     protocol::encode_versioned(value, 0).text());
   };
   add(share_epoch, "", ShareEpochValue{{}, state.epoch, state.topics_hash});
-  add(share_targets_epoch, "", ShareTargetsEpochValue{{}, state.assignment_epoch, state.assigned_at});
+  add(share_targets_epoch, "", TargetsEpochValue{{}, state.assignment_epoch, state.assigned_at});
   if (state.partitions) add(shared_partitions, "", to_value(*state.partitions));
   for (const auto& [member_id, member] : state.members) {
     add(share_profile, member_id, member.profile);
-    add(share_target, member_id, ShareTargetValue{{}, by_topic<AssignedTopic>(member.target)});
+    add(share_target, member_id, TargetValue{{}, by_topic<StoredTopic>(member.target)});
     add(share_assignment, member_id,
-        ShareAssignmentValue{{}, member.epoch, member.previous_epoch, 0, by_topic<AssignedTopic>(member.assigned)});
+        ShareAssignmentValue{{}, member.epoch, member.previous_epoch, 0, by_topic<StoredTopic>(member.assigned)});
   }
   return records;
 }
