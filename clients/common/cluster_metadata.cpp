@@ -88,6 +88,13 @@ void ClusterMetadata::forget(TopicMetadata& topic) {
   changed();
 }
 
+const std::string* ClusterMetadata::name_of(const protocol::Uuid& topic_id) const {
+  for (const auto& [name, topic] : topics_) {
+    if (topic.wanted && topic.id == topic_id) return &name;
+  }
+  return nullptr;
+}
+
 const Node* ClusterMetadata::find_node(protocol::NodeId id) const {
   // A bootstrap server's id may equal `no_node`.
   if (id < 0) return nullptr;

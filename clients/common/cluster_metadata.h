@@ -72,6 +72,8 @@ class ClusterMetadata {
   // Keeps it in the requests, and asks at once if it was not there.
   void use(TopicMetadata& topic);
   void forget(TopicMetadata& topic);
+  // Null unless a topic that is in use has that id.
+  const std::string* name_of(const protocol::Uuid& topic_id) const;
 
   // The bootstrap servers, until one has answered.
   const std::vector<Node>& nodes() const { return nodes_; }

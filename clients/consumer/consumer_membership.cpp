@@ -19,11 +19,6 @@ constexpr int32_t joining_epoch = 0;
 constexpr int32_t leaving_epoch = -1;
 constexpr int32_t away_epoch = -2;
 
-std::string random_member_id(sim::Random& random) {
-  const uint64_t high = random.next();
-  return protocol::to_string(protocol::Uuid{high, random.next()});
-}
-
 }  // namespace
 
 ConsumerMembership::ConsumerMembership(ConsumerContext& context, CoordinatorLink& coordinator)

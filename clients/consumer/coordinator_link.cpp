@@ -6,6 +6,11 @@ namespace klamm::clients {
 
 using protocol::ErrorCode;
 
+std::string random_member_id(sim::Random& random) {
+  const uint64_t high = random.next();
+  return protocol::to_string(protocol::Uuid{high, random.next()});
+}
+
 CoordinatorLink::CoordinatorLink(ConsumerContext& context, std::function<void(bool)> on_lookup)
     : context_(context), on_lookup_(std::move(on_lookup)), lookup_backoff_(context.timer(sim::TimerKind::background)) {}
 

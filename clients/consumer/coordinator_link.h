@@ -3,10 +3,14 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 
 #include "clients/consumer/context.h"
 
 namespace klamm::clients {
+
+// The id that a member of a consumer group or a share group makes up for itself (KIP-1082).
+std::string random_member_id(sim::Random& random);
 
 class CoordinatorLink {
  public:
