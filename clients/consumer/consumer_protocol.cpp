@@ -1,6 +1,7 @@
 #include "clients/consumer/consumer_protocol.h"
 
 #include <algorithm>
+#include <exception>
 
 #include "clients/consumer/handover.h"
 
@@ -30,9 +31,7 @@ bool ConsumerProtocol::has_lost_partitions() {
 }
 
 const std::string* ConsumerProtocol::name_of(const protocol::Uuid& topic) {
-  for (const std::string& name : context_.subscriptions.topics()) {
-    if (context_.network.metadata().topic(name).id == topic) names_[topic] = name;
-  }
+  if (const std::string* name = context_.network.metadata().name_of(topic)) names_[topic] = *name;
   const auto found = names_.find(topic);
   return found == names_.end() ? nullptr : &found->second;
 }
@@ -120,7 +119,14 @@ bool ConsumerProtocol::commit_positions(Reconciliation& reconciliation) {
 
 void ConsumerProtocol::leave() {
   reconciliation_.reset();
-  give_up(context_, listener_, context_.subscriptions.assignment(), !membership_.is_active());
+  try {
+    give_up(context_, listener_, context_.subscriptions.assignment(), !membership_.is_active());
+  } catch (const std::exception&) {
+    // Or the coordinator would keep partitions with a member that no longer reads them.
+    membership_.leave();
+    context_.subscriptions.set_topics(Subscriptions::Kind::none, {});
+    throw;
+  }
   membership_.leave();
 }
 

@@ -200,6 +200,24 @@ TEST_F(Group, OnlyASynchronousCommitIsRetried) {
   });
 }
 
+TEST_F(Group, AMemberOfTheConsumerProtocolLeavesThoughItsListenerThrows) {
+  start_cluster();
+  produce(1);
+  run([&](sim::Host& host) {
+    const ClientConfig config = java({{"group.protocol", "consumer"}, {"enable.auto.commit", "false"}});
+    RebalanceListener listener;
+    listener.on_revoked = [](const Partitions& /*partitions*/) { throw ClientError(Failure::timeout, "too slow"); };
+    Consumer consumer{host, config};
+    consumer.subscribe({"orders"}, listener);
+    EXPECT_EQ(read(consumer, 1, 20).size(), 1U);
+    EXPECT_NE(error_of([&] { consumer.unsubscribe(); }), "none");
+
+    Consumer successor{host, config};
+    successor.subscribe({"orders"});
+    EXPECT_EQ(read(successor, 1, 20).size(), 1U);
+  });
+}
+
 TEST_F(Group, AnIdleMemberLetsTimeJumpAndKeepsItsPlace) {
   start_cluster(2);
   start_member(java(), old_calls);
