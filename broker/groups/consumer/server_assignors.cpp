@@ -1,6 +1,7 @@
 #include "broker/groups/consumer/server_assignors.h"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 #include "broker/coordination/state_topic.h"
@@ -17,11 +18,13 @@ TopicSizes all_topics(const std::vector<Assignee>& members) {
   return topics;
 }
 
+// Members of one rank keep their order.
 Assignees sorted_by(std::vector<Assignee>& members, const auto& rank_of) {
+  std::multimap<decltype(rank_of(members.front())), Assignee*> ranked;
+  for (Assignee& member : members) ranked.emplace(rank_of(member), &member);
   Assignees sorted;
   sorted.reserve(members.size());
-  for (Assignee& member : members) sorted.push_back(&member);
-  std::ranges::stable_sort(sorted, {}, [&](const Assignee* member) { return rank_of(*member); });
+  for (const auto& [rank, member] : ranked) sorted.push_back(member);
   return sorted;
 }
 
