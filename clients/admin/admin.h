@@ -93,6 +93,7 @@ class Admin {
   // With no offset, up to the high watermark.
   void delete_records(const protocol::TopicPartition& partition, std::optional<protocol::Offset> before);
 
+  // Those of consumers, and those that only hold offsets.
   std::vector<std::string> list_groups();
   // Of those partitions in which it has committed.
   GroupOffsets group_offsets(const std::string& group, const std::vector<protocol::TopicPartition>& partitions);

@@ -94,7 +94,7 @@ void NetworkClient::rebootstrap() {
   metadata_.rebootstrap();
 }
 
-// It has given up its first connections to them long ago.
+// librdkafka closed its first connections to them once it knew the brokers, so those that are added connect anew.
 void NetworkClient::add_bootstrap_servers() {
   const size_t known = metadata_.nodes().size();
   metadata_.add_bootstrap_servers();

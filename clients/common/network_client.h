@@ -82,7 +82,7 @@ class NetworkClient {
   // For a node that is ready: the version that `send` would use (-1: none), and the next request's id.
   int16_t version(protocol::NodeId node, protocol::ApiKey api) const;
   RequestId next_request_id(protocol::NodeId node) const;
-  // The newest word of any broker. Each gives it only as a connection opens.
+  // The newest level of transaction.version that any broker has named. Each does so only as a connection opens.
   int16_t transaction_version() const { return transaction_version_.level; }
 
   // The node must be ready.

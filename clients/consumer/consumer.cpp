@@ -83,7 +83,8 @@ void Consumer::Parts::poll(sim::Duration timeout, std::vector<ConsumerRecord>& r
   } while (!network.expired(deadline));
 }
 
-// A long poll must show in time that it is alive. Under the classic protocol, the answers to heartbeats see to that.
+// Each turn of a long poll renews max.poll.interval.ms. Under the classic protocol, the answers to heartbeats end a
+// turn often enough.
 Deadline Consumer::Parts::end_of_turn(const Deadline& deadline) const {
   if (!config.consumer_protocol) return deadline;
   return {std::min(deadline.at, network.poll_deadline(config.max_poll_interval / 2).at), true};

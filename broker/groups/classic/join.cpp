@@ -11,7 +11,6 @@ namespace {
 
 // KAFKA-7610: a client that gave up on its first join never comes back under that id.
 constexpr sim::Duration new_member_join_timeout = 5min;
-constexpr int16_t first_version_needing_id = 4;
 constexpr int16_t first_version_skipping_assignment = 9;
 
 void await_generation(Member& member, const JoinGroupRequest& request, const JoinAnswer& answer) {
@@ -77,7 +76,7 @@ void ClassicGroup::join_without_id(const JoinGroupRequest& request, const std::s
     } else {
       add_member(new_member_id(*request.group_instance_id), request, client_id, answer);
     }
-  } else if (version >= first_version_needing_id && has(Rule::join_needs_member_id)) {
+  } else if (version >= first_join_needing_id && has(Rule::join_needs_member_id)) {
     const std::string member_id = new_member_id(client_id);
     Alarm& lapse = promised_ids_.try_emplace(member_id, host(), context_.bell).first->second;
     lapse.arm(sim::millis(request.session_timeout_ms));

@@ -28,6 +28,9 @@ struct JoinTerms {
 
 JoinTerms terms_of(const protocol::JoinGroupRequest& request);
 
+// From this version of JoinGroup, a new member is first given an id, and must join again with it (KIP-394).
+inline constexpr int16_t first_join_needing_id = 4;
+
 // A classic member of a consumer group that turns classic.
 struct Heir {
   std::string id;

@@ -13,7 +13,6 @@ using namespace protocol;
 
 namespace {
 
-constexpr int16_t first_join_needing_id = 4;
 constexpr std::string_view consumer_protocol_type = "consumer";
 
 std::optional<ConsumerProtocolSubscription> subscription_of(const JoinGroupRequest& request) {
