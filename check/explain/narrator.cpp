@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "sim/text/figures.h"
+#include "sim/text/words.h"
 #include "sim/world.h"
 
 namespace klamm::check {
@@ -104,6 +107,20 @@ std::string Narrator::because(sim::Instant from, sim::Instant to, std::initializ
       return fmt::format("; at {}, {}{}", at(when), text, is_grave ? clause : "");
   }
   return clause;
+}
+
+std::string Narrator::left_behind(sim::HostId client, sim::Instant since) const {
+  const FaultId id = facts.dead_end_of(client, since, never);
+  if (id == none || facts.faults[id].kind != FaultKind::old_address) return "";
+  const sim::HostId tried = facts.faults[id].peer;
+  std::set<std::string> moved{host(tried)};
+  for (const Fault& move : facts.faults) {
+    if (move.kind == FaultKind::readdressed && facts.hosts[move.host].cluster == facts.hosts[tried].cluster)
+      moved.insert(host(move.host));
+  }
+  const bool is_one = moved.size() == 1;
+  return fmt::format("; {} {}, and {} still tries the old {}", list_text({moved.begin(), moved.end()}),
+                     is_one ? "has a new address" : "have new addresses", host(client), is_one ? "one" : "ones");
 }
 
 const ConsumerFacts* Narrator::evicted(const GroupFacts& group, const Disruption& eviction) const {

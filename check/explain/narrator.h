@@ -30,6 +30,10 @@ struct Narrator {
   // Likewise of that fault, after a note in that time that came before it; or else a note, or nothing.
   std::string because(sim::Instant from, sim::Instant to, std::initializer_list<sim::HostId> suspects) const;
 
+  // "; broker-1 and broker-2 have new addresses, and shop still tries the old ones", if it did so late in the time
+  // since then. Else nothing.
+  std::string left_behind(sim::HostId client, sim::Instant since) const;
+
   // The consumer with the client.id that an eviction names; null if there is none.
   const ConsumerFacts* evicted(const GroupFacts& group, const Disruption& eviction) const;
   // The setting that ended its session: the member's own, or under the consumer protocol the group's.

@@ -29,6 +29,7 @@ struct Moment {
   // The subjects stand for "{}". Where the verb depends on their number it follows them as "<is|are>".
   std::string sentence;
   std::set<std::string> subjects;
+  bool keeps_its_time = false;  // its order among its like matters, so it is joined only with those of the same instant
 };
 
 std::string in_words(const Moment& moment) {
@@ -77,7 +78,9 @@ class StoryWriter {
   using Place = std::pair<sim::Instant, uint64_t>;
 
   void add(sim::Instant at, Weight weight, std::string subject, std::string sentence, uint64_t order = UINT64_MAX) {
-    if (at != never) moments_.emplace(Place{at, order}, Moment{at, weight, std::move(sentence), {std::move(subject)}});
+    if (at == never) return;
+    moments_.emplace(Place{at, order},
+                     Moment{at, weight, std::move(sentence), {std::move(subject)}, order != UINT64_MAX});
   }
 
   // An intercept may strike again and again; only its first time is news.
@@ -86,7 +89,7 @@ class StoryWriter {
     for (const Note& note : facts_.notes) {
       const bool is_news = wordings.insert(without_numbers(note.text)).second;
       moments_.emplace(Place{note.at, note.order},
-                       Moment{note.at, is_news ? Weight::fault : Weight::detail, note.text, {}});
+                       Moment{note.at, is_news ? Weight::fault : Weight::detail, note.text, {}, true});
     }
   }
 
@@ -330,9 +333,10 @@ class StoryWriter {
           fmt::format("the group {{}} evicts a member that was silent for {}", span_text(sim::millis(event.amount))));
     }
     for (const auto& [at, protocol] : group.conversions) {
-      add(at, Weight::reaction, name,
-          protocol == events::ConvertedTo::consumer ? "the group {} passes to the consumer protocol"
-                                                    : "the group {} goes back to the classic protocol");
+      const char* sentence = protocol == events::ConvertedTo::consumer
+                                 ? "the group {} passes to the consumer protocol"
+                                 : "the group {} goes back to the classic protocol";
+      moments_.emplace(Place{at, UINT64_MAX}, Moment{at, Weight::reaction, sentence, {name}, true});
     }
     for (const Disruption& event : group.disrupted_by(DisruptionKind::slow_poll)) {
       add(event.at, Weight::reaction, say_.host(event.host), "{} <leaves|leave> the group, having polled too late");
@@ -398,8 +402,7 @@ class StoryWriter {
     for (auto& [place, moment] : moments_) {
       if (moment.at < facts_.world.origin()) continue;
       const auto [entry, is_new] = latest.try_emplace(moment.sentence, joined.size());
-      // Faults keep their own times, as their order matters.
-      if (is_new || moment.at - joined[entry->second].at > (place.second != UINT64_MAX ? 0s : joined_within)) {
+      if (is_new || moment.at - joined[entry->second].at > (moment.keeps_its_time ? 0s : joined_within)) {
         entry->second = joined.size();
         joined.push_back(std::move(moment));
         continue;
@@ -421,5 +424,9 @@ class StoryWriter {
 }  // namespace
 
 std::vector<StoryLine> tell_story(const History& history) { return StoryWriter{history.facts()}.tell(); }
+
+std::string tell_if_left_behind(const History& history, sim::HostId client, sim::Instant since) {
+  return Narrator{history.facts()}.left_behind(client, since);
+}
 
 }  // namespace klamm::check

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/event.h"
 #include "sim/time.h"
 
 namespace klamm::check {
@@ -24,5 +25,9 @@ struct StoryLine {
 
 // In the order of time, from time 0 on, with like moments joined into one line.
 std::vector<StoryLine> tell_story(const History& history);
+
+// A clause that names the brokers that have moved, if that client has been trying their old addresses in the time since
+// then. It begins with "; ", or is empty.
+std::string tell_if_left_behind(const History& history, sim::HostId client, sim::Instant since);
 
 }  // namespace klamm::check

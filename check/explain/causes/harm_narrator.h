@@ -59,6 +59,8 @@ std::string breach_in_queue(const HarmNarrator& say, const Breach& breach);
 // Clauses that several of them need.
 std::string why_wrongly_marked(const HarmNarrator& say);
 std::string why_offsets_expired(const HarmNarrator& say);
+// "retention", or the request that did it.
+std::string_view remover_of(const Removal& removal);
 std::string why_disk_full(const HarmNarrator& say);
 // "broker-2 was elected unclean at 102 s with a log that ended at offset 100"
 std::string how_elected(const HarmNarrator& say, const Term& term);

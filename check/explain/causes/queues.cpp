@@ -99,8 +99,7 @@ std::string why_passed(const HarmNarrator& say) {
           readable, client);
     case Mechanism::removed_unread: {
       const Removal& removal = *say.partition().removal_of(copy.offset);
-      return fmt::format("{} removed {} at {}, before {} had finished it",
-                         removal.reason == events::LogStartReason::delete_records ? "DeleteRecords" : "retention", name,
+      return fmt::format("{} removed {} at {}, before {} had finished it", remover_of(removal), name,
                          say.at(removal.at), client);
     }
     case Mechanism::lost_unread: return fmt::format("{}, and was lost before {} had finished it", readable, client);

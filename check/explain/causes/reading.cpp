@@ -40,11 +40,8 @@ std::string removed_too_soon(const HarmNarrator& say) {
   const bool was_born_old =
       removal.reason == events::LogStartReason::retention_time && removal.at - copy.at < sim::millis(removal.limit) / 2;
   return fmt::format(
-      "{} removed {} at {}, before {} had read it{}{}",
-      removal.reason == events::LogStartReason::tiering_off ? "turning tiered storage off"
-      : removal.is_on_request()                             ? "DeleteRecords"
-                                                            : "retention",
-      say.the_record(), say.at(removal.at), say.the_reader(),
+      "{} removed {} at {}, before {} had read it{}{}", remover_of(removal), say.the_record(), say.at(removal.at),
+      say.the_reader(),
       was_born_old
           ? fmt::format(
                 ": it was stored at {}, but by its timestamp or the broker's clock it was older than retention.ms",
@@ -54,6 +51,11 @@ std::string removed_too_soon(const HarmNarrator& say) {
 }
 
 }  // namespace
+
+std::string_view remover_of(const Removal& removal) {
+  if (removal.reason == events::LogStartReason::tiering_off) return "turning tiered storage off";
+  return removal.is_on_request() ? "DeleteRecords" : "retention";
+}
 
 std::string why_offsets_expired(const HarmNarrator& say) {
   const Expiry& expiry = say.group().progress.get(say.evidence.partition).expiry;

@@ -53,10 +53,11 @@ std::string left_by_migration(const HarmNarrator& say, const PartitionFacts& off
 std::string without_answers(const HarmNarrator& say) {
   const Send oldest = say.send();
   return fmt::format(
-      "{} still waits for the result of {}; the oldest, {}, was sent at {} and has had {}{}",
+      "{} still waits for the result of {}; the oldest, {}, was sent at {} and has had {}{}{}",
       say.name(say.producer().client), counted(say.producer().unanswered, "send"), say.the_record(), say.at(oldest.at),
       counted(oldest.transmissions, "attempt"),
-      oldest.retried_for == sim::Name::none ? "" : ", the last of which met " + say.name(oldest.retried_for));
+      oldest.retried_for == sim::Name::none ? "" : ", the last of which met " + say.name(oldest.retried_for),
+      say.left_behind(say.producer().host, oldest.at));
 }
 
 std::string behind_transaction(const HarmNarrator& say) {
