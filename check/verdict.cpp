@@ -108,6 +108,8 @@ Verdict judge(const History& history, Settled settled) {
     if (group.is_judged_by_fetches()) add_limits_of_fetches(facts, group, verdict);
     if (is_judged_by_acknowledgements(facts, group)) add_limits_of_silence(facts, verdict);
   }
+  if (facts.sources.has_unreadable())
+    verdict.caveats.emplace_back("the checker could not read all that the brokers received, sent or stored");
   // Beside programs, a scenario can still expect such harm of its own producers.
   if (facts.sources.is_served())
     std::erase_if(verdict.findings, [&](const Finding& finding) { return !verdict.knows(finding.kind); });

@@ -15,8 +15,10 @@ constexpr auto leader_and_isr = static_cast<protocol::ApiKey>(4);
 }  // namespace
 
 struct BrokerWatch::State {
-  State(sim::World& world, std::string_view cluster_id, const protocol::Settings& settings, int32_t voters)
-      : watched{world, std::string{cluster_id}, world.names().intern(cluster_id), settings},
+  State(sim::World& world, check::Sources& known, std::string_view cluster_id, const protocol::Settings& settings,
+        int32_t voters)
+      : sources(known),
+        watched{world, std::string{cluster_id}, world.names().intern(cluster_id), settings},
         quorum(watched, decisions, voters) {
     for (LeaderListener* listener : std::initializer_list<LeaderListener*>{&data, &offsets, &transactions})
       replicas.listen(*listener);
@@ -28,6 +30,7 @@ struct BrokerWatch::State {
       try {
         action(watched.nodes.at(host.id()));
       } catch (const protocol::MalformedMessage& error) {
+        sources.add_unreadable();
         host.log(sim::LogLevel::warn, "the checker cannot read what it sent or stored: {}", error.what());
       }
     });
@@ -96,6 +99,7 @@ struct BrokerWatch::State {
     }
   }
 
+  check::Sources& sources;
   Watched watched;
   ReplicaWatch replicas{watched};
   Decisions decisions{watched, replicas};
@@ -110,7 +114,7 @@ struct BrokerWatch::State {
 
 BrokerWatch::BrokerWatch(sim::World& world, check::History& history, std::string_view cluster_id,
                          const protocol::Settings& settings, int32_t voters)
-    : state_(std::make_unique<State>(world, cluster_id, settings, voters)) {
+    : state_(std::make_unique<State>(world, history.sources(), cluster_id, settings, voters)) {
   if (voters > 0) return;
   for (const check::Metric metric :
        {check::Metric::one_controller_per_epoch, check::Metric::committed_metadata_is_kept})

@@ -42,12 +42,15 @@ class Sources {
   void add_real_client(sim::HostId host) { real_clients_.insert(host); }
   // Real brokers do not show that figure. The words must outlive this.
   void hide(Metric metric, std::string_view why) { hidden_.emplace(metric, why); }
+  // A real broker has sent or stored something that the checker cannot parse.
+  void add_unreadable() { has_unreadable_ = true; }
   void add_programs() { has_programs_ = true; }
   // A caller knows what became of its calls, which stand for the records that programs make of them.
   void add_calls() { has_calls_ = true; }
   void add_record_without_call() { has_records_without_call_ = true; }
 
   bool is_served() const { return is_served_; }
+  bool has_unreadable() const { return has_unreadable_; }
   bool has_programs() const { return has_programs_; }
   bool is_real_client(sim::HostId host) const { return real_clients_.contains(host); }
   // Nothing if they show all of it.
@@ -60,6 +63,7 @@ class Sources {
   std::map<Metric, std::string_view> hidden_;
   std::set<sim::HostId> real_clients_;
   bool is_served_ = false;
+  bool has_unreadable_ = false;
   bool has_programs_ = false;
   bool has_calls_ = false;
   bool has_records_without_call_ = false;

@@ -1,6 +1,7 @@
 // Which figures a verdict knows follows from the sources that have declared themselves to the history.
 #include <gtest/gtest.h>
 
+#include "check/brokers/broker_watch.h"
 #include "tests/check/fake_cluster.h"
 
 namespace klamm::check {
@@ -15,6 +16,16 @@ TEST(Sources, OwnClientsShowAllOfTheirSide) {
   EXPECT_FALSE(judge(run.history).knows(Metric::max_lag));
   run.history.declare({.name = "audit", .rules = protocol::Rules{}, .group = "audit"});
   EXPECT_TRUE(judge(run.history).gaps.empty());
+}
+
+TEST(Sources, AFrameThatCannotBeReadLeavesACaveat) {
+  FakeCluster run{{}};
+  const protocol::Settings settings;
+  brokers::BrokerWatch watch{run.world, run.history, "klamm", settings, 1};
+  watch.add_node(run.broker(1), {});
+  EXPECT_TRUE(judge(run.history).caveats.empty());
+  watch.received(run.broker(1), {}, sim::Bytes::copy_of("cut"));
+  EXPECT_EQ(judge(run.history).caveats.size(), 1U);
 }
 
 TEST(Sources, TheWireNeedsReportsToShowAGhost) {
