@@ -38,7 +38,7 @@ struct History::State {
   // The trackers that have shown that they have no use for one type of event. Most have none for most.
   struct Indifference {
     const sim::EventType* type = nullptr;
-    std::array<bool, 7> trackers{};
+    std::array<bool, 11> trackers{};
   };
 
   State(sim::World& world, const protocol::Rules& release) : facts(world, release) {}
@@ -139,15 +139,15 @@ void History::observe(const sim::Event& event) {
   offer(0, [&] { return track_hosts(facts, event); });
   offer(1, [&] { return track_controllers(facts, event); });
   offer(2, [&] { return track_partitions(facts, event); });
-  if (facts.has_tiering) track_tiers(facts, event);
-  offer(3, [&] { return track_sequences(facts, event); });
-  offer(4, [&] { return track_commits(facts, event); });
-  offer(5, [&] { return state.records.track(event); });
-  state.markers.track(event);
-  offer(6, [&] { return state.groups.track(event); });
-  if (!state.facts.sources.has_programs()) return;
-  track_calls(state.facts, event);
-  track_fetches(state.facts, event);
+  if (facts.has_tiering) offer(3, [&] { return track_tiers(facts, event); });
+  offer(4, [&] { return track_sequences(facts, event); });
+  offer(5, [&] { return track_commits(facts, event); });
+  offer(6, [&] { return state.records.track(event); });
+  offer(7, [&] { return state.markers.track(event); });
+  offer(8, [&] { return state.groups.track(event); });
+  if (!facts.sources.has_programs()) return;
+  offer(9, [&] { return track_calls(facts, event); });
+  offer(10, [&] { return track_fetches(facts, event); });
 }
 
 int64_t History::count(Metric metric, sim::Name scope) const {

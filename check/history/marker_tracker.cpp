@@ -4,12 +4,15 @@
 
 namespace klamm::check {
 
-void MarkerTracker::track(const sim::Event& event) {
+bool MarkerTracker::track(const sim::Event& event) {
   if (event.is<events::PartitionTransactionChanged>()) {
     note_marker(event, event.as<events::PartitionTransactionChanged>());
-  } else if (!producers_.empty() && event.is<events::BecameLeader>()) {
+  } else if (event.is<events::BecameLeader>()) {
     note_leader(event, event.as<events::BecameLeader>());
+  } else {
+    return false;
   }
+  return true;
 }
 
 void MarkerTracker::note_marker(const sim::Event& event, const events::PartitionTransactionChanged& change) {
@@ -42,6 +45,7 @@ void MarkerTracker::note_marker(const sim::Event& event, const events::Partition
 
 // A second election can bring back the marker that the first one cut.
 void MarkerTracker::note_leader(const sim::Event& event, const events::BecameLeader& became) {
+  if (producers_.empty()) return;
   const PartitionId id = facts_.partition_on(event.host, became.partition);
   const auto found = producers_.find(id);
   const ReplicaFacts* leader = facts_.partitions[id].replica_on(event.host);

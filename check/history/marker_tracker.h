@@ -13,7 +13,8 @@ namespace klamm::check {
 class MarkerTracker {
  public:
   explicit MarkerTracker(Facts& facts) : facts_(facts) {}
-  void track(const sim::Event& event);
+  // Returns whether it has a use for events of that type.
+  bool track(const sim::Event& event);
 
  private:
   struct Written {
