@@ -154,8 +154,9 @@ struct Facts {
   // Whether they would, if the run restored no bug.
   bool promises(protocol::Rule rule, sim::Name cluster, sim::HostId client = sim::no_host,
                 const Reach& reach = {}) const;
-  // Whether some broker has had it at some time.
-  bool has_had_rule(protocol::Rule rule, sim::Name cluster) const;
+  // Whether some broker and that client have had it at some time of that reach.
+  bool has_had_rule(protocol::Rule rule, sim::Name cluster, sim::HostId client = sim::no_host,
+                    const Reach& reach = {}) const;
   // Those of the release that the node runs now.
   const protocol::Settings& settings_of(sim::HostId node, sim::Name cluster);
   void count_error(sim::Name client, sim::Name error);

@@ -63,6 +63,7 @@ struct Expiry {
   sim::Instant at = never;
   int64_t retention_ms = 0;
   bool had_members = false;
+  sim::Instant committed_since = sim::Instant::min();  // of the offset that expired: see Progress
 };
 
 // An offset that a mirror committed for the group, from its offset in the other cluster.
@@ -98,6 +99,7 @@ struct Progress {
   // When each of the two was last known to fit the log.
   sim::Instant committed_at;
   sim::Instant last_set_at;
+  sim::Instant committed_since = sim::Instant::min();  // no coordinator wrote that commit earlier
   Offset handed_to = 0;
   sim::Instant last_handed_at;
   Epoch handed_epoch = -1;

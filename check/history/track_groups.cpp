@@ -207,7 +207,10 @@ class GroupTracker::Handler {
     Progress& progress = group.progress[facts_.partition_id(committed.partition)];
     if (committed.offset < progress.committed)
       disruption(group, DisruptionKind::offset_lowered, committed.partition, committed.offset);
-    if (committed.offset != progress.committed) progress.committed_at = when_it_fitted(committed, group, progress);
+    if (committed.offset != progress.committed) {
+      progress.committed_at = when_it_fitted(committed, group, progress);
+      progress.committed_since = committed.source == events::CommitSource::request ? event_.at : sim::Instant::min();
+    }
     progress.committed = committed.offset;
     if (committed.source == events::CommitSource::request)
       progress.moved_to = std::max(progress.moved_to, committed.offset);
@@ -223,8 +226,10 @@ class GroupTracker::Handler {
     const PartitionId id = facts_.partition_id(expired.partition);
     // A live group keeps only the offsets of what it subscribes to (KIP-496).
     const auto owns_it = [&](ConsumerId consumer) { return facts_.consumers[consumer].positions.get(id).owned; };
-    group.progress[id].expiry = {event_.at, expired.retention_ms,
-                                 expired.members > 0 && std::ranges::any_of(group.live_consumers, owns_it)};
+    Progress& progress = group.progress[id];
+    progress.expiry = {event_.at, expired.retention_ms,
+                       expired.members > 0 && std::ranges::any_of(group.live_consumers, owns_it),
+                       progress.committed_since};
   }
 
   void on(const events::GroupStateChanged& change) {

@@ -1,5 +1,6 @@
 // Finds the records that a group passed without finishing, has yet to reach, or should never have been handed.
 #include "check/history/fetching.h"
+#include "check/history/rules_in_force.h"
 #include "check/history/work_left.h"
 #include "check/judges/judges.h"
 
@@ -60,11 +61,12 @@ class GroupJudge {
   // A consumer that takes up an offset from before an election goes back to where its epoch ends (KIP-320).
   Offset once_checked(PartitionId id, Offset offset, sim::Instant since) const {
     const PartitionFacts& partition = facts_.partitions[id];
-    const auto checks = [&](sim::HostId host) { return knows_epochs(partition, host); };
-    if (is_real_ || !std::ranges::all_of(group_.hosts, checks)) return offset;
+    if (is_real_) return offset;
     const Offset epoch_end = partition.committed.end_of(group_.progress.get(id).handed_epoch);
     for (const Term& term : partition.terms) {
-      if (term.cuts() && term.at > since) offset = std::min(offset, std::max(term.cut_from, epoch_end));
+      const auto checks = [&](sim::HostId host) { return knows_epochs(partition, host, {.since = term.at}); };
+      if (term.cuts() && term.at > since && std::ranges::all_of(group_.hosts, checks))
+        offset = std::min(offset, std::max(term.cut_from, epoch_end));
     }
     return offset;
   }
@@ -234,8 +236,9 @@ class GroupJudge {
     const Copy& copy = facts_.copies[evidence.copy];
     const PartitionFacts& partition = facts_.partitions[copy.partition];
     evidence.host = group_.hosts.empty() ? sim::no_host : group_.hosts.front();
+    const Reach reach = reach_of_cut_position(facts_, partition, copy.offset);
     for (const sim::HostId host : group_.hosts) {
-      if (!knows_epochs(partition, host)) evidence.host = host;
+      if (!knows_epochs(partition, host, reach)) evidence.host = host;
     }
     const Term* without = nullptr;
     for (const Term& term : partition.terms) {
@@ -248,13 +251,13 @@ class GroupJudge {
       evidence.term = without;
       return Mechanism::came_back;
     }
-    return knows_epochs(partition, evidence.host) && took_late_answer(copy, *evidence.term)
+    return knows_epochs(partition, evidence.host, reach) && took_late_answer(copy, *evidence.term)
                ? Mechanism::late_fetch
                : Mechanism::missed_truncation;
   }
 
-  bool knows_epochs(const PartitionFacts& partition, sim::HostId host) const {
-    return facts_.has_rule(protocol::Rule::consumer_detects_truncation, partition.cluster, host) &&
+  bool knows_epochs(const PartitionFacts& partition, sim::HostId host, const Reach& reach) const {
+    return facts_.has_rule(protocol::Rule::consumer_detects_truncation, partition.cluster, host, reach) &&
            (host == sim::no_host || facts_.hosts[host].commit != events::CommitMode::external);
   }
 

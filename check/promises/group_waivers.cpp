@@ -97,7 +97,10 @@ Excuse member_disrupted(const HarmContext& context) {
 }
 
 Excuse records_after_commit(const HarmContext& context) {
-  const ConsumerFacts& consumer = context.facts.consumers[context.harm.evidence.consumer];
+  // The fault is with the member that gave the partition up.
+  const Evidence& evidence = context.harm.evidence;
+  const ConsumerId first = context.group().copies.get(evidence.copy).finished_by;
+  const ConsumerFacts& consumer = context.facts.consumers[first != none ? first : evidence.consumer];
   return consumer.settings.auto_commit != 0 ? context.bug(Rule::no_records_after_revoking_commit, consumer.host)
                                             : Excuse{};
 }

@@ -1,10 +1,10 @@
 #include "check/promises/handover.h"
 
+#include "check/history/rules_in_force.h"
+
 namespace klamm::check {
 namespace {
 
-// The default of metadata.max.age.ms.
-constexpr sim::Duration metadata_age = 5min;
 // A commit that the member did not wait for fails within this: twice the default of request.timeout.ms.
 constexpr sim::Duration commit_patience = 1min;
 // The default of max.poll.interval.ms: a member gives up its partitions only in a poll.
@@ -66,10 +66,10 @@ MemberDisruption find_disruption(const Facts& facts, const GroupFacts& group, co
 bool had_new_leader_epoch(const Facts& facts, const GroupFacts& group, const Repeat& repeat) {
   const Copy& copy = facts.copies[repeat.copy];
   const PartitionFacts& partition = facts.partitions[copy.partition];
-  if (!facts.has_rule(protocol::Rule::consumer_detects_truncation, partition.cluster,
-                      facts.consumers[repeat.earlier_by].host))
+  const sim::Instant since = facts.reading_of(group, copy.record).first_handed_at - default_metadata_age;
+  if (!facts.has_had_rule(protocol::Rule::consumer_detects_truncation, partition.cluster,
+                          facts.consumers[repeat.earlier_by].host, {.since = since, .until = repeat.at}))
     return false;
-  const sim::Instant since = facts.reading_of(group, copy.record).first_handed_at - metadata_age;
   const auto is_recent = [&](sim::Instant at) { return at >= since && at <= repeat.at; };
   return std::ranges::any_of(partition.epoch_changes, is_recent);
 }

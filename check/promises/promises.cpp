@@ -1,6 +1,7 @@
 // The table of promises. docs/fidelity/checker.md has the same in words.
 #include "check/promises/promises.h"
 
+#include "check/history/rules_in_force.h"
 #include "check/promises/waivers.h"
 
 namespace klamm::check {
@@ -8,9 +9,6 @@ namespace {
 
 using enum Mechanism;
 using namespace waivers;
-
-// Each timeout by which a cluster gets over a fault is shorter than this, by default.
-constexpr sim::Duration time_to_recover = 1min;
 
 struct Promise {
   std::string_view name;
@@ -56,8 +54,8 @@ bool repeats_transactional_output(const HarmContext& context) {
          facts.hosts[context.producer().host].commit != events::CommitMode::external &&
          (context.first_producer().settings.transactional_id == context.producer().settings.transactional_id ||
           group.fences_transactions ||
-          !facts.has_rule(protocol::Rule::generation_fences_transactional_commit, context.cluster(),
-                          context.producer().host));
+          context.bug(protocol::Rule::generation_fences_transactional_commit, context.producer().host)
+              .rule.has_value());
 }
 
 bool passes_over_record(const HarmContext& context) {

@@ -222,6 +222,15 @@ void FakeCluster::restart(int32_t id, Offset end) {
   rewrite(id);
 }
 
+void FakeCluster::upgrade(std::string_view release) {
+  world.run_for(1s);
+  for (const int32_t id : {1, 2, 3}) {
+    history.declare_release(broker(id).id(), protocol::Settings{}, protocol::Rules{*protocol::find_release(release)});
+    emit(broker(id), sim::ProcessStarted{});
+  }
+  world.run_for(1s);
+}
+
 Epoch FakeCluster::epoch_at(Offset offset) const { return logs_[leader_][offset].epoch; }
 
 void FakeCluster::start_consumer(Offset offset, events::PositionSource source) {

@@ -75,6 +75,8 @@ class FakeCluster {
   void corrupt(int32_t id, std::string_view path);
   // Starts a broker whose process has ended, with its log cut to `end`.
   void restart(int32_t id, Offset end);
+  // Every broker runs that release from here on, and keeps its logs and roles.
+  void upgrade(std::string_view release);
 
   // The consumer.
   void start_consumer(Offset offset, events::PositionSource source = events::PositionSource::committed);

@@ -291,5 +291,68 @@ TEST(KnownBug, LetsALateCommitPartAnOutputOnlyFromOffsetsNotYetSent) {
   }
 }
 
+TEST(AfterAnUpgrade, AnUnfencedMemberRepeatsOnlyWhatWasReadBeforeIt) {
+  for (const bool is_between : {true, false}) {
+    FakeCluster run{{.release = "2.4", .has_consumer = true}};
+    begin_pipeline(run);
+    if (!is_between) run.upgrade("2.8");
+    pipe(run, true);
+    if (is_between) run.upgrade("2.8");
+    run.start_pipeline("another");
+    read_again(run, 0, 0);
+    pipe(run, true);
+    EXPECT_EQ(ruling(run, Metric::duplicated), is_between ? "known-bug KIP-447" : "breaks pipeline-writes-once");
+  }
+}
+
+TEST(AfterAnUpgrade, OnlyAnEarlierCommitExpiresInALiveGroup) {
+  for (const bool is_earlier : {true, false}) {
+    FakeCluster run{{.release = "2.0", .has_consumer = true}};
+    run.produce(1);
+    run.start_consumer(0);
+    run.consume(0, 1);
+    if (is_earlier) run.commit(1);
+    run.upgrade("2.1");
+    if (!is_earlier) run.commit(1);
+    run.emit(run.broker(1), events::OffsetExpired{run.name("billing"), run.partition, 1000, 1});
+    read_again(run, 0, 1, PositionSource::no_committed_offset);
+    EXPECT_EQ(ruling(run, Metric::reprocessed), is_earlier ? "known-bug KIP-211" : "breaks live-group-keeps-offsets");
+  }
+}
+
+TEST(AfterAnUpgrade, ATruncationIsMissedOnlyWhileMetadataMayBeOlder) {
+  for (const sim::Duration wait : {4min, 6min}) {
+    FakeCluster run{{.release = "2.2", .has_consumer = true}};
+    run.upgrade("2.8");
+    run.world.run_for(wait);
+    cut_under_consumer(run, 2);
+    refill(run);
+    run.consume(2, 4);
+    EXPECT_EQ(ruling(run, Metric::skipped), wait == 4min ? "known-bug KIP-320" : "breaks consumer-misses-nothing");
+  }
+}
+
+TEST(AfterAnUpgrade, APositionMayAwaitItsCheck) {
+  FakeCluster run{{.release = "2.2", .has_consumer = true}};
+  run.upgrade("2.8");
+  run.produce(1);
+  run.elect(2, {1, 2, 3});
+  run.start_consumer(0);
+  run.consume(0, 1);
+  read_again(run, 0, 1);
+  EXPECT_EQ(ruling(run, Metric::reprocessed), "position-unchecked");
+}
+
+TEST(KnownBug, OfAConsumerDoesNotComeWithItsBrokersRelease) {
+  FakeCluster run{{.release = "3.2.1", .has_consumer = true, .auto_commit = true}};
+  run.history.declare(
+      {.name = "billing", .hosts = {run.billing->id()}, .rules = protocol::Rules{}, .group = "billing"});
+  run.produce(1);
+  run.start_consumer(0);
+  run.consume(0, 1);
+  read_again(run, 0, 1);
+  EXPECT_EQ(ruling(run, Metric::clean_handover), "breaks clean-handover");
+}
+
 }  // namespace
 }  // namespace klamm::check

@@ -4,6 +4,7 @@
 #include "protocol/events/client.h"
 #include "protocol/events/log.h"
 #include "protocol/events/transactions.h"
+#include "sim/events.h"
 #include "tests/check/outcomes.h"
 
 namespace klamm::check {
@@ -187,6 +188,29 @@ TEST(KnownBug, BlamesALateEndOnlyIfTheCoordinatorTookOne) {
     run.append_marker(false);
     run.replicate();
     EXPECT_EQ(ruling(run, Metric::lost), expected);
+  }
+}
+
+TEST(AfterAnUpgrade, ALateEndTakesAProducerThatCanHaveTheOldVersion) {
+  for (const std::string start : {"before", "in trouble", "after"}) {
+    FakeCluster run{{.release = "3.9", .transactional = true}};
+    run.upgrade("4.0");
+    if (start == "in trouble") run.emit(run.broker(3), sim::Paused{});
+    run.emit(run.broker(1), events::FeatureLevelSet{run.name("klamm"), 1000, run.name("metadata.version"), 25});
+    run.emit(run.broker(1), events::FeatureLevelSet{run.name("klamm"), 1001, run.name("transaction.version"), 2});
+    run.world.run_for(2min);
+    if (start != "before") {
+      run.producer = run.shop->next_serial();
+      run.emit(*run.shop, events::ProducerStarted{run.producer, run.name("shop"), -1, 1, run.name("shop"), 5, 10,
+                                                  30'000, 120'000});
+    }
+    run.produce(1);
+    decide(run, TransactionDecision::abort);
+    complete(run, false);
+    run.end_transaction(TransactionOutcome::committed);
+    run.append_marker(false);
+    run.replicate();
+    EXPECT_EQ(ruling(run, Metric::lost), start == "after" ? "breaks transaction-is-atomic" : "known-bug KAFKA-17754");
   }
 }
 
