@@ -9,27 +9,12 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "scenarios/file/shell_word.h"
 #include "scenarios/model/place.h"
 #include "sim/text/words.h"
 
 namespace klamm::cli {
 namespace {
-
-std::string shell_word(std::string_view word) {
-  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:=,+@";
-  if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) return std::string{word};
-  // What a terminal could not show goes as escapes, in the $'...' quotes of bash, zsh and POSIX 2024.
-  const bool as_escapes = printable(word) != word || word.find_first_of("\t\r\n") != std::string_view::npos;
-  std::string text = as_escapes ? "$'" : "'";
-  for (const char c : word) {
-    if (as_escapes && c != ' ' && plain.find(c) == std::string_view::npos) {
-      text += fmt::format("\\{:03o}", static_cast<unsigned char>(c));
-    } else {
-      text += c == '\'' ? std::string{"'\\''"} : std::string{c};
-    }
-  }
-  return text + "'";
-}
 
 // "shop:ssl.key.password=..."
 bool sets_secret(std::string_view override) {
@@ -69,7 +54,7 @@ std::string shell_command(const std::vector<std::string>& words) {
     if (words[i] == "--set" && i + 1 < words.size() && sets_secret(words[i + 1])) {
       ++i;
     } else if (!words[i].starts_with("--set=") || !sets_secret(words[i])) {
-      command += (command.empty() ? "" : " ") + shell_word(words[i]);
+      command += (command.empty() ? "" : " ") + scenarios::shell_word(words[i]);
     }
   }
   return command;

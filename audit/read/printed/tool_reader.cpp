@@ -8,6 +8,7 @@
 #include "audit/read/printed/printed_text.h"
 #include "protocol/settings/definitions.h"
 #include "protocol/settings/features.h"
+#include "scenarios/file/shell_word.h"
 #include "sim/text/words.h"
 
 namespace klamm::audit {
@@ -70,22 +71,12 @@ bool is_of_a_tool(std::string_view raw) {
   return is_topic_line(line) || is_partition_line(line) || is_feature_line(line) || is_heading(line) || is_config;
 }
 
-std::string for_a_shell(std::string_view word) {
-  const auto is_plain = [](char letter) {
-    return std::isalnum(static_cast<uint8_t>(letter)) != 0 || has_part("._-=,", {&letter, 1});
-  };
-  if (std::ranges::all_of(word, is_plain)) return std::string{word};
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string{letter};
-  return quoted + "'";
-}
-
 Edit alter_command(const Place& place, const std::string& entity, std::string_view setting, std::string_view value) {
   const std::string entry =
       has_part(value, ",") ? fmt::format("{}=[{}]", setting, value) : fmt::format("{}={}", setting, value);
   return {Edit::Kind::run, place,
           fmt::format("kafka-configs --bootstrap-server HOST:PORT --alter --entity-type {} --add-config {}", entity,
-                      for_a_shell(entry))};
+                      scenarios::shell_word(entry))};
 }
 
 Lines listed_configs(std::string_view list, const Place& place) {
@@ -146,7 +137,8 @@ TopicStatement& ToolReader::topic_named(const std::string& name, const Place& pl
   const auto [position, is_new] = positions_.emplace(name, statements_.topics.size());
   if (!is_new) return statements_.topics[position->second];
   const Notation add = [place, name](std::string_view setting, std::string_view value) {
-    if (setting != "replicas") return alter_command(place, "topics --entity-name " + for_a_shell(name), setting, value);
+    if (setting != "replicas")
+      return alter_command(place, "topics --entity-name " + scenarios::shell_word(name), setting, value);
     return Edit{Edit::Kind::elsewhere, place,
                 fmt::format("give each partition {} replicas, with kafka-reassign-partitions", value)};
   };

@@ -76,7 +76,6 @@ class ToolReader {
 // `entity` is what follows --entity-type.
 [[nodiscard]] Edit alter_command(const Place& place, const std::string& entity, std::string_view setting,
                                  std::string_view value);
-[[nodiscard]] std::string for_a_shell(std::string_view word);
 void put_in_effect(Config& into, Config printed);
 
 }  // namespace klamm::audit
