@@ -199,7 +199,7 @@ constexpr Definition topic[] = {
     int64("retention.ms", "604800000")
         .at_least(-1)
         .inherits("log.retention.ms|log.retention.minutes|log.retention.hours"),
-    int32("segment.bytes", "1073741824").at_least(14).then_at_least(4, 0, 1048576).inherits("log.segment.bytes"),
+    int32("segment.bytes", "1073741824").at_least(14).then_at_least(4, 1, 1048576).inherits("log.segment.bytes"),
     int32("segment.index.bytes", "10485760").at_least(4).inherits("log.index.size.max.bytes"),
     int64("segment.jitter.ms", "0").inherits("log.roll.jitter.ms|log.roll.jitter.hours"),
     int64("segment.ms", "604800000").at_least(1).inherits("log.roll.ms|log.roll.hours"),

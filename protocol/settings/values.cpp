@@ -79,9 +79,10 @@ std::string listed(const Definition& definition, Release release, std::string_vi
 }
 
 std::string canonical(const Definition& definition, Release release, std::string_view text) {
-  // From 4.2 a topic may have no cleanup policy at all, and then keeps everything. The other two turn a feature off.
-  const bool may_be_empty = (definition.name.ends_with("cleanup.policy") && release >= Release{4, 2, 0}) ||
-                            definition.name == "client.rack" || definition.name == "replica.selector.class";
+  // From 4.2 a topic may have no cleanup policy at all, and then keeps everything. The others are empty by default.
+  const bool may_be_empty =
+      (definition.name.ends_with("cleanup.policy") && release >= Release{4, 2, 0}) ||
+      is_listed(definition.name, "authorizer.class.name client.rack replica.selector.class super.users");
   if (split(text, ',').empty() && !may_be_empty) throw BadValue("the value is missing");
   switch (definition.type) {
     case Definition::Type::flag: return parse_flag(text) ? "true" : "false";

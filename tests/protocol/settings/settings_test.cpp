@@ -184,7 +184,9 @@ TEST(Settings, RefuseWhatKafkaWould) {
   EXPECT_THAT(refusal(Scope::producer, "compression.type", "zstd", "2.0"), HasSubstr("needs Kafka 2.1"));
   EXPECT_THAT(refusal(Scope::broker, "offsets.retention.minutes", "90s"), HasSubstr("whole number of minutes"));
   EXPECT_THAT(refusal(Scope::topic, "segment.bytes", "1KiB"), HasSubstr("1048576"));
-  EXPECT_EQ(refusal(Scope::topic, "segment.bytes", "1KiB", "3.9"), "accepted");
+  EXPECT_EQ(refusal(Scope::topic, "segment.bytes", "1KiB", "4.0"), "accepted");
+  EXPECT_THAT(refusal(Scope::broker, "log.segment.bytes", "1KiB", "4.0"), HasSubstr("1048576"));
+  EXPECT_EQ(refusal(Scope::broker, "authorizer.class.name", ""), "accepted");
   EXPECT_THAT(refusal(Scope::producer, "ssl.key.password=hunter2", "x"), Not(HasSubstr("hunter2")));
 }
 
