@@ -3,6 +3,7 @@
 #include "broker/node.h"
 #include "check/wire/frame_cutter.h"
 #include "protocol/headers.h"
+#include "scenarios/model/group_protocol.h"
 
 namespace klamm::serve {
 namespace {
@@ -102,8 +103,7 @@ void Bridge::pass_on(Link& link, sim::Bytes frame) {
     tap_.opened(client, link.socket, link.to.cluster_id);
     link.task = client.spawn([this, &link] { relay(link); });
   }
-  if (header.api == ApiKey::produce || header.api == ApiKey::join_group ||
-      header.api == ApiKey::consumer_group_heartbeat || header.api == ApiKey::share_group_heartbeat)
+  if (header.api == ApiKey::produce || header.api == ApiKey::join_group || scenarios::is_joining_heartbeat(header.api))
     on_work_();
   logins_.requested(*link.client, link.cluster, header.api);
   tap_.sent(link.socket.connection_id(), frame);

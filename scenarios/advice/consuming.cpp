@@ -11,10 +11,6 @@
 namespace klamm::scenarios {
 namespace {
 
-Configurable& brokers_of(AdviceBuilder& advice, const Configurable& client) {
-  return advice.brokers(client.spec != nullptr ? client.spec->cluster : "");
-}
-
 // The scenario's other consumers in the same group.
 std::vector<const ConsumerSpec*> fellow_members(const Scenario& scenario, const ClientSpec& client) {
   std::vector<const ConsumerSpec*> fellows;
@@ -78,6 +74,10 @@ sim::Duration slow_work(const ConsumerSpec& spec) {
 }
 
 }  // namespace
+
+Configurable& brokers_of(AdviceBuilder& advice, const Configurable& client) {
+  return advice.brokers(client.spec != nullptr ? client.spec->cluster : "");
+}
 
 Configurable& reader_in(AdviceBuilder& advice, const Evidence& evidence) {
   return advice.consumer(advice.run.reader(evidence).client);
@@ -309,6 +309,7 @@ void prevent_exit(AdviceBuilder& advice, check::FaultId fault) {
     advice.otherwise("After a crash, start a static member again until its old session is over and it is let in.");
     return own_instance_id(advice, consumer);
   }
+  if (error == "UNSUPPORTED_VERSION") offer_protocol(advice, consumer);
   if (error == "UNSUPPORTED_ASSIGNOR") return advice.set(brokers, "group.consumer.assignors", "uniform,range");
   const bool has_consumer_protocol = has_member_of_consumer_protocol(advice, consumer);
   if (has_consumer_protocol && (error == "INCONSISTENT_GROUP_PROTOCOL" || error == "GROUP_ID_NOT_FOUND"))

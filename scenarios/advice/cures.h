@@ -90,6 +90,7 @@ void time_transactions_out(AdviceBuilder& advice, Configurable& producer, sim::D
 
 // consuming.cpp
 
+Configurable& brokers_of(AdviceBuilder& advice, const Configurable& client);
 Configurable& reader_in(AdviceBuilder& advice, const Evidence& evidence);
 void get_past_failures(AdviceBuilder& advice, Configurable& consumer);
 // How long it takes over every record of the run, which one poll may return.
@@ -121,6 +122,8 @@ void hand_over_sooner(AdviceBuilder& advice, const Configurable& consumer);
 // So that one slow member does not hold up the others' partitions.
 void rebalance_incrementally(AdviceBuilder& advice, const Postmortem::Group& group);
 void allow_migration(AdviceBuilder& advice, const Configurable& consumer);
+// For a share consumer, or one of the consumer protocol, whose brokers had that turned off.
+void offer_protocol(AdviceBuilder& advice, const Configurable& consumer);
 
 // queues.cpp
 

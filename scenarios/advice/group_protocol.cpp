@@ -13,29 +13,22 @@ namespace {
 
 using protocol::Rule;
 
-Configurable& coordinators_of(AdviceBuilder& advice, const Configurable& consumer) {
-  return advice.brokers(consumer.spec != nullptr ? consumer.spec->cluster : "");
-}
-
-// Null unless the consumer's group states that setting for itself.
-const GroupSpec* group_stating(const AdviceBuilder& advice, const Configurable& consumer, const std::string& name) {
-  const GroupSpec* group = consumer.spec != nullptr ? group_of(advice.scenario, *consumer.spec) : nullptr;
-  return group != nullptr && group->settings.is_stated(name) ? group : nullptr;
+const GroupSpec* stated_group(const AdviceBuilder& advice, const Configurable& consumer) {
+  return consumer.spec != nullptr ? group_of(advice.scenario, *consumer.spec) : nullptr;
 }
 
 // `timeout` is "session.timeout.ms" or "heartbeat.interval.ms", here and below.
 int64_t group_timeout(AdviceBuilder& advice, const Configurable& consumer, const std::string& timeout) {
-  const GroupSpec* group = group_stating(advice, consumer, "consumer." + timeout);
-  return group != nullptr ? group->settings.integer("consumer." + timeout)
-                          : coordinators_of(advice, consumer).settings.integer("group.consumer." + timeout);
+  return settings_of_group(brokers_of(advice, consumer).settings, stated_group(advice, consumer))
+      .integer("consumer." + timeout);
 }
 
 // Where it is stated for the group, there; else for all. Either must lie within the brokers' bounds.
 void set_group_timeout(AdviceBuilder& advice, const Configurable& consumer, const std::string& timeout,
                        int64_t millis) {
-  Configurable& brokers = coordinators_of(advice, consumer);
+  Configurable& brokers = brokers_of(advice, consumer);
   const std::string name = "consumer." + timeout;
-  if (const GroupSpec* group = group_stating(advice, consumer, name)) {
+  if (const GroupSpec* group = stated_group(advice, consumer); group != nullptr && group->settings.is_stated(name)) {
     advice.change({"groups", group->name, "config", name}, std::to_string(millis),
                   fmt::format("set {}={} on the group {}", name, millis, group->name));
   } else {
@@ -80,7 +73,7 @@ void rebalance_incrementally(AdviceBuilder& advice, const Postmortem::Group& gro
   };
   const auto can_switch = [&](const Configurable* each) {
     return clients::stated_classic_settings(each->settings).empty() &&
-           lack_of_consumer_protocol(advice.cluster_spec(coordinators_of(advice, *each).name)).empty();
+           lack_of_consumer_protocol(advice.cluster_spec(brokers_of(advice, *each).name)).empty();
   };
   if (all_have(Rule::consumer_group_protocol) && std::ranges::all_of(members, can_switch)) {
     advice.explain("Under the consumer protocol, only a partition that moves waits for its holder.");
@@ -97,7 +90,15 @@ void rebalance_incrementally(AdviceBuilder& advice, const Postmortem::Group& gro
 }
 
 void allow_migration(AdviceBuilder& advice, const Configurable& consumer) {
-  advice.set(coordinators_of(advice, consumer), "group.consumer.migration.policy", "bidirectional");
+  advice.set(brokers_of(advice, consumer), "group.consumer.migration.policy", "bidirectional");
+}
+
+void offer_protocol(AdviceBuilder& advice, const Configurable& consumer) {
+  const ConsumerSpec* spec = advice.consumer_spec(consumer);
+  const bool shares = spec != nullptr && spec->shares;
+  if (!shares && !speaks_consumer_protocol(consumer)) return;
+  upgrade_for(advice, shares ? Rule::share_groups : Rule::consumer_group_protocol, brokers_of(advice, consumer).name,
+              nullptr);
 }
 
 }  // namespace klamm::scenarios

@@ -73,6 +73,8 @@ class FailedSend {
     }
     if (send_.error == "OUT_OF_ORDER_SEQUENCE_NUMBER" || send_.error == "UNKNOWN_PRODUCER_ID") return keep_sequences();
     if (send_.error == "INVALID_TIMESTAMP") return accept_timestamps();
+    if (send_.error == "INVALID_REQUIRED_ACKS" && producer_.is_real())
+      return advice_.tell(fmt::format("give {} acks=all, as Kafka takes only 0, 1 and all", producer_.name));
     if (send_.error == "SERIALIZATION")
       return advice_.otherwise("Use a schema that is compatible with the topic's latest, and keep the registry up.");
     if (lacks_key()) return;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "protocol/settings/by_duration.h"
 #include "scenarios/advice/cures.h"
 
 namespace klamm::scenarios {
@@ -10,22 +11,19 @@ namespace {
 
 using check::Mechanism;
 
-// Returns false if the group has that value already.
-bool set_for_group(AdviceBuilder& advice, const Evidence& evidence, const std::string& name, const std::string& value,
+// Unless the group has that value already.
+void set_for_group(AdviceBuilder& advice, const Evidence& evidence, const std::string& name, const std::string& value,
                    const std::string& json) {
   const std::string group = advice.run.group(evidence.group).name;
-  const auto stated = std::ranges::find(advice.scenario.groups, group, &GroupSpec::name);
-  if (stated != advice.scenario.groups.end() && stated->settings.exists(name) && stated->settings.text(name) == value)
-    return false;
+  const GroupSpec* stated = advice.scenario.find_group(group);
+  if (stated != nullptr && stated->settings.exists(name) && stated->settings.text(name) == value) return;
   advice.change({"groups", group, "config", name}, json, fmt::format("set {}={} on the group {}", name, value, group));
-  return true;
 }
 
 bool looks_back(const AdviceBuilder& advice, const Evidence& evidence) {
-  const auto stated =
-      std::ranges::find(advice.scenario.groups, advice.run.group(evidence.group).name, &GroupSpec::name);
-  return stated != advice.scenario.groups.end() &&
-         stated->settings.text("share.auto.offset.reset").starts_with("by_duration");
+  const GroupSpec* stated = advice.scenario.find_group(advice.run.group(evidence.group).name);
+  return stated != nullptr &&
+         stated->settings.text("share.auto.offset.reset").starts_with(protocol::by_duration_prefix);
 }
 
 Configurable& brokers_of_group(AdviceBuilder& advice, const Evidence& evidence) {

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "scenarios/model/limits.h"
@@ -70,6 +72,7 @@ class ScenarioBuilder {
   // Of the steps added so far.
   std::optional<protocol::Release> newest_upgrade;
   bool changes_metadata_version = false;
+  std::set<std::pair<std::string, protocol::Rule>> rules_turned_on;  // by a feature's level, each with its cluster
   LimitUse records{limits::records, "records"};
   LimitUse payload_bytes{limits::payload_bytes, "bytes in all records"};
   LimitUse workers{limits::workers, "workers"};
@@ -88,6 +91,8 @@ class ScenarioBuilder {
   // The first `brokers` of a cluster, and its controllers.
   void add_nodes(const Origin& at, const ClusterSpec& cluster, int32_t brokers);
 
+  // The newest that any node can run after the steps added so far.
+  [[nodiscard]] protocol::Release newest_release() const { return newest_upgrade.value_or(scenario.kafka); }
   [[nodiscard]] const Named* find(std::string_view name) const;
   [[nodiscard]] bool is(std::string_view name, std::initializer_list<Kind> kinds) const;
   [[nodiscard]] std::vector<std::string_view> names_of(std::initializer_list<Kind> kinds) const;

@@ -157,6 +157,7 @@ std::vector<Verb> usual_faults() {
 
 const ClusterSpec* Scenario::find_cluster(std::string_view wanted) const { return find_named(clusters, wanted); }
 const TopicSpec* Scenario::find_topic(std::string_view wanted) const { return find_named(topics, wanted); }
+const GroupSpec* Scenario::find_group(std::string_view wanted) const { return find_named(groups, wanted); }
 const ProducerSpec* Scenario::find_producer(std::string_view wanted) const { return find_named(producers, wanted); }
 const ConsumerSpec* Scenario::find_consumer(std::string_view wanted) const { return find_named(consumers, wanted); }
 const MirrorSpec* Scenario::find_mirror(std::string_view wanted) const { return find_named(mirrors, wanted); }

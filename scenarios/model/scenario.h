@@ -89,6 +89,7 @@ struct Scenario {
   // Each is null if there is none of that name. The only cluster's name is empty.
   [[nodiscard]] const ClusterSpec* find_cluster(std::string_view wanted) const;
   [[nodiscard]] const TopicSpec* find_topic(std::string_view wanted) const;
+  [[nodiscard]] const GroupSpec* find_group(std::string_view wanted) const;
   [[nodiscard]] const ProducerSpec* find_producer(std::string_view wanted) const;
   [[nodiscard]] const ConsumerSpec* find_consumer(std::string_view wanted) const;
   [[nodiscard]] const MirrorSpec* find_mirror(std::string_view wanted) const;

@@ -4,6 +4,7 @@
 #include "protocol/settings/tiering.h"
 #include "scenarios/model/in_effect.h"
 #include "scenarios/model/validation.h"
+#include "sim/text/units.h"
 #include "sim/text/words.h"
 
 namespace klamm::scenarios {
@@ -11,7 +12,7 @@ namespace klamm::scenarios {
 void check_tiering_switch(const ScenarioBuilder& builder, const Place& place, const protocol::Settings& settings,
                           std::string_view name, std::string_view value) {
   const bool is_switch = name == protocol::cluster_tiering_switch || name == protocol::topic_tiering_switch;
-  if (!is_switch || !equal_ignoring_case(trim(value), "true")) return;
+  if (!is_switch || !parse_flag(trim(value))) return;
   if (!settings.exists(name)) {
     throw BadInput(place,
                    fmt::format("{}: tiered storage needs Kafka 3.6, and this is {}", name, settings.release().name()));

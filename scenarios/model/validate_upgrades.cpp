@@ -21,11 +21,6 @@ const ClusterSpec* cluster_under(const Scenario& scenario, const Target& target)
   return scenario.find_cluster(target.kind == Target::Kind::host ? cluster_of(target.name) : target.name);
 }
 
-// The newest that any node can run by then.
-Release newest_release(const ScenarioBuilder& builder) {
-  return std::max(builder.scenario.kafka, builder.newest_upgrade.value_or(builder.scenario.kafka));
-}
-
 const protocol::MetadataVersion& metadata_version_named(const Origin& at, const std::string& text) {
   for (const Release line : protocol::release_lines()) {
     if (const protocol::MetadataVersion* version = protocol::find_metadata_version(text, line)) return *version;
@@ -59,7 +54,7 @@ void set_upgrade(ScenarioBuilder& builder, const Origin& targets_at, const Origi
     if (const std::string why = why_no_upgrade(*cluster, formatted_levels(*cluster), to); !why.empty())
       release_at.refuse(why);
   }
-  builder.newest_upgrade = std::max(to, newest_release(builder));
+  builder.newest_upgrade = std::max(to, builder.newest_release());
 }
 
 void set_feature_change(ScenarioBuilder& builder, const Origin& at, Step& step, const ClusterSpec& cluster,
@@ -82,13 +77,14 @@ void set_feature_change(ScenarioBuilder& builder, const Origin& at, Step& step, 
 
     const Release added_in = feature != nullptr ? feature->added_in : protocol::find_release(version->line()).value();
     const Release line{added_in.major_number, added_in.minor_number, 0};
-    if (level > 0 && line > newest_release(builder) && !step.optional) {
+    if (level > 0 && line > builder.newest_release() && !step.optional) {
       stated.name_at.fail(fmt::format("Kafka {} has no {} {}; it came in {}.{}, so upgrade the cluster first",
-                                      newest_release(builder).name(), name, protocol::level_text(name, level),
+                                      builder.newest_release().name(), name, protocol::level_text(name, level),
                                       line.major_number, line.minor_number));
     }
     if (feature != nullptr && !feature->is_modelled() && !cluster.real)
       builder.warn(stated.name_at.place, fmt::format("Klamm does not model '{}', so it has no effect", name));
+    if (feature != nullptr && level == feature->top_level) builder.rules_turned_on.emplace(cluster.name, feature->rule);
     builder.changes_metadata_version |= feature == nullptr;
   }
   step.arguments = std::move(change);

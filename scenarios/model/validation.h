@@ -123,10 +123,10 @@ void set_feature_change(ScenarioBuilder& builder, const Origin& at, Step& step, 
 
 // `config` is what the share consumer was configured with.
 void check_share_settings(const ClientSpec& client, const StatedSettings& config);
-// Refuses a cluster that has no share groups, unless a step may yet change its features.
-void check_share_cluster(const Scenario& scenario, const ClientSpec& client);
+// Refuses a cluster that has no share groups, unless a step so far turns them on.
+void check_share_cluster(const ScenarioBuilder& builder, const ClientSpec& client);
 // That, for each share consumer, once all clients and steps are known.
-void check_share_groups(const Scenario& scenario);
+void check_share_groups(const ScenarioBuilder& builder);
 
 // validate_real_kafka.cpp
 

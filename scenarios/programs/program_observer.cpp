@@ -4,6 +4,7 @@
 #include "protocol/api_key.h"
 #include "protocol/codec.h"
 #include "protocol/events/outside.h"
+#include "scenarios/model/group_protocol.h"
 #include "scenarios/programs/quoting.h"
 #include "sim/events.h"
 
@@ -98,8 +99,7 @@ void ProgramObserver::note_request(const sim::Host& host, const world::Cluster& 
   const auto api = static_cast<ApiKey>(protocol::load_big_endian<int16_t>(frame.data() + key_at));
   logins_.requested(host, cluster, api);
   Watched& watched = watched_.at(host.id());
-  const bool is_member =
-      api == ApiKey::heartbeat || api == ApiKey::consumer_group_heartbeat || api == ApiKey::share_group_heartbeat;
+  const bool is_member = api == ApiKey::heartbeat || is_joining_heartbeat(api);
   const bool begins_to_read = api == ApiKey::join_group || api == ApiKey::fetch;
   if (is_member || (begins_to_read && !watched.program->group.empty())) watched.joined_incarnation = host.incarnation();
 }

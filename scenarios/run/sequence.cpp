@@ -100,9 +100,10 @@ void Sequence::miss(std::string_view why) {
 
 bool Sequence::give_up() {
   if (!open_ended_) return false;
-  const bool follows_upgrade = next_ > 0 && faults_.is_under_way(steps_[next_ - 1]);
+  const bool follows_long_step = next_ > 0 && faults_.is_under_way(steps_[next_ - 1]);
+  const std::string_view awaited = follows_long_step ? steps_[next_ - 1].verb->name : "stop";
   miss(steps_[next_].when ? "its condition did not come true"
-                          : fmt::format("the {} before it did not finish", follows_upgrade ? "upgrade" : "stop"));
+                          : fmt::format("the {} before it did not finish", awaited));
   return true;
 }
 

@@ -46,10 +46,10 @@ clients::ClientConfig Machine::introduce(protocol::Scope scope, const Config& co
   configure(builder, spec.settings, stated_at(call, config));
   if (consumes) {
     if (!spec.settings.is_stated("group.id")) spec.settings.set("group.id", spec.name);
-    if (shares) scenarios::check_share_cluster(builder.scenario, spec);
+    if (shares) scenarios::check_share_cluster(builder, spec);
     if (shares) scenarios::check_share_settings(spec, stated_at(call, config));
     scenarios::check_consumer_settings(builder, spec);
-    scenarios::check_group_protocol(builder.scenario, spec);
+    scenarios::check_group_protocol(builder, spec);
   } else {
     scenarios::check_producer_settings(builder, spec, spec.settings);
   }

@@ -13,6 +13,7 @@ from support import KLAMM
 
 NOT_LEADER_OR_FOLLOWER = 6
 NOT_ENOUGH_REPLICAS = 19
+INVALID_REQUIRED_ACKS = 21
 
 
 def log_end(served):
@@ -86,6 +87,14 @@ class Judging(ServeTest):
         result = served.finish()
         self.assertTrue(result["passed"], result)
         self.assertEqual(result["findings"][0]["records"], ["o-2", "o-3"])
+
+    def test_a_client_whose_acks_kafka_refuses_gets_advice(self):
+        served = self.serve(ORDERS)
+        served.report("shop", "sent", ["a"])
+        self.assertEqual(self.connect(served.ports[0]).produce("a", acks=2), INVALID_REQUIRED_ACKS)
+        result = served.finish()
+        self.assert_counts(result, acked=0, dropped=1)
+        self.assertIn("shop acks=all", result["findings"][0]["advice"])
 
     def test_a_history_shows_skipped_and_repeated_work(self):
         served = self.serve(ORDERS + "cluster: {config: {offsets.topic.num.partitions: 1}}")

@@ -165,7 +165,7 @@ void read_consumer(ScenarioBuilder& builder, const Node::Entry& entry) {
   if (consumer.shares) {
     // An older client is no more to blame than its cluster.
     if (fields.find("client") == nullptr && !consumer.settings.exists("share.acknowledgement.mode"))
-      check_share_cluster(builder.scenario, consumer);
+      check_share_cluster(builder, consumer);
     check_share_settings(consumer, read_config(fields.find("config")));
   }
   if (const Node* instances = fields.find("instances")) consumer.instances = instances->small_integer(1, limits::hosts);

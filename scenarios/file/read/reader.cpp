@@ -166,7 +166,7 @@ void warn_of_clients_never_started(ScenarioBuilder& builder) {
 void check_follower_fetching(const ScenarioBuilder& builder) {
   const protocol::Definition& selector = *protocol::find_definition(protocol::Scope::broker, "replica.selector.class");
   const protocol::Release release = builder.scenario.kafka;
-  if (builder.newest_upgrade.value_or(release) >= selector.added_in) return;
+  if (builder.newest_release() >= selector.added_in) return;
   for (const ClusterSpec& cluster : builder.scenario.clusters) {
     for (const auto& [name, value] : cluster.other_settings) {
       if (name != selector.name || value != protocol::rack_aware_selector) continue;
@@ -201,12 +201,12 @@ ScenarioBuilder read_tree(const Node& root, const Overrides& overrides) {
   replace_passwords(scenario);
   if (const Node* steps = fields.find("steps")) read_steps(builder, *steps, scenario.steps);
   if (const Node* steps = fields.find("meanwhile")) read_steps(builder, *steps, scenario.meanwhile);
-  for (const ConsumerSpec& consumer : scenario.consumers) check_group_protocol(scenario, consumer);
-  for (const MirrorSpec& mirror : scenario.mirrors) check_group_protocol(scenario, mirror);
+  for (const ConsumerSpec& consumer : scenario.consumers) check_group_protocol(builder, consumer);
+  for (const MirrorSpec& mirror : scenario.mirrors) check_group_protocol(builder, mirror);
   builder.check_uses();
   for (const GroupSpec& group : scenario.groups) require_group_in_use(builder, Origin{group.place}, group.name);
   check_host_names(builder);
-  check_share_groups(scenario);
+  check_share_groups(builder);
   check_follower_fetching(builder);
   warn_of_clients_never_started(builder);
   if (const Node* faults = fields.find("faults")) scenario.faults = read_faults(builder, *faults);

@@ -16,8 +16,8 @@ namespace klamm::scenarios {
 void add_once(const Node& item, std::vector<std::string>& names, const std::string& name);
 
 void read_cluster(ScenarioBuilder& builder, const Node& node, const std::string& name);
-// `node` and `fields` are the cluster's, which has its settings and rules by now.
 [[nodiscard]] std::vector<protocol::Acl> read_acls(const Node& node, const protocol::Security& security);
+// `node` and `fields` are the cluster's, which has its settings and rules by now.
 void read_security(ScenarioBuilder& builder, const Node& node, const Fields& fields, ClusterSpec& cluster);
 // `fields` has the keys partitions, replicas, assignment and config.
 [[nodiscard]] TopicSpec read_topic(ScenarioBuilder& builder, const Node& name, const Fields& fields);
@@ -39,7 +39,7 @@ void check_host_names(const ScenarioBuilder& builder);
 // Text in which {id} stands for a record's name.
 [[nodiscard]] std::string read_template(const Node& node);
 
-// What the three kinds of client share: `client`, `config` and `start`. `spec.cluster` is set already.
+// What the three kinds of client share: `client`, `config`, `start` and `rack`. `spec.cluster` is set already.
 void read_client(ScenarioBuilder& builder, const Node& name, const Fields& fields, protocol::Scope java_scope,
                  ClientSpec& spec);
 // When and where it starts: `start` and `rack`.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "protocol/api_key.h"
 #include "protocol/security/openssl.h"
 #include "protocol/security/scram.h"
 #include "scenarios/file/read/sections.h"
@@ -114,6 +115,12 @@ void read_security(ScenarioBuilder& builder, const Node& node, const Fields& fie
   if (security != nullptr) read_protocol_and_users(*security, cluster.security);
   if (cluster.real && cluster.security.acls)
     security->refuse("real brokers cannot have 'acls', since they do not learn who a client is");
+  if (const auto& acls = cluster.security.acls;
+      acls && cluster.rules.max_version(protocol::ApiKey::create_acls) < 1 &&
+      std::ranges::count(*acls, protocol::AclPattern::prefixed, &protocol::Acl::pattern) > 0) {
+    security->refuse(
+        fmt::format("a rule about a prefix needs Kafka 2.0, and this is {}", builder.scenario.kafka.name()));
+  }
   if (cluster.security.has_sasl()) {
     if (cluster.real) security->refuse("real brokers can have SSL but no SASL, since Klamm reads their traffic");
     check_mechanisms(builder, config != nullptr ? *config : node, cluster);

@@ -227,6 +227,19 @@ TEST(Consumer, TheConsumerProtocolRevokesOnlyWhatMoves) {
   EXPECT_THAT(heard, testing::ElementsAre("first gets 4", "first gives up 2", "second gets 2"));
 }
 
+TEST(Consumer, HasTheProtocolThatSetFeaturesTurnedOn) {
+  World world{1};
+  world.cluster({.brokers = 1, .features = {{"group.version", "0"}, {"share.version", "0"}}});
+  world.set_features({{"group.version", "1"}});
+  std::vector<std::string> errors;
+  world.host("billing", [&errors](Host& host) {
+    errors.push_back(error_of([&] { Consumer{host, {{"group.protocol", "consumer"}}}; }));
+    errors.push_back(error_of([&] { const ShareConsumer queue{host}; }));
+  });
+  world.run_for(1s);
+  EXPECT_THAT(errors, testing::ElementsAre("nothing was thrown", testing::HasSubstr("share groups are off")));
+}
+
 TEST(Clients, APipelineWithTransactionsCopiesEachRecordOnce) {
   World world{1};
   Cluster& kafka = small_cluster(world);

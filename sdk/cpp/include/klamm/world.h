@@ -23,7 +23,7 @@ struct ClusterOptions {
   bool combined = false;  // the controllers run on the first three brokers
   Config config{};
   // These two hold for the whole world, so every cluster must state the same.
-  std::string kafka{};  // "2.8"; empty: the newest
+  std::string kafka{};  // "2.8"; empty: 4.2
   std::map<std::string, bool> bugs{};
   // As in a scenario's `cluster`.
   std::optional<Config> controller_config{};
@@ -115,6 +115,7 @@ class World {
   void fault(std::string_view verb, const Targets& targets, Lasting lasting = {});
   // Begins to restart those brokers and controllers one by one, on that release.
   void upgrade(const Targets& targets, const std::string& release);
+  // Whether that, or a `set_features`, is under way.
   bool is_upgrading() const;
   // These two ask for the change, and do not wait for it.
   void alter_topic_config(const std::string& topic, const Config& changes);
