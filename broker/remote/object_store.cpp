@@ -10,7 +10,7 @@
 
 #include "broker/log/checkpoint_file.h"
 #include "broker/node.h"
-#include "broker/remote/store_messages.h"
+#include "broker/remote/segment_catalog.h"
 #include "protocol/events/remote.h"
 #include "protocol/records/record.h"
 #include "protocol/rpc/framing.h"
@@ -75,8 +75,6 @@ class ObjectStore {
         acceptor_(host.spawn([this] { accept(); })) {}
 
  private:
-  using Catalog = std::map<SegmentId, StoredSegment>;
-
   struct Session {
     sim::Socket socket;
     sim::Task task;
@@ -120,7 +118,7 @@ class ObjectStore {
     const StoredPartition& partition = request.partition;
     const std::string folder =
         fmt::format("{}-{}-{}/", partition.topic, partition.index, to_string(partition.topic_id));
-    Catalog& catalog = catalog_of(folder);
+    SegmentCatalog& catalog = catalog_of(folder);
     if (request.kind == Kind::list) return list(catalog, request.offset);
     if (request.kind == Kind::put) return put(catalog, {folder, request.segment.id}, request);
     if (!catalog.contains(request.id)) return {.error = ErrorCode::offset_out_of_range};
@@ -133,21 +131,20 @@ class ObjectStore {
     return {.error = ErrorCode::unknown_server_error};
   }
 
-  Catalog& catalog_of(const std::string& folder) {
+  SegmentCatalog& catalog_of(const std::string& folder) {
     if (const auto known = catalogs_.find(folder); known != catalogs_.end()) return known->second;
-    Catalog catalog;
+    SegmentCatalog catalog;
     for (const std::string& path : disk_.list(folder)) {
       if (!path.ends_with("/metadata")) continue;
       protocol::Reader reader{sim::Bytes::copy_of(disk_.find(path).read())};
-      const auto segment = protocol::decode<StoredSegment>(reader, 0);
-      catalog.emplace(segment.id, segment);
+      catalog.add(protocol::decode<StoredSegment>(reader, 0));
     }
     return catalogs_[folder] = std::move(catalog);
   }
 
-  static StoreResponse list(const Catalog& catalog, Offset from) {
+  static StoreResponse list(const SegmentCatalog& catalog, Offset from) {
     StoreResponse response;
-    for (const auto& [id, segment] : catalog) {
+    for (const auto& [id, segment] : catalog.from(from)) {
       if (id.end_offset > from) response.segments.push_back(segment);
     }
     return response;
@@ -157,7 +154,7 @@ class ObjectStore {
     return host_.intern(protocol::events::partition_name(cluster_id_, partition.topic, partition.index));
   }
 
-  StoreResponse put(Catalog& catalog, const StoredFiles& files, const StoreRequest& request) {
+  StoreResponse put(SegmentCatalog& catalog, const StoredFiles& files, const StoreRequest& request) {
     const SegmentId& id = request.segment.id;
     // An earlier attempt got through, and only its answer did not.
     if (catalog.contains(id)) return {};
@@ -169,14 +166,14 @@ class ObjectStore {
     disk_.replace(files.producers, request.state.producers.span());
     disk_.replace(files.epochs, sim::as_bytes(format_checkpoint(epochs)));
     disk_.replace(files.metadata, store_frame(request.segment).span().subspan(sizeof(int32_t)));
-    catalog.emplace(id, request.segment);
+    catalog.add(request.segment);
     host_.emit(protocol::events::SegmentStored{name_of(request.partition),
                                                static_cast<int64_t>(request.partition.topic_id.low), id.base_offset,
                                                id.end_offset, host_.intern(files.batches)});
     return {};
   }
 
-  StoreResponse remove(Catalog& catalog, const StoredFiles& files, const StoreRequest& request) {
+  StoreResponse remove(SegmentCatalog& catalog, const StoredFiles& files, const StoreRequest& request) {
     disk_.remove(files.metadata);
     catalog.erase(request.id);
     host_.emit(protocol::events::StoredSegmentDeleted{
@@ -195,7 +192,7 @@ class ObjectStore {
   sim::Host& host_;
   std::string cluster_id_;
   sim::Disk& disk_;
-  std::map<std::string, Catalog> catalogs_;  // by folder, read from the disk at first use
+  std::map<std::string, SegmentCatalog> catalogs_;  // by folder, read from the disk at first use
   sim::Listener listener_;
   std::list<Session> sessions_;
   sim::Task acceptor_;

@@ -2,6 +2,7 @@
 #include "broker/remote/remote_log.h"
 
 #include <algorithm>
+#include <map>
 
 #include "protocol/records/batch.h"
 
@@ -30,7 +31,7 @@ StoreResponse RemoteLog::call(StoreRequest request) {
   request.partition = {partition_.topic().name, partition_.index(), partition_.topic().id};
   StoreResponse response = store_.call(request);
   // Another leader has deleted it, and perhaps more.
-  if (response.error == ErrorCode::offset_out_of_range && segments_.erase(request.id) > 0) knows_all_ = false;
+  if (response.error == ErrorCode::offset_out_of_range && segments_.erase(request.id)) knows_all_ = false;
   return response;
 }
 
@@ -54,7 +55,7 @@ Offset RemoteLog::agreed_end(const StoredSegment& segment, const Log& log) {
 // Of several, the one that a later leader wrote, which goes on where the others may part from the log.
 const StoredSegment* RemoteLog::segment_holding(Offset offset, LeaderEpoch epoch) const {
   const StoredSegment* best = nullptr;
-  for (const auto& [id, segment] : segments_) {
+  for (const auto& [id, segment] : segments_.from(offset)) {
     if (id.base_offset > offset) break;
     if (id.end_offset <= offset || (best && best->id.last_epoch > id.last_epoch)) continue;
     for (size_t index = 0; index < segment.epochs.size(); ++index) {
@@ -69,10 +70,7 @@ const StoredSegment* RemoteLog::segment_holding(Offset offset, LeaderEpoch epoch
 bool RemoteLog::list_from(Offset offset) {
   StoreResponse response = call({.kind = StoreRequest::Kind::list, .offset = offset});
   if (response.error != ErrorCode::none) return false;
-  for (StoredSegment& segment : response.segments) {
-    const SegmentId id = segment.id;
-    segments_.try_emplace(id, std::move(segment));
-  }
+  for (StoredSegment& segment : response.segments) segments_.add(std::move(segment));
   return true;
 }
 
@@ -89,7 +87,7 @@ bool RemoteLog::list_up_to_local_start() {
 }
 
 void RemoteLog::note_stored(Log& log) const {
-  for (const auto& [id, segment] : segments_) {
+  for (const auto& [id, segment] : segments_.from(log.stored_end_offset())) {
     if (id.end_offset > log.stored_end_offset()) log.note_stored_up_to(agreed_end(segment, log));
   }
 }
@@ -123,7 +121,7 @@ ReadResult RemoteLog::read(Offset offset, int64_t max_bytes, Isolation isolation
 // A transaction is in the index of the segment that has its marker, be that stored or local.
 std::vector<AbortedTransaction> RemoteLog::aborted_between(Log& log, Offset from, Offset to) const {
   std::map<Offset, AbortedTransaction> by_marker;
-  for (const auto& [id, segment] : segments_) {
+  for (const auto& [id, segment] : segments_.from(from)) {
     if (id.end_offset <= from || segment.aborted.empty()) continue;
     const Offset end = agreed_end(segment, log);
     for (const AbortedTransaction& each : segment.aborted) {

@@ -5,9 +5,11 @@
 // counts only as far as its epochs are the log's.
 #pragma once
 
-#include <map>
 #include <optional>
+#include <utility>
+#include <vector>
 
+#include "broker/remote/segment_catalog.h"
 #include "broker/remote/store_client.h"
 #include "broker/replication/partition.h"
 #include "protocol/events/remote.h"
@@ -66,8 +68,10 @@ class RemoteLog {
   Duty duty_ = Duty::none;
   LeaderEpoch led_epoch_ = protocol::no_leader_epoch;
   // As far as this broker knows. A leader lists them all once, and then knows what it adds and removes.
-  std::map<SegmentId, StoredSegment> segments_;
+  SegmentCatalog segments_;
   bool knows_all_ = false;
+  // Since that listing, every segment that ends in an earlier epoch than this has been removed.
+  LeaderEpoch swept_below_ = protocol::no_leader_epoch;
   // Only keeps `skip` from jumping past the oldest segment's expiry.
   sim::Timer expiry_;
   sim::Task task_;

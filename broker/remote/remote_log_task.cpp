@@ -1,5 +1,6 @@
 // The periodic work, after RLMCopyTask, RLMExpirationTask and RLMFollowerTask.
 #include <algorithm>
+#include <utility>
 
 #include "broker/remote/remote_log.h"
 
@@ -40,7 +41,7 @@ void RemoteLog::run() {
     const bool awaits_copy = log()->config().copies_to_store && stored_end < log()->segments().back().base_offset();
     if (!awaits_copy || !list_from(stored_end) || !log()) continue;
     note_stored(*log());
-    std::erase_if(segments_, [&](const auto& entry) { return entry.first.end_offset <= log()->log_start_offset(); });
+    segments_.erase_below(log()->log_start_offset());
   }
 }
 
@@ -48,6 +49,7 @@ void RemoteLog::lead() {
   const sim::PulseInstant began = broker_.host.pulse_now();
   if (!knows_all_) {
     segments_.clear();
+    swept_below_ = protocol::no_leader_epoch;
     knows_all_ = list_from(Offset{0});
     if (!knows_all_) return report(protocol::events::StoreUse::copy, protocol::events::StoreOutcome::failed, began);
   }
@@ -97,8 +99,7 @@ bool RemoteLog::copy_next_segment() {
     report(protocol::events::StoreUse::copy, protocol::events::StoreOutcome::failed, began);
     return false;
   }
-  const SegmentId id = segment.id;
-  const StoredSegment& stored = segments_.insert_or_assign(id, std::move(segment)).first->second;
+  const StoredSegment& stored = segments_.add(std::move(segment));
   if (!led_log()) return false;
   led_log()->note_stored_up_to(agreed_end(stored, *led_log()));
   return led_log()->stored_end_offset() >= end;
@@ -130,6 +131,7 @@ void RemoteLog::apply_retention() {
   std::vector<SegmentId> doomed;
   bool has_met_keeper = false;
   for (const auto& [id, segment] : segments_) {
+    if (has_met_keeper && first_epoch == swept_below_ && id.base_offset >= log.log_start_offset()) break;
     if (id.last_epoch < first_epoch || (id.last_epoch == first_epoch && id.end_offset <= log.log_start_offset())) {
       doomed.push_back(id);
       continue;
@@ -156,6 +158,7 @@ void RemoteLog::apply_retention() {
   for (const SegmentId& id : doomed) {
     if (!led_log() || !remove(id)) return;
   }
+  swept_below_ = first_epoch;
 }
 
 bool RemoteLog::remove(SegmentId id) {

@@ -1,6 +1,7 @@
 #include "broker/remote/store_client.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace klamm::broker {
 namespace {
