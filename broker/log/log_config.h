@@ -56,6 +56,8 @@ struct LogConfig {
   int32_t min_insync_replicas = 1;
   bool unclean_leader_election = false;
 
+  // What is copied leaves the disk even if the topic has no cleanup policy.
+  bool has_disk_retention() const { return deletes || copies_to_store; }
   int64_t disk_retention_ms() const { return copies_to_store ? local_retention_ms : retention_ms; }
   int64_t disk_retention_bytes() const { return copies_to_store ? local_retention_bytes : retention_bytes; }
 };

@@ -43,6 +43,9 @@ class Tiered(KlammTest):
                 file["consumers"] = {"audit": READER | {"start": "45s"}}
             self.play(file, processed=40, stored=40, expired=0, start=0, local_start=40, bytes=0, remote_bytes="> 4000")
 
+    def test_a_topic_without_a_cleanup_policy_still_leaves_the_disks(self):
+        self.play(scenario(topic={"cleanup.policy": ""}), processed=40, start=0, local_start=40)
+
     def test_aborted_records_stay_hidden(self):
         reader = READER | {"config": {"auto.offset.reset": "earliest", "isolation.level": "read_committed"}}
         shop = {"transaction": {"size": 10, "abort_every": 2}}
