@@ -1,6 +1,8 @@
 // Adding and removing access rules.
 #include <fmt/core.h>
 
+#include <set>
+
 #include "broker/controller/decisions.h"
 #include "protocol/messages/create_acls.h"
 #include "protocol/messages/delete_acls.h"

@@ -79,7 +79,7 @@ void elect_unclean_leaders(ClusterState&);
 // dynamic_settings.cpp
 protocol::IncrementalAlterConfigsResponse decide(ClusterState&, const protocol::IncrementalAlterConfigsRequest&);
 protocol::AlterConfigsResponse decide(ClusterState&, const protocol::AlterConfigsRequest&);
-// Checks a setting and puts its value in Kafka's own form. The value is cleared if the release lacks the setting.
+// Checks a setting and puts its value in Kafka's own form. Confluent's own settings lose their value.
 std::optional<Refusal> normalize_setting(const ClusterState&, ConfigRecord&);
 // Whether a topic's settings go together after these changes, which have been normalized.
 std::optional<Refusal> check_topic_settings(const ClusterState&, const ConfigMap& before,

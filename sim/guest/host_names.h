@@ -8,7 +8,6 @@
 namespace klamm::sim::guest {
 
 // Without the hosts that may move.
-
 std::string hosts_file(const World& world, const Hooks& hooks);
 // Both are DNS messages. Empty if the query is none.
 std::string answer_query(const World& world, const Hooks& hooks, std::string_view query);
