@@ -72,8 +72,9 @@ std::string checked_value(Scope scope, const Definition& definition, const Line&
   if (lowered.starts_with("by_duration:")) refuse("is not supported yet");
   std::string value = protocol::canonical_value(
       definition, most_lenient, definition.type == Definition::Type::integer ? std::to_string(*number) : line.value);
-  const bool ignores_case =
-      scope == Scope::librdkafka || is_listed(definition.name, "group.protocol metadata.recovery.strategy");
+  constexpr std::string_view in_any_case =
+      "group.protocol metadata.recovery.strategy share.acquire.mode group.consumer.migration.policy";
+  const bool ignores_case = scope == Scope::librdkafka || is_listed(definition.name, in_any_case);
   if (!ignores_case && value != line.value && equal_ignoring_case(value, line.value))
     refuse(fmt::format("is refused by Kafka, which takes only '{}'", value));
   return value;

@@ -87,6 +87,11 @@ class Properties(AuditTest):
                 self.assertTrue(message.startswith("settings:2:1: "), message)
         self.assertIn("would not start", self.refused("acks=1\nenable.idempotence=true"))
 
+    def test_a_choice_that_kafka_takes_in_any_case(self):
+        # A consumer's log prints this default in capitals.
+        consumer = self.read("group.id=a\nshare.acquire.mode=BATCH_OPTIMIZED")["consumer"]
+        self.assertEqual(consumer["share.acquire.mode"], "batch_optimized")
+
     def test_a_clients_file_may_say_how_its_program_creates_topics(self):
         text = "acks=1\nlinger.ms=1\nnum.partitions=2\nreplication.factor=1"
         self.assertEqual(self.read(text)["topics"], {"created": {"replicas": 1, "config": {}}})
