@@ -12,6 +12,7 @@ endfunction()
 
 klamm_fuzzer(recording klamm_serve)
 klamm_fuzzer(requests klamm_serve)
+klamm_fuzzer(sasl klamm_serve)
 klamm_fuzzer(scenario klamm_scenarios)
 klamm_fuzzer(segment klamm_broker)
 klamm_fuzzer(settings_files klamm_audit)
