@@ -1,9 +1,10 @@
-"""The verdict on confluent-kafka's share consumer, which is judged by its acknowledgements."""
+"""confluent-kafka's share consumer starts a served scenario's steps, and is judged by its acknowledgements."""
 
 import time
 
 from confluent_kafka import AcknowledgeType, Producer, ShareConsumer
-from serving import PATIENCE, ServeTest
+from confluent_kafka.admin import AdminClient
+from serving import PATIENCE, ServeTest, string
 
 QUICK_QUEUE = """
 topics: {orders: {partitions: 1}}
@@ -15,6 +16,7 @@ cluster:
     group.share.delivery.count.limit: 2
 groups: {billing: {config: {share.heartbeat.interval.ms: 50, share.auto.offset.reset: earliest}}}
 """
+FIND_COORDINATOR = 10
 ACCEPT, RELEASE, REJECT = AcknowledgeType.ACCEPT, AcknowledgeType.RELEASE, AcknowledgeType.REJECT
 
 
@@ -39,3 +41,18 @@ class Verdict(ServeTest):
         result = served.finish()
         self.assert_counts(result, processed=2, reprocessed=0, skipped=2, violations=0)
         self.assertCountEqual([each["mechanism"] for each in result["findings"]], ["rejected", "delivery-limit"])
+
+
+class Steps(ServeTest):
+    def test_a_lone_share_consumer_starts_them(self):
+        served = self.serve(QUICK_QUEUE + "steps: [{at: 0s, create_topic: started}]")
+        common = {"bootstrap.servers": served.bootstrap, "log_level": 0}
+        tool = AdminClient(common)
+        # A consumer that finds no coordinator waits a second.
+        connection = self.connect(served.ports[0])
+        self.eventually(lambda: connection.call(FIND_COORDINATOR, 0, string("billing")).startswith(b"\0\0"))
+        self.assertNotIn("started", tool.list_topics(timeout=PATIENCE).topics)
+        with ShareConsumer(common | {"group.id": "billing"}) as consumer:
+            consumer.subscribe(["orders"])
+            self.eventually(lambda: not consumer.poll(0.02) and "started" in tool.list_topics(timeout=PATIENCE).topics)
+        self.assertEqual(served.finish()["problems"], [])
