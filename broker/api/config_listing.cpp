@@ -65,12 +65,14 @@ ConfigMap identity_of(const NodeConfig& node) {
           {"process.roles", node.is_controller ? "broker,controller" : "broker"}};
 }
 
-// A modelled setting has the value that the model goes by.
+// A modelled setting has the value that the model goes by. A topic's own is shown as the controller stored it, since
+// this broker's release may not take it.
 ListedConfig describe_listed(std::string_view name, const Listing* listing, const Settings& modelled,
                              ListedSynonyms synonyms) {
   ListedConfig config{std::string{name}};
   const Listing::Type type = listing ? listing->type : Listing::Type::unknown;
-  if (modelled.exists(name) && modelled.has_value(name)) {
+  const bool is_on_topic = !synonyms.empty() && synonyms.front().source == on_topic;
+  if (!is_on_topic && modelled.exists(name) && modelled.has_value(name)) {
     config.value = modelled.text(name);
   } else if (!synonyms.empty()) {
     config.value = synonyms.front().value;
@@ -104,10 +106,6 @@ ConfigListing::ConfigListing(const Broker& broker)
   for (const auto& [name, value] : broker.config.settings.stated()) {
     if (!protocol::find_feature(name)) file_.emplace(name, value);
   }
-  // With eligible leader replicas, Kafka's controller stores a min.insync.replicas for all brokers (KIP-966). The
-  // model's brokers are started with that value.
-  if (broker.has(protocol::Rule::eligible_leader_replicas))
-    shared_.emplace("min.insync.replicas", broker.config.settings.text("min.insync.replicas"));
 }
 
 // Every value that it has anywhere, the one that counts first. As in Kafka, the list starts where this very name has a
@@ -134,15 +132,14 @@ ConfigListing::Synonyms ConfigListing::synonyms_of(std::string_view broker_setti
 }
 
 std::vector<ListedConfig> ConfigListing::of_topic(const ConfigMap& stated) const {
-  Settings settings = Settings::topic_defaults(broker_.cluster->settings());
-  for (const auto& [name, value] : stated) settings.set(name, value);
+  const Settings defaults = Settings::topic_defaults(broker_.cluster->settings());
   std::vector<Config> configs;
   for (const Listing* listing : listings(Scope::topic, release_)) {
     const std::string* own = value_in(stated, listing->name);
     if (!own && listing->is(Listing::unlisted)) continue;
     Synonyms synonyms = synonyms_of(listing->counterpart);
     if (own) synonyms.insert(synonyms.begin(), {std::string{listing->name}, *own, on_topic});
-    configs.push_back(describe_listed(listing->name, listing, settings, std::move(synonyms)));
+    configs.push_back(describe_listed(listing->name, listing, defaults, std::move(synonyms)));
   }
   return configs;
 }

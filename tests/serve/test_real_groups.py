@@ -119,6 +119,13 @@ class Listings(ServeTest):
         self.assertTrue(listed["zookeeper.connect"].is_read_only)
         self.assertNotIn("group.streams.max.size", listed)
 
+    def test_an_upgraded_broker_passes_on_a_value_that_only_its_controller_takes(self):
+        served = self.serve("kafka: 3.9\ncluster: {brokers: 1, controllers: 1}")
+        served.step(upgrade={"host": "broker-1", "to": "4.2"})
+        tool = AdminClient({"bootstrap.servers": served.bootstrap, "log_level": 0})
+        small = NewTopic("t", 1, 1, config={"segment.bytes": "1000"})
+        self.assertIsNone(tool.create_topics([small], validate_only=True)["t"].result(PATIENCE))
+
     def test_a_broker_lists_its_rack(self):
         self.start("cluster: {brokers: 2, racks: [a, b]}")
         rack = self.described(ResourceType.BROKER, "2")["broker.rack"]
