@@ -1,6 +1,9 @@
 // The parts of a running broker, as its request handlers and the parts themselves see each other.
 #pragma once
 
+#include <string_view>
+#include <vector>
+
 #include "broker/node.h"
 
 namespace klamm::broker {
@@ -27,6 +30,7 @@ struct Broker {
   GroupCoordinator* groups = nullptr;
   TransactionCoordinator* transactions = nullptr;
   Shares* shares = nullptr;
+  std::vector<std::string_view> super_users{};  // views of the setting in `config`
 
   protocol::NodeId id() const { return config.node_id; }
   bool has(protocol::Rule rule) const { return config.rules.has(rule); }

@@ -15,6 +15,7 @@
 #include "broker/transactions/transaction_coordinator.h"
 #include "protocol/events/replication.h"
 #include "protocol/settings/tiering.h"
+#include "sim/text/words.h"
 
 namespace klamm::broker {
 namespace {
@@ -67,6 +68,7 @@ void run_broker(sim::Host& host, NodeConfig config) {
     if (delta.features_changed) protocol::follow_levels(config.rules, image.features());
   });
   Broker broker{.host = host, .config = config, .logs = &logs, .cluster = &cluster};
+  broker.super_users = split(config.settings.text("super.users"), ';');
   serve_until_stopped(broker);
   // A process that never registered leaves the logs as the one before it did (KIP-966).
   logs.shutdown(cluster.broker_epoch() == no_broker_epoch ? logs.previous_broker_epoch() : cluster.broker_epoch());

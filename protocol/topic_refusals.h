@@ -59,6 +59,7 @@ void refuse_partitions(const std::vector<Asked>& asked, std::vector<Answer>& ans
     if constexpr (requires { answer.high_watermark; }) answer.high_watermark = no_offset;
     if constexpr (requires { answer.low_watermark; }) answer.low_watermark = no_offset;
     if constexpr (requires { answer.committed_offset; }) answer.committed_offset = no_offset;
+    if constexpr (requires { answer.lag; }) answer.start_offset = no_offset;
   });
 }
 

@@ -4,7 +4,6 @@
 
 #include "broker/metadata/cluster_link.h"
 #include "protocol/events/logins.h"
-#include "sim/text/words.h"
 
 namespace klamm::broker {
 namespace {
@@ -42,10 +41,10 @@ ErrorCode Action::denial() const {
 
 bool has_authorizer(const NodeConfig& config) { return config.security.is_on() || denies_by_default(config); }
 
-Authorizer::Authorizer(Broker& broker, const RequestContext& context) : broker_(broker), context_(context) {
-  for (const std::string_view user : split(broker.config.settings.text("super.users"), ';'))
-    is_super_user_ = is_super_user_ || trim(user) == context.principal;
-}
+Authorizer::Authorizer(Broker& broker, const RequestContext& context)
+    : broker_(broker),
+      context_(context),
+      is_super_user_(std::ranges::count(broker.super_users, context.principal) > 0) {}
 
 bool Authorizer::applies(const Acl& acl, AclOperation operation) const {
   return (acl.principal == context_.principal || acl.principal == "User:*") &&

@@ -41,7 +41,7 @@ class Authorizer {
 
   Broker& broker_;
   const RequestContext& context_;
-  bool is_super_user_ = false;
+  bool is_super_user_;
 };
 
 }  // namespace klamm::broker

@@ -9,10 +9,11 @@ namespace klamm::broker::guards {
 
 inline FindCoordinatorResponse guard(const Authorizer& who, const FindCoordinatorRequest& request) {
   const auto error_of = [&](const std::string& key) {
-    if (request.key_type == 0) return check(who, on_group(describe, key));
-    return check(who, request.key_type == 1 ? on_transaction(describe, key) : Action{cluster_action});
+    if (request.key_type == FindCoordinatorRequest::group_key) return check(who, on_group(describe, key));
+    return check(who, request.key_type == FindCoordinatorRequest::transaction_key ? on_transaction(describe, key)
+                                                                                  : Action{cluster_action});
   };
-  if (who.context().header.version >= 4)
+  if (who.context().header.version >= FindCoordinatorRequest::batches_since)
     return pass_some(who, request, &FindCoordinatorRequest::coordinator_keys, &FindCoordinatorResponse::coordinators,
                      error_of);
   const ErrorCode error = error_of(request.key);
@@ -57,17 +58,19 @@ void screen_offsets(const Authorizer& who, bool were_named, std::vector<Topic>& 
 template <class Request>
 auto pass_offsets_of_groups(const Authorizer& who, const Request& request) {
   auto response = pass(who, request);
-  for (auto& group : response.groups) {
-    const auto asked = std::ranges::find(request.groups, group.group_id, &Request::Group::group_id);
-    screen_offsets(who, asked->topics.has_value(), group.topics);
-    if (!who.allows(on_group(describe, group.group_id)))
-      group = {.group_id = group.group_id, .error_code = ErrorCode::group_authorization_failed};
+  for (size_t at = 0; at < response.groups.size(); ++at) {
+    const auto& asked = request.groups[at];
+    if (who.allows(on_group(describe, asked.group_id))) {
+      screen_offsets(who, asked.topics.has_value(), response.groups[at].topics);
+    } else {
+      response.groups[at] = {.group_id = asked.group_id, .error_code = ErrorCode::group_authorization_failed};
+    }
   }
   return response;
 }
 
 inline OffsetFetchResponse guard(const Authorizer& who, const OffsetFetchRequest& request) {
-  if (who.context().header.version >= 8) return pass_offsets_of_groups(who, request);
+  if (who.context().header.version >= OffsetFetchRequest::batches_since) return pass_offsets_of_groups(who, request);
   OffsetFetchResponse response = pass_if(who, request, on_group(describe, request.group_id));
   if (response.error_code == ErrorCode::none) screen_offsets(who, request.topics.has_value(), response.topics);
   return response;

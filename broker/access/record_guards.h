@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <iterator>
 
 #include "broker/access/guard.h"
 #include "protocol/records/batch.h"
@@ -26,7 +27,7 @@ inline ProduceResponse guard(const Authorizer& who, const ProduceRequest& reques
 
 // A denied partition stays in the fetch session, so it is the response that is screened.
 inline FetchResponse guard(const Authorizer& who, FetchRequest request) {
-  const bool is_follower = request.replica_id != no_node || request.replica_state.replica_id != no_node;
+  const bool is_follower = request.replica_id >= 0 || request.replica_state.replica_id >= 0;
   if (is_follower && who.allows({cluster_action})) return pass(who, request);
   const auto is_denied = [&](const auto& topic) {
     return is_follower || check_topic(who, read, topic) != ErrorCode::none;
@@ -73,9 +74,10 @@ inline InitProducerIdResponse guard(const Authorizer& who, const InitProducerIdR
   return pass_if(who, request, {idempotent_write});
 }
 
-// Clients speak versions up to 3, in which one denied topic fails the rest too. The later ones are for brokers.
+// In a client's request, one denied topic fails the rest too.
 inline AddPartitionsToTxnResponse guard(const Authorizer& who, const AddPartitionsToTxnRequest& request) {
-  if (who.context().header.version > 3) return pass_if(who, request, {cluster_action});
+  if (who.context().header.version >= AddPartitionsToTxnRequest::from_brokers_since)
+    return pass_if(who, request, {cluster_action});
   if (!who.allows(on_transaction(write, request.v3_and_below_transactional_id)))
     return error_response(request, ErrorCode::transactional_id_authorization_failed);
   AddPartitionsToTxnResponse refusal;

@@ -13,7 +13,6 @@ using namespace protocol;
 namespace {
 
 constexpr int16_t add_partitions_fenced_since = 2;
-constexpr int16_t add_partitions_from_brokers_since = 4;
 
 // One transaction's part of the request. Its write starts at once, so that several can wait together.
 class Enrolment {
@@ -26,7 +25,7 @@ class Enrolment {
       for (const PartitionIndex index : topic.partitions) {
         // Only AddOffsetsToTxn lets a client near an internal topic.
         ErrorCode error = ErrorCode::none;
-        if (version < add_partitions_from_brokers_since && is_internal_topic(topic.name)) {
+        if (version < AddPartitionsToTxnRequest::from_brokers_since && is_internal_topic(topic.name)) {
           error = ErrorCode::topic_authorization_failed;
         } else if (!broker.cluster->image().partition(topic.name, index)) {
           error = ErrorCode::unknown_topic_or_partition;
@@ -41,7 +40,7 @@ class Enrolment {
     const ProducerIdentity producer{asked.producer_id, asked.producer_epoch};
     if (!asked.verify_only) {
       added_ = broker.transactions->add_partitions(asked.transactional_id, producer, partitions,
-                                                   version >= add_partitions_from_brokers_since);
+                                                   version >= AddPartitionsToTxnRequest::from_brokers_since);
       return;
     }
     // A leader whose question an older coordinator cannot read lets the write pass.
@@ -78,7 +77,7 @@ AddPartitionsToTxnResponse handle(Broker& broker, const RequestContext& context,
                                   const AddPartitionsToTxnRequest& request) {
   const int16_t version = context.header.version;
   AddPartitionsToTxnResponse response;
-  if (version < add_partitions_from_brokers_since) {
+  if (version < AddPartitionsToTxnRequest::from_brokers_since) {
     Enrolment enrolment{broker,
                         version,
                         {request.v3_and_below_transactional_id, request.v3_and_below_producer_id,

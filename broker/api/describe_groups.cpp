@@ -1,10 +1,10 @@
 // DescribeGroups: a group's state and members. Subscriptions show only while it is stable.
 #include "protocol/messages/describe_groups.h"
 
-#include "broker/api/authorized_operations.h"
 #include "broker/api/handlers.h"
 #include "broker/groups/classic/classic_group.h"
 #include "broker/groups/group_coordinator.h"
+#include "protocol/security/acl.h"
 
 namespace klamm::broker {
 
@@ -49,7 +49,7 @@ DescribeGroupsResponse handle(Broker& broker, const RequestContext& context, con
   for (const std::string& group_id : request.groups) {
     auto& described = response.groups.emplace_back(describe_group(broker, context.header.version, group_id));
     if (request.include_authorized_operations && described.error_code == ErrorCode::none) {
-      described.authorized_operations = all_group_operations;
+      described.authorized_operations = operations_of(AclResource::group);
     }
   }
   return response;

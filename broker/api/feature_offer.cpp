@@ -25,7 +25,7 @@ void offer_features(const Broker& broker, int16_t version, protocol::ApiVersions
   finalize(protocol::metadata_version_feature, protocol::level_in(levels, protocol::metadata_version_feature));
   for (const protocol::Feature& feature : protocol::known_features()) {
     int16_t level = protocol::level_in(levels, feature.name);
-    // Clients must go by a bug that is switched, whatever the level.
+    // A scenario can pin the feature's rule against its level. Clients are then told the level that fits the rule.
     if (feature.is_modelled())
       level =
           broker.has(feature.rule) ? feature.top_level : std::min(level, static_cast<int16_t>(feature.top_level - 1));

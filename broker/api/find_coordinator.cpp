@@ -18,10 +18,6 @@ using namespace protocol;
 
 namespace {
 
-constexpr int8_t group_key = 0;
-constexpr int8_t transaction_key = 1;
-constexpr int8_t share_key = 2;
-constexpr int16_t find_coordinator_batches_since = 4;
 constexpr int16_t find_coordinator_shares_since = 6;
 
 // "group:topic id:partition", where the group may have colons of its own.
@@ -39,12 +35,12 @@ bool is_share_partition_key(std::string_view key) {
 
 // Null if the request makes no sense.
 const StateTopic* state_topic_for(Broker& broker, int16_t version, int8_t key_type, const std::string& key) {
-  if (key_type == group_key) return &broker.groups->topic();
-  if (key_type == transaction_key) return &broker.transactions->topic();
+  if (key_type == FindCoordinatorRequest::group_key) return &broker.groups->topic();
+  if (key_type == FindCoordinatorRequest::transaction_key) return &broker.transactions->topic();
   const bool knows_shares =
       version >= find_coordinator_shares_since && broker.config.rules.max_version(ApiKey::read_share_group_state) >= 0;
-  return key_type == share_key && knows_shares && is_share_partition_key(key) ? &broker.shares->coordinator.topic()
-                                                                              : nullptr;
+  if (key_type != FindCoordinatorRequest::share_key || !knows_shares || !is_share_partition_key(key)) return nullptr;
+  return &broker.shares->coordinator.topic();
 }
 
 FindCoordinatorResponse::Coordinator find_coordinator(Broker& broker, int16_t version, int8_t key_type,
@@ -76,7 +72,7 @@ FindCoordinatorResponse::Coordinator find_coordinator(Broker& broker, int16_t ve
 
 FindCoordinatorResponse handle(Broker& broker, const RequestContext& context, const FindCoordinatorRequest& request) {
   FindCoordinatorResponse response;
-  if (context.header.version >= find_coordinator_batches_since) {
+  if (context.header.version >= FindCoordinatorRequest::batches_since) {
     for (const std::string& key : request.coordinator_keys) {
       response.coordinators.push_back(find_coordinator(broker, context.header.version, request.key_type, key));
     }

@@ -3,9 +3,9 @@
 
 #include <set>
 
-#include "broker/api/authorized_operations.h"
 #include "broker/api/handlers.h"
 #include "broker/metadata/cluster_link.h"
+#include "protocol/security/acl.h"
 
 namespace klamm::broker {
 namespace {
@@ -79,10 +79,12 @@ MetadataResponse read_metadata(Broker& broker, int16_t version, const protocol::
 
 MetadataResponse handle(Broker& broker, const RequestContext& context, const protocol::MetadataRequest& request) {
   MetadataResponse response = read_metadata(broker, context.header.version, request);
-  if (request.include_cluster_authorized_operations) response.cluster_authorized_operations = all_cluster_operations;
+  if (request.include_cluster_authorized_operations)
+    response.cluster_authorized_operations = operations_of(protocol::AclResource::cluster);
   if (request.include_topic_authorized_operations) {
     for (auto& topic : response.topics) {
-      if (topic.error_code != ErrorCode::unknown_topic_id) topic.topic_authorized_operations = all_topic_operations;
+      if (topic.error_code != ErrorCode::unknown_topic_id)
+        topic.topic_authorized_operations = operations_of(protocol::AclResource::topic);
     }
   }
   return response;

@@ -13,7 +13,6 @@ using namespace protocol;
 namespace {
 
 constexpr int16_t offset_fetch_group_error_since = 2;
-constexpr int16_t offset_fetch_batches_since = 8;
 constexpr int16_t offset_fetch_topic_ids_since = 10;
 
 using WantedTopics = std::optional<std::vector<OffsetFetchRequest::Topic>>;
@@ -99,7 +98,7 @@ class OffsetReader {
 OffsetFetchResponse handle(Broker& broker, const RequestContext& context, const OffsetFetchRequest& request) {
   const OffsetReader reader{broker, context.header.version, request.require_stable};
   OffsetFetchResponse response;
-  if (context.header.version >= offset_fetch_batches_since) {
+  if (context.header.version >= OffsetFetchRequest::batches_since) {
     for (const auto& group : request.groups) response.groups.push_back(reader.read(group));
   } else {
     OffsetFetchResponse::Group group = reader.read({.group_id = request.group_id, .topics = request.topics});

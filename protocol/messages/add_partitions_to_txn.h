@@ -14,6 +14,8 @@ struct AddPartitionsToTxnRequest {
   static constexpr ApiKey api = ApiKey::add_partitions_to_txn;
   using Response = AddPartitionsToTxnResponse;
 
+  static constexpr int16_t from_brokers_since = 4;
+
   struct Topic {
     std::string name;
     std::vector<PartitionIndex> partitions;

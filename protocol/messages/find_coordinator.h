@@ -1,4 +1,4 @@
-// FindCoordinator: finds the broker that coordinates a group or a transactional id.
+// FindCoordinator: finds the broker that coordinates a group, a transactional id or a share group's partition.
 #pragma once
 
 #include <optional>
@@ -15,8 +15,14 @@ struct FindCoordinatorRequest {
   static constexpr ApiKey api = ApiKey::find_coordinator;
   using Response = FindCoordinatorResponse;
 
+  static constexpr int16_t batches_since = 4;
+  // The types of key.
+  static constexpr int8_t group_key = 0;
+  static constexpr int8_t transaction_key = 1;
+  static constexpr int8_t share_key = 2;
+
   std::string key;
-  int8_t key_type = 0;
+  int8_t key_type = group_key;
   std::vector<std::string> coordinator_keys;
 
   static void fields(auto& wire, auto& m) {

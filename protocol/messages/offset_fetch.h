@@ -15,6 +15,8 @@ struct OffsetFetchRequest {
   static constexpr ApiKey api = ApiKey::offset_fetch;
   using Response = OffsetFetchResponse;
 
+  static constexpr int16_t batches_since = 8;
+
   struct Topic {
     std::string name;
     Uuid topic_id;

@@ -85,7 +85,7 @@ struct AclFilter {
 [[nodiscard]] std::string_view name_of(AclOperation operation);
 // "transactional id"
 [[nodiscard]] std::string_view name_of(AclResource resource);
-// One bit for each operation that such a resource has.
+// One bit for each operation that such a resource has. Without an authorizer, every client may do them all.
 [[nodiscard]] int32_t operations_of(AclResource resource);
 
 }  // namespace klamm::protocol

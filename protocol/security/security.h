@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "protocol/security/acl.h"
-
 #include "protocol/settings/rules.h"
 #include "protocol/settings/settings.h"
 

@@ -1,8 +1,10 @@
 """Real clients are held to access rules, from the scenario or from CreateAcls, and the story names what is denied."""
 
+import struct
+
 import confluent_kafka
 from confluent_kafka import KafkaError, KafkaException, admin
-from serving import PATIENCE, ServeTest
+from serving import PATIENCE, ServeTest, string
 
 CLUSTER = """
 cluster:
@@ -12,6 +14,11 @@ cluster:
 topics: {orders: , orders-eu: , payments: }
 expect: {dropped: any}
 """
+WITHOUT_LOGINS = """
+cluster: {brokers: 1, config: {offsets.topic.num.partitions: 1}, security: {protocol: PLAINTEXT, acls: [%s]}}
+topics: {orders: }
+"""
+FETCH, OFFSET_FETCH, FIND_COORDINATOR, DESCRIBE_SHARE_OFFSETS = 1, 9, 10, 90
 RULES = """acls: [
     {user: shop, allow: write, topic: "orders*"},
     {user: "User:shop", deny: WRITE, topic: orders-eu},
@@ -57,7 +64,8 @@ class Acls(ServeTest):
         self.assertEqual(story.count("User:shop is denied Write on the topic 'orders-eu'"), 1, story)
 
     def test_rules_are_added_and_removed_and_outlive_a_restart(self):
-        served = self.serve(CLUSTER % ("super.users: 'User:a; User:root'", "acls: []"))
+        quick_return = "broker.heartbeat.interval.ms: 20, broker.session.timeout.ms: 200"
+        served = self.serve(CLUSTER % (f"super.users: 'User:a; User:root', {quick_return}", "acls: []"))
         root, shop = (admin.AdminClient(self.as_user(served, user)) for user in ("root", "shop"))
         about = (admin.ResourceType.TOPIC, "orders", admin.ResourcePatternType.LITERAL, "User:shop", "*")
         rule = admin.AclBinding(*about, admin.AclOperation.WRITE, admin.AclPermissionType.ALLOW)
@@ -75,6 +83,32 @@ class Acls(ServeTest):
         self.assertEqual(root.describe_acls(matching).result(PATIENCE), [rule])
         self.assertEqual(root.delete_acls([matching])[matching].result(PATIENCE), [rule])
         self.eventually(lambda: shop.list_topics(timeout=PATIENCE).topics == {})
+
+    def test_a_fetch_with_any_negative_id_is_that_of_a_consumer(self):
+        served = self.serve(WITHOUT_LOGINS % "{user: '*', allow: read, topic: orders}")
+        connection = self.connect(served.ports[0])
+
+        def error_of(replica_id):
+            body = struct.pack(">iiiibi", replica_id, 0, 0, 1000, 0, 1) + string("orders")
+            response = connection.call(FETCH, 4, body + struct.pack(">iiqi", 1, 0, 0, 1000))
+            return struct.unpack_from(">h", response, 8 + len(string("orders")) + 8)[0]
+
+        self.assertEqual([error_of(each) for each in (-1, -2, 2)], [0, 0, KafkaError.TOPIC_AUTHORIZATION_FAILED])
+
+    def test_the_topics_of_a_denied_group_are_not_looked_at(self):
+        served = self.serve(WITHOUT_LOGINS % "{user: '*', allow: read, group: open}")
+        connection = self.connect(served.ports[0])
+        self.eventually(lambda: connection.call(FIND_COORDINATOR, 0, string("open")).startswith(b"\0\0"))
+        # Partition 0 of orders for the group g, in the compact encoding.
+        connection.call(OFFSET_FETCH, 8, b"\0\2\2g\2\7orders\2" + bytes(8))
+        denials = [line["text"] for line in served.finish()["story"] if "is denied" in line["text"]]
+        self.assertEqual(denials, ["User:ANONYMOUS is denied Describe on the group 'g'"])
+
+    def test_a_denied_topic_has_no_start_in_a_share_group(self):
+        served = self.serve(WITHOUT_LOGINS % "{user: '*', allow: read, group: g}")
+        response = self.connect(served.ports[0]).call(DESCRIBE_SHARE_OFFSETS, 0, b"\0\2\2g\2\7hidden\2" + bytes(7))
+        partition = response.split(b"hidden")[1]
+        self.assertEqual(struct.unpack_from(">17xiq4xh", partition), (0, -1, KafkaError.TOPIC_AUTHORIZATION_FAILED))
 
     def test_a_wrong_rule_is_refused_with_its_place(self):
         for rule, words in [

@@ -13,7 +13,8 @@ using namespace protocol;
 namespace {
 
 // Kafka's numbers.
-enum ListedResource : int8_t { of_topic = 2, of_broker = 4, of_logger = 8, of_client_metrics = 16, of_group = 32 };
+constexpr ConfigResource logger_resource{8};
+constexpr ConfigResource client_metrics_resource{16};
 enum QuotaMatch : int8_t { by_name = 0, by_default = 1, by_any_name = 2 };
 
 DescribeClientQuotasResponse refuse_filter(std::string why, ErrorCode error = ErrorCode::invalid_request) {
@@ -27,18 +28,21 @@ ListConfigResourcesResponse handle(Broker& broker, const RequestContext& context
                                    const ListConfigResourcesRequest& request) {
   ListConfigResourcesResponse response;
   if (context.header.version == 0) return response;
-  const std::set<int8_t> known{of_topic, of_broker, of_logger, of_client_metrics, of_group};
-  const std::set<int8_t> asked(request.resource_types.begin(), request.resource_types.end());
+  const std::set known{ConfigResource::topic, ConfigResource::broker, logger_resource, client_metrics_resource,
+                       ConfigResource::group};
+  std::set<ConfigResource> asked;
+  for (const int8_t type : request.resource_types) asked.insert(ConfigResource{type});
   if (!std::ranges::includes(known, asked)) return {.error_code = ErrorCode::unsupported_version};
-  const auto add = [&](std::string name, ListedResource type) {
-    if (asked.empty() || asked.contains(type)) response.config_resources.push_back({std::move(name), type});
+  const auto add = [&](std::string name, ConfigResource type) {
+    if (asked.empty() || asked.contains(type))
+      response.config_resources.push_back({std::move(name), static_cast<int8_t>(type)});
   };
   const MetadataImage& image = broker.cluster->image();
-  for (const auto& [group_id, config] : image.group_configs()) add(group_id, of_group);
-  for (const ListedResource type : {of_logger, of_broker}) {
+  for (const auto& [group_id, config] : image.group_configs()) add(group_id, ConfigResource::group);
+  for (const ConfigResource type : {logger_resource, ConfigResource::broker}) {
     for (const auto& [id, registration] : image.brokers()) add(std::to_string(id), type);
   }
-  for (const auto& [name, topic] : image.topics()) add(name, of_topic);
+  for (const auto& [name, topic] : image.topics()) add(name, ConfigResource::topic);
   return response;
 }
 

@@ -1,11 +1,11 @@
 // ConsumerGroupDescribe: what each member holds, and what it is to hold.
 #include "protocol/messages/consumer_group_describe.h"
 
-#include "broker/api/authorized_operations.h"
 #include "broker/api/handlers.h"
 #include "broker/groups/consumer/consumer_group.h"
 #include "broker/groups/group_coordinator.h"
 #include "broker/metadata/cluster_link.h"
+#include "protocol/security/acl.h"
 
 namespace klamm::broker {
 
@@ -67,7 +67,7 @@ ConsumerGroupDescribeResponse handle(Broker& broker, const RequestContext& /*con
   for (const std::string& group_id : request.group_ids) {
     auto& described = response.groups.emplace_back(describe_consumers(broker, group_id));
     if (request.include_authorized_operations && described.error_code == ErrorCode::none) {
-      described.authorized_operations = all_group_operations;
+      described.authorized_operations = operations_of(AclResource::group);
     }
   }
   return response;

@@ -1,9 +1,9 @@
 // DescribeCluster: the brokers, and which of them stands in for the controller.
 #include "protocol/messages/describe_cluster.h"
 
-#include "broker/api/authorized_operations.h"
 #include "broker/api/handlers.h"
 #include "broker/metadata/cluster_link.h"
+#include "protocol/security/acl.h"
 
 namespace klamm::broker {
 
@@ -19,7 +19,8 @@ DescribeClusterResponse handle(Broker& broker, const RequestContext& /*context*/
             .error_message = "this is a broker's endpoint"};
   }
   DescribeClusterResponse response{.cluster_id = broker.config.cluster_id};
-  if (request.include_cluster_authorized_operations) response.cluster_authorized_operations = all_cluster_operations;
+  if (request.include_cluster_authorized_operations)
+    response.cluster_authorized_operations = operations_of(AclResource::cluster);
   for (const auto& [id, registration] : broker.cluster->image().brokers()) {
     if (registration.fenced && !request.include_fenced_brokers) continue;
     response.brokers.push_back({id, registration.host, registration.port, registration.rack, registration.fenced});

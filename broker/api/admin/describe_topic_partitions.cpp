@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <set>
 
-#include "broker/api/authorized_operations.h"
 #include "broker/api/handlers.h"
 #include "broker/metadata/cluster_link.h"
 #include "protocol/error_reply.h"
+#include "protocol/security/acl.h"
 
 namespace klamm::broker {
 
@@ -47,8 +47,10 @@ TopicPage handle(Broker& broker, const RequestContext& /*context*/, const Descri
       page.next_cursor = TopicPage::Cursor{*name, 0};
       break;
     }
-    auto& described = page.topics.emplace_back(TopicPage::Topic{
-        .name = *name, .is_internal = is_internal_topic(*name), .topic_authorized_operations = all_topic_operations});
+    auto& described =
+        page.topics.emplace_back(TopicPage::Topic{.name = *name,
+                                                  .is_internal = is_internal_topic(*name),
+                                                  .topic_authorized_operations = operations_of(AclResource::topic)});
     const TopicImage* topic = image.topic(*name);
     if (!topic) {
       described.error_code =
