@@ -1,5 +1,6 @@
 // A follower that needs what its leader now has only in the object store, after TierStateMachine. It takes the epochs
 // and producers from there, and copies just the leader's local log. Meanwhile this fetcher's other partitions wait.
+#include "broker/remote/remote_log_manager.h"
 #include "broker/replication/replica_fetcher.h"
 #include "protocol/messages/list_offsets.h"
 #include "protocol/messages/offset_for_leader_epoch.h"
