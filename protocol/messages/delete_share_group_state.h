@@ -1,11 +1,11 @@
 // DeleteShareGroupState: has the share coordinator drop the state of partitions.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "protocol/message.h"
+#include "protocol/messages/share_parts.h"
 
 namespace klamm::protocol {
 
@@ -21,15 +21,7 @@ struct DeleteShareGroupStateRequest {
     static void fields(auto& wire, auto& m) { wire(m.partition); }
   };
 
-  struct Topic {
-    Uuid topic_id;
-    std::vector<Partition> partitions;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.topic_id);
-      wire(m.partitions);
-    }
-  };
+  using Topic = ShareTopic<Partition>;
 
   std::string group_id;
   std::vector<Topic> topics;
@@ -43,27 +35,8 @@ struct DeleteShareGroupStateRequest {
 struct DeleteShareGroupStateResponse {
   static constexpr ApiKey api = ApiKey::delete_share_group_state;
 
-  struct Partition {
-    PartitionIndex partition = 0;
-    ErrorCode error_code = ErrorCode::none;
-    std::optional<std::string> error_message;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.partition);
-      wire(m.error_code);
-      wire(m.error_message);
-    }
-  };
-
-  struct Topic {
-    Uuid topic_id;
-    std::vector<Partition> partitions;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.topic_id);
-      wire(m.partitions);
-    }
-  };
+  using Partition = ShareStateOutcome;
+  using Topic = ShareTopic<Partition>;
 
   std::vector<Topic> results;
 

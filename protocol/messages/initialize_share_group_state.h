@@ -1,11 +1,11 @@
 // InitializeShareGroupState: has the share coordinator start the state of partitions.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "protocol/message.h"
+#include "protocol/messages/share_parts.h"
 
 namespace klamm::protocol {
 
@@ -27,15 +27,7 @@ struct InitializeShareGroupStateRequest {
     }
   };
 
-  struct Topic {
-    Uuid topic_id;
-    std::vector<Partition> partitions;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.topic_id);
-      wire(m.partitions);
-    }
-  };
+  using Topic = ShareTopic<Partition>;
 
   std::string group_id;
   std::vector<Topic> topics;
@@ -49,27 +41,8 @@ struct InitializeShareGroupStateRequest {
 struct InitializeShareGroupStateResponse {
   static constexpr ApiKey api = ApiKey::initialize_share_group_state;
 
-  struct Partition {
-    PartitionIndex partition = 0;
-    ErrorCode error_code = ErrorCode::none;
-    std::optional<std::string> error_message;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.partition);
-      wire(m.error_code);
-      wire(m.error_message);
-    }
-  };
-
-  struct Topic {
-    Uuid topic_id;
-    std::vector<Partition> partitions;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.topic_id);
-      wire(m.partitions);
-    }
-  };
+  using Partition = ShareStateOutcome;
+  using Topic = ShareTopic<Partition>;
 
   std::vector<Topic> results;
 

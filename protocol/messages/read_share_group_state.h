@@ -26,15 +26,7 @@ struct ReadShareGroupStateRequest {
     }
   };
 
-  struct Topic {
-    Uuid topic_id;
-    std::vector<Partition> partitions;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.topic_id);
-      wire(m.partitions);
-    }
-  };
+  using Topic = ShareTopic<Partition>;
 
   std::string group_id;
   std::vector<Topic> topics;
@@ -66,15 +58,7 @@ struct ReadShareGroupStateResponse {
     }
   };
 
-  struct Topic {
-    Uuid topic_id;
-    std::vector<Partition> partitions;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.topic_id);
-      wire(m.partitions);
-    }
-  };
+  using Topic = ShareTopic<Partition>;
 
   std::vector<Topic> results;
 

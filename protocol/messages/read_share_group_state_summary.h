@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "protocol/message.h"
+#include "protocol/messages/share_parts.h"
 
 namespace klamm::protocol {
 
@@ -25,15 +26,7 @@ struct ReadShareGroupStateSummaryRequest {
     }
   };
 
-  struct Topic {
-    Uuid topic_id;
-    std::vector<Partition> partitions;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.topic_id);
-      wire(m.partitions);
-    }
-  };
+  using Topic = ShareTopic<Partition>;
 
   std::string group_id;
   std::vector<Topic> topics;
@@ -67,15 +60,7 @@ struct ReadShareGroupStateSummaryResponse {
     }
   };
 
-  struct Topic {
-    Uuid topic_id;
-    std::vector<Partition> partitions;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.topic_id);
-      wire(m.partitions);
-    }
-  };
+  using Topic = ShareTopic<Partition>;
 
   std::vector<Topic> results;
 

@@ -16,25 +16,8 @@ struct ShareAcknowledgeRequest {
   static constexpr ApiKey api = ApiKey::share_acknowledge;
   using Response = ShareAcknowledgeResponse;
 
-  struct Partition {
-    PartitionIndex partition_index = 0;
-    std::vector<AcknowledgementBatch> acknowledgement_batches;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.partition_index);
-      wire(m.acknowledgement_batches);
-    }
-  };
-
-  struct Topic {
-    Uuid topic_id;
-    std::vector<Partition> partitions;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.topic_id);
-      wire(m.partitions);
-    }
-  };
+  using Partition = AcknowledgedPartition;
+  using Topic = ShareTopic<Partition>;
 
   std::optional<std::string> group_id;
   std::optional<std::string> member_id;
@@ -54,21 +37,11 @@ struct ShareAcknowledgeRequest {
 struct ShareAcknowledgeResponse {
   static constexpr ApiKey api = ApiKey::share_acknowledge;
 
-  struct LeaderIdAndEpoch {
-    int32_t leader_id = 0;
-    LeaderEpoch leader_epoch = 0;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.leader_id);
-      wire(m.leader_epoch);
-    }
-  };
-
   struct Partition {
     PartitionIndex partition_index = 0;
     ErrorCode error_code = ErrorCode::none;
     std::optional<std::string> error_message;
-    LeaderIdAndEpoch current_leader;
+    ShareLeaderHint current_leader;
 
     static void fields(auto& wire, auto& m) {
       wire(m.partition_index);
@@ -78,36 +51,14 @@ struct ShareAcknowledgeResponse {
     }
   };
 
-  struct Topic {
-    Uuid topic_id;
-    std::vector<Partition> partitions;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.topic_id);
-      wire(m.partitions);
-    }
-  };
-
-  struct NodeEndpoint {
-    NodeId node_id = 0;
-    std::string host;
-    int32_t port = 0;
-    std::optional<std::string> rack;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.node_id);
-      wire(m.host);
-      wire(m.port);
-      wire(m.rack);
-    }
-  };
+  using Topic = ShareTopic<Partition>;
 
   int32_t throttle_time_ms = 0;
   ErrorCode error_code = ErrorCode::none;
   std::optional<std::string> error_message;
   int32_t acquisition_lock_timeout_ms = 0;
   std::vector<Topic> responses;
-  std::vector<NodeEndpoint> node_endpoints;
+  std::vector<ShareLeaderEndpoint> node_endpoints;
 
   static void fields(auto& wire, auto& m) {
     wire(m.throttle_time_ms);

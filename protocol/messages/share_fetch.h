@@ -16,35 +16,9 @@ struct ShareFetchRequest {
   static constexpr ApiKey api = ApiKey::share_fetch;
   using Response = ShareFetchResponse;
 
-  struct Partition {
-    PartitionIndex partition_index = 0;
-    std::vector<AcknowledgementBatch> acknowledgement_batches;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.partition_index);
-      wire(m.acknowledgement_batches);
-    }
-  };
-
-  struct Topic {
-    Uuid topic_id;
-    std::vector<Partition> partitions;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.topic_id);
-      wire(m.partitions);
-    }
-  };
-
-  struct ForgottenTopic {
-    Uuid topic_id;
-    std::vector<PartitionIndex> partitions;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.topic_id);
-      wire(m.partitions);
-    }
-  };
+  using Partition = AcknowledgedPartition;
+  using Topic = ShareTopic<Partition>;
+  using ForgottenTopic = ShareTopic<PartitionIndex>;
 
   std::optional<std::string> group_id;
   std::optional<std::string> member_id;
@@ -78,16 +52,6 @@ struct ShareFetchRequest {
 struct ShareFetchResponse {
   static constexpr ApiKey api = ApiKey::share_fetch;
 
-  struct LeaderIdAndEpoch {
-    int32_t leader_id = 0;
-    LeaderEpoch leader_epoch = 0;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.leader_id);
-      wire(m.leader_epoch);
-    }
-  };
-
   struct AcquiredRecords {
     Offset first_offset = 0;
     Offset last_offset = 0;
@@ -106,7 +70,7 @@ struct ShareFetchResponse {
     std::optional<std::string> error_message;
     ErrorCode acknowledge_error_code = ErrorCode::none;
     std::optional<std::string> acknowledge_error_message;
-    LeaderIdAndEpoch current_leader;
+    ShareLeaderHint current_leader;
     sim::Bytes records;
     std::vector<AcquiredRecords> acquired_records;
 
@@ -122,36 +86,14 @@ struct ShareFetchResponse {
     }
   };
 
-  struct Topic {
-    Uuid topic_id;
-    std::vector<Partition> partitions;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.topic_id);
-      wire(m.partitions);
-    }
-  };
-
-  struct NodeEndpoint {
-    NodeId node_id = 0;
-    std::string host;
-    int32_t port = 0;
-    std::optional<std::string> rack;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.node_id);
-      wire(m.host);
-      wire(m.port);
-      wire(m.rack);
-    }
-  };
+  using Topic = ShareTopic<Partition>;
 
   int32_t throttle_time_ms = 0;
   ErrorCode error_code = ErrorCode::none;
   std::optional<std::string> error_message;
   int32_t acquisition_lock_timeout_ms = 0;
   std::vector<Topic> responses;
-  std::vector<NodeEndpoint> node_endpoints;
+  std::vector<ShareLeaderEndpoint> node_endpoints;
 
   static void fields(auto& wire, auto& m) {
     wire(m.throttle_time_ms);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "protocol/message.h"
+#include "protocol/messages/share_parts.h"
 
 namespace klamm::protocol {
 
@@ -33,15 +34,7 @@ struct ShareGroupHeartbeatRequest {
 struct ShareGroupHeartbeatResponse {
   static constexpr ApiKey api = ApiKey::share_group_heartbeat;
 
-  struct TopicPartitions {
-    Uuid topic_id;
-    std::vector<PartitionIndex> partitions;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.topic_id);
-      wire(m.partitions);
-    }
-  };
+  using TopicPartitions = ShareTopic<PartitionIndex>;
 
   struct Assignment {
     std::vector<TopicPartitions> topic_partitions;

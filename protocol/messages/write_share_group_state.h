@@ -1,7 +1,6 @@
 // WriteShareGroupState: a leader stores changes of delivery state with the share coordinator.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,15 +33,7 @@ struct WriteShareGroupStateRequest {
     }
   };
 
-  struct Topic {
-    Uuid topic_id;
-    std::vector<Partition> partitions;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.topic_id);
-      wire(m.partitions);
-    }
-  };
+  using Topic = ShareTopic<Partition>;
 
   std::string group_id;
   std::vector<Topic> topics;
@@ -56,27 +47,8 @@ struct WriteShareGroupStateRequest {
 struct WriteShareGroupStateResponse {
   static constexpr ApiKey api = ApiKey::write_share_group_state;
 
-  struct Partition {
-    PartitionIndex partition = 0;
-    ErrorCode error_code = ErrorCode::none;
-    std::optional<std::string> error_message;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.partition);
-      wire(m.error_code);
-      wire(m.error_message);
-    }
-  };
-
-  struct Topic {
-    Uuid topic_id;
-    std::vector<Partition> partitions;
-
-    static void fields(auto& wire, auto& m) {
-      wire(m.topic_id);
-      wire(m.partitions);
-    }
-  };
+  using Partition = ShareStateOutcome;
+  using Topic = ShareTopic<Partition>;
 
   std::vector<Topic> results;
 
