@@ -12,7 +12,7 @@ using protocol::events::Ownership;
 ShareMembership::ShareMembership(ConsumerContext& context, CoordinatorLink& coordinator)
     : context_(context),
       coordinator_(coordinator),
-      member_id_(protocol::to_string(protocol::Uuid{context.host.random().next(), context.host.random().next()})),
+      member_id_(random_member_id(context.host.random())),
       next_heartbeat_(context.timer(sim::TimerKind::beat)),
       poll_interval_(context.timer(sim::TimerKind::timeout)) {}
 
@@ -106,12 +106,10 @@ void ShareMembership::fail(ErrorCode error, const std::string& message) {
 void ShareMembership::reconcile() {
   ClusterMetadata& metadata = context_.network.metadata();
   if (std::exchange(reconciled_with_, metadata.version()) == metadata.version()) return;
-  const std::vector<std::string>& topics = context_.subscriptions.topics();
   Partitions partitions;
   for (const auto& assigned : target_) {
-    const auto has_the_id = [&](const std::string& name) { return metadata.topic(name).id == assigned.topic_id; };
-    const auto topic = std::ranges::find_if(topics, has_the_id);
-    if (topic == topics.end()) {
+    const std::string* topic = metadata.name_of(assigned.topic_id);
+    if (topic == nullptr) {
       metadata.request_update();
       continue;
     }
