@@ -72,6 +72,16 @@ class Work(ShareTest):
         ]
         self.play(queue({"deduplicate": True}, shop={"count": 20, "every": "1s"}, steps=steps), {"processed": 20})
 
+    def test_members_bring_new_topics_while_the_group_cannot_be_stored(self) -> None:
+        steps = [{"at": "9s", "pause": "follower of __consumer_offsets-0", "for": "15s"}]
+        scenario = queue({}, cluster={"config": SMALL | {"offsets.commit.timeout.ms": 2000}}, steps=steps)
+        for topic in "abcdef":
+            scenario["topics"][topic] = {"partitions": 1, "replicas": 3}
+            member = {"topics": [topic], "share": True, "start": "10s", "config": {"group.id": "billing"}}
+            scenario["consumers"][f"reads-{topic}"] = member
+        scenario["producers"]["late"] = {"topic": "f", "count": 1, "start": "25s"}
+        self.play(scenario, {"processed": 11})
+
 
 class Harm(ShareTest):
     def test_a_group_starts_at_the_end(self) -> None:
@@ -119,6 +129,13 @@ class Harm(ShareTest):
         group = {"share.auto.offset.reset": "by_duration:PT5S"}
         scenario = queue({}, group, {"start": "15s"}, steps=steps, settle="30s")
         self.check_harm(scenario, {"unprocessed": 10, "stuck": 1}, "not-served", "OFFSET_NOT_AVAILABLE")
+
+    def test_a_group_that_looks_back_is_refused_on_a_tiered_topic(self) -> None:
+        cluster = {"config": SMALL | {"remote.log.storage.system.enable": True}}
+        group = {"share.auto.offset.reset": "by_duration:PT1H"}
+        scenario = queue({}, group, {"start": "15s"}, cluster=cluster, settle="30s")
+        scenario["topics"]["orders"]["config"] = {"remote.storage.enable": True}
+        self.play(scenario, {"unprocessed": 10, "stuck": 1})
 
 
 class Refusals(ShareTest):

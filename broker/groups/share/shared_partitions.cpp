@@ -44,15 +44,16 @@ ShareGroup::Initialization ShareGroup::missing_states() const {
 
 // The heartbeat does not wait for this. A later one finds the partitions, and assigns them.
 void ShareGroup::initialize(Broker& broker, const Initialization& request, ErrorCode store_error) {
-  const auto end = [&broker, request](bool succeeded) {
+  if (store_error != ErrorCode::none) {
+    // The next heartbeat begins again, and stores the group.
+    if (ShareGroup* group = find(broker, request.group_id).group) group->end_initializing(request, false);
+    return;
+  }
+  broker.shares->persister.initializations.send(request, [&broker, request](const Initialization::Response& response) {
     ShareGroup* group = find(broker, request.group_id).group;
     if (!group) return;
-    group->end_initializing(request, succeeded);
+    group->end_initializing(request, first_error(response.results) == ErrorCode::none);
     group->store();
-  };
-  if (store_error != ErrorCode::none) return end(false);
-  broker.shares->persister.initializations.send(request, [end](const InitializeShareGroupStateResponse& response) {
-    end(first_error(response.results) == ErrorCode::none);
   });
 }
 

@@ -113,6 +113,8 @@ std::optional<Offset> SharePartition::reset_offset() {
   const std::string& reset = settings_.now().auto_offset_reset;
   if (reset == "earliest") return log.log_start_offset();
   if (const std::optional<int64_t> look_back = look_back_ms(reset)) {
+    // Kafka searches a tiered log in the background, and here does not wait for the result.
+    if (log.config().is_tiered) return std::nullopt;
     const auto found = log.offset_for_timestamp(std::max<Timestamp>(0, broker_.host.calendar_ms() - *look_back));
     return found && found->offset < log.high_watermark() ? std::optional{found->offset} : std::nullopt;
   }
