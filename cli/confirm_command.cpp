@@ -51,8 +51,11 @@ search::Confirmation confirm_once(const Input& input, const ConfirmArguments& ar
   const search::TwinPlans plans = search::plan_twins(scenario, arguments.seed.value_or(scenario.seed.value_or(1)));
   scenarios::RunResult model =
       play_side(plans.model, arguments.log, replay_of_side(plans.model, as_input_of_the_model(input), input));
-  return search::compare_runs(std::move(model),
-                              play_side(plans.real, arguments.log, replay_of_side(plans.real, input, input)));
+  search::Confirmation both = search::compare_runs(
+      std::move(model), play_side(plans.real, arguments.log, replay_of_side(plans.real, input, input)));
+  const CrashGuard guard{input.replay(both.real.seed, "confirm")};
+  if (!both.agrees()) both.agreeing_seed = search::find_agreeing_seed(plans.model, both.real);
+  return both;
 }
 
 }  // namespace

@@ -30,6 +30,10 @@ Headline headline_of_both(const Confirmation& both) {
     headline.mood = Mood::notable;
     headline.remarks.emplace_back("neither meets the file's 'expect'");
   }
+  if (both.agreeing_seed) {
+    headline.remarks.push_back(fmt::format(
+        "that can be chance, as the model agrees when it plays these steps with seed {}", *both.agreeing_seed));
+  }
   if (both.real.asks_for_unknown) headline.remarks.emplace_back("the real run cannot know all that the file expects");
   if (both.model.faults_played.empty() && both.real.faults_played.empty())
     headline.remarks.emplace_back("no fault played");
@@ -71,6 +75,7 @@ nlohmann::ordered_json json_of_both(const Confirmation& both) {
           {"agrees", both.agrees()},
           {"headline", headline_of_both(both).line()},
           {"differences", both.differences()},
+          {"agreeing_seed", both.agreeing_seed ? Object(*both.agreeing_seed) : Object()},
           {"not_compared", both.not_compared},
           {"absent_harms", both.absent_harms},
           {"meets_expect", {{"model", met(both.model)}, {"real", met(both.real)}}},

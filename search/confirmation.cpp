@@ -6,6 +6,7 @@
 #include <set>
 
 #include "scenarios/run/evidence.h"
+#include "scenarios/run/run.h"
 
 namespace klamm::search {
 namespace {
@@ -16,6 +17,7 @@ using scenarios::RunResult;
 
 constexpr int64_t tolerated_difference = 10;
 constexpr int64_t tolerated_factor = 2;
+constexpr uint64_t other_seeds_tried = 30;
 
 // A violation and a harm that Kafka allows are not the same, even by one mechanism.
 std::set<std::string> mechanisms_of(const RunResult& result, Metric metric) {
@@ -158,6 +160,16 @@ Confirmation compare_runs(RunResult model, RunResult real) {
   compare_expected(both);
   compare_checks(both);
   return both;
+}
+
+std::optional<uint64_t> find_agreeing_seed(const scenarios::Scenario& plan, const RunResult& real) {
+  // Each run would start them anew, which takes seconds.
+  if (!plan.programs.empty()) return std::nullopt;
+  for (uint64_t tried = 1; tried <= other_seeds_tried; ++tried) {
+    const uint64_t seed = real.seed + tried;
+    if (compare_runs(scenarios::run_scenario(plan, {.seed = seed}), real).agrees()) return seed;
+  }
+  return std::nullopt;
 }
 
 std::optional<bool> meets_expect(const RunResult& result) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "scenarios/model/scenario.h"
 #include "scenarios/run/result.h"
 
 namespace klamm::search {
@@ -26,12 +27,18 @@ struct Confirmation {
   std::vector<SideBySide> rows{};
   std::vector<std::string> not_compared{};  // figures that a run cannot know
   std::vector<std::string> absent_harms{};  // that the file expects, and neither run has
+  std::optional<uint64_t> agreeing_seed{};  // where they differ: see find_agreeing_seed
 
   [[nodiscard]] std::vector<std::string> differences() const;
   [[nodiscard]] bool agrees() const { return differences().empty(); }
 };
 
 [[nodiscard]] Confirmation compare_runs(scenarios::RunResult model, scenarios::RunResult real);
+
+// The runs share their steps, but not their chance. This is one of the next few seeds with which the model, playing the
+// same plan, agrees with the real run.
+[[nodiscard]] std::optional<uint64_t> find_agreeing_seed(const scenarios::Scenario& plan,
+                                                         const scenarios::RunResult& real);
 
 // Nothing if that turns on a figure that the run cannot know.
 [[nodiscard]] std::optional<bool> meets_expect(const scenarios::RunResult& result);

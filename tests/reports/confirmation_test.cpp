@@ -6,6 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "reports/confirmation_report.h"
+#include "scenarios/file/reader.h"
+#include "scenarios/run/run.h"
 
 namespace klamm::search {
 namespace {
@@ -119,6 +121,31 @@ TEST(Confirmation, SaysWhenTheExpectedHarmIsInNeither) {
   const Confirmation both = compare_runs(expecting("lost", 1, 0), expecting("lost", 1, 0));
   EXPECT_TRUE(both.agrees());
   EXPECT_THAT(reports::confirmation_text(both), HasSubstr("neither has the harm that the file expects (lost)"));
+}
+
+TEST(Confirmation, NamesASeedWithWhichTheModelAgrees) {
+  // Where the leader is decides whether anything is lost.
+  const scenarios::Scenario plan = scenarios::read_scenario(R"(
+topics: {orders: {replicas: 1}}
+producers: {shop: {topic: orders, count: 5}}
+steps: [{at: 1s, wipe: broker-1, for: 1s}]
+)",
+                                                            "orders.yaml", {})
+                                       .scenario;
+  const auto run = [&](uint64_t seed) { return scenarios::run_scenario(plan, {.seed = seed}); };
+  for (uint64_t own = 1; own <= 4; ++own) {
+    const std::optional<uint64_t> seed = find_agreeing_seed(plan, run(own));
+    ASSERT_GT(seed, own);
+    EXPECT_EQ(run(*seed).verdict[Metric::lost], run(own).verdict[Metric::lost]);
+  }
+
+  const RunResult real = harmed(Metric::reordered, 1, "m", false, run(1));
+  EXPECT_EQ(find_agreeing_seed(plan, real), std::nullopt);
+
+  Confirmation both = compare_runs(calm_run(), real);
+  both.agreeing_seed = 7;
+  EXPECT_FALSE(both.agrees());
+  EXPECT_THAT(reports::confirmation_json({&both, 1}), HasSubstr("plays these steps with seed 7"));
 }
 
 TEST(Confirmation, ReportsShowBothSidesAndMarkDifferences) {

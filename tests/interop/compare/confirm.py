@@ -181,5 +181,6 @@ def main(words: list[str]) -> int:
 
     outcomes = play_all(list(chosen), max(arguments.jobs, 1), arguments.keep_agreeing)
     agreeing, wrong = sum(one.status == 0 for one in outcomes), sum(not one.is_in_order for one in outcomes)
-    print(f"{agreeing} agree, {wrong} do not, {len(outcomes) - agreeing - wrong} switch bugs; results are in {RESULTS}")
+    by_chance = sum(one.differs_by_chance for one in outcomes)
+    print(f"{agreeing} agree, {by_chance} differ by chance, {wrong} differ otherwise; results are in {RESULTS}")
     return 1 if wrong else 0

@@ -24,8 +24,13 @@ class Outcome:
         return self.switches_bugs and self.status == BAD_INPUT and "cannot be switched" in self.errors
 
     @property
+    def differs_by_chance(self) -> bool:
+        """A lesson must agree as it is. A random plan may hinge on a race, which the model must then lose as well."""
+        return self.part.startswith("seed") and self.result.get("agreeing_seed") is not None
+
+    @property
     def is_in_order(self) -> bool:
-        return self.status == 0 or self.is_refused_for_bugs
+        return self.status == 0 or self.is_refused_for_bugs or self.differs_by_chance
 
     def why_unconfirmed(self) -> str:
         """Empty if real brokers showed what the scenario says. Agreement is not enough: both may lack its harm."""
@@ -33,6 +38,8 @@ class Outcome:
             return "Refused: it switches `bugs`"
         if not self.result:
             return "No result: " + (self.errors.strip().splitlines() or [f"status {self.status}"])[-1]
+        if self.differs_by_chance:
+            return f"By chance, {self.result['differences'][0]}"
         if not self.result["agrees"]:
             return "Differs: " + "; ".join(self.result["differences"])
         if absent := self.result["absent_harms"]:

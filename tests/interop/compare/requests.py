@@ -24,9 +24,7 @@ from interop.harness.served import Served
 SEEDS = range(1, int(os.environ.get("SEEDS", 40)) + 1)
 STEPS = 220
 WEIGHTS = topic_requests.WEIGHTS | record_requests.WEIGHTS | group_requests.WEIGHTS
-WEIGHTS |= config_requests.WEIGHTS | migration_requests.WEIGHTS
-WEIGHTS |= login_requests.WEIGHTS
-WEIGHTS |= feature_requests.WEIGHTS
+WEIGHTS |= config_requests.WEIGHTS | migration_requests.WEIGHTS | login_requests.WEIGHTS | feature_requests.WEIGHTS
 # Nothing may happen merely because time passes.
 CONFIG = {
     "group.initial.rebalance.delay.ms": 0,
