@@ -101,4 +101,5 @@ template <Stepping T>
 
 // The primary template would give 0 for every limit.
 template <class Kind, class Integer, klamm::protocol::Arithmetic allowed>
+// NOLINTNEXTLINE(bugprone-std-namespace-modification): the standard allows it for a program's own type
 struct std::numeric_limits<klamm::protocol::Distinct<Kind, Integer, allowed>> : std::numeric_limits<Integer> {};

@@ -1,5 +1,11 @@
 find_package(GTest REQUIRED)
 
+# The sanitizers are a hundred times slower, and leave the breadth of a property to the optimised build.
+set(property_cases 100)
+if(KLAMM_SANITIZE)
+  set(property_cases 25)
+endif()
+
 # klamm_test(FOLDER LIBRARY...) makes test_FOLDER from every source under tests/FOLDER.
 function(klamm_test folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -10,7 +16,7 @@ function(klamm_test folder)
   # Tests spend their time in the layers; optimising the tests themselves only slows the build.
   target_compile_options(${target} PRIVATE -O0)
   add_test(NAME ${folder} COMMAND ${target} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${folder} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+  set_tests_properties(${folder} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=${property_cases}")
 endfunction()
 
 klamm_test(sim klamm_sim)

@@ -33,7 +33,7 @@ class SegmentCatalog {
   const StoredSegment& add(StoredSegment segment) {
     const SegmentId id = segment.id;
     longest_ = std::max<int64_t>(longest_, id.end_offset - id.base_offset);
-    return segments_.try_emplace(id, std::move(segment)).first->second;
+    return segments_.emplace(id, std::move(segment)).first->second;
   }
   // Returns whether it had it.
   bool erase(const SegmentId& id) { return segments_.erase(id) > 0; }
