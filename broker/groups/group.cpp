@@ -149,7 +149,8 @@ void Group::write_records() {
           if (error == ErrorCode::none && changes == protocol_changes_) stored_records_ = wanted;
           is_storing_ = false;
           tell(error == ErrorCode::invalid_commit_offset_size ? ErrorCode::unknown_server_error : error);
-          if (!awaiting_store_.empty()) write_records();
+          // One who was told may have begun the next write.
+          if (!is_storing_ && !awaiting_store_.empty()) write_records();
         });
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "protocol/message.h"
+#include "protocol/random_uuid.h"
 #include "protocol/security/acl.h"
 #include "protocol/security/scram.h"
 #include "protocol/settings/features.h"
@@ -22,6 +23,7 @@ using protocol::LeaderEpoch;
 using protocol::NodeId;
 using protocol::Offset;
 using protocol::PartitionIndex;
+using protocol::random_uuid;
 using protocol::Uuid;
 
 // The offset of a broker's registration in the metadata log, so each new process gets a higher one.
@@ -224,11 +226,6 @@ using MetadataRecord =
 void encode_metadata_record(sim::ByteBuffer& buffer, const MetadataRecord& record);
 // Visits the records in whole batches of the metadata log, with their offsets. Control batches hold none.
 void for_each_metadata_record(const sim::Bytes& batches, const std::function<void(Offset, MetadataRecord)>& visit);
-
-inline Uuid random_uuid(sim::Random& random) {
-  const uint64_t high = random.next();
-  return {high, random.next()};
-}
 
 // The id of the log directory at `index` in a broker's `log.dirs`.
 inline Uuid directory_id(NodeId broker, size_t index) { return {static_cast<uint64_t>(broker) + 1, index + 1}; }

@@ -1,15 +1,13 @@
 #include "clients/consumer/coordinator_link.h"
 
 #include "protocol/messages/find_coordinator.h"
+#include "protocol/random_uuid.h"
 
 namespace klamm::clients {
 
 using protocol::ErrorCode;
 
-std::string random_member_id(sim::Random& random) {
-  const uint64_t high = random.next();
-  return protocol::to_string(protocol::Uuid{high, random.next()});
-}
+std::string random_member_id(sim::Random& random) { return to_string(protocol::random_uuid(random)); }
 
 CoordinatorLink::CoordinatorLink(ConsumerContext& context, std::function<void(bool)> on_lookup)
     : context_(context), on_lookup_(std::move(on_lookup)), lookup_backoff_(context.timer(sim::TimerKind::background)) {}

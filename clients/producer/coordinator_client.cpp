@@ -190,9 +190,9 @@ ErrorCode CoordinatorClient::find_coordinator(const CoordinatorRequest& request,
   if (!node) return ErrorCode::network_exception;
   const bool for_group = request.kind == Kind::commit_offsets;
   const std::string& key = for_group ? request.group.group_id : *config_.transactional_id;
-  const auto response =
-      call(*node, protocol::FindCoordinatorRequest{
-                      .key = key, .key_type = static_cast<int8_t>(for_group ? 0 : 1), .coordinator_keys = {key}});
+  using Lookup = protocol::FindCoordinatorRequest;
+  const int8_t key_type = for_group ? Lookup::group_key : Lookup::transaction_key;
+  const auto response = call(*node, Lookup{.key = key, .key_type = key_type, .coordinator_keys = {key}});
   if (!response) return call_failure_;
   const auto read = [&](const auto& answer) {
     // An id of its own gives it a connection of its own.

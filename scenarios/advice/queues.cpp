@@ -117,7 +117,9 @@ bool cure_in_queue(AdviceBuilder& advice, const check::Harm& harm) {
       advice.lower(brokers_of_group(advice, evidence), "share.coordinator.state.topic.replication.factor",
                    advice.cluster_spec(brokers_of_group(advice, evidence).name).brokers);
       if (advice.empty() && looks_back(advice, evidence)) {
-        advice.explain("With by_duration, a partition is refused until it has a record that new.");
+        advice.explain(
+            "With by_duration, a partition is refused until it has a record that new, and always if its topic is "
+            "tiered.");
         set_for_group(advice, evidence, "share.auto.offset.reset", "earliest", json_string("earliest"));
       }
       return true;

@@ -26,12 +26,6 @@ const protocol::Settings& settings_of_controllers(const ClusterSpec& cluster) {
   return cluster.controller_settings ? *cluster.controller_settings : cluster.settings;
 }
 
-protocol::Settings settings_of_brokers(const ClusterSpec& cluster) {
-  protocol::Settings settings = cluster.settings;
-  take_from_controllers(cluster, "min.insync.replicas", settings);
-  return settings;
-}
-
 bool is_up_to_controller_config(const ClusterSpec& cluster, std::string_view name) {
   return cluster.controller_settings && protocol::is_left_to_controller(name, cluster.settings, cluster.rules);
 }

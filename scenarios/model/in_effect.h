@@ -14,8 +14,6 @@ namespace klamm::scenarios {
 
 // These give a declared topic the counts that it leaves out.
 [[nodiscard]] const protocol::Settings& settings_of_controllers(const ClusterSpec& cluster);
-// Their own, with the min.insync.replicas that the controller has stored for all of them, if it has.
-[[nodiscard]] protocol::Settings settings_of_brokers(const ClusterSpec& cluster);
 // Whether `controller_config` is where that setting takes effect. See protocol::is_left_to_controller.
 [[nodiscard]] bool is_up_to_controller_config(const ClusterSpec& cluster, std::string_view name);
 // Each from the brokers or the controllers, whichever decide it.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "check/explain/story.h"
 #include "scenarios/programs/checks.h"
 #include "sim/text/figures.h"
 
@@ -124,10 +125,12 @@ std::string DeclaredApplications::describe_standstill() const {
   if (busy != nullptr) client = scenario_.find_producer(busy->name());
   if (busy != nullptr && client == nullptr) client = scenario_.find_program(busy->name());
   if (busy != nullptr && client == nullptr) client = scenario_.find_caller(busy->name());
+  const std::string why =
+      busy != nullptr ? check::tell_if_left_behind(simulation_.history(), busy->id(), world_.now() - patience_) : "";
   return (client != nullptr ? client->place : scenario_.place)
-      .describe(fmt::format("the scenario can never finish: {} has made no progress for {}; end the fault that "
+      .describe(fmt::format("the scenario can never finish: {} has made no progress for {}{}; end the fault that "
                             "holds it up, or set 'until'",
-                            client != nullptr ? client->name : "a restart", span_text(patience_)));
+                            client != nullptr ? client->name : "a restart", span_text(patience_), why));
 }
 
 // With nothing sent, or all of it rolled back, no count could show harm.

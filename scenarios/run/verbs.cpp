@@ -250,7 +250,8 @@ void alter_config(const StepContext& context) {
   const std::string whose = !change.group.empty()  ? "the group " + change.group
                             : change.topic.empty() ? "the brokers"
                                                    : change.topic;
-  const std::string story = fmt::format("changes {} of {}", fmt::join(names, ", "), whose);
+  const std::string story = names.empty() ? fmt::format("changes no setting of {}", whose)
+                                          : fmt::format("changes {} of {}", fmt::join(names, ", "), whose);
   administer(context, change.cluster, story, [changes, &change](Admin& admin) {
     if (!change.group.empty()) return admin.alter_group_config(on_wire(change.group), changes);
     if (change.topic.empty()) return admin.alter_cluster_config(changes);

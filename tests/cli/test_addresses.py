@@ -65,6 +65,11 @@ class NewAddresses(AddressTest):
         self.assertIn("rebootstrap", finding["advice"])
         self.assertEqual(self.play({**scenario, "fix": finding["fix"]}, "--fixed")["counts"]["acked"], 4)
 
+    def test_a_producer_that_would_try_for_ever_is_told_why(self):
+        scenario = moving(REPLACED, "3.7", send="sync", on_error="retry")
+        result = self.result(self.write("moved.yaml", json.dumps(scenario)), status=1)
+        self.assertIn("have new addresses", result["problems"][0])
+
     def test_a_consumer_that_is_left_behind_is_stuck_and_no_violation(self):
         scenario = moving(VANISHED, config={"metadata.recovery.rebootstrap.trigger.ms": "10s"})
         scenario["consumers"] = {

@@ -72,7 +72,7 @@ class Upgrades(Case):
         stored = {"orders": {"replicas": 3, "config": {"segment.bytes": 1000}}}
         for kafka, to, host, rest, words in [
             ("3.9", "4.0", "broker", {"cluster": {"config": small}}, "Kafka 4.0 refuses log.segment.bytes"),
-            ("3.9", "4.0", "broker", {"topics": stored}, "Kafka 4.0 refuses segment.bytes"),
+            ("3.9", "4.1", "broker", {"topics": stored}, "Kafka 4.1 refuses segment.bytes"),
             ("4.0", "3.9", "broker", {"cluster": old}, "does not support the cluster's transaction.version 2"),
             ("4.0", "3.9", "controller", {"cluster": {**old, "controllers": 3}}, "does not support the cluster's"),
         ]:

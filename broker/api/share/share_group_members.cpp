@@ -1,11 +1,11 @@
 // ShareGroupHeartbeat, which is answered when the ISR has whatever it changed, and ShareGroupDescribe.
-#include "broker/api/authorized_operations.h"
 #include "broker/api/share/handlers.h"
 #include "broker/groups/share/share_group.h"
 #include "broker/groups/share/simple_assignor.h"
 #include "broker/metadata/cluster_link.h"
 #include "protocol/error_reply.h"
 #include "protocol/messages/share_group_describe.h"
+#include "protocol/security/acl.h"
 #include "sim/text/words.h"
 
 namespace klamm::broker {
@@ -72,7 +72,7 @@ ShareGroupDescribeResponse handle(Broker& broker, const RequestContext& /*contex
   for (const std::string& group_id : request.group_ids) {
     auto& described = response.groups.emplace_back(describe_share_group(broker, group_id));
     if (request.include_authorized_operations && described.error_code == ErrorCode::none)
-      described.authorized_operations = all_group_operations;
+      described.authorized_operations = operations_of(protocol::AclResource::group);
   }
   return response;
 }

@@ -83,7 +83,7 @@ std::string Cluster::rack_of(const sim::Host& host) const {
 }
 
 sim::Host& Cluster::add_node(std::string name, NodeId node_id, bool is_broker, bool is_controller) {
-  const protocol::Settings settings = is_broker ? settings_of_brokers(spec_) : settings_of_controllers(spec_);
+  const protocol::Settings& settings = is_broker ? spec_.settings : settings_of_controllers(spec_);
   broker::NodeConfig config{id(), node_id, is_broker, is_controller, {}, settings, spec_.rules};
   config.security = spec_.security;
   if (is_broker && !spec_.racks.empty()) config.rack = scenarios::rack_of(spec_.racks, node_id);
