@@ -70,6 +70,7 @@ struct BrokerWatch::State {
     open.pop_front();
     const protocol::ApiKey api = exchange.header.api;
     if (api == leader_and_isr && link.is_served) return resume_leading(node);
+    if (link.is_served && link.is_to_controller && api != protocol::ApiKey::fetch) quorum.answer(node);
     if (!protocol::api_info(api).supports(exchange.header.version)) return;
     protocol::read_response_header(reader, api, exchange.header.version);
     const sim::Bytes body = reader.rest();

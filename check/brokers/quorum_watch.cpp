@@ -79,6 +79,12 @@ void QuorumWatch::answer(const WatchedNode& node, const protocol::FetchResponse&
     commit(node, voter, told.high_watermark);
 }
 
+// It also acts on it, so a leader can hear that its ISR has shrunk before any fetch or sync shows that.
+void QuorumWatch::answer(const WatchedNode& node) {
+  Voter& voter = voters_.at(node.host.id());
+  if (majority_ == 1 && voter.led_epoch >= 0) commit(node, voter, voter.tail.end());
+}
+
 void QuorumWatch::count_votes(const WatchedNode& node, Voter& voter) {
   std::vector<Offset> ends;
   ends.reserve(voter.reached.size());

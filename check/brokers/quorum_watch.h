@@ -18,6 +18,8 @@ class QuorumWatch {
   void file_changed(const WatchedNode& node, const FileTouch& touch);
   void hear(const WatchedNode& node, const protocol::FetchRequest& request);
   void answer(const WatchedNode& node, const protocol::FetchResponse& response);
+  // Any other request to the controller.
+  void answer(const WatchedNode& node);
 
  private:
   struct Voter {

@@ -384,14 +384,14 @@ class StoryWriter {
       for (const Redelivery& again : group.fetching.redeliveries) {
         if (again.copy != again.earlier || std::exchange(last, again.at) >= again.at - failures_joined_within) continue;
         add(again.at, Weight::harm, say_.host(facts_.consumers[again.consumer].host),
-            "{} is given records again, beginning with " + say_.record(facts_.copies[again.copy].record));
+            "{} <is|are> given records again, beginning with " + say_.record(facts_.copies[again.copy].record));
       }
       return;
     }
     for (const Repeat& repeat : group.repeats) {
       if (std::exchange(last, repeat.at) < repeat.at - failures_joined_within && repeat.same_offset) {
         add(repeat.at, Weight::harm, say_.host(facts_.consumers[repeat.consumer].host),
-            "{} begins to repeat finished work, with " + say_.record(facts_.copies[repeat.copy].record));
+            "{} <begins|begin> to repeat finished work, with " + say_.record(facts_.copies[repeat.copy].record));
       }
     }
   }

@@ -2,6 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "check/brokers/broker_watch.h"
+#include "protocol/records/control.h"
+#include "sim/disk.h"
 #include "tests/check/fake_cluster.h"
 
 namespace klamm::check {
@@ -26,6 +28,30 @@ TEST(Sources, AFrameThatCannotBeReadLeavesACaveat) {
   EXPECT_TRUE(judge(run.history).caveats.empty());
   watch.received(run.broker(1), {}, sim::Bytes::copy_of("cut"));
   EXPECT_EQ(judge(run.history).caveats.size(), 1U);
+}
+
+// Else a leader's commit could be seen before the shrinking of its ISR, which would be a false violation.
+TEST(Sources, ALoneControllersAnswerShowsThatItsLogIsCommitted) {
+  using namespace std::string_view_literals;
+  for (const int32_t voters : {1, 3}) {
+    FakeCluster run{{}};
+    const protocol::Settings settings;
+    brokers::BrokerWatch watch{run.world, run.history, "klamm", settings, voters};
+    sim::Host& host = run.world.add_host("voter", [](sim::Host&) {});
+    watch.add_node(host, {.id = 1, .quorum_disk = &host.disk()});
+    watch.started(host);
+    const std::string path = "__cluster_metadata-0/00000000000000000000.log";
+    const sim::Bytes elected =
+        protocol::make_control_batch({.leader_epoch = 1}, 0, protocol::ControlType::leader_change, "\0\0\0\0\0\1"sv);
+    host.disk().open(path).append(elected.span());
+    watch.file_changed(host, {host.disk(), path});
+
+    const brokers::Link link{1, run.broker(1).id(), true, true};
+    watch.received(host, link, sim::Bytes::copy_of("\0\0\0\12\0\22\0\0\0\0\0\7\0\0"sv));  // ApiVersions
+    const uint64_t before = run.world.event_count();
+    watch.sending(host, link, sim::Bytes::copy_of("\0\0\0\4\0\0\0\7"sv));
+    EXPECT_EQ(run.world.event_count() - before, voters == 1 ? 1U : 0U);
+  }
 }
 
 TEST(Sources, TheWireNeedsReportsToShowAGhost) {
