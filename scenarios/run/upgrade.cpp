@@ -10,10 +10,13 @@
 namespace klamm::scenarios {
 namespace {
 
+bool is_node_of(world::Cluster& cluster, const sim::Host* host) {
+  return std::ranges::count(cluster.brokers(), host) + std::ranges::count(cluster.controllers(), host) > 0;
+}
+
 world::Cluster& cluster_of_node(const StepContext& context, const sim::Host& host) {
   for (world::Cluster& cluster : context.simulation.clusters()) {
-    if (std::ranges::count(cluster.brokers(), &host) + std::ranges::count(cluster.controllers(), &host) > 0)
-      return cluster;
+    if (is_node_of(cluster, &host)) return cluster;
   }
   throw StepFailure{fmt::format("only brokers and controllers can be upgraded, not {}", host.name())};
 }
@@ -83,7 +86,13 @@ void upgrade_next(const StepContext& context) {
 
 }  // namespace
 
-void roll_upgrade(const StepContext& context) {
+void roll_upgrade(const StepContext& of_all_hosts) {
+  // A rack holds clients too, which keep their release.
+  StepContext context = of_all_hosts;
+  std::erase_if(context.others, [&](const sim::Host* host) {
+    return std::ranges::none_of(context.simulation.clusters(),
+                                [host](world::Cluster& cluster) { return is_node_of(cluster, host); });
+  });
   world::Hosts nodes = context.others;
   nodes.push_back(context.host);
   for (const sim::Host* node : nodes) {

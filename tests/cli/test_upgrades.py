@@ -47,6 +47,13 @@ class Upgrades(Case):
                 result = self.result(self.file(first, steps, cluster=cluster, producers={"shop": shop}, expect=expect))
                 self.assertEqual(result["faults_played"], {"upgrade": 2})
 
+    def test_a_rack_is_upgraded_without_its_clients(self):
+        shop = {**SHOP, "rack": "b"}
+        report = self.report(
+            "4.1", [upgrade("rack b", "4.2")], cluster={"racks": list("abc")}, producers={"shop": shop}
+        )
+        self.assertIn("broker-2 is upgraded to Kafka 4.2", report)
+
     def test_what_kafka_cannot_do_is_refused(self):
         for kafka, cluster, step, words in [
             ("2.8", {}, upgrade("brokers", "4.0"), "cannot run under ZooKeeper"),
