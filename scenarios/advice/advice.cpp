@@ -219,6 +219,7 @@ void cure_mechanism(AdviceBuilder& advice, const check::Harm& harm) {
       return;
     case Mechanism::idempotence:
     case Mechanism::epoch_bump:
+    case Mechanism::exactly_once:
     case Mechanism::restart: return advice.otherwise("Give each record an id, and deduplicate in the consumer.");
     case Mechanism::input_duplicated: return cure_origin(advice, evidence.record, {Metric::duplicated});
     case Mechanism::input_read_again: return write_once(advice, evidence);

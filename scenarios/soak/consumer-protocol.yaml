@@ -4,13 +4,24 @@ topics:
   orders: {partitions: 3, replicas: 3}
   invoices: {partitions: 2, replicas: 3}
 producers:
-  shop: {topic: orders, count: 150, every: 400ms, keys: 20, config: {delivery.timeout.ms: 30m, max.block.ms: 30m}}
+  shop:
+    topic: orders
+    count: 150
+    every: 400ms
+    keys: 20
+    # With more in flight, a change of leader can bring on KAFKA-9199, and with it duplicates.
+    config: {delivery.timeout.ms: 30m, max.block.ms: 30m, max.in.flight.requests.per.connection: 1}
 consumers:
   billing:
     topics: [orders]
     instances: 2
     output: {topic: invoices, config: {transactional.id: billing}}
-    config: {group.protocol: consumer, auto.offset.reset: earliest, isolation.level: read_committed}
+    config:
+      group.protocol: consumer
+      auto.offset.reset: earliest
+      isolation.level: read_committed
+      # One that bootstraps again can believe a deposed leader, and start over.
+      metadata.recovery.strategy: none
   ledger:
     topics: [invoices]
     instances: 2

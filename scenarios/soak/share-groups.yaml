@@ -9,7 +9,8 @@ groups:
   billing: {config: {share.auto.offset.reset: earliest}}
   mail: {config: {share.auto.offset.reset: earliest, share.record.lock.duration.ms: 15s}}
 producers:
-  shop: {topic: orders, count: 150, every: 300ms, config: {delivery.timeout.ms: 30m}}
+  # With keys, each partition has its first batch before any fault can bring on KAFKA-15591.
+  shop: {topic: orders, count: 150, every: 300ms, keys: 20, config: {delivery.timeout.ms: 30m}}
 consumers:
   billing: {topics: [orders], share: true, instances: 3, process: 20ms}
   mail:

@@ -89,7 +89,7 @@ std::string cause_of_skip(const HarmNarrator& say) {
       return fmt::format("{} {}, so by auto.offset.reset=latest {}, past {}", client,
                          say.harm.mechanism == Mechanism::started_at_end
                              ? "had no committed offset"
-                             : "asked for an offset that the log no longer had",
+                             : "asked for an offset that the broker did not have",
                          went_on(say), name);
     case Mechanism::offset_moved:
       if (say.evidence.jump == nullptr) {

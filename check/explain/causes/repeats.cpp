@@ -71,7 +71,8 @@ std::string why_repeated(const HarmNarrator& say, sim::Instant since) {
       return why_offsets_expired(say) + ", so auto.offset.reset=earliest sent it back to the start";
     case Mechanism::never_commits: return "the group commits no offsets";
     case Mechanism::out_of_range:
-      return "its position was no longer in the log, so auto.offset.reset=earliest sent it back to the start";
+      return "the broker that it took for the leader did not have its position, so auto.offset.reset=earliest sent it "
+             "back to the start";
     case Mechanism::two_readers:
       return "two members of the group read that partition, as assign() does not share it out";
     case Mechanism::revoked_uncommitted:
