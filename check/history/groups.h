@@ -23,6 +23,7 @@ struct Position {
   Offset fell_from = 0;        // the furthest that it was when the log turned out shorter, in this ownership
   Offset had_fallen_from = 0;  // the same, of the last ownership that has ended
   bool is_inherited = false;   // from a deleted topic of the same name, and not yet read on from
+  bool is_sought = false;      // and not yet read on from
   bool is_fetched = false;     // by a program, now or earlier
 };
 
@@ -57,6 +58,13 @@ struct Rewind {
   sim::Instant at;
   Offset to;
   events::PositionSource source;
+};
+
+// A seek after which that consumer was handed nothing of the partition, before its position was set anew.
+struct LastSeek {
+  sim::Instant at;
+  ConsumerId consumer;
+  Offset to;
 };
 
 struct Expiry {
@@ -111,6 +119,7 @@ struct Progress {
   Standstill longest_standstill;
   std::vector<Jump> jumps;
   std::vector<Rewind> rewinds;
+  std::vector<LastSeek> last_seeks;
   std::optional<Translation> translation;  // the last
   Offset moved_to = 0;                     // the furthest that a plain commit, a reset or a seek took the group
   Expiry expiry;                           // the last

@@ -68,6 +68,7 @@ class GroupTracker::Handler {
     if (set.source == events::PositionSource::truncation || set.source == events::PositionSource::out_of_range)
       position.fell_from = std::max(position.fell_from, position.next);
     position.next = set.offset;
+    note_seek(*consumer, id, set);
     if (takes_up_failed_batch(*consumer, id, set)) {
       Offset& handed_to = facts_.groups[consumer->group].progress[id].handed_to;
       handed_to = std::max(handed_to, set.offset);
@@ -109,6 +110,7 @@ class GroupTracker::Handler {
     GroupFacts& group = facts_.groups[consumer->group];
     // A broker that is behind may still answer from a deleted topic, at the position in the new one.
     if (!consumer->is_real && !group.is_queue && partition == named) check_position(consumer_id, partition, handed);
+    if (consumer->positions[named].is_sought) forget_seek(consumer_id, named);
     if (Position& latest = consumer->positions[named]; latest.is_inherited) {
       latest.next = handed.offset + 1;
       latest.is_inherited = facts_.partitions[partition].deleted_at != never;
@@ -408,6 +410,22 @@ class GroupTracker::Handler {
       if (standstill.length() > progress.longest_standstill.length())
         group.progress[id].longest_standstill = standstill;
     }
+  }
+
+  void note_seek(ConsumerFacts& consumer, PartitionId id, const events::PositionSet& set) const {
+    const bool is_seek = set.source == events::PositionSource::seek;
+    if (is_seek && consumer.positions[id].is_sought) forget_seek(id_of(set.consumer), id);
+    consumer.positions[id].is_sought = is_seek;
+    if (is_seek)
+      facts_.groups[consumer.group].progress[id].last_seeks.push_back({event_.at, id_of(set.consumer), set.offset});
+  }
+
+  void forget_seek(ConsumerId consumer_id, PartitionId id) const {
+    ConsumerFacts& consumer = facts_.consumers[consumer_id];
+    std::vector<LastSeek>& seeks = facts_.groups[consumer.group].progress[id].last_seeks;
+    const auto own = std::ranges::find(seeks.rbegin(), seeks.rend(), consumer_id, &LastSeek::consumer);
+    if (own != seeks.rend()) seeks.erase(std::next(own).base());
+    consumer.positions[id].is_sought = false;
   }
 
   // The application has gone back for the wait, and now goes to the end of the records that it still holds.

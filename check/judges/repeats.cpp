@@ -52,7 +52,7 @@ Mechanism find_repeat(const Facts& facts, const GroupFacts& group, const Repeat&
   // rd_kafka_topic_partition_list_set_offsets takes only a stored offset that lies past the last commit.
   if (repeat.was_below_old_position && earlier.settings.auto_commit != 0 && host.is_librdkafka())
     return Mechanism::below_last_commit;
-  return had_new_leader_epoch(facts, group, repeat) ? Mechanism::position_unchecked : Mechanism::handover;
+  return may_have_awaited_check(facts, group, repeat) ? Mechanism::position_unchecked : Mechanism::handover;
 }
 
 void judge_repeat(const JudgeContext& judging, const GroupFacts& group, const Repeat& repeat) {

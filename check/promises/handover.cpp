@@ -63,15 +63,20 @@ MemberDisruption find_disruption(const Facts& facts, const GroupFacts& group, co
       });
 }
 
-bool had_new_leader_epoch(const Facts& facts, const GroupFacts& group, const Repeat& repeat) {
+bool may_have_awaited_check(const Facts& facts, const GroupFacts& group, const Repeat& repeat) {
   const Copy& copy = facts.copies[repeat.copy];
   const PartitionFacts& partition = facts.partitions[copy.partition];
-  const sim::Instant since = facts.reading_of(group, copy.record).first_handed_at - default_metadata_age;
+  const sim::Instant first_read = facts.reading_of(group, copy.record).first_handed_at;
+  const sim::Instant since = first_read - default_metadata_age;
   if (!facts.has_had_rule(protocol::Rule::consumer_detects_truncation, partition.cluster,
                           facts.consumers[repeat.earlier_by].host, {.since = since, .until = repeat.at}))
     return false;
   const auto is_recent = [&](sim::Instant at) { return at >= since && at <= repeat.at; };
-  return std::ranges::any_of(partition.epoch_changes, is_recent);
+  const auto passes_it = [&](const LastSeek& seek) {
+    return seek.consumer == repeat.earlier_by && seek.to > copy.offset && seek.at >= first_read && seek.at <= repeat.at;
+  };
+  return std::ranges::any_of(partition.epoch_changes, is_recent) ||
+         std::ranges::any_of(group.progress.get(copy.partition).last_seeks, passes_it);
 }
 
 }  // namespace klamm::check

@@ -16,8 +16,8 @@ MemberDisruption find_disruption(const Facts& facts, const GroupFacts& group, co
                                  DisruptionKind last_kind);
 
 // The Java consumer commits only positions that it has checked with the current leader (SubscriptionState.allConsumed).
-// Whether the partition's leader epoch changed before the repeat, and at most metadata.max.age.ms before the first
-// read.
-bool had_new_leader_epoch(const Facts& facts, const GroupFacts& group, const Repeat& repeat);
+// Whether the first reader's may have awaited that: it sought past the record and read no further, or the partition's
+// leader epoch changed before the repeat, and at most metadata.max.age.ms before the first read.
+bool may_have_awaited_check(const Facts& facts, const GroupFacts& group, const Repeat& repeat);
 
 }  // namespace klamm::check

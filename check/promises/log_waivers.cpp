@@ -44,6 +44,16 @@ Excuse aged_out(const HarmContext& context, Offset offset, sim::Instant written_
   return {std::ranges::any_of(context.partition().cleanings, may_remove) ? Waiver::delete_retention : Waiver::none};
 }
 
+// The truncation, up to that time, that took from the same replica some of what it had cleaned above the offset.
+const Truncation* cut_into(const PartitionFacts& partition, const Cleaning& cleaning, Offset offset,
+                           sim::Instant until) {
+  const auto found = std::ranges::find_if(partition.truncations, [&](const Truncation& cut) {
+    return cut.host == cleaning.host && cut.at >= cleaning.at && cut.at <= until && cut.from > offset &&
+           cut.from < cleaning.end;
+  });
+  return found == partition.truncations.end() ? nullptr : &*found;
+}
+
 }  // namespace
 
 Excuse cut_by_leader(const HarmContext& context) {
@@ -108,11 +118,24 @@ Excuse commit_cleaned_early(const HarmContext& context) {
     if (cleaning.host != breach.host || cleaning.at > breach.at ||
         cleaning.end <= std::max(cleaning.committed, Offset::of(breach.found)))
       continue;
-    const auto undoes_it = [&](const Truncation& cut) {
-      return cut.host == breach.host && cut.at >= cleaning.at && cut.at <= breach.at && cut.from > breach.found &&
-             cut.from < cleaning.end;
-    };
-    if (std::ranges::any_of(offsets.truncations, undoes_it)) return context.bug(Rule::cleaner_stops_at_high_watermark);
+    if (cut_into(offsets, cleaning, Offset::of(breach.found), breach.at) != nullptr)
+      return context.bug(Rule::cleaner_stops_at_high_watermark);
+  }
+  return {};
+}
+
+Excuse cleaned_and_cut(const HarmContext& context) {
+  const PartitionFacts& partition = context.partition();
+  const Offset offset = context.location.offset;
+  for (const Cleaning& cleaning : partition.cleanings) {
+    const Truncation* cut = cleaning.removed > 0 ? cut_into(partition, cleaning, offset, context.location.at) : nullptr;
+    if (cut == nullptr) continue;
+    // Any record after the gap would have brought the follower along.
+    if (context.harm.kind == Metric::replicas_catch_up && cut->from < partition.committed.end()) continue;
+    const Excuse excuse = cut->from >= cleaning.committed
+                              ? context.bug(Rule::cleaner_stops_at_high_watermark)
+                              : loss_between(context, context.location.partition, cleaning.at, cut->at, offset);
+    if (excuse || excuse.rule) return excuse;
   }
   return {};
 }

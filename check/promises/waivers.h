@@ -29,6 +29,9 @@ Excuse stale_high_watermark(const HarmContext& context);
 Excuse successor_cut(const HarmContext& context);
 // That coordinator cleaned the commit away for a later one above the high watermark, which it then truncated.
 Excuse commit_cleaned_early(const HarmContext& context);
+// The cleaner removed that offset for a later record, which was then truncated. A tombstone is so missed. And a
+// follower whose log ends in that gap comes back shorter than its leader, which has nothing to send it.
+Excuse cleaned_and_cut(const HarmContext& context);
 // A cleaning passed the tombstone, or the marker, when it was older than delete.retention.ms.
 Excuse tombstone_aged(const HarmContext& context);
 Excuse marker_cleaned(const HarmContext& context);

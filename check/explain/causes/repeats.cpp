@@ -82,8 +82,8 @@ std::string why_repeated(const HarmNarrator& say, sim::Instant since) {
       return "the log had become shorter than its last commit, and librdkafka's auto-commit sends no lower offset";
     case Mechanism::read_again: return "the application went back to an offset before it";
     case Mechanism::position_unchecked:
-      return "its partition had a new leader epoch, and a commit before a rebalance leaves out a position that the "
-             "leader has yet to confirm";
+      return "a commit before a rebalance leaves out a position that the leader has yet to confirm, as after a new "
+             "leader epoch or a seek";
     default:
       return "its partition was handed over in a rebalance with a commit that did not cover it, though no member died "
              "or was evicted and no commit failed";
