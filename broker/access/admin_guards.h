@@ -1,6 +1,8 @@
 // Who may see and change topics, settings and the cluster.
 #pragma once
 
+#include <set>
+
 #include "broker/access/guard.h"
 
 namespace klamm::broker::guards {
@@ -38,17 +40,33 @@ inline MetadataResponse guard(const Authorizer& who, MetadataRequest request) {
   return response;
 }
 
+// Denied topics take no room on the page, and so no cursor names one.
 inline DescribeTopicPartitionsResponse guard(const Authorizer& who, const DescribeTopicPartitionsRequest& request) {
-  DescribeTopicPartitionsResponse response = pass(who, request);
-  for (auto& topic : std::exchange(response.topics, {})) {
-    const Action action = on_topic(describe, *topic.name);
+  using Response = DescribeTopicPartitionsResponse;
+  Response response = pass(who, request);
+  if (response.topics.empty() || response.topics.front().error_code == ErrorCode::invalid_request) return response;
+
+  std::set<std::string> names;
+  for (const auto& topic : request.topics) names.insert(topic.name);
+  if (request.topics.empty()) {
+    for (const auto& [name, topic] : who.broker().cluster->image().topics()) names.insert(name);
+  }
+  const std::string first = request.cursor ? request.cursor->topic_name : "";
+  DescribeTopicPartitionsRequest allowed{.response_partition_limit = request.response_partition_limit};
+  std::vector<Response::Topic> denied;
+  for (auto name = names.lower_bound(first); name != names.end(); ++name) {
+    const Action action = on_topic(describe, *name);
     if (request.topics.empty() ? who.allows_quietly(action) : who.allows(action)) {
-      topic.topic_authorized_operations = who.operations_on(AclResource::topic, *topic.name);
-      response.topics.push_back(std::move(topic));
+      allowed.topics.push_back({*name});
+      if (*name == first) allowed.cursor = request.cursor;
     } else if (!request.topics.empty()) {
-      response.topics.push_back({.error_code = action.denial(), .name = topic.name});
+      denied.push_back({.error_code = action.denial(), .name = *name});
     }
   }
+  response = allowed.topics.empty() ? Response{} : pass(who, allowed);
+  for (auto& topic : response.topics)
+    topic.topic_authorized_operations = who.operations_on(AclResource::topic, *topic.name);
+  response.topics.insert(response.topics.end(), denied.begin(), denied.end());
   return response;
 }
 

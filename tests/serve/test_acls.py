@@ -18,7 +18,7 @@ WITHOUT_LOGINS = """
 cluster: {brokers: 1, config: {offsets.topic.num.partitions: 1}, security: {protocol: PLAINTEXT, acls: [%s]}}
 topics: {orders: }
 """
-FETCH, OFFSET_FETCH, FIND_COORDINATOR, DESCRIBE_SHARE_OFFSETS = 1, 9, 10, 90
+FETCH, OFFSET_FETCH, FIND_COORDINATOR, DESCRIBE_TOPIC_PARTITIONS, DESCRIBE_SHARE_OFFSETS = 1, 9, 10, 75, 90
 RULES = """acls: [
     {user: shop, allow: write, topic: "orders*"},
     {user: "User:shop", deny: WRITE, topic: orders-eu},
@@ -109,6 +109,14 @@ class Acls(ServeTest):
         response = self.connect(served.ports[0]).call(DESCRIBE_SHARE_OFFSETS, 0, b"\0\2\2g\2\7hidden\2" + bytes(7))
         partition = response.split(b"hidden")[1]
         self.assertEqual(struct.unpack_from(">17xiq4xh", partition), (0, -1, KafkaError.TOPIC_AUTHORIZATION_FAILED))
+
+    def test_denied_topics_take_no_room_on_a_page(self):
+        scenario = WITHOUT_LOGINS.replace("{orders: }", "{hidden: , orders: }")
+        served = self.serve(scenario % "{user: '*', allow: describe, topic: orders}")
+        # All topics, and one partition a page.
+        response = self.connect(served.ports[0]).call(DESCRIBE_TOPIC_PARTITIONS, 0, b"\0\1\0\0\0\1\xff\0")
+        self.assertIn(b"orders", response)
+        self.assertNotIn(b"hidden", response)
 
     def test_a_wrong_rule_is_refused_with_its_place(self):
         for rule, words in [
