@@ -134,5 +134,6 @@ def tools(case: Case) -> None:
         "unclean.leader.election.enable": "false",
     }
     features = {"eligible.leader.replicas.version": "1", "metadata.version": "4.2-IV1", "transaction.version": "2"}
+    features |= {"group.version": "1", "share.version": "1"}
     expect_equal("the cluster", read["cluster"], {"brokers": NODES, "config": wanted, "features": features})
     expect_equal("what is assumed of the brokers", [each for each in report["assumed"] if "brokers" in each], [])
