@@ -117,6 +117,7 @@ class Acls(ServeTest):
         response = self.connect(served.ports[0]).call(DESCRIBE_TOPIC_PARTITIONS, 0, b"\0\1\0\0\0\1\xff\0")
         self.assertIn(b"orders", response)
         self.assertNotIn(b"hidden", response)
+        self.assertTrue(response.endswith(b"\xff\0"), "there is a next page")
 
     def test_a_wrong_rule_is_refused_with_its_place(self):
         for rule, words in [
