@@ -53,6 +53,23 @@ CopyId find_acked_copy(const JudgeContext& judging, RecordId record) {
   return committed != none ? committed : judging.logs.find_copy(record, fits);
 }
 
+// When the producer began its sequence numbers again, if an earlier send of its own then arrived late, at the offset
+// that this one was told. Else never.
+sim::Instant reset_before_mistaken_ack(const Facts& facts, SendId acked) {
+  const Send& send = facts.sends[acked];
+  const std::vector<sim::Instant>& resets = facts.producers[send.producer].sequence_resets;
+  const auto later = std::ranges::upper_bound(resets, send.answered_at);
+  if (later == resets.begin() || send.partition == none || send.offset < 0) return never;
+  const sim::Instant reset_at = *std::prev(later);
+  const auto took_its_number = [&](CopyId id) {
+    const Copy copy = facts.copies[id];
+    const Send other = facts.sends[copy.send];
+    return copy.send != acked && other.producer == send.producer && other.answered_at <= reset_at &&
+           copy.at >= reset_at;
+  };
+  return facts.find_copy_if(facts.partitions[send.partition], send.offset, took_its_number) != none ? reset_at : never;
+}
+
 Mechanism mechanism_of_loss(const JudgeContext& judging, const Evidence& evidence) {
   const Facts& facts = judging.facts;
   if (facts.producers[evidence.producer].settings.acks == 0) return Mechanism::acks_zero;
@@ -96,6 +113,7 @@ Harm find_loss(const JudgeContext& judging, RecordId record) {
   Evidence evidence = id == none ? judging.of_send(acked) : judging.of_copy(id);
   evidence.offset = facts.sends[acked].offset;
   if (id == none) evidence.other = overtaker;
+  if (id == none && overtaker == none) evidence.at = reset_before_mistaken_ack(facts, acked);
   if (id != none) {
     const Copy& copy = facts.copies[id];
     const PartitionFacts& partition = facts.partitions[copy.partition];

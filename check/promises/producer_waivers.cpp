@@ -72,6 +72,9 @@ Excuse producer_snapshot(const HarmContext& context) {
 
 Excuse sequence_came_back(const HarmContext& context) {
   if (!context.is_by({Mechanism::never_stored}) || context.producer().sequence_resets.empty()) return {};
+  if (context.harm.evidence.at != never &&
+      !context.facts.has_rule(Rule::producer_bumps_epoch, context.cluster(), context.producer().host))
+    return {Waiver::sequences_reset};
   const Send& send = context.facts.sends[context.harm.evidence.send];
   return loss_between(context, send.partition, context.producer().sequence_resets.front(), send.answered_at,
                       send.offset);

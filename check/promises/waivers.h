@@ -50,7 +50,7 @@ Excuse producer_forgotten(const HarmContext& context);
 // A snapshot keeps only a producer's last batch: below the offset at which that leader last loaded or cut its log.
 Excuse producer_snapshot(const HarmContext& context);
 // Before KIP-360 a producer began its sequence numbers again in the same epoch. A leader that has since lost the log
-// above that offset knows them from the first time.
+// above that offset knows them from the first time. So does one that an expired batch reaches just after that.
 Excuse sequence_came_back(const HarmContext& context);
 // KIP-360: a leader takes any sequence number from a producer that it does not know, and librdkafka takes that ack for
 // all earlier batches of the partition too.

@@ -255,6 +255,8 @@ void cure_mechanism(AdviceBuilder& advice, const check::Harm& harm) {
   switch (kind) {
     case Metric::lost:
       keep_acked(advice, evidence);
+      if (mechanism == Mechanism::never_stored && evidence.at != check::never)
+        upgrade_for(advice, Rule::producer_bumps_epoch, cluster(), &advice.producer(evidence.producer));
       if (mechanism == Mechanism::acks_zero) wait_out_faults(advice, evidence.send);
       return;
     case Metric::dropped: return cure_drop(advice, mechanism, evidence);

@@ -57,7 +57,12 @@ std::string never_answered_for(const HarmNarrator& say) {
       fmt::format("{} was reported as written at {}{}", say.the_record(), say.at(send.answered_at),
                   say.harm.mechanism == Mechanism::never_stored ? "" : ", on reaching the socket (acks=0)");
   if (say.evidence.term != nullptr) return start + succession(say);
-
+  if (say.harm.mechanism == Mechanism::never_stored && say.evidence.at != never) {
+    return fmt::format(
+        "{}, but the leader took it for the retry of a batch that had expired and came late: the producer had begun "
+        "its sequence numbers again at {}",
+        start, say.at(say.evidence.at));
+  }
   return start + (say.evidence.copy == none ? ", but no leader ever stored it" : ", but is in no final log") +
          say.because(send.at, send.answered_at + 1s, {say.leader_at(send.answered_at), say.producer().host});
 }
