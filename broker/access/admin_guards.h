@@ -1,9 +1,8 @@
 // Who may see and change topics, settings and the cluster.
 #pragma once
 
-#include <set>
-
 #include "broker/access/guard.h"
+#include "broker/api/admin/topic_page.h"
 
 namespace klamm::broker::guards {
 
@@ -40,32 +39,19 @@ inline MetadataResponse guard(const Authorizer& who, MetadataRequest request) {
   return response;
 }
 
-// Denied topics take no room on the page, and so no cursor names one.
 inline DescribeTopicPartitionsResponse guard(const Authorizer& who, const DescribeTopicPartitionsRequest& request) {
-  using Response = DescribeTopicPartitionsResponse;
-  Response response = pass(who, request);
-  if (response.topics.empty() || response.topics.front().error_code == ErrorCode::invalid_request) return response;
-
-  std::set<std::string> names;
-  for (const auto& topic : request.topics) names.insert(topic.name);
-  if (request.topics.empty()) {
-    for (const auto& [name, topic] : who.broker().cluster->image().topics()) names.insert(name);
+  std::vector<DescribeTopicPartitionsResponse::Topic> denied;
+  DescribeTopicPartitionsResponse response = topic_page(who.broker(), request, [&](const std::string& name) {
+    const Action action = on_topic(describe, name);
+    if (request.topics.empty()) return who.allows_quietly(action);
+    if (who.allows(action)) return true;
+    denied.push_back({.error_code = action.denial(), .name = name});
+    return false;
+  });
+  for (auto& topic : response.topics) {
+    if (topic.error_code != ErrorCode::invalid_request)
+      topic.topic_authorized_operations = who.operations_on(AclResource::topic, *topic.name);
   }
-  const std::string first = request.cursor ? request.cursor->topic_name : "";
-  DescribeTopicPartitionsRequest allowed{.response_partition_limit = request.response_partition_limit};
-  std::vector<Response::Topic> denied;
-  for (auto name = names.lower_bound(first); name != names.end(); ++name) {
-    const Action action = on_topic(describe, *name);
-    if (request.topics.empty() ? who.allows_quietly(action) : who.allows(action)) {
-      allowed.topics.push_back({*name});
-      if (*name == first) allowed.cursor = request.cursor;
-    } else if (!request.topics.empty()) {
-      denied.push_back({.error_code = action.denial(), .name = *name});
-    }
-  }
-  response = allowed.topics.empty() ? Response{} : pass(who, allowed);
-  for (auto& topic : response.topics)
-    topic.topic_authorized_operations = who.operations_on(AclResource::topic, *topic.name);
   response.topics.insert(response.topics.end(), denied.begin(), denied.end());
   return response;
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "broker/api/admin/topic_page.h"
 #include "broker/api/handlers.h"
 #include "broker/metadata/cluster_link.h"
 #include "protocol/error_reply.h"
@@ -28,7 +29,8 @@ TopicPage::Partition describe_partition(const MetadataImage& image, PartitionInd
 
 }  // namespace
 
-TopicPage handle(Broker& broker, const RequestContext& /*context*/, const DescribeTopicPartitionsRequest& request) {
+TopicPage topic_page(const Broker& broker, const DescribeTopicPartitionsRequest& request,
+                     const std::function<bool(const std::string&)>& is_shown) {
   const MetadataImage& image = broker.cluster->image();
   std::set<std::string> names;
   for (const auto& topic : request.topics) names.insert(topic.name);
@@ -39,10 +41,11 @@ TopicPage handle(Broker& broker, const RequestContext& /*context*/, const Descri
   if (names.empty()) {
     for (const auto& [name, topic] : image.topics()) names.insert(name);
   }
+  std::erase_if(names, [&](const std::string& name) { return name < start.topic_name || !is_shown(name); });
 
   TopicPage page;
   int32_t room = std::clamp(request.response_partition_limit, 1, max_partitions_in_page);
-  for (auto name = names.lower_bound(start.topic_name); name != names.end() && !page.next_cursor; ++name) {
+  for (auto name = names.begin(); name != names.end() && !page.next_cursor; ++name) {
     if (room == 0) {
       page.next_cursor = TopicPage::Cursor{*name, 0};
       break;
@@ -65,6 +68,10 @@ TopicPage handle(Broker& broker, const RequestContext& /*context*/, const Descri
     if (topic->partition(index)) page.next_cursor = TopicPage::Cursor{*name, index};
   }
   return page;
+}
+
+TopicPage handle(Broker& broker, const RequestContext& /*context*/, const DescribeTopicPartitionsRequest& request) {
+  return topic_page(broker, request, [](const std::string& /*name*/) { return true; });
 }
 
 }  // namespace klamm::broker
