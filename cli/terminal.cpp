@@ -9,8 +9,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "scenarios/file/shell_word.h"
 #include "scenarios/model/place.h"
+#include "sim/text/shell_word.h"
 #include "sim/text/words.h"
 
 namespace klamm::cli {
@@ -54,7 +54,7 @@ std::string shell_command(const std::vector<std::string>& words) {
     if (words[i] == "--set" && i + 1 < words.size() && sets_secret(words[i + 1])) {
       ++i;
     } else if (!words[i].starts_with("--set=") || !sets_secret(words[i])) {
-      command += (command.empty() ? "" : " ") + scenarios::shell_word(words[i]);
+      command += (command.empty() ? "" : " ") + shell_word(words[i]);
     }
   }
   return command;

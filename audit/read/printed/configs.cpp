@@ -9,7 +9,7 @@
 #include "audit/read/printed/printed_text.h"
 #include "audit/read/printed/tool_reader.h"
 #include "protocol/settings/definitions.h"
-#include "scenarios/file/shell_word.h"
+#include "sim/text/shell_word.h"
 #include "sim/text/words.h"
 
 namespace klamm::audit {
@@ -203,8 +203,7 @@ void ToolReader::add_broker(Entity broker, bool is_first) {
                                                                             std::string_view value) {
       if (!protocol::is_dynamic(setting)) return notation_elsewhere(place)(setting, value);
       const bool is_own = own.contains(std::string{setting});
-      return alter_command(place,
-                           is_own ? "brokers --entity-name " + scenarios::shell_word(id) : "brokers --entity-default",
+      return alter_command(place, is_own ? "brokers --entity-name " + shell_word(id) : "brokers --entity-default",
                            setting, value);
     };
   }

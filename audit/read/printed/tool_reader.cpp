@@ -8,7 +8,7 @@
 #include "audit/read/printed/printed_text.h"
 #include "protocol/settings/definitions.h"
 #include "protocol/settings/features.h"
-#include "scenarios/file/shell_word.h"
+#include "sim/text/shell_word.h"
 #include "sim/text/words.h"
 
 namespace klamm::audit {
@@ -76,7 +76,7 @@ Edit alter_command(const Place& place, const std::string& entity, std::string_vi
       has_part(value, ",") ? fmt::format("{}=[{}]", setting, value) : fmt::format("{}={}", setting, value);
   return {Edit::Kind::run, place,
           fmt::format("kafka-configs --bootstrap-server HOST:PORT --alter --entity-type {} --add-config {}", entity,
-                      scenarios::shell_word(entry))};
+                      shell_word(entry))};
 }
 
 Lines listed_configs(std::string_view list, const Place& place) {
@@ -137,8 +137,7 @@ TopicStatement& ToolReader::topic_named(const std::string& name, const Place& pl
   const auto [position, is_new] = positions_.emplace(name, statements_.topics.size());
   if (!is_new) return statements_.topics[position->second];
   const Notation add = [place, name](std::string_view setting, std::string_view value) {
-    if (setting != "replicas")
-      return alter_command(place, "topics --entity-name " + scenarios::shell_word(name), setting, value);
+    if (setting != "replicas") return alter_command(place, "topics --entity-name " + shell_word(name), setting, value);
     return Edit{Edit::Kind::elsewhere, place,
                 fmt::format("give each partition {} replicas, with kafka-reassign-partitions", value)};
   };

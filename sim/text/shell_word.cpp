@@ -1,10 +1,10 @@
-#include "scenarios/file/shell_word.h"
+#include "sim/text/shell_word.h"
 
 #include <fmt/core.h>
 
 #include "sim/text/printable.h"
 
-namespace klamm::scenarios {
+namespace klamm {
 
 std::string shell_word(std::string_view word) {
   constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:=,+@";
@@ -22,4 +22,4 @@ std::string shell_word(std::string_view word) {
   return text + "'";
 }
 
-}  // namespace klamm::scenarios
+}  // namespace klamm

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-namespace klamm::scenarios {
+namespace klamm {
 
 // In quotes, unless a shell takes it as it is.
 [[nodiscard]] std::string shell_word(std::string_view word);
 
-}  // namespace klamm::scenarios
+}  // namespace klamm
